@@ -1,0 +1,60 @@
+// What a "; wavecnt: ..." comment says about an instruction.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/operation.h"
+#include "models/rules.h"
+
+namespace wavecnt {
+
+inline constexpr std::string_view kAnnotationMarker = "wavecnt:";
+
+// From the wave outwards. A target that lacks a level serves it from the next one.
+enum class MemoryLevel : uint8_t { kL0, kL1, kL2, kMall, kDram };
+inline constexpr size_t kMemoryLevelCount = 5;
+
+std::string_view MemoryLevelName(MemoryLevel level);
+std::optional<MemoryLevel> FindMemoryLevel(std::string_view name);
+
+// "s4=64" or "s[4:5]=0x100000000".
+struct RegisterSetting {
+  RegisterRange registers;
+  uint64_t value = 0;
+};
+
+// The kernel argument at a byte offset, or of a name in the metadata: "16=64" or "width=64".
+struct ArgumentSetting {
+  std::string name;
+  uint64_t value = 0;
+};
+
+struct Annotation {
+  std::optional<uint64_t> trip;
+  std::optional<double> taken;
+  std::optional<MemoryLevel> hit;
+  std::optional<uint32_t> latency;
+  std::optional<uint32_t> conflicts;
+  std::vector<RegisterSetting> registers;
+  std::vector<ArgumentSetting> arguments;
+  Rules ignored;
+  bool keep = false;
+  bool kernel = false;
+  bool callable = false;
+};
+
+// These throw StatementError.
+
+// Adds what the comment says, if anything. Returns whether it is an annotation.
+bool ParseAnnotation(std::string_view comment, Annotation& annotation);
+RegisterSetting ParseRegisterSetting(std::string_view text);
+ArgumentSetting ParseArgumentSetting(std::string_view text);
+
+// Refuses a key that means nothing on this instruction.
+void CheckAnnotationFits(const Annotation& annotation, const Operation& op);
+
+}  // namespace wavecnt

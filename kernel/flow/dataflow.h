@@ -1,0 +1,61 @@
+// Solves a forward dataflow problem over a function, on any graph, irreducible ones too.
+//
+// A problem supplies:
+//   State                                              default-constructible and copyable
+//   State Entry()
+//   void Transfer(const Block&, State&)
+//   bool Join(State& into, const State& from)          returns whether `into` grew
+//   void Follow(const Block&, Edge, State&)            optional: what taking one edge does
+//
+// A block's state only ever grows, so the solver ends if the states form a finite lattice.
+#pragma once
+
+#include <functional>
+#include <queue>
+#include <vector>
+
+#include "kernel/program.h"
+
+namespace wavecnt {
+
+// The state on entry to each block.
+template <typename Problem>
+std::vector<typename Problem::State> Solve(const Function& function, Problem& problem) {
+  using State = typename Problem::State;
+  std::vector<State> states(function.blocks.size());
+  std::vector<bool> reached(states.size());
+  std::vector<bool> queued(states.size());
+  std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>> work;
+  const auto flow_into = [&](uint32_t block, const State& state) {
+    if (!reached[block]) {
+      reached[block] = true;
+      states[block] = state;
+    } else if (!problem.Join(states[block], state) || queued[block]) {
+      return;
+    }
+    queued[block] = true;
+    work.push(block);
+  };
+
+  flow_into(0, problem.Entry());
+  for (State state; !work.empty();) {
+    const uint32_t index = work.top();
+    const Block& block = function.blocks[index];
+    work.pop();
+    queued[index] = false;
+    state = states[index];
+    problem.Transfer(block, state);
+    for (const Edge edge : block.successors) {
+      if constexpr (requires { problem.Follow(block, edge, state); }) {
+        State along = state;
+        problem.Follow(block, edge, along);
+        flow_into(edge.block, along);
+      } else {
+        flow_into(edge.block, state);
+      }
+    }
+  }
+  return states;
+}
+
+}  // namespace wavecnt

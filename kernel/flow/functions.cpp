@@ -1,0 +1,144 @@
+#include "kernel/flow/functions.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/flow/graph.h"
+
+namespace wavecnt {
+namespace {
+
+class FunctionFinder {
+ public:
+  explicit FunctionFinder(Program& program)
+      : program_(program), size_(static_cast<uint32_t>(program.instructions.size())) {}
+
+  void Run() {
+    MarkDeclaredEntries();
+    for (uint32_t index = 0; index < size_; ++index) {
+      if (declared_[index] || called_[index]) AddFunction(index);
+    }
+    AddUndeclaredEntries();
+    std::ranges::sort(program_.functions, {}, &Function::entry);
+    for (Function& function : program_.functions) {
+      RecogniseTailCalls(function);
+      Describe(function);
+    }
+  }
+
+ private:
+  void MarkDeclaredEntries() {
+    absl::flat_hash_map<std::string, const Descriptor*> by_name;
+    for (const Descriptor& descriptor : program_.descriptors) by_name[descriptor.name] = &descriptor;
+    for (Label& label : program_.labels) {
+      if (const auto found = by_name.find(label.name); found != by_name.end()) {
+        descriptors_[label.instruction] = found->second;
+        label.is_function = true;
+      }
+      if (label.is_function) declared_[label.instruction] = true;
+    }
+    for (uint32_t index = 0; index < size_; ++index) {
+      const Instruction& instruction = program_.instructions[index];
+      if (program_.annotation(index).kernel || program_.annotation(index).callable) declared_[index] = true;
+      const bool calls = instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
+      if (calls && instruction.target != kNowhere) called_[instruction.target] = true;
+    }
+  }
+
+  // Code that nothing reaches is dead if it lies in a declared function. Elsewhere it may be a fragment of its own.
+  void AddUndeclaredEntries() {
+    bool in_declared = false;
+    for (uint32_t index = 0; index < size_; ++index) {
+      const bool opens_section = index == 0 || program_.Following(index - 1) == kNowhere;
+      in_declared = declared_[index] || (in_declared && !opens_section);
+      if (reached_[index] || program_.op(index).Is(Special::kCodeEnd)) continue;
+      const Label* label = program_.LabelOf(index);
+      const bool is_named = label != nullptr && !label->name.starts_with(".L") && !program_.instructions[index].is_data;
+      const bool is_global = label != nullptr && label->is_global;
+      if (opens_section || is_global || (is_named && !in_declared)) AddFunction(index);
+    }
+  }
+
+  void AddFunction(uint32_t entry) {
+    Function& function = program_.functions.emplace_back();
+    function.blocks = BuildGraph(program_, entry, declared_);
+    for (const Block& block : function.blocks) {
+      std::fill(reached_.begin() + block.begin, reached_.begin() + block.end, true);
+    }
+    const Label* label = program_.LabelOf(entry);
+    function.name = label != nullptr ? label->name : fmt::format("<line {}>", program_.line(entry));
+    if (const auto found = descriptors_.find(entry); found != descriptors_.end()) function.descriptor = *found->second;
+  }
+
+  bool EndsSomewhereWith(const Function& function, Transfer transfer) const {
+    return std::ranges::any_of(function.blocks, [&](const Block& block) {
+      return program_.instructions[block.end - 1].transfer == transfer;
+    });
+  }
+
+  // A jump to an unknown address leaves the function if it has no code of its own that the jump could be for.
+  void RecogniseTailCalls(const Function& function) {
+    const uint32_t entry = function.entry();
+    if (!EndsSomewhereWith(function, Transfer::kUnknown) || function.descriptor || program_.annotation(entry).kernel ||
+        !(declared_[entry] || called_[entry]) || EndsSomewhereWith(function, Transfer::kEnd)) {
+      return;
+    }
+    for (uint32_t at = program_.Following(entry); at != kNowhere && !declared_[at]; at = program_.Following(at)) {
+      if (!reached_[at] && !program_.op(at).Is(Special::kCodeEnd) && !program_.op(at).Is(Special::kNop)) return;
+    }
+    for (const Block& block : function.blocks) {
+      Instruction& last = program_.instructions[block.end - 1];
+      if (last.transfer == Transfer::kUnknown && last.op->flow == Flow::kIndirectJump) last.transfer = Transfer::kTailCall;
+    }
+  }
+
+  std::string_view ReasonNotFollowed(const Block& block) const {
+    const Instruction& last = program_.instructions[block.end - 1];
+    if (last.transfer == Transfer::kSubroutineCall && block.successors.empty()) {
+      return "subroutine calls recurse, or nest too deeply to follow";
+    }
+    if (last.transfer != Transfer::kUnknown) return {};
+    switch (last.op->flow) {
+      case Flow::kUnmodelled:
+        return "the fork and join stack is not followed";
+      case Flow::kIndirectCall:
+        return "the target of this call is not known, and it does not use the calling convention";
+      case Flow::kIndirectJump:
+      case Flow::kRelativeJump:
+        return "the target of this jump is not known";
+      default:
+        return "this branch does not lead to the start of an instruction";
+    }
+  }
+
+  void Describe(Function& function) const {
+    const Annotation& annotation = program_.annotation(function.entry());
+    const bool acts_callable = called_[function.entry()] || EndsSomewhereWith(function, Transfer::kReturn);
+    function.callable = annotation.callable || (!annotation.kernel && !function.descriptor && acts_callable);
+    for (const Block& block : function.blocks) {
+      for (uint32_t at = block.begin; at < block.end; ++at) {
+        const bool continues = at > block.begin && program_.op(at - 1).unit == Unit::kUnknown;
+        if (program_.op(at).unit != Unit::kUnknown || continues) continue;
+        function.gaps.push_back({at, "this is no instruction that can be decoded, so what it does is not known"});
+      }
+      if (const std::string_view reason = ReasonNotFollowed(block); !reason.empty()) {
+        function.gaps.push_back({block.end - 1, std::string(reason)});
+      }
+    }
+  }
+
+  Program& program_;
+  uint32_t size_;
+  std::vector<bool> declared_ = std::vector<bool>(size_);
+  std::vector<bool> called_ = std::vector<bool>(size_);
+  std::vector<bool> reached_ = std::vector<bool>(size_);
+  absl::flat_hash_map<uint32_t, const Descriptor*> descriptors_;
+};
+
+}  // namespace
+
+void BuildFunctions(Program& program) { FunctionFinder(program).Run(); }
+
+}  // namespace wavecnt

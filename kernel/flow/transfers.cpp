@@ -1,0 +1,108 @@
+#include "kernel/flow/transfers.h"
+
+#include <algorithm>
+
+#include "models/scalar_values.h"
+
+namespace wavecnt {
+namespace {
+
+void SetTarget(Program& program, Instruction& instruction, uint64_t address) {
+  instruction.target = program.InstructionAt(address);
+  if (instruction.target != kNowhere) program.instructions[instruction.target].is_target = true;
+}
+
+bool TargetIsFunction(const Program& program, const Instruction& instruction) {
+  const Label* label = instruction.target == kNowhere ? nullptr : program.LabelOf(instruction.target);
+  return label != nullptr && label->is_function;
+}
+
+Transfer KindOfCall(const Program& program, const Instruction& call) {
+  if (call.op->Find(Role::kDestination) == kReturnAddress || TargetIsFunction(program, call)) return Transfer::kCall;
+  return call.target == kNowhere ? Transfer::kUnknown : Transfer::kSubroutineCall;
+}
+
+// A label or a count of words may lead just past the last instruction, where a fragment ends.
+bool LeavesSection(const Program& program, const Instruction& branch, uint64_t address) {
+  const auto after = std::ranges::lower_bound(program.instructions, address, {}, &Instruction::address);
+  if (after == program.instructions.begin() || branch.target != kNowhere) return false;
+  const uint64_t end = std::prev(after)->NextAddress();
+  return address == end || (branch.has_symbol && address > end);
+}
+
+void ResolveDirect(Program& program, Instruction& instruction) {
+  const Operation& op = *instruction.op;
+  const int64_t distance = int64_t{4} * static_cast<int16_t>(op.immediate);
+  const uint64_t address = instruction.has_symbol ? static_cast<uint64_t>(op.constants[0].value_or(0))
+                                                  : instruction.NextAddress() + static_cast<uint64_t>(distance);
+  SetTarget(program, instruction, address);
+  if (op.flow == Flow::kCall) {
+    instruction.transfer = KindOfCall(program, instruction);
+  } else if (instruction.target != kNowhere || LeavesSection(program, instruction, address)) {
+    instruction.transfer = op.flow == Flow::kBranch ? Transfer::kBranch : Transfer::kConditional;
+  } else {
+    instruction.transfer = Transfer::kUnknown;
+  }
+}
+
+// The address is followed only through the straight code before the jump, where no other path can have changed it.
+std::optional<uint64_t> ComputedAddress(const Program& program, uint32_t jump) {
+  constexpr uint32_t kLongestChain = 64;
+  uint32_t first = jump;
+  while (first > 0 && jump - first < kLongestChain && !program.instructions[first].is_target &&
+         (program.op(first - 1).flow == Flow::kNext || program.op(first - 1).flow == Flow::kConditionalBranch)) {
+    --first;
+  }
+  ScalarValues values;
+  for (uint32_t at = first; at < jump; ++at) values.Execute(program.op(at), program.instructions[at].NextAddress());
+  const std::optional<uint64_t> source = values.Source(program.op(jump), 0);
+  if (!source || program.op(jump).flow != Flow::kRelativeJump) return source;
+  return program.instructions[jump].NextAddress() + *source;
+}
+
+void ResolveComputed(Program& program, uint32_t index) {
+  Instruction& instruction = program.instructions[index];
+  const Operation& op = *instruction.op;
+  if (const std::optional<uint64_t> address = ComputedAddress(program, index)) {
+    SetTarget(program, instruction, *address);
+  }
+  if (op.flow == Flow::kIndirectCall) {
+    instruction.transfer = KindOfCall(program, instruction);
+  } else if (instruction.target != kNowhere) {
+    instruction.transfer = TargetIsFunction(program, instruction) ? Transfer::kTailCall : Transfer::kBranch;
+  } else {
+    instruction.transfer = op.Find(Role::kSource0) == kReturnAddress ? Transfer::kReturn : Transfer::kUnknown;
+  }
+}
+
+}  // namespace
+
+void ResolveTransfers(Program& program) {
+  std::vector<uint32_t> computed;
+  for (uint32_t index = 0; index < program.instructions.size(); ++index) {
+    Instruction& instruction = program.instructions[index];
+    switch (instruction.op->flow) {
+      case Flow::kNext:
+        break;
+      case Flow::kBranch:
+      case Flow::kConditionalBranch:
+      case Flow::kCall:
+        ResolveDirect(program, instruction);
+        break;
+      case Flow::kIndirectCall:
+      case Flow::kIndirectJump:
+      case Flow::kRelativeJump:
+        computed.push_back(index);
+        break;
+      case Flow::kEnd:
+        instruction.transfer = Transfer::kEnd;
+        break;
+      case Flow::kUnmodelled:
+        instruction.transfer = Transfer::kUnknown;
+        break;
+    }
+  }
+  for (const uint32_t index : computed) ResolveComputed(program, index);
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,25 @@
+// Something wrong with what the user gave. It is thrown where it is found and becomes a status at the API.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace wavecnt {
+
+class InputError : public std::runtime_error {
+ public:
+  // Formats as "path:line: error: message". A line of 0 is left out.
+  InputError(std::string_view path, uint32_t line, std::string_view message)
+      : std::runtime_error(std::string(path) + (line == 0 ? "" : ":" + std::to_string(line)) +
+                           ": error: " + std::string(message)) {}
+};
+
+// The same, from code that sees one statement and does not know where it stands.
+class StatementError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,165 @@
+#include "kernel/mc/assembler.h"
+
+#include <fmt/core.h>
+#include <llvm/MC/MCCodeEmitter.h>
+#include <llvm/MC/MCObjectFileInfo.h>
+#include <llvm/MC/MCParser/MCAsmParser.h>
+#include <llvm/MC/MCParser/MCTargetAsmParser.h>
+#include <llvm/MC/MCSymbol.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <algorithm>
+
+#include "kernel/input_error.h"
+#include "kernel/mc/classifier.h"
+#include "kernel/mc/machine.h"
+#include "kernel/mc/private_layout.h"
+#include "kernel/mc/streamer.h"
+#include "kernel/text/scan.h"
+
+namespace wavecnt {
+namespace {
+
+// LLVM parses and evaluates expressions by recursion, so a long enough one would overflow the stack.
+void CheckComplexity(std::string_view text) {
+  constexpr size_t kMostOperators = 2000;
+  if (text.size() <= kMostOperators || text.find('"') != std::string_view::npos) return;
+  size_t operators = 0;
+  for (const char c : text) {
+    operators = c == ',' ? operators / 2 : operators + (IsNameCharacter(c) || IsSpace(c) ? 0 : 1);
+    if (operators > kMostOperators) throw StatementError("an expression has more than 2000 operators");
+  }
+}
+
+}  // namespace
+
+class Assembler::State {
+ public:
+  State(const Target& target, std::string_view features, SectionSink& sink)
+      : subtarget_(MakeSubtarget(target, features)), streamer_(context_, sink), classifier_(target) {
+    sources_.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(""), llvm::SMLoc());
+    sources_.setDiagHandler([](const llvm::SMDiagnostic& d, void* self) { static_cast<State*>(self)->Record(d); }, this);
+    context_.setDiagnosticHandler([this](const llvm::SMDiagnostic& d, auto&&...) { Record(d); });
+    object_file_.reset(tables_.target->createMCObjectFileInfo(context_, true));
+    context_.setObjectFileInfo(object_file_.get());
+    tables_.target->createNullTargetStreamer(streamer_);
+    emitter_.reset(tables_.target->createMCCodeEmitter(*tables_.instructions, context_));
+    parser_.reset(llvm::createMCAsmParser(sources_, context_, streamer_, *tables_.syntax));
+    target_parser_.reset(tables_.target->createMCAsmParser(*subtarget_, *parser_, *tables_.instructions, tables_.options));
+    parser_->setTargetParser(*target_parser_);
+    streamer_.initSections(false, *subtarget_);
+  }
+
+  std::optional<Assembled> Run(std::string_view statement) {
+    Load(statement);
+    Check(parser_->Run(/*NoInitialTextSection=*/true, /*NoFinalize=*/true));
+    std::optional<llvm::MCInst> inst = streamer_.TakeInstruction();
+    if (!inst) return std::nullopt;
+
+    Assembled assembled;
+    for (unsigned index = 0; index < inst->getNumOperands(); ++index) {
+      llvm::MCOperand& operand = inst->getOperand(index);
+      if (!operand.isExpr()) continue;
+      assembled.symbolic = operand.getExpr();
+      assembled.symbolic_source = FieldAt(inst->getOpcode(), index) == Field::kSrc1 ? 1 : 0;
+    }
+    encoding_.clear();
+    fixups_.clear();
+    emitter_->encodeInstruction(*inst, encoding_, fixups_, *subtarget_);
+    Check(false);
+    assembled.op = classifier_.Classify(*inst, static_cast<int>(encoding_.size()));
+    return assembled;
+  }
+
+  Deferred Parse(std::string_view text) {
+    Load(text);
+    parser_->Lex();
+    const llvm::MCExpr* expression = nullptr;
+    llvm::SMLoc end;
+    Check(parser_->parseExpression(expression, end) || parser_->parseEOL());
+    return expression;
+  }
+
+  Resolved Resolve(Deferred expression, uint64_t place) {
+    return ResolveExpression(*expression, place, streamer_.labels(), context_);
+  }
+
+  const llvm::MCSymbol* Find(std::string_view name) const { return context_.lookupSymbol(name); }
+
+ private:
+  // The statement must lie in a buffer that the source manager knows, or a diagnostic could not be placed.
+  void Load(std::string_view text) {
+    CheckComplexity(text);
+    if (text.size() + 2 > scratch_.size()) {
+      auto buffer = llvm::WritableMemoryBuffer::getNewMemBuffer(2 * text.size() + 1024);
+      scratch_ = buffer->getBuffer();
+      sources_.AddNewSourceBuffer(std::move(buffer), llvm::SMLoc());
+    }
+    std::ranges::copy(text, scratch_.begin());
+    scratch_[text.size()] = '\n';
+    scratch_[text.size() + 1] = '\0';
+    parser_->getLexer().setBuffer({scratch_.data(), text.size() + 1});
+  }
+
+  void Record(const llvm::SMDiagnostic& diagnostic) {
+    if (diagnostic.getKind() == llvm::SourceMgr::DK_Error && error_.empty()) error_ = diagnostic.getMessage();
+  }
+
+  void Check(bool failed) {
+    parser_->printPendingErrors();
+    if (failed || !error_.empty()) throw StatementError(error_.empty() ? "invalid statement" : error_);
+  }
+
+  const LlvmTables& tables_ = LlvmTables::Get();
+  std::unique_ptr<llvm::MCSubtargetInfo> subtarget_;
+  llvm::SourceMgr sources_;
+  llvm::MCContext context_{tables_.triple,   tables_.syntax.get(), tables_.registers.get(),
+                           subtarget_.get(), &sources_,            &tables_.options};
+  std::unique_ptr<llvm::MCObjectFileInfo> object_file_;
+  Streamer streamer_;
+  std::unique_ptr<llvm::MCCodeEmitter> emitter_;
+  std::unique_ptr<llvm::MCAsmParser> parser_;
+  std::unique_ptr<llvm::MCTargetAsmParser> target_parser_;
+  Classifier classifier_;
+  llvm::MutableArrayRef<char> scratch_;
+  llvm::SmallString<32> encoding_;
+  llvm::SmallVector<llvm::MCFixup, 2> fixups_;
+  std::string error_;
+};
+
+Assembler::Assembler(const Target& target, std::string_view features, SectionSink& sink)
+    : state_(std::make_unique<State>(target, features, sink)) {}
+
+Assembler::~Assembler() = default;
+
+std::optional<Assembled> Assembler::Run(std::string_view statement) { return state_->Run(statement); }
+
+Deferred Assembler::Defer(std::string_view expression) { return state_->Parse(expression); }
+
+Resolved Assembler::Resolve(Deferred expression, uint64_t place) const { return state_->Resolve(expression, place); }
+
+int64_t Assembler::Evaluate(std::string_view expression) {
+  const Resolved resolved = Resolve(Defer(expression), 0);
+  if (resolved.value) return *resolved.value;
+  if (resolved.undefined.empty()) throw StatementError("expected an absolute expression");
+  throw StatementError(fmt::format("'{}' has no value here; --defsym can give it one", resolved.undefined));
+}
+
+bool Assembler::IsDefined(std::string_view name) {
+  const llvm::MCSymbol* symbol = state_->Find(name);
+  return symbol != nullptr && !symbol->isUndefined();
+}
+
+bool Assembler::UsesVariable(std::string_view statement) const {
+  statement.remove_prefix(LeadingName(statement).size());
+  while (!statement.empty()) {
+    const std::string_view name = LeadingName(statement);
+    statement.remove_prefix(std::max<size_t>(1, name.size()));
+    if (name.empty() || IsDigit(name.front())) continue;
+    const llvm::MCSymbol* symbol = state_->Find(name);
+    if (symbol != nullptr && symbol->isVariable()) return true;
+  }
+  return false;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,71 @@
+// LLVM's assembler, fed one plain statement at a time.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "kernel/text/macro.h"
+#include "models/operation.h"
+#include "models/target.h"
+
+namespace llvm {
+class MCExpr;
+}
+
+namespace wavecnt {
+
+// An expression whose value may depend on labels and symbols that come later. It lives as long as its Assembler.
+using Deferred = const llvm::MCExpr*;
+
+// Receives what directives put into sections.
+class SectionSink {
+ public:
+  virtual ~SectionSink() = default;
+  virtual void SwitchSection(std::string_view name, bool executable) = 0;
+  virtual uint64_t AddLabel(std::string_view name) = 0;  // Returns its address.
+  virtual void MarkSymbol(std::string_view name, bool is_function) = 0;
+  virtual void AddData(std::string_view bytes, uint64_t repeat) = 0;
+  virtual void AddUnknownData(uint64_t size) = 0;
+  virtual void Align(uint64_t alignment) = 0;
+};
+
+struct Assembled {
+  Operation op;
+  Deferred symbolic = nullptr;  // A branch target or a literal that is not yet a number.
+  int symbolic_source = 0;      // Which source that literal is.
+};
+
+struct Resolved {
+  std::optional<int64_t> value;
+  bool pc_relative = false;
+  bool names_label = false;
+  std::string_view undefined;  // A symbol that kept it from having a value.
+};
+
+// Every call may throw StatementError, after which the assembler is of no further use.
+class Assembler : public Symbols {
+ public:
+  Assembler(const Target& target, std::string_view features, SectionSink& sink);
+  ~Assembler() override;
+
+  // A label, directive, assignment or instruction. Only the last gives a result.
+  std::optional<Assembled> Run(std::string_view statement);
+
+  int64_t Evaluate(std::string_view expression) override;
+  bool IsDefined(std::string_view name) override;
+  Deferred Defer(std::string_view expression);
+
+  // `place` is the address of the literal that holds the value.
+  Resolved Resolve(Deferred expression, uint64_t place) const;
+
+  // Whether the statement would mean something else if a symbol in it were set again.
+  bool UsesVariable(std::string_view statement) const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wavecnt

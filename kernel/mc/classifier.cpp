@@ -1,0 +1,184 @@
+#include "kernel/mc/classifier.h"
+
+#include <algorithm>
+
+#include "kernel/mc/machine.h"
+#include "kernel/mc/name_pattern.h"
+#include "kernel/mc/operands.h"
+#include "kernel/mc/private_layout.h"
+
+namespace wavecnt {
+namespace {
+
+int FieldOrZero(const llvm::MCInst& inst, Field field) { return ImmediateField(inst, field).value_or(0); }
+
+Scope ScopeOf(const llvm::MCInst& inst, const Operation& op, const Target& target) {
+  const int policy = FieldOrZero(inst, Field::kCachePolicy);
+  if (target.AtLeast(Family::kGfx12)) return static_cast<Scope>((policy >> 3) & 3);
+  const bool low = (policy & 1) != 0 && !op.Has(Trait::kAtomic);
+  const bool high = (policy & 16) != 0;
+  if (!target.Is(Family::kGfx942) && !target.Is(Family::kGfx950)) return low ? Scope::kDevice : Scope::kNone;
+  if (high) return low || op.Has(Trait::kAtomic) ? Scope::kSystem : Scope::kDevice;
+  return low ? Scope::kWorkgroup : Scope::kNone;
+}
+
+Events VectorMemoryEvents(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operation& op,
+                          const Target& target) {
+  if (op.Has(Trait::kTensor)) return {Event::kTensor};
+  if (op.Has(Trait::kWriteback)) return {Event::kStore};
+  if (op.Has(Trait::kInvalidate)) return {Event::kLoad};
+  if (NameMatches(facts.name, "*_ASYNC_*")) {
+    return {op.Has(Trait::kLoad) ? Event::kAsyncLoad : Event::kAsyncStore, Event::kFlatSources};
+  }
+  if (!op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic})) return {};
+
+  Events events = {op.Has(Trait::kFlatFormat) ? Event::kFlatSources : Event::kBufferSources};
+  const bool returns = op.Has(Trait::kLoad) || (op.Has(Trait::kAtomic) && HasReturnBit(inst));
+  if (op.Has(Trait::kGenericFlat) && !target.flat_is_global) {
+    events |= {returns ? Event::kFlatLoad : Event::kFlatStore, Event::kFlatLds};
+  } else if (!returns) {
+    events.Add(Event::kStore);
+  } else if (op.Has(Trait::kImage) && facts.name.starts_with("IMAGE_BVH")) {
+    events.Add(Event::kBvh);
+  } else if (op.Has(Trait::kImage) && NameMatches(facts.name, "*_SAMPLE* *_GATHER* *_GET_LOD* *_MSAA_LOAD*")) {
+    events.Add(Event::kSample);
+  } else {
+    events.Add(Event::kLoad);
+  }
+  events.AddIf(target.Is(Family::kGfx6) && !op.Has(Trait::kLoad), Event::kStoreData);
+  events.AddIf(target.Is(Family::kGfx125), Event::kVectorTranslation);
+  return events;
+}
+
+Event ExportEvent(int destination) {
+  if (destination >= 32) return Event::kExportParameter;
+  if (destination == 21 || destination == 22) return Event::kExportDualSource;
+  if (destination == 20) return Event::kExportPrimitive;
+  return destination >= 12 ? Event::kExportPosition : Event::kExportColor;
+}
+
+Event ValuEvent(const Operation& op) {
+  if (op.traits.HasAny({Trait::kXdl, Trait::kDot})) return Event::kXdlResult;
+  if (op.Has(Trait::kTranscendental)) return Event::kTranscendentalResult;
+  return op.Has(Trait::kDouble) ? Event::kDoubleResult : Event::kValuResult;
+}
+
+Events EventsOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operation& op, const Target& target) {
+  if (facts.uncounted) return {};
+  switch (op.unit) {
+    case Unit::kVectorMemory:
+      return VectorMemoryEvents(inst, facts, op, target);
+    case Unit::kScalarMemory:
+      if (target.Is(Family::kGfx125)) return {Event::kScalarMemory, Event::kScalarTranslation};
+      return {Event::kScalarMemory};
+    case Unit::kLds:
+      return op.Has(Trait::kGds) ? Events{Event::kGds, Event::kGdsSources} : Events{Event::kLds, Event::kLdsSources};
+    case Unit::kParamLoad:
+      return {Event::kParamLoad};
+    case Unit::kExport:
+      return {ExportEvent(FieldOrZero(inst, Field::kExportTarget))};
+    case Unit::kVectorAlu:
+      return {ValuEvent(op)};
+    default:
+      return op.events;
+  }
+}
+
+void AddEmbeddedWaits(const llvm::MCInst& inst, Family family, Operation& op) {
+  for (const auto& [field, counter] : {std::pair(Field::kWaitExp, Counter::kExp),
+                                       std::pair(Field::kWaitVdst, Counter::kVaVdst)}) {
+    const std::optional<int> limit = ImmediateField(inst, field);
+    if (limit && *limit < CounterMaximum(family, counter)) op.waits.Set(counter, *limit);
+  }
+  if (ImmediateField(inst, Field::kWaitVsrc) == 0) op.waits.Set(Counter::kVmVsrc, 0);
+}
+
+// Formats 0 and 1 have eight bits, 2 and 3 six, and 4 four.
+MatrixInput WidestFormat(int a, int b) {
+  const int widest = std::min(a, b);
+  return widest < 2 ? MatrixInput::kFloat8 : widest < 4 ? MatrixInput::kMixedSmall : MatrixInput::kFloat4;
+}
+
+bool WritesPartOfRegister(const llvm::MCInst& inst, const OpcodeFacts& facts) {
+  constexpr int kWholeDword = 6;
+  constexpr int kSelectDestination = 8;
+  constexpr int kSelectOddByte = 4;
+  if (ImmediateField(inst, Field::kDstSel).value_or(kWholeDword) != kWholeDword) return true;
+  const llvm::MCInstrDesc& desc = LlvmTables::Get().instructions->get(inst.getOpcode());
+  if (IndexOfField(inst.getOpcode(), Field::kOpSel) < 0 || HasFormat(desc, Format::kVop3p)) return false;
+  return (FieldOrZero(inst, Field::kSrc0Modifiers) & kSelectDestination) != 0 ||
+         (NameMatches(facts.name, "V_CVT_*SR_FP8_* V_CVT_*SR_BF8_*") &&
+          (FieldOrZero(inst, Field::kSrc2Modifiers) & kSelectOddByte) != 0);
+}
+
+void FinishValu(const llvm::MCInst& inst, const OpcodeFacts& facts, Family family, Operation& op) {
+  op.traits.AddIf(WritesPartOfRegister(inst, facts), Trait::kPartialWrite);
+  if (!op.traits.HasAny({Trait::kMfma, Trait::kWmma})) return;
+  const bool is_mfma = op.Has(Trait::kMfma);
+  MatrixShape shape = facts.shape;
+  if (facts.name.ends_with("F8F6F4")) {
+    shape.input = WidestFormat(FieldOrZero(inst, is_mfma ? Field::kCbsz : Field::kMatrixAFormat),
+                               FieldOrZero(inst, is_mfma ? Field::kBlgp : Field::kMatrixBFormat));
+  }
+  op.passes = static_cast<uint8_t>(is_mfma ? MfmaPasses(family, shape) : WmmaPasses(family, shape));
+}
+
+void FinishScalar(const llvm::MCInst& inst, Family family, Operation& op) {
+  const std::optional<int> field = ImmediateField(inst, Field::kSimm16);
+  const bool is_sopk = HasFormat(LlvmTables::Get().instructions->get(inst.getOpcode()), Format::kSopk);
+  if (field) {
+    op.immediate = *field & 0xffff;
+  } else if (const unsigned count = inst.getNumOperands(); op.special != Special::kNone && count > 0) {
+    if (inst.getOperand(count - 1).isImm()) op.immediate = static_cast<int32_t>(inst.getOperand(count - 1).getImm());
+  }
+  if (is_sopk && op.action.function != ScalarFunction::kUnknown) {
+    const bool moves = op.action.function <= ScalarFunction::kConditionalMove;
+    op.constants[moves ? 0 : 1] = op.action.is_signed ? static_cast<int16_t>(op.immediate) : op.immediate;
+  }
+  if (op.Is(Special::kSetRegister)) op.constants[0] = ImmediateField(inst, Field::kLiteral);
+  // A threshold that adds a register's value cannot be relied on.
+  if (op.Is(Special::kWait) && op.operands.empty()) {
+    op.waits = DecodeWait(family, op.wait_form, op.wait_counter, op.immediate);
+  }
+}
+
+void FinishMemory(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target, Operation& op) {
+  op.immediate = FieldOrZero(inst, Field::kOffset);
+  op.scope = ScopeOf(inst, op, target);
+  int stored = 0;
+  int addresses = 0;
+  for (const Operand& operand : op.operands) {
+    if (operand.role == Role::kData) stored += operand.registers.count;
+    if (operand.role == Role::kAddress) ++addresses;
+  }
+  const int unseen = NameMatches(facts.name, "*X4* *B128*") ? 4 : NameMatches(facts.name, "*X3*") ? 3 : 1;
+  const int dwords = std::max<int>(stored, op.Find(Role::kDestination).count);
+  op.dwords = static_cast<uint8_t>(dwords == 0 ? unseen : dwords);
+  op.traits.AddIf(op.Has(Trait::kImage) && addresses > 1, Trait::kNonSequentialAddress);
+}
+
+}  // namespace
+
+Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
+  auto found = opcodes_.find(inst.getOpcode());
+  if (found == opcodes_.end()) {
+    found = opcodes_.emplace(inst.getOpcode(), DescribeOpcode(inst.getOpcode(), target_)).first;
+  }
+  const OpcodeFacts& facts = found->second;
+  Operation op = facts.base;
+  op.size = static_cast<uint8_t>(size);
+  op.traits.AddIf(FieldOrZero(inst, Field::kGds) != 0, Trait::kGds);
+  if (op.Has(Trait::kGds)) op.traits.Remove(Trait::kTouchesLds);
+  const bool has_roles = AddOperands(inst, facts, target_, op);
+
+  const bool is_memory = op.IsVmem() || op.IsSmem() || op.IsLds();
+  if (op.IsValu()) FinishValu(inst, facts, target_.family(), op);
+  if (op.IsSalu() || op.unit == Unit::kControl) FinishScalar(inst, target_.family(), op);
+  if (is_memory) FinishMemory(inst, facts, target_, op);
+  AddEmbeddedWaits(inst, target_.family(), op);
+  op.events = EventsOf(inst, facts, op, target_);
+  if (!has_roles || (is_memory && op.events.empty() && !facts.uncounted)) op.unit = Unit::kUnknown;
+  return op;
+}
+
+}  // namespace wavecnt

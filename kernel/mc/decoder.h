@@ -1,0 +1,25 @@
+// Machine code to Operations. Each distinct encoding is disassembled once.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "kernel/program.h"
+
+namespace wavecnt {
+
+class Decoder {
+ public:
+  // The operations are kept in `program`.
+  Decoder(Program& program, std::string_view features);
+  ~Decoder();
+
+  // The instruction that opens `bytes`, or null. LLVM decodes nothing for gfx6 and gfx7.
+  const Operation* Decode(std::string_view bytes);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wavecnt

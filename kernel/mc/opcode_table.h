@@ -1,0 +1,27 @@
+// What an opcode does whatever its operands are, from its format and LLVM's name for it. Those names, unlike
+// mnemonics, are the same on every generation.
+#pragma once
+
+#include <string_view>
+
+#include "models/matrix.h"
+#include "models/operation.h"
+#include "models/target.h"
+
+namespace wavecnt {
+
+struct OpcodeFacts {
+  std::string_view name;  // Without the suffixes for encoding and generation.
+  Operation base;         // Its unit stays kUnknown if the opcode has no class.
+  MatrixShape shape;
+  Half memory_half = Half::kBoth;  // That a d16 load writes.
+  bool reads_destination = false;
+  bool has_lane_mask = false;
+  bool relative_source = false;
+  bool relative_destination = false;
+  bool uncounted = false;  // A memory instruction that no counter is known to count.
+};
+
+OpcodeFacts DescribeOpcode(unsigned opcode, const Target& target);
+
+}  // namespace wavecnt

@@ -1,0 +1,18 @@
+// The registers that an instruction reads and writes. LLVM's operand lists are the start; this mends them where
+// they describe the compiler's view and not the hardware's.
+#pragma once
+
+#include <llvm/MC/MCInst.h>
+
+#include "kernel/mc/opcode_table.h"
+
+namespace wavecnt {
+
+// Fills in the operands and constants of `op`, whose traits are already known. Returns false if some register
+// operand has no role.
+bool AddOperands(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target, Operation& op);
+
+// Bit 0 of the cache policy, which makes an atomic return its old value on every generation.
+bool HasReturnBit(const llvm::MCInst& inst);
+
+}  // namespace wavecnt

@@ -1,0 +1,74 @@
+#include "kernel/mc/streamer.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/MC/MCSectionELF.h>
+#include <llvm/MC/MCSymbol.h>
+
+#include <string>
+
+namespace wavecnt {
+
+void Streamer::emitInstruction(const llvm::MCInst& inst, const llvm::MCSubtargetInfo& /*subtarget*/) {
+  instruction_ = inst;
+}
+
+void Streamer::emitLabel(llvm::MCSymbol* symbol, llvm::SMLoc location) {
+  MCStreamer::emitLabel(symbol, location);
+  labels_[symbol] = sink_.AddLabel(symbol->getName());
+}
+
+bool Streamer::emitSymbolAttribute(llvm::MCSymbol* symbol, llvm::MCSymbolAttr attribute) {
+  const bool is_function = attribute == llvm::MCSA_ELF_TypeFunction;
+  if (is_function || attribute == llvm::MCSA_Global || attribute == llvm::MCSA_Weak) {
+    sink_.MarkSymbol(symbol->getName(), is_function);
+  }
+  return true;
+}
+
+void Streamer::emitBytes(llvm::StringRef data) { sink_.AddData(data, 1); }
+
+void Streamer::emitValueImpl(const llvm::MCExpr* value, unsigned size, llvm::SMLoc /*location*/) {
+  if (const std::optional<int64_t> number = ValueOf(*value)) {
+    AddNumber(*number, size, 1);
+  } else {
+    sink_.AddUnknownData(size);
+  }
+}
+
+void Streamer::emitFill(const llvm::MCExpr& bytes, uint64_t value, llvm::SMLoc location) {
+  emitFill(bytes, 1, static_cast<int64_t>(value), location);
+}
+
+void Streamer::emitFill(const llvm::MCExpr& count, int64_t size, int64_t value, llvm::SMLoc location) {
+  if (const std::optional<int64_t> repeat = ValueOf(count)) {
+    AddNumber(value, size, *repeat);
+  } else {
+    getContext().reportError(location, "the size of this fill is not known here");
+  }
+}
+
+void Streamer::emitValueToAlignment(llvm::Align alignment, int64_t /*fill*/, uint8_t /*fill_size*/, unsigned /*most*/) {
+  sink_.Align(alignment.value());
+}
+
+void Streamer::emitCodeAlignment(llvm::Align alignment, const llvm::MCSubtargetInfo* /*subtarget*/, unsigned /*most*/) {
+  sink_.Align(alignment.value());
+}
+
+void Streamer::changeSection(llvm::MCSection* section, uint32_t subsection) {
+  MCStreamer::changeSection(section, subsection);
+  const auto& elf = static_cast<const llvm::MCSectionELF&>(*section);
+  sink_.SwitchSection(elf.getName(), (elf.getFlags() & llvm::ELF::SHF_EXECINSTR) != 0);
+}
+
+std::optional<int64_t> Streamer::ValueOf(const llvm::MCExpr& expression) {
+  return ResolveExpression(expression, 0, labels_, getContext()).value;
+}
+
+void Streamer::AddNumber(int64_t value, int64_t size, int64_t repeat) {
+  std::string bytes;
+  for (int64_t byte = 0; byte < std::min<int64_t>(size, 8); ++byte) bytes += static_cast<char>(value >> (8 * byte));
+  if (repeat > 0) sink_.AddData(bytes, static_cast<uint64_t>(repeat));
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,47 @@
+#include "kernel/program.h"
+
+#include <algorithm>
+
+namespace wavecnt {
+namespace {
+
+bool SameSection(uint64_t a, uint64_t b) { return a >> 32 == b >> 32; }
+
+int NamingRank(const Label& label) {
+  if (label.is_function) return 3;
+  if (label.is_global) return 2;
+  return label.name.starts_with(".L") ? 0 : 1;
+}
+
+}  // namespace
+
+const Operation* Program::Add(Operation op) {
+  op.id = static_cast<uint32_t>(operations.size());
+  traits |= op.traits;
+  return &operations.emplace_back(std::move(op));
+}
+
+uint32_t Program::InstructionAt(uint64_t address) const {
+  const auto found = std::ranges::lower_bound(instructions, address, {}, &Instruction::address);
+  if (found == instructions.end() || !SameSection(found->address, address)) return kNowhere;
+  if (found != instructions.begin() && std::prev(found)->NextAddress() > address) return kNowhere;
+  return static_cast<uint32_t>(found - instructions.begin());
+}
+
+uint32_t Program::Following(uint32_t instruction) const {
+  const uint32_t next = instruction + 1;
+  const bool follows =
+      next < instructions.size() && SameSection(instructions[next].address, instructions[instruction].address);
+  return follows ? next : kNowhere;
+}
+
+const Label* Program::LabelOf(uint32_t instruction) const {
+  const Label* best = nullptr;
+  auto label = std::ranges::upper_bound(labels, instructions[instruction].address, {}, &Label::address);
+  while (label != labels.begin() && (--label)->instruction == instruction) {
+    if (best == nullptr || NamingRank(*label) > NamingRank(*best)) best = &*label;
+  }
+  return best;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,152 @@
+// One input, read: its instructions in address order, and its functions as graphs over them.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/annotation.h"
+#include "kernel/source.h"
+#include "models/operation.h"
+#include "models/queues.h"
+#include "models/target.h"
+
+namespace wavecnt {
+
+inline constexpr uint32_t kNowhere = std::numeric_limits<uint32_t>::max();
+
+// Where control goes after an instruction, once addresses have been worked out.
+enum class Transfer : uint8_t {
+  kNext,
+  kBranch,
+  kConditional,
+  kCall,  // Under the calling convention. The callee is checked on its own, and may be in another file.
+  kTailCall,
+  kReturn,
+  kSubroutineCall,  // With no convention: the subroutine is checked as a part of each caller.
+  kSubroutineReturn,
+  kEnd,
+  kUnknown,
+};
+
+struct Instruction {
+  const Operation* op = nullptr;
+  uint64_t address = 0;  // The upper half numbers the section.
+  SourceLocation location;
+  uint32_t target = kNowhere;  // The instruction that a branch or call goes to.
+  uint32_t annotation = 0;
+  Transfer transfer = Transfer::kNext;
+  WaveMode mode;
+  bool is_target : 1 = false;     // A label or a jump leads here.
+  bool is_data : 1 = false;       // Written as numbers, not as a mnemonic.
+  bool inside_data : 1 = false;   // ... and not at the start of its statement.
+  bool has_symbol : 1 = false;    // An operand is an address, written with a symbol.
+  bool pc_relative : 1 = false;   // ... with @rel32 or the like, so that its addend counts bytes from an s_getpc.
+
+  uint32_t SectionOffset() const { return static_cast<uint32_t>(address); }
+  uint64_t NextAddress() const { return address + op->size; }
+};
+
+struct Label {
+  std::string name;
+  uint64_t address = 0;
+  uint32_t instruction = kNowhere;  // The first one at or after it in its section.
+  bool is_function = false;         // By .type.
+  bool is_global = false;
+};
+
+struct Descriptor {
+  std::string name;
+  int vgprs = 0;  // Zero where the value is not known.
+  int sgprs = 0;
+  int lds_bytes = 0;
+  bool memory_ordered = true;
+  bool workgroup_processor_mode = true;
+  std::optional<int> kernarg_pointer;  // Its first SGPR.
+  int preload_first_sgpr = 0;
+  int preload_dwords = 0;
+  int preload_offset = 0;  // In dwords.
+};
+
+struct KernelArgument {
+  std::string name;
+  uint32_t offset = 0;
+  uint32_t size = 0;
+};
+
+struct KernelMetadata {
+  std::string name;
+  int workgroup_size = 0;  // The required one, or else the largest.
+  std::vector<KernelArgument> arguments;
+};
+
+struct Edge {
+  uint32_t block = 0;
+  bool taken = false;  // By a jump, not by falling through.
+};
+
+// A subroutine's instructions have a block for each of its callers.
+struct Block {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  absl::InlinedVector<Edge, 2> successors;
+};
+
+// Code that cannot be analysed.
+struct Gap {
+  uint32_t instruction = 0;
+  std::string reason;
+};
+
+struct Function {
+  std::string name;
+  bool callable = false;
+  std::optional<Descriptor> descriptor;
+  std::vector<Block> blocks;  // Those that can be reached, in reverse post-order: the entry is first.
+  std::vector<Gap> gaps;
+
+  uint32_t entry() const { return blocks.front().begin; }
+  bool memory_ordered() const { return !descriptor || descriptor->memory_ordered; }
+};
+
+struct Program {
+  Program() = default;
+  Program(Program&&) = default;  // Instructions point into `operations`, so it cannot be copied.
+  Program& operator=(Program&&) = default;
+
+  Target target;
+  Sources sources;
+  std::deque<Operation> operations;
+  Traits traits;  // Of all the operations together.
+  std::vector<Instruction> instructions;
+  std::vector<Annotation> annotations{1};  // The first says nothing.
+  std::vector<Label> labels;               // In address order.
+  std::vector<Descriptor> descriptors;
+  std::vector<Function> functions;
+  std::string metadata;            // The text of .amdgpu_metadata.
+  std::vector<std::string> notes;  // For the user, about how the input was read.
+
+  const std::string& path() const { return sources.files.front().path; }
+  const Operation& op(uint32_t instruction) const { return *instructions[instruction].op; }
+  uint32_t line(uint32_t instruction) const { return instructions[instruction].location.line; }
+  const Annotation& annotation(uint32_t instruction) const { return annotations[instructions[instruction].annotation]; }
+
+  const Operation* Add(Operation op);
+
+  // The instruction that runs when control reaches `address`, which may lie in alignment padding.
+  // kNowhere if that is inside an instruction or past the last of its section.
+  uint32_t InstructionAt(uint64_t address) const;
+
+  // The one that `instruction` falls through to, or kNowhere at the end of its section.
+  uint32_t Following(uint32_t instruction) const;
+
+  // The label that best names the instruction, if it has one.
+  const Label* LabelOf(uint32_t instruction) const;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,86 @@
+#include "kernel/read.h"
+
+#include <fmt/core.h>
+
+#include "kernel/flow/functions.h"
+#include "kernel/flow/transfers.h"
+#include "kernel/flow/wave_state.h"
+#include "kernel/text/target_choice.h"
+#include "kernel/text/text_reader.h"
+
+namespace wavecnt {
+namespace {
+
+struct Dialect {
+  Target target;
+  std::string features;
+};
+
+// A text does not always say its wave size, and never whether it names 16-bit registers as v0.l or as v0.
+std::vector<Dialect> Dialects(const Target& target, const TargetHints& hints, const ReadOptions& options) {
+  std::vector<Dialect> dialects = {{target, options.mattr}};
+  if (target.IsRdna() && !target.Is(Family::kGfx125) && !hints.wave_size && !RequestedWaveSize(options.mattr)) {
+    dialects.push_back(dialects.front());
+    dialects.back().target.wave_size = 64;
+  }
+  if (target.AtLeast(Family::kGfx11) && options.mattr.find("real-true16") == std::string::npos) {
+    for (const Dialect& dialect : std::vector(dialects)) {
+      dialects.push_back({dialect.target, dialect.features + ",+real-true16"});
+      dialects.push_back({dialect.target, dialect.features + ",-real-true16"});
+    }
+  }
+  return dialects;
+}
+
+Program ReadForTarget(const SourceFile& file, const TargetHints& hints, const ReadOptions& options) {
+  // With no target yet, any one will do to expand the text as far as a directive that names the real one.
+  const bool has_target = !options.mcpu.empty() || !hints.id.empty();
+  std::string note;
+  const Target target = has_target ? ChooseTarget(hints, options, note) : DefaultTarget(AllGpus().front());
+  std::optional<InstructionError> furthest;
+  for (const Dialect& dialect : Dialects(target, hints, options)) {
+    Program program;
+    program.target = dialect.target;
+    program.sources.files.push_back(file);
+    try {
+      ReadText(options, {dialect.features, hints.id, has_target}, program);
+    } catch (const InstructionError& error) {
+      if (!furthest || error.statements_read > furthest->statements_read) furthest = error;
+      continue;
+    }
+    if (program.instructions.empty()) throw InputError(file.path, 0, "holds no instructions");
+    if (!has_target) throw InputError(file.path, 0, "the file names no target; give one with --mcpu or .amdgcn_target");
+    if (!note.empty()) program.notes.push_back(note);
+    return program;
+  }
+  throw InputError(*furthest);
+}
+
+Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
+  TargetHints hints = ScanForTarget(file.text);
+  for (bool restarted = false;; restarted = true) {
+    try {
+      return ReadForTarget(file, hints, options);
+    } catch (const TargetFound& found) {
+      if (restarted) {
+        throw InputError(file.path, found.line, fmt::format("two targets are named, {} and {}", found.id, hints.id));
+      }
+      hints.id = found.id;
+      hints.line = found.line;
+    } catch (const StatementError& error) {
+      throw InputError(file.path, options.mcpu.empty() ? hints.line : 0, error.what());
+    }
+  }
+}
+
+}  // namespace
+
+Program ReadProgram(const SourceFile& file, const ReadOptions& options) {
+  Program program = ReadInstructions(file, options);
+  ResolveTransfers(program);
+  BuildFunctions(program);
+  ApplyWaveState(program);
+  return program;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,23 @@
+// Turns an input into a Program.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/program.h"
+
+namespace wavecnt {
+
+struct ReadOptions {
+  std::string mcpu;   // Empty for the file's own target.
+  std::string mattr;  // "+wavefrontsize64,-xnack"
+  std::vector<std::string> include_directories;
+  std::vector<std::string> definitions;  // "NAME=VALUE"
+  std::optional<bool> flat_is_global;    // By default, only before gfx9.
+};
+
+// Throws InputError.
+Program ReadProgram(const SourceFile& file, const ReadOptions& options);
+
+}  // namespace wavecnt

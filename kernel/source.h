@@ -1,0 +1,64 @@
+// The user's text, and places in it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernel/input_error.h"
+
+namespace wavecnt {
+
+inline constexpr size_t kMaxFileBytes = size_t{1} << 30;
+
+enum class Encoding : uint8_t { kBytes, kUtf8WithMark, kUtf16LittleEndian, kUtf16BigEndian };
+
+struct SourceFile {
+  std::string path;
+  std::string text;  // Without a byte-order mark, and in UTF-8 if it was UTF-16. Otherwise the bytes as they were.
+  Encoding encoding = Encoding::kBytes;
+};
+
+// The bytes of a file, or of standard input for "-". Throws InputError.
+std::string ReadFileBytes(const std::string& path);
+
+// Throws InputError if the bytes are not text.
+SourceFile DecodeSource(std::string path, std::string bytes);
+std::string EncodeSource(std::string_view text, Encoding encoding);
+
+// Where a statement is written: in a macro, that is a line of its body.
+struct SourceLocation {
+  uint32_t file = 0;
+  uint32_t offset = 0;  // Of the line's first byte that is not space or comment.
+  uint32_t line = 0;
+  uint32_t expansion = 0;  // What produced the statement; 0 for none.
+};
+
+struct Expansion {
+  std::string name;  // Of the macro, or ".rept", ".irp", ".irpc" or ".include".
+  SourceLocation site;
+  std::string comment;  // At the site, if it holds an annotation.
+};
+
+struct Sources {
+  std::deque<SourceFile> files;  // The main file first.
+  std::vector<Expansion> expansions{1};
+
+  const std::string& Path(SourceLocation location) const { return files[location.file].path; }
+
+  // The whole line, without its end.
+  std::string_view Line(SourceLocation location) const;
+
+  // The statement as it is written there: no labels before it and no comment after it.
+  std::string_view Statement(SourceLocation location) const;
+
+  // From 1, in bytes.
+  uint32_t Column(SourceLocation location) const;
+
+  // Also names the outermost use of the macro that the location lies in.
+  InputError Error(SourceLocation location, std::string_view message) const;
+};
+
+}  // namespace wavecnt

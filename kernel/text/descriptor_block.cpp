@@ -1,0 +1,40 @@
+#include "kernel/text/descriptor_block.h"
+
+#include <algorithm>
+
+namespace wavecnt {
+
+Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& target) const {
+  // Each field is looked up by its present name and by its name in code object v2.
+  const auto field = [&](std::string_view name, std::string_view old_name, int fallback) {
+    for (const auto& [key, expression] : entries_) {
+      if (key != name && key != old_name) continue;
+      const int64_t value = assembler.Resolve(expression, 0).value.value_or(fallback);
+      return static_cast<int>(std::clamp<int64_t>(value, 0, 1 << 24));
+    }
+    return fallback;
+  };
+  const auto user_sgprs = [&](const std::string& name, int count) {
+    return field(".amdhsa_user_sgpr_" + name, "enable_sgpr_" + name, 0) != 0 ? count : 0;
+  };
+  Descriptor descriptor;
+  descriptor.name = kernel_;
+  descriptor.vgprs = field(".amdhsa_next_free_vgpr", "workitem_vgpr_count", 0);
+  descriptor.sgprs = field(".amdhsa_next_free_sgpr", "wavefront_sgpr_count", 0);
+  descriptor.lds_bytes = field(".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size", 0);
+  descriptor.memory_ordered = field(".amdhsa_memory_ordered", "enable_mem_ordered", 1) != 0;
+  descriptor.workgroup_processor_mode =
+      field(".amdhsa_workgroup_processor_mode", "enable_wgp_mode", target.IsRdna() ? 1 : 0) != 0;
+
+  // The hardware packs the user SGPRs that are asked for, in this order.
+  int next = user_sgprs("private_segment_buffer", 4) + user_sgprs("dispatch_ptr", 2) + user_sgprs("queue_ptr", 2);
+  const int kernarg = user_sgprs("kernarg_segment_ptr", 2);
+  if (kernarg != 0) descriptor.kernarg_pointer = next;
+  next += kernarg + user_sgprs("dispatch_id", 2) + user_sgprs("flat_scratch_init", 2);
+  descriptor.preload_first_sgpr = next + user_sgprs("private_segment_size", 1);
+  descriptor.preload_dwords = std::min(field(".amdhsa_user_sgpr_kernarg_preload_length", "", 0), 32);
+  descriptor.preload_offset = field(".amdhsa_user_sgpr_kernarg_preload_offset", "", 0);
+  return descriptor;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,84 @@
+#include "kernel/text/line_reader.h"
+
+#include <algorithm>
+
+#include "kernel/text/scan.h"
+
+namespace wavecnt {
+namespace {
+
+bool EndsLine(char c) { return c == '\n' || c == '\r'; }
+
+size_t LineEnd(std::string_view text, size_t at) {
+  while (at < text.size() && !EndsLine(text[at])) ++at;
+  return at;
+}
+
+// Where a comment starts or the line ends.
+size_t CodeEnd(std::string_view text, size_t at) {
+  for (; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c > ';') continue;
+    if (c == ';' || EndsLine(c)) break;
+    if (c == '/' && at + 1 < text.size() && (text[at + 1] == '/' || text[at + 1] == '*')) break;
+    if (c == '"') at += QuotedLength(text.substr(at, LineEnd(text, at) - at)) - 1;
+  }
+  return at;
+}
+
+}  // namespace
+
+bool LineReader::Next(Line& line) {
+  if (at_ >= text_.size()) return false;
+  code_.clear();
+  comment_.clear();
+  bool joined = false;
+  for (;;) {
+    if (code_.empty()) {
+      while (at_ < text_.size() && IsSpace(text_[at_])) ++at_;
+      line.location = {.file = file_, .offset = static_cast<uint32_t>(at_), .line = line_};
+    }
+    const size_t begin = at_;
+    if (!code_.empty() || !text_.substr(at_).starts_with('#')) at_ = CodeEnd(text_, at_);
+    line.code = text_.substr(begin, at_ - begin);
+    if (!text_.substr(at_).starts_with("/*")) break;
+    if (!line.code.empty()) code_.append(line.code).push_back(' ');
+    SkipBlockComment(line.location);
+    joined = true;
+  }
+  line.comment = text_.substr(at_, LineEnd(text_, at_) - at_);
+  at_ += line.comment.size();
+  if (joined) {
+    line.code = code_.append(line.code);
+    line.comment = comment_.append(line.comment);
+  }
+  line.code = TrimRight(line.code);
+  SkipLineEnd();
+  return true;
+}
+
+bool LineReader::NextVerbatim(Line& line) {
+  if (at_ >= text_.size()) return false;
+  line = {.code = text_.substr(at_, LineEnd(text_, at_) - at_),
+          .comment = {},
+          .location = {.file = file_, .offset = static_cast<uint32_t>(at_), .line = line_}};
+  at_ += line.code.size();
+  SkipLineEnd();
+  return true;
+}
+
+void LineReader::SkipLineEnd() {
+  at_ += text_.substr(at_).starts_with("\r\n") ? 2 : 1;
+  ++line_;
+}
+
+void LineReader::SkipBlockComment(SourceLocation location) {
+  const size_t close = text_.find("*/", at_ + 2);
+  if (close == std::string_view::npos) throw sources_->Error(location, "this /* comment is never closed");
+  const std::string_view comment = text_.substr(at_, close + 2 - at_);
+  comment_.append(comment);
+  line_ += static_cast<uint32_t>(std::ranges::count(comment, '\n'));
+  at_ = close + 2;
+}
+
+}  // namespace wavecnt

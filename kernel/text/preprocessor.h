@@ -1,0 +1,102 @@
+// Expands macros, repeats, conditionals and includes into plain statements.
+//
+// LLVM's parser could do this, but it keeps no map from an expansion back to its body and cannot be stopped in a
+// runaway repeat. Here each statement keeps its place and its chain of expansions, and every loop has a limit.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernel/source.h"
+#include "kernel/text/conditionals.h"
+#include "kernel/text/line_reader.h"
+#include "kernel/text/macro.h"
+
+namespace wavecnt {
+
+struct Statement {
+  enum class Kind : uint8_t { kEmpty, kLabel, kDirective, kOther };
+
+  Kind kind = Kind::kEmpty;
+  std::string_view text;      // All of it.
+  std::string directive;      // In lower case.
+  std::string_view operands;  // Of a directive.
+  std::string_view comment;
+};
+
+class Preprocessor {
+ public:
+  // Reads the first file of `sources`, and adds to it the includes and expansions that it meets.
+  Preprocessor(Sources& sources, std::vector<std::string> include_directories, Symbols& symbols);
+
+  // The views stay valid until the next call. Throws InputError, or StatementError about location().
+  bool Next(Statement& statement);
+
+  // The lines up to the directive `end`, with nothing taken out of them.
+  std::string TakeBlock(std::string_view end);
+
+  SourceLocation location() const { return line_.location; }
+
+ private:
+  struct BodyLine {
+    std::string code;
+    std::string comment;
+    SourceLocation location;
+  };
+  using Body = std::shared_ptr<const std::vector<BodyLine>>;
+
+  struct Macro {
+    std::vector<MacroParameter> parameters;
+    Body body;
+    uint64_t uses = 0;
+  };
+
+  // A file being read, or a body being expanded.
+  struct Frame {
+    std::optional<LineReader> file;
+    Body body;
+    size_t next_line = 0;
+    uint64_t repetitions_left = 0;
+    std::vector<std::string> values;  // Of an .irp, one for each repetition.
+    Substitution substitution;
+    uint32_t expansion = 0;
+    size_t conditional_depth = 0;
+  };
+
+  bool ReadLine(bool verbatim = false);
+  bool ReadLineOfFrame(Frame& frame, bool verbatim = false);
+  bool Classify(Statement& statement);
+  bool HandleDirective(std::string_view directive, std::string_view operands);
+  bool ExpandIfMacro(std::string_view text);
+  Body TakeBody(bool is_macro);
+  void DefineMacro(std::string_view operands);
+  void Repeat(std::string_view directive, std::string_view operands);
+  void Include(std::string_view name);
+  void ExitMacro();
+  Frame& Push(Expansion expansion);
+  Expansion ExpansionHere(std::string_view name) const;
+  Symbols* alternate() { return alternate_ ? &symbols_ : nullptr; }
+
+  Sources& sources_;
+  std::vector<std::string> include_directories_;
+  Symbols& symbols_;
+  std::deque<Frame> frames_;
+  Conditionals conditionals_;
+  absl::flat_hash_map<std::string, Macro> macros_;
+  absl::flat_hash_map<std::string, uint32_t> included_;
+  Line line_;
+  bool line_has_more_ = false;
+  std::string expanded_;
+  uint64_t macros_expanded_ = 0;
+  uint64_t lines_expanded_ = 0;
+  uint64_t bytes_expanded_ = 0;
+  bool alternate_ = false;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,60 @@
+#include "kernel/text/scan.h"
+
+#include <absl/strings/ascii.h>
+
+#include <charconv>
+
+namespace wavecnt {
+
+std::string_view TakeUntil(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), taken.size() + 1));
+  return taken;
+}
+
+size_t QuotedLength(std::string_view text) {
+  for (size_t at = 1; at < text.size(); ++at) {
+    if (text[at] == '"') return at + 1;
+    if (text[at] == '\\') ++at;
+  }
+  return text.size();
+}
+
+std::string_view Unquoted(std::string_view text) {
+  return text.size() >= 2 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
+}
+
+size_t LabelLength(std::string_view text) {
+  size_t at = text.starts_with('"') ? QuotedLength(text) : 0;
+  while (at < text.size()) {
+    if (IsNameCharacter(text[at]) || text[at] == '@' || text[at] == '?') {
+      ++at;
+    } else if (text[at] == '\\') {
+      at += text.substr(at).starts_with("\\()") ? 3 : 2;
+    } else {
+      break;
+    }
+  }
+  if (at == 0) return 0;
+  while (at < text.size() && IsSpace(text[at])) ++at;
+  return at < text.size() && text[at] == ':' ? at + 1 : 0;
+}
+
+std::string Lowercase(std::string_view text) {
+  std::string lower(text);
+  absl::AsciiStrToLower(&lower);
+  return lower;
+}
+
+std::optional<int64_t> ParseInteger(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  if (negative) text.remove_prefix(1);
+  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  if (hexadecimal) text.remove_prefix(2);
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, hexadecimal ? 16 : 10);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return static_cast<int64_t>(negative ? 0 - value : value);
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,50 @@
+// Small pieces of the assembler's lexical grammar.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace wavecnt {
+
+inline bool IsSpace(char c) { return c == ' ' || c == '\t'; }
+inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+inline bool IsNameCharacter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || IsDigit(c) || c == '_' || c == '.' || c == '$';
+}
+
+inline std::string_view TrimLeft(std::string_view text) {
+  while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
+  return text;
+}
+
+inline std::string_view TrimRight(std::string_view text) {
+  while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+inline std::string_view Trim(std::string_view text) { return TrimLeft(TrimRight(text)); }
+
+inline std::string_view LeadingName(std::string_view text) {
+  size_t length = 0;
+  while (length < text.size() && IsNameCharacter(text[length])) ++length;
+  return text.substr(0, length);
+}
+
+// Removes and returns what stands before the first `separator`, which is removed too.
+std::string_view TakeUntil(std::string_view& text, char separator);
+
+// The length of the quoted string that opens `text`, quotes included; all of `text` if it is not closed.
+size_t QuotedLength(std::string_view text);
+std::string_view Unquoted(std::string_view text);
+
+// The length of the label that opens `text`, colon included, or 0. Its name may hold macro parameters.
+size_t LabelLength(std::string_view text);
+
+std::string Lowercase(std::string_view text);
+
+// Decimal or 0x hexadecimal, with an optional minus sign, and nothing else.
+std::optional<int64_t> ParseInteger(std::string_view text);
+
+}  // namespace wavecnt

@@ -1,0 +1,119 @@
+#include "kernel/text/target_choice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "kernel/text/scan.h"
+
+namespace wavecnt {
+namespace {
+
+// What follows `key` on the first line that opens with it.
+std::optional<std::string_view> FindLine(std::string_view text, std::string_view key, uint32_t* line = nullptr) {
+  for (size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
+    const size_t begin = at == 0 ? 0 : text.find_last_of("\r\n", at - 1) + 1;
+    std::string_view rest = text.substr(at + key.size());
+    if (!Trim(text.substr(begin, at - begin)).empty() || !LeadingName(rest).empty()) continue;
+    if (line != nullptr) *line = static_cast<uint32_t>(std::ranges::count(text.substr(0, at), '\n')) + 1;
+    return Trim(rest.substr(0, rest.find_first_of(";/\r\n")));
+  }
+  return std::nullopt;
+}
+
+std::optional<int> ScanForWaveSize(std::string_view text) {
+  if (const auto value = FindLine(text, ".amdhsa_wavefront_size32"); value == "0" || value == "1") {
+    return value == "1" ? 32 : 64;
+  }
+  return std::nullopt;
+}
+
+// The last of "+name" and "-name" in a list of features.
+std::optional<bool> Requested(std::string_view features, std::string_view name) {
+  std::optional<bool> enabled;
+  while (!features.empty()) {
+    const std::string_view feature = Trim(TakeUntil(features, ','));
+    if (feature.ends_with(name) && feature.size() <= name.size() + 1) enabled = !feature.starts_with('-');
+  }
+  return enabled;
+}
+
+const Gpu& NamedGpu(std::string_view name, std::string& note) {
+  if (name == "gfx940" || name == "gfx941") {
+    note = fmt::format("{} is read as gfx942", name);
+    name = "gfx942";
+  }
+  constexpr auto kProductNames = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"tahiti", "gfx600"},    {"pitcairn", "gfx601"},  {"verde", "gfx601"},     {"hainan", "gfx602"},
+       {"oland", "gfx602"},     {"kaveri", "gfx700"},    {"hawaii", "gfx701"},    {"kabini", "gfx703"},
+       {"mullins", "gfx703"},   {"bonaire", "gfx704"},   {"carrizo", "gfx801"},   {"iceland", "gfx802"},
+       {"tonga", "gfx802"},     {"fiji", "gfx803"},      {"polaris10", "gfx803"}, {"polaris11", "gfx803"},
+       {"tongapro", "gfx805"},  {"stoney", "gfx810"}});
+  for (const auto& [product, number] : kProductNames) {
+    if (name == product) name = number;
+  }
+  const Gpu* gpu = FindGpu(name);
+  if (gpu == nullptr) throw StatementError(fmt::format("unknown target '{}'; `wavecnt targets` lists them", name));
+  return *gpu;
+}
+
+}  // namespace
+
+std::string_view StripTriple(std::string_view target_id) {
+  if (!target_id.starts_with("amdgcn")) return target_id;
+  for (int field = 0; field < 4 && !target_id.starts_with("gfx"); ++field) TakeUntil(target_id, '-');
+  return target_id;
+}
+
+std::optional<std::string> DeclaredTarget(std::string_view directive, std::string_view operands) {
+  if (directive == ".amdgcn_target" || directive == ".amd_amdgpu_isa") {
+    const std::string_view id = StripTriple(Unquoted(operands));
+    if (id.empty() || !operands.starts_with('"')) {
+      throw StatementError("expected a target such as \"amdgcn-amd-amdhsa--gfx942\"");
+    }
+    return std::string(id);
+  }
+  if (directive != ".hsa_code_object_isa") return std::nullopt;
+  const std::optional<int64_t> major = ParseInteger(Trim(TakeUntil(operands, ',')));
+  const std::optional<int64_t> minor = ParseInteger(Trim(TakeUntil(operands, ',')));
+  const std::optional<int64_t> stepping = ParseInteger(Trim(TakeUntil(operands, ',')));
+  if (!major || !minor || !stepping) return std::nullopt;
+  return fmt::format("gfx{}{}{:x}", *major, *minor, *stepping);
+}
+
+TargetHints ScanForTarget(std::string_view text) {
+  TargetHints hints;
+  std::optional<std::string_view> id = FindLine(text, ".amdgcn_target", &hints.line);
+  if (!id) id = FindLine(text, ".amd_amdgpu_isa", &hints.line);
+  if (!id) id = FindLine(text, "amdhsa.target:", &hints.line);
+  if (id && id->size() > 1 && id->find('\\') == std::string_view::npos) {
+    hints.id = StripTriple(id->starts_with('\'') ? id->substr(1, id->size() - 2) : Unquoted(*id));
+  }
+  hints.wave_size = ScanForWaveSize(text);
+  return hints;
+}
+
+std::optional<int> RequestedWaveSize(std::string_view features) {
+  const std::optional<bool> narrow = Requested(features, "wavefrontsize32");
+  const std::optional<bool> wide = Requested(features, "wavefrontsize64");
+  if (wide == true || narrow == false) return 64;
+  return narrow == true || wide == false ? std::optional(32) : std::nullopt;
+}
+
+Target ChooseTarget(const TargetHints& hints, const ReadOptions& options, std::string& note) {
+  const auto name_in = [](std::string_view id) { return id.substr(0, id.find_first_of(":+")); };
+  const std::string_view id = options.mcpu.empty() ? hints.id : options.mcpu;
+  Target target = DefaultTarget(NamedGpu(name_in(id), note));
+  if (!hints.id.empty() && name_in(hints.id) != name_in(id) && name_in(hints.id) != target.gpu->name) {
+    note = fmt::format("the file is for {}, and --mcpu reads it as {}", name_in(hints.id), target.gpu->name);
+  }
+  const bool replay_off = id.find("xnack-") != std::string_view::npos ||
+                          (id.find("xnack+") == std::string_view::npos && hints.id.find("xnack-") != std::string::npos);
+  target.xnack = target.xnack && Requested(options.mattr, "xnack").value_or(!replay_off);
+  if (target.IsRdna()) target.wave_size = RequestedWaveSize(options.mattr).value_or(hints.wave_size.value_or(32));
+  target.flat_is_global = options.flat_is_global.value_or(target.flat_is_global);
+  return target;
+}
+
+}  // namespace wavecnt

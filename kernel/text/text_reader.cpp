@@ -1,0 +1,245 @@
+#include "kernel/text/text_reader.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "kernel/mc/assembler.h"
+#include "kernel/mc/name_pattern.h"
+#include "kernel/text/code_layout.h"
+#include "kernel/text/descriptor_block.h"
+#include "kernel/text/preprocessor.h"
+#include "kernel/text/scan.h"
+#include "kernel/text/target_choice.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr size_t kMaxInstructions = 16'000'000;
+
+// These change neither the code nor any symbol's value.
+constexpr std::string_view kIgnoredDirectives =
+    ".loc .cfi_* .size .file .ident .addrsig* .protected .hidden .print .warning .amdhsa_code_object_version "
+    ".hsa_code_object_* .amd_amdgpu_pal_metadata .amdgpu_lds .amdgcn_target .amd_amdgpu_isa";
+constexpr std::string_view kDataDirectives = ".byte .short .long .quad .asci* .*leb128 .zero .incbin .reloc";
+
+class TextReader {
+ public:
+  TextReader(const ReadOptions& options, const TextSettings& settings, Program& program)
+      : options_(options), settings_(settings), program_(program) {}
+
+  void Read() {
+    DefineSymbols();
+    try {
+      for (Statement statement; preprocessor_.Next(statement); ++statements_read_) Handle(statement);
+    } catch (const StatementError& error) {
+      throw program_.sources.Error(preprocessor_.location(), error.what());
+    }
+    if (pending_) throw program_.sources.Error(pending_location_, "no instruction follows this annotation");
+    if (open_block_) throw program_.sources.Error(block_location_, "this kernel descriptor is never closed");
+    layout_.Finish(program_, settings_.features);
+    for (const Symbolic& symbolic : symbolic_) Resolve(symbolic);
+    for (const DescriptorBlock& block : descriptors_) {
+      program_.descriptors.push_back(block.Finish(assembler_, program_.target));
+    }
+  }
+
+ private:
+  struct Cached {
+    const Operation* op = nullptr;
+    std::optional<uint64_t> assignments;  // If it uses a symbol, it holds only until the next one.
+  };
+
+  struct Symbolic {
+    uint64_t address;
+    Deferred expression;
+    int source;
+  };
+
+  void DefineSymbols() {
+    for (const std::string& definition : options_.definitions) {
+      try {
+        if (definition.find('=') == std::string::npos) throw StatementError("expected NAME=VALUE");
+        assembler_.Run(definition);
+      } catch (const StatementError& error) {
+        throw InputError(program_.path(), 0, fmt::format("--defsym {}: {}", definition, error.what()));
+      }
+    }
+  }
+
+  void Handle(const Statement& statement) {
+    if (statement.comment.find(kAnnotationMarker) != std::string_view::npos) Annotate(statement.comment);
+    if (statement.kind == Statement::Kind::kEmpty) return;
+    if (open_block_ && AddToBlock(statement)) return;
+    if (statement.kind == Statement::Kind::kLabel) {
+      last_label_ = Unquoted(TrimRight(statement.text.substr(0, statement.text.size() - 1)));
+      assembler_.Run(statement.text);
+    } else if (statement.kind == Statement::Kind::kDirective) {
+      HandleDirective(statement);
+    } else {
+      HandleInstruction(statement.text);
+    }
+  }
+
+  void Annotate(std::string_view comment) {
+    Annotation annotation = pending_.value_or(Annotation());
+    if (!ParseAnnotation(comment, annotation)) return;
+    pending_ = std::move(annotation);
+    pending_location_ = preprocessor_.location();
+  }
+
+  // An annotation belongs to the next instruction; one on a macro's use, to every instruction that it gives.
+  Instruction Place() {
+    Instruction instruction;
+    instruction.location = preprocessor_.location();
+    const std::vector<Expansion>& expansions = program_.sources.expansions;
+    for (uint32_t at = instruction.location.expansion; at != 0; at = expansions[at].site.expansion) {
+      if (expansions[at].comment.empty()) continue;
+      Annotation annotation = pending_.value_or(Annotation());
+      if (ParseAnnotation(expansions[at].comment, annotation)) pending_ = std::move(annotation);
+    }
+    if (pending_) {
+      instruction.annotation = static_cast<uint32_t>(program_.annotations.size());
+      program_.annotations.push_back(*std::exchange(pending_, std::nullopt));
+    }
+    return instruction;
+  }
+
+  bool AddToBlock(const Statement& statement) {
+    std::string_view text = statement.text;
+    if (text == ".end_amdhsa_kernel" || text == ".end_amd_kernel_code_t") {
+      open_block_ = false;
+      return true;
+    }
+    const std::string_view key = LeadingName(text);
+    if (key.starts_with('.') && !key.starts_with(".amdhsa_")) return false;
+    text = TrimLeft(text.substr(key.size()));
+    if (text.starts_with('=')) text.remove_prefix(1);
+    descriptors_.back().Add(key, assembler_.Defer(text));
+    return true;
+  }
+
+  void OpenBlock(std::string_view kernel) {
+    descriptors_.emplace_back(std::string(kernel));
+    open_block_ = true;
+    block_location_ = preprocessor_.location();
+  }
+
+  void HandleDirective(const Statement& statement) {
+    const std::string& directive = statement.directive;
+    if (directive == ".loc" || (!layout_.InCode() && NameMatches(directive, kDataDirectives))) return;
+    if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) CheckTarget(*id);
+    if (NameMatches(directive, kIgnoredDirectives)) return;
+    if (directive == ".amdhsa_kernel") {
+      OpenBlock(Unquoted(statement.operands));
+    } else if (directive == ".amd_kernel_code_t") {
+      constexpr int kHeaderBytes = 256;
+      OpenBlock(last_label_);
+      layout_.Skip(kHeaderBytes);
+    } else if (NameMatches(directive, ".amdgpu_metadata .amdgpu_pal_metadata .amd_amdgpu_hsa_metadata")) {
+      program_.metadata = preprocessor_.TakeBlock(".end_" + directive.substr(1));
+    } else if (directive == ".amdgpu_hsa_kernel") {
+      layout_.MarkSymbol(statement.operands, true);
+    } else if (directive == ".hsatext") {
+      assembler_.Run(".text");
+    } else if (directive == ".incbin") {
+      layout_.AddUnknownData(4);
+    } else {
+      if (NameMatches(directive, ".set .equ .equiv")) BeforeAssignment(statement.text);
+      assembler_.Run(statement.text);
+    }
+  }
+
+  void CheckTarget(const std::string& id) const {
+    if (id != settings_.declared_target && options_.mcpu.empty()) throw TargetFound(id, preprocessor_.location().line);
+  }
+
+  void BeforeAssignment(std::string_view text) {
+    ++assignments_;
+    // LLVM raises .amdgcn.next_free_vgpr and its twin as it parses registers, so after a reset it must see them anew.
+    if (text.find(".amdgcn.next_free_") != std::string_view::npos) cache_.clear();
+  }
+
+  void HandleInstruction(std::string_view text) {
+    const absl::string_view key(text.data(), text.size());
+    const auto found = cache_.find(key);
+    if (found != cache_.end() && found->second.assignments.value_or(assignments_) == assignments_) {
+      Add(found->second.op);
+      return;
+    }
+    if (TrimLeft(text.substr(LeadingName(text).size())).starts_with('=')) {
+      BeforeAssignment(text);
+      assembler_.Run(text);
+      return;
+    }
+    std::optional<Assembled> assembled = Assemble(text);
+    if (!assembled) return;
+    const Operation* op = program_.Add(std::move(assembled->op));
+    const uint64_t address = Add(op);
+    if (assembled->symbolic != nullptr) {
+      symbolic_.push_back({address, assembled->symbolic, assembled->symbolic_source});
+    } else {
+      cache_[key] = {op, assembler_.UsesVariable(text) ? std::optional(assignments_) : std::nullopt};
+    }
+  }
+
+  std::optional<Assembled> Assemble(std::string_view text) {
+    if (!settings_.has_target) throw StatementError("the file names no target; give one with --mcpu or .amdgcn_target");
+    try {
+      return assembler_.Run(text);
+    } catch (const StatementError& error) {
+      const std::string message = fmt::format("{}: '{}' on {}", error.what(), text.substr(0, 200), program_.target.gpu->name);
+      throw InstructionError(program_.sources.Error(preprocessor_.location(), message), statements_read_);
+    }
+  }
+
+  uint64_t Add(const Operation* op) {
+    if (++instructions_ > kMaxInstructions) throw StatementError("there are more than 16 million instructions");
+    if (pending_) CheckAnnotationFits(*pending_, *op);
+    return layout_.AddInstruction(op);
+  }
+
+  void Resolve(const Symbolic& symbolic) {
+    Instruction& instruction = program_.instructions[program_.InstructionAt(symbolic.address)];
+    Operation& op = program_.operations[instruction.op->id];
+    const Resolved resolved = assembler_.Resolve(symbolic.expression, symbolic.address + 4);
+    instruction.has_symbol = resolved.names_label;
+    instruction.pc_relative = resolved.pc_relative;
+    if (op.flow != Flow::kBranch && op.flow != Flow::kConditionalBranch && op.flow != Flow::kCall) {
+      op.constants[symbolic.source] = resolved.value;
+    } else if (!resolved.value) {
+      throw program_.sources.Error(instruction.location, fmt::format("the label '{}' is not defined", resolved.undefined));
+    } else if (resolved.names_label) {
+      op.constants[0] = resolved.value;
+    } else {
+      op.immediate = static_cast<int32_t>(*resolved.value);
+    }
+  }
+
+  const ReadOptions& options_;
+  const TextSettings& settings_;
+  Program& program_;
+  CodeLayout layout_{[this] { return Place(); }};
+  Assembler assembler_{program_.target, settings_.features, layout_};
+  Preprocessor preprocessor_{program_.sources, options_.include_directories, assembler_};
+  absl::flat_hash_map<std::string, Cached> cache_;
+  std::vector<Symbolic> symbolic_;
+  std::vector<DescriptorBlock> descriptors_;
+  bool open_block_ = false;
+  SourceLocation block_location_;
+  std::optional<Annotation> pending_;
+  SourceLocation pending_location_;
+  std::string last_label_;
+  uint64_t assignments_ = 0;
+  uint64_t statements_read_ = 0;
+  size_t instructions_ = 0;
+};
+
+}  // namespace
+
+void ReadText(const ReadOptions& options, const TextSettings& settings, Program& program) {
+  TextReader(options, settings, program).Read();
+}
+
+}  // namespace wavecnt

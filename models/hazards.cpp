@@ -1,0 +1,77 @@
+#include "models/hazards.h"
+
+#include <algorithm>
+
+#include "models/hazard_patterns.h"
+
+namespace wavecnt {
+
+const HazardInfo kSoftClauseHazard = {
+    "soft-clause", Rule::kMissingNop, Families::Range(Family::kGfx8, Family::kGfx101),
+    "with XNACK on or unspecified, a run of memory instructions may be replayed whole, so no member may write what "
+    "another reads, and no store may follow its loads",
+    "LLVM GCNHazardRecognizer"};
+const HazardInfo kMaskWriteHazard = {
+    "mask-write", Rule::kMissingWaitAlu, {Family::kGfx11},
+    "in wave64, an SGPR that a VALU has read as a lane mask is written and then read before the write lands",
+    "LLVM GCNHazardRecognizer; Mesa ACO"};
+const HazardInfo kSgprReadHazard = {
+    "sgpr-read", Rule::kMissingWaitAlu, {Family::kGfx12},
+    "an SGPR pair that a VALU has ever read is written and then read before the write lands",
+    "RDNA4 ISA; LLVM AMDGPUWaitSGPRHazards; Mesa ACO"};
+const HazardInfo kPartialForwardingHazard = {
+    "partial-forwarding", Rule::kMissingWaitAlu, {Family::kGfx11},
+    "in wave64, a VALU reads two fresh results with a scalar write of EXEC between them",
+    "LLVM GCNHazardRecognizer; Mesa ACO"};
+const HazardInfo kExpertResultHazard = {
+    "expert-valu", Rule::kMissingWaitAlu, {Family::kGfx12, Family::kGfx125},
+    "in expert scheduling mode, a memory instruction or export uses a VGPR that a VALU has not finished with",
+    "LLVM SIInsertWaitcnts"};
+const HazardInfo kExpertSourceHazard = {
+    "expert-source", Rule::kMissingWaitAlu, {Family::kGfx12, Family::kGfx125},
+    "in expert scheduling mode, a VGPR is written before a memory instruction has read it", "LLVM SIInsertWaitcnts"};
+
+std::vector<const Hazard*> HazardsOf(const Target& target) {
+  std::vector<const Hazard*> hazards;
+  for (const std::span<const Hazard> table : {GcnHazards(), MatrixHazards(), RdnaHazards()}) {
+    for (const Hazard& hazard : table) {
+      const bool applies = hazard.applies == nullptr || hazard.applies(target);
+      if (applies && hazard.info.families.Has(target.family())) hazards.push_back(&hazard);
+    }
+  }
+  return hazards;
+}
+
+std::vector<const HazardInfo*> AllHazardInfo() {
+  std::vector<const HazardInfo*> all = {&kSoftClauseHazard};
+  for (const std::span<const Hazard> table : {GcnHazards(), MatrixHazards(), RdnaHazards()}) {
+    for (const Hazard& hazard : table) all.push_back(&hazard.info);
+  }
+  all.insert(all.end(), {&kMaskWriteHazard, &kPartialForwardingHazard, &kSgprReadHazard, &kExpertResultHazard,
+                         &kExpertSourceHazard});
+  return all;
+}
+
+int Progress(Spacing spacing, const Operation& op, Family family) {
+  const int nop_states = op.Is(Special::kNop) ? (op.immediate & (family >= Family::kGfx9 ? 15 : 7)) + 1 : 0;
+  switch (spacing) {
+    case Spacing::kWaitStates:
+      return std::max(nop_states, 1);
+    case Spacing::kValus:
+      return op.IsValu() ? 1 : 0;
+    case Spacing::kNops:
+      return nop_states;
+    case Spacing::kSgprWrites:
+      return (op.IsValu() || op.IsSalu()) && std::ranges::any_of(op.operands, pattern::WritesScalar) ? 1 : 0;
+    case Spacing::kNothing:
+      break;
+  }
+  return 0;
+}
+
+bool AwaitsValuResults(const Operation& op) {
+  return op.IsVmem() || op.IsLds() || op.unit == Unit::kExport || op.events.Has(Event::kMessageReturn) ||
+         op.waits[Counter::kVaVdst] == 0;
+}
+
+}  // namespace wavecnt

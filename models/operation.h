@@ -1,0 +1,320 @@
+// What one instruction does, as a flat record. Statements with the same text share one record, and nothing
+// that reads it needs a mnemonic.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "models/counters.h"
+#include "models/enum_set.h"
+#include "models/registers.h"
+
+namespace wavecnt {
+
+enum class Unit : uint8_t {
+  kUnknown,  // A word that could not be decoded.
+  kControl,  // The SOPP format: branches, waits, nops, messages.
+  kScalarAlu,
+  kVectorAlu,
+  kScalarMemory,
+  kVectorMemory,
+  kLds,
+  kParamLoad,
+  kExport,
+};
+
+enum class Flow : uint8_t {
+  kNext,
+  kBranch,
+  kConditionalBranch,
+  kCall,
+  kIndirectCall,
+  kIndirectJump,
+  kRelativeJump,  // s_add_pc_i64
+  kEnd,
+  kUnmodelled,  // The fork and join stack of early GCN.
+};
+
+// Instructions that some rule singles out.
+enum class Special : uint8_t {
+  kNone,
+  kNop,
+  kVectorNop,
+  kVectorMove,
+  kLdsNop,
+  kWait,
+  kDelay,
+  kClause,
+  kBarrier,
+  kBarrierSignal,
+  kBarrierWait,
+  kMessage,
+  kTraceData,
+  kSetRegister,
+  kGetRegister,
+  kSetVskip,
+  kReturnFromException,
+  kDenormMode,
+  kSetPriority,
+  kSleep,
+  kSetVgprMsb,
+  kIndexOn,
+  kIndexMode,
+  kIndexOff,
+  kCodeEnd,
+  kReadLane,
+  kReadFirstLane,
+  kWriteLane,
+  kDivFmas,
+  kDoubleFma,
+  kAccRead,
+  kAccWrite,
+  kAsyncBarrierArrive,
+  kTimer,
+};
+
+enum class Trait : uint8_t {
+  // Vector memory formats.
+  kBuffer,
+  kImage,
+  kFlatFormat,  // flat_*, global_* and scratch_*
+  kGenericFlat,
+  kScratch,
+  kNonSequentialAddress,
+  kPointSample,
+  // What a memory instruction does. An atomic is neither a load nor a store.
+  kLoad,
+  kStore,
+  kAtomic,
+  kFloatAtomic,
+  kLoadsToLds,
+  kTouchesLds,
+  kTwoOffsets,
+  kGds,
+  kAddsThreadId,
+  kWriteback,
+  kInvalidate,
+  kTensor,
+  // ALU.
+  kTranscendental,
+  kDouble,
+  kWideInteger,
+  kQuarterRate,
+  kScalarFloat,
+  kDpp,
+  kDual,
+  kDot,
+  kMfma,
+  kWmma,
+  kXdl,
+  kSparse,
+  kScaled,
+  kPermuteLanes,
+  kCarryIn,
+  kCompare,
+  kCompareToExec,
+  kPartialWrite,
+  kInterpolate,
+  kRelative,  // Adds M0 to a register number.
+  kReadsZeroFlag,         // vccz or execz as data.
+  kReadsLdsDirect,        // lds_direct as data.
+  kReadsFlatScratchBase,  // src_flat_scratch_base as data.
+};
+using Traits = EnumSet<Trait>;
+
+// The things that a counter counts. models/queues.h says which counter, and in what order.
+enum class Event : uint8_t {
+  kLoad,
+  kSample,
+  kBvh,
+  kStore,
+  kFlatLoad,
+  kFlatStore,
+  kFlatLds,
+  kLds,
+  kGds,
+  kScalarMemory,
+  kMessage,
+  kMessageReturn,
+  kBarrierResult,
+  kParamLoad,
+  kAsyncLoad,
+  kAsyncStore,
+  kTensor,
+  // These last until the sources have been read.
+  kExportColor,
+  kExportPosition,
+  kExportParameter,
+  kExportPrimitive,
+  kExportDualSource,
+  kGdsSources,
+  kStoreData,
+  kVectorTranslation,
+  kScalarTranslation,
+  // These matter only in expert scheduling mode.
+  kLdsSources,
+  kFlatSources,
+  kBufferSources,
+  kXdlResult,
+  kTranscendentalResult,
+  kDoubleResult,
+  kValuResult,
+};
+using Events = EnumSet<Event>;
+inline constexpr size_t kEventCount = Index(Event::kValuResult) + 1;
+
+// How far a memory instruction's coherence bits reach.
+enum class Scope : uint8_t { kNone, kWorkgroup, kDevice, kSystem };
+
+enum class Role : uint8_t {
+  kDestination,
+  kSource0,
+  kSource1,
+  kSource2,
+  kExtraSource,  // A sparse index or a scale.
+  kLaneMask,
+  kCarryOut,
+  kOldValue,  // The part of a destination that is kept.
+  kAddress,
+  kData,
+  kDescriptor,
+  kOffset,
+  kState,  // EXEC, M0, SCC or FLAT_SCRATCH, without being named.
+};
+using Roles = EnumSet<Role>;
+
+enum class Half : uint8_t { kBoth, kLow, kHigh };
+
+// The field of s_set_vgpr_msb, or the bit of s_set_gpr_idx_on, that applies to an operand.
+enum class Bank : uint8_t { kSource0, kSource1, kSource2, kDestination, kNone };
+
+// A register that is both read and written appears twice.
+struct Operand {
+  RegisterRange registers;
+  Role role = Role::kState;
+  bool written = false;
+  bool implicit = false;
+  bool indexed = false;  // An unknown amount is added to the register number.
+  Half half = Half::kBoth;
+  Bank bank = Bank::kNone;
+};
+
+// The arithmetic of the scalar instructions whose values are followed.
+enum class ScalarFunction : uint8_t {
+  kUnknown,
+  kMove,
+  kConditionalMove,
+  kSelect,
+  kGetPc,
+  kAdd,
+  kAddCarry,
+  kSubtract,
+  kSubtractBorrow,
+  kMultiply,
+  kMultiplyHigh,
+  kMinimum,
+  kMaximum,
+  kAbsolute,
+  kNot,
+  kAnd,
+  kOr,
+  kXor,
+  kAndNot,
+  kOrNot,
+  kShiftLeft,
+  kShiftRight,
+  kShiftAdd,
+  kExtractField,
+  kExtendByte,
+  kExtendShort,
+  kCountOnes,
+  kEqual,
+  kNotEqual,
+  kLess,
+  kLessEqual,
+  kGreater,
+  kGreaterEqual,
+  kBitClear,
+  kBitSet,
+};
+
+struct ScalarAction {
+  ScalarFunction function = ScalarFunction::kUnknown;
+  bool is_signed = false;
+  bool wide = false;
+};
+
+// What a conditional branch tests. It is taken when the register is zero, or when it is not.
+enum class Condition : uint8_t { kNone, kSccZero, kSccSet, kVccZero, kVccSet, kExecZero, kExecSet, kDebugger };
+
+struct Operation {
+  Unit unit = Unit::kUnknown;
+  Flow flow = Flow::kNext;
+  Special special = Special::kNone;
+  Condition condition = Condition::kNone;
+  Scope scope = Scope::kNone;
+  WaitForm wait_form = WaitForm::kNone;
+  Counter wait_counter = Counter::kLoad;  // Of a WaitForm::kSingle.
+  ScalarAction action;
+  uint8_t size = 4;    // In bytes.
+  uint8_t passes = 0;  // Of a matrix instruction; a pass is four cycles.
+  uint8_t dwords = 0;  // Moved by a memory instruction, for each lane.
+  uint16_t opcode = 0;
+  uint32_t id = 0;        // Dense within a program, for tables of derived facts.
+  int32_t immediate = 0;  // The 16-bit field of a scalar instruction, or a memory instruction's offset.
+  Traits traits;
+  Events events;
+  Waits waits;  // Performed before the instruction itself.
+  std::array<std::optional<int64_t>, 2> constants;  // Sources 0 and 1, where they are numbers.
+  absl::InlinedVector<Operand, 5> operands;
+
+  bool Has(Trait trait) const { return traits.Has(trait); }
+  bool Is(Special wanted) const { return special == wanted; }
+  bool IsValu() const { return unit == Unit::kVectorAlu; }
+  bool IsSalu() const { return unit == Unit::kScalarAlu; }
+  bool IsVmem() const { return unit == Unit::kVectorMemory; }
+  bool IsSmem() const { return unit == Unit::kScalarMemory; }
+  bool IsLds() const { return unit == Unit::kLds; }
+  bool IsCall() const { return flow == Flow::kCall || flow == Flow::kIndirectCall; }
+
+  bool Touches(RegisterRange range, bool written) const {
+    for (const Operand& operand : operands) {
+      if (operand.written == written && operand.registers.Overlaps(range)) return true;
+    }
+    return false;
+  }
+  bool Reads(RegisterRange range) const { return Touches(range, false); }
+  bool Writes(RegisterRange range) const { return Touches(range, true); }
+
+  // The first operand in this role; empty if there is none.
+  RegisterRange Find(Role role) const {
+    for (const Operand& operand : operands) {
+      if (operand.role == role) return operand.registers;
+    }
+    return {};
+  }
+};
+
+// The operand of s_setreg and s_getreg.
+struct HardwareRegister {
+  static constexpr int kMode = 1;
+  static constexpr int kSchedulingMode = 26;
+
+  explicit HardwareRegister(const Operation& op)
+      : id(op.immediate & 63), offset((op.immediate >> 6) & 31), width(((op.immediate >> 11) & 31) + 1) {}
+  bool Covers(int bit) const { return offset <= bit && bit < offset + width; }
+
+  int id;
+  int offset;
+  int width;
+};
+
+// s_sendmsg(MSG_DEALLOC_VGPRS). Before gfx11 its number means something else.
+inline bool DeallocatesVgprs(const Target& target, const Operation& op) {
+  return target.AtLeast(Family::kGfx11) && op.Is(Special::kMessage) && (op.immediate & 0xff) == 3;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,72 @@
+// Which counter each event is counted on, which events finish in order, and which registers they hold meanwhile.
+// The verifier and the simulator share these facts and nothing else.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "models/counters.h"
+#include "models/operation.h"
+#include "models/target.h"
+
+namespace wavecnt {
+
+// Wave state, set by s_setreg, that changes what must be waited for.
+struct WaveMode {
+  bool expert_scheduling : 1 = false;
+  bool multi_group_replay : 1 = false;
+  bool operator==(const WaveMode&) const = default;
+};
+
+inline constexpr Events kSourceEvents = Events::Range(Event::kExportColor, Event::kBufferSources);
+inline constexpr Events kAluEvents = Events::Range(Event::kXdlResult, Event::kValuResult);
+inline constexpr Events kExpertEvents = Events::Range(Event::kLdsSources, Event::kValuResult);
+inline constexpr Events kTranslationEvents = {Event::kVectorTranslation, Event::kScalarTranslation};
+
+struct Queue {
+  Counter counter = Counter::kLoad;
+  uint8_t capacity = 0;  // The counter's maximum. An instruction that would exceed it is held at issue.
+  Events in_order_with;  // Includes the event itself; empty if it finishes in any order.
+
+  bool ordered() const { return !in_order_with.empty(); }
+};
+
+class QueueModel {
+ public:
+  // `memory_ordered` is the MEM_ORDERED bit of the kernel's descriptor.
+  QueueModel(const Target& target, bool memory_ordered);
+
+  const Target& target() const { return target_; }
+  const Queue& operator[](Event event) const { return queues_[Index(event)]; }
+
+  // The events that a callee may find in flight on entry.
+  Events CallerEvents() const;
+
+  // Whether `op` must not make the access `operand` while `event` is still to write that register.
+  // `pending_half` is the part that the event writes.
+  bool ResultBlocks(Event event, Half pending_half, bool point_sample, const Operation& op,
+                    const Operand& operand) const;
+
+ private:
+  Target target_;
+  std::array<Queue, kEventCount> queues_;
+};
+
+// The registers that such an event of the caller's may hold.
+std::span<const RegisterRange> CallerRegisters(Event event);
+
+inline Events EventsInMode(const Operation& op, WaveMode mode) {
+  return mode.expert_scheduling ? op.events : op.events - kExpertEvents;
+}
+
+// The events that the hardware lets finish, unasked, before it issues `op`.
+Events ImplicitlyFinished(const Operation& op, WaveMode mode);
+
+// Whether the operand is written, or may still be read, until `event` finishes.
+bool Holds(Event event, const Operand& operand);
+
+// Whether `op` must not write a register that `event` has yet to read.
+bool SourceBlocks(Event event, const Operation& op, WaveMode mode);
+
+}  // namespace wavecnt

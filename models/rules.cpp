@@ -1,0 +1,27 @@
+#include "models/rules.h"
+
+#include <array>
+
+namespace wavecnt {
+
+std::string_view RuleName(Rule rule) {
+  static constexpr std::array<std::string_view, Index(Rule::kUnchecked) + 1> kNames = {
+      "missing-wait",   "missing-wait-alu", "missing-nop",       "writeback-wait",      "invalidate-wait",
+      "lds-dma-wait",   "barrier-wait",     "missing-delay-alu", "redundant-delay-alu", "redundant-wait",
+      "excessive-wait", "loop-wait",        "redundant-nop",     "unchecked"};
+  return kNames[Index(rule)];
+}
+
+std::optional<Rule> FindRule(std::string_view name) {
+  for (const Rule rule : kAllRules) {
+    if (RuleName(rule) == name) return rule;
+  }
+  return std::nullopt;
+}
+
+std::string_view SeverityName(Severity severity) {
+  static constexpr std::array<std::string_view, 4> kNames = {"note", "perf", "warning", "error"};
+  return kNames[Index(severity)];
+}
+
+}  // namespace wavecnt

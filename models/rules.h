@@ -1,0 +1,39 @@
+// The rules that a finding can name. Their names are part of the interface.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "models/enum_set.h"
+
+namespace wavecnt {
+
+enum class Rule : uint8_t {
+  kMissingWait,
+  kMissingWaitAlu,
+  kMissingNop,
+  kWritebackWait,
+  kInvalidateWait,
+  kLdsDmaWait,
+  kBarrierWait,
+  kMissingDelayAlu,
+  kRedundantDelayAlu,
+  kRedundantWait,
+  kExcessiveWait,
+  kLoopWait,
+  kRedundantNop,
+  kUnchecked,
+};
+using Rules = EnumSet<Rule>;
+
+inline constexpr Rules kAllRules = Rules::Range(Rule::kMissingWait, Rule::kUnchecked);
+inline constexpr Rules kPerfRules = Rules::Range(Rule::kMissingDelayAlu, Rule::kRedundantNop);
+
+enum class Severity : uint8_t { kNote, kPerf, kWarning, kError };
+
+std::string_view RuleName(Rule rule);
+std::optional<Rule> FindRule(std::string_view name);
+std::string_view SeverityName(Severity severity);
+
+}  // namespace wavecnt

@@ -1,0 +1,1 @@
+wavecnt_add_layer(verifier USES wavecnt_kernel)

@@ -1,0 +1,24 @@
+// What every check of one function is given.
+#pragma once
+
+#include <vector>
+
+#include "kernel/program.h"
+#include "verifier/finding.h"
+
+namespace wavecnt {
+
+struct Check {
+  const Program& program;
+  const Function& function;
+  Rules rules;
+
+  // Whether the rule is on, and not silenced at this instruction.
+  bool Wants(Rule rule, uint32_t instruction) const {
+    return rules.Has(rule) && !program.annotation(instruction).ignored.Has(rule);
+  }
+};
+
+using Findings = std::vector<Finding>;
+
+}  // namespace wavecnt

@@ -1,0 +1,175 @@
+#include "verifier/counters/conflicts.h"
+
+#include <fmt/core.h>
+
+#include "models/hazards.h"
+#include "verifier/counters/lds_bytes.h"
+
+namespace wavecnt {
+namespace {
+
+bool ArrivesAtBarrier(const Operation& op) { return op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal); }
+
+bool WritesSharedMemory(const Operation& op) {
+  return op.IsVmem() && op.traits.HasAny({Trait::kStore, Trait::kAtomic}) && !op.Has(Trait::kScratch);
+}
+
+bool Releases(const Operation& op) {
+  return WritesSharedMemory(op) && (op.Has(Trait::kAtomic) || op.scope != Scope::kNone);
+}
+
+std::optional<Conflict> RegisterConflict(const Instruction& instruction, const QueueModel& queues,
+                                         const Pending& pending) {
+  const Operation& op = *instruction.op;
+  std::optional<Conflict> possible;
+  for (const Operand& operand : op.operands) {
+    const bool named = operand.registers.Overlaps(pending.registers);
+    if (!named && !operand.indexed) continue;
+    const bool blocks = pending.hold == Hold::kResult
+                            ? queues.ResultBlocks(pending.event, pending.half, pending.tag != 0, op, operand)
+                            : operand.written && SourceBlocks(pending.event, op, instruction.mode);
+    if (!blocks) continue;
+    if (named) {
+      return Conflict{RuleOf(pending), Severity::kError, Intersection(operand.registers, pending.registers), operand.written};
+    }
+    const int file_end = operand.registers.IsVector() ? kAgpr0 : kSgprCount;
+    if (pending.registers.first > operand.registers.first && pending.registers.first < file_end) {
+      possible = Conflict{Rule::kUnchecked, Severity::kNote, pending.registers, operand.written};
+    }
+  }
+  return possible;
+}
+
+std::optional<Conflict> When(bool applies, const Pending& pending, bool is_error) {
+  if (!applies) return std::nullopt;
+  return Conflict{RuleOf(pending), is_error ? Severity::kError : Severity::kWarning};
+}
+
+std::string_view NounFor(const Pending& pending, const Program& program) {
+  if (pending.producer != kNowhere) {
+    const Operation& op = program.op(pending.producer);
+    if (op.Has(Trait::kWriteback)) return "write-back";
+    if (op.Has(Trait::kAtomic)) return "atomic";
+    if (op.Has(Trait::kStore)) return "store";
+    if (op.IsValu()) return "VALU instruction";
+    if (op.Is(Special::kMessage)) return "message";
+  }
+  if (pending.event == Event::kBarrierResult) return "barrier instruction";
+  if (Events::Range(Event::kExportColor, Event::kExportDualSource).Has(pending.event)) return "export";
+  return "load";
+}
+
+std::string RegisterMessage(const Pending& pending, const Conflict& conflict, std::string_view noun) {
+  const std::string name = RegisterName(conflict.registers);
+  const char* verb = conflict.written ? "written" : "read";
+  if (conflict.rule == Rule::kUnchecked) {
+    return fmt::format("the register index is not known, and {} may be {} while its {} is in flight", name, verb, noun);
+  }
+  if (pending.producer == kNowhere) return fmt::format("{} is {} while the caller's {} may be in flight", name, verb, noun);
+  if (pending.hold == Hold::kResult) return fmt::format("{} is {} while its {} may be in flight", name, verb, noun);
+  if (kTranslationEvents.Has(pending.event)) {
+    return fmt::format("{} is written while an earlier {} that reads it may be replayed", name, noun);
+  }
+  return fmt::format("{} is written while an earlier {} has yet to read it", name, noun);
+}
+
+std::string MessageFor(const Program& program, uint32_t at, const Pending& pending, const Conflict& conflict) {
+  const std::string_view noun = NounFor(pending, program);
+  const Operation& op = program.op(at);
+  const char* subject = ArrivesAtBarrier(op) ? "barrier" : op.IsLds() ? "LDS access" : op.Has(Trait::kAtomic) ? "atomic" : "store";
+  switch (pending.hold) {
+    case Hold::kCounter:
+      return fmt::format("the function returns while {} {} may be in flight", pending.producer == kNowhere ? "the caller's" : "its", noun);
+    case Hold::kScratchStore:
+      return "the VGPRs and scratch memory are freed while a store to scratch may be in flight";
+    case Hold::kWriteback:
+      return fmt::format("this {} can overtake a cache write-back", subject);
+    case Hold::kAcquire:
+      return fmt::format("this invalidate can overtake the {} that acquires", noun);
+    case Hold::kLdsAccess:
+      return "the barrier is reached while an LDS access may be in flight";
+    case Hold::kDma:
+      if (conflict.severity == Severity::kError) return "this touches bytes of LDS that a direct load may still be writing";
+      return fmt::format("this {} is reached before any wait for a direct load to LDS", subject);
+    default:
+      return RegisterMessage(pending, conflict, noun);
+  }
+}
+
+std::string NoteFor(const Program& program, const QueueModel& queues, const Pending& pending) {
+  const Queue& queue = queues[pending.event];
+  const std::string_view counter = CounterName(program.target.family(), queue.counter);
+  if (pending.producer == kNowhere) return fmt::format("the calling convention leaves it to the callee to drain {}", counter);
+  if (pending.event == Event::kFlatLds) {
+    return fmt::format("a flat address may lie in LDS, so it also counts on {}; --flat-is-global says that none does", counter);
+  }
+  if (!queue.ordered()) return fmt::format("it finishes in any order on {}", counter);
+  if (pending.younger == 0) return fmt::format("nothing younger follows it on {}", counter);
+  return fmt::format("{} younger operation{} it on {}", pending.younger, pending.younger == 1 ? " follows" : "s follow", counter);
+}
+
+}  // namespace
+
+Rule RuleOf(const Pending& pending) {
+  switch (pending.hold) {
+    case Hold::kWriteback:
+      return Rule::kWritebackWait;
+    case Hold::kAcquire:
+      return Rule::kInvalidateWait;
+    case Hold::kLdsAccess:
+      return Rule::kBarrierWait;
+    case Hold::kDma:
+    case Hold::kOverdueDma:
+    case Hold::kNoDmaYet:
+      return Rule::kLdsDmaWait;
+    default:
+      return kExpertEvents.Has(pending.event) ? Rule::kMissingWaitAlu : Rule::kMissingWait;
+  }
+}
+
+std::optional<Conflict> FindConflict(const Program& program, const QueueModel& queues, uint32_t at,
+                                     const Pending& pending, bool dma_overdue) {
+  const Instruction& instruction = program.instructions[at];
+  const Operation& op = *instruction.op;
+  switch (pending.hold) {
+    case Hold::kResult:
+    case Hold::kSource:
+      return RegisterConflict(instruction, queues, pending);
+    case Hold::kCounter:
+      return When(instruction.transfer == Transfer::kReturn, pending, true);
+    case Hold::kScratchStore:
+      return When(DeallocatesVgprs(program.target, op), pending, true);
+    case Hold::kWriteback:
+      return When(WritesSharedMemory(op) || ArrivesAtBarrier(op), pending, Releases(op));
+    case Hold::kAcquire:
+      return When(op.Has(Trait::kInvalidate), pending, false);
+    case Hold::kLdsAccess:
+      return When(ArrivesAtBarrier(op), pending, false);
+    case Hold::kDma: {
+      const bool touches = op.Has(Trait::kTouchesLds);
+      const bool proven = touches && ProvablySameLdsBytes(program, pending.producer, at);
+      return When(proven || (dma_overdue && (touches || ArrivesAtBarrier(op) || Releases(op))), pending, proven);
+    }
+    case Hold::kOverdueDma:
+    case Hold::kNoDmaYet:
+      break;
+  }
+  return std::nullopt;
+}
+
+Finding DescribeConflict(const Program& program, const QueueModel& queues, uint32_t at, const Pending& pending,
+                         const Conflict& conflict) {
+  Finding finding = {.rule = conflict.rule,
+                     .severity = conflict.severity,
+                     .instruction = at,
+                     .producer = pending.producer,
+                     .registers = conflict.registers,
+                     .message = MessageFor(program, at, pending, conflict),
+                     .producer_note = NoteFor(program, queues, pending)};
+  if (conflict.rule == Rule::kMissingWaitAlu) {
+    finding.hazard = kAluEvents.Has(pending.event) ? kExpertResultHazard.name : kExpertSourceHazard.name;
+  }
+  return finding;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,30 @@
+// Which entries in flight an instruction must wait for, and under which rule.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "verifier/counters/in_flight.h"
+#include "verifier/finding.h"
+
+namespace wavecnt {
+
+struct Conflict {
+  Rule rule = Rule::kMissingWait;
+  Severity severity = Severity::kError;
+  RegisterRange registers = {};
+  bool written = false;
+};
+
+// The rule that an entry is kept for.
+Rule RuleOf(const Pending& pending);
+
+// `dma_overdue` says whether the state also holds a Hold::kOverdueDma.
+std::optional<Conflict> FindConflict(const Program& program, const QueueModel& queues, uint32_t at,
+                                     const Pending& pending, bool dma_overdue);
+
+// The finding, without its repair.
+Finding DescribeConflict(const Program& program, const QueueModel& queues, uint32_t at, const Pending& pending,
+                         const Conflict& conflict);
+
+}  // namespace wavecnt

@@ -1,0 +1,182 @@
+#include "verifier/counters/in_flight.h"
+
+#include <algorithm>
+
+#include "verifier/walk.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr uint8_t kWaitHasPassed = 1;
+
+uint8_t BarrierTag(const Operation& op) { return static_cast<uint8_t>(op.immediate); }
+
+// The first direct load on a path is overdue, and so is one that is issued again before any wait on its counter.
+void AddDma(Pending dma, InFlight& state) {
+  dma.hold = Hold::kDma;
+  const auto before = std::ranges::find(state, dma.Key(), &Pending::Key);
+  Pending overdue = before == state.end() ? dma : *before;
+  const bool came_round = before != state.end();
+  overdue.hold = Hold::kOverdueDma;
+  if (std::erase_if(state, [](const Pending& p) { return p.hold == Hold::kNoDmaYet; }) > 0) {
+    overdue.younger = 0;
+    JoinInFlight(state, {overdue});
+  } else if (came_round) {
+    JoinInFlight(state, {overdue});
+  }
+  PutEntry(state, dma);
+}
+
+bool MayAcquire(const Operation& op) {
+  return op.IsVmem() && !op.Has(Trait::kLoadsToLds) &&
+         (op.Has(Trait::kAtomic) || (op.Has(Trait::kLoad) && op.scope != Scope::kNone));
+}
+
+}  // namespace
+
+bool JoinInFlight(InFlight& into, const InFlight& from) {
+  return JoinEntries(into, from, [](Pending& kept, const Pending& other) {
+    bool changed = other.younger < kept.younger;
+    if (changed) {
+      kept.younger = other.younger;
+      kept.producer = other.producer;
+    }
+    for (size_t counter = 0; counter < kCompletionCounters; ++counter) {
+      changed = changed || other.witnesses[counter] < kept.witnesses[counter];
+      kept.witnesses[counter] = std::min(kept.witnesses[counter], other.witnesses[counter]);
+    }
+    return changed;
+  });
+}
+
+InFlightRules::InFlightRules(const Program& program, const Function& function)
+    : program_(program), function_(function), queues_(program.target, function.memory_ordered()) {}
+
+InFlight InFlightRules::OnEntry() const {
+  InFlight state;
+  if (program_.traits.Has(Trait::kLoadsToLds)) state.push_back({.hold = Hold::kNoDmaYet});
+  if (!function_.callable) return state;
+  for (const Event event : queues_.CallerEvents()) {
+    state.push_back({.event = event});
+    const Hold hold = kSourceEvents.Has(event) ? Hold::kSource : Hold::kResult;
+    for (const RegisterRange registers : CallerRegisters(event)) {
+      state.push_back({.registers = registers, .event = event, .hold = hold});
+    }
+  }
+  return state;
+}
+
+bool InFlightRules::IsRetiredBy(const Pending& pending, const Waits& waits) const {
+  if (pending.hold == Hold::kNoDmaYet) return false;
+  if (waits[queues_[pending.event].counter] <= pending.younger) return true;
+  if (pending.hold == Hold::kLdsAccess) {
+    // Within one compute unit, an LDS access that has read its sources is ahead of any other wave's.
+    const bool one_unit = !function_.descriptor || !function_.descriptor->workgroup_processor_mode;
+    return one_unit && waits[Counter::kVmVsrc] == 0;
+  }
+  if (pending.hold != Hold::kSource) return false;
+  for (size_t counter = 0; counter < kCompletionCounters; ++counter) {
+    if (waits[static_cast<Counter>(counter)] < pending.witnesses[counter]) return true;
+  }
+  return false;
+}
+
+void InFlightRules::Wait(const Waits& waits, InFlight& state) const {
+  if (waits.empty()) return;
+  std::erase_if(state, [&](const Pending& pending) { return IsRetiredBy(pending, waits); });
+  if (!program_.traits.Has(Trait::kLoadsToLds)) return;
+  InFlight passed;
+  std::erase_if(state, [&](Pending pending) {
+    if (pending.hold != Hold::kDma || !waits.counters().Has(queues_[pending.event].counter)) return false;
+    pending.tag = kWaitHasPassed;
+    JoinInFlight(passed, {pending});
+    return true;
+  });
+  JoinInFlight(state, passed);
+}
+
+void InFlightRules::Before(uint32_t at, InFlight& state) const {
+  const Instruction& instruction = program_.instructions[at];
+  const Operation& op = *instruction.op;
+  // Code that is not known may have waited, and is reported as unchecked.
+  if (op.unit == Unit::kUnknown) state.clear();
+  Wait(op.waits, state);
+  if (!program_.target.AtLeast(Family::kGfx12)) return;
+  const Events finished = ImplicitlyFinished(op, instruction.mode);
+  std::erase_if(state, [&](const Pending& pending) {
+    const bool barrier_done = op.Is(Special::kBarrierWait) && pending.registers == Registers(kScc) && pending.tag == BarrierTag(op);
+    return barrier_done || finished.Has(pending.event);
+  });
+}
+
+void InFlightRules::CountWitnesses(Events events, Pending& source) const {
+  for (const Event event : events) {
+    const size_t counter = Index(queues_[event].counter);
+    if (counter < kCompletionCounters && source.witnesses[counter] < 64) ++source.witnesses[counter];
+  }
+}
+
+void InFlightRules::Advance(uint32_t at, InFlight& state) const {
+  const Instruction& instruction = program_.instructions[at];
+  const Operation& op = *instruction.op;
+  if (instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kUnknown) {
+    Wait(Waits::Zero(kCallCounters), state);
+  }
+  const Events events = EventsInMode(op, instruction.mode);
+  if (events.empty()) return;
+  const int counts = op.Has(Trait::kScaled) ? 2 : 1;
+  const bool reads_memory = op.traits.HasAny({Trait::kLoad, Trait::kAtomic}) && !op.IsSmem();
+  for (Pending& pending : state) {
+    if (pending.hold == Hold::kNoDmaYet || !queues_[pending.event].in_order_with.HasAny(events)) continue;
+    pending.younger = static_cast<uint8_t>(pending.younger + counts);
+    if (pending.hold == Hold::kSource) CountWitnesses(events, pending);
+  }
+  std::erase_if(state, [&](const Pending& pending) {
+    // An invalidate belongs to the latest access that could be an acquire. A plain load can be one too.
+    const bool returns_nothing = pending.event == Event::kStore || pending.event == Event::kFlatStore;
+    const bool superseded = pending.hold == Hold::kAcquire && (MayAcquire(op) || (reads_memory && returns_nothing));
+    return superseded || pending.younger >= queues_[pending.event].capacity;
+  });
+}
+
+void InFlightRules::AddEntries(uint32_t at, InFlight& state) const {
+  const Instruction& instruction = program_.instructions[at];
+  const Operation& op = *instruction.op;
+  const Events events = EventsInMode(op, instruction.mode);
+  for (const Event event : events) {
+    for (const Operand& operand : op.operands) {
+      if (!Holds(event, operand)) continue;
+      Pending pending = {.registers = operand.registers, .event = event, .hold = Hold::kSource, .producer = at};
+      if (operand.written) {
+        pending.hold = Hold::kResult;
+        pending.half = operand.half;
+        pending.tag = op.Is(Special::kBarrierSignal) ? BarrierTag(op) : static_cast<uint8_t>(op.Has(Trait::kPointSample));
+      } else {
+        CountWitnesses(events, pending);
+      }
+      PutEntry(state, pending);
+    }
+    AddMarks(at, event, state);
+  }
+}
+
+void InFlightRules::AddMarks(uint32_t at, Event event, InFlight& state) const {
+  const Operation& op = program_.op(at);
+  const auto mark = [&](bool wanted, Hold hold) {
+    if (wanted) PutEntry(state, {.event = event, .hold = hold, .producer = at});
+  };
+  const bool lone_invalidate = op.Has(Trait::kInvalidate) && !op.Has(Trait::kWriteback);
+  mark(function_.callable && kCallCounters.Has(queues_[event].counter) && !lone_invalidate, Hold::kCounter);
+  if (kSourceEvents.Has(event) || event == Event::kFlatLds) return;
+  mark(event == Event::kFlatStore || (event == Event::kStore && op.Has(Trait::kScratch)), Hold::kScratchStore);
+  mark(op.Has(Trait::kWriteback), Hold::kWriteback);
+  mark(MayAcquire(op), Hold::kAcquire);
+  mark(op.Has(Trait::kTouchesLds), Hold::kLdsAccess);
+  if (op.Has(Trait::kLoadsToLds)) AddDma({.event = event, .producer = at}, state);
+}
+
+void InFlightRules::Follow(Edge edge, InFlight& state) {
+  if (edge.taken) std::erase_if(state, [](const Pending& pending) { return kTranslationEvents.Has(pending.event); });
+}
+
+}  // namespace wavecnt

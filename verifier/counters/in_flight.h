@@ -1,0 +1,88 @@
+// What may be in flight at one point, over all paths to it.
+//
+// The state is a set of entries, each a thing that an unfinished event holds: a register it will write, a register it
+// has yet to read, or just its place on a counter. An entry carries `younger`, the fewest events of its own in-order
+// class that were issued after it on any path. A wait for N retires it if N <= younger; an event that finishes in any
+// order keeps younger at 0, so only a wait for 0 does. At the counter's capacity it is retired with no wait.
+//
+// States join by union, taking the smaller count. There are finitely many entries and counts, so the lattice is finite.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "kernel/program.h"
+#include "models/queues.h"
+
+namespace wavecnt {
+
+enum class Hold : uint8_t {
+  kResult,
+  kSource,
+  kCounter,  // Only its place, which a callable function must give up before it returns.
+  kScratchStore,
+  kWriteback,
+  kAcquire,  // It may be the access that the next invalidate belongs to.
+  kLdsAccess,
+  kDma,         // A direct load to LDS; each instruction has its own entry.
+  kOverdueDma,  // ... that is the first on its path, or that its loop has come round to with no wait.
+  kNoDmaYet,    // No event: some path from the entry has issued no direct load.
+};
+
+// The first counters, up to kKm, are the ones that count whole operations.
+inline constexpr size_t kCompletionCounters = Index(Counter::kKm) + 1;
+
+struct Pending {
+  RegisterRange registers = {};
+  Event event = Event::kLoad;
+  Hold hold = Hold::kCounter;
+  Half half = Half::kBoth;
+  uint8_t tag = 0;  // A result: whether a point sample, or which barrier. A direct load: whether a wait has passed.
+  uint8_t younger = 0;
+  // Of a source: how many operations on each counter read their sources no sooner. Once one is done, it is free.
+  std::array<uint8_t, kCompletionCounters> witnesses = {};
+  uint32_t producer = kNowhere;  // kNowhere for the caller.
+
+  std::pair<uint64_t, uint32_t> Key() const {
+    return {uint64_t{registers.first} << 48 | uint64_t{registers.count} << 32 | Index(event) << 24 | Index(hold) << 16 |
+                Index(half) << 8 | tag,
+            hold == Hold::kDma ? producer : 0};
+  }
+};
+
+using InFlight = std::vector<Pending>;
+
+bool JoinInFlight(InFlight& into, const InFlight& from);
+
+// How instructions change the state.
+class InFlightRules {
+ public:
+  InFlightRules(const Program& program, const Function& function);
+
+  const QueueModel& queues() const { return queues_; }
+
+  InFlight OnEntry() const;
+  bool IsRetiredBy(const Pending& pending, const Waits& waits) const;
+  void Wait(const Waits& waits, InFlight& state) const;
+
+  // The instruction's own waits, and the hardware's. They act before it touches any register.
+  void Before(uint32_t at, InFlight& state) const;
+
+  // Counts the instruction against what is already in flight. AddEntries then puts its own entries in.
+  void Advance(uint32_t at, InFlight& state) const;
+  void AddEntries(uint32_t at, InFlight& state) const;
+
+  static void Follow(Edge edge, InFlight& state);
+
+ private:
+  void AddMarks(uint32_t at, Event event, InFlight& state) const;
+  void CountWitnesses(Events events, Pending& source) const;
+
+  const Program& program_;
+  const Function& function_;
+  QueueModel queues_;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,13 @@
+// Which bytes of LDS an instruction touches, in the rare case that the straight code before it proves that.
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/program.h"
+
+namespace wavecnt {
+
+// `dma` is a direct load to LDS and `access` a ds_* instruction.
+bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access);
+
+}  // namespace wavecnt

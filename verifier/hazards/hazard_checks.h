@@ -1,0 +1,47 @@
+// The checks behind missing-nop, missing-wait-alu and the delay rules.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "models/hazards.h"
+#include "verifier/check.h"
+
+namespace wavecnt {
+
+// The rows of the hazard tables that one program can meet, and what each of its operations is to them.
+class HazardTable {
+ public:
+  struct Parts {
+    uint64_t produces = 0;  // A bit for each row.
+    uint64_t consumes = 0;
+  };
+
+  explicit HazardTable(const Program& program);
+
+  bool empty() const { return rows_.empty(); }
+  const Hazard& row(size_t index) const { return *rows_[index]; }
+  Parts parts(const Operation& op) const { return {parts_[op.id].produces & live_, parts_[op.id].consumes & live_}; }
+
+ private:
+  std::vector<const Hazard*> rows_;
+  std::vector<Parts> parts_;
+  uint64_t live_ = 0;
+};
+
+void CheckHazardTable(const Check& check, const HazardTable& table, Findings& findings);
+void CheckSoftClauses(const Check& check, Findings& findings);
+void CheckSgprHazards(const Check& check, Findings& findings);
+void CheckPartialForwarding(const Check& check, Findings& findings);
+void CheckDelays(const Check& check, Findings& findings);
+
+inline Finding HazardFinding(const HazardInfo& hazard, uint32_t consumer, uint32_t producer, RegisterRange registers) {
+  return {.rule = hazard.rule,
+          .instruction = consumer,
+          .producer = producer,
+          .registers = registers,
+          .hazard = hazard.name,
+          .message = std::string(hazard.cause)};
+}
+
+}  // namespace wavecnt

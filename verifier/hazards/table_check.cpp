@@ -1,0 +1,204 @@
+// Follows every open row of the hazard tables along all paths, keeping the shortest distance.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "kernel/text/scan.h"
+#include "verifier/hazards/hazard_checks.h"
+#include "verifier/walk.h"
+
+namespace wavecnt {
+namespace {
+
+bool Matches(const HazardSide& side, const Operation& op) {
+  return side.when(op) && (side.operand == nullptr || std::ranges::any_of(op.operands, side.operand));
+}
+
+struct Open {
+  RegisterRange registers;
+  uint8_t row = 0;
+  uint8_t markers = 0;
+  uint8_t elapsed = 0;
+  uint32_t kind = 0;  // Keeps apart the producers that the row treats differently.
+  uint32_t producer = 0;
+
+  std::pair<uint64_t, uint32_t> Key() const {
+    return {uint64_t{registers.first} << 32 | uint64_t{registers.count} << 16 | uint64_t{row} << 8 | markers, kind};
+  }
+};
+
+class TableStepper {
+ public:
+  using State = std::vector<Open>;
+
+  TableStepper(const Check& check, const HazardTable& table)
+      : check_(check), table_(table), family_(check.program.target.family()) {}
+
+  static State Entry() { return {}; }
+
+  static bool Join(State& into, const State& from) {
+    return JoinEntries(into, from, [](Open& kept, const Open& other) {
+      if (other.elapsed >= kept.elapsed) return false;
+      kept = other;
+      return true;
+    });
+  }
+
+  void Step(uint32_t at, State& state, Findings& findings) const {
+    const Instruction& instruction = check_.program.instructions[at];
+    const Operation& op = *instruction.op;
+    const HazardTable::Parts parts = table_.parts(op);
+    if (!state.empty()) {
+      if (!op.waits.empty()) Wait(op.waits, state);
+      if (parts.consumes != 0) Consume(at, parts.consumes, state, findings);
+      Pass(op, state);
+      // What a callee leaves open is not known: compilers do not look across a call either.
+      if (op.unit == Unit::kUnknown || instruction.transfer == Transfer::kCall) state.clear();
+    }
+    for (uint64_t rows = parts.produces; rows != 0; rows &= rows - 1) Produce(at, std::countr_zero(rows), state);
+  }
+
+ private:
+  OpenHazard View(const Open& open) const { return {&check_.program.op(open.producer), open.elapsed, open.markers}; }
+
+  void Wait(const Waits& waits, State& state) const {
+    std::erase_if(state, [&](const Open& open) {
+      const Hazard& row = table_.row(open.row);
+      return row.wait != nullptr && waits.Covers(row.wait(View(open)));
+    });
+  }
+
+  void Pass(const Operation& op, State& state) const {
+    bool marked = false;
+    auto kept = state.begin();
+    for (Open open : state) {
+      const Hazard& row = table_.row(open.row);
+      open.elapsed = static_cast<uint8_t>(open.elapsed + Progress(row.spacing, op, family_));
+      if (open.elapsed >= row.distance) continue;
+      if (row.marker != nullptr && open.markers < 2 && row.marker(op)) {
+        ++open.markers;
+        marked = true;
+      }
+      if (row.cleared_by == nullptr || !row.cleared_by(op, View(open))) *kept++ = open;
+    }
+    state.erase(kept, state.end());
+    if (!marked) return;
+    // Entries that differed only in their markers may now be twins.
+    std::ranges::sort(state, {}, [](const Open& open) { return std::pair(open.Key(), open.elapsed); });
+    state.erase(std::ranges::unique(state, {}, &Open::Key).begin(), state.end());
+  }
+
+  void Produce(uint32_t at, int index, State& state) const {
+    const Operation& op = check_.program.op(at);
+    const Hazard& row = table_.row(static_cast<size_t>(index));
+    const uint32_t coarse_kind = Index(op.unit) << 2 | (op.Has(Trait::kTranscendental) ? 2 : 0) | (op.Has(Trait::kLoad) ? 1 : 0);
+    Open open = {.registers = {}, .row = static_cast<uint8_t>(index), .kind = row.distance_for != nullptr ? op.id : coarse_kind, .producer = at};
+    if (row.producer.operand == nullptr) {
+      PutEntry(state, open);
+      return;
+    }
+    for (const Operand& operand : op.operands) {
+      if (!row.producer.operand(operand)) continue;
+      open.registers = operand.registers;
+      PutEntry(state, open);
+    }
+  }
+
+  struct Shortfall {
+    Open open;
+    RegisterRange registers;
+    int needed = 0;
+    int missing() const { return needed - open.elapsed; }
+  };
+
+  Shortfall Measure(const Open& open, const Operation& consumer) const {
+    const Hazard& row = table_.row(open.row);
+    const auto needed = [&](const Operand& operand) {
+      if (row.distance_for == nullptr) return row.distance;
+      return row.distance_for({family_, check_.program.op(open.producer), consumer, operand});
+    };
+    Shortfall worst = {open, {}};
+    if (row.needs_marker && open.markers == 0) return worst;
+    if (row.consumer.operand == nullptr) return {open, {}, needed({})};
+    for (const Operand& operand : consumer.operands) {
+      if (!operand.registers.Overlaps(open.registers) || !row.consumer.operand(operand)) continue;
+      if (needed(operand) > worst.needed) worst = {open, Intersection(operand.registers, open.registers), needed(operand)};
+    }
+    return worst;
+  }
+
+  // The worst first, since its cure may cover the rest.
+  void Consume(uint32_t at, uint64_t rows, State& state, Findings& findings) const {
+    for (;;) {
+      Shortfall worst;
+      for (const Open& open : state) {
+        if ((rows >> open.row & 1) == 0) continue;
+        const Shortfall shortfall = Measure(open, check_.program.op(at));
+        if (shortfall.missing() > worst.missing() && check_.Wants(table_.row(open.row).info.rule, at)) worst = shortfall;
+      }
+      if (worst.missing() <= 0) return;
+      findings.push_back(Describe(at, worst));
+      Cure(worst.open, findings.back().repair, state);
+    }
+  }
+
+  Finding Describe(uint32_t at, const Shortfall& shortfall) const {
+    const Hazard& row = table_.row(shortfall.open.row);
+    Finding finding = HazardFinding(row.info, at, shortfall.open.producer, shortfall.registers);
+    Repair& repair = finding.repair;
+    finding.producer_note = "the hazard opens here";
+    if (row.wait != nullptr) {
+      repair.waits = row.wait(View(shortfall.open));
+    } else if (!row.instructions.empty()) {
+      const std::string source = RegisterName(check_.program.op(at).Find(Role::kSource0));
+      for (std::string_view rest = row.instructions; !rest.empty();) {
+        repair.instructions.push_back(fmt::format(fmt::runtime(TakeUntil(rest, '\n')), source));
+      }
+    } else {
+      const bool counts_valus = row.spacing == Spacing::kValus;
+      (counts_valus ? repair.vector_nops : repair.wait_states) = shortfall.missing();
+      finding.producer_note = fmt::format("needs {} {}{} after this, and the shortest path has {}", shortfall.needed,
+                                          counts_valus ? "VALU instruction" : "wait state", shortfall.needed == 1 ? "" : "s",
+                                          shortfall.open.elapsed);
+    }
+    return finding;
+  }
+
+  void Cure(const Open& cured, const Repair& repair, State& state) const {
+    if (!repair.waits.empty()) Wait(repair.waits, state);
+    if (!repair.instructions.empty()) std::erase_if(state, [&](const Open& open) { return open.row == cured.row; });
+    Operation nop;
+    nop.unit = repair.vector_nops > 0 ? Unit::kVectorAlu : Unit::kControl;
+    nop.special = repair.vector_nops > 0 ? Special::kVectorNop : Special::kNop;
+    for (int count = repair.wait_states + repair.vector_nops; count > 0; --count) Pass(nop, state);
+  }
+
+  const Check& check_;
+  const HazardTable& table_;
+  Family family_;
+};
+
+}  // namespace
+
+HazardTable::HazardTable(const Program& program) : rows_(HazardsOf(program.target)) {
+  Parts all;
+  parts_.reserve(program.operations.size());
+  for (const Operation& op : program.operations) {
+    Parts& parts = parts_.emplace_back();
+    for (size_t index = 0; index < rows_.size() && op.unit != Unit::kUnknown; ++index) {
+      if (Matches(rows_[index]->producer, op)) parts.produces |= uint64_t{1} << index;
+      if (Matches(rows_[index]->consumer, op)) parts.consumes |= uint64_t{1} << index;
+    }
+    all.produces |= parts.produces;
+    all.consumes |= parts.consumes;
+  }
+  live_ = all.produces & all.consumes;
+  if (live_ == 0) rows_.clear();
+}
+
+void CheckHazardTable(const Check& check, const HazardTable& table, Findings& findings) {
+  if (!table.empty()) Walker<TableStepper>(check, table).Run(findings);
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,74 @@
+// Runs a check that is written as a step over one instruction, to a fixed point.
+//
+// A step that finds a fault goes on as if it had been cured, so that one fault is reported once. A cure only removes
+// from the state, so whatever is reported is a fault of the code as it stands, and the cures together leave none.
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include "kernel/flow/dataflow.h"
+#include "verifier/check.h"
+
+namespace wavecnt {
+
+// `Stepper` is a problem for Solve, with `Step(uint32_t instruction, State&, Findings&)` in place of Transfer.
+template <typename Stepper>
+class Walker : public Stepper {
+ public:
+  template <typename... Arguments>
+  explicit Walker(const Check& check, Arguments&&... arguments)
+      : Stepper(check, std::forward<Arguments>(arguments)...),
+        function_(check.function),
+        found_(check.function.blocks.size()) {}
+
+  // A block's last visit is the one with its final state, so only that one's findings are kept.
+  void Transfer(const Block& block, typename Stepper::State& state) {
+    Findings& found = found_[static_cast<size_t>(&block - function_.blocks.data())];
+    found.clear();
+    for (uint32_t at = block.begin; at < block.end; ++at) this->Step(at, state, found);
+  }
+
+  void Run(Findings& findings) {
+    Solve(function_, *this);
+    for (Findings& found : found_) std::ranges::move(found, std::back_inserter(findings));
+  }
+
+ private:
+  const Function& function_;
+  std::vector<Findings> found_;
+};
+
+// Joins states that are sets of entries. `merge(into, from)` handles two with the same `Key()` and says if it changed.
+template <typename Entries, typename Merge>
+bool JoinEntries(Entries& into, const Entries& from, const Merge& merge) {
+  bool changed = false;
+  const auto key = [](const auto& entry) { return entry.Key(); };
+  const auto known = std::ssize(into);
+  if (!from.empty()) std::ranges::sort(into, {}, key);
+  for (const auto& entry : from) {
+    const auto end = into.begin() + known;
+    const auto twin = std::ranges::lower_bound(into.begin(), end, entry.Key(), {}, key);
+    if (twin != end && twin->Key() == entry.Key()) {
+      changed = merge(*twin, entry) || changed;
+    } else {
+      into.push_back(entry);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+// Adds an entry in place of any with the same key.
+template <typename Entries>
+void PutEntry(Entries& entries, const typename Entries::value_type& entry) {
+  const auto twin = std::ranges::find(entries, entry.Key(), [](const auto& other) { return other.Key(); });
+  if (twin == entries.end()) {
+    entries.push_back(entry);
+  } else {
+    *twin = entry;
+  }
+}
+
+}  // namespace wavecnt
