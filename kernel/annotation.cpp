@@ -135,6 +135,17 @@ ArgumentSetting ParseArgumentSetting(std::string_view text) {
   return {std::string(name), static_cast<uint64_t>(*value)};
 }
 
+std::optional<Annotation> TakeOperationKeys(Annotation& annotation) {
+  Annotation taken;
+  std::swap(taken.taken, annotation.taken);
+  std::swap(taken.hit, annotation.hit);
+  std::swap(taken.latency, annotation.latency);
+  std::swap(taken.conflicts, annotation.conflicts);
+  taken.ignored = annotation.ignored;
+  const bool any = taken.taken || taken.hit || taken.latency || taken.conflicts || !taken.ignored.empty();
+  return any ? std::optional(taken) : std::nullopt;
+}
+
 void CheckAnnotationFits(const Annotation& annotation, const Operation& op) {
   if (annotation.taken && op.flow != Flow::kConditionalBranch) {
     throw StatementError("taken= belongs on a conditional branch");

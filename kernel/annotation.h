@@ -54,6 +54,9 @@ bool ParseAnnotation(std::string_view comment, Annotation& annotation);
 RegisterSetting ParseRegisterSetting(std::string_view text);
 ArgumentSetting ParseArgumentSetting(std::string_view text);
 
+// Moves out the keys that are about a branch or a memory instruction, with a copy of the ignored rules.
+std::optional<Annotation> TakeOperationKeys(Annotation& annotation);
+
 // Refuses a key that means nothing on this instruction.
 void CheckAnnotationFits(const Annotation& annotation, const Operation& op);
 

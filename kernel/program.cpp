@@ -1,5 +1,8 @@
 #include "kernel/program.h"
 
+#include <fnmatch.h>
+#include <llvm/Demangle/Demangle.h>
+
 #include <algorithm>
 
 namespace wavecnt {
@@ -14,6 +17,8 @@ int NamingRank(const Label& label) {
 }
 
 }  // namespace
+
+std::string Demangled(const std::string& name) { return name.starts_with("_Z") ? llvm::demangle(name) : name; }
 
 const Operation* Program::Add(Operation op) {
   op.id = static_cast<uint32_t>(operations.size());
@@ -33,6 +38,20 @@ uint32_t Program::Following(uint32_t instruction) const {
   const bool follows =
       next < instructions.size() && SameSection(instructions[next].address, instructions[instruction].address);
   return follows ? next : kNowhere;
+}
+
+uint32_t Program::FallThrough(uint32_t instruction) const {
+  const uint32_t next = Following(instruction);
+  return next == kNowhere || instructions[next].is_declared ? kNowhere : next;
+}
+
+std::vector<uint32_t> Program::FunctionsMatching(const std::string& glob) const {
+  const auto matches = [&](const std::string& name) { return name == glob || fnmatch(glob.c_str(), name.c_str(), 0) == 0; };
+  std::vector<uint32_t> found;
+  for (uint32_t index = 0; index < functions.size(); ++index) {
+    if (matches(functions[index].name) || matches(Demangled(functions[index].name))) found.push_back(index);
+  }
+  return found;
 }
 
 const Label* Program::LabelOf(uint32_t instruction) const {

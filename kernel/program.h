@@ -42,11 +42,12 @@ struct Instruction {
   uint32_t annotation = 0;
   Transfer transfer = Transfer::kNext;
   WaveMode mode;
-  bool is_target : 1 = false;     // A label or a jump leads here.
+  bool is_target : 1 = false;     // A jump leads here, or a function starts here.
+  bool is_declared : 1 = false;   // A symbol, a descriptor or an annotation says that a function starts here.
   bool is_data : 1 = false;       // Written as numbers, not as a mnemonic.
   bool inside_data : 1 = false;   // ... and not at the start of its statement.
   bool has_symbol : 1 = false;    // An operand is an address, written with a symbol.
-  bool pc_relative : 1 = false;   // ... with @rel32 or the like, so that its addend counts bytes from an s_getpc.
+  bool pc_relative : 1 = false;   // ... relative to itself, so that its addend counts bytes from an s_getpc.
 
   uint32_t SectionOffset() const { return static_cast<uint32_t>(address); }
   uint64_t NextAddress() const { return address + op->size; }
@@ -114,6 +115,9 @@ struct Function {
   bool memory_ordered() const { return !descriptor || descriptor->memory_ordered; }
 };
 
+// A C++ name as its author wrote it; any other name as it is.
+std::string Demangled(const std::string& name);
+
 struct Program {
   Program() = default;
   Program(Program&&) = default;  // Instructions point into `operations`, so it cannot be copied.
@@ -142,8 +146,14 @@ struct Program {
   // kNowhere if that is inside an instruction or past the last of its section.
   uint32_t InstructionAt(uint64_t address) const;
 
-  // The one that `instruction` falls through to, or kNowhere at the end of its section.
+  // The one after `instruction`, or kNowhere at the end of its section.
   uint32_t Following(uint32_t instruction) const;
+
+  // The same, but kNowhere too where another function is declared: what runs off its end does not go on.
+  uint32_t FallThrough(uint32_t instruction) const;
+
+  // `glob` is a shell pattern, matched against each name as it is written and as it is demangled.
+  std::vector<uint32_t> FunctionsMatching(const std::string& glob) const;
 
   // The label that best names the instruction, if it has one.
   const Label* LabelOf(uint32_t instruction) const;

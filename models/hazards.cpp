@@ -31,25 +31,39 @@ const HazardInfo kExpertSourceHazard = {
     "expert-source", Rule::kMissingWaitAlu, {Family::kGfx12, Family::kGfx125},
     "in expert scheduling mode, a VGPR is written before a memory instruction has read it", "LLVM SIInsertWaitcnts"};
 
-std::vector<const Hazard*> HazardsOf(const Target& target) {
-  std::vector<const Hazard*> hazards;
+namespace {
+
+std::vector<const Hazard*> AllRows() {
+  std::vector<const Hazard*> rows;
   for (const std::span<const Hazard> table : {GcnHazards(), MatrixHazards(), RdnaHazards()}) {
-    for (const Hazard& hazard : table) {
-      const bool applies = hazard.applies == nullptr || hazard.applies(target);
-      if (applies && hazard.info.families.Has(target.family())) hazards.push_back(&hazard);
-    }
+    for (const Hazard& row : table) rows.push_back(&row);
   }
-  return hazards;
+  return rows;
+}
+
+}  // namespace
+
+std::vector<const Hazard*> HazardsOf(const Target& target) {
+  std::vector<const Hazard*> rows = AllRows();
+  std::erase_if(rows, [&](const Hazard* row) {
+    return !row->info.families.Has(target.family()) || (row->applies != nullptr && !row->applies(target));
+  });
+  return rows;
 }
 
 std::vector<const HazardInfo*> AllHazardInfo() {
   std::vector<const HazardInfo*> all = {&kSoftClauseHazard};
-  for (const std::span<const Hazard> table : {GcnHazards(), MatrixHazards(), RdnaHazards()}) {
-    for (const Hazard& hazard : table) all.push_back(&hazard.info);
-  }
+  for (const Hazard* row : AllRows()) all.push_back(&row->info);
   all.insert(all.end(), {&kMaskWriteHazard, &kPartialForwardingHazard, &kSgprReadHazard, &kExpertResultHazard,
                          &kExpertSourceHazard});
   return all;
+}
+
+const Hazard* FindHazardRow(const HazardInfo& info) {
+  for (const Hazard* row : AllRows()) {
+    if (&row->info == &info) return row;
+  }
+  return nullptr;
 }
 
 int Progress(Spacing spacing, const Operation& op, Family family) {

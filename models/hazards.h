@@ -73,6 +73,7 @@ std::span<const Hazard> RdnaHazards();
 
 std::vector<const Hazard*> HazardsOf(const Target& target);
 std::vector<const HazardInfo*> AllHazardInfo();
+const Hazard* FindHazardRow(const HazardInfo& info);
 
 // How far `op` moves a hazard along.
 int Progress(Spacing spacing, const Operation& op, Family family);

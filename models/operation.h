@@ -278,6 +278,8 @@ struct Operation {
   bool IsVmem() const { return unit == Unit::kVectorMemory; }
   bool IsSmem() const { return unit == Unit::kScalarMemory; }
   bool IsLds() const { return unit == Unit::kLds; }
+  bool IsPadding() const { return Is(Special::kWait) || Is(Special::kNop) || Is(Special::kVectorNop) || Is(Special::kDelay); }
+  bool HasBranchOffset() const { return flow == Flow::kBranch || flow == Flow::kConditionalBranch || flow == Flow::kCall; }
   bool IsCall() const { return flow == Flow::kCall || flow == Flow::kIndirectCall; }
 
   bool Touches(RegisterRange range, bool written) const {

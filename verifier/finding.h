@@ -1,6 +1,7 @@
 // A fault, and what cures it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -23,6 +24,15 @@ struct Repair {
 
   bool empty() const {
     return waits.empty() && wait_states == 0 && vector_nops == 0 && instructions.empty() && delays.empty();
+  }
+
+  // Makes this cure what `other` does too.
+  void Merge(const Repair& other) {
+    waits.Require(other.waits);
+    wait_states = std::max(wait_states, other.wait_states);
+    vector_nops = std::max(vector_nops, other.vector_nops);
+    if (other.instructions.size() > instructions.size()) instructions = other.instructions;
+    for (const DelayId id : other.delays) MergeDelayId(delays, id);
   }
 };
 

@@ -24,14 +24,6 @@ void CheckFunction(const Check& check, const HazardTable& table, Findings& findi
   }
 }
 
-// The same fault, reached through another caller or another function, may need more.
-void MergeRepair(Repair& into, const Repair& from) {
-  into.waits.Require(from.waits);
-  into.wait_states = std::max(into.wait_states, from.wait_states);
-  into.vector_nops = std::max(into.vector_nops, from.vector_nops);
-  for (const DelayId id : from.delays) MergeDelayId(into.delays, id);
-}
-
 }  // namespace
 
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules) {
@@ -49,7 +41,8 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
     if (distinct.empty() || key(distinct.back()) != key(finding)) {
       distinct.push_back(std::move(finding));
     } else {
-      MergeRepair(distinct.back().repair, finding.repair);
+      // The same fault, reached through another caller or another function, may need more.
+      distinct.back().repair.Merge(finding.repair);
       distinct.back().severity = std::max(distinct.back().severity, finding.severity);
     }
   }

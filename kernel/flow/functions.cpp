@@ -18,7 +18,7 @@ class FunctionFinder {
   void Run() {
     MarkDeclaredEntries();
     for (uint32_t index = 0; index < size_; ++index) {
-      if (declared_[index] || called_[index]) AddFunction(index);
+      if (program_.instructions[index].is_declared || called_[index]) AddFunction(index);
     }
     AddUndeclaredEntries();
     std::ranges::sort(program_.functions, {}, &Function::entry);
@@ -37,11 +37,11 @@ class FunctionFinder {
         descriptors_[label.instruction] = found->second;
         label.is_function = true;
       }
-      if (label.is_function) declared_[label.instruction] = true;
+      if (label.is_function) program_.instructions[label.instruction].is_declared = true;
     }
     for (uint32_t index = 0; index < size_; ++index) {
       const Instruction& instruction = program_.instructions[index];
-      if (program_.annotation(index).kernel || program_.annotation(index).callable) declared_[index] = true;
+      if (program_.annotation(index).kernel || program_.annotation(index).callable) program_.instructions[index].is_declared = true;
       const bool calls = instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
       if (calls && instruction.target != kNowhere) called_[instruction.target] = true;
     }
@@ -52,7 +52,7 @@ class FunctionFinder {
     bool in_declared = false;
     for (uint32_t index = 0; index < size_; ++index) {
       const bool opens_section = index == 0 || program_.Following(index - 1) == kNowhere;
-      in_declared = declared_[index] || (in_declared && !opens_section);
+      in_declared = program_.instructions[index].is_declared || (in_declared && !opens_section);
       if (reached_[index] || program_.op(index).Is(Special::kCodeEnd)) continue;
       const Label* label = program_.LabelOf(index);
       const bool is_named = label != nullptr && !label->name.starts_with(".L") && !program_.instructions[index].is_data;
@@ -63,7 +63,8 @@ class FunctionFinder {
 
   void AddFunction(uint32_t entry) {
     Function& function = program_.functions.emplace_back();
-    function.blocks = BuildGraph(program_, entry, declared_);
+    program_.instructions[entry].is_target = true;
+    function.blocks = BuildGraph(program_, entry);
     for (const Block& block : function.blocks) {
       std::fill(reached_.begin() + block.begin, reached_.begin() + block.end, true);
     }
@@ -82,10 +83,10 @@ class FunctionFinder {
   void RecogniseTailCalls(const Function& function) {
     const uint32_t entry = function.entry();
     if (!EndsSomewhereWith(function, Transfer::kUnknown) || function.descriptor || program_.annotation(entry).kernel ||
-        !(declared_[entry] || called_[entry]) || EndsSomewhereWith(function, Transfer::kEnd)) {
+        !(program_.instructions[entry].is_declared || called_[entry]) || EndsSomewhereWith(function, Transfer::kEnd)) {
       return;
     }
-    for (uint32_t at = program_.Following(entry); at != kNowhere && !declared_[at]; at = program_.Following(at)) {
+    for (uint32_t at = entry; at != kNowhere; at = program_.FallThrough(at)) {
       if (!reached_[at] && !program_.op(at).Is(Special::kCodeEnd) && !program_.op(at).Is(Special::kNop)) return;
     }
     for (const Block& block : function.blocks) {
@@ -131,7 +132,6 @@ class FunctionFinder {
 
   Program& program_;
   uint32_t size_;
-  std::vector<bool> declared_ = std::vector<bool>(size_);
   std::vector<bool> called_ = std::vector<bool>(size_);
   std::vector<bool> reached_ = std::vector<bool>(size_);
   absl::flat_hash_map<uint32_t, const Descriptor*> descriptors_;

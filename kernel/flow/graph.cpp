@@ -12,8 +12,7 @@ constexpr size_t kMostCopiedInstructions = 8'000'000;
 
 class GraphBuilder {
  public:
-  GraphBuilder(Program& program, const std::vector<bool>& starts_function)
-      : program_(program), starts_function_(starts_function) {}
+  explicit GraphBuilder(Program& program) : program_(program) {}
 
   std::vector<Block> Build(uint32_t entry) {
     BlockAt(0, entry);
@@ -30,16 +29,11 @@ class GraphBuilder {
     int depth = 0;
   };
 
-  uint32_t FallThrough(uint32_t instruction) const {
-    const uint32_t next = program_.Following(instruction);
-    return next == kNowhere || starts_function_[next] ? kNowhere : next;
-  }
-
   uint32_t BlockAt(uint32_t context, uint32_t first) {
     const auto [found, is_new] = known_.try_emplace({context, first}, static_cast<uint32_t>(blocks_.size()));
     if (!is_new) return found->second;
     uint32_t last = first;
-    while (program_.instructions[last].transfer == Transfer::kNext && FallThrough(last) != kNowhere &&
+    while (program_.instructions[last].transfer == Transfer::kNext && program_.FallThrough(last) != kNowhere &&
            !program_.instructions[last + 1].is_target) {
       ++last;
     }
@@ -68,13 +62,13 @@ class GraphBuilder {
       AddEdge(block, current.caller, current.resume, true);
     } else if (transfer == Transfer::kSubroutineCall) {
       if (current.depth == kDeepestSubroutine || copied_ > kMostCopiedInstructions) return;
-      contexts_.push_back({context, FallThrough(last), instruction.op->Find(Role::kDestination), current.depth + 1});
+      contexts_.push_back({context, program_.FallThrough(last), instruction.op->Find(Role::kDestination), current.depth + 1});
       AddEdge(block, static_cast<uint32_t>(contexts_.size()) - 1, instruction.target, true);
     } else {
       const bool comes_back = transfer == Transfer::kUnknown &&
                               (instruction.op->IsCall() || instruction.op->flow == Flow::kConditionalBranch);
       if (transfer == Transfer::kNext || transfer == Transfer::kConditional || transfer == Transfer::kCall || comes_back) {
-        AddEdge(block, context, FallThrough(last), false);
+        AddEdge(block, context, program_.FallThrough(last), false);
       }
       if (transfer == Transfer::kBranch || transfer == Transfer::kConditional) {
         AddEdge(block, context, instruction.target, true);
@@ -111,7 +105,6 @@ class GraphBuilder {
   }
 
   Program& program_;
-  const std::vector<bool>& starts_function_;
   std::vector<Block> blocks_;
   std::vector<uint32_t> context_of_;
   std::vector<Context> contexts_{1};
@@ -121,8 +114,8 @@ class GraphBuilder {
 
 }  // namespace
 
-std::vector<Block> BuildGraph(Program& program, uint32_t entry, const std::vector<bool>& starts_function) {
-  return GraphBuilder(program, starts_function).Build(entry);
+std::vector<Block> BuildGraph(Program& program, uint32_t entry) {
+  return GraphBuilder(program).Build(entry);
 }
 
 }  // namespace wavecnt

@@ -57,7 +57,7 @@ class Assembler : public Symbols {
   bool IsDefined(std::string_view name) override;
   Deferred Defer(std::string_view expression);
 
-  // `place` is the address of the literal that holds the value.
+  // `place` is the address of the literal that holds the value, or 0 if it is not for a literal.
   Resolved Resolve(Deferred expression, uint64_t place) const;
 
   // Whether the statement would mean something else if a symbol in it were set again.

@@ -13,7 +13,8 @@ class Evaluator {
 
   Resolved Run(const llvm::MCExpr& expression, uint64_t place) {
     result_.value = Value(expression, 0);
-    result_.pc_relative = specifier_.contains("rel");
+    // A literal that holds a label is relative to its own address, unless it is a difference or says otherwise.
+    result_.pc_relative = place != 0 && result_.names_label && !subtracts_ && !specifier_.starts_with("abs");
     if (specifier_.starts_with("got")) result_.value = std::nullopt;
     if (result_.value) {
       if (result_.pc_relative) *result_.value -= static_cast<int64_t>(place);
@@ -38,6 +39,7 @@ class Evaluator {
     if (const auto* binary = llvm::dyn_cast<llvm::MCBinaryExpr>(&expression)) {
       const std::optional<int64_t> left = Value(*binary->getLHS(), depth + 1);
       const std::optional<int64_t> right = Value(*binary->getRHS(), depth + 1);
+      subtracts_ = subtracts_ || (binary->getOpcode() == llvm::MCBinaryExpr::Sub && specifier_.empty());
       if (!left || !right) return std::nullopt;
       return Fold(*llvm::MCBinaryExpr::create(binary->getOpcode(), Constant(*left), Constant(*right), context_));
     }
@@ -67,6 +69,7 @@ class Evaluator {
   Resolved result_;
   llvm::StringRef specifier_;
   int steps_ = 0;
+  bool subtracts_ = false;
 };
 
 }  // namespace

@@ -196,17 +196,25 @@ class TextReader {
 
   uint64_t Add(const Operation* op) {
     if (++instructions_ > kMaxInstructions) throw StatementError("there are more than 16 million instructions");
+    // What a line of its own says about an operation reaches past any padding, so that a repair does not take it.
+    std::optional<Annotation> later;
+    if (pending_ && op->IsPadding() && pending_location_.line != preprocessor_.location().line) {
+      later = TakeOperationKeys(*pending_);
+    }
     if (pending_) CheckAnnotationFits(*pending_, *op);
-    return layout_.AddInstruction(op);
+    const uint64_t address = layout_.AddInstruction(op);
+    pending_ = std::move(later);
+    return address;
   }
 
   void Resolve(const Symbolic& symbolic) {
     Instruction& instruction = program_.instructions[program_.InstructionAt(symbolic.address)];
     Operation& op = program_.operations[instruction.op->id];
-    const Resolved resolved = assembler_.Resolve(symbolic.expression, symbolic.address + 4);
+    const bool is_literal = !op.HasBranchOffset();
+    const Resolved resolved = assembler_.Resolve(symbolic.expression, is_literal ? symbolic.address + 4 : 0);
     instruction.has_symbol = resolved.names_label;
     instruction.pc_relative = resolved.pc_relative;
-    if (op.flow != Flow::kBranch && op.flow != Flow::kConditionalBranch && op.flow != Flow::kCall) {
+    if (is_literal) {
       op.constants[symbolic.source] = resolved.value;
     } else if (!resolved.value) {
       throw program_.sources.Error(instruction.location, fmt::format("the label '{}' is not defined", resolved.undefined));

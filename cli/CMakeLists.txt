@@ -1,0 +1,8 @@
+wavecnt_add_layer(cli USES wavecnt_api PRIVATE CLI11::CLI11 spdlog::spdlog Threads::Threads)
+target_compile_definitions(wavecnt_cli PRIVATE WAVECNT_VERSION="${PROJECT_VERSION}")
+
+add_executable(wavecnt main.cpp)
+target_link_libraries(wavecnt PRIVATE wavecnt_cli)
+target_link_options(wavecnt PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+set_target_properties(wavecnt PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+install(TARGETS wavecnt)

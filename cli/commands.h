@@ -1,0 +1,52 @@
+// The three commands, once their flags have been read.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/wavecnt.h"
+
+namespace wavecnt {
+
+enum class Exit : uint8_t { kClean = 0, kFault = 1, kBadInput = 2, kUnchecked = 3 };
+
+struct CommonFlags {
+  InputOptions input;
+  std::string output = "-";
+  std::string format = "text";
+};
+
+struct VerifyFlags {
+  std::vector<std::string> paths;
+  Rules rules;
+  Severity fail_on = Severity::kError;
+  unsigned jobs = 0;  // 0 for one on each core.
+};
+
+struct FixFlags {
+  std::string path;
+  Rules rules;
+  bool in_place = false;
+  bool diff = false;
+};
+
+struct SimulateFlags {
+  std::string path;
+  SimulationOptions options;
+  std::string model;
+  std::string replay;
+  std::string issue_log;
+  std::string compare;
+  std::optional<int64_t> max_cycles;
+  bool all_lines = false;
+};
+
+Exit RunVerify(const CommonFlags& common, const VerifyFlags& flags);
+Exit RunFix(const CommonFlags& common, const FixFlags& flags);
+Exit RunSimulate(const CommonFlags& common, const SimulateFlags& flags);
+
+// What these findings alone would exit with.
+Exit ExitFor(const std::vector<FileReport>& files, Severity fail_on);
+
+}  // namespace wavecnt

@@ -1,0 +1,234 @@
+#include "cli/flags.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+
+#include "api/explain.h"
+#include "cli/output.h"
+#include "kernel/text/scan.h"
+
+namespace wavecnt {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+constexpr const char* kExamples = R"(Examples:
+  wavecnt verify-waits --perf build/kernels/
+  wavecnt fix-waits --mcpu=gfx942 --in-place gemm.s
+  wavecnt simulate --trip .Lloop=64 --waves 2 gemm.s
+  wavecnt explain missing-wait
+
+Exit codes: 0 clean, 1 a fault, 2 bad usage or input, 3 some code could not be checked.)";
+
+// llvm-mc takes its long options with one dash too.
+void AcceptSingleDashes(Strings& arguments) {
+  for (std::string& argument : arguments) {
+    if (argument == "--") break;
+    const std::string_view name = std::string_view(argument).substr(0, argument.find('='));
+    if (name == "-mcpu" || name == "-mattr" || name == "-defsym") argument.insert(0, "-");
+    if (name == "--I") argument.erase(0, 1);
+    if (argument.starts_with("-I=")) argument.erase(2, 1);
+  }
+}
+
+// An option that may be repeated, with one value each time.
+template <typename Handle>
+CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::string& type, const std::string& help, const Handle& handle) {
+  const auto each = [name, handle](const Strings& values) {
+    try {
+      for (const std::string& value : values) handle(value);
+    } catch (const StatementError& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  };
+  return command.add_option_function<Strings>(name, each, help)->type_name(type)->allow_extra_args(false);
+}
+
+template <typename Number>
+void AddNumber(CLI::App& command, const std::string& name, int64_t least, int64_t most, Number& target, const std::string& help) {
+  AddRepeated(command, name, "N", help, [=, &target](const std::string& text) {
+    const std::optional<int64_t> value = ParseInteger(text);
+    if (!value || *value < least || *value > most) {
+      throw StatementError(fmt::format("takes a whole number from {} to {}, not '{}'", least, most, text));
+    }
+    target = *value;
+  });
+}
+
+struct RuleChoice {
+  Rules enabled;
+  Rules disabled;
+
+  void AddTo(CLI::App& command) {
+    const auto add = [&](const std::string& name, const std::string& help, Rules& rules) {
+      AddRepeated(command, name, "RULE,...", help, [&rules](const std::string& text) {
+        const std::optional<Rule> rule = FindRule(text);
+        if (!rule) throw StatementError(fmt::format("no rule is named '{}'; `wavecnt explain` lists them", text));
+        rules.Add(*rule);
+      })->delimiter(',');
+    };
+    add("--enable", "Turn rules on", enabled);
+    add("--disable", "Turn rules off", disabled);
+  }
+
+  Rules From(Rules defaults) const {
+    for (const Rule rule : enabled - kCheckedRules) Say(fmt::format("wavecnt: warning: this release does not check {}", RuleName(rule)));
+    return (defaults | enabled) - disabled;
+  }
+};
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.require_subcommand(1)->footer(kExamples)->set_version_flag("--version", "wavecnt " WAVECNT_VERSION);
+    AddVerify();
+    AddFix();
+    AddSimulate();
+    AddLookups();
+  }
+
+  Exit Run(Strings arguments) {
+    AcceptSingleDashes(arguments);
+    std::ranges::reverse(arguments);
+    try {
+      app_.parse(arguments);
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      Say(fmt::format("wavecnt: error: {}; see wavecnt --help", error.what()));
+      return Exit::kBadInput;
+    }
+    return exit_;
+  }
+
+ private:
+  CLI::App& AddCommand(const std::string& name, const std::string& help) {
+    CLI::App& command = *app_.add_subcommand(name, help);
+    ReadOptions& read = common_.input.read;
+    command.add_option("--mcpu", read.mcpu, "The GPU, if not the file's own")->type_name("GPU")->take_last();
+    AddRepeated(command, "--mattr", "+A,-B", "Target features, such as +wavefrontsize64 or -xnack",
+                [&](const std::string& text) { read.mattr += text + ","; });
+    AddRepeated(command, "-I", "DIR", "Search here for included files", [&](const std::string& text) { read.include_directories.push_back(text); });
+    AddRepeated(command, "--defsym", "NAME=VALUE", "Define a symbol", [&](const std::string& text) { read.definitions.push_back(text); });
+    command.add_flag_callback("--flat-is-global", [&] { read.flat_is_global = true; }, "No flat_* address is in LDS or scratch (default before gfx9)");
+    command.add_flag_callback("--no-flat-is-global", [&] { read.flat_is_global = false; }, "A flat_* address may be anywhere (default from gfx9)");
+    command.add_option_function<std::string>("--kernel", [&](const std::string& glob) { common_.input.kernels = glob; }, "Only functions whose names match")->type_name("GLOB");
+    command.add_option("-o", common_.output, "Write here, not to standard output")->type_name("FILE");
+    return command;
+  }
+
+  void AddFormat(CLI::App& command) {
+    command.add_option("--format", common_.format, "The report's format")->check(CLI::IsMember({"text", "json"}));
+  }
+
+  void AddVerify() {
+    CLI::App& command = AddCommand("verify-waits", "Find missing waits, nops and delays on every path");
+    command.add_option("PATH", verify_.paths, "Files or directories; - is standard input")->required();
+    AddFormat(command);
+    command.add_option("--fail-on", fail_on_, "The least severity that exits with 1")->check(CLI::IsMember({"error", "warning", "perf"}));
+    command.add_flag("--perf", perf_, "Turn the perf rules on");
+    rules_.AddTo(command);
+    AddNumber(command, "-j", 1, 1024, verify_.jobs, "Threads (default: one for each core)");
+    command.callback([this] {
+      verify_.fail_on = fail_on_ == "perf" ? Severity::kPerf : fail_on_ == "warning" ? Severity::kWarning : Severity::kError;
+      verify_.rules = rules_.From(perf_ || fail_on_ == "perf" ? kAllRules : kDefaultRules);
+      exit_ = RunVerify(common_, verify_);
+    });
+  }
+
+  void AddFix() {
+    CLI::App& command = AddCommand("fix-waits", "Write the assembly with its faults repaired");
+    command.add_option("FILE", fix_.path, "Assembly text; - is standard input")->required();
+    command.add_flag("--in-place", fix_.in_place, "Replace the file");
+    command.add_flag("--diff", fix_.diff, "Write a patch, not the whole text");
+    rules_.AddTo(command);
+    command.callback([this] {
+      if (fix_.in_place && fix_.path == "-") throw CLI::ValidationError("--in-place needs a file");
+      if (fix_.in_place && !fix_.diff && common_.output != "-") throw CLI::ValidationError("--in-place and -o both say where to write");
+      fix_.rules = rules_.From(kDefaultFixRules);
+      exit_ = RunFix(common_, fix_);
+    });
+  }
+
+  void AddSimulate() {
+    CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
+    SimulationOptions& options = simulate_.options;
+    command.add_option("FILE", simulate_.path, "Assembly text; - is standard input")->required();
+    AddFormat(command);
+    command.add_flag("--all-lines", simulate_.all_lines, "List every line in the text report");
+    AddNumber(command, "--waves", 1, 64, options.waves, "Waves on each SIMD (default: what the descriptor allows)");
+    AddNumber(command, "--simds", 1, 64, options.simds, "SIMDs to use (default: all of the compute unit's)");
+    AddNumber(command, "--workgroup-size", 1, 1024, options.workgroup_size, "Threads that share a barrier");
+    AddRepeated(command, "--trip", "LABEL=N", "A loop's trip count", [&](const std::string& text) { options.trips.push_back(ParseTrip(text)); });
+    AddRepeated(command, "--sgpr", "sN=VALUE", "An SGPR's value on entry", [&](const std::string& text) { options.registers.push_back(ParseRegisterSetting(text)); });
+    AddRepeated(command, "--arg", "NAME=VALUE", "A kernel argument, by name or byte offset",
+                [&](const std::string& text) { options.arguments.push_back(ParseArgumentSetting(text)); });
+    command.add_option("--model", simulate_.model, "JSON that overrides timing parameters")->type_name("FILE");
+    CLI::Option* replay = command.add_option("--replay", simulate_.replay, "CSV of the paths that waves take")->type_name("FILE");
+    command.add_option("--issue-log", simulate_.issue_log, "Write each instruction's issue cycle as CSV")->type_name("FILE");
+    command.add_option("--compare", simulate_.compare, "Show what changes in another version")->type_name("OTHER")->excludes(replay);
+    AddNumber(command, "--seed", 0, INT64_MAX, options.seed, "Try another legal order of completion");
+    command.add_flag("--worst-case", options.worst_case, "Let nothing finish until a wait forces it, to expose stale reads");
+    AddNumber(command, "--max-cycles", 0, INT64_MAX, simulate_.max_cycles, "Exit with 1 if a kernel takes longer");
+    AddNumber(command, "--max-instructions", 1, INT64_MAX, options.max_instructions, "Stop a run here (default: 100 million)");
+    command.callback([this] { exit_ = RunSimulate(common_, simulate_); });
+  }
+
+  static TripCount ParseTrip(const std::string& text) {
+    const size_t equals = text.rfind('=');
+    const std::optional<int64_t> count = equals == std::string::npos ? std::nullopt : ParseInteger(text.substr(equals + 1));
+    if (!count || *count < 1) throw StatementError(fmt::format("takes a label and a count of 1 or more, as .Lloop=64, not '{}'", text));
+    return {text.substr(0, equals), static_cast<uint64_t>(*count)};
+  }
+
+  void AddLookups() {
+    CLI::App& explain = *app_.add_subcommand("explain", "Say what a rule or a hazard means");
+    explain.add_option("RULE", name_, "A rule or a hazard; with none, lists the rules");
+    explain.callback([this] {
+      const std::optional<std::string> text = name_.empty() ? RuleList() : Explain(name_);
+      if (!text) throw CLI::ValidationError(fmt::format("no rule or hazard is named '{}'", name_));
+      Print(*text);
+    });
+    app_.add_subcommand("targets", "List the GPUs")->callback([this] { Print(TargetList()); });
+    CLI::App& model = *app_.add_subcommand("model", "Print a GPU's timing parameters, as --model takes them");
+    model.add_option("GPU", name_, "A name that `wavecnt targets` lists")->required();
+    model.callback([this] {
+      const Gpu* gpu = FindGpu(name_);
+      if (gpu == nullptr) throw CLI::ValidationError(fmt::format("unknown target '{}'", name_));
+      Print(DumpTiming(*gpu));
+    });
+  }
+
+  static std::string RuleList() {
+    std::string list;
+    for (const Rule rule : kCheckedRules) list += std::string(RuleName(rule)) + "\n";
+    return list;
+  }
+
+  void Print(std::string_view text) { exit_ = Succeeded(WriteOutput("-", text)) ? Exit::kClean : Exit::kBadInput; }
+
+  CLI::App app_{"Checks, repairs and times the waits in AMD GPU assembly.", "wavecnt"};
+  CommonFlags common_;
+  VerifyFlags verify_;
+  FixFlags fix_;
+  SimulateFlags simulate_;
+  RuleChoice rules_;
+  std::string fail_on_ = "error";
+  bool perf_ = false;
+  std::string name_;
+  Exit exit_ = Exit::kClean;
+};
+
+}  // namespace
+
+Exit RunCommandLine(std::vector<std::string> arguments) {
+  // A closed pipe or a full quota is then an error from write(), and the temporary file is removed.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  return CommandLine().Run(std::move(arguments));
+}
+
+}  // namespace wavecnt

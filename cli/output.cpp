@@ -1,0 +1,86 @@
+#include "cli/output.h"
+
+#include <fcntl.h>
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "kernel/input_error.h"
+#include "kernel/printable.h"
+
+namespace wavecnt {
+namespace {
+
+spdlog::logger MakeLogger() {
+  spdlog::logger logger("wavecnt", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  logger.set_pattern("%v");
+  return logger;
+}
+
+absl::Status Failure(const std::string& path) {
+  return absl::UnavailableError(InputError(path, 0, "cannot be written: " + std::generic_category().message(errno)).what());
+}
+
+bool WriteAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(written < 0 ? 0 : static_cast<size_t>(written));
+  }
+  return true;
+}
+
+absl::Status WriteThrough(const std::string& path, std::string_view bytes) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) return Failure(path);
+  absl::Status status = WriteAll(descriptor, bytes) ? absl::OkStatus() : Failure(path);
+  close(descriptor);
+  return status;
+}
+
+// `existing` is null for a new file. A link is followed, so that it stays a link.
+absl::Status Replace(const std::string& path, const struct stat* existing, std::string_view bytes) {
+  std::error_code ignored;
+  const std::filesystem::path real = existing == nullptr ? std::filesystem::path(path) : std::filesystem::canonical(path, ignored);
+  if (existing != nullptr && access(path.c_str(), W_OK) != 0) return Failure(path);
+  std::string temporary = real.parent_path() / ".wavecnt-XXXXXX";
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0) return Failure(path);
+  const mode_t mask = umask(0);
+  umask(mask);
+  // Only a privileged user can keep another's ownership; for anyone else the file becomes their own.
+  [[maybe_unused]] const bool owned = existing != nullptr && fchown(descriptor, existing->st_uid, existing->st_gid) == 0;
+  const bool written = fchmod(descriptor, existing != nullptr ? existing->st_mode & 07777 : 0666 & ~mask) == 0 &&
+                       WriteAll(descriptor, bytes) && fsync(descriptor) == 0 && std::rename(temporary.c_str(), real.c_str()) == 0;
+  absl::Status status = written ? absl::OkStatus() : Failure(path);
+  close(descriptor);
+  if (!written) unlink(temporary.c_str());
+  return status;
+}
+
+}  // namespace
+
+void Say(std::string_view line) {
+  static spdlog::logger logger = MakeLogger();
+  logger.info("{}", Printable(line));
+}
+
+bool Succeeded(const absl::Status& status) {
+  if (!status.ok()) Say(std::string(status.message()));
+  return status.ok();
+}
+
+absl::Status WriteOutput(const std::string& path, std::string_view bytes) {
+  if (path == "-" || path == "/dev/stdout") return WriteAll(STDOUT_FILENO, bytes) ? absl::OkStatus() : Failure("<stdout>");
+  struct stat existing = {};
+  if (stat(path.c_str(), &existing) != 0) return Replace(path, nullptr, bytes);
+  return S_ISREG(existing.st_mode) ? Replace(path, &existing, bytes) : WriteThrough(path, bytes);
+}
+
+}  // namespace wavecnt

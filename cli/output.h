@@ -1,0 +1,20 @@
+// Where results and diagnostics go.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <string>
+#include <string_view>
+
+namespace wavecnt {
+
+// One line on standard error.
+void Say(std::string_view line);
+
+// Says what went wrong, if anything did. Returns whether all is well.
+bool Succeeded(const absl::Status& status);
+
+// "-" is standard output. A regular file is replaced whole or not at all, and keeps its mode.
+absl::Status WriteOutput(const std::string& path, std::string_view bytes);
+
+}  // namespace wavecnt

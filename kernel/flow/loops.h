@@ -1,0 +1,48 @@
+// The loops of a program, nested, and the branches that leave them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernel/program.h"
+
+namespace wavecnt {
+
+struct Loop {
+  uint32_t header = 0;  // An instruction.
+  uint32_t parent = kNowhere;
+  uint32_t main_exit = kNowhere;  // The last branch of an iteration that can leave the loop.
+  int depth = 1;
+  bool is_innermost = true;
+};
+
+struct LoopExit {
+  uint32_t loop = kNowhere;  // The innermost one that the branch leaves.
+  bool when_taken = false;
+};
+
+// In an irreducible loop, the header is the first of its entries.
+class Loops {
+ public:
+  explicit Loops(const Program& program);
+
+  const std::vector<Loop>& all() const { return loops_; }
+  const Loop& operator[](uint32_t loop) const { return loops_[loop]; }
+  uint32_t Innermost(uint32_t instruction) const { return innermost_[instruction]; }
+  LoopExit ExitAt(uint32_t instruction) const { return exits_[instruction]; }
+  bool Contains(uint32_t loop, uint32_t instruction) const { return IsWithin(innermost_[instruction], loop); }
+
+  // Its header's label, or its line.
+  std::string Name(const Program& program, uint32_t loop) const;
+
+ private:
+  void AddFunction(const Program& program, const Function& function);
+  bool IsWithin(uint32_t inner, uint32_t outer) const;
+
+  std::vector<Loop> loops_;
+  std::vector<uint32_t> innermost_;
+  std::vector<LoopExit> exits_;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,1 @@
+wavecnt_add_layer(sim USES wavecnt_kernel)

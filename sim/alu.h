@@ -1,0 +1,76 @@
+// When ALU instructions issue, execute and deliver their results.
+//
+// On GCN and CDNA an instruction issues when it can execute. On RDNA it issues into a queue and waits for its operands
+// there, in order, holding up every wave of the SIMD; s_delay_alu makes the wave wait before the queue instead.
+#pragma once
+
+#include <array>
+
+#include "models/delays.h"
+#include "models/timing.h"
+#include "sim/events.h"
+#include "sim/history.h"
+
+namespace wavecnt {
+
+using PipeCycles = std::array<Cycle, kPipeCount>;
+
+struct SimdAlus {
+  struct Queued {
+    Cycle executes = 0;
+    Cause cause = Cause::kValuBusy;  // Why the queue was backed up.
+  };
+
+  Cycle valu_issue = 0;  // When each is next free.
+  Cycle trans_issue = 0;
+  Cycle valu_execute = 0;
+  Cycle matrix = 0;
+  Cycle salu = 0;
+  History<Queued> queue;
+};
+
+struct WaveAlus {
+  std::array<Cycle, kRegisterCount + 32> ready = {};  // For another ALU instruction.
+  std::array<Cycle, kRegisterCount + 32> sent = {};   // When memory instructions have read it.
+  std::array<bool, kScalarRegisterCount> from_valu = {};
+  History<Cycle> valu_done;
+  Cycle all_valus_done = 0;
+  Cycle sgpr_done = 0;  // The latest VALU write of each.
+  Cycle vcc_done = 0;
+  Cycle exec_done = 0;
+  Cycle vcc_issue = 0;
+  Cycle salu_executed = 0;
+  Cycle sources_sent = 0;
+  // When s_delay_alu takes a result to be ready: it counts from issue and does not see the queue.
+  std::array<History<Cycle>, 3> expected;
+};
+
+class AluModel {
+ public:
+  AluModel(const Target& target, const Timing& timing, PipeCycles& busy) : target_(target), timing_(timing), busy_(busy) {}
+
+  // What the wave's own earlier instructions ask of this one.
+  void AwaitOperands(const Instruction& instruction, const WaveAlus& wave, Delayed& delayed) const;
+  static void AwaitDelay(DelayId id, const WaveAlus& wave, Delayed& delayed);
+
+  // What the waves of the SIMD ask of an ALU instruction.
+  void AwaitPipe(const Operation& op, const SimdAlus& simd, Delayed& delayed) const;
+
+  // Returns when the result is done.
+  Cycle IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAlus& simd) const;
+  void IssueSalu(const Operation& op, Cycle now, WaveAlus& wave, SimdAlus& simd) const;
+
+ private:
+  bool HasQueue() const { return timing_.valu_queue > 0; }
+  Cycle Rate(const Operation& op) const;
+  Cycle OperandsReady(const Operation& op, const WaveAlus& wave) const;
+  void AwaitAluCounters(const Waits& waits, const WaveAlus& wave, Delayed& delayed) const;
+  void AwaitByCounter(const Instruction& instruction, const WaveAlus& wave, Delayed& delayed) const;
+  void AwaitByRegister(const Operation& op, const WaveAlus& wave, Delayed& delayed) const;
+
+  const Target& target_;
+  const Timing& timing_;
+  PipeCycles& busy_;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,264 @@
+#include "sim/compute_unit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "models/hazards.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr int kRanksPerPriority = 1 << 24;
+constexpr int kHighestPriority = 3;
+constexpr Cycle kSleepCycles = 64;
+
+bool UsesMemoryPipe(const Operation& op) { return op.IsVmem() || op.IsSmem() || op.IsLds(); }
+
+}  // namespace
+
+ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
+    : context_(context),
+      program_(context.program),
+      timing_(context.timing),
+      joins_on_start_(launch.joins_on_start),
+      queue_model_(program_.target, context.function.memory_ordered()),
+      alu_(program_.target, timing_, outcome_.busy),
+      memory_(program_, timing_, context.assumptions, outcome_.busy),
+      simds_(static_cast<size_t>(timing_.simds)),
+      workgroups_(launch.waves.back().workgroup + 1) {
+  if (context.options.seed) random_.emplace(*context.options.seed);
+  for (const WaveLaunch& wave : launch.waves) {
+    waves_.push_back({.launch = wave, .now = wave.start});
+    if (!joins_on_start_) ++workgroups_[wave.workgroup].members;
+  }
+}
+
+ComputeUnit::Turn ComputeUnit::TurnOf(const Wave& wave) const {
+  return {wave.now, (kHighestPriority - wave.priority) * kRanksPerPriority + static_cast<int>(&wave - waves_.data())};
+}
+
+ComputeUnit::Outcome ComputeUnit::Run() {
+  for (const Wave& wave : waves_) turns_.push(TurnOf(wave));
+  while (!turns_.empty() && outcome_.stopped_at == kNowhere) {
+    Wave& wave = waves_[static_cast<size_t>(turns_.top().rank % kRanksPerPriority)];
+    turns_.pop();
+    if (wave.state == nullptr) Start(wave);
+    while (Step(wave)) {
+      if (issued_ >= context_.options.max_instructions) {
+        outcome_.stopped_at = wave.at;
+        break;
+      }
+      if (!turns_.empty() && TurnOf(wave) > turns_.top()) {
+        turns_.push(TurnOf(wave));
+        break;
+      }
+    }
+  }
+  for (const Wave& wave : waves_) {
+    if (wave.state == nullptr) continue;
+    outcome_.wave_cycles += wave.now - wave.launch.start;
+    last_end_ = std::max(last_end_, wave.now);
+  }
+  outcome_.cycles = last_end_ - waves_.front().launch.start;
+  return outcome_;
+}
+
+void ComputeUnit::Start(Wave& wave) {
+  std::unique_ptr<Path> path;
+  if (wave.launch.replay != nullptr) {
+    path = std::make_unique<ReplayedPath>(wave.launch.replay->instructions);
+  } else {
+    path = std::make_unique<ExecutedPath>(program_, context_.function, context_.loops, context_.inputs, context_.assumptions);
+  }
+  const bool worst_case = context_.options.worst_case;
+  wave.state = std::make_unique<Resident>(Resident{std::move(path), {program_, queue_model_, worst_case, random_ ? &*random_ : nullptr}});
+  wave.at = wave.state->path->Next();
+  if (worst_case && context_.function.callable && wave.at == context_.function.entry()) wave.state->queues.StartCallerOperations();
+  if (joins_on_start_) ++workgroups_[wave.launch.workgroup].members;
+}
+
+// Makes one move. Returns whether the wave can make another, as it cannot at a barrier or at its end.
+bool ComputeUnit::Step(Wave& wave) {
+  const Operation& op = program_.op(wave.at);
+  if (!std::exchange(wave.has_operands, true)) {
+    const Cycle before = wave.now;
+    AwaitOperands(wave);
+    if (wave.now > before) return true;
+  }
+  if (AwaitPipe(wave)) return true;
+
+  // Before gfx11 a trace shows a barrier when it opens; from then on, when the wave comes to it.
+  const bool blocks = op.Is(Special::kBarrier) || op.Is(Special::kBarrierWait);
+  const bool logs_arrival = op.Is(Special::kBarrier) && program_.target.AtLeast(Family::kGfx11);
+  const Cycle issued = wave.now;
+  if (!std::exchange(wave.is_parked, false)) {
+    if (!blocks || logs_arrival) Issue(wave);
+    if (op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal)) Arrive(wave);
+    wave.is_parked = blocks && wave.has_signalled;
+    if (wave.is_parked) return false;
+  }
+  if (blocks) {
+    Stall(wave, {wave.barrier_opened, Cause::kBarrier});
+    if (!logs_arrival) Issue(wave);
+  }
+  return Advance(wave, issued);
+}
+
+void ComputeUnit::AwaitOperands(Wave& wave) {
+  const Instruction& instruction = program_.instructions[wave.at];
+  const Operation& op = *instruction.op;
+  CounterQueues& queues = wave.state->queues;
+  Delayed delayed = {wave.now};
+  if (op.Is(Special::kDelay)) return;
+  if (op.Is(Special::kClause) || op.Is(Special::kNop) || (op.Is(Special::kWait) && op.wait_form != WaitForm::kAlu)) {
+    delayed.AtLeast(wave.last_unit_issue + timing_.control_gap, Cause::kPipeline);
+  }
+  if (wave.delay_position == 0) AluModel::AwaitDelay(wave.delay.first, wave.state->alus, delayed);
+  if (wave.delay_position == wave.delay.skip) AluModel::AwaitDelay(wave.delay.second, wave.state->alus, delayed);
+  alu_.AwaitOperands(instruction, wave.state->alus, delayed);
+  if (!op.waits.empty()) queues.Wait(op.waits, delayed);
+  if (program_.target.AtLeast(Family::kGfx12)) queues.Finish(ImplicitlyFinished(op, instruction.mode), delayed);
+  if (op.Is(Special::kBarrierWait)) queues.FinishBarrier(op, delayed);
+  if (op.unit == Unit::kUnknown) {
+    // It may have been a wait, so nothing after it can be called stale.
+    Delayed unknown;
+    queues.Wait(Waits::Zero(kMemoryCounters), unknown);
+    context_.assumptions.Note(Guess::kUndecoded, wave.at);
+  }
+  Stall(wave, delayed);
+
+  // The registers are checked before a full counter holds the instruction, as the verifier checks them.
+  std::optional<StaleAccess> stale = queues.Check(wave.at, wave.now);
+  if (!stale && instruction.transfer == Transfer::kReturn) stale = queues.CheckReturn(wave.at);
+  for (Listener* listener : context_.listeners) {
+    if (stale) listener->OnStale(wave.launch.id, *stale);
+  }
+  if (const Events events = EventsInMode(op, instruction.mode); !events.empty()) {
+    queues.MakeRoom(op, events, delayed);
+    Stall(wave, delayed);
+  }
+}
+
+bool ComputeUnit::AwaitPipe(Wave& wave) {
+  const Operation& op = program_.op(wave.at);
+  Delayed delayed = {wave.now};
+  if (UsesMemoryPipe(op)) {
+    memory_.AwaitPipe(op, wave.launch.simd, delayed);
+  } else if (op.IsValu() || (op.IsSalu() && op.special == Special::kNone)) {
+    alu_.AwaitPipe(op, simds_[static_cast<size_t>(wave.launch.simd)], delayed);
+  }
+  const bool stalls = delayed.until > wave.now;
+  Stall(wave, delayed);
+  return stalls;
+}
+
+void ComputeUnit::Issue(Wave& wave) {
+  const Operation& op = program_.op(wave.at);
+  WaveAlus& alus = wave.state->alus;
+  SimdAlus& simd = simds_[static_cast<size_t>(wave.launch.simd)];
+  MemoryTimes times = {wave.now + timing_.export_latency, wave.now + timing_.message_latency};
+  if (op.IsValu()) {
+    times.done = alu_.IssueValu(op, wave.now, alus, simd);
+  } else if (UsesMemoryPipe(op)) {
+    times = memory_.Issue(wave.at, wave.launch.simd, wave.now);
+    for (const Operand& operand : op.operands) {
+      if (!operand.written && operand.registers.IsVector()) std::fill_n(&alus.sent[operand.registers.first], operand.registers.count, times.sent);
+    }
+    if (!op.IsSmem()) alus.sources_sent = times.sent;
+  } else if (op.IsSalu() && op.special == Special::kNone) {
+    alu_.IssueSalu(op, wave.now, alus, simd);
+  } else if (op.Is(Special::kNop)) {
+    const int states = Progress(Spacing::kWaitStates, op, program_.target.family());
+    Stall(wave, {wave.now + (states - 1) * timing_.issue_cycles, Cause::kNop});
+  } else if (op.Is(Special::kSleep)) {
+    Stall(wave, {wave.now + kSleepCycles * (op.immediate & 127), Cause::kSleep});
+  } else if (op.Is(Special::kSetPriority)) {
+    wave.priority = op.immediate & kHighestPriority;
+  }
+  StartEvents(wave, times);
+  if (op.unit != Unit::kControl) wave.last_unit_issue = wave.now;
+  if (op.Is(Special::kDelay)) wave.delay = DecodeDelay(op.immediate);
+  wave.delay_position = op.Is(Special::kDelay) ? 0 : std::min(wave.delay_position + 1, kLongestDelaySkip + 3);
+
+  // These are folded into the instruction after them.
+  const bool is_free = op.Is(Special::kDelay) || (op.wait_form == WaitForm::kAlu && program_.target.AtLeast(Family::kGfx12));
+  Log(wave, wave.now, is_free ? 0 : timing_.issue_cycles);
+}
+
+void ComputeUnit::StartEvents(Wave& wave, const MemoryTimes& times) {
+  const Instruction& instruction = program_.instructions[wave.at];
+  const Events events = EventsInMode(*instruction.op, instruction.mode);
+  if (events.empty()) return;
+  wave.state->queues.BeginInstruction();
+  for (const Event event : events) {
+    Cycle done = kSourceEvents.Has(event) ? times.sent : times.done;
+    if (event == Event::kFlatLds) done = wave.now + timing_.lds_latency;
+    // Mostly near its usual time, and now and then far later.
+    if (random_) done += static_cast<Cycle>(random_->Below(uint64_t{2} << random_->Below(12)));
+    wave.state->queues.Start(wave.at, event, done);
+  }
+}
+
+bool ComputeUnit::Advance(Wave& wave, Cycle issued) {
+  const Instruction& instruction = program_.instructions[wave.at];
+  const uint32_t next = wave.state->path->Next();
+  const bool leaves_file = instruction.op->IsCall() && next == wave.at + 1 && instruction.target != next;
+  Delayed delayed = {wave.now};
+  if (leaves_file || instruction.transfer == Transfer::kEnd) {
+    wave.state->queues.Wait(Waits::Zero(leaves_file ? kCallCounters : kMemoryCounters), delayed);
+  } else if (instruction.op->flow != Flow::kNext) {
+    const bool taken = next != wave.at + 1 || instruction.op->flow != Flow::kConditionalBranch;
+    if (taken) wave.state->queues.Finish(kTranslationEvents, delayed);
+    delayed.AtLeast(issued + (taken ? timing_.branch_taken : timing_.branch_not_taken), Cause::kBranch);
+  }
+  Stall(wave, delayed);
+  if (next == kNowhere) {
+    End(wave);
+    return false;
+  }
+  wave.at = next;
+  wave.has_operands = false;
+  return true;
+}
+
+void ComputeUnit::Arrive(Wave& wave) {
+  if (std::exchange(wave.has_signalled, true)) return;
+  Workgroup& workgroup = workgroups_[wave.launch.workgroup];
+  workgroup.arrived.push_back(&wave);
+  OpenBarrierIfFull(workgroup, wave.now);
+}
+
+void ComputeUnit::OpenBarrierIfFull(Workgroup& workgroup, Cycle now) {
+  if (std::ssize(workgroup.arrived) < workgroup.members) return;
+  for (Wave* wave : std::exchange(workgroup.arrived, {})) {
+    wave->has_signalled = false;
+    wave->barrier_opened = now + timing_.barrier_release;
+    if (!wave->is_parked) continue;
+    Stall(*wave, {wave->barrier_opened, Cause::kBarrier});
+    turns_.push(TurnOf(*wave));
+  }
+}
+
+void ComputeUnit::End(Wave& wave) {
+  Workgroup& workgroup = workgroups_[wave.launch.workgroup];
+  --workgroup.members;
+  std::erase(workgroup.arrived, &wave);
+  OpenBarrierIfFull(workgroup, wave.now);
+  outcome_.wave_cycles += wave.now - wave.launch.start;
+  last_end_ = std::max(last_end_, wave.now);
+  wave.state = nullptr;
+}
+
+void ComputeUnit::Stall(Wave& wave, const Delayed& delayed) {
+  if (delayed.until <= wave.now) return;
+  for (Listener* listener : context_.listeners) listener->OnStall(wave.launch.id, wave.at, wave.now, delayed);
+  wave.now = delayed.until;
+}
+
+void ComputeUnit::Log(Wave& wave, Cycle cycle, Cycle length) {
+  for (Listener* listener : context_.listeners) listener->OnIssue(wave.launch.id, wave.at, cycle, length);
+  wave.now += length;
+  ++issued_;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,106 @@
+// The waves of one compute unit, and the arbiter that picks among them. It jumps from one wave's next move to the
+// next, and never ticks through idle cycles.
+#pragma once
+
+#include <memory>
+#include <queue>
+#include <vector>
+
+#include "sim/counter_queues.h"
+#include "sim/launch.h"
+#include "sim/memory.h"
+#include "sim/path.h"
+
+namespace wavecnt {
+
+struct RunContext {
+  const Program& program;
+  const Function& function;
+  const Timing& timing;
+  const SimulationOptions& options;
+  const Loops& loops;
+  const Inputs& inputs;
+  Assumptions& assumptions;
+  const std::vector<Listener*>& listeners;
+};
+
+class ComputeUnit {
+ public:
+  struct Outcome {
+    Cycle cycles = 0;
+    Cycle wave_cycles = 0;
+    PipeCycles busy = {};
+    uint32_t stopped_at = kNowhere;
+  };
+
+  ComputeUnit(const RunContext& context, const Launch& launch);
+
+  Outcome Run();
+
+ private:
+  // What a wave holds only while it is resident.
+  struct Resident {
+    std::unique_ptr<Path> path;
+    CounterQueues queues;
+    WaveAlus alus = {};
+  };
+
+  struct Wave {
+    WaveLaunch launch;
+    std::unique_ptr<Resident> state = nullptr;
+    uint32_t at = kNowhere;
+    Cycle now = 0;
+    Cycle last_unit_issue = -1000;  // Of its latest instruction that was not a control one.
+    bool has_operands = false;
+    int priority = 0;
+    Delay delay = {};
+    int delay_position = kLongestDelaySkip + 3;  // How many instructions have issued since `delay`.
+    bool has_signalled = false;                  // It has arrived at a barrier that has not opened yet.
+    bool is_parked = false;
+    Cycle barrier_opened = 0;
+  };
+
+  struct Workgroup {
+    int members = 0;
+    std::vector<Wave*> arrived;
+  };
+
+  // The earliest first; then by s_setprio; then the oldest.
+  struct Turn {
+    Cycle cycle;
+    int rank;
+    bool operator>(const Turn& other) const { return cycle != other.cycle ? cycle > other.cycle : rank > other.rank; }
+  };
+
+  Turn TurnOf(const Wave& wave) const;
+  void Start(Wave& wave);
+  bool Step(Wave& wave);
+  void AwaitOperands(Wave& wave);
+  bool AwaitPipe(Wave& wave);
+  void Issue(Wave& wave);
+  void StartEvents(Wave& wave, const MemoryTimes& times);
+  bool Advance(Wave& wave, Cycle issued);
+  void Arrive(Wave& wave);
+  void OpenBarrierIfFull(Workgroup& workgroup, Cycle now);
+  void End(Wave& wave);
+  void Stall(Wave& wave, const Delayed& delayed);
+  void Log(Wave& wave, Cycle cycle, Cycle length);
+
+  RunContext context_;
+  const Program& program_;
+  const Timing& timing_;
+  bool joins_on_start_;
+  Outcome outcome_;
+  QueueModel queue_model_;
+  AluModel alu_;
+  MemoryModel memory_;
+  std::optional<Random> random_;
+  std::vector<SimdAlus> simds_;
+  std::vector<Wave> waves_;
+  std::vector<Workgroup> workgroups_;
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
+  uint64_t issued_ = 0;
+  Cycle last_end_ = 0;
+};
+
+}  // namespace wavecnt

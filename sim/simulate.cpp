@@ -1,0 +1,101 @@
+#include "sim/simulate.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/metadata.h"
+#include "kernel/text/scan.h"
+#include "sim/compute_unit.h"
+
+namespace wavecnt {
+namespace {
+
+// Returns whether the argument was found.
+bool AddArgument(const ArgumentSetting& setting, const KernelMetadata* metadata, Inputs& inputs) {
+  const std::optional<int64_t> offset = ParseInteger(setting.name);
+  const bool fits_word = setting.value >> 32 == 0 || static_cast<int64_t>(setting.value) >> 31 == -1;
+  std::optional<KernelArgument> argument;
+  if (offset) argument = {"", static_cast<uint32_t>(*offset), fits_word ? 4U : 8U};
+  for (const KernelArgument& known : metadata == nullptr ? std::vector<KernelArgument>() : metadata->arguments) {
+    if (known.name == setting.name || (known.offset == offset && known.size <= 8)) argument = known;
+  }
+  if (!argument) return false;
+  inputs.argument_words[argument->offset & ~3U] |= static_cast<uint32_t>(setting.value << (8 * (argument->offset & 3)));
+  if (argument->size == 8) inputs.argument_words[argument->offset + 4] = static_cast<uint32_t>(setting.value >> 32);
+  return true;
+}
+
+std::string DescribeStop(const Program& program, const Loops& loops, std::string_view limit, uint32_t at) {
+  const uint32_t loop = loops.Innermost(at);
+  if (loop == kNowhere) return fmt::format("stopped at {}, on line {}", limit, program.line(at));
+  return fmt::format("stopped at {}, in the loop {} on line {}", limit, loops.Name(program, loop), program.line(loops[loop].header));
+}
+
+}  // namespace
+
+Simulator::Simulator(const Program& program, Timing timing, SimulationOptions options)
+    : program_(program),
+      timing_(std::move(timing)),
+      options_(std::move(options)),
+      loops_(program),
+      metadata_(ReadKernelMetadata(program)),
+      trips_(loops_.all().size()) {
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    if (!program.annotation(at).trip) continue;
+    if (loops_.Innermost(at) == kNowhere) throw program.sources.Error(program.instructions[at].location, "trip= is not in a loop");
+    trips_[loops_.Innermost(at)] = program.annotation(at).trip;
+  }
+  for (const TripCount& trip : options_.trips) {
+    const auto label = std::ranges::find(program.labels, trip.label, &Label::name);
+    if (label == program.labels.end() || loops_.Innermost(label->instruction) == kNowhere) {
+      throw InputError(program.path(), 0, fmt::format("--trip: no loop has the label '{}'", trip.label));
+    }
+    trips_[loops_.Innermost(label->instruction)] = trip.count;
+  }
+}
+
+RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>& listeners) const {
+  const auto found = std::ranges::find(metadata_, function.name, &KernelMetadata::name);
+  const KernelMetadata* metadata = found == metadata_.end() ? nullptr : &*found;
+  Inputs inputs = {trips_, options_.registers, {}};
+  std::vector<ArgumentSetting> arguments = options_.arguments;
+  for (const ArgumentSetting& setting : program_.annotation(function.entry()).arguments) {
+    if (std::ranges::count(arguments, setting.name, &ArgumentSetting::name) == 0) arguments.push_back(setting);
+  }
+  for (const ArgumentSetting& setting : arguments) {
+    if (AddArgument(setting, metadata, inputs)) continue;
+    throw InputError(program_.path(), program_.line(function.entry()),
+                     fmt::format("{} has no argument '{}' in its metadata; give its byte offset, or choose a kernel with --kernel",
+                                 function.name, setting.name));
+  }
+
+  const Launch launch = PlanLaunch(program_, function, metadata, timing_, options_);
+  Assumptions assumptions(program_);
+  ComputeUnit unit({program_, function, timing_, options_, loops_, inputs, assumptions, listeners}, launch);
+  const ComputeUnit::Outcome outcome = unit.Run();
+
+  RunSummary summary;
+  summary.cycles = outcome.cycles;
+  summary.wave_cycles = outcome.wave_cycles;
+  summary.waves = static_cast<int>(launch.waves.size());
+  summary.simds = launch.simds;
+  const int64_t shared_pipes = (launch.simds + timing_.simds_per_memory_pipe - 1) / timing_.simds_per_memory_pipe;
+  for (size_t pipe = 0; pipe < kPipeCount && outcome.cycles > 0; ++pipe) {
+    const int64_t copies = pipe < Index(Pipe::kLds) ? launch.simds : shared_pipes;
+    summary.utilisation[pipe] = std::min(1.0, static_cast<double>(outcome.busy[pipe]) / static_cast<double>(copies * outcome.cycles));
+  }
+  if (std::ranges::count(timing_.checked_on, program_.target.gpu->name) == 0) {
+    summary.assumptions.push_back(fmt::format("the timing of {} has never been checked against hardware", program_.target.gpu->name));
+  }
+  if (!launch.explanation.empty()) summary.assumptions.push_back(launch.explanation);
+  std::ranges::move(assumptions.Sentences(loops_), std::back_inserter(summary.assumptions));
+  summary.met_unchecked = assumptions.MetUnchecked();
+  if (outcome.stopped_at != kNowhere) {
+    const std::string limit = fmt::format("the limit of {} instructions (--max-instructions)", options_.max_instructions);
+    summary.stopped = DescribeStop(program_, loops_, limit, outcome.stopped_at);
+  }
+  return summary;
+}
+
+}  // namespace wavecnt

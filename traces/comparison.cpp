@@ -1,0 +1,49 @@
+#include "traces/comparison.h"
+
+#include <cmath>
+
+namespace wavecnt {
+namespace {
+
+template <typename Collect>
+std::vector<Change> Changes(const KernelReport& before, const KernelReport& after, const Collect& collect) {
+  std::map<std::string, Change> by_name;
+  collect(before, [&](const std::string& name, auto value) { by_name[name].before += static_cast<double>(value); });
+  collect(after, [&](const std::string& name, auto value) { by_name[name].after += static_cast<double>(value); });
+  std::vector<Change> changes;
+  for (const auto& [name, change] : by_name) {
+    if (change.before != change.after) changes.push_back({name, change.before, change.after});
+  }
+  std::ranges::stable_sort(changes, std::greater<>(), [](const Change& c) { return std::abs(c.after - c.before); });
+  return changes;
+}
+
+Comparison CompareOne(const KernelReport& before, const KernelReport& after) {
+  return {.name = before.name,
+          .other_path = after.path,
+          .cycles = {"cycles", static_cast<double>(before.cycles), static_cast<double>(after.cycles)},
+          .instructions = {"instructions", static_cast<double>(before.instructions), static_cast<double>(after.instructions)},
+          .stalls = Changes(before, after, [](const KernelReport& report, const auto& add) {
+            for (const auto& [cause, cycles] : report.stalls) add(cause, cycles);
+          }),
+          .loops = Changes(before, after, [](const KernelReport& report, const auto& add) {
+            for (const LoopReport& loop : report.loops) add(loop.label, loop.cycles_per_iteration);
+          }),
+          .lines = Changes(before, after, [](const KernelReport& report, const auto& add) {
+            for (const LineReport& line : report.lines) add(line.text, line.stall_cycles);
+          })};
+}
+
+}  // namespace
+
+std::vector<Comparison> Compare(const std::vector<KernelReport>& before, const std::vector<KernelReport>& after) {
+  if (before.size() == 1 && after.size() == 1) return {CompareOne(before.front(), after.front())};
+  std::vector<Comparison> comparisons;
+  for (const KernelReport& kernel : before) {
+    const auto twin = std::ranges::find(after, kernel.name, &KernelReport::name);
+    if (twin != after.end()) comparisons.push_back(CompareOne(kernel, *twin));
+  }
+  return comparisons;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,71 @@
+// What a run found, as plain data that outlives the program.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace wavecnt {
+
+// Cycles by the name of their cause.
+using StallsByCause = std::map<std::string, int64_t>;
+
+struct LineReport {
+  std::string path;  // Empty in the main file.
+  uint32_t line = 0;
+  std::string text;
+  int64_t count = 0;
+  int64_t stall_cycles = 0;
+  StallsByCause stalls;
+  std::map<uint32_t, int64_t> waited_for;  // Cycles, by the line of the operation that ended the wait.
+};
+
+struct LoopReport {
+  std::string label;
+  uint32_t line = 0;
+  int depth = 1;
+  int64_t iterations = 0;
+  double cycles_per_iteration = 0;
+};
+
+struct StaleReport {
+  uint32_t line = 0;
+  uint32_t producer_line = 0;  // 0 for the caller.
+  std::string registers;
+  bool written = false;
+  int64_t count = 0;
+};
+
+struct KernelReport {
+  std::string path;
+  std::string name;
+  std::string target;
+  int waves = 0;
+  int simds = 0;
+  int64_t cycles = 0;
+  int64_t instructions = 0;
+  int64_t wave_cycles = 0;  // The issue cycles and the stalls add up to this.
+  int64_t issue_cycles = 0;
+  StallsByCause stalls;
+  std::vector<LineReport> lines;
+  std::vector<LoopReport> loops;
+  std::vector<std::pair<std::string, double>> pipes;  // The share of the run for which each was busy.
+  std::string bottleneck;
+  std::vector<StaleReport> stale;
+  std::vector<std::string> assumptions;
+  std::string stopped;
+  bool met_unchecked = false;
+};
+
+// The entries with the most cycles first.
+template <typename Key>
+std::vector<std::pair<Key, int64_t>> Ranked(const std::map<Key, int64_t>& cycles) {
+  std::vector<std::pair<Key, int64_t>> ranked(cycles.begin(), cycles.end());
+  std::ranges::stable_sort(ranked, std::greater<>(), &std::pair<Key, int64_t>::second);
+  return ranked;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,16 @@
+// Stall reports as text and as JSON.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "traces/comparison.h"
+#include "traces/kernel_report.h"
+
+namespace wavecnt {
+
+// With `all_lines` it lists every line that ran, and not only those that stall most.
+std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons, bool all_lines);
+std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons);
+
+}  // namespace wavecnt

@@ -1,0 +1,114 @@
+#include "traces/stall_profile.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace wavecnt {
+namespace {
+
+// A pipe that is this busy leaves little for better waits to win.
+constexpr double kSaturated = 0.75;
+
+double Percent(int64_t part, int64_t whole) { return 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1)); }
+
+std::string Bottleneck(const KernelReport& report) {
+  const auto& [pipe, share] = *std::ranges::max_element(report.pipes, {}, &std::pair<std::string, double>::second);
+  if (share >= kSaturated) return fmt::format("The {} pipe is busy for {:.0f}% of the run.", pipe, 100 * share);
+  const auto causes = Ranked(report.stalls);
+  if (causes.empty() || causes.front().second < report.issue_cycles) {
+    return fmt::format("Waves spend {:.0f}% of their time issuing instructions.", Percent(report.issue_cycles, report.wave_cycles));
+  }
+  const std::string& cause = causes.front().first;
+  const LineReport& worst = *std::ranges::max_element(report.lines, {}, [&](const LineReport& line) {
+    const auto found = line.stalls.find(cause);
+    return found == line.stalls.end() ? 0 : found->second;
+  });
+  const std::string awaited = worst.waited_for.empty() ? "" : fmt::format(", which waits for line {}", Ranked(worst.waited_for).front().first);
+  return fmt::format("Waves stall on {} for {:.0f}% of their time, most at line {}{}.", cause,
+                     Percent(causes.front().second, report.wave_cycles), worst.line, awaited);
+}
+
+}  // namespace
+
+void StallProfile::OnIssue(uint32_t /*wave*/, uint32_t instruction, Cycle /*cycle*/, Cycle length) {
+  Totals& totals = totals_[instruction];
+  ++totals.count;
+  totals.issue_cycles += length;
+}
+
+void StallProfile::OnStall(uint32_t /*wave*/, uint32_t instruction, Cycle begin, const Delayed& stall) {
+  Totals& totals = totals_[instruction];
+  totals.stalls[Index(stall.cause)] += stall.until - begin;
+  if (stall.awaited != kNowhere) totals.awaited[stall.awaited] += stall.until - begin;
+}
+
+void StallProfile::OnStale(uint32_t /*wave*/, const StaleAccess& access) {
+  const uint32_t line = program_.line(access.instruction);
+  const uint32_t producer = access.producer == kNowhere ? 0 : program_.line(access.producer);
+  StaleReport& report = stale_[{line, producer}];
+  if (report.count++ == 0) report = {line, producer, RegisterName(access.registers), access.written, 1};
+}
+
+void StallProfile::AddLines(KernelReport& report) const {
+  std::map<std::pair<uint32_t, uint32_t>, LineReport> lines;
+  for (const auto& [at, totals] : totals_) {
+    const SourceLocation location = program_.instructions[at].location;
+    LineReport& line = lines[{location.file, location.line}];
+    line.path = location.file == 0 ? "" : program_.sources.Path(location);
+    line.line = location.line;
+    line.text = program_.sources.Statement(location);
+    line.count += totals.count;
+    report.instructions += totals.count;
+    report.issue_cycles += totals.issue_cycles;
+    for (size_t cause = 0; cause < kCauseCount; ++cause) {
+      if (totals.stalls[cause] == 0) continue;
+      const std::string name(CauseName(program_.target.family(), static_cast<Cause>(cause)));
+      line.stalls[name] += totals.stalls[cause];
+      line.stall_cycles += totals.stalls[cause];
+      report.stalls[name] += totals.stalls[cause];
+    }
+    for (const auto& [awaited, cycles] : totals.awaited) line.waited_for[program_.line(awaited)] += cycles;
+  }
+  for (auto& [place, line] : lines) report.lines.push_back(std::move(line));
+}
+
+void StallProfile::AddLoops(const Loops& loops, KernelReport& report) const {
+  // An outer loop has a smaller number than those inside it, so the inner ones are folded into it first.
+  std::map<uint32_t, Cycle, std::greater<>> cycles;
+  for (const auto& [at, totals] : totals_) {
+    if (loops.Innermost(at) == kNowhere) continue;
+    cycles[loops.Innermost(at)] += std::accumulate(totals.stalls.begin(), totals.stalls.end(), totals.issue_cycles);
+  }
+  for (const auto& [loop, spent] : cycles) {
+    if (loops[loop].parent != kNowhere) cycles[loops[loop].parent] += spent;
+    const auto header = totals_.find(loops[loop].header);
+    if (header == totals_.end() || header->second.count == 0) continue;
+    const int64_t iterations = header->second.count;
+    report.loops.push_back({loops.Name(program_, loop), program_.line(loops[loop].header), loops[loop].depth, iterations,
+                            static_cast<double>(spent) / static_cast<double>(iterations)});
+  }
+  std::ranges::reverse(report.loops);
+}
+
+KernelReport StallProfile::Report(const Function& function, const Loops& loops, const RunSummary& summary) const {
+  KernelReport report;
+  report.path = program_.path();
+  report.name = function.name;
+  report.target = program_.target.gpu->name;
+  report.waves = summary.waves;
+  report.simds = summary.simds;
+  report.cycles = summary.cycles;
+  report.wave_cycles = summary.wave_cycles;
+  report.assumptions = summary.assumptions;
+  report.stopped = summary.stopped;
+  report.met_unchecked = summary.met_unchecked;
+  AddLines(report);
+  AddLoops(loops, report);
+  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) report.pipes.emplace_back(PipeName(static_cast<Pipe>(pipe)), summary.utilisation[pipe]);
+  for (const auto& [lines, stale] : stale_) report.stale.push_back(stale);
+  report.bottleneck = Bottleneck(report);
+  return report;
+}
+
+}  // namespace wavecnt
