@@ -45,6 +45,19 @@ uint32_t Program::FallThrough(uint32_t instruction) const {
   return next == kNowhere || instructions[next].is_declared ? kNowhere : next;
 }
 
+bool Program::RunsStraight(uint32_t first, uint32_t last) const {
+  while (last > first && !instructions[last].is_target) --last;
+  return last == first;
+}
+
+uint32_t Program::PrecedingGetPc(uint32_t instruction) const {
+  constexpr uint32_t kLongestChain = 32;
+  for (uint32_t distance = 1; distance <= std::min(instruction, kLongestChain); ++distance) {
+    if (op(instruction - distance).action.function == ScalarFunction::kGetPc) return instruction - distance;
+  }
+  return kNowhere;
+}
+
 std::vector<uint32_t> Program::FunctionsMatching(const std::string& glob) const {
   const auto matches = [&](const std::string& name) { return name == glob || fnmatch(glob.c_str(), name.c_str(), 0) == 0; };
   std::vector<uint32_t> found;

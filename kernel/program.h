@@ -152,6 +152,12 @@ struct Program {
   // The same, but kNowhere too where another function is declared: what runs off its end does not go on.
   uint32_t FallThrough(uint32_t instruction) const;
 
+  // Whether the only way to `last` is straight down from `first`.
+  bool RunsStraight(uint32_t first, uint32_t last) const;
+
+  // The s_getpc shortly before the instruction, or kNowhere.
+  uint32_t PrecedingGetPc(uint32_t instruction) const;
+
   // `glob` is a shell pattern, matched against each name as it is written and as it is demangled.
   std::vector<uint32_t> FunctionsMatching(const std::string& glob) const;
 

@@ -33,7 +33,7 @@ bool Completes(const Operation& wait, const Operation& producer) {
   return wait.waits[counter] == 0;
 }
 
-bool ClearsLdsBranchVmem(const Operation& op, const OpenHazard& /*open*/) { return op.IsLds() || SegmentVmem(op); }
+bool ClearsLdsBranchVmem(const Operation& op, const OpenHazard& /*open*/) { return VmemOrLds(op); }
 
 bool ReadsStatus(const Operation& op) {
   constexpr std::array kIds = {2, 4, 17, 18};  // STATUS, STATE_PRIV and the two sets of exception flags.
@@ -124,6 +124,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .consumer = {Valu, ReadsVector},
      .spacing = Spacing::kValus,
      .distance = 6,
+     .halves_apart = true,
      .marker = Has<Trait::kTranscendental>,
      .cleared_by = [](const Operation& op, const OpenHazard& open) { return open.markers > 1 || AwaitsValuResults(op); },
      .wait = WaitForZero<kVaVdst>},

@@ -114,6 +114,7 @@ enum class Trait : uint8_t {
   kScaled,
   kPermuteLanes,
   kCarryIn,
+  kWritesNull,  // It holds up readers of SGPRs as a write of a real one does.
   kCompare,
   kCompareToExec,
   kPartialWrite,
@@ -187,6 +188,8 @@ enum class Role : uint8_t {
 using Roles = EnumSet<Role>;
 
 enum class Half : uint8_t { kBoth, kLow, kHigh };
+
+inline bool AreOppositeHalves(Half a, Half b) { return a != Half::kBoth && b != Half::kBoth && a != b; }
 
 // The field of s_set_vgpr_msb, or the bit of s_set_gpr_idx_on, that applies to an operand.
 enum class Bank : uint8_t { kSource0, kSource1, kSource2, kDestination, kNone };

@@ -69,7 +69,7 @@ Events QueueModel::CallerEvents() const {
   return events;
 }
 
-bool QueueModel::ResultBlocks(Event event, Half pending_half, bool point_sample, const Operation& op,
+bool QueueModel::ResultBlocks(Event event, Half pending_half, ResultPath path, const Operation& op,
                               const Operand& operand) const {
   if (kAluEvents.Has(event)) return !op.IsValu();  // One VALU is always interlocked against another.
   if (!operand.written) return true;
@@ -77,10 +77,12 @@ bool QueueModel::ResultBlocks(Event event, Half pending_half, bool point_sample,
   // What is left is a write over a write, which is safe only where one path carries both in order.
   if (event == kLds || event == kGds) return !op.events.Has(event);
   const Event kind = event == kFlatLoad ? kLoad : event;
-  if (!kVectorReads.Has(kind) || !op.events.Has(kind)) return true;
-  if (point_sample || op.Has(Trait::kPointSample)) return true;
+  if (!kVectorReads.Has(kind)) return true;
+  // GCN returns all vector memory results in order, and compilers rely on that after a flat load.
+  if (path == ResultPath::kFlat && !target_.IsRdna()) return !op.events.HasAny(kVectorReads);
+  if (!op.events.Has(kind) || path == ResultPath::kPointSample || op.Has(Trait::kPointSample)) return true;
   if (!target_.AtLeast(Family::kGfx12)) return false;
-  return pending_half == Half::kBoth || operand.half == Half::kBoth || pending_half == operand.half;
+  return !AreOppositeHalves(pending_half, operand.half);
 }
 
 std::span<const RegisterRange> CallerRegisters(Event event) {

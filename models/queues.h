@@ -24,6 +24,14 @@ inline constexpr Events kAluEvents = Events::Range(Event::kXdlResult, Event::kVa
 inline constexpr Events kExpertEvents = Events::Range(Event::kLdsSources, Event::kValuResult);
 inline constexpr Events kTranslationEvents = {Event::kVectorTranslation, Event::kScalarTranslation};
 
+// What sets a load apart from others of its event when a later one writes the same register.
+enum class ResultPath : uint8_t { kUsual, kPointSample, kFlat };
+
+inline ResultPath ResultPathOf(const Operation& op) {
+  if (op.Has(Trait::kPointSample)) return ResultPath::kPointSample;
+  return op.Has(Trait::kGenericFlat) ? ResultPath::kFlat : ResultPath::kUsual;
+}
+
 struct Queue {
   Counter counter = Counter::kLoad;
   uint8_t capacity = 0;  // The counter's maximum. An instruction that would exceed it is held at issue.
@@ -45,7 +53,7 @@ class QueueModel {
 
   // Whether `op` must not make the access `operand` while `event` is still to write that register.
   // `pending_half` is the part that the event writes.
-  bool ResultBlocks(Event event, Half pending_half, bool point_sample, const Operation& op,
+  bool ResultBlocks(Event event, Half pending_half, ResultPath path, const Operation& op,
                     const Operand& operand) const;
 
  private:
@@ -62,6 +70,12 @@ inline Events EventsInMode(const Operation& op, WaveMode mode) {
 
 // The events that the hardware lets finish, unasked, before it issues `op`.
 Events ImplicitlyFinished(const Operation& op, WaveMode mode);
+
+// A vector load that overwrites a source of an earlier one is taken to wait for that one's translation, and so for
+// every older one. LLVM relies on this, and nothing else describes xcnt.
+inline bool AwaitsTranslation(const Operation& op, WaveMode mode, RegisterRange source) {
+  return op.IsVmem() && mode.multi_group_replay && op.Writes(source);
+}
 
 // Whether the operand is written, or may still be read, until `event` finishes.
 bool Holds(Event event, const Operand& operand);

@@ -11,6 +11,7 @@ inline constexpr int kSgprCount = 106;
 inline constexpr int kVcc = 106;
 inline constexpr int kTtmp0 = 108;
 inline constexpr int kM0 = 124;
+inline constexpr int kNull = 125;  // No operand names it.
 inline constexpr int kExec = 126;
 inline constexpr int kScc = 128;
 inline constexpr int kFlatScratch = 130;

@@ -186,6 +186,7 @@ Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAl
     (is_vcc ? wave.vcc_done : operand.registers.Overlaps(kExecPair) ? wave.exec_done : wave.sgpr_done) = done;
     if (is_vcc) wave.vcc_issue = now;
   }
+  if (op.Has(Trait::kWritesNull)) wave.sgpr_done = done;
   wave.all_valus_done = std::max(wave.all_valus_done, done);
   wave.valu_done.Push(done);
   wave.expected[Index(DelayPipeOf(op, target_.family()))].Push(now + latency);

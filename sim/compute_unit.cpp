@@ -118,6 +118,7 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
   alu_.AwaitOperands(instruction, wave.state->alus, delayed);
   if (!op.waits.empty()) queues.Wait(op.waits, delayed);
   if (program_.target.AtLeast(Family::kGfx12)) queues.Finish(ImplicitlyFinished(op, instruction.mode), delayed);
+  if (op.IsVmem()) queues.FinishOverwrittenTranslations(instruction, delayed);
   if (op.Is(Special::kBarrierWait)) queues.FinishBarrier(op, delayed);
   if (op.unit == Unit::kUnknown) {
     // It may have been a wait, so nothing after it can be called stale.

@@ -117,6 +117,17 @@ void CounterQueues::FinishBarrier(const Operation& barrier_wait, Delayed& delaye
   }
 }
 
+void CounterQueues::FinishOverwrittenTranslations(const Instruction& instruction, Delayed& delayed) {
+  const Entries& entries = entries_[Index(Counter::kX)];
+  size_t may_stay = entries.size();
+  for (size_t index = 0; index < entries.size(); ++index) {
+    ForEachHeld(entries[index], [&](const Operand& held) {
+      if (AwaitsTranslation(*instruction.op, instruction.mode, held.registers)) may_stay = entries.size() - index - 1;
+    });
+  }
+  WaitFor(Counter::kX, static_cast<int>(may_stay), CauseOf(Counter::kX), delayed);
+}
+
 void CounterQueues::MakeRoom(const Operation& op, Events events, Delayed& delayed) {
   for (const Event event : events) {
     const Queue& queue = model_[event];
@@ -143,10 +154,10 @@ std::optional<StaleAccess> CounterQueues::FindStale(uint32_t at, const Operand& 
   std::optional<StaleAccess> stale;
   for (const Counter counter : busy_) {
     for (const Entry& entry : entries_[Index(counter)]) {
-      const bool point_sample = entry.instruction != kNowhere && program_.op(entry.instruction).Has(Trait::kPointSample);
+      const ResultPath path = entry.instruction == kNowhere ? ResultPath::kUsual : ResultPathOf(program_.op(entry.instruction));
       ForEachHeld(entry, [&](const Operand& held) {
         if (!held.registers.Overlaps(operand.registers)) return;
-        const bool blocks = held.written ? model_.ResultBlocks(entry.event, held.half, point_sample, *instruction.op, operand)
+        const bool blocks = held.written ? model_.ResultBlocks(entry.event, held.half, path, *instruction.op, operand)
                                          : operand.written && SourceBlocks(entry.event, *instruction.op, instruction.mode);
         if (blocks) stale = {at, entry.instruction, Intersection(held.registers, operand.registers), operand.written};
       });

@@ -23,6 +23,7 @@ class CounterQueues {
   void Wait(const Waits& waits, Delayed& delayed);
   void Finish(Events events, Delayed& delayed);
   void FinishBarrier(const Operation& barrier_wait, Delayed& delayed);
+  void FinishOverwrittenTranslations(const Instruction& instruction, Delayed& delayed);
   void MakeRoom(const Operation& op, Events events, Delayed& delayed);
 
   // Retires what has finished by `now`, and then checks the instruction against the rest.

@@ -54,6 +54,7 @@ class Simulator {
   Simulator(const Program& program, Timing timing, SimulationOptions options);
 
   const Loops& loops() const { return loops_; }
+  void Reseed(uint64_t seed) { options_.seed = seed; }
 
   // Throws InputError if an argument's name is not in the kernel's metadata.
   RunSummary Run(const Function& function, const std::vector<Listener*>& listeners) const;

@@ -87,7 +87,9 @@ class FunctionFinder {
       return;
     }
     for (uint32_t at = entry; at != kNowhere; at = program_.FallThrough(at)) {
-      if (!reached_[at] && !program_.op(at).Is(Special::kCodeEnd) && !program_.op(at).Is(Special::kNop)) return;
+      // Compilers leave padding, and a restore of the scheduling mode, after the last jump.
+      const Operation& op = program_.op(at);
+      if (!reached_[at] && !op.IsPadding() && !op.Is(Special::kCodeEnd) && !op.Is(Special::kSetRegister)) return;
     }
     for (const Block& block : function.blocks) {
       Instruction& last = program_.instructions[block.end - 1];

@@ -57,10 +57,11 @@ Event ExportEvent(int destination) {
   return destination >= 12 ? Event::kExportPosition : Event::kExportColor;
 }
 
-Event ValuEvent(const Operation& op) {
+Event ValuEvent(const OpcodeFacts& facts, const Operation& op) {
   if (op.traits.HasAny({Trait::kXdl, Trait::kDot})) return Event::kXdlResult;
   if (op.Has(Trait::kTranscendental)) return Event::kTranscendentalResult;
-  return op.Has(Trait::kDouble) ? Event::kDoubleResult : Event::kValuResult;
+  // A conversion to 64 bits has no 64-bit input, and is counted with the 32-bit instructions.
+  return op.Has(Trait::kDouble) && !facts.name.starts_with("V_CVT_F64_") ? Event::kDoubleResult : Event::kValuResult;
 }
 
 Events EventsOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operation& op, const Target& target) {
@@ -78,7 +79,7 @@ Events EventsOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operat
     case Unit::kExport:
       return {ExportEvent(FieldOrZero(inst, Field::kExportTarget))};
     case Unit::kVectorAlu:
-      return {ValuEvent(op)};
+      return {ValuEvent(facts, op)};
     default:
       return op.events;
   }

@@ -173,6 +173,7 @@ class OperandBuilder {
                       .bank = BankOfResult(index)};
     if (op_.IsValu() && FieldAt(inst_.getOpcode(), index) == Field::kSdst) {
       result.registers = AsLaneMask(result.registers);
+      op_.traits.AddIf(result.registers.empty(), Trait::kWritesNull);
       if (!op_.Has(Trait::kCompare)) result.role = Role::kCarryOut;
     }
     Add(result);

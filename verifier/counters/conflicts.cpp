@@ -26,7 +26,7 @@ std::optional<Conflict> RegisterConflict(const Instruction& instruction, const Q
     const bool named = operand.registers.Overlaps(pending.registers);
     if (!named && !operand.indexed) continue;
     const bool blocks = pending.hold == Hold::kResult
-                            ? queues.ResultBlocks(pending.event, pending.half, pending.tag != 0, op, operand)
+                            ? queues.ResultBlocks(pending.event, pending.half, static_cast<ResultPath>(pending.tag), op, operand)
                             : operand.written && SourceBlocks(pending.event, op, instruction.mode);
     if (!blocks) continue;
     if (named) {

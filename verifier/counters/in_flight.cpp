@@ -15,15 +15,12 @@ uint8_t BarrierTag(const Operation& op) { return static_cast<uint8_t>(op.immedia
 void AddDma(Pending dma, InFlight& state) {
   dma.hold = Hold::kDma;
   const auto before = std::ranges::find(state, dma.Key(), &Pending::Key);
-  Pending overdue = before == state.end() ? dma : *before;
   const bool came_round = before != state.end();
+  Pending overdue = came_round ? *before : dma;
   overdue.hold = Hold::kOverdueDma;
-  if (std::erase_if(state, [](const Pending& p) { return p.hold == Hold::kNoDmaYet; }) > 0) {
-    overdue.younger = 0;
-    JoinInFlight(state, {overdue});
-  } else if (came_round) {
-    JoinInFlight(state, {overdue});
-  }
+  const bool is_first = std::erase_if(state, [](const Pending& p) { return p.hold == Hold::kNoDmaYet; }) > 0;
+  if (is_first) overdue.younger = 0;
+  if (is_first || came_round) JoinInFlight(state, {overdue});
   PutEntry(state, dma);
 }
 
@@ -83,8 +80,15 @@ bool InFlightRules::IsRetiredBy(const Pending& pending, const Waits& waits) cons
 
 void InFlightRules::Wait(const Waits& waits, InFlight& state) const {
   if (waits.empty()) return;
-  std::erase_if(state, [&](const Pending& pending) { return IsRetiredBy(pending, waits); });
+  bool retires_dma = false;
+  std::erase_if(state, [&](const Pending& pending) {
+    const bool retired = IsRetiredBy(pending, waits);
+    retires_dma = retires_dma || (retired && pending.hold == Hold::kDma);
+    return retired;
+  });
   if (!program_.traits.Has(Trait::kLoadsToLds)) return;
+  // A pipeline's wait is in its place even on a path that skips the prologue and so gives it nothing to retire.
+  if (retires_dma) std::erase_if(state, [](const Pending& pending) { return pending.hold == Hold::kNoDmaYet; });
   InFlight passed;
   std::erase_if(state, [&](Pending pending) {
     if (pending.hold != Hold::kDma || !waits.counters().Has(queues_[pending.event].counter)) return false;
@@ -107,6 +111,14 @@ void InFlightRules::Before(uint32_t at, InFlight& state) const {
     const bool barrier_done = op.Is(Special::kBarrierWait) && pending.registers == Registers(kScc) && pending.tag == BarrierTag(op);
     return barrier_done || finished.Has(pending.event);
   });
+  if (!op.IsVmem()) return;
+  Waits implied;
+  for (const Pending& pending : state) {
+    if (pending.event != Event::kVectorTranslation || !AwaitsTranslation(op, instruction.mode, pending.registers)) continue;
+    // Only what is in flight on every path can vouch for the rest.
+    if (program_.RunsStraight(pending.producer, at)) implied.Require(Counter::kX, pending.younger);
+  }
+  Wait(implied, state);
 }
 
 void InFlightRules::CountWitnesses(Events events, Pending& source) const {
@@ -150,7 +162,7 @@ void InFlightRules::AddEntries(uint32_t at, InFlight& state) const {
       if (operand.written) {
         pending.hold = Hold::kResult;
         pending.half = operand.half;
-        pending.tag = op.Is(Special::kBarrierSignal) ? BarrierTag(op) : static_cast<uint8_t>(op.Has(Trait::kPointSample));
+        pending.tag = op.Is(Special::kBarrierSignal) ? BarrierTag(op) : static_cast<uint8_t>(ResultPathOf(op));
       } else {
         CountWitnesses(events, pending);
       }
@@ -168,7 +180,7 @@ void InFlightRules::AddMarks(uint32_t at, Event event, InFlight& state) const {
   const bool lone_invalidate = op.Has(Trait::kInvalidate) && !op.Has(Trait::kWriteback);
   mark(function_.callable && kCallCounters.Has(queues_[event].counter) && !lone_invalidate, Hold::kCounter);
   if (kSourceEvents.Has(event) || event == Event::kFlatLds) return;
-  mark(event == Event::kFlatStore || (event == Event::kStore && op.Has(Trait::kScratch)), Hold::kScratchStore);
+  mark(event == Event::kStore && op.Has(Trait::kScratch), Hold::kScratchStore);
   mark(op.Has(Trait::kWriteback), Hold::kWriteback);
   mark(MayAcquire(op), Hold::kAcquire);
   mark(op.Has(Trait::kTouchesLds), Hold::kLdsAccess);

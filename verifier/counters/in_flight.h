@@ -39,7 +39,7 @@ struct Pending {
   Event event = Event::kLoad;
   Hold hold = Hold::kCounter;
   Half half = Half::kBoth;
-  uint8_t tag = 0;  // A result: whether a point sample, or which barrier. A direct load: whether a wait has passed.
+  uint8_t tag = 0;  // A result: its ResultPath, or which barrier. A direct load: whether a wait has passed.
   uint8_t younger = 0;
   // Of a source: how many operations on each counter read their sources no sooner. Once one is done, it is free.
   std::array<uint8_t, kCompletionCounters> witnesses = {};

@@ -9,8 +9,6 @@
 namespace wavecnt {
 namespace {
 
-constexpr uint32_t kLongestPcChain = 32;
-
 // Where each instruction has gone. A jump to it lands on what was inserted before it.
 class Moves {
  public:
@@ -40,13 +38,6 @@ Program Reread(const Program& program, const Patch& patch, const ReadOptions& op
   return ReadProgram({file.path, ApplyPatch(program, patch), file.encoding}, options);
 }
 
-uint32_t PrecedingGetPc(const Program& program, uint32_t at) {
-  for (uint32_t distance = 1; distance <= std::min(at, kLongestPcChain); ++distance) {
-    if (program.op(at - distance).action.function == ScalarFunction::kGetPc) return at - distance;
-  }
-  return kNowhere;
-}
-
 int64_t Distance(const Program& program, uint32_t from, uint32_t to) {
   return static_cast<int64_t>(program.instructions[to].address - program.instructions[from].NextAddress());
 }
@@ -71,7 +62,7 @@ std::optional<std::string> WithLargerAddend(std::string_view statement, int64_t 
 bool AddsNumberToPc(const Program& program, uint32_t at) {
   const Operation& op = program.op(at);
   if (op.action.function != ScalarFunction::kAdd || program.instructions[at].has_symbol) return false;
-  const uint32_t getpc = op.constants[0] || op.constants[1] ? PrecedingGetPc(program, at) : kNowhere;
+  const uint32_t getpc = op.constants[0] || op.constants[1] ? program.PrecedingGetPc(at) : kNowhere;
   if (getpc == kNowhere) return false;
   const RegisterRange low = Registers(program.op(getpc).Find(Role::kDestination).first);
   for (uint32_t between = getpc + 1; between < at; ++between) {
@@ -127,7 +118,7 @@ class OffsetCorrector {
   }
 
   std::optional<std::string> Addend(uint32_t at, std::string_view statement) const {
-    const uint32_t getpc = PrecedingGetPc(before_, at);
+    const uint32_t getpc = before_.PrecedingGetPc(at);
     const int64_t change = getpc == kNowhere ? 0 : Distance(after_, moves_.Moved(getpc), moves_.Moved(at)) - Distance(before_, getpc, at);
     return change == 0 ? std::string(statement) : WithLargerAddend(statement, change);
   }

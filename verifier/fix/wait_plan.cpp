@@ -66,9 +66,7 @@ class WaitPlanner {
     const uint32_t at = InsertionPoint(program_, finding.instruction);
     const uint32_t clause = EnclosingClause(program_, at);
     if (clause == kNowhere || (finding.producer > clause && finding.producer < at) || !sites_.Obstacle(clause).empty()) return at;
-    for (uint32_t inside = clause + 1; inside <= at; ++inside) {
-      if (program_.instructions[inside].is_target) return at;
-    }
+    if (!program_.RunsStraight(clause, at)) return at;
     const auto issued = static_cast<int>(at - clause - 1);
     for (const Counter counter : waits.counters()) waits.Set(counter, std::max(0, waits[counter] - issued));
     return InsertionPoint(program_, clause);

@@ -14,8 +14,8 @@
 namespace wavecnt {
 namespace {
 
-// With nothing in between but vector instructions, any 32-bit result takes this long.
-constexpr int kShortestLatency = 5;
+// The least that any result takes, on the main and the transcendental pipe.
+constexpr std::array<int, 2> kShortestLatency = {5, 7};
 
 struct Result {
   RegisterRange registers;
@@ -152,8 +152,8 @@ class DelayStepper {
     for (const Operand& operand : op.operands) {
       if (operand.written || !operand.registers.Overlaps(result.registers)) continue;
       if (IsForwarded(check_.program.op(result.producer), op, operand)) continue;
-      const bool other_half = operand.half != Half::kBoth && result.half != Half::kBoth && operand.half != result.half;
-      use = std::max(use, result.doubtful || operand.implicit || other_half ? Use::kDoubtful : Use::kSure);
+      const bool other_half = AreOppositeHalves(operand.half, result.half);
+      use = std::max(use, result.doubtful || operand.implicit || operand.indexed || other_half ? Use::kDoubtful : Use::kSure);
     }
     return use;
   }
@@ -201,15 +201,21 @@ class DelayStepper {
   void AddResults(uint32_t at, std::vector<Result>& results) const {
     const Operation& op = check_.program.op(at);
     std::erase_if(results, [&](const Result& result) { return op.Writes(result.registers); });
-    for (const Operand& operand : op.operands) {
-      if (!operand.written || operand.registers.first == kScc) continue;
+    // The addends after s_getpc count bytes, so compilers put nothing in between.
+    const bool makes_address = op.action.function == ScalarFunction::kGetPc || check_.program.instructions[at].has_symbol ||
+ (op.action.function == ScalarFunction::kExtendShort && check_.program.PrecedingGetPc(at) != kNowhere);
+    const auto add = [&](const Operand& operand) {
       results.push_back({.registers = operand.registers,
                          .half = operand.half,
                          .pipe = DelayPipeOf(op, family_),
                          .cycles = static_cast<uint8_t>(DelayLatency(op, family_)),
-                         .doubtful = operand.implicit,
+                         .doubtful = operand.implicit || operand.indexed || makes_address,
                          .producer = at});
+    };
+    for (const Operand& operand : op.operands) {
+      if (operand.written && operand.registers.first != kScc) add(operand);
     }
+    if (op.Has(Trait::kWritesNull)) add({.registers = Registers(kNull)});
   }
 
   void Advance(const Operation& op, std::vector<Result>& results) const {
@@ -221,7 +227,7 @@ class DelayStepper {
       result.cycles = static_cast<uint8_t>(std::max(0, result.cycles - cycles));
       // Estimates of the longer latencies vary from one opcode and one source to the next.
       const int elapsed = DelayLatency(check_.program.op(result.producer), family_) - result.cycles;
-      result.doubtful = result.doubtful || (result.pipe == DelayPipe::kValu && elapsed >= kShortestLatency);
+      result.doubtful = result.doubtful || (result.pipe != DelayPipe::kSalu && elapsed >= kShortestLatency[Index(result.pipe)]);
     }
     std::erase_if(results, [](const Result& r) { return r.cycles == 0 || r.distance > DelayReach(r.pipe); });
   }

@@ -125,8 +125,10 @@ class SgprStepper {
         if (!state.marked[static_cast<size_t>(reg)]) continue;
         const bool is_vcc = kVccPair.Contains(reg);
         const Counter counter = op.IsSalu() ? Counter::kSaSdst : is_vcc ? Counter::kVaVcc : Counter::kVaSdst;
-        // VCC has one write outstanding at most: a new one is ordered after the last.
-        if (is_vcc) std::erase_if(state.writes, [&](const Write& write) { return write.registers.first == reg; });
+        // A mask is at risk from its first write only. On gfx12, a new write of VCC is ordered after the last.
+        if (masks_only_) state.marked.reset(static_cast<size_t>(reg));
+        if (!masks_only_ && is_vcc) std::erase_if(state.writes, [&](const Write& write) { return write.registers.first == reg; });
+        if (op.events.Has(Event::kMessageReturn)) continue;  // A counter guards this write.
         PutEntry(state.writes, {.registers = Registers(reg), .counter = counter, .producer = at});
       }
     }

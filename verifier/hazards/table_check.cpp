@@ -17,6 +17,7 @@ bool Matches(const HazardSide& side, const Operation& op) {
 
 struct Open {
   RegisterRange registers;
+  Half half = Half::kBoth;
   uint8_t row = 0;
   uint8_t markers = 0;
   uint8_t elapsed = 0;
@@ -24,7 +25,7 @@ struct Open {
   uint32_t producer = 0;
 
   std::pair<uint64_t, uint32_t> Key() const {
-    return {uint64_t{registers.first} << 32 | uint64_t{registers.count} << 16 | uint64_t{row} << 8 | markers, kind};
+    return {Index(half) << 48 | uint64_t{registers.first} << 32 | uint64_t{registers.count} << 16 | uint64_t{row} << 8 | markers, kind};
   }
 };
 
@@ -101,6 +102,7 @@ class TableStepper {
     for (const Operand& operand : op.operands) {
       if (!row.producer.operand(operand)) continue;
       open.registers = operand.registers;
+      open.half = operand.half;
       PutEntry(state, open);
     }
   }
@@ -123,6 +125,7 @@ class TableStepper {
     if (row.consumer.operand == nullptr) return {open, {}, needed({})};
     for (const Operand& operand : consumer.operands) {
       if (!operand.registers.Overlaps(open.registers) || !row.consumer.operand(operand)) continue;
+      if (row.halves_apart && AreOppositeHalves(open.half, operand.half)) continue;
       if (needed(operand) > worst.needed) worst = {open, Intersection(operand.registers, open.registers), needed(operand)};
     }
     return worst;

@@ -1,0 +1,68 @@
+// Experiments that test the verifier, the simulator and the fixer against each other on real code.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kernel/read.h"
+#include "sim/random.h"
+#include "sim/simulate.h"
+#include "verifier/finding.h"
+
+namespace wavecnt {
+
+struct Tally {
+  std::map<std::string, int64_t> counts;
+  std::vector<std::string> details;
+  std::vector<std::string> failures;  // Broken invariants.
+};
+
+// Drops or loosens counter waits, one at a time. Whatever the simulator sees the verifier must report, and the
+// simulator is steered down each reported path to confirm it.
+void MutateWaits(Program& program, int mutants, Random& random, Tally& tally);
+
+// Drops an s_nop, v_nop, ALU wait or delay, one at a time, and counts how many are missed.
+void MutatePadding(Program& program, int mutants_of_each_kind, Random& random, Tally& tally);
+
+enum class Stripped : uint8_t { kCounterWaits, kPadding };
+
+// Strips one kind of instruction and repairs the result, which must be clean, stable and, for counter waits, tight.
+// Returns the repaired text.
+std::string StripAndFix(const Program& program, Stripped kind, Tally& tally);
+
+// Every counter wait in the program, loosened by one, must bring a finding back.
+void CheckWaitsAreTight(Program& program, Tally& tally);
+
+// The stale accesses on one path, when nothing finishes until it must, over several orders of completion.
+std::vector<StaleAccess> StaleOnPath(const Program& program, const Function& function, const std::vector<uint32_t>& path);
+
+// A path through the instruction, of up to about `reach` instructions on each side of it.
+std::vector<uint32_t> RandomPathThrough(const Function& function, uint32_t instruction, size_t reach, Random& random);
+
+// The instructions that pass `wanted`, each with its function.
+struct Candidate {
+  uint32_t function;
+  uint32_t instruction;
+};
+std::vector<Candidate> Candidates(const Program& program, bool (*wanted)(const Operation&));
+std::vector<Candidate> Sample(std::vector<Candidate> candidates, int count, Random& random);
+bool IsCounterWait(const Operation& op);
+
+// Gives an instruction other waits for as long as it lives.
+class WaitOverride {
+ public:
+  WaitOverride(Program& program, uint32_t instruction, const Waits& waits);
+  WaitOverride(const WaitOverride&) = delete;
+  WaitOverride& operator=(const WaitOverride&) = delete;
+  ~WaitOverride() { instruction_.op = original_; }
+
+ private:
+  Instruction& instruction_;
+  const Operation* original_;
+  Operation changed_;
+};
+
+Waits Loosened(Family family, Waits waits, Counter counter);
+
+}  // namespace wavecnt
