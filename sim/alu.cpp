@@ -25,6 +25,8 @@ Cycle AluModel::Rate(const Operation& op) const {
     rate = target_.Has(Quirk::kFastDouble) ? timing_.fast_double_rate : timing_.double_rate;
     if (op.Has(Trait::kTranscendental)) rate = std::max(rate, timing_.trans_rate);
   } else if (op.Has(Trait::kTranscendental)) {
+    // The scalar forms work on one lane.
+    if (!op.Find(Role::kDestination).IsVector()) return timing_.issue_cycles;
     rate = timing_.trans_rate;
   } else if (op.Has(Trait::kQuarterRate)) {
     rate = timing_.quarter_rate;
@@ -174,7 +176,7 @@ Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAl
   busy_[Index(matrix ? Pipe::kMatrix : trans ? Pipe::kTrans : Pipe::kValu)] += rate;
 
   const Cycle latency = matrix  ? rate + timing_.matrix_latency
-                        : trans ? timing_.trans_latency + 2 * (rate - timing_.trans_rate)
+                        : trans ? timing_.trans_latency + 2 * std::max<Cycle>(0, rate - timing_.trans_rate)
                                 : timing_.valu_latency + rate - timing_.issue_cycles;
   const Cycle done = executes.until + latency;
   for (const Operand& operand : op.operands) {

@@ -34,7 +34,8 @@ ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
 }
 
 ComputeUnit::Turn ComputeUnit::TurnOf(const Wave& wave) const {
-  return {wave.now, (kHighestPriority - wave.priority) * kRanksPerPriority + static_cast<int>(&wave - waves_.data())};
+  const bool in_lds_queue = wave.has_operands && program_.op(wave.at).IsLds();
+  return {wave.now, in_lds_queue ? wave.ready_since : wave.now, (kHighestPriority - wave.priority) * kRanksPerPriority + static_cast<int>(&wave - waves_.data())};
 }
 
 ComputeUnit::Outcome ComputeUnit::Run() {
@@ -83,6 +84,7 @@ bool ComputeUnit::Step(Wave& wave) {
   if (!std::exchange(wave.has_operands, true)) {
     const Cycle before = wave.now;
     AwaitOperands(wave);
+    wave.ready_since = wave.now;
     if (wave.now > before) return true;
   }
   if (AwaitPipe(wave)) return true;

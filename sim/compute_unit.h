@@ -50,6 +50,7 @@ class ComputeUnit {
     std::unique_ptr<Resident> state = nullptr;
     uint32_t at = kNowhere;
     Cycle now = 0;
+    Cycle ready_since = 0;
     Cycle last_unit_issue = -1000;  // Of its latest instruction that was not a control one.
     bool has_operands = false;
     int priority = 0;
@@ -65,11 +66,12 @@ class ComputeUnit {
     std::vector<Wave*> arrived;
   };
 
-  // The earliest first; then by s_setprio; then the oldest.
+  // The earliest first. The LDS takes waves in the order that they came; all else goes by s_setprio, then by age.
   struct Turn {
     Cycle cycle;
+    Cycle queued_since;
     int rank;
-    bool operator>(const Turn& other) const { return cycle != other.cycle ? cycle > other.cycle : rank > other.rank; }
+    auto operator<=>(const Turn&) const = default;
   };
 
   Turn TurnOf(const Wave& wave) const;

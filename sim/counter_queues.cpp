@@ -28,7 +28,8 @@ void CounterQueues::StartCallerOperations() {
   }
 }
 
-int CounterQueues::Weight(const Operation& op, Event event) const {
+// An operation that counts twice finishes in two parts, and its registers are held until the second.
+int CounterQueues::Weight(const Operation& op, Event event) {
   return (event == Event::kScalarMemory && op.dwords > 1) || op.Has(Trait::kScaled) ? 2 : 1;
 }
 
@@ -37,12 +38,13 @@ void CounterQueues::Start(uint32_t at, Event event, Cycle done) {
   for (const Event other : queue.in_order_with) done = std::max(done, last_done_[Index(other)]);
   last_done_[Index(event)] = done;
   const int weight = at == kNowhere ? 1 : Weight(program_.op(at), event);
-  const Entry& entry = entries_[Index(queue.counter)].emplace_back(Entry{done, serial_, at, event, static_cast<uint8_t>(weight)});
-  counts_[Index(queue.counter)] += weight;
+  const Entry entry = {done, serial_, at, event};
+  Entries& entries = entries_[Index(queue.counter)];
+  entries.insert(entries.end(), static_cast<size_t>(weight), entry);
   next_done_ = busy_.empty() ? done : std::min(next_done_, done);
   busy_.Add(queue.counter);
   ForEachHeld(entry, [&](const Operand& held) {
-    for (int reg = held.registers.first; reg < held.registers.end(); ++reg) ++holders_[static_cast<size_t>(reg)];
+    for (int reg = held.registers.first; reg < held.registers.end(); ++reg) holders_[static_cast<size_t>(reg)] += static_cast<uint16_t>(weight);
   });
 }
 
@@ -50,7 +52,6 @@ void CounterQueues::Retire(Counter counter, size_t index) {
   Entries& entries = entries_[Index(counter)];
   const Entry entry = entries[index];
   entries.erase(entries.begin() + static_cast<ptrdiff_t>(index));
-  counts_[Index(counter)] -= entry.weight;
   if (entries.empty()) busy_.Remove(counter);
   ForEachHeld(entry, [&](const Operand& held) {
     for (int reg = held.registers.first; reg < held.registers.end(); ++reg) --holders_[static_cast<size_t>(reg)];
@@ -83,7 +84,7 @@ size_t CounterQueues::NextToFinish(const Entries& entries) {
 }
 
 void CounterQueues::WaitFor(Counter counter, int limit, Cause cause, Delayed& delayed) {
-  while (counts_[Index(counter)] > limit) {
+  while (std::ssize(entries_[Index(counter)]) > limit) {
     const size_t index = NextToFinish(entries_[Index(counter)]);
     const Entry& entry = entries_[Index(counter)][index];
     delayed.AtLeast(entry.done, cause, entry.instruction);

@@ -42,11 +42,10 @@ class CounterQueues {
     uint64_t serial;
     uint32_t instruction;
     Event event;
-    uint8_t weight;
   };
   using Entries = std::vector<Entry>;
 
-  int Weight(const Operation& op, Event event) const;
+  static int Weight(const Operation& op, Event event);
   void WaitFor(Counter counter, int limit, Cause cause, Delayed& delayed);
   size_t NextToFinish(const Entries& entries);
   void Retire(Counter counter, size_t index);
@@ -61,7 +60,6 @@ class CounterQueues {
   bool worst_case_;
   Random* random_;
   std::array<Entries, kCounterCount> entries_;  // Oldest first.
-  std::array<int, kCounterCount> counts_ = {};
   Counters busy_;
   std::array<Cycle, kEventCount> last_done_ = {};
   std::array<uint16_t, kRegisterCount + 32> holders_ = {};

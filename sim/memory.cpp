@@ -24,7 +24,8 @@ MemoryModel::MemoryModel(const Program& program, const Timing& timing, Assumptio
       assumptions_(assumptions),
       busy_(busy),
       pipes_(static_cast<size_t>(timing.simds)),
-      ports_(static_cast<size_t>(timing.simds)) {}
+      ports_(static_cast<size_t>(timing.simds)),
+      lds_ports_(static_cast<size_t>(timing.simds)) {}
 
 void MemoryModel::AwaitPipe(const Operation& op, int simd, Delayed& delayed) const {
   const Pipes& pipes = pipes_[PipesOf(simd)];
@@ -36,7 +37,7 @@ void MemoryModel::AwaitPipe(const Operation& op, int simd, Delayed& delayed) con
     delayed.AtLeast(ports.vector, Cause::kArbitration);
   } else {
     delayed.AtLeast(pipes.lds.starts.Back(static_cast<size_t>(timing_.lds_queue)), Cause::kLdsBusy);
-    delayed.AtLeast(ports.lds, Cause::kArbitration);
+    delayed.AtLeast(lds_ports_[LdsPortOf(simd)], Cause::kLdsBusy);
   }
 }
 
@@ -44,9 +45,12 @@ MemoryTimes MemoryModel::Issue(uint32_t at, int simd, Cycle now) {
   const Operation& op = program_.op(at);
   Pipes& pipes = pipes_[PipesOf(simd)];
   Ports& ports = ports_[static_cast<size_t>(simd)];
-  (op.IsSmem() ? ports.scalar : op.IsVmem() ? ports.vector : ports.lds) = now + timing_.issue_cycles;
-  if (op.IsSmem()) return IssueScalar(at, now, pipes);
-  return op.IsVmem() ? IssueVector(at, now, pipes.vector) : IssueLds(at, now, pipes.lds);
+  if (op.IsLds()) {
+    lds_ports_[LdsPortOf(simd)] = now + std::max(timing_.issue_cycles, timing_.lds_port_rate * VectorSources(op));
+    return IssueLds(at, now, pipes.lds);
+  }
+  (op.IsSmem() ? ports.scalar : ports.vector) = now + timing_.issue_cycles;
+  return op.IsSmem() ? IssueScalar(at, now, pipes) : IssueVector(at, now, pipes.vector);
 }
 
 // Returns when the sources have crossed the bus, and when the pipe has finished with the request.
@@ -99,7 +103,7 @@ MemoryTimes MemoryModel::IssueVector(uint32_t at, Cycle now, Channel& channel) {
     times.done += timing_.store_latency;
   } else {
     assumptions_.Note(Guess::kVectorLevel, at);
-    times.done += timing_.dram_latency;
+    times.done += timing_.vmem_default_latency;
   }
   return times;
 }

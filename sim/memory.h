@@ -39,12 +39,13 @@ class MemoryModel {
   };
 
   struct Ports {
-    Cycle lds = 0;
     Cycle vector = 0;
     Cycle scalar = 0;
   };
 
   size_t PipesOf(int simd) const { return static_cast<size_t>(simd / timing_.simds_per_memory_pipe); }
+  // Where sending an LDS instruction holds up issue, two SIMDs share the port that does it.
+  size_t LdsPortOf(int simd) const { return static_cast<size_t>(timing_.lds_port_rate > 0 ? simd / 2 : simd); }
   MemoryTimes Send(const Operation& op, Cycle now, Cycle source_rate, Cycle length, Channel& channel) const;
   MemoryTimes IssueLds(uint32_t at, Cycle now, Channel& channel);
   MemoryTimes IssueVector(uint32_t at, Cycle now, Channel& channel);
@@ -59,6 +60,7 @@ class MemoryModel {
   PipeCycles& busy_;
   std::vector<Pipes> pipes_;
   std::vector<Ports> ports_;
+  std::vector<Cycle> lds_ports_;
   std::array<Cycle, kMemoryLevelCount> level_free_ = {};
   std::array<uint64_t, kMemoryLevelCount> emptied_ = {};  // Which invalidate last emptied each level.
   uint64_t invalidates_ = 0;
