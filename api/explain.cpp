@@ -42,7 +42,8 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "A barrier, release or LDS access is reached while a direct load to LDS is in flight, and either none has been\n"
      "waited for since entry or a loop keeps issuing them with no wait.",
      "Wait on the load's counter: vmcnt, or asynccnt or tensorcnt on gfx1250. A wait on lgkmcnt does not cover it."},
-    {"warning", "A barrier is reached with an LDS access in flight. No GPU waits there by itself, so another wave can race it.",
+    {"warning",
+     "A barrier is reached with an LDS access in flight. No GPU waits there by itself, so another wave can race it.",
      "Wait on lgkmcnt or dscnt before s_barrier or s_barrier_signal."},
     {"perf", "An ALU instruction reads a result that is not ready, and with no hint it stalls the ALU for every wave.",
      "Put s_delay_alu before it, so that another wave can issue meanwhile."},
@@ -50,19 +51,24 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "Remove that half, or aim it at the producer that the finding names."},
     {"perf", "A wait, or one field of it, can never stall, or nothing needs it.", "Remove it."},
     {"perf", "A wait is stricter or earlier than its consumers need.", "Loosen it, move it, or split it into steps."},
-    {"perf", "Only the first iteration of a loop needs a wait this strict.", "Drain the counter before the loop and relax the wait."},
+    {"perf", "Only the first iteration of a loop needs a wait this strict.",
+     "Drain the counter before the loop and relax the wait."},
     {"perf", "No hazard needs this s_nop or v_nop.", "Remove it."},
-    {"note", "A word does not decode, a jump's target is not known, or a register's number is not known. Such code is never\ncalled clean.",
+    {"note",
+     "A word does not decode, a jump's target is not known, or a register's number is not known. Such code is "
+     "never\ncalled clean.",
      "Check it by hand, then mark it with `; wavecnt: ignore=unchecked`."},
 });
 
 std::string FamilyNames(Families families) {
   constexpr std::array<std::string_view, Index(Family::kGfx125) + 1> kNames = {
-      "gfx6", "gfx7", "gfx8", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx10.1", "gfx10.3", "gfx11", "gfx12.0", "gfx1250"};
+      "gfx6",   "gfx7",    "gfx8",    "gfx900", "gfx908",  "gfx90a", "gfx942",
+      "gfx950", "gfx10.1", "gfx10.3", "gfx11",  "gfx12.0", "gfx1250"};
   std::vector<std::string_view> names;
   for (const Family family : families) names.push_back(kNames[Index(family)]);
   const auto first = static_cast<size_t>(std::ranges::find(kNames, names.front()) - kNames.begin());
-  if (names.size() > 2 && kNames[first + names.size() - 1] == names.back()) return fmt::format("{} to {}", names.front(), names.back());
+  if (names.size() > 2 && kNames[first + names.size() - 1] == names.back())
+    return fmt::format("{} to {}", names.front(), names.back());
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
@@ -72,11 +78,13 @@ std::string CureOf(const HazardInfo& info) {
   if (row->wait != nullptr) {
     const Operation producer;
     const Waits waits = row->wait({&producer});
-    return waits.counters() == kAluCounters ? "an ALU wait on every field" : fmt::format("`{}`", SpellWaits(*info.families.begin(), waits).front());
+    return waits.counters() == kAluCounters ? "an ALU wait on every field"
+                                            : fmt::format("`{}`", SpellWaits(*info.families.begin(), waits).front());
   }
   if (!row->instructions.empty()) {
     std::vector<std::string> lines;
-    for (std::string_view rest = row->instructions; !rest.empty();) lines.push_back(fmt::format(fmt::runtime(TakeUntil(rest, '\n')), "vN"));
+    for (std::string_view rest = row->instructions; !rest.empty();)
+      lines.push_back(fmt::format(fmt::runtime(TakeUntil(rest, '\n')), "vN"));
     return fmt::format("`{}`", fmt::join(lines, "`, `"));
   }
   return fmt::format("{}{} {}{}", row->distance_for != nullptr ? "up to " : "", row->distance,
@@ -85,7 +93,8 @@ std::string CureOf(const HazardInfo& info) {
 
 std::string ExplainRule(Rule rule) {
   const RuleText& text = kRuleTexts[Index(rule)];
-  std::string result = fmt::format("{} ({})\n\nCause: {}\n\nCure: {}\n", RuleName(rule), text.severity, text.cause, text.cure);
+  std::string result =
+      fmt::format("{} ({})\n\nCause: {}\n\nCure: {}\n", RuleName(rule), text.severity, text.cause, text.cure);
   if (!kCheckedRules.Has(rule)) result += "\nThe name is reserved: this release does not check the rule.\n";
   std::string hazards;
   for (const HazardInfo* info : AllHazardInfo()) {
@@ -109,8 +118,8 @@ std::optional<std::string> Explain(std::string_view name) {
 std::string HazardTableMarkdown() {
   std::string table = "| Hazard | Rule | Targets | Cause | Cure | Source |\n|---|---|---|---|---|---|\n";
   for (const HazardInfo* info : AllHazardInfo()) {
-    table += fmt::format("| `{}` | `{}` | {} | {} | {} | {} |\n", info->name, RuleName(info->rule), FamilyNames(info->families),
-                         info->cause, CureOf(*info), info->source);
+    table += fmt::format("| `{}` | `{}` | {} | {} | {} | {} |\n", info->name, RuleName(info->rule),
+                         FamilyNames(info->families), info->cause, CureOf(*info), info->source);
   }
   return table;
 }
@@ -119,7 +128,8 @@ std::string TargetList() {
   std::string list;
   for (const Gpu& gpu : AllGpus()) {
     const bool checked = std::ranges::count(BuiltInTiming(gpu).checked_on, gpu.name) > 0;
-    list += fmt::format("{:<17}rules of {:<9}timing {}\n", gpu.name, FamilyNames({gpu.family}), checked ? "checked against hardware" : "not checked");
+    list += fmt::format("{:<17}rules of {:<9}timing {}\n", gpu.name, FamilyNames({gpu.family}),
+                        checked ? "checked against hardware" : "not checked");
   }
   return list;
 }

@@ -61,7 +61,8 @@ std::string DescribePath(const Program& program, const std::vector<Stretch>& pat
 }
 
 void AddProducer(const Program& program, const Finding& finding, ReportedFinding& reported) {
-  for (const Stretch stretch : finding.path) reported.route.emplace_back(program.line(stretch.first), program.line(stretch.last));
+  for (const Stretch stretch : finding.path)
+    reported.route.emplace_back(program.line(stretch.first), program.line(stretch.last));
   if (finding.producer_note.empty()) return;
   const bool is_caller = finding.producer == kNowhere;
   const uint32_t at = is_caller ? program.functions[finding.function].entry() : finding.producer;
@@ -77,16 +78,19 @@ void AddHelp(const Program& program, const Sites& sites, const Finding& finding,
   if (finding.repair.empty()) return;
   reported.fix = fmt::format("{}", fmt::join(SpellRepair(program.target.family(), finding.repair), "\n"));
   Patch patch;
-  const uint32_t at = finding.repair.delays.empty() ? InsertionPoint(program, finding.instruction) : finding.instruction;
+  const uint32_t at =
+      finding.repair.delays.empty() ? InsertionPoint(program, finding.instruction) : finding.instruction;
   PlaceRepair(program, sites, at, finding.repair, patch);
   for (const auto& [site, text] : patch.replacements) {
     const Operation& op = program.op(site);
     const char* noun = op.Is(Special::kWait) ? "wait" : op.Is(Special::kNop) ? "nop" : "clause";
-    reported.help.push_back(RemarkAt(program, program.instructions[site].location,
-                                     text.empty() ? fmt::format("remove this {}", noun) : fmt::format("change this {} to {}", noun, text)));
+    reported.help.push_back(
+        RemarkAt(program, program.instructions[site].location,
+                 text.empty() ? fmt::format("remove this {}", noun) : fmt::format("change this {} to {}", noun, text)));
   }
   for (const auto& [site, lines] : patch.insertions) {
-    reported.help.push_back(RemarkAt(program, program.instructions[site].location, fmt::format("insert {} before this line", fmt::join(lines, ", then "))));
+    reported.help.push_back(RemarkAt(program, program.instructions[site].location,
+                                     fmt::format("insert {} before this line", fmt::join(lines, ", then "))));
   }
 }
 
@@ -115,7 +119,8 @@ ReportedFinding Describe(const Program& program, const Sites& sites, const Findi
 
 }  // namespace
 
-FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions, const std::vector<Finding>& findings) {
+FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
+                          const std::vector<Finding>& findings) {
   FileReport report = {.path = program.path(),
                        .target = std::string(program.target.gpu->name),
                        .functions = functions.size(),
@@ -123,7 +128,8 @@ FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& f
                        .notes = program.notes};
   std::vector<bool> checked(program.instructions.size());
   for (const uint32_t function : functions) {
-    for (const Block& block : program.functions[function].blocks) std::fill(checked.begin() + block.begin, checked.begin() + block.end, true);
+    for (const Block& block : program.functions[function].blocks)
+      std::fill(checked.begin() + block.begin, checked.begin() + block.end, true);
   }
   report.instructions = static_cast<size_t>(std::count(checked.begin(), checked.end(), true));
   if (findings.empty()) return report;

@@ -44,6 +44,7 @@ struct FileReport {
   std::vector<std::string> notes;
 };
 
-FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions, const std::vector<Finding>& findings);
+FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
+                          const std::vector<Finding>& findings);
 
 }  // namespace wavecnt

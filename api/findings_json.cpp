@@ -39,8 +39,12 @@ std::string FindingsJson(const std::vector<FileReport>& files, const std::vector
   for (const FileReport& file : files) {
     Json findings = Json::array();
     for (const ReportedFinding& finding : file.findings) findings.push_back(ToJson(finding));
-    json["files"].push_back({{"path", file.path}, {"target", file.target}, {"functions", file.functions},
-                             {"instructions", file.instructions}, {"notes", file.notes}, {"findings", std::move(findings)}});
+    json["files"].push_back({{"path", file.path},
+                             {"target", file.target},
+                             {"functions", file.functions},
+                             {"instructions", file.instructions},
+                             {"notes", file.notes},
+                             {"findings", std::move(findings)}});
   }
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

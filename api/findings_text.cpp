@@ -34,10 +34,12 @@ std::string FindingsText(const FileReport& file) {
   std::string text;
   for (const ReportedFinding& finding : file.findings) {
     const std::string hazard = finding.hazard.empty() ? "" : fmt::format(" ({})", finding.hazard);
-    text += RemarkLine(finding.place, SeverityName(finding.severity), fmt::format("{}{} [{}]", finding.place.message, hazard, RuleName(finding.rule)));
+    text += RemarkLine(finding.place, SeverityName(finding.severity),
+                       fmt::format("{}{} [{}]", finding.place.message, hazard, RuleName(finding.rule)));
     text += Excerpt(finding);
     for (const Remark& use : finding.expansions) {
-      text += RemarkLine(use, "note", use.message == ".include" ? "included from here" : "expanded from " + use.message + " here");
+      text += RemarkLine(use, "note",
+                         use.message == ".include" ? "included from here" : "expanded from " + use.message + " here");
     }
     if (finding.producer) text += RemarkLine(*finding.producer, "note", finding.producer->message);
     for (const Remark& help : finding.help) text += RemarkLine(help, "help", help.message);

@@ -32,7 +32,8 @@ std::pair<size_t, size_t> Resynchronise(const Lines& before, size_t a, const Lin
   for (size_t total = 1; total <= kLookAhead; ++total) {
     for (size_t removed = 0; removed <= total; ++removed) {
       const size_t added = total - removed;
-      if (a + removed < before.size() && b + added < after.size() && before[a + removed] == after[b + added]) return {removed, added};
+      if (a + removed < before.size() && b + added < after.size() && before[a + removed] == after[b + added])
+        return {removed, added};
     }
   }
   return {a < before.size() ? 1 : 0, b < after.size() ? 1 : 0};
@@ -61,7 +62,8 @@ std::string UnifiedDiff(std::string_view path, std::string_view before, std::str
   std::vector<bool> shown(rows.size());
   for (size_t at = 0; at < rows.size(); ++at) {
     if (rows[at].mark == ' ') continue;
-    for (size_t near = at - std::min(at, kContext); near < std::min(rows.size(), at + kContext + 1); ++near) shown[near] = true;
+    for (size_t near = at - std::min(at, kContext); near < std::min(rows.size(), at + kContext + 1); ++near)
+      shown[near] = true;
   }
   std::string diff = fmt::format("--- a/{0}\t\n+++ b/{0}\t\n", path);
   size_t old_line = 1;
@@ -78,7 +80,9 @@ std::string UnifiedDiff(std::string_view path, std::string_view before, std::str
       body.append(1, rows[at].mark).append(rows[at].line);
       if (!rows[at].line.ends_with('\n')) body += "\n\\ No newline at end of file\n";
     }
-    if (is_hunk) diff += fmt::format("@@ -{},{} +{},{} @@\n{}", old_start, old_line - old_start, new_start, new_line - new_start, body);
+    if (is_hunk)
+      diff += fmt::format("@@ -{},{} +{},{} @@\n{}", old_start, old_line - old_start, new_start, new_line - new_start,
+                          body);
   }
   return diff;
 }

@@ -26,17 +26,23 @@ SourceFile Decode(Buffer& buffer) { return DecodeSource(buffer.path, std::move(b
 std::vector<uint32_t> RequireFunctions(const Program& program, const InputOptions& options) {
   std::vector<uint32_t> functions = program.FunctionsMatching(options.kernels.value_or("*"));
   if (!functions.empty()) return functions;
-  throw InputError(program.path(), 0, options.kernels ? fmt::format("no function matches --kernel {}", *options.kernels) : "holds no function");
+  throw InputError(
+      program.path(), 0,
+      options.kernels ? fmt::format("no function matches --kernel {}", *options.kernels) : "holds no function");
 }
 
 bool Contains(const Function& function, uint32_t instruction) {
-  return std::ranges::any_of(function.blocks, [&](const Block& block) { return block.begin <= instruction && instruction < block.end; });
+  return std::ranges::any_of(function.blocks,
+                             [&](const Block& block) { return block.begin <= instruction && instruction < block.end; });
 }
 
-std::vector<uint32_t> FunctionsToRun(const Program& program, const InputOptions& options, const SimulationOptions& run) {
+std::vector<uint32_t> FunctionsToRun(const Program& program, const InputOptions& options,
+                                     const SimulationOptions& run) {
   std::vector<uint32_t> functions = RequireFunctions(program, options);
   if (!run.replay.empty()) {
-    const auto found = std::ranges::find_if(functions, [&](uint32_t index) { return Contains(program.functions[index], run.replay.front().instructions.front()); });
+    const auto found = std::ranges::find_if(functions, [&](uint32_t index) {
+      return Contains(program.functions[index], run.replay.front().instructions.front());
+    });
     return {found == functions.end() ? functions.front() : *found};
   }
   const auto is_callable = [&](uint32_t index) { return program.functions[index].callable; };
@@ -75,7 +81,8 @@ absl::StatusOr<FixReport> FixBuffer(Buffer input, const InputOptions& options, R
     const Fixed fixed = FixWaits(std::move(program), {options.read, options.kernels.value_or("*"), rules});
     const SourceFile& file = fixed.program.sources.files.front();
     return FixReport{EncodeSource(file.text, file.encoding), fixed.edits,
-                     MakeFileReport(fixed.program, RequireFunctions(fixed.program, options), fixed.remaining), fixed.refusals};
+                     MakeFileReport(fixed.program, RequireFunctions(fixed.program, options), fixed.remaining),
+                     fixed.refusals};
   });
 }
 
@@ -84,7 +91,8 @@ absl::StatusOr<SimulateReport> SimulateBuffer(Buffer input, const InputOptions& 
     const Program program = ReadProgram(Decode(input), options.read);
     if (request.replay) request.options.replay = ReadReplay(Decode(*request.replay), program);
     const std::vector<uint32_t> functions = FunctionsToRun(program, options, request.options);
-    if (request.log_issues && functions.size() > 1) throw InputError(input.path, 0, "--issue-log needs one kernel; choose it with --kernel");
+    if (request.log_issues && functions.size() > 1)
+      throw InputError(input.path, 0, "--issue-log needs one kernel; choose it with --kernel");
     IssueLog log(program, request.options.replay);
     const Simulator simulator(program, TimingFor(program, request.model), std::move(request.options));
     SimulateReport report;

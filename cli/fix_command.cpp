@@ -25,7 +25,8 @@ void Summarise(const FixReport& report) {
   for (const std::string& refusal : report.refusals) Say(refusal + ", so the repair must be made by hand");
   const std::string remaining = FindingsText(report.remaining);
   for (std::string_view rest = remaining; !rest.empty();) Say(TakeUntil(rest, '\n'));
-  Say(fmt::format("{}: {} inserted, {} changed, {} removed", path, report.edits.inserted, report.edits.changed, report.edits.removed));
+  Say(fmt::format("{}: {} inserted, {} changed, {} removed", path, report.edits.inserted, report.edits.changed,
+                  report.edits.removed));
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ void AcceptSingleDashes(Strings& arguments) {
 
 // An option that may be repeated, with one value each time.
 template <typename Handle>
-CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::string& type, const std::string& help, const Handle& handle) {
+CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
+                         const Handle& handle) {
   const auto each = [name, handle](const Strings& values) {
     try {
       for (const std::string& value : values) handle(value);
@@ -48,7 +49,8 @@ CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::
 }
 
 template <typename Number>
-void AddNumber(CLI::App& command, const std::string& name, int64_t least, int64_t most, Number& target, const std::string& help) {
+void AddNumber(CLI::App& command, const std::string& name, int64_t least, int64_t most, Number& target,
+               const std::string& help) {
   AddRepeated(command, name, "N", help, [=, &target](const std::string& text) {
     const std::optional<int64_t> value = ParseInteger(text);
     if (!value || *value < least || *value > most) {
@@ -75,7 +77,8 @@ struct RuleChoice {
   }
 
   Rules From(Rules defaults) const {
-    for (const Rule rule : enabled - kCheckedRules) Say(fmt::format("wavecnt: warning: this release does not check {}", RuleName(rule)));
+    for (const Rule rule : enabled - kCheckedRules)
+      Say(fmt::format("wavecnt: warning: this release does not check {}", RuleName(rule)));
     return (defaults | enabled) - disabled;
   }
 };
@@ -111,11 +114,21 @@ class CommandLine {
     command.add_option("--mcpu", read.mcpu, "The GPU, if not the file's own")->type_name("GPU")->take_last();
     AddRepeated(command, "--mattr", "+A,-B", "Target features, such as +wavefrontsize64 or -xnack",
                 [&](const std::string& text) { read.mattr += text + ","; });
-    AddRepeated(command, "-I", "DIR", "Search here for included files", [&](const std::string& text) { read.include_directories.push_back(text); });
-    AddRepeated(command, "--defsym", "NAME=VALUE", "Define a symbol", [&](const std::string& text) { read.definitions.push_back(text); });
-    command.add_flag_callback("--flat-is-global", [&] { read.flat_is_global = true; }, "No flat_* address is in LDS or scratch (default before gfx9)");
-    command.add_flag_callback("--no-flat-is-global", [&] { read.flat_is_global = false; }, "A flat_* address may be anywhere (default from gfx9)");
-    command.add_option_function<std::string>("--kernel", [&](const std::string& glob) { common_.input.kernels = glob; }, "Only functions whose names match")->type_name("GLOB");
+    AddRepeated(command, "-I", "DIR", "Search here for included files",
+                [&](const std::string& text) { read.include_directories.push_back(text); });
+    AddRepeated(command, "--defsym", "NAME=VALUE", "Define a symbol",
+                [&](const std::string& text) { read.definitions.push_back(text); });
+    command.add_flag_callback(
+        "--flat-is-global", [&] { read.flat_is_global = true; },
+        "No flat_* address is in LDS or scratch (default before gfx9)");
+    command.add_flag_callback(
+        "--no-flat-is-global", [&] { read.flat_is_global = false; },
+        "A flat_* address may be anywhere (default from gfx9)");
+    command
+        .add_option_function<std::string>(
+            "--kernel", [&](const std::string& glob) { common_.input.kernels = glob; },
+            "Only functions whose names match")
+        ->type_name("GLOB");
     command.add_option("-o", common_.output, "Write here, not to standard output")->type_name("FILE");
     return command;
   }
@@ -128,12 +141,15 @@ class CommandLine {
     CLI::App& command = AddCommand("verify-waits", "Find missing waits, nops and delays on every path");
     command.add_option("PATH", verify_.paths, "Files or directories; - is standard input")->required();
     AddFormat(command);
-    command.add_option("--fail-on", fail_on_, "The least severity that exits with 1")->check(CLI::IsMember({"error", "warning", "perf"}));
+    command.add_option("--fail-on", fail_on_, "The least severity that exits with 1")
+        ->check(CLI::IsMember({"error", "warning", "perf"}));
     command.add_flag("--perf", perf_, "Turn the perf rules on");
     rules_.AddTo(command);
     AddNumber(command, "-j", 1, 1024, verify_.jobs, "Threads (default: one for each core)");
     command.callback([this] {
-      verify_.fail_on = fail_on_ == "perf" ? Severity::kPerf : fail_on_ == "warning" ? Severity::kWarning : Severity::kError;
+      verify_.fail_on = fail_on_ == "perf"      ? Severity::kPerf
+                        : fail_on_ == "warning" ? Severity::kWarning
+                                                : Severity::kError;
       verify_.rules = rules_.From(perf_ || fail_on_ == "perf" ? kAllRules : kDefaultRules);
       exit_ = RunVerify(common_, verify_);
     });
@@ -147,7 +163,8 @@ class CommandLine {
     rules_.AddTo(command);
     command.callback([this] {
       if (fix_.in_place && fix_.path == "-") throw CLI::ValidationError("--in-place needs a file");
-      if (fix_.in_place && !fix_.diff && common_.output != "-") throw CLI::ValidationError("--in-place and -o both say where to write");
+      if (fix_.in_place && !fix_.diff && common_.output != "-")
+        throw CLI::ValidationError("--in-place and -o both say where to write");
       fix_.rules = rules_.From(kDefaultFixRules);
       exit_ = RunFix(common_, fix_);
     });
@@ -162,25 +179,35 @@ class CommandLine {
     AddNumber(command, "--waves", 1, 64, options.waves, "Waves on each SIMD (default: what the descriptor allows)");
     AddNumber(command, "--simds", 1, 64, options.simds, "SIMDs to use (default: all of the compute unit's)");
     AddNumber(command, "--workgroup-size", 1, 1024, options.workgroup_size, "Threads that share a barrier");
-    AddRepeated(command, "--trip", "LABEL=N", "A loop's trip count", [&](const std::string& text) { options.trips.push_back(ParseTrip(text)); });
-    AddRepeated(command, "--sgpr", "sN=VALUE", "An SGPR's value on entry", [&](const std::string& text) { options.registers.push_back(ParseRegisterSetting(text)); });
+    AddRepeated(command, "--trip", "LABEL=N", "A loop's trip count",
+                [&](const std::string& text) { options.trips.push_back(ParseTrip(text)); });
+    AddRepeated(command, "--sgpr", "sN=VALUE", "An SGPR's value on entry",
+                [&](const std::string& text) { options.registers.push_back(ParseRegisterSetting(text)); });
     AddRepeated(command, "--arg", "NAME=VALUE", "A kernel argument, by name or byte offset",
                 [&](const std::string& text) { options.arguments.push_back(ParseArgumentSetting(text)); });
     command.add_option("--model", simulate_.model, "JSON that overrides timing parameters")->type_name("FILE");
-    CLI::Option* replay = command.add_option("--replay", simulate_.replay, "CSV of the paths that waves take")->type_name("FILE");
-    command.add_option("--issue-log", simulate_.issue_log, "Write each instruction's issue cycle as CSV")->type_name("FILE");
-    command.add_option("--compare", simulate_.compare, "Show what changes in another version")->type_name("OTHER")->excludes(replay);
+    CLI::Option* replay =
+        command.add_option("--replay", simulate_.replay, "CSV of the paths that waves take")->type_name("FILE");
+    command.add_option("--issue-log", simulate_.issue_log, "Write each instruction's issue cycle as CSV")
+        ->type_name("FILE");
+    command.add_option("--compare", simulate_.compare, "Show what changes in another version")
+        ->type_name("OTHER")
+        ->excludes(replay);
     AddNumber(command, "--seed", 0, INT64_MAX, options.seed, "Try another legal order of completion");
-    command.add_flag("--worst-case", options.worst_case, "Let nothing finish until a wait forces it, to expose stale reads");
+    command.add_flag("--worst-case", options.worst_case,
+                     "Let nothing finish until a wait forces it, to expose stale reads");
     AddNumber(command, "--max-cycles", 0, INT64_MAX, simulate_.max_cycles, "Exit with 1 if a kernel takes longer");
-    AddNumber(command, "--max-instructions", 1, INT64_MAX, options.max_instructions, "Stop a run here (default: 100 million)");
+    AddNumber(command, "--max-instructions", 1, INT64_MAX, options.max_instructions,
+              "Stop a run here (default: 100 million)");
     command.callback([this] { exit_ = RunSimulate(common_, simulate_); });
   }
 
   static TripCount ParseTrip(const std::string& text) {
     const size_t equals = text.rfind('=');
-    const std::optional<int64_t> count = equals == std::string::npos ? std::nullopt : ParseInteger(text.substr(equals + 1));
-    if (!count || *count < 1) throw StatementError(fmt::format("takes a label and a count of 1 or more, as .Lloop=64, not '{}'", text));
+    const std::optional<int64_t> count =
+        equals == std::string::npos ? std::nullopt : ParseInteger(text.substr(equals + 1));
+    if (!count || *count < 1)
+      throw StatementError(fmt::format("takes a label and a count of 1 or more, as .Lloop=64, not '{}'", text));
     return {text.substr(0, equals), static_cast<uint64_t>(*count)};
   }
 

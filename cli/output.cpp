@@ -24,7 +24,8 @@ spdlog::logger MakeLogger() {
 }
 
 absl::Status Failure(const std::string& path) {
-  return absl::UnavailableError(InputError(path, 0, "cannot be written: " + std::generic_category().message(errno)).what());
+  return absl::UnavailableError(
+      InputError(path, 0, "cannot be written: " + std::generic_category().message(errno)).what());
 }
 
 bool WriteAll(int descriptor, std::string_view bytes) {
@@ -47,7 +48,8 @@ absl::Status WriteThrough(const std::string& path, std::string_view bytes) {
 // `existing` is null for a new file. A link is followed, so that it stays a link.
 absl::Status Replace(const std::string& path, const struct stat* existing, std::string_view bytes) {
   std::error_code ignored;
-  const std::filesystem::path real = existing == nullptr ? std::filesystem::path(path) : std::filesystem::canonical(path, ignored);
+  const std::filesystem::path real =
+      existing == nullptr ? std::filesystem::path(path) : std::filesystem::canonical(path, ignored);
   if (existing != nullptr && access(path.c_str(), W_OK) != 0) return Failure(path);
   std::string temporary = real.parent_path() / ".wavecnt-XXXXXX";
   const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
@@ -55,9 +57,11 @@ absl::Status Replace(const std::string& path, const struct stat* existing, std::
   const mode_t mask = umask(0);
   umask(mask);
   // Only a privileged user can keep another's ownership; for anyone else the file becomes their own.
-  [[maybe_unused]] const bool owned = existing != nullptr && fchown(descriptor, existing->st_uid, existing->st_gid) == 0;
+  [[maybe_unused]] const bool owned =
+      existing != nullptr && fchown(descriptor, existing->st_uid, existing->st_gid) == 0;
   const bool written = fchmod(descriptor, existing != nullptr ? existing->st_mode & 07777 : 0666 & ~mask) == 0 &&
-                       WriteAll(descriptor, bytes) && fsync(descriptor) == 0 && std::rename(temporary.c_str(), real.c_str()) == 0;
+                       WriteAll(descriptor, bytes) && fsync(descriptor) == 0 &&
+                       std::rename(temporary.c_str(), real.c_str()) == 0;
   absl::Status status = written ? absl::OkStatus() : Failure(path);
   close(descriptor);
   if (!written) unlink(temporary.c_str());
@@ -77,7 +81,8 @@ bool Succeeded(const absl::Status& status) {
 }
 
 absl::Status WriteOutput(const std::string& path, std::string_view bytes) {
-  if (path == "-" || path == "/dev/stdout") return WriteAll(STDOUT_FILENO, bytes) ? absl::OkStatus() : Failure("<stdout>");
+  if (path == "-" || path == "/dev/stdout")
+    return WriteAll(STDOUT_FILENO, bytes) ? absl::OkStatus() : Failure("<stdout>");
   struct stat existing = {};
   if (stat(path.c_str(), &existing) != 0) return Replace(path, nullptr, bytes);
   return S_ISREG(existing.st_mode) ? Replace(path, &existing, bytes) : WriteThrough(path, bytes);

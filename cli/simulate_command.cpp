@@ -14,7 +14,8 @@ absl::Status LoadIfGiven(const std::string& path, std::optional<Buffer>& buffer)
   return loaded.status();
 }
 
-absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const CommonFlags& common, const SimulateRequest& request) {
+absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const CommonFlags& common,
+                                            const SimulateRequest& request) {
   absl::StatusOr<Buffer> input = LoadBuffer(path);
   if (!input.ok()) return input.status();
   return SimulateBuffer(*std::move(input), common.input, request);
@@ -25,7 +26,9 @@ Exit ExitFor(const std::vector<KernelReport>& kernels, std::optional<int64_t> ma
   bool unchecked = false;
   for (const KernelReport& kernel : kernels) {
     const bool too_slow = max_cycles && kernel.cycles > *max_cycles;
-    if (too_slow) Say(fmt::format("{}: error: {} takes {} cycles, more than --max-cycles {}", kernel.path, kernel.name, kernel.cycles, *max_cycles));
+    if (too_slow)
+      Say(fmt::format("{}: error: {} takes {} cycles, more than --max-cycles {}", kernel.path, kernel.name,
+                      kernel.cycles, *max_cycles));
     fault = fault || too_slow || !kernel.stale.empty() || !kernel.stopped.empty();
     unchecked = unchecked || kernel.met_unchecked;
   }
@@ -35,8 +38,10 @@ Exit ExitFor(const std::vector<KernelReport>& kernels, std::optional<int64_t> ma
 }  // namespace
 
 Exit RunSimulate(const CommonFlags& common, const SimulateFlags& flags) {
-  SimulateRequest request = {.options = flags.options, .model = {}, .replay = {}, .log_issues = !flags.issue_log.empty()};
-  if (!Succeeded(LoadIfGiven(flags.model, request.model)) || !Succeeded(LoadIfGiven(flags.replay, request.replay))) return Exit::kBadInput;
+  SimulateRequest request = {
+      .options = flags.options, .model = {}, .replay = {}, .log_issues = !flags.issue_log.empty()};
+  if (!Succeeded(LoadIfGiven(flags.model, request.model)) || !Succeeded(LoadIfGiven(flags.replay, request.replay)))
+    return Exit::kBadInput;
   const absl::StatusOr<SimulateReport> report = SimulateFile(flags.path, common, request);
   if (!Succeeded(report.status())) return Exit::kBadInput;
   for (const std::string& note : report->notes) Say(fmt::format("{}: note: {}", flags.path, note));
@@ -53,7 +58,8 @@ Exit RunSimulate(const CommonFlags& common, const SimulateFlags& flags) {
     }
     for (const KernelReport& kernel : other->kernels) {
       if (!kernel.stale.empty() || !kernel.stopped.empty()) {
-        Say(fmt::format("{}: warning: {} reads a stale register or does not end; simulate it to see where", flags.compare, kernel.name));
+        Say(fmt::format("{}: warning: {} reads a stale register or does not end; simulate it to see where",
+                        flags.compare, kernel.name));
       }
     }
   }

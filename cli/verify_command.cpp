@@ -40,7 +40,8 @@ void Expand(const std::string& path, std::vector<std::string>& files, std::vecto
   }
 }
 
-std::vector<absl::StatusOr<FileReport>> VerifyAll(const std::vector<std::string>& paths, const CommonFlags& common, const VerifyFlags& flags) {
+std::vector<absl::StatusOr<FileReport>> VerifyAll(const std::vector<std::string>& paths, const CommonFlags& common,
+                                                  const VerifyFlags& flags) {
   std::vector<absl::StatusOr<FileReport>> results(paths.size());
   std::atomic<size_t> next = 0;
   const auto work = [&] {
@@ -49,7 +50,8 @@ std::vector<absl::StatusOr<FileReport>> VerifyAll(const std::vector<std::string>
       results[index] = buffer.ok() ? VerifyBuffer(*std::move(buffer), common.input, flags.rules) : buffer.status();
     }
   };
-  const size_t jobs = std::min<size_t>(flags.jobs == 0 ? std::thread::hardware_concurrency() : flags.jobs, paths.size());
+  const size_t jobs =
+      std::min<size_t>(flags.jobs == 0 ? std::thread::hardware_concurrency() : flags.jobs, paths.size());
   {
     std::vector<std::jthread> helpers;
     for (size_t job = 1; job < jobs; ++job) helpers.emplace_back(work);
@@ -58,7 +60,9 @@ std::vector<absl::StatusOr<FileReport>> VerifyAll(const std::vector<std::string>
   return results;
 }
 
-std::string Counted(size_t count, std::string_view noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string Counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 std::string Summary(const std::vector<FileReport>& files) {
   size_t functions = 0;
@@ -69,8 +73,10 @@ std::string Summary(const std::vector<FileReport>& files) {
     instructions += file.instructions;
     for (const ReportedFinding& finding : file.findings) ++counts[Index(finding.severity)];
   }
-  std::string text = fmt::format("{} and {}", Counted(counts[Index(Severity::kError)], "error"), Counted(counts[Index(Severity::kWarning)], "warning"));
-  text += fmt::format(" in {} ({}, {})", Counted(files.size(), "file"), Counted(functions, "function"), Counted(instructions, "instruction"));
+  std::string text = fmt::format("{} and {}", Counted(counts[Index(Severity::kError)], "error"),
+                                 Counted(counts[Index(Severity::kWarning)], "warning"));
+  text += fmt::format(" in {} ({}, {})", Counted(files.size(), "file"), Counted(functions, "function"),
+                      Counted(instructions, "instruction"));
   if (const size_t perf = counts[Index(Severity::kPerf)]; perf > 0) text += "; " + Counted(perf, "perf finding");
   if (const size_t notes = counts[Index(Severity::kNote)]; notes > 0) text += "; " + Counted(notes, "unchecked place");
   return text + "\n";
@@ -101,7 +107,8 @@ Exit RunVerify(const CommonFlags& common, const VerifyFlags& flags) {
       errors.emplace_back(result.status().message());
     }
   }
-  if (common.input.kernels && !files.empty() && std::ranges::all_of(files, [](const FileReport& file) { return file.functions == 0; })) {
+  if (common.input.kernels && !files.empty() &&
+      std::ranges::all_of(files, [](const FileReport& file) { return file.functions == 0; })) {
     errors.push_back("wavecnt: error: no function matches --kernel " + *common.input.kernels);
   }
   for (const std::string& error : errors) Say(error);

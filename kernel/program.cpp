@@ -59,7 +59,9 @@ uint32_t Program::PrecedingGetPc(uint32_t instruction) const {
 }
 
 std::vector<uint32_t> Program::FunctionsMatching(const std::string& glob) const {
-  const auto matches = [&](const std::string& name) { return name == glob || fnmatch(glob.c_str(), name.c_str(), 0) == 0; };
+  const auto matches = [&](const std::string& name) {
+    return name == glob || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+  };
   std::vector<uint32_t> found;
   for (uint32_t index = 0; index < functions.size(); ++index) {
     if (matches(functions[index].name) || matches(Demangled(functions[index].name))) found.push_back(index);

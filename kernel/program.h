@@ -42,12 +42,12 @@ struct Instruction {
   uint32_t annotation = 0;
   Transfer transfer = Transfer::kNext;
   WaveMode mode;
-  bool is_target : 1 = false;     // A jump leads here, or a function starts here.
-  bool is_declared : 1 = false;   // A symbol, a descriptor or an annotation says that a function starts here.
-  bool is_data : 1 = false;       // Written as numbers, not as a mnemonic.
-  bool inside_data : 1 = false;   // ... and not at the start of its statement.
-  bool has_symbol : 1 = false;    // An operand is an address, written with a symbol.
-  bool pc_relative : 1 = false;   // ... relative to itself, so that its addend counts bytes from an s_getpc.
+  bool is_target : 1 = false;    // A jump leads here, or a function starts here.
+  bool is_declared : 1 = false;  // A symbol, a descriptor or an annotation says that a function starts here.
+  bool is_data : 1 = false;      // Written as numbers, not as a mnemonic.
+  bool inside_data : 1 = false;  // ... and not at the start of its statement.
+  bool has_symbol : 1 = false;   // An operand is an address, written with a symbol.
+  bool pc_relative : 1 = false;  // ... relative to itself, so that its addend counts bytes from an s_getpc.
 
   uint32_t SectionOffset() const { return static_cast<uint32_t>(address); }
   uint64_t NextAddress() const { return address + op->size; }

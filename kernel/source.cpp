@@ -114,8 +114,9 @@ InputError Sources::Error(SourceLocation location, std::string_view message) con
   const Expansion* outermost = nullptr;
   for (uint32_t at = location.expansion; at != 0; at = outermost->site.expansion) outermost = &expansions[at];
   if (outermost == nullptr) return {Path(location), location.line, message};
-  return {Path(location), location.line,
-          fmt::format("{} (within {} at {}:{})", message, outermost->name, Path(outermost->site), outermost->site.line)};
+  return {
+      Path(location), location.line,
+      fmt::format("{} (within {} at {}:{})", message, outermost->name, Path(outermost->site), outermost->site.line)};
 }
 
 }  // namespace wavecnt

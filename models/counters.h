@@ -82,12 +82,12 @@ std::string_view CounterName(Family family, Counter counter);
 // The shapes of wait instruction.
 enum class WaitForm : uint8_t {
   kNone,
-  kLegacy,    // s_waitcnt
-  kSingle,    // s_waitcnt_vscnt null, N or s_wait_loadcnt N
-  kLoadDs,    // s_wait_loadcnt_dscnt
-  kStoreDs,   // s_wait_storecnt_dscnt
-  kAlu,       // s_waitcnt_depctr or s_wait_alu
-  kIdle,      // s_wait_idle
+  kLegacy,   // s_waitcnt
+  kSingle,   // s_waitcnt_vscnt null, N or s_wait_loadcnt N
+  kLoadDs,   // s_wait_loadcnt_dscnt
+  kStoreDs,  // s_wait_storecnt_dscnt
+  kAlu,      // s_waitcnt_depctr or s_wait_alu
+  kIdle,     // s_wait_idle
 };
 
 // What a wait instruction with this immediate waits for. `single` is the counter of a kSingle.

@@ -70,7 +70,8 @@ bool IsForwarded(const Operation& producer, const Operation& consumer, const Ope
   }
   if (consumer.Is(Special::kWriteLane)) return operand.role == Role::kOldValue;
   return producer.Has(Trait::kWmma) && consumer.Has(Trait::kWmma) && operand.role == Role::kSource2 &&
-         operand.registers == producer.Find(Role::kDestination) && operand.registers == consumer.Find(Role::kDestination);
+         operand.registers == producer.Find(Role::kDestination) &&
+         operand.registers == consumer.Find(Role::kDestination);
 }
 
 }  // namespace wavecnt

@@ -12,24 +12,35 @@ const HazardInfo kSoftClauseHazard = {
     "another reads, and no store may follow its loads",
     "LLVM GCNHazardRecognizer"};
 const HazardInfo kMaskWriteHazard = {
-    "mask-write", Rule::kMissingWaitAlu, {Family::kGfx11},
+    "mask-write",
+    Rule::kMissingWaitAlu,
+    {Family::kGfx11},
     "in wave64, an SGPR that a VALU has read as a lane mask is written and then read before the write lands",
     "LLVM GCNHazardRecognizer; Mesa ACO"};
 const HazardInfo kSgprReadHazard = {
-    "sgpr-read", Rule::kMissingWaitAlu, {Family::kGfx12},
+    "sgpr-read",
+    Rule::kMissingWaitAlu,
+    {Family::kGfx12},
     "an SGPR pair that a VALU has ever read is written and then read before the write lands",
     "RDNA4 ISA; LLVM AMDGPUWaitSGPRHazards; Mesa ACO"};
 const HazardInfo kPartialForwardingHazard = {
-    "partial-forwarding", Rule::kMissingWaitAlu, {Family::kGfx11},
+    "partial-forwarding",
+    Rule::kMissingWaitAlu,
+    {Family::kGfx11},
     "in wave64, a VALU reads two fresh results with a scalar write of EXEC between them",
     "LLVM GCNHazardRecognizer; Mesa ACO"};
 const HazardInfo kExpertResultHazard = {
-    "expert-valu", Rule::kMissingWaitAlu, {Family::kGfx12, Family::kGfx125},
+    "expert-valu",
+    Rule::kMissingWaitAlu,
+    {Family::kGfx12, Family::kGfx125},
     "in expert scheduling mode, a memory instruction or export uses a VGPR that a VALU has not finished with",
     "LLVM SIInsertWaitcnts"};
 const HazardInfo kExpertSourceHazard = {
-    "expert-source", Rule::kMissingWaitAlu, {Family::kGfx12, Family::kGfx125},
-    "in expert scheduling mode, a VGPR is written before a memory instruction has read it", "LLVM SIInsertWaitcnts"};
+    "expert-source",
+    Rule::kMissingWaitAlu,
+    {Family::kGfx12, Family::kGfx125},
+    "in expert scheduling mode, a VGPR is written before a memory instruction has read it",
+    "LLVM SIInsertWaitcnts"};
 
 namespace {
 

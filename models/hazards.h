@@ -51,7 +51,7 @@ struct Hazard {
   Spacing spacing = Spacing::kWaitStates;
   int distance = 1;                                  // The most that any pair needs.
   int (*distance_for)(const HazardPair&) = nullptr;  // Where it depends on the pair.
-  bool halves_apart = false;  // The other 16 bits of a register are not affected.
+  bool halves_apart = false;                         // The other 16 bits of a register are not affected.
   bool (*marker)(const Operation&) = nullptr;
   bool needs_marker = false;  // Harmless unless a marker stands between.
   bool (*cleared_by)(const Operation&, const OpenHazard&) = nullptr;

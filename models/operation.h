@@ -119,7 +119,7 @@ enum class Trait : uint8_t {
   kCompareToExec,
   kPartialWrite,
   kInterpolate,
-  kRelative,  // Adds M0 to a register number.
+  kRelative,              // Adds M0 to a register number.
   kReadsZeroFlag,         // vccz or execz as data.
   kReadsLdsDirect,        // lds_direct as data.
   kReadsFlatScratchBase,  // src_flat_scratch_base as data.
@@ -270,7 +270,7 @@ struct Operation {
   int32_t immediate = 0;  // The 16-bit field of a scalar instruction, or a memory instruction's offset.
   Traits traits;
   Events events;
-  Waits waits;  // Performed before the instruction itself.
+  Waits waits;                                      // Performed before the instruction itself.
   std::array<std::optional<int64_t>, 2> constants;  // Sources 0 and 1, where they are numbers.
   absl::InlinedVector<Operand, 5> operands;
 
@@ -281,8 +281,12 @@ struct Operation {
   bool IsVmem() const { return unit == Unit::kVectorMemory; }
   bool IsSmem() const { return unit == Unit::kScalarMemory; }
   bool IsLds() const { return unit == Unit::kLds; }
-  bool IsPadding() const { return Is(Special::kWait) || Is(Special::kNop) || Is(Special::kVectorNop) || Is(Special::kDelay); }
-  bool HasBranchOffset() const { return flow == Flow::kBranch || flow == Flow::kConditionalBranch || flow == Flow::kCall; }
+  bool IsPadding() const {
+    return Is(Special::kWait) || Is(Special::kNop) || Is(Special::kVectorNop) || Is(Special::kDelay);
+  }
+  bool HasBranchOffset() const {
+    return flow == Flow::kBranch || flow == Flow::kConditionalBranch || flow == Flow::kCall;
+  }
   bool IsCall() const { return flow == Flow::kCall || flow == Flow::kIndirectCall; }
 
   bool Touches(RegisterRange range, bool written) const {

@@ -62,8 +62,8 @@ QueueModel::QueueModel(const Target& target, bool memory_ordered) : target_(targ
 
 Events QueueModel::CallerEvents() const {
   Events events = {kLoad, kLds, kScalarMemory};
-  const bool has_graphics = !Families::Range(Family::kGfx90a, Family::kGfx950).Has(target_.family()) &&
-                            !target_.Is(Family::kGfx125);
+  const bool has_graphics =
+      !Families::Range(Family::kGfx90a, Family::kGfx950).Has(target_.family()) && !target_.Is(Family::kGfx125);
   if (has_graphics) events |= {kSample, kExportColor};
   events.AddIf(has_graphics && target_.AtLeast(Family::kGfx103), kBvh);
   return events;
@@ -87,7 +87,8 @@ bool QueueModel::ResultBlocks(Event event, Half pending_half, ResultPath path, c
 
 std::span<const RegisterRange> CallerRegisters(Event event) {
   // The call itself has written the return address.
-  static constexpr std::array kScalar = {Registers(0, kReturnAddress.first), Registers(kReturnAddress.end(), kVccPair.end() - kReturnAddress.end())};
+  static constexpr std::array kScalar = {Registers(0, kReturnAddress.first),
+                                         Registers(kReturnAddress.end(), kVccPair.end() - kReturnAddress.end())};
   static constexpr std::array kVector = {kVectorRegisters};
   if (event == kScalarMemory) return kScalar;
   return kVector;

@@ -53,8 +53,7 @@ class QueueModel {
 
   // Whether `op` must not make the access `operand` while `event` is still to write that register.
   // `pending_half` is the part that the event writes.
-  bool ResultBlocks(Event event, Half pending_half, ResultPath path, const Operation& op,
-                    const Operand& operand) const;
+  bool ResultBlocks(Event event, Half pending_half, ResultPath path, const Operation& op, const Operand& operand) const;
 
  private:
   Target target_;

@@ -6,9 +6,9 @@ namespace wavecnt {
 
 std::string_view RuleName(Rule rule) {
   static constexpr std::array<std::string_view, Index(Rule::kUnchecked) + 1> kNames = {
-      "missing-wait",   "missing-wait-alu", "missing-nop",       "writeback-wait",      "invalidate-wait",
-      "lds-dma-wait",   "barrier-wait",     "missing-delay-alu", "redundant-delay-alu", "redundant-wait",
-      "excessive-wait", "loop-wait",        "redundant-nop",     "unchecked"};
+      "missing-wait",  "missing-wait-alu",  "missing-nop",         "writeback-wait", "invalidate-wait", "lds-dma-wait",
+      "barrier-wait",  "missing-delay-alu", "redundant-delay-alu", "redundant-wait", "excessive-wait",  "loop-wait",
+      "redundant-nop", "unchecked"};
   return kNames[Index(rule)];
 }
 

@@ -28,12 +28,12 @@ using Families = EnumSet<Family>;
 
 // What sets a GPU apart within its family.
 enum class Quirk : uint8_t {
-  kXnack,             // Can replay memory instructions after a page fault.
-  kPointSample,       // May turn a simple sample into a plain load.
-  kTransUse,          // Does not interlock on a transcendental's result.
-  kExportPriority,    // Needs its priority lowered after a run of exports.
-  kLargeVectorFile,   // Has half as many VGPRs again.
-  kFastDouble,        // Runs 64-bit floats at half rate or better.
+  kXnack,            // Can replay memory instructions after a page fault.
+  kPointSample,      // May turn a simple sample into a plain load.
+  kTransUse,         // Does not interlock on a transcendental's result.
+  kExportPriority,   // Needs its priority lowered after a run of exports.
+  kLargeVectorFile,  // Has half as many VGPRs again.
+  kFastDouble,       // Runs 64-bit floats at half rate or better.
 };
 
 struct Gpu {

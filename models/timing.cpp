@@ -30,7 +30,8 @@ constexpr std::array kParameters = {WAVECNT_TIMING_PARAMETERS(WAVECNT_LIST)};
 std::pair<int64_t, int64_t> RangeOf(std::string_view name) {
   if (name.starts_with("simds") || name == "wave_slots" || name == "lds_queue" || name == "vmem_queue") return {1, 64};
   if (name == "valu_queue") return {0, 64};
-  const bool divides = name.ends_with("per_cycle") || name == "issue_cycles" || name == "vgpr_granule" || name == "wave64_passes";
+  const bool divides =
+      name.ends_with("per_cycle") || name == "issue_cycles" || name == "vgpr_granule" || name == "wave64_passes";
   return {divides ? 1 : 0, kLargestValue};
 }
 

@@ -80,7 +80,7 @@ void AluModel::AwaitByCounter(const Instruction& instruction, const WaveAlus& wa
     return;
   }
   if (AwaitsValuResults(op) && op.waits.empty() && !instruction.mode.expert_scheduling) {
-    delayed.AtLeast(wave.all_valus_done + timing_.valu_to_memory, Cause::kValuToMemory);
+    delayed.AtLeast(wave.all_valus_done + ValuToMemory(op), Cause::kValuToMemory);
   }
   if (op.IsVmem() || op.IsSmem()) {
     await_scalar(std::max(wave.sgpr_done, wave.vcc_done));
@@ -114,7 +114,7 @@ void AluModel::AwaitByRegister(const Operation& op, const WaveAlus& wave, Delaye
     if (operand.written) continue;
     const Cycle ready = Latest(wave.ready, operand.registers);
     if (operand.registers.IsVector()) {
-      delayed.AtLeast(ready + timing_.valu_to_memory, Cause::kValuToMemory);
+      delayed.AtLeast(ready + ValuToMemory(op), Cause::kValuToMemory);
     } else if (wave.from_valu[operand.registers.first]) {
       delayed.AtLeast(ready + timing_.valu_to_scalar, Cause::kValuToScalar);
     } else {
@@ -160,8 +160,9 @@ Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAl
   const bool matrix = IsMatrix(op);
   const bool trans = IsSingleTrans(op);
   // How long the main pipe is taken: a unit of its own frees it early.
-  const Cycle occupied = matrix ? std::min(rate, timing_.matrix_blocks_valu)
-                                : trans && timing_.trans_has_own_pipe != 0 ? timing_.issue_cycles : rate;
+  const Cycle occupied = matrix                                     ? std::min(rate, timing_.matrix_blocks_valu)
+                         : trans && timing_.trans_has_own_pipe != 0 ? timing_.issue_cycles
+                                                                    : rate;
   Delayed executes = {now + timing_.valu_to_execute, Cause::kValuBusy};
   if (HasQueue()) {
     executes.AtLeast(simd.valu_execute, simd.queue.Back(1).cause);

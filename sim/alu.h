@@ -47,7 +47,8 @@ struct WaveAlus {
 
 class AluModel {
  public:
-  AluModel(const Target& target, const Timing& timing, PipeCycles& busy) : target_(target), timing_(timing), busy_(busy) {}
+  AluModel(const Target& target, const Timing& timing, PipeCycles& busy)
+      : target_(target), timing_(timing), busy_(busy) {}
 
   // What the wave's own earlier instructions ask of this one.
   void AwaitOperands(const Instruction& instruction, const WaveAlus& wave, Delayed& delayed) const;
@@ -62,6 +63,7 @@ class AluModel {
 
  private:
   bool HasQueue() const { return timing_.valu_queue > 0; }
+  Cycle ValuToMemory(const Operation& op) const { return op.IsLds() ? timing_.valu_to_lds : timing_.valu_to_memory; }
   Cycle Rate(const Operation& op) const;
   Cycle OperandsReady(const Operation& op, const WaveAlus& wave) const;
   void AwaitAluCounters(const Waits& waits, const WaveAlus& wave, Delayed& delayed) const;

@@ -41,7 +41,9 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
       {Guess::kForcedExit, "a loop that the guessed branches would never leave is left"},
       {Guess::kTaken, "a branch on an unknown value is taken; set it with taken="},
       {Guess::kNotTaken, "a branch on an unknown value is not taken; set it with taken="},
-      {Guess::kVectorLevel, "vector loads take the default latency, as misses in L2 do, with no bandwidth limit beyond L0; set the cache level with hit="},
+      {Guess::kVectorLevel,
+       "vector loads take the default latency, as misses in L2 do, with no bandwidth limit beyond L0; set the cache "
+       "level with hit="},
       {Guess::kScalarLevel, "scalar loads miss the scalar cache the first time and hit it after; set it with hit="},
       {Guess::kNoConflicts, "LDS accesses have no bank conflicts; set them with conflicts="},
       {Guess::kUnknownCall, "a function that is not in the file returns at once"},

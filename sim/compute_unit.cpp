@@ -35,7 +35,8 @@ ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
 
 ComputeUnit::Turn ComputeUnit::TurnOf(const Wave& wave) const {
   const bool in_lds_queue = wave.has_operands && program_.op(wave.at).IsLds();
-  return {wave.now, in_lds_queue ? wave.ready_since : wave.now, (kHighestPriority - wave.priority) * kRanksPerPriority + static_cast<int>(&wave - waves_.data())};
+  return {wave.now, in_lds_queue ? wave.ready_since : wave.now,
+          (kHighestPriority - wave.priority) * kRanksPerPriority + static_cast<int>(&wave - waves_.data())};
 }
 
 ComputeUnit::Outcome ComputeUnit::Run() {
@@ -69,12 +70,15 @@ void ComputeUnit::Start(Wave& wave) {
   if (wave.launch.replay != nullptr) {
     path = std::make_unique<ReplayedPath>(wave.launch.replay->instructions);
   } else {
-    path = std::make_unique<ExecutedPath>(program_, context_.function, context_.loops, context_.inputs, context_.assumptions);
+    path = std::make_unique<ExecutedPath>(program_, context_.function, context_.loops, context_.inputs,
+                                          context_.assumptions);
   }
   const bool worst_case = context_.options.worst_case;
-  wave.state = std::make_unique<Resident>(Resident{std::move(path), {program_, queue_model_, worst_case, random_ ? &*random_ : nullptr}});
+  wave.state = std::make_unique<Resident>(
+      Resident{std::move(path), {program_, queue_model_, worst_case, random_ ? &*random_ : nullptr}});
   wave.at = wave.state->path->Next();
-  if (worst_case && context_.function.callable && wave.at == context_.function.entry()) wave.state->queues.StartCallerOperations();
+  if (worst_case && context_.function.callable && wave.at == context_.function.entry())
+    wave.state->queues.StartCallerOperations();
   if (joins_on_start_) ++workgroups_[wave.launch.workgroup].members;
 }
 
@@ -165,7 +169,8 @@ void ComputeUnit::Issue(Wave& wave) {
   } else if (UsesMemoryPipe(op)) {
     times = memory_.Issue(wave.at, wave.launch.simd, wave.now);
     for (const Operand& operand : op.operands) {
-      if (!operand.written && operand.registers.IsVector()) std::fill_n(&alus.sent[operand.registers.first], operand.registers.count, times.sent);
+      if (!operand.written && operand.registers.IsVector())
+        std::fill_n(&alus.sent[operand.registers.first], operand.registers.count, times.sent);
     }
     if (!op.IsSmem()) alus.sources_sent = times.sent;
   } else if (op.IsSalu() && op.special == Special::kNone) {
@@ -184,7 +189,8 @@ void ComputeUnit::Issue(Wave& wave) {
   wave.delay_position = op.Is(Special::kDelay) ? 0 : std::min(wave.delay_position + 1, kLongestDelaySkip + 3);
 
   // These are folded into the instruction after them.
-  const bool is_free = op.Is(Special::kDelay) || (op.wait_form == WaitForm::kAlu && program_.target.AtLeast(Family::kGfx12));
+  const bool is_free =
+      op.Is(Special::kDelay) || (op.wait_form == WaitForm::kAlu && program_.target.AtLeast(Family::kGfx12));
   Log(wave, wave.now, is_free ? 0 : timing_.issue_cycles);
 }
 

@@ -44,7 +44,8 @@ void CounterQueues::Start(uint32_t at, Event event, Cycle done) {
   next_done_ = busy_.empty() ? done : std::min(next_done_, done);
   busy_.Add(queue.counter);
   ForEachHeld(entry, [&](const Operand& held) {
-    for (int reg = held.registers.first; reg < held.registers.end(); ++reg) holders_[static_cast<size_t>(reg)] += static_cast<uint16_t>(weight);
+    for (int reg = held.registers.first; reg < held.registers.end(); ++reg)
+      holders_[static_cast<size_t>(reg)] += static_cast<uint16_t>(weight);
   });
 }
 
@@ -155,11 +156,13 @@ std::optional<StaleAccess> CounterQueues::FindStale(uint32_t at, const Operand& 
   std::optional<StaleAccess> stale;
   for (const Counter counter : busy_) {
     for (const Entry& entry : entries_[Index(counter)]) {
-      const ResultPath path = entry.instruction == kNowhere ? ResultPath::kUsual : ResultPathOf(program_.op(entry.instruction));
+      const ResultPath path =
+          entry.instruction == kNowhere ? ResultPath::kUsual : ResultPathOf(program_.op(entry.instruction));
       ForEachHeld(entry, [&](const Operand& held) {
         if (!held.registers.Overlaps(operand.registers)) return;
-        const bool blocks = held.written ? model_.ResultBlocks(entry.event, held.half, path, *instruction.op, operand)
-                                         : operand.written && SourceBlocks(entry.event, *instruction.op, instruction.mode);
+        const bool blocks = held.written
+                                ? model_.ResultBlocks(entry.event, held.half, path, *instruction.op, operand)
+                                : operand.written && SourceBlocks(entry.event, *instruction.op, instruction.mode);
         if (blocks) stale = {at, entry.instruction, Intersection(held.registers, operand.registers), operand.written};
       });
     }

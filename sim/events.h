@@ -33,7 +33,9 @@ enum class Cause : uint8_t {
 };
 inline constexpr size_t kCauseCount = Index(Cause::kSleep) + 1;
 
-inline Cause CauseOf(Counter counter) { return kAluCounters.Has(counter) ? Cause::kWaitAlu : static_cast<Cause>(counter); }
+inline Cause CauseOf(Counter counter) {
+  return kAluCounters.Has(counter) ? Cause::kWaitAlu : static_cast<Cause>(counter);
+}
 std::string_view CauseName(Family family, Cause cause);
 
 enum class Pipe : uint8_t { kValu, kTrans, kMatrix, kSalu, kLds, kVectorMemory, kScalarMemory };

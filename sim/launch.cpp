@@ -49,7 +49,8 @@ Occupancy OccupancyOf(const Program& program, const Function& function, const De
     occupancy.Limit(timing.sgprs_per_simd / RoundUp(descriptor.sgprs + kReservedSgprs, 8) * simds, "its SGPRs");
   }
   if (descriptor.lds_bytes > 0) {
-    occupancy.Limit(timing.lds_bytes * simds / timing.simds / RoundUp(descriptor.lds_bytes, 512) * group_waves, "its LDS");
+    occupancy.Limit(timing.lds_bytes * simds / timing.simds / RoundUp(descriptor.lds_bytes, 512) * group_waves,
+                    "its LDS");
   }
   occupancy.waves = std::max(group_waves, occupancy.waves / group_waves * group_waves);
   return occupancy;
@@ -68,8 +69,8 @@ void PlanReplay(const std::vector<ReplayedWave>& replay, const Timing& timing, L
 
 }  // namespace
 
-Launch PlanLaunch(const Program& program, const Function& function, const KernelMetadata* metadata, const Timing& timing,
-                  const SimulationOptions& options) {
+Launch PlanLaunch(const Program& program, const Function& function, const KernelMetadata* metadata,
+                  const Timing& timing, const SimulationOptions& options) {
   const bool replays = !options.replay.empty();
   const int size = options.workgroup_size.value_or(metadata != nullptr && !replays ? metadata->workgroup_size : 0);
   const int64_t group_waves = RoundUp(size, program.target.wave_size) / program.target.wave_size;
@@ -80,19 +81,23 @@ Launch PlanLaunch(const Program& program, const Function& function, const Kernel
   } else {
     const bool half_unit = program.target.IsRdna() && !program.target.Is(Family::kGfx125) && function.descriptor &&
                            !function.descriptor->workgroup_processor_mode;
-    const int64_t simds = std::min<int64_t>(options.simds.value_or(std::max<int64_t>(1, timing.simds / (half_unit ? 2 : 1))), timing.simds);
+    const int64_t simds = std::min<int64_t>(
+        options.simds.value_or(std::max<int64_t>(1, timing.simds / (half_unit ? 2 : 1))), timing.simds);
     int64_t waves = std::max<int64_t>(group_waves, 1);
     if (options.waves) {
       waves = *options.waves * simds;
     } else if (function.descriptor) {
       const Occupancy occupancy = OccupancyOf(program, function, *function.descriptor, timing, simds, waves);
       waves = occupancy.waves;
-      launch.explanation = fmt::format("{} waves are resident, as many as {} allow; set it with --waves", waves, occupancy.limit);
+      launch.explanation =
+          fmt::format("{} waves are resident, as many as {} allow; set it with --waves", waves, occupancy.limit);
     } else {
-      launch.explanation = fmt::format("with no kernel descriptor, {} alone; set it with --waves", waves == 1 ? "one wave runs" : "one workgroup runs");
+      launch.explanation = fmt::format("with no kernel descriptor, {} alone; set it with --waves",
+                                       waves == 1 ? "one wave runs" : "one workgroup runs");
     }
     for (int64_t wave = 0; wave < waves; ++wave) {
-      launch.waves.push_back({static_cast<uint32_t>(wave), static_cast<int>(wave % simds), wave * timing.wave_launch_gap});
+      launch.waves.push_back(
+          {static_cast<uint32_t>(wave), static_cast<int>(wave % simds), wave * timing.wave_launch_gap});
     }
     launch.simds = static_cast<int>(std::min(simds, waves));
   }

@@ -24,7 +24,7 @@ struct Launch {
   std::string explanation;        // If the number of waves was not given.
 };
 
-Launch PlanLaunch(const Program& program, const Function& function, const KernelMetadata* metadata, const Timing& timing,
-                  const SimulationOptions& options);
+Launch PlanLaunch(const Program& program, const Function& function, const KernelMetadata* metadata,
+                  const Timing& timing, const SimulationOptions& options);
 
 }  // namespace wavecnt

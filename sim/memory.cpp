@@ -67,9 +67,11 @@ MemoryTimes MemoryModel::Send(const Operation& op, Cycle now, Cycle source_rate,
 MemoryTimes MemoryModel::IssueLds(uint32_t at, Cycle now, Channel& channel) {
   const Operation& op = program_.op(at);
   const Annotation& annotation = program_.annotation(at);
-  if (!annotation.conflicts && !annotation.latency && op.Has(Trait::kTouchesLds)) assumptions_.Note(Guess::kNoConflicts, at);
+  if (!annotation.conflicts && !annotation.latency && op.Has(Trait::kTouchesLds))
+    assumptions_.Note(Guess::kNoConflicts, at);
   const int64_t bytes = int64_t{4} * std::max<int>(op.dwords, 1) * program_.target.wave_size;
-  const Cycle length = std::max(timing_.lds_rate, DivideUp(bytes, timing_.lds_bytes_per_cycle)) * annotation.conflicts.value_or(1);
+  const Cycle length =
+      std::max(timing_.lds_rate, DivideUp(bytes, timing_.lds_bytes_per_cycle)) * annotation.conflicts.value_or(1);
   const Cycle start = std::max(now, channel.free);
   MemoryTimes times = Send(op, now, timing_.lds_source_rate, length, channel);
   busy_[Index(Pipe::kLds)] += times.done - start;
@@ -83,7 +85,8 @@ MemoryTimes MemoryModel::IssueVector(uint32_t at, Cycle now, Channel& channel) {
   const bool maintains = op.traits.HasAny({Trait::kInvalidate, Trait::kWriteback});
   const int64_t bytes = maintains ? 0 : int64_t{4} * op.dwords * program_.target.wave_size;
   const Cycle start = std::max(now, channel.free);
-  MemoryTimes times = Send(op, now, timing_.vmem_source_rate, std::max(timing_.vmem_rate, DivideUp(bytes, timing_.vmem_bytes_per_cycle)), channel);
+  MemoryTimes times = Send(op, now, timing_.vmem_source_rate,
+                           std::max(timing_.vmem_rate, DivideUp(bytes, timing_.vmem_bytes_per_cycle)), channel);
   busy_[Index(Pipe::kVectorMemory)] += times.done - start;
   const Cycle cache_time = maintains ? MaintainCaches(op) : 0;
   if (annotation.latency) {
@@ -92,7 +95,8 @@ MemoryTimes MemoryModel::IssueVector(uint32_t at, Cycle now, Channel& channel) {
     times.done += cache_time;
   } else if (annotation.hit) {
     const MemoryLevel level = LevelOf(at, *annotation.hit);
-    const std::array<int64_t, kMemoryLevelCount> bandwidths = {0, 0, timing_.l2_bytes_per_cycle, timing_.mall_bytes_per_cycle, timing_.dram_bytes_per_cycle};
+    const std::array<int64_t, kMemoryLevelCount> bandwidths = {
+        0, 0, timing_.l2_bytes_per_cycle, timing_.mall_bytes_per_cycle, timing_.dram_bytes_per_cycle};
     if (const int64_t bandwidth = bandwidths[Index(level)]; bandwidth > 0) {
       Cycle& free = level_free_[Index(level)];
       free = std::max(free, start) + DivideUp(bytes, bandwidth);
@@ -134,7 +138,9 @@ Cycle MemoryModel::MaintainCaches(const Operation& op) {
   Cycle time = 0;
   if (op.Has(Trait::kWriteback)) time += reaches_l2 ? timing_.writeback_far : timing_.writeback_near;
   if (op.Has(Trait::kInvalidate)) {
-    const MemoryLevel deepest = reaches_l2 ? MemoryLevel::kL2 : op.scope == Scope::kDevice ? MemoryLevel::kL1 : MemoryLevel::kL0;
+    const MemoryLevel deepest = reaches_l2                   ? MemoryLevel::kL2
+                                : op.scope == Scope::kDevice ? MemoryLevel::kL1
+                                                             : MemoryLevel::kL0;
     std::fill_n(emptied_.begin(), Index(deepest) + 1, ++invalidates_);
     time += reaches_l2 ? timing_.invalidate_far : timing_.invalidate_near;
   }
@@ -152,7 +158,8 @@ MemoryLevel MemoryModel::LevelOf(uint32_t at, MemoryLevel asked) {
 }
 
 Cycle MemoryModel::LatencyOf(MemoryLevel level) const {
-  return std::array{timing_.l0_latency, timing_.l1_latency, timing_.l2_latency, timing_.mall_latency, timing_.dram_latency}[Index(level)];
+  return std::array{timing_.l0_latency, timing_.l1_latency, timing_.l2_latency, timing_.mall_latency,
+                    timing_.dram_latency}[Index(level)];
 }
 
 }  // namespace wavecnt

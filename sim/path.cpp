@@ -21,7 +21,8 @@ ExecutedPath::ExecutedPath(const Program& program, const Function& function, con
     known.Set(Registers(descriptor.kernarg_pointer.value_or(0), 2), kArgumentBase);
     for (int word = 0; word < descriptor.preload_dwords; ++word) {
       const auto found = inputs.argument_words.find(static_cast<uint32_t>(4 * (descriptor.preload_offset + word)));
-      if (found != inputs.argument_words.end()) known.Set(Registers(descriptor.preload_first_sgpr + word), found->second);
+      if (found != inputs.argument_words.end())
+        known.Set(Registers(descriptor.preload_first_sgpr + word), found->second);
     }
   }
   for (const RegisterSetting& setting : inputs.registers) known.Set(setting.registers, setting.value);
@@ -65,7 +66,8 @@ void ExecutedPath::Execute(uint32_t at) {
   const ScalarValues::Value offset = !loads || op.Find(Role::kOffset).empty() ? 0 : known.Get(op.Find(Role::kOffset));
   values_.Execute(op, instruction.NextAddress());
   if (loads) LoadArguments(op, base, offset);
-  const bool counts = op.action.function >= ScalarFunction::kAdd && op.action.function <= ScalarFunction::kSubtractBorrow;
+  const bool counts =
+      op.action.function >= ScalarFunction::kAdd && op.action.function <= ScalarFunction::kSubtractBorrow;
   const uint32_t next = program_.Following(at);
   if (counts && next != kNowhere && program_.op(next).Reads(Registers(kScc)) && known.Get(Registers(kScc))) ++progress_;
   for (const RegisterSetting& setting : settings) {
@@ -151,7 +153,8 @@ std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, std::option
   const uint64_t grace = at == loop.main_exit ? 0 : 1;
   if (const std::optional<uint64_t> trip = inputs_.trips[exit.loop]) return state.iteration >= *trip + grace;
   if (known) {
-    if (*known == exit.when_taken || !has_guessed_ || state.idle <= kMostIdleIterations) return *known == exit.when_taken;
+    if (*known == exit.when_taken || !has_guessed_ || state.idle <= kMostIdleIterations)
+      return *known == exit.when_taken;
     assumptions_.Note(Guess::kForcedExit, at);
     return true;
   }

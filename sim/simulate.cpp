@@ -29,7 +29,8 @@ bool AddArgument(const ArgumentSetting& setting, const KernelMetadata* metadata,
 std::string DescribeStop(const Program& program, const Loops& loops, std::string_view limit, uint32_t at) {
   const uint32_t loop = loops.Innermost(at);
   if (loop == kNowhere) return fmt::format("stopped at {}, on line {}", limit, program.line(at));
-  return fmt::format("stopped at {}, in the loop {} on line {}", limit, loops.Name(program, loop), program.line(loops[loop].header));
+  return fmt::format("stopped at {}, in the loop {} on line {}", limit, loops.Name(program, loop),
+                     program.line(loops[loop].header));
 }
 
 }  // namespace
@@ -43,7 +44,8 @@ Simulator::Simulator(const Program& program, Timing timing, SimulationOptions op
       trips_(loops_.all().size()) {
   for (uint32_t at = 0; at < program.instructions.size(); ++at) {
     if (!program.annotation(at).trip) continue;
-    if (loops_.Innermost(at) == kNowhere) throw program.sources.Error(program.instructions[at].location, "trip= is not in a loop");
+    if (loops_.Innermost(at) == kNowhere)
+      throw program.sources.Error(program.instructions[at].location, "trip= is not in a loop");
     trips_[loops_.Innermost(at)] = program.annotation(at).trip;
   }
   for (const TripCount& trip : options_.trips) {
@@ -65,9 +67,10 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   }
   for (const ArgumentSetting& setting : arguments) {
     if (AddArgument(setting, metadata, inputs)) continue;
-    throw InputError(program_.path(), program_.line(function.entry()),
-                     fmt::format("{} has no argument '{}' in its metadata; give its byte offset, or choose a kernel with --kernel",
-                                 function.name, setting.name));
+    throw InputError(
+        program_.path(), program_.line(function.entry()),
+        fmt::format("{} has no argument '{}' in its metadata; give its byte offset, or choose a kernel with --kernel",
+                    function.name, setting.name));
   }
 
   const Launch launch = PlanLaunch(program_, function, metadata, timing_, options_);
@@ -83,16 +86,19 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   const int64_t shared_pipes = (launch.simds + timing_.simds_per_memory_pipe - 1) / timing_.simds_per_memory_pipe;
   for (size_t pipe = 0; pipe < kPipeCount && outcome.cycles > 0; ++pipe) {
     const int64_t copies = pipe < Index(Pipe::kLds) ? launch.simds : shared_pipes;
-    summary.utilisation[pipe] = std::min(1.0, static_cast<double>(outcome.busy[pipe]) / static_cast<double>(copies * outcome.cycles));
+    summary.utilisation[pipe] =
+        std::min(1.0, static_cast<double>(outcome.busy[pipe]) / static_cast<double>(copies * outcome.cycles));
   }
   if (std::ranges::count(timing_.checked_on, program_.target.gpu->name) == 0) {
-    summary.assumptions.push_back(fmt::format("the timing of {} has never been checked against hardware", program_.target.gpu->name));
+    summary.assumptions.push_back(
+        fmt::format("the timing of {} has never been checked against hardware", program_.target.gpu->name));
   }
   if (!launch.explanation.empty()) summary.assumptions.push_back(launch.explanation);
   std::ranges::move(assumptions.Sentences(loops_), std::back_inserter(summary.assumptions));
   summary.met_unchecked = assumptions.MetUnchecked();
   if (outcome.stopped_at != kNowhere) {
-    const std::string limit = fmt::format("the limit of {} instructions (--max-instructions)", options_.max_instructions);
+    const std::string limit =
+        fmt::format("the limit of {} instructions (--max-instructions)", options_.max_instructions);
     summary.stopped = DescribeStop(program_, loops_, limit, outcome.stopped_at);
   }
   return summary;

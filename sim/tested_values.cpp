@@ -22,7 +22,8 @@ void TestedValues::ForgetAll() {
 }
 
 TestedValues::Name TestedValues::SourceName(const Operation& op, int index) const {
-  if (const ScalarValues::Value value = known_.Source(op, index)) return {Combine(0, op.action.wide ? *value : static_cast<uint32_t>(*value))};
+  if (const ScalarValues::Value value = known_.Source(op, index))
+    return {Combine(0, op.action.wide ? *value : static_cast<uint32_t>(*value))};
   const RegisterRange registers = op.Find(index == 0 ? Role::kSource0 : Role::kSource1);
   if (registers.empty()) return {Combine(op.id, static_cast<uint64_t>(index))};
   Name name = names_[registers.first];
@@ -81,7 +82,8 @@ void TestedValues::Execute(const Operation& op, uint64_t next_address) {
   const Name result = ResultName(op);
   // EXEC is never taken to be empty, so masking a constant with it tells whether the result is.
   const bool masks_into_vcc = (op.action.function == kAnd || op.action.function == kAndNot) &&
-                              op.Find(Role::kDestination).first == kVcc && op.Reads(kExecPair) && !known_.Get(Registers(kExec));
+                              op.Find(Role::kDestination).first == kVcc && op.Reads(kExecPair) &&
+                              !known_.Get(Registers(kExec));
   if (masks_into_vcc) known_.Set(kExecPair, UINT64_MAX);
   known_.Execute(op, next_address);
   if (masks_into_vcc) known_.Set(kExecPair, std::nullopt);
@@ -91,7 +93,8 @@ void TestedValues::Execute(const Operation& op, uint64_t next_address) {
     if (!operand.written) continue;
     for (int reg = operand.registers.first; reg < std::min(operand.registers.end(), kScalarRegisterCount); ++reg) {
       const bool same = reg == kScc ? scc_is_result : reg == operand.registers.first;
-      names_[static_cast<size_t>(reg)] = same ? result : Name{Combine(result.id, static_cast<uint64_t>(reg - operand.registers.first) + 2)};
+      names_[static_cast<size_t>(reg)] =
+          same ? result : Name{Combine(result.id, static_cast<uint64_t>(reg - operand.registers.first) + 2)};
     }
   }
 }

@@ -22,13 +22,16 @@ Comparison CompareOne(const KernelReport& before, const KernelReport& after) {
   return {.name = before.name,
           .other_path = after.path,
           .cycles = {"cycles", static_cast<double>(before.cycles), static_cast<double>(after.cycles)},
-          .instructions = {"instructions", static_cast<double>(before.instructions), static_cast<double>(after.instructions)},
-          .stalls = Changes(before, after, [](const KernelReport& report, const auto& add) {
-            for (const auto& [cause, cycles] : report.stalls) add(cause, cycles);
-          }),
-          .loops = Changes(before, after, [](const KernelReport& report, const auto& add) {
-            for (const LoopReport& loop : report.loops) add(loop.label, loop.cycles_per_iteration);
-          }),
+          .instructions = {"instructions", static_cast<double>(before.instructions),
+                           static_cast<double>(after.instructions)},
+          .stalls = Changes(before, after,
+                            [](const KernelReport& report, const auto& add) {
+                              for (const auto& [cause, cycles] : report.stalls) add(cause, cycles);
+                            }),
+          .loops = Changes(before, after,
+                           [](const KernelReport& report, const auto& add) {
+                             for (const LoopReport& loop : report.loops) add(loop.label, loop.cycles_per_iteration);
+                           }),
           .lines = Changes(before, after, [](const KernelReport& report, const auto& add) {
             for (const LineReport& line : report.lines) add(line.text, line.stall_cycles);
           })};

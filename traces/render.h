@@ -10,7 +10,8 @@
 namespace wavecnt {
 
 // With `all_lines` it lists every line that ran, and not only those that stall most.
-std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons, bool all_lines);
+std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
+                           bool all_lines);
 std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons);
 
 }  // namespace wavecnt

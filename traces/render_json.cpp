@@ -11,23 +11,36 @@ using Json = nlohmann::ordered_json;
 double Rounded(double value) { return std::round(value * 1000) / 1000; }
 
 Json ToJson(const LineReport& line) {
-  Json json = {{"line", line.line}, {"text", line.text}, {"count", line.count}, {"stall_cycles", line.stall_cycles}, {"stalls", line.stalls}};
+  Json json = {{"line", line.line},
+               {"text", line.text},
+               {"count", line.count},
+               {"stall_cycles", line.stall_cycles},
+               {"stalls", line.stalls}};
   if (!line.path.empty()) json["path"] = line.path;
-  for (const auto& [awaited, cycles] : Ranked(line.waited_for)) json["waited_for"].push_back({{"line", awaited}, {"cycles", cycles}});
+  for (const auto& [awaited, cycles] : Ranked(line.waited_for))
+    json["waited_for"].push_back({{"line", awaited}, {"cycles", cycles}});
   return json;
 }
 
 Json ToJson(const LoopReport& loop) {
-  return {{"label", loop.label}, {"line", loop.line}, {"depth", loop.depth}, {"iterations", loop.iterations},
+  return {{"label", loop.label},
+          {"line", loop.line},
+          {"depth", loop.depth},
+          {"iterations", loop.iterations},
           {"cycles_per_iteration", Rounded(loop.cycles_per_iteration)}};
 }
 
 Json ToJson(const StaleReport& stale) {
-  return {{"line", stale.line}, {"producer", {{"line", stale.producer_line == 0 ? Json() : Json(stale.producer_line)}}},
-          {"registers", stale.registers}, {"access", stale.written ? "write" : "read"}, {"count", stale.count}};
+  return {{"line", stale.line},
+          {"producer", {{"line", stale.producer_line == 0 ? Json() : Json(stale.producer_line)}}},
+          {"registers", stale.registers},
+          {"access", stale.written ? "write" : "read"},
+          {"count", stale.count}};
 }
 
-Json ToJson(const Change& change) { return {{"name", change.name}, {"before", Rounded(change.before)}, {"after", Rounded(change.after)}}; }
+Json ToJson(const Change& change) {
+  return {{"name", change.name}, {"before", Rounded(change.before)}, {"after", Rounded(change.after)}};
+}
 
 template <typename Item>
 Json ToJson(const std::vector<Item>& items) {
@@ -58,9 +71,12 @@ Json ToJson(const KernelReport& kernel) {
 }
 
 Json ToJson(const Comparison& comparison) {
-  return {{"name", comparison.name},           {"other", comparison.other_path},
-          {"cycles", ToJson(comparison.cycles)}, {"instructions", ToJson(comparison.instructions)},
-          {"stalls", ToJson(comparison.stalls)}, {"loops", ToJson(comparison.loops)},
+  return {{"name", comparison.name},
+          {"other", comparison.other_path},
+          {"cycles", ToJson(comparison.cycles)},
+          {"instructions", ToJson(comparison.instructions)},
+          {"stalls", ToJson(comparison.stalls)},
+          {"loops", ToJson(comparison.loops)},
           {"lines", ToJson(comparison.lines)}};
 }
 

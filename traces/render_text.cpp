@@ -16,21 +16,24 @@ class TextReport {
 
   void AddKernel(const KernelReport& kernel, bool all_lines) {
     if (!text_.empty()) Add("");
-    Add("{} ({}): {} cycles, {} instructions, {} wave{} on {} SIMD{}", Demangled(kernel.name), kernel.target, kernel.cycles,
-        kernel.instructions, kernel.waves, kernel.waves == 1 ? "" : "s", kernel.simds, kernel.simds == 1 ? "" : "s");
+    Add("{} ({}): {} cycles, {} instructions, {} wave{} on {} SIMD{}", Demangled(kernel.name), kernel.target,
+        kernel.cycles, kernel.instructions, kernel.waves, kernel.waves == 1 ? "" : "s", kernel.simds,
+        kernel.simds == 1 ? "" : "s");
     AddFaults(kernel);
     Add("{}", kernel.bottleneck);
     AddLines(kernel, all_lines);
     if (!kernel.loops.empty()) Add("");
     for (const LoopReport& loop : kernel.loops) {
-      Add("{:{}}loop {} (line {}): {:.1f} cycles per iteration, {} iterations in all", "", 2 * std::min(loop.depth, 20), loop.label,
-          loop.line, loop.cycles_per_iteration, loop.iterations);
+      Add("{:{}}loop {} (line {}): {:.1f} cycles per iteration, {} iterations in all", "", 2 * std::min(loop.depth, 20),
+          loop.label, loop.line, loop.cycles_per_iteration, loop.iterations);
     }
     AddShares(kernel);
     if (!kernel.assumptions.empty()) Add("");
     for (const std::string& assumption : kernel.assumptions) {
       const bool is_long = assumption.size() > kLongestAssumption && !all_lines;
-      Add("  assumed: {}{}", assumption.substr(0, is_long ? assumption.rfind(',', kLongestAssumption) : assumption.size()), is_long ? ", ...)" : "");
+      Add("  assumed: {}{}",
+          assumption.substr(0, is_long ? assumption.rfind(',', kLongestAssumption) : assumption.size()),
+          is_long ? ", ...)" : "");
     }
   }
 
@@ -41,7 +44,8 @@ class TextReport {
     AddChange("", comparison.instructions);
     for (const Change& change : comparison.loops) AddChange("cycles per iteration of ", change);
     for (const Change& change : comparison.stalls) AddChange("stalls on ", change);
-    for (size_t index = 0; index < std::min(kTopLines, comparison.lines.size()); ++index) AddChange("stalls at ", comparison.lines[index]);
+    for (size_t index = 0; index < std::min(kTopLines, comparison.lines.size()); ++index)
+      AddChange("stalls at ", comparison.lines[index]);
   }
 
  private:
@@ -58,7 +62,8 @@ class TextReport {
     if (!kernel.stopped.empty()) Add("{}: error: the run {}", kernel.path, kernel.stopped);
     for (const StaleReport& stale : kernel.stale) {
       Add("{}:{}: error: {} is stale: it is {} while {} is in flight", kernel.path, stale.line, stale.registers,
-          stale.written ? "written" : "read", stale.producer_line == 0 ? "the caller's operation" : fmt::format("line {}", stale.producer_line));
+          stale.written ? "written" : "read",
+          stale.producer_line == 0 ? "the caller's operation" : fmt::format("line {}", stale.producer_line));
     }
   }
 
@@ -77,8 +82,8 @@ class TextReport {
     for (const LineReport* line : lines) {
       std::string cause = line->stalls.empty() ? "" : Ranked(line->stalls).front().first;
       if (!line->waited_for.empty()) cause += fmt::format(" (line {})", Ranked(line->waited_for).front().first);
-      Add("  {:>6} {:>9} {:>11} {:>5.1f}%  {:<28} {}{}", line->line, line->count, line->stall_cycles, Percent(line->stall_cycles, kernel),
-          cause, line->text, line->path.empty() ? "" : "  in " + line->path);
+      Add("  {:>6} {:>9} {:>11} {:>5.1f}%  {:<28} {}{}", line->line, line->count, line->stall_cycles,
+          Percent(line->stall_cycles, kernel), cause, line->text, line->path.empty() ? "" : "  in " + line->path);
     }
   }
 
@@ -97,7 +102,8 @@ class TextReport {
   }
 
   void AddChange(std::string_view prefix, const Change& change) {
-    const std::string relative = change.before == 0 ? "new" : fmt::format("{:+.1f}%", 100 * (change.after / change.before - 1));
+    const std::string relative =
+        change.before == 0 ? "new" : fmt::format("{:+.1f}%", 100 * (change.after / change.before - 1));
     Add("  {:>12.0f} -> {:<12.0f} {:>8}  {}{}", change.before, change.after, relative, prefix, change.name);
   }
 
@@ -106,7 +112,8 @@ class TextReport {
 
 }  // namespace
 
-std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons, bool all_lines) {
+std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
+                           bool all_lines) {
   TextReport report;
   for (const KernelReport& kernel : kernels) report.AddKernel(kernel, all_lines);
   for (const Comparison& comparison : comparisons) report.AddComparison(comparison);

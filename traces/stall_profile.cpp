@@ -10,21 +10,25 @@ namespace {
 // A pipe that is this busy leaves little for better waits to win.
 constexpr double kSaturated = 0.75;
 
-double Percent(int64_t part, int64_t whole) { return 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1)); }
+double Percent(int64_t part, int64_t whole) {
+  return 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1));
+}
 
 std::string Bottleneck(const KernelReport& report) {
   const auto& [pipe, share] = *std::ranges::max_element(report.pipes, {}, &std::pair<std::string, double>::second);
   if (share >= kSaturated) return fmt::format("The {} pipe is busy for {:.0f}% of the run.", pipe, 100 * share);
   const auto causes = Ranked(report.stalls);
   if (causes.empty() || causes.front().second < report.issue_cycles) {
-    return fmt::format("Waves spend {:.0f}% of their time issuing instructions.", Percent(report.issue_cycles, report.wave_cycles));
+    return fmt::format("Waves spend {:.0f}% of their time issuing instructions.",
+                       Percent(report.issue_cycles, report.wave_cycles));
   }
   const std::string& cause = causes.front().first;
   const LineReport& worst = *std::ranges::max_element(report.lines, {}, [&](const LineReport& line) {
     const auto found = line.stalls.find(cause);
     return found == line.stalls.end() ? 0 : found->second;
   });
-  const std::string awaited = worst.waited_for.empty() ? "" : fmt::format(", which waits for line {}", Ranked(worst.waited_for).front().first);
+  const std::string awaited =
+      worst.waited_for.empty() ? "" : fmt::format(", which waits for line {}", Ranked(worst.waited_for).front().first);
   return fmt::format("Waves stall on {} for {:.0f}% of their time, most at line {}{}.", cause,
                      Percent(causes.front().second, report.wave_cycles), worst.line, awaited);
 }
@@ -85,8 +89,8 @@ void StallProfile::AddLoops(const Loops& loops, KernelReport& report) const {
     const auto header = totals_.find(loops[loop].header);
     if (header == totals_.end() || header->second.count == 0) continue;
     const int64_t iterations = header->second.count;
-    report.loops.push_back({loops.Name(program_, loop), program_.line(loops[loop].header), loops[loop].depth, iterations,
-                            static_cast<double>(spent) / static_cast<double>(iterations)});
+    report.loops.push_back({loops.Name(program_, loop), program_.line(loops[loop].header), loops[loop].depth,
+                            iterations, static_cast<double>(spent) / static_cast<double>(iterations)});
   }
   std::ranges::reverse(report.loops);
 }
@@ -105,7 +109,8 @@ KernelReport StallProfile::Report(const Function& function, const Loops& loops, 
   report.met_unchecked = summary.met_unchecked;
   AddLines(report);
   AddLoops(loops, report);
-  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) report.pipes.emplace_back(PipeName(static_cast<Pipe>(pipe)), summary.utilisation[pipe]);
+  for (size_t pipe = 0; pipe < kPipeCount; ++pipe)
+    report.pipes.emplace_back(PipeName(static_cast<Pipe>(pipe)), summary.utilisation[pipe]);
   for (const auto& [lines, stale] : stale_) report.stale.push_back(stale);
   report.bottleneck = Bottleneck(report);
   return report;

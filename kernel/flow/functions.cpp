@@ -41,7 +41,8 @@ class FunctionFinder {
     }
     for (uint32_t index = 0; index < size_; ++index) {
       const Instruction& instruction = program_.instructions[index];
-      if (program_.annotation(index).kernel || program_.annotation(index).callable) program_.instructions[index].is_declared = true;
+      if (program_.annotation(index).kernel || program_.annotation(index).callable)
+        program_.instructions[index].is_declared = true;
       const bool calls = instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
       if (calls && instruction.target != kNowhere) called_[instruction.target] = true;
     }
@@ -74,9 +75,8 @@ class FunctionFinder {
   }
 
   bool EndsSomewhereWith(const Function& function, Transfer transfer) const {
-    return std::ranges::any_of(function.blocks, [&](const Block& block) {
-      return program_.instructions[block.end - 1].transfer == transfer;
-    });
+    return std::ranges::any_of(
+        function.blocks, [&](const Block& block) { return program_.instructions[block.end - 1].transfer == transfer; });
   }
 
   // A jump to an unknown address leaves the function if it has no code of its own that the jump could be for.
@@ -93,7 +93,8 @@ class FunctionFinder {
     }
     for (const Block& block : function.blocks) {
       Instruction& last = program_.instructions[block.end - 1];
-      if (last.transfer == Transfer::kUnknown && last.op->flow == Flow::kIndirectJump) last.transfer = Transfer::kTailCall;
+      if (last.transfer == Transfer::kUnknown && last.op->flow == Flow::kIndirectJump)
+        last.transfer = Transfer::kTailCall;
     }
   }
 

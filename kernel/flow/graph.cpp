@@ -62,12 +62,14 @@ class GraphBuilder {
       AddEdge(block, current.caller, current.resume, true);
     } else if (transfer == Transfer::kSubroutineCall) {
       if (current.depth == kDeepestSubroutine || copied_ > kMostCopiedInstructions) return;
-      contexts_.push_back({context, program_.FallThrough(last), instruction.op->Find(Role::kDestination), current.depth + 1});
+      contexts_.push_back(
+          {context, program_.FallThrough(last), instruction.op->Find(Role::kDestination), current.depth + 1});
       AddEdge(block, static_cast<uint32_t>(contexts_.size()) - 1, instruction.target, true);
     } else {
       const bool comes_back = transfer == Transfer::kUnknown &&
                               (instruction.op->IsCall() || instruction.op->flow == Flow::kConditionalBranch);
-      if (transfer == Transfer::kNext || transfer == Transfer::kConditional || transfer == Transfer::kCall || comes_back) {
+      if (transfer == Transfer::kNext || transfer == Transfer::kConditional || transfer == Transfer::kCall ||
+          comes_back) {
         AddEdge(block, context, program_.FallThrough(last), false);
       }
       if (transfer == Transfer::kBranch || transfer == Transfer::kConditional) {
@@ -114,8 +116,6 @@ class GraphBuilder {
 
 }  // namespace
 
-std::vector<Block> BuildGraph(Program& program, uint32_t entry) {
-  return GraphBuilder(program).Build(entry);
-}
+std::vector<Block> BuildGraph(Program& program, uint32_t entry) { return GraphBuilder(program).Build(entry); }
 
 }  // namespace wavecnt

@@ -63,7 +63,8 @@ void Loops::AddFunction(const Program& program, const Function& function) {
       loop_of[index] = known;
     } else if (is_header[index]) {
       loop_of[index] = static_cast<uint32_t>(loops_.size());
-      loops_.push_back({.header = block.begin, .parent = outer, .depth = outer == kNowhere ? 1 : loops_[outer].depth + 1});
+      loops_.push_back(
+          {.header = block.begin, .parent = outer, .depth = outer == kNowhere ? 1 : loops_[outer].depth + 1});
       if (outer != kNowhere) loops_[outer].is_innermost = false;
     }
     if (known == kNowhere) std::fill(&innermost_[block.begin], &innermost_[block.end - 1] + 1, loop_of[index]);
@@ -88,7 +89,8 @@ bool Loops::IsWithin(uint32_t inner, uint32_t outer) const {
 
 std::string Loops::Name(const Program& program, uint32_t loop) const {
   const Label* label = program.LabelOf(loops_[loop].header);
-  return label != nullptr && !label->name.empty() ? label->name : fmt::format("<line {}>", program.line(loops_[loop].header));
+  return label != nullptr && !label->name.empty() ? label->name
+                                                  : fmt::format("<line {}>", program.line(loops_[loop].header));
 }
 
 }  // namespace wavecnt

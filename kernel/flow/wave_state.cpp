@@ -109,7 +109,8 @@ class Renumberer {
         WaveStateProblem::Join(seen->state, state);
         if (seen->index != IndexIn(values)) seen->index = std::nullopt;
         if (seen->state.msb_unknown != 0 && NumberIsUnknown(program_.op(at), seen->state)) {
-          function.gaps.push_back({at, "the paths that lead here disagree on s_set_vgpr_msb, so its registers are not known"});
+          function.gaps.push_back(
+              {at, "the paths that lead here disagree on s_set_vgpr_msb, so its registers are not known"});
           state.msb_unknown = 0;  // Once for a block is enough.
         }
         problem.Step(at, state);
@@ -176,10 +177,11 @@ class Renumberer {
 bool NeedsWaveState(const Program& program, const Function& function) {
   if (function.callable && program.target.Is(Family::kGfx125)) return true;
   return std::ranges::any_of(function.blocks, [&](const Block& block) {
-    return std::any_of(&program.instructions[block.begin], &program.instructions[block.end - 1] + 1, [](const Instruction& i) {
-      return i.op->Is(Special::kSetVgprMsb) || i.op->Is(Special::kSetRegister) || i.op->Is(Special::kIndexOn) ||
-             i.op->Has(Trait::kRelative);
-    });
+    return std::any_of(&program.instructions[block.begin], &program.instructions[block.end - 1] + 1,
+                       [](const Instruction& i) {
+                         return i.op->Is(Special::kSetVgprMsb) || i.op->Is(Special::kSetRegister) ||
+                                i.op->Is(Special::kIndexOn) || i.op->Has(Trait::kRelative);
+                       });
   });
 }
 

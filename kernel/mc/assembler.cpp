@@ -38,14 +38,16 @@ class Assembler::State {
   State(const Target& target, std::string_view features, SectionSink& sink)
       : subtarget_(MakeSubtarget(target, features)), streamer_(context_, sink), classifier_(target) {
     sources_.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(""), llvm::SMLoc());
-    sources_.setDiagHandler([](const llvm::SMDiagnostic& d, void* self) { static_cast<State*>(self)->Record(d); }, this);
+    sources_.setDiagHandler([](const llvm::SMDiagnostic& d, void* self) { static_cast<State*>(self)->Record(d); },
+                            this);
     context_.setDiagnosticHandler([this](const llvm::SMDiagnostic& d, auto&&...) { Record(d); });
     object_file_.reset(tables_.target->createMCObjectFileInfo(context_, true));
     context_.setObjectFileInfo(object_file_.get());
     tables_.target->createNullTargetStreamer(streamer_);
     emitter_.reset(tables_.target->createMCCodeEmitter(*tables_.instructions, context_));
     parser_.reset(llvm::createMCAsmParser(sources_, context_, streamer_, *tables_.syntax));
-    target_parser_.reset(tables_.target->createMCAsmParser(*subtarget_, *parser_, *tables_.instructions, tables_.options));
+    target_parser_.reset(
+        tables_.target->createMCAsmParser(*subtarget_, *parser_, *tables_.instructions, tables_.options));
     parser_->setTargetParser(*target_parser_);
     streamer_.initSections(false, *subtarget_);
   }
@@ -113,8 +115,8 @@ class Assembler::State {
   const LlvmTables& tables_ = LlvmTables::Get();
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget_;
   llvm::SourceMgr sources_;
-  llvm::MCContext context_{tables_.triple,   tables_.syntax.get(), tables_.registers.get(),
-                           subtarget_.get(), &sources_,            &tables_.options};
+  llvm::MCContext context_{tables_.triple, tables_.syntax.get(), tables_.registers.get(), subtarget_.get(),
+                           &sources_,      &tables_.options};
   std::unique_ptr<llvm::MCObjectFileInfo> object_file_;
   Streamer streamer_;
   std::unique_ptr<llvm::MCCodeEmitter> emitter_;

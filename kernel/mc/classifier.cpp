@@ -86,8 +86,8 @@ Events EventsOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operat
 }
 
 void AddEmbeddedWaits(const llvm::MCInst& inst, Family family, Operation& op) {
-  for (const auto& [field, counter] : {std::pair(Field::kWaitExp, Counter::kExp),
-                                       std::pair(Field::kWaitVdst, Counter::kVaVdst)}) {
+  for (const auto& [field, counter] :
+       {std::pair(Field::kWaitExp, Counter::kExp), std::pair(Field::kWaitVdst, Counter::kVaVdst)}) {
     const std::optional<int> limit = ImmediateField(inst, field);
     if (limit && *limit < CounterMaximum(family, counter)) op.waits.Set(counter, *limit);
   }

@@ -40,7 +40,8 @@ const Operation* Decoder::Decode(std::string_view bytes) {
   }
   llvm::MCInst inst;
   uint64_t size = 0;
-  const auto status = state.disassembler->getInstruction(inst, size, llvm::arrayRefFromStringRef(bytes), 0, llvm::nulls());
+  const auto status =
+      state.disassembler->getInstruction(inst, size, llvm::arrayRefFromStringRef(bytes), 0, llvm::nulls());
   if (status != llvm::MCDisassembler::Success) return nullptr;
   Operation op = state.classifier.Classify(inst, static_cast<int>(size));
   if (op.unit == Unit::kUnknown) return nullptr;

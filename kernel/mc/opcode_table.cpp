@@ -6,9 +6,9 @@
 #include <span>
 
 #include "kernel/mc/machine.h"
+#include "kernel/mc/name_pattern.h"
 #include "kernel/mc/private_layout.h"
 #include "kernel/mc/scalar_table.h"
-#include "kernel/mc/name_pattern.h"
 
 namespace wavecnt {
 namespace {
@@ -34,7 +34,9 @@ constexpr auto kValuRows = std::to_array<Row>({
     {"V_ACCVGPR_WRITE_*", Special::kAccWrite},
     {"*_F64*", {}, {kDouble}},
     {"V_LSH*64 V_ASHR*64 V_CMP*_I64 V_CMP*_U64", {}, {kWideInteger}},
-    {"V_MUL_LO_I32 V_MUL_LO_U32 V_MUL_HI_I32 V_MUL_HI_U32 V_MUL_U64 V_MAD_*64_* V_QSAD_* V_MQSAD_*", {}, {kQuarterRate}},
+    {"V_MUL_LO_I32 V_MUL_LO_U32 V_MUL_HI_I32 V_MUL_HI_U32 V_MUL_U64 V_MAD_*64_* V_QSAD_* V_MQSAD_*",
+     {},
+     {kQuarterRate}},
     {"V_DUAL_*", {}, {kDual}},
     {"V_MFMA_* V_SMFMAC_*", {}, {kMfma}},
     {"V_WMMA_*X* V_SWMMAC_*", {}, {kWmma}},

@@ -114,7 +114,8 @@ enum class Field : uint8_t {
 };
 
 inline Field FieldAt(unsigned opcode, unsigned index) {
-  return static_cast<Field>(llvm::AMDGPU::getOperandIdxName(static_cast<uint16_t>(opcode), static_cast<int16_t>(index)));
+  return static_cast<Field>(
+      llvm::AMDGPU::getOperandIdxName(static_cast<uint16_t>(opcode), static_cast<int16_t>(index)));
 }
 
 // Negative if the opcode has no such operand.

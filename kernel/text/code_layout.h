@@ -52,7 +52,8 @@ class CodeLayout : public SectionSink {
   };
 
   Data& DataHere();
-  void DecodeRun(std::span<const Data> run, Decoder& decoder, Program& program, std::vector<Instruction>& decoded) const;
+  void DecodeRun(std::span<const Data> run, Decoder& decoder, Program& program,
+                 std::vector<Instruction>& decoded) const;
   void FinishLabels(Program& program);
 
   std::function<Instruction()> place_;

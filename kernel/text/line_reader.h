@@ -16,7 +16,8 @@ struct Line {
 
 class LineReader {
  public:
-  LineReader(const Sources& sources, uint32_t file) : sources_(&sources), text_(sources.files[file].text), file_(file) {}
+  LineReader(const Sources& sources, uint32_t file)
+      : sources_(&sources), text_(sources.files[file].text), file_(file) {}
 
   // The views stay valid until the next call. A block comment may join lines. Throws InputError.
   bool Next(Line& line);

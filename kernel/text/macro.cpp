@@ -92,7 +92,8 @@ void Substitution::Apply(std::string_view text, std::string& result) const {
     const size_t backslash = text.front() == '\\' ? 1 : 0;
     const std::string_view name = LeadingName(text.substr(backslash));
     const size_t length = std::max<size_t>(1, backslash + name.size());
-    const auto binding = backslash > 0 || alternate ? std::ranges::find(bindings, name, &Binding::name) : bindings.end();
+    const auto binding =
+        backslash > 0 || alternate ? std::ranges::find(bindings, name, &Binding::name) : bindings.end();
     const bool bound = binding != bindings.end();
     result += bound ? std::string_view(binding->value) : text.substr(0, length);
     text.remove_prefix(length);

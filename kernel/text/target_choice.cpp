@@ -44,12 +44,24 @@ const Gpu& NamedGpu(std::string_view name, std::string& note) {
     note = fmt::format("{} is read as gfx942", name);
     name = "gfx942";
   }
-  constexpr auto kProductNames = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"tahiti", "gfx600"},    {"pitcairn", "gfx601"},  {"verde", "gfx601"},     {"hainan", "gfx602"},
-       {"oland", "gfx602"},     {"kaveri", "gfx700"},    {"hawaii", "gfx701"},    {"kabini", "gfx703"},
-       {"mullins", "gfx703"},   {"bonaire", "gfx704"},   {"carrizo", "gfx801"},   {"iceland", "gfx802"},
-       {"tonga", "gfx802"},     {"fiji", "gfx803"},      {"polaris10", "gfx803"}, {"polaris11", "gfx803"},
-       {"tongapro", "gfx805"},  {"stoney", "gfx810"}});
+  constexpr auto kProductNames = std::to_array<std::pair<std::string_view, std::string_view>>({{"tahiti", "gfx600"},
+                                                                                               {"pitcairn", "gfx601"},
+                                                                                               {"verde", "gfx601"},
+                                                                                               {"hainan", "gfx602"},
+                                                                                               {"oland", "gfx602"},
+                                                                                               {"kaveri", "gfx700"},
+                                                                                               {"hawaii", "gfx701"},
+                                                                                               {"kabini", "gfx703"},
+                                                                                               {"mullins", "gfx703"},
+                                                                                               {"bonaire", "gfx704"},
+                                                                                               {"carrizo", "gfx801"},
+                                                                                               {"iceland", "gfx802"},
+                                                                                               {"tonga", "gfx802"},
+                                                                                               {"fiji", "gfx803"},
+                                                                                               {"polaris10", "gfx803"},
+                                                                                               {"polaris11", "gfx803"},
+                                                                                               {"tongapro", "gfx805"},
+                                                                                               {"stoney", "gfx810"}});
   for (const auto& [product, number] : kProductNames) {
     if (name == product) name = number;
   }

@@ -189,7 +189,8 @@ class TextReader {
     try {
       return assembler_.Run(text);
     } catch (const StatementError& error) {
-      const std::string message = fmt::format("{}: '{}' on {}", error.what(), text.substr(0, 200), program_.target.gpu->name);
+      const std::string message =
+          fmt::format("{}: '{}' on {}", error.what(), text.substr(0, 200), program_.target.gpu->name);
       throw InstructionError(program_.sources.Error(preprocessor_.location(), message), statements_read_);
     }
   }
@@ -217,7 +218,8 @@ class TextReader {
     if (is_literal) {
       op.constants[symbolic.source] = resolved.value;
     } else if (!resolved.value) {
-      throw program_.sources.Error(instruction.location, fmt::format("the label '{}' is not defined", resolved.undefined));
+      throw program_.sources.Error(instruction.location,
+                                   fmt::format("the label '{}' is not defined", resolved.undefined));
     } else if (resolved.names_label) {
       op.constants[0] = resolved.value;
     } else {

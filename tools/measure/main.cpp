@@ -37,7 +37,8 @@ bool Measure(const std::string& experiment, const std::string& argument, const s
 int Run(const std::vector<std::string>& arguments) {
   Tally tally;
   bool understood = arguments.size() > 2;
-  for (size_t index = 2; index < arguments.size() && understood; ++index) understood = Measure(arguments[0], arguments[1], arguments[index], tally);
+  for (size_t index = 2; index < arguments.size() && understood; ++index)
+    understood = Measure(arguments[0], arguments[1], arguments[index], tally);
   if (!understood) {
     fmt::print(stderr, "{}", kUsage);
     return 2;

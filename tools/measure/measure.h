@@ -35,7 +35,8 @@ std::string StripAndFix(const Program& program, Stripped kind, Tally& tally);
 void CheckWaitsAreTight(Program& program, Tally& tally);
 
 // The stale accesses on one path, when nothing finishes until it must, over several orders of completion.
-std::vector<StaleAccess> StaleOnPath(const Program& program, const Function& function, const std::vector<uint32_t>& path);
+std::vector<StaleAccess> StaleOnPath(const Program& program, const Function& function,
+                                     const std::vector<uint32_t>& path);
 
 // A path through the instruction, of up to about `reach` instructions on each side of it.
 std::vector<uint32_t> RandomPathThrough(const Function& function, uint32_t instruction, size_t reach, Random& random);

@@ -23,7 +23,9 @@ constexpr auto kKinds = std::to_array<Kind>({
 
 // An ALU wait or a nop may lie within a delay's reach, so its loss must show as a fault of its own.
 size_t CountFindings(const Program& program, uint32_t function, bool delays) {
-  return Verify(program, {function}, delays ? Rules{Rule::kMissingDelayAlu} : Rules{Rule::kMissingNop, Rule::kMissingWaitAlu}).size();
+  return Verify(program, {function},
+                delays ? Rules{Rule::kMissingDelayAlu} : Rules{Rule::kMissingNop, Rule::kMissingWaitAlu})
+      .size();
 }
 
 // Reading the text again for each mutant would take minutes, so the instruction is cut from the program itself.
@@ -40,7 +42,8 @@ size_t CountFindingsWithout(Program& program, Candidate dropped, bool delays) {
     block.end -= block.end > dropped.instruction ? 1 : 0;
   }
   const size_t count = CountFindings(program, dropped.function, delays);
-  program.instructions.insert(program.instructions.begin() + dropped.instruction, instruction)[1].is_target = next_was_target;
+  program.instructions.insert(program.instructions.begin() + dropped.instruction, instruction)[1].is_target =
+      next_was_target;
   function.blocks = blocks;
   return count;
 }
@@ -55,7 +58,8 @@ std::string_view Reason(const Program& program, Candidate dropped) {
   if (!program.op(at).Is(Special::kNop) || at == 0) return "other";
   const Operation& before = program.op(at - 1);
   if (program.op(at + 1).Has(Trait::kCarryIn)) return "before a carry-in";
-  if (before.IsValu() && program.sources.Statement(program.instructions[at - 1].location).starts_with("v_pk_")) return "after a packed instruction";
+  if (before.IsValu() && program.sources.Statement(program.instructions[at - 1].location).starts_with("v_pk_"))
+    return "after a packed instruction";
   return before.Is(Special::kNop) || program.op(at + 1).Is(Special::kNop) ? "beside another nop" : "other";
 }
 
@@ -66,7 +70,8 @@ void MutatePadding(Program& program, int mutants_of_each_kind, Random& random, T
     for (const Candidate candidate : Sample(Candidates(program, kind.wanted), mutants_of_each_kind, random)) {
       if (program.Following(candidate.instruction) == kNowhere) continue;
       const bool delays = program.op(candidate.instruction).Is(Special::kDelay);
-      const bool reported = CountFindingsWithout(program, candidate, delays) > CountFindings(program, candidate.function, delays);
+      const bool reported =
+          CountFindingsWithout(program, candidate, delays) > CountFindings(program, candidate.function, delays);
       for (const std::string_view group : {program.target.gpu->name, std::string_view("all")}) {
         ++tally.counts[fmt::format("{} {}", kind.name, group)];
         tally.counts[fmt::format("{} {}: reported", kind.name, group)] += reported ? 1 : 0;
@@ -74,7 +79,8 @@ void MutatePadding(Program& program, int mutants_of_each_kind, Random& random, T
       if (reported) continue;
       const std::string_view reason = Reason(program, candidate);
       ++tally.counts[fmt::format("{} all: survives, {}", kind.name, reason)];
-      tally.details.push_back(fmt::format("{}:{}: {} survives, {}", program.path(), program.line(candidate.instruction), kind.name, reason));
+      tally.details.push_back(fmt::format("{}:{}: {} survives, {}", program.path(), program.line(candidate.instruction),
+                                          kind.name, reason));
     }
   }
 }

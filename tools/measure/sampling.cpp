@@ -36,7 +36,8 @@ std::vector<Candidate> Candidates(const Program& program, bool (*wanted)(const O
 
 std::vector<Candidate> Sample(std::vector<Candidate> candidates, int count, Random& random) {
   const size_t kept = std::min(candidates.size(), static_cast<size_t>(count));
-  for (size_t index = 0; index < kept; ++index) std::swap(candidates[index], candidates[index + random.Below(candidates.size() - index)]);
+  for (size_t index = 0; index < kept; ++index)
+    std::swap(candidates[index], candidates[index + random.Below(candidates.size() - index)]);
   candidates.resize(kept);
   return candidates;
 }
@@ -55,7 +56,8 @@ Waits Loosened(Family family, Waits waits, Counter counter) {
 std::vector<uint32_t> RandomPathThrough(const Function& function, uint32_t instruction, size_t reach, Random& random) {
   const std::vector<Block>& blocks = function.blocks;
   const auto middle = static_cast<uint32_t>(
-      std::ranges::find_if(blocks, [&](const Block& b) { return b.begin <= instruction && instruction < b.end; }) - blocks.begin());
+      std::ranges::find_if(blocks, [&](const Block& b) { return b.begin <= instruction && instruction < b.end; }) -
+      blocks.begin());
   std::vector<uint32_t> earlier = {middle};
   for (size_t length = 0; length < reach; length += blocks[earlier.back()].end - blocks[earlier.back()].begin) {
     std::vector<uint32_t> predecessors;
@@ -76,7 +78,8 @@ std::vector<uint32_t> RandomPathThrough(const Function& function, uint32_t instr
   return path;
 }
 
-std::vector<StaleAccess> StaleOnPath(const Program& program, const Function& function, const std::vector<uint32_t>& path) {
+std::vector<StaleAccess> StaleOnPath(const Program& program, const Function& function,
+                                     const std::vector<uint32_t>& path) {
   constexpr uint64_t kOrders = 6;
   static std::map<const Gpu*, Timing> timings;
   if (!timings.contains(program.target.gpu)) timings[program.target.gpu] = BuiltInTiming(*program.target.gpu);

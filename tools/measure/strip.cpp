@@ -18,12 +18,15 @@ void CheckWaitsAreTight(Program& program, Tally& tally) {
       const WaitOverride mutant(program, at, Loosened(program.target.family(), waits, counter));
       ++tally.counts["thresholds"];
       const Rules counter_rules = kDefaultRules - Rules{Rule::kMissingNop, Rule::kMissingWaitAlu, Rule::kUnchecked};
-      if (!Verify(program, {function}, counter_rules).empty() || !Verify(program, {function}, kDefaultRules - Rules{Rule::kUnchecked}).empty()) continue;
+      if (!Verify(program, {function}, counter_rules).empty() ||
+          !Verify(program, {function}, kDefaultRules - Rules{Rule::kUnchecked}).empty())
+        continue;
       // A direct load to LDS is waited for whole, though the rule's test would pass with less.
       if (program.traits.Has(Trait::kLoadsToLds) && counter != Counter::kDs && counter != Counter::kKm) {
         ++tally.counts["thresholds: held for a direct load to LDS"];
       } else {
-        tally.failures.push_back(fmt::format("{}:{}: after repair, {} could be looser", program.path(), program.line(at), CounterName(program.target.family(), counter)));
+        tally.failures.push_back(fmt::format("{}:{}: after repair, {} could be looser", program.path(),
+                                             program.line(at), CounterName(program.target.family(), counter)));
       }
     }
   }
@@ -44,8 +47,9 @@ std::string StripAndFix(const Program& program, Stripped kind, Tally& tally) {
   ++tally.counts["files"];
   for (const Finding& finding : fixed.remaining) {
     if (finding.rule == Rule::kUnchecked) continue;
-    tally.failures.push_back(fmt::format("{}:{}: after repair, {} remains {}", program.path(), fixed.program.line(finding.instruction),
-                                         RuleName(finding.rule), fixed.refusals.empty() ? "" : fixed.refusals.front()));
+    tally.failures.push_back(fmt::format("{}:{}: after repair, {} remains {}", program.path(),
+                                         fixed.program.line(finding.instruction), RuleName(finding.rule),
+                                         fixed.refusals.empty() ? "" : fixed.refusals.front()));
     break;
   }
   if (kind == Stripped::kCounterWaits) CheckWaitsAreTight(fixed.program, tally);

@@ -14,7 +14,8 @@ constexpr Rules kRegisterRules = {Rule::kMissingWait, Rule::kMissingWaitAlu};
 
 std::vector<Finding> RegisterFindings(const Program& program, uint32_t function) {
   std::vector<Finding> findings = Verify(program, {function}, kRegisterRules);
-  std::erase_if(findings, [](const Finding& finding) { return finding.rule != Rule::kMissingWait && finding.path.empty(); });
+  std::erase_if(findings,
+                [](const Finding& finding) { return finding.rule != Rule::kMissingWait && finding.path.empty(); });
   return findings;
 }
 
@@ -24,13 +25,15 @@ void Confirm(const Program& program, const Function& function, const Finding& fi
     for (uint32_t at = stretch.first; at <= stretch.last; ++at) path.push_back(at);
   }
   ++tally.counts["verifier's reports"];
-  if (!path.empty() && std::ranges::count(StaleOnPath(program, function, path), finding.instruction, &StaleAccess::instruction) > 0) {
+  if (!path.empty() &&
+      std::ranges::count(StaleOnPath(program, function, path), finding.instruction, &StaleAccess::instruction) > 0) {
     ++tally.counts["verifier's reports: confirmed by the simulator"];
   } else if (finding.registers.empty()) {
     ++tally.counts["verifier's reports: about a counter, with no register at stake"];
   } else {
     ++tally.counts["verifier's reports: not confirmed otherwise"];
-    tally.details.push_back(fmt::format("{}:{}: not confirmed: {}", program.path(), program.line(finding.instruction), finding.message));
+    tally.details.push_back(
+        fmt::format("{}:{}: not confirmed: {}", program.path(), program.line(finding.instruction), finding.message));
   }
 }
 
@@ -45,7 +48,9 @@ void MutateWaits(Program& program, int mutants, Random& random, Tally& tally) {
     std::vector<Counter> counters;
     for (const Counter counter : waits.counters()) counters.push_back(counter);
     const bool drops = random.Below(2) == 0;
-    const WaitOverride mutant(program, at, drops ? Waits() : Loosened(program.target.family(), waits, counters[random.Below(counters.size())]));
+    const WaitOverride mutant(
+        program, at,
+        drops ? Waits() : Loosened(program.target.family(), waits, counters[random.Below(counters.size())]));
 
     const std::vector<Finding> findings = RegisterFindings(program, index);
     bool is_stale = false;
@@ -57,8 +62,8 @@ void MutateWaits(Program& program, int mutants, Random& random, Tally& tally) {
     tally.counts["mutants: stale in the simulator on random paths"] += is_stale ? 1 : 0;
     tally.counts["mutants: stale in the simulator and not reported"] += is_stale && findings.empty() ? 1 : 0;
     if (is_stale && findings.empty()) {
-      tally.failures.push_back(fmt::format("{}:{}: {} this wait gives a stale register that is not reported", program.path(),
-                                           program.line(at), drops ? "dropping" : "loosening"));
+      tally.failures.push_back(fmt::format("{}:{}: {} this wait gives a stale register that is not reported",
+                                           program.path(), program.line(at), drops ? "dropping" : "loosening"));
     }
     for (const Finding& finding : findings) Confirm(program, function, finding, tally);
   }

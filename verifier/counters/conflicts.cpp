@@ -25,12 +25,14 @@ std::optional<Conflict> RegisterConflict(const Instruction& instruction, const Q
   for (const Operand& operand : op.operands) {
     const bool named = operand.registers.Overlaps(pending.registers);
     if (!named && !operand.indexed) continue;
-    const bool blocks = pending.hold == Hold::kResult
-                            ? queues.ResultBlocks(pending.event, pending.half, static_cast<ResultPath>(pending.tag), op, operand)
-                            : operand.written && SourceBlocks(pending.event, op, instruction.mode);
+    const bool blocks =
+        pending.hold == Hold::kResult
+            ? queues.ResultBlocks(pending.event, pending.half, static_cast<ResultPath>(pending.tag), op, operand)
+            : operand.written && SourceBlocks(pending.event, op, instruction.mode);
     if (!blocks) continue;
     if (named) {
-      return Conflict{RuleOf(pending), Severity::kError, Intersection(operand.registers, pending.registers), operand.written};
+      return Conflict{RuleOf(pending), Severity::kError, Intersection(operand.registers, pending.registers),
+                      operand.written};
     }
     const int file_end = operand.registers.IsVector() ? kAgpr0 : kSgprCount;
     if (pending.registers.first > operand.registers.first && pending.registers.first < file_end) {
@@ -65,7 +67,8 @@ std::string RegisterMessage(const Pending& pending, const Conflict& conflict, st
   if (conflict.rule == Rule::kUnchecked) {
     return fmt::format("the register index is not known, and {} may be {} while its {} is in flight", name, verb, noun);
   }
-  if (pending.producer == kNowhere) return fmt::format("{} is {} while the caller's {} may be in flight", name, verb, noun);
+  if (pending.producer == kNowhere)
+    return fmt::format("{} is {} while the caller's {} may be in flight", name, verb, noun);
   if (pending.hold == Hold::kResult) return fmt::format("{} is {} while its {} may be in flight", name, verb, noun);
   if (kTranslationEvents.Has(pending.event)) {
     return fmt::format("{} is written while an earlier {} that reads it may be replayed", name, noun);
@@ -76,10 +79,14 @@ std::string RegisterMessage(const Pending& pending, const Conflict& conflict, st
 std::string MessageFor(const Program& program, uint32_t at, const Pending& pending, const Conflict& conflict) {
   const std::string_view noun = NounFor(pending, program);
   const Operation& op = program.op(at);
-  const char* subject = ArrivesAtBarrier(op) ? "barrier" : op.IsLds() ? "LDS access" : op.Has(Trait::kAtomic) ? "atomic" : "store";
+  const char* subject = ArrivesAtBarrier(op)     ? "barrier"
+                        : op.IsLds()             ? "LDS access"
+                        : op.Has(Trait::kAtomic) ? "atomic"
+                                                 : "store";
   switch (pending.hold) {
     case Hold::kCounter:
-      return fmt::format("the function returns while {} {} may be in flight", pending.producer == kNowhere ? "the caller's" : "its", noun);
+      return fmt::format("the function returns while {} {} may be in flight",
+                         pending.producer == kNowhere ? "the caller's" : "its", noun);
     case Hold::kScratchStore:
       return "the VGPRs and scratch memory are freed while a store to scratch may be in flight";
     case Hold::kWriteback:
@@ -89,7 +96,8 @@ std::string MessageFor(const Program& program, uint32_t at, const Pending& pendi
     case Hold::kLdsAccess:
       return "the barrier is reached while an LDS access may be in flight";
     case Hold::kDma:
-      if (conflict.severity == Severity::kError) return "this touches bytes of LDS that a direct load may still be writing";
+      if (conflict.severity == Severity::kError)
+        return "this touches bytes of LDS that a direct load may still be writing";
       return fmt::format("this {} is reached before any wait for a direct load to LDS", subject);
     default:
       return RegisterMessage(pending, conflict, noun);
@@ -99,13 +107,16 @@ std::string MessageFor(const Program& program, uint32_t at, const Pending& pendi
 std::string NoteFor(const Program& program, const QueueModel& queues, const Pending& pending) {
   const Queue& queue = queues[pending.event];
   const std::string_view counter = CounterName(program.target.family(), queue.counter);
-  if (pending.producer == kNowhere) return fmt::format("the calling convention leaves it to the callee to drain {}", counter);
+  if (pending.producer == kNowhere)
+    return fmt::format("the calling convention leaves it to the callee to drain {}", counter);
   if (pending.event == Event::kFlatLds) {
-    return fmt::format("a flat address may lie in LDS, so it also counts on {}; --flat-is-global says that none does", counter);
+    return fmt::format("a flat address may lie in LDS, so it also counts on {}; --flat-is-global says that none does",
+                       counter);
   }
   if (!queue.ordered()) return fmt::format("it finishes in any order on {}", counter);
   if (pending.younger == 0) return fmt::format("nothing younger follows it on {}", counter);
-  return fmt::format("{} younger operation{} it on {}", pending.younger, pending.younger == 1 ? " follows" : "s follow", counter);
+  return fmt::format("{} younger operation{} it on {}", pending.younger, pending.younger == 1 ? " follows" : "s follow",
+                     counter);
 }
 
 }  // namespace

@@ -99,7 +99,8 @@ class CounterStepper {
 
   void Report(uint32_t at, const Need& need, State& state, Findings& findings) {
     const Rule rule = need.conflict.rule;
-    Finding& finding = findings.emplace_back(DescribeConflict(check_.program, rules_.queues(), at, need.pending, need.conflict));
+    Finding& finding =
+        findings.emplace_back(DescribeConflict(check_.program, rules_.queues(), at, need.pending, need.conflict));
     causes_[{at, finding.producer, rule}] = need.pending;
     if (rule == Rule::kUnchecked) return;
     finding.repair.waits = need.waits;

@@ -108,13 +108,15 @@ void InFlightRules::Before(uint32_t at, InFlight& state) const {
   if (!program_.target.AtLeast(Family::kGfx12)) return;
   const Events finished = ImplicitlyFinished(op, instruction.mode);
   std::erase_if(state, [&](const Pending& pending) {
-    const bool barrier_done = op.Is(Special::kBarrierWait) && pending.registers == Registers(kScc) && pending.tag == BarrierTag(op);
+    const bool barrier_done =
+        op.Is(Special::kBarrierWait) && pending.registers == Registers(kScc) && pending.tag == BarrierTag(op);
     return barrier_done || finished.Has(pending.event);
   });
   if (!op.IsVmem()) return;
   Waits implied;
   for (const Pending& pending : state) {
-    if (pending.event != Event::kVectorTranslation || !AwaitsTranslation(op, instruction.mode, pending.registers)) continue;
+    if (pending.event != Event::kVectorTranslation || !AwaitsTranslation(op, instruction.mode, pending.registers))
+      continue;
     // Only what is in flight on every path can vouch for the rest.
     if (program_.RunsStraight(pending.producer, at)) implied.Require(Counter::kX, pending.younger);
   }

@@ -69,7 +69,8 @@ std::vector<Stretch> WitnessFinder::Find(const Pending& pending, uint32_t consum
     for (uint32_t at = visits[index].first; at < block.end && !state.empty(); ++at, ++steps) {
       rules_.Before(at, state);
       if (at == consumer && !state.empty()) {
-        return PathTo(function_, visits, index, pending.producer == kNowhere ? function_.entry() : pending.producer, consumer);
+        return PathTo(function_, visits, index, pending.producer == kNowhere ? function_.entry() : pending.producer,
+                      consumer);
       }
       rules_.Advance(at, state);
       if (!state.empty() && state.front().younger > pending.younger) state.clear();

@@ -56,7 +56,8 @@ class DelayPlanner {
   }
 
   void Want(uint32_t at, DelayId id) {
-    while (at != kNowhere && (program_.op(at).Is(Special::kWait) || program_.op(at).Is(Special::kNop))) at = program_.Following(at);
+    while (at != kNowhere && (program_.op(at).Is(Special::kWait) || program_.op(at).Is(Special::kNop)))
+      at = program_.Following(at);
     if (at == kNowhere || id.empty() || demands_.contains(at) || !sites_.Obstacle(at).empty()) return;
     if (program_.op(at).IsValu() || program_.op(at).IsSalu()) MergeDelayId(wanted_[at], id);
   }
@@ -67,7 +68,8 @@ class DelayPlanner {
     int skip = 0;
     for (uint32_t at = from + 1; at <= to && skip <= kLongestDelaySkip; ++at) {
       const Operation& op = program_.op(at);
-      if (program_.instructions[at].is_target || program_.op(at - 1).flow != Flow::kNext || op.Is(Special::kSetVgprMsb)) return 0;
+      if (program_.instructions[at].is_target || program_.op(at - 1).flow != Flow::kNext || op.Is(Special::kSetVgprMsb))
+        return 0;
       if (op.Is(Special::kDelay) && !dissolved_.contains(at)) return 0;
       skip += patch_.InsertedAt(sites_.Of(at)) + (op.Is(Special::kDelay) || patch_.Deletes(sites_.Of(at)) ? 0 : 1);
     }

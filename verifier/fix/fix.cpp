@@ -24,7 +24,8 @@ void RepairHazards(const Program& program, const Sites& sites, const std::vector
   for (const Finding& finding : findings) {
     if (finding.hazard.empty() || !sites.Obstacle(finding.instruction).empty()) continue;
     // A cure that is an instruction of its own is meant to stand right before the consumer, even in a clause.
-    const bool stays = !finding.repair.instructions.empty() && EnclosingClause(program, finding.instruction) != kNowhere;
+    const bool stays =
+        !finding.repair.instructions.empty() && EnclosingClause(program, finding.instruction) != kNowhere;
     uint32_t at = stays ? finding.instruction : InsertionPoint(program, finding.instruction);
     if (finding.producer >= at && finding.producer < finding.instruction) at = finding.producer + 1;
     by_site.try_emplace(sites.Of(at), at, Repair()).first->second.second.Merge(finding.repair);
@@ -78,7 +79,8 @@ Fixed FixWaits(Program program, const FixOptions& options) {
   const Sites sites(program);
   for (const Finding& finding : fixed.remaining) {
     const std::string_view obstacle = sites.Obstacle(finding.instruction);
-    if (!obstacle.empty() && !finding.repair.empty()) fixed.refusals.push_back(Refusal(program, finding.instruction, obstacle));
+    if (!obstacle.empty() && !finding.repair.empty())
+      fixed.refusals.push_back(Refusal(program, finding.instruction, obstacle));
   }
   fixed.program = std::move(program);
   return fixed;

@@ -52,9 +52,11 @@ std::optional<std::string> WithLastNumber(std::string_view statement, int64_t va
 // "f@rel32@lo+4" becomes "f@rel32@lo+8". The symbol must be in the last operand.
 std::optional<std::string> WithLargerAddend(std::string_view statement, int64_t change) {
   const size_t specifier = statement.rfind('@');
-  if (specifier == std::string_view::npos || statement.find(',', specifier) != std::string_view::npos) return std::nullopt;
+  if (specifier == std::string_view::npos || statement.find(',', specifier) != std::string_view::npos)
+    return std::nullopt;
   const size_t plus = statement.find('+', specifier);
-  const std::optional<int64_t> addend = plus == std::string_view::npos ? std::nullopt : ParseInteger(Trim(statement.substr(plus + 1)));
+  const std::optional<int64_t> addend =
+      plus == std::string_view::npos ? std::nullopt : ParseInteger(Trim(statement.substr(plus + 1)));
   return fmt::format("{}{:+}", addend ? statement.substr(0, plus) : statement, addend.value_or(0) + change);
 }
 
@@ -77,9 +79,11 @@ std::optional<Blocker> FindUnknownDistance(const Program& program) {
       const Instruction& last = program.instructions[block.end - 1];
       for (uint32_t at = block.begin; at < block.end; ++at) {
         const bool is_followed = last.target != kNowhere && !last.op->HasBranchOffset();
-        if (!is_followed && AddsNumberToPc(program, at)) return Blocker{at, "an address here is a fixed distance from s_getpc"};
+        if (!is_followed && AddsNumberToPc(program, at))
+          return Blocker{at, "an address here is a fixed distance from s_getpc"};
       }
-      if (last.transfer == Transfer::kUnknown) return Blocker{block.end - 1, "a jump here may cross the edit, and its target is not known"};
+      if (last.transfer == Transfer::kUnknown)
+        return Blocker{block.end - 1, "a jump here may cross the edit, and its target is not known"};
     }
   }
   return std::nullopt;
@@ -119,7 +123,8 @@ class OffsetCorrector {
 
   std::optional<std::string> Addend(uint32_t at, std::string_view statement) const {
     const uint32_t getpc = before_.PrecedingGetPc(at);
-    const int64_t change = getpc == kNowhere ? 0 : Distance(after_, moves_.Moved(getpc), moves_.Moved(at)) - Distance(before_, getpc, at);
+    const int64_t change =
+        getpc == kNowhere ? 0 : Distance(after_, moves_.Moved(getpc), moves_.Moved(at)) - Distance(before_, getpc, at);
     return change == 0 ? std::string(statement) : WithLargerAddend(statement, change);
   }
 
@@ -150,17 +155,21 @@ std::optional<Blocker> FindMisdirectedJump(const Program& before, const Program&
 }  // namespace
 
 Patched PatchAndRead(const Program& program, const Sites& sites, const Patch& patch, const ReadOptions& options) {
-  const bool moves_code = !patch.insertions.empty() ||
-                          std::ranges::any_of(patch.replacements, [](const auto& entry) { return entry.second.empty(); });
-  if (const std::optional<Blocker> blocker = moves_code ? FindUnknownDistance(program) : std::nullopt) return {{}, *blocker};
+  const bool moves_code = !patch.insertions.empty() || std::ranges::any_of(patch.replacements, [](const auto& entry) {
+    return entry.second.empty();
+  });
+  if (const std::optional<Blocker> blocker = moves_code ? FindUnknownDistance(program) : std::nullopt)
+    return {{}, *blocker};
   const Moves moves(program, sites, patch);
   Program after = Reread(program, patch, options);
   if (after.instructions.size() != moves.count()) {
-    const uint32_t site = patch.insertions.empty() ? patch.replacements.begin()->first : patch.insertions.begin()->first;
+    const uint32_t site =
+        patch.insertions.empty() ? patch.replacements.begin()->first : patch.insertions.begin()->first;
     return {{}, {site, "the edit changes what else the text expands to"}};
   }
   Patch corrections;
-  if (const std::optional<Blocker> blocker = OffsetCorrector(program, after, moves).Run(corrections)) return {{}, *blocker};
+  if (const std::optional<Blocker> blocker = OffsetCorrector(program, after, moves).Run(corrections))
+    return {{}, *blocker};
   if (!corrections.empty()) after = Reread(after, corrections, options);
   if (const std::optional<Blocker> blocker = FindMisdirectedJump(program, after, moves)) return {{}, *blocker};
   return {std::move(after), {}};

@@ -62,7 +62,8 @@ uint32_t EnclosingClause(const Program& program, uint32_t instruction) {
     const Operation& op = program.op(instruction - distance);
     if (op.flow != Flow::kNext) break;
     if (!op.Is(Special::kClause)) continue;
-    return distance <= (static_cast<uint32_t>(op.immediate) & (kLongestClause - 1)) + 1 ? instruction - distance : kNowhere;
+    return distance <= (static_cast<uint32_t>(op.immediate) & (kLongestClause - 1)) + 1 ? instruction - distance
+                                                                                        : kNowhere;
   }
   return kNowhere;
 }

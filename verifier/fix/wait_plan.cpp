@@ -65,7 +65,8 @@ class WaitPlanner {
   uint32_t HoistOutOfClause(const Finding& finding, Waits& waits) const {
     const uint32_t at = InsertionPoint(program_, finding.instruction);
     const uint32_t clause = EnclosingClause(program_, at);
-    if (clause == kNowhere || (finding.producer > clause && finding.producer < at) || !sites_.Obstacle(clause).empty()) return at;
+    if (clause == kNowhere || (finding.producer > clause && finding.producer < at) || !sites_.Obstacle(clause).empty())
+      return at;
     if (!program_.RunsStraight(clause, at)) return at;
     const auto issued = static_cast<int>(at - clause - 1);
     for (const Counter counter : waits.counters()) waits.Set(counter, std::max(0, waits[counter] - issued));

@@ -28,7 +28,8 @@ struct Result {
   uint32_t producer = 0;
 
   std::pair<uint32_t, uint64_t> Key() const {
-    return {producer, uint64_t{registers.first} << 24 | uint64_t{distance} << 16 | uint64_t{valus_after} << 8 | (doubtful ? 1U : 0U)};
+    return {producer, uint64_t{registers.first} << 24 | uint64_t{distance} << 16 | uint64_t{valus_after} << 8 |
+                          (doubtful ? 1U : 0U)};
   }
   DelayId Id() const { return {pipe, pipe == DelayPipe::kSalu ? cycles : distance}; }
 };
@@ -42,7 +43,8 @@ struct Track {
 };
 
 bool Settles(DelayId id, const Result& result) {
-  return id.pipe == result.pipe && (id.pipe == DelayPipe::kSalu ? id.count >= result.cycles : id.count <= result.distance);
+  return id.pipe == result.pipe &&
+         (id.pipe == DelayPipe::kSalu ? id.count >= result.cycles : id.count <= result.distance);
 }
 
 // What became of one half of one delay, over all paths.
@@ -91,7 +93,8 @@ class DelayStepper {
   void Arm(uint32_t at, Track& track) {
     const Delay delay = DecodeDelay(check_.program.op(at).immediate);
     track.delay = at;
-    track.countdown = {static_cast<int8_t>(delay.first.empty() ? -1 : 0), static_cast<int8_t>(delay.second.empty() ? -1 : delay.skip)};
+    track.countdown = {static_cast<int8_t>(delay.first.empty() ? -1 : 0),
+                       static_cast<int8_t>(delay.second.empty() ? -1 : delay.skip)};
   }
 
   void Issue(uint32_t at, Track& track, Findings& findings) {
@@ -134,13 +137,15 @@ class DelayStepper {
     for (const Operand& operand : op.operands) {
       if (operand.implicit) continue;
       names_register = true;
-      if (operand.registers.end() <= kM0) awaited.Add(operand.registers.Overlaps(kVccPair) ? Counter::kVaVcc : Counter::kVaSdst);
+      if (operand.registers.end() <= kM0)
+        awaited.Add(operand.registers.Overlaps(kVccPair) ? Counter::kVaVcc : Counter::kVaSdst);
     }
     if (op.IsSmem()) awaited = {Counter::kVaSdst, Counter::kVaVcc};
     for (const Counter counter : op.waits.counters()) awaited.AddIf(op.waits[counter] == 0, counter);
     if (names_register || !awaited.empty()) SettleScalarResults(awaited, names_register, results);
     for (Result& result : results) {
-      const bool waited = result.pipe == DelayPipe::kSalu ? awaited.Has(Counter::kSaSdst) : op.waits[Counter::kVaVdst] < result.distance;
+      const bool waited = result.pipe == DelayPipe::kSalu ? awaited.Has(Counter::kSaSdst)
+                                                          : op.waits[Counter::kVaVdst] < result.distance;
       result.doubtful = result.doubtful || waited;
     }
   }
@@ -153,7 +158,8 @@ class DelayStepper {
       if (operand.written || !operand.registers.Overlaps(result.registers)) continue;
       if (IsForwarded(check_.program.op(result.producer), op, operand)) continue;
       const bool other_half = AreOppositeHalves(operand.half, result.half);
-      use = std::max(use, result.doubtful || operand.implicit || operand.indexed || other_half ? Use::kDoubtful : Use::kSure);
+      use = std::max(
+          use, result.doubtful || operand.implicit || operand.indexed || other_half ? Use::kDoubtful : Use::kSure);
     }
     return use;
   }
@@ -188,13 +194,15 @@ class DelayStepper {
     }
     const std::vector<DelayId> needed = finding.repair.delays;
     if (finding.producer != kNowhere && check_.Wants(finding.rule, at)) {
-      finding.message = RegisterName(finding.registers) + " is not ready, and with no delay the ALU stalls for every wave";
+      finding.message =
+          RegisterName(finding.registers) + " is not ready, and with no delay the ALU stalls for every wave";
       finding.producer_note = "computed here";
       findings.push_back(std::move(finding));
     }
     // With a delay or without one, the instruction has now waited for its sources.
     std::erase_if(track.results, [&](const Result& result) {
-      return UseOf(op, result) == Use::kSure || std::ranges::any_of(needed, [&](DelayId id) { return Settles(id, result); });
+      return UseOf(op, result) == Use::kSure ||
+             std::ranges::any_of(needed, [&](DelayId id) { return Settles(id, result); });
     });
   }
 
@@ -202,8 +210,9 @@ class DelayStepper {
     const Operation& op = check_.program.op(at);
     std::erase_if(results, [&](const Result& result) { return op.Writes(result.registers); });
     // The addends after s_getpc count bytes, so compilers put nothing in between.
-    const bool makes_address = op.action.function == ScalarFunction::kGetPc || check_.program.instructions[at].has_symbol ||
- (op.action.function == ScalarFunction::kExtendShort && check_.program.PrecedingGetPc(at) != kNowhere);
+    const bool makes_address =
+        op.action.function == ScalarFunction::kGetPc || check_.program.instructions[at].has_symbol ||
+        (op.action.function == ScalarFunction::kExtendShort && check_.program.PrecedingGetPc(at) != kNowhere);
     const auto add = [&](const Operand& operand) {
       results.push_back({.registers = operand.registers,
                          .half = operand.half,
@@ -227,7 +236,8 @@ class DelayStepper {
       result.cycles = static_cast<uint8_t>(std::max(0, result.cycles - cycles));
       // Estimates of the longer latencies vary from one opcode and one source to the next.
       const int elapsed = DelayLatency(check_.program.op(result.producer), family_) - result.cycles;
-      result.doubtful = result.doubtful || (result.pipe != DelayPipe::kSalu && elapsed >= kShortestLatency[Index(result.pipe)]);
+      result.doubtful =
+          result.doubtful || (result.pipe != DelayPipe::kSalu && elapsed >= kShortestLatency[Index(result.pipe)]);
     }
     std::erase_if(results, [](const Result& r) { return r.cycles == 0 || r.distance > DelayReach(r.pipe); });
   }
@@ -251,7 +261,8 @@ void ReportIfRedundant(const Check& check, uint32_t at, const Outcomes& outcomes
                                  DelayIdName(id), DelayIdName(found->second.wanted));
   }
   if (message.empty()) return;
-  findings.push_back({.rule = Rule::kRedundantDelayAlu, .severity = Severity::kPerf, .instruction = at, .message = message});
+  findings.push_back(
+      {.rule = Rule::kRedundantDelayAlu, .severity = Severity::kPerf, .instruction = at, .message = message});
 }
 
 }  // namespace

@@ -62,7 +62,8 @@ class ForwardingStepper {
  private:
   static bool ReadsBoth(const Operation& op, const Chain& chain) {
     const auto reads = [](const Operand& o, RegisterRange range) { return !o.written && o.registers.Overlaps(range); };
-    return std::ranges::any_of(op.operands, [&](const Operand& o) { return reads(o, chain.first) && !reads(o, chain.second); }) &&
+    return std::ranges::any_of(op.operands,
+                               [&](const Operand& o) { return reads(o, chain.first) && !reads(o, chain.second); }) &&
            std::ranges::any_of(op.operands, [&](const Operand& o) { return reads(o, chain.second); });
   }
 

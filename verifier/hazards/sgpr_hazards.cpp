@@ -34,7 +34,9 @@ class SgprStepper {
   using State = SgprState;
 
   explicit SgprStepper(const Check& check)
-      : check_(check), masks_only_(check.program.target.Is(Family::kGfx11)), hazard_(masks_only_ ? kMaskWriteHazard : kSgprReadHazard) {}
+      : check_(check),
+        masks_only_(check.program.target.Is(Family::kGfx11)),
+        hazard_(masks_only_ ? kMaskWriteHazard : kSgprReadHazard) {}
 
   State Entry() const {
     State state;
@@ -75,7 +77,8 @@ class SgprStepper {
     Waits waits = op.waits;
     if (op.IsValu()) return waits;
     for (const Operand& operand : op.operands) {
-      if (!operand.written && IsTracked(operand)) waits.Set(operand.registers.Overlaps(kVccPair) ? Counter::kVaVcc : Counter::kVaSdst, 0);
+      if (!operand.written && IsTracked(operand))
+        waits.Set(operand.registers.Overlaps(kVccPair) ? Counter::kVaVcc : Counter::kVaSdst, 0);
     }
     return waits;
   }
@@ -99,8 +102,9 @@ class SgprStepper {
     const Instruction& instruction = check_.program.instructions[at];
     const Operation& op = *instruction.op;
     // The code on the other side of a call or a return cannot know what is outstanding.
-    const bool leaves = !masks_only_ && (instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall ||
-                                         instruction.transfer == Transfer::kReturn);
+    const bool leaves =
+        !masks_only_ && (instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall ||
+                         instruction.transfer == Transfer::kReturn);
     Waits waits;
     const Write* shown = nullptr;
     for (const Write& write : state.writes) {
@@ -111,7 +115,8 @@ class SgprStepper {
     }
     if (shown == nullptr) return;
     Finding& finding = findings.emplace_back(HazardFinding(hazard_, at, shown->producer, shown->registers));
-    if (leaves) finding.message = "control leaves the function before a write lands in an SGPR pair that a VALU has read";
+    if (leaves)
+      finding.message = "control leaves the function before a write lands in an SGPR pair that a VALU has read";
     finding.producer_note = RegisterName(shown->registers) + " is written here";
     finding.repair.waits = waits;
     Land(waits, state);
@@ -127,7 +132,8 @@ class SgprStepper {
         const Counter counter = op.IsSalu() ? Counter::kSaSdst : is_vcc ? Counter::kVaVcc : Counter::kVaSdst;
         // A mask is at risk from its first write only. On gfx12, a new write of VCC is ordered after the last.
         if (masks_only_) state.marked.reset(static_cast<size_t>(reg));
-        if (!masks_only_ && is_vcc) std::erase_if(state.writes, [&](const Write& write) { return write.registers.first == reg; });
+        if (!masks_only_ && is_vcc)
+          std::erase_if(state.writes, [&](const Write& write) { return write.registers.first == reg; });
         if (op.events.Has(Event::kMessageReturn)) continue;  // A counter guards this write.
         PutEntry(state.writes, {.registers = Registers(reg), .counter = counter, .producer = at});
       }
@@ -143,7 +149,8 @@ class SgprStepper {
 
   // Any VALU that reads an SGPR takes the place of the one before.
   static void MarkMask(const Operation& op, State& state) {
-    if (std::ranges::none_of(op.operands, [](const Operand& o) { return !o.written && o.registers.end() <= kExec; })) return;
+    if (std::ranges::none_of(op.operands, [](const Operand& o) { return !o.written && o.registers.end() <= kExec; }))
+      return;
     state.marked.reset();
     const RegisterRange mask = op.Find(Role::kLaneMask);
     for (int reg = mask.first; reg < std::min(mask.end(), kM0); ++reg) state.marked.set(static_cast<size_t>(reg));

@@ -25,7 +25,9 @@ struct Open {
   uint32_t producer = 0;
 
   std::pair<uint64_t, uint32_t> Key() const {
-    return {Index(half) << 48 | uint64_t{registers.first} << 32 | uint64_t{registers.count} << 16 | uint64_t{row} << 8 | markers, kind};
+    return {Index(half) << 48 | uint64_t{registers.first} << 32 | uint64_t{registers.count} << 16 | uint64_t{row} << 8 |
+                markers,
+            kind};
   }
 };
 
@@ -93,8 +95,12 @@ class TableStepper {
   void Produce(uint32_t at, int index, State& state) const {
     const Operation& op = check_.program.op(at);
     const Hazard& row = table_.row(static_cast<size_t>(index));
-    const uint32_t coarse_kind = Index(op.unit) << 2 | (op.Has(Trait::kTranscendental) ? 2 : 0) | (op.Has(Trait::kLoad) ? 1 : 0);
-    Open open = {.registers = {}, .row = static_cast<uint8_t>(index), .kind = row.distance_for != nullptr ? op.id : coarse_kind, .producer = at};
+    const uint32_t coarse_kind =
+        Index(op.unit) << 2 | (op.Has(Trait::kTranscendental) ? 2 : 0) | (op.Has(Trait::kLoad) ? 1 : 0);
+    Open open = {.registers = {},
+                 .row = static_cast<uint8_t>(index),
+                 .kind = row.distance_for != nullptr ? op.id : coarse_kind,
+                 .producer = at};
     if (row.producer.operand == nullptr) {
       PutEntry(state, open);
       return;
@@ -126,7 +132,8 @@ class TableStepper {
     for (const Operand& operand : consumer.operands) {
       if (!operand.registers.Overlaps(open.registers) || !row.consumer.operand(operand)) continue;
       if (row.halves_apart && AreOppositeHalves(open.half, operand.half)) continue;
-      if (needed(operand) > worst.needed) worst = {open, Intersection(operand.registers, open.registers), needed(operand)};
+      if (needed(operand) > worst.needed)
+        worst = {open, Intersection(operand.registers, open.registers), needed(operand)};
     }
     return worst;
   }
@@ -138,7 +145,8 @@ class TableStepper {
       for (const Open& open : state) {
         if ((rows >> open.row & 1) == 0) continue;
         const Shortfall shortfall = Measure(open, check_.program.op(at));
-        if (shortfall.missing() > worst.missing() && check_.Wants(table_.row(open.row).info.rule, at)) worst = shortfall;
+        if (shortfall.missing() > worst.missing() && check_.Wants(table_.row(open.row).info.rule, at))
+          worst = shortfall;
       }
       if (worst.missing() <= 0) return;
       findings.push_back(Describe(at, worst));
@@ -162,8 +170,8 @@ class TableStepper {
       const bool counts_valus = row.spacing == Spacing::kValus;
       (counts_valus ? repair.vector_nops : repair.wait_states) = shortfall.missing();
       finding.producer_note = fmt::format("needs {} {}{} after this, and the shortest path has {}", shortfall.needed,
-                                          counts_valus ? "VALU instruction" : "wait state", shortfall.needed == 1 ? "" : "s",
-                                          shortfall.open.elapsed);
+                                          counts_valus ? "VALU instruction" : "wait state",
+                                          shortfall.needed == 1 ? "" : "s", shortfall.open.elapsed);
     }
     return finding;
   }

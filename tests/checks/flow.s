@@ -1,0 +1,137 @@
+;; join-takes-the-fewer-younger gfx1030
+  global_load_dword v1, v0, s[0:1]
+  global_load_dword v2, v0, s[0:1]
+  s_cbranch_scc1 .Ljoin
+  global_load_dword v3, v0, s[0:1]
+.Ljoin:
+  s_waitcnt vmcnt(2)
+  s_waitcnt vmcnt(1) ; cure
+  v_mov_b32 v4, v1 ; expect: missing-wait => s_waitcnt vmcnt(1)
+
+;; irreducible-loop gfx1030
+  s_cbranch_scc1 .Lsecond
+.Lfirst:
+  s_waitcnt vmcnt(1) ; cure
+  v_mov_b32 v4, v1 ; expect: missing-wait => s_waitcnt vmcnt(1)
+.Lsecond:
+  global_load_dword v1, v0, s[0:1]
+  global_load_dword v2, v0, s[0:1]
+  s_cbranch_vccnz .Lfirst
+
+;; callee-finds-anything-pending gfx1030
+  s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0) ; cure
+  v_add_f32 v0, v0, v1 ; expect: missing-wait => s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+  s_setpc_b64 s[30:31]
+
+;; annotation-makes-a-kernel gfx1030
+  v_add_f32 v0, v0, v1 ; wavecnt: kernel
+  s_setpc_b64 s[30:31]
+
+;; return-leaves-stores-from-gfx10 gfx1200
+  s_wait_idle
+  global_store_b32 v[0:1], v2, off
+  global_inv
+  s_setpc_b64 s[30:31]
+
+;; return-waits-for-stores-before-gfx10 gfx942
+  s_waitcnt 0
+  global_store_dword v[0:1], v2, off
+  s_waitcnt vmcnt(0) ; cure
+  s_setpc_b64 s[30:31] ; expect: missing-wait
+
+;; call-needs-its-target-and-drains-the-rest gfx1030
+  s_load_dwordx2 s[4:5], s[0:1], 0
+  global_load_dword v0, v1, s[0:1]
+  s_waitcnt lgkmcnt(0) ; cure
+  s_swappc_b64 s[30:31], s[4:5] ; expect: missing-wait => s_waitcnt lgkmcnt(0)
+  v_mov_b32 v1, v0
+
+;; called-function-is-callable gfx942
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, f@rel32@lo+4
+  s_addc_u32 s5, s5, f@rel32@hi+12
+  s_swappc_b64 s[30:31], s[4:5]
+  s_endpgm
+f:
+  s_waitcnt vmcnt(0) lgkmcnt(0) ; cure
+  v_mov_b32 v0, v1 ; expect: missing-wait
+  s_endpgm
+
+;; tail-call-may-leave-loads gfx942
+  s_endpgm
+.type f,@function
+f:
+  s_waitcnt 0
+  global_load_dword v0, v[0:1], off
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, elsewhere@rel32@lo+4
+  s_addc_u32 s5, s5, elsewhere@rel32@hi+12
+  s_setpc_b64 s[4:5]
+
+;; long-branch gfx942
+  ds_read_b32 v1, v0
+  s_getpc_b64 s[4:5]
+.Lafter:
+  s_add_u32 s4, s4, (.Lfar-.Lafter)&4294967295
+  s_addc_u32 s5, s5, (.Lfar-.Lafter)>>32
+  s_setpc_b64 s[4:5]
+  s_endpgm
+.Lfar:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v2, v1 ; expect: missing-wait
+
+;; long-branch-by-a-relative-literal gfx942
+  ds_read_b32 v1, v0
+  s_getpc_b64 s[4:5]
+  s_add_i32 s6, far, 4
+  s_add_u32 s4, s4, s6
+  s_addc_u32 s5, s5, 0
+  s_setpc_b64 s[4:5]
+  s_endpgm
+far:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v2, v1 ; expect: missing-wait
+
+;; subroutine-is-checked-for-each-caller gfx942
+  ds_read_b32 v1, v0
+  s_call_b64 s[10:11], .Lroutine
+  s_waitcnt lgkmcnt(1) ; cure
+  v_mov_b32 v3, v1 ; expect: missing-wait => s_waitcnt lgkmcnt(1)
+  s_call_b64 s[10:11], .Lroutine
+  v_mov_b32 v3, v1
+  s_endpgm
+.Lroutine:
+  ds_write_b32 v0, v0
+  s_setpc_b64 s[10:11]
+
+;; unknown-jump gfx942
+  s_setpc_b64 s[4:5] ; expect: unchecked
+
+;; branch-into-an-instruction gfx942
+  s_branch 1 ; expect: unchecked
+  v_mov_b32 v0, 0x12345
+  s_endpgm
+
+;; words-are-decoded gfx942
+  .long 0xd86c0000, 0x01000000
+  s_waitcnt lgkmcnt(0) ; cure
+  .long 0x7e040301 ; expect: missing-wait
+
+;; data-after-the-end-is-not-code gfx942
+  s_endpgm
+  .long 0xffffffff
+
+;; ignore-silences-one-place gfx942
+  ds_read_b32 v1, v0
+  v_mov_b32 v2, v1 ; wavecnt: ignore=missing-wait
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v3, v1 ; expect: missing-wait
+
+;; macro-body-is-the-place gfx942
+.macro use reg
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v0, \reg ; expect: missing-wait
+.endm
+  use v2
+  ds_read_b32 v1, v0
+  use v1

@@ -1,0 +1,103 @@
+// Random programs with loops, joins and calls, on which the fixer, the verifier and the simulator must agree.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "measure/measure.h"
+#include "support.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr uint64_t kPrograms = 40;
+constexpr uint64_t kBlocks = 6;
+
+// {0} and {1} are VGPR numbers, and {2} is an SGPR's.
+std::vector<std::string> Statements(const Target& target) {
+  std::vector<std::string> statements = {"v_add_f32 v{0}, v{1}, v{1}", "v_mul_f32 v{0}, s{2}, v{1}",
+                                         "s_mov_b32 s{2}, 1",          "ds_read_b32 v{0}, v{1}",
+                                         "ds_write_b32 v{0}, v{1}",    "s_load_dword s{2}, s[0:1], 0",
+                                         "v_rcp_f32 v{0}, v{1}",       "s_swappc_b64 s[30:31], s[2:3]"};
+  const std::string offset = target.AtLeast(Family::kGfx12) ? "null" : "0";
+  for (int copy = 0; copy < 2; ++copy)
+    statements.push_back("buffer_load_dword v{0}, v{1}, s[4:7], " + offset + " offen");
+  statements.push_back("buffer_store_dword v{0}, v{1}, s[4:7], " + offset + " offen");
+  statements.emplace_back(target.AtLeast(Family::kGfx12) ? "s_barrier_signal -1\ns_barrier_wait -1" : "s_barrier");
+  if (target.AtLeast(Family::kGfx7)) statements.emplace_back("flat_load_dword v{0}, v[20:21]");
+  if (!target.Is(Family::kGfx942) && !target.Is(Family::kGfx125))
+    statements.emplace_back("exp mrt0 v{0}, v{1}, off, off");
+  return statements;
+}
+
+std::string RandomProgram(const Gpu& gpu, Random& random) {
+  const std::vector<std::string> statements = Statements(DefaultTarget(gpu));
+  std::string body = gpu.family == Family::kGfx125 ? "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n" : "";
+  for (uint64_t block = 0; block < kBlocks; ++block) {
+    body += fmt::format(".L{}:\n", block);
+    for (uint64_t count = random.Below(8); count > 0; --count) {
+      const std::string& statement = statements[random.Below(statements.size())];
+      const std::array<uint64_t, 3> registers = {random.Below(10), random.Below(10), 8 + random.Below(4)};
+      body += fmt::format(fmt::runtime(statement), registers[0], registers[1], registers[2]) + "\n";
+    }
+    body += fmt::format("s_cbranch_execz .L{}\n", random.Below(kBlocks));
+  }
+  return Source(gpu.name, body + (random.Below(3) == 0 ? "s_setpc_b64 s[30:31]\n" : "s_endpgm\n"));
+}
+
+void ExpectNothingStale(const Program& program, Random& random) {
+  const Function& function = program.functions.front();
+  for (int walk = 0; walk < 4; ++walk) {
+    EXPECT_THAT(StaleOnPath(program, function, RandomPathThrough(function, function.entry(), 150, random)),
+                testing::IsEmpty())
+        << TextOf(program);
+  }
+}
+
+class PropertyTest : public testing::TestWithParam<const char*> {};
+
+TEST_P(PropertyTest, RepairsAreSafeTightAndStable) {
+  Tally tally;
+  for (uint64_t seed = 0; seed < kPrograms; ++seed) {
+    Random random(seed);
+    Fixed fixed = Fix(RandomProgram(*FindGpu(GetParam()), random));
+    const std::string text = TextOf(fixed.program);
+    EXPECT_THAT(fixed.remaining, testing::IsEmpty()) << text;
+    EXPECT_EQ(TextOf(Fix(text).program), text);
+    ExpectNothingStale(fixed.program, random);
+    MutateWaits(fixed.program, 3, random, tally);
+    // On gfx10.1 some hazards are cured by counter waits, which come after the others have been placed.
+    if (!fixed.program.target.Is(Family::kGfx101)) CheckWaitsAreTight(fixed.program, tally);
+    ASSERT_THAT(tally.failures, testing::IsEmpty()) << text;
+  }
+  EXPECT_GT(tally.counts["mutants: stale in the simulator on random paths"], 30);
+  EXPECT_GT(tally.counts["verifier's reports: confirmed by the simulator"],
+            tally.counts["verifier's reports"] * 8 / 10);
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpus, PropertyTest,
+                         testing::Values("gfx600", "gfx803", "gfx900", "gfx942", "gfx1010", "gfx1030", "gfx1100",
+                                         "gfx1200", "gfx1250"),
+                         [](const auto& test) { return test.param; });
+
+TEST(TritonTest, IsCleanAndSurvivesStrippingAndMutation) {
+  Tally tally;
+  for (const std::filesystem::path& path : ProjectFiles("tests/triton")) {
+    Program program = ReadProgram(DecodeSource(path, ReadFileBytes(path)), {});
+    EXPECT_THAT(VerifyAll(program, kDefaultFixRules), testing::IsEmpty()) << path;
+    Random random(1);
+    MutateWaits(program, 10, random, tally);
+    StripAndFix(program, Stripped::kCounterWaits, tally);
+    StripAndFix(program, Stripped::kPadding, tally);
+  }
+  EXPECT_THAT(tally.failures, testing::IsEmpty());
+  EXPECT_GT(tally.counts["mutants: reported by the verifier"], 80);
+}
+
+TEST(TritonTest, APipelineWithoutItsWaitIsReported) {
+  std::string text = ReadFileBytes(WAVECNT_SOURCE_DIR "/tests/triton/gemm.gfx950.s");
+  text.erase(text.find("vmcnt(0) lgkmcnt(0)"), std::string_view("vmcnt(0)").size());
+  EXPECT_THAT(VerifyAll(Read(text)), testing::Contains(testing::Field(&Finding::rule, Rule::kLdsDmaWait)));
+}
+
+}  // namespace
+}  // namespace wavecnt
