@@ -48,9 +48,7 @@ std::string DescribePath(const Program& program, const std::vector<Stretch>& pat
   bool goes_back = false;
   for (size_t index = 1; index < path.size(); ++index) {
     goes_back = goes_back || path[index].first <= path[index - 1].last;
-    const Label* label = program.LabelOf(path[index].first);
-    const bool is_named = label != nullptr && !label->name.empty();
-    stops.push_back(is_named ? label->name : fmt::format("line {}", program.line(path[index].first)));
+    stops.push_back(program.JumpLabelOf(path[index].first));
   }
   if (stops.empty()) return "";
   if (stops.size() > kMostLabelsShown) {

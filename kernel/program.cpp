@@ -10,10 +10,23 @@ namespace {
 
 bool SameSection(uint64_t a, uint64_t b) { return a >> 32 == b >> 32; }
 
-int NamingRank(const Label& label) {
-  if (label.is_function) return 3;
-  if (label.is_global) return 2;
-  return label.name.starts_with(".L") ? 0 : 1;
+// Labels for debug information come last.
+int FunctionRank(const Label& label) {
+  if (label.is_function) return 4;
+  if (label.is_global) return 3;
+  if (label.name.empty() || label.name.starts_with(".Ltmp") || label.name.starts_with(".Lfunc_")) return 0;
+  return label.name.starts_with(".L") ? 1 : 2;
+}
+
+int JumpRank(const Label& label) { return FunctionRank(label) == 0 ? 0 : 5 - FunctionRank(label); }
+
+const Label* BestLabel(const Program& program, uint32_t instruction, int (*rank)(const Label&)) {
+  const Label* best = nullptr;
+  auto label = std::ranges::upper_bound(program.labels, program.instructions[instruction].address, {}, &Label::address);
+  while (label != program.labels.begin() && (--label)->instruction == instruction) {
+    if (!label->name.empty() && (best == nullptr || rank(*label) > rank(*best))) best = &*label;
+  }
+  return best;
 }
 
 }  // namespace
@@ -69,13 +82,11 @@ std::vector<uint32_t> Program::FunctionsMatching(const std::string& glob) const 
   return found;
 }
 
-const Label* Program::LabelOf(uint32_t instruction) const {
-  const Label* best = nullptr;
-  auto label = std::ranges::upper_bound(labels, instructions[instruction].address, {}, &Label::address);
-  while (label != labels.begin() && (--label)->instruction == instruction) {
-    if (best == nullptr || NamingRank(*label) > NamingRank(*best)) best = &*label;
-  }
-  return best;
+const Label* Program::LabelOf(uint32_t instruction) const { return BestLabel(*this, instruction, FunctionRank); }
+
+std::string Program::JumpLabelOf(uint32_t instruction) const {
+  const Label* label = BestLabel(*this, instruction, JumpRank);
+  return label != nullptr ? label->name : "line " + std::to_string(line(instruction));
 }
 
 }  // namespace wavecnt

@@ -161,8 +161,11 @@ struct Program {
   // `glob` is a shell pattern, matched against each name as it is written and as it is demangled.
   std::vector<uint32_t> FunctionsMatching(const std::string& glob) const;
 
-  // The label that best names the instruction, if it has one.
+  // The label that best names the instruction as a function, if it has one.
   const Label* LabelOf(uint32_t instruction) const;
+
+  // The name that a branch to it would use, or else "line N".
+  std::string JumpLabelOf(uint32_t instruction) const;
 };
 
 }  // namespace wavecnt

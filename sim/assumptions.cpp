@@ -34,7 +34,7 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
   for (const uint32_t header : Where(Guess::kTrip)) {
     const uint32_t loop = loops.Innermost(header);
     sentences.push_back(fmt::format("the loop {} has a default trip count of {}; set it with trip= or --trip ({})",
-                                    loops.Name(program_, loop), loops[loop].is_innermost ? kInnerTrip : kOuterTrip,
+                                    program_.JumpLabelOf(header), loops[loop].is_innermost ? kInnerTrip : kOuterTrip,
                                     Places({header})));
   }
   constexpr auto kGroups = std::to_array<std::pair<Guess, std::string_view>>({

@@ -29,7 +29,7 @@ bool AddArgument(const ArgumentSetting& setting, const KernelMetadata* metadata,
 std::string DescribeStop(const Program& program, const Loops& loops, std::string_view limit, uint32_t at) {
   const uint32_t loop = loops.Innermost(at);
   if (loop == kNowhere) return fmt::format("stopped at {}, on line {}", limit, program.line(at));
-  return fmt::format("stopped at {}, in the loop {} on line {}", limit, loops.Name(program, loop),
+  return fmt::format("stopped at {}, in the loop {} on line {}", limit, program.JumpLabelOf(loops[loop].header),
                      program.line(loops[loop].header));
 }
 

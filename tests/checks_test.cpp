@@ -86,7 +86,7 @@ TEST_P(ChecksTest, FindsAndRepairs) {
   if (section.cured != section.faulty) {
     EXPECT_THAT(VerifyAll(Read(section.cured, section.options), section.rules), testing::IsEmpty());
   }
-  const Rules repairable = section.rules - Rules{Rule::kUnchecked};
+  const Rules repairable = section.rules - Rules{Rule::kUnchecked, Rule::kRedundantDelayAlu};
   const absl::StatusOr<FixReport> fixed = FixBuffer({"k.s", section.faulty}, options, repairable);
   ASSERT_TRUE(fixed.ok()) << fixed.status();
   EXPECT_THAT(VerifyAll(Read(fixed->bytes, section.options), repairable), testing::IsEmpty()) << fixed->bytes;

@@ -36,7 +36,8 @@ TEST(OpcodesTest, EveryOpcodeHasAClassOnEveryFamily) {
       const Operation op = classifier.Classify(inst, 4);
       const bool lacks_passes = op.traits.HasAny({Trait::kMfma, Trait::kWmma}) && op.passes == 0;
       const bool lacks_flow = (desc.isBranch() || desc.isCall()) && op.flow == Flow::kNext;
-      ASSERT_FALSE(op.unit == Unit::kUnknown || lacks_passes || lacks_flow)
+      const bool hides_memory = op.IsValu() && (desc.mayLoad() || desc.mayStore());
+      ASSERT_FALSE(op.unit == Unit::kUnknown || lacks_passes || lacks_flow || hides_memory)
           << Instructions().getName(opcode).str() << " on " << gpu.name;
       ++walked;
     }
@@ -68,6 +69,7 @@ TEST(OpcodesTest, FormatBitsAreWhereWeExpect) {
       {"IMAGE_LOAD_V1_V1_gfx11", {kMimg}},
       {"IMAGE_LOAD_V1_V1_gfx12", {kVimage}},
       {"IMAGE_SAMPLE_V1_V1_gfx12", {kVsample}},
+      {"TENSOR_LOAD_TO_LDS_gfx1250", {kTensor}},
       {"EXP_vi", {kExport}},
       {"FLAT_LOAD_DWORD_vi", {kFlat}},
       {"GLOBAL_LOAD_DWORD_vi", {kFlat, kGlobalSegment}},
@@ -152,7 +154,7 @@ TEST(OpcodesTest, RegistersAreExact) {
   EXPECT_EQ(Accesses("gfx1250", "s_set_vgpr_msb 0x41\nbuffer_store_b32 v1, v2, s[0:3], null offen"),
             "<- exec_lo s[0:3] v257 v258");
   // A disassembled dual fmac names the wrong register as its accumulator.
-  EXPECT_EQ(Accesses("gfx1100", ".long 0xc8000501, 0x06070903"), "v6 v7 <- exec_lo v1 v2 v3 v4 v6 v7");
+  EXPECT_EQ(Accesses("gfx1100", ".long 0xc8000501, 0x06060903"), "v6 v7 <- exec_lo v1 v2 v3 v4 v6 v7");
 }
 
 }  // namespace

@@ -89,8 +89,9 @@ void StallProfile::AddLoops(const Loops& loops, KernelReport& report) const {
     const auto header = totals_.find(loops[loop].header);
     if (header == totals_.end() || header->second.count == 0) continue;
     const int64_t iterations = header->second.count;
-    report.loops.push_back({loops.Name(program_, loop), program_.line(loops[loop].header), loops[loop].depth,
-                            iterations, static_cast<double>(spent) / static_cast<double>(iterations)});
+    report.loops.push_back({program_.JumpLabelOf(loops[loop].header), program_.line(loops[loop].header),
+                            loops[loop].depth, iterations,
+                            static_cast<double>(spent) / static_cast<double>(iterations)});
   }
   std::ranges::reverse(report.loops);
 }

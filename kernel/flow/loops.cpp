@@ -1,7 +1,5 @@
 #include "kernel/flow/loops.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -85,12 +83,6 @@ void Loops::AddFunction(const Program& program, const Function& function) {
 bool Loops::IsWithin(uint32_t inner, uint32_t outer) const {
   while (inner != kNowhere && inner > outer) inner = loops_[inner].parent;
   return inner == outer;
-}
-
-std::string Loops::Name(const Program& program, uint32_t loop) const {
-  const Label* label = program.LabelOf(loops_[loop].header);
-  return label != nullptr && !label->name.empty() ? label->name
-                                                  : fmt::format("<line {}>", program.line(loops_[loop].header));
 }
 
 }  // namespace wavecnt

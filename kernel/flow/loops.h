@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "kernel/program.h"
@@ -32,9 +31,6 @@ class Loops {
   uint32_t Innermost(uint32_t instruction) const { return innermost_[instruction]; }
   LoopExit ExitAt(uint32_t instruction) const { return exits_[instruction]; }
   bool Contains(uint32_t loop, uint32_t instruction) const { return IsWithin(innermost_[instruction], loop); }
-
-  // Its header's label, or its line.
-  std::string Name(const Program& program, uint32_t loop) const;
 
  private:
   void AddFunction(const Program& program, const Function& function);

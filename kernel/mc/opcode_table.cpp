@@ -77,7 +77,7 @@ std::string_view BaseName(std::string_view name) {
 Unit UnitOf(const llvm::MCInstrDesc& desc) {
   const auto has = [&](Format format) { return HasFormat(desc, format); };
   if (has(Format::kMubuf) || has(Format::kMtbuf) || has(Format::kMimg) || has(Format::kVimage) ||
-      has(Format::kVsample) || has(Format::kFlat)) {
+      has(Format::kVsample) || has(Format::kFlat) || has(Format::kTensor)) {
     return Unit::kVectorMemory;
   }
   if (has(Format::kLdsDirect)) return Unit::kParamLoad;

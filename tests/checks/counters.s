@@ -161,6 +161,11 @@
   s_waitcnt vmcnt(0) ; cure
   v_mov_b32 v4, v3 ; expect: missing-wait
 
+;; image-tfe-reads-its-destination gfx1030
+  global_load_dword v3, v0, s[0:1]
+  s_waitcnt vmcnt(0) ; cure
+  image_load v[2:3], v0, s[0:7] dmask:1 dim:SQ_RSRC_IMG_1D tfe ; expect: missing-wait
+
 ;; only-a-returning-atomic-writes gfx1030
   buffer_atomic_add v1, v0, s[0:3], 0 offen
   v_mov_b32 v1, 0

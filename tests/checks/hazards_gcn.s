@@ -158,3 +158,11 @@
   s_nop 0
   s_nop 0 ; cure
   v_permlane32_swap_b32 v2, v3 ; expect: missing-nop valu-vgpr-to-permlane
+
+;; dpp-permutes-only-its-first-source gfx900
+  v_add_f32 v3, v0, v0
+  v_mac_f32_dpp v3, v0, v3 quad_perm:[0,2,1,3]
+
+;; exec-is-interlocked-as-a-mask gfx900
+  v_cmpx_eq_u32 vcc, 1, v0
+  buffer_store_dword v1, v0, s[0:3], 0 offen
