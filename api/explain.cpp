@@ -8,7 +8,6 @@
 #include "kernel/text/scan.h"
 #include "models/hazards.h"
 #include "models/timing.h"
-#include "verifier/verify.h"
 
 namespace wavecnt {
 namespace {
@@ -95,7 +94,6 @@ std::string ExplainRule(Rule rule) {
   const RuleText& text = kRuleTexts[Index(rule)];
   std::string result =
       fmt::format("{} ({})\n\nCause: {}\n\nCure: {}\n", RuleName(rule), text.severity, text.cause, text.cure);
-  if (!kCheckedRules.Has(rule)) result += "\nThe name is reserved: this release does not check the rule.\n";
   std::string hazards;
   for (const HazardInfo* info : AllHazardInfo()) {
     if (info->rule == rule) hazards += fmt::format("  {:<30}{}\n", info->name, FamilyNames(info->families));

@@ -99,6 +99,7 @@ ReportedFinding Describe(const Program& program, const Sites& sites, const Findi
   reported.rule = finding.rule;
   reported.severity = finding.severity;
   reported.hazard = finding.hazard;
+  reported.cost = finding.cost;
   reported.function = Demangled(program.functions[finding.function].name);
   reported.place = RemarkAt(program, instruction.location, finding.message);
   reported.address = instruction.SectionOffset();

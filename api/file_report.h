@@ -33,6 +33,7 @@ struct ReportedFinding {
   std::vector<std::pair<uint32_t, uint32_t>> route;  // The first and last line of each straight stretch.
   std::string fix;                                   // The instructions, one to a line.
   std::vector<Remark> help;
+  std::optional<Cost> cost;
 };
 
 struct FileReport {

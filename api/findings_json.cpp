@@ -27,6 +27,10 @@ Json ToJson(const ReportedFinding& finding) {
                {"route", Json::array()},
                {"expansions", Json::array()},
                {"fix", OrNull(finding.fix)}};
+  if (finding.severity == Severity::kPerf) {
+    json["cycles"] = finding.cost ? Json(finding.cost->cycles) : Json();
+    json["per_iteration"] = finding.cost && finding.cost->per_iteration;
+  }
   for (const auto& [first, last] : finding.route) json["route"].push_back({{"first_line", first}, {"last_line", last}});
   for (const Remark& use : finding.expansions) json["expansions"].push_back(ToJson(use, "name"));
   return json;

@@ -33,9 +33,12 @@ std::string Excerpt(const ReportedFinding& finding) {
 std::string FindingsText(const FileReport& file) {
   std::string text;
   for (const ReportedFinding& finding : file.findings) {
-    const std::string hazard = finding.hazard.empty() ? "" : fmt::format(" ({})", finding.hazard);
+    std::string detail = finding.hazard.empty() ? "" : fmt::format(" ({})", finding.hazard);
+    if (finding.cost)
+      detail =
+          fmt::format(" (costs {} cycles{})", finding.cost->cycles, finding.cost->per_iteration ? " an iteration" : "");
     text += RemarkLine(finding.place, SeverityName(finding.severity),
-                       fmt::format("{}{} [{}]", finding.place.message, hazard, RuleName(finding.rule)));
+                       fmt::format("{}{} [{}]", finding.place.message, detail, RuleName(finding.rule)));
     text += Excerpt(finding);
     for (const Remark& use : finding.expansions) {
       text += RemarkLine(use, "note",

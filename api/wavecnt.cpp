@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "api/pricing.h"
 #include "traces/replay.h"
 #include "traces/stall_profile.h"
+#include "verifier/fix/optimize.h"
 
 namespace wavecnt {
 namespace {
@@ -68,9 +70,11 @@ absl::StatusOr<Buffer> LoadBuffer(const std::string& path) {
 
 absl::StatusOr<FileReport> VerifyBuffer(Buffer input, const InputOptions& options, Rules rules) {
   return AsStatus(input.path, [&] {
-    const Program program = ReadProgram(Decode(input), options.read);
+    Program program = ReadProgram(Decode(input), options.read);
     const std::vector<uint32_t> functions = program.FunctionsMatching(options.kernels.value_or("*"));
-    return MakeFileReport(program, functions, Verify(program, functions, rules));
+    std::vector<Finding> findings = Verify(program, functions, rules);
+    PriceFindings(program, findings);
+    return MakeFileReport(program, functions, findings);
   });
 }
 
@@ -78,11 +82,22 @@ absl::StatusOr<FixReport> FixBuffer(Buffer input, const InputOptions& options, R
   return AsStatus(input.path, [&] {
     Program program = ReadProgram(Decode(input), options.read);
     RequireFunctions(program, options);
-    const Fixed fixed = FixWaits(std::move(program), {options.read, options.kernels.value_or("*"), rules});
+    const FixOptions fix_options = {options.read, options.kernels.value_or("*"), rules};
+    FixReport report;
+    Fixed fixed;
+    if (kDefaultFixRules.HasAll(rules)) {
+      fixed = FixWaits(std::move(program), fix_options);
+    } else {
+      Optimized optimized = Optimize(std::move(program), fix_options, SimulatedCycles);
+      fixed = std::move(optimized.fixed);
+      report.cycles = {optimized.cycles_before, optimized.cycles_after};
+    }
     const SourceFile& file = fixed.program.sources.files.front();
-    return FixReport{EncodeSource(file.text, file.encoding), fixed.edits,
-                     MakeFileReport(fixed.program, RequireFunctions(fixed.program, options), fixed.remaining),
-                     fixed.refusals};
+    report.bytes = EncodeSource(file.text, file.encoding);
+    report.edits = fixed.edits;
+    report.remaining = MakeFileReport(fixed.program, RequireFunctions(fixed.program, options), fixed.remaining);
+    report.refusals = fixed.refusals;
+    return report;
   });
 }
 

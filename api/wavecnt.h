@@ -35,8 +35,10 @@ struct FixReport {
   EditCounts edits;
   FileReport remaining;
   std::vector<std::string> refusals;
+  std::optional<std::pair<int64_t, int64_t>> cycles;  // Summed over the functions, before and after optimising.
 };
 
+// It also optimises if `rules` has any that kDefaultFixRules lacks.
 absl::StatusOr<FixReport> FixBuffer(Buffer input, const InputOptions& options, Rules rules);
 
 struct SimulateRequest {

@@ -21,6 +21,7 @@ struct VerifyFlags {
   std::vector<std::string> paths;
   Rules rules;
   Severity fail_on = Severity::kError;
+  std::string sort = "line";
   unsigned jobs = 0;  // 0 for one on each core.
 };
 

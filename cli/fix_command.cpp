@@ -27,6 +27,9 @@ void Summarise(const FixReport& report) {
   for (std::string_view rest = remaining; !rest.empty();) Say(TakeUntil(rest, '\n'));
   Say(fmt::format("{}: {} inserted, {} changed, {} removed", path, report.edits.inserted, report.edits.changed,
                   report.edits.removed));
+  if (report.cycles)
+    Say(fmt::format("{}: {} simulated cycles once repaired, {} once optimised", path, report.cycles->first,
+                    report.cycles->second));
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ void AddNumber(CLI::App& command, const std::string& name, int64_t least, int64_
     if (!value || *value < least || *value > most) {
       throw StatementError(fmt::format("takes a whole number from {} to {}, not '{}'", least, most, text));
     }
-    target = *value;
+    target = value.value_or(0);
   });
 }
 
@@ -76,11 +76,7 @@ struct RuleChoice {
     add("--disable", "Turn rules off", disabled);
   }
 
-  Rules From(Rules defaults) const {
-    for (const Rule rule : enabled - kCheckedRules)
-      Say(fmt::format("wavecnt: warning: this release does not check {}", RuleName(rule)));
-    return (defaults | enabled) - disabled;
-  }
+  Rules From(Rules defaults) const { return (defaults | enabled) - disabled; }
 };
 
 class CommandLine {
@@ -143,6 +139,8 @@ class CommandLine {
     AddFormat(command);
     command.add_option("--fail-on", fail_on_, "The least severity that exits with 1")
         ->check(CLI::IsMember({"error", "warning", "perf"}));
+    command.add_option("--sort", verify_.sort, "Order each file's findings by line, or by severity and then cost")
+        ->check(CLI::IsMember({"line", "cost"}));
     command.add_flag("--perf", perf_, "Turn the perf rules on");
     rules_.AddTo(command);
     AddNumber(command, "-j", 1, 1024, verify_.jobs, "Threads (default: one for each core)");
@@ -159,13 +157,14 @@ class CommandLine {
     CLI::App& command = AddCommand("fix-waits", "Write the assembly with its faults repaired");
     command.add_option("FILE", fix_.path, "Assembly text; - is standard input")->required();
     command.add_flag("--in-place", fix_.in_place, "Replace the file");
+    command.add_flag("--optimize", perf_, "Also remove and loosen what costs time, where the simulator says it pays");
     command.add_flag("--diff", fix_.diff, "Write a patch, not the whole text");
     rules_.AddTo(command);
     command.callback([this] {
       if (fix_.in_place && fix_.path == "-") throw CLI::ValidationError("--in-place needs a file");
       if (fix_.in_place && !fix_.diff && common_.output != "-")
         throw CLI::ValidationError("--in-place and -o both say where to write");
-      fix_.rules = rules_.From(kDefaultFixRules);
+      fix_.rules = rules_.From(perf_ ? kAllRules : kDefaultFixRules);
       exit_ = RunFix(common_, fix_);
     });
   }
@@ -231,7 +230,7 @@ class CommandLine {
 
   static std::string RuleList() {
     std::string list;
-    for (const Rule rule : kCheckedRules) list += std::string(RuleName(rule)) + "\n";
+    for (const Rule rule : kAllRules) list += std::string(RuleName(rule)) + "\n";
     return list;
   }
 

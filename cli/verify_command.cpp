@@ -60,6 +60,14 @@ std::vector<absl::StatusOr<FileReport>> VerifyAll(const std::vector<std::string>
   return results;
 }
 
+// A cost for each iteration of a loop ranks above any that is paid once.
+void SortByCost(std::vector<ReportedFinding>& findings) {
+  std::ranges::stable_sort(findings, std::greater<>(), [](const ReportedFinding& finding) {
+    const Cost cost = finding.cost.value_or(Cost());
+    return std::tuple(finding.severity, cost.per_iteration && cost.cycles > 0, cost.cycles);
+  });
+}
+
 std::string Counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -103,6 +111,7 @@ Exit RunVerify(const CommonFlags& common, const VerifyFlags& flags) {
   for (absl::StatusOr<FileReport>& result : VerifyAll(paths, common, flags)) {
     if (result.ok()) {
       files.push_back(*std::move(result));
+      if (flags.sort == "cost") SortByCost(files.back().findings);
     } else {
       errors.emplace_back(result.status().message());
     }

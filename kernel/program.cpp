@@ -23,7 +23,8 @@ int JumpRank(const Label& label) { return FunctionRank(label) == 0 ? 0 : 5 - Fun
 const Label* BestLabel(const Program& program, uint32_t instruction, int (*rank)(const Label&)) {
   const Label* best = nullptr;
   auto label = std::ranges::upper_bound(program.labels, program.instructions[instruction].address, {}, &Label::address);
-  while (label != program.labels.begin() && (--label)->instruction == instruction) {
+  while (label != program.labels.begin() && std::prev(label)->instruction == instruction) {
+    --label;
     if (!label->name.empty() && (best == nullptr || rank(*label) > rank(*best))) best = &*label;
   }
   return best;

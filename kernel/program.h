@@ -120,8 +120,8 @@ std::string Demangled(const std::string& name);
 
 struct Program {
   Program() = default;
-  Program(Program&&) = default;  // Instructions point into `operations`, so it cannot be copied.
-  Program& operator=(Program&&) = default;
+  Program(Program&&) noexcept = default;  // Instructions point into `operations`, so it cannot be copied.
+  Program& operator=(Program&&) noexcept = default;
 
   Target target;
   Sources sources;

@@ -15,7 +15,11 @@ DelayId DecodeId(int id) {
   return id >= 9 && id <= 11 ? make(DelayPipe::kSalu, id - 8) : DelayId{};
 }
 
+int EncodeId(DelayId id) { return id.empty() ? 0 : 4 * static_cast<int>(id.pipe) + id.count; }
+
 }  // namespace
+
+int EncodeDelay(const Delay& delay) { return EncodeId(delay.first) | delay.skip << 4 | EncodeId(delay.second) << 7; }
 
 Delay DecodeDelay(int immediate) {
   return {.first = DecodeId(immediate & 15), .second = DecodeId((immediate >> 7) & 15), .skip = (immediate >> 4) & 7};

@@ -32,6 +32,7 @@ struct Delay {
 };
 
 Delay DecodeDelay(int immediate);
+int EncodeDelay(const Delay& delay);
 std::string SpellDelay(const Delay& delay);
 std::string DelayIdName(DelayId id);
 

@@ -6,36 +6,36 @@
 
 namespace wavecnt {
 
-const HazardInfo kSoftClauseHazard = {
+constexpr HazardInfo kSoftClauseHazard = {
     "soft-clause", Rule::kMissingNop, Families::Range(Family::kGfx8, Family::kGfx101),
     "with XNACK on or unspecified, a run of memory instructions may be replayed whole, so no member may write what "
     "another reads, and no store may follow its loads",
     "LLVM GCNHazardRecognizer"};
-const HazardInfo kMaskWriteHazard = {
+constexpr HazardInfo kMaskWriteHazard = {
     "mask-write",
     Rule::kMissingWaitAlu,
     {Family::kGfx11},
     "in wave64, an SGPR that a VALU has read as a lane mask is written and then read before the write lands",
     "LLVM GCNHazardRecognizer; Mesa ACO"};
-const HazardInfo kSgprReadHazard = {
+constexpr HazardInfo kSgprReadHazard = {
     "sgpr-read",
     Rule::kMissingWaitAlu,
     {Family::kGfx12},
     "an SGPR pair that a VALU has ever read is written and then read before the write lands",
     "RDNA4 ISA; LLVM AMDGPUWaitSGPRHazards; Mesa ACO"};
-const HazardInfo kPartialForwardingHazard = {
+constexpr HazardInfo kPartialForwardingHazard = {
     "partial-forwarding",
     Rule::kMissingWaitAlu,
     {Family::kGfx11},
     "in wave64, a VALU reads two fresh results with a scalar write of EXEC between them",
     "LLVM GCNHazardRecognizer; Mesa ACO"};
-const HazardInfo kExpertResultHazard = {
+constexpr HazardInfo kExpertResultHazard = {
     "expert-valu",
     Rule::kMissingWaitAlu,
     {Family::kGfx12, Family::kGfx125},
     "in expert scheduling mode, a memory instruction or export uses a VGPR that a VALU has not finished with",
     "LLVM SIInsertWaitcnts"};
-const HazardInfo kExpertSourceHazard = {
+constexpr HazardInfo kExpertSourceHazard = {
     "expert-source",
     Rule::kMissingWaitAlu,
     {Family::kGfx12, Family::kGfx125},

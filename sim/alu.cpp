@@ -38,7 +38,7 @@ Cycle AluModel::Rate(const Operation& op) const {
   return rate * (two_halves ? 2 : 1);
 }
 
-Cycle AluModel::OperandsReady(const Operation& op, const WaveAlus& wave) const {
+Cycle AluModel::OperandsReady(const Operation& op, const WaveAlus& wave) {
   Cycle ready = 0;
   for (const Operand& operand : op.operands) {
     // Lane masks and the accumulator of a matrix instruction are forwarded.

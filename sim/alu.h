@@ -65,7 +65,7 @@ class AluModel {
   bool HasQueue() const { return timing_.valu_queue > 0; }
   Cycle ValuToMemory(const Operation& op) const { return op.IsLds() ? timing_.valu_to_lds : timing_.valu_to_memory; }
   Cycle Rate(const Operation& op) const;
-  Cycle OperandsReady(const Operation& op, const WaveAlus& wave) const;
+  static Cycle OperandsReady(const Operation& op, const WaveAlus& wave);
   void AwaitAluCounters(const Waits& waits, const WaveAlus& wave, Delayed& delayed) const;
   void AwaitByCounter(const Instruction& instruction, const WaveAlus& wave, Delayed& delayed) const;
   void AwaitByRegister(const Operation& op, const WaveAlus& wave, Delayed& delayed) const;

@@ -216,7 +216,10 @@ bool ComputeUnit::Advance(Wave& wave, Cycle issued) {
   if (leaves_file || instruction.transfer == Transfer::kEnd) {
     wave.state->queues.Wait(Waits::Zero(leaves_file ? kCallCounters : kMemoryCounters), delayed);
   } else if (instruction.op->flow != Flow::kNext) {
-    const bool taken = next != wave.at + 1 || instruction.op->flow != Flow::kConditionalBranch;
+    const uint32_t following = program_.Following(wave.at);
+    const bool falls_through = next != kNowhere && following != kNowhere &&
+                               program_.instructions[next].address == program_.instructions[following].address;
+    const bool taken = !falls_through || instruction.op->flow != Flow::kConditionalBranch;
     if (taken) wave.state->queues.Finish(kTranslationEvents, delayed);
     delayed.AtLeast(issued + (taken ? timing_.branch_taken : timing_.branch_not_taken), Cause::kBranch);
   }

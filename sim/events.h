@@ -12,6 +12,7 @@ using Cycle = int64_t;
 
 // The memory counters come first, in the order of Counter.
 enum class Cause : uint8_t {
+  kFirstCounter = 0,
   kCounterFull = Index(Counter::kTensor) + 1,
   kWaitAlu,
   kValuDependency,

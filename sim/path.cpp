@@ -151,6 +151,7 @@ std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, std::option
   const Loop& loop = loops_[exit.loop];
   // An early exit is for the iteration after the last, in case the path never comes to the main one.
   const uint64_t grace = at == loop.main_exit ? 0 : 1;
+  if (!known && IsOverdue(loop.parent)) return random_.Below(2) == 0;
   if (const std::optional<uint64_t> trip = inputs_.trips[exit.loop]) return state.iteration >= *trip + grace;
   if (known) {
     if (*known == exit.when_taken || !has_guessed_ || state.idle <= kMostIdleIterations)
@@ -169,6 +170,16 @@ std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, std::option
   return leaves;
 }
 
+// The usual guesses may lead round a loop for ever, past its exits. Once it is overdue, they are made at random.
+bool ExecutedPath::IsOverdue(uint32_t innermost) {
+  for (uint32_t loop = innermost; loop != kNowhere; loop = loops_[loop].parent) {
+    const LoopState& state = loop_states_[loop];
+    const std::optional<uint64_t> trip = inputs_.trips[loop];
+    if (trip ? state.iteration > *trip + 1 : state.idle > DefaultTrip(loop) + 1) return true;
+  }
+  return false;
+}
+
 // A guess does the work: it takes some lane to be active, and does not skip ahead unless staying would end the wave.
 bool ExecutedPath::GuessBranch(uint32_t at) {
   const Operation& branch = program_.op(at);
@@ -181,12 +192,7 @@ bool ExecutedPath::GuessBranch(uint32_t at) {
   const bool usual = branch.condition != Condition::kExecZero && (branch.condition == Condition::kExecSet || would_end);
   bool taken = values_.Recall(branch).value_or(usual);
 
-  // The usual guess may lead round a loop for ever, past its exits.
-  for (uint32_t loop = loops_.Innermost(at); loop != kNowhere; loop = loops_[loop].parent) {
-    const LoopState& state = loop_states_[loop];
-    const std::optional<uint64_t> trip = inputs_.trips[loop];
-    if (trip ? state.iteration > *trip + 1 : state.idle > DefaultTrip(loop) + 1) taken = random_.Below(2) == 0;
-  }
+  if (IsOverdue(loops_.Innermost(at))) taken = random_.Below(2) == 0;
   values_.Remember(branch, taken);
   assumptions_.Note(taken ? Guess::kTaken : Guess::kNotTaken, at);
   return taken;

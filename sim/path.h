@@ -66,6 +66,7 @@ class ExecutedPath : public Path {
   void LoadArguments(const Operation& op, ScalarValues::Value base, ScalarValues::Value offset);
   bool IsTaken(uint32_t at);
   std::optional<bool> Leaves(uint32_t at, LoopExit exit, std::optional<bool> known);
+  bool IsOverdue(uint32_t innermost);
   bool GuessBranch(uint32_t at);
   uint64_t DefaultTrip(uint32_t loop) const { return loops_[loop].is_innermost ? kInnerTrip : kOuterTrip; }
 

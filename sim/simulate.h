@@ -54,7 +54,9 @@ class Simulator {
   Simulator(const Program& program, Timing timing, SimulationOptions options);
 
   const Loops& loops() const { return loops_; }
-  void Reseed(uint64_t seed) { options_.seed = seed; }
+
+  // The trip counts stay those that it was made with.
+  void SetOptions(SimulationOptions options) { options_ = std::move(options); }
 
   // Throws InputError if an argument's name is not in the kernel's metadata.
   RunSummary Run(const Function& function, const std::vector<Listener*>& listeners) const;

@@ -6,7 +6,7 @@ file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(wavecnt-tests ${test_sources})
 target_link_libraries(wavecnt-tests PRIVATE wavecnt_measure wavecnt_llvm GTest::gmock GTest::gtest_main)
 target_compile_definitions(wavecnt-tests PRIVATE WAVECNT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-gtest_discover_tests(wavecnt-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+gtest_discover_tests(wavecnt-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
 add_test(NAME cases COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check_cases.py" $<TARGET_FILE:wavecnt>)
 add_test(NAME command_line COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/command_line_test.py")

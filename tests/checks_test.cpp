@@ -1,4 +1,4 @@
-// Runs the sections of checks/*.s. Each opens with ";; NAME GPU [perf] [-xnack] [flat-is-global]".
+// Runs the sections of checks/*.s. Each opens with ";; NAME GPU [perf | tune | -xnack | flat-is-global]".
 //
 // Without its "; cure" lines, a section must give just the findings that its lines expect, as in
 // "; expect: RULE [HAZARD or SEVERITY] [=> FIX]", and fix-waits must repair them. With those lines it must be clean.
@@ -32,6 +32,8 @@ Section OpenSection(const std::string& file, std::string_view header) {
   std::ranges::replace(section.name, '-', '_');
   section.faulty = section.cured = Source(TakeUntil(header, ' '), "");
   if (header == "perf") section.rules |= {Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu};
+  if (header == "tune")
+    section.rules |= {Rule::kRedundantWait, Rule::kExcessiveWait, Rule::kLoopWait, Rule::kRedundantNop};
   if (header == "-xnack") section.options.mattr = header;
   if (header == "flat-is-global") section.options.flat_is_global = true;
   return section;
@@ -86,7 +88,7 @@ TEST_P(ChecksTest, FindsAndRepairs) {
   if (section.cured != section.faulty) {
     EXPECT_THAT(VerifyAll(Read(section.cured, section.options), section.rules), testing::IsEmpty());
   }
-  const Rules repairable = section.rules - Rules{Rule::kUnchecked, Rule::kRedundantDelayAlu};
+  const Rules repairable = section.rules - Rules{Rule::kUnchecked};
   const absl::StatusOr<FixReport> fixed = FixBuffer({"k.s", section.faulty}, options, repairable);
   ASSERT_TRUE(fixed.ok()) << fixed.status();
   EXPECT_THAT(VerifyAll(Read(fixed->bytes, section.options), repairable), testing::IsEmpty()) << fixed->bytes;

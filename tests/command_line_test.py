@@ -166,6 +166,17 @@ class CommandLineTest(unittest.TestCase):
         self.assertLess(change["cycles"]["after"], change["cycles"]["before"])
         self.assertEqual(change["stalls"][0]["name"], "loadcnt")
 
+    def test_a_loop_wait_is_priced_ranked_and_optimised_away(self):
+        case = Path(__file__).parent / "cases" / "ds-preheader-flush.bad.s"
+        self.write("loop.s", case.read_text().replace("s_mov_b32 s4, 64", "s_mov_b32 s4, 64\n\ts_nop 3"))
+        findings = self.json(0, "verify-waits", "--perf", "--sort", "cost", "loop.s")["files"][0]["findings"]
+        self.assertEqual([(finding["rule"], finding["per_iteration"]) for finding in findings[:2]],
+                         [("loop-wait", True), ("redundant-nop", False)])
+        self.assertGreater(findings[0]["cycles"], 0)
+        self.assertIn("simulated cycles", self.run_tool(0, "fix-waits", "--optimize", "loop.s", "-o", "fast.s").stderr)
+        cycles = self.json(0, "simulate", "loop.s", "--compare", "fast.s")["comparisons"][0]["cycles"]
+        self.assertLess(cycles["after"], cycles["before"] - 64)
+
     def test_explain(self):
         for rule in self.run_tool(0, "explain").stdout.split():
             self.assertRegex(self.run_tool(0, "explain", rule).stdout, rf"(?s)^{rule} .*Cause: .*Cure: ")

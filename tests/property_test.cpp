@@ -1,5 +1,5 @@
 // Random programs with loops, joins and calls, on which the fixer, the verifier and the simulator must agree.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -29,11 +29,11 @@ std::vector<std::string> Statements(const Target& target) {
   return statements;
 }
 
-std::string RandomProgram(const Gpu& gpu, Random& random) {
+std::string RandomProgram(const Gpu& gpu, Random& random, std::string_view padding = "") {
   const std::vector<std::string> statements = Statements(DefaultTarget(gpu));
   std::string body = gpu.family == Family::kGfx125 ? "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n" : "";
   for (uint64_t block = 0; block < kBlocks; ++block) {
-    body += fmt::format(".L{}:\n", block);
+    body += fmt::format(".L{}:\n{}", block, padding);
     for (uint64_t count = random.Below(8); count > 0; --count) {
       const std::string& statement = statements[random.Below(statements.size())];
       const std::array<uint64_t, 3> registers = {random.Below(10), random.Below(10), 8 + random.Below(4)};
@@ -72,6 +72,26 @@ TEST_P(PropertyTest, RepairsAreSafeTightAndStable) {
   EXPECT_GT(tally.counts["mutants: stale in the simulator on random paths"], 30);
   EXPECT_GT(tally.counts["verifier's reports: confirmed by the simulator"],
             tally.counts["verifier's reports"] * 8 / 10);
+}
+
+// Each block starts with a blanket wait and a nop, so that there is something to take away.
+TEST_P(PropertyTest, OptimisedProgramsAreSafeStableAndNoSlower) {
+  int64_t removed = 0;
+  for (uint64_t seed = 0; seed < kPrograms / 2; ++seed) {
+    Random random(seed);
+    const Gpu& gpu = *FindGpu(GetParam());
+    const Waits drain = Waits::Zero(kCallCounters & CountersOf(gpu.family));
+    const std::string padding = fmt::format("{}\ns_nop 1\n", fmt::join(SpellWaits(gpu.family, drain), "\n"));
+    const absl::StatusOr<FixReport> result = FixBuffer({"k.s", RandomProgram(gpu, random, padding)}, {}, kAllRules);
+    ASSERT_TRUE(result.ok()) << result.status();
+    const Program program = Read(result->bytes);
+    EXPECT_THAT(VerifyAll(program), testing::IsEmpty()) << result->bytes;
+    EXPECT_LE(result->cycles->second, result->cycles->first);
+    EXPECT_EQ(FixBuffer({"k.s", result->bytes}, {}, kAllRules)->bytes, result->bytes);
+    ExpectNothingStale(program, random);
+    removed += result->edits.removed;
+  }
+  EXPECT_GT(removed, 5);
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpus, PropertyTest,

@@ -14,6 +14,7 @@ using testing::StartsWith;
 std::vector<int> Nops(std::string_view body, const ReadOptions& options = {}) {
   std::vector<int> nops;
   const Program program = Read(Source("gfx900", body), options);
+  nops.reserve(program.instructions.size());
   for (const Instruction& instruction : program.instructions) nops.push_back(instruction.op->immediate);
   return nops;
 }

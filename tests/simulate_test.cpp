@@ -184,6 +184,14 @@ c: s_nop 0
   EXPECT_EQ(LineOf(report, 10).count, 1);
 }
 
+TEST(PathTest, ALoopWhoseOnlyExitIsInAnInnerOneEnds) {
+  SimulationOptions options;
+  options.max_instructions = 10000;
+  const std::string body =
+      "outer: s_nop 0\ninner: s_cbranch_execz done\ns_cbranch_execnz inner\ns_branch outer\ndone: s_endpgm\n";
+  EXPECT_EQ(Simulate("gfx942", body, options).stopped, "");
+}
+
 TEST(PathTest, AnEndlessRunStopsAndNamesItsLoop) {
   SimulationOptions options;
   options.max_instructions = 1000;

@@ -1,6 +1,7 @@
 // What every check of one function is given.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "kernel/program.h"
@@ -12,6 +13,7 @@ struct Check {
   const Program& program;
   const Function& function;
   Rules rules;
+  const std::set<uint32_t>* absent = nullptr;  // Instructions to check as if they were not there.
 
   // Whether the rule is on, and not silenced at this instruction.
   bool Wants(Rule rule, uint32_t instruction) const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "models/counters.h"
 #include "models/delays.h"
 #include "models/rules.h"
+#include "verifier/edit.h"
 
 namespace wavecnt {
 
@@ -42,6 +44,12 @@ struct Stretch {
   uint32_t last = 0;
 };
 
+// The cycles that one wave would save, in the simulator.
+struct Cost {
+  double cycles = 0;
+  bool per_iteration = false;
+};
+
 struct Finding {
   Rule rule = Rule::kUnchecked;
   Severity severity = Severity::kError;
@@ -54,6 +62,8 @@ struct Finding {
   std::string producer_note = {};
   std::vector<Stretch> path = {};  // From the producer, or else from the function's entry.
   Repair repair = {};
+  std::vector<Edit> edits = {};  // In place of a repair, where the cure takes something away.
+  std::optional<Cost> cost = {};
 };
 
 }  // namespace wavecnt

@@ -5,23 +5,42 @@
 
 #include "verifier/counters/counter_check.h"
 #include "verifier/hazards/hazard_checks.h"
+#include "verifier/perf/padding_use.h"
+#include "verifier/perf/wait_tuning.h"
 
 namespace wavecnt {
 namespace {
 
 void CheckFunction(const Check& check, const HazardTable& table, Findings& findings) {
   CheckCounters(check, nullptr, findings);
-  if (check.rules.HasAny({Rule::kMissingNop, Rule::kMissingWaitAlu})) {
-    CheckHazardTable(check, table, findings);
-    CheckSoftClauses(check, findings);
-    CheckSgprHazards(check, findings);
-    CheckPartialForwarding(check, findings);
+  if (check.rules.HasAny({Rule::kMissingNop, Rule::kMissingWaitAlu})) CheckHazards(check, table, findings);
+  const size_t first_perf = findings.size();
+  // Code that cannot be followed may enter anywhere and need anything.
+  if (check.function.gaps.empty()) {
+    if (check.rules.HasAny({Rule::kRedundantWait, Rule::kExcessiveWait, Rule::kLoopWait}))
+      CheckWaitTuning(check, findings);
+    if (check.rules.HasAny({Rule::kRedundantWait, Rule::kRedundantNop}))
+      CheckPaddingUse(check, table, first_perf, findings);
   }
   if (check.rules.HasAny({Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu})) CheckDelays(check, findings);
   for (const Gap& gap : check.function.gaps) {
     if (!check.Wants(Rule::kUnchecked, gap.instruction)) continue;
     findings.push_back({.severity = Severity::kNote, .instruction = gap.instruction, .message = gap.reason});
   }
+}
+
+// What one caller of a subroutine can spare, another may need.
+void DropEditsOfSharedCode(const Program& program, Findings& findings) {
+  if (std::ranges::all_of(findings, [](const Finding& finding) { return finding.edits.empty(); })) return;
+  std::vector<uint32_t> users(program.instructions.size());
+  for (const Function& function : program.functions) {
+    for (const Block& block : function.blocks) {
+      for (uint32_t at = block.begin; at < block.end; ++at) ++users[at];
+    }
+  }
+  std::erase_if(findings, [&](const Finding& finding) {
+    return std::ranges::any_of(finding.edits, [&](const Edit& edit) { return users[edit.instruction] > 1; });
+  });
 }
 
 }  // namespace
@@ -34,7 +53,11 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
     CheckFunction({program, program.functions[function], rules}, table, findings);
     for (size_t index = first; index < findings.size(); ++index) findings[index].function = function;
   }
-  const auto key = [](const Finding& f) { return std::tuple(f.instruction, f.rule, f.hazard); };
+  DropEditsOfSharedCode(program, findings);
+  // A wait has a finding for each counter that can be tuned.
+  const auto key = [](const Finding& f) {
+    return std::tuple(f.instruction, f.rule, f.hazard, f.edits.empty() ? Counter() : f.edits.front().counter);
+  };
   std::ranges::stable_sort(findings, {}, key);
   Findings distinct;
   for (Finding& finding : findings) {

@@ -11,9 +11,6 @@ namespace wavecnt {
 
 inline constexpr Rules kDefaultRules = kAllRules - kPerfRules;
 
-// The rules that some check reports. The others are names kept for scripts and annotations.
-inline constexpr Rules kCheckedRules = kDefaultRules | Rules{Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu};
-
 // The findings in the given functions, in address order. Code that functions share is reported once.
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules);
 

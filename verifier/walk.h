@@ -21,13 +21,16 @@ class Walker : public Stepper {
   explicit Walker(const Check& check, Arguments&&... arguments)
       : Stepper(check, std::forward<Arguments>(arguments)...),
         function_(check.function),
+        absent_(check.absent),
         found_(check.function.blocks.size()) {}
 
   // A block's last visit is the one with its final state, so only that one's findings are kept.
-  void Transfer(const Block& block, typename Stepper::State& state) {
+  void Transfer(const Block& block, Stepper::State& state) {
     Findings& found = found_[static_cast<size_t>(&block - function_.blocks.data())];
     found.clear();
-    for (uint32_t at = block.begin; at < block.end; ++at) this->Step(at, state, found);
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      if (absent_ == nullptr || !absent_->contains(at)) this->Step(at, state, found);
+    }
   }
 
   void Run(Findings& findings) {
@@ -37,6 +40,7 @@ class Walker : public Stepper {
 
  private:
   const Function& function_;
+  const std::set<uint32_t>* absent_;
   std::vector<Findings> found_;
 };
 

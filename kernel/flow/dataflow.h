@@ -21,7 +21,7 @@ namespace wavecnt {
 // The state on entry to each block.
 template <typename Problem>
 std::vector<typename Problem::State> Solve(const Function& function, Problem& problem) {
-  using State = typename Problem::State;
+  using State = Problem::State;
   std::vector<State> states(function.blocks.size());
   std::vector<bool> reached(states.size());
   std::vector<bool> queued(states.size());

@@ -91,7 +91,8 @@ std::vector<StaleAccess> StaleOnPath(const Program& program, const Function& fun
   Simulator simulator(program, timings[program.target.gpu], options);
   for (uint64_t order = 0; order < kOrders; ++order) {
     simulator.Run(function, {&collector});
-    simulator.Reseed(order);
+    options.seed = order;
+    simulator.SetOptions(options);
   }
   return found;
 }

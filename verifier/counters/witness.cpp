@@ -56,7 +56,8 @@ std::vector<Stretch> WitnessFinder::Find(const Pending& pending, uint32_t consum
     if (const auto own = std::ranges::find(issued, pending.Key(), &Pending::Key); own != issued.end()) fresh = *own;
     auto block = std::ranges::upper_bound(by_address_, pending.producer, {},
                                           [&](uint32_t index) { return function_.blocks[index].begin; });
-    while (block != by_address_.begin() && function_.blocks[*--block].end > pending.producer) {
+    while (block != by_address_.begin() && function_.blocks[*std::prev(block)].end > pending.producer) {
+      --block;
       visits.push_back({*block, pending.producer + 1, fresh, visits.size()});
     }
   }

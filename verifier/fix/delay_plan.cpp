@@ -36,6 +36,7 @@ class DelayPlanner {
   bool IsEdited(uint32_t at) const { return patch_.InsertedAt(sites_.Of(at)) > 0 || patch_.Deletes(sites_.Of(at)); }
 
   void Consider(uint32_t at) {
+    if (patch_.replacements.contains(at)) return;
     const Delay delay = DecodeDelay(program_.op(at).immediate);
     const uint32_t first = at + 1;
     const auto end = static_cast<uint32_t>(program_.instructions.size());

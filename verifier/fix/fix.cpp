@@ -54,11 +54,6 @@ Patch NextPatch(const Program& program, const Sites& sites, const FixOptions& op
   return patch;
 }
 
-void Count(const Patch& patch, EditCounts& edits) {
-  for (const auto& [site, lines] : patch.insertions) edits.inserted += static_cast<int>(lines.size());
-  for (const auto& [site, text] : patch.replacements) ++(text.empty() ? edits.removed : edits.changed);
-}
-
 }  // namespace
 
 Fixed FixWaits(Program program, const FixOptions& options) {
@@ -72,7 +67,7 @@ Fixed FixWaits(Program program, const FixOptions& options) {
       fixed.refusals.push_back(Refusal(program, patched.blocker.instruction, patched.blocker.reason));
       break;
     }
-    Count(patch, fixed.edits);
+    fixed.edits.Add(CountEdits(patch));
     program = std::move(*patched.program);
   }
   fixed.remaining = Verify(program, program.FunctionsMatching(options.kernels), options.rules);

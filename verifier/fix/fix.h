@@ -7,6 +7,7 @@
 
 #include "kernel/read.h"
 #include "verifier/finding.h"
+#include "verifier/fix/patch.h"
 #include "verifier/verify.h"
 
 namespace wavecnt {
@@ -17,12 +18,6 @@ struct FixOptions {
   ReadOptions read;
   std::string kernels = "*";
   Rules rules = kDefaultFixRules;
-};
-
-struct EditCounts {
-  int inserted = 0;
-  int changed = 0;
-  int removed = 0;
 };
 
 struct Fixed {

@@ -18,7 +18,7 @@ class Moves {
       landing_.push_back(next);
       next += static_cast<uint32_t>(patch.InsertedAt(sites.Of(at)));
       moved_.push_back(next);
-      next += patch.Deletes(sites.Of(at)) ? 0 : 1;
+      next += static_cast<uint32_t>(patch.AppendedTo(sites.Of(at))) + (patch.Deletes(sites.Of(at)) ? 0 : 1);
     }
     count_ = next;
   }
@@ -155,16 +155,14 @@ std::optional<Blocker> FindMisdirectedJump(const Program& before, const Program&
 }  // namespace
 
 Patched PatchAndRead(const Program& program, const Sites& sites, const Patch& patch, const ReadOptions& options) {
-  const bool moves_code = !patch.insertions.empty() || std::ranges::any_of(patch.replacements, [](const auto& entry) {
-    return entry.second.empty();
-  });
+  const EditCounts edits = CountEdits(patch);
+  const bool moves_code = edits.inserted + edits.removed > 0;
   if (const std::optional<Blocker> blocker = moves_code ? FindUnknownDistance(program) : std::nullopt)
     return {{}, *blocker};
   const Moves moves(program, sites, patch);
   Program after = Reread(program, patch, options);
   if (after.instructions.size() != moves.count()) {
-    const uint32_t site =
-        patch.insertions.empty() ? patch.replacements.begin()->first : patch.insertions.begin()->first;
+    const uint32_t site = patch.insertions.empty() ? 0 : patch.insertions.begin()->first;
     return {{}, {site, "the edit changes what else the text expands to"}};
   }
   Patch corrections;

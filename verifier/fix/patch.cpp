@@ -49,6 +49,21 @@ Splice Insertion(std::string_view text, const Place& place, const std::vector<st
   return splice;
 }
 
+// It starts with a line end, so that it also suits a last line that has none.
+Splice Appendage(std::string_view text, const Place& place, const std::vector<std::string>& lines) {
+  const std::string_view before = text.substr(place.line_begin, place.begin - place.line_begin);
+  Splice splice = {place.line_end, place.line_end, ""};
+  for (const std::string& line : lines) {
+    splice.text.append(LineEndAt(text, place.line_end)).append(TrimLeft(before).empty() ? before : "\t").append(line);
+  }
+  return splice;
+}
+
+int LinesAt(const std::map<uint32_t, std::vector<std::string>>& lines, uint32_t site) {
+  const auto found = lines.find(site);
+  return found == lines.end() ? 0 : static_cast<int>(found->second.size());
+}
+
 // A deleted statement takes its line with it, unless a label or a comment is left there.
 Splice Replacement(std::string_view text, const Place& place, const std::string& statement) {
   const bool alone = TrimLeft(text.substr(place.line_begin, place.begin - place.line_begin)).empty() &&
@@ -97,14 +112,21 @@ bool Sites::IsLiteral(uint32_t instruction) const {
   return true;
 }
 
-int Patch::InsertedAt(uint32_t site) const {
-  const auto found = insertions.find(site);
-  return found == insertions.end() ? 0 : static_cast<int>(found->second.size());
-}
+int Patch::InsertedAt(uint32_t site) const { return LinesAt(insertions, site); }
+int Patch::AppendedTo(uint32_t site) const { return LinesAt(appendages, site); }
 
 bool Patch::Deletes(uint32_t site) const {
   const auto found = replacements.find(site);
   return found != replacements.end() && found->second.empty();
+}
+
+EditCounts CountEdits(const Patch& patch) {
+  EditCounts edits;
+  for (const auto* added : {&patch.insertions, &patch.appendages}) {
+    for (const auto& [site, lines] : *added) edits.inserted += static_cast<int>(lines.size());
+  }
+  for (const auto& [site, text] : patch.replacements) ++(text.empty() ? edits.removed : edits.changed);
+  return edits;
 }
 
 std::string ApplyPatch(const Program& program, const Patch& patch) {
@@ -115,6 +137,7 @@ std::string ApplyPatch(const Program& program, const Patch& patch) {
   for (const auto& [site, statement] : patch.replacements) {
     splices.push_back(Replacement(text, PlaceOf(program, site), statement));
   }
+  for (const auto& [site, lines] : patch.appendages) splices.push_back(Appendage(text, PlaceOf(program, site), lines));
   std::ranges::stable_sort(splices, {}, &Splice::begin);
   std::string result;
   size_t copied = 0;

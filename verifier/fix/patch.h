@@ -38,12 +38,29 @@ class Sites {
 // By site.
 struct Patch {
   std::map<uint32_t, std::vector<std::string>> insertions;
+  std::map<uint32_t, std::vector<std::string>>
+      appendages;                                // After the statement, and so before any label that follows.
   std::map<uint32_t, std::string> replacements;  // An empty one deletes the statement.
 
-  bool empty() const { return insertions.empty() && replacements.empty(); }
+  bool empty() const { return insertions.empty() && appendages.empty() && replacements.empty(); }
   int InsertedAt(uint32_t site) const;
+  int AppendedTo(uint32_t site) const;
   bool Deletes(uint32_t site) const;
 };
+
+struct EditCounts {
+  int inserted = 0;
+  int changed = 0;
+  int removed = 0;
+
+  void Add(const EditCounts& other) {
+    inserted += other.inserted;
+    changed += other.changed;
+    removed += other.removed;
+  }
+};
+
+EditCounts CountEdits(const Patch& patch);
 
 // The main file's text with the patch made. New lines take the indentation and line end of their neighbour.
 std::string ApplyPatch(const Program& program, const Patch& patch);

@@ -9,6 +9,7 @@
 
 #include "verifier/counters/counter_check.h"
 #include "verifier/fix/placement.h"
+#include "verifier/verify.h"
 
 namespace wavecnt {
 namespace {
@@ -26,6 +27,7 @@ class WaitPlanner {
       }
     }
     if (waits_.empty()) return {};
+    if (program_.target.Is(Family::kGfx101)) AddHazardCures(functions);
     IndexUsers(functions);
     for (auto& [site, waits] : waits_) {
       for (const Counter counter : (waits.counters() - pinned_[site])) Loosen(site, counter);
@@ -59,6 +61,22 @@ class WaitPlanner {
       Set(site, waits);
     }
     return !findings.empty();
+  }
+
+  // A wait that cures a hazard retires operations too, so the others are loosened with it in place.
+  void AddHazardCures(const std::vector<uint32_t>& functions) {
+    for (const Finding& hazard : Verify(program_, functions, rules_ & Rules{Rule::kMissingNop})) {
+      if (hazard.repair.waits[Counter::kDs] != 0 || !sites_.Obstacle(hazard.instruction).empty() ||
+          !program_.RunsStraight(hazard.producer, hazard.instruction)) {
+        continue;
+      }
+      uint32_t at = hazard.producer + 1;
+      while (at < hazard.instruction && !(plan_.waits.contains(at) && plan_.waits[at][Counter::kDs] == 0)) ++at;
+      Waits waits = waits_[sites_.Of(at)];
+      waits.Set(Counter::kDs, 0);
+      Set(sites_.Of(at), waits);
+      pinned_[sites_.Of(at)].Add(Counter::kDs);
+    }
   }
 
   // A wait would break a clause, so it goes before the clause unless what it waits for is inside.

@@ -250,10 +250,13 @@ class DelayStepper {
 void ReportIfRedundant(const Check& check, uint32_t at, const Outcomes& outcomes, Findings& findings) {
   const Delay delay = DecodeDelay(check.program.op(at).immediate);
   std::string message = delay.first.empty() && delay.second.empty() ? "this delay waits for nothing" : "";
+  std::vector<Edit> edits;
+  if (!message.empty()) edits.push_back({Edit::Kind::kRemove, at});
   for (int half = 0; half < 2; ++half) {
     const DelayId id = half == 0 ? delay.first : delay.second;
     const auto found = outcomes.find(std::pair(at, half));
     if (id.empty() || (found != outcomes.end() && found->second.useful)) continue;
+    edits.push_back({Edit::Kind::kDropDelay, at, {}, half});
     if (!message.empty()) message += "; ";
     message += found == outcomes.end()
                    ? fmt::format("instid{}({}) waits for nothing that its instruction needs", half, DelayIdName(id))
@@ -261,8 +264,11 @@ void ReportIfRedundant(const Check& check, uint32_t at, const Outcomes& outcomes
                                  DelayIdName(id), DelayIdName(found->second.wanted));
   }
   if (message.empty()) return;
-  findings.push_back(
-      {.rule = Rule::kRedundantDelayAlu, .severity = Severity::kPerf, .instruction = at, .message = message});
+  findings.push_back({.rule = Rule::kRedundantDelayAlu,
+                      .severity = Severity::kPerf,
+                      .instruction = at,
+                      .message = message,
+                      .edits = edits});
 }
 
 }  // namespace

@@ -35,6 +35,14 @@ void CheckSgprHazards(const Check& check, Findings& findings);
 void CheckPartialForwarding(const Check& check, Findings& findings);
 void CheckDelays(const Check& check, Findings& findings);
 
+// All but the delays.
+inline void CheckHazards(const Check& check, const HazardTable& table, Findings& findings) {
+  CheckHazardTable(check, table, findings);
+  CheckSoftClauses(check, findings);
+  CheckSgprHazards(check, findings);
+  CheckPartialForwarding(check, findings);
+}
+
 inline Finding HazardFinding(const HazardInfo& hazard, uint32_t consumer, uint32_t producer, RegisterRange registers) {
   return {.rule = hazard.rule,
           .instruction = consumer,

@@ -1,0 +1,84 @@
+;; one-field-can-never-stall gfx942 tune
+  ds_read_b32 v1, v0
+  s_waitcnt vmcnt(0) lgkmcnt(0) ; expect: redundant-wait
+  v_mov_b32 v2, v1
+
+;; a-later-wait-does-the-work gfx1200 tune
+  ds_load_b32 v1, v0
+  ds_load_b32 v2, v0
+  s_wait_dscnt 1 ; expect: redundant-wait
+  v_mov_b32 v3, 0
+  s_wait_dscnt 0
+  v_add_f32 v3, v1, v2
+
+;; split-into-steps gfx942 tune
+  global_load_dword v1, v0, s[0:1]
+  global_load_dwordx4 v[4:7], v0, s[0:1]
+  s_waitcnt vmcnt(0) ; expect: excessive-wait
+  v_rcp_f32 v2, v1
+  v_mul_f32 v1, v1, v1
+  v_add_f32 v3, v4, v1
+
+;; later gfx1030 tune
+  s_load_dword s4, s[0:1], 0
+  s_waitcnt lgkmcnt(0) ; expect: excessive-wait
+  v_mul_f32 v1, v0, v0
+  v_mul_f32 v2, v0, v0
+  v_add_f32 v3, s4, v1
+
+;; value-from-before-a-nested-loop gfx942 tune
+.Louter: ; wavecnt: trip=4
+  global_load_dword v1, v0, s[0:1]
+.Linner: ; wavecnt: trip=50
+  s_waitcnt vmcnt(0) ; expect: loop-wait
+  v_add_f32 v2, v2, v1
+  s_barrier
+  s_cbranch_scc1 .Linner
+  s_cbranch_vccz .Louter
+
+;; a-load-that-looks-plain-may-acquire gfx942 tune
+  ds_read_b32 v1, v0
+  s_waitcnt lgkmcnt(0)
+  global_load_dword v2, v0, s[0:1]
+
+;; volatile-store-and-coherent-load gfx942 tune
+  global_store_dword v0, v1, s[0:1] sc0 sc1
+  s_waitcnt vmcnt(0)
+  v_mov_b32 v2, 0
+  global_load_dword v1, v0, s[0:1] sc0 sc1
+  s_waitcnt vmcnt(0)
+  v_mov_b32 v2, 0
+  s_endpgm
+
+;; uncounted-cache-operation gfx1030 tune
+  buffer_gl0_inv
+  s_waitcnt vmcnt(0)
+  v_mov_b32 v2, 0
+
+;; kept gfx942 tune
+  v_mov_b32 v2, 0
+  s_waitcnt vmcnt(0) ; wavecnt: keep
+  s_nop 0 ; wavecnt: keep
+  v_mov_b32 v2, 0
+
+;; a-wait-that-is-also-a-wait-state gfx942 tune
+  v_rcp_f32 v1, v0
+  s_waitcnt vmcnt(0)
+  v_mov_b32 v2, v1
+
+;; only-the-spare-nop-goes gfx942 tune
+  v_rcp_f32 v1, v0
+  s_nop 0 ; expect: redundant-nop
+  s_nop 0
+  v_mov_b32 v2, v1
+  v_nop ; expect: redundant-nop
+
+;; another-caller-needs-the-wait gfx942 tune
+  s_call_b64 s[10:11], .Lroutine
+  ds_read_b32 v1, v0
+  s_call_b64 s[10:11], .Lroutine
+  s_endpgm
+.Lroutine:
+  s_waitcnt lgkmcnt(0)
+  v_mov_b32 v2, v1
+  s_setpc_b64 s[10:11]

@@ -1,0 +1,23 @@
+// Makes the changes that perf findings propose, and keeps those that pay.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "verifier/fix/fix.h"
+
+namespace wavecnt {
+
+// The cycles that each of the functions takes, or 0 for one that cannot be timed and so is left alone.
+using CostFunction = std::function<std::vector<int64_t>(const Program&, const std::vector<uint32_t>& functions)>;
+
+struct Optimized {
+  Fixed fixed;
+  int64_t cycles_before = 0;  // After the repairs alone.
+  int64_t cycles_after = 0;
+};
+
+// Repairs first, as FixWaits does. No function comes out slower than the repairs alone leave it.
+Optimized Optimize(Program program, const FixOptions& options, const CostFunction& cost);
+
+}  // namespace wavecnt

@@ -1,0 +1,63 @@
+#include "verifier/perf/outstanding.h"
+
+#include <algorithm>
+
+namespace wavecnt {
+namespace {
+
+constexpr int kUnbounded = 64;
+
+bool IsPlainLoad(const Operation& op) {
+  return op.Has(Trait::kLoad) && op.scope == Scope::kNone && !op.traits.HasAny({Trait::kLoadsToLds, Trait::kGds});
+}
+
+}  // namespace
+
+Outstanding Outstanding::OnEntry(const Function& function) {
+  Outstanding state;
+  if (function.callable) state.Forget(kTunableCounters);
+  return state;
+}
+
+bool Outstanding::Join(const Outstanding& other) {
+  bool grew = !guarded_.HasAll(other.guarded_);
+  guarded_ |= other.guarded_;
+  for (size_t counter = 0; counter < most_.size(); ++counter) {
+    grew = grew || other.most_[counter] > most_[counter];
+    most_[counter] = std::max(most_[counter], other.most_[counter]);
+  }
+  return grew;
+}
+
+void Outstanding::Wait(const Waits& waits) {
+  for (const Counter counter : (waits.counters() & kTunableCounters)) {
+    most_[Index(counter)] = static_cast<uint8_t>(std::min<int>(most_[Index(counter)], waits[counter]));
+    if (waits[counter] == 0) guarded_.Remove(counter);
+  }
+}
+
+void Outstanding::Forget(Counters counters) {
+  for (const Counter counter : counters) most_[Index(counter)] = kUnbounded;
+  guarded_ |= counters;
+}
+
+void Outstanding::Issue(const Instruction& instruction, const QueueModel& queues) {
+  const Operation& op = *instruction.op;
+  // The hardware may count what no source says that it does.
+  const bool is_uncounted = (op.IsVmem() || op.IsSmem() || op.IsLds()) && op.events.empty();
+  if (op.unit == Unit::kUnknown || is_uncounted) Forget(kTunableCounters);
+  if (instruction.transfer == Transfer::kCall) {
+    Wait(Waits::Zero(kCallCounters));
+    Forget({Counter::kLoad});  // A callee may leave an invalidate in flight.
+  }
+  Events events = op.events;
+  events.AddIf(op.Has(Trait::kGenericFlat), Event::kFlatLds);
+  for (const Event event : events) {
+    const Counter counter = queues[event].counter;
+    if (!kTunableCounters.Has(counter)) continue;
+    most_[Index(counter)] = static_cast<uint8_t>(std::min(kUnbounded, most_[Index(counter)] + (op.IsSmem() ? 2 : 1)));
+    guarded_.AddIf(!IsPlainLoad(op), counter);
+  }
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,36 @@
+// The most that each counter can hold at a point, over all paths, and whether memory ordering may rest on any of it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "kernel/program.h"
+#include "models/queues.h"
+
+namespace wavecnt {
+
+// Waits on the other counters guard memory that no register stands for, and are always left alone.
+inline constexpr Counters kTunableCounters = {Counter::kLoad, Counter::kSample, Counter::kBvh, Counter::kDs,
+                                              Counter::kKm};
+
+class Outstanding {
+ public:
+  static Outstanding OnEntry(const Function& function);
+
+  bool CanStall(Counter counter, int limit) const { return most_[Index(counter)] > limit; }
+
+  // Whether anything but a plain load may be in flight: a store, an atomic, a cache operation, a coherent access.
+  bool IsGuarded(Counter counter) const { return guarded_.Has(counter); }
+
+  bool Join(const Outstanding& other);
+  void Wait(const Waits& waits);
+  void Issue(const Instruction& instruction, const QueueModel& queues);
+
+ private:
+  void Forget(Counters counters);
+
+  std::array<uint8_t, Index(Counter::kKm) + 1> most_ = {};
+  Counters guarded_;
+};
+
+}  // namespace wavecnt
