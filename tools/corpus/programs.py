@@ -75,6 +75,9 @@ def mixed_steps(gpu: str) -> list[str]:
 
 
 def statements(rng: random.Random, steps: list[str], count: int, depth: int = 0) -> str:
+    def variable(kind: re.Match[str]) -> str:
+        return kind[0].lower() + str(rng.randrange(3))
+
     text = ""
     for _ in range(count):
         if depth < 2 and rng.random() < 0.12:
@@ -82,7 +85,7 @@ def statements(rng: random.Random, steps: list[str], count: int, depth: int = 0)
             step = f"{head} {{ {statements(rng, steps, rng.randint(2, 7), depth + 1)} }}"
         else:
             step = rng.choice(steps)
-        text += re.sub(r"\b[FIUDHACQ]\b", lambda match: match[0].lower() + str(rng.randrange(3)), step) + ";\n"
+        text += re.sub(r"\b[FIUDHACQ]\b", variable, step) + ";\n"
     return text
 
 

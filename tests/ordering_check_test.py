@@ -1,0 +1,30 @@
+#!/usr/bin/env python3
+"""The ordering check of tools/check_optimize.py must be able to fail."""
+import runpy
+import unittest
+from pathlib import Path
+
+lost_ordering = runpy.run_path(str(Path(__file__).parent.parent / "tools" / "check_optimize.py"))["lost_ordering"]
+RELEASE = """.type k,@function
+k:
+  global_store_b32 v0, v1, s[0:1]
+  {}
+  v_mov_b32 v2, 0
+  {}
+  global_atomic_add_u32 v0, v2, s[2:3] scope:SCOPE_DEV
+  s_endpgm
+"""
+WAIT = "s_wait_storecnt 0x0"
+
+
+class OrderingCheckTest(unittest.TestCase):
+    def test_a_later_wait_keeps_the_ordering(self):
+        self.assertEqual(lost_ordering(RELEASE.format(WAIT, ""), RELEASE.format("", WAIT), 0x1200), "")
+
+    def test_a_dropped_or_misdirected_wait_loses_it(self):
+        for wait in ("", "s_wait_loadcnt 0x0", "s_wait_storecnt 0x1"):
+            self.assertIn("global_atomic", lost_ordering(RELEASE.format(WAIT, ""), RELEASE.format(wait, ""), 0x1200))
+
+
+if __name__ == "__main__":
+    unittest.main()
