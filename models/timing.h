@@ -11,25 +11,20 @@
 namespace wavecnt {
 
 // A name here is the key in the JSON files.
-#define WAVECNT_TIMING_PARAMETERS(X)                                                                                   \
-  X(simds)                                                                                                             \
-  X(simds_per_memory_pipe)                                                                                             \
-  X(wave_slots)                                                                                                        \
-  X(vgprs_per_lane)                                                                                                    \
-  X(vgpr_granule)                                                                                                      \
-  X(sgprs_per_simd) X(lds_bytes) X(issue_cycles) X(control_gap) X(branch_taken) X(branch_not_taken) X(barrier_release) \
-      X(wave_launch_gap) X(valu_queue) X(valu_queue_slack) X(valu_to_execute) X(wave64_passes) X(valu_latency)         \
-          X(wide_rate) X(quarter_rate) X(trans_rate) X(trans_latency) X(trans_has_own_pipe) X(double_rate)             \
-              X(fast_double_rate) X(matrix_blocks_valu) X(matrix_latency) X(valu_to_memory) X(valu_to_lds)             \
-                  X(valu_to_scalar) X(valu_vcc_to_salu) X(salu_to_execute) X(salu_latency) X(salu_float_latency)       \
-                      X(salu_to_branch) X(salu_to_smem) X(salu_to_vmem) X(smem_hit) X(smem_miss) X(smem_rate)          \
-                          X(lds_latency) X(lds_rate) X(lds_bytes_per_cycle) X(lds_source_rate) X(lds_port_rate)        \
-                              X(lds_queue) X(vmem_rate) X(vmem_bytes_per_cycle) X(vmem_source_rate) X(vmem_queue)      \
-                                  X(source_latency) X(vmem_default_latency) X(l0_latency) X(l1_latency) X(l2_latency)  \
-                                      X(mall_latency) X(dram_latency) X(l2_bytes_per_cycle) X(mall_bytes_per_cycle)    \
-                                          X(dram_bytes_per_cycle) X(store_latency) X(invalidate_near)                  \
-                                              X(invalidate_far) X(writeback_near) X(writeback_far) X(export_latency)   \
-                                                  X(message_latency)
+// clang-format off
+#define WAVECNT_TIMING_PARAMETERS(X)                                                                                  \
+  X(simds) X(simds_per_memory_pipe) X(wave_slots) X(vgprs_per_lane) X(vgpr_granule) X(sgprs_per_simd) X(lds_bytes)    \
+  X(issue_cycles) X(control_gap) X(branch_taken) X(branch_not_taken) X(barrier_release) X(wave_launch_gap)            \
+  X(valu_queue) X(valu_queue_slack) X(valu_to_execute) X(wave64_passes) X(valu_latency) X(wide_rate) X(quarter_rate)  \
+  X(trans_rate) X(trans_latency) X(trans_has_own_pipe) X(double_rate) X(fast_double_rate) X(matrix_blocks_valu)       \
+  X(matrix_latency) X(valu_to_memory) X(valu_to_lds) X(valu_to_scalar) X(valu_vcc_to_salu) X(salu_to_execute)         \
+  X(salu_latency) X(salu_float_latency) X(salu_to_branch) X(salu_to_smem) X(salu_to_vmem) X(smem_hit) X(smem_miss)    \
+  X(smem_rate) X(lds_latency) X(lds_rate) X(lds_bytes_per_cycle) X(lds_source_rate) X(lds_port_rate) X(lds_queue)     \
+  X(vmem_rate) X(vmem_bytes_per_cycle) X(vmem_source_rate) X(vmem_queue) X(source_latency) X(vmem_default_latency)    \
+  X(l0_latency) X(l1_latency) X(l2_latency) X(mall_latency) X(dram_latency) X(l2_bytes_per_cycle)                     \
+  X(mall_bytes_per_cycle) X(dram_bytes_per_cycle) X(store_latency) X(invalidate_near) X(invalidate_far)               \
+  X(writeback_near) X(writeback_far) X(export_latency) X(message_latency)
+// clang-format on
 
 struct Timing {
 #define WAVECNT_DECLARE(name) int64_t name = 0;
