@@ -65,9 +65,13 @@ bool Program::RunsStraight(uint32_t first, uint32_t last) const {
 }
 
 uint32_t Program::PrecedingGetPc(uint32_t instruction) const {
-  constexpr uint32_t kLongestChain = 32;
-  for (uint32_t distance = 1; distance <= std::min(instruction, kLongestChain); ++distance) {
-    if (op(instruction - distance).action.function == ScalarFunction::kGetPc) return instruction - distance;
+  constexpr int kLongestChain = 32;
+  int length = 0;
+  for (uint32_t at = instruction; at > 0 && length < kLongestChain; --at) {
+    const Operation& earlier = op(at - 1);
+    if (earlier.action.function == ScalarFunction::kGetPc) return at - 1;
+    // What a repair inserts is not counted, or the repair would change the answer.
+    if (!earlier.IsPadding()) ++length;
   }
   return kNowhere;
 }

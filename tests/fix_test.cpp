@@ -15,6 +15,12 @@ std::string FixedBody(std::string_view gpu, std::string_view body, Rules rules =
   return TextOf(fixed.program).substr(Source(gpu, "").size());
 }
 
+std::string DependentAdds(int count) {
+  std::string text;
+  for (int index = 0; index < count; ++index) text += "v_add_f32 v0, v0, v0\n";
+  return text;
+}
+
 TEST(FixTest, TightensAnAdjacentWaitAndKeepsItsComment) {
   EXPECT_EQ(FixedBody("gfx942", "ds_read_b32 v1, v0\n   s_waitcnt vmcnt(3)  ; mine\nv_mov_b32 v2, v1"),
             "ds_read_b32 v1, v0\n   s_waitcnt vmcnt(3) lgkmcnt(0)  ; mine\nv_mov_b32 v2, v1");
@@ -62,6 +68,22 @@ TEST(FixTest, AddendsAfterGetPcGrow) {
                 "x@rel32@hi+12\n"),
       testing::EndsWith(
           "s_wait_alu depctr_sa_sdst(0)\ns_add_co_u32 s0, s0, x@rel32@lo+8\ns_add_co_ci_u32 s1, s1, x@rel32@hi+16\n"));
+}
+
+TEST(FixTest, DelaysFitBetweenAnAddressAndItsCall) {
+  const Fixed fixed =
+      Fix(Source("gfx1100", "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, f@rel32@lo+4\ns_addc_u32 s1, s1, f@rel32@hi+12\n" +
+                                DependentAdds(60) +
+                                "s_swappc_b64 s[30:31], s[0:1]\ns_endpgm\n"
+                                ".type f,@function\nf:\ns_waitcnt 0\ns_setpc_b64 s[30:31]\n"));
+  EXPECT_THAT(fixed.refusals, testing::IsEmpty());
+  EXPECT_THAT(TextOf(fixed.program), HasSubstr("s_delay_alu"));
+}
+
+TEST(FixTest, AddendsGrowHoweverMuchPaddingFollowsGetPc) {
+  const std::string fixed = FixedBody("gfx1100", "s_getpc_b64 s[0:1]\n.rept 40\ns_nop 0\n.endr\n" + DependentAdds(2) +
+                                                     "s_add_u32 s0, s0, x@rel32@lo+172\n");
+  EXPECT_THAT(fixed, testing::EndsWith("x@rel32@lo+176\n"));
 }
 
 TEST(FixTest, AWaitGoesBeforeAClauseOrEndsIt) {

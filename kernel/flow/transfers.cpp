@@ -46,10 +46,10 @@ void ResolveDirect(Program& program, Instruction& instruction) {
 }
 
 // The address is followed only through the straight code before the jump, where no other path can have changed it.
+// The walk ends at the jump before, so all jumps together take linear time.
 std::optional<uint64_t> ComputedAddress(const Program& program, uint32_t jump) {
-  constexpr uint32_t kLongestChain = 64;
   uint32_t first = jump;
-  while (first > 0 && jump - first < kLongestChain && !program.instructions[first].is_target &&
+  while (first > 0 && !program.instructions[first].is_target &&
          (program.op(first - 1).flow == Flow::kNext || program.op(first - 1).flow == Flow::kConditionalBranch)) {
     --first;
   }
