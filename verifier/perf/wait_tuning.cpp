@@ -227,8 +227,9 @@ void CheckWaitTuning(const Check& check, Findings& findings) {
   for (const auto& [header, loop] : LoopEntries(function)) {
     const Outstanding entering = tuner.After(loop.preheader);
     for (const Counter counter : kTunableCounters) {
-      if (entering.CanStall(counter, 0) && (steps += size) < kMostLoopSteps)
-        CheckLoop(check, header, loop, counter, tunings, findings);
+      if (!entering.CanStall(counter, 0)) continue;
+      steps += size;
+      if (steps < kMostLoopSteps) CheckLoop(check, header, loop, counter, tunings, findings);
     }
   }
 }
