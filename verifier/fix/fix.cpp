@@ -33,7 +33,8 @@ void RepairHazards(const Program& program, const Sites& sites, const std::vector
   for (const auto& [site, placed] : by_site) PlaceRepair(program, sites, placed.first, placed.second, patch);
 }
 
-Patch NextPatch(const Program& program, const Sites& sites, const FixOptions& options) {
+// If the patch is empty, `findings` are those that no edit cures.
+Patch NextPatch(const Program& program, const Sites& sites, const FixOptions& options, std::vector<Finding>& findings) {
   const std::vector<uint32_t> functions = program.FunctionsMatching(options.kernels);
   Patch patch;
   for (const auto& [site, waits] : PlanWaits(program, sites, functions, options.rules)) {
@@ -43,7 +44,7 @@ Patch NextPatch(const Program& program, const Sites& sites, const FixOptions& op
   }
   DelayDemands demands;
   if (patch.empty()) {
-    const std::vector<Finding> findings = Verify(program, functions, options.rules);
+    findings = Verify(program, functions, options.rules);
     RepairHazards(program, sites, findings, patch);
     for (const Finding& finding : findings) {
       const bool can_delay = patch.empty() && sites.Obstacle(finding.instruction).empty();
@@ -58,10 +59,12 @@ Patch NextPatch(const Program& program, const Sites& sites, const FixOptions& op
 
 Fixed FixWaits(Program program, const FixOptions& options) {
   Fixed fixed;
+  bool settled = false;
   for (int round = 0; round < kMostRounds; ++round) {
     const Sites sites(program);
-    const Patch patch = NextPatch(program, sites, options);
-    if (patch.empty()) break;
+    const Patch patch = NextPatch(program, sites, options, fixed.remaining);
+    settled = patch.empty();
+    if (settled) break;
     Patched patched = PatchAndRead(program, sites, patch, options.read);
     if (!patched.program) {
       fixed.refusals.push_back(Refusal(program, patched.blocker.instruction, patched.blocker.reason));
@@ -70,7 +73,7 @@ Fixed FixWaits(Program program, const FixOptions& options) {
     fixed.edits.Add(CountEdits(patch));
     program = std::move(*patched.program);
   }
-  fixed.remaining = Verify(program, program.FunctionsMatching(options.kernels), options.rules);
+  if (!settled) fixed.remaining = Verify(program, program.FunctionsMatching(options.kernels), options.rules);
   const Sites sites(program);
   for (const Finding& finding : fixed.remaining) {
     const std::string_view obstacle = sites.Obstacle(finding.instruction);
