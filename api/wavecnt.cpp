@@ -34,8 +34,7 @@ std::vector<uint32_t> RequireFunctions(const Program& program, const InputOption
 }
 
 bool Contains(const Function& function, uint32_t instruction) {
-  return std::ranges::any_of(function.blocks,
-                             [&](const Block& block) { return block.begin <= instruction && instruction < block.end; });
+  return std::ranges::any_of(function.blocks, [&](const Block& block) { return block.Contains(instruction); });
 }
 
 std::vector<uint32_t> FunctionsToRun(const Program& program, const InputOptions& options,

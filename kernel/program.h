@@ -96,6 +96,8 @@ struct Block {
   uint32_t begin = 0;
   uint32_t end = 0;
   absl::InlinedVector<Edge, 2> successors;
+
+  bool Contains(uint32_t instruction) const { return begin <= instruction && instruction < end; }
 };
 
 // Code that cannot be analysed.

@@ -134,10 +134,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .producer = {[](const Operation& op) { return op.IsVmem() && op.Has(Trait::kFloatAtomic); }},
      .consumer = {Is<Special::kDenormMode>},
      .distance = 3,
-     .cleared_by =
-         [](const Operation& op, const OpenHazard& /*open*/) {
-           return op.IsValu() || (op.Is(Special::kWait) && op.wait_form != WaitForm::kAlu);
-         }},
+     .cleared_by = [](const Operation& op, const OpenHazard& /*open*/) { return op.IsValu() || op.IsCounterWait(); }},
     {.info = {"cmpx-to-permlane-gfx10",
               kNop,
               {kGfx101},

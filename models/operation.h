@@ -281,6 +281,7 @@ struct Operation {
   bool IsVmem() const { return unit == Unit::kVectorMemory; }
   bool IsSmem() const { return unit == Unit::kScalarMemory; }
   bool IsLds() const { return unit == Unit::kLds; }
+  bool IsCounterWait() const { return Is(Special::kWait) && wait_form != WaitForm::kAlu; }
   bool IsPadding() const {
     return Is(Special::kWait) || Is(Special::kNop) || Is(Special::kVectorNop) || Is(Special::kDelay);
   }

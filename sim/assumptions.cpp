@@ -34,8 +34,7 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
   for (const uint32_t header : Where(Guess::kTrip)) {
     const uint32_t loop = loops.Innermost(header);
     sentences.push_back(fmt::format("the loop {} has a default trip count of {}; set it with trip= or --trip ({})",
-                                    program_.JumpLabelOf(header), loops[loop].is_innermost ? kInnerTrip : kOuterTrip,
-                                    Places({header})));
+                                    program_.JumpLabelOf(header), DefaultTrip(loops[loop]), Places({header})));
   }
   constexpr auto kGroups = std::to_array<std::pair<Guess, std::string_view>>({
       {Guess::kForcedExit, "a loop that the guessed branches would never leave is left"},

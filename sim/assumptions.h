@@ -25,8 +25,7 @@ enum class Guess : uint8_t {
   kUndecoded,
 };
 
-inline constexpr uint64_t kInnerTrip = 8;
-inline constexpr uint64_t kOuterTrip = 2;
+inline uint64_t DefaultTrip(const Loop& loop) { return loop.is_innermost ? 8 : 2; }
 
 class Assumptions {
  public:

@@ -57,11 +57,10 @@ ComputeUnit::Outcome ComputeUnit::Run() {
     }
   }
   for (const Wave& wave : waves_) {
-    if (wave.state == nullptr) continue;
+    if (wave.at == kNowhere) continue;  // The run stopped before it started.
     outcome_.wave_cycles += wave.now - wave.launch.start;
-    last_end_ = std::max(last_end_, wave.now);
+    outcome_.cycles = std::max(outcome_.cycles, wave.now - waves_.front().launch.start);
   }
-  outcome_.cycles = last_end_ - waves_.front().launch.start;
   return outcome_;
 }
 
@@ -116,7 +115,7 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
   CounterQueues& queues = wave.state->queues;
   Delayed delayed = {wave.now};
   if (op.Is(Special::kDelay)) return;
-  if (op.Is(Special::kClause) || op.Is(Special::kNop) || (op.Is(Special::kWait) && op.wait_form != WaitForm::kAlu)) {
+  if (op.Is(Special::kClause) || op.Is(Special::kNop) || op.IsCounterWait()) {
     delayed.AtLeast(wave.last_unit_issue + timing_.control_gap, Cause::kPipeline);
   }
   if (wave.delay_position == 0) AluModel::AwaitDelay(wave.delay.first, wave.state->alus, delayed);
@@ -256,8 +255,6 @@ void ComputeUnit::End(Wave& wave) {
   --workgroup.members;
   std::erase(workgroup.arrived, &wave);
   OpenBarrierIfFull(workgroup, wave.now);
-  outcome_.wave_cycles += wave.now - wave.launch.start;
-  last_end_ = std::max(last_end_, wave.now);
   wave.state = nullptr;
 }
 

@@ -102,7 +102,6 @@ class ComputeUnit {
   std::vector<Workgroup> workgroups_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
   uint64_t issued_ = 0;
-  Cycle last_end_ = 0;
 };
 
 }  // namespace wavecnt

@@ -161,7 +161,7 @@ std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, std::option
   }
   has_guessed_ = true;
   if (values_.Recall(program_.op(at)) == exit.when_taken) return true;
-  const bool leaves = (grace == 0 ? state.iteration : state.idle) >= DefaultTrip(exit.loop) + grace;
+  const bool leaves = (grace == 0 ? state.iteration : state.idle) >= DefaultTrip(loop) + grace;
   if (grace == 0 || leaves) {
     assumptions_.Note(Guess::kTrip, loop.header);
   } else {
@@ -175,7 +175,7 @@ bool ExecutedPath::IsOverdue(uint32_t innermost) {
   for (uint32_t loop = innermost; loop != kNowhere; loop = loops_[loop].parent) {
     const LoopState& state = loop_states_[loop];
     const std::optional<uint64_t> trip = inputs_.trips[loop];
-    if (trip ? state.iteration > *trip + 1 : state.idle > DefaultTrip(loop) + 1) return true;
+    if (trip ? state.iteration > *trip + 1 : state.idle > DefaultTrip(loops_[loop]) + 1) return true;
   }
   return false;
 }

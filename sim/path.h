@@ -68,7 +68,6 @@ class ExecutedPath : public Path {
   std::optional<bool> Leaves(uint32_t at, LoopExit exit, std::optional<bool> known);
   bool IsOverdue(uint32_t innermost);
   bool GuessBranch(uint32_t at);
-  uint64_t DefaultTrip(uint32_t loop) const { return loops_[loop].is_innermost ? kInnerTrip : kOuterTrip; }
 
   const Program& program_;
   const Function& function_;

@@ -60,6 +60,11 @@ struct KernelReport {
   bool met_unchecked = false;
 };
 
+// As a share of the waves' time.
+inline double Percent(int64_t cycles, const KernelReport& kernel) {
+  return 100.0 * static_cast<double>(cycles) / static_cast<double>(std::max<int64_t>(kernel.wave_cycles, 1));
+}
+
 // The entries with the most cycles first.
 template <typename Key>
 std::vector<std::pair<Key, int64_t>> Ranked(const std::map<Key, int64_t>& cycles) {

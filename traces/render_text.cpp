@@ -54,10 +54,6 @@ class TextReport {
     text_ += Printable(fmt::format(format, std::forward<Arguments>(arguments)...)) + "\n";
   }
 
-  static double Percent(int64_t part, const KernelReport& kernel) {
-    return 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(kernel.wave_cycles, 1));
-  }
-
   void AddFaults(const KernelReport& kernel) {
     if (!kernel.stopped.empty()) Add("{}: error: the run {}", kernel.path, kernel.stopped);
     for (const StaleReport& stale : kernel.stale) {

@@ -10,17 +10,12 @@ namespace {
 // A pipe that is this busy leaves little for better waits to win.
 constexpr double kSaturated = 0.75;
 
-double Percent(int64_t part, int64_t whole) {
-  return 100.0 * static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1));
-}
-
 std::string Bottleneck(const KernelReport& report) {
   const auto& [pipe, share] = *std::ranges::max_element(report.pipes, {}, &std::pair<std::string, double>::second);
   if (share >= kSaturated) return fmt::format("The {} pipe is busy for {:.0f}% of the run.", pipe, 100 * share);
   const auto causes = Ranked(report.stalls);
   if (causes.empty() || causes.front().second < report.issue_cycles) {
-    return fmt::format("Waves spend {:.0f}% of their time issuing instructions.",
-                       Percent(report.issue_cycles, report.wave_cycles));
+    return fmt::format("Waves spend {:.0f}% of their time issuing instructions.", Percent(report.issue_cycles, report));
   }
   const std::string& cause = causes.front().first;
   const LineReport& worst = *std::ranges::max_element(report.lines, {}, [&](const LineReport& line) {
@@ -30,7 +25,7 @@ std::string Bottleneck(const KernelReport& report) {
   const std::string awaited =
       worst.waited_for.empty() ? "" : fmt::format(", which waits for line {}", Ranked(worst.waited_for).front().first);
   return fmt::format("Waves stall on {} for {:.0f}% of their time, most at line {}{}.", cause,
-                     Percent(causes.front().second, report.wave_cycles), worst.line, awaited);
+                     Percent(causes.front().second, report), worst.line, awaited);
 }
 
 }  // namespace

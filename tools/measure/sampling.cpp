@@ -20,7 +20,7 @@ void Append(const Block& block, std::vector<uint32_t>& path) {
 
 }  // namespace
 
-bool IsCounterWait(const Operation& op) { return op.Is(Special::kWait) && op.wait_form != WaitForm::kAlu; }
+bool IsCounterWait(const Operation& op) { return op.IsCounterWait(); }
 
 std::vector<Candidate> Candidates(const Program& program, bool (*wanted)(const Operation&)) {
   std::vector<Candidate> candidates;
@@ -56,8 +56,7 @@ Waits Loosened(Family family, Waits waits, Counter counter) {
 std::vector<uint32_t> RandomPathThrough(const Function& function, uint32_t instruction, size_t reach, Random& random) {
   const std::vector<Block>& blocks = function.blocks;
   const auto middle = static_cast<uint32_t>(
-      std::ranges::find_if(blocks, [&](const Block& b) { return b.begin <= instruction && instruction < b.end; }) -
-      blocks.begin());
+      std::ranges::find_if(blocks, [&](const Block& b) { return b.Contains(instruction); }) - blocks.begin());
   std::vector<uint32_t> earlier = {middle};
   for (size_t length = 0; length < reach; length += blocks[earlier.back()].end - blocks[earlier.back()].begin) {
     std::vector<uint32_t> predecessors;
