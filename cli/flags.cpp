@@ -129,14 +129,14 @@ class CommandLine {
     return command;
   }
 
-  void AddFormat(CLI::App& command) {
-    command.add_option("--format", common_.format, "The report's format")->check(CLI::IsMember({"text", "json"}));
+  void AddFormat(CLI::App& command, const Strings& formats) {
+    command.add_option("--format", common_.format, "The report's format")->check(CLI::IsMember(formats));
   }
 
   void AddVerify() {
     CLI::App& command = AddCommand("verify-waits", "Find missing waits, nops and delays on every path");
     command.add_option("PATH", verify_.paths, "Files or directories; - is standard input")->required();
-    AddFormat(command);
+    AddFormat(command, {"text", "json"});
     command.add_option("--fail-on", fail_on_, "The least severity that exits with 1")
         ->check(CLI::IsMember({"error", "warning", "perf"}));
     command.add_option("--sort", verify_.sort, "Order each file's findings by line, or by severity and then cost")
@@ -173,7 +173,7 @@ class CommandLine {
     CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
     SimulationOptions& options = simulate_.options;
     command.add_option("FILE", simulate_.path, "Assembly text; - is standard input")->required();
-    AddFormat(command);
+    AddFormat(command, {"text", "json"});
     command.add_flag("--all-lines", simulate_.all_lines, "List every line in the text report");
     AddNumber(command, "--waves", 1, 64, options.waves, "Waves on each SIMD (default: what the descriptor allows)");
     AddNumber(command, "--simds", 1, 64, options.simds, "SIMDs to use (default: all of the compute unit's)");

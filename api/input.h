@@ -1,0 +1,49 @@
+// An input's bytes, and the programs in them.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/read.h"
+
+namespace wavecnt {
+
+struct Buffer {
+  std::string path;  // For messages, and for finding includes.
+  std::string bytes;
+};
+
+// "-" is standard input.
+absl::StatusOr<Buffer> LoadBuffer(const std::string& path);
+
+struct InputOptions {
+  ReadOptions read;
+  std::optional<std::string> kernels;  // A shell pattern.
+};
+
+// Turns what `work` throws about its input into a status.
+template <typename Work>
+auto AsStatus(const std::string& path, const Work& work) -> absl::StatusOr<decltype(work())> {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    return absl::InvalidArgumentError(error.what());
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError(InputError(path, 0, "there is not enough memory for this input").what());
+  }
+}
+
+// These throw InputError.
+
+SourceFile Decode(const Buffer& buffer);
+
+// The functions that the options select, of which there must be one.
+std::vector<uint32_t> RequireFunctions(const Program& program, const InputOptions& options);
+
+// Those with a function that the options select, of which there must be one.
+std::vector<Program> ReadPrograms(const Buffer& input, const InputOptions& options);
+
+}  // namespace wavecnt
