@@ -12,48 +12,48 @@
 namespace wavecnt {
 namespace {
 
-struct RuleText {
-  std::string_view severity;
-  std::string_view cause;
-  std::string_view cure;
-};
-
 // In the order of Rule.
 constexpr auto kRuleTexts = std::to_array<RuleText>({
-    {"error",
+    {"A register is used before its memory operation has finished", "error",
      "On some path, an instruction touches a register that an earlier memory operation has yet to write or to read,\n"
      "or a callable function returns before its counters have drained.",
      "Wait on the operation's counter. Operations that finish in order can be counted: wait for the number of younger\n"
      "ones. Scalar loads, and flat accesses before gfx10, finish in any order and need a wait for 0."},
-    {"error", "An instruction depends on another in a way that the hardware does not interlock.",
+    {"A dependency needs s_wait_alu or s_waitcnt_depctr", "error",
+     "An instruction depends on another in a way that the hardware does not interlock.",
      "Put s_waitcnt_depctr (gfx10, gfx11) or s_wait_alu (gfx12) before it, with the field that the finding names."},
-    {"error", "On the shortest path between them, two instructions are closer than the hardware allows.",
+    {"Two instructions need wait states between them", "error",
+     "On the shortest path between them, two instructions are closer than the hardware allows.",
      "Put s_nop, v_nop or the separating instruction that the finding names before the second."},
-    {"error at an atomic or scoped store, else warning",
+    {"An access can overtake a cache write-back", "error at an atomic or scoped store, else warning",
      "A store, atomic or barrier can overtake the global_wb, global_wbinv or buffer_wbl2 before it, so another agent\n"
      "may see the release before the data.",
      "Wait on the write-back's counter (storecnt, or vmcnt on gfx9) first, even if no store is pending."},
-    {"warning",
+    {"A cache invalidate can overtake its acquire", "warning",
      "A cache invalidate is issued before the atomic or coherent load that acquires has finished, so stale lines can\n"
      "come back into the cache.",
      "Wait for that access before the invalidate."},
-    {"warning; error where the bytes provably overlap",
+    {"A direct load to LDS has not been waited for", "warning; error where the bytes provably overlap",
      "A barrier, release or LDS access is reached while a direct load to LDS is in flight, and either none has been\n"
      "waited for since entry or a loop keeps issuing them with no wait.",
      "Wait on the load's counter: vmcnt, or asynccnt or tensorcnt on gfx1250. A wait on lgkmcnt does not cover it."},
-    {"warning",
+    {"A barrier is reached with an LDS access in flight", "warning",
      "A barrier is reached with an LDS access in flight. No GPU waits there by itself, so another wave can race it.",
      "Wait on lgkmcnt or dscnt before s_barrier or s_barrier_signal."},
-    {"perf", "An ALU instruction reads a result that is not ready, and with no hint it stalls the ALU for every wave.",
+    {"A dependency has no s_delay_alu", "perf",
+     "An ALU instruction reads a result that is not ready, and with no hint it stalls the ALU for every wave.",
      "Put s_delay_alu before it, so that another wave can issue meanwhile."},
-    {"perf", "A half of an s_delay_alu names an instruction whose result is not needed there, or is already ready.",
+    {"An s_delay_alu is needless", "perf",
+     "A half of an s_delay_alu names an instruction whose result is not needed there, or is already ready.",
      "Remove that half, or aim it at the producer that the finding names."},
-    {"perf", "A wait, or one field of it, can never stall, or nothing needs it.", "Remove it."},
-    {"perf", "A wait is stricter or earlier than its consumers need.", "Loosen it, move it, or split it into steps."},
-    {"perf", "Only the first iteration of a loop needs a wait this strict.",
+    {"A wait is needless", "perf", "A wait, or one field of it, can never stall, or nothing needs it.", "Remove it."},
+    {"A wait is stricter than it need be", "perf", "A wait is stricter or earlier than its consumers need.",
+     "Loosen it, move it, or split it into steps."},
+    {"A loop's wait is only for its first iteration", "perf",
+     "Only the first iteration of a loop needs a wait this strict.",
      "Drain the counter before the loop and relax the wait."},
-    {"perf", "No hazard needs this s_nop or v_nop.", "Remove it."},
-    {"note",
+    {"A nop is needless", "perf", "No hazard needs this s_nop or v_nop.", "Remove it."},
+    {"Some code could not be checked", "note",
      "A word does not decode, a jump's target is not known, or a register's number is not known. Such code is "
      "never\ncalled clean.",
      "Check it by hand, then mark it with `; wavecnt: ignore=unchecked`."},
@@ -102,6 +102,8 @@ std::string ExplainRule(Rule rule) {
 }
 
 }  // namespace
+
+const RuleText& TextOfRule(Rule rule) { return kRuleTexts[Index(rule)]; }
 
 std::optional<std::string> Explain(std::string_view name) {
   if (const std::optional<Rule> rule = FindRule(name)) return ExplainRule(*rule);

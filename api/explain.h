@@ -5,7 +5,18 @@
 #include <string>
 #include <string_view>
 
+#include "models/rules.h"
+
 namespace wavecnt {
+
+struct RuleText {
+  std::string_view title;
+  std::string_view severity;
+  std::string_view cause;
+  std::string_view cure;
+};
+
+const RuleText& TextOfRule(Rule rule);
 
 // Nothing if the name is neither a rule nor a hazard.
 std::optional<std::string> Explain(std::string_view name);

@@ -16,6 +16,21 @@ Remark RemarkAt(const Program& program, SourceLocation location, std::string mes
   return {program.sources.Path(location), location.line, program.sources.Column(location), std::move(message)};
 }
 
+Remark Position(const Program& program, uint32_t at) {
+  const SourceLocation location = program.instructions[at].location;
+  return {
+      .path = program.sources.Path(location), .line = location.line, .message = {}, .address = program.AddressOf(at)};
+}
+
+Remark RemarkAt(const Program& program, uint32_t at, std::string message) {
+  Remark remark = Position(program, at);
+  if (!program.is_binary()) remark.column = program.sources.Column(program.instructions[at].location);
+  remark.message = std::move(message);
+  remark.instruction = program.TextOf(at);
+  remark.origin = program.OriginOf(at);
+  return remark;
+}
+
 // The registers of an operand that is written with numbers, as "v4" or "s[0:3]" is. `text` is cut to its length.
 RegisterRange LeadingRegisters(std::string_view& text) {
   const int base = text.front() == 'v' ? kVgpr0 : text.front() == 'a' ? kAgpr0 : text.front() == 's' ? 0 : -1;
@@ -60,7 +75,7 @@ std::string DescribePath(const Program& program, const std::vector<Stretch>& pat
 
 void AddProducer(const Program& program, const Finding& finding, ReportedFinding& reported) {
   for (const Stretch stretch : finding.path)
-    reported.route.emplace_back(program.line(stretch.first), program.line(stretch.last));
+    reported.route.emplace_back(Position(program, stretch.first), Position(program, stretch.last));
   if (finding.producer_note.empty()) return;
   const bool is_caller = finding.producer == kNowhere;
   const uint32_t at = is_caller ? program.functions[finding.function].entry() : finding.producer;
@@ -69,71 +84,136 @@ void AddProducer(const Program& program, const Finding& finding, ReportedFinding
     const char* verb = is_caller ? "entered" : program.op(at).Has(Trait::kLoad) ? "loaded" : "issued";
     note = fmt::format("{} here{}; {}", verb, DescribePath(program, finding.path), note);
   }
-  reported.producer = RemarkAt(program, program.instructions[at].location, note);
+  reported.producer = RemarkAt(program, at, note);
 }
 
-void AddHelp(const Program& program, const Sites& sites, const Finding& finding, ReportedFinding& reported) {
-  if (finding.repair.empty()) return;
-  reported.fix = fmt::format("{}", fmt::join(SpellRepair(program.target.family(), finding.repair), "\n"));
-  Patch patch;
-  const uint32_t at =
-      finding.repair.delays.empty() ? InsertionPoint(program, finding.instruction) : finding.instruction;
-  PlaceRepair(program, sites, at, finding.repair, patch);
-  for (const auto& [site, text] : patch.replacements) {
-    const Operation& op = program.op(site);
-    const char* noun = op.Is(Special::kWait) ? "wait" : op.Is(Special::kNop) ? "nop" : "clause";
-    reported.help.push_back(
-        RemarkAt(program, program.instructions[site].location,
-                 text.empty() ? fmt::format("remove this {}", noun) : fmt::format("change this {} to {}", noun, text)));
-  }
-  for (const auto& [site, lines] : patch.insertions) {
-    reported.help.push_back(RemarkAt(program, program.instructions[site].location,
-                                     fmt::format("insert {} before this line", fmt::join(lines, ", then "))));
-  }
+// Whether some jump counts bytes, so that only fix-waits, which rewrites the count, may move code.
+bool HasCountedJumps(const Program& program) {
+  return std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
+    return (instruction.op->HasBranchOffset() && !instruction.has_symbol) || instruction.transfer == Transfer::kUnknown;
+  });
 }
 
-ReportedFinding Describe(const Program& program, const Sites& sites, const Finding& finding) {
-  const Instruction& instruction = program.instructions[finding.instruction];
-  const Sources& sources = program.sources;
-  ReportedFinding reported;
-  reported.rule = finding.rule;
-  reported.severity = finding.severity;
-  reported.hazard = finding.hazard;
-  reported.cost = finding.cost;
-  reported.function = Demangled(program.functions[finding.function].name);
-  reported.place = RemarkAt(program, instruction.location, finding.message);
-  reported.address = instruction.SectionOffset();
-  const std::string_view line = sources.Line(instruction.location);
-  const std::string_view highlight = Highlight(sources.Statement(instruction.location), finding, *instruction.op);
-  reported.source_line = line;
-  reported.highlight_begin = static_cast<uint32_t>(highlight.data() - line.data());
-  reported.highlight_length = static_cast<uint32_t>(highlight.size());
-  for (uint32_t at = instruction.location.expansion; at != 0; at = sources.expansions[at].site.expansion) {
-    reported.expansions.push_back(RemarkAt(program, sources.expansions[at].site, sources.expansions[at].name));
+class Describer {
+ public:
+  explicit Describer(const Program& program)
+      : program_(program), sites_(program), has_counted_jumps_(HasCountedJumps(program)) {
+    const std::string& text = program.sources.files.front().text;
+    for (size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n')) line_starts_.push_back(at + 1);
+    }
   }
-  AddProducer(program, finding, reported);
-  AddHelp(program, sites, finding, reported);
-  return reported;
-}
+
+  ReportedFinding Describe(const Finding& finding) const {
+    const Instruction& instruction = program_.instructions[finding.instruction];
+    const Function& function = program_.functions[finding.function];
+    const Sources& sources = program_.sources;
+    ReportedFinding reported;
+    reported.rule = finding.rule;
+    reported.severity = finding.severity;
+    reported.hazard = finding.hazard;
+    reported.cost = finding.cost;
+    reported.function = Demangled(function.name);
+    reported.place = RemarkAt(program_, finding.instruction, finding.message);
+    const uint64_t offset = instruction.address - program_.instructions[function.entry()].address;
+    if (offset < kMaxSectionBytes) reported.offset = static_cast<uint32_t>(offset);
+    const std::string_view line =
+        program_.is_binary() ? reported.place.instruction : sources.Line(instruction.location);
+    const std::string_view statement = program_.is_binary() ? line : sources.Statement(instruction.location);
+    const std::string_view highlight = Highlight(statement, finding, *instruction.op);
+    reported.source_line = line;
+    reported.highlight_begin = static_cast<uint32_t>(highlight.data() - line.data());
+    reported.highlight_length = static_cast<uint32_t>(highlight.size());
+    for (const uint32_t neighbour : {finding.instruction - 1, finding.instruction + 1}) {
+      if (neighbour < program_.instructions.size()) reported.neighbours += program_.TextOf(neighbour) + "\n";
+    }
+    for (uint32_t at = instruction.location.expansion; at != 0; at = sources.expansions[at].site.expansion) {
+      reported.expansions.push_back(RemarkAt(program_, sources.expansions[at].site, sources.expansions[at].name));
+    }
+    AddProducer(program_, finding, reported);
+    if (!finding.repair.empty()) {
+      AddRepair(finding, reported);
+    } else if (CanEdit(program_, sites_, finding.edits)) {
+      AddEdits(PatchFor(program_, finding.edits), reported);
+    }
+    return reported;
+  }
+
+ private:
+  void AddRepair(const Finding& finding, ReportedFinding& reported) const {
+    reported.fix = fmt::format("{}", fmt::join(SpellRepair(program_.target.family(), finding.repair), "\n"));
+    Patch patch;
+    const uint32_t at =
+        finding.repair.delays.empty() ? InsertionPoint(program_, finding.instruction) : finding.instruction;
+    PlaceRepair(program_, sites_, at, finding.repair, patch);
+    for (const auto& [site, text] : patch.replacements) {
+      const Operation& op = program_.op(site);
+      const char* noun = op.Is(Special::kWait) ? "wait" : op.Is(Special::kNop) ? "nop" : "clause";
+      reported.help.push_back(RemarkAt(
+          program_, site,
+          text.empty() ? fmt::format("remove this {}", noun) : fmt::format("change this {} to {}", noun, text)));
+    }
+    for (const auto& [site, lines] : patch.insertions) {
+      reported.help.push_back(RemarkAt(program_, site,
+                                       fmt::format("insert {} before this {}", fmt::join(lines, ", then "),
+                                                   program_.is_binary() ? "instruction" : "line")));
+    }
+    // A new delay takes the place of one that is under way, which only fix-waits plans for.
+    if (sites_.Obstacle(at).empty() && finding.repair.delays.empty()) AddEdits(patch, reported);
+  }
+
+  void AddEdits(const Patch& patch, ReportedFinding& reported) const {
+    if (program_.is_binary() || program_.is_listing) return;
+    const EditCounts counts = CountEdits(patch);
+    const auto follows_get_pc = [&](const auto& edit) { return program_.PrecedingGetPc(edit.first) != kNowhere; };
+    const bool counts_bytes = has_counted_jumps_ || std::ranges::any_of(patch.insertions, follows_get_pc) ||
+                              std::ranges::any_of(patch.appendages, follows_get_pc) ||
+                              std::ranges::any_of(patch.replacements, follows_get_pc);
+    if (counts.inserted + counts.removed > 0 && counts_bytes) return;
+    for (Splice& splice : SplicesOf(program_, patch)) {
+      reported.edits.push_back({PositionOf(splice.begin), PositionOf(splice.end), std::move(splice.text)});
+    }
+  }
+
+  TextPosition PositionOf(size_t offset) const {
+    const auto next = std::ranges::upper_bound(line_starts_, offset);
+    const std::string_view before = std::string_view(program_.sources.files.front().text).substr(0, offset);
+    return {static_cast<uint32_t>(next - line_starts_.begin()), CountCharacters(before.substr(*std::prev(next))) + 1};
+  }
+
+  const Program& program_;
+  Sites sites_;
+  bool has_counted_jumps_;
+  std::vector<size_t> line_starts_ = {0};
+};
 
 }  // namespace
 
-FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
-                          const std::vector<Finding>& findings) {
-  FileReport report = {.path = program.path(),
-                       .target = std::string(program.target.gpu->name),
-                       .functions = functions.size(),
-                       .findings = {},
-                       .notes = program.notes};
-  std::vector<bool> checked(program.instructions.size());
+uint32_t CountCharacters(std::string_view text) {
+  return static_cast<uint32_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
+}
+
+size_t CountInstructions(const Program& program, const std::vector<uint32_t>& functions) {
+  std::vector<bool> reached(program.instructions.size());
   for (const uint32_t function : functions) {
     for (const Block& block : program.functions[function].blocks)
-      std::fill(checked.begin() + block.begin, checked.begin() + block.end, true);
+      std::fill(reached.begin() + block.begin, reached.begin() + block.end, true);
   }
-  report.instructions = static_cast<size_t>(std::count(checked.begin(), checked.end(), true));
+  return static_cast<size_t>(std::count(reached.begin(), reached.end(), true));
+}
+
+FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
+                          const std::vector<Finding>& findings) {
+  FileReport report;
+  report.path = program.path();
+  report.target = program.target.gpu->name;
+  report.is_binary = program.is_binary();
+  report.functions = functions.size();
+  report.instructions = CountInstructions(program, functions);
+  report.notes = program.notes;
   if (findings.empty()) return report;
-  const Sites sites(program);
-  for (const Finding& finding : findings) report.findings.push_back(Describe(program, sites, finding));
+  const Describer describer(program);
+  for (const Finding& finding : findings) report.findings.push_back(describer.Describe(finding));
   return report;
 }
 

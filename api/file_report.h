@@ -13,9 +13,24 @@ namespace wavecnt {
 
 struct Remark {
   std::string path;
-  uint32_t line = 0;
+  uint32_t line = 0;  // 0 in a binary.
   uint32_t column = 0;
   std::string message;
+  std::optional<uint64_t> address = {};  // These three are of an instruction.
+  std::string instruction = {};
+  std::optional<Origin> origin = {};
+};
+
+// From 1, in characters.
+struct TextPosition {
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+struct TextEdit {
+  TextPosition begin;
+  TextPosition end;
+  std::string text;
 };
 
 struct ReportedFinding {
@@ -24,26 +39,36 @@ struct ReportedFinding {
   std::string hazard;
   std::string function;
   Remark place;
-  uint32_t address = 0;
-  std::string source_line;
-  uint32_t highlight_begin = 0;  // Bytes of the source line.
+  std::optional<uint32_t> offset;  // From the function's first instruction, unless it lies before that.
+  std::string source_line;         // In a binary, the disassembly.
+  uint32_t highlight_begin = 0;    // Bytes of the source line.
   uint32_t highlight_length = 0;
+  std::string neighbours;          // The instructions before and after it.
   std::vector<Remark> expansions;  // Innermost first.
   std::optional<Remark> producer;
-  std::vector<std::pair<uint32_t, uint32_t>> route;  // The first and last line of each straight stretch.
-  std::string fix;                                   // The instructions, one to a line.
+  std::vector<std::pair<Remark, Remark>> route;  // The two ends of each straight stretch.
+  std::string fix;                               // The instructions, one to a line.
   std::vector<Remark> help;
+  std::vector<TextEdit> edits;  // To the main file. Empty where they would break a distance that the code counts on.
   std::optional<Cost> cost;
 };
 
 struct FileReport {
   std::string path;
+  std::string object;  // Which code object of a binary that holds others.
   std::string target;
+  bool is_binary = false;
   size_t functions = 0;
   size_t instructions = 0;
   std::vector<ReportedFinding> findings;
+  size_t baselined = 0;  // Findings that a baseline took out.
   std::vector<std::string> notes;
 };
+
+// Bytes that continue a UTF-8 character are not counted.
+uint32_t CountCharacters(std::string_view text);
+
+size_t CountInstructions(const Program& program, const std::vector<uint32_t>& functions);
 
 FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
                           const std::vector<Finding>& findings);

@@ -9,21 +9,42 @@ using Json = nlohmann::ordered_json;
 
 Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json ToJson(const Remark& remark, const char* message_key) {
-  return {{"path", remark.path}, {"line", remark.line}, {message_key, remark.message}};
+Json OrNull(uint32_t number) { return number == 0 ? Json() : Json(number); }
+
+// A binary's only lines are those of its source.
+Origin LineOf(const Remark& remark) {
+  return remark.line == 0 && remark.origin ? *remark.origin : Origin{remark.path, remark.line, remark.column};
+}
+
+Json SourceOf(const Remark& remark) {
+  if (!remark.origin) return nullptr;
+  return {{"path", remark.origin->path}, {"line", remark.origin->line}, {"column", OrNull(remark.origin->column)}};
+}
+
+Json ProducerJson(const Remark& producer) {
+  return {{"path", LineOf(producer).path},
+          {"line", OrNull(LineOf(producer).line)},
+          {"address", producer.address.value_or(0)},
+          {"instruction", producer.instruction},
+          {"source", SourceOf(producer)},
+          {"message", producer.message}};
 }
 
 Json ToJson(const ReportedFinding& finding) {
+  const Origin place = LineOf(finding.place);
   Json json = {{"rule", RuleName(finding.rule)},
                {"severity", SeverityName(finding.severity)},
                {"hazard", OrNull(finding.hazard)},
                {"function", finding.function},
-               {"path", finding.place.path},
-               {"line", finding.place.line},
-               {"column", finding.place.column},
-               {"address", finding.address},
+               {"path", place.path},
+               {"line", OrNull(place.line)},
+               {"column", OrNull(place.column)},
+               {"address", finding.place.address.value_or(0)},
+               {"offset", finding.offset ? Json(*finding.offset) : Json()},
+               {"instruction", finding.place.instruction},
+               {"source", SourceOf(finding.place)},
                {"message", finding.place.message},
-               {"producer", finding.producer ? ToJson(*finding.producer, "message") : Json()},
+               {"producer", finding.producer ? ProducerJson(*finding.producer) : Json()},
                {"route", Json::array()},
                {"expansions", Json::array()},
                {"fix", OrNull(finding.fix)}};
@@ -31,8 +52,15 @@ Json ToJson(const ReportedFinding& finding) {
     json["cycles"] = finding.cost ? Json(finding.cost->cycles) : Json();
     json["per_iteration"] = finding.cost && finding.cost->per_iteration;
   }
-  for (const auto& [first, last] : finding.route) json["route"].push_back({{"first_line", first}, {"last_line", last}});
-  for (const Remark& use : finding.expansions) json["expansions"].push_back(ToJson(use, "name"));
+  for (const auto& [first, last] : finding.route) {
+    json["route"].push_back({{"first_line", OrNull(first.line)},
+                             {"last_line", OrNull(last.line)},
+                             {"first_address", first.address.value_or(0)},
+                             {"last_address", last.address.value_or(0)}});
+  }
+  for (const Remark& use : finding.expansions) {
+    json["expansions"].push_back({{"path", use.path}, {"line", use.line}, {"name", use.message}});
+  }
   return json;
 }
 
@@ -44,9 +72,11 @@ std::string FindingsJson(const std::vector<FileReport>& files, const std::vector
     Json findings = Json::array();
     for (const ReportedFinding& finding : file.findings) findings.push_back(ToJson(finding));
     json["files"].push_back({{"path", file.path},
+                             {"object", OrNull(file.object)},
                              {"target", file.target},
                              {"functions", file.functions},
                              {"instructions", file.instructions},
+                             {"baselined", file.baselined},
                              {"notes", file.notes},
                              {"findings", std::move(findings)}});
   }

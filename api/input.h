@@ -7,13 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "kernel/bytes.h"
 #include "kernel/read.h"
 
 namespace wavecnt {
 
 struct Buffer {
   std::string path;  // For messages, and for finding includes.
-  std::string bytes;
+  Bytes bytes;
 };
 
 // "-" is standard input.
@@ -24,13 +25,22 @@ struct InputOptions {
   std::optional<std::string> kernels;  // A shell pattern.
 };
 
+// A binary with nothing in it to check. Its status is NotFound, since in a directory that is no fault.
+struct NoGpuCode : InputError {
+  using InputError::InputError;
+};
+
 // Turns what `work` throws about its input into a status.
 template <typename Work>
 auto AsStatus(const std::string& path, const Work& work) -> absl::StatusOr<decltype(work())> {
   try {
     return work();
+  } catch (const NoGpuCode& error) {
+    return absl::NotFoundError(error.what());
   } catch (const InputError& error) {
     return absl::InvalidArgumentError(error.what());
+  } catch (const StatementError& error) {
+    return absl::InvalidArgumentError(InputError(path, 0, error.what()).what());
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError(InputError(path, 0, "there is not enough memory for this input").what());
   }
@@ -42,6 +52,9 @@ SourceFile Decode(const Buffer& buffer);
 
 // The functions that the options select, of which there must be one.
 std::vector<uint32_t> RequireFunctions(const Program& program, const InputOptions& options);
+
+// "no function matches --kernel x", or the like.
+InputError NoFunction(const std::string& path, const InputOptions& options);
 
 // Those with a function that the options select, of which there must be one.
 std::vector<Program> ReadPrograms(const Buffer& input, const InputOptions& options);

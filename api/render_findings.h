@@ -1,4 +1,4 @@
-// Findings as text and as JSON.
+// Findings as text, JSON and SARIF. `errors` are the messages of the inputs that could not be read.
 #pragma once
 
 #include <string>
@@ -8,9 +8,17 @@
 
 namespace wavecnt {
 
-std::string FindingsText(const FileReport& file);
+// The message with its hazard or its cost.
+std::string FullMessage(const ReportedFinding& finding);
+std::string ExpansionMessage(const Remark& use);
 
-// `errors` are the messages of the inputs that could not be read.
+std::string FindingsText(const FileReport& file, bool colour);
+std::string FindingsSummary(const std::vector<FileReport>& files);
 std::string FindingsJson(const std::vector<FileReport>& files, const std::vector<std::string>& errors);
+std::string FindingsSarif(const std::vector<FileReport>& files, const std::vector<std::string>& errors);
+
+// `format` is "json", "sarif" or "text".
+std::string RenderFindings(std::string_view format, const std::vector<FileReport>& files,
+                           const std::vector<std::string>& errors, bool colour);
 
 }  // namespace wavecnt

@@ -3,6 +3,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +15,15 @@
 
 namespace wavecnt {
 
-absl::StatusOr<FileReport> VerifyBuffer(Buffer input, const InputOptions& options, Rules rules);
+// Told, from any thread, what share of the input has just been finished.
+using Progress = std::function<void(double)>;
+
+// A result for text, or for each code object of a binary. One that cannot be read does not stop the others.
+std::vector<absl::StatusOr<FileReport>> VerifyBuffer(const Buffer& input, const InputOptions& options, Rules rules,
+                                                     Workers& workers, const Progress& progress = {});
+
+// A line for each function: its target, its kind, its instructions and its name.
+absl::StatusOr<std::string> ListFunctions(const Buffer& input, const InputOptions& options);
 
 struct FixReport {
   std::string bytes;  // In the input's encoding.
@@ -25,6 +34,6 @@ struct FixReport {
 };
 
 // It also optimises if `rules` has any that kDefaultFixRules lacks.
-absl::StatusOr<FixReport> FixBuffer(Buffer input, const InputOptions& options, Rules rules);
+absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const InputOptions& options, Rules rules);
 
 }  // namespace wavecnt

@@ -1,5 +1,4 @@
-wavecnt_add_layer(cli USES wavecnt_api PRIVATE CLI11::CLI11 spdlog::spdlog Threads::Threads)
-target_compile_definitions(wavecnt_cli PRIVATE WAVECNT_VERSION="${PROJECT_VERSION}")
+wavecnt_add_layer(cli USES wavecnt_api PRIVATE CLI11::CLI11 spdlog::spdlog)
 
 add_executable(wavecnt main.cpp)
 target_link_libraries(wavecnt PRIVATE wavecnt_cli)

@@ -15,6 +15,7 @@ struct CommonFlags {
   InputOptions input;
   std::string output = "-";
   std::string format = "text";
+  bool colour = false;
 };
 
 struct VerifyFlags {
@@ -22,6 +23,8 @@ struct VerifyFlags {
   Rules rules;
   Severity fail_on = Severity::kError;
   std::string sort = "line";
+  std::string baseline;
+  std::string write_baseline;
   unsigned jobs = 0;  // 0 for one on each core.
 };
 

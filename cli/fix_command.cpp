@@ -23,7 +23,7 @@ void Summarise(const FixReport& report) {
   const std::string& path = report.remaining.path;
   for (const std::string& note : report.remaining.notes) Say(fmt::format("{}: note: {}", path, note));
   for (const std::string& refusal : report.refusals) Say(refusal + ", so the repair must be made by hand");
-  const std::string remaining = FindingsText(report.remaining);
+  const std::string remaining = FindingsText(report.remaining, false);
   for (std::string_view rest = remaining; !rest.empty();) Say(TakeUntil(rest, '\n'));
   Say(fmt::format("{}: {} inserted, {} changed, {} removed", path, report.edits.inserted, report.edits.changed,
                   report.edits.removed));
@@ -41,9 +41,10 @@ Exit RunFix(const CommonFlags& common, const FixFlags& flags) {
   if (!Succeeded(report.status())) return Exit::kBadInput;
 
   absl::Status written;
-  if (flags.in_place && report->bytes != input->bytes) written = WriteOutput(flags.path, report->bytes);
+  if (flags.in_place && report->bytes != input->bytes.view()) written = WriteOutput(flags.path, report->bytes);
   if (flags.diff) {
-    written.Update(WriteOutput(common.output, UnifiedDiff(PathInPatch(input->path), input->bytes, report->bytes)));
+    written.Update(
+        WriteOutput(common.output, UnifiedDiff(PathInPatch(input->path), input->bytes.view(), report->bytes)));
   } else if (!flags.in_place) {
     written = WriteOutput(common.output, report->bytes);
   }

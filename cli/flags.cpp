@@ -23,6 +23,15 @@ constexpr const char* kExamples = R"(Examples:
 
 Exit codes: 0 clean, 1 a fault, 2 bad usage or input, 3 some code could not be checked.)";
 
+constexpr const char* kVerifyExamples = R"(Examples:
+  wavecnt verify-waits --mcpu=gfx942 -I include gemm.s
+  wavecnt verify-waits --mcpu=gfx90a,gfx942 --kernel '*csrmv*' librocsparse.so
+  wavecnt verify-waits --baseline wavecnt-baseline.json --format sarif -o wavecnt.sarif kernels/)";
+
+constexpr const char* kFixExamples = R"(Examples:
+  wavecnt fix-waits --diff gemm.s
+  wavecnt fix-waits --optimize --in-place gemm.s)";
+
 // llvm-mc takes its long options with one dash too.
 void AcceptSingleDashes(Strings& arguments) {
   for (std::string& argument : arguments) {
@@ -107,7 +116,9 @@ class CommandLine {
   CLI::App& AddCommand(const std::string& name, const std::string& help) {
     CLI::App& command = *app_.add_subcommand(name, help);
     ReadOptions& read = common_.input.read;
-    command.add_option("--mcpu", read.mcpu, "The GPU, if not the file's own")->type_name("GPU")->take_last();
+    command.add_option("--mcpu", read.mcpu, "The GPU, if not the file's own; in a binary, the GPUs to select")
+        ->type_name("GPU")
+        ->take_last();
     AddRepeated(command, "--mattr", "+A,-B", "Target features, such as +wavefrontsize64 or -xnack",
                 [&](const std::string& text) { read.mattr += text + ","; });
     AddRepeated(command, "-I", "DIR", "Search here for included files",
@@ -131,12 +142,23 @@ class CommandLine {
 
   void AddFormat(CLI::App& command, const Strings& formats) {
     command.add_option("--format", common_.format, "The report's format")->check(CLI::IsMember(formats));
+    command
+        .add_option("--color", colour_, "Colour in the text report (default: on a terminal, unless NO_COLOR is set)")
+        ->check(CLI::IsMember({"auto", "always", "never"}));
+    command.parse_complete_callback(
+        [this] { common_.colour = colour_ == "auto" ? WantsColour(common_.output) : colour_ == "always"; });
   }
 
   void AddVerify() {
     CLI::App& command = AddCommand("verify-waits", "Find missing waits, nops and delays on every path");
-    command.add_option("PATH", verify_.paths, "Files or directories; - is standard input")->required();
-    AddFormat(command, {"text", "json"});
+    command.add_option("PATH", verify_.paths, "Assembly, listings, binaries or directories; - is standard input")
+        ->required();
+    command.footer(kVerifyExamples);
+    AddFormat(command, {"text", "json", "sarif"});
+    command.add_option("--baseline", verify_.baseline, "Leave out the findings that this file records")
+        ->type_name("FILE");
+    command.add_option("--write-baseline", verify_.write_baseline, "Record all the findings, and do not fail on them")
+        ->type_name("FILE");
     command.add_option("--fail-on", fail_on_, "The least severity that exits with 1")
         ->check(CLI::IsMember({"error", "warning", "perf"}));
     command.add_option("--sort", verify_.sort, "Order each file's findings by line, or by severity and then cost")
@@ -156,6 +178,7 @@ class CommandLine {
   void AddFix() {
     CLI::App& command = AddCommand("fix-waits", "Write the assembly with its faults repaired");
     command.add_option("FILE", fix_.path, "Assembly text; - is standard input")->required();
+    command.footer(kFixExamples);
     command.add_flag("--in-place", fix_.in_place, "Replace the file");
     command.add_flag("--optimize", perf_, "Also remove and loosen what costs time, where the simulator says it pays");
     command.add_flag("--diff", fix_.diff, "Write a patch, not the whole text");
@@ -218,6 +241,14 @@ class CommandLine {
       if (!text) throw CLI::ValidationError(fmt::format("no rule or hazard is named '{}'", name_));
       Print(*text);
     });
+    CLI::App& kernels = AddCommand("kernels", "List a file's functions: target, kind, instructions and name");
+    kernels.add_option("FILE", name_, "Assembly, a listing or a binary")->required();
+    kernels.callback([this] {
+      const absl::StatusOr<Buffer> input = LoadBuffer(name_);
+      const absl::StatusOr<std::string> list = input.ok() ? ListFunctions(*input, common_.input) : input.status();
+      exit_ =
+          Succeeded(list.ok() ? WriteOutput(common_.output, *list) : list.status()) ? Exit::kClean : Exit::kBadInput;
+    });
     app_.add_subcommand("targets", "List the GPUs")->callback([this] { Print(TargetList()); });
     CLI::App& model = *app_.add_subcommand("model", "Print a GPU's timing parameters, as --model takes them");
     model.add_option("GPU", name_, "A name that `wavecnt targets` lists")->required();
@@ -243,6 +274,7 @@ class CommandLine {
   SimulateFlags simulate_;
   RuleChoice rules_;
   std::string fail_on_ = "error";
+  std::string colour_ = "auto";
   bool perf_ = false;
   std::string name_;
   Exit exit_ = Exit::kClean;

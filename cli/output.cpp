@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 
@@ -78,6 +79,14 @@ void Say(std::string_view line) {
 bool Succeeded(const absl::Status& status) {
   if (!status.ok()) Say(std::string(status.message()));
   return status.ok();
+}
+
+bool WantsColour(const std::string& path) {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string_view(value == nullptr ? "" : value);
+  };
+  return path == "-" && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
 absl::Status WriteOutput(const std::string& path, std::string_view bytes) {

@@ -14,6 +14,9 @@ void Say(std::string_view line);
 // Says what went wrong, if anything did. Returns whether all is well.
 bool Succeeded(const absl::Status& status);
 
+// Whether a report that goes here would be seen on a terminal that takes colour.
+bool WantsColour(const std::string& path);
+
 // "-" is standard output. A regular file is replaced whole or not at all, and keeps its mode.
 absl::Status WriteOutput(const std::string& path, std::string_view bytes);
 

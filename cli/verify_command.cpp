@@ -1,63 +1,54 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
-#include <filesystem>
-#include <thread>
+#include <tuple>
 
+#include "api/baseline.h"
 #include "api/render_findings.h"
 #include "cli/commands.h"
+#include "cli/find_inputs.h"
 #include "cli/output.h"
+#include "cli/progress_line.h"
 
 namespace wavecnt {
 namespace {
 
-namespace fs = std::filesystem;
+using Results = std::vector<absl::StatusOr<FileReport>>;
 
-bool LooksLikeAssembly(const fs::path& path) {
-  constexpr std::array<std::string_view, 5> kExtensions = {".s", ".S", ".asm", ".amdgcn", ".isa"};
-  return std::ranges::count(kExtensions, path.extension().string()) > 0;
-}
-
-// A directory stands for the assembly files under it, in the order of their names.
-void Expand(const std::string& path, std::vector<std::string>& files, std::vector<std::string>& errors) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) {
-    files.push_back(path);
-    return;
-  }
-  const auto first = std::ssize(files);
-  for (fs::recursive_directory_iterator entry(path, error); !error && entry != fs::end(entry); entry.increment(error)) {
-    std::error_code ignored;
-    if (LooksLikeAssembly(entry->path()) && entry->is_regular_file(ignored)) files.push_back(entry->path());
-  }
-  std::sort(files.begin() + first, files.end());
-  if (error) {
-    errors.emplace_back(InputError(path, 0, "cannot be read: " + error.message()).what());
-  } else if (std::ssize(files) == first) {
-    errors.emplace_back(InputError(path, 0, "holds no assembly file (.s, .S, .asm, .amdgcn or .isa)").what());
-  }
-}
-
-std::vector<absl::StatusOr<FileReport>> VerifyAll(const std::vector<std::string>& paths, const CommonFlags& common,
-                                                  const VerifyFlags& flags) {
-  std::vector<absl::StatusOr<FileReport>> results(paths.size());
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t index = next++; index < paths.size(); index = next++) {
-      absl::StatusOr<Buffer> buffer = LoadBuffer(paths[index]);
-      results[index] = buffer.ok() ? VerifyBuffer(*std::move(buffer), common.input, flags.rules) : buffer.status();
-    }
-  };
-  const size_t jobs =
-      std::min<size_t>(flags.jobs == 0 ? std::thread::hardware_concurrency() : flags.jobs, paths.size());
-  {
-    std::vector<std::jthread> helpers;
-    for (size_t job = 1; job < jobs; ++job) helpers.emplace_back(work);
-    work();
-  }
+std::vector<Results> VerifyAll(const std::vector<FoundInput>& inputs, const CommonFlags& common,
+                               const VerifyFlags& flags) {
+  std::vector<Results> results(inputs.size());
+  double total = 0;
+  for (const FoundInput& input : inputs) total += input.size;
+  ProgressLine line(total);
+  Workers workers(flags.jobs);
+  workers.ForEach(inputs.size(), [&](size_t index) {
+    const absl::StatusOr<Buffer> buffer = LoadBuffer(inputs[index].path);
+    const Progress progress = [&](double share) { line.Add(share * inputs[index].size); };
+    results[index] =
+        buffer.ok() ? VerifyBuffer(*buffer, common.input, flags.rules, workers, progress) : Results{buffer.status()};
+  });
   return results;
+}
+
+// A directory may hold binaries with no GPU code, but not only those.
+void Collect(const std::vector<FoundInput>& inputs, std::vector<Results> results, std::vector<FileReport>& files,
+             std::vector<std::string>& errors) {
+  bool directory_has_code = false;
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    const std::string& directory = inputs[index].directory;
+    for (absl::StatusOr<FileReport>& result : results[index]) {
+      if (!directory.empty() && absl::IsNotFound(result.status())) continue;
+      directory_has_code = true;
+      if (result.ok()) {
+        files.push_back(*std::move(result));
+      } else {
+        errors.emplace_back(result.status().message());
+      }
+    }
+    if (index + 1 < inputs.size() && inputs[index + 1].directory == directory) continue;
+    if (!std::exchange(directory_has_code, false)) errors.push_back(NothingToCheck(directory));
+  }
 }
 
 // A cost for each iteration of a loop ranks above any that is paid once.
@@ -68,26 +59,18 @@ void SortByCost(std::vector<ReportedFinding>& findings) {
   });
 }
 
-std::string Counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+absl::StatusOr<Baseline> LoadBaseline(const std::string& path) {
+  if (path.empty()) return Baseline();
+  const absl::StatusOr<Buffer> buffer = LoadBuffer(path);
+  if (!buffer.ok()) return buffer.status();
+  return AsStatus(path, [&] { return Baseline(Decode(*buffer)); });
 }
 
-std::string Summary(const std::vector<FileReport>& files) {
-  size_t functions = 0;
-  size_t instructions = 0;
-  std::array<size_t, Index(Severity::kError) + 1> counts = {};
-  for (const FileReport& file : files) {
-    functions += file.functions;
-    instructions += file.instructions;
-    for (const ReportedFinding& finding : file.findings) ++counts[Index(finding.severity)];
-  }
-  std::string text = fmt::format("{} and {}", Counted(counts[Index(Severity::kError)], "error"),
-                                 Counted(counts[Index(Severity::kWarning)], "warning"));
-  text += fmt::format(" in {} ({}, {})", Counted(files.size(), "file"), Counted(functions, "function"),
-                      Counted(instructions, "instruction"));
-  if (const size_t perf = counts[Index(Severity::kPerf)]; perf > 0) text += "; " + Counted(perf, "perf finding");
-  if (const size_t notes = counts[Index(Severity::kNote)]; notes > 0) text += "; " + Counted(notes, "unchecked place");
-  return text + "\n";
+// A run that could not read all its inputs would forget their findings.
+bool WriteBaseline(const std::string& path, const std::vector<FileReport>& files, bool is_whole) {
+  if (is_whole) return Succeeded(WriteOutput(path, BaselineJson(path, files)));
+  Say(fmt::format("{}: note: not written, since an input could not be read", path));
+  return false;
 }
 
 }  // namespace
@@ -104,35 +87,27 @@ Exit ExitFor(const std::vector<FileReport>& files, Severity fail_on) {
 }
 
 Exit RunVerify(const CommonFlags& common, const VerifyFlags& flags) {
-  std::vector<std::string> paths;
+  absl::StatusOr<Baseline> baseline = LoadBaseline(flags.baseline);
+  if (!Succeeded(baseline.status())) return Exit::kBadInput;
   std::vector<std::string> errors;
-  for (const std::string& path : flags.paths) Expand(path, paths, errors);
+  const std::vector<FoundInput> inputs = FindInputs(flags.paths, errors);
   std::vector<FileReport> files;
-  for (absl::StatusOr<FileReport>& result : VerifyAll(paths, common, flags)) {
-    if (result.ok()) {
-      files.push_back(*std::move(result));
-      if (flags.sort == "cost") SortByCost(files.back().findings);
-    } else {
-      errors.emplace_back(result.status().message());
-    }
-  }
+  Collect(inputs, VerifyAll(inputs, common, flags), files, errors);
   if (common.input.kernels && !files.empty() &&
       std::ranges::all_of(files, [](const FileReport& file) { return file.functions == 0; })) {
     errors.push_back("wavecnt: error: no function matches --kernel " + *common.input.kernels);
   }
   for (const std::string& error : errors) Say(error);
-  std::string text;
-  for (const FileReport& file : files) {
+  const bool records = !flags.write_baseline.empty();
+  const bool is_whole = (!records || WriteBaseline(flags.write_baseline, files, errors.empty())) && errors.empty();
+  baseline->Apply(files);
+  for (FileReport& file : files) {
     for (const std::string& note : file.notes) Say(fmt::format("{}: note: {}", file.path, note));
-    if (common.format == "text") text += FindingsText(file);
+    if (flags.sort == "cost") SortByCost(file.findings);
   }
-  if (common.format == "json") {
-    text = FindingsJson(files, errors);
-  } else if (!files.empty()) {
-    text += Summary(files);
-  }
-  if (!Succeeded(WriteOutput(common.output, text)) || !errors.empty()) return Exit::kBadInput;
-  return ExitFor(files, flags.fail_on);
+  const std::string text = RenderFindings(common.format, files, errors, common.colour);
+  if (!Succeeded(WriteOutput(common.output, text)) || !is_whole) return Exit::kBadInput;
+  return records ? Exit::kClean : ExitFor(files, flags.fail_on);
 }
 
 }  // namespace wavecnt

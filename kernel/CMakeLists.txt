@@ -1,6 +1,7 @@
 # Linked statically: the shared libLLVM takes ten times as long to start.
 add_library(wavecnt_llvm INTERFACE)
 target_include_directories(wavecnt_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(wavecnt_llvm INTERFACE LLVMAMDGPUAsmParser LLVMAMDGPUDisassembler LLVMAMDGPUDesc LLVMAMDGPUInfo)
+target_link_libraries(wavecnt_llvm INTERFACE LLVMAMDGPUAsmParser LLVMAMDGPUDisassembler LLVMAMDGPUDesc LLVMAMDGPUInfo
+  LLVMDebugInfoDWARF LLVMObject)
 
-wavecnt_add_layer(kernel USES wavecnt_models absl::flat_hash_map PRIVATE wavecnt_llvm absl::strings)
+wavecnt_add_layer(kernel USES wavecnt_models absl::flat_hash_map PRIVATE wavecnt_llvm absl::strings Threads::Threads)

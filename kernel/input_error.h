@@ -10,6 +10,8 @@ namespace wavecnt {
 
 class InputError : public std::runtime_error {
  public:
+  explicit InputError(const std::string& formatted) : std::runtime_error(formatted) {}
+
   // Formats as "path:line: error: message". A line of 0 is left out.
   InputError(std::string_view path, uint32_t line, std::string_view message)
       : std::runtime_error(std::string(path) + (line == 0 ? "" : ":" + std::to_string(line)) +

@@ -1,6 +1,7 @@
 #include "kernel/metadata.h"
 
 #include <llvm/ADT/SmallString.h>
+#include <llvm/BinaryFormat/MsgPackReader.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/YAMLParser.h>
 
@@ -36,9 +37,80 @@ void ForEachKey(yaml::Node* node, const Visit& visit) {
   }
 }
 
-KernelArgument ReadArgument(yaml::Node* node) {
+namespace msgpack = llvm::msgpack;
+
+// The next value of a MessagePack stream. Whatever of it has not been read is skipped when it goes.
+class Packed {
+ public:
+  explicit Packed(msgpack::Reader& reader) : reader_(reader), unread_(Read(value_)) {}
+  Packed(const Packed&) = delete;
+  Packed& operator=(const Packed&) = delete;
+  ~Packed() {
+    for (msgpack::Object skipped; unread_ > 0 && !ended_; --unread_) unread_ += Read(skipped);
+  }
+
+  const msgpack::Object& value() const { return value_; }
+
+  // Calls `visit` with a way to read each `group` values, if this is of that kind.
+  template <typename Visit>
+  void ForEach(msgpack::Type kind, uint64_t group, const Visit& visit) {
+    for (; value_.Kind == kind && unread_ > 0 && !ended_; unread_ -= group) ended_ = !visit(reader_);
+  }
+  bool ended() const { return ended_; }
+
+ private:
+  // Returns how many values the one that it read holds.
+  uint64_t Read(msgpack::Object& object) {
+    ended_ = !llvm::expectedToOptional(reader_.read(object)).value_or(false);
+    if (ended_) object.Kind = msgpack::Type::Nil;
+    return object.Kind == msgpack::Type::Map     ? 2 * object.Length
+           : object.Kind == msgpack::Type::Array ? object.Length
+                                                 : 0;
+  }
+
+  msgpack::Reader& reader_;
+  msgpack::Object value_;
+  bool ended_ = false;
+  uint64_t unread_;
+};
+
+std::string Text(const Packed* node) {
+  return node->value().Kind == msgpack::Type::String ? node->value().Raw.str() : "";
+}
+
+uint32_t Number(const Packed* node) {
+  const msgpack::Object& value = node->value();
+  return static_cast<uint32_t>(value.Kind == msgpack::Type::UInt  ? value.UInt
+                               : value.Kind == msgpack::Type::Int ? value.Int
+                                                                  : 0);
+}
+
+template <typename Visit>
+void ForEachItem(Packed* node, const Visit& visit) {
+  node->ForEach(msgpack::Type::Array, 1, [&](msgpack::Reader& reader) {
+    Packed item(reader);
+    visit(&item);
+    return !item.ended();
+  });
+}
+
+template <typename Visit>
+void ForEachKey(Packed* node, const Visit& visit) {
+  node->ForEach(msgpack::Type::Map, 2, [&](msgpack::Reader& reader) {
+    const std::string key = [&] {
+      const Packed name(reader);
+      return Text(&name);
+    }();
+    Packed value(reader);
+    visit(key, &value);
+    return !value.ended();
+  });
+}
+
+template <typename Node>
+KernelArgument ReadArgument(Node* node) {
   KernelArgument argument;
-  ForEachKey(node, [&](const std::string& key, yaml::Node* value) {
+  ForEachKey(node, [&](const std::string& key, Node* value) {
     if (key == ".name") argument.name = Text(value);
     if (key == ".offset") argument.offset = Number(value);
     if (key == ".size") argument.size = Number(value);
@@ -46,33 +118,44 @@ KernelArgument ReadArgument(yaml::Node* node) {
   return argument;
 }
 
-KernelMetadata ReadKernel(yaml::Node* node) {
+template <typename Node>
+KernelMetadata ReadKernel(Node* node) {
   KernelMetadata kernel;
   uint32_t largest = 0;
   uint32_t required = 0;
-  ForEachKey(node, [&](const std::string& key, yaml::Node* value) {
+  ForEachKey(node, [&](const std::string& key, Node* value) {
     if (key == ".name") kernel.name = Text(value);
     if (key == ".max_flat_workgroup_size") largest = Number(value);
-    if (key == ".args") ForEachItem(value, [&](yaml::Node* item) { kernel.arguments.push_back(ReadArgument(item)); });
+    if (key == ".args") ForEachItem(value, [&](Node* item) { kernel.arguments.push_back(ReadArgument(item)); });
     if (key == ".reqd_workgroup_size") {
-      ForEachItem(value, [&](yaml::Node* item) { required = std::max(required, 1U) * Number(item); });
+      ForEachItem(value, [&](Node* item) { required = std::max(required, 1U) * Number(item); });
     }
   });
   kernel.workgroup_size = static_cast<int>(std::min(required > 0 ? required : largest, 1024U));
   return kernel;
 }
 
+template <typename Node>
+std::vector<KernelMetadata> ReadKernels(Node* root) {
+  std::vector<KernelMetadata> kernels;
+  ForEachKey(root, [&](const std::string& key, Node* value) {
+    if (key == "amdhsa.kernels") ForEachItem(value, [&](Node* item) { kernels.push_back(ReadKernel(item)); });
+  });
+  return kernels;
+}
+
 }  // namespace
 
 std::vector<KernelMetadata> ReadKernelMetadata(const Program& program) {
+  if (program.is_binary()) {
+    msgpack::Reader reader(program.metadata);
+    Packed root(reader);
+    return ReadKernels(&root);
+  }
   llvm::SourceMgr sources;
   sources.setDiagHandler([](const llvm::SMDiagnostic& /*diagnostic*/, void* /*context*/) {});
   yaml::Stream stream(program.metadata, sources);
-  std::vector<KernelMetadata> kernels;
-  ForEachKey(stream.begin()->getRoot(), [&](const std::string& key, yaml::Node* value) {
-    if (key == "amdhsa.kernels") ForEachItem(value, [&](yaml::Node* item) { kernels.push_back(ReadKernel(item)); });
-  });
-  return kernels;
+  return ReadKernels(stream.begin()->getRoot());
 }
 
 }  // namespace wavecnt

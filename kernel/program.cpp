@@ -1,9 +1,12 @@
 #include "kernel/program.h"
 
+#include <fmt/core.h>
 #include <fnmatch.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
+
+#include "kernel/binary/machine_code.h"
 
 namespace wavecnt {
 namespace {
@@ -38,6 +41,40 @@ const Operation* Program::Add(Operation op) {
   op.id = static_cast<uint32_t>(operations.size());
   traits |= op.traits;
   return &operations.emplace_back(std::move(op));
+}
+
+const Operation* Program::Unknown(size_t size) {
+  const Operation*& known = unknown_.at(size - 1);
+  if (known != nullptr) return known;
+  Operation op;
+  op.size = static_cast<uint8_t>(size);
+  return known = Add(std::move(op));
+}
+
+void Program::PlaceLabels() {
+  std::ranges::stable_sort(labels, {}, &Label::address);
+  for (Label& label : labels) label.instruction = InstructionAt(label.address);
+  std::erase_if(labels, [](const Label& label) { return label.instruction == kNowhere; });
+}
+
+uint64_t Program::ShownAddress(uint64_t address) const {
+  return static_cast<uint32_t>(address) + (section_bases.empty() ? 0 : section_bases[(address >> 32) - 1]);
+}
+
+std::string Program::PlaceOf(uint32_t instruction) const {
+  return is_binary() ? fmt::format("{:#x}", AddressOf(instruction)) : fmt::format("line {}", line(instruction));
+}
+
+std::string Program::TextOf(uint32_t instruction) const {
+  const Instruction& found = instructions[instruction];
+  return is_binary() ? machine_code->Disassemble(found.address) : std::string(sources.Statement(found.location));
+}
+
+std::optional<Origin> Program::OriginOf(uint32_t instruction) const {
+  const uint64_t address = instructions[instruction].address;
+  if (is_binary()) return machine_code->OriginAt(address);
+  const auto after = std::ranges::upper_bound(functions, instruction, {}, &Function::entry);
+  return origins.At(address, instructions[after == functions.begin() ? 0 : std::prev(after)->entry()].address);
 }
 
 uint32_t Program::InstructionAt(uint64_t address) const {
@@ -82,7 +119,8 @@ std::vector<uint32_t> Program::FunctionsMatching(const std::string& glob) const 
   };
   std::vector<uint32_t> found;
   for (uint32_t index = 0; index < functions.size(); ++index) {
-    if (matches(functions[index].name) || matches(Demangled(functions[index].name))) found.push_back(index);
+    if (glob == "*" || matches(functions[index].name) || matches(Demangled(functions[index].name)))
+      found.push_back(index);
   }
   return found;
 }
@@ -91,7 +129,7 @@ const Label* Program::LabelOf(uint32_t instruction) const { return BestLabel(*th
 
 std::string Program::JumpLabelOf(uint32_t instruction) const {
   const Label* label = BestLabel(*this, instruction, JumpRank);
-  return label != nullptr ? label->name : "line " + std::to_string(line(instruction));
+  return label != nullptr ? label->name : PlaceOf(instruction);
 }
 
 }  // namespace wavecnt

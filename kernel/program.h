@@ -6,11 +6,14 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "kernel/annotation.h"
+#include "kernel/descriptor.h"
+#include "kernel/origins.h"
 #include "kernel/source.h"
 #include "models/operation.h"
 #include "models/queues.h"
@@ -19,6 +22,10 @@
 namespace wavecnt {
 
 inline constexpr uint32_t kNowhere = std::numeric_limits<uint32_t>::max();
+inline constexpr size_t kMaxInstructions = 16'000'000;
+inline constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 31;
+
+class MachineCode;
 
 // Where control goes after an instruction, once addresses have been worked out.
 enum class Transfer : uint8_t {
@@ -51,6 +58,11 @@ struct Instruction {
 
   uint32_t SectionOffset() const { return static_cast<uint32_t>(address); }
   uint64_t NextAddress() const { return address + op->size; }
+
+  // Where a branch leads whose operand is a count of words.
+  uint64_t OffsetTarget() const {
+    return NextAddress() + static_cast<uint64_t>(int64_t{4} * static_cast<int16_t>(op->immediate));
+  }
 };
 
 struct Label {
@@ -59,19 +71,6 @@ struct Label {
   uint32_t instruction = kNowhere;  // The first one at or after it in its section.
   bool is_function = false;         // By .type.
   bool is_global = false;
-};
-
-struct Descriptor {
-  std::string name;
-  int vgprs = 0;  // Zero where the value is not known.
-  int sgprs = 0;
-  int lds_bytes = 0;
-  bool memory_ordered = true;
-  bool workgroup_processor_mode = true;
-  std::optional<int> kernarg_pointer;  // Its first SGPR.
-  int preload_first_sgpr = 0;
-  int preload_dwords = 0;
-  int preload_offset = 0;  // In dwords.
 };
 
 struct KernelArgument {
@@ -134,15 +133,40 @@ struct Program {
   std::vector<Label> labels;               // In address order.
   std::vector<Descriptor> descriptors;
   std::vector<Function> functions;
-  std::string metadata;            // The text of .amdgpu_metadata.
+  std::string metadata;            // The text of .amdgpu_metadata, or a binary's MessagePack.
   std::vector<std::string> notes;  // For the user, about how the input was read.
+  Origins origins;
+  std::vector<uint64_t> section_bases;        // As a binary or a listing gives them.
+  std::shared_ptr<MachineCode> machine_code;  // Null for text.
+  bool is_listing = false;
 
+  // A binary's instructions have no location, and so are on line 0.
+  bool is_binary() const { return machine_code != nullptr; }
   const std::string& path() const { return sources.files.front().path; }
   const Operation& op(uint32_t instruction) const { return *instructions[instruction].op; }
   uint32_t line(uint32_t instruction) const { return instructions[instruction].location.line; }
   const Annotation& annotation(uint32_t instruction) const { return annotations[instructions[instruction].annotation]; }
 
   const Operation* Add(Operation op);
+
+  // For 1 to 4 bytes that do not decode.
+  const Operation* Unknown(size_t size);
+
+  // Once all the instructions are in: sorts the labels, and drops those that no instruction follows.
+  void PlaceLabels();
+
+  // The address that a disassembler shows. In text it counts from the start of the section.
+  uint64_t ShownAddress(uint64_t address) const;
+  uint64_t AddressOf(uint32_t instruction) const { return ShownAddress(instructions[instruction].address); }
+
+  // "line 12", or in a binary "0x1a4".
+  std::string PlaceOf(uint32_t instruction) const;
+
+  // The statement as it is written, or its disassembly.
+  std::string TextOf(uint32_t instruction) const;
+
+  // What it was compiled from, by .loc or by a binary's debug information.
+  std::optional<Origin> OriginOf(uint32_t instruction) const;
 
   // The instruction that runs when control reaches `address`, which may lie in alignment padding.
   // kNowhere if that is inside an instruction or past the last of its section.
@@ -166,8 +190,11 @@ struct Program {
   // The label that best names the instruction as a function, if it has one.
   const Label* LabelOf(uint32_t instruction) const;
 
-  // The name that a branch to it would use, or else "line N".
+  // The name that a branch to it would use, or else its place.
   std::string JumpLabelOf(uint32_t instruction) const;
+
+ private:
+  std::array<const Operation*, 4> unknown_ = {};
 };
 
 }  // namespace wavecnt

@@ -5,6 +5,7 @@
 #include "kernel/flow/functions.h"
 #include "kernel/flow/transfers.h"
 #include "kernel/flow/wave_state.h"
+#include "kernel/text/listing_reader.h"
 #include "kernel/text/target_choice.h"
 #include "kernel/text/text_reader.h"
 
@@ -14,6 +15,7 @@ namespace {
 struct Dialect {
   Target target;
   std::string features;
+  bool trusts_words = false;
 };
 
 // A text does not always say its wave size, and never whether it names 16-bit registers as v0.l or as v0.
@@ -38,14 +40,21 @@ Program ReadForTarget(const SourceFile& file, const TargetHints& hints, const Re
   std::string note;
   const Target target = has_target ? ChooseTarget(hints, options, note) : DefaultTarget(AllGpus().front());
   std::optional<InstructionError> furthest;
-  for (const Dialect& dialect : Dialects(target, hints, options)) {
+  std::vector<Dialect> dialects = Dialects(target, hints, options);
+  const bool is_listing = IsListing(file.text);
+  // Another version of LLVM may have spelt it. The last attempt is in the dialect that came furthest.
+  if (is_listing) dialects.push_back({target, options.mattr, true});
+  for (const Dialect& dialect : dialects) {
     Program program;
     program.target = dialect.target;
     program.sources.files.push_back(file);
     try {
-      ReadText(options, {dialect.features, hints.id, has_target}, program);
+      const TextSettings settings = {dialect.features, hints.id, has_target, dialect.trusts_words};
+      is_listing ? ReadListing(settings, program) : ReadText(options, settings, program);
     } catch (const InstructionError& error) {
-      if (!furthest || error.statements_read > furthest->statements_read) furthest = error;
+      if (furthest && error.statements_read <= furthest->statements_read) continue;
+      furthest = error;
+      if (is_listing) dialects.back() = {dialect.target, dialect.features, true};
       continue;
     }
     if (program.instructions.empty()) throw InputError(file.path, 0, "holds no instructions");
@@ -77,10 +86,14 @@ Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
 
 Program ReadProgram(const SourceFile& file, const ReadOptions& options) {
   Program program = ReadInstructions(file, options);
+  FindControlFlow(program);
+  return program;
+}
+
+void FindControlFlow(Program& program) {
   ResolveTransfers(program);
   BuildFunctions(program);
   ApplyWaveState(program);
-  return program;
 }
 
 }  // namespace wavecnt

@@ -1,4 +1,4 @@
-// Turns an input into a Program.
+// Turns text into a Program.
 #pragma once
 
 #include <optional>
@@ -17,7 +17,10 @@ struct ReadOptions {
   std::optional<bool> flat_is_global;    // By default, only before gfx9.
 };
 
-// Throws InputError.
+// Assembly text or a disassembly listing. Throws InputError.
 Program ReadProgram(const SourceFile& file, const ReadOptions& options);
+
+// The last step of every reader: from instructions and labels to functions. Throws InputError.
+void FindControlFlow(Program& program);
 
 }  // namespace wavecnt

@@ -45,7 +45,6 @@ Occupancy OccupancyOf(const Program& program, const Function& function, const De
   const int64_t vgprs = RoundUp(std::max(descriptor.vgprs, VgprsUsed(program, function)), granule);
   occupancy.Limit(timing.vgprs_per_lane * halves / per_lane / vgprs * simds, "its VGPRs");
   if (timing.sgprs_per_simd > 0) {
-    constexpr int kReservedSgprs = 6;
     occupancy.Limit(timing.sgprs_per_simd / RoundUp(descriptor.sgprs + kReservedSgprs, 8) * simds, "its SGPRs");
   }
   if (descriptor.lds_bytes > 0) {

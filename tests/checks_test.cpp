@@ -75,7 +75,9 @@ class ChecksTest : public testing::TestWithParam<Section> {};
 TEST_P(ChecksTest, FindsAndRepairs) {
   const Section& section = GetParam();
   const InputOptions options = {section.options, {}};
-  const absl::StatusOr<FileReport> report = VerifyBuffer({"k.s", section.faulty}, options, section.rules);
+  Workers alone(1);
+  const absl::StatusOr<FileReport> report =
+      VerifyBuffer({"k.s", section.faulty}, options, section.rules, alone).front();
   ASSERT_TRUE(report.ok()) << report.status();
   std::multimap<uint32_t, std::string> found;
   for (const ReportedFinding& finding : report->findings) {

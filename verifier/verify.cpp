@@ -46,13 +46,20 @@ void DropEditsOfSharedCode(const Program& program, Findings& findings) {
 }  // namespace
 
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules) {
+  Workers alone(1);
+  return Verify(program, functions, rules, alone);
+}
+
+std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules,
+                            Workers& workers) {
   const HazardTable table(program);
+  std::vector<Findings> found(functions.size());
+  workers.ForEach(functions.size(), [&](size_t index) {
+    CheckFunction({program, program.functions[functions[index]], rules}, table, found[index]);
+    for (Finding& finding : found[index]) finding.function = functions[index];
+  });
   Findings findings;
-  for (const uint32_t function : functions) {
-    const size_t first = findings.size();
-    CheckFunction({program, program.functions[function], rules}, table, findings);
-    for (size_t index = first; index < findings.size(); ++index) findings[index].function = function;
-  }
+  for (Findings& some : found) std::ranges::move(some, std::back_inserter(findings));
   DropEditsOfSharedCode(program, findings);
   // A wait has a finding for each counter that can be tuned.
   const auto key = [](const Finding& f) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/program.h"
+#include "kernel/workers.h"
 #include "verifier/finding.h"
 
 namespace wavecnt {
@@ -13,5 +14,7 @@ inline constexpr Rules kDefaultRules = kAllRules - kPerfRules;
 
 // The findings in the given functions, in address order. Code that functions share is reported once.
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules);
+std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules,
+                            Workers& workers);
 
 }  // namespace wavecnt

@@ -68,9 +68,14 @@ class FunctionFinder {
     function.blocks = BuildGraph(program_, entry);
     for (const Block& block : function.blocks) {
       std::fill(reached_.begin() + block.begin, reached_.begin() + block.end, true);
+      covered_ += block.end - block.begin;
+    }
+    if (covered_ > 2 * kMaxInstructions) {
+      throw InputError(program_.path(), program_.line(entry),
+                       "functions share so much code that together they have more than 32 million instructions");
     }
     const Label* label = program_.LabelOf(entry);
-    function.name = label != nullptr ? label->name : fmt::format("<line {}>", program_.line(entry));
+    function.name = label != nullptr ? label->name : fmt::format("<{}>", program_.PlaceOf(entry));
     if (const auto found = descriptors_.find(entry); found != descriptors_.end()) function.descriptor = *found->second;
   }
 
@@ -135,6 +140,7 @@ class FunctionFinder {
 
   Program& program_;
   uint32_t size_;
+  size_t covered_ = 0;
   std::vector<bool> called_ = std::vector<bool>(size_);
   std::vector<bool> reached_ = std::vector<bool>(size_);
   absl::flat_hash_map<uint32_t, const Descriptor*> descriptors_;

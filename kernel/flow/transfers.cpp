@@ -32,9 +32,8 @@ bool LeavesSection(const Program& program, const Instruction& branch, uint64_t a
 
 void ResolveDirect(Program& program, Instruction& instruction) {
   const Operation& op = *instruction.op;
-  const int64_t distance = int64_t{4} * static_cast<int16_t>(op.immediate);
-  const uint64_t address = instruction.has_symbol ? static_cast<uint64_t>(op.constants[0].value_or(0))
-                                                  : instruction.NextAddress() + static_cast<uint64_t>(distance);
+  const uint64_t address =
+      instruction.has_symbol ? static_cast<uint64_t>(op.constants[0].value_or(0)) : instruction.OffsetTarget();
   SetTarget(program, instruction, address);
   if (op.flow == Flow::kCall) {
     instruction.transfer = KindOfCall(program, instruction);

@@ -18,7 +18,7 @@ class Decoder {
   const Operation* Decode(std::string_view bytes);
 
  private:
-  struct State;
+  class State;
   std::unique_ptr<State> state_;
 };
 

@@ -8,7 +8,6 @@
 namespace wavecnt {
 namespace {
 
-constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 31;
 constexpr uint64_t kMaxDataBytes = uint64_t{64} << 20;
 
 bool SameStatement(const SourceLocation& a, const SourceLocation& b) {
@@ -101,11 +100,7 @@ void CodeLayout::DecodeRun(std::span<const Data> run, Decoder& decoder, Program&
       instruction.address = address;
       instruction.op = lost ? nullptr : decoder.Decode(std::string_view(bytes).substr(address - start));
       lost = instruction.op == nullptr;
-      if (lost) {
-        Operation unknown;
-        unknown.size = static_cast<uint8_t>(std::min<uint64_t>(end - address, 4));
-        instruction.op = program.Add(std::move(unknown));
-      }
+      if (lost) instruction.op = program.Unknown(std::min<uint64_t>(end - address, 4));
       address = lost ? end : instruction.NextAddress();
     }
   }
@@ -135,12 +130,11 @@ void CodeLayout::Finish(Program& program, std::string_view features) {
 
 void CodeLayout::FinishLabels(Program& program) {
   for (Label& label : labels_) {
-    label.instruction = program.InstructionAt(label.address);
-    if (label.instruction == kNowhere) continue;
     label.is_function = functions_.contains(label.name);
     label.is_global = globals_.contains(label.name);
-    program.labels.push_back(std::move(label));
   }
+  program.labels = std::move(labels_);
+  program.PlaceLabels();
 }
 
 }  // namespace wavecnt

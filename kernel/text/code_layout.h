@@ -32,6 +32,7 @@ class CodeLayout : public SectionSink {
   // Returns its address.
   uint64_t AddInstruction(const Operation* op);
   void Skip(uint64_t size);
+  uint64_t next_address() const { return current_->next_address; }
   bool InCode() const { return current_->executable; }
 
   // Data among the code is decoded as instructions.

@@ -14,11 +14,9 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
     }
     return fallback;
   };
-  const auto user_sgprs = [&](const std::string& name, int count) {
-    return field(".amdhsa_user_sgpr_" + name, "enable_sgpr_" + name, 0) != 0 ? count : 0;
-  };
   Descriptor descriptor;
   descriptor.name = kernel_;
+  descriptor.wave_size = target.wave_size;
   descriptor.vgprs = field(".amdhsa_next_free_vgpr", "workitem_vgpr_count", 0);
   descriptor.sgprs = field(".amdhsa_next_free_sgpr", "wavefront_sgpr_count", 0);
   descriptor.lds_bytes = field(".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size", 0);
@@ -26,12 +24,11 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   descriptor.workgroup_processor_mode =
       field(".amdhsa_workgroup_processor_mode", "enable_wgp_mode", target.IsRdna() ? 1 : 0) != 0;
 
-  // The hardware packs the user SGPRs that are asked for, in this order.
-  int next = user_sgprs("private_segment_buffer", 4) + user_sgprs("dispatch_ptr", 2) + user_sgprs("queue_ptr", 2);
-  const int kernarg = user_sgprs("kernarg_segment_ptr", 2);
-  if (kernarg != 0) descriptor.kernarg_pointer = next;
-  next += kernarg + user_sgprs("dispatch_id", 2) + user_sgprs("flat_scratch_init", 2);
-  descriptor.preload_first_sgpr = next + user_sgprs("private_segment_size", 1);
+  const auto is_asked_for = [&](size_t kind) {
+    const std::string name(kUserSgprs[kind].name);
+    return field(".amdhsa_user_sgpr_" + name, "enable_sgpr_" + name, 0) != 0;
+  };
+  PlaceUserSgprs(is_asked_for, descriptor);
   descriptor.preload_dwords = std::min(field(".amdhsa_user_sgpr_kernarg_preload_length", "", 0), 32);
   descriptor.preload_offset = field(".amdhsa_user_sgpr_kernarg_preload_offset", "", 0);
   return descriptor;

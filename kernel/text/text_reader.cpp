@@ -16,11 +16,9 @@
 namespace wavecnt {
 namespace {
 
-constexpr size_t kMaxInstructions = 16'000'000;
-
 // These change neither the code nor any symbol's value.
 constexpr std::string_view kIgnoredDirectives =
-    ".loc .cfi_* .size .file .ident .addrsig* .protected .hidden .print .warning .amdhsa_code_object_version "
+    ".cfi_* .size .ident .addrsig* .protected .hidden .print .warning .amdhsa_code_object_version "
     ".hsa_code_object_* .amd_amdgpu_pal_metadata .amdgpu_lds .amdgcn_target .amd_amdgpu_isa";
 constexpr std::string_view kDataDirectives = ".byte .short .long .quad .asci* .*leb128 .zero .incbin .reloc";
 
@@ -39,6 +37,7 @@ class TextReader {
     if (pending_) throw program_.sources.Error(pending_location_, "no instruction follows this annotation");
     if (open_block_) throw program_.sources.Error(block_location_, "this kernel descriptor is never closed");
     layout_.Finish(program_, settings_.features);
+    program_.origins.Finish();
     for (const Symbolic& symbolic : symbolic_) Resolve(symbolic);
     for (const DescriptorBlock& block : descriptors_) {
       program_.descriptors.push_back(block.Finish(assembler_, program_.target));
@@ -128,7 +127,9 @@ class TextReader {
 
   void HandleDirective(const Statement& statement) {
     const std::string& directive = statement.directive;
-    if (directive == ".loc" || (!layout_.InCode() && NameMatches(directive, kDataDirectives))) return;
+    if (directive == ".loc") return program_.origins.AddLocation(statement.operands, layout_.next_address());
+    if (directive == ".file") return program_.origins.AddFile(statement.operands);
+    if (!layout_.InCode() && NameMatches(directive, kDataDirectives)) return;
     if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) CheckTarget(*id);
     if (NameMatches(directive, kIgnoredDirectives)) return;
     if (directive == ".amdhsa_kernel") {

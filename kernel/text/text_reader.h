@@ -25,6 +25,7 @@ struct TextSettings {
   std::string features;
   std::string declared_target;  // What the text is expected to declare.
   bool has_target = true;       // If not, the first instruction is an error.
+  bool trusts_words = false;
 };
 
 // Fills in the instructions, labels, annotations and descriptors of a program that has its target and its main file.

@@ -18,22 +18,13 @@ constexpr int kMostPasses = 40;
 
 using Proposal = std::vector<Edit>;
 
-// A change in a macro would have to suit every expansion, so only text that gives one instruction is tuned.
-bool CanEdit(const Program& program, const Sites& sites, const Edit& edit) {
-  const bool adds = edit.kind == Edit::Kind::kBefore || edit.kind == Edit::Kind::kAfter;
-  if (!adds || program.op(edit.instruction).Is(Special::kWait)) return sites.CanRewrite(edit.instruction);
-  return sites.Obstacle(edit.instruction).empty() && !program.instructions[edit.instruction].is_data &&
-         sites.Members(sites.Of(edit.instruction)).size() == 1;
-}
-
 // One for each loop, and one for all the findings of each other rule.
 std::vector<Proposal> Proposals(const Program& program, const Sites& sites, const std::vector<Finding>& findings,
                                 uint32_t function) {
   std::vector<Proposal> proposals;
   std::map<Rule, Proposal> by_rule;
   for (const Finding& finding : findings) {
-    if (finding.function != function || finding.edits.empty()) continue;
-    if (!std::ranges::all_of(finding.edits, [&](const Edit& edit) { return CanEdit(program, sites, edit); })) continue;
+    if (finding.function != function || finding.edits.empty() || !CanEdit(program, sites, finding.edits)) continue;
     if (finding.rule != Rule::kLoopWait) {
       std::ranges::copy(finding.edits, std::back_inserter(by_rule[finding.rule]));
     } else if (proposals.size() < kMostLoopProposals) {
@@ -42,29 +33,6 @@ std::vector<Proposal> Proposals(const Program& program, const Sites& sites, cons
   }
   for (auto& [rule, proposal] : by_rule) proposals.push_back(std::move(proposal));
   return proposals;
-}
-
-Patch PatchFor(const Program& program, const Sites& sites, const Proposal& edits) {
-  const Family family = program.target.family();
-  Patch patch;
-  for (const auto& [at, edited] : CombineEdits(program, edits)) {
-    if (edited.removed && !edited.after.empty()) {
-      patch.replacements[at] = SpellWaits(family, edited.after).front();
-      continue;
-    }
-    if (edited.removed) {
-      patch.replacements[at] = "";
-    } else if (edited.waits) {
-      patch.replacements[at] = SpellWaits(family, *edited.waits).front();
-    } else if (edited.delay) {
-      patch.replacements[at] = SpellDelay(*edited.delay);
-    }
-    if (!edited.after.empty()) patch.appendages[at] = SpellWaits(family, edited.after);
-    const uint32_t point = InsertionPoint(program, at);
-    for (std::string& line : SpellWaits(family, edited.before)) patch.insertions[point].push_back(std::move(line));
-  }
-  PlanDelays(program, sites, {}, patch);
-  return patch;
 }
 
 // Between two that run equally fast, the one with less padding is better.
@@ -161,13 +129,15 @@ class Optimizer {
   std::optional<Trial> Try(const Sites& sites, const std::vector<Proposal>& proposals) const {
     Proposal all;
     for (const Proposal& proposal : proposals) all.insert(all.end(), proposal.begin(), proposal.end());
-    const Patch patch = PatchFor(best_.program, sites, all);
+    Patch patch = PatchFor(best_.program, all);
+    PlanDelays(best_.program, sites, {}, patch);
     Patched patched = PatchAndRead(best_.program, sites, patch, options_.read);
     if (!patched.program || patched.program->functions.size() != best_.program.functions.size()) return std::nullopt;
     Fixed fixed = FixWaits(std::move(*patched.program), repair_options_);
     if (fixed.remaining.size() > best_.remaining.size()) return std::nullopt;
     fixed.edits.Add(CountEdits(patch));
     std::vector<int64_t> cycles = cost_(fixed.program, functions_);
+    std::ranges::replace(cycles, 0, INT64_MAX);  // It no longer ends in time to be measured.
     return Trial{std::move(fixed), std::move(cycles)};
   }
 

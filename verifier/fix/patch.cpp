@@ -7,12 +7,6 @@
 namespace wavecnt {
 namespace {
 
-struct Splice {
-  size_t begin;
-  size_t end;
-  std::string text;
-};
-
 // A statement within its line.
 struct Place {
   size_t line_begin;
@@ -129,7 +123,7 @@ EditCounts CountEdits(const Patch& patch) {
   return edits;
 }
 
-std::string ApplyPatch(const Program& program, const Patch& patch) {
+std::vector<Splice> SplicesOf(const Program& program, const Patch& patch) {
   const std::string_view text = program.sources.files.front().text;
   std::vector<Splice> splices;
   splices.reserve(patch.insertions.size() + patch.replacements.size());
@@ -139,9 +133,14 @@ std::string ApplyPatch(const Program& program, const Patch& patch) {
   }
   for (const auto& [site, lines] : patch.appendages) splices.push_back(Appendage(text, PlaceOf(program, site), lines));
   std::ranges::stable_sort(splices, {}, &Splice::begin);
+  return splices;
+}
+
+std::string ApplyPatch(const Program& program, const Patch& patch) {
+  const std::string_view text = program.sources.files.front().text;
   std::string result;
   size_t copied = 0;
-  for (const Splice& splice : splices) {
+  for (const Splice& splice : SplicesOf(program, patch)) {
     result.append(text.substr(copied, splice.begin - copied)).append(splice.text);
     copied = splice.end;
   }

@@ -62,6 +62,16 @@ struct EditCounts {
 
 EditCounts CountEdits(const Patch& patch);
 
+// Text to put in place of some bytes of the main file.
+struct Splice {
+  size_t begin;
+  size_t end;
+  std::string text;
+};
+
+// In the order of the text.
+std::vector<Splice> SplicesOf(const Program& program, const Patch& patch);
+
 // The main file's text with the patch made. New lines take the indentation and line end of their neighbour.
 std::string ApplyPatch(const Program& program, const Patch& patch);
 

@@ -76,6 +76,38 @@ void PlaceRepair(const Program& program, const Sites& sites, uint32_t at, const 
   EndClauseBefore(program, sites, at, patch);
 }
 
+// A change in a macro would have to suit every expansion, so only text that gives one instruction is tuned.
+bool CanEdit(const Program& program, const Sites& sites, std::span<const Edit> edits) {
+  return std::ranges::all_of(edits, [&](const Edit& edit) {
+    const bool adds = edit.kind == Edit::Kind::kBefore || edit.kind == Edit::Kind::kAfter;
+    if (!adds || program.op(edit.instruction).Is(Special::kWait)) return sites.CanRewrite(edit.instruction);
+    return sites.Obstacle(edit.instruction).empty() && !program.instructions[edit.instruction].is_data &&
+           sites.Members(sites.Of(edit.instruction)).size() == 1;
+  });
+}
+
+Patch PatchFor(const Program& program, std::span<const Edit> edits) {
+  const Family family = program.target.family();
+  Patch patch;
+  for (const auto& [at, edited] : CombineEdits(program, edits)) {
+    if (edited.removed && !edited.after.empty()) {
+      patch.replacements[at] = SpellWaits(family, edited.after).front();
+      continue;
+    }
+    if (edited.removed) {
+      patch.replacements[at] = "";
+    } else if (edited.waits) {
+      patch.replacements[at] = SpellWaits(family, *edited.waits).front();
+    } else if (edited.delay) {
+      patch.replacements[at] = SpellDelay(*edited.delay);
+    }
+    if (!edited.after.empty()) patch.appendages[at] = SpellWaits(family, edited.after);
+    const uint32_t point = InsertionPoint(program, at);
+    for (std::string& line : SpellWaits(family, edited.before)) patch.insertions[point].push_back(std::move(line));
+  }
+  return patch;
+}
+
 std::vector<std::string> SpellRepair(Family family, const Repair& repair) {
   std::vector<std::string> lines = SpellWaits(family, repair.waits);
   lines.insert(lines.end(), repair.instructions.begin(), repair.instructions.end());

@@ -19,4 +19,8 @@ void PlaceRepair(const Program& program, const Sites& sites, uint32_t at, const 
 // The lines that perform a repair by themselves.
 std::vector<std::string> SpellRepair(Family family, const Repair& repair);
 
+// The cure of a perf finding as a patch, which can be made only if CanEdit says so.
+bool CanEdit(const Program& program, const Sites& sites, std::span<const Edit> edits);
+Patch PatchFor(const Program& program, std::span<const Edit> edits);
+
 }  // namespace wavecnt

@@ -153,7 +153,7 @@ std::string Advice(const Program& program, const Tuning& tuning) {
     if (edit.limit == Waits::kNone) continue;
     steps.push_back(edit.kind == Edit::Kind::kSet
                         ? fmt::format("{} here", edit.limit)
-                        : fmt::format("{} before line {}", edit.limit, program.line(edit.instruction)));
+                        : fmt::format("{} before {}", edit.limit, program.PlaceOf(edit.instruction)));
   }
   const std::string_view counter = CounterName(program.target.family(), tuning.edits.front().counter);
   if (steps.empty()) return fmt::format("nothing needs this wait on {}", counter);

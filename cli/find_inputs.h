@@ -1,0 +1,21 @@
+// Turns the paths on a command line into files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace wavecnt {
+
+struct FoundInput {
+  std::string path;
+  std::string directory;  // That it was found in; empty if it was named.
+  double size = 0;
+};
+
+// A directory stands for the assembly files, listings and binaries under it, in the order of their names.
+std::vector<FoundInput> FindInputs(const std::vector<std::string>& paths, std::vector<std::string>& errors);
+
+// The error for a directory with none.
+std::string NothingToCheck(const std::string& directory);
+
+}  // namespace wavecnt

@@ -1,0 +1,45 @@
+#include "kernel/binary/descriptors.h"
+
+#include "kernel/binary/elf.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr std::string_view kWhat = "a kernel descriptor";
+
+int Field(uint32_t word, int first, int width = 1) { return static_cast<int>(word >> first & ((1U << width) - 1)); }
+
+// Both layouts keep the entry, the first resource word and the properties at the same offsets.
+StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool wave32, const Target& target) {
+  const auto resources = NumberAt<uint32_t>(bytes, 48, kWhat);
+  const auto properties = NumberAt<uint16_t>(bytes, 56, kWhat);
+  Descriptor descriptor;
+  descriptor.wave_size = target.Is(Family::kGfx125) || (target.IsRdna() && wave32) ? 32 : 64;
+  const bool has_one_file = Families::Range(Family::kGfx90a, Family::kGfx950).Has(target.family());
+  const int granule = target.Is(Family::kGfx125) ? 16 : has_one_file || descriptor.wave_size == 32 ? 8 : 4;
+  descriptor.vgprs = (Field(resources, 0, 6) + 1) * granule;
+  descriptor.sgprs = (Field(resources, 6, 4) + 1) * 8 - kReservedSgprs;
+  descriptor.lds_bytes = static_cast<int>(std::min(lds_bytes, 1U << 24));
+  descriptor.workgroup_processor_mode = target.Is(Family::kGfx125) || (target.IsRdna() && Field(resources, 29) != 0);
+  descriptor.memory_ordered = !target.IsRdna() || Field(resources, 30) != 0;
+  PlaceUserSgprs([&](size_t kind) { return Field(properties, static_cast<int>(kind)) != 0; }, descriptor);
+  return {descriptor, NumberAt<int64_t>(bytes, 16, kWhat)};
+}
+
+}  // namespace
+
+StoredDescriptor DecodeDescriptor(std::string_view bytes, const Target& target) {
+  const bool wave32 = Field(NumberAt<uint16_t>(bytes, 56, kWhat), 10) != 0;
+  StoredDescriptor stored = DecodeShared(bytes, NumberAt<uint32_t>(bytes, 0, kWhat), wave32, target);
+  const auto preload = NumberAt<uint16_t>(bytes, 58, kWhat);
+  stored.descriptor.preload_dwords = std::min(Field(preload, 0, 7), 32);
+  stored.descriptor.preload_offset = Field(preload, 7, 9);
+  return stored;
+}
+
+StoredDescriptor DecodeOldDescriptor(std::string_view bytes, const Target& target) {
+  const bool wave32 = NumberAt<uint8_t>(bytes, 103, kWhat) == 5;  // As a power of two.
+  return DecodeShared(bytes, NumberAt<uint32_t>(bytes, 64, kWhat), wave32, target);
+}
+
+}  // namespace wavecnt

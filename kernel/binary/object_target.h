@@ -1,0 +1,15 @@
+// The GPU that a code object is for.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace wavecnt {
+
+// As "gfx90a:xnack-"; empty if it does not say. Throws StatementError.
+std::string TargetIdOf(std::string_view code_object);
+
+// Whether --mcpu selects a code object for this target. It may list several, with commas between them.
+bool SelectsTarget(std::string_view mcpu, std::string_view target_id);
+
+}  // namespace wavecnt

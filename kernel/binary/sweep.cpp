@@ -1,0 +1,84 @@
+#include "kernel/binary/sweep.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace wavecnt {
+namespace {
+
+// Zeros, s_nop 0 or s_code_end.
+bool IsFiller(std::string_view word) {
+  using namespace std::string_view_literals;
+  return word == "\0\0\0\0"sv || word == "\0\0\x80\xbf"sv || word == "\0\0\x9f\xbf"sv;
+}
+
+class Sweep {
+ public:
+  Sweep(std::string_view bytes, uint64_t start, Decoder& decoder, Program& program)
+      : bytes_(bytes), start_(start), decoder_(decoder), program_(program) {}
+
+  void Run(std::span<const Landmark> landmarks) {
+    uint64_t at = start_;
+    for (const Landmark& landmark : landmarks) {
+      if (landmark.address > at) DecodeRange(at, landmark.address);
+      at = std::max(at, landmark.address + landmark.skip);
+      if (landmark.function_size > 0) function_end_ = landmark.address + landmark.function_size;
+    }
+    DecodeRange(at, start_ + bytes_.size());
+  }
+
+ private:
+  void DecodeRange(uint64_t at, uint64_t end) {
+    bool lost = at % 4 != 0;
+    bool stopped = false;
+    while (at < end) {
+      const std::string_view rest = bytes_.substr(at - start_, end - at);
+      const bool between_functions = stopped && at >= function_end_;
+      if (between_functions && IsFiller(rest.substr(0, 4))) {
+        at += 4;
+        continue;
+      }
+      lost = lost && !IsBranchTarget(at);
+      const Operation* op = lost ? nullptr : decoder_.Decode(rest);
+      lost = op == nullptr;
+      if (between_functions && !lost) {
+        program_.labels.push_back(
+            {.name = fmt::format("<{:#x}>", program_.ShownAddress(at)), .address = at, .is_global = true});
+      }
+      if (lost) op = program_.Unknown(std::min<uint64_t>(4 - at % 4, end - at));
+      if (program_.instructions.size() == kMaxInstructions)
+        throw StatementError("has more than 16 million instructions in one code object");
+      program_.instructions.push_back({.op = op, .address = at, .location = {}, .mode = {}, .is_data = lost});
+      stopped = op->flow == Flow::kEnd || op->flow == Flow::kIndirectJump || op->flow == Flow::kBranch;
+      at += op->size;
+    }
+  }
+
+  // Nearly all code decodes, so the branches are only looked at when some does not.
+  bool IsBranchTarget(uint64_t address) {
+    for (; scanned_ < program_.instructions.size(); ++scanned_) {
+      const Instruction& instruction = program_.instructions[scanned_];
+      if (instruction.op->HasBranchOffset()) targets_.insert(instruction.OffsetTarget());
+    }
+    return targets_.contains(address);
+  }
+
+  std::string_view bytes_;
+  uint64_t start_;
+  Decoder& decoder_;
+  Program& program_;
+  uint64_t function_end_ = UINT64_MAX;
+  size_t scanned_ = program_.instructions.size();
+  absl::flat_hash_set<uint64_t> targets_;
+};
+
+}  // namespace
+
+void SweepSection(std::string_view bytes, uint64_t start, std::span<const Landmark> landmarks, Decoder& decoder,
+                  Program& program) {
+  Sweep(bytes, start, decoder, program).Run(landmarks);
+}
+
+}  // namespace wavecnt

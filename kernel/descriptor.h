@@ -1,0 +1,54 @@
+// What a kernel's descriptor says about how its waves start.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace wavecnt {
+
+// VCC, FLAT_SCRATCH and XNACK_MASK, which a wave is given beyond the SGPRs that it names.
+inline constexpr int kReservedSgprs = 6;
+
+struct Descriptor {
+  std::string name;
+  int wave_size = 0;  // Zero where the value is not known.
+  int vgprs = 0;
+  int sgprs = 0;
+  int lds_bytes = 0;
+  bool memory_ordered = true;
+  bool workgroup_processor_mode = true;
+  std::optional<int> kernarg_pointer;  // Its first SGPR.
+  int preload_first_sgpr = 0;
+  int preload_dwords = 0;
+  int preload_offset = 0;  // In dwords.
+};
+
+struct UserSgpr {
+  std::string_view name;
+  int count;
+};
+
+// The hardware packs those that are asked for, in this order.
+inline constexpr auto kUserSgprs = std::to_array<UserSgpr>({{"private_segment_buffer", 4},
+                                                            {"dispatch_ptr", 2},
+                                                            {"queue_ptr", 2},
+                                                            {"kernarg_segment_ptr", 2},
+                                                            {"dispatch_id", 2},
+                                                            {"flat_scratch_init", 2},
+                                                            {"private_segment_size", 1}});
+
+// `is_asked_for` takes an index into kUserSgprs.
+template <typename IsAskedFor>
+void PlaceUserSgprs(const IsAskedFor& is_asked_for, Descriptor& descriptor) {
+  int next = 0;
+  for (size_t kind = 0; kind < kUserSgprs.size(); ++kind) {
+    if (!is_asked_for(kind)) continue;
+    if (kUserSgprs[kind].name == "kernarg_segment_ptr") descriptor.kernarg_pointer = next;
+    next += kUserSgprs[kind].count;
+  }
+  descriptor.preload_first_sgpr = next;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,40 @@
+// LLVM's disassembler for one target.
+#pragma once
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCDisassembler/MCDisassembler.h>
+#include <llvm/MC/MCInst.h>
+
+#include "kernel/mc/machine.h"
+
+namespace wavecnt {
+
+inline constexpr size_t kLongestInstruction = 20;
+
+class Disassembler {
+ public:
+  Disassembler(const Target& target, std::string_view features) : subtarget_(MakeSubtarget(target, features)) {
+    if (target.AtLeast(Family::kGfx8)) llvm_.reset(tables_.target->createMCDisassembler(*subtarget_, context_));
+  }
+
+  const llvm::MCSubtargetInfo& subtarget() const { return *subtarget_; }
+
+  // The size of the instruction that opens `bytes`, or 0. LLVM decodes nothing for gfx6 and gfx7.
+  size_t Decode(std::string_view bytes, llvm::MCInst& inst) const {
+    uint64_t size = 0;
+    const llvm::ArrayRef<uint8_t> code = llvm::arrayRefFromStringRef(bytes.substr(0, kLongestInstruction));
+    const bool decodes =
+        llvm_ != nullptr && llvm_->getInstruction(inst, size, code, 0, discarded_) == llvm::MCDisassembler::Success;
+    return decodes ? size : 0;
+  }
+
+ private:
+  const LlvmTables& tables_ = LlvmTables::Get();
+  std::unique_ptr<llvm::MCSubtargetInfo> subtarget_;
+  llvm::MCContext context_{tables_.triple, tables_.syntax.get(), tables_.registers.get(), subtarget_.get()};
+  std::unique_ptr<llvm::MCDisassembler> llvm_;
+  mutable llvm::raw_null_ostream discarded_;  // llvm::nulls() has a buffer that all threads would share.
+};
+
+}  // namespace wavecnt
