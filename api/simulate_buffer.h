@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/input.h"
+#include "api/listing.h"
 #include "sim/simulate.h"
 #include "traces/kernel_report.h"
 
@@ -16,10 +17,13 @@ struct SimulateRequest {
   std::optional<Buffer> model;
   std::optional<Buffer> replay;
   bool log_issues = false;
+  bool with_timeline = false;
+  bool with_listing = false;
 };
 
 struct SimulateReport {
   std::vector<KernelReport> kernels;
+  std::vector<Listing> listings;  // One for each program, if they were asked for.
   std::string issue_log;
   std::vector<std::string> notes;
 };

@@ -43,6 +43,7 @@ struct SimulateFlags {
   std::string issue_log;
   std::string compare;
   std::optional<int64_t> max_cycles;
+  std::optional<double> max_slowdown;  // In percent.
   bool all_lines = false;
 };
 

@@ -196,7 +196,7 @@ class CommandLine {
     CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
     SimulationOptions& options = simulate_.options;
     command.add_option("FILE", simulate_.path, "Assembly text; - is standard input")->required();
-    AddFormat(command, {"text", "json"});
+    AddFormat(command, {"text", "json", "html", "perfetto"});
     command.add_flag("--all-lines", simulate_.all_lines, "List every line in the text report");
     AddNumber(command, "--waves", 1, 64, options.waves, "Waves on each SIMD (default: what the descriptor allows)");
     AddNumber(command, "--simds", 1, 64, options.simds, "SIMDs to use (default: all of the compute unit's)");
@@ -212,9 +212,20 @@ class CommandLine {
         command.add_option("--replay", simulate_.replay, "CSV of the paths that waves take")->type_name("FILE");
     command.add_option("--issue-log", simulate_.issue_log, "Write each instruction's issue cycle as CSV")
         ->type_name("FILE");
-    command.add_option("--compare", simulate_.compare, "Show what changes in another version")
-        ->type_name("OTHER")
-        ->excludes(replay);
+    CLI::Option* compare =
+        command.add_option("--compare", simulate_.compare, "Show what changes from FILE to another version")
+            ->type_name("OTHER")
+            ->excludes(replay);
+    AddRepeated(command, "--max-slowdown", "PERCENT",
+                "Exit with 1 if a kernel takes more than this much longer in OTHER than in FILE",
+                [this](const std::string& text) {
+                  double percent = -1;
+                  const std::string number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
+                  if (!CLI::detail::lexical_cast(number, percent) || !std::isfinite(percent) || percent < 0)
+                    throw StatementError(fmt::format("takes a percentage of 0 or more, as 2.5, not '{}'", text));
+                  simulate_.max_slowdown = percent;
+                })
+        ->needs(compare);
     AddNumber(command, "--seed", 0, INT64_MAX, options.seed, "Try another legal order of completion");
     command.add_flag("--worst-case", options.worst_case,
                      "Let nothing finish until a wait forces it, to expose stale reads");

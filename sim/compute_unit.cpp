@@ -1,6 +1,7 @@
 #include "sim/compute_unit.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "models/hazards.h"
@@ -27,6 +28,7 @@ ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
       simds_(static_cast<size_t>(timing_.simds)),
       workgroups_(launch.waves.back().workgroup + 1) {
   if (context.options.seed) random_.emplace(*context.options.seed);
+  std::ranges::copy_if(context.listeners, std::back_inserter(operation_listeners_), &Listener::WantsOperations);
   for (const WaveLaunch& wave : launch.waves) {
     waves_.push_back({.launch = wave, .now = wave.start});
     if (!joins_on_start_) ++workgroups_[wave.workgroup].members;
@@ -203,7 +205,9 @@ void ComputeUnit::StartEvents(Wave& wave, const MemoryTimes& times) {
     if (event == Event::kFlatLds) done = wave.now + timing_.lds_latency;
     // Mostly near its usual time, and now and then far later.
     if (random_) done += static_cast<Cycle>(random_->Below(uint64_t{2} << random_->Below(12)));
-    wave.state->queues.Start(wave.at, event, done);
+    done = wave.state->queues.Start(wave.at, event, done);
+    for (Listener* listener : operation_listeners_)
+      listener->OnOperation(wave.launch.id, queue_model_[event].counter, wave.now, done);
   }
 }
 

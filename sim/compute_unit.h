@@ -97,6 +97,7 @@ class ComputeUnit {
   AluModel alu_;
   MemoryModel memory_;
   std::optional<Random> random_;
+  std::vector<Listener*> operation_listeners_;
   std::vector<SimdAlus> simds_;
   std::vector<Wave> waves_;
   std::vector<Workgroup> workgroups_;

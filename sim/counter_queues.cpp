@@ -33,7 +33,7 @@ int CounterQueues::Weight(const Operation& op, Event event) {
   return (event == Event::kScalarMemory && op.dwords > 1) || op.Has(Trait::kScaled) ? 2 : 1;
 }
 
-void CounterQueues::Start(uint32_t at, Event event, Cycle done) {
+Cycle CounterQueues::Start(uint32_t at, Event event, Cycle done) {
   const Queue& queue = model_[event];
   for (const Event other : queue.in_order_with) done = std::max(done, last_done_[Index(other)]);
   last_done_[Index(event)] = done;
@@ -47,6 +47,7 @@ void CounterQueues::Start(uint32_t at, Event event, Cycle done) {
     for (int reg = held.registers.first; reg < held.registers.end(); ++reg)
       holders_[static_cast<size_t>(reg)] += static_cast<uint16_t>(weight);
   });
+  return done;
 }
 
 void CounterQueues::Retire(Counter counter, size_t index) {

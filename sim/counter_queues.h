@@ -34,7 +34,9 @@ class CounterQueues {
 
   // The events of one instruction are started one after the other, after one call of this.
   void BeginInstruction() { ++serial_; }
-  void Start(uint32_t at, Event event, Cycle done);
+
+  // Returns when it finishes: at `done`, or after the older ones that it is in order with.
+  Cycle Start(uint32_t at, Event event, Cycle done);
 
  private:
   struct Entry {

@@ -69,6 +69,11 @@ class Listener {
   virtual void OnIssue(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*cycle*/, Cycle /*length*/) {}
   virtual void OnStall(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*begin*/, const Delayed& /*stall*/) {}
   virtual void OnStale(uint32_t /*wave*/, const StaleAccess& /*access*/) {}
+
+  // An operation is on its counter from `begin` until `done`. Only a listener that wants these is told, so that the
+  // others pay nothing for them.
+  virtual bool WantsOperations() const { return false; }
+  virtual void OnOperation(uint32_t /*wave*/, Counter /*counter*/, Cycle /*begin*/, Cycle /*done*/) {}
 };
 
 }  // namespace wavecnt

@@ -19,7 +19,7 @@ KernelReport Simulate(std::string_view gpu, std::string_view body, const Simulat
 
 // Of a line of the body, from 1.
 LineReport LineOf(const KernelReport& report, uint32_t line) {
-  const auto found = std::ranges::find(report.lines, line + 2, &LineReport::line);
+  const auto found = std::ranges::find(report.lines, Place{.line = line + 2}, &LineReport::place);
   return found == report.lines.end() ? LineReport() : *found;
 }
 
@@ -43,8 +43,8 @@ TEST_P(GenerationTest, ALooserWaitIsNoSlowerAndNamesWhatItWaitedFor) {
   const KernelReport strict = Simulate(GetParam(), Streaming("s_waitcnt vmcnt(0)"));
   const KernelReport loose = Simulate(GetParam(), Streaming("s_waitcnt vmcnt(1)"));
   EXPECT_LT(loose.cycles, strict.cycles);
-  EXPECT_EQ(Ranked(LineOf(loose, 4).waited_for).at(0).first, 4U);
-  EXPECT_EQ(Ranked(LineOf(strict, 4).waited_for).at(0).first, 5U);
+  EXPECT_EQ(Ranked(LineOf(loose, 4).waited_for).at(0).first.line, 4U);
+  EXPECT_EQ(Ranked(LineOf(strict, 4).waited_for).at(0).first.line, 5U);
 }
 
 TEST_P(GenerationTest, MoreWavesHideLatency) {
@@ -202,8 +202,8 @@ TEST(PathTest, AnEndlessRunStopsAndNamesItsLoop) {
 TEST(StaleTest, NamesBothLines) {
   const KernelReport report = Simulate("gfx942", "ds_read_b32 v1, v0\nv_mov_b32 v2, v1\n");
   ASSERT_EQ(report.stale.size(), 1U);
-  EXPECT_EQ(report.stale[0].producer_line, 3U);
-  EXPECT_EQ(report.stale[0].line, 4U);
+  EXPECT_EQ(report.stale[0].producer, Place{.line = 3});
+  EXPECT_EQ(report.stale[0].place.line, 4U);
 }
 
 TEST(StaleTest, OtherOrdersExposeWhatTheUsualOneHides) {

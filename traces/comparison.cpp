@@ -18,9 +18,12 @@ std::vector<Change> Changes(const KernelReport& before, const KernelReport& afte
   return changes;
 }
 
-Comparison CompareOne(const KernelReport& before, const KernelReport& after) {
-  return {.name = before.name,
+Comparison CompareOne(size_t kernel, const KernelReport& before, const KernelReport& after) {
+  return {.kernel = kernel,
+          .name = before.name,
+          .target = before.target,
           .other_path = after.path,
+          .other_stopped = !after.stopped.empty(),
           .cycles = {"cycles", static_cast<double>(before.cycles), static_cast<double>(after.cycles)},
           .instructions = {"instructions", static_cast<double>(before.instructions),
                            static_cast<double>(after.instructions)},
@@ -40,11 +43,14 @@ Comparison CompareOne(const KernelReport& before, const KernelReport& after) {
 }  // namespace
 
 std::vector<Comparison> Compare(const std::vector<KernelReport>& before, const std::vector<KernelReport>& after) {
-  if (before.size() == 1 && after.size() == 1) return {CompareOne(before.front(), after.front())};
+  if (before.size() == 1 && after.size() == 1) return {CompareOne(0, before.front(), after.front())};
   std::vector<Comparison> comparisons;
-  for (const KernelReport& kernel : before) {
-    const auto twin = std::ranges::find(after, kernel.name, &KernelReport::name);
-    if (twin != after.end()) comparisons.push_back(CompareOne(kernel, *twin));
+  for (size_t index = 0; index < before.size(); ++index) {
+    const KernelReport& kernel = before[index];
+    auto twin = std::ranges::find_if(
+        after, [&](const KernelReport& other) { return other.name == kernel.name && other.target == kernel.target; });
+    if (twin == after.end()) twin = std::ranges::find(after, kernel.name, &KernelReport::name);
+    if (twin != after.end()) comparisons.push_back(CompareOne(index, kernel, *twin));
   }
   return comparisons;
 }

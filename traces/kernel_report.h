@@ -5,8 +5,12 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "traces/place.h"
+#include "traces/timeline.h"
 
 namespace wavecnt {
 
@@ -14,29 +18,33 @@ namespace wavecnt {
 using StallsByCause = std::map<std::string, int64_t>;
 
 struct LineReport {
-  std::string path;  // Empty in the main file.
-  uint32_t line = 0;
+  Place place;
   std::string text;
   int64_t count = 0;
   int64_t stall_cycles = 0;
   StallsByCause stalls;
-  std::map<uint32_t, int64_t> waited_for;  // Cycles, by the line of the operation that ended the wait.
+  std::map<Place, int64_t> waited_for;  // Cycles, by the operation that ended the wait.
 };
 
 struct LoopReport {
   std::string label;
-  uint32_t line = 0;
+  Place place;
   int depth = 1;
   int64_t iterations = 0;
   double cycles_per_iteration = 0;
 };
 
 struct StaleReport {
-  uint32_t line = 0;
-  uint32_t producer_line = 0;  // 0 for the caller.
+  Place place;
+  std::optional<Place> producer;  // None for the caller.
   std::string registers;
   bool written = false;
   int64_t count = 0;
+
+  std::string Message() const {
+    return registers + " is stale: it is " + (written ? "written" : "read") + " while " +
+           (producer ? producer->Name() : "the caller's operation") + " is in flight";
+  }
 };
 
 struct KernelReport {
@@ -50,7 +58,7 @@ struct KernelReport {
   int64_t wave_cycles = 0;  // The issue cycles and the stalls add up to this.
   int64_t issue_cycles = 0;
   StallsByCause stalls;
-  std::vector<LineReport> lines;
+  std::vector<LineReport> lines;  // In the order of their places.
   std::vector<LoopReport> loops;
   std::vector<std::pair<std::string, double>> pipes;  // The share of the run for which each was busy.
   std::string bottleneck;
@@ -58,6 +66,7 @@ struct KernelReport {
   std::vector<std::string> assumptions;
   std::string stopped;
   bool met_unchecked = false;
+  Timeline timeline;  // Empty unless it was asked for.
 };
 
 // As a share of the waves' time.

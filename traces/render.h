@@ -1,4 +1,4 @@
-// Stall reports as text and as JSON.
+// Stall reports as text, as JSON and as a trace.
 #pragma once
 
 #include <string>
@@ -13,5 +13,8 @@ namespace wavecnt {
 std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
                            bool all_lines);
 std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons);
+
+// The kernels' timelines, as the trace-event JSON that Perfetto reads.
+std::string SimulationPerfetto(const std::vector<KernelReport>& kernels);
 
 }  // namespace wavecnt

@@ -10,32 +10,36 @@ using Json = nlohmann::ordered_json;
 
 double Rounded(double value) { return std::round(value * 1000) / 1000; }
 
+// The keys of a place, and then the others.
+Json At(const Place& place, const Json& others = Json::object()) {
+  Json json = {{"line", place.line == 0 ? Json() : Json(place.line)}};
+  if (place.address) json["address"] = *place.address;
+  if (!place.path.empty()) json["path"] = place.path;
+  json.update(others);
+  return json;
+}
+
 Json ToJson(const LineReport& line) {
-  Json json = {{"line", line.line},
-               {"text", line.text},
-               {"count", line.count},
-               {"stall_cycles", line.stall_cycles},
-               {"stalls", line.stalls}};
-  if (!line.path.empty()) json["path"] = line.path;
+  Json json =
+      At(line.place,
+         {{"text", line.text}, {"count", line.count}, {"stall_cycles", line.stall_cycles}, {"stalls", line.stalls}});
   for (const auto& [awaited, cycles] : Ranked(line.waited_for))
-    json["waited_for"].push_back({{"line", awaited}, {"cycles", cycles}});
+    json["waited_for"].push_back(At(awaited, {{"cycles", cycles}}));
   return json;
 }
 
 Json ToJson(const LoopReport& loop) {
-  return {{"label", loop.label},
-          {"line", loop.line},
-          {"depth", loop.depth},
-          {"iterations", loop.iterations},
-          {"cycles_per_iteration", Rounded(loop.cycles_per_iteration)}};
+  return At(loop.place, {{"label", loop.label},
+                         {"depth", loop.depth},
+                         {"iterations", loop.iterations},
+                         {"cycles_per_iteration", Rounded(loop.cycles_per_iteration)}});
 }
 
 Json ToJson(const StaleReport& stale) {
-  return {{"line", stale.line},
-          {"producer", {{"line", stale.producer_line == 0 ? Json() : Json(stale.producer_line)}}},
-          {"registers", stale.registers},
-          {"access", stale.written ? "write" : "read"},
-          {"count", stale.count}};
+  return At(stale.place, {{"producer", At(stale.producer.value_or(Place()))},
+                          {"registers", stale.registers},
+                          {"access", stale.written ? "write" : "read"},
+                          {"count", stale.count}});
 }
 
 Json ToJson(const Change& change) {
@@ -72,6 +76,7 @@ Json ToJson(const KernelReport& kernel) {
 
 Json ToJson(const Comparison& comparison) {
   return {{"name", comparison.name},
+          {"target", comparison.target},
           {"other", comparison.other_path},
           {"cycles", ToJson(comparison.cycles)},
           {"instructions", ToJson(comparison.instructions)},

@@ -24,8 +24,8 @@ class TextReport {
     AddLines(kernel, all_lines);
     if (!kernel.loops.empty()) Add("");
     for (const LoopReport& loop : kernel.loops) {
-      Add("{:{}}loop {} (line {}): {:.1f} cycles per iteration, {} iterations in all", "", 2 * std::min(loop.depth, 20),
-          loop.label, loop.line, loop.cycles_per_iteration, loop.iterations);
+      Add("{:{}}loop {} ({}): {:.1f} cycles per iteration, {} iterations in all", "", 2 * std::min(loop.depth, 20),
+          loop.label, loop.place.Name(), loop.cycles_per_iteration, loop.iterations);
     }
     AddShares(kernel);
     if (!kernel.assumptions.empty()) Add("");
@@ -57,9 +57,8 @@ class TextReport {
   void AddFaults(const KernelReport& kernel) {
     if (!kernel.stopped.empty()) Add("{}: error: the run {}", kernel.path, kernel.stopped);
     for (const StaleReport& stale : kernel.stale) {
-      Add("{}:{}: error: {} is stale: it is {} while {} is in flight", kernel.path, stale.line, stale.registers,
-          stale.written ? "written" : "read",
-          stale.producer_line == 0 ? "the caller's operation" : fmt::format("line {}", stale.producer_line));
+      Add("{}:{}: error: {}", stale.place.path.empty() ? kernel.path : stale.place.path, stale.place.Number(),
+          stale.Message());
     }
   }
 
@@ -77,9 +76,10 @@ class TextReport {
     Add("  {:>6} {:>9} {:>11} {:>6}  {:<28} instruction", "line", "count", "stalled", "share", "mostly on");
     for (const LineReport* line : lines) {
       std::string cause = line->stalls.empty() ? "" : Ranked(line->stalls).front().first;
-      if (!line->waited_for.empty()) cause += fmt::format(" (line {})", Ranked(line->waited_for).front().first);
-      Add("  {:>6} {:>9} {:>11} {:>5.1f}%  {:<28} {}{}", line->line, line->count, line->stall_cycles,
-          Percent(line->stall_cycles, kernel), cause, line->text, line->path.empty() ? "" : "  in " + line->path);
+      if (!line->waited_for.empty()) cause += fmt::format(" ({})", Ranked(line->waited_for).front().first.Name());
+      Add("  {:>6} {:>9} {:>11} {:>5.1f}%  {:<28} {}{}", line->place.Number(), line->count, line->stall_cycles,
+          Percent(line->stall_cycles, kernel), cause, line->text,
+          line->place.path.empty() ? "" : "  in " + line->place.path);
     }
   }
 

@@ -23,9 +23,9 @@ std::string Bottleneck(const KernelReport& report) {
     return found == line.stalls.end() ? 0 : found->second;
   });
   const std::string awaited =
-      worst.waited_for.empty() ? "" : fmt::format(", which waits for line {}", Ranked(worst.waited_for).front().first);
-  return fmt::format("Waves stall on {} for {:.0f}% of their time, most at line {}{}.", cause,
-                     Percent(causes.front().second, report), worst.line, awaited);
+      worst.waited_for.empty() ? "" : ", which waits for " + Ranked(worst.waited_for).front().first.Name();
+  return fmt::format("Waves stall on {} for {:.0f}% of their time, most at {}{}.", cause,
+                     Percent(causes.front().second, report), worst.place.Name(), awaited);
 }
 
 }  // namespace
@@ -43,19 +43,28 @@ void StallProfile::OnStall(uint32_t /*wave*/, uint32_t instruction, Cycle begin,
 }
 
 void StallProfile::OnStale(uint32_t /*wave*/, const StaleAccess& access) {
-  const uint32_t line = program_.line(access.instruction);
-  const uint32_t producer = access.producer == kNowhere ? 0 : program_.line(access.producer);
-  StaleReport& report = stale_[{line, producer}];
-  if (report.count++ == 0) report = {line, producer, RegisterName(access.registers), access.written, 1};
+  StaleTotals& totals = stale_[{access.instruction, access.producer}];
+  if (totals.count++ == 0) totals.first = access;
+}
+
+void StallProfile::AddStale(KernelReport& report) const {
+  std::map<std::pair<Place, std::optional<Place>>, StaleReport> by_places;
+  for (const auto& [instructions, totals] : stale_) {
+    const StaleAccess& access = totals.first;
+    StaleReport stale = {PlaceOf(program_, access.instruction), {}, RegisterName(access.registers), access.written};
+    if (access.producer != kNowhere) stale.producer = PlaceOf(program_, access.producer);
+    by_places.try_emplace({stale.place, stale.producer}, stale).first->second.count += totals.count;
+  }
+  for (auto& [places, stale] : by_places) report.stale.push_back(std::move(stale));
 }
 
 void StallProfile::AddLines(KernelReport& report) const {
-  std::map<std::pair<uint32_t, uint32_t>, LineReport> lines;
+  std::map<Place, LineReport> lines;
   for (const auto& [at, totals] : totals_) {
     const SourceLocation location = program_.instructions[at].location;
-    LineReport& line = lines[{location.file, location.line}];
-    line.path = location.file == 0 ? "" : program_.sources.Path(location);
-    line.line = location.line;
+    const Place place = PlaceOf(program_, at);
+    LineReport& line = lines[place];
+    line.place = place;
     line.text = program_.sources.Statement(location);
     line.count += totals.count;
     report.instructions += totals.count;
@@ -67,7 +76,7 @@ void StallProfile::AddLines(KernelReport& report) const {
       line.stall_cycles += totals.stalls[cause];
       report.stalls[name] += totals.stalls[cause];
     }
-    for (const auto& [awaited, cycles] : totals.awaited) line.waited_for[program_.line(awaited)] += cycles;
+    for (const auto& [awaited, cycles] : totals.awaited) line.waited_for[PlaceOf(program_, awaited)] += cycles;
   }
   for (auto& [place, line] : lines) report.lines.push_back(std::move(line));
 }
@@ -84,7 +93,7 @@ void StallProfile::AddLoops(const Loops& loops, KernelReport& report) const {
     const auto header = totals_.find(loops[loop].header);
     if (header == totals_.end() || header->second.count == 0) continue;
     const int64_t iterations = header->second.count;
-    report.loops.push_back({program_.JumpLabelOf(loops[loop].header), program_.line(loops[loop].header),
+    report.loops.push_back({program_.JumpLabelOf(loops[loop].header), PlaceOf(program_, loops[loop].header),
                             loops[loop].depth, iterations,
                             static_cast<double>(spent) / static_cast<double>(iterations)});
   }
@@ -107,7 +116,7 @@ KernelReport StallProfile::Report(const Function& function, const Loops& loops, 
   AddLoops(loops, report);
   for (size_t pipe = 0; pipe < kPipeCount; ++pipe)
     report.pipes.emplace_back(PipeName(static_cast<Pipe>(pipe)), summary.utilisation[pipe]);
-  for (const auto& [lines, stale] : stale_) report.stale.push_back(stale);
+  AddStale(report);
   report.bottleneck = Bottleneck(report);
   return report;
 }

@@ -30,12 +30,18 @@ class StallProfile : public Listener {
     absl::flat_hash_map<uint32_t, Cycle> awaited;
   };
 
+  struct StaleTotals {
+    StaleAccess first;
+    int64_t count = 0;
+  };
+
+  void AddStale(KernelReport& report) const;
   void AddLines(KernelReport& report) const;
   void AddLoops(const Loops& loops, KernelReport& report) const;
 
   const Program& program_;
   absl::node_hash_map<uint32_t, Totals> totals_;
-  std::map<std::pair<uint32_t, uint32_t>, StaleReport> stale_;  // By the two lines.
+  std::map<std::pair<uint32_t, uint32_t>, StaleTotals> stale_;  // By the instruction and its producer.
 };
 
 }  // namespace wavecnt

@@ -1,0 +1,137 @@
+// The listing. Only the rows in sight are in the document, so its length costs nothing.
+/* global byId, element, whole, percent, clamp, themeColour, colourOf, swatch, stack, prepareCanvas */
+/* exported ListingView */
+
+const ROW_HEIGHT = 20;
+const TALLEST = 8e6;  // Browsers limit an element's height. Past this, a pixel of scrolling moves further.
+
+class ListingView {
+  constructor(choose) {
+    this.box = byId('listing');
+    this.map = byId('map');
+    this.box.addEventListener('scroll', () => this.draw());
+    this.box.addEventListener('click', (event) => {
+      const row = event.target.closest('[data-row]');
+      if (row && !event.target.closest('a') && getSelection().isCollapsed) choose(Number(row.dataset.row));
+    });
+    this.map.addEventListener('click', (event) => this.centre(event.offsetY / this.map.clientHeight * this.items.length));
+  }
+
+  // An item is a row of the listing, a loop's summary above one, or a finding below one.
+  show(kernel) {
+    this.kernel = kernel;
+    this.chosen = null;
+    this.items = [];
+    this.itemOf = [];
+    const loopAt = new Map(kernel.loops.map((loop) => [loop.row, loop]));
+    kernel.listing.texts.forEach((text, row) => {
+      if (loopAt.has(row)) this.items.push({row, loop: loopAt.get(row)});
+      this.itemOf.push(this.items.length);
+      this.items.push({row});
+      for (const finding of kernel.findingsAt.get(row) || []) this.items.push({row, finding});
+    });
+    this.height = Math.min(this.items.length * ROW_HEIGHT, TALLEST);
+    byId('spacer').style.height = `${this.height}px`;
+    byId('number-title').textContent = kernel.listing.numbers.some((number) => typeof number === 'string') ? 'address' : 'line';
+  }
+
+  // How many pixels the rows move for one of scrolling.
+  gearing() {
+    const sight = this.box.clientHeight;
+    return this.height > sight ? (this.items.length * ROW_HEIGHT - sight) / (this.height - sight) : 1;
+  }
+
+  centre(item) {
+    this.box.scrollTop = ((item + 0.5) * ROW_HEIGHT - this.box.clientHeight / 2) / this.gearing();
+    this.draw();
+  }
+
+  choose(row) {
+    this.chosen = row;
+    const offset = this.itemOf[row] * ROW_HEIGHT - this.box.scrollTop * this.gearing();
+    if (offset < 0 || offset > this.box.clientHeight - ROW_HEIGHT) this.centre(this.itemOf[row]);
+    else this.draw();
+  }
+
+  // The row with this line number or address, or else the next one that holds the text; -1 if there is none.
+  find(query) {
+    const {texts, numbers} = this.kernel.listing;
+    const numbered = numbers.findIndex((number) => number !== null && String(number) === query);
+    if (numbered >= 0) return numbered;
+    const holds = (text) => text.toLowerCase().includes(query.toLowerCase());
+    const later = texts.findIndex((text, row) => (this.chosen === null || row > this.chosen) && holds(text));
+    return later >= 0 ? later : texts.findIndex(holds);
+  }
+
+  draw() {
+    const top = Math.max(0, this.box.scrollTop) * this.gearing();
+    const first = Math.floor(top / ROW_HEIGHT);
+    const items = this.items.slice(first, first + Math.ceil(this.box.clientHeight / ROW_HEIGHT) + 1);
+    const rows = items.map((item) => item.loop || item.finding ? this.remark(item) : this.codeRow(item.row));
+    rows[0].style.marginTop = `${first * ROW_HEIGHT - top}px`;
+    byId('rows').style.height = `${Math.min(this.box.clientHeight, this.height)}px`;
+    byId('rows').replaceChildren(...rows);
+  }
+
+  codeRow(row) {
+    const {texts, numbers, origins, originNames} = this.kernel.listing;
+    const line = this.kernel.lineAt.get(row);
+    const comment = texts[row].search(/;|\/\/|$/);
+    const text = element('span', 'text', texts[row].slice(0, comment), element('span', 'comment', texts[row].slice(comment)));
+    const made = element('div', 'row',
+        element('span', 'number', numbers[row] !== null && String(numbers[row])),
+        element('span', 'count', line && whole(line.count)),
+        ...this.stallCells(line), text,
+        origins && origins[row] > 0 && element('span', 'origin', originNames[origins[row]].replace(/.*[/\\]/s, '')));
+    const chosen = this.kernel.lineAt.get(this.chosen);
+    made.dataset.row = row;
+    made.classList.toggle('idle', !line);
+    made.classList.toggle('heading', numbers[row] === null);
+    made.classList.toggle('chosen', row === this.chosen);
+    made.classList.toggle('awaited', Boolean(chosen) && chosen.awaited.some(([awaited]) => awaited === row));
+    if (line && line.stalled > 0) {
+      const strength = Math.round(28 * line.stalled / this.kernel.mostStalled);
+      made.style.background = `color-mix(in srgb, ${colourOf(line.stalls[0][0])} ${strength}%, transparent)`;
+    }
+    return made;
+  }
+
+  stallCells(line) {
+    const cells = [element('span', 'heat stack'), element('span', 'share'), element('span', 'cause')];
+    if (!line || line.stalled === 0) return cells;
+    const [heat, share, cause] = cells;
+    heat.append(...stack(line.stalls, this.kernel.mostStalled));
+    share.append(percent(this.kernel.share(line.stalled)));
+    cause.append(swatch(line.stalls[0][0]), line.stalls[0][0]);
+    if (line.awaited.length > 0) cause.append(' ← ', this.kernel.link(line.awaited[0][0]));
+    for (const cell of cells) cell.classList.toggle('quiet', line.stalled < this.kernel.mostStalled / 50);
+    return cells;
+  }
+
+  remark({row, loop, finding}) {
+    const text = loop ?
+        element('span', 'text', element('b', '', `loop ${loop.label}`),
+            `  ${loop.cycles.toFixed(1)} cycles per iteration, ${whole(loop.iterations)} iterations in all`) :
+        element('span', 'text', element('b', '', `${finding.severity}: ${finding.rule}`), `  ${finding.message}  `,
+            finding.producer !== null && this.kernel.link(finding.producer));
+    const made = element('div', `row remark ${loop ? 'note' : finding.severity}`, text);
+    made.dataset.row = row;
+    return made;
+  }
+
+  // The whole listing in one strip: stalls on the left, findings on the right.
+  drawMap() {
+    const context = prepareCanvas(this.map);
+    const top = (row) => clamp(this.itemOf[row] / this.items.length * this.map.clientHeight, 0, this.map.clientHeight - 3);
+    for (const line of this.kernel.hottest.slice(0, 2000).reverse()) {
+      context.fillStyle = colourOf(line.stalls[0][0]);
+      context.fillRect(0, top(line.row), 1 + 15 * Math.sqrt(line.stalled / this.kernel.mostStalled), 3);
+    }
+    for (const severity of ['perf', 'note', 'warning', 'error']) {
+      context.fillStyle = themeColour(severity);
+      for (const finding of this.kernel.findings) {
+        if (finding.severity === severity) context.fillRect(18, top(finding.row), 4, 3);
+      }
+    }
+  }
+}

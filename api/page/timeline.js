@@ -1,0 +1,240 @@
+// The waves in time. Where slices are too thin to see, a column shows their shares of its time, one above the other.
+/* global byId, element, whole, percent, clamp, themeColour, colourOf, swatch, prepareCanvas, oncePerFrame */
+/* exported TimelineView */
+
+const GUTTER = 56;
+const AXIS = 18;
+const COLUMN = 3;
+const FEWEST_CYCLES = 16;
+
+class Track {
+  constructor({wave, start, exact, slices}) {
+    Object.assign(this, {wave, exact, slices, count: slices.length / 3});
+    this.begins = new Float64Array(this.count + 1);
+    this.begins[0] = start;
+    for (let index = 0; index < this.count; ++index) this.begins[index + 1] = this.begins[index] + slices[3 * index];
+    this.start = start;
+    this.exactEnd = this.begins[exact];
+    this.end = this.begins[this.count];
+  }
+
+  line(index) {
+    return this.slices[3 * index + 1];
+  }
+
+  activity(index) {
+    return this.slices[3 * index + 2];
+  }
+
+  // The slice that holds the cycle, or else the nearest.
+  indexAt(cycle) {
+    let [low, high] = [0, this.count - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.begins[middle] <= cycle) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+}
+
+class TimelineView {
+  constructor(choose) {
+    this.canvas = byId('timeline');
+    this.redraw = oncePerFrame(() => this.draw());
+    this.listenToPointer(choose);
+    this.canvas.addEventListener('wheel', (event) => {
+      if (event.offsetX < GUTTER) return;  // There it scrolls through the waves.
+      event.preventDefault();
+      const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30;
+      if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.pan(event.deltaX * pixels);
+      else this.zoom(Math.exp(event.deltaY * pixels / 300), this.cycleAt(event.offsetX));
+    }, {passive: false});
+    const keys = new Map([['ArrowLeft', () => this.pan(-100)], ['ArrowRight', () => this.pan(100)],
+      ['+', () => this.zoom(0.5)], ['-', () => this.zoom(2)], ['0', () => this.zoom(Infinity)]]);
+    this.canvas.addEventListener('keydown', (event) => keys.has(event.key) && keys.get(event.key)());
+    byId('zoom-in').addEventListener('click', keys.get('+'));
+    byId('zoom-out').addEventListener('click', keys.get('-'));
+    byId('zoom-fit').addEventListener('click', keys.get('0'));
+  }
+
+  listenToPointer(choose) {
+    let drag = null;
+    this.canvas.addEventListener('pointerdown', (event) => {
+      drag = {x: event.clientX, moved: false};
+      this.canvas.setPointerCapture(event.pointerId);
+    });
+    this.canvas.addEventListener('pointermove', (event) => {
+      if (drag && (drag.moved || Math.abs(event.clientX - drag.x) > 3)) {
+        this.pan(drag.x - event.clientX);
+        drag = {x: event.clientX, moved: true};
+      }
+      this.showTip(drag ? null : this.hit(event), event);
+    });
+    this.canvas.addEventListener('pointerup', (event) => {
+      const hit = drag && !drag.moved && this.hit(event);
+      if (hit) choose(hit.line.row);
+      drag = null;
+    });
+    this.canvas.addEventListener('pointercancel', () => drag = null);
+    this.canvas.addEventListener('pointerleave', () => this.showTip(null));
+  }
+
+  show(kernel) {
+    this.kernel = kernel;
+    this.chosen = null;
+    this.colours = kernel.activities.map(colourOf);
+    this.tracks = kernel.timeline.tracks.map((track) => new Track(track));
+    this.first = Math.min(...this.tracks.map((track) => track.start), Number.MAX_SAFE_INTEGER);
+    this.last = Math.max(...this.tracks.map((track) => track.end), this.first + FEWEST_CYCLES);
+    this.pitch = clamp(Math.floor(192 / this.tracks.length), 6, 32);
+    this.canvas.style.height = `${AXIS + this.pitch * this.tracks.length}px`;
+    byId('timeline-notes').textContent = kernel.timeline.notes.map((note) => `${note[0].toUpperCase()}${note.slice(1)}.`).join(' ');
+    this.look(this.first, Infinity);
+  }
+
+  choose(row) {
+    this.chosen = this.kernel.lines.findIndex((line) => line.row === row);
+    this.redraw();
+  }
+
+  look(from, span) {
+    this.span = clamp(span, FEWEST_CYCLES, this.last - this.first);
+    this.from = clamp(from, this.first, this.last - this.span);
+    byId('range').textContent = `cycles ${whole(this.from)} to ${whole(this.from + this.span)}`;
+    this.redraw();
+  }
+
+  zoom(factor, about = this.from + this.span / 2) {
+    const span = clamp(this.span * factor, FEWEST_CYCLES, this.last - this.first);
+    this.look(about - (about - this.from) * span / this.span, span);
+  }
+
+  pan(pixels) {
+    this.look(this.from + pixels * this.cyclesPerPixel(), this.span);
+  }
+
+  cyclesPerPixel() {
+    return this.span / Math.max(this.canvas.clientWidth - GUTTER, 1);
+  }
+
+  cycleAt(x) {
+    return this.from + (x - GUTTER) * this.cyclesPerPixel();
+  }
+
+  hit({offsetX, offsetY}) {
+    const lane = (offsetY - AXIS) / this.pitch;
+    const track = this.tracks[Math.floor(lane)];
+    let cycle = this.cycleAt(offsetX);
+    if (!track || offsetX < GUTTER || cycle < track.start || cycle >= track.end) return null;
+    let windowCycles = 0;
+    if (cycle >= track.exactEnd) {
+      // A window's sums are drawn from the bottom up, so the height picks one.
+      const begin = cycle - (cycle - track.exactEnd) % this.kernel.timeline.window;
+      windowCycles = Math.min(this.kernel.timeline.window, track.end - begin);
+      cycle = begin + windowCycles * Math.min(1 - lane % 1, 0.999);
+    }
+    const index = track.indexAt(cycle);
+    return {track, index, windowCycles, line: this.kernel.lines[track.line(index)]};
+  }
+
+  showTip(hit, event) {
+    const tip = byId('tip');
+    tip.hidden = !hit;
+    if (!hit) return;
+    const {track, index, windowCycles, line} = hit;
+    const activity = this.kernel.activities[track.activity(index)];
+    const cycles = track.begins[index + 1] - track.begins[index];
+    const when = windowCycles > 0 ? `${percent(cycles / windowCycles)} of these ${whole(windowCycles)} cycles, longest at` :
+                              `${whole(cycles)} cycle${cycles === 1 ? '' : 's'} from ${whole(track.begins[index])}, at`;
+    tip.replaceChildren(
+        element('div', '', swatch(activity), element('b', '', activity), ` in wave ${track.wave}`),
+        element('div', 'quiet', `${when} ${this.kernel.placeName(line.row)}`),
+        element('code', '', this.kernel.statement(line.row)));
+    tip.style.left = `${clamp(event.clientX + 14, 0, innerWidth - 360)}px`;
+    tip.style.top = `${event.clientY - tip.offsetHeight - 10}px`;
+  }
+
+  draw() {
+    const context = prepareCanvas(this.canvas);
+    const scale = this.cyclesPerPixel();
+    this.x = (cycle) => GUTTER + (clamp(cycle, this.from, this.from + this.span) - this.from) / scale;
+    context.font = '10px system-ui, sans-serif';
+    context.textBaseline = 'middle';
+    this.drawAxes(context);
+    this.tracks.forEach((track, lane) => {
+      const top = AXIS + lane * this.pitch;
+      const end = Math.min(track.exactEnd, this.from + this.span);
+      const [first, last] = [track.indexAt(this.from), Math.min(track.indexAt(end), track.exact - 1)];
+      const isDense = last - first > this.span / scale / 2;
+      if (isDense) this.drawShares(context, track, top, track.start, track.exactEnd, COLUMN * scale);
+      else this.drawSlices(context, track, top, first, last);
+      const windowCycles = this.kernel.timeline.window;
+      this.drawShares(context, track, top, track.exactEnd, track.end, windowCycles * Math.ceil(COLUMN * scale / windowCycles));
+      this.markChosen(context, track, top, first, last);
+    });
+  }
+
+  drawAxes(context) {
+    const least = 90 * this.cyclesPerPixel();
+    const power = Math.max(1, 10 ** Math.floor(Math.log10(least)));
+    const step = power * [1, 2, 5, 10].find((multiple) => power * multiple >= least);
+    context.fillStyle = themeColour('quiet');
+    for (let cycle = Math.ceil(this.from / step) * step; cycle < this.from + this.span; cycle += step) {
+      context.fillRect(Math.round(this.x(cycle)), 3, 1, AXIS - 4);
+      const [label, left] = [whole(cycle), this.x(cycle) + 4];
+      if (left + context.measureText(label).width < this.canvas.clientWidth) context.fillText(label, left, 8);
+    }
+    this.tracks.forEach((track, lane) => {
+      if (lane % Math.ceil(12 / this.pitch) === 0) context.fillText(`wave ${track.wave}`, 0, AXIS + (lane + 0.5) * this.pitch, GUTTER - 4);
+    });
+  }
+
+  drawSlices(context, track, top, first, last) {
+    for (let index = first; index <= last; ++index) {
+      const left = this.x(track.begins[index]);
+      const width = this.x(track.begins[index + 1]) - left;
+      context.fillStyle = this.colours[track.activity(index)];
+      context.fillRect(left, top, width > 6 ? width - 1 : width, this.pitch - 1);
+      if (width < 36 || this.pitch < 12) continue;
+      const label = track.activity(index) === 0 ? this.kernel.statement(this.kernel.lines[track.line(index)].row) :
+                                                  this.kernel.activities[track.activity(index)];
+      context.fillStyle = '#0b0e14';
+      context.fillText(label.slice(0, (width - 6) / 6), left + 3, top + this.pitch / 2, width - 6);
+    }
+  }
+
+  // In columns of `step` cycles, counted from `start` so that they hold still in a pan.
+  drawShares(context, track, top, start, end, step) {
+    const sums = new Float64Array(this.colours.length);
+    let begin = start + Math.max(0, Math.floor((this.from - start) / step)) * step;
+    let index = track.indexAt(begin);
+    for (; begin < Math.min(end, this.from + this.span); begin += step) {
+      const until = Math.min(begin + step, end);
+      for (sums.fill(0); index < track.count; ++index) {
+        sums[track.activity(index)] += Math.min(until, track.begins[index + 1]) - Math.max(begin, track.begins[index]);
+        if (track.begins[index + 1] > until) break;
+      }
+      const left = Math.round(this.x(begin));
+      let bottom = top + this.pitch - 1;
+      sums.forEach((cycles, activity) => {
+        if (cycles <= 0) return;
+        const height = (this.pitch - 1) * cycles / (until - begin);
+        bottom -= height;
+        context.fillStyle = this.colours[activity];
+        context.fillRect(left, bottom, Math.round(this.x(until)) - left, height);
+      });
+    }
+  }
+
+  markChosen(context, track, top, first, last) {
+    context.fillStyle = themeColour('text');
+    for (let index = first, drawn = 0; index <= last; ++index) {
+      if (track.line(index) !== this.chosen) continue;
+      const [left, right] = [this.x(track.begins[index]), this.x(track.begins[index + 1])];
+      if (right <= drawn || right === left) continue;
+      drawn = Math.max(right, left + 1);
+      context.fillRect(left, top + this.pitch - 3, drawn - left, 2);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+#include "api/render_simulation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/page/page.h"
+#include "traces/render.h"
+
+namespace wavecnt {
+
+void RequestFormat(std::string_view format, SimulateRequest& request) {
+  request.with_listing = format == "html";
+  request.with_timeline = format == "html" || format == "perfetto";
+}
+
+absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const std::vector<Comparison>& comparisons,
+                                             const SimulationStyle& style) {
+  if (style.format == "text") return SimulationText(report.kernels, comparisons, style.all_lines);
+  if (style.format == "json") return SimulationJson(report.kernels, comparisons);
+  if (style.format != "html" && style.format != "perfetto")
+    return absl::InvalidArgumentError(fmt::format("no format is named '{}'", style.format));
+  const bool lacks_timeline = std::ranges::any_of(
+      report.kernels, [](const KernelReport& kernel) { return kernel.timeline.activities.empty(); });
+  if (lacks_timeline || (style.format == "html" && report.listings.empty()))
+    return absl::FailedPreconditionError(fmt::format("the run did not record what {} shows", style.format));
+  return style.format == "html" ? SimulationPage(report, comparisons) : SimulationPerfetto(report.kernels);
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,193 @@
+#!/usr/bin/env python3
+"""Loads the HTML report in headless Chromium and uses it. $WAVECNT is the program's path."""
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select
+
+WAVECNT = os.environ["WAVECNT"]
+TARGET = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n'
+# The load on line 4 is out of sight of its wait on line 205.
+FAR_LOAD = TARGET + "k:\n.Lloop:\n  global_load_dword v1, v0, s[0:1]\n" + "; filler\n" * 200 + """  s_waitcnt vmcnt(0)
+  v_add_f32 v3, v1, v1
+  s_cbranch_scc1 .Lloop
+  s_endpgm
+"""
+
+
+def start_browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
+                 "disable-component-update", "disable-sync", "disable-smooth-scrolling", "window-size=1400,900"):
+        options.add_argument("--" + flag)
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+
+
+class PageTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = start_browser()
+        cls.addClassCleanup(cls.browser.quit)
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.page = self.folder / "report.html"
+
+    def tearDown(self):
+        # A script's error shows here, and so does whatever the page's policy refuses.
+        self.assertEqual(self.browser.get_log("browser"), [])
+
+    def load(self, source, *arguments, status=0, name="k.s"):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(source.encode(errors="surrogateescape"))
+        return self.load_file(name, *arguments, status=status)
+
+    def load_file(self, name, *arguments, status=0):
+        run = subprocess.run([WAVECNT, "simulate", "--format", "html", "-o", self.page, name, *arguments],
+                             cwd=self.folder, capture_output=True, text=True, errors="replace")
+        self.assertEqual(run.returncode, status, run.stderr)
+        self.browser.get(self.page.as_uri())
+        return run
+
+    def settle(self):
+        self.browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+    def find(self, selector):
+        self.settle()
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        self.settle()
+        return self.browser.execute_script("return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
+
+    def text(self, selector):
+        return "\n".join(self.texts(selector))
+
+    def range(self):
+        return [int(number.replace(",", "")) for number in re.findall(r"[\d,]+", self.text("#range"))]
+
+    def picture(self):
+        self.settle()
+        return self.browser.execute_script("return document.getElementById('timeline').toDataURL()")
+
+    def point_at_timeline(self, x):
+        return ActionChains(self.browser, duration=0).move_to_element_with_offset(self.find("#timeline"), x, 8)
+
+    def test_it_opens_at_the_worst_wait_which_links_to_its_load(self):
+        self.load(FAR_LOAD)
+        self.assertIn("most at line 205, which waits for line 4", self.text("#bottleneck"))
+        self.assertEqual(self.texts(".chosen .number, .chosen .count, .chosen .cause"), ["205", "8", "vmcnt ← line 4"])
+        self.assertRegex(self.text("#loops"), r"\.Lloop×8[\d.]+ cycles each")
+        self.assertIn("default trip count of 8", self.text("#assumptions"))
+        self.assertNotIn("4", self.texts("#rows .number"))
+        self.find(".chosen a").click()
+        self.assertEqual(self.texts(".chosen .number, .chosen .text"), ["4", "  global_load_dword v1, v0, s[0:1]"])
+        self.assertIn("Held upline 205", self.text("#selection"))
+        self.assertFalse(self.find("#kernels").is_displayed())
+
+    def test_findings_and_stale_reads_stand_under_their_lines(self):
+        self.load(TARGET + "k:\nglobal_load_dword v1, v0, s[0:1]\nv_mov_b32 v2, v1\ns_endpgm\n", status=1)
+        self.assertRegex(self.text("#rows .text"), r"v2, v1\nerror: stale  v1 is stale.*\nerror: missing-wait .*line 4\ns_endpgm")
+        self.assertIn("fix: s_waitcnt vmcnt(0)", self.text("#selection"))
+        self.load(TARGET + "k:\nv_mov_b32 v2, v1\ns_waitcnt vmcnt(0)\ns_endpgm\n")
+        self.assertRegex(self.text("#rows .text"), r"vmcnt\(0\)\nperf: redundant-wait .*\ns_endpgm")
+
+    def test_the_timeline_zooms_pans_names_and_jumps(self):
+        self.load(FAR_LOAD, "--trip", ".Lloop=1")
+        whole, picture = self.range(), self.picture()
+        ActionChains(self.browser).scroll_from_origin(ScrollOrigin.from_element(self.find("#timeline")), 0, -400).perform()
+        zoomed = self.range()
+        self.assertTrue(whole[0] < zoomed[0] < zoomed[1] < whole[1], zoomed)
+        self.assertNotEqual(self.picture(), picture)
+        self.point_at_timeline(0).click_and_hold().move_by_offset(-200, 0).release().perform()
+        panned = self.range()
+        self.assertGreater(panned[0], zoomed[0])
+        self.assertAlmostEqual(panned[1] - panned[0], zoomed[1] - zoomed[0], delta=1)
+
+        self.find("#search").send_keys("global_load", Keys.ENTER)
+        self.assertEqual(self.text(".chosen .number"), "4")
+        self.point_at_timeline(0).perform()
+        self.assertRegex(self.find("#tip").text, r"vmcnt in wave 0\n.* at line 205\ns_waitcnt vmcnt\(0\)")
+        self.point_at_timeline(0).click().perform()
+        self.assertEqual(self.text(".chosen .number"), "205")
+        self.find("#zoom-fit").click()
+        self.assertEqual(self.range(), whole)
+
+    def test_each_kernel_has_its_own_figures_and_comparison(self):
+        second = ".type second,@function\nsecond:\n  ds_read_b32 v1, v0\n  s_waitcnt lgkmcnt(0)\n  v_mov_b32 v2, v1\n  s_endpgm\n"
+        (self.folder / "other.s").write_text(FAR_LOAD + second.replace("  s_endpgm", "  s_sleep 9\n  s_endpgm"))
+        self.load(FAR_LOAD + second, "--compare", "other.s")
+        self.assertIn("From this file to other.s", self.text("#comparison"))
+        self.assertEqual(self.texts("#comparison .slower"), [])
+        Select(self.find("#kernels")).select_by_index(1)
+        self.assertEqual(self.text(".chosen .cause"), "lgkmcnt ← line 211")
+        self.assertRegex(self.text("#comparison"), r"stalls on sleep0 → \d+ new")
+
+    def test_hostile_text_stays_text(self):
+        markup = "</script><img src=x onerror=alert(1)><!--<script>{{script}}&lt;"
+        name = "<img src=x onerror=alert(2)>"
+        source = TARGET + f'.type "{name}",@function\n"{name}":\n"<b>":\n  s_nop 0 ; {markup} \udcff\udcc0\n' \
+                          '  s_cbranch_scc1 "<b>"\n  s_endpgm\n'
+        path = "</script><!--\udcfe.s"
+        self.load(source, "--compare", path, name=path)
+        self.assertEqual(self.texts("#name"), [name])
+        self.assertIn(f"; {markup} \ufffd\ufffd", self.texts(".comment"))
+        self.assertEqual(self.texts("#loops a"), ["<b>"])
+        self.assertIn("</script><!--\ufffd.s", self.text("#path"))
+        self.assertIn("</script><!--\ufffd.s", self.text("#comparison"))
+        self.assertEqual((len(self.texts("img")), len(self.texts("script"))), (0, 2))
+        self.assertNotIn("<img", self.page.read_text(encoding="utf-8"))
+
+    def test_the_policy_runs_no_other_script(self):
+        self.load(FAR_LOAD)
+        self.page.write_text(self.page.read_text().replace("</body>", "<script>document.title = 'ran'</script></body>"))
+        self.browser.refresh()
+        self.assertEqual(self.browser.title, "k – wavecnt")
+        self.assertIn("Content Security Policy", self.browser.get_log("browser")[0]["message"])
+
+    def test_few_of_40000_lines_are_in_the_document(self):
+        body = "  global_load_dword v1, v0, s[0:1]\n  v_mov_b32 v3, 0\n  s_waitcnt vmcnt(0)\n  v_add_f32 v2, v1, v1\n"
+        self.load(TARGET + "k:\n" + body * 10_000 + "  s_endpgm\n")
+        for share, line in ((0.5, "20000"), (1, "40003"), (0, "1")):
+            self.browser.execute_script("const box = arguments[0]; box.scrollTop = arguments[1] * (box.scrollHeight - box.clientHeight)",
+                                        self.find("#listing"), share)
+            self.assertIn(line, self.texts("#rows .number"))
+            self.assertLess(len(self.texts("body *")), 1500)
+        self.find("#search").send_keys("31234", Keys.ENTER)
+        self.assertEqual(self.text(".chosen .number"), "31234")
+        self.assertLess(self.page.stat().st_size, 5_000_000)
+
+    def test_a_long_run_is_coarsened_and_says_so(self):
+        run = self.load(FAR_LOAD, "--trip", ".Lloop=1000000")
+        self.assertIn("coarsened", run.stderr)
+        self.assertIn("coarsened", self.text("#timeline-notes"))
+        self.assertLess(self.page.stat().st_size, 5_000_000)
+        self.point_at_timeline(300).perform()
+        self.assertRegex(self.find("#tip").text, r"vmcnt in wave 0\n9\d\.\d% of these [\d,]+ cycles, longest at line 205")
+
+    def test_the_theme_switches(self):
+        self.load(FAR_LOAD)
+        before = self.find("body").value_of_css_property("background-color")
+        self.find("#theme").click()
+        self.assertNotEqual(self.find("body").value_of_css_property("background-color"), before)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,16 @@
+#include "traces/place.h"
+
+#include <fmt/core.h>
+
+namespace wavecnt {
+
+std::string Place::Number() const { return address ? fmt::format("{:#x}", *address) : std::to_string(line); }
+
+std::string Place::Name() const { return address ? Number() : "line " + Number(); }
+
+Place PlaceOf(const Program& program, uint32_t instruction) {
+  const SourceLocation location = program.instructions[instruction].location;
+  return {.path = location.file == 0 ? "" : program.sources.Path(location), .line = location.line};
+}
+
+}  // namespace wavecnt

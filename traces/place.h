@@ -1,0 +1,30 @@
+// Where an instruction is, as a report names it.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "kernel/program.h"
+
+namespace wavecnt {
+
+// In text, all that a macro's line expands to shares one place. In a binary, each instruction has its own.
+struct Place {
+  std::optional<uint64_t> address = {};  // Only in a binary.
+  std::string path = {};                 // Only in an included file.
+  uint32_t line = 0;                     // In a binary, that of its source, or 0.
+
+  auto operator<=>(const Place&) const = default;
+
+  // "12" or "0x1a40".
+  std::string Number() const;
+
+  // "line 12" or "0x1a40".
+  std::string Name() const;
+};
+
+Place PlaceOf(const Program& program, uint32_t instruction);
+
+}  // namespace wavecnt
