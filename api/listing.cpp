@@ -23,11 +23,36 @@ void AddFile(const std::string& included_path, std::string_view text, Listing& l
 
 // The main file, and each included one that holds an instruction.
 void AddSources(const Program& program, Listing& listing) {
-  std::map<std::string, std::string_view> files;
-  for (uint32_t at = 0; at < program.instructions.size(); ++at)
-    files[PlaceOf(program, at).path] = program.sources.files[program.instructions[at].location.file].text;
-  files[""] = program.sources.files.front().text;
+  std::map<std::string, std::string_view> files = {{"", program.sources.files.front().text}};
+  std::map<Place, Origin> origins;
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    const Place place = PlaceOf(program, at);
+    files.try_emplace(place.path, program.sources.files[program.instructions[at].location.file].text);
+    if (std::optional<Origin> origin = program.OriginOf(at)) origins.try_emplace(place, *std::move(origin));
+  }
   for (const auto& [path, text] : files) AddFile(path, text, listing);
+  for (ListingRow& row : listing.rows) {
+    if (const auto found = row.place ? origins.find(*row.place) : origins.end(); found != origins.end())
+      row.origin = found->second;
+  }
+}
+
+// Of `functions`, and of whatever else the kernels called.
+void AddDisassembly(const Program& program, const std::vector<uint32_t>& functions,
+                    std::span<const KernelReport> kernels, Listing& listing) {
+  std::vector<bool> is_shown(program.instructions.size());
+  for (const uint32_t function : functions) {
+    for (const Block& block : program.functions[function].blocks)
+      std::fill(is_shown.begin() + block.begin, is_shown.begin() + block.end, true);
+  }
+  for (const KernelReport& kernel : kernels) {
+    for (const LineReport& line : kernel.lines) is_shown[line.instruction] = true;
+  }
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    if (!is_shown[at]) continue;
+    if (const Label* label = program.LabelOf(at)) listing.rows.push_back({std::nullopt, Demangled(label->name) + ":"});
+    listing.rows.push_back({PlaceOf(program, at), "  " + program.TextOf(at), program.OriginOf(at)});
+  }
 }
 
 void AddFindings(Program& program, const std::vector<uint32_t>& functions, Listing& listing) {
@@ -44,9 +69,14 @@ void AddFindings(Program& program, const std::vector<uint32_t>& functions, Listi
 
 }  // namespace
 
-Listing MakeListing(Program& program, const std::vector<uint32_t>& functions) {
+Listing MakeListing(Program& program, const std::vector<uint32_t>& functions, std::span<const KernelReport> kernels) {
   Listing listing;
-  AddSources(program, listing);
+  listing.kernels = kernels.size();
+  if (program.is_binary()) {
+    AddDisassembly(program, functions, kernels, listing);
+  } else {
+    AddSources(program, listing);
+  }
   AddFindings(program, functions, listing);
   return listing;
 }

@@ -16,7 +16,7 @@ void RequestFormat(std::string_view format, SimulateRequest& request) {
 
 absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const std::vector<Comparison>& comparisons,
                                              const SimulationStyle& style) {
-  if (style.format == "text") return SimulationText(report.kernels, comparisons, style.all_lines);
+  if (style.format == "text") return SimulationText(report.kernels, comparisons, style.all_lines, style.colour);
   if (style.format == "json") return SimulationJson(report.kernels, comparisons);
   if (style.format != "html" && style.format != "perfetto")
     return absl::InvalidArgumentError(fmt::format("no format is named '{}'", style.format));

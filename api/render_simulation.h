@@ -14,7 +14,8 @@ namespace wavecnt {
 
 struct SimulationStyle {
   std::string format = "text";  // Or "json", "html" or "perfetto".
-  bool all_lines = false;       // In text.
+  bool all_lines = false;       // These two are for text.
+  bool colour = false;
 };
 
 // Makes the run record what the format shows. Call it before SimulateBuffer.

@@ -37,6 +37,29 @@ Timing TimingFor(const Program& program, const std::optional<Buffer>& model) {
   return timing;
 }
 
+// Each program gets the trip counts that name a loop of its own. One that names none goes to the first, to be refused.
+std::vector<std::vector<TripCount>> TripsByProgram(const std::vector<Program>& programs,
+                                                   const std::vector<TripCount>& trips) {
+  std::vector<std::vector<TripCount>> by_program(programs.size());
+  std::vector<bool> is_used(trips.size());
+  for (size_t index = 0; index < programs.size() && !trips.empty(); ++index) {
+    const Loops loops(programs[index]);
+    for (size_t trip = 0; trip < trips.size(); ++trip) {
+      if (LoopsNamed(programs[index], loops, trips[trip].label).empty()) continue;
+      by_program[index].push_back(trips[trip]);
+      is_used[trip] = true;
+    }
+  }
+  for (size_t trip = 0; trip < trips.size(); ++trip) {
+    if (!is_used[trip]) by_program.front().push_back(trips[trip]);
+  }
+  return by_program;
+}
+
+void AddNote(const std::string& note, SimulateReport& report) {
+  if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
+}
+
 // `all_kernels` counts those of every program in the input.
 void RunKernels(const Program& program, const std::vector<uint32_t>& functions, const SimulateRequest& request,
                 size_t all_kernels, SimulateReport& report) {
@@ -52,7 +75,7 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
     KernelReport& kernel =
         report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
     if (request.with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
-    for (const std::string& note : kernel.timeline.notes) report.notes.push_back(Demangled(kernel.name) + ": " + note);
+    for (const std::string& note : kernel.timeline.notes) AddNote(Demangled(kernel.name) + ": " + note, report);
   }
   report.issue_log = log.Csv();
 }
@@ -62,19 +85,27 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
 absl::StatusOr<SimulateReport> SimulateBuffer(Buffer input, const InputOptions& options, SimulateRequest request) {
   return AsStatus(input.path, [&] {
     std::vector<Program> programs = ReadPrograms(input, options);
+    if (programs.front().is_binary() && (request.replay || request.log_issues)) {
+      throw InputError(input.path, 0,
+                       std::string(request.replay ? "--replay" : "--issue-log") +
+                           " names lines, and a binary has none; simulate its listing from llvm-objdump -d");
+    }
     if (request.replay) request.options.replay = ReadReplay(Decode(*request.replay), programs.front());
     size_t all_kernels = 0;
     for (const Program& program : programs) all_kernels += FunctionsToRun(program, options, request.options).size();
     if (request.log_issues && all_kernels > 1)
       throw InputError(input.path, 0, "--issue-log needs one kernel; choose it with --kernel");
     SimulateReport report;
-    for (Program& program : programs) {
-      report.notes.insert(report.notes.end(), program.notes.begin(), program.notes.end());
+    const std::vector<std::vector<TripCount>> trips = TripsByProgram(programs, request.options.trips);
+    for (size_t index = 0; index < programs.size(); ++index) {
+      Program program = std::move(programs[index]);
+      request.options.trips = trips[index];
+      for (const std::string& note : program.notes) AddNote(note, report);
       const std::vector<uint32_t> functions = FunctionsToRun(program, options, request.options);
       RunKernels(program, functions, request, all_kernels, report);
       if (!request.with_listing) continue;
-      report.listings.push_back(MakeListing(program, RequireFunctions(program, options)));
-      report.listings.back().kernels = functions.size();
+      report.listings.push_back(
+          MakeListing(program, RequireFunctions(program, options), std::span(report.kernels).last(functions.size())));
     }
     return report;
   });

@@ -195,13 +195,13 @@ class CommandLine {
   void AddSimulate() {
     CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
     SimulationOptions& options = simulate_.options;
-    command.add_option("FILE", simulate_.path, "Assembly text; - is standard input")->required();
+    command.add_option("FILE", simulate_.path, "Assembly, a listing or a binary; - is standard input")->required();
     AddFormat(command, {"text", "json", "html", "perfetto"});
     command.add_flag("--all-lines", simulate_.all_lines, "List every line in the text report");
     AddNumber(command, "--waves", 1, 64, options.waves, "Waves on each SIMD (default: what the descriptor allows)");
     AddNumber(command, "--simds", 1, 64, options.simds, "SIMDs to use (default: all of the compute unit's)");
     AddNumber(command, "--workgroup-size", 1, 1024, options.workgroup_size, "Threads that share a barrier");
-    AddRepeated(command, "--trip", "LABEL=N", "A loop's trip count",
+    AddRepeated(command, "--trip", "LABEL=N", "A loop's trip count; in a binary, LABEL may be its address",
                 [&](const std::string& text) { options.trips.push_back(ParseTrip(text)); });
     AddRepeated(command, "--sgpr", "sN=VALUE", "An SGPR's value on entry",
                 [&](const std::string& text) { options.registers.push_back(ParseRegisterSetting(text)); });

@@ -91,7 +91,8 @@ Exit RunSimulate(const CommonFlags& common, const SimulateFlags& flags) {
 
   const absl::StatusOr<std::vector<Comparison>> comparisons = CompareWithOther(*report, common, flags, request);
   if (!Succeeded(comparisons.status())) return Exit::kBadInput;
-  const absl::StatusOr<std::string> text = RenderSimulation(*report, *comparisons, {common.format, flags.all_lines});
+  const absl::StatusOr<std::string> text =
+      RenderSimulation(*report, *comparisons, {common.format, flags.all_lines, common.colour});
   if (!Succeeded(text.status())) return Exit::kBadInput;
   if (!flags.issue_log.empty() && !Succeeded(WriteOutput(flags.issue_log, report->issue_log))) return Exit::kBadInput;
   if (!Succeeded(WriteOutput(common.output, *text))) return Exit::kBadInput;

@@ -21,20 +21,25 @@ bool Assumptions::MetUnchecked() const {
 }
 
 std::string Assumptions::Places(const std::vector<uint32_t>& instructions) const {
-  std::vector<uint32_t> lines;
-  lines.reserve(instructions.size());
-  for (const uint32_t at : instructions) lines.push_back(program_.line(at));
-  std::ranges::sort(lines);
-  lines.erase(std::ranges::unique(lines).begin(), lines.end());
-  return fmt::format("line{} {}", lines.size() == 1 ? "" : "s", fmt::join(lines, ", "));
+  std::vector<uint64_t> places;
+  places.reserve(instructions.size());
+  for (const uint32_t at : instructions)
+    places.push_back(program_.is_binary() ? program_.AddressOf(at) : program_.line(at));
+  std::ranges::sort(places);
+  places.erase(std::ranges::unique(places).begin(), places.end());
+  if (program_.is_binary()) return fmt::format("at {:#x}", fmt::join(places, ", "));
+  return fmt::format("line{} {}", places.size() == 1 ? "" : "s", fmt::join(places, ", "));
 }
 
 std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
   std::vector<std::string> sentences;
   for (const uint32_t header : Where(Guess::kTrip)) {
     const uint32_t loop = loops.Innermost(header);
-    sentences.push_back(fmt::format("the loop {} has a default trip count of {}; set it with trip= or --trip ({})",
-                                    program_.JumpLabelOf(header), DefaultTrip(loops[loop]), Places({header})));
+    const std::string label = program_.JumpLabelOf(header);
+    const std::string cure = program_.is_binary() ? fmt::format("--trip {}=N", label)
+                                                  : fmt::format("trip= or --trip ({})", Places({header}));
+    sentences.push_back(fmt::format("the loop {} has a default trip count of {}; set it with {}", label,
+                                    DefaultTrip(loops[loop]), cure));
   }
   constexpr auto kGroups = std::to_array<std::pair<Guess, std::string_view>>({
       {Guess::kForcedExit, "a loop that the guessed branches would never leave is left"},
@@ -51,7 +56,9 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
   });
   for (const auto& [guess, sentence] : kGroups) {
     const std::vector<uint32_t> instructions = Where(guess);
-    if (!instructions.empty()) sentences.push_back(fmt::format("{} ({})", sentence, Places(instructions)));
+    // What follows the semicolon is an annotation, which a binary cannot hold.
+    const std::string_view shown = program_.is_binary() ? sentence.substr(0, sentence.find(';')) : sentence;
+    if (!instructions.empty()) sentences.push_back(fmt::format("{} ({})", shown, Places(instructions)));
   }
   return sentences;
 }

@@ -28,12 +28,26 @@ bool AddArgument(const ArgumentSetting& setting, const KernelMetadata* metadata,
 
 std::string DescribeStop(const Program& program, const Loops& loops, std::string_view limit, uint32_t at) {
   const uint32_t loop = loops.Innermost(at);
-  if (loop == kNowhere) return fmt::format("stopped at {}, on line {}", limit, program.line(at));
-  return fmt::format("stopped at {}, in the loop {} on line {}", limit, program.JumpLabelOf(loops[loop].header),
-                     program.line(loops[loop].header));
+  const char* preposition = program.is_binary() ? "at" : "on";
+  if (loop == kNowhere) return fmt::format("stopped at {}, {} {}", limit, preposition, program.PlaceOf(at));
+  const std::string label = program.JumpLabelOf(loops[loop].header);
+  const std::string place = program.PlaceOf(loops[loop].header);
+  return fmt::format("stopped at {}, in the loop {}{} {}", limit, label == place ? "" : label + " ", preposition,
+                     place);
 }
 
 }  // namespace
+
+std::vector<uint32_t> LoopsNamed(const Program& program, const Loops& loops, const std::string& name) {
+  const auto label = std::ranges::find(program.labels, name, &Label::name);
+  if (label != program.labels.end() && loops.Innermost(label->instruction) != kNowhere)
+    return {loops.Innermost(label->instruction)};
+  std::vector<uint32_t> found;
+  for (uint32_t loop = 0; program.is_binary() && loop < loops.all().size(); ++loop) {
+    if (program.PlaceOf(loops[loop].header) == name) found.push_back(loop);
+  }
+  return found;
+}
 
 Simulator::Simulator(const Program& program, Timing timing, SimulationOptions options)
     : program_(program),
@@ -49,11 +63,13 @@ Simulator::Simulator(const Program& program, Timing timing, SimulationOptions op
     trips_[loops_.Innermost(at)] = program.annotation(at).trip;
   }
   for (const TripCount& trip : options_.trips) {
-    const auto label = std::ranges::find(program.labels, trip.label, &Label::name);
-    if (label == program.labels.end() || loops_.Innermost(label->instruction) == kNowhere) {
-      throw InputError(program.path(), 0, fmt::format("--trip: no loop has the label '{}'", trip.label));
+    const std::vector<uint32_t> named = LoopsNamed(program, loops_, trip.label);
+    if (named.empty()) {
+      throw InputError(
+          program.path(), 0,
+          fmt::format("--trip: no loop has the label {}'{}'", program.is_binary() ? "or address " : "", trip.label));
     }
-    trips_[loops_.Innermost(label->instruction)] = trip.count;
+    for (const uint32_t loop : named) trips_[loop] = trip.count;
   }
 }
 

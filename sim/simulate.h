@@ -48,6 +48,9 @@ struct RunSummary {
   bool met_unchecked = false;
 };
 
+// The loop that holds the label. In a binary the name may also be the address at which loops start, as reports give it.
+std::vector<uint32_t> LoopsNamed(const Program& program, const Loops& loops, const std::string& name);
+
 class Simulator {
  public:
   // Throws InputError if a trip count or an annotation names no loop.

@@ -140,6 +140,16 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.text(".chosen .cause"), "lgkmcnt ← line 211")
         self.assertRegex(self.text("#comparison"), r"stalls on sleep0 → \d+ new")
 
+    def test_a_binary_shows_disassembly_addresses_and_source_lines(self):
+        (self.folder / "k.s").write_text(FAR_LOAD.replace("k:\n", '.type k,@function\nk:\n.file 1 "/src/add.hip"\n.loc 1 7 0\n'))
+        subprocess.run(["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "k.s", "-o", "k.o"],
+                       cwd=self.folder, check=True)
+        self.load_file("k.o")
+        self.assertEqual(self.texts(".heading .text"), ["k:"])
+        self.assertEqual(self.texts(".chosen > :not(.heat, .share)"), ["0x8", "8", "vmcnt ← 0x0", "  s_waitcnt vmcnt(0)", "add.hip:7"])
+        self.find(".chosen a").click()
+        self.assertIn("global_load_dword v1, v0, s[0:1]from /src/add.hip:7", self.text("#selection"))
+
     def test_hostile_text_stays_text(self):
         markup = "</script><img src=x onerror=alert(1)><!--<script>{{script}}&lt;"
         name = "<img src=x onerror=alert(2)>"

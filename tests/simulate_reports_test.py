@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -26,6 +27,7 @@ LOOP = TARGET + """k:
   s_cbranch_scc1 .Lloop
   s_endpgm
 """
+FUNCTION = ".globl k\n.type k,@function\n"
 SLOWER = LOOP.replace("  global_load_dword v2", "  s_waitcnt vmcnt(0)\n  global_load_dword v2")
 STALE = LOOP.replace("  v_add_f32", "  ds_read_b32 v2, v0\n  v_add_f32")
 
@@ -131,6 +133,74 @@ class PerfettoTest(ReportTest):
         run = self.simulate(0, "--format", "perfetto", "loop.s", "--replay", "waves.csv")
         self.assertIn("the first 256 of 300 waves", run.stderr)
         self.assertEqual(run.stdout.count("thread_name"), 256)
+
+
+class BinaryTest(ReportTest):
+    def link(self, source, name="k.co", gpu="gfx942"):
+        (self.folder / "in.s").write_text(source)
+        for command in (["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj", "in.s", "-o", "in.o"],
+                        ["ld.lld-22", "-shared", "in.o", "-o", name]):
+            subprocess.run(command, cwd=self.folder, check=True)
+        return name
+
+    def test_a_binary_takes_the_cycles_of_its_text(self):
+        for gpu in ("gfx942", "gfx1100", "gfx1201"):
+            path = GEMM.with_name(f"gemm.{gpu}.s")
+            text, = self.report(0, path)["kernels"]
+            binary, = self.report(0, self.link(path.read_text(), gpu=gpu))["kernels"]
+            for key in ("name", "target", "cycles", "instructions", "waves", "stalls"):
+                self.assertEqual(binary[key], text[key], (gpu, key))
+
+    def test_every_format_names_addresses(self):
+        name = self.link(FUNCTION + STALE)
+        kernel, = self.report(1, name)["kernels"]
+        first, second, wait = kernel["lines"][:3]
+        self.assertEqual((wait["line"], wait["address"], wait["text"]), (None, first["address"] + 16, "s_waitcnt vmcnt(0)"))
+        self.assertEqual(wait["waited_for"][0]["address"], second["address"])
+        self.assertEqual(kernel["stale"][0]["producer"], {"line": None, "address": wait["address"] + 4})
+        self.assertIn(f"(at {first['address']:#x}, {second['address']:#x})", "".join(kernel["assumptions"]))
+        text = self.simulate(1, name, "--max-instructions", "20").stdout
+        self.assertIn(f"most at {wait['address']:#x}, which waits for {second['address']:#x}", text)
+        self.assertIn(f"in the loop at {first['address']:#x}", text.replace("loop k at", "loop at"))
+        self.assertNotRegex(text, r"\blines? \d")
+        self.assertIn(f'"at":"{wait["address"]:#x}"', self.simulate(1, name, "--format", "perfetto").stdout)
+
+    def test_a_loop_is_named_by_its_address_and_compared_by_its_order(self):
+        name = self.link(FUNCTION + LOOP.replace("k:\n", "k:\n  s_nop 0\n"))
+        label = self.report(0, name)["kernels"][0]["loops"][0]["label"]
+        self.assertEqual(self.report(0, name, "--trip", f"{label}=3")["kernels"][0]["loops"][0]["iterations"], 3)
+        self.assertIn("no loop has the label or address '0x2'", self.simulate(2, name, "--trip", "0x2=3").stderr)
+        other = self.link(FUNCTION + SLOWER.replace("k:\n", "k:\n  s_nop 0\n  s_nop 0\n"), "other.co")
+        self.assertEqual([loop["name"] for loop in self.report(0, name, "--compare", other)["comparisons"][0]["loops"]], ["loop 1"])
+
+    def test_lines_name_their_source_in_text_and_in_a_binary(self):
+        source = FUNCTION + LOOP.replace("k:\n", 'k:\n.file 1 "/src/add.hip"\n.loc 1 7 0\n').replace("  s_wait", ".loc 1 9 2\n  s_wait")
+        for name, line in ((self.link(source), 9), ("in.s", 11)):
+            wait = self.report(0, name)["kernels"][0]["lines"][2]
+            self.assertEqual((wait["line"], wait["source"]), (line, {"path": "/src/add.hip", "line": 9, "column": 2}))
+            self.assertIn("s_waitcnt vmcnt(0)  from /src/add.hip:9", self.simulate(0, name).stdout)
+
+    def test_every_code_object_runs_and_is_compared_on_its_own_target(self):
+        objects = [self.link(FUNCTION + LOOP.replace("gfx942", gpu), f"{gpu}.co", gpu) for gpu in ("gfx942", "gfx1030")]
+        subprocess.run(["ar", "rcS", "both.a", *objects], cwd=self.folder, check=True)
+        report = self.report(0, "both.a", "--compare", "both.a", "--max-slowdown", "0")
+        self.assertCountEqual([kernel["target"] for kernel in report["kernels"]], ["gfx942", "gfx1030"])
+        self.assertEqual([change["cycles"]["after"] for change in report["comparisons"]], [k["cycles"] for k in report["kernels"]])
+
+    def test_replay_and_issue_log_are_refused(self):
+        name = self.link(FUNCTION + LOOP)
+        for flag in ("--replay", "--issue-log"):
+            self.assertIn(f"{flag} names lines, and a binary has none", self.simulate(2, name, flag, "loop.s").stderr)
+
+
+class ColourTest(ReportTest):
+    def test_colour_adds_nothing_else_and_the_user_adds_none(self):
+        (self.folder / "\x1b[5m.s").write_text(STALE)
+        arguments = ("\x1b[5m.s", "--compare", "slower.s")
+        plain, coloured = self.simulate(1, *arguments).stdout, self.simulate(1, *arguments, "--color", "always").stdout
+        self.assertIn("\x1b[1;31merror:\x1b[0m", coloured)
+        self.assertNotIn("\x1b", plain)
+        self.assertEqual(re.sub("\x1b\\[[0-9;]+m", "", coloured), plain)
 
 
 class SlowdownTest(ReportTest):

@@ -18,6 +18,12 @@ std::vector<Change> Changes(const KernelReport& before, const KernelReport& afte
   return changes;
 }
 
+// A binary's loops have no labels, and their addresses shift, so they are matched by their order.
+std::string LoopName(const KernelReport& report, size_t index) {
+  const LoopReport& loop = report.loops[index];
+  return loop.place.address && loop.label == loop.place.Name() ? "loop " + std::to_string(index + 1) : loop.label;
+}
+
 Comparison CompareOne(size_t kernel, const KernelReport& before, const KernelReport& after) {
   return {.kernel = kernel,
           .name = before.name,
@@ -33,7 +39,8 @@ Comparison CompareOne(size_t kernel, const KernelReport& before, const KernelRep
                             }),
           .loops = Changes(before, after,
                            [](const KernelReport& report, const auto& add) {
-                             for (const LoopReport& loop : report.loops) add(loop.label, loop.cycles_per_iteration);
+                             for (size_t index = 0; index < report.loops.size(); ++index)
+                               add(LoopName(report, index), report.loops[index].cycles_per_iteration);
                            }),
           .lines = Changes(before, after, [](const KernelReport& report, const auto& add) {
             for (const LineReport& line : report.lines) add(line.text, line.stall_cycles);

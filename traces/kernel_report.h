@@ -19,7 +19,9 @@ using StallsByCause = std::map<std::string, int64_t>;
 
 struct LineReport {
   Place place;
+  uint32_t instruction = 0;  // The first that ran there.
   std::string text;
+  std::optional<Origin> origin;
   int64_t count = 0;
   int64_t stall_cycles = 0;
   StallsByCause stalls;

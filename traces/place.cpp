@@ -9,6 +9,11 @@ std::string Place::Number() const { return address ? fmt::format("{:#x}", *addre
 std::string Place::Name() const { return address ? Number() : "line " + Number(); }
 
 Place PlaceOf(const Program& program, uint32_t instruction) {
+  if (program.is_binary()) {
+    Origin origin = program.OriginOf(instruction).value_or(Origin());
+    return {static_cast<uint32_t>(program.instructions[instruction].address >> 32), program.AddressOf(instruction),
+            std::move(origin.path), origin.line};
+  }
   const SourceLocation location = program.instructions[instruction].location;
   return {.path = location.file == 0 ? "" : program.sources.Path(location), .line = location.line};
 }

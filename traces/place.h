@@ -12,9 +12,10 @@ namespace wavecnt {
 
 // In text, all that a macro's line expands to shares one place. In a binary, each instruction has its own.
 struct Place {
-  std::optional<uint64_t> address = {};  // Only in a binary.
-  std::string path = {};                 // Only in an included file.
-  uint32_t line = 0;                     // In a binary, that of its source, or 0.
+  uint32_t section = 0;  // These two only in a binary. The sections of an unlinked one share addresses.
+  std::optional<uint64_t> address = {};
+  std::string path = {};  // Empty in the main file. A binary's path and line are those of its source, if it names one.
+  uint32_t line = 0;
 
   auto operator<=>(const Place&) const = default;
 

@@ -11,7 +11,7 @@ namespace wavecnt {
 
 // With `all_lines` it lists every line that ran, and not only those that stall most.
 std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
-                           bool all_lines);
+                           bool all_lines, bool colour);
 std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons);
 
 // The kernels' timelines, as the trace-event JSON that Perfetto reads.

@@ -23,6 +23,11 @@ Json ToJson(const LineReport& line) {
   Json json =
       At(line.place,
          {{"text", line.text}, {"count", line.count}, {"stall_cycles", line.stall_cycles}, {"stalls", line.stalls}});
+  if (const std::optional<Origin>& origin = line.origin) {
+    json["source"] = {{"path", origin->path},
+                      {"line", origin->line},
+                      {"column", origin->column == 0 ? Json() : Json(origin->column)}};
+  }
   for (const auto& [awaited, cycles] : Ranked(line.waited_for))
     json["waited_for"].push_back(At(awaited, {{"cycles", cycles}}));
   return json;

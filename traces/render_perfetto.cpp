@@ -25,7 +25,13 @@ class TraceWriter {
     for (const std::string& note : kernel.timeline.notes)
       Add(R"("ph":"i","s":"p","tid":1,"ts":0,"name":{})", Quoted(note));
     texts_.clear();
-    for (const LineReport& line : kernel.lines) texts_.push_back(Quoted(line.text.substr(0, kLongestText)));
+    sources_.clear();
+    for (const LineReport& line : kernel.lines) {
+      texts_.push_back(Quoted(line.text.substr(0, kLongestText)));
+      const std::string source = line.origin ? fmt::format("{}:{}", line.origin->path, line.origin->line) : "";
+      sources_.push_back(line.origin ? Quoted(source.substr(source.size() - std::min(source.size(), kLongestText)))
+                                     : "");
+    }
     for (const WaveTrack& track : kernel.timeline.tracks) {
       AddSlices(kernel, track);
       AddCounters(kernel.timeline, track);
@@ -52,6 +58,7 @@ class TraceWriter {
       const bool is_issue = !is_sum && slice.activity == Timeline::kIssue;
       std::string details = fmt::format(R"("at":"{}")", kernel.lines[slice.line].place.Name());
       if (!is_issue) details += R"(,"instruction":)" + texts_[slice.line];
+      if (!is_issue && !sources_[slice.line].empty()) details += R"(,"source":)" + sources_[slice.line];
       if (slice.awaited != kNowhere)
         details += fmt::format(R"(,"waited_for":"{}")", kernel.lines[slice.awaited].place.Name());
       Add(R"("tid":{},"ph":"X","ts":{},"dur":{},"cat":"{}","name":{},"args":{{{}}})", thread_, now, slice.cycles,
@@ -84,7 +91,8 @@ class TraceWriter {
   std::string text_ = R"({"otherData":{"time_unit":"one microsecond stands for one shader clock"},"traceEvents":[)";
   int process_ = 0;
   int thread_ = 0;
-  std::vector<std::string> texts_;  // Of the present kernel's lines, quoted.
+  std::vector<std::string> texts_;  // These two are of the present kernel's lines, and quoted.
+  std::vector<std::string> sources_;
 };
 
 }  // namespace

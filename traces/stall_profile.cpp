@@ -60,12 +60,21 @@ void StallProfile::AddStale(KernelReport& report) const {
 
 void StallProfile::AddLines(KernelReport& report) const {
   std::map<Place, LineReport> lines;
-  for (const auto& [at, totals] : totals_) {
-    const SourceLocation location = program_.instructions[at].location;
-    const Place place = PlaceOf(program_, at);
-    LineReport& line = lines[place];
-    line.place = place;
-    line.text = program_.sources.Statement(location);
+  // In order, so that a macro's line has the origin of its first use.
+  std::vector<uint32_t> instructions;
+  instructions.reserve(totals_.size());
+  for (const auto& [at, totals] : totals_) instructions.push_back(at);
+  std::ranges::sort(instructions);
+  for (const uint32_t at : instructions) {
+    const Totals& totals = totals_.at(at);
+    const auto [found, is_new] = lines.try_emplace(PlaceOf(program_, at));
+    LineReport& line = found->second;
+    if (is_new) {
+      line.place = found->first;
+      line.instruction = at;
+      line.text = program_.TextOf(at);
+      line.origin = program_.OriginOf(at);
+    }
     line.count += totals.count;
     report.instructions += totals.count;
     report.issue_cycles += totals.issue_cycles;

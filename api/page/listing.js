@@ -82,7 +82,7 @@ class ListingView {
         element('span', 'number', numbers[row] !== null && String(numbers[row])),
         element('span', 'count', line && whole(line.count)),
         ...this.stallCells(line), text,
-        origins && origins[row] > 0 && element('span', 'origin', originNames[origins[row]].replace(/.*[/\\]/s, '')));
+        origins[row] > 0 && element('span', 'origin', originNames[origins[row]].replace(/.*[/\\]/s, '')));
     const chosen = this.kernel.lineAt.get(this.chosen);
     made.dataset.row = row;
     made.classList.toggle('idle', !line);

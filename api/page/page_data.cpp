@@ -45,13 +45,24 @@ Json FindingData(const ListedFinding& listed, const Rows& row_of) {
 Json ListingData(const Listing& listing, const Rows& row_of) {
   Json texts = Json::array();
   Json numbers = Json::array();
+  Json origins = Json::array();
+  Json origin_names = Json::array({""});
+  std::map<std::string, size_t> origin_numbers = {{"", 0}};
   for (const ListingRow& row : listing.rows) {
+    const std::string origin = row.origin ? row.origin->path + ":" + std::to_string(row.origin->line) : "";
+    const auto [known, is_new] = origin_numbers.try_emplace(origin, origin_numbers.size());
+    if (is_new) origin_names.push_back(origin);
+    origins.push_back(known->second);
     texts.push_back(row.text.size() > kLongestRow ? row.text.substr(0, kLongestRow) + "..." : row.text);
     numbers.push_back(!row.place ? Json() : row.place->address ? Json(row.place->Number()) : Json(row.place->line));
   }
   Json findings = Json::array();
   for (const ListedFinding& finding : listing.findings) findings.push_back(FindingData(finding, row_of));
-  return {{"texts", std::move(texts)}, {"numbers", std::move(numbers)}, {"findings", std::move(findings)}};
+  return {{"texts", std::move(texts)},
+          {"numbers", std::move(numbers)},
+          {"origins", std::move(origins)},
+          {"originNames", std::move(origin_names)},
+          {"findings", std::move(findings)}};
 }
 
 // Each is [row, count, [[activity, cycles]...], [[awaited row, cycles]...]], with the most cycles first.

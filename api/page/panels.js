@@ -112,7 +112,7 @@ function showSelection(kernel, row) {
   const title = `${kernel.placeName(row)} · ran ${whole(line.count)} time${line.count === 1 ? '' : 's'}`;
   byId('selection').replaceChildren(panel('chosen', title, [
     element('code', '', texts[row].trim()),
-    origins && origins[row] > 0 && element('div', 'quiet', `from ${originNames[origins[row]]}`),
+    origins[row] > 0 && element('div', 'quiet', `from ${originNames[origins[row]]}`),
     ...line.stalls.map(([cause, cycles]) => entry(element('span', '', swatch(cause), cause),
         figure(`${whole(cycles)} cycles, ${(cycles / Math.max(line.count, 1)).toFixed(1)} each`))),
     ...related('Waited for', line.awaited),
