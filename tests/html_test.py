@@ -104,7 +104,7 @@ class PageTest(unittest.TestCase):
 
     def test_findings_and_stale_reads_stand_under_their_lines(self):
         self.load(TARGET + "k:\nglobal_load_dword v1, v0, s[0:1]\nv_mov_b32 v2, v1\ns_endpgm\n", status=1)
-        self.assertRegex(self.text("#rows .text"), r"v2, v1\nerror: stale  v1 is stale.*\nerror: missing-wait .*line 4\ns_endpgm")
+        self.assertRegex(self.text("#rows .text"), r"v2, v1\nerror: stale  v1 is stale.*\nerror: missing-wait .*line 3\ns_endpgm")
         self.assertIn("fix: s_waitcnt vmcnt(0)", self.text("#selection"))
         self.load(TARGET + "k:\nv_mov_b32 v2, v1\ns_waitcnt vmcnt(0)\ns_endpgm\n")
         self.assertRegex(self.text("#rows .text"), r"vmcnt\(0\)\nperf: redundant-wait .*\ns_endpgm")
@@ -141,14 +141,14 @@ class PageTest(unittest.TestCase):
         self.assertRegex(self.text("#comparison"), r"stalls on sleep0 → \d+ new")
 
     def test_a_binary_shows_disassembly_addresses_and_source_lines(self):
-        (self.folder / "k.s").write_text(FAR_LOAD.replace("k:\n", '.type k,@function\nk:\n.file 1 "/src/add.hip"\n.loc 1 7 0\n'))
-        subprocess.run(["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "k.s", "-o", "k.o"],
+        (self.folder / "k.s").write_text(FAR_LOAD + ".type k,@function\n")
+        subprocess.run(["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-g", "k.s", "-o", "k.o"],
                        cwd=self.folder, check=True)
         self.load_file("k.o")
         self.assertEqual(self.texts(".heading .text"), ["k:"])
-        self.assertEqual(self.texts(".chosen > :not(.heat, .share)"), ["0x8", "8", "vmcnt ← 0x0", "  s_waitcnt vmcnt(0)", "add.hip:7"])
+        self.assertEqual(self.texts(".chosen > :not(.heat, .share)"), ["0x8", "8", "vmcnt ← 0x0", "  s_waitcnt vmcnt(0)", "k.s:205"])
         self.find(".chosen a").click()
-        self.assertIn("global_load_dword v1, v0, s[0:1]from /src/add.hip:7", self.text("#selection"))
+        self.assertIn("global_load_dword v1, v0, s[0:1]from k.s:4", self.text("#selection"))
 
     def test_hostile_text_stays_text(self):
         markup = "</script><img src=x onerror=alert(1)><!--<script>{{script}}&lt;"

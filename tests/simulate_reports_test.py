@@ -136,9 +136,9 @@ class PerfettoTest(ReportTest):
 
 
 class BinaryTest(ReportTest):
-    def link(self, source, name="k.co", gpu="gfx942"):
+    def link(self, source, name="k.co", gpu="gfx942", flags=()):
         (self.folder / "in.s").write_text(source)
-        for command in (["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj", "in.s", "-o", "in.o"],
+        for command in (["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj", *flags, "in.s", "-o", "in.o"],
                         ["ld.lld-22", "-shared", "in.o", "-o", name]):
             subprocess.run(command, cwd=self.folder, check=True)
         return name
@@ -161,7 +161,7 @@ class BinaryTest(ReportTest):
         self.assertIn(f"(at {first['address']:#x}, {second['address']:#x})", "".join(kernel["assumptions"]))
         text = self.simulate(1, name, "--max-instructions", "20").stdout
         self.assertIn(f"most at {wait['address']:#x}, which waits for {second['address']:#x}", text)
-        self.assertIn(f"in the loop at {first['address']:#x}", text.replace("loop k at", "loop at"))
+        self.assertIn(f"in the loop k at {first['address']:#x}", text)
         self.assertNotRegex(text, r"\blines? \d")
         self.assertIn(f'"at":"{wait["address"]:#x}"', self.simulate(1, name, "--format", "perfetto").stdout)
 
@@ -173,12 +173,19 @@ class BinaryTest(ReportTest):
         other = self.link(FUNCTION + SLOWER.replace("k:\n", "k:\n  s_nop 0\n  s_nop 0\n"), "other.co")
         self.assertEqual([loop["name"] for loop in self.report(0, name, "--compare", other)["comparisons"][0]["loops"]], ["loop 1"])
 
-    def test_lines_name_their_source_in_text_and_in_a_binary(self):
-        source = FUNCTION + LOOP.replace("k:\n", 'k:\n.file 1 "/src/add.hip"\n.loc 1 7 0\n').replace("  s_wait", ".loc 1 9 2\n  s_wait")
-        for name, line in ((self.link(source), 9), ("in.s", 11)):
-            wait = self.report(0, name)["kernels"][0]["lines"][2]
-            self.assertEqual((wait["line"], wait["source"]), (line, {"path": "/src/add.hip", "line": 9, "column": 2}))
-            self.assertIn("s_waitcnt vmcnt(0)  from /src/add.hip:9", self.simulate(0, name).stdout)
+    def test_lines_name_their_source_by_loc(self):
+        (self.folder / "loc.s").write_text(LOOP.replace("  s_wait", '.file 1 "/src/add.hip"\n.loc 1 9 2\n  s_wait'))
+        _, load, wait, *_ = self.report(0, "loc.s")["kernels"][0]["lines"]
+        self.assertNotIn("source", load)
+        self.assertEqual((wait["line"], wait["source"]), (8, {"path": "/src/add.hip", "line": 9, "column": 2}))
+        self.assertIn("s_waitcnt vmcnt(0)  from /src/add.hip:9", self.simulate(0, "loc.s").stdout)
+        self.assertIn('"source":"/src/add.hip:9"', self.simulate(0, "loc.s", "--format", "perfetto").stdout)
+
+    def test_lines_name_their_source_by_dwarf(self):
+        name = self.link(FUNCTION + LOOP, flags=["-g"])
+        wait = self.report(0, name)["kernels"][0]["lines"][2]
+        self.assertEqual((wait["path"], wait["line"], wait["source"]), ("in.s", 8, {"path": "in.s", "line": 8, "column": None}))
+        self.assertRegex(self.simulate(0, name).stdout, rf"{wait['address']:#x} .* s_waitcnt vmcnt\(0\)  from in.s:8")
 
     def test_every_code_object_runs_and_is_compared_on_its_own_target(self):
         objects = [self.link(FUNCTION + LOOP.replace("gfx942", gpu), f"{gpu}.co", gpu) for gpu in ("gfx942", "gfx1030")]

@@ -87,7 +87,7 @@ class TimelineView {
     this.tracks = kernel.timeline.tracks.map((track) => new Track(track));
     this.first = Math.min(...this.tracks.map((track) => track.start), Number.MAX_SAFE_INTEGER);
     this.last = Math.max(...this.tracks.map((track) => track.end), this.first + FEWEST_CYCLES);
-    this.pitch = clamp(Math.floor(192 / this.tracks.length), 6, 32);
+    this.pitch = clamp(Math.floor(192 / this.tracks.length), 3, 32);
     this.canvas.style.height = `${AXIS + this.pitch * this.tracks.length}px`;
     byId('timeline-notes').textContent = kernel.timeline.notes.map((note) => `${note[0].toUpperCase()}${note.slice(1)}.`).join(' ');
     this.look(this.first, Infinity);
@@ -228,13 +228,14 @@ class TimelineView {
   }
 
   markChosen(context, track, top, first, last) {
+    const thickness = Math.min(2, this.pitch / 6);
     context.fillStyle = themeColour('text');
     for (let index = first, drawn = 0; index <= last; ++index) {
       if (track.line(index) !== this.chosen) continue;
       const [left, right] = [this.x(track.begins[index]), this.x(track.begins[index + 1])];
       if (right <= drawn || right === left) continue;
       drawn = Math.max(right, left + 1);
-      context.fillRect(left, top + this.pitch - 3, drawn - left, 2);
+      context.fillRect(left, top + this.pitch - 1 - thickness, drawn - left, thickness);
     }
   }
 }
