@@ -1,5 +1,7 @@
 #include "api/simulate_buffer.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "traces/replay.h"
@@ -60,6 +62,19 @@ void AddNote(const std::string& note, SimulateReport& report) {
   if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
 }
 
+// A library may have thousands of kernels, so only the first that reached a limit is described.
+void AddTimelineNotes(SimulateReport& report) {
+  size_t limited = 0;
+  for (const KernelReport& kernel : report.kernels) {
+    if (kernel.timeline.notes.empty() || limited++ > 0) continue;
+    for (const std::string& note : kernel.timeline.notes) AddNote(Demangled(kernel.name) + ": " + note, report);
+  }
+  if (limited == 0 || report.kernels.size() == 1) return;
+  AddNote(fmt::format("{} of {} timelines are cut or coarsened; they share one budget, which --kernel gives to fewer",
+                      limited, report.kernels.size()),
+          report);
+}
+
 // `all_kernels` counts those of every program in the input.
 void RunKernels(const Program& program, const std::vector<uint32_t>& functions, const SimulateRequest& request,
                 size_t all_kernels, SimulateReport& report) {
@@ -75,7 +90,6 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
     KernelReport& kernel =
         report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
     if (request.with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
-    for (const std::string& note : kernel.timeline.notes) AddNote(Demangled(kernel.name) + ": " + note, report);
   }
   report.issue_log = log.Csv();
 }
@@ -107,6 +121,7 @@ absl::StatusOr<SimulateReport> SimulateBuffer(Buffer input, const InputOptions& 
       report.listings.push_back(
           MakeListing(program, RequireFunctions(program, options), std::span(report.kernels).last(functions.size())));
     }
+    AddTimelineNotes(report);
     return report;
   });
 }

@@ -127,6 +127,14 @@ class PerfettoTest(ReportTest):
         self.assertLess(sum(event["ph"] == "X" for event in events), 500_000)
         self.assert_accounts_for(events, self.report(0, *arguments)["kernels"][0])
 
+    def test_kernels_share_the_budget_and_one_note(self):
+        body = "  s_nop 0\n" * 100 + "  s_cbranch_scc1 k{0}\n  s_endpgm\n"
+        kernels = (f".type k{n},@function\nk{n}: ; wavecnt: trip=100\n" + body.format(n) for n in range(100))
+        (self.folder / "many.s").write_text(TARGET + "".join(kernels))
+        run = self.simulate(0, "--format", "perfetto", "many.s")
+        self.assertLess(run.stdout.count('"ph":"X"'), 500_000)
+        self.assertRegex(run.stderr, r"\A.* k0: the timeline .*\n.* 100 of 100 timelines are cut or coarsened.*\n\Z")
+
     def test_too_many_waves_are_cut(self):
         rows = "".join(f"{wave},0,{wave * 10 ** 9},9\n" for wave in range(300))
         (self.folder / "waves.csv").write_text("wave,simd,start_cycle,line\n" + rows)

@@ -14,7 +14,7 @@ class ListingView {
       const row = event.target.closest('[data-row]');
       if (row && !event.target.closest('a') && getSelection().isCollapsed) choose(Number(row.dataset.row));
     });
-    this.map.addEventListener('click', (event) => this.centre(event.offsetY / this.map.clientHeight * this.items.length));
+    this.map.addEventListener('click', (event) => this.centre(event.offsetY / this.mapPitch()));
   }
 
   // An item is a row of the listing, a loop's summary above one, or a finding below one.
@@ -119,10 +119,14 @@ class ListingView {
     return made;
   }
 
+  mapPitch() {
+    return Math.min(ROW_HEIGHT, this.map.clientHeight / this.items.length);
+  }
+
   // The whole listing in one strip: stalls on the left, findings on the right.
   drawMap() {
     const context = prepareCanvas(this.map);
-    const top = (row) => clamp(this.itemOf[row] / this.items.length * this.map.clientHeight, 0, this.map.clientHeight - 3);
+    const top = (row) => clamp((this.itemOf[row] + 0.5) * this.mapPitch(), 0, this.map.clientHeight - 3);
     for (const line of this.kernel.hottest.slice(0, 2000).reverse()) {
       context.fillStyle = colourOf(line.stalls[0][0]);
       context.fillRect(0, top(line.row), 1 + 15 * Math.sqrt(line.stalled / this.kernel.mostStalled), 3);
