@@ -38,7 +38,7 @@ FileReport VerifyMember(const Member& member, std::vector<Program>& programs, co
 }  // namespace
 
 std::vector<absl::StatusOr<FileReport>> VerifyBuffer(const Buffer& input, const InputOptions& options, Rules rules,
-                                                     Workers& workers, const Progress& progress) {
+                                                     Workers& workers, const ProgressListener& progress) {
   std::mutex mutex;
   std::map<Member::Order, absl::StatusOr<FileReport>> ordered;
   const auto verify = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {

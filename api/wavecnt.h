@@ -16,11 +16,11 @@
 namespace wavecnt {
 
 // Told, from any thread, what share of the input has just been finished.
-using Progress = std::function<void(double)>;
+using ProgressListener = std::function<void(double)>;
 
 // A result for text, or for each code object of a binary. One that cannot be read does not stop the others.
 std::vector<absl::StatusOr<FileReport>> VerifyBuffer(const Buffer& input, const InputOptions& options, Rules rules,
-                                                     Workers& workers, const Progress& progress = {});
+                                                     Workers& workers, const ProgressListener& progress = {});
 
 // A line for each function: its target, its kind, its instructions and its name.
 absl::StatusOr<std::string> ListFunctions(const Buffer& input, const InputOptions& options);

@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "api/outcome.h"
 #include "api/wavecnt.h"
 
 namespace wavecnt {
-
-enum class Exit : uint8_t { kClean = 0, kFault = 1, kBadInput = 2, kUnchecked = 3 };
 
 struct CommonFlags {
   InputOptions input;
@@ -50,8 +49,5 @@ struct SimulateFlags {
 Exit RunVerify(const CommonFlags& common, const VerifyFlags& flags);
 Exit RunFix(const CommonFlags& common, const FixFlags& flags);
 Exit RunSimulate(const CommonFlags& common, const SimulateFlags& flags);
-
-// What these findings alone would exit with.
-Exit ExitFor(const std::vector<FileReport>& files, Severity fail_on);
 
 }  // namespace wavecnt

@@ -167,9 +167,7 @@ class CommandLine {
     rules_.AddTo(command);
     AddNumber(command, "-j", 1, 1024, verify_.jobs, "Threads (default: one for each core)");
     command.callback([this] {
-      verify_.fail_on = fail_on_ == "perf"      ? Severity::kPerf
-                        : fail_on_ == "warning" ? Severity::kWarning
-                                                : Severity::kError;
+      verify_.fail_on = FindFailingSeverity(fail_on_).value();
       verify_.rules = rules_.From(perf_ || fail_on_ == "perf" ? kAllRules : kDefaultRules);
       exit_ = RunVerify(common_, verify_);
     });

@@ -23,18 +23,12 @@ absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const Commo
   return SimulateBuffer(*std::move(input), common.input, request);
 }
 
-Exit ExitFor(const std::vector<KernelReport>& kernels, std::optional<int64_t> max_cycles) {
-  bool fault = false;
-  bool unchecked = false;
-  for (const KernelReport& kernel : kernels) {
-    const bool too_slow = max_cycles && kernel.cycles > *max_cycles;
-    if (too_slow)
-      Say(fmt::format("{}: error: {} takes {} cycles, more than --max-cycles {}", kernel.path, kernel.name,
-                      kernel.cycles, *max_cycles));
-    fault = fault || too_slow || !kernel.stale.empty() || !kernel.stopped.empty();
-    unchecked = unchecked || kernel.met_unchecked;
-  }
-  return fault ? Exit::kFault : unchecked ? Exit::kUnchecked : Exit::kClean;
+// Says so, if the kernel does.
+bool TakesTooLong(const KernelReport& kernel, int64_t max_cycles) {
+  if (kernel.cycles <= max_cycles) return false;
+  Say(fmt::format("{}: error: {} takes {} cycles, more than --max-cycles {}", kernel.path, kernel.name, kernel.cycles,
+                  max_cycles));
+  return true;
 }
 
 absl::StatusOr<std::vector<Comparison>> CompareWithOther(const SimulateReport& report, const CommonFlags& common,
@@ -97,7 +91,10 @@ Exit RunSimulate(const CommonFlags& common, const SimulateFlags& flags) {
   if (!flags.issue_log.empty() && !Succeeded(WriteOutput(flags.issue_log, report->issue_log))) return Exit::kBadInput;
   if (!Succeeded(WriteOutput(common.output, *text))) return Exit::kBadInput;
 
-  Exit exit = ExitFor(report->kernels, flags.max_cycles);
+  Exit exit = ExitFor(report->kernels);
+  for (const KernelReport& kernel : report->kernels) {
+    if (flags.max_cycles && TakesTooLong(kernel, *flags.max_cycles)) exit = Exit::kFault;
+  }
   for (const Comparison& comparison : *comparisons) {
     if (flags.max_slowdown && IsTooSlow(comparison, report->kernels.front().path, *flags.max_slowdown))
       exit = Exit::kFault;

@@ -24,7 +24,7 @@ std::vector<Results> VerifyAll(const std::vector<FoundInput>& inputs, const Comm
   Workers workers(flags.jobs);
   workers.ForEach(inputs.size(), [&](size_t index) {
     const absl::StatusOr<Buffer> buffer = LoadBuffer(inputs[index].path);
-    const Progress progress = [&](double share) { line.Add(share * inputs[index].size); };
+    const ProgressListener progress = [&](double share) { line.Add(share * inputs[index].size); };
     results[index] =
         buffer.ok() ? VerifyBuffer(*buffer, common.input, flags.rules, workers, progress) : Results{buffer.status()};
   });
@@ -75,17 +75,6 @@ bool WriteBaseline(const std::string& path, const std::vector<FileReport>& files
 
 }  // namespace
 
-Exit ExitFor(const std::vector<FileReport>& files, Severity fail_on) {
-  Exit exit = Exit::kClean;
-  for (const FileReport& file : files) {
-    for (const ReportedFinding& finding : file.findings) {
-      if (finding.severity >= fail_on) return Exit::kFault;
-      if (finding.rule == Rule::kUnchecked) exit = Exit::kUnchecked;
-    }
-  }
-  return exit;
-}
-
 Exit RunVerify(const CommonFlags& common, const VerifyFlags& flags) {
   absl::StatusOr<Baseline> baseline = LoadBaseline(flags.baseline);
   if (!Succeeded(baseline.status())) return Exit::kBadInput;
@@ -93,8 +82,7 @@ Exit RunVerify(const CommonFlags& common, const VerifyFlags& flags) {
   const std::vector<FoundInput> inputs = FindInputs(flags.paths, errors);
   std::vector<FileReport> files;
   Collect(inputs, VerifyAll(inputs, common, flags), files, errors);
-  if (common.input.kernels && !files.empty() &&
-      std::ranges::all_of(files, [](const FileReport& file) { return file.functions == 0; })) {
+  if (common.input.kernels && SelectsNothing(files)) {
     errors.push_back("wavecnt: error: no function matches --kernel " + *common.input.kernels);
   }
   for (const std::string& error : errors) Say(error);

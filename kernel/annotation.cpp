@@ -40,6 +40,28 @@ void AddIgnored(std::string_view names, Annotation& annotation) {
   } while (!names.empty());
 }
 
+Fact ParseFact(std::string_view text) {
+  using enum ScalarFunction;
+  constexpr auto kRelations = std::to_array<std::pair<std::string_view, ScalarFunction>>(
+      {{"==", kEqual}, {"!=", kNotEqual}, {"<=", kLessEqual}, {">=", kGreaterEqual}, {"<", kLess}, {">", kGreater}});
+  const std::string_view name = text.substr(0, text.find_first_of("=!<>"));
+  const std::string_view rest = text.substr(name.size());
+  const auto* relation =
+      std::ranges::find_if(kRelations, [&](const auto& known) { return rest.starts_with(known.first); });
+  const std::optional<int64_t> value =
+      relation == kRelations.end() ? std::nullopt : ParseInteger(rest.substr(relation->first.size()));
+  const int64_t sgpr = name.starts_with('s') ? ParseInteger(name.substr(1)).value_or(-1) : -1;
+  const bool is_argument = name.starts_with("arg.") && name.size() > 4;
+  if (!value || *value < INT32_MIN || *value > UINT32_MAX || (!is_argument && (sgpr < 0 || sgpr >= kSgprCount))) {
+    throw StatementError(fmt::format(
+        "assume= compares an SGPR or an argument with a 32-bit number, as s4>=2 or arg.K!=0 does, not '{}'", text));
+  }
+  return {.registers = is_argument ? RegisterRange() : Registers(static_cast<int>(sgpr)),
+          .argument = std::string(is_argument ? name.substr(4) : ""),
+          .relation = relation->second,
+          .value = static_cast<uint32_t>(*value)};
+}
+
 void AddItem(std::string_view item, Annotation& annotation) {
   std::string_view value = item;
   const std::string_view key = TakeUntil(value, '=');
@@ -62,15 +84,18 @@ void AddItem(std::string_view item, Annotation& annotation) {
     if (!annotation.hit) throw StatementError(fmt::format("hit= takes l0, l1, l2, mall or dram, not '{}'", value));
   } else if (key == "ignore") {
     AddIgnored(value, annotation);
+  } else if (key == "assume") {
+    annotation.facts.push_back(ParseFact(value));
   } else if (key.starts_with("arg.")) {
     annotation.arguments.push_back(ParseArgumentSetting(item.substr(4)));
   } else if (key.size() > 1 && key[0] == 's' && (key[1] == '[' || IsDigit(key[1]))) {
     annotation.registers.push_back(ParseRegisterSetting(item));
   } else {
-    throw StatementError(fmt::format(
-        "unknown annotation '{}'; the keys are trip, taken, hit, latency, conflicts, ignore, keep, kernel, callable, "
-        "arg.NAME and a scalar register",
-        item));
+    throw StatementError(
+        fmt::format("unknown annotation '{}'; the keys are trip, taken, hit, latency, conflicts, ignore, assume, keep, "
+                    "kernel, callable, "
+                    "arg.NAME and a scalar register",
+                    item));
   }
 }
 
@@ -141,8 +166,10 @@ std::optional<Annotation> TakeOperationKeys(Annotation& annotation) {
   std::swap(taken.hit, annotation.hit);
   std::swap(taken.latency, annotation.latency);
   std::swap(taken.conflicts, annotation.conflicts);
+  std::swap(taken.facts, annotation.facts);
   taken.ignored = annotation.ignored;
-  const bool any = taken.taken || taken.hit || taken.latency || taken.conflicts || !taken.ignored.empty();
+  const bool any =
+      !taken.facts.empty() || taken.taken || taken.hit || taken.latency || taken.conflicts || !taken.ignored.empty();
   return any ? std::optional(taken) : std::nullopt;
 }
 

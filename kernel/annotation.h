@@ -33,6 +33,15 @@ struct ArgumentSetting {
   uint64_t value = 0;
 };
 
+// What holds in every run, as a signed 32-bit comparison: "s4>=2" or "arg.K!=0".
+struct Fact {
+  RegisterRange registers;  // Empty for an argument.
+  std::string argument;
+  uint32_t argument_offset = 0;  // Set once the metadata has been read.
+  ScalarFunction relation = ScalarFunction::kEqual;
+  uint32_t value = 0;
+};
+
 struct Annotation {
   std::optional<uint64_t> trip;
   std::optional<double> taken;
@@ -41,6 +50,7 @@ struct Annotation {
   std::optional<uint32_t> conflicts;
   std::vector<RegisterSetting> registers;
   std::vector<ArgumentSetting> arguments;
+  std::vector<Fact> facts;
   Rules ignored;
   bool keep = false;
   bool kernel = false;
@@ -54,7 +64,7 @@ bool ParseAnnotation(std::string_view comment, Annotation& annotation);
 RegisterSetting ParseRegisterSetting(std::string_view text);
 ArgumentSetting ParseArgumentSetting(std::string_view text);
 
-// Moves out the keys that are about a branch or a memory instruction, with a copy of the ignored rules.
+// Moves out the keys that are about a branch, a memory instruction or a value, with a copy of the ignored rules.
 std::optional<Annotation> TakeOperationKeys(Annotation& annotation);
 
 // Refuses a key that means nothing on this instruction.

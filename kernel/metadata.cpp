@@ -1,5 +1,6 @@
 #include "kernel/metadata.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/BinaryFormat/MsgPackReader.h>
 #include <llvm/Support/SourceMgr.h>
@@ -156,6 +157,31 @@ std::vector<KernelMetadata> ReadKernelMetadata(const Program& program) {
   sources.setDiagHandler([](const llvm::SMDiagnostic& /*diagnostic*/, void* /*context*/) {});
   yaml::Stream stream(program.metadata, sources);
   return ReadKernels(stream.begin()->getRoot());
+}
+
+void ResolveArgumentFacts(Program& program) {
+  std::optional<std::vector<KernelMetadata>> kernels;
+  const auto offset_of = [&](uint32_t at, const std::string& name) {
+    if (const int64_t offset = ParseInteger(name).value_or(-1); offset >= 0 && offset <= INT32_MAX)
+      return static_cast<uint32_t>(offset);
+    if (!kernels) kernels = ReadKernelMetadata(program);
+    const auto after = std::ranges::upper_bound(program.functions, at, {}, &Function::entry);
+    const auto kernel = after == program.functions.begin()
+                            ? kernels->end()
+                            : std::ranges::find(*kernels, std::prev(after)->name, &KernelMetadata::name);
+    if (kernel != kernels->end()) {
+      const auto argument = std::ranges::find(kernel->arguments, name, &KernelArgument::name);
+      if (argument != kernel->arguments.end() && argument->size >= 4) return argument->offset;
+    }
+    throw program.sources.Error(
+        program.instructions[at].location,
+        fmt::format("the kernel's metadata has no argument '{}' of four bytes or more; give its byte offset", name));
+  };
+  for (uint32_t at = 0; program.annotations.size() > 1 && at < program.instructions.size(); ++at) {
+    for (Fact& fact : program.annotations[program.instructions[at].annotation].facts) {
+      if (fact.registers.empty()) fact.argument_offset = offset_of(at, fact.argument);
+    }
+  }
 }
 
 }  // namespace wavecnt

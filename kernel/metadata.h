@@ -1,4 +1,4 @@
-// The parts of a code object's metadata that a simulation needs.
+// The parts of a code object's metadata that simulations and annotations need.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,10 @@
 
 namespace wavecnt {
 
-// As much as is valid. Reading a program does not parse it, since only `simulate` asks.
+// As much as is valid. Reading a program does not parse it, since few runs need it.
 std::vector<KernelMetadata> ReadKernelMetadata(const Program& program);
+
+// Gives each fact about an argument its offset. Throws InputError if the kernel has no such argument.
+void ResolveArgumentFacts(Program& program);
 
 }  // namespace wavecnt

@@ -11,8 +11,6 @@
 namespace wavecnt {
 namespace {
 
-bool SameSection(uint64_t a, uint64_t b) { return a >> 32 == b >> 32; }
-
 // Labels for debug information come last.
 int FunctionRank(const Label& label) {
   if (label.is_function) return 4;
@@ -38,8 +36,20 @@ const Label* BestLabel(const Program& program, uint32_t instruction, int (*rank)
 std::string Demangled(const std::string& name) { return name.starts_with("_Z") ? llvm::demangle(name) : name; }
 
 const Operation* Program::Add(Operation op) {
-  op.id = static_cast<uint32_t>(operations.size());
+  op.form = static_cast<uint32_t>(forms.size());
   traits |= op.traits;
+  specials.Add(op.special);
+  units.Add(op.unit);
+  return forms.emplace_back(AddOfSameForm(std::move(op)));
+}
+
+const Operation* Program::AddOfSameForm(Operation&& op) {
+  op.id = static_cast<uint32_t>(operations.size());
+  op.touched = {};
+  for (const Operand& operand : op.operands) {
+    op.touched.Add(operand.registers);
+    if (operand.indexed) op.touched = {UINT64_MAX, UINT64_MAX};
+  }
   return &operations.emplace_back(std::move(op));
 }
 
@@ -53,7 +63,11 @@ const Operation* Program::Unknown(size_t size) {
 
 void Program::PlaceLabels() {
   std::ranges::stable_sort(labels, {}, &Label::address);
-  for (Label& label : labels) label.instruction = InstructionAt(label.address);
+  uint32_t near = 0;
+  for (Label& label : labels) {
+    label.instruction = InstructionAt(label.address, near);
+    if (label.instruction != kNowhere) near = label.instruction;
+  }
   std::erase_if(labels, [](const Label& label) { return label.instruction == kNowhere; });
 }
 
@@ -77,23 +91,18 @@ std::optional<Origin> Program::OriginOf(uint32_t instruction) const {
   return origins.At(address, instructions[after == functions.begin() ? 0 : std::prev(after)->entry()].address);
 }
 
-uint32_t Program::InstructionAt(uint64_t address) const {
-  const auto found = std::ranges::lower_bound(instructions, address, {}, &Instruction::address);
+uint32_t Program::InstructionAt(uint64_t address, uint32_t near) const {
+  size_t first = near;
+  size_t last = near;
+  for (size_t step = 8; first > 0 && instructions[first].address >= address; step *= 4) first -= std::min(first, step);
+  for (size_t step = 8; last < instructions.size() && instructions[last].address < address; step *= 4) last += step;
+  const auto found =
+      std::ranges::lower_bound(instructions.begin() + static_cast<ptrdiff_t>(first),
+                               instructions.begin() + static_cast<ptrdiff_t>(std::min(last, instructions.size())),
+                               address, {}, &Instruction::address);
   if (found == instructions.end() || !SameSection(found->address, address)) return kNowhere;
   if (found != instructions.begin() && std::prev(found)->NextAddress() > address) return kNowhere;
   return static_cast<uint32_t>(found - instructions.begin());
-}
-
-uint32_t Program::Following(uint32_t instruction) const {
-  const uint32_t next = instruction + 1;
-  const bool follows =
-      next < instructions.size() && SameSection(instructions[next].address, instructions[instruction].address);
-  return follows ? next : kNowhere;
-}
-
-uint32_t Program::FallThrough(uint32_t instruction) const {
-  const uint32_t next = Following(instruction);
-  return next == kNowhere || instructions[next].is_declared ? kNowhere : next;
 }
 
 bool Program::RunsStraight(uint32_t first, uint32_t last) const {

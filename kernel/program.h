@@ -27,6 +27,8 @@ inline constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 31;
 
 class MachineCode;
 
+inline bool SameSection(uint64_t a, uint64_t b) { return a >> 32 == b >> 32; }
+
 // Where control goes after an instruction, once addresses have been worked out.
 enum class Transfer : uint8_t {
   kNext,
@@ -127,7 +129,10 @@ struct Program {
   Target target;
   Sources sources;
   std::deque<Operation> operations;
-  Traits traits;  // Of all the operations together.
+  std::vector<const Operation*> forms;  // The first operation of each.
+  Traits traits;                        // Of all the operations together, as are the next two.
+  EnumSet<Special> specials;
+  EnumSet<Unit> units;
   std::vector<Instruction> instructions;
   std::vector<Annotation> annotations{1};  // The first says nothing.
   std::vector<Label> labels;               // In address order.
@@ -148,6 +153,9 @@ struct Program {
   const Annotation& annotation(uint32_t instruction) const { return annotations[instructions[instruction].annotation]; }
 
   const Operation* Add(Operation op);
+
+  // For a copy of one that is in, with other register numbers or another branch offset.
+  const Operation* AddOfSameForm(Operation&& op);
 
   // For 1 to 4 bytes that do not decode.
   const Operation* Unknown(size_t size);
@@ -170,13 +178,22 @@ struct Program {
 
   // The instruction that runs when control reaches `address`, which may lie in alignment padding.
   // kNowhere if that is inside an instruction or past the last of its section.
-  uint32_t InstructionAt(uint64_t address) const;
+  // The search starts at the instruction `near`.
+  uint32_t InstructionAt(uint64_t address, uint32_t near = 0) const;
 
   // The one after `instruction`, or kNowhere at the end of its section.
-  uint32_t Following(uint32_t instruction) const;
+  uint32_t Following(uint32_t instruction) const {
+    const uint32_t next = instruction + 1;
+    const bool follows =
+        next < instructions.size() && SameSection(instructions[next].address, instructions[instruction].address);
+    return follows ? next : kNowhere;
+  }
 
   // The same, but kNowhere too where another function is declared: what runs off its end does not go on.
-  uint32_t FallThrough(uint32_t instruction) const;
+  uint32_t FallThrough(uint32_t instruction) const {
+    const uint32_t next = Following(instruction);
+    return next == kNowhere || instructions[next].is_declared ? kNowhere : next;
+  }
 
   // Whether the only way to `last` is straight down from `first`.
   bool RunsStraight(uint32_t first, uint32_t last) const;

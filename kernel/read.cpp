@@ -5,6 +5,7 @@
 #include "kernel/flow/functions.h"
 #include "kernel/flow/transfers.h"
 #include "kernel/flow/wave_state.h"
+#include "kernel/metadata.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/text/target_choice.h"
 #include "kernel/text/text_reader.h"
@@ -87,6 +88,7 @@ Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
 Program ReadProgram(const SourceFile& file, const ReadOptions& options) {
   Program program = ReadInstructions(file, options);
   FindControlFlow(program);
+  ResolveArgumentFacts(program);
   return program;
 }
 

@@ -91,6 +91,7 @@ enum class Trait : uint8_t {
   kAtomic,
   kFloatAtomic,
   kLoadsToLds,
+  kNarrowLoad,  // A scalar load of less than a dword.
   kTouchesLds,
   kTwoOffsets,
   kGds,
@@ -203,6 +204,8 @@ struct Operand {
   bool indexed = false;  // An unknown amount is added to the register number.
   Half half = Half::kBoth;
   Bank bank = Bank::kNone;
+
+  bool operator==(const Operand&) const = default;
 };
 
 // The arithmetic of the scalar instructions whose values are followed.
@@ -248,6 +251,8 @@ struct ScalarAction {
   ScalarFunction function = ScalarFunction::kUnknown;
   bool is_signed = false;
   bool wide = false;
+
+  bool operator==(const ScalarAction&) const = default;
 };
 
 // What a conditional branch tests. It is taken when the register is zero, or when it is not.
@@ -267,12 +272,16 @@ struct Operation {
   uint8_t dwords = 0;  // Moved by a memory instruction, for each lane.
   uint16_t opcode = 0;
   uint32_t id = 0;        // Dense within a program, for tables of derived facts.
+  uint32_t form = 0;      // Dense too, and shared by operations that differ only in register numbers or branch offset.
   int32_t immediate = 0;  // The 16-bit field of a scalar instruction, or a memory instruction's offset.
   Traits traits;
   Events events;
+  RegisterSketch touched;                           // By its operands. An unknown index may touch any.
   Waits waits;                                      // Performed before the instruction itself.
   std::array<std::optional<int64_t>, 2> constants;  // Sources 0 and 1, where they are numbers.
   absl::InlinedVector<Operand, 5> operands;
+
+  bool operator==(const Operation&) const = default;
 
   bool Has(Trait trait) const { return traits.Has(trait); }
   bool Is(Special wanted) const { return special == wanted; }

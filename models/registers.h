@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string>
 
@@ -48,6 +49,22 @@ inline constexpr RegisterRange kVccPair = Registers(kVcc, 2);
 inline constexpr RegisterRange kExecPair = Registers(kExec, 2);
 inline constexpr RegisterRange kReturnAddress = Registers(30, 2);
 inline constexpr RegisterRange kVectorRegisters = Registers(kVgpr0, kRegisterCount - kVgpr0);
+
+// A quick test for overlap: sets of registers whose sketches do not meet have none in common.
+struct RegisterSketch {
+  uint64_t scalar = 0;
+  uint64_t vector = 0;
+
+  void Add(RegisterRange range) {
+    if (range.IsVector()) {
+      vector |= range.count >= 64 ? UINT64_MAX : std::rotl((uint64_t{1} << range.count) - 1, range.first);
+    } else if (!range.empty()) {
+      scalar |= UINT64_MAX << std::min(range.first / 2, 63) & UINT64_MAX >> (63 - std::min((range.end() - 1) / 2, 63));
+    }
+  }
+  bool Meets(const RegisterSketch& other) const { return ((scalar & other.scalar) | (vector & other.vector)) != 0; }
+  bool operator==(const RegisterSketch&) const = default;
+};
 
 // The assembler's spelling: "v4", "s[0:3]", "vcc_lo".
 std::string RegisterName(RegisterRange range);

@@ -130,10 +130,6 @@ class Arithmetic {
   uint64_t b_;
 };
 
-bool TakesOneSource(ScalarFunction function) {
-  return EnumSet<ScalarFunction>{kMove, kAbsolute, kNot, kExtendByte, kExtendShort, kCountOnes}.Has(function);
-}
-
 std::optional<Outcome> Evaluate(const ScalarValues& values, const Operation& op, uint64_t next_address) {
   const ScalarFunction function = op.action.function;
   if (function == kGetPc) return Outcome{next_address};
@@ -149,13 +145,22 @@ std::optional<Outcome> Evaluate(const ScalarValues& values, const Operation& op,
   if (function == kAnd && (a == 0 || b == 0)) a = b = 0;
   const bool needs_scc = function == kAddCarry || function == kSubtractBorrow;
   if (!a || !b || (needs_scc && !scc)) return std::nullopt;
-  const Arithmetic arithmetic(op, *a, *b);
-  Outcome outcome = arithmetic.Run(scc == 1);
-  outcome.value = arithmetic.Narrow(outcome.value);
-  return outcome;
+  const ScalarOutcome outcome = ComputeScalar(op, *a, *b, scc == 1);
+  return Outcome{outcome.value, outcome.scc};
 }
 
 }  // namespace
+
+bool TakesOneSource(ScalarFunction function) {
+  return EnumSet<ScalarFunction>{kMove, kAbsolute, kNot, kExtendByte, kExtendShort, kCountOnes}.Has(function);
+}
+
+ScalarOutcome ComputeScalar(const Operation& op, uint64_t a, uint64_t b, bool scc) {
+  const Arithmetic arithmetic(op, a, b);
+  const Outcome outcome = op.action.function == kSelect ? Outcome{scc ? a : b} : arithmetic.Run(scc);
+  const uint64_t value = arithmetic.Narrow(outcome.value);
+  return {value, outcome.scc.value_or(value != 0)};
+}
 
 bool IsComparison(ScalarFunction function) { return function >= kEqual; }
 

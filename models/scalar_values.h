@@ -32,6 +32,15 @@ class ScalarValues {
   std::array<bool, kScalarRegisterCount> known_{};
 };
 
+struct ScalarOutcome {
+  uint64_t value = 0;
+  bool scc = false;
+};
+
+// For any function but kGetPc and kConditionalMove.
+ScalarOutcome ComputeScalar(const Operation& op, uint64_t a, uint64_t b, bool scc);
+
+bool TakesOneSource(ScalarFunction function);
 bool IsComparison(ScalarFunction function);
 bool TakenWhenZero(Condition condition);
 

@@ -1,16 +1,35 @@
 find_package(GTest REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+# Debian's modules are for Debian's own Python, which need not be the first on the PATH.
+find_program(WAVECNT_PYTHON python3 HINTS /usr/bin REQUIRED)
 include(GoogleTest)
+
+add_library(wavecnt_fuzz_targets STATIC fuzz/readers.cpp)
+target_link_libraries(wavecnt_fuzz_targets PUBLIC wavecnt_api)
+if(WAVECNT_SANITIZE MATCHES "fuzzer")
+  add_executable(wavecnt-fuzz fuzz/main.cpp)
+  target_link_libraries(wavecnt-fuzz PRIVATE wavecnt_fuzz_targets)
+  target_link_options(wavecnt-fuzz PRIVATE -fsanitize=fuzzer)
+  set_target_properties(wavecnt-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(wavecnt-tests ${test_sources})
-target_link_libraries(wavecnt-tests PRIVATE wavecnt_measure wavecnt_llvm GTest::gmock GTest::gtest_main)
+# This program has an LLVM of its own beside the library's, as the library's users may.
+target_link_libraries(wavecnt-tests PRIVATE
+  wavecnt_measure wavecnt_fuzz_targets wavecnt::wavecnt wavecnt_llvm GTest::gmock GTest::gtest_main)
 target_compile_definitions(wavecnt-tests PRIVATE WAVECNT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-gtest_discover_tests(wavecnt-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+gtest_discover_tests(wavecnt-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 
-add_test(NAME cases COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check_cases.py" $<TARGET_FILE:wavecnt>)
-add_test(NAME command_line COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/command_line_test.py")
-add_test(NAME ordering_check COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/ordering_check_test.py")
-add_test(NAME generated_corpus
-  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/generated_corpus.sh" "${PROJECT_BINARY_DIR}" gfx942 gfx1100 gfx1250)
-set_tests_properties(command_line PROPERTIES ENVIRONMENT "WAVECNT=$<TARGET_FILE:wavecnt>")
+file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name "${script}" NAME_WE)
+  add_test(NAME ${name} COMMAND "${WAVECNT_PYTHON}" -B "${script}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "WAVECNT=$<TARGET_FILE:wavecnt>;WAVECNT_SANITIZE=${WAVECNT_SANITIZE}")
+endforeach()
+
+add_test(NAME cases COMMAND "${WAVECNT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/check_cases.py" $<TARGET_FILE:wavecnt>)
+if(NOT WAVECNT_SANITIZE)
+  add_test(NAME generated_corpus
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/generated_corpus.sh" "${PROJECT_BINARY_DIR}" gfx942 gfx1100 gfx1250)
+  add_test(NAME package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh" "${PROJECT_BINARY_DIR}")
+endif()

@@ -1,15 +1,13 @@
 #!/usr/bin/env python3
-"""Runs the program as a user does. $WAVECNT is its path."""
-import json
+"""The commands and their options."""
 import os
-import resource
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
-WAVECNT = os.environ["WAVECNT"]
-EXAMPLES = Path(__file__).resolve().parent.parent / "traces" / "examples"
+from black_box import ROOT, BlackBoxTest
+
+EXAMPLES = ROOT / "traces" / "examples"
 TARGET = '.amdgcn_target "amdgcn-amd-amdhsa--gfx1200"\n'
 FAULTY = TARGET + """k:
   global_load_b32 v4, v0, s[0:1] ; caf\xe9
@@ -24,27 +22,11 @@ FAULTY = TARGET + """k:
 REPAIRED = FAULTY.replace("0x2", "0x0")
 
 
-class CommandLineTest(unittest.TestCase):
+class CommandLineTest(BlackBoxTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         self.write("bad.s", FAULTY)
         self.write("good.s", REPAIRED)
-
-    def write(self, name, text, encoding="utf-8"):
-        path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(text.encode(encoding))
-        return path
-
-    def run_tool(self, status, *arguments, **options):
-        run = subprocess.run([WAVECNT, *arguments], cwd=self.folder, capture_output=True, text=True, **options)
-        self.assertEqual(run.returncode, status, run.stderr)
-        return run
-
-    def json(self, status, command, *arguments):
-        return json.loads(self.run_tool(status, command, "--format", "json", *arguments).stdout)
 
     def test_a_finding_reads_like_a_compilers(self):
         self.write("loop.s", FAULTY.replace("  global_load_b32 v4, v0, s[0:1] ;", ";").replace(
@@ -104,6 +86,18 @@ class CommandLineTest(unittest.TestCase):
                     self.run_tool(0, "fix-waits", "--in-place", path)
                     self.assertEqual(path.read_bytes(), REPAIRED.replace("\n", end).rstrip().encode(encoding))
 
+    def test_files_as_people_save_them_give_the_same_findings(self):
+        def findings(path):
+            return [(f["rule"], f["line"], f["column"], f["producer"]["line"], f["fix"]) for f in self.findings(1, "--", path)]
+        upper = FAULTY.replace("v_fmac_f32", "V_FMAC_F32").replace("s_wait_loadcnt", "S_WAIT_LOADCNT").replace("global_load_b", "GLOBAL_LOAD_B")
+        for name, text, encoding in (("crlf.s", FAULTY.replace("\n", "\r\n"), "utf-8"), ("mark.s", FAULTY, "utf-8-sig"),
+                                     ("wide.s", FAULTY, "utf-16"), ("big.s", "\ufeff" + FAULTY, "utf-16-be"),
+                                     ("latin.s", FAULTY, "latin-1"), ("upper.s", upper, "utf-8"), ("cut.s", FAULTY.rstrip(), "utf-8"),
+                                     ("-\u65e5\u672c 'a'\n[*].co", FAULTY, "utf-8"), (os.fsdecode(b"caf\xe9"), FAULTY, "utf-8")):
+            with self.subTest(ascii(name)):
+                self.write(name, text, encoding)
+                self.assertEqual(findings(name), findings("bad.s"))
+
     def test_standard_input(self):
         self.assertEqual(self.run_tool(0, "fix-waits", "-", input=FAULTY).stdout, REPAIRED)
 
@@ -114,11 +108,6 @@ class CommandLineTest(unittest.TestCase):
         self.assertTrue((self.folder / "link.s").is_symlink())
         self.assertEqual((self.folder / "bad.s").read_text(), REPAIRED)
         self.assertEqual((self.folder / "bad.s").stat().st_mode & 0o777, 0o640)
-
-    def test_a_failed_write_loses_nothing(self):
-        self.run_tool(2, "fix-waits", "--in-place", "bad.s", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)))
-        self.assertEqual((self.folder / "bad.s").read_text(), FAULTY)
-        self.assertEqual(sorted(os.listdir(self.folder)), ["bad.s", "good.s"])
 
     def test_git_applies_the_diff(self):
         path = self.write("sub dir/a b.s", FAULTY.replace("  s_wait_loadcnt 0x2\n", "") + "x:\nds_load_b32 v1, v0\nv_mov_b32 v2, v1")

@@ -12,4 +12,5 @@ trap 'rm -rf "$corpus"' EXIT
 MUTANTS=5 "$tools/measure_corpus" "$build" "$corpus"/*.s
 # These have none of the compiler faults that docs/validation.md lists.
 "$build/wavecnt" verify-waits --fail-on warning "$corpus"/memory_model.*.s "$corpus"/many_vgprs.*.s "$corpus"/shaders*.s
+"$tools/compare_objects.py" "$build/wavecnt" "$corpus"/*.s
 "$tools/check_optimize.py" "$build/wavecnt" "$corpus"/{memory_model,lds_dma}.*.s

@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
 """The ordering check of tools/check_optimize.py must be able to fail."""
 import runpy
+import sys
 import unittest
 from pathlib import Path
 
-lost_ordering = runpy.run_path(str(Path(__file__).parent.parent / "tools" / "check_optimize.py"))["lost_ordering"]
+TOOLS = Path(__file__).resolve().parent.parent / "tools"
+sys.path.append(str(TOOLS))
+lost_ordering = runpy.run_path(str(TOOLS / "check_optimize.py"))["lost_ordering"]
 RELEASE = """.type k,@function
 k:
   global_store_b32 v0, v1, s[0:1]

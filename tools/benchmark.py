@@ -1,16 +1,17 @@
 #!/usr/bin/env python3
-"""Times wavecnt against LLVM's tools in the same run.
-
-usage: benchmark.py WAVECNT [FILE.s...]     the files are for the comparison with the assembler
-"""
+"""Times wavecnt against LLVM's tools in the same run. It needs Debian's `time`."""
+import argparse
+import mmap
 import os
-import re
+import struct
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple, Sequence
+from typing import Iterator, NamedTuple, Sequence
+
+from assemble import assembler_command
 
 BODY = """\
   global_load_dword v1, v0, s[0:1]
@@ -26,6 +27,8 @@ BODY = """\
 HEADER = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\nk:\n'
 LOOP_LENGTH = BODY.count("\n") + 1
 REPEATS = 3
+BUNDLE_MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
+SAMPLE_STEP = 13  # Not a multiple of a library's number of targets, so that each is sampled.
 
 
 class Cost(NamedTuple):
@@ -69,7 +72,11 @@ def scaling(tool: str, folder: Path) -> None:
     def nested(count: int) -> str:
         return "".join(f".L{n}:\n{BODY}" for n in range(count)) + "".join(f"  s_cbranch_scc1 .L{n}\n" for n in reversed(range(count)))
 
-    for shape in (straight, blocks, nested):
+    def correlated(count: int) -> str:
+        step = "  s_cmp_eq_u32 s{0}, 0\n  s_cbranch_scc1 2\n  ds_read_b32 v1, v0\n  s_cmp_eq_u32 s{0}, 0\n  s_cbranch_scc1 1\n"
+        return "".join(step.format(n % 50) + "  s_waitcnt lgkmcnt(0)\n  v_mov_b32 v2, v1\n" for n in range(count))
+
+    for shape in (straight, blocks, nested, correlated):
         costs = []
         for count in (5_000, 50_000):
             (folder / "large.s").write_text(HEADER + shape(count) + "  s_endpgm\n")
@@ -78,23 +85,62 @@ def scaling(tool: str, folder: Path) -> None:
               f"{costs[1].kibibytes / costs[0].kibibytes:.1f} times the memory")
 
 
-def assembly(tool: str, paths: list[str]) -> None:
-    ours = peer = 0.0
-    for path in paths:
-        gpu = re.findall(r"--(gfx\w+)", Path(path).read_text())[0]
-        ours += run([tool, "verify-waits", "-j1", path]).seconds
-        peer += run(["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj", "-o", os.devnull, path]).seconds
-    print(f"verify-waits, {len(paths)} files, one process each: {ours:.2f} s, llvm-mc {peer:.2f} s: {peer / ours:.1f} times as fast")
+def against(what: str, pairs: Sequence[tuple[Sequence[object], Sequence[object]]]) -> None:
+    ours, peer = (sum(run(pair[side]).seconds for pair in pairs) for side in (0, 1))
+    print(f"verify-waits, {len(pairs)} {what}, one process each: {ours:.2f} s, {pairs[0][1][0]} {peer:.2f} s: "
+          f"{peer / ours:.1f} times as fast")
+
+
+def against_disassembler(tool: str, what: str, paths: Sequence[Path]) -> None:
+    against(what, [([tool, "verify-waits", "-j1", path], ["llvm-objdump-22", "-d", path]) for path in paths])
+
+
+def assembly(tool: str, paths: list[Path], folder: Path) -> None:
+    against("texts", [([tool, "verify-waits", "-j1", path], assembler_command(path, os.devnull)) for path in paths])
+    objects = {path: folder / f"{path.name}.o" for path in paths if ".gfx6" not in path.name and ".gfx7" not in path.name}
+    for path, made in objects.items():
+        subprocess.run(assembler_command(path, made), check=True)
+    against_disassembler(tool, "objects of those texts", list(objects.values()))
+
+
+def code_objects(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+        start = data.find(BUNDLE_MAGIC)
+        while start >= 0:
+            at = start + len(BUNDLE_MAGIC) + 8
+            for _ in range(struct.unpack_from("<Q", data, at - 8)[0]):
+                offset, size, name_length = struct.unpack_from("<QQQ", data, at)
+                at += 24 + name_length
+                if size > 0:
+                    yield data[start + offset:start + offset + size]
+            start = data.find(BUNDLE_MAGIC, at)
+
+
+def library(tool: str, path: Path, folder: Path) -> None:
+    sample = []
+    for index, code in enumerate(code_objects(path)):
+        if index % SAMPLE_STEP == 0:
+            sample.append(folder / f"{index}.co")
+            sample[-1].write_bytes(code)
+    against_disassembler(tool, "code objects of the library", sample)
+    one, two = (run([tool, "verify-waits", jobs, path]) for jobs in ("-j1", "-j2"))
+    print(f"verify-waits, the whole library: {one.seconds:.1f} s on one thread, {two.seconds:.1f} s on two: "
+          f"{one.seconds / two.seconds:.2f} times as fast, in {two.kibibytes // 1024} MiB with the mapped file")
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wavecnt")
+    parser.add_argument("texts", nargs="*", type=Path, help="assembly files, to time against the assembler and the disassembler")
+    parser.add_argument("--library", type=Path, help="a host library with uncompressed bundles")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        simulation(sys.argv[1], Path(folder))
-        scaling(sys.argv[1], Path(folder))
-    if len(sys.argv) > 2:
-        assembly(sys.argv[1], sys.argv[2:])
+        simulation(arguments.wavecnt, Path(folder))
+        scaling(arguments.wavecnt, Path(folder))
+        if arguments.texts:
+            assembly(arguments.wavecnt, arguments.texts, Path(folder))
+        if arguments.library:
+            library(arguments.wavecnt, arguments.library, Path(folder))
 
 
 if __name__ == "__main__":

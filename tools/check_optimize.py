@@ -19,6 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Iterator
 
+from assemble import assembler_command, gpu_of
+
 PADDING = ("s_wait", "s_nop", "v_nop", "s_delay_alu", "s_clause")
 ORDERED = re.compile(r"buffer_|tbuffer_|global_|flat_|scratch_|image_|ds_|exp|tensor_|s_(buffer_)?load|s_barrier|s_sendmsg|s_mem"
                      r"|s_dcache|s_swap_?pc|s_set_?pc|s_endpgm")
@@ -95,17 +97,15 @@ def check(tool: str, path: Path) -> tuple[str, Counter[str], list[str]]:
     def waits(text: str) -> int:
         return len(re.findall(r"^\s*s_wait(?!_alu|cnt_depctr)", text, re.MULTILINE))
 
-    gpu = re.findall(r"gfx\d+[a-f]?", path.read_text())[0]
+    gpu = gpu_of(path)
     with tempfile.TemporaryDirectory() as folder:
-        plain, optimised = Path(folder, "plain.s"), Path(folder, "optimised.s")
+        plain, optimised = Path(folder, "plain.s"), Path(folder, "optimised." + path.name)
         run("fix-waits", path, "-o", plain)
         run("fix-waits", "--optimize", path, "-o", optimised)
         text = optimised.read_text()
-        assembler = ["llvm-mc-22", "-filetype=obj", "-o", os.devnull, f"-mcpu={gpu}", str(optimised),
-                     "-triple=amdgcn-amd-" + ("amdpal" if "amdpal" in text else "amdhsa")]
         fast, slow = cycles(optimised), cycles(plain)
         problems = {
-            "does not assemble": subprocess.run(assembler + ["-mattr=+wavefrontsize64"] * ("wave64" in path.name), check=False).returncode,
+            "does not assemble": subprocess.run(assembler_command(optimised, os.devnull), check=False).returncode,
             "has findings": re.search(r": (error|warning):", run("verify-waits", optimised)),
             "is not stable": run("fix-waits", "--optimize", optimised) != text,
             "is slower": any(new > old for new, old in zip(fast, slow)),

@@ -5,15 +5,27 @@
 
 #include "verifier/counters/counter_check.h"
 #include "verifier/hazards/hazard_checks.h"
+#include "verifier/paths/feasible_paths.h"
 #include "verifier/perf/padding_use.h"
 #include "verifier/perf/wait_tuning.h"
 
 namespace wavecnt {
 namespace {
 
-void CheckFunction(const Check& check, const HazardTable& table, Findings& findings) {
+void CheckFaults(const Check& check, const HazardTable& table, Findings& findings) {
   CheckCounters(check, nullptr, findings);
   if (check.rules.HasAny({Rule::kMissingNop, Rule::kMissingWaitAlu})) CheckHazards(check, table, findings);
+}
+
+// `findings` starts empty.
+void CheckFunction(const Check& check, const HazardTable& table, Findings& findings) {
+  CheckFaults(check, table, findings);
+  // What is clean on every path is clean on those that can run, so most functions never pay for telling them apart.
+  if (const std::optional<Function> feasible =
+          findings.empty() ? std::nullopt : FeasiblePaths(check.program, check.function)) {
+    findings.clear();
+    CheckFaults({check.program, *feasible, check.rules}, table, findings);
+  }
   const size_t first_perf = findings.size();
   // Code that cannot be followed may enter anywhere and need anything.
   if (check.function.gaps.empty()) {

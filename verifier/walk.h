@@ -14,6 +14,7 @@
 namespace wavecnt {
 
 // `Stepper` is a problem for Solve, with `Step(uint32_t instruction, State&, Findings&)` in place of Transfer.
+// It may also have `BeginBlock(const State&)`.
 template <typename Stepper>
 class Walker : public Stepper {
  public:
@@ -28,6 +29,7 @@ class Walker : public Stepper {
   void Transfer(const Block& block, Stepper::State& state) {
     Findings& found = found_[static_cast<size_t>(&block - function_.blocks.data())];
     found.clear();
+    if constexpr (requires { this->BeginBlock(state); }) this->BeginBlock(state);
     for (uint32_t at = block.begin; at < block.end; ++at) {
       if (absent_ == nullptr || !absent_->contains(at)) this->Step(at, state, found);
     }
@@ -50,7 +52,8 @@ bool JoinEntries(Entries& into, const Entries& from, const Merge& merge) {
   bool changed = false;
   const auto key = [](const auto& entry) { return entry.Key(); };
   const auto known = std::ssize(into);
-  if (!from.empty()) std::ranges::sort(into, {}, key);
+  if (from.empty()) return false;
+  std::ranges::sort(into, {}, key);
   for (const auto& entry : from) {
     const auto end = into.begin() + known;
     const auto twin = std::ranges::lower_bound(into.begin(), end, entry.Key(), {}, key);

@@ -33,8 +33,7 @@ class MachineCode::Disassembly {
       tables_.triple, 0, *tables_.syntax, *tables_.instructions, *tables_.registers)};
 };
 
-// Each unit's line table is asked in turn. The ranges that would name the unit lie in entries that cost far more to
-// read.
+// The tables are read without their compile units, which an object made from .loc directives does not have.
 class MachineCode::LineTables {
  public:
   explicit LineTables(std::string_view bytes) {
@@ -42,16 +41,17 @@ class MachineCode::LineTables {
     object_ = Require(llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(bytes, "")));
     dwarf_ = llvm::DWARFContext::create(*object_, llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "",
                                         llvm::consumeError, llvm::consumeError);
-    for (const std::unique_ptr<llvm::DWARFUnit>& unit : dwarf_->compile_units()) {
-      if (const auto* table = dwarf_->getLineTableForUnit(unit.get())) tables_.push_back(table);
+    llvm::DWARFDataExtractor data(dwarf_->getDWARFObj(), dwarf_->getDWARFObj().getLineSection(), true, 8);
+    for (llvm::DWARFDebugLine::SectionParser parser(data, *dwarf_, dwarf_->normal_units()); !parser.done();) {
+      tables_.push_back(parser.parseNext(llvm::consumeError, llvm::consumeError));
     }
   }
 
   std::optional<Origin> At(llvm::object::SectionedAddress address) const {
-    for (const llvm::DWARFDebugLine::LineTable* table : tables_) {
+    for (const llvm::DWARFDebugLine::LineTable& table : tables_) {
       llvm::DILineInfo info;
       const auto kind = llvm::DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath;
-      if (table->getFileLineInfoForAddress(address, true, nullptr, kind, info) && info.Line != 0) {
+      if (table.getFileLineInfoForAddress(address, true, nullptr, kind, info) && info.Line != 0) {
         return Origin{info.FileName, info.Line, info.Column};
       }
     }
@@ -75,7 +75,7 @@ class MachineCode::LineTables {
 
   std::unique_ptr<llvm::object::ObjectFile> object_;
   std::unique_ptr<llvm::DWARFContext> dwarf_;
-  std::vector<const llvm::DWARFDebugLine::LineTable*> tables_;
+  std::vector<llvm::DWARFDebugLine::LineTable> tables_;
 };
 
 MachineCode::MachineCode(Bytes object, std::vector<CodeSection> sections, const Target& target, std::string features)

@@ -11,6 +11,36 @@
 namespace wavecnt {
 namespace {
 
+// The assembler fills up to an aligned label with s_nop 0, and adds one after a gfx10.1 branch that would span 0x3f
+// words. Neither is the author's, so neither is reported as needless.
+void KeepAssemblersNops(Program& program) {
+  constexpr uint64_t kLeastAlignment = 32;
+  program.annotations.emplace_back().keep = true;
+  bool fills = false;
+  for (auto at = static_cast<uint32_t>(program.instructions.size()); at-- > 0;) {
+    Instruction& instruction = program.instructions[at];
+    const bool is_nop = instruction.op->Is(Special::kNop) && instruction.op->immediate == 0;
+    const bool after_branch =
+        is_nop && at > 0 && program.op(at - 1).HasBranchOffset() && program.target.Is(Family::kGfx101);
+    if (is_nop && (fills || after_branch)) instruction.annotation = 1;
+    fills = (instruction.is_target && instruction.address % kLeastAlignment == 0) || (fills && is_nop);
+  }
+}
+
+// The linker has replaced the symbols in what is added to s_getpc's result.
+void MarkAddressArithmetic(Program& program) {
+  constexpr uint32_t kFurthest = 6;
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    if (program.op(at).action.function != ScalarFunction::kGetPc) continue;
+    const RegisterRange address = program.op(at).Find(Role::kDestination);
+    for (size_t next = at + 1; next < std::min<size_t>(at + kFurthest, program.instructions.size()); ++next) {
+      const Operation& op = *program.instructions[next].op;
+      if (op.IsSalu() && op.size > 4 && op.Reads(address) && op.Writes(address))
+        program.instructions[next].has_symbol = true;
+    }
+  }
+}
+
 Program ReadFor(const std::string& path, const Bytes& object, const Target& target, const ReadOptions& options) {
   Program program;
   program.target = target;
@@ -19,16 +49,17 @@ Program ReadFor(const std::string& path, const Bytes& object, const Target& targ
   const std::string halves = target.AtLeast(Family::kGfx11) ? "+real-true16," : "";
   ReadObject(object, halves + options.mattr, program);
   FindControlFlow(program);
+  if (program.specials.Has(Special::kNop)) KeepAssemblersNops(program);
+  if (target.AtLeast(Family::kGfx11)) MarkAddressArithmetic(program);
   return program;
 }
 
 // With no descriptor, only the scalar instructions that handle masks show how wide a wave is.
 bool HandlesWideMasks(const Program& program) {
-  return std::ranges::any_of(
-             program.operations,
-             [](const Operation& op) { return op.IsSalu() && op.action.wide && op.Writes(Registers(kExec + 1)); }) ||
-         std::ranges::any_of(program.operations,
-                             [](const Operation& op) { return op.IsSalu() && op.Find(Role::kSource0) == kVccPair; });
+  return std::ranges::any_of(program.forms, [](const Operation* op) {
+    const bool writes_exec = op->action.wide && op->Writes(Registers(kExec + 1));
+    return op->IsSalu() && (writes_exec || op->Find(Role::kSource0) == kVccPair);
+  });
 }
 
 std::vector<Program> ReadEachWaveSize(const std::string& path, const Bytes& object, Target target,

@@ -5,7 +5,8 @@
 //   State Entry()
 //   void Transfer(const Block&, State&)
 //   bool Join(State& into, const State& from)          returns whether `into` grew
-//   void Follow(const Block&, Edge, State&)            optional: what taking one edge does
+//   void Follow(Edge, State&), bool EdgesMatter()      optional: what taking one edge does, and whether any does a
+//   thing
 //
 // A block's state only ever grows, so the solver ends if the states form a finite lattice.
 #pragma once
@@ -46,13 +47,15 @@ std::vector<typename Problem::State> Solve(const Function& function, Problem& pr
     state = states[index];
     problem.Transfer(block, state);
     for (const Edge edge : block.successors) {
-      if constexpr (requires { problem.Follow(block, edge, state); }) {
-        State along = state;
-        problem.Follow(block, edge, along);
-        flow_into(edge.block, along);
-      } else {
-        flow_into(edge.block, state);
+      if constexpr (requires { problem.EdgesMatter(); }) {
+        if (problem.EdgesMatter()) {
+          State along = state;
+          problem.Follow(edge, along);
+          flow_into(edge.block, along);
+          continue;
+        }
       }
+      flow_into(edge.block, state);
     }
   }
   return states;

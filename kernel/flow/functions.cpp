@@ -41,7 +41,7 @@ class FunctionFinder {
     }
     for (uint32_t index = 0; index < size_; ++index) {
       const Instruction& instruction = program_.instructions[index];
-      if (program_.annotation(index).kernel || program_.annotation(index).callable)
+      if (instruction.annotation != 0 && (program_.annotation(index).kernel || program_.annotation(index).callable))
         program_.instructions[index].is_declared = true;
       const bool calls = instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
       if (calls && instruction.target != kNowhere) called_[instruction.target] = true;
@@ -127,7 +127,7 @@ class FunctionFinder {
     const bool acts_callable = called_[function.entry()] || EndsSomewhereWith(function, Transfer::kReturn);
     function.callable = annotation.callable || (!annotation.kernel && !function.descriptor && acts_callable);
     for (const Block& block : function.blocks) {
-      for (uint32_t at = block.begin; at < block.end; ++at) {
+      for (uint32_t at = block.begin; at < block.end && program_.units.Has(Unit::kUnknown); ++at) {
         const bool continues = at > block.begin && program_.op(at - 1).unit == Unit::kUnknown;
         if (program_.op(at).unit != Unit::kUnknown || continues) continue;
         function.gaps.push_back({at, "this is no instruction that can be decoded, so what it does is not known"});

@@ -17,7 +17,7 @@ class GraphBuilder {
   std::vector<Block> Build(uint32_t entry) {
     BlockAt(0, entry);
     for (uint32_t block = 0; block < blocks_.size(); ++block) Link(block);
-    return InReversePostOrder();
+    return InReversePostOrder(std::move(blocks_));
   }
 
  private:
@@ -78,34 +78,6 @@ class GraphBuilder {
     }
   }
 
-  // Later addresses are explored first, so that the order stays close to the layout and a loop's blocks together.
-  std::vector<Block> InReversePostOrder() {
-    std::vector<uint32_t> number(blocks_.size(), kNowhere);
-    std::vector<bool> seen(blocks_.size());
-    std::vector<uint32_t> stack = {0};
-    seen[0] = true;
-    for (auto next = static_cast<uint32_t>(blocks_.size()); !stack.empty();) {
-      uint32_t latest = kNowhere;
-      for (const Edge edge : blocks_[stack.back()].successors) {
-        if (seen[edge.block]) continue;
-        if (latest == kNowhere || blocks_[edge.block].begin > blocks_[latest].begin) latest = edge.block;
-      }
-      if (latest == kNowhere) {
-        number[stack.back()] = --next;
-        stack.pop_back();
-      } else {
-        seen[latest] = true;
-        stack.push_back(latest);
-      }
-    }
-    std::vector<Block> ordered(blocks_.size());
-    for (size_t block = 0; block < blocks_.size(); ++block) {
-      for (Edge& edge : blocks_[block].successors) edge.block = number[edge.block];
-      ordered[number[block]] = std::move(blocks_[block]);
-    }
-    return ordered;
-  }
-
   Program& program_;
   std::vector<Block> blocks_;
   std::vector<uint32_t> context_of_;
@@ -115,6 +87,34 @@ class GraphBuilder {
 };
 
 }  // namespace
+
+// Later addresses are explored first, so that the order stays close to the layout and a loop's blocks together.
+std::vector<Block> InReversePostOrder(std::vector<Block> blocks) {
+  std::vector<uint32_t> number(blocks.size(), kNowhere);
+  std::vector<bool> seen(blocks.size());
+  std::vector<uint32_t> stack = {0};
+  seen[0] = true;
+  for (auto next = static_cast<uint32_t>(blocks.size()); !stack.empty();) {
+    uint32_t latest = kNowhere;
+    for (const Edge edge : blocks[stack.back()].successors) {
+      if (seen[edge.block]) continue;
+      if (latest == kNowhere || blocks[edge.block].begin > blocks[latest].begin) latest = edge.block;
+    }
+    if (latest == kNowhere) {
+      number[stack.back()] = --next;
+      stack.pop_back();
+    } else {
+      seen[latest] = true;
+      stack.push_back(latest);
+    }
+  }
+  std::vector<Block> ordered(blocks.size());
+  for (size_t block = 0; block < blocks.size(); ++block) {
+    for (Edge& edge : blocks[block].successors) edge.block = number[edge.block];
+    ordered[number[block]] = std::move(blocks[block]);
+  }
+  return ordered;
+}
 
 std::vector<Block> BuildGraph(Program& program, uint32_t entry) { return GraphBuilder(program).Build(entry); }
 

@@ -10,4 +10,7 @@ namespace wavecnt {
 // A subroutine is copied for each call.
 std::vector<Block> BuildGraph(Program& program, uint32_t entry);
 
+// Every block must be reachable from the first.
+std::vector<Block> InReversePostOrder(std::vector<Block> blocks);
+
 }  // namespace wavecnt

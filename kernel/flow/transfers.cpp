@@ -8,7 +8,8 @@ namespace wavecnt {
 namespace {
 
 void SetTarget(Program& program, Instruction& instruction, uint64_t address) {
-  instruction.target = program.InstructionAt(address);
+  instruction.target =
+      program.InstructionAt(address, static_cast<uint32_t>(&instruction - program.instructions.data()));
   if (instruction.target != kNowhere) program.instructions[instruction.target].is_target = true;
 }
 

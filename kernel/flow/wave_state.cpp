@@ -176,6 +176,10 @@ class Renumberer {
 
 bool NeedsWaveState(const Program& program, const Function& function) {
   if (function.callable && program.target.Is(Family::kGfx125)) return true;
+  const bool sets_mode = program.target.AtLeast(Family::kGfx12) && program.specials.Has(Special::kSetRegister);
+  if (!sets_mode && !program.specials.HasAny({Special::kSetVgprMsb, Special::kIndexOn}) &&
+      !program.traits.Has(Trait::kRelative))
+    return false;
   return std::ranges::any_of(function.blocks, [&](const Block& block) {
     return std::any_of(&program.instructions[block.begin], &program.instructions[block.end - 1] + 1,
                        [](const Instruction& i) {

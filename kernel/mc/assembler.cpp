@@ -88,7 +88,22 @@ class Assembler::State {
 
   const llvm::MCSymbol* Find(std::string_view name) const { return context_.lookupSymbol(name); }
 
+  void CountRegisters(const Operation& op) {
+    for (const Operand& operand : op.operands) {
+      const RegisterRange registers = operand.registers;
+      if (registers.first < kSgprCount) Raise(next_free_sgpr_, registers.end());
+      if (registers.IsVector() && registers.first < kAgpr0) Raise(next_free_vgpr_, registers.end() - kVgpr0);
+    }
+  }
+
  private:
+  void Raise(llvm::MCSymbol* count, int64_t least) {
+    int64_t value = 0;
+    if (count->isVariable() && count->getVariableValue()->evaluateAsAbsolute(value) && value < least) {
+      count->setVariableValue(llvm::MCConstantExpr::create(least, context_));
+    }
+  }
+
   // The statement must lie in a buffer that the source manager knows, or a diagnostic could not be placed.
   void Load(std::string_view text) {
     CheckComplexity(text);
@@ -123,6 +138,8 @@ class Assembler::State {
   std::unique_ptr<llvm::MCAsmParser> parser_;
   std::unique_ptr<llvm::MCTargetAsmParser> target_parser_;
   Classifier classifier_;
+  llvm::MCSymbol* next_free_vgpr_ = context_.getOrCreateSymbol(".amdgcn.next_free_vgpr");
+  llvm::MCSymbol* next_free_sgpr_ = context_.getOrCreateSymbol(".amdgcn.next_free_sgpr");
   llvm::MutableArrayRef<char> scratch_;
   llvm::SmallString<32> encoding_;
   llvm::SmallVector<llvm::MCFixup, 2> fixups_;
@@ -135,6 +152,8 @@ Assembler::Assembler(const Target& target, std::string_view features, SectionSin
 Assembler::~Assembler() = default;
 
 std::optional<Assembled> Assembler::Run(std::string_view statement) { return state_->Run(statement); }
+
+void Assembler::CountRegisters(const Operation& op) { state_->CountRegisters(op); }
 
 Deferred Assembler::Defer(std::string_view expression) { return state_->Parse(expression); }
 

@@ -60,6 +60,9 @@ class Assembler : public Symbols {
   // `place` is the address of the literal that holds the value, or 0 if it is not for a literal.
   Resolved Resolve(Deferred expression, uint64_t place) const;
 
+  // For an instruction that was not run: raises .amdgcn.next_free_vgpr and its twin as running it would have.
+  void CountRegisters(const Operation& op);
+
   // Whether the statement would mean something else if a symbol in it were set again.
   bool UsesVariable(std::string_view statement) const;
 

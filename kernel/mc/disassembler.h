@@ -21,11 +21,12 @@ class Disassembler {
   const llvm::MCSubtargetInfo& subtarget() const { return *subtarget_; }
 
   // The size of the instruction that opens `bytes`, or 0. LLVM decodes nothing for gfx6 and gfx7.
+  // A soft failure is a bit that the hardware ignores, such as the destination that older compilers give v_cmpx.
   size_t Decode(std::string_view bytes, llvm::MCInst& inst) const {
     uint64_t size = 0;
     const llvm::ArrayRef<uint8_t> code = llvm::arrayRefFromStringRef(bytes.substr(0, kLongestInstruction));
     const bool decodes =
-        llvm_ != nullptr && llvm_->getInstruction(inst, size, code, 0, discarded_) == llvm::MCDisassembler::Success;
+        llvm_ != nullptr && llvm_->getInstruction(inst, size, code, 0, discarded_) != llvm::MCDisassembler::Fail;
     return decodes ? size : 0;
   }
 

@@ -1,5 +1,7 @@
 #include "kernel/mc/operands.h"
 
+#include <llvm/MC/MCExpr.h>
+
 #include <algorithm>
 #include <array>
 
@@ -150,6 +152,16 @@ class OperandBuilder {
                                                                      : Named{};
   }
 
+  // The disassembler wraps a literal in lit() if an inline constant could have said the same.
+  std::optional<int64_t> NumberAt(unsigned index) const {
+    if (index >= inst_.getNumOperands()) return std::nullopt;
+    const llvm::MCOperand& operand = inst_.getOperand(index);
+    if (operand.isImm()) return operand.getImm();
+    int64_t value = 0;
+    const bool is_wrapped = operand.isExpr() && operand.getExpr()->getKind() == llvm::MCExpr::Target;
+    return is_wrapped && operand.getExpr()->evaluateAsAbsolute(value) ? std::optional(value) : std::nullopt;
+  }
+
   RegisterRange AsLaneMask(RegisterRange registers) const {
     return Registers(registers.first, std::min<int>(registers.count, target_.wave_size / 32));
   }
@@ -203,9 +215,9 @@ class OperandBuilder {
     }
     op_.traits |= named.traits;
     Add(source);
-    const bool is_number = index < inst_.getNumOperands() && inst_.getOperand(index).isImm();
-    if (is_number && (use->role == Role::kSource0 || use->role == Role::kSource1)) {
-      op_.constants[use->role == Role::kSource0 ? 0 : 1] = inst_.getOperand(index).getImm();
+    if (use->role == Role::kSource0 || use->role == Role::kSource1) {
+      if (const std::optional<int64_t> number = NumberAt(index))
+        op_.constants[use->role == Role::kSource0 ? 0 : 1] = number;
     }
     return true;
   }

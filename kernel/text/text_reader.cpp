@@ -11,6 +11,7 @@
 #include "kernel/text/descriptor_block.h"
 #include "kernel/text/preprocessor.h"
 #include "kernel/text/scan.h"
+#include "kernel/text/statement_forms.h"
 #include "kernel/text/target_choice.h"
 
 namespace wavecnt {
@@ -174,15 +175,42 @@ class TextReader {
       assembler_.Run(text);
       return;
     }
+    if (std::optional<Operation> like = forms_.Find(text)) {
+      const Operation* op = program_.AddOfSameForm(*std::move(like));
+      assembler_.CountRegisters(*op);
+      cache_[key] = {op, std::nullopt};
+      Add(op);
+    } else if (!AddKnownBranch(text)) {
+      AddAssembled(text);
+    }
+  }
+
+  // Only its label sets a branch apart from an earlier one with its mnemonic.
+  bool AddKnownBranch(std::string_view text) {
+    const std::string_view mnemonic = LeadingName(text);
+    const std::string_view label = TrimLeft(text.substr(mnemonic.size()));
+    const auto known = branches_.find(absl::string_view(mnemonic.data(), mnemonic.size()));
+    if (known == branches_.end() || !label.starts_with(".L") || label != LeadingName(label) ||
+        assembler_.UsesVariable(text))
+      return false;
+    symbolic_.push_back({Add(program_.AddOfSameForm(Operation(*known->second))), assembler_.Defer(label), 0});
+    return true;
+  }
+
+  void AddAssembled(std::string_view text) {
     std::optional<Assembled> assembled = Assemble(text);
     if (!assembled) return;
     const Operation* op = program_.Add(std::move(assembled->op));
     const uint64_t address = Add(op);
     if (assembled->symbolic != nullptr) {
       symbolic_.push_back({address, assembled->symbolic, assembled->symbolic_source});
-    } else {
-      cache_[key] = {op, assembler_.UsesVariable(text) ? std::optional(assignments_) : std::nullopt};
+      if (op->unit == Unit::kControl && op->HasBranchOffset()) branches_.emplace(std::string(LeadingName(text)), op);
+      return;
     }
+    const bool uses_variable = assembler_.UsesVariable(text);
+    cache_[absl::string_view(text.data(), text.size())] = {op,
+                                                           uses_variable ? std::optional(assignments_) : std::nullopt};
+    if (!uses_variable) forms_.Remember(*op);
   }
 
   std::optional<Assembled> Assemble(std::string_view text) {
@@ -235,6 +263,8 @@ class TextReader {
   Assembler assembler_{program_.target, settings_.features, layout_};
   Preprocessor preprocessor_{program_.sources, options_.include_directories, assembler_};
   absl::flat_hash_map<std::string, Cached> cache_;
+  StatementForms forms_;
+  absl::flat_hash_map<std::string, const Operation*> branches_;  // By mnemonic.
   std::vector<Symbolic> symbolic_;
   std::vector<DescriptorBlock> descriptors_;
   bool open_block_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "measure/measure.h"
+#include "verifier/paths/feasible_paths.h"
 #include "verifier/verify.h"
 
 namespace wavecnt {
@@ -41,7 +42,8 @@ void Confirm(const Program& program, const Function& function, const Finding& fi
 
 void MutateWaits(Program& program, int mutants, Random& random, Tally& tally) {
   const auto has_threshold = [](const Operation& op) { return IsCounterWait(op) && !op.waits.empty(); };
-  for (const auto [index, at] : Sample(Candidates(program, has_threshold), mutants, random)) {
+  for (const Candidate candidate : Sample(Candidates(program, has_threshold), mutants, random)) {
+    const auto [index, at] = candidate;
     const Function& function = program.functions[index];
     if (!RegisterFindings(program, index).empty()) continue;
     const Waits waits = program.op(at).waits;
@@ -54,8 +56,11 @@ void MutateWaits(Program& program, int mutants, Random& random, Tally& tally) {
 
     const std::vector<Finding> findings = RegisterFindings(program, index);
     bool is_stale = false;
-    for (int walk = 0; walk < kRandomPaths && !is_stale; ++walk) {
-      is_stale = !StaleOnPath(program, function, RandomPathThrough(function, at, kReach, random)).empty();
+    const Function feasible = FeasiblePaths(program, function).value_or(function);
+    const bool can_run =
+        std::ranges::any_of(feasible.blocks, [&](const Block& block) { return block.Contains(candidate.instruction); });
+    for (int walk = 0; can_run && walk < kRandomPaths && !is_stale; ++walk) {
+      is_stale = !StaleOnPath(program, function, RandomPathThrough(feasible, at, kReach, random)).empty();
     }
     ++tally.counts["mutants"];
     tally.counts["mutants: reported by the verifier"] += findings.empty() ? 0 : 1;

@@ -18,9 +18,13 @@ class CounterStepper {
 
   State Entry() const { return rules_.OnEntry(); }
   static bool Join(State& into, const State& from) { return JoinInFlight(into, from); }
-  static void Follow(const Block& /*block*/, Edge edge, State& state) { InFlightRules::Follow(edge, state); }
+  bool EdgesMatter() const { return check_.program.target.Is(Family::kGfx125); }
+  static void Follow(Edge edge, State& state) { InFlightRules::Follow(edge, state); }
+
+  void BeginBlock(const State& state) { Summarise(state); }
 
   void Step(uint32_t at, State& state, Findings& findings) {
+    if (IsBystander(at)) return;
     if (!state.empty()) {
       rules_.Before(at, state);
       if (plan_ != nullptr) ApplyPlan(at, state);
@@ -28,6 +32,7 @@ class CounterStepper {
       rules_.Advance(at, state);
     }
     rules_.AddEntries(at, state);
+    Summarise(state);
   }
 
   // The entry behind a finding that has been kept.
@@ -42,6 +47,25 @@ class CounterStepper {
     Pending pending;
     Waits waits;
   };
+
+  void Summarise(const State& state) {
+    held_ = {};
+    events_ = {};
+    for (const Pending& pending : state) {
+      held_.Add(pending.registers);
+      events_.Add(pending.event);
+    }
+  }
+
+  // Most instructions are plain ALU ones that have nothing to do with what is in flight.
+  bool IsBystander(uint32_t at) const {
+    const Instruction& instruction = check_.program.instructions[at];
+    const Operation& op = *instruction.op;
+    const bool is_plain = op.IsValu() || (op.special == Special::kNone && (op.IsSalu() || op.unit == Unit::kControl));
+    return is_plain && instruction.transfer <= Transfer::kConditional && !op.touched.Meets(held_) && op.waits.empty() &&
+           EventsInMode(op, instruction.mode).empty() && !events_.HasAny(kTranslationEvents | kExpertEvents) &&
+           (plan_ == nullptr || !plan_->waits.contains(at));
+  }
 
   // An error, then an entry with a producer to show, then the strictest, then the latest.
   static bool ShowsMore(const Conflict& conflict, const Pending& pending, const Need& need) {
@@ -59,7 +83,9 @@ class CounterStepper {
     const bool registers_only = op.IsValu();
     const bool overdue = !registers_only && std::ranges::count(state, Hold::kOverdueDma, &Pending::hold) > 0;
     for (const Pending& pending : state) {
-      if (registers_only && pending.registers.empty()) continue;
+      RegisterSketch registers;
+      registers.Add(pending.registers);
+      if (pending.registers.empty() ? registers_only : !op.touched.Meets(registers)) continue;
       const std::optional<Conflict> conflict = FindConflict(check_.program, rules_.queues(), at, pending, overdue);
       if (!conflict || !check_.Wants(conflict->rule, at)) continue;
       auto need = std::ranges::find(needs, conflict->rule, [](const Need& n) { return n.conflict.rule; });
@@ -114,6 +140,8 @@ class CounterStepper {
   const Check& check_;
   PlannedWaits* plan_;
   InFlightRules rules_;
+  RegisterSketch held_;  // These two sum up the state.
+  Events events_;
   absl::flat_hash_map<std::tuple<uint32_t, uint32_t, Rule>, Pending> causes_;
 };
 

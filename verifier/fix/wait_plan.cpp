@@ -9,6 +9,7 @@
 
 #include "verifier/counters/counter_check.h"
 #include "verifier/fix/placement.h"
+#include "verifier/paths/feasible_paths.h"
 #include "verifier/verify.h"
 
 namespace wavecnt {
@@ -23,6 +24,8 @@ class WaitPlanner {
 
   std::map<uint32_t, Waits> Run(const std::vector<uint32_t>& functions) {
     for (const uint32_t function : functions) {
+      if (Analyse(function).empty()) continue;
+      feasible_[function] = FeasiblePaths(program_, program_.functions[function]);
       for (int round = 0; round < kMostRounds && AddCures(function); ++round) {
       }
     }
@@ -40,7 +43,8 @@ class WaitPlanner {
   // The findings that an edit can cure.
   Findings Analyse(uint32_t function) {
     Findings findings;
-    CheckCounters({program_, program_.functions[function], rules_}, &plan_, findings);
+    const std::optional<Function>& feasible = feasible_[function];
+    CheckCounters({program_, feasible ? *feasible : program_.functions[function], rules_}, &plan_, findings);
     std::erase_if(findings, [&](const Finding& finding) { return !sites_.Obstacle(finding.instruction).empty(); });
     return findings;
   }
@@ -129,6 +133,7 @@ class WaitPlanner {
   const Sites& sites_;
   Rules rules_;
   std::map<uint32_t, Waits> waits_;
+  absl::flat_hash_map<uint32_t, std::optional<Function>> feasible_;
   PlannedWaits plan_;
   WaitsByInstruction needed_;
   absl::flat_hash_map<uint32_t, Counters> pinned_;

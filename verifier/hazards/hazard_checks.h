@@ -19,14 +19,12 @@ class HazardTable {
 
   explicit HazardTable(const Program& program);
 
-  bool empty() const { return rows_.empty(); }
   const Hazard& row(size_t index) const { return *rows_[index]; }
-  Parts parts(const Operation& op) const { return {parts_[op.id].produces & live_, parts_[op.id].consumes & live_}; }
+  Parts parts(const Operation& op) const { return parts_[op.form]; }
 
  private:
   std::vector<const Hazard*> rows_;
   std::vector<Parts> parts_;
-  uint64_t live_ = 0;
 };
 
 void CheckHazardTable(const Check& check, const HazardTable& table, Findings& findings);

@@ -35,8 +35,8 @@ class TableStepper {
  public:
   using State = std::vector<Open>;
 
-  TableStepper(const Check& check, const HazardTable& table)
-      : check_(check), table_(table), family_(check.program.target.family()) {}
+  TableStepper(const Check& check, const HazardTable& table, uint64_t live)
+      : check_(check), table_(table), live_(live), family_(check.program.target.family()) {}
 
   static State Entry() { return {}; }
 
@@ -54,12 +54,13 @@ class TableStepper {
     const HazardTable::Parts parts = table_.parts(op);
     if (!state.empty()) {
       if (!op.waits.empty()) Wait(op.waits, state);
-      if (parts.consumes != 0) Consume(at, parts.consumes, state, findings);
+      if ((parts.consumes & live_) != 0) Consume(at, parts.consumes, state, findings);
       Pass(op, state);
       // What a callee leaves open is not known: compilers do not look across a call either.
       if (op.unit == Unit::kUnknown || instruction.transfer == Transfer::kCall) state.clear();
     }
-    for (uint64_t rows = parts.produces; rows != 0; rows &= rows - 1) Produce(at, std::countr_zero(rows), state);
+    for (uint64_t rows = parts.produces & live_; rows != 0; rows &= rows - 1)
+      Produce(at, std::countr_zero(rows), state);
   }
 
  private:
@@ -187,29 +188,40 @@ class TableStepper {
 
   const Check& check_;
   const HazardTable& table_;
+  uint64_t live_;
   Family family_;
 };
+
+// The rows that the function both opens and consumes.
+// Nearly every instruction opens some row, and few are consumed, so this saves most of the work.
+uint64_t LiveRows(const Check& check, const HazardTable& table) {
+  HazardTable::Parts all;
+  for (const Block& block : check.function.blocks) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      const HazardTable::Parts own = table.parts(check.program.op(at));
+      all.produces |= own.produces;
+      all.consumes |= own.consumes;
+    }
+  }
+  return all.produces & all.consumes;
+}
 
 }  // namespace
 
 HazardTable::HazardTable(const Program& program) : rows_(HazardsOf(program.target)) {
-  Parts all;
-  parts_.reserve(program.operations.size());
-  for (const Operation& op : program.operations) {
+  parts_.reserve(program.forms.size());
+  for (const Operation* form : program.forms) {
+    const Operation& op = *form;
     Parts& parts = parts_.emplace_back();
     for (size_t index = 0; index < rows_.size() && op.unit != Unit::kUnknown; ++index) {
       if (Matches(rows_[index]->producer, op)) parts.produces |= uint64_t{1} << index;
       if (Matches(rows_[index]->consumer, op)) parts.consumes |= uint64_t{1} << index;
     }
-    all.produces |= parts.produces;
-    all.consumes |= parts.consumes;
   }
-  live_ = all.produces & all.consumes;
-  if (live_ == 0) rows_.clear();
 }
 
 void CheckHazardTable(const Check& check, const HazardTable& table, Findings& findings) {
-  if (!table.empty()) Walker<TableStepper>(check, table).Run(findings);
+  if (const uint64_t live = LiveRows(check, table); live != 0) Walker<TableStepper>(check, table, live).Run(findings);
 }
 
 }  // namespace wavecnt

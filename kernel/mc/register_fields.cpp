@@ -1,0 +1,46 @@
+#include "kernel/mc/register_fields.h"
+
+#include <algorithm>
+
+namespace wavecnt {
+
+EncodingFields FindRegisterFields(const Words& words, Family family) {
+  EncodingFields found;
+  const auto add = [&](uint8_t word, uint8_t shift) {
+    const RegisterField field = {word, shift};
+    if (field.In(words) != 0) found.fields.push_back(field);
+    found.fewest_words = std::max<size_t>(found.fewest_words, word + 1);
+  };
+  // A source has a ninth bit, which is set for a vector register.
+  const auto add_source = [&](uint8_t word, uint8_t shift) {
+    if ((words[word] >> shift & 256) != 0) add(word, shift);
+  };
+  const uint32_t format = words[0] >> 26;
+  const bool is_vop3 = format == (family >= Family::kGfx101 ? 0x35 : 0x34);
+  if (words[0] >> 31 == 0) {  // VOP1, VOP2 and VOPC
+    add_source(0, 0);
+    if (words[0] >> 25 != 0x3f) add(0, 9);
+    if (words[0] >> 25 != 0x3e) add(0, 17);
+  } else if (is_vop3 || format == 0x33) {  // ... or VOP3P. The first opcodes are compares, which write an SGPR.
+    if (!is_vop3 || (words[0] >> 16 & 0x3ff) >= 0x100) add(0, 0);
+    for (const uint8_t shift : {0, 9, 18}) add_source(1, shift);
+  } else if (format == 0x32 && family >= Family::kGfx11) {  // VOPD
+    for (const uint8_t word : {0, 1}) {
+      add_source(word, 0);
+      add(word, 9);
+    }
+  } else if (format == 0x36) {  // DS
+    for (const uint8_t shift : {0, 8, 16, 24}) add(1, shift);
+  } else if (family >= Family::kGfx12 && (format == 0x3b || format == 0x31)) {  // VFLAT and VBUFFER
+    add(1, 0);
+    if (format == 0x3b) add(1, 23);
+    add(2, 0);
+  } else if (format == 0x37 || format == 0x38 || format == 0x3a) {  // FLAT, MUBUF and MTBUF
+    add(1, 0);
+    add(1, 8);
+    if (format == 0x37) add(1, 24);
+  }
+  return found;
+}
+
+}  // namespace wavecnt

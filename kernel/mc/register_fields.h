@@ -1,0 +1,38 @@
+// Where an encoding keeps its vector registers. Most instructions of a program differ from another in these alone.
+//
+// The table is only a guess at where to look: the decoder checks each pattern against the disassembler before it
+// relies on it.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <array>
+#include <cstdint>
+
+#include "models/target.h"
+
+namespace wavecnt {
+
+using Words = std::array<uint32_t, 3>;
+
+// The low seven bits of a register's number. The eighth may choose a half instead.
+struct RegisterField {
+  static constexpr uint32_t kMask = 127;
+
+  uint8_t word = 0;
+  uint8_t shift = 0;
+
+  int In(const Words& words) const { return static_cast<int>(words[word] >> shift & kMask); }
+  void Set(Words& words, int number) const {
+    words[word] = (words[word] & ~(kMask << shift)) | static_cast<uint32_t>(number) << shift;
+  }
+};
+
+struct EncodingFields {
+  size_t fewest_words = 1;
+  absl::InlinedVector<RegisterField, 6> fields;  // Those that are not zero, as an unused one must be.
+};
+
+EncodingFields FindRegisterFields(const Words& words, Family family);
+
+}  // namespace wavecnt

@@ -1,0 +1,14 @@
+add_library(wavecnt_library SHARED wavecnt.cpp)
+add_library(wavecnt::wavecnt ALIAS wavecnt_library)
+target_include_directories(wavecnt_library PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(wavecnt_library INTERFACE cxx_std_17)
+target_link_libraries(wavecnt_library PRIVATE wavecnt_api)
+# A caller may carry another LLVM, so ours must stay out of sight.
+target_link_options(wavecnt_library PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:--gc-sections LINKER:--as-needed)
+set_target_properties(wavecnt_library PROPERTIES
+  OUTPUT_NAME wavecnt EXPORT_NAME wavecnt VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+install(TARGETS wavecnt_library EXPORT wavecnt)
+install(DIRECTORY include/ TYPE INCLUDE)

@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+"""Checks that assembly files, their objects, their code objects and their listings give the same findings.
+
+usage: compare_objects.py WAVECNT FILE.s...
+
+Each file is tried as it is, and with its waits and padding taken out so that there is much to find.
+"""
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from assemble import assembler_command, gpu_of
+
+PADDING = re.compile(r"(?m)^\s*(s_wait\w+|s_nop|v_nop|s_delay_alu)\b.*$")
+# Alignment gives a binary nops that its text does not show, and they can cover a missing one.
+LOOP_ALIGNMENT = re.compile(r"(?m)^\s*\.p2align\s+[3-6]\b.*\n(?=\.LBB)")
+
+
+def findings(tool: str, path: Path, gpu: str) -> Counter[tuple[object, ...]]:
+    run = subprocess.run([tool, "verify-waits", "--format=json", f"--mcpu={gpu}", path], capture_output=True, text=True, check=False)
+    if run.returncode == 2:
+        sys.exit(run.stderr)
+    return Counter((f["function"], f["instruction"].split()[0].split("_e32")[0].split("_e64")[0], f["rule"], f["hazard"], f["fix"])
+                   for file in json.loads(run.stdout)["files"] for f in file["findings"])
+
+
+def compare(tool: str, source: Path, tally: Counter[str]) -> None:
+    gpu = gpu_of(source)
+    relocatable, linked, listing = (source.with_suffix(suffix) for suffix in (".o", ".co", ".txt"))
+    subprocess.run(assembler_command(source, relocatable), check=True)
+    forms = [relocatable]
+    # A file that calls a function of another file does not link by itself.
+    if subprocess.run(["ld.lld-22", "-shared", relocatable, "-o", linked], capture_output=True, check=False).returncode == 0:
+        listing.write_bytes(subprocess.run(["llvm-objdump-22", "-d", linked], capture_output=True, check=True).stdout)
+        forms += [linked, listing]
+    expected = findings(tool, source, gpu)
+    tally["findings in text"] += expected.total()
+    for form in forms:
+        found = findings(tool, form, gpu)
+        tally[f"{form.suffix} {'the same' if found == expected else 'DIFFERENT'}"] += 1
+        if found != expected:
+            print(f"{form.name}: lacks {list(expected - found)[:2]}, adds {list(found - expected)[:2]}", file=sys.stderr)
+
+
+def main() -> None:
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    tally: Counter[str] = Counter()
+    for path in map(Path, sys.argv[2:]):
+        if re.fullmatch("gfx[67]..", gpu_of(path)):
+            continue
+        for prefix, text in (("", path.read_text()), ("stripped.", LOOP_ALIGNMENT.sub("", PADDING.sub("", path.read_text())))):
+            with tempfile.TemporaryDirectory() as folder:
+                source = Path(folder, prefix + path.name)
+                source.write_text(text)
+                compare(sys.argv[1], source, tally)
+    for name, count in sorted(tally.items()):
+        print(f"{count:8} {name}")
+    sys.exit(any("DIFFERENT" in name for name in tally))
+
+
+if __name__ == "__main__":
+    main()

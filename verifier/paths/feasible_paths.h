@@ -1,0 +1,16 @@
+// Drops the paths that cannot run because of what earlier branches, constants or annotations say of a scalar value.
+//
+// Each block is copied for each state of knowledge that reaches it, so the checks need no notion of a value. A block
+// has a bounded number of copies. Past that, what will be tested last is forgotten first, which only adds paths.
+#pragma once
+
+#include <optional>
+
+#include "kernel/program.h"
+
+namespace wavecnt {
+
+// Nothing if every path can run, as far as this can tell.
+std::optional<Function> FeasiblePaths(const Program& program, const Function& function);
+
+}  // namespace wavecnt
