@@ -27,6 +27,7 @@ Remark RemarkAt(const Program& program, uint32_t at, std::string message) {
   if (!program.is_binary()) remark.column = program.sources.Column(program.instructions[at].location);
   remark.message = std::move(message);
   remark.instruction = program.TextOf(at);
+  remark.is_decoded = program.IsDecoded(at);
   remark.origin = program.OriginOf(at);
   return remark;
 }
@@ -163,7 +164,7 @@ class Describer {
   }
 
   void AddEdits(const Patch& patch, ReportedFinding& reported) const {
-    if (program_.is_binary() || program_.is_listing) return;
+    if (program_.format != Program::Format::kAssembly) return;
     const EditCounts counts = CountEdits(patch);
     const auto follows_get_pc = [&](const auto& edit) { return program_.PrecedingGetPc(edit.first) != kNowhere; };
     const bool counts_bytes = has_counted_jumps_ || std::ranges::any_of(patch.insertions, follows_get_pc) ||
@@ -194,12 +195,12 @@ uint32_t CountCharacters(std::string_view text) {
 }
 
 size_t CountInstructions(const Program& program, const std::vector<uint32_t>& functions) {
-  std::vector<bool> reached(program.instructions.size());
+  std::vector<uint8_t> reached(program.instructions.size());
   for (const uint32_t function : functions) {
     for (const Block& block : program.functions[function].blocks)
-      std::fill(reached.begin() + block.begin, reached.begin() + block.end, true);
+      std::fill(reached.begin() + block.begin, reached.begin() + block.end, 1);
   }
-  return static_cast<size_t>(std::count(reached.begin(), reached.end(), true));
+  return static_cast<size_t>(std::count(reached.begin(), reached.end(), 1));
 }
 
 FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,

@@ -16,8 +16,9 @@ struct Remark {
   uint32_t line = 0;  // 0 in a binary.
   uint32_t column = 0;
   std::string message;
-  std::optional<uint64_t> address = {};  // These three are of an instruction.
+  std::optional<uint64_t> address = {};  // The rest are of an instruction.
   std::string instruction = {};
+  bool is_decoded = false;
   std::optional<Origin> origin = {};
 };
 

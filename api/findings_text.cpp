@@ -56,10 +56,13 @@ std::string FindingText(const ReportedFinding& finding, bool colour) {
   std::string text = remark(Where(finding.place), kInks[Index(finding.severity)], SeverityName(finding.severity),
                             fmt::format("{} [{}]", FullMessage(finding), RuleName(finding.rule)));
   text += Excerpt(finding, colour);
+  if (finding.place.is_decoded && finding.place.line != 0)
+    text += note(Where(finding.place), "this is " + finding.place.instruction);
   for (const Remark& use : finding.expansions) text += note(Where(use), ExpansionMessage(use));
   if (finding.place.origin) text += note(Where(*finding.place.origin), "compiled from this line");
   if (const std::optional<Remark>& producer = finding.producer) {
-    text += note(Where(*producer), producer->message + (producer->line == 0 ? " (" + producer->instruction + ")" : ""));
+    text +=
+        note(Where(*producer), producer->message + (producer->is_decoded ? " (" + producer->instruction + ")" : ""));
   }
   for (const Remark& help : finding.help) text += remark(Where(help), Ink::kGreen, "help", help.message);
   return text;

@@ -83,7 +83,7 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const InputOptions& opt
   return AsStatus(input.path, [&] {
     if (IsBinary(input.bytes.view())) throw InputError(input.path, 0, "is a binary; fix-waits repairs assembly text");
     Program program = ReadProgram(Decode(input), options.read);
-    if (program.is_listing)
+    if (program.format == Program::Format::kListing)
       throw InputError(input.path, 0, "is a disassembly listing; fix-waits repairs text that assembles");
     RequireFunctions(program, options);
     const FixOptions fix_options = {options.read, options.kernels.value_or("*"), rules};

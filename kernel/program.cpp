@@ -5,6 +5,7 @@
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
+#include <set>
 
 #include "kernel/binary/machine_code.h"
 
@@ -63,10 +64,13 @@ const Operation* Program::Unknown(size_t size) {
 
 void Program::PlaceLabels() {
   std::ranges::stable_sort(labels, {}, &Label::address);
+  std::set<std::string_view> kernels;
+  for (const Descriptor& descriptor : descriptors) kernels.insert(descriptor.name);
   uint32_t near = 0;
   for (Label& label : labels) {
     label.instruction = InstructionAt(label.address, near);
     if (label.instruction != kNowhere) near = label.instruction;
+    label.is_function = label.is_function || kernels.contains(label.name);
   }
   std::erase_if(labels, [](const Label& label) { return label.instruction == kNowhere; });
 }
@@ -79,9 +83,20 @@ std::string Program::PlaceOf(uint32_t instruction) const {
   return is_binary() ? fmt::format("{:#x}", AddressOf(instruction)) : fmt::format("line {}", line(instruction));
 }
 
+bool Program::IsDecoded(uint32_t instruction) const {
+  return is_binary() || (instructions[instruction].is_data && op(instruction).unit != Unit::kUnknown);
+}
+
+std::span<const uint32_t> Program::TargetsOf(uint32_t instruction) const {
+  if (const auto table = jump_tables.find(instruction); table != jump_tables.end()) return table->second;
+  const uint32_t& only = instructions[instruction].target;
+  return {&only, only == kNowhere ? 0U : 1U};
+}
+
 std::string Program::TextOf(uint32_t instruction) const {
   const Instruction& found = instructions[instruction];
-  return is_binary() ? machine_code->Disassemble(found.address) : std::string(sources.Statement(found.location));
+  return IsDecoded(instruction) ? machine_code->Disassemble(found.address)
+                                : std::string(sources.Statement(found.location));
 }
 
 std::optional<Origin> Program::OriginOf(uint32_t instruction) const {

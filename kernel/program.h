@@ -6,8 +6,10 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -71,7 +73,7 @@ struct Label {
   std::string name;
   uint64_t address = 0;
   uint32_t instruction = kNowhere;  // The first one at or after it in its section.
-  bool is_function = false;         // By .type.
+  bool is_function = false;         // By .type, or by a descriptor.
   bool is_global = false;
 };
 
@@ -122,6 +124,8 @@ struct Function {
 std::string Demangled(const std::string& name);
 
 struct Program {
+  enum class Format : uint8_t { kAssembly, kListing, kBinary };
+
   Program() = default;
   Program(Program&&) noexcept = default;  // Instructions point into `operations`, so it cannot be copied.
   Program& operator=(Program&&) noexcept = default;
@@ -138,15 +142,16 @@ struct Program {
   std::vector<Label> labels;               // In address order.
   std::vector<Descriptor> descriptors;
   std::vector<Function> functions;
-  std::string metadata;            // The text of .amdgpu_metadata, or a binary's MessagePack.
-  std::vector<std::string> notes;  // For the user, about how the input was read.
+  std::map<uint32_t, std::vector<uint32_t>> jump_tables;  // For a jump with several targets. Its `target` is the first.
+  std::string metadata;                                   // The text of .amdgpu_metadata, or a binary's MessagePack.
+  std::vector<std::string> notes;                         // For the user, about how the input was read.
   Origins origins;
   std::vector<uint64_t> section_bases;        // As a binary or a listing gives them.
-  std::shared_ptr<MachineCode> machine_code;  // Null for text.
-  bool is_listing = false;
+  std::shared_ptr<MachineCode> machine_code;  // Of a binary, or of the data among a text's code.
+  Format format = Format::kAssembly;
 
   // A binary's instructions have no location, and so are on line 0.
-  bool is_binary() const { return machine_code != nullptr; }
+  bool is_binary() const { return format == Format::kBinary; }
   const std::string& path() const { return sources.files.front().path; }
   const Operation& op(uint32_t instruction) const { return *instructions[instruction].op; }
   uint32_t line(uint32_t instruction) const { return instructions[instruction].location.line; }
@@ -160,7 +165,7 @@ struct Program {
   // For 1 to 4 bytes that do not decode.
   const Operation* Unknown(size_t size);
 
-  // Once all the instructions are in: sorts the labels, and drops those that no instruction follows.
+  // Once the instructions and descriptors are in: sorts the labels, and drops those that no instruction follows.
   void PlaceLabels();
 
   // The address that a disassembler shows. In text it counts from the start of the section.
@@ -170,7 +175,10 @@ struct Program {
   // "line 12", or in a binary "0x1a4".
   std::string PlaceOf(uint32_t instruction) const;
 
-  // The statement as it is written, or its disassembly.
+  std::span<const uint32_t> TargetsOf(uint32_t instruction) const;
+
+  // The statement as it is written, or the disassembly of one that has no mnemonic there.
+  bool IsDecoded(uint32_t instruction) const;
   std::string TextOf(uint32_t instruction) const;
 
   // What it was compiled from, by .loc or by a binary's debug information.

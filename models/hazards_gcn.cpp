@@ -110,7 +110,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
      }}},
     {.info = {"m0-to-address", kNop, Families::Range(kGfx9, kGfx950),
               "s_movrel, interpolation, addtid, a direct load to LDS or lds_direct reads the M0 that a SALU wrote",
-              kLlvmAndManual},
+              "LLVM GCNHazardRecognizer; CDNA3 and CDNA4 ISA, which do not list buffer loads"},
      .producer = {WritesM0},
      .consumer = {[](const Operation& op) {
        return (op.IsSalu() && op.Has(Trait::kRelative)) ||
@@ -150,7 +150,8 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .producer = {Has<Trait::kPartialWrite>, WritesVector},
      .consumer = {Valu, AnyVector}},
     {.info = {"valu-sgpr-to-valu", kNop, kCdna3And4,
-              "a VALU reads an SGPR, VCC or EXEC that a VALU wrote, other than as a carry", kLlvmAndManual},
+              "a VALU reads an SGPR, VCC or EXEC that a VALU wrote, other than as a carry",
+              "LLVM GCNHazardRecognizer; CDNA3 and CDNA4 ISA, which are silent on the mask of v_cndmask"},
      .producer = {Valu, WritesScalar},
      .consumer = {Valu, [](const Operand& o) { return ReadsScalar(o) && o.role != Role::kState; }},
      .distance = 2,

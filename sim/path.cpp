@@ -54,6 +54,7 @@ void ExecutedPath::Execute(uint32_t at) {
   ScalarValues& known = values_.known();
   const std::vector<RegisterSetting>& settings = program_.annotation(at).registers;
   for (const RegisterSetting& setting : settings) known.Set(setting.registers, setting.value);
+  if (op.flow == Flow::kIndirectJump || op.flow == Flow::kIndirectCall) jump_address_ = known.Source(op, 0);
   if (!op.Writes(Registers(0, kScalarRegisterCount))) return;
 
   if (IsComparison(op.action.function)) {
@@ -99,14 +100,14 @@ uint32_t ExecutedPath::Successor(uint32_t at) {
     case Transfer::kNext:
       return next();
     case Transfer::kBranch:
-      return instruction.target;
+      return Target(at);
     case Transfer::kConditional:
       return IsTaken(at) ? instruction.target : next();
     case Transfer::kCall:
     case Transfer::kSubroutineCall:
       if (instruction.target != kNowhere && returns_.size() < kDeepestCall) {
         returns_.push_back(next());
-        return instruction.target;
+        return Target(at);
       }
       assumptions_.Note(Guess::kUnknownCall, at);
       values_.ForgetAll();
@@ -125,6 +126,14 @@ uint32_t ExecutedPath::Successor(uint32_t at) {
       break;
   }
   return kNowhere;
+}
+
+// Of several, the one that the wave has put in the register.
+uint32_t ExecutedPath::Target(uint32_t at) const {
+  const std::span<const uint32_t> targets = program_.TargetsOf(at);
+  if (targets.size() < 2) return program_.instructions[at].target;
+  const uint32_t chosen = program_.InstructionAt(jump_address_.value_or(0), at);
+  return std::ranges::count(targets, chosen) > 0 ? chosen : targets.front();
 }
 
 bool ExecutedPath::IsTaken(uint32_t at) {

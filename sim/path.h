@@ -64,6 +64,7 @@ class ExecutedPath : public Path {
   void Enter(uint32_t at, uint32_t from);
   void Execute(uint32_t at);
   void LoadArguments(const Operation& op, ScalarValues::Value base, ScalarValues::Value offset);
+  uint32_t Target(uint32_t at) const;
   bool IsTaken(uint32_t at);
   std::optional<bool> Leaves(uint32_t at, LoopExit exit, std::optional<bool> known);
   bool IsOverdue(uint32_t innermost);
@@ -76,6 +77,7 @@ class ExecutedPath : public Path {
   Assumptions& assumptions_;
   TestedValues values_;
   uint32_t current_ = kNowhere;
+  ScalarValues::Value jump_address_;  // Read before a call overwrites it.
   bool started_ = false;
   std::vector<uint32_t> returns_;
   absl::flat_hash_map<uint32_t, LoopState> loop_states_;

@@ -138,7 +138,8 @@ class ObjectTest(BlackBoxTest):
     def test_source_lines(self):
         text = '.file 1 "src" "caf\\303\\251.hip"\n' + kernel("k", ".loc 1 7 3\n" + LOAD + ".loc 1 9 5\n" + USE)
         self.assemble("k", "gfx900", target("gfx900") + text)
-        for name in ("k.s", "k.o", "k.co"):
+        self.call("llvm-objcopy-22", "--compress-debug-sections=zstd", "k.co", "packed.co")
+        for name in ("k.s", "k.o", "k.co", "packed.co"):
             finding, = self.findings(1, name)
             self.assertEqual(finding["source"], {"path": "src/caf\xe9.hip", "line": 9, "column": 5})
             self.assertEqual(finding["producer"]["source"]["line"], 7)
@@ -188,7 +189,7 @@ class ContainerTest(BlackBoxTest):
 
     def test_hip_objects_libraries_archives_and_directories(self):
         self.write("scale.hip", HIP)
-        hip = ("clang-22", "-nogpulib", "-nogpuinc", "--offload-arch=gfx90a", "--offload-arch=gfx1030", "-O2", "-g", "-fPIC", "-c")
+        hip = ("clang-22", "-nogpulib", "-nogpuinc", "--offload-arch=gfx90a:xnack-", "--offload-arch=gfx1030", "-O2", "-g", "-fPIC", "-c")
         (self.folder / "lib").mkdir()
         self.call(*hip, "scale.hip", "-o", "scale.o")
         self.call(*hip, "--offload-compress", "scale.hip", "-o", "packed.o")

@@ -38,6 +38,12 @@ class CommandLineTest(BlackBoxTest):
             "loop.s:7:3: note: loaded here, on the path back through .Lloop; 1 younger operation follows it on loadcnt",
             "loop.s:5:3: help: change this wait to s_wait_loadcnt 0x1"])
 
+    def test_words_are_shown_decoded(self):
+        self.write("words.s", ".long 0xd86c0000, 0x01000000\n.long 0x7e040301\n")
+        lines = self.run_tool(1, "verify-waits", "--mcpu=gfx942", "words.s").stdout.splitlines()
+        self.assertEqual(lines[3], "words.s:2:1: note: this is v_mov_b32_e32 v2, v1")
+        self.assertRegex(lines[4], r"^words.s:1:1: note: loaded here.*\(ds_read_b32 v1, v0\)$")
+
     def test_json_has_the_keys_that_scripts_use(self):
         report = self.json(1, "verify-waits", "bad.s")
         file = report["files"][0]

@@ -13,7 +13,7 @@ nm --dynamic --defined-only --demangle "$(find root -name libwavecnt.so)" >symbo
 if grep -v -m 5 wavecnt::v1:: symbols; then exit 1; fi
 
 cmake -S root/usr/share/doc/wavecnt/examples/library -B example -DCMAKE_PREFIX_PATH="$work/root/usr" >/dev/null
-cmake --build example | grep 'unroll 8: 8 faults repaired'
+cmake --build example | grep 'unroll 8: 9 faults repaired'
 ctest --test-dir example --no-tests=error
 sed -i '/s_waitcnt/d' example/copy.s
 if ctest --test-dir example --output-on-failure >failed 2>&1; then exit 1; fi

@@ -23,7 +23,7 @@ constexpr auto kTests = std::to_array<std::string_view>(
 constexpr auto kChanges = std::to_array<std::string_view>(
     {"s_mov_b32 s{0}, {2}", "s_mov_b32 s{0}, s{1}", "s_add_u32 s{0}, s{1}, 1", "s_cselect_b32 s{0}, {2}, 0",
      "s_cselect_b64 vcc, -1, 0", "s_mov_b64 vcc, s[4:5]", "s_cmov_b32 s{0}, {2}", "s_addk_i32 s{0}, 1",
-     "s_lshr_b32 s{0}, s{1}, 1", "s_subb_u32 s{0}, s{1}, 0"});
+     "s_lshr_b32 s{0}, s{1}, 1", "s_subb_u32 s{0}, s{1}, 0", "s_sub_i32 s{0}, s{1}, {2}"});
 constexpr auto kConditions = std::to_array<std::string_view>({"scc0", "scc1", "scc0", "scc1", "vccz", "vccnz"});
 
 template <typename List>

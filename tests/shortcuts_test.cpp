@@ -23,8 +23,8 @@ bool DoTheSame(Operation a, const Operation& b) {
 
 // Most of a random word's modifier bits would make it invalid.
 Words RandomEncoding(Random& random) {
-  constexpr auto kFormats =
-      std::to_array<uint32_t>({0x31, 0x32, 0x33, 0x34, 0x35, 0x35, 0x36, 0x37, 0x38, 0x3a, 0x3b, 0x2f});
+  constexpr auto kFormats = std::to_array<uint32_t>(
+      {0x31, 0x32, 0x33, 0x34, 0x35, 0x35, 0x36, 0x37, 0x38, 0x3a, 0x3b, 0x3d, 0x2f, 0x2f, 0x2d, 0x20});
   const auto bits = [&] { return static_cast<uint32_t>(random.Below(uint64_t{1} << 32)); };
   if (random.Below(3) == 0) return {bits() >> 1, bits(), bits()};
   return {kFormats[random.Below(kFormats.size())] << 26 | (bits() & (random.Below(2) == 0 ? 0x03ff00ff : 0x03ffffff)),
@@ -35,9 +35,8 @@ TEST(ShortcutsTest, PatternsDecodeAsTheDisassemblerDoes) {
   for (const char* gpu : {"gfx803", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1200", "gfx1250"}) {
     Program program;
     program.target = DefaultTarget(*FindGpu(gpu));
-    const char* features = program.target.AtLeast(Family::kGfx11) ? "+real-true16" : "";
-    Decoder decoder(program, features);
-    const Disassembler disassembler(program.target, features);
+    Decoder decoder(program, "");
+    const Disassembler disassembler(program.target, "");
     Classifier classifier(program.target);
     Random random(1);
     for (int shape = 0; shape < 6000; ++shape) {

@@ -24,7 +24,8 @@ def findings(tool: str, path: Path, gpu: str) -> Counter[tuple[object, ...]]:
     run = subprocess.run([tool, "verify-waits", "--format=json", f"--mcpu={gpu}", path], capture_output=True, text=True, check=False)
     if run.returncode == 2:
         sys.exit(run.stderr)
-    return Counter((f["function"], f["instruction"].split()[0].split("_e32")[0].split("_e64")[0], f["rule"], f["hazard"], f["fix"])
+    # A function with no symbol is named after its line or its address.
+    return Counter((f["function"].partition("<")[0], f["offset"], f["rule"], f["hazard"], f["fix"])
                    for file in json.loads(run.stdout)["files"] for f in file["findings"])
 
 

@@ -181,21 +181,23 @@ bool IsBinary(std::string_view bytes) {
 
 Packing Unpack(const Bytes& binary) { return Unpacker(binary, "").Run(); }
 
+Bytes Inflate(std::string_view data, bool is_zstd, uint64_t size) {
+  if (size > kMaxDecompressedBytes) throw StatementError("has a part that decompresses past the limit of 2 GiB");
+  // Left unset, so that a size that lies touches no memory.
+  const std::shared_ptr<uint8_t[]> buffer(new uint8_t[size]);
+  size_t written = size;
+  const llvm::ArrayRef<uint8_t> input = llvm::arrayRefFromStringRef(data);
+  Require(is_zstd ? llvm::compression::zstd::decompress(input, buffer.get(), written)
+                  : llvm::compression::zlib::decompress(input, buffer.get(), written));
+  if (written != size) throw StatementError("is damaged: a compressed part is not as large as its header says");
+  return {buffer, {reinterpret_cast<const char*>(buffer.get()), size}};
+}
+
 Packing Decompress(const Packed& bundle) {
   const CompressedBundle compressed(bundle.bytes.view());
-  if (compressed.size > kMaxDecompressedBytes)
-    throw StatementError("has a bundle that decompresses past the limit of 2 GiB");
-  // Left unset, so that a size that lies touches no memory.
-  const std::shared_ptr<uint8_t[]> buffer(new uint8_t[compressed.size]);
-  size_t size = compressed.size;
-  const llvm::ArrayRef<uint8_t> data = llvm::arrayRefFromStringRef(compressed.data);
-  Require(compressed.is_zstd ? llvm::compression::zstd::decompress(data, buffer.get(), size)
-                             : llvm::compression::zlib::decompress(data, buffer.get(), size));
-  const std::string_view bytes(reinterpret_cast<const char*>(buffer.get()), size);
-  if (size != compressed.size || !bytes.starts_with(kBundleMagic)) {
+  const Bytes whole = Inflate(compressed.data, compressed.is_zstd, compressed.size);
+  if (!whole.view().starts_with(kBundleMagic))
     throw StatementError("is damaged: a compressed bundle does not hold what its header says");
-  }
-  const Bytes whole(buffer, bytes);
   Packing packing = Unpacker(whole, bundle.member).Run();
   if (std::ranges::any_of(packing.parts, &Packed::compressed))
     throw StatementError("has a bundle that is compressed twice");

@@ -31,6 +31,9 @@ struct Packing {
 // Compressed bundles are left as they are, so that they need not all be in memory at once.
 Packing Unpack(const Bytes& binary);
 
+// From zstd or zlib, to exactly `size` bytes.
+Bytes Inflate(std::string_view data, bool is_zstd, uint64_t size);
+
 // The code objects of a compressed bundle.
 Packing Decompress(const Packed& bundle);
 

@@ -1,4 +1,4 @@
-// What a report can say about the code of a binary, which has no text: its disassembly and its source lines.
+// What a report can say about code that has no text: its disassembly and its source lines.
 #pragma once
 
 #include <memory>
@@ -13,17 +13,21 @@
 
 namespace wavecnt {
 
-struct CodeSection {
-  uint32_t index = 0;  // In the object.
+class LineTables;
+
+// A section of a binary, or a run of data directives.
+struct CodeRun {
+  uint64_t address = 0;  // As the program numbers them.
+  Bytes bytes;
+  uint32_t section = 0;  // Its index in the object, and its address there.
   uint64_t base = 0;
-  std::string_view bytes;
 };
 
 // It reads nothing until it is asked. Only one thread may use it at a time.
 class MachineCode {
  public:
-  // The first section is number 1 in an address.
-  MachineCode(Bytes object, std::vector<CodeSection> sections, const Target& target, std::string features);
+  // `runs` are in address order. `object` is empty for text.
+  MachineCode(Bytes object, std::vector<CodeRun> runs, const Target& target, std::string features);
   ~MachineCode();
 
   std::string Disassemble(uint64_t address);
@@ -33,15 +37,15 @@ class MachineCode {
 
  private:
   class Disassembly;
-  class LineTables;
+
+  const CodeRun& RunAt(uint64_t address) const;
 
   Bytes object_;
-  std::vector<CodeSection> sections_;
+  std::vector<CodeRun> runs_;
   Target target_;
   std::string features_;
   std::unique_ptr<Disassembly> disassembly_;
   std::unique_ptr<LineTables> lines_;
-  bool lines_are_damaged_ = false;
 };
 
 }  // namespace wavecnt

@@ -1,6 +1,9 @@
 #include "kernel/binary/object_reader.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <memory>
 
 #include "kernel/binary/descriptors.h"
 #include "kernel/binary/elf.h"
@@ -11,6 +14,16 @@ namespace wavecnt {
 namespace {
 
 namespace elf = llvm::ELF;
+
+// Every later step walks this array. In small pages, faults and TLB misses take a tenth of a run.
+void Reserve(std::vector<Instruction>& instructions, size_t count) {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  instructions.reserve(count);
+  void* start = instructions.data();
+  size_t size = count * sizeof(Instruction);
+  if (std::align(kHugePage, kHugePage, start, size) != nullptr)
+    madvise(start, size / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
 
 class ObjectReader {
  public:
@@ -27,17 +40,18 @@ class ObjectReader {
   void ReadCode(const std::string& features) {
     Decoder decoder(program_, features);
     std::ranges::sort(landmarks_, {}, &Landmark::address);
-    program_.instructions.reserve(std::min<uint64_t>(code_bytes_ / 4, kMaxInstructions));
+    Reserve(program_.instructions, std::min<uint64_t>(code_bytes_ / 4, kMaxInstructions));
     for (uint64_t number = 1; number <= sections_.size(); ++number) {
       const auto first = std::ranges::lower_bound(landmarks_, number << 32, {}, &Landmark::address);
       const auto last = std::ranges::lower_bound(landmarks_, (number + 1) << 32, {}, &Landmark::address);
-      SweepSection(sections_[number - 1].bytes, number << 32, {first, last}, decoder, program_);
+      SweepSection(sections_[number - 1].bytes.view(), number << 32, {first, last}, decoder, program_);
     }
     for (const Elf::Elf_Shdr& header : headers_) {
       const bool is_for_code = header.sh_info < numbers_.size() && numbers_[header.sh_info] != 0;
       if (is_for_code && (header.sh_type == elf::SHT_RELA || header.sh_type == elf::SHT_REL)) Relocate(header);
     }
     program_.PlaceLabels();
+    program_.format = Program::Format::kBinary;
     program_.metadata = FindNote(elf_, "AMDGPU", elf::NT_AMDGPU_METADATA);
     program_.machine_code = std::make_shared<MachineCode>(object_, std::move(sections_), program_.target, features);
   }
@@ -62,7 +76,7 @@ class ObjectReader {
       if (bytes.size() > kMaxSectionBytes) throw StatementError("has a section of more than 2 GiB");
       Charge(bytes.size());
       code_bytes_ += bytes.size();
-      sections_.push_back({index, header.sh_addr, bytes});
+      sections_.push_back({(sections_.size() + 1) << 32, object_.Part(bytes), index, header.sh_addr});
       program_.section_bases.push_back(header.sh_addr);
       numbers_[index] = sections_.size();
     }
@@ -114,7 +128,7 @@ class ObjectReader {
     AddDescriptor(name, stored.descriptor);
     if (elf_.getHeader().e_type == elf::ET_REL || sections_.empty()) return;
     const uint64_t offset = symbol.st_value + static_cast<uint64_t>(stored.entry_offset) - sections_.front().base;
-    if (offset >= sections_.front().bytes.size()) return;
+    if (offset >= sections_.front().bytes.view().size()) return;
     landmarks_.push_back({.address = uint64_t{1} << 32 | offset});
     program_.labels.push_back({.name = std::string(name), .address = landmarks_.back().address, .is_function = true});
   }
@@ -138,9 +152,9 @@ class ObjectReader {
   void Relocate(const Elf::Elf_Shdr& header) {
     Charge(Contents(elf_, header).size());
     const auto apply = [&](const Elf::Elf_Rel& entry, std::optional<int64_t> addend) {
-      const CodeSection& section = sections_[numbers_[header.sh_info] - 1];
+      const CodeRun& section = sections_[numbers_[header.sh_info] - 1];
       const uint64_t offset = entry.r_offset - section.base;
-      if (offset >= section.bytes.size() || entry.getSymbol(false) >= symbols_.size()) {
+      if (offset >= section.bytes.view().size() || entry.getSymbol(false) >= symbols_.size()) {
         throw StatementError("is damaged: a relocation names no code or no symbol");
       }
       Relocate(numbers_[header.sh_info] << 32 | offset, entry.getType(false),
@@ -179,7 +193,7 @@ class ObjectReader {
   Elf elf_;
   Elf::Elf_Shdr_Range headers_;
   std::vector<uint64_t> numbers_;  // Of each section that holds code, by its index.
-  std::vector<CodeSection> sections_;
+  std::vector<CodeRun> sections_;
   const Elf::Elf_Shdr* table_ = nullptr;
   Elf::Elf_Sym_Range symbols_;
   llvm::ArrayRef<Elf::Elf_Word> large_indices_;

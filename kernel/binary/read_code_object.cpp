@@ -45,9 +45,7 @@ Program ReadFor(const std::string& path, const Bytes& object, const Target& targ
   Program program;
   program.target = target;
   program.sources.files.push_back({.path = path, .text = {}});
-  // Without this, the high half of one register decodes as the whole of another.
-  const std::string halves = target.AtLeast(Family::kGfx11) ? "+real-true16," : "";
-  ReadObject(object, halves + options.mattr, program);
+  ReadObject(object, options.mattr, program);
   FindControlFlow(program);
   if (program.specials.Has(Special::kNop)) KeepAssemblersNops(program);
   if (target.AtLeast(Family::kGfx11)) MarkAddressArithmetic(program);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "kernel/flow/graph.h"
 
@@ -17,9 +18,9 @@ class FunctionFinder {
 
   void Run() {
     MarkDeclaredEntries();
-    for (uint32_t index = 0; index < size_; ++index) {
-      if (program_.instructions[index].is_declared || called_[index]) AddFunction(index);
-    }
+    std::set<uint32_t> entries = declared_;
+    entries.insert(called_.begin(), called_.end());
+    for (const uint32_t entry : entries) AddFunction(entry);
     AddUndeclaredEntries();
     std::ranges::sort(program_.functions, {}, &Function::entry);
     for (Function& function : program_.functions) {
@@ -32,29 +33,30 @@ class FunctionFinder {
   void MarkDeclaredEntries() {
     absl::flat_hash_map<std::string, const Descriptor*> by_name;
     for (const Descriptor& descriptor : program_.descriptors) by_name[descriptor.name] = &descriptor;
-    for (Label& label : program_.labels) {
-      if (const auto found = by_name.find(label.name); found != by_name.end()) {
+    for (const Label& label : program_.labels) {
+      if (const auto found = by_name.find(label.name); found != by_name.end())
         descriptors_[label.instruction] = found->second;
-        label.is_function = true;
-      }
-      if (label.is_function) program_.instructions[label.instruction].is_declared = true;
+      if (label.is_function) declared_.insert(label.instruction);
     }
     for (uint32_t index = 0; index < size_; ++index) {
       const Instruction& instruction = program_.instructions[index];
       if (instruction.annotation != 0 && (program_.annotation(index).kernel || program_.annotation(index).callable))
-        program_.instructions[index].is_declared = true;
+        declared_.insert(index);
       const bool calls = instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
-      if (calls && instruction.target != kNowhere) called_[instruction.target] = true;
+      if (calls && instruction.target != kNowhere) called_.insert(instruction.target);
     }
+    for (const uint32_t entry : declared_) program_.instructions[entry].is_declared = true;
   }
 
   // Code that nothing reaches is dead if it lies in a declared function. Elsewhere it may be a fragment of its own.
   void AddUndeclaredEntries() {
-    bool in_declared = false;
     for (uint32_t index = 0; index < size_; ++index) {
+      if (reached_[index] != 0 || program_.op(index).Is(Special::kCodeEnd)) continue;
       const bool opens_section = index == 0 || program_.Following(index - 1) == kNowhere;
-      in_declared = program_.instructions[index].is_declared || (in_declared && !opens_section);
-      if (reached_[index] || program_.op(index).Is(Special::kCodeEnd)) continue;
+      const auto after = declared_.upper_bound(index);
+      const bool in_declared =
+          after != declared_.begin() &&
+          SameSection(program_.instructions[*std::prev(after)].address, program_.instructions[index].address);
       const Label* label = program_.LabelOf(index);
       const bool is_named = label != nullptr && !label->name.starts_with(".L") && !program_.instructions[index].is_data;
       const bool is_global = label != nullptr && label->is_global;
@@ -67,7 +69,7 @@ class FunctionFinder {
     program_.instructions[entry].is_target = true;
     function.blocks = BuildGraph(program_, entry);
     for (const Block& block : function.blocks) {
-      std::fill(reached_.begin() + block.begin, reached_.begin() + block.end, true);
+      std::fill(reached_.begin() + block.begin, reached_.begin() + block.end, 1);
       covered_ += block.end - block.begin;
     }
     if (covered_ > 2 * kMaxInstructions) {
@@ -88,13 +90,14 @@ class FunctionFinder {
   void RecogniseTailCalls(const Function& function) {
     const uint32_t entry = function.entry();
     if (!EndsSomewhereWith(function, Transfer::kUnknown) || function.descriptor || program_.annotation(entry).kernel ||
-        !(program_.instructions[entry].is_declared || called_[entry]) || EndsSomewhereWith(function, Transfer::kEnd)) {
+        !(program_.instructions[entry].is_declared || called_.contains(entry)) ||
+        EndsSomewhereWith(function, Transfer::kEnd)) {
       return;
     }
     for (uint32_t at = entry; at != kNowhere; at = program_.FallThrough(at)) {
       // Compilers leave padding, and a restore of the scheduling mode, after the last jump.
       const Operation& op = program_.op(at);
-      if (!reached_[at] && !op.IsPadding() && !op.Is(Special::kCodeEnd) && !op.Is(Special::kSetRegister)) return;
+      if (reached_[at] == 0 && !op.IsPadding() && !op.Is(Special::kCodeEnd) && !op.Is(Special::kSetRegister)) return;
     }
     for (const Block& block : function.blocks) {
       Instruction& last = program_.instructions[block.end - 1];
@@ -124,7 +127,7 @@ class FunctionFinder {
 
   void Describe(Function& function) const {
     const Annotation& annotation = program_.annotation(function.entry());
-    const bool acts_callable = called_[function.entry()] || EndsSomewhereWith(function, Transfer::kReturn);
+    const bool acts_callable = called_.contains(function.entry()) || EndsSomewhereWith(function, Transfer::kReturn);
     function.callable = annotation.callable || (!annotation.kernel && !function.descriptor && acts_callable);
     for (const Block& block : function.blocks) {
       for (uint32_t at = block.begin; at < block.end && program_.units.Has(Unit::kUnknown); ++at) {
@@ -141,8 +144,9 @@ class FunctionFinder {
   Program& program_;
   uint32_t size_;
   size_t covered_ = 0;
-  std::vector<bool> called_ = std::vector<bool>(size_);
-  std::vector<bool> reached_ = std::vector<bool>(size_);
+  std::set<uint32_t> declared_;
+  std::set<uint32_t> called_;
+  std::vector<uint8_t> reached_ = std::vector<uint8_t>(size_);
   absl::flat_hash_map<uint32_t, const Descriptor*> descriptors_;
 };
 

@@ -64,7 +64,8 @@ class GraphBuilder {
       if (current.depth == kDeepestSubroutine || copied_ > kMostCopiedInstructions) return;
       contexts_.push_back(
           {context, program_.FallThrough(last), instruction.op->Find(Role::kDestination), current.depth + 1});
-      AddEdge(block, static_cast<uint32_t>(contexts_.size()) - 1, instruction.target, true);
+      for (const uint32_t target : program_.TargetsOf(last))
+        AddEdge(block, static_cast<uint32_t>(contexts_.size()) - 1, target, true);
     } else {
       const bool comes_back = transfer == Transfer::kUnknown &&
                               (instruction.op->IsCall() || instruction.op->flow == Flow::kConditionalBranch);
@@ -73,7 +74,7 @@ class GraphBuilder {
         AddEdge(block, context, program_.FallThrough(last), false);
       }
       if (transfer == Transfer::kBranch || transfer == Transfer::kConditional) {
-        AddEdge(block, context, instruction.target, true);
+        for (const uint32_t target : program_.TargetsOf(last)) AddEdge(block, context, target, true);
       }
     }
   }

@@ -1,7 +1,9 @@
 #include "kernel/flow/transfers.h"
 
 #include <algorithm>
+#include <set>
 
+#include "kernel/flow/jump_targets.h"
 #include "models/scalar_values.h"
 
 namespace wavecnt {
@@ -45,33 +47,57 @@ void ResolveDirect(Program& program, Instruction& instruction) {
   }
 }
 
-// The address is followed only through the straight code before the jump, where no other path can have changed it.
+struct Computed {
+  std::optional<uint64_t> address;
+  bool can_run = true;  // A long branch may have an arm for each direction, of which its own constants rule one out.
+};
+
+// This follows the address only through the straight code before the jump, where no other path can have changed it.
 // The walk ends at the jump before, so all jumps together take linear time.
-std::optional<uint64_t> ComputedAddress(const Program& program, uint32_t jump) {
+Computed ComputedAddress(const Program& program, uint32_t jump) {
   uint32_t first = jump;
   while (first > 0 && !program.instructions[first].is_target &&
          (program.op(first - 1).flow == Flow::kNext || program.op(first - 1).flow == Flow::kConditionalBranch)) {
     --first;
   }
   ScalarValues values;
-  for (uint32_t at = first; at < jump; ++at) values.Execute(program.op(at), program.instructions[at].NextAddress());
+  for (uint32_t at = first; at < jump; ++at) {
+    if (values.Decide(program.op(at)) == true) return {std::nullopt, false};
+    values.Execute(program.op(at), program.instructions[at].NextAddress());
+  }
   const std::optional<uint64_t> source = values.Source(program.op(jump), 0);
-  if (!source || program.op(jump).flow != Flow::kRelativeJump) return source;
-  return program.instructions[jump].NextAddress() + *source;
+  if (!source || program.op(jump).flow != Flow::kRelativeJump) return {source};
+  return {program.instructions[jump].NextAddress() + *source};
+}
+
+Transfer KindOfJump(const Program& program, const Instruction& jump) {
+  if (jump.op->flow == Flow::kIndirectCall) return KindOfCall(program, jump);
+  if (jump.target != kNowhere) return TargetIsFunction(program, jump) ? Transfer::kTailCall : Transfer::kBranch;
+  return jump.op->Find(Role::kSource0) == kReturnAddress ? Transfer::kReturn : Transfer::kUnknown;
 }
 
 void ResolveComputed(Program& program, uint32_t index) {
   Instruction& instruction = program.instructions[index];
-  const Operation& op = *instruction.op;
-  if (const std::optional<uint64_t> address = ComputedAddress(program, index)) {
-    SetTarget(program, instruction, *address);
-  }
-  if (op.flow == Flow::kIndirectCall) {
-    instruction.transfer = KindOfCall(program, instruction);
-  } else if (instruction.target != kNowhere) {
-    instruction.transfer = TargetIsFunction(program, instruction) ? Transfer::kTailCall : Transfer::kBranch;
-  } else {
-    instruction.transfer = op.Find(Role::kSource0) == kReturnAddress ? Transfer::kReturn : Transfer::kUnknown;
+  const Computed computed = ComputedAddress(program, index);
+  if (computed.address) SetTarget(program, instruction, *computed.address);
+  instruction.transfer = KindOfJump(program, instruction);
+  if (!computed.can_run && instruction.op->flow == Flow::kIndirectJump && instruction.transfer != Transfer::kReturn)
+    instruction.transfer = Transfer::kEnd;
+}
+
+void ResolveDistant(Program& program) {
+  for (const auto& [index, addresses] : FindJumpAddresses(program)) {
+    Instruction& jump = program.instructions[index];
+    std::vector<uint32_t> targets;
+    std::set<Transfer> kinds;
+    for (const uint64_t address : addresses) {
+      SetTarget(program, jump, address);
+      targets.push_back(jump.target);
+      kinds.insert(KindOfJump(program, jump));
+    }
+    jump.target = kinds.size() == 1 ? targets.front() : kNowhere;
+    jump.transfer = KindOfJump(program, jump);
+    if (kinds.size() == 1 && targets.size() > 1) program.jump_tables[index] = std::move(targets);
   }
 }
 
@@ -103,6 +129,8 @@ void ResolveTransfers(Program& program) {
     }
   }
   for (const uint32_t index : computed) ResolveComputed(program, index);
+  const auto is_open = [&](uint32_t index) { return program.instructions[index].transfer == Transfer::kUnknown; };
+  if (std::ranges::any_of(computed, is_open)) ResolveDistant(program);
 }
 
 }  // namespace wavecnt

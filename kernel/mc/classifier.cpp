@@ -108,7 +108,7 @@ bool WritesPartOfRegister(const llvm::MCInst& inst, const OpcodeFacts& facts) {
   const llvm::MCInstrDesc& desc = LlvmTables::Get().instructions->get(inst.getOpcode());
   if (IndexOfField(inst.getOpcode(), Field::kOpSel) < 0 || HasFormat(desc, Format::kVop3p)) return false;
   return (FieldOrZero(inst, Field::kSrc0Modifiers) & kSelectDestination) != 0 ||
-         (NameMatches(facts.name, "V_CVT_*SR_FP8_* V_CVT_*SR_BF8_*") &&
+         (NameMatches(facts.name, "V_CVT_*SR_FP8_* V_CVT_*SR_BF8_* V_CVT_SCALEF32_PK_FP4_*") &&
           (FieldOrZero(inst, Field::kSrc2Modifiers) & kSelectOddByte) != 0);
 }
 

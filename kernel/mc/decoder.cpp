@@ -80,7 +80,12 @@ class Decoder::State {
 
   std::optional<Operation> Disassemble(std::string_view bytes) {
     llvm::MCInst inst;
-    const size_t size = disassembler_.Decode(bytes, inst);
+    // LLVM searches the tables of every size that fits in what it is given, the longest first.
+    Words words = {};
+    std::memcpy(words.data(), bytes.data(), std::min(bytes.size(), sizeof words));
+    const size_t likely = LikelySize(words, program_.target.family());
+    size_t size = likely == 0 ? 0 : disassembler_.Decode(bytes.substr(0, likely), inst);
+    if (size == 0) size = disassembler_.Decode(bytes, inst = llvm::MCInst());
     if (size == 0) return std::nullopt;
     Operation op = classifier_.Classify(inst, static_cast<int>(size));
     return op.unit == Unit::kUnknown ? std::nullopt : std::optional(std::move(op));
@@ -140,6 +145,10 @@ class Decoder::State {
       if (field == found.fields.end() && moved != own) return refused;
       pattern.field_of.push_back(moved == own ? Pattern::kFixed : static_cast<int8_t>(field - found.fields.begin()));
       moved.first = own.first;
+    }
+    // A field that moved no operand may hold something else, for which these two numbers happen to mean the same.
+    for (size_t index = 0; index < found.fields.size(); ++index) {
+      if (std::ranges::count(pattern.field_of, static_cast<int8_t>(index)) == 0) return refused;
     }
     twin->id = op.id;
     twin->form = op.form;

@@ -14,7 +14,10 @@ inline constexpr size_t kLongestInstruction = 20;
 
 class Disassembler {
  public:
-  Disassembler(const Target& target, std::string_view features) : subtarget_(MakeSubtarget(target, features)) {
+  // Without real-true16, the high half of one register decodes as the whole of another.
+  Disassembler(const Target& target, std::string_view features)
+      : subtarget_(
+            MakeSubtarget(target, std::string(features) + (target.AtLeast(Family::kGfx11) ? ",+real-true16" : ""))) {
     if (target.AtLeast(Family::kGfx8)) llvm_.reset(tables_.target->createMCDisassembler(*subtarget_, context_));
   }
 

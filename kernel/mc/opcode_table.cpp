@@ -48,7 +48,7 @@ constexpr auto kValuRows = std::to_array<Row>({
     {"V_CMPX_* V_CMPSX_*", {}, {kCompareToExec}},
     {"V_INTERP_*", {}, {kInterpolate}},
     {"V_MOVREL* V_SWAPREL_*", {}, {kRelative}},
-    {"V_MAD_MIXHI_* V_FMA_MIXHI_* V_CVT_SCALEF32_PK_FP4_* V_CVT_SCALEF32_SR_PK_FP4_*", {}, {kPartialWrite}},
+    {"V_MAD_MIXHI_* V_FMA_MIXHI_* V_CVT_SCALEF32_SR_PK_FP4_*", {}, {kPartialWrite}},
 });
 
 constexpr auto kMemoryRows = std::to_array<Row>({

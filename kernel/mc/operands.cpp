@@ -1,5 +1,6 @@
 #include "kernel/mc/operands.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <llvm/MC/MCExpr.h>
 
 #include <algorithm>
@@ -19,7 +20,7 @@ struct Named {
 };
 
 // By LLVM's name: "VGPR4_VGPR5", "VGPR7_HI16", "VCC_LO".
-Named LookUp(llvm::MCRegister reg) {
+Named Describe(llvm::MCRegister reg) {
   const std::string_view name = LlvmTables::Get().registers->getName(reg);
   constexpr auto kFiles = std::to_array<std::pair<std::string_view, int>>(
       {{"VGPR", kVgpr0}, {"SGPR", 0}, {"AGPR", kAgpr0}, {"TTMP", kTtmp0}});
@@ -49,6 +50,13 @@ Named LookUp(llvm::MCRegister reg) {
   if (name == "LDS_DIRECT") return {Registers(kM0), Half::kBoth, {Trait::kReadsLdsDirect}};
   if (name.starts_with("SRC_FLAT_SCRATCH_BASE")) return {{}, Half::kBoth, {Trait::kReadsFlatScratchBase}};
   return {};
+}
+
+Named LookUp(llvm::MCRegister reg) {
+  thread_local absl::flat_hash_map<unsigned, Named> known;
+  const auto [found, is_new] = known.try_emplace(reg.id());
+  if (is_new) found->second = Describe(reg);
+  return found->second;
 }
 
 struct Use {

@@ -3,6 +3,27 @@
 #include <algorithm>
 
 namespace wavecnt {
+namespace {
+
+bool IsVop3(uint32_t word, Family family) {
+  return family >= Family::kGfx101 ? word >> 26 == 0x35 : word >> 26 == 0x34 && word >> 23 != 0x1a7;
+}
+
+// A source that stands for a further word: DPP8, SDWA, DPP16 or a literal.
+bool Extends(uint32_t source) { return source == 0xe9 || source == 0xea || (source >= 0xf9 && source <= 0xff); }
+
+}  // namespace
+
+size_t LikelySize(const Words& words, Family family) {
+  const uint32_t format = words[0] >> 26;
+  if (words[0] >> 31 == 0) return Extends(words[0] & 511) ? 0 : 4;
+  if (words[0] >> 23 == 0x17f) return 4;
+  if (words[0] >> 30 == 2) return Extends(words[0] & 255) || Extends(words[0] >> 8 & 255) ? 0 : 4;
+  if (IsVop3(words[0], family))
+    return Extends(words[1] & 511) || Extends(words[1] >> 9 & 511) || Extends(words[1] >> 18 & 511) ? 0 : 8;
+  if (format == 0x32 && family >= Family::kGfx11) return Extends(words[0] & 511) || Extends(words[1] & 511) ? 0 : 8;
+  return format == 0x36 || format == 0x37 || format == 0x3d ? 8 : 0;
+}
 
 EncodingFields FindRegisterFields(const Words& words, Family family) {
   EncodingFields found;

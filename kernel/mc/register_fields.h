@@ -1,4 +1,5 @@
-// Where an encoding keeps its vector registers. Most instructions of a program differ from another in these alone.
+// How long an encoding is, and where it keeps its vector registers. Most instructions of a program differ from another
+// in these alone.
 //
 // The table is only a guess at where to look: the decoder checks each pattern against the disassembler before it
 // relies on it.
@@ -34,5 +35,9 @@ struct EncodingFields {
 };
 
 EncodingFields FindRegisterFields(const Words& words, Family family);
+
+// In bytes, for the common formats with no literal and no extension word; else 0. A few opcodes are longer all the
+// same.
+size_t LikelySize(const Words& words, Family family);
 
 }  // namespace wavecnt

@@ -84,7 +84,7 @@ uint64_t CodeLayout::AddInstruction(const Operation* op) {
 
 // After a word that does not decode, what follows may be the rest of it, so nothing more is decoded until a label.
 void CodeLayout::DecodeRun(std::span<const Data> run, Decoder& decoder, Program& program,
-                           std::vector<Instruction>& decoded) const {
+                           std::vector<Instruction>& decoded) {
   std::string bytes;
   for (const Data& data : run) bytes += data.bytes;
   const uint64_t start = run.front().place.address;
@@ -104,6 +104,7 @@ void CodeLayout::DecodeRun(std::span<const Data> run, Decoder& decoder, Program&
       address = lost ? end : instruction.NextAddress();
     }
   }
+  runs_.push_back({start, std::move(bytes)});
 }
 
 void CodeLayout::Finish(Program& program, std::string_view features) {
@@ -125,6 +126,8 @@ void CodeLayout::Finish(Program& program, std::string_view features) {
                        &Instruction::address, &Instruction::address);
     section.instructions = {};
   }
+  program.machine_code =
+      std::make_shared<MachineCode>(Bytes(), std::move(runs_), program.target, std::string(features));
   FinishLabels(program);
 }
 

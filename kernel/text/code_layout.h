@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/binary/machine_code.h"
 #include "kernel/mc/assembler.h"
 #include "kernel/program.h"
 
@@ -53,8 +54,7 @@ class CodeLayout : public SectionSink {
   };
 
   Data& DataHere();
-  void DecodeRun(std::span<const Data> run, Decoder& decoder, Program& program,
-                 std::vector<Instruction>& decoded) const;
+  void DecodeRun(std::span<const Data> run, Decoder& decoder, Program& program, std::vector<Instruction>& decoded);
   void FinishLabels(Program& program);
 
   std::function<Instruction()> place_;
@@ -62,6 +62,7 @@ class CodeLayout : public SectionSink {
   absl::flat_hash_map<std::string, Section*> by_name_;
   Section* current_ = nullptr;
   std::vector<Label> labels_;
+  std::vector<CodeRun> runs_;
   absl::flat_hash_set<std::string> functions_;
   absl::flat_hash_set<std::string> globals_;
   uint64_t data_bytes_ = 0;

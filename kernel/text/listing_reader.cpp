@@ -185,7 +185,7 @@ bool IsListing(std::string_view text) {
 }
 
 void ReadListing(const TextSettings& settings, Program& program) {
-  program.is_listing = true;
+  program.format = Program::Format::kListing;
   ListingReader(settings, program).Read();
 }
 

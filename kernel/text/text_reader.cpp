@@ -37,12 +37,12 @@ class TextReader {
     }
     if (pending_) throw program_.sources.Error(pending_location_, "no instruction follows this annotation");
     if (open_block_) throw program_.sources.Error(block_location_, "this kernel descriptor is never closed");
-    layout_.Finish(program_, settings_.features);
-    program_.origins.Finish();
-    for (const Symbolic& symbolic : symbolic_) Resolve(symbolic);
     for (const DescriptorBlock& block : descriptors_) {
       program_.descriptors.push_back(block.Finish(assembler_, program_.target));
     }
+    layout_.Finish(program_, settings_.features);
+    program_.origins.Finish();
+    for (const Symbolic& symbolic : symbolic_) Resolve(symbolic);
   }
 
  private:
@@ -131,6 +131,7 @@ class TextReader {
     if (directive == ".loc") return program_.origins.AddLocation(statement.operands, layout_.next_address());
     if (directive == ".file") return program_.origins.AddFile(statement.operands);
     if (!layout_.InCode() && NameMatches(directive, kDataDirectives)) return;
+    if (directive == ".long" && AddPlainWords(statement.operands)) return;
     if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) CheckTarget(*id);
     if (NameMatches(directive, kIgnoredDirectives)) return;
     if (directive == ".amdhsa_kernel") {
@@ -151,6 +152,21 @@ class TextReader {
       if (NameMatches(directive, ".set .equ .equiv")) BeforeAssignment(statement.text);
       assembler_.Run(statement.text);
     }
+  }
+
+  // Whole kernels are written as hexadecimal words, which need no parser.
+  bool AddPlainWords(std::string_view operands) {
+    std::string bytes;
+    if (operands.ends_with(',')) return false;
+    while (!operands.empty()) {
+      const std::string_view word = Trim(TakeUntil(operands, ','));
+      const std::optional<int64_t> value =
+          word.starts_with("0x") && word.size() <= 10 ? ParseInteger(word) : std::nullopt;
+      if (!value) return false;
+      for (int byte = 0; byte < 4; ++byte) bytes += static_cast<char>(*value >> (8 * byte));
+    }
+    layout_.AddData(bytes, 1);
+    return true;
   }
 
   void CheckTarget(const std::string& id) const {

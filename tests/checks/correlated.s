@@ -83,3 +83,15 @@
   s_waitcnt lgkmcnt(0)
 .Luse:
   v_mov_b32 v2, v1 ; expect: missing-wait
+;; tested-again-after-a-subtraction gfx942
+  s_cmp_eq_u32 s4, 1
+  s_cbranch_scc1 .Lend
+  ds_read_b32 v1, v0
+  s_sub_i32 s5, s4, 1
+  s_cmp_eq_i32 s5, 0
+  s_cbranch_scc1 .Luse
+  s_waitcnt lgkmcnt(0)
+.Luse:
+  v_mov_b32 v2, v1
+.Lend:
+  s_endpgm

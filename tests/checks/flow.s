@@ -135,3 +135,60 @@ far:
   use v2
   ds_read_b32 v1, v0
   use v1
+
+;; a-routine-picked-early-and-called-twice gfx942
+  s_getpc_b64 s[12:13]
+.Lhere:
+  s_cbranch_execz .Lother
+  s_add_u32 s12, s12, .Lplain - .Lhere
+  s_branch .Lcall
+.Lother:
+  s_add_u32 s12, s12, .Lclamp - .Lhere
+.Lcall:
+  s_addc_u32 s13, s13, 0
+  s_swappc_b64 s[58:59], s[12:13]
+  ds_read_b32 v4, v0
+  s_swappc_b64 s[58:59], s[12:13]
+  s_endpgm
+.Lplain:
+  s_setpc_b64 s[58:59]
+.Lclamp:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_max_f32 v4, v4, 0 ; expect: missing-wait
+  s_setpc_b64 s[58:59]
+
+;; a-routine-that-changes-the-address gfx942
+  s_getpc_b64 s[12:13]
+.Lhere:
+  s_add_u32 s12, s12, .Lroutine - .Lhere
+  s_addc_u32 s13, s13, 0
+  s_swappc_b64 s[58:59], s[12:13]
+  s_swappc_b64 s[58:59], s[12:13] ; expect: unchecked
+  s_endpgm
+.Lroutine:
+  s_mov_b32 s12, s0
+  s_setpc_b64 s[58:59]
+
+;; an-address-that-one-path-does-not-set gfx942
+  s_cbranch_execz .Ljump
+  s_getpc_b64 s[12:13]
+.Ljump:
+  s_setpc_b64 s[12:13] ; expect: unchecked
+
+;; a-long-branch-with-an-arm-for-each-direction gfx942
+  ds_read_b32 v1, v0
+  s_getpc_b64 s[8:9]
+  s_add_i32 s10, .Lfar, 4
+  s_cmp_ge_i32 s10, 0
+  s_cbranch_scc1 .Lforwards
+  s_abs_i32 s10, s10
+  s_sub_u32 s8, s8, s10
+  s_subb_u32 s9, s9, 0
+  s_setpc_b64 s[8:9]
+.Lforwards:
+  s_add_u32 s8, s8, s10
+  s_addc_u32 s9, s9, 0
+  s_setpc_b64 s[8:9]
+.Lfar:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v2, v1 ; expect: missing-wait

@@ -166,3 +166,18 @@
 ;; exec-is-interlocked-as-a-mask gfx900
   v_cmpx_eq_u32 vcc, 1, v0
   buffer_store_dword v1, v0, s[0:3], 0 offen
+
+;; fp4-into-the-lowest-byte-is-no-partial-write gfx950
+  v_cvt_scalef32_pk_fp4_f32 v0, v1, v2, v3
+  v_cvt_scalef32_pk_fp4_f32 v0, v4, v5, v3 op_sel:[0,0,1,0]
+  s_nop 0 ; cure
+  v_add_u32 v6, v0, v0 ; expect: missing-nop partial-write-forwarding
+  v_cvt_scalef32_pk_fp4_f16 v8, v1, v3
+  v_cvt_scalef32_pk_fp4_f16 v8, v2, v3 op_sel:[0,0,1,0]
+  s_nop 0 ; cure
+  v_cvt_scalef32_pk_fp4_f16 v8, v4, v3 op_sel:[0,0,0,1] ; expect: missing-nop partial-write-forwarding
+  s_nop 0 ; cure
+  v_add_u32 v6, v8, v8 ; expect: missing-nop partial-write-forwarding
+  v_cvt_scalef32_sr_pk_fp4_f16 v7, v1, v2, v3
+  s_nop 0 ; cure
+  v_add_u32 v6, v7, v7 ; expect: missing-nop partial-write-forwarding

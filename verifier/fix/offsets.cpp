@@ -140,7 +140,10 @@ std::optional<Blocker> FindMisdirectedJump(const Program& before, const Program&
     const Instruction& old = before.instructions[at];
     if (old.op->flow == Flow::kNext) continue;
     const Instruction& now = after.instructions[moves.Moved(at)];
-    if (now.target != moves.Landing(old.target) || now.transfer != old.transfer) {
+    const auto landing = [&](uint32_t target) { return moves.Landing(target); };
+    const bool same_targets = std::ranges::equal(before.TargetsOf(at), after.TargetsOf(moves.Moved(at)), {}, landing);
+    if (now.target != moves.Landing(old.target) || now.transfer != old.transfer ||
+        (before.jump_tables.contains(at) && !same_targets)) {
       return Blocker{at, "a jump here crosses the edit by a distance that cannot be rewritten"};
     }
     if (!old.op->HasBranchOffset() || now.target == kNowhere) continue;

@@ -93,9 +93,22 @@ class TableStepper {
     state.erase(std::ranges::unique(state, {}, &Open::Key).begin(), state.end());
   }
 
+  // Whether the straight code after the producer runs out the row's distance with no consumer. Padding is not counted,
+  // since a check may be asked to leave it out.
+  bool ExpiresUnseen(uint32_t at, int index, const Hazard& row) const {
+    if (row.spacing != Spacing::kWaitStates) return false;
+    const std::vector<Instruction>& instructions = check_.program.instructions;
+    for (int left = row.distance; left > 0; left -= instructions[at].op->IsPadding() ? 0 : 1) {
+      if (instructions[at].transfer != Transfer::kNext || ++at == instructions.size()) return false;
+      if ((table_.parts(*instructions[at].op).consumes >> index & 1) != 0) return false;
+    }
+    return true;
+  }
+
   void Produce(uint32_t at, int index, State& state) const {
     const Operation& op = check_.program.op(at);
     const Hazard& row = table_.row(static_cast<size_t>(index));
+    if (ExpiresUnseen(at, index, row)) return;
     const uint32_t coarse_kind =
         Index(op.unit) << 2 | (op.Has(Trait::kTranscendental) ? 2 : 0) | (op.Has(Trait::kLoad) ? 1 : 0);
     Open open = {.registers = {},

@@ -98,6 +98,13 @@ class Terms {
   Claim About(Term term, Claim claim) {
     for (const Computation* found = Find(term); found != nullptr; found = Find(term)) {
       const Computation made = *found;
+      if (made.part == 0 && !made.wide && (made.function == kAdd || made.function == kSubtract) &&
+          IsConstant(made.b[0])) {
+        const auto shift = static_cast<uint32_t>(made.function == kAdd ? 0 - made.b[0] : made.b[0]);
+        claim.range = {claim.range.first + shift, claim.range.last + shift};
+        term = made.a[0];
+        continue;
+      }
       const bool selects = made.function == kSelect && made.part == 0 && IsConstant(made.a[0]) && IsConstant(made.b[0]);
       if (!selects && !IsComparison(made.function)) break;
       const bool if_set = claim.range.Contains(selects ? static_cast<uint32_t>(made.a[0]) : 1) == claim.inside;

@@ -1,0 +1,27 @@
+// The DWARF line tables of one object.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "kernel/origins.h"
+
+namespace wavecnt {
+
+class LineTables {
+ public:
+  // Tables that are damaged say nothing, since the code can be checked without them. `object` must outlive this.
+  explicit LineTables(std::string_view object);
+  ~LineTables();
+
+  // `section` is its index in the object.
+  std::optional<Origin> At(uint32_t section, uint64_t address) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wavecnt
