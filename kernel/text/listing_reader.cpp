@@ -39,11 +39,11 @@ bool IsHeading(std::string_view line) {
   return line.starts_with(kSectionHeading) || line.find("file format elf64-amdgpu") != std::string_view::npos;
 }
 
-// From "// 000000001600: C0020002 00000000".
+// From "// 000000001600: C0020002 00000000". Other comments may stand before it.
 struct Listed {
   explicit Listed(std::string_view comment) {
-    if (!comment.starts_with("//")) return;
-    comment = TrimLeft(comment.substr(2));
+    if (comment.find("//") == std::string_view::npos) return;
+    comment = TrimLeft(comment.substr(comment.find("//") + 2));
     const std::optional<uint64_t> number = TakeHexadecimal(comment);
     if (!number || !comment.starts_with(':')) return;
     address = number;
@@ -179,7 +179,7 @@ bool IsListing(std::string_view text) {
     if (line.empty() || line.starts_with(';') || line.starts_with("//") || line.starts_with('#')) continue;
     if (IsHeading(line) || SymbolOn(Trim(line.substr(0, line.find(';'))))) return true;
     // A part cut from the middle is plain assembly, unless a symbol's line comes later.
-    if (!Listed(line.substr(std::min(line.size(), line.find("//")))).address) return false;
+    if (!Listed(line).address) return false;
   }
   return false;
 }
