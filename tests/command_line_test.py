@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """The commands and their options."""
 import os
+import re
 import subprocess
 import unittest
 from pathlib import Path
@@ -95,7 +96,7 @@ class CommandLineTest(BlackBoxTest):
     def test_files_as_people_save_them_give_the_same_findings(self):
         def findings(path):
             return [(f["rule"], f["line"], f["column"], f["producer"]["line"], f["fix"]) for f in self.findings(1, "--", path)]
-        upper = FAULTY.replace("v_fmac_f32", "V_FMAC_F32").replace("s_wait_loadcnt", "S_WAIT_LOADCNT").replace("global_load_b", "GLOBAL_LOAD_B")
+        upper = re.sub(r"(?m)^  \w+", lambda mnemonic: mnemonic[0].upper(), FAULTY)
         for name, text, encoding in (("crlf.s", FAULTY.replace("\n", "\r\n"), "utf-8"), ("mark.s", FAULTY, "utf-8-sig"),
                                      ("wide.s", FAULTY, "utf-16"), ("big.s", "\ufeff" + FAULTY, "utf-16-be"),
                                      ("latin.s", FAULTY, "latin-1"), ("upper.s", upper, "utf-8"), ("cut.s", FAULTY.rstrip(), "utf-8"),
