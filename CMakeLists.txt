@@ -37,6 +37,7 @@ if(WAVECNT_SANITIZE)
   add_link_options(-fsanitize=${WAVECNT_SANITIZE})
 endif()
 
+add_subdirectory(support)
 add_subdirectory(models)
 add_subdirectory(kernel)
 add_subdirectory(verifier)

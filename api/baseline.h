@@ -30,6 +30,11 @@ class Baseline {
   std::map<std::pair<std::string, std::string>, std::multiset<std::string>> contexts_;  // By path and identity.
 };
 
+// True of one that a merge has broken, too.
+inline bool LooksLikeBaseline(std::string_view text) {
+  return text.find("\"baseline_version\"") != std::string_view::npos;
+}
+
 // `path` is where it will be kept.
 std::string BaselineJson(const std::string& path, const std::vector<FileReport>& files);
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "kernel/text/scan.h"
 #include "models/hazards.h"
 #include "models/timing.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
@@ -58,6 +58,7 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "never\ncalled clean.",
      "Check it by hand, then mark it with `; wavecnt: ignore=unchecked`."},
 });
+static_assert(kRuleTexts.size() == Index(Rule::kUnchecked) + 1);
 
 std::string FamilyNames(Families families) {
   constexpr std::array<std::string_view, Index(Family::kGfx125) + 1> kNames = {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 #include "verifier/fix/placement.h"
 
 namespace wavecnt {
@@ -16,16 +16,10 @@ Remark RemarkAt(const Program& program, SourceLocation location, std::string mes
   return {program.sources.Path(location), location.line, program.sources.Column(location), std::move(message)};
 }
 
-Remark Position(const Program& program, uint32_t at) {
-  const SourceLocation location = program.instructions[at].location;
-  return {
-      .path = program.sources.Path(location), .line = location.line, .message = {}, .address = program.AddressOf(at)};
-}
-
 Remark RemarkAt(const Program& program, uint32_t at, std::string message) {
-  Remark remark = Position(program, at);
-  if (!program.is_binary()) remark.column = program.sources.Column(program.instructions[at].location);
-  remark.message = std::move(message);
+  Remark remark = program.is_binary() ? Remark{program.path(), 0, 0, std::move(message)}
+                                      : RemarkAt(program, program.instructions[at].location, std::move(message));
+  remark.address = program.AddressOf(at);
   remark.instruction = program.TextOf(at);
   remark.is_decoded = program.IsDecoded(at);
   remark.origin = program.OriginOf(at);
@@ -76,7 +70,8 @@ std::string DescribePath(const Program& program, const std::vector<Stretch>& pat
 
 void AddProducer(const Program& program, const Finding& finding, ReportedFinding& reported) {
   for (const Stretch stretch : finding.path)
-    reported.route.emplace_back(Position(program, stretch.first), Position(program, stretch.last));
+    reported.route.push_back({program.line(stretch.first), program.line(stretch.last), program.AddressOf(stretch.first),
+                              program.AddressOf(stretch.last)});
   if (finding.producer_note.empty()) return;
   const bool is_caller = finding.producer == kNowhere;
   const uint32_t at = is_caller ? program.functions[finding.function].entry() : finding.producer;

@@ -34,6 +34,13 @@ struct TextEdit {
   std::string text;
 };
 
+struct RouteStretch {
+  uint32_t first_line = 0;  // 0 in a binary.
+  uint32_t last_line = 0;
+  uint64_t first_address = 0;
+  uint64_t last_address = 0;
+};
+
 struct ReportedFinding {
   Rule rule = Rule::kUnchecked;
   Severity severity = Severity::kNote;
@@ -47,8 +54,8 @@ struct ReportedFinding {
   std::string neighbours;          // The instructions before and after it.
   std::vector<Remark> expansions;  // Innermost first.
   std::optional<Remark> producer;
-  std::vector<std::pair<Remark, Remark>> route;  // The two ends of each straight stretch.
-  std::string fix;                               // The instructions, one to a line.
+  std::vector<RouteStretch> route;
+  std::string fix;  // The instructions, one to a line.
   std::vector<Remark> help;
   std::vector<TextEdit> edits;  // To the main file. Empty where they would break a distance that the code counts on.
   std::optional<Cost> cost;

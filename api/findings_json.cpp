@@ -52,11 +52,11 @@ Json ToJson(const ReportedFinding& finding) {
     json["cycles"] = finding.cost ? Json(finding.cost->cycles) : Json();
     json["per_iteration"] = finding.cost && finding.cost->per_iteration;
   }
-  for (const auto& [first, last] : finding.route) {
-    json["route"].push_back({{"first_line", OrNull(first.line)},
-                             {"last_line", OrNull(last.line)},
-                             {"first_address", first.address.value_or(0)},
-                             {"last_address", last.address.value_or(0)}});
+  for (const RouteStretch& stretch : finding.route) {
+    json["route"].push_back({{"first_line", OrNull(stretch.first_line)},
+                             {"last_line", OrNull(stretch.last_line)},
+                             {"first_address", stretch.first_address},
+                             {"last_address", stretch.last_address}});
   }
   for (const Remark& use : finding.expansions) {
     json["expansions"].push_back({{"path", use.path}, {"line", use.line}, {"name", use.message}});

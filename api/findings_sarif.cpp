@@ -8,7 +8,7 @@
 #include "api/baseline.h"
 #include "api/explain.h"
 #include "api/render_findings.h"
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "api/render_findings.h"
-#include "kernel/colour.h"
-#include "kernel/printable.h"
+#include "support/colour.h"
+#include "support/printable.h"
 
 namespace wavecnt {
 namespace {

@@ -30,6 +30,11 @@ struct NoGpuCode : InputError {
   using InputError::InputError;
 };
 
+// One whose GPU code is all of a kind that is not read. Its status is Unimplemented; in a directory it gets a note.
+struct UnreadGpuCode : InputError {
+  using InputError::InputError;
+};
+
 // Turns what `work` throws about its input into a status.
 template <typename Work>
 auto AsStatus(const std::string& path, const Work& work) -> absl::StatusOr<decltype(work())> {
@@ -37,6 +42,8 @@ auto AsStatus(const std::string& path, const Work& work) -> absl::StatusOr<declt
     return work();
   } catch (const NoGpuCode& error) {
     return absl::NotFoundError(error.what());
+  } catch (const UnreadGpuCode& error) {
+    return absl::UnimplementedError(error.what());
   } catch (const InputError& error) {
     return absl::InvalidArgumentError(error.what());
   } catch (const StatementError& error) {

@@ -18,9 +18,12 @@ class BinaryWalk {
       : input_(input), options_(options), workers_(workers), visit_(visit) {}
 
   size_t Run() {
+    CheckListedTargets(options_.mcpu);
+    if (IsThinArchive(input_.bytes.view()))
+      throw UnreadGpuCode(input_.path, 0, "is a thin archive; check the objects that it names");
     const Packing packing = Unpack(input_.bytes);
     input_.bytes.Release();
-    has_bitcode_ = packing.has_bitcode;
+    has_bitcode_ = lacks_some_ = packing.has_bitcode;
     workers_.ForEach(packing.parts.size(), [&](size_t index) {
       const Packed& part = packing.parts[index];
       const Member member = {{index, 0}, "", ShareOf(part, input_.bytes.view().size())};
@@ -32,9 +35,9 @@ class BinaryWalk {
       throw NoGpuCode(input_.path, 0,
                       fmt::format("holds no code for {}, only for {}", options_.mcpu, fmt::join(passed_over_, ", ")));
     }
-    throw NoGpuCode(
-        input_.path, 0,
-        has_bitcode_ ? "holds its GPU code as bitcode; check what it is linked into" : "holds no AMD GPU code");
+    if (has_bitcode_)
+      throw UnreadGpuCode(input_.path, 0, "holds its GPU code as bitcode; check what it is linked into");
+    throw NoGpuCode(input_.path, 0, "holds no AMD GPU code");
   }
 
  private:
@@ -71,6 +74,8 @@ class BinaryWalk {
 
   void Visit(const Member& member, absl::StatusOr<std::vector<Program>> read) {
     ++visited_;
+    if (lacks_some_ && read.ok())
+      read->front().notes.emplace_back("it also holds GPU code as bitcode, which is not checked");
     visit_(member, std::move(read));
   }
 
@@ -80,6 +85,7 @@ class BinaryWalk {
   const MemberVisitor& visit_;
   std::atomic<size_t> visited_ = 0;
   std::atomic<bool> has_bitcode_ = false;
+  bool lacks_some_ = false;  // Known before any thread starts, so that notes do not depend on their order.
   std::mutex mutex_;
   std::set<std::string> passed_over_;
 };

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "api/input.h"
-#include "kernel/workers.h"
+#include "support/workers.h"
 
 namespace wavecnt {
 

@@ -93,9 +93,7 @@ Cycle Replay(Simulator& simulator, const Function& function, const std::vector<u
   return simulator.Run(function, {}).cycles;
 }
 
-}  // namespace
-
-void PriceFindings(Program& program, std::vector<Finding>& findings) {
+void Price(Program& program, std::vector<Finding>& findings) {
   std::map<uint32_t, std::vector<std::pair<Finding*, Splices>>> by_function;
   Splicer splicer(program);
   for (Finding& finding : findings) {
@@ -127,7 +125,7 @@ void PriceFindings(Program& program, std::vector<Finding>& findings) {
   }
 }
 
-std::vector<int64_t> SimulatedCycles(const Program& program, const std::vector<uint32_t>& functions) {
+std::vector<int64_t> CyclesOf(const Program& program, const std::vector<uint32_t>& functions) {
   SimulationOptions options;
   options.max_instructions = kLongestTrial;
   const Simulator simulator(program, BuiltInTiming(*program.target.gpu), options);
@@ -138,6 +136,27 @@ std::vector<int64_t> SimulatedCycles(const Program& program, const std::vector<u
     cycles.push_back(summary.stopped.empty() ? summary.cycles : 0);
   }
   return cycles;
+}
+
+}  // namespace
+
+// An annotation that only the simulator can fault must not stop a check or a repair, so these two go without.
+
+void PriceFindings(Program& program, std::vector<Finding>& findings) {
+  try {
+    Price(program, findings);
+  } catch (const InputError& error) {
+    program.notes.push_back(std::string("some perf findings have no cost, since simulate refuses this: ") +
+                            error.what());
+  }
+}
+
+std::vector<int64_t> SimulatedCycles(const Program& program, const std::vector<uint32_t>& functions) {
+  try {
+    return CyclesOf(program, functions);
+  } catch (const InputError&) {
+    return std::vector<int64_t>(functions.size());
+  }
 }
 
 }  // namespace wavecnt

@@ -8,7 +8,7 @@
 #include "api/members.h"
 #include "api/pricing.h"
 #include "kernel/binary/containers.h"
-#include "kernel/printable.h"
+#include "support/printable.h"
 #include "verifier/fix/optimize.h"
 
 namespace wavecnt {

@@ -6,7 +6,7 @@
 #include "api/unified_diff.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "api/explain.h"
 #include "cli/output.h"
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
@@ -262,7 +262,7 @@ class CommandLine {
     CLI::App& model = *app_.add_subcommand("model", "Print a GPU's timing parameters, as --model takes them");
     model.add_option("GPU", name_, "A name that `wavecnt targets` lists")->required();
     model.callback([this] {
-      const Gpu* gpu = FindGpu(name_);
+      const Gpu* gpu = FindGpu(PresentName(name_));
       if (gpu == nullptr) throw CLI::ValidationError(fmt::format("unknown target '{}'", name_));
       Print(DumpTiming(*gpu));
     });

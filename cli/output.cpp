@@ -13,7 +13,7 @@
 #include <system_error>
 
 #include "kernel/input_error.h"
-#include "kernel/printable.h"
+#include "support/printable.h"
 
 namespace wavecnt {
 namespace {

@@ -1,6 +1,8 @@
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <tuple>
 
 #include "api/baseline.h"
@@ -39,6 +41,10 @@ void Collect(const std::vector<FoundInput>& inputs, std::vector<Results> results
     const std::string& directory = inputs[index].directory;
     for (absl::StatusOr<FileReport>& result : results[index]) {
       if (!directory.empty() && absl::IsNotFound(result.status())) continue;
+      if (!directory.empty() && absl::IsUnimplemented(result.status())) {
+        Say(absl::StrReplaceAll(result.status().message(), {{": error: ", ": note: not checked, since it "}}));
+        continue;
+      }
       directory_has_code = true;
       if (result.ok()) {
         files.push_back(*std::move(result));
@@ -68,6 +74,12 @@ absl::StatusOr<Baseline> LoadBaseline(const std::string& path) {
 
 // A run that could not read all its inputs would forget their findings.
 bool WriteBaseline(const std::string& path, const std::vector<FileReport>& files, bool is_whole) {
+  std::error_code ignored;
+  const absl::StatusOr<Buffer> old = std::filesystem::is_regular_file(path, ignored) ? LoadBuffer(path) : Buffer();
+  if (old.ok() && !old->bytes.view().empty() && !LooksLikeBaseline(old->bytes.view())) {
+    Say(fmt::format("{}: error: is not a baseline, so --write-baseline does not replace it", path));
+    return false;
+  }
   if (is_whole) return Succeeded(WriteOutput(path, BaselineJson(path, files)));
   Say(fmt::format("{}: note: not written, since an input could not be read", path));
   return false;

@@ -4,4 +4,4 @@ target_include_directories(wavecnt_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(wavecnt_llvm INTERFACE LLVMAMDGPUAsmParser LLVMAMDGPUDisassembler LLVMAMDGPUDesc LLVMAMDGPUInfo
   LLVMDebugInfoDWARF LLVMObject)
 
-wavecnt_add_layer(kernel USES wavecnt_models PRIVATE wavecnt_llvm Threads::Threads)
+wavecnt_add_layer(kernel USES wavecnt_models PRIVATE wavecnt_llvm)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,9 @@ namespace wavecnt {
 
 // VCC, FLAT_SCRATCH and XNACK_MASK, which a wave is given beyond the SGPRs that it names.
 inline constexpr int kReservedSgprs = 6;
+
+// In code object v2 the descriptor stands before the kernel's code.
+inline constexpr uint32_t kOldDescriptorBytes = 256;
 
 struct Descriptor {
   std::string name;

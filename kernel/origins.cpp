@@ -4,7 +4,7 @@
 #include <charconv>
 #include <filesystem>
 
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

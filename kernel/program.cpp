@@ -62,6 +62,10 @@ const Operation* Program::Unknown(size_t size) {
   return known = Add(std::move(op));
 }
 
+Label Program::UnnamedEntry(uint64_t address) const {
+  return {.name = fmt::format("<{:#x}>", ShownAddress(address)), .address = address, .is_global = true};
+}
+
 void Program::PlaceLabels() {
   std::ranges::stable_sort(labels, {}, &Label::address);
   std::set<std::string_view> kernels;
@@ -76,7 +80,7 @@ void Program::PlaceLabels() {
 }
 
 uint64_t Program::ShownAddress(uint64_t address) const {
-  return static_cast<uint32_t>(address) + (section_bases.empty() ? 0 : section_bases[(address >> 32) - 1]);
+  return static_cast<uint32_t>(address) + (section_bases.empty() ? 0 : section_bases[SectionOf(address) - 1]);
 }
 
 std::string Program::PlaceOf(uint32_t instruction) const {

@@ -29,7 +29,10 @@ inline constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 31;
 
 class MachineCode;
 
-inline bool SameSection(uint64_t a, uint64_t b) { return a >> 32 == b >> 32; }
+// The upper half of an address numbers its section, from 1.
+inline uint64_t SectionStart(uint64_t number) { return number << 32; }
+inline uint32_t SectionOf(uint64_t address) { return static_cast<uint32_t>(address >> 32); }
+inline bool SameSection(uint64_t a, uint64_t b) { return SectionOf(a) == SectionOf(b); }
 
 // Where control goes after an instruction, once addresses have been worked out.
 enum class Transfer : uint8_t {
@@ -47,7 +50,7 @@ enum class Transfer : uint8_t {
 
 struct Instruction {
   const Operation* op = nullptr;
-  uint64_t address = 0;  // The upper half numbers the section.
+  uint64_t address = 0;
   SourceLocation location;
   uint32_t target = kNowhere;  // The instruction that a branch or call goes to.
   uint32_t annotation = 0;
@@ -60,7 +63,12 @@ struct Instruction {
   bool has_symbol : 1 = false;   // An operand is an address, written with a symbol.
   bool pc_relative : 1 = false;  // ... relative to itself, so that its addend counts bytes from an s_getpc.
 
-  uint32_t SectionOffset() const { return static_cast<uint32_t>(address); }
+  // A jump or call through a register whose value has not been worked out.
+  bool HasOpenTarget() const {
+    const bool is_indirect = op->flow == Flow::kIndirectJump || op->flow == Flow::kIndirectCall;
+    return is_indirect && target == kNowhere && transfer != Transfer::kEnd;
+  }
+
   uint64_t NextAddress() const { return address + op->size; }
 
   // Where a branch leads whose operand is a count of words.
@@ -165,6 +173,9 @@ struct Program {
   // For 1 to 4 bytes that do not decode.
   const Operation* Unknown(size_t size);
 
+  // For where a function with no symbol may start. It becomes one if nothing else reaches it.
+  Label UnnamedEntry(uint64_t address) const;
+
   // Once the instructions and descriptors are in: sorts the labels, and drops those that no instruction follows.
   void PlaceLabels();
 
@@ -177,8 +188,10 @@ struct Program {
 
   std::span<const uint32_t> TargetsOf(uint32_t instruction) const;
 
-  // The statement as it is written, or the disassembly of one that has no mnemonic there.
+  // Whether the input has no mnemonic for it.
   bool IsDecoded(uint32_t instruction) const;
+
+  // The statement as it is written, or else its disassembly.
   std::string TextOf(uint32_t instruction) const;
 
   // What it was compiled from, by .loc or by a binary's debug information.

@@ -12,7 +12,7 @@
 #include <memory>
 #include <system_error>
 
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

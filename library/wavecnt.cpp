@@ -27,8 +27,7 @@ Rules RulesNamed(const std::vector<std::string>& names) {
 }
 
 Rules RulesOf(const Options& options, Rules defaults) {
-  const bool wants_perf = options.perf || options.fail_on == "perf";
-  return ((wants_perf ? kAllRules : defaults) | RulesNamed(options.enable)) - RulesNamed(options.disable);
+  return ((options.perf ? kAllRules : defaults) | RulesNamed(options.enable)) - RulesNamed(options.disable);
 }
 
 void AddFindings(const FileReport& file, std::vector<Finding>& findings) {
@@ -85,7 +84,8 @@ Verified Verify(std::string_view code, const Options& options) {
     std::vector<FileReport> files;
     std::vector<std::string> errors;
     for (absl::StatusOr<FileReport>& result :
-         VerifyBuffer(BufferOf(code, options), InputOf(options), RulesOf(options, kDefaultRules), workers)) {
+         VerifyBuffer(BufferOf(code, options), InputOf(options),
+                      RulesOf(options, fail_on == Severity::kPerf ? kAllRules : kDefaultRules), workers)) {
       if (result.ok()) {
         AddFindings(files.emplace_back(*std::move(result)), verified.findings);
       } else {

@@ -1,4 +1,4 @@
-wavecnt_add_layer(models USES wavecnt_abseil fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+wavecnt_add_layer(models USES wavecnt_support PRIVATE nlohmann_json::nlohmann_json)
 
 # The timing files are compiled in, so that the program needs nothing beside it.
 file(GLOB timing_files CONFIGURE_DEPENDS timing/*.json)

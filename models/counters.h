@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "models/enum_set.h"
 #include "models/target.h"
+#include "support/enum_set.h"
 
 namespace wavecnt {
 

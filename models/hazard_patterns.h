@@ -25,7 +25,7 @@ inline bool Vmem(const Operation& op) { return op.IsVmem(); }
 inline bool Alu(const Operation& op) { return op.IsValu() || op.IsSalu(); }
 inline bool VmemOrLds(const Operation& op) { return op.IsVmem() || op.IsLds(); }
 inline bool NotWait(const Operation& op) { return !op.Is(Special::kWait); }
-inline bool PlainValu(const Operation& op) { return op.IsValu() && !op.traits.HasAny({Trait::kMfma, Trait::kWmma}); }
+inline bool PlainValu(const Operation& op) { return op.IsValu() && !op.IsMatrix(); }
 inline bool NonTranscendental(const Operation& op) { return op.IsValu() && !op.Has(Trait::kTranscendental); }
 inline bool ValuWritingExec(const Operation& op) { return op.IsValu() && op.Writes(kExecPair); }
 inline bool SaluWritingExec(const Operation& op) { return op.IsSalu() && op.Writes(kExecPair); }

@@ -10,13 +10,13 @@ constexpr HazardInfo kSoftClauseHazard = {
     "soft-clause", Rule::kMissingNop, Families::Range(Family::kGfx8, Family::kGfx101),
     "with XNACK on or unspecified, a run of memory instructions may be replayed whole, so no member may write what "
     "another reads, and no store may follow its loads",
-    "LLVM GCNHazardRecognizer"};
+    pattern::kLlvm};
 constexpr HazardInfo kMaskWriteHazard = {
     "mask-write",
     Rule::kMissingWaitAlu,
     {Family::kGfx11},
     "in wave64, an SGPR that a VALU has read as a lane mask is written and then read before the write lands",
-    "LLVM GCNHazardRecognizer; Mesa ACO"};
+    pattern::kLlvmAndAco};
 constexpr HazardInfo kSgprReadHazard = {
     "sgpr-read",
     Rule::kMissingWaitAlu,
@@ -28,7 +28,7 @@ constexpr HazardInfo kPartialForwardingHazard = {
     Rule::kMissingWaitAlu,
     {Family::kGfx11},
     "in wave64, a VALU reads two fresh results with a scalar write of EXEC between them",
-    "LLVM GCNHazardRecognizer; Mesa ACO"};
+    pattern::kLlvmAndAco};
 constexpr HazardInfo kExpertResultHazard = {
     "expert-valu",
     Rule::kMissingWaitAlu,

@@ -60,7 +60,7 @@ struct Hazard {
   std::string_view instructions = {};  // {} stands for the consumer's first source.
 };
 
-// The hazards that take three or more instructions and have checks of their own.
+// The hazards that do not fit the table, and have checks of their own.
 extern const HazardInfo kSoftClauseHazard;
 extern const HazardInfo kMaskWriteHazard;
 extern const HazardInfo kSgprReadHazard;

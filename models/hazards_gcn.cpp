@@ -168,8 +168,9 @@ constexpr auto kHazards = std::to_array<Hazard>({
               kLlvmAndManual},
      .producer = {Valu, WritesVector},
      .consumer = {ReadsOneLane, ReadsVector}},
-    {.info = {"valu-exec-to-permlane", kNop, {kGfx950}, "v_permlane follows a VALU write of EXEC", kLlvmAndManual},
-     .producer = {Has<Trait::kCompareToExec>},
+    {.info =
+         {"valu-exec-to-permlane", kNop, {kGfx950}, "v_permlane follows a compare that writes EXEC", kLlvmAndManual},
+     .producer = {[](const Operation& op) { return op.Has(Trait::kCompare) && op.Writes(kExecPair); }},
      .consumer = {Has<Trait::kPermuteLanes>},
      .distance = 4},
     {.info = {"valu-vgpr-to-permlane", kNop, {kGfx950}, "v_permlane reads a VGPR that a VALU wrote", kLlvmAndManual},

@@ -11,6 +11,9 @@ using namespace pattern;  // NOLINT(google-build-using-namespace): the table is 
 using enum Counter;
 using enum Family;
 
+// On gfx1250 these two hold the base of flat scratch.
+constexpr RegisterRange kScratchBaseSgprs = Registers(102, 2);
+
 constexpr Rule kNop = Rule::kMissingNop;
 constexpr Rule kWaitAlu = Rule::kMissingWaitAlu;
 constexpr Families kGfx10 = {kGfx101, kGfx103};
@@ -185,7 +188,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
     {.info = {"dealloc-without-nop", kNop, kGfx11And12, "the message that frees the VGPRs does not follow an s_nop",
               "LLVM SIInsertWaitcnts; Mesa ACO"},
      .producer = {[](const Operation& op) { return !op.Is(Special::kNop); }},
-     .consumer = {[](const Operation& op) { return op.Is(Special::kMessage) && (op.immediate & 0xff) == 3; }}},
+     .consumer = {SendsDealloc}},
     {.info = {"export-priority",
               kNop,
               {kGfx11},
@@ -265,7 +268,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
               {kGfx125},
               "the flat scratch base is read soon after a write of s102 or s103",
               kLlvm},
-     .producer = {[](const Operation& op) { return Alu(op) && op.Writes(Registers(102, 2)); }},
+     .producer = {[](const Operation& op) { return Alu(op) && op.Writes(kScratchBaseSgprs); }},
      .consumer = {Has<Trait::kReadsFlatScratchBase>},
      .spacing = Spacing::kSgprWrites,
      .distance = 10,

@@ -9,8 +9,8 @@
 #include <optional>
 
 #include "models/counters.h"
-#include "models/enum_set.h"
 #include "models/registers.h"
+#include "support/enum_set.h"
 
 namespace wavecnt {
 
@@ -106,7 +106,6 @@ enum class Trait : uint8_t {
   kQuarterRate,
   kScalarFloat,
   kDpp,
-  kDual,
   kDot,
   kMfma,
   kWmma,
@@ -186,7 +185,6 @@ enum class Role : uint8_t {
   kOffset,
   kState,  // EXEC, M0, SCC or FLAT_SCRATCH, without being named.
 };
-using Roles = EnumSet<Role>;
 
 enum class Half : uint8_t { kBoth, kLow, kHigh };
 
@@ -290,6 +288,8 @@ struct Operation {
   bool IsVmem() const { return unit == Unit::kVectorMemory; }
   bool IsSmem() const { return unit == Unit::kScalarMemory; }
   bool IsLds() const { return unit == Unit::kLds; }
+  bool IsMemory() const { return IsVmem() || IsSmem() || IsLds(); }
+  bool IsMatrix() const { return traits.HasAny({Trait::kMfma, Trait::kWmma}); }
   bool IsCounterWait() const { return Is(Special::kWait) && wait_form != WaitForm::kAlu; }
   bool IsPadding() const {
     return Is(Special::kWait) || Is(Special::kNop) || Is(Special::kVectorNop) || Is(Special::kDelay);
@@ -332,8 +332,14 @@ struct HardwareRegister {
 };
 
 // s_sendmsg(MSG_DEALLOC_VGPRS). Before gfx11 its number means something else.
+inline bool SendsDealloc(const Operation& op) { return op.Is(Special::kMessage) && (op.immediate & 0xff) == 3; }
 inline bool DeallocatesVgprs(const Target& target, const Operation& op) {
-  return target.AtLeast(Family::kGfx11) && op.Is(Special::kMessage) && (op.immediate & 0xff) == 3;
+  return target.AtLeast(Family::kGfx11) && SendsDealloc(op);
+}
+
+// Of a scalar load. gfx6 and gfx7 count it in dwords.
+inline int64_t ScalarOffsetBytes(const Target& target, const Operation& op) {
+  return int64_t{op.immediate} * (target.AtLeast(Family::kGfx8) ? 1 : 4);
 }
 
 }  // namespace wavecnt

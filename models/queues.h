@@ -1,5 +1,4 @@
 // Which counter each event is counted on, which events finish in order, and which registers they hold meanwhile.
-// The verifier and the simulator share these facts and nothing else.
 #pragma once
 
 #include <array>

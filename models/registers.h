@@ -23,6 +23,8 @@ inline constexpr int kScalarRegisterCount = 138;
 inline constexpr int kVgpr0 = 256;
 inline constexpr int kAgpr0 = kVgpr0 + 1024;
 inline constexpr int kRegisterCount = kAgpr0 + 256;
+// For a table by register: a tuple that s_set_vgpr_msb or an index has moved may end past the last one.
+inline constexpr int kRegisterSlots = kRegisterCount + 32;
 
 struct RegisterRange {
   uint16_t first = 0;

@@ -9,6 +9,7 @@ std::string_view RuleName(Rule rule) {
       "missing-wait",  "missing-wait-alu",  "missing-nop",         "writeback-wait", "invalidate-wait", "lds-dma-wait",
       "barrier-wait",  "missing-delay-alu", "redundant-delay-alu", "redundant-wait", "excessive-wait",  "loop-wait",
       "redundant-nop", "unchecked"};
+  static_assert(!kNames.back().empty());
   return kNames[Index(rule)];
 }
 

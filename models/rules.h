@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "models/enum_set.h"
+#include "support/enum_set.h"
 
 namespace wavecnt {
 

@@ -10,60 +10,68 @@ using enum Family;
 using enum Quirk;
 
 constexpr auto kGpus = std::to_array<Gpu>({
-    {"gfx600", kGfx6, "gcn", {}},
-    {"gfx601", kGfx6, "gcn", {}},
-    {"gfx602", kGfx6, "gcn", {}},
-    {"gfx700", kGfx7, "gcn", {}},
-    {"gfx701", kGfx7, "gcn", {kFastDouble}},
-    {"gfx702", kGfx7, "gcn", {}},
-    {"gfx703", kGfx7, "gcn", {}},
-    {"gfx704", kGfx7, "gcn", {}},
-    {"gfx705", kGfx7, "gcn", {}},
-    {"gfx801", kGfx8, "gcn", {kXnack, kFastDouble}},
-    {"gfx802", kGfx8, "gcn", {}},
-    {"gfx803", kGfx8, "gcn", {}},
-    {"gfx805", kGfx8, "gcn", {}},
-    {"gfx810", kGfx8, "gcn", {kXnack}},
-    {"gfx900", kGfx9, "gcn", {kXnack}},
-    {"gfx902", kGfx9, "gcn", {kXnack}},
-    {"gfx904", kGfx9, "gcn", {kXnack}},
-    {"gfx906", kGfx9, "gcn", {kXnack, kFastDouble}},
-    {"gfx909", kGfx9, "gcn", {kXnack}},
-    {"gfx90c", kGfx9, "gcn", {kXnack}},
-    {"gfx9-generic", kGfx9, "gcn", {kXnack}},
-    {"gfx908", kGfx908, "gfx908", {kXnack, kFastDouble}},
-    {"gfx90a", kGfx90a, "gfx90a", {kXnack, kFastDouble}},
-    {"gfx942", kGfx942, "gfx942", {kXnack, kFastDouble}},
-    {"gfx9-4-generic", kGfx942, "gfx942", {kXnack, kFastDouble}},
-    {"gfx950", kGfx950, "gfx950", {kXnack, kFastDouble}},
-    {"gfx1010", kGfx101, "gfx10", {kXnack}},
-    {"gfx1011", kGfx101, "gfx10", {kXnack}},
-    {"gfx1012", kGfx101, "gfx10", {kXnack}},
-    {"gfx1013", kGfx101, "gfx10", {kXnack}},
-    {"gfx10-1-generic", kGfx101, "gfx10", {kXnack}},
-    {"gfx1030", kGfx103, "gfx103", {}},
-    {"gfx1031", kGfx103, "gfx103", {}},
-    {"gfx1032", kGfx103, "gfx103", {}},
-    {"gfx1033", kGfx103, "gfx103", {}},
-    {"gfx1034", kGfx103, "gfx103", {}},
-    {"gfx1035", kGfx103, "gfx103", {}},
-    {"gfx1036", kGfx103, "gfx103", {}},
-    {"gfx10-3-generic", kGfx103, "gfx103", {}},
-    {"gfx1100", kGfx11, "gfx11", {kTransUse, kLargeVectorFile}},
-    {"gfx1101", kGfx11, "gfx11", {kTransUse, kLargeVectorFile}},
-    {"gfx1102", kGfx11, "gfx11", {kTransUse}},
-    {"gfx1103", kGfx11, "gfx11", {kTransUse}},
-    {"gfx1150", kGfx11, "gfx115", {kExportPriority, kPointSample}},
-    {"gfx1151", kGfx11, "gfx115", {kExportPriority, kPointSample, kLargeVectorFile}},
-    {"gfx1152", kGfx11, "gfx115", {kExportPriority, kPointSample}},
-    {"gfx1153", kGfx11, "gfx115", {kExportPriority}},
-    {"gfx11-generic", kGfx11, "gfx11", {kTransUse, kExportPriority, kPointSample}},
-    {"gfx1200", kGfx12, "gfx12", {kLargeVectorFile}},
-    {"gfx1201", kGfx12, "gfx12", {kLargeVectorFile}},
-    {"gfx12-generic", kGfx12, "gfx12", {}},
-    {"gfx1250", kGfx125, "gfx125", {kXnack}},
-    {"gfx1251", kGfx125, "gfx125", {kXnack, kFastDouble}},
+    {"gfx600", 0x20, kGfx6, "gcn", {}},
+    {"gfx601", 0x21, kGfx6, "gcn", {}},
+    {"gfx602", 0x3a, kGfx6, "gcn", {}},
+    {"gfx700", 0x22, kGfx7, "gcn", {}},
+    {"gfx701", 0x23, kGfx7, "gcn", {kFastDouble}},
+    {"gfx702", 0x24, kGfx7, "gcn", {}},
+    {"gfx703", 0x25, kGfx7, "gcn", {}},
+    {"gfx704", 0x26, kGfx7, "gcn", {}},
+    {"gfx705", 0x3b, kGfx7, "gcn", {}},
+    {"gfx801", 0x28, kGfx8, "gcn", {kXnack, kFastDouble}},
+    {"gfx802", 0x29, kGfx8, "gcn", {}},
+    {"gfx803", 0x2a, kGfx8, "gcn", {}},
+    {"gfx805", 0x3c, kGfx8, "gcn", {}},
+    {"gfx810", 0x2b, kGfx8, "gcn", {kXnack}},
+    {"gfx900", 0x2c, kGfx9, "gcn", {kXnack}},
+    {"gfx902", 0x2d, kGfx9, "gcn", {kXnack}},
+    {"gfx904", 0x2e, kGfx9, "gcn", {kXnack}},
+    {"gfx906", 0x2f, kGfx9, "gcn", {kXnack, kFastDouble}},
+    {"gfx909", 0x31, kGfx9, "gcn", {kXnack}},
+    {"gfx90c", 0x32, kGfx9, "gcn", {kXnack}},
+    {"gfx9-generic", 0x51, kGfx9, "gcn", {kXnack}},
+    {"gfx908", 0x30, kGfx908, "gfx908", {kXnack, kFastDouble}},
+    {"gfx90a", 0x3f, kGfx90a, "gfx90a", {kXnack, kFastDouble}},
+    {"gfx942", 0x4c, kGfx942, "gfx942", {kXnack, kFastDouble}},
+    {"gfx9-4-generic", 0x5f, kGfx942, "gfx942", {kXnack, kFastDouble}},
+    {"gfx950", 0x4f, kGfx950, "gfx950", {kXnack, kFastDouble}},
+    {"gfx1010", 0x33, kGfx101, "gfx10", {kXnack}},
+    {"gfx1011", 0x34, kGfx101, "gfx10", {kXnack}},
+    {"gfx1012", 0x35, kGfx101, "gfx10", {kXnack}},
+    {"gfx1013", 0x42, kGfx101, "gfx10", {kXnack}},
+    {"gfx10-1-generic", 0x52, kGfx101, "gfx10", {kXnack}},
+    {"gfx1030", 0x36, kGfx103, "gfx103", {}},
+    {"gfx1031", 0x37, kGfx103, "gfx103", {}},
+    {"gfx1032", 0x38, kGfx103, "gfx103", {}},
+    {"gfx1033", 0x39, kGfx103, "gfx103", {}},
+    {"gfx1034", 0x3e, kGfx103, "gfx103", {}},
+    {"gfx1035", 0x3d, kGfx103, "gfx103", {}},
+    {"gfx1036", 0x45, kGfx103, "gfx103", {}},
+    {"gfx10-3-generic", 0x53, kGfx103, "gfx103", {}},
+    {"gfx1100", 0x41, kGfx11, "gfx11", {kTransUse, kLargeVectorFile}},
+    {"gfx1101", 0x46, kGfx11, "gfx11", {kTransUse, kLargeVectorFile}},
+    {"gfx1102", 0x47, kGfx11, "gfx11", {kTransUse}},
+    {"gfx1103", 0x44, kGfx11, "gfx11", {kTransUse}},
+    {"gfx1150", 0x43, kGfx11, "gfx115", {kExportPriority, kPointSample}},
+    {"gfx1151", 0x4a, kGfx11, "gfx115", {kExportPriority, kPointSample, kLargeVectorFile}},
+    {"gfx1152", 0x55, kGfx11, "gfx115", {kExportPriority, kPointSample}},
+    {"gfx1153", 0x58, kGfx11, "gfx115", {kExportPriority}},
+    {"gfx11-generic", 0x54, kGfx11, "gfx11", {kTransUse, kExportPriority, kPointSample}},
+    {"gfx1200", 0x48, kGfx12, "gfx12", {kLargeVectorFile}},
+    {"gfx1201", 0x4e, kGfx12, "gfx12", {kLargeVectorFile}},
+    {"gfx12-generic", 0x59, kGfx12, "gfx12", {}},
+    {"gfx1250", 0x49, kGfx125, "gfx125", {kXnack}},
+    {"gfx1251", 0x5a, kGfx125, "gfx125", {kXnack, kFastDouble}},
 });
+
+struct Retired {
+  std::string_view name;
+  uint8_t elf_machine;
+  std::string_view successor;
+};
+
+constexpr auto kRetired = std::to_array<Retired>({{"gfx940", 0x40, "gfx942"}, {"gfx941", 0x4b, "gfx942"}});
 
 }  // namespace
 
@@ -72,6 +80,17 @@ std::span<const Gpu> AllGpus() { return kGpus; }
 const Gpu* FindGpu(std::string_view name) {
   const auto* found = std::ranges::find(kGpus, name, &Gpu::name);
   return found == kGpus.end() ? nullptr : found;
+}
+
+std::string_view NameOfElfMachine(uint32_t machine) {
+  if (const auto* gpu = std::ranges::find(kGpus, machine, &Gpu::elf_machine); gpu != kGpus.end()) return gpu->name;
+  const auto* retired = std::ranges::find(kRetired, machine, &Retired::elf_machine);
+  return retired == kRetired.end() ? "" : retired->name;
+}
+
+std::string_view PresentName(std::string_view name) {
+  const auto* retired = std::ranges::find(kRetired, name, &Retired::name);
+  return retired == kRetired.end() ? name : retired->successor;
 }
 
 Target DefaultTarget(const Gpu& gpu) {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "models/enum_set.h"
+#include "support/enum_set.h"
 
 namespace wavecnt {
 
@@ -38,6 +38,7 @@ enum class Quirk : uint8_t {
 
 struct Gpu {
   std::string_view name;
+  uint8_t elf_machine;  // In the flags of an object's header.
   Family family;
   std::string_view timing_model;  // A file under models/timing, without its extension.
   EnumSet<Quirk> quirks;
@@ -45,6 +46,12 @@ struct Gpu {
 
 std::span<const Gpu> AllGpus();
 const Gpu* FindGpu(std::string_view name);
+
+// The name that an object's machine number stands for, which may be a retired one; empty if it is not known.
+std::string_view NameOfElfMachine(uint32_t machine);
+
+// A retired GPU is read as its successor. Any other name stays as it is.
+std::string_view PresentName(std::string_view name);
 
 // A GPU and the settings that code was built for.
 struct Target {

@@ -7,7 +7,6 @@
 namespace wavecnt {
 namespace {
 
-bool IsMatrix(const Operation& op) { return op.traits.HasAny({Trait::kMfma, Trait::kWmma}); }
 bool IsSingleTrans(const Operation& op) { return op.Has(Trait::kTranscendental) && !op.Has(Trait::kDouble); }
 
 template <size_t kSize>
@@ -18,7 +17,7 @@ Cycle Latest(const std::array<Cycle, kSize>& cycles, RegisterRange registers) {
 }  // namespace
 
 Cycle AluModel::Rate(const Operation& op) const {
-  if (IsMatrix(op)) return Cycle{4} * op.passes * (target_.IsRdna() ? target_.wave_size / 32 : 1);
+  if (op.IsMatrix()) return Cycle{4} * op.passes * (target_.IsRdna() ? target_.wave_size / 32 : 1);
   const bool two_halves = target_.IsRdna() && target_.wave_size == 64;
   Cycle rate = 0;
   if (op.Has(Trait::kDouble)) {
@@ -148,7 +147,7 @@ void AluModel::AwaitPipe(const Operation& op, const SimdAlus& simd, Delayed& del
   if (HasQueue()) {
     const SimdAlus::Queued& oldest = simd.queue.Back(static_cast<size_t>(timing_.valu_queue));
     delayed.AtLeast(oldest.executes - timing_.valu_queue_slack, oldest.cause);
-  } else if (IsMatrix(op)) {
+  } else if (op.IsMatrix()) {
     delayed.AtLeast(simd.matrix, Cause::kMatrixBusy);
   }
   if (IsSingleTrans(op)) delayed.AtLeast(simd.trans_issue, Cause::kTransBusy);
@@ -157,7 +156,7 @@ void AluModel::AwaitPipe(const Operation& op, const SimdAlus& simd, Delayed& del
 
 Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAlus& simd) const {
   const Cycle rate = Rate(op);
-  const bool matrix = IsMatrix(op);
+  const bool matrix = op.IsMatrix();
   const bool trans = IsSingleTrans(op);
   // How long the main pipe is taken: a unit of its own frees it early.
   const Cycle occupied = matrix                                     ? std::min(rate, timing_.matrix_blocks_valu)

@@ -30,8 +30,8 @@ struct SimdAlus {
 };
 
 struct WaveAlus {
-  std::array<Cycle, kRegisterCount + 32> ready = {};  // For another ALU instruction.
-  std::array<Cycle, kRegisterCount + 32> sent = {};   // When memory instructions have read it.
+  std::array<Cycle, kRegisterSlots> ready = {};  // For another ALU instruction.
+  std::array<Cycle, kRegisterSlots> sent = {};   // When memory instructions have read it.
   std::array<bool, kScalarRegisterCount> from_valu = {};
   History<Cycle> valu_done;
   Cycle all_valus_done = 0;

@@ -13,8 +13,6 @@ constexpr int kRanksPerPriority = 1 << 24;
 constexpr int kHighestPriority = 3;
 constexpr Cycle kSleepCycles = 64;
 
-bool UsesMemoryPipe(const Operation& op) { return op.IsVmem() || op.IsSmem() || op.IsLds(); }
-
 }  // namespace
 
 ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
@@ -150,7 +148,7 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
 bool ComputeUnit::AwaitPipe(Wave& wave) {
   const Operation& op = program_.op(wave.at);
   Delayed delayed = {wave.now};
-  if (UsesMemoryPipe(op)) {
+  if (op.IsMemory()) {
     memory_.AwaitPipe(op, wave.launch.simd, delayed);
   } else if (op.IsValu() || (op.IsSalu() && op.special == Special::kNone)) {
     alu_.AwaitPipe(op, simds_[static_cast<size_t>(wave.launch.simd)], delayed);
@@ -167,7 +165,7 @@ void ComputeUnit::Issue(Wave& wave) {
   MemoryTimes times = {wave.now + timing_.export_latency, wave.now + timing_.message_latency};
   if (op.IsValu()) {
     times.done = alu_.IssueValu(op, wave.now, alus, simd);
-  } else if (UsesMemoryPipe(op)) {
+  } else if (op.IsMemory()) {
     times = memory_.Issue(wave.at, wave.launch.simd, wave.now);
     for (const Operand& operand : op.operands) {
       if (!operand.written && operand.registers.IsVector())
@@ -187,7 +185,7 @@ void ComputeUnit::Issue(Wave& wave) {
   StartEvents(wave, times);
   if (op.unit != Unit::kControl) wave.last_unit_issue = wave.now;
   if (op.Is(Special::kDelay)) wave.delay = DecodeDelay(op.immediate);
-  wave.delay_position = op.Is(Special::kDelay) ? 0 : std::min(wave.delay_position + 1, kLongestDelaySkip + 3);
+  wave.delay_position = op.Is(Special::kDelay) ? 0 : std::min(wave.delay_position + 1, kPastAnyDelay);
 
   // These are folded into the instruction after them.
   const bool is_free =

@@ -38,6 +38,8 @@ class ComputeUnit {
   Outcome Run();
 
  private:
+  static constexpr int kPastAnyDelay = kLongestDelaySkip + 3;  // The three bits of a skip can say up to 7.
+
   // What a wave holds only while it is resident.
   struct Resident {
     std::unique_ptr<Path> path;
@@ -55,8 +57,8 @@ class ComputeUnit {
     bool has_operands = false;
     int priority = 0;
     Delay delay = {};
-    int delay_position = kLongestDelaySkip + 3;  // How many instructions have issued since `delay`.
-    bool has_signalled = false;                  // It has arrived at a barrier that has not opened yet.
+    int delay_position = kPastAnyDelay;  // How many instructions have issued since `delay`.
+    bool has_signalled = false;          // It has arrived at a barrier that has not opened yet.
     bool is_parked = false;
     Cycle barrier_opened = 0;
   };

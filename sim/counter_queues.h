@@ -64,7 +64,7 @@ class CounterQueues {
   std::array<Entries, kCounterCount> entries_;  // Oldest first.
   Counters busy_;
   std::array<Cycle, kEventCount> last_done_ = {};
-  std::array<uint16_t, kRegisterCount + 32> holders_ = {};
+  std::array<uint16_t, kRegisterSlots> holders_ = {};
   Cycle next_done_ = 0;
   uint64_t serial_ = 0;
 };

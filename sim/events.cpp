@@ -24,6 +24,7 @@ std::string_view CauseName(Family family, Cause cause) {
                                                                                                     "barrier",
                                                                                                     "nop",
                                                                                                     "sleep"};
+  static_assert(!kNames.back().empty());
   return kNames[Index(cause) - Index(Cause::kCounterFull)];
 }
 

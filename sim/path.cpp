@@ -78,8 +78,7 @@ void ExecutedPath::Execute(uint32_t at) {
 
 void ExecutedPath::LoadArguments(const Operation& op, ScalarValues::Value base, ScalarValues::Value offset) {
   if (!base || !offset || *base >> 32 != kArgumentBase >> 32) return;
-  const int64_t unit = program_.target.AtLeast(Family::kGfx8) ? 1 : 4;
-  auto address = static_cast<uint32_t>(*base + *offset + static_cast<uint64_t>(unit * op.immediate));
+  auto address = static_cast<uint32_t>(*base + *offset + static_cast<uint64_t>(ScalarOffsetBytes(program_.target, op)));
   const RegisterRange result = op.Find(Role::kDestination);
   for (int reg = result.first; reg < result.end(); ++reg, address += 4) {
     const auto found = inputs_.argument_words.find(address);
@@ -113,7 +112,7 @@ uint32_t ExecutedPath::Successor(uint32_t at) {
       values_.ForgetAll();
       return next();
     case Transfer::kTailCall:
-      if (instruction.target != kNowhere) return instruction.target;
+      if (instruction.target != kNowhere) return Target(at);
       assumptions_.Note(Guess::kUnknownCall, at);
       return leave();
     case Transfer::kReturn:

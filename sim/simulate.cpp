@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "kernel/metadata.h"
-#include "kernel/text/scan.h"
 #include "sim/compute_unit.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

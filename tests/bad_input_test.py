@@ -36,6 +36,7 @@ class LimitsTest(BlackBoxTest):
         for body, reason in ((".rept 2000000000\ns_nop 0\n.endr\n", "limit"), (".macro m\nm\n.endm\nm\n", "nested"),
                              ('.include "k.s"\n', "nested"), (".macro m a\nm \\a\\a\n.endm\nm x\n", "1 MiB"),
                              (".fill 2000000000, 4, 0\n", "64 MiB"), ("s_nop " + "(" * 100000 + "\n", "operators"),
+                             ("v_nop a:0x\n", "v_nop"), ("v_nop a:'\n", "never closed"), ('v_nop a:"\n', "never closed"),
                              (".macro m0\n;\n.endm\n" + doubling + "m40\n", "limit")):
             with self.subTest(body[:30]):
                 self.refuse("k.s", target("gfx900") + body, reason)

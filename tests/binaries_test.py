@@ -118,7 +118,20 @@ class ObjectTest(BlackBoxTest):
         hidden = function("helper", LOAD + "  s_setpc_b64 s[30:31]\n").replace(".globl helper\n", "")
         self.assemble("k", "gfx900", kernel("k", "") + hidden)
         self.call("llvm-strip-22", "k.co")
-        self.assertEqual({finding["function"][:3] for finding in self.findings(1, "k.co")}, {"<0x"})
+        self.write("k.txt", self.call("llvm-objdump-22", "-d", "k.co"))
+        for name in ("k.co", "k.txt"):
+            self.assertEqual({finding["function"][:3] for finding in self.findings(1, name, "--mcpu=gfx900")}, {"<0x"})
+
+    def test_a_function_with_no_size_keeps_its_nops(self):
+        body = "  v_mov_b32 v0, 0\n  s_branch .Lb\n.Lb:\n  s_nop 0\n  v_mov_b32_dpp v1, v0 row_shl:1\n  s_endpgm\n"
+        self.assemble("k", "gfx900", kernel("k", "") + function("second", body).replace(".size", ";"))
+        self.run_tool(0, "verify-waits", "k.o")
+
+    def test_a_kernel_that_preloads_is_entered_past_its_header(self):
+        fields = ("accum_offset 8", "user_sgpr_kernarg_segment_ptr 1", "user_sgpr_kernarg_preload_length 1")
+        self.assemble("k", "gfx942", target("gfx942") + kernel("k", "  s_endpgm\n  .fill 63, 4, 0xbf800000\n" + LOAD + USE, *fields))
+        for name in ("k.s", "k.o"):
+            self.assertEqual([(f["function"], f["address"]) for f in self.findings(1, name)], [("k", 264)])
 
     def test_each_kernel_has_its_own_wave_size(self):
         body = "  v_cndmask_b32_e32 v0, v1, v2\n  s_mov_b32 vcc_lo, 0\n  s_mov_b32 s0, vcc_lo\n"
@@ -178,6 +191,7 @@ class ContainerTest(BlackBoxTest):
         self.write("k.bin", bundle(self.objects))
         self.assertEqual(self.targets(0, "k.bin", "--mcpu=gfx1030"), [("gfx1030", 0)])
         self.assertEqual(len(self.targets(1, "k.bin", "--mcpu=gfx1030,gfx900")), 2)
+        self.assertIn("unknown target", self.run_tool(2, "verify-waits", "k.bin", "--mcpu=gfx1030,gfx9000").stderr)
         self.assertIn("no code for gfx942, only for gfx1030, gfx900", self.run_tool(2, "verify-waits", "k.bin", "--mcpu=gfx942").stderr)
         self.assertEqual(self.run_tool(0, "kernels", "k.bin").stdout.split(), "gfx900 kernel 3 k gfx1030 kernel 2 k".split())
 
@@ -210,6 +224,9 @@ class ContainerTest(BlackBoxTest):
         self.assertIn("lib: error: holds no", self.run_tool(2, "verify-waits", "--mcpu=gfx803", "lib").stderr)
         self.call(*hip, "-fgpu-rdc", "scale.hip", "-o", "unlinked.o")
         self.assertIn("bitcode", self.run_tool(2, "verify-waits", "unlinked.o").stderr)
+        self.call("llvm-ar-22", "rc", "lib/mixed.a", "scale.o", "unlinked.o")
+        self.call("llvm-ar-22", "rcT", "lib/thin.a", "scale.o")
+        self.assertRegex(self.run_tool(1, "verify-waits", "lib").stderr, "(?s)thin.a: note: not checked.*mixed.a: note: .*bitcode")
 
 
 class ListingTest(BlackBoxTest):

@@ -10,9 +10,9 @@
 #include <set>
 
 #include "api/explain.h"
-#include "kernel/text/scan.h"
 #include "models/hazards.h"
 #include "support.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

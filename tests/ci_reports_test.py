@@ -121,6 +121,10 @@ class BaselineTest(BlackBoxTest):
         self.run_tool(2, "verify-waits", "absent.s", "--write-baseline", "base.json")
         self.assertEqual((self.folder / "base.json").read_text(), before)
 
+    def test_it_replaces_nothing_else(self):
+        self.run_tool(2, "verify-waits", "src", "--write-baseline", "src/k.s")
+        self.assertEqual((self.folder / "src/k.s").read_text(), FAULTY)
+
     def test_a_bad_one_is_an_error(self):
         for text, reason in (("{\n<<<<<<< HEAD", "base.json:2: "), ("[]", "not a baseline"), ("[" * 100000, "nests"),
                              ('{"baseline_version": 2}', "version 2"), ('{"baseline_version": 1, "findings": [{}]}', "not found")):

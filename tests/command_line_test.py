@@ -173,6 +173,13 @@ class CommandLineTest(BlackBoxTest):
         cycles = self.json(0, "simulate", "loop.s", "--compare", "fast.s")["comparisons"][0]["cycles"]
         self.assertLess(cycles["after"], cycles["before"] - 64)
 
+    def test_an_annotation_for_the_simulator_does_not_stop_a_check(self):
+        self.write("k.s", FAULTY.replace("k:", "k: ; wavecnt: arg.K=4\n  s_nop 0"))
+        run = self.run_tool(1, "verify-waits", "--perf", "k.s")
+        self.assertIn("[missing-wait]", run.stdout)
+        self.assertIn("no cost", run.stderr)
+        self.run_tool(0, "fix-waits", "--optimize", "k.s")
+
     def test_explain(self):
         for rule in self.run_tool(0, "explain").stdout.split():
             self.assertRegex(self.run_tool(0, "explain", rule).stdout, rf"(?s)^{rule} .*Cause: .*Cure: ")

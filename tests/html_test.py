@@ -15,7 +15,8 @@ from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select
 
-WAVECNT = os.environ["WAVECNT"]
+from black_box import WAVECNT
+
 TARGET = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n'
 # The load on line 4 is out of sight of its wait on line 205.
 FAR_LOAD = TARGET + "k:\n.Lloop:\n  global_load_dword v1, v0, s[0:1]\n" + "; filler\n" * 200 + """  s_waitcnt vmcnt(0)

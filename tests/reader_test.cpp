@@ -54,6 +54,14 @@ TEST(MacroTest, Conditionals) {
   EXPECT_THAT(Nops(".if .amdgcn.gfx_generation_number == 9\n.ifc a, a\ns_nop 9\n.endif\n.endif"), ElementsAre(9));
 }
 
+TEST(ReaderTest, LinesAreCountedThroughABlockCommentWithAnyLineEnd) {
+  EXPECT_EQ(Read(Source("gfx900", "/* one\rtwo\r\nthree\n*/\rs_nop 0")).line(0), 7U);
+}
+
+TEST(ReaderTest, CharactersAreNumbers) {
+  EXPECT_THAT(Nops("s_nop 'b' - 'a'\ns_nop '\\n'\ns_nop '\\''"), ElementsAre(1, 10, 39));
+}
+
 TEST(ReaderTest, CommentsOfEveryKind) {
   EXPECT_THAT(Nops("# one\ns_nop /* two\n */ 1 // three\n/* ; */ S_NOP 2 ; /*\ns_nop 3"), ElementsAre(1, 2, 3));
 }

@@ -2,18 +2,14 @@
 """The simulator's JSON, trace and comparison, as a user gets them. $WAVECNT is the program's path."""
 import copy
 import json
-import os
 import re
-import subprocess
-import tempfile
 import unittest
 from collections import Counter, defaultdict
-from pathlib import Path
 
 import jsonschema
 
-WAVECNT = os.environ["WAVECNT"]
-ROOT = Path(__file__).resolve().parent.parent
+from black_box import ROOT, BlackBoxTest
+
 GEMM = ROOT / "tests" / "triton" / "gemm.gfx942.s"
 SCHEMA = json.loads((ROOT / "docs" / "schemas" / "simulate.schema.json").read_text())
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
@@ -32,18 +28,14 @@ SLOWER = LOOP.replace("  global_load_dword v2", "  s_waitcnt vmcnt(0)\n  global_
 STALE = LOOP.replace("  v_add_f32", "  ds_read_b32 v2, v0\n  v_add_f32")
 
 
-class ReportTest(unittest.TestCase):
+class ReportTest(BlackBoxTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         for name, text in {"loop.s": LOOP, "slower.s": SLOWER, "stale.s": STALE}.items():
             (self.folder / name).write_text(text)
 
     def simulate(self, status, *arguments):
-        run = subprocess.run([WAVECNT, "simulate", *arguments], cwd=self.folder, capture_output=True, text=True)
-        self.assertEqual(run.returncode, status, run.stderr)
-        return run
+        return self.run_tool(status, "simulate", *arguments)
 
     def report(self, status, *arguments):
         report = json.loads(self.simulate(status, "--format", "json", *arguments).stdout)
@@ -148,7 +140,7 @@ class BinaryTest(ReportTest):
         (self.folder / "in.s").write_text(source)
         for command in (["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj", *flags, "in.s", "-o", "in.o"],
                         ["ld.lld-22", "-shared", "in.o", "-o", name]):
-            subprocess.run(command, cwd=self.folder, check=True)
+            self.call(*command)
         return name
 
     def test_a_binary_takes_the_cycles_of_its_text(self):
@@ -197,7 +189,7 @@ class BinaryTest(ReportTest):
 
     def test_every_code_object_runs_and_is_compared_on_its_own_target(self):
         objects = [self.link(FUNCTION + LOOP.replace("gfx942", gpu), f"{gpu}.co", gpu) for gpu in ("gfx942", "gfx1030")]
-        subprocess.run(["ar", "rcS", "both.a", *objects], cwd=self.folder, check=True)
+        self.call("ar", "rcS", "both.a", *objects)
         report = self.report(0, "both.a", "--compare", "both.a", "--max-slowdown", "0")
         self.assertCountEqual([kernel["target"] for kernel in report["kernels"]], ["gfx942", "gfx1030"])
         self.assertEqual([change["cycles"]["after"] for change in report["comparisons"]], [k["cycles"] for k in report["kernels"]])

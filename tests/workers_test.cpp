@@ -1,4 +1,4 @@
-#include "kernel/workers.h"
+#include "support/workers.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

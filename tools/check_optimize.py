@@ -89,7 +89,10 @@ def lost_ordering(before: str, after: str, level: int) -> str:
 
 def check(tool: str, path: Path) -> tuple[str, Counter[str], list[str]]:
     def run(*arguments: object) -> str:
-        return subprocess.run([tool, *map(str, arguments)], capture_output=True, text=True, check=False).stdout
+        done = subprocess.run([tool, *map(str, arguments)], capture_output=True, text=True, check=False)
+        if done.returncode not in (0, 1, 3):
+            raise RuntimeError(done.stderr)
+        return done.stdout
 
     def cycles(file: Path) -> list[int]:
         return [kernel["cycles"] for kernel in json.loads(run("simulate", "--format", "json", file))["kernels"]]

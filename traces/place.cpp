@@ -11,7 +11,7 @@ std::string Place::Name() const { return address ? Number() : "line " + Number()
 Place PlaceOf(const Program& program, uint32_t instruction) {
   if (program.is_binary()) {
     Origin origin = program.OriginOf(instruction).value_or(Origin());
-    return {static_cast<uint32_t>(program.instructions[instruction].address >> 32), program.AddressOf(instruction),
+    return {SectionOf(program.instructions[instruction].address), program.AddressOf(instruction),
             std::move(origin.path), origin.line};
   }
   const SourceLocation location = program.instructions[instruction].location;

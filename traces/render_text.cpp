@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "kernel/colour.h"
-#include "kernel/printable.h"
 #include "kernel/program.h"
+#include "support/colour.h"
+#include "support/printable.h"
 #include "traces/render.h"
 
 namespace wavecnt {

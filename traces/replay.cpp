@@ -8,7 +8,7 @@
 #include <array>
 #include <utility>
 
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
@@ -54,7 +54,8 @@ class ReplayReader {
   void ReadHeader(const std::vector<std::string_view>& cells) {
     for (size_t column = 0; column < kColumns.size(); ++column) {
       positions_[column] = static_cast<size_t>(std::ranges::find(cells, kColumns[column], Lowercase) - cells.begin());
-      if (positions_[column] == cells.size()) Fail("expected the header wave,simd,start_cycle,line");
+      if (positions_[column] == cells.size())
+        Fail("expected the header wave,simd,start_cycle,line, separated by commas");
     }
   }
 

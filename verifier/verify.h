@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernel/program.h"
-#include "kernel/workers.h"
+#include "support/workers.h"
 #include "verifier/finding.h"
 
 namespace wavecnt {

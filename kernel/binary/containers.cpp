@@ -176,7 +176,7 @@ class Unpacker {
 
 bool IsBinary(std::string_view bytes) {
   return IsElf(bytes) || bytes.starts_with(kBundleMagic) || IsCompressed(bytes) || bytes.starts_with(kImageMagic) ||
-         bytes.starts_with(kArchiveMagic);
+         bytes.starts_with(kArchiveMagic) || IsThinArchive(bytes);
 }
 
 Packing Unpack(const Bytes& binary) { return Unpacker(binary, "").Run(); }

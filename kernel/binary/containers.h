@@ -15,6 +15,9 @@ inline constexpr uint64_t kMaxDecompressedBytes = uint64_t{2} << 30;
 // By its first bytes.
 bool IsBinary(std::string_view bytes);
 
+// It holds only the names of its members.
+inline bool IsThinArchive(std::string_view bytes) { return bytes.starts_with("!<thin>\n"); }
+
 struct Packed {
   Bytes bytes;
   std::string member;       // Of an archive.

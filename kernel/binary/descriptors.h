@@ -7,8 +7,6 @@
 
 namespace wavecnt {
 
-inline constexpr uint32_t kOldDescriptorBytes = 256;
-
 struct StoredDescriptor {
   Descriptor descriptor;
   int64_t entry_offset = 0;  // From the descriptor's own address, once the object is linked.

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <llvm/Object/ELF.h>
 
-#include <cstring>
 #include <string_view>
 
 #include "kernel/input_error.h"

@@ -5,7 +5,7 @@
 #include "kernel/binary/elf.h"
 #include "kernel/binary/line_tables.h"
 #include "kernel/mc/disassembler.h"
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 

@@ -42,9 +42,9 @@ class ObjectReader {
     std::ranges::sort(landmarks_, {}, &Landmark::address);
     Reserve(program_.instructions, std::min<uint64_t>(code_bytes_ / 4, kMaxInstructions));
     for (uint64_t number = 1; number <= sections_.size(); ++number) {
-      const auto first = std::ranges::lower_bound(landmarks_, number << 32, {}, &Landmark::address);
-      const auto last = std::ranges::lower_bound(landmarks_, (number + 1) << 32, {}, &Landmark::address);
-      SweepSection(sections_[number - 1].bytes.view(), number << 32, {first, last}, decoder, program_);
+      const auto first = std::ranges::lower_bound(landmarks_, SectionStart(number), {}, &Landmark::address);
+      const auto last = std::ranges::lower_bound(landmarks_, SectionStart(number + 1), {}, &Landmark::address);
+      SweepSection(sections_[number - 1].bytes.view(), SectionStart(number), {first, last}, decoder, program_);
     }
     for (const Elf::Elf_Shdr& header : headers_) {
       const bool is_for_code = header.sh_info < numbers_.size() && numbers_[header.sh_info] != 0;
@@ -76,7 +76,7 @@ class ObjectReader {
       if (bytes.size() > kMaxSectionBytes) throw StatementError("has a section of more than 2 GiB");
       Charge(bytes.size());
       code_bytes_ += bytes.size();
-      sections_.push_back({(sections_.size() + 1) << 32, object_.Part(bytes), index, header.sh_addr});
+      sections_.push_back({SectionStart(sections_.size() + 1), object_.Part(bytes), index, header.sh_addr});
       program_.section_bases.push_back(header.sh_addr);
       numbers_[index] = sections_.size();
     }
@@ -94,7 +94,7 @@ class ObjectReader {
     if (number == 0) return 0;
     const uint64_t offset = symbol.st_value - section->sh_addr;
     if (offset > section->sh_size) throw StatementError("is damaged: a symbol lies outside its section");
-    return number << 32 | offset;
+    return SectionStart(number) | offset;
   }
 
   std::string_view BytesFrom(const Elf::Elf_Sym& symbol) const {
@@ -129,7 +129,7 @@ class ObjectReader {
     if (elf_.getHeader().e_type == elf::ET_REL || sections_.empty()) return;
     const uint64_t offset = symbol.st_value + static_cast<uint64_t>(stored.entry_offset) - sections_.front().base;
     if (offset >= sections_.front().bytes.view().size()) return;
-    landmarks_.push_back({.address = uint64_t{1} << 32 | offset});
+    landmarks_.push_back({.address = SectionStart(1) | offset});
     program_.labels.push_back({.name = std::string(name), .address = landmarks_.back().address, .is_function = true});
   }
 
@@ -142,7 +142,8 @@ class ObjectReader {
     const bool has_header = symbol.getType() == elf::STT_AMDGPU_HSA_KERNEL;
     if (has_header) AddDescriptor(name, DecodeOldDescriptor(BytesFrom(symbol), program_.target).descriptor);
     const bool is_function = has_header || symbol.getType() == elf::STT_FUNC;
-    landmarks_.push_back({address, has_header ? kOldDescriptorBytes : 0, is_function ? size : 0});
+    landmarks_.push_back(
+        {address, has_header ? kOldDescriptorBytes : 0, is_function ? std::optional(size) : std::nullopt});
     program_.labels.push_back({.name = std::string(name),
                                .address = address,
                                .is_function = is_function,
@@ -157,7 +158,7 @@ class ObjectReader {
       if (offset >= section.bytes.view().size() || entry.getSymbol(false) >= symbols_.size()) {
         throw StatementError("is damaged: a relocation names no code or no symbol");
       }
-      Relocate(numbers_[header.sh_info] << 32 | offset, entry.getType(false),
+      Relocate(SectionStart(numbers_[header.sh_info]) | offset, entry.getType(false),
                CodeAddress(symbols_[entry.getSymbol(false)]), addend);
     };
     if (header.sh_type == elf::SHT_RELA) {

@@ -1,81 +1,13 @@
 #include "kernel/binary/object_target.h"
 
-#include <array>
-
 #include "kernel/binary/elf.h"
-#include "kernel/text/scan.h"
+#include "models/target.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
 
 namespace elf = llvm::ELF;
-
-// By the machine number in the header's flags. LLVM's own look-up has no answer for a number that it does not know.
-constexpr uint32_t kFirstMachine = elf::EF_AMDGPU_MACH_AMDGCN_FIRST;
-constexpr std::array<std::string_view, 64> kMachines = {"gfx600",
-                                                        "gfx601",
-                                                        "gfx700",
-                                                        "gfx701",
-                                                        "gfx702",
-                                                        "gfx703",
-                                                        "gfx704",
-                                                        "",
-                                                        "gfx801",
-                                                        "gfx802",
-                                                        "gfx803",
-                                                        "gfx810",
-                                                        "gfx900",
-                                                        "gfx902",
-                                                        "gfx904",
-                                                        "gfx906",
-                                                        "gfx908",
-                                                        "gfx909",
-                                                        "gfx90c",
-                                                        "gfx1010",
-                                                        "gfx1011",
-                                                        "gfx1012",
-                                                        "gfx1030",
-                                                        "gfx1031",
-                                                        "gfx1032",
-                                                        "gfx1033",
-                                                        "gfx602",
-                                                        "gfx705",
-                                                        "gfx805",
-                                                        "gfx1035",
-                                                        "gfx1034",
-                                                        "gfx90a",
-                                                        "gfx940",
-                                                        "gfx1100",
-                                                        "gfx1013",
-                                                        "gfx1150",
-                                                        "gfx1103",
-                                                        "gfx1036",
-                                                        "gfx1101",
-                                                        "gfx1102",
-                                                        "gfx1200",
-                                                        "gfx1250",
-                                                        "gfx1151",
-                                                        "gfx941",
-                                                        "gfx942",
-                                                        "",
-                                                        "gfx1201",
-                                                        "gfx950",
-                                                        "",
-                                                        "gfx9-generic",
-                                                        "gfx10-1-generic",
-                                                        "gfx10-3-generic",
-                                                        "gfx11-generic",
-                                                        "gfx1152",
-                                                        "",
-                                                        "",
-                                                        "gfx1153",
-                                                        "gfx12-generic",
-                                                        "gfx1251",
-                                                        "",
-                                                        "",
-                                                        "",
-                                                        "",
-                                                        "gfx9-4-generic"};
 
 // Code object v2 may name its GPU in a note only.
 std::string NameInNote(const Elf& object) {
@@ -100,8 +32,7 @@ std::string_view ReplaySetting(const Elf::Elf_Ehdr& header) {
 std::string TargetIdOf(std::string_view code_object) {
   const Elf object = Require(Elf::create(code_object));
   const uint32_t machine = object.getHeader().e_flags & elf::EF_AMDGPU_MACH;
-  const uint32_t index = machine - kFirstMachine;
-  std::string name(index < kMachines.size() ? kMachines[index] : "");
+  std::string name(NameOfElfMachine(machine));
   if (name.empty()) name = NameInNote(object);
   if (name.empty() && machine != 0) name = fmt::format("machine {:#x}", machine);
   return name.empty() ? "" : name.append(ReplaySetting(object.getHeader()));
@@ -113,11 +44,21 @@ bool SelectsTarget(std::string_view mcpu, std::string_view target_id) {
   while (!mcpu.empty()) {
     std::string_view features = TakeUntil(mcpu, ',');
     const std::string_view wanted = TakeUntil(features, ':');
-    const bool same_gpu = wanted == name || (wanted == "gfx942" && (name == "gfx940" || name == "gfx941"));
+    const bool same_gpu = wanted == name || wanted == PresentName(name);
     const bool fixes_replay = features.find("xnack") != std::string_view::npos;
     if (same_gpu && (!fixes_replay || features.find(target_id) != std::string_view::npos)) return true;
   }
   return false;
+}
+
+void CheckListedTargets(std::string_view mcpu) {
+  if (mcpu.find(',') == std::string_view::npos) return;
+  while (!mcpu.empty()) {
+    std::string_view id = TakeUntil(mcpu, ',');
+    const std::string_view name = TakeUntil(id, ':');
+    if (FindGpu(PresentName(name)) == nullptr)
+      throw StatementError(fmt::format("unknown target '{}'; `wavecnt targets` lists them", name));
+  }
 }
 
 }  // namespace wavecnt

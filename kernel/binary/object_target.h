@@ -12,4 +12,8 @@ std::string TargetIdOf(std::string_view code_object);
 // Whether --mcpu selects a code object for this target. It may list several, with commas between them.
 bool SelectsTarget(std::string_view mcpu, std::string_view target_id);
 
+// Throws StatementError if --mcpu lists several and one is unknown, since the others would hide that it selects
+// nothing.
+void CheckListedTargets(std::string_view mcpu);
+
 }  // namespace wavecnt

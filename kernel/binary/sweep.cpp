@@ -1,7 +1,6 @@
 #include "kernel/binary/sweep.h"
 
 #include <absl/container/flat_hash_set.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -14,6 +13,12 @@ bool IsFiller(std::string_view word) {
   return word == "\0\0\0\0"sv || word == "\0\0\x80\xbf"sv || word == "\0\0\x9f\xbf"sv;
 }
 
+size_t FillerLength(std::string_view bytes) {
+  size_t length = 0;
+  while (IsFiller(bytes.substr(length, 4))) length += 4;
+  return length;
+}
+
 class Sweep {
  public:
   Sweep(std::string_view bytes, uint64_t start, Decoder& decoder, Program& program)
@@ -24,7 +29,8 @@ class Sweep {
     for (const Landmark& landmark : landmarks) {
       if (landmark.address > at) DecodeRange(at, landmark.address);
       at = std::max(at, landmark.address + landmark.skip);
-      if (landmark.function_size > 0) function_end_ = landmark.address + landmark.function_size;
+      if (const std::optional<uint64_t> size = landmark.function_size)
+        function_end_ = *size == 0 ? UINT64_MAX : landmark.address + *size;
     }
     DecodeRange(at, start_ + bytes_.size());
   }
@@ -33,20 +39,20 @@ class Sweep {
   void DecodeRange(uint64_t at, uint64_t end) {
     bool lost = at % 4 != 0;
     bool stopped = false;
+    uint64_t filler_end = 0;
     while (at < end) {
       const std::string_view rest = bytes_.substr(at - start_, end - at);
       const bool between_functions = stopped && at >= function_end_;
-      if (between_functions && IsFiller(rest.substr(0, 4))) {
+      if (between_functions && at >= filler_end) filler_end = at + FillerLength(rest);
+      if (between_functions && filler_end == end) return;
+      if (between_functions && at < filler_end && !IsBranchTarget(at)) {
         at += 4;
         continue;
       }
       lost = lost && !IsBranchTarget(at);
       const Operation* op = lost ? nullptr : decoder_.Decode(rest);
       lost = op == nullptr;
-      if (between_functions && !lost) {
-        program_.labels.push_back(
-            {.name = fmt::format("<{:#x}>", program_.ShownAddress(at)), .address = at, .is_global = true});
-      }
+      if (between_functions && !lost) program_.labels.push_back(program_.UnnamedEntry(at));
       if (lost) op = program_.Unknown(std::min<uint64_t>(4 - at % 4, end - at));
       if (program_.instructions.size() == kMaxInstructions)
         throw StatementError("has more than 16 million instructions in one code object");
@@ -56,7 +62,7 @@ class Sweep {
     }
   }
 
-  // Nearly all code decodes, so the branches are only looked at when some does not.
+  // Nearly all code decodes, so the branches are only looked at when some does not, or has no symbol.
   bool IsBranchTarget(uint64_t address) {
     for (; scanned_ < program_.instructions.size(); ++scanned_) {
       const Instruction& instruction = program_.instructions[scanned_];

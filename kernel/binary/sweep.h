@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -13,8 +14,8 @@ namespace wavecnt {
 // A place where a symbol says that something starts.
 struct Landmark {
   uint64_t address = 0;
-  uint64_t skip = 0;  // Bytes there that are data, or a kernel's header.
-  uint64_t function_size = 0;
+  uint64_t skip = 0;                           // Bytes there that are data, or a kernel's header.
+  std::optional<uint64_t> function_size = {};  // 0 if the function does not say.
 };
 
 // Adds the instructions, and a label for each function whose symbol has been stripped. `landmarks` are in address

@@ -5,8 +5,8 @@
 //   State Entry()
 //   void Transfer(const Block&, State&)
 //   bool Join(State& into, const State& from)          returns whether `into` grew
-//   void Follow(Edge, State&), bool EdgesMatter()      optional: what taking one edge does, and whether any does a
-//   thing
+//   void Follow(Edge, State&)                          optional: what taking one edge does
+//   bool EdgesMatter()                                 with Follow: whether it need be called
 //
 // A block's state only ever grows, so the solver ends if the states form a finite lattice.
 #pragma once

@@ -21,6 +21,7 @@ class FunctionFinder {
     std::set<uint32_t> entries = declared_;
     entries.insert(called_.begin(), called_.end());
     for (const uint32_t entry : entries) AddFunction(entry);
+    AddPreloadEntries();
     AddUndeclaredEntries();
     std::ranges::sort(program_.functions, {}, &Function::entry);
     for (Function& function : program_.functions) {
@@ -43,9 +44,24 @@ class FunctionFinder {
       if (instruction.annotation != 0 && (program_.annotation(index).kernel || program_.annotation(index).callable))
         declared_.insert(index);
       const bool calls = instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
-      if (calls && instruction.target != kNowhere) called_.insert(instruction.target);
+      if (calls) called_.insert(program_.TargetsOf(index).begin(), program_.TargetsOf(index).end());
     }
     for (const uint32_t entry : declared_) program_.instructions[entry].is_declared = true;
+  }
+
+  // Firmware that preloads a kernel's arguments skips its header, which need not lead on to the rest.
+  void AddPreloadEntries() {
+    constexpr uint64_t kHeaderBytes = 256;
+    for (size_t index = 0, count = program_.functions.size(); index < count; ++index) {
+      const std::optional<Descriptor> descriptor = program_.functions[index].descriptor;
+      if (!descriptor || descriptor->preload_dwords == 0) continue;
+      const uint32_t header = program_.functions[index].entry();
+      const uint32_t entry = program_.InstructionAt(program_.instructions[header].address + kHeaderBytes, header);
+      if (entry == kNowhere || reached_[entry] != 0) continue;
+      AddFunction(entry);
+      program_.functions.back().name = descriptor->name;
+      program_.functions.back().descriptor = descriptor;
+    }
   }
 
   // Code that nothing reaches is dead if it lies in a declared function. Elsewhere it may be a fragment of its own.

@@ -117,6 +117,14 @@ std::vector<Block> InReversePostOrder(std::vector<Block> blocks) {
   return ordered;
 }
 
+std::vector<std::vector<uint32_t>> Predecessors(const std::vector<Block>& blocks) {
+  std::vector<std::vector<uint32_t>> predecessors(blocks.size());
+  for (uint32_t block = 0; block < blocks.size(); ++block) {
+    for (const Edge edge : blocks[block].successors) predecessors[edge.block].push_back(block);
+  }
+  return predecessors;
+}
+
 std::vector<Block> BuildGraph(Program& program, uint32_t entry) { return GraphBuilder(program).Build(entry); }
 
 }  // namespace wavecnt

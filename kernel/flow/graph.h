@@ -10,6 +10,9 @@ namespace wavecnt {
 // A subroutine is copied for each call.
 std::vector<Block> BuildGraph(Program& program, uint32_t entry);
 
+// For each block, in ascending order.
+std::vector<std::vector<uint32_t>> Predecessors(const std::vector<Block>& blocks);
+
 // Every block must be reachable from the first.
 std::vector<Block> InReversePostOrder(std::vector<Block> blocks);
 

@@ -11,6 +11,7 @@ namespace wavecnt {
 namespace {
 
 constexpr size_t kMostValues = 64;
+constexpr size_t kMostStored = 3'000'000;  // Registers, over all blocks.
 constexpr size_t kStepsPerInstruction = 200;
 
 struct Values {
@@ -102,7 +103,7 @@ class Propagation {
       if (label.is_function) Reach(label.instruction, {});
     }
     while (!work_.empty()) {
-      if (steps_ > kStepsPerInstruction * program_.instructions.size()) return {};
+      if (steps_ > kStepsPerInstruction * program_.instructions.size() || stored_ > kMostStored) return {};
       Walk(work_.extract(work_.begin()).value());
     }
     std::map<uint32_t, std::vector<uint64_t>> found;
@@ -116,6 +117,7 @@ class Propagation {
   void Reach(uint32_t at, const Known& known) {
     if (at == kNowhere) return;
     const auto [entry, is_new] = states_.try_emplace(at, known);
+    stored_ += is_new ? known.size() : 0;
     if (is_new || Join(entry->second, known)) work_.insert(at);
   }
 
@@ -152,9 +154,7 @@ class Propagation {
   std::vector<uint32_t> TargetsOf(uint32_t at, const Known& known) {
     const Instruction& jump = program_.instructions[at];
     if (jump.target != kNowhere) return {jump.target};
-    if (jump.transfer != Transfer::kUnknown ||
-        (jump.op->flow != Flow::kIndirectJump && jump.op->flow != Flow::kIndirectCall))
-      return {};
+    if (!jump.HasOpenTarget()) return {};
     bool from_pc = false;
     std::vector<uint32_t> targets;
     for (const ScalarValues& input : Inputs(*jump.op, known, from_pc)) {
@@ -195,6 +195,7 @@ class Propagation {
   std::set<uint32_t> open_;  // Jumps that some path reaches with an address that is not known.
   std::map<std::pair<uint32_t, int>, Written> routines_;
   size_t steps_ = 0;
+  size_t stored_ = 0;
 };
 
 }  // namespace

@@ -9,8 +9,8 @@
 
 namespace wavecnt {
 
-// For each jump or call through a register that is still Transfer::kUnknown, all the addresses that the register may
-// hold. One that may hold anything else is left out.
+// For each jump or call with an open target, all the addresses that its register may hold.
+// One that may hold anything else is left out.
 std::map<uint32_t, std::vector<uint64_t>> FindJumpAddresses(const Program& program);
 
 }  // namespace wavecnt

@@ -4,6 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "kernel/flow/graph.h"
+
 namespace wavecnt {
 namespace {
 
@@ -11,10 +13,7 @@ namespace {
 // Headers are taken innermost first, and each loop is collapsed into its header once it has been found.
 std::vector<uint32_t> EnclosingHeaders(const Function& function, std::vector<bool>& is_header) {
   const auto count = static_cast<uint32_t>(function.blocks.size());
-  std::vector<std::vector<uint32_t>> predecessors(count);
-  for (uint32_t block = 0; block < count; ++block) {
-    for (const Edge edge : function.blocks[block].successors) predecessors[edge.block].push_back(block);
-  }
+  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(function.blocks);
   std::vector<uint32_t> enclosing(count, kNowhere);
   std::vector<uint32_t> collapsed(count);
   std::iota(collapsed.begin(), collapsed.end(), 0);

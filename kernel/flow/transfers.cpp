@@ -50,6 +50,8 @@ void ResolveDirect(Program& program, Instruction& instruction) {
 struct Computed {
   std::optional<uint64_t> address;
   bool can_run = true;  // A long branch may have an arm for each direction, of which its own constants rule one out.
+
+  bool operator==(const Computed&) const = default;
 };
 
 // This follows the address only through the straight code before the jump, where no other path can have changed it.
@@ -76,9 +78,9 @@ Transfer KindOfJump(const Program& program, const Instruction& jump) {
   return jump.op->Find(Role::kSource0) == kReturnAddress ? Transfer::kReturn : Transfer::kUnknown;
 }
 
-void ResolveComputed(Program& program, uint32_t index) {
+void ResolveComputed(Program& program, uint32_t index, const Computed& computed) {
   Instruction& instruction = program.instructions[index];
-  const Computed computed = ComputedAddress(program, index);
+  instruction.target = kNowhere;
   if (computed.address) SetTarget(program, instruction, *computed.address);
   instruction.transfer = KindOfJump(program, instruction);
   if (!computed.can_run && instruction.op->flow == Flow::kIndirectJump && instruction.transfer != Transfer::kReturn)
@@ -98,6 +100,37 @@ void ResolveDistant(Program& program) {
     jump.target = kinds.size() == 1 ? targets.front() : kNowhere;
     jump.transfer = KindOfJump(program, jump);
     if (kinds.size() == 1 && targets.size() > 1) program.jump_tables[index] = std::move(targets);
+  }
+}
+
+// A return is worth a second look only if some s_getpc makes an address in its registers.
+bool HasOpenJumps(const Program& program, const std::vector<uint32_t>& jumps) {
+  const bool makes_return_address =
+      std::ranges::any_of(jumps,
+                          [&](uint32_t jump) { return program.instructions[jump].transfer == Transfer::kReturn; }) &&
+      std::ranges::any_of(program.operations, [](const Operation& op) {
+        return op.action.function == ScalarFunction::kGetPc && op.Writes(kReturnAddress);
+      });
+  return std::ranges::any_of(jumps, [&](uint32_t jump) {
+    const Instruction& instruction = program.instructions[jump];
+    return instruction.HasOpenTarget() && (instruction.transfer != Transfer::kReturn || makes_return_address);
+  });
+}
+
+// A jump that has been resolved may lead into the straight code from which another was, so this repeats until none
+// does.
+void ResolveAllComputed(Program& program, const std::vector<uint32_t>& jumps) {
+  constexpr int kMostRounds = 8;
+  std::vector<Computed> before;
+  for (int round = 0; round <= kMostRounds; ++round) {
+    std::vector<Computed> now(jumps.size());
+    for (size_t index = 0; index < jumps.size() && round < kMostRounds; ++index)
+      now[index] = ComputedAddress(program, jumps[index]);
+    if (now == before) return;
+    program.jump_tables.clear();
+    for (size_t index = 0; index < jumps.size(); ++index) ResolveComputed(program, jumps[index], now[index]);
+    if (HasOpenJumps(program, jumps)) ResolveDistant(program);
+    before = std::move(now);
   }
 }
 
@@ -128,9 +161,7 @@ void ResolveTransfers(Program& program) {
         break;
     }
   }
-  for (const uint32_t index : computed) ResolveComputed(program, index);
-  const auto is_open = [&](uint32_t index) { return program.instructions[index].transfer == Transfer::kUnknown; };
-  if (std::ranges::any_of(computed, is_open)) ResolveDistant(program);
+  ResolveAllComputed(program, computed);
 }
 
 }  // namespace wavecnt

@@ -15,10 +15,29 @@
 #include "kernel/mc/machine.h"
 #include "kernel/mc/private_layout.h"
 #include "kernel/mc/streamer.h"
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
+
+// After a bad operand LLVM skips to the end of the line, for ever if that operand has taken the last one.
+constexpr std::string_view kEnding = "\n\n\n\n";
+
+// ... as a quote or a comment that is left open would, however many there were.
+void CheckClosed(std::string_view text) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] > '/') continue;
+    const std::string_view rest = text.substr(at);
+    size_t close = 0;
+    if (rest.starts_with("/*")) close = rest.find("*/", 2);
+    if (text[at] == '\'') close = rest.find('\'', rest.starts_with("'\\") ? 3 : 2);
+    if (text[at] == '"') {
+      for (close = 1; close < rest.size() && rest[close] != '"';) close += rest[close] == '\\' ? 2 : 1;
+    }
+    if (close >= rest.size()) throw StatementError("a quote or a comment is never closed");
+    at += close;
+  }
+}
 
 // LLVM parses and evaluates expressions by recursion, so a long enough one would overflow the stack.
 void CheckComplexity(std::string_view text) {
@@ -107,15 +126,14 @@ class Assembler::State {
   // The statement must lie in a buffer that the source manager knows, or a diagnostic could not be placed.
   void Load(std::string_view text) {
     CheckComplexity(text);
-    if (text.size() + 2 > scratch_.size()) {
+    CheckClosed(text);
+    if (text.size() + kEnding.size() >= scratch_.size()) {
       auto buffer = llvm::WritableMemoryBuffer::getNewMemBuffer(2 * text.size() + 1024);
       scratch_ = buffer->getBuffer();
       sources_.AddNewSourceBuffer(std::move(buffer), llvm::SMLoc());
     }
-    std::ranges::copy(text, scratch_.begin());
-    scratch_[text.size()] = '\n';
-    scratch_[text.size() + 1] = '\0';
-    parser_->getLexer().setBuffer({scratch_.data(), text.size() + 1});
+    *std::ranges::copy(kEnding, std::ranges::copy(text, scratch_.begin()).out).out = '\0';
+    parser_->getLexer().setBuffer({scratch_.data(), text.size() + kEnding.size()});
   }
 
   void Record(const llvm::SMDiagnostic& diagnostic) {

@@ -114,7 +114,7 @@ bool WritesPartOfRegister(const llvm::MCInst& inst, const OpcodeFacts& facts) {
 
 void FinishValu(const llvm::MCInst& inst, const OpcodeFacts& facts, Family family, Operation& op) {
   op.traits.AddIf(WritesPartOfRegister(inst, facts), Trait::kPartialWrite);
-  if (!op.traits.HasAny({Trait::kMfma, Trait::kWmma})) return;
+  if (!op.IsMatrix()) return;
   const bool is_mfma = op.Has(Trait::kMfma);
   MatrixShape shape = facts.shape;
   if (facts.name.ends_with("F8F6F4")) {
@@ -172,7 +172,7 @@ Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
   if (op.Has(Trait::kGds)) op.traits.Remove(Trait::kTouchesLds);
   const bool has_roles = AddOperands(inst, facts, target_, op);
 
-  const bool is_memory = op.IsVmem() || op.IsSmem() || op.IsLds();
+  const bool is_memory = op.IsMemory();
   if (op.IsValu()) FinishValu(inst, facts, target_.family(), op);
   if (op.IsSalu() || op.unit == Unit::kControl) FinishScalar(inst, target_.family(), op);
   if (is_memory) FinishMemory(inst, facts, target_, op);

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "kernel/input_error.h"
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

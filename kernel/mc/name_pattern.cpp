@@ -1,6 +1,6 @@
 #include "kernel/mc/name_pattern.h"
 
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

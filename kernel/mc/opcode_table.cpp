@@ -37,7 +37,6 @@ constexpr auto kValuRows = std::to_array<Row>({
     {"V_MUL_LO_I32 V_MUL_LO_U32 V_MUL_HI_I32 V_MUL_HI_U32 V_MUL_U64 V_MAD_*64_* V_QSAD_* V_MQSAD_*",
      {},
      {kQuarterRate}},
-    {"V_DUAL_*", {}, {kDual}},
     {"V_MFMA_* V_SMFMAC_*", {}, {kMfma}},
     {"V_WMMA_*X* V_SWMMAC_*", {}, {kWmma}},
     {"V_SMFMAC_* V_SWMMAC_*", {}, {kSparse}},
@@ -125,7 +124,7 @@ void DescribeValu(const llvm::MCInstrDesc& desc, const Target& target, OpcodeFac
   op.traits.AddIf(HasFormat(desc, Format::kTrans), kTranscendental);
   op.traits.AddIf(HasFormat(desc, Format::kDpp), kDpp);
   op.traits.AddIf(HasFormat(desc, Format::kDot), kDot);
-  if (op.traits.HasAny({kMfma, kWmma})) {
+  if (op.IsMatrix()) {
     facts.shape = ShapeOf(facts.name, op.Has(kSparse));
     op.traits.AddIf(RunsOnXdl(target.family(), facts.shape), kXdl);
   }
@@ -183,7 +182,7 @@ OpcodeFacts DescribeOpcode(unsigned opcode, const Target& target) {
     DescribeValu(desc, target, facts);
   } else if (op.IsSalu() || op.unit == Unit::kControl) {
     DescribeScalar(facts);
-  } else if (op.IsVmem() || op.IsSmem() || op.IsLds()) {
+  } else if (op.IsMemory()) {
     DescribeMemory(desc, target, facts);
   }
   facts.relative_source = NameMatches(facts.name, "*_MOVRELS* V_SWAPREL_*");

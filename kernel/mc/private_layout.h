@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "models/enum_set.h"
+#include "support/enum_set.h"
 
 namespace llvm::AMDGPU {
 enum class OpName : uint8_t;

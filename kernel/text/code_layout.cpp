@@ -21,7 +21,7 @@ void CodeLayout::SwitchSection(std::string_view name, bool executable) {
   if (section == nullptr) {
     section = &sections_.emplace_back();
     section->executable = executable;
-    section->next_address = sections_.size() << 32;
+    section->next_address = SectionStart(sections_.size());
   }
   current_ = section;
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

@@ -1,8 +1,6 @@
 #include "kernel/text/line_reader.h"
 
-#include <algorithm>
-
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
@@ -77,7 +75,7 @@ void LineReader::SkipBlockComment(SourceLocation location) {
   if (close == std::string_view::npos) throw sources_->Error(location, "this /* comment is never closed");
   const std::string_view comment = text_.substr(at_, close + 2 - at_);
   comment_.append(comment);
-  line_ += static_cast<uint32_t>(std::ranges::count(comment, '\n'));
+  line_ += CountLineEnds(comment);
   at_ = close + 2;
 }
 

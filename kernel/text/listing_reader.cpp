@@ -12,7 +12,7 @@
 #include "kernel/mc/decoder.h"
 #include "kernel/text/code_layout.h"
 #include "kernel/text/line_reader.h"
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
@@ -42,6 +42,8 @@ bool IsHeading(std::string_view line) {
 // From "// 000000001600: C0020002 00000000". Other comments may stand before it.
 struct Listed {
   explicit Listed(std::string_view comment) {
+    // A block comment's last slash may stand right before the two.
+    if (const size_t close = comment.rfind("*///"); close != std::string_view::npos) comment.remove_prefix(close + 2);
     if (comment.find("//") == std::string_view::npos) return;
     comment = TrimLeft(comment.substr(comment.find("//") + 2));
     const std::optional<uint64_t> number = TakeHexadecimal(comment);
@@ -91,10 +93,10 @@ class ListingReader {
     const uint64_t offset = opens_section_ || !listed ? 0 : *listed - program_.section_bases.back();
     if (opens_section_ || offset > kMaxSectionBytes) {
       program_.section_bases.push_back(listed.value_or(0));
-      next_ = program_.section_bases.size() << 32;
+      next_ = SectionStart(program_.section_bases.size());
       opens_section_ = false;
     } else if (listed) {
-      next_ = std::max(next_, (program_.section_bases.size() << 32) + offset);
+      next_ = std::max(next_, SectionStart(program_.section_bases.size()) + offset);
     }
   }
 
@@ -126,10 +128,19 @@ class ListingReader {
       program_.annotations.push_back(*std::exchange(pending_, std::nullopt));
     }
     if (op->HasBranchOffset()) targets_.insert(instruction.OffsetTarget());
+    NameIfAfterAnEnd(*op);
     for (std::string& name : std::exchange(symbols_, {}))
       program_.labels.push_back({.name = std::move(name), .address = next_});
     program_.instructions.push_back(instruction);
     next_ += op->size;
+  }
+
+  // A stripped function has no symbol. Compilers leave only filler, and a restore of the mode, after a function's end.
+  void NameIfAfterAnEnd(const Operation& op) {
+    has_ended_ = has_ended_ && symbols_.empty();
+    if (op.IsPadding() || op.Is(Special::kCodeEnd) || op.Is(Special::kSetRegister)) return;
+    if (has_ended_ && !lost_) program_.labels.push_back(program_.UnnamedEntry(next_));
+    has_ended_ = op.flow == Flow::kEnd || (op.flow == Flow::kIndirectJump && op.Reads(kReturnAddress));
   }
 
   // A branch names a symbol where there is one at its target, and only its word says how far that is.
@@ -166,6 +177,7 @@ class ListingReader {
   uint64_t next_ = 0;
   bool opens_section_ = true;
   bool has_addresses_ = false;
+  bool has_ended_ = false;
   bool lost_ = false;  // What follows a word that did not decode may be the rest of it.
 };
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "kernel/input_error.h"
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernel/annotation.h"
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

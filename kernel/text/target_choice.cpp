@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
@@ -16,7 +16,7 @@ std::optional<std::string_view> FindLine(std::string_view text, std::string_view
     const size_t begin = at == 0 ? 0 : text.find_last_of("\r\n", at - 1) + 1;
     std::string_view rest = text.substr(at + key.size());
     if (!Trim(text.substr(begin, at - begin)).empty() || !LeadingName(rest).empty()) continue;
-    if (line != nullptr) *line = static_cast<uint32_t>(std::ranges::count(text.substr(0, at), '\n')) + 1;
+    if (line != nullptr) *line = CountLineEnds(text.substr(0, at)) + 1;
     return Trim(rest.substr(0, rest.find_first_of(";/\r\n")));
   }
   return std::nullopt;
@@ -40,10 +40,8 @@ std::optional<bool> Requested(std::string_view features, std::string_view name) 
 }
 
 const Gpu& NamedGpu(std::string_view name, std::string& note) {
-  if (name == "gfx940" || name == "gfx941") {
-    note = fmt::format("{} is read as gfx942", name);
-    name = "gfx942";
-  }
+  if (PresentName(name) != name) note = fmt::format("{} is read as {}", name, PresentName(name));
+  name = PresentName(name);
   constexpr auto kProductNames = std::to_array<std::pair<std::string_view, std::string_view>>({{"tahiti", "gfx600"},
                                                                                                {"pitcairn", "gfx601"},
                                                                                                {"verde", "gfx601"},

@@ -10,9 +10,9 @@
 #include "kernel/text/code_layout.h"
 #include "kernel/text/descriptor_block.h"
 #include "kernel/text/preprocessor.h"
-#include "kernel/text/scan.h"
 #include "kernel/text/statement_forms.h"
 #include "kernel/text/target_choice.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
@@ -137,9 +137,8 @@ class TextReader {
     if (directive == ".amdhsa_kernel") {
       OpenBlock(Unquoted(statement.operands));
     } else if (directive == ".amd_kernel_code_t") {
-      constexpr int kHeaderBytes = 256;
       OpenBlock(last_label_);
-      layout_.Skip(kHeaderBytes);
+      layout_.Skip(kOldDescriptorBytes);
     } else if (NameMatches(directive, ".amdgpu_metadata .amdgpu_pal_metadata .amd_amdgpu_hsa_metadata")) {
       program_.metadata = preprocessor_.TakeBlock(".end_" + directive.substr(1));
     } else if (directive == ".amdgpu_hsa_kernel") {

@@ -95,3 +95,17 @@
   v_mov_b32 v2, v1
 .Lend:
   s_endpgm
+;; memory-that-is-read-again-may-have-changed gfx942
+  s_load_dword s4, s[0:1], 0
+  s_waitcnt lgkmcnt(0)
+  s_cmp_eq_u32 s4, 0
+  s_cbranch_scc0 .Lend
+  global_load_dword v1, v0, s[2:3]
+.Lspin:
+  s_load_dword s4, s[0:1], 0
+  s_waitcnt lgkmcnt(0)
+  s_cmp_eq_u32 s4, 0
+  s_cbranch_scc1 .Lspin
+  v_mov_b32 v2, v1 ; expect: missing-wait
+.Lend:
+  s_endpgm

@@ -192,3 +192,53 @@ far:
 .Lfar:
   s_waitcnt lgkmcnt(0) ; cure
   v_mov_b32 v2, v1 ; expect: missing-wait
+
+;; a-callee-whose-address-is-made-in-another-block gfx942
+  s_getpc_b64 s[12:13]
+.Lhere:
+  s_add_u32 s12, s12, .Lcallee - .Lhere
+  s_addc_u32 s13, s13, 0
+  s_branch .Lcall
+.Lcall:
+  s_swappc_b64 s[30:31], s[12:13]
+  s_endpgm
+.Lcallee:
+  s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+  ds_read_b32 v1, v0
+  s_waitcnt lgkmcnt(0) ; cure
+  s_setpc_b64 s[30:31] ; expect: missing-wait
+
+;; a-long-branch-back-into-the-code-that-decides-another gfx942
+  s_mov_b32 s4, 0
+.Lloop:
+  s_cmp_lt_u32 s4, 4
+  s_cbranch_scc1 .Lbody
+  s_getpc_b64 s[8:9]
+.Lleave:
+  s_add_u32 s8, s8, .Lexit - .Lleave
+  s_addc_u32 s9, s9, 0
+  s_setpc_b64 s[8:9]
+.Lbody:
+  ds_read_b32 v1, v0
+  s_add_u32 s4, s4, 1
+  s_getpc_b64 s[8:9]
+.Lback:
+  s_add_u32 s8, s8, .Lloop - .Lback
+  s_addc_u32 s9, s9, -1
+  s_setpc_b64 s[8:9]
+.Lexit:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v2, v1 ; expect: missing-wait
+
+;; a-jump-through-the-return-registers gfx942
+  s_getpc_b64 s[30:31]
+.Lhere:
+  s_add_u32 s30, s30, .Lfar - .Lhere
+  s_addc_u32 s31, s31, 0
+  s_branch .Ljump
+.Ljump:
+  s_setpc_b64 s[30:31]
+.Lfar:
+  ds_read_b32 v1, v0
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v2, v1 ; expect: missing-wait

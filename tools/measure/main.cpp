@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "kernel/text/scan.h"
 #include "measure/measure.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

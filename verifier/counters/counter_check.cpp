@@ -152,7 +152,7 @@ void CheckCounters(const Check& check, PlannedWaits* plan, Findings& findings) {
   Walker<CounterStepper> walker(check, plan);
   walker.Run(findings);
   if (plan != nullptr || findings.size() == first) return;
-  const WitnessFinder witnesses(check.program, check.function);
+  WitnessFinder witnesses(check.program, check.function);
   for (size_t index = first; index < findings.size(); ++index) {
     findings[index].path = witnesses.Find(walker.CauseOf(findings[index]), findings[index].instruction);
   }

@@ -9,6 +9,7 @@ namespace wavecnt {
 namespace {
 
 constexpr size_t kMostSteps = 1'000'000;
+constexpr size_t kStepsPerInstruction = 10;  // For all the searches, beyond what one may take.
 
 struct Visit {
   uint32_t block;
@@ -38,12 +39,13 @@ std::vector<Stretch> PathTo(const Function& function, const std::vector<Visit>& 
 }  // namespace
 
 WitnessFinder::WitnessFinder(const Program& program, const Function& function)
-    : function_(function), rules_(program, function), by_address_(function.blocks.size()) {
+    : function_(function), rules_(program, function), steps_left_(kMostSteps), by_address_(function.blocks.size()) {
+  for (const Block& block : function.blocks) steps_left_ += kStepsPerInstruction * (block.end - block.begin);
   std::iota(by_address_.begin(), by_address_.end(), 0);
   std::ranges::stable_sort(by_address_, {}, [&](uint32_t block) { return function.blocks[block].begin; });
 }
 
-std::vector<Stretch> WitnessFinder::Find(const Pending& pending, uint32_t consumer) const {
+std::vector<Stretch> WitnessFinder::Find(const Pending& pending, uint32_t consumer) {
   Pending fresh = pending;
   fresh.younger = 0;
   fresh.witnesses = {};
@@ -63,11 +65,12 @@ std::vector<Stretch> WitnessFinder::Find(const Pending& pending, uint32_t consum
   }
 
   absl::flat_hash_set<std::tuple<uint32_t, uint8_t, std::array<uint8_t, kCompletionCounters>>> seen;
-  size_t steps = 0;
-  for (size_t index = 0; index < visits.size() && steps < kMostSteps; ++index) {
+  const size_t floor = steps_left_ - std::min(steps_left_, kMostSteps);
+  for (size_t index = 0; index < visits.size() && steps_left_ > floor; ++index) {
     const Block& block = function_.blocks[visits[index].block];
     InFlight state = {visits[index].pending};
-    for (uint32_t at = visits[index].first; at < block.end && !state.empty(); ++at, ++steps) {
+    for (uint32_t at = visits[index].first; at < block.end && !state.empty(); ++at, --steps_left_) {
+      if (steps_left_ == floor) return {};
       rules_.Before(at, state);
       if (at == consumer && !state.empty()) {
         return PathTo(function_, visits, index, pending.producer == kNowhere ? function_.entry() : pending.producer,

@@ -13,12 +13,13 @@ class WitnessFinder {
   WitnessFinder(const Program& program, const Function& function);
 
   // The path with the fewest blocks from the entry's producer to `consumer` on which it has no more younger events
-  // than `pending` says. Empty if the search grows too long.
-  std::vector<Stretch> Find(const Pending& pending, uint32_t consumer) const;
+  // than `pending` says. Empty if the search, or all the function's searches together, grow too long.
+  std::vector<Stretch> Find(const Pending& pending, uint32_t consumer);
 
  private:
   const Function& function_;
   InFlightRules rules_;
+  size_t steps_left_;
   std::vector<uint32_t> by_address_;  // The blocks, by their first instruction.
 };
 

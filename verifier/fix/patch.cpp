@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {

@@ -89,7 +89,8 @@ class ForwardingStepper {
 
 void CheckPartialForwarding(const Check& check, Findings& findings) {
   const Target& target = check.program.target;
-  if (target.Is(Family::kGfx11) && target.wave_size == 64) Walker<ForwardingStepper>(check).Run(findings);
+  if (kPartialForwardingHazard.families.Has(target.family()) && target.wave_size == 64)
+    Walker<ForwardingStepper>(check).Run(findings);
 }
 
 }  // namespace wavecnt

@@ -165,7 +165,8 @@ class SgprStepper {
 
 void CheckSgprHazards(const Check& check, Findings& findings) {
   const Target& target = check.program.target;
-  if (target.Is(Family::kGfx12) || (target.Is(Family::kGfx11) && target.wave_size == 64)) {
+  if (kSgprReadHazard.families.Has(target.family()) ||
+      (kMaskWriteHazard.families.Has(target.family()) && target.wave_size == 64)) {
     Walker<SgprStepper>(check).Run(findings);
   }
 }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/walk.h"
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "kernel/flow/graph.h"
-#include "verifier/paths/scalar_terms.h"
+#include "verifier/paths/claims.h"
 
 namespace wavecnt {
 namespace {
@@ -96,10 +96,7 @@ class Splitter {
 
   // Backwards from each test to the value's home, nearest first.
   void FindLiveness() {
-    std::vector<std::vector<uint32_t>> predecessors(blocks_.size());
-    for (uint32_t block = 0; block < blocks_.size(); ++block) {
-      for (const Edge edge : blocks_[block].successors) predecessors[edge.block].push_back(block);
-    }
+    const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks_);
     size_t steps = 0;
     for (const auto& [term, subject] : subjects_) {
       if (steps > kLiveSubjectsPerBlock * blocks_.size()) return;

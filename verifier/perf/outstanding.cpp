@@ -44,7 +44,7 @@ void Outstanding::Forget(Counters counters) {
 void Outstanding::Issue(const Instruction& instruction, const QueueModel& queues) {
   const Operation& op = *instruction.op;
   // The hardware may count what no source says that it does.
-  const bool is_uncounted = (op.IsVmem() || op.IsSmem() || op.IsLds()) && op.events.empty();
+  const bool is_uncounted = op.IsMemory() && op.events.empty();
   if (op.unit == Unit::kUnknown || is_uncounted) Forget(kTunableCounters);
   if (instruction.transfer == Transfer::kCall) {
     Wait(Waits::Zero(kCallCounters));

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/enum_set.h"
+#include "support/enum_set.h"
 
 namespace wavecnt {
 

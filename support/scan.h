@@ -42,6 +42,9 @@ std::string_view Unquoted(std::string_view text);
 // The length of the label that opens `text`, colon included, or 0. Its name may hold macro parameters.
 size_t LabelLength(std::string_view text);
 
+// LF, CRLF and a lone CR each count once.
+uint32_t CountLineEnds(std::string_view text);
+
 std::string Lowercase(std::string_view text);
 
 // Decimal or 0x hexadecimal, with an optional minus sign, and nothing else.

@@ -1,4 +1,4 @@
-#include "kernel/text/scan.h"
+#include "support/scan.h"
 
 #include <absl/strings/ascii.h>
 
@@ -38,6 +38,13 @@ size_t LabelLength(std::string_view text) {
   if (at == 0) return 0;
   while (at < text.size() && IsSpace(text[at])) ++at;
   return at < text.size() && text[at] == ':' ? at + 1 : 0;
+}
+
+uint32_t CountLineEnds(std::string_view text) {
+  uint32_t count = 0;
+  for (size_t at = 0; at < text.size(); ++at)
+    count += text[at] == '\r' || (text[at] == '\n' && (at == 0 || text[at - 1] != '\r')) ? 1 : 0;
+  return count;
 }
 
 std::string Lowercase(std::string_view text) {

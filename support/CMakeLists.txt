@@ -1,0 +1,1 @@
+wavecnt_add_layer(support USES wavecnt_abseil fmt::fmt PRIVATE Threads::Threads)
