@@ -1,4 +1,4 @@
-// Machine code to Operations. Each distinct encoding is disassembled once.
+// Machine code to Operations. Instructions with one encoding share one.
 #pragma once
 
 #include <memory>

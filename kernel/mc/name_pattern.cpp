@@ -1,20 +1,21 @@
 #include "kernel/mc/name_pattern.h"
 
-#include "support/scan.h"
-
 namespace wavecnt {
 namespace {
 
+// Nearly every pattern fails at its first letters, so this looks at no more than it must.
 bool MatchesOne(std::string_view name, std::string_view pattern) {
-  if (pattern.find('*') == std::string_view::npos) return name == pattern;
-  const std::string_view head = TakeUntil(pattern, '*');
-  if (!name.starts_with(head)) return false;
-  name.remove_prefix(head.size());
-  while (pattern.find('*') != std::string_view::npos) {
-    const std::string_view middle = TakeUntil(pattern, '*');
-    const size_t at = name.find(middle);
+  size_t same = 0;
+  while (same < pattern.size() && same < name.size() && pattern[same] == name[same] && pattern[same] != '*') ++same;
+  if (same == pattern.size()) return same == name.size();
+  if (pattern[same] != '*') return false;
+  name.remove_prefix(same);
+  pattern.remove_prefix(same + 1);
+  for (size_t star = pattern.find('*'); star != std::string_view::npos; star = pattern.find('*')) {
+    const size_t at = name.find(pattern.substr(0, star));
     if (at == std::string_view::npos) return false;
-    name.remove_prefix(at + middle.size());
+    name.remove_prefix(at + star);
+    pattern.remove_prefix(star + 1);
   }
   return name.ends_with(pattern);
 }
@@ -22,8 +23,9 @@ bool MatchesOne(std::string_view name, std::string_view pattern) {
 }  // namespace
 
 bool NameMatches(std::string_view name, std::string_view patterns) {
-  while (!patterns.empty()) {
-    if (MatchesOne(name, TakeUntil(patterns, ' '))) return true;
+  for (size_t begin = 0, end = 0; begin < patterns.size(); begin = ++end) {
+    while (end < patterns.size() && patterns[end] != ' ') ++end;
+    if (MatchesOne(name, patterns.substr(begin, end - begin))) return true;
   }
   return false;
 }

@@ -17,7 +17,7 @@ bool Extends(uint32_t source) { return source == 0xe9 || source == 0xea || (sour
 size_t LikelySize(const Words& words, Family family) {
   const uint32_t format = words[0] >> 26;
   if (words[0] >> 31 == 0) return Extends(words[0] & 511) ? 0 : 4;
-  if (words[0] >> 23 == 0x17f) return 4;
+  if (IsControlFormat(words[0])) return 4;
   if (words[0] >> 30 == 2) return Extends(words[0] & 255) || Extends(words[0] >> 8 & 255) ? 0 : 4;
   if (IsVop3(words[0], family))
     return Extends(words[1] & 511) || Extends(words[1] >> 9 & 511) || Extends(words[1] >> 18 & 511) ? 0 : 8;

@@ -36,6 +36,9 @@ struct EncodingFields {
 
 EncodingFields FindRegisterFields(const Words& words, Family family);
 
+// SOPP: branches, waits and the like, with a 16-bit operand.
+inline bool IsControlFormat(uint32_t word) { return word >> 23 == 0x17f; }
+
 // In bytes, for the common formats with no literal and no extension word; else 0. A few opcodes are longer all the
 // same.
 size_t LikelySize(const Words& words, Family family);
