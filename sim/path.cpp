@@ -54,7 +54,7 @@ void ExecutedPath::Execute(uint32_t at) {
   ScalarValues& known = values_.known();
   const std::vector<RegisterSetting>& settings = program_.annotation(at).registers;
   for (const RegisterSetting& setting : settings) known.Set(setting.registers, setting.value);
-  if (op.flow == Flow::kIndirectJump || op.flow == Flow::kIndirectCall) jump_address_ = known.Source(op, 0);
+  if (op.flow == Flow::kIndirectCall) jump_address_ = known.Source(op, 0);
   if (!op.Writes(Registers(0, kScalarRegisterCount))) return;
 
   if (IsComparison(op.action.function)) {
@@ -99,7 +99,7 @@ uint32_t ExecutedPath::Successor(uint32_t at) {
     case Transfer::kNext:
       return next();
     case Transfer::kBranch:
-      return Target(at);
+      return instruction.target;
     case Transfer::kConditional:
       return IsTaken(at) ? instruction.target : next();
     case Transfer::kCall:
@@ -112,7 +112,7 @@ uint32_t ExecutedPath::Successor(uint32_t at) {
       values_.ForgetAll();
       return next();
     case Transfer::kTailCall:
-      if (instruction.target != kNowhere) return Target(at);
+      if (instruction.target != kNowhere) return instruction.target;
       assumptions_.Note(Guess::kUnknownCall, at);
       return leave();
     case Transfer::kReturn:

@@ -74,7 +74,7 @@ class GraphBuilder {
         AddEdge(block, context, program_.FallThrough(last), false);
       }
       if (transfer == Transfer::kBranch || transfer == Transfer::kConditional) {
-        for (const uint32_t target : program_.TargetsOf(last)) AddEdge(block, context, target, true);
+        AddEdge(block, context, instruction.target, true);
       }
     }
   }

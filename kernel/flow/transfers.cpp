@@ -90,6 +90,9 @@ void ResolveComputed(Program& program, uint32_t index, const Computed& computed)
 void ResolveDistant(Program& program) {
   for (const auto& [index, addresses] : FindJumpAddresses(program)) {
     Instruction& jump = program.instructions[index];
+    // Shared code that resumes at a stored address goes back to where it came from. An edge to each such place would
+    // join paths that never meet.
+    if (addresses.size() > 1 && !jump.op->IsCall()) continue;
     std::vector<uint32_t> targets;
     std::set<Transfer> kinds;
     for (const uint64_t address : addresses) {

@@ -242,3 +242,21 @@ far:
   ds_read_b32 v1, v0
   s_waitcnt lgkmcnt(0) ; cure
   v_mov_b32 v2, v1 ; expect: missing-wait
+
+;; shared-code-that-resumes-where-it-was-left gfx942
+  s_getpc_b64 s[12:13]
+.Lfirst:
+  s_add_u32 s12, s12, .Lresume - .Lfirst
+  s_addc_u32 s13, s13, 0
+  s_branch .Lshared
+.Lresume:
+  v_mov_b32 v2, v1
+  ds_read_b32 v1, v0
+  s_getpc_b64 s[12:13]
+.Lsecond:
+  s_add_u32 s12, s12, .Lend - .Lsecond
+  s_addc_u32 s13, s13, 0
+.Lshared:
+  s_setpc_b64 s[12:13] ; expect: unchecked
+.Lend:
+  s_endpgm
