@@ -2,6 +2,6 @@
 add_library(wavecnt_llvm INTERFACE)
 target_include_directories(wavecnt_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(wavecnt_llvm INTERFACE LLVMAMDGPUAsmParser LLVMAMDGPUDisassembler LLVMAMDGPUDesc LLVMAMDGPUInfo
-  LLVMDebugInfoDWARF LLVMObject)
+  LLVMObject)
 
 wavecnt_add_layer(kernel USES wavecnt_models PRIVATE wavecnt_llvm)

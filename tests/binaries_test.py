@@ -152,7 +152,8 @@ class ObjectTest(BlackBoxTest):
         text = '.file 1 "src" "caf\\303\\251.hip"\n' + kernel("k", ".loc 1 7 3\n" + LOAD + ".loc 1 9 5\n" + USE)
         self.assemble("k", "gfx900", target("gfx900") + text)
         self.call("llvm-objcopy-22", "--compress-debug-sections=zstd", "k.co", "packed.co")
-        for name in ("k.s", "k.o", "k.co", "packed.co"):
+        self.assemble("five", "gfx900", target("gfx900") + '.file 0 "/project" "k.hip"\n' + text, "--dwarf-version=5")
+        for name in ("k.s", "k.o", "k.co", "packed.co", "five.o", "five.co"):
             finding, = self.findings(1, name)
             self.assertEqual(finding["source"], {"path": "src/caf\xe9.hip", "line": 9, "column": 5})
             self.assertEqual(finding["producer"]["source"]["line"], 7)

@@ -27,8 +27,9 @@ Words RandomEncoding(Random& random) {
       {0x31, 0x32, 0x33, 0x34, 0x35, 0x35, 0x36, 0x37, 0x38, 0x3a, 0x3b, 0x3d, 0x2f, 0x2f, 0x2d, 0x20});
   const auto bits = [&] { return static_cast<uint32_t>(random.Below(uint64_t{1} << 32)); };
   if (random.Below(3) == 0) return {bits() >> 1, bits(), bits()};
+  const uint32_t sparse = bits();
   return {kFormats[random.Below(kFormats.size())] << 26 | (bits() & (random.Below(2) == 0 ? 0x03ff00ff : 0x03ffffff)),
-          (bits() & bits()) | (random.Below(2) == 0 ? 0x20100 : 0), bits() & 0xff};
+          (bits() & sparse) | (random.Below(2) == 0 ? 0x20100 : 0), bits() & 0xff};
 }
 
 TEST(ShortcutsTest, PatternsDecodeAsTheDisassemblerDoes) {

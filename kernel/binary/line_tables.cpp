@@ -1,11 +1,11 @@
-// LLVM is handed the three sections that matter, already relocated. Its own loader trusts a damaged object too far, and
-// wants compile units, which an object made from .loc directives does not have.
 #include "kernel/binary/line_tables.h"
 
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <filesystem>
+#include <map>
 
 #include "kernel/binary/containers.h"
 #include "kernel/binary/elf.h"
+#include "kernel/binary/line_program.h"
 
 namespace wavecnt {
 namespace {
@@ -43,28 +43,21 @@ struct LineTables::State {
     const llvm::StringRef names = Require(object.getSectionStringTable(headers));
     for (uint32_t index = 0; index < headers.size(); ++index) {
       const llvm::StringRef name = Require(object.getSectionName(headers[index], names));
-      if ((name != ".debug_line" && name != ".debug_line_str" && name != ".debug_str") ||
-          sections.contains(name.substr(1)))
+      if ((name != ".debug_line" && name != ".debug_line_str" && name != ".debug_str") || sections.contains(name.str()))
         continue;
       std::string bytes = PlainContents(object, headers[index]);
       const auto* relocations = std::ranges::find_if(headers, [&](const Elf::Elf_Shdr& header) {
         return header.sh_type == elf::SHT_RELA && header.sh_info == index;
       });
       if (is_relocatable && relocations != headers.end()) Relocate(object, *relocations, bytes);
-      sections[name.substr(1)] = llvm::MemoryBuffer::getMemBufferCopy(bytes);
+      sections[name.str()] = std::move(bytes);
     }
-    dwarf = llvm::DWARFContext::create(sections, 8, true, llvm::consumeError, llvm::consumeError);
-    llvm::DWARFDataExtractor data(dwarf->getDWARFObj(), dwarf->getDWARFObj().getLineSection(), true, 8);
-    for (llvm::DWARFDebugLine::SectionParser parser(data, *dwarf, dwarf->normal_units()); !parser.done();) {
-      llvm::DWARFDebugLine::LineTable table = parser.parseNext(llvm::consumeError, llvm::consumeError);
-      if (!table.Sequences.empty()) tables.push_back(std::move(table));
-    }
+    lines = RunLinePrograms({sections[".debug_line"], sections[".debug_line_str"], sections[".debug_str"]});
   }
 
   bool is_relocatable;
-  llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections;
-  std::unique_ptr<llvm::DWARFContext> dwarf;
-  std::vector<llvm::DWARFDebugLine::LineTable> tables;
+  std::map<std::string, std::string> sections;
+  LineRows lines;
 };
 
 LineTables::LineTables(std::string_view object) {
@@ -80,14 +73,12 @@ LineTables::~LineTables() = default;
 std::optional<Origin> LineTables::At(uint32_t section, uint64_t address) const {
   if (state_ == nullptr) return std::nullopt;
   if (state_->is_relocatable) address += uint64_t{section} << 32;
-  for (const llvm::DWARFDebugLine::LineTable& table : state_->tables) {
-    llvm::DILineInfo info;
-    const auto kind = llvm::DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath;
-    if (table.getFileLineInfoForAddress({address}, true, nullptr, kind, info) && info.Line != 0) {
-      return Origin{info.FileName, info.Line, info.Column};
-    }
-  }
-  return std::nullopt;
+  const std::vector<LineRow>& rows = state_->lines.rows;
+  const auto after = std::ranges::upper_bound(rows, address, {}, &LineRow::begin);
+  if (after == rows.begin() || std::prev(after)->end <= address) return std::nullopt;
+  const LineRow& row = *std::prev(after);
+  const LineFile& file = state_->lines.files[row.file];
+  return Origin{(std::filesystem::path(file.directory) / file.name).lexically_normal(), row.line, row.column};
 }
 
 }  // namespace wavecnt

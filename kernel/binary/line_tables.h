@@ -12,7 +12,7 @@ namespace wavecnt {
 
 class LineTables {
  public:
-  // Tables that are damaged say nothing, since the code can be checked without them. `object` must outlive this.
+  // Tables that are damaged say nothing, since the code can be checked without them.
   explicit LineTables(std::string_view object);
   ~LineTables();
 

@@ -99,7 +99,8 @@ class TableStepper {
     if (row.spacing != Spacing::kWaitStates) return false;
     const std::vector<Instruction>& instructions = check_.program.instructions;
     for (int left = row.distance; left > 0; left -= instructions[at].op->IsPadding() ? 0 : 1) {
-      if (instructions[at].transfer != Transfer::kNext || ++at == instructions.size()) return false;
+      if (instructions[at].transfer != Transfer::kNext || at + 1 == instructions.size()) return false;
+      ++at;
       if ((table_.parts(*instructions[at].op).consumes >> index & 1) != 0) return false;
     }
     return true;

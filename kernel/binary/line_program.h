@@ -1,0 +1,39 @@
+// Runs the programs of a .debug_line section, of DWARF 2 to 5.
+//
+// LLVM has a reader for this, but a damaged header can crash it.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace wavecnt {
+
+struct DebugSections {
+  std::string_view lines;
+  std::string_view line_strings;
+  std::string_view strings;
+};
+
+struct LineFile {
+  std::string_view directory;  // Empty for the one that it was compiled in.
+  std::string_view name;
+};
+
+struct LineRow {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  uint32_t file = 0;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+struct LineRows {
+  std::vector<LineFile> files;  // They point into the sections.
+  std::vector<LineRow> rows;    // In address order. Code on line 0 counts as the line before it.
+};
+
+// Throws StatementError.
+LineRows RunLinePrograms(const DebugSections& sections);
+
+}  // namespace wavecnt
