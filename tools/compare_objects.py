@@ -24,8 +24,9 @@ def findings(tool: str, path: Path, gpu: str) -> Counter[tuple[object, ...]]:
     run = subprocess.run([tool, "verify-waits", "--format=json", f"--mcpu={gpu}", path], capture_output=True, text=True, check=False)
     if run.returncode == 2:
         sys.exit(run.stderr)
-    # A function with no symbol is named after its line or its address.
-    return Counter((f["function"].partition("<")[0], f["offset"], f["rule"], f["hazard"], f["fix"])
+    # A function with no symbol is named after its place. On gfx10.1 the assembler adds a nop to some branches.
+    return Counter((f["instruction"].startswith("image_"), f["function"].partition("<")[0],
+                    None if gpu.startswith("gfx101") else f["offset"], f["rule"], f["hazard"], f["fix"])
                    for file in json.loads(run.stdout)["files"] for f in file["findings"])
 
 
@@ -42,8 +43,12 @@ def compare(tool: str, source: Path, tally: Counter[str]) -> None:
     tally["findings in text"] += expected.total()
     for form in forms:
         found = findings(tool, form, gpu)
-        tally[f"{form.suffix} {'the same' if found == expected else 'DIFFERENT'}"] += 1
-        if found != expected:
+        if found == expected:
+            tally[f"{form.suffix} the same"] += 1
+        elif gpu.startswith(("gfx8", "gfx9")) and any(is_image for is_image, *_ in expected - found):
+            tally[f"{form.suffix} lacks a fault in an image address, whose length is not encoded"] += 1
+        else:
+            tally[f"{form.suffix} DIFFERENT"] += 1
             print(f"{form.name}: lacks {list(expected - found)[:2]}, adds {list(found - expected)[:2]}", file=sys.stderr)
 
 
