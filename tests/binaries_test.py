@@ -110,6 +110,12 @@ class ObjectTest(BlackBoxTest):
             self.assertEqual([(f["rule"], f["offset"]) for f in self.findings(1, name, "--mcpu=gfx1030")],
                              [("unchecked", 4), ("missing-wait", 32)])
 
+    def test_a_literal_that_is_cut_short_is_unchecked(self):
+        for gpu in ("gfx900", "gfx1100"):
+            self.assemble("k", gpu, "k:\n  s_nop 0\n  .long 0x7e0002ff\n")
+            for name in ("k.s", "k.o"):
+                self.assertEqual([finding["offset"] for finding in self.findings(3, name, "--mcpu", gpu)], [4])
+
     def test_older_compilers_give_v_cmpx_another_destination(self):
         self.assemble("k", "gfx1030", kernel("k", "  .long 0xd4910000, 0x00020f08\n"))
         self.run_tool(0, "verify-waits", "k.co")

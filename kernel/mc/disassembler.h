@@ -6,11 +6,11 @@
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
 #include <llvm/MC/MCInst.h>
 
+#include <array>
+
 #include "kernel/mc/machine.h"
 
 namespace wavecnt {
-
-inline constexpr size_t kLongestInstruction = 20;
 
 class Disassembler {
  public:
@@ -26,8 +26,17 @@ class Disassembler {
   // The size of the instruction that opens `bytes`, or 0. LLVM decodes nothing for gfx6 and gfx7.
   // A soft failure is a bit that the hardware ignores, such as the destination that older compilers give v_cmpx.
   size_t Decode(std::string_view bytes, llvm::MCInst& inst) const {
+    // LLVM crashes on a literal that is cut short, so it is always given more than the longest instruction.
+    std::array<char, 32> padded = {};
+    bytes.copy(padded.data(), padded.size());
+    const size_t size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
+    return size <= bytes.size() ? size : 0;
+  }
+
+  // Quicker on few bytes, since LLVM searches the tables of every size that fits. No source may call for a literal.
+  size_t DecodeWithoutLiteral(std::string_view bytes, llvm::MCInst& inst) const {
     uint64_t size = 0;
-    const llvm::ArrayRef<uint8_t> code = llvm::arrayRefFromStringRef(bytes.substr(0, kLongestInstruction));
+    const llvm::ArrayRef<uint8_t> code = llvm::arrayRefFromStringRef(bytes);
     const bool decodes =
         llvm_ != nullptr && llvm_->getInstruction(inst, size, code, 0, discarded_) != llvm::MCDisassembler::Fail;
     return decodes ? size : 0;

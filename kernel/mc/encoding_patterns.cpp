@@ -60,10 +60,9 @@ std::optional<EncodingPatterns::Decoded> EncodingPatterns::Add(Index& index, con
 }
 
 std::optional<Operation> EncodingPatterns::Disassemble(std::string_view bytes, const Words& words) {
-  // LLVM searches the tables of every size that fits in what it is given, the longest first.
   const size_t likely = LikelySize(words, family_);
   llvm::MCInst inst;
-  size_t size = likely == 0 ? 0 : disassembler_.Decode(bytes.substr(0, likely), inst);
+  size_t size = likely == 0 ? 0 : disassembler_.DecodeWithoutLiteral(bytes.substr(0, likely), inst);
   if (size == 0) {
     inst = llvm::MCInst();
     size = disassembler_.Decode(bytes, inst);
