@@ -12,9 +12,13 @@ bool IsVop3(uint32_t word, Family family) {
 // A source that stands for a further word: DPP8, SDWA, DPP16 or a literal.
 bool Extends(uint32_t source) { return source == 0xe9 || source == 0xea || (source >= 0xf9 && source <= 0xff); }
 
-}  // namespace
+// A literal is source 254 or 255, and some opcodes have a source where their format has none.
+bool MayNameLiteral(uint32_t word) {
+  for (int ones = 1; ones < 7; ++ones) word &= word >> 1;
+  return word != 0;
+}
 
-size_t LikelySize(const Words& words, Family family) {
+size_t SizeOfFormat(const Words& words, Family family) {
   const uint32_t format = words[0] >> 26;
   if (words[0] >> 31 == 0) return Extends(words[0] & 511) ? 0 : 4;
   if (IsControlFormat(words[0])) return 4;
@@ -23,6 +27,14 @@ size_t LikelySize(const Words& words, Family family) {
     return Extends(words[1] & 511) || Extends(words[1] >> 9 & 511) || Extends(words[1] >> 18 & 511) ? 0 : 8;
   if (format == 0x32 && family >= Family::kGfx11) return Extends(words[0] & 511) || Extends(words[1] & 511) ? 0 : 8;
   return format == 0x36 || format == 0x37 || format == 0x3d ? 8 : 0;
+}
+
+}  // namespace
+
+size_t LikelySize(const Words& words, Family family) {
+  const size_t size = SizeOfFormat(words, family);
+  const bool is_plain = !MayNameLiteral(words[0]) && (size < 8 || !MayNameLiteral(words[1]));
+  return is_plain || IsControlFormat(words[0]) ? size : 0;
 }
 
 EncodingFields FindRegisterFields(const Words& words, Family family) {
