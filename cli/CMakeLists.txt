@@ -1,4 +1,4 @@
-wavecnt_add_layer(cli USES wavecnt_api PRIVATE CLI11::CLI11 spdlog::spdlog)
+wavecnt_add_layer(cli USES wavecnt_driver PRIVATE CLI11::CLI11 spdlog::spdlog)
 
 add_executable(wavecnt main.cpp)
 target_link_libraries(wavecnt PRIVATE wavecnt_cli)

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "api/outcome.h"
-#include "api/wavecnt.h"
+#include "driver/outcome.h"
+#include "driver/wavecnt.h"
 
 namespace wavecnt {
 

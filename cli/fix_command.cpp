@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "api/render_findings.h"
-#include "api/unified_diff.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "reports/render_findings.h"
+#include "reports/unified_diff.h"
 #include "support/scan.h"
 
 namespace wavecnt {

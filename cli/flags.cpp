@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "api/explain.h"
 #include "cli/output.h"
+#include "reports/explain.h"
 #include "support/scan.h"
 
 namespace wavecnt {

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "api/render_simulation.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "driver/simulate_buffer.h"
+#include "reports/render_simulation.h"
 
 namespace wavecnt {
 namespace {

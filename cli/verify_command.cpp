@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <tuple>
 
-#include "api/baseline.h"
-#include "api/render_findings.h"
 #include "cli/commands.h"
 #include "cli/find_inputs.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
+#include "reports/baseline.h"
+#include "reports/render_findings.h"
 
 namespace wavecnt {
 namespace {

@@ -149,13 +149,13 @@ std::vector<KernelMetadata> ReadKernels(Node* root) {
 
 std::vector<KernelMetadata> ReadKernelMetadata(const Program& program) {
   if (program.is_binary()) {
-    msgpack::Reader reader(program.metadata);
+    msgpack::Reader reader(program.link->metadata);
     Packed root(reader);
     return ReadKernels(&root);
   }
   llvm::SourceMgr sources;
   sources.setDiagHandler([](const llvm::SMDiagnostic& /*diagnostic*/, void* /*context*/) {});
-  yaml::Stream stream(program.metadata, sources);
+  yaml::Stream stream(program.link->metadata, sources);
   return ReadKernels(stream.begin()->getRoot());
 }
 
@@ -165,15 +165,14 @@ void ResolveArgumentFacts(Program& program) {
     if (const int64_t offset = ParseInteger(name).value_or(-1); offset >= 0 && offset <= INT32_MAX)
       return static_cast<uint32_t>(offset);
     if (!kernels) kernels = ReadKernelMetadata(program);
-    const auto after = std::ranges::upper_bound(program.functions, at, {}, &Function::entry);
-    const auto kernel = after == program.functions.begin()
-                            ? kernels->end()
-                            : std::ranges::find(*kernels, std::prev(after)->name, &KernelMetadata::name);
+    const Function* function = program.FunctionAround(at);
+    const auto kernel =
+        function == nullptr ? kernels->end() : std::ranges::find(*kernels, function->name, &KernelMetadata::name);
     if (kernel != kernels->end()) {
       const auto argument = std::ranges::find(kernel->arguments, name, &KernelArgument::name);
       if (argument != kernel->arguments.end() && argument->size >= 4) return argument->offset;
     }
-    throw program.sources.Error(
+    throw program.sources->Error(
         program.instructions[at].location,
         fmt::format("the kernel's metadata has no argument '{}' of four bytes or more; give its byte offset", name));
   };

@@ -1,13 +1,9 @@
 #include "kernel/program.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
-#include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
 #include <set>
-
-#include "kernel/binary/machine_code.h"
 
 namespace wavecnt {
 namespace {
@@ -33,8 +29,6 @@ const Label* BestLabel(const Program& program, uint32_t instruction, int (*rank)
 }
 
 }  // namespace
-
-std::string Demangled(const std::string& name) { return name.starts_with("_Z") ? llvm::demangle(name) : name; }
 
 const Operation* Program::Add(Operation op) {
   op.form = static_cast<uint32_t>(forms.size());
@@ -63,13 +57,13 @@ const Operation* Program::Unknown(size_t size) {
 }
 
 Label Program::UnnamedEntry(uint64_t address) const {
-  return {.name = fmt::format("<{:#x}>", ShownAddress(address)), .address = address, .is_global = true};
+  return {.name = fmt::format("<{:#x}>", link->ShownAddress(address)), .address = address, .is_global = true};
 }
 
 void Program::PlaceLabels() {
   std::ranges::stable_sort(labels, {}, &Label::address);
   std::set<std::string_view> kernels;
-  for (const Descriptor& descriptor : descriptors) kernels.insert(descriptor.name);
+  for (const Descriptor& descriptor : link->descriptors) kernels.insert(descriptor.name);
   uint32_t near = 0;
   for (Label& label : labels) {
     label.instruction = InstructionAt(label.address, near);
@@ -79,35 +73,15 @@ void Program::PlaceLabels() {
   std::erase_if(labels, [](const Label& label) { return label.instruction == kNowhere; });
 }
 
-uint64_t Program::ShownAddress(uint64_t address) const {
-  return static_cast<uint32_t>(address) + (section_bases.empty() ? 0 : section_bases[SectionOf(address) - 1]);
-}
-
-std::string Program::PlaceOf(uint32_t instruction) const {
-  return is_binary() ? fmt::format("{:#x}", AddressOf(instruction)) : fmt::format("line {}", line(instruction));
-}
-
-bool Program::IsDecoded(uint32_t instruction) const {
-  return is_binary() || (instructions[instruction].is_data && op(instruction).unit != Unit::kUnknown);
-}
-
 std::span<const uint32_t> Program::TargetsOf(uint32_t instruction) const {
   if (const auto table = jump_tables.find(instruction); table != jump_tables.end()) return table->second;
   const uint32_t& only = instructions[instruction].target;
   return {&only, only == kNowhere ? 0U : 1U};
 }
 
-std::string Program::TextOf(uint32_t instruction) const {
-  const Instruction& found = instructions[instruction];
-  return IsDecoded(instruction) ? machine_code->Disassemble(found.address)
-                                : std::string(sources.Statement(found.location));
-}
-
-std::optional<Origin> Program::OriginOf(uint32_t instruction) const {
-  const uint64_t address = instructions[instruction].address;
-  if (is_binary()) return machine_code->OriginAt(address);
+const Function* Program::FunctionAround(uint32_t instruction) const {
   const auto after = std::ranges::upper_bound(functions, instruction, {}, &Function::entry);
-  return origins.At(address, instructions[after == functions.begin() ? 0 : std::prev(after)->entry()].address);
+  return after == functions.begin() ? nullptr : &*std::prev(after);
 }
 
 uint32_t Program::InstructionAt(uint64_t address, uint32_t near) const {
@@ -141,23 +115,8 @@ uint32_t Program::PrecedingGetPc(uint32_t instruction) const {
   return kNowhere;
 }
 
-std::vector<uint32_t> Program::FunctionsMatching(const std::string& glob) const {
-  const auto matches = [&](const std::string& name) {
-    return name == glob || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
-  };
-  std::vector<uint32_t> found;
-  for (uint32_t index = 0; index < functions.size(); ++index) {
-    if (glob == "*" || matches(functions[index].name) || matches(Demangled(functions[index].name)))
-      found.push_back(index);
-  }
-  return found;
-}
-
 const Label* Program::LabelOf(uint32_t instruction) const { return BestLabel(*this, instruction, FunctionRank); }
 
-std::string Program::JumpLabelOf(uint32_t instruction) const {
-  const Label* label = BestLabel(*this, instruction, JumpRank);
-  return label != nullptr ? label->name : PlaceOf(instruction);
-}
+const Label* Program::JumpLabelOf(uint32_t instruction) const { return BestLabel(*this, instruction, JumpRank); }
 
 }  // namespace wavecnt

@@ -15,7 +15,7 @@
 
 #include "kernel/annotation.h"
 #include "kernel/descriptor.h"
-#include "kernel/origins.h"
+#include "kernel/link_data.h"
 #include "kernel/source.h"
 #include "models/operation.h"
 #include "models/queues.h"
@@ -25,14 +25,6 @@ namespace wavecnt {
 
 inline constexpr uint32_t kNowhere = std::numeric_limits<uint32_t>::max();
 inline constexpr size_t kMaxInstructions = 16'000'000;
-inline constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 31;
-
-class MachineCode;
-
-// The upper half of an address numbers its section, from 1.
-inline uint64_t SectionStart(uint64_t number) { return number << 32; }
-inline uint32_t SectionOf(uint64_t address) { return static_cast<uint32_t>(address >> 32); }
-inline bool SameSection(uint64_t a, uint64_t b) { return SectionOf(a) == SectionOf(b); }
 
 // Where control goes after an instruction, once addresses have been worked out.
 enum class Transfer : uint8_t {
@@ -47,6 +39,8 @@ enum class Transfer : uint8_t {
   kEnd,
   kUnknown,
 };
+
+inline constexpr EnumSet<Transfer> kLocalTransfers = {Transfer::kNext, Transfer::kBranch, Transfer::kConditional};
 
 struct Instruction {
   const Operation* op = nullptr;
@@ -128,18 +122,14 @@ struct Function {
   bool memory_ordered() const { return !descriptor || descriptor->memory_ordered; }
 };
 
-// A C++ name as its author wrote it; any other name as it is.
-std::string Demangled(const std::string& name);
-
 struct Program {
-  enum class Format : uint8_t { kAssembly, kListing, kBinary };
-
   Program() = default;
   Program(Program&&) noexcept = default;  // Instructions point into `operations`, so it cannot be copied.
   Program& operator=(Program&&) noexcept = default;
 
   Target target;
-  Sources sources;
+  std::shared_ptr<Sources> sources = std::make_shared<Sources>();  // An edited program shares these two.
+  std::shared_ptr<LinkData> link = std::make_shared<LinkData>();
   std::deque<Operation> operations;
   std::vector<const Operation*> forms;  // The first operation of each.
   Traits traits;                        // Of all the operations together, as are the next two.
@@ -148,19 +138,12 @@ struct Program {
   std::vector<Instruction> instructions;
   std::vector<Annotation> annotations{1};  // The first says nothing.
   std::vector<Label> labels;               // In address order.
-  std::vector<Descriptor> descriptors;
   std::vector<Function> functions;
   std::map<uint32_t, std::vector<uint32_t>> jump_tables;  // For a jump with several targets. Its `target` is the first.
-  std::string metadata;                                   // The text of .amdgpu_metadata, or a binary's MessagePack.
-  std::vector<std::string> notes;                         // For the user, about how the input was read.
-  Origins origins;
-  std::vector<uint64_t> section_bases;        // As a binary or a listing gives them.
-  std::shared_ptr<MachineCode> machine_code;  // Of a binary, or of the data among a text's code.
-  Format format = Format::kAssembly;
 
   // A binary's instructions have no location, and so are on line 0.
-  bool is_binary() const { return format == Format::kBinary; }
-  const std::string& path() const { return sources.files.front().path; }
+  bool is_binary() const { return sources->format == Sources::Format::kBinary; }
+  const std::string& path() const { return sources->files.front().path; }
   const Operation& op(uint32_t instruction) const { return *instructions[instruction].op; }
   uint32_t line(uint32_t instruction) const { return instructions[instruction].location.line; }
   const Annotation& annotation(uint32_t instruction) const { return annotations[instructions[instruction].annotation]; }
@@ -179,23 +162,8 @@ struct Program {
   // Once the instructions and descriptors are in: sorts the labels, and drops those that no instruction follows.
   void PlaceLabels();
 
-  // The address that a disassembler shows. In text it counts from the start of the section.
-  uint64_t ShownAddress(uint64_t address) const;
-  uint64_t AddressOf(uint32_t instruction) const { return ShownAddress(instructions[instruction].address); }
-
-  // "line 12", or in a binary "0x1a4".
-  std::string PlaceOf(uint32_t instruction) const;
-
+  uint64_t AddressOf(uint32_t instruction) const { return link->ShownAddress(instructions[instruction].address); }
   std::span<const uint32_t> TargetsOf(uint32_t instruction) const;
-
-  // Whether the input has no mnemonic for it.
-  bool IsDecoded(uint32_t instruction) const;
-
-  // The statement as it is written, or else its disassembly.
-  std::string TextOf(uint32_t instruction) const;
-
-  // What it was compiled from, by .loc or by a binary's debug information.
-  std::optional<Origin> OriginOf(uint32_t instruction) const;
 
   // The instruction that runs when control reaches `address`, which may lie in alignment padding.
   // kNowhere if that is inside an instruction or past the last of its section.
@@ -222,14 +190,13 @@ struct Program {
   // The s_getpc shortly before the instruction, or kNowhere.
   uint32_t PrecedingGetPc(uint32_t instruction) const;
 
-  // `glob` is a shell pattern, matched against each name as it is written and as it is demangled.
-  std::vector<uint32_t> FunctionsMatching(const std::string& glob) const;
-
+  // The last one that starts at or before it; null if there is none.
+  const Function* FunctionAround(uint32_t instruction) const;
   // The label that best names the instruction as a function, if it has one.
   const Label* LabelOf(uint32_t instruction) const;
 
-  // The name that a branch to it would use, or else its place.
-  std::string JumpLabelOf(uint32_t instruction) const;
+  // The one that a branch to it would use.
+  const Label* JumpLabelOf(uint32_t instruction) const;
 
  private:
   std::array<const Operation*, 4> unknown_ = {};

@@ -2,10 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "kernel/flow/functions.h"
-#include "kernel/flow/transfers.h"
-#include "kernel/flow/wave_state.h"
-#include "kernel/metadata.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/text/target_choice.h"
 #include "kernel/text/text_reader.h"
@@ -22,11 +18,11 @@ struct Dialect {
 // A text does not always say its wave size, and never whether it names 16-bit registers as v0.l or as v0.
 std::vector<Dialect> Dialects(const Target& target, const TargetHints& hints, const ReadOptions& options) {
   std::vector<Dialect> dialects = {{target, options.mattr}};
-  if (target.IsRdna() && !target.Is(Family::kGfx125) && !hints.wave_size && !RequestedWaveSize(options.mattr)) {
+  if (target.HasBothWaveSizes() && !hints.wave_size && !RequestedWaveSize(options.mattr)) {
     dialects.push_back(dialects.front());
     dialects.back().target.wave_size = 64;
   }
-  if (target.AtLeast(Family::kGfx11) && options.mattr.find("real-true16") == std::string::npos) {
+  if (target.Has(Capability::kHalfRegisters) && options.mattr.find("real-true16") == std::string::npos) {
     for (const Dialect& dialect : std::vector(dialects)) {
       dialects.push_back({dialect.target, dialect.features + ",+real-true16"});
       dialects.push_back({dialect.target, dialect.features + ",-real-true16"});
@@ -48,7 +44,7 @@ Program ReadForTarget(const SourceFile& file, const TargetHints& hints, const Re
   for (const Dialect& dialect : dialects) {
     Program program;
     program.target = dialect.target;
-    program.sources.files.push_back(file);
+    program.sources->files.push_back(file);
     try {
       const TextSettings settings = {dialect.features, hints.id, has_target, dialect.trusts_words};
       is_listing ? ReadListing(settings, program) : ReadText(options, settings, program);
@@ -60,11 +56,13 @@ Program ReadForTarget(const SourceFile& file, const TargetHints& hints, const Re
     }
     if (program.instructions.empty()) throw InputError(file.path, 0, "holds no instructions");
     if (!has_target) throw InputError(file.path, 0, "the file names no target; give one with --mcpu or .amdgcn_target");
-    if (!note.empty()) program.notes.push_back(note);
+    if (!note.empty()) program.sources->notes.push_back(note);
     return program;
   }
   throw InputError(*furthest);
 }
+
+}  // namespace
 
 Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
   TargetHints hints = ScanForTarget(file.text);
@@ -81,21 +79,6 @@ Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
       throw InputError(file.path, options.mcpu.empty() ? hints.line : 0, error.what());
     }
   }
-}
-
-}  // namespace
-
-Program ReadProgram(const SourceFile& file, const ReadOptions& options) {
-  Program program = ReadInstructions(file, options);
-  FindControlFlow(program);
-  ResolveArgumentFacts(program);
-  return program;
-}
-
-void FindControlFlow(Program& program) {
-  ResolveTransfers(program);
-  BuildFunctions(program);
-  ApplyWaveState(program);
 }
 
 }  // namespace wavecnt

@@ -17,10 +17,7 @@ struct ReadOptions {
   std::optional<bool> flat_is_global;    // By default, only before gfx9.
 };
 
-// Assembly text or a disassembly listing. Throws InputError.
-Program ReadProgram(const SourceFile& file, const ReadOptions& options);
-
-// The last step of every reader: from instructions and labels to functions. Throws InputError.
-void FindControlFlow(Program& program);
+// Assembly text or a disassembly listing. It has no functions yet. Throws InputError.
+Program ReadInstructions(const SourceFile& file, const ReadOptions& options);
 
 }  // namespace wavecnt

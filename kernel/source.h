@@ -43,7 +43,11 @@ struct Expansion {
 };
 
 struct Sources {
-  std::deque<SourceFile> files;  // The main file first.
+  enum class Format : uint8_t { kAssembly, kListing, kBinary };
+
+  Format format = Format::kAssembly;
+  std::vector<std::string> notes;  // For the user, about how the input was read.
+  std::deque<SourceFile> files;    // The main file first.
   std::vector<Expansion> expansions{1};
 
   const std::string& Path(SourceLocation location) const { return files[location.file].path; }

@@ -3,7 +3,7 @@ add_library(wavecnt::wavecnt ALIAS wavecnt_library)
 target_include_directories(wavecnt_library PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(wavecnt_library INTERFACE cxx_std_17)
-target_link_libraries(wavecnt_library PRIVATE wavecnt_api)
+target_link_libraries(wavecnt_library PRIVATE wavecnt_driver)
 # A caller may carry another LLVM, so ours must stay out of sight.
 target_link_options(wavecnt_library PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:--gc-sections LINKER:--as-needed)

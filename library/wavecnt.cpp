@@ -1,9 +1,10 @@
 #include "wavecnt/wavecnt.h"
 
-#include "api/outcome.h"
-#include "api/render_findings.h"
-#include "api/render_simulation.h"
-#include "api/wavecnt.h"
+#include "driver/outcome.h"
+#include "driver/simulate_buffer.h"
+#include "driver/wavecnt.h"
+#include "reports/render_findings.h"
+#include "reports/render_simulation.h"
 
 namespace wavecnt::v1 {
 namespace {

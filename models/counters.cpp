@@ -116,65 +116,65 @@ std::string_view CounterName(Family family, Counter counter) {
   return kNames[Index(counter)];
 }
 
-Waits DecodeWait(Family family, WaitForm form, Counter single, int immediate) {
+Waits DecodeWait(Family family, WaitEncoding encoding, Counter single, int immediate) {
   Waits waits;
-  switch (form) {
-    case WaitForm::kNone:
+  switch (encoding) {
+    case WaitEncoding::kNone:
       break;
-    case WaitForm::kLegacy:
+    case WaitEncoding::kLegacy:
       // gfx12 ignores the operand of the old spelling and drains everything.
       if (family < Family::kGfx12) return DecodeLegacy(family, immediate);
       [[fallthrough]];
-    case WaitForm::kIdle:
+    case WaitEncoding::kIdle:
       return Waits::Zero(CountersOf(family));
-    case WaitForm::kSingle:
+    case WaitEncoding::kSingle:
       // An operand too large for the counter is given no credit.
       if ((immediate & 0xffff) < CounterMaximum(family, single)) waits.Set(single, immediate & 0xffff);
       break;
-    case WaitForm::kLoadDs:
-    case WaitForm::kStoreDs:
+    case WaitEncoding::kLoadDs:
+    case WaitEncoding::kStoreDs:
       SetField(family, kDs, immediate, waits);
-      SetField(family, form == WaitForm::kLoadDs ? kLoad : kStore, immediate >> 8, waits);
+      SetField(family, encoding == WaitEncoding::kLoadDs ? kLoad : kStore, immediate >> 8, waits);
       break;
-    case WaitForm::kAlu:
+    case WaitEncoding::kAlu:
       for (const AluField& field : kAluFields) SetField(family, field.counter, immediate >> field.shift, waits);
       break;
   }
   return waits;
 }
 
-Counters CountersOfForm(Family family, WaitForm form, Counter single) {
-  switch (form) {
-    case WaitForm::kLegacy:
+Counters CountersOfEncoding(Family family, WaitEncoding encoding, Counter single) {
+  switch (encoding) {
+    case WaitEncoding::kLegacy:
       return family < Family::kGfx12 ? Counters{kLoad, kExp, kDs} : Counters{};
-    case WaitForm::kSingle:
+    case WaitEncoding::kSingle:
       return {single};
-    case WaitForm::kLoadDs:
+    case WaitEncoding::kLoadDs:
       return {kLoad, kDs};
-    case WaitForm::kStoreDs:
+    case WaitEncoding::kStoreDs:
       return {kStore, kDs};
-    case WaitForm::kAlu:
+    case WaitEncoding::kAlu:
       return kAluCounters;
-    case WaitForm::kNone:
-    case WaitForm::kIdle:
+    case WaitEncoding::kNone:
+    case WaitEncoding::kIdle:
       break;
   }
   return {};
 }
 
-std::string SpellWait(Family family, WaitForm form, const Waits& waits) {
+std::string SpellWait(Family family, WaitEncoding encoding, const Waits& waits) {
   const bool split = family >= Family::kGfx12;
-  if (form == WaitForm::kLegacy) return SpellFields("s_waitcnt", "", {kLoad, kExp, kDs}, family, waits);
-  if (form == WaitForm::kAlu) {
+  if (encoding == WaitEncoding::kLegacy) return SpellFields("s_waitcnt", "", {kLoad, kExp, kDs}, family, waits);
+  if (encoding == WaitEncoding::kAlu) {
     return SpellFields(split ? "s_wait_alu" : "s_waitcnt_depctr", "depctr_",
                        {kHoldCnt, kSaSdst, kVaVdst, kVaSdst, kVaSsrc, kVaVcc, kVmVsrc}, family, waits);
   }
-  if (form == WaitForm::kSingle) {
+  if (encoding == WaitEncoding::kSingle) {
     const Counter counter = *waits.counters().begin();
     return split ? fmt::format("s_wait_{} {:#x}", CounterName(family, counter), waits[counter])
                  : fmt::format("s_waitcnt_{} null, {:#x}", CounterName(family, counter), waits[counter]);
   }
-  const Counter other = form == WaitForm::kLoadDs ? kLoad : kStore;
+  const Counter other = encoding == WaitEncoding::kLoadDs ? kLoad : kStore;
   const auto field = [&](Counter counter) { return std::min(waits[counter], CounterMaximum(family, counter)); };
   return fmt::format("s_wait_{}_dscnt {:#x}", CounterName(family, other), field(other) << 8 | field(kDs));
 }
@@ -182,17 +182,17 @@ std::string SpellWait(Family family, WaitForm form, const Waits& waits) {
 std::vector<std::string> SpellWaits(Family family, const Waits& waits) {
   std::vector<std::string> lines;
   Counters left = waits.counters();
-  const auto spell = [&](WaitForm form, Counters counters) {
-    lines.push_back(SpellWait(family, form, waits.Only(counters)));
+  const auto spell = [&](WaitEncoding encoding, Counters counters) {
+    lines.push_back(SpellWait(family, encoding, waits.Only(counters)));
     left = left - counters;
   };
-  if (const Counters legacy = CountersOfForm(family, WaitForm::kLegacy, {}); left.HasAny(legacy)) {
-    spell(WaitForm::kLegacy, legacy);
+  if (const Counters legacy = CountersOfEncoding(family, WaitEncoding::kLegacy, {}); left.HasAny(legacy)) {
+    spell(WaitEncoding::kLegacy, legacy);
   }
-  if (left.HasAll({kLoad, kDs})) spell(WaitForm::kLoadDs, {kLoad, kDs});
-  if (left.HasAll({kStore, kDs})) spell(WaitForm::kStoreDs, {kStore, kDs});
-  for (const Counter counter : (left & kMemoryCounters)) spell(WaitForm::kSingle, {counter});
-  if (!left.empty()) spell(WaitForm::kAlu, kAluCounters);
+  if (left.HasAll({kLoad, kDs})) spell(WaitEncoding::kLoadDs, {kLoad, kDs});
+  if (left.HasAll({kStore, kDs})) spell(WaitEncoding::kStoreDs, {kStore, kDs});
+  for (const Counter counter : (left & kMemoryCounters)) spell(WaitEncoding::kSingle, {counter});
+  if (!left.empty()) spell(WaitEncoding::kAlu, kAluCounters);
   return lines;
 }
 

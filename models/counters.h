@@ -80,7 +80,7 @@ Counters CountersOf(Family family);
 std::string_view CounterName(Family family, Counter counter);
 
 // The shapes of wait instruction.
-enum class WaitForm : uint8_t {
+enum class WaitEncoding : uint8_t {
   kNone,
   kLegacy,   // s_waitcnt
   kSingle,   // s_waitcnt_vscnt null, N or s_wait_loadcnt N
@@ -91,13 +91,13 @@ enum class WaitForm : uint8_t {
 };
 
 // What a wait instruction with this immediate waits for. `single` is the counter of a kSingle.
-Waits DecodeWait(Family family, WaitForm form, Counter single, int immediate);
+Waits DecodeWait(Family family, WaitEncoding encoding, Counter single, int immediate);
 
-// The counters that one instruction of this form can name.
-Counters CountersOfForm(Family family, WaitForm form, Counter single);
+// The counters that one instruction of this encoding can name.
+Counters CountersOfEncoding(Family family, WaitEncoding encoding, Counter single);
 
-// One instruction of the given form. `waits` must lie within CountersOfForm.
-std::string SpellWait(Family family, WaitForm form, const Waits& waits);
+// One instruction of the given encoding. `waits` must lie within CountersOfEncoding.
+std::string SpellWait(Family family, WaitEncoding encoding, const Waits& waits);
 
 // The fewest instructions that perform `waits`.
 std::vector<std::string> SpellWaits(Family family, const Waits& waits);

@@ -54,13 +54,13 @@ DelayPipe DelayPipeOf(const Operation& op, Family family) {
   if (op.IsSalu()) return DelayPipe::kSalu;
   if (!op.IsValu()) return DelayPipe::kNone;
   const bool transcendental = op.Has(Trait::kTranscendental) && !op.Has(Trait::kDouble);
-  return transcendental || (family == Family::kGfx125 && op.Has(Trait::kXdl)) ? DelayPipe::kTranscendental
+  return transcendental || (family >= Family::kGfx125 && op.Has(Trait::kXdl)) ? DelayPipe::kTranscendental
                                                                               : DelayPipe::kValu;
 }
 
 int DelayLatency(const Operation& op, Family family) {
   if (op.IsSalu()) return op.Has(Trait::kScalarFloat) ? 4 : 2;
-  if (op.Has(Trait::kDouble)) return family == Family::kGfx125 ? 37 : 38;
+  if (op.Has(Trait::kDouble)) return family >= Family::kGfx125 ? 37 : 38;
   if (op.Has(Trait::kTranscendental)) return family == Family::kGfx11 ? 10 : family == Family::kGfx12 ? 9 : 8;
   if (op.Has(Trait::kWmma)) return std::max(5, 4 * op.passes);
   if (op.Has(Trait::kQuarterRate)) return 8;

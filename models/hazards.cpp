@@ -30,17 +30,12 @@ constexpr HazardInfo kPartialForwardingHazard = {
     "in wave64, a VALU reads two fresh results with a scalar write of EXEC between them",
     pattern::kLlvmAndAco};
 constexpr HazardInfo kExpertResultHazard = {
-    "expert-valu",
-    Rule::kMissingWaitAlu,
-    {Family::kGfx12, Family::kGfx125},
+    "expert-valu", Rule::kMissingWaitAlu, FamiliesWith(Capability::kExpertScheduling),
     "in expert scheduling mode, a memory instruction or export uses a VGPR that a VALU has not finished with",
     "LLVM SIInsertWaitcnts"};
 constexpr HazardInfo kExpertSourceHazard = {
-    "expert-source",
-    Rule::kMissingWaitAlu,
-    {Family::kGfx12, Family::kGfx125},
-    "in expert scheduling mode, a VGPR is written before a memory instruction has read it",
-    "LLVM SIInsertWaitcnts"};
+    "expert-source", Rule::kMissingWaitAlu, FamiliesWith(Capability::kExpertScheduling),
+    "in expert scheduling mode, a VGPR is written before a memory instruction has read it", "LLVM SIInsertWaitcnts"};
 
 namespace {
 

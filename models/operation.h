@@ -206,7 +206,7 @@ struct Operand {
   bool operator==(const Operand&) const = default;
 };
 
-// The arithmetic of the scalar instructions whose values are followed.
+// The arithmetic of the scalar instructions whose values are followed. models/semantics.cpp has a row for each.
 enum class ScalarFunction : uint8_t {
   kUnknown,
   kMove,
@@ -249,6 +249,7 @@ struct ScalarAction {
   ScalarFunction function = ScalarFunction::kUnknown;
   bool is_signed = false;
   bool wide = false;
+  uint8_t shift = 0;  // Of kShiftAdd.
 
   bool operator==(const ScalarAction&) const = default;
 };
@@ -262,13 +263,13 @@ struct Operation {
   Special special = Special::kNone;
   Condition condition = Condition::kNone;
   Scope scope = Scope::kNone;
-  WaitForm wait_form = WaitForm::kNone;
-  Counter wait_counter = Counter::kLoad;  // Of a WaitForm::kSingle.
+  WaitEncoding wait_encoding = WaitEncoding::kNone;
+  Counter wait_counter = Counter::kLoad;  // Of a WaitEncoding::kSingle.
   ScalarAction action;
   uint8_t size = 4;    // In bytes.
   uint8_t passes = 0;  // Of a matrix instruction; a pass is four cycles.
   uint8_t dwords = 0;  // Moved by a memory instruction, for each lane.
-  uint16_t opcode = 0;
+  uint32_t opcode = 0;
   uint32_t id = 0;        // Dense within a program, for tables of derived facts.
   uint32_t form = 0;      // Dense too, and shared by operations that differ only in register numbers or branch offset.
   int32_t immediate = 0;  // The 16-bit field of a scalar instruction, or a memory instruction's offset.
@@ -290,7 +291,7 @@ struct Operation {
   bool IsLds() const { return unit == Unit::kLds; }
   bool IsMemory() const { return IsVmem() || IsSmem() || IsLds(); }
   bool IsMatrix() const { return traits.HasAny({Trait::kMfma, Trait::kWmma}); }
-  bool IsCounterWait() const { return Is(Special::kWait) && wait_form != WaitForm::kAlu; }
+  bool IsCounterWait() const { return Is(Special::kWait) && wait_encoding != WaitEncoding::kAlu; }
   bool IsPadding() const {
     return Is(Special::kWait) || Is(Special::kNop) || Is(Special::kVectorNop) || Is(Special::kDelay);
   }
@@ -334,12 +335,12 @@ struct HardwareRegister {
 // s_sendmsg(MSG_DEALLOC_VGPRS). Before gfx11 its number means something else.
 inline bool SendsDealloc(const Operation& op) { return op.Is(Special::kMessage) && (op.immediate & 0xff) == 3; }
 inline bool DeallocatesVgprs(const Target& target, const Operation& op) {
-  return target.AtLeast(Family::kGfx11) && SendsDealloc(op);
+  return target.family() >= Family::kGfx11 && SendsDealloc(op);
 }
 
 // Of a scalar load. gfx6 and gfx7 count it in dwords.
 inline int64_t ScalarOffsetBytes(const Target& target, const Operation& op) {
-  return int64_t{op.immediate} * (target.AtLeast(Family::kGfx8) ? 1 : 4);
+  return int64_t{op.immediate} * (target.family() >= Family::kGfx8 ? 1 : 4);
 }
 
 }  // namespace wavecnt

@@ -29,7 +29,7 @@ QueueModel::QueueModel(const Target& target, bool memory_ordered) : target_(targ
   };
   const auto any_order = [&](Counter counter, Events events) { place(counter, events, {}); };
 
-  if (!target.IsRdna()) {
+  if (!target.Has(Capability::kWave32)) {
     in_order(Counter::kLoad, kVectorReads | Events{kStore});
     any_order(Counter::kLoad, {kFlatLoad, kFlatStore});
     in_order(Counter::kDs, {kLds});
@@ -38,7 +38,7 @@ QueueModel::QueueModel(const Target& target, bool memory_ordered) : target_(targ
     in_order(Counter::kStore, {kStore, kFlatStore});
     in_order(Counter::kDs, {kLds, kFlatLds});
     in_order(Counter::kLoad, {kLoad, kFlatLoad});
-    if (target.AtLeast(Family::kGfx12)) {
+    if (target.family() >= Family::kGfx12) {
       in_order(Counter::kSample, {kSample});
       in_order(Counter::kBvh, {kBvh});
     } else if (memory_ordered) {
@@ -47,25 +47,25 @@ QueueModel::QueueModel(const Target& target, bool memory_ordered) : target_(targ
       each_in_order(Counter::kLoad, {kSample, kBvh});
     }
   }
-  const Counter scalar = target.AtLeast(Family::kGfx12) ? Counter::kKm : Counter::kDs;
+  const Counter scalar = target.family() >= Family::kGfx12 ? Counter::kKm : Counter::kDs;
   any_order(scalar, {kScalarMemory, kBarrierResult});
   each_in_order(scalar, {kMessage, kMessageReturn});
   in_order(Counter::kDs, {kGds});
-  each_in_order(Counter::kExp, Events::Range(kExportColor, kStoreData) | Events{kParamLoad});
+  each_in_order(Counter::kExp, kExportEvents | Events{kGdsSources, kStoreData, kParamLoad});
   each_in_order(Counter::kAsync, {kAsyncLoad, kAsyncStore});
   in_order(Counter::kTensor, {kTensor});
   in_order(Counter::kX, {kVectorTranslation});
   any_order(Counter::kX, {kScalarTranslation});
-  each_in_order(Counter::kVmVsrc, Events::Range(kLdsSources, kBufferSources));
+  each_in_order(Counter::kVmVsrc, kExpertSourceEvents);
   each_in_order(Counter::kVaVdst, kAluEvents);
 }
 
 Events QueueModel::CallerEvents() const {
   Events events = {kLoad, kLds, kScalarMemory};
   const bool has_graphics =
-      !Families::Range(Family::kGfx90a, Family::kGfx950).Has(target_.family()) && !target_.Is(Family::kGfx125);
+      !Families::Range(Family::kGfx90a, Family::kGfx950).Has(target_.family()) && target_.family() < Family::kGfx125;
   if (has_graphics) events |= {kSample, kExportColor};
-  events.AddIf(has_graphics && target_.AtLeast(Family::kGfx103), kBvh);
+  events.AddIf(has_graphics && target_.family() >= Family::kGfx103, kBvh);
   return events;
 }
 
@@ -79,9 +79,9 @@ bool QueueModel::ResultBlocks(Event event, Half pending_half, ResultPath path, c
   const Event kind = event == kFlatLoad ? kLoad : event;
   if (!kVectorReads.Has(kind)) return true;
   // GCN returns all vector memory results in order, and compilers rely on that after a flat load.
-  if (path == ResultPath::kFlat && !target_.IsRdna()) return !op.events.HasAny(kVectorReads);
+  if (path == ResultPath::kFlat && !target_.Has(Capability::kWave32)) return !op.events.HasAny(kVectorReads);
   if (!op.events.Has(kind) || path == ResultPath::kPointSample || op.Has(Trait::kPointSample)) return true;
-  if (!target_.AtLeast(Family::kGfx12)) return false;
+  if (target_.family() < Family::kGfx12) return false;
   return !AreOppositeHalves(pending_half, operand.half);
 }
 

@@ -18,10 +18,15 @@ struct WaveMode {
   bool operator==(const WaveMode&) const = default;
 };
 
-inline constexpr Events kSourceEvents = Events::Range(Event::kExportColor, Event::kBufferSources);
-inline constexpr Events kAluEvents = Events::Range(Event::kXdlResult, Event::kValuResult);
-inline constexpr Events kExpertEvents = Events::Range(Event::kLdsSources, Event::kValuResult);
+inline constexpr Events kExportEvents = {Event::kExportColor, Event::kExportPosition, Event::kExportParameter,
+                                         Event::kExportPrimitive, Event::kExportDualSource};
 inline constexpr Events kTranslationEvents = {Event::kVectorTranslation, Event::kScalarTranslation};
+inline constexpr Events kExpertSourceEvents = {Event::kLdsSources, Event::kFlatSources, Event::kBufferSources};
+inline constexpr Events kAluEvents = {Event::kXdlResult, Event::kTranscendentalResult, Event::kDoubleResult,
+                                      Event::kValuResult};
+inline constexpr Events kExpertEvents = kExpertSourceEvents | kAluEvents;
+inline constexpr Events kSourceEvents =
+    kExportEvents | kTranslationEvents | kExpertSourceEvents | Events{Event::kGdsSources, Event::kStoreData};
 
 // What sets a load apart from others of its event when a later one writes the same register.
 enum class ResultPath : uint8_t { kUsual, kPointSample, kFlat };

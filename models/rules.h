@@ -28,8 +28,10 @@ enum class Rule : uint8_t {
 using Rules = EnumSet<Rule>;
 
 inline constexpr Rules kAllRules = Rules::Range(Rule::kMissingWait, Rule::kUnchecked);
-inline constexpr Rules kPerfRules = Rules::Range(Rule::kMissingDelayAlu, Rule::kRedundantNop);
+inline constexpr Rules kPerfRules = {Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu, Rule::kRedundantWait,
+                                     Rule::kExcessiveWait,   Rule::kLoopWait,          Rule::kRedundantNop};
 
+// From the least to the most serious.
 enum class Severity : uint8_t { kNote, kPerf, kWarning, kError };
 
 std::string_view RuleName(Rule rule);

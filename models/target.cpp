@@ -1,7 +1,10 @@
 #include "models/target.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
+#include <vector>
 
 namespace wavecnt {
 namespace {
@@ -91,6 +94,18 @@ std::string_view NameOfElfMachine(uint32_t machine) {
 std::string_view PresentName(std::string_view name) {
   const auto* retired = std::ranges::find(kRetired, name, &Retired::name);
   return retired == kRetired.end() ? name : retired->successor;
+}
+
+std::string FamilyNames(Families families) {
+  constexpr std::array<std::string_view, Index(kNewestFamily) + 1> kNames = {
+      "gfx6",   "gfx7",    "gfx8",    "gfx900", "gfx908",  "gfx90a", "gfx942",
+      "gfx950", "gfx10.1", "gfx10.3", "gfx11",  "gfx12.0", "gfx1250"};
+  std::vector<std::string_view> names;
+  for (const Family family : families) names.push_back(kNames[Index(family)]);
+  const auto first = static_cast<size_t>(std::ranges::find(kNames, names.front()) - kNames.begin());
+  if (names.size() > 2 && kNames[first + names.size() - 1] == names.back())
+    return fmt::format("{} to {}", names.front(), names.back());
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 Target DefaultTarget(const Gpu& gpu) {

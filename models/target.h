@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include <string>
 #include "support/enum_set.h"
 
 namespace wavecnt {
@@ -25,6 +26,13 @@ enum class Family : uint8_t {
   kGfx125,
 };
 using Families = EnumSet<Family>;
+inline constexpr Family kNewestFamily = Family::kGfx125;
+
+// Generations follow one another in this order, CDNA before RDNA.
+constexpr Families FamiliesFrom(Family oldest) { return Families::Range(oldest, kNewestFamily); }
+
+// "gfx90a", "gfx10.3, gfx11" or "gfx6 to gfx950".
+std::string FamilyNames(Families families);
 
 // What sets a GPU apart within its family.
 enum class Quirk : uint8_t {
@@ -35,6 +43,89 @@ enum class Quirk : uint8_t {
   kLargeVectorFile,  // Has half as many VGPRs again.
   kFastDouble,       // Runs 64-bit floats at half rate or better.
 };
+
+// What whole families do. Code outside models/ asks for one of these and never names a family, so that a new family
+// inherits each that FamiliesWith leaves open-ended.
+enum class Capability : uint8_t {
+  // Waves and registers.
+  kWave32,  // Its SIMDs are 32 lanes wide, and run a wave64 in two halves.
+  kWave64,
+  kWorkgroupProcessor,    // A workgroup may spread over two compute units.
+  kMemoryOrderedBit,      // The descriptor says whether samples return in order with loads.
+  kSeparateAccumulators,  // AGPRs are a file of their own.
+  kUnifiedAccumulators,   // AGPRs follow the VGPRs in one file.
+  kVgprMsb,               // It has 1024 VGPRs, and s_set_vgpr_msb gives their top bits.
+  kHalfRegisters,         // v0.l and v0.h
+  // Memory.
+  kLdsLimitInM0,
+  kStoreDataOnExpcnt,
+  kScopeBits,   // sc0 and sc1
+  kScopeField,  // scope:SCOPE_DEV
+  kDeviceScopeReachesL2,
+  kVectorSoftClauses,   // A page fault replays a run of vector memory instructions, as well as one of scalar ones.
+  kHardClauses,         // s_clause
+  kTranslationCounter,  // xcnt, and the replay mode that needs it.
+  // Scheduling.
+  kAluCounters,       // It counts outstanding ALU writes by kind, and not by register.
+  kDelayAlu,          // s_delay_alu
+  kExpertScheduling,  // s_setreg can switch interlocks off.
+  kFreeAluWait,       // s_wait_alu takes no issue slot.
+  kTracesBarrierOnArrival,
+  // Encodings and tools.
+  kDisassembler,  // LLVM has one.
+  kRdnaEncoding,
+  kDualIssue,           // VOPD
+  kWideMemoryEncoding,  // VFLAT and VBUFFER take three words.
+  kBranchOffsetBug,     // The assembler adds a nop after a branch that would span 0x3f words.
+};
+
+constexpr Families FamiliesWith(Capability capability) {
+  using enum Capability;
+  using enum Family;
+  switch (capability) {
+    case kWave64:
+      return Families::Range(kGfx6, kGfx12);
+    case kWave32:
+    case kMemoryOrderedBit:
+    case kHardClauses:
+    case kAluCounters:
+    case kRdnaEncoding:
+      return FamiliesFrom(kGfx101);
+    case kWorkgroupProcessor:
+      return Families::Range(kGfx101, kGfx12);
+    case kSeparateAccumulators:
+      return {kGfx908};
+    case kUnifiedAccumulators:
+      return Families::Range(kGfx90a, kGfx950);
+    case kVgprMsb:
+    case kTranslationCounter:
+      return FamiliesFrom(kGfx125);
+    case kHalfRegisters:
+    case kDelayAlu:
+    case kTracesBarrierOnArrival:
+    case kDualIssue:
+      return FamiliesFrom(kGfx11);
+    case kLdsLimitInM0:
+      return Families::Range(kGfx6, kGfx8);
+    case kStoreDataOnExpcnt:
+      return {kGfx6};
+    case kScopeBits:
+      return {kGfx942, kGfx950};
+    case kScopeField:
+    case kExpertScheduling:
+    case kFreeAluWait:
+    case kWideMemoryEncoding:
+      return FamiliesFrom(kGfx12);
+    case kDeviceScopeReachesL2:
+    case kVectorSoftClauses:
+      return Families::Range(kGfx6, kGfx950);
+    case kDisassembler:
+      return FamiliesFrom(kGfx8);
+    case kBranchOffsetBug:
+      return {kGfx101};
+  }
+  return {};
+}
 
 struct Gpu {
   std::string_view name;
@@ -61,10 +152,11 @@ struct Target {
   bool flat_is_global = false;  // No flat_* address lands in LDS or scratch.
 
   Family family() const { return gpu->family; }
-  bool Is(Family wanted) const { return family() == wanted; }
-  bool AtLeast(Family oldest) const { return family() >= oldest; }
   bool Has(Quirk quirk) const { return gpu->quirks.Has(quirk); }
-  bool IsRdna() const { return AtLeast(Family::kGfx101); }
+  bool Has(Capability capability) const { return FamiliesWith(capability).Has(family()); }
+  bool HasBothWaveSizes() const { return Has(Capability::kWave32) && Has(Capability::kWave64); }
+  // In how many parts a SIMD of 32 lanes runs a wave; 1 on the wider ones.
+  int Halves() const { return Has(Capability::kWave32) ? wave_size / 32 : 1; }
 };
 
 // The settings that a compiler picks when it is given only the GPU's name.

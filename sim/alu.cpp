@@ -17,8 +17,8 @@ Cycle Latest(const std::array<Cycle, kSize>& cycles, RegisterRange registers) {
 }  // namespace
 
 Cycle AluModel::Rate(const Operation& op) const {
-  if (op.IsMatrix()) return Cycle{4} * op.passes * (target_.IsRdna() ? target_.wave_size / 32 : 1);
-  const bool two_halves = target_.IsRdna() && target_.wave_size == 64;
+  if (op.IsMatrix()) return Cycle{4} * op.passes * target_.Halves();
+  const bool two_halves = target_.Halves() == 2;
   Cycle rate = 0;
   if (op.Has(Trait::kDouble)) {
     rate = target_.Has(Quirk::kFastDouble) ? timing_.fast_double_rate : timing_.double_rate;
@@ -125,7 +125,7 @@ void AluModel::AwaitByRegister(const Operation& op, const WaveAlus& wave, Delaye
 void AluModel::AwaitOperands(const Instruction& instruction, const WaveAlus& wave, Delayed& delayed) const {
   const Operation& op = *instruction.op;
   if (op.waits.counters().HasAny(kAluCounters)) AwaitAluCounters(op.waits, wave, delayed);
-  if (target_.IsRdna()) AwaitByCounter(instruction, wave, delayed);
+  if (target_.Has(Capability::kAluCounters)) AwaitByCounter(instruction, wave, delayed);
   if (!HasQueue()) AwaitByRegister(op, wave, delayed);
 }
 

@@ -8,8 +8,8 @@
 
 #include "models/delays.h"
 #include "models/timing.h"
-#include "sim/events.h"
 #include "sim/history.h"
+#include "sim/listener.h"
 
 namespace wavecnt {
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include "kernel/wording.h"
 
 namespace wavecnt {
 
@@ -35,7 +36,7 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
   std::vector<std::string> sentences;
   for (const uint32_t header : Where(Guess::kTrip)) {
     const uint32_t loop = loops.Innermost(header);
-    const std::string label = program_.JumpLabelOf(header);
+    const std::string label = JumpName(program_, header);
     const std::string cure = program_.is_binary() ? fmt::format("--trip {}=N", label)
                                                   : fmt::format("trip= or --trip ({})", Places({header}));
     sentences.push_back(fmt::format("the loop {} has a default trip count of {}; set it with {}", label,

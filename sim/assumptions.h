@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel/flow/loops.h"
+#include "analysis/loops.h"
 #include "kernel/program.h"
 
 namespace wavecnt {

@@ -94,7 +94,7 @@ bool ComputeUnit::Step(Wave& wave) {
 
   // Before gfx11 a trace shows a barrier when it opens; from then on, when the wave comes to it.
   const bool blocks = op.Is(Special::kBarrier) || op.Is(Special::kBarrierWait);
-  const bool logs_arrival = op.Is(Special::kBarrier) && program_.target.AtLeast(Family::kGfx11);
+  const bool logs_arrival = op.Is(Special::kBarrier) && program_.target.Has(Capability::kTracesBarrierOnArrival);
   const Cycle issued = wave.now;
   if (!std::exchange(wave.is_parked, false)) {
     if (!blocks || logs_arrival) Issue(wave);
@@ -122,7 +122,8 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
   if (wave.delay_position == wave.delay.skip) AluModel::AwaitDelay(wave.delay.second, wave.state->alus, delayed);
   alu_.AwaitOperands(instruction, wave.state->alus, delayed);
   if (!op.waits.empty()) queues.Wait(op.waits, delayed);
-  if (program_.target.AtLeast(Family::kGfx12)) queues.Finish(ImplicitlyFinished(op, instruction.mode), delayed);
+  if (program_.target.Has(Capability::kExpertScheduling))
+    queues.Finish(ImplicitlyFinished(op, instruction.mode), delayed);
   if (op.IsVmem()) queues.FinishOverwrittenTranslations(instruction, delayed);
   if (op.Is(Special::kBarrierWait)) queues.FinishBarrier(op, delayed);
   if (op.unit == Unit::kUnknown) {
@@ -188,8 +189,8 @@ void ComputeUnit::Issue(Wave& wave) {
   wave.delay_position = op.Is(Special::kDelay) ? 0 : std::min(wave.delay_position + 1, kPastAnyDelay);
 
   // These are folded into the instruction after them.
-  const bool is_free =
-      op.Is(Special::kDelay) || (op.wait_form == WaitForm::kAlu && program_.target.AtLeast(Family::kGfx12));
+  const bool is_free = op.Is(Special::kDelay) ||
+                       (op.wait_encoding == WaitEncoding::kAlu && program_.target.Has(Capability::kFreeAluWait));
   Log(wave, wave.now, is_free ? 0 : timing_.issue_cycles);
 }
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "models/queues.h"
-#include "sim/events.h"
-#include "sim/random.h"
+#include "sim/listener.h"
+#include "support/random.h"
 
 namespace wavecnt {
 

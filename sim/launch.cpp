@@ -22,7 +22,7 @@ int VgprsUsed(const Program& program, const Function& function) {
       }
     }
   }
-  return program.target.Is(Family::kGfx908) ? std::max(used[0], used[1]) : used[0] + used[1];
+  return program.target.Has(Capability::kSeparateAccumulators) ? std::max(used[0], used[1]) : used[0] + used[1];
 }
 
 struct Occupancy {
@@ -40,7 +40,7 @@ Occupancy OccupancyOf(const Program& program, const Function& function, const De
   Occupancy occupancy = {timing.wave_slots * simds};
   // A large file has half as many registers again, and hands them out in steps half as large again.
   const int64_t halves = target.Has(Quirk::kLargeVectorFile) ? 3 : 2;
-  const int64_t per_lane = target.IsRdna() && target.wave_size == 64 ? 4 : 2;
+  const int64_t per_lane = int64_t{2} * target.Halves();
   const int64_t granule = std::max<int64_t>(1, timing.vgpr_granule * halves / per_lane);
   const int64_t vgprs = RoundUp(std::max(descriptor.vgprs, VgprsUsed(program, function)), granule);
   occupancy.Limit(timing.vgprs_per_lane * halves / per_lane / vgprs * simds, "its VGPRs");
@@ -78,7 +78,7 @@ Launch PlanLaunch(const Program& program, const Function& function, const Kernel
     PlanReplay(options.replay, timing, launch);
     launch.joins_on_start = group_waves == 0;
   } else {
-    const bool half_unit = program.target.IsRdna() && !program.target.Is(Family::kGfx125) && function.descriptor &&
+    const bool half_unit = program.target.Has(Capability::kWorkgroupProcessor) && function.descriptor &&
                            !function.descriptor->workgroup_processor_mode;
     const int64_t simds = std::min<int64_t>(
         options.simds.value_or(std::max<int64_t>(1, timing.simds / (half_unit ? 2 : 1))), timing.simds);

@@ -55,7 +55,7 @@ MemoryTimes MemoryModel::Issue(uint32_t at, int simd, Cycle now) {
 
 // Returns when the sources have crossed the bus, and when the pipe has finished with the request.
 MemoryTimes MemoryModel::Send(const Operation& op, Cycle now, Cycle source_rate, Cycle length, Channel& channel) const {
-  const int halves = program_.target.IsRdna() ? program_.target.wave_size / 32 : 1;
+  const int halves = program_.target.Halves();
   const Cycle transfer = source_rate * VectorSources(op) * halves;
   const Cycle start = std::max(now, channel.free);
   channel.bus_free = std::max(now, channel.bus_free) + transfer;
@@ -134,7 +134,8 @@ MemoryTimes MemoryModel::IssueScalar(uint32_t at, Cycle now, Pipes& pipes) {
 
 // An operation's scope, or before gfx942 its name, says how far out it reaches.
 Cycle MemoryModel::MaintainCaches(const Operation& op) {
-  const bool reaches_l2 = op.scope == Scope::kSystem || (op.scope == Scope::kDevice && !program_.target.IsRdna());
+  const bool reaches_l2 = op.scope == Scope::kSystem ||
+                          (op.scope == Scope::kDevice && program_.target.Has(Capability::kDeviceScopeReachesL2));
   Cycle time = 0;
   if (op.Has(Trait::kWriteback)) time += reaches_l2 ? timing_.writeback_far : timing_.writeback_near;
   if (op.Has(Trait::kInvalidate)) {

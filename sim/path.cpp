@@ -67,8 +67,7 @@ void ExecutedPath::Execute(uint32_t at) {
   const ScalarValues::Value offset = !loads || op.Find(Role::kOffset).empty() ? 0 : known.Get(op.Find(Role::kOffset));
   values_.Execute(op, instruction.NextAddress());
   if (loads) LoadArguments(op, base, offset);
-  const bool counts =
-      op.action.function >= ScalarFunction::kAdd && op.action.function <= ScalarFunction::kSubtractBorrow;
+  const bool counts = IsSum(op.action.function);
   const uint32_t next = program_.Following(at);
   if (counts && next != kNowhere && program_.op(next).Reads(Registers(kScc)) && known.Get(Registers(kScc))) ++progress_;
   for (const RegisterSetting& setting : settings) {

@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "kernel/flow/loops.h"
+#include "analysis/loops.h"
+#include "analysis/tested_values.h"
 #include "sim/assumptions.h"
-#include "sim/random.h"
-#include "sim/tested_values.h"
+#include "support/random.h"
 
 namespace wavecnt {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/metadata.h"
+#include "kernel/wording.h"
 #include "sim/compute_unit.h"
 #include "support/scan.h"
 
@@ -29,9 +30,9 @@ bool AddArgument(const ArgumentSetting& setting, const KernelMetadata* metadata,
 std::string DescribeStop(const Program& program, const Loops& loops, std::string_view limit, uint32_t at) {
   const uint32_t loop = loops.Innermost(at);
   const char* preposition = program.is_binary() ? "at" : "on";
-  if (loop == kNowhere) return fmt::format("stopped at {}, {} {}", limit, preposition, program.PlaceOf(at));
-  const std::string label = program.JumpLabelOf(loops[loop].header);
-  const std::string place = program.PlaceOf(loops[loop].header);
+  if (loop == kNowhere) return fmt::format("stopped at {}, {} {}", limit, preposition, PlaceName(program, at));
+  const std::string label = JumpName(program, loops[loop].header);
+  const std::string place = PlaceName(program, loops[loop].header);
   return fmt::format("stopped at {}, in the loop {}{} {}", limit, label == place ? "" : label + " ", preposition,
                      place);
 }
@@ -44,7 +45,7 @@ std::vector<uint32_t> LoopsNamed(const Program& program, const Loops& loops, con
     return {loops.Innermost(label->instruction)};
   std::vector<uint32_t> found;
   for (uint32_t loop = 0; program.is_binary() && loop < loops.all().size(); ++loop) {
-    if (program.PlaceOf(loops[loop].header) == name) found.push_back(loop);
+    if (PlaceName(program, loops[loop].header) == name) found.push_back(loop);
   }
   return found;
 }
@@ -59,7 +60,7 @@ Simulator::Simulator(const Program& program, Timing timing, SimulationOptions op
   for (uint32_t at = 0; at < program.instructions.size(); ++at) {
     if (!program.annotation(at).trip) continue;
     if (loops_.Innermost(at) == kNowhere)
-      throw program.sources.Error(program.instructions[at].location, "trip= is not in a loop");
+      throw program.sources->Error(program.instructions[at].location, "trip= is not in a loop");
     trips_[loops_.Innermost(at)] = program.annotation(at).trip;
   }
   for (const TripCount& trip : options_.trips) {

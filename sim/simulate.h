@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "kernel/flow/loops.h"
+#include "analysis/loops.h"
 #include "models/timing.h"
 #include "sim/alu.h"
-#include "sim/events.h"
+#include "sim/listener.h"
 
 namespace wavecnt {
 

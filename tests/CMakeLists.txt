@@ -4,7 +4,7 @@ find_program(WAVECNT_PYTHON python3 HINTS /usr/bin REQUIRED)
 include(GoogleTest)
 
 add_library(wavecnt_fuzz_targets STATIC fuzz/readers.cpp)
-target_link_libraries(wavecnt_fuzz_targets PUBLIC wavecnt_api)
+target_link_libraries(wavecnt_fuzz_targets PUBLIC wavecnt_driver)
 if(WAVECNT_SANITIZE MATCHES "fuzzer")
   add_executable(wavecnt-fuzz fuzz/main.cpp)
   target_link_libraries(wavecnt-fuzz PRIVATE wavecnt_fuzz_targets)

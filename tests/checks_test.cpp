@@ -9,8 +9,8 @@
 #include <map>
 #include <set>
 
-#include "api/explain.h"
 #include "models/hazards.h"
+#include "reports/explain.h"
 #include "support.h"
 #include "support/scan.h"
 

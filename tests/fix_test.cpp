@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "kernel/wording.h"
 #include "support.h"
 
 namespace wavecnt {

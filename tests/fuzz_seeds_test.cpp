@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "fuzz/readers.h"
-#include "sim/random.h"
 #include "support.h"
+#include "support/random.h"
 
 namespace wavecnt {
 namespace {

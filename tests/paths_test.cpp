@@ -3,10 +3,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "models/scalar_values.h"
-#include "sim/random.h"
+#include "analysis/feasible_paths.h"
+#include "analysis/scalar_values.h"
+#include "kernel/wording.h"
 #include "support.h"
-#include "verifier/paths/feasible_paths.h"
+#include "support/random.h"
 
 namespace wavecnt {
 namespace {

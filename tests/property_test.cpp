@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "analysis/load.h"
+#include "kernel/wording.h"
 #include "measure/measure.h"
 #include "support.h"
 
@@ -18,13 +20,13 @@ std::vector<std::string> Statements(const Target& target) {
                                          "s_mov_b32 s{2}, 1",          "ds_read_b32 v{0}, v{1}",
                                          "ds_write_b32 v{0}, v{1}",    "s_load_dword s{2}, s[0:1], 0",
                                          "v_rcp_f32 v{0}, v{1}",       "s_swappc_b64 s[30:31], s[2:3]"};
-  const std::string offset = target.AtLeast(Family::kGfx12) ? "null" : "0";
+  const std::string offset = target.family() >= Family::kGfx12 ? "null" : "0";
   for (int copy = 0; copy < 2; ++copy)
     statements.push_back("buffer_load_dword v{0}, v{1}, s[4:7], " + offset + " offen");
   statements.push_back("buffer_store_dword v{0}, v{1}, s[4:7], " + offset + " offen");
-  statements.emplace_back(target.AtLeast(Family::kGfx12) ? "s_barrier_signal -1\ns_barrier_wait -1" : "s_barrier");
-  if (target.AtLeast(Family::kGfx7)) statements.emplace_back("flat_load_dword v{0}, v[20:21]");
-  if (!target.Is(Family::kGfx942) && !target.Is(Family::kGfx125))
+  statements.emplace_back(target.family() >= Family::kGfx12 ? "s_barrier_signal -1\ns_barrier_wait -1" : "s_barrier");
+  if (target.family() >= Family::kGfx7) statements.emplace_back("flat_load_dword v{0}, v[20:21]");
+  if (target.family() != Family::kGfx942 && target.family() != Family::kGfx125)
     statements.emplace_back("exp mrt0 v{0}, v{1}, off, off");
   return statements;
 }
@@ -66,7 +68,7 @@ TEST_P(PropertyTest, RepairsAreSafeTightAndStable) {
     ExpectNothingStale(fixed.program, random);
     MutateWaits(fixed.program, 3, random, tally);
     // On gfx10.1 some hazards are cured by counter waits, which come after the others have been placed.
-    if (!fixed.program.target.Is(Family::kGfx101)) CheckWaitsAreTight(fixed.program, tally);
+    if (fixed.program.target.family() != Family::kGfx101) CheckWaitsAreTight(fixed.program, tally);
     ASSERT_THAT(tally.failures, testing::IsEmpty()) << text;
   }
   EXPECT_GT(tally.counts["mutants: stale in the simulator on random paths"], 30);

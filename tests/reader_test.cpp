@@ -69,10 +69,10 @@ TEST(ReaderTest, CommentsOfEveryKind) {
 TEST(ReaderTest, AnInstructionKeepsItsBodyLineAndItsExpansions) {
   const Program program = Read(Source("gfx900", ".macro m\ns_nop 0\n.endm\n.rept 1\nm\n.endr\n"));
   const SourceLocation location = program.instructions.front().location;
-  const Expansion& use = program.sources.expansions[location.expansion];
+  const Expansion& use = program.sources->expansions[location.expansion];
   EXPECT_EQ(location.line, 4U);
   EXPECT_EQ(use.site.line, 7U);
-  EXPECT_EQ(program.sources.expansions[use.site.expansion].name, ".rept");
+  EXPECT_EQ(program.sources->expansions[use.site.expansion].name, ".rept");
 }
 
 TEST(ReaderTest, DescriptorMayUseLaterSymbols) {
@@ -90,7 +90,7 @@ TEST(ReaderTest, DescriptorMayUseLaterSymbols) {
 }
 
 TEST(ReaderTest, OlderTargetsAndDirectives) {
-  EXPECT_THAT(Read(Source("gfx940", "s_endpgm")).notes, ElementsAre("gfx940 is read as gfx942"));
+  EXPECT_THAT(Read(Source("gfx940", "s_endpgm")).sources->notes, ElementsAre("gfx940 is read as gfx942"));
   const Program old = Read(
       ".hsa_code_object_version 2,1\n.hsa_code_object_isa 8,0,3,\"AMD\",\"AMDGPU\"\n.amdgpu_hsa_kernel k\n"
       "k:\n.amd_kernel_code_t\nworkitem_vgpr_count = 9\n.end_amd_kernel_code_t\ns_endpgm\n");

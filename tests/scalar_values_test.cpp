@@ -1,4 +1,4 @@
-#include "models/scalar_values.h"
+#include "analysis/scalar_values.h"
 
 #include <gtest/gtest.h>
 

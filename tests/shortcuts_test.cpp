@@ -8,8 +8,9 @@
 #include "kernel/mc/disassembler.h"
 #include "kernel/mc/register_fields.h"
 #include "kernel/text/code_layout.h"
-#include "sim/random.h"
+#include "kernel/wording.h"
 #include "support.h"
+#include "support/random.h"
 
 namespace wavecnt {
 namespace {
@@ -43,7 +44,7 @@ TEST(ShortcutsTest, PatternsDecodeAsTheDisassemblerDoes) {
     for (int shape = 0; shape < 6000; ++shape) {
       Words words = RandomEncoding(random);
       for (int variant = 0; variant < 6; ++variant) {
-        for (const RegisterField field : FindRegisterFields(words, program.target.family()).fields) {
+        for (const RegisterField field : FindRegisterFields(words, program.target).fields) {
           field.Set(words, 1 + static_cast<int>(random.Below(127)));
         }
         const std::string_view bytes(reinterpret_cast<const char*>(words.data()), sizeof words);
@@ -65,12 +66,12 @@ TEST(ShortcutsTest, FormsAssembleAsTheParserDoes) {
   for (const std::filesystem::path& path : ProjectFiles("tests/triton")) {
     const Program program = Read(ReadFileBytes(path));
     CodeLayout layout([] { return Instruction(); });
-    Assembler assembler(program.target, program.target.AtLeast(Family::kGfx11) ? "+real-true16" : "", layout);
+    Assembler assembler(program.target, program.target.Has(Capability::kHalfRegisters) ? "+real-true16" : "", layout);
     for (uint32_t at = 0; at < program.instructions.size(); ++at) {
       const Operation& op = program.op(at);
       if (program.forms[op.form] == &op || op.HasBranchOffset()) continue;
       ++answered;
-      EXPECT_TRUE(DoTheSame(assembler.Run(program.TextOf(at)).value().op, op)) << path << program.TextOf(at);
+      EXPECT_TRUE(DoTheSame(assembler.Run(TextOf(program, at)).value().op, op)) << path << TextOf(program, at);
     }
   }
   EXPECT_GT(answered, 2000U);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "analysis/load.h"
+#include "kernel/wording.h"
 
 namespace wavecnt {
 
@@ -15,12 +17,12 @@ Program Read(const std::string& text, const ReadOptions& options) {
 }
 
 std::vector<Finding> VerifyAll(const Program& program, Rules rules) {
-  return Verify(program, program.FunctionsMatching("*"), rules);
+  return Verify(program, FunctionsMatching(program, "*"), rules);
 }
 
 Fixed Fix(const std::string& text, Rules rules) { return FixWaits(Read(text), {.read = {}, .rules = rules}); }
 
-const std::string& TextOf(const Program& program) { return program.sources.files.front().text; }
+const std::string& TextOf(const Program& program) { return program.sources->files.front().text; }
 
 std::string ErrorOf(const std::string& text, const ReadOptions& options) {
   try {

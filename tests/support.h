@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "api/wavecnt.h"
+#include "driver/wavecnt.h"
 
 namespace wavecnt {
 

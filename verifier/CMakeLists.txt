@@ -1,1 +1,1 @@
-wavecnt_add_layer(verifier USES wavecnt_kernel)
+wavecnt_add_layer(verifier USES wavecnt_analysis)

@@ -32,7 +32,7 @@ std::map<uint32_t, Edited> CombineEdits(const Program& program, std::span<const 
   // A wait that is to go beside one that can name its counter becomes a part of it.
   for (auto& [at, edited] : combined) {
     const Operation& op = program.op(at);
-    const Counters fields = CountersOfForm(program.target.family(), op.wait_form, op.wait_counter);
+    const Counters fields = CountersOfEncoding(program.target.family(), op.wait_encoding, op.wait_counter);
     for (Waits* added : {&edited.before, &edited.after}) {
       if (!added->counters().HasAny(fields)) continue;
       if (!edited.waits) edited.waits = op.waits;

@@ -60,7 +60,7 @@ struct Finding {
   std::string_view hazard = {};
   std::string message = {};
   std::string producer_note = {};
-  std::vector<Stretch> path = {};  // From the producer, or else from the function's entry.
+  std::vector<Stretch> route = {};  // From the producer, or else from the function's entry.
   Repair repair = {};
   std::vector<Edit> edits = {};  // In place of a repair, where the cure takes something away.
   std::optional<Cost> cost = {};

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "analysis/feasible_paths.h"
 #include "verifier/counters/counter_check.h"
 #include "verifier/hazards/hazard_checks.h"
-#include "verifier/paths/feasible_paths.h"
 #include "verifier/perf/padding_use.h"
 #include "verifier/perf/wait_tuning.h"
 

@@ -8,7 +8,7 @@
 #include <iterator>
 #include <vector>
 
-#include "kernel/flow/dataflow.h"
+#include "analysis/dataflow.h"
 #include "verifier/check.h"
 
 namespace wavecnt {

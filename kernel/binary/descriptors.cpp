@@ -14,14 +14,15 @@ StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool w
   const auto resources = NumberAt<uint32_t>(bytes, 48, kWhat);
   const auto properties = NumberAt<uint16_t>(bytes, 56, kWhat);
   Descriptor descriptor;
-  descriptor.wave_size = target.Is(Family::kGfx125) || (target.IsRdna() && wave32) ? 32 : 64;
-  const bool has_one_file = Families::Range(Family::kGfx90a, Family::kGfx950).Has(target.family());
-  const int granule = target.Is(Family::kGfx125) ? 16 : has_one_file || descriptor.wave_size == 32 ? 8 : 4;
+  descriptor.wave_size = !target.Has(Capability::kWave64) || (target.Has(Capability::kWave32) && wave32) ? 32 : 64;
+  const bool has_one_file = target.Has(Capability::kUnifiedAccumulators);
+  const int granule = target.Has(Capability::kVgprMsb) ? 16 : has_one_file || descriptor.wave_size == 32 ? 8 : 4;
   descriptor.vgprs = (Field(resources, 0, 6) + 1) * granule;
   descriptor.sgprs = (Field(resources, 6, 4) + 1) * 8 - kReservedSgprs;
   descriptor.lds_bytes = static_cast<int>(std::min(lds_bytes, 1U << 24));
-  descriptor.workgroup_processor_mode = target.Is(Family::kGfx125) || (target.IsRdna() && Field(resources, 29) != 0);
-  descriptor.memory_ordered = !target.IsRdna() || Field(resources, 30) != 0;
+  descriptor.workgroup_processor_mode =
+      target.Has(Capability::kWorkgroupProcessor) ? Field(resources, 29) != 0 : target.Has(Capability::kWave32);
+  descriptor.memory_ordered = !target.Has(Capability::kMemoryOrderedBit) || Field(resources, 30) != 0;
   PlaceUserSgprs([&](size_t kind) { return Field(properties, static_cast<int>(kind)) != 0; }, descriptor);
   return {descriptor, NumberAt<int64_t>(bytes, 16, kWhat)};
 }

@@ -6,6 +6,7 @@
 #include "kernel/binary/containers.h"
 #include "kernel/binary/elf.h"
 #include "kernel/binary/line_program.h"
+#include "support/little_endian.h"
 
 namespace wavecnt {
 namespace {
@@ -31,7 +32,7 @@ void Relocate(const Elf& object, const Elf::Elf_Shdr& relocations, std::string& 
     if (entry.getSymbol(false) >= symbols.size()) continue;
     const Elf::Elf_Sym& symbol = symbols[entry.getSymbol(false)];
     const uint64_t value = (uint64_t{symbol.st_shndx} << 32) + symbol.st_value + static_cast<uint64_t>(entry.r_addend);
-    for (size_t byte = 0; byte < size; ++byte) bytes[entry.r_offset + byte] = static_cast<char>(value >> (8 * byte));
+    bytes.replace(entry.r_offset, size, LittleEndian(value, size));
   }
 }
 

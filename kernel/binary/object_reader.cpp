@@ -51,9 +51,10 @@ class ObjectReader {
       if (is_for_code && (header.sh_type == elf::SHT_RELA || header.sh_type == elf::SHT_REL)) Relocate(header);
     }
     program_.PlaceLabels();
-    program_.format = Program::Format::kBinary;
-    program_.metadata = FindNote(elf_, "AMDGPU", elf::NT_AMDGPU_METADATA);
-    program_.machine_code = std::make_shared<MachineCode>(object_, std::move(sections_), program_.target, features);
+    program_.sources->format = Sources::Format::kBinary;
+    program_.link->metadata = FindNote(elf_, "AMDGPU", elf::NT_AMDGPU_METADATA);
+    program_.link->machine_code =
+        std::make_shared<MachineCode>(object_, std::move(sections_), program_.target, features);
   }
 
  private:
@@ -77,7 +78,7 @@ class ObjectReader {
       Charge(bytes.size());
       code_bytes_ += bytes.size();
       sections_.push_back({SectionStart(sections_.size() + 1), object_.Part(bytes), index, header.sh_addr});
-      program_.section_bases.push_back(header.sh_addr);
+      program_.link->section_bases.push_back(header.sh_addr);
       numbers_[index] = sections_.size();
     }
   }
@@ -119,7 +120,7 @@ class ObjectReader {
 
   void AddDescriptor(std::string_view name, Descriptor descriptor) {
     descriptor.name = name;
-    program_.descriptors.push_back(std::move(descriptor));
+    program_.link->descriptors.push_back(std::move(descriptor));
   }
 
   // Stripping can leave a kernel's descriptor with a symbol and its code with none.
@@ -213,7 +214,7 @@ std::optional<int> FirstWaveSize(const Bytes& object, const Target& target) {
   Program symbols;
   symbols.target = target;
   const ObjectReader reader(object, symbols);
-  return symbols.descriptors.empty() ? std::nullopt : std::optional(symbols.descriptors.front().wave_size);
+  return symbols.link->descriptors.empty() ? std::nullopt : std::optional(symbols.link->descriptors.front().wave_size);
 }
 
 }  // namespace wavecnt

@@ -9,9 +9,9 @@
 
 namespace wavecnt {
 
-// One program for each wave size that its kernels have. `member` says which part of the file it is, unless it is
-// all of it. Throws InputError.
-std::vector<Program> ReadCodeObject(const std::string& path, const std::string& member, const Bytes& object,
-                                    const ReadOptions& options);
+// All of its instructions, once for each wave size that its kernels have. `member` says which part of the file it is,
+// unless it is all of it. Throws InputError.
+std::vector<Program> DecodeCodeObject(const std::string& path, const std::string& member, const Bytes& object,
+                                      const ReadOptions& options);
 
 }  // namespace wavecnt

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "kernel/mc/machine.h"
-#include "kernel/mc/name_pattern.h"
 #include "kernel/mc/operands.h"
 #include "kernel/mc/private_layout.h"
+#include "models/semantics.h"
+#include "support/name_pattern.h"
 
 namespace wavecnt {
 namespace {
@@ -14,10 +15,10 @@ int FieldOrZero(const llvm::MCInst& inst, Field field) { return ImmediateField(i
 
 Scope ScopeOf(const llvm::MCInst& inst, const Operation& op, const Target& target) {
   const int policy = FieldOrZero(inst, Field::kCachePolicy);
-  if (target.AtLeast(Family::kGfx12)) return static_cast<Scope>((policy >> 3) & 3);
+  if (target.Has(Capability::kScopeField)) return static_cast<Scope>((policy >> 3) & 3);
   const bool low = (policy & 1) != 0 && !op.Has(Trait::kAtomic);
   const bool high = (policy & 16) != 0;
-  if (!target.Is(Family::kGfx942) && !target.Is(Family::kGfx950)) return low ? Scope::kDevice : Scope::kNone;
+  if (!target.Has(Capability::kScopeBits)) return low ? Scope::kDevice : Scope::kNone;
   if (high) return low || op.Has(Trait::kAtomic) ? Scope::kSystem : Scope::kDevice;
   return low ? Scope::kWorkgroup : Scope::kNone;
 }
@@ -45,8 +46,8 @@ Events VectorMemoryEvents(const llvm::MCInst& inst, const OpcodeFacts& facts, co
   } else {
     events.Add(Event::kLoad);
   }
-  events.AddIf(target.Is(Family::kGfx6) && !op.Has(Trait::kLoad), Event::kStoreData);
-  events.AddIf(target.Is(Family::kGfx125), Event::kVectorTranslation);
+  events.AddIf(target.Has(Capability::kStoreDataOnExpcnt) && !op.Has(Trait::kLoad), Event::kStoreData);
+  events.AddIf(target.Has(Capability::kTranslationCounter), Event::kVectorTranslation);
   return events;
 }
 
@@ -70,7 +71,7 @@ Events EventsOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operat
     case Unit::kVectorMemory:
       return VectorMemoryEvents(inst, facts, op, target);
     case Unit::kScalarMemory:
-      if (target.Is(Family::kGfx125)) return {Event::kScalarMemory, Event::kScalarTranslation};
+      if (target.Has(Capability::kTranslationCounter)) return {Event::kScalarMemory, Event::kScalarTranslation};
       return {Event::kScalarMemory};
     case Unit::kLds:
       return op.Has(Trait::kGds) ? Events{Event::kGds, Event::kGdsSources} : Events{Event::kLds, Event::kLdsSources};
@@ -133,13 +134,13 @@ void FinishScalar(const llvm::MCInst& inst, Family family, Operation& op) {
     if (inst.getOperand(count - 1).isImm()) op.immediate = static_cast<int32_t>(inst.getOperand(count - 1).getImm());
   }
   if (is_sopk && op.action.function != ScalarFunction::kUnknown) {
-    const bool moves = op.action.function <= ScalarFunction::kConditionalMove;
+    const bool moves = SemanticsOf(op.action.function).sources == 1;
     op.constants[moves ? 0 : 1] = op.action.is_signed ? static_cast<int16_t>(op.immediate) : op.immediate;
   }
   if (op.Is(Special::kSetRegister)) op.constants[0] = ImmediateField(inst, Field::kLiteral);
   // A threshold that adds a register's value cannot be relied on.
   if (op.Is(Special::kWait) && op.operands.empty()) {
-    op.waits = DecodeWait(family, op.wait_form, op.wait_counter, op.immediate);
+    op.waits = DecodeWait(family, op.wait_encoding, op.wait_counter, op.immediate);
   }
 }
 

@@ -16,9 +16,9 @@ class Disassembler {
  public:
   // Without real-true16, the high half of one register decodes as the whole of another.
   Disassembler(const Target& target, std::string_view features)
-      : subtarget_(
-            MakeSubtarget(target, std::string(features) + (target.AtLeast(Family::kGfx11) ? ",+real-true16" : ""))) {
-    if (target.AtLeast(Family::kGfx8)) llvm_.reset(tables_.target->createMCDisassembler(*subtarget_, context_));
+      : subtarget_(MakeSubtarget(
+            target, std::string(features) + (target.Has(Capability::kHalfRegisters) ? ",+real-true16" : ""))) {
+    if (target.Has(Capability::kDisassembler)) llvm_.reset(tables_.target->createMCDisassembler(*subtarget_, context_));
   }
 
   const llvm::MCSubtargetInfo& subtarget() const { return *subtarget_; }

@@ -19,10 +19,10 @@ std::shared_ptr<EncodingPatterns> EncodingPatterns::For(const Target& target, st
 }
 
 EncodingPatterns::EncodingPatterns(const Target& target, std::string_view features)
-    : family_(target.family()), disassembler_(target, features), classifier_(target) {}
+    : target_(target), disassembler_(target, features), classifier_(target) {}
 
 std::optional<EncodingPatterns::Decoded> EncodingPatterns::Decode(std::string_view bytes, const CodeWords& code) {
-  const EncodingFields found = FindRegisterFields(code.words, family_);
+  const EncodingFields found = FindRegisterFields(code.words, target_);
   if (found.fields.empty()) return DecodeExactly(bytes, code);
   CodeWords blank = code;
   for (const RegisterField field : found.fields) field.Set(blank.words, 1);
@@ -60,7 +60,7 @@ std::optional<EncodingPatterns::Decoded> EncodingPatterns::Add(Index& index, con
 }
 
 std::optional<Operation> EncodingPatterns::Disassemble(std::string_view bytes, const Words& words) {
-  const size_t likely = LikelySize(words, family_);
+  const size_t likely = LikelySize(words, target_);
   llvm::MCInst inst;
   size_t size = likely == 0 ? 0 : disassembler_.DecodeWithoutLiteral(bytes.substr(0, likely), inst);
   if (size == 0) {

@@ -68,7 +68,7 @@ class EncodingPatterns {
   std::optional<Decoded> Add(Index& index, const CodeWords& key, std::string_view bytes, const Words& words,
                              size_t fewest_words);
 
-  Family family_;
+  Target target_;
   Disassembler disassembler_;
   Classifier classifier_;
   std::deque<Pattern> patterns_;

@@ -6,9 +6,9 @@
 #include <span>
 
 #include "kernel/mc/machine.h"
-#include "kernel/mc/name_pattern.h"
 #include "kernel/mc/private_layout.h"
 #include "kernel/mc/scalar_table.h"
+#include "support/name_pattern.h"
 
 namespace wavecnt {
 namespace {
@@ -173,7 +173,7 @@ OpcodeFacts DescribeOpcode(unsigned opcode, const Target& target) {
   OpcodeFacts facts;
   facts.name = BaseName(instructions.getName(opcode));
   Operation& op = facts.base;
-  op.opcode = static_cast<uint16_t>(opcode);
+  op.opcode = opcode;
   op.unit = UnitOf(desc);
   if (facts.name == "V_ILLEGAL") {
     op.unit = Unit::kControl;

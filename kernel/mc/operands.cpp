@@ -7,8 +7,8 @@
 #include <array>
 
 #include "kernel/mc/machine.h"
-#include "kernel/mc/name_pattern.h"
 #include "kernel/mc/private_layout.h"
+#include "support/name_pattern.h"
 
 namespace wavecnt {
 namespace {
@@ -232,7 +232,7 @@ class OperandBuilder {
 
   // v_fmamk computes src0 * literal + its last register.
   bool LiteralIsSecondSource(Field field) const {
-    if (!target_.Is(Family::kGfx125)) return false;
+    if (!target_.Has(Capability::kVgprMsb)) return false;
     if (field != Field::kVsrc1Y) return NameMatches(facts_.name, "V_FMAMK_* V_DUAL_FMAMK_*");
     return LlvmTables::Get().instructions->getName(inst_.getOpcode()).contains("_X_FMAMK_");
   }
@@ -257,7 +257,7 @@ class OperandBuilder {
   }
 
   bool LdsReadsM0() const {
-    return !target_.AtLeast(Family::kGfx9) || op_.traits.HasAny({Trait::kGds, Trait::kAddsThreadId}) ||
+    return target_.Has(Capability::kLdsLimitInM0) || op_.traits.HasAny({Trait::kGds, Trait::kAddsThreadId}) ||
            NameMatches(facts_.name, "DS_APPEND DS_CONSUME");
   }
 

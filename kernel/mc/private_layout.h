@@ -11,9 +11,11 @@
 #include "support/enum_set.h"
 
 namespace llvm::AMDGPU {
+// These two take an opcode as wide as LLVM stores it, which is 16 bits in some releases and 32 in others.
+using Opcode = decltype(MCInstrDesc::Opcode);
 enum class OpName : uint8_t;
-OpName getOperandIdxName(uint16_t opcode, int16_t index);  // NOLINT(readability-identifier-naming)
-int16_t getNamedOperandIdx(uint16_t opcode, OpName name);  // NOLINT(readability-identifier-naming)
+OpName getOperandIdxName(Opcode opcode, int16_t index);  // NOLINT(readability-identifier-naming)
+int16_t getNamedOperandIdx(Opcode opcode, OpName name);  // NOLINT(readability-identifier-naming)
 }  // namespace llvm::AMDGPU
 
 namespace wavecnt {
@@ -116,12 +118,13 @@ enum class Field : uint8_t {
 
 inline Field FieldAt(unsigned opcode, unsigned index) {
   return static_cast<Field>(
-      llvm::AMDGPU::getOperandIdxName(static_cast<uint16_t>(opcode), static_cast<int16_t>(index)));
+      llvm::AMDGPU::getOperandIdxName(static_cast<llvm::AMDGPU::Opcode>(opcode), static_cast<int16_t>(index)));
 }
 
 // Negative if the opcode has no such operand.
 inline int IndexOfField(unsigned opcode, Field field) {
-  return llvm::AMDGPU::getNamedOperandIdx(static_cast<uint16_t>(opcode), static_cast<llvm::AMDGPU::OpName>(field));
+  return llvm::AMDGPU::getNamedOperandIdx(static_cast<llvm::AMDGPU::Opcode>(opcode),
+                                          static_cast<llvm::AMDGPU::OpName>(field));
 }
 
 inline std::optional<int> ImmediateField(const llvm::MCInst& inst, Field field) {

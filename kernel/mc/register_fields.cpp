@@ -5,8 +5,8 @@
 namespace wavecnt {
 namespace {
 
-bool IsVop3(uint32_t word, Family family) {
-  return family >= Family::kGfx101 ? word >> 26 == 0x35 : word >> 26 == 0x34 && word >> 23 != 0x1a7;
+bool IsVop3(uint32_t word, const Target& target) {
+  return target.Has(Capability::kRdnaEncoding) ? word >> 26 == 0x35 : word >> 26 == 0x34 && word >> 23 != 0x1a7;
 }
 
 // A source that stands for a further word: DPP8, SDWA, DPP16 or a literal.
@@ -18,26 +18,27 @@ bool MayNameLiteral(uint32_t word) {
   return word != 0;
 }
 
-size_t SizeOfFormat(const Words& words, Family family) {
+size_t SizeOfFormat(const Words& words, const Target& target) {
   const uint32_t format = words[0] >> 26;
   if (words[0] >> 31 == 0) return Extends(words[0] & 511) ? 0 : 4;
   if (IsControlFormat(words[0])) return 4;
   if (words[0] >> 30 == 2) return Extends(words[0] & 255) || Extends(words[0] >> 8 & 255) ? 0 : 4;
-  if (IsVop3(words[0], family))
+  if (IsVop3(words[0], target))
     return Extends(words[1] & 511) || Extends(words[1] >> 9 & 511) || Extends(words[1] >> 18 & 511) ? 0 : 8;
-  if (format == 0x32 && family >= Family::kGfx11) return Extends(words[0] & 511) || Extends(words[1] & 511) ? 0 : 8;
+  if (format == 0x32 && target.Has(Capability::kDualIssue))
+    return Extends(words[0] & 511) || Extends(words[1] & 511) ? 0 : 8;
   return format == 0x36 || format == 0x37 || format == 0x3d ? 8 : 0;
 }
 
 }  // namespace
 
-size_t LikelySize(const Words& words, Family family) {
-  const size_t size = SizeOfFormat(words, family);
+size_t LikelySize(const Words& words, const Target& target) {
+  const size_t size = SizeOfFormat(words, target);
   const bool is_plain = !MayNameLiteral(words[0]) && (size < 8 || !MayNameLiteral(words[1]));
   return is_plain || IsControlFormat(words[0]) ? size : 0;
 }
 
-EncodingFields FindRegisterFields(const Words& words, Family family) {
+EncodingFields FindRegisterFields(const Words& words, const Target& target) {
   EncodingFields found;
   const auto add = [&](uint8_t word, uint8_t shift) {
     const RegisterField field = {word, shift};
@@ -49,7 +50,7 @@ EncodingFields FindRegisterFields(const Words& words, Family family) {
     if ((words[word] >> shift & 256) != 0) add(word, shift);
   };
   const uint32_t format = words[0] >> 26;
-  const bool is_vop3 = format == (family >= Family::kGfx101 ? 0x35 : 0x34);
+  const bool is_vop3 = format == (target.Has(Capability::kRdnaEncoding) ? 0x35 : 0x34);
   if (words[0] >> 31 == 0) {  // VOP1, VOP2 and VOPC
     add_source(0, 0);
     if (words[0] >> 25 != 0x3f) add(0, 9);
@@ -57,14 +58,14 @@ EncodingFields FindRegisterFields(const Words& words, Family family) {
   } else if (is_vop3 || format == 0x33) {  // ... or VOP3P. The first opcodes are compares, which write an SGPR.
     if (!is_vop3 || (words[0] >> 16 & 0x3ff) >= 0x100) add(0, 0);
     for (const uint8_t shift : {0, 9, 18}) add_source(1, shift);
-  } else if (format == 0x32 && family >= Family::kGfx11) {  // VOPD
+  } else if (format == 0x32 && target.Has(Capability::kDualIssue)) {  // VOPD
     for (const uint8_t word : {0, 1}) {
       add_source(word, 0);
       add(word, 9);
     }
   } else if (format == 0x36) {  // DS
     for (const uint8_t shift : {0, 8, 16, 24}) add(1, shift);
-  } else if (family >= Family::kGfx12 && (format == 0x3b || format == 0x31)) {  // VFLAT and VBUFFER
+  } else if (target.Has(Capability::kWideMemoryEncoding) && (format == 0x3b || format == 0x31)) {  // VFLAT and VBUFFER
     add(1, 0);
     if (format == 0x3b) add(1, 23);
     add(2, 0);

@@ -34,13 +34,13 @@ struct EncodingFields {
   absl::InlinedVector<RegisterField, 6> fields;  // Those that are not zero, as an unused one must be.
 };
 
-EncodingFields FindRegisterFields(const Words& words, Family family);
+EncodingFields FindRegisterFields(const Words& words, const Target& target);
 
 // SOPP: branches, waits and the like, with a 16-bit operand.
 inline bool IsControlFormat(uint32_t word) { return word >> 23 == 0x17f; }
 
 // In bytes, for the common formats with no literal and no extension word; else 0. A few opcodes are longer all the
 // same.
-size_t LikelySize(const Words& words, Family family);
+size_t LikelySize(const Words& words, const Target& target);
 
 }  // namespace wavecnt

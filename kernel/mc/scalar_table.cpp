@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "kernel/mc/name_pattern.h"
+#include "models/semantics.h"
+#include "support/name_pattern.h"
 
 namespace wavecnt {
 namespace {
@@ -34,26 +35,26 @@ constexpr auto kFlowRows = std::to_array<FlowRow>({
 
 struct WaitRow {
   std::string_view names;
-  WaitForm form;
+  WaitEncoding form;
   Counter counter = Counter::kLoad;
 };
 
 constexpr auto kWaitRows = std::to_array<WaitRow>({
-    {"S_WAITCNT", WaitForm::kLegacy},
-    {"S_WAITCNT_DEPCTR", WaitForm::kAlu},
-    {"S_WAIT_IDLE", WaitForm::kIdle},
-    {"S_WAIT_LOADCNT_DSCNT", WaitForm::kLoadDs},
-    {"S_WAIT_STORECNT_DSCNT", WaitForm::kStoreDs},
-    {"S_WAITCNT_VMCNT S_WAIT_LOADCNT", WaitForm::kSingle, Counter::kLoad},
-    {"S_WAITCNT_VSCNT S_WAIT_STORECNT", WaitForm::kSingle, Counter::kStore},
-    {"S_WAITCNT_LGKMCNT S_WAIT_DSCNT", WaitForm::kSingle, Counter::kDs},
-    {"S_WAITCNT_EXPCNT S_WAIT_EXPCNT", WaitForm::kSingle, Counter::kExp},
-    {"S_WAIT_SAMPLECNT", WaitForm::kSingle, Counter::kSample},
-    {"S_WAIT_BVHCNT", WaitForm::kSingle, Counter::kBvh},
-    {"S_WAIT_KMCNT", WaitForm::kSingle, Counter::kKm},
-    {"S_WAIT_XCNT", WaitForm::kSingle, Counter::kX},
-    {"S_WAIT_ASYNCCNT", WaitForm::kSingle, Counter::kAsync},
-    {"S_WAIT_TENSORCNT", WaitForm::kSingle, Counter::kTensor},
+    {"S_WAITCNT", WaitEncoding::kLegacy},
+    {"S_WAITCNT_DEPCTR", WaitEncoding::kAlu},
+    {"S_WAIT_IDLE", WaitEncoding::kIdle},
+    {"S_WAIT_LOADCNT_DSCNT", WaitEncoding::kLoadDs},
+    {"S_WAIT_STORECNT_DSCNT", WaitEncoding::kStoreDs},
+    {"S_WAITCNT_VMCNT S_WAIT_LOADCNT", WaitEncoding::kSingle, Counter::kLoad},
+    {"S_WAITCNT_VSCNT S_WAIT_STORECNT", WaitEncoding::kSingle, Counter::kStore},
+    {"S_WAITCNT_LGKMCNT S_WAIT_DSCNT", WaitEncoding::kSingle, Counter::kDs},
+    {"S_WAITCNT_EXPCNT S_WAIT_EXPCNT", WaitEncoding::kSingle, Counter::kExp},
+    {"S_WAIT_SAMPLECNT", WaitEncoding::kSingle, Counter::kSample},
+    {"S_WAIT_BVHCNT", WaitEncoding::kSingle, Counter::kBvh},
+    {"S_WAIT_KMCNT", WaitEncoding::kSingle, Counter::kKm},
+    {"S_WAIT_XCNT", WaitEncoding::kSingle, Counter::kX},
+    {"S_WAIT_ASYNCCNT", WaitEncoding::kSingle, Counter::kAsync},
+    {"S_WAIT_TENSORCNT", WaitEncoding::kSingle, Counter::kTensor},
 });
 
 struct SpecialRow {
@@ -93,50 +94,6 @@ constexpr auto kSpecialRows = std::to_array<SpecialRow>({
      Special::kNone},
 });
 
-struct FunctionRow {
-  std::string_view names;
-  ScalarFunction function;
-};
-
-using enum ScalarFunction;
-constexpr auto kFunctionRows = std::to_array<FunctionRow>({
-    {"*_F16* *_F32* *_WREXEC_*", kUnknown},
-    {"S_MOV_B* S_MOVK_*", kMove},
-    {"S_CMOV*", kConditionalMove},
-    {"S_CSELECT_*", kSelect},
-    {"S_GETPC_*", kGetPc},
-    {"S_ADD_I32 S_ADD_U* S_ADDK_*", kAdd},
-    {"S_ADDC_*", kAddCarry},
-    {"S_SUB_*", kSubtract},
-    {"S_SUBB_*", kSubtractBorrow},
-    {"S_MUL_HI_*", kMultiplyHigh},
-    {"S_MUL_* S_MULK_*", kMultiply},
-    {"S_MIN_*", kMinimum},
-    {"S_MAX_*", kMaximum},
-    {"S_ABS_*", kAbsolute},
-    {"S_NOT_*", kNot},
-    {"S_AND_B*", kAnd},
-    {"S_OR_B*", kOr},
-    {"S_XOR_B*", kXor},
-    {"S_ANDN2_B*", kAndNot},
-    {"S_ORN2_B*", kOrNot},
-    {"S_LSHL_*", kShiftLeft},
-    {"S_LSHR_* S_ASHR_*", kShiftRight},
-    {"S_LSHL*_ADD_*", kShiftAdd},
-    {"S_BFE_*", kExtractField},
-    {"S_SEXT_I32_I8", kExtendByte},
-    {"S_SEXT_I32_I16", kExtendShort},
-    {"S_BCNT1_*", kCountOnes},
-    {"S_CMP*_EQ_*", kEqual},
-    {"S_CMP*_LG_*", kNotEqual},
-    {"S_CMP*_LT_*", kLess},
-    {"S_CMP*_LE_*", kLessEqual},
-    {"S_CMP*_GT_*", kGreater},
-    {"S_CMP*_GE_*", kGreaterEqual},
-    {"S_BITCMP0_*", kBitClear},
-    {"S_BITCMP1_*", kBitSet},
-});
-
 template <typename Row, size_t kSize>
 const Row* FindRow(const std::array<Row, kSize>& rows, std::string_view name) {
   const auto* found = std::ranges::find_if(rows, [&](const Row& row) { return NameMatches(name, row.names); });
@@ -157,20 +114,16 @@ void DescribeScalar(OpcodeFacts& facts) {
   }
   if (wait != nullptr) {
     op.special = Special::kWait;
-    op.wait_form = wait->form;
+    op.wait_encoding = wait->form;
     op.wait_counter = wait->counter;
   }
   if (special != nullptr) {
     op.special = special->special;
     op.events = special->events;
   }
-  if (flow == nullptr && wait == nullptr && special == nullptr) {
-    if (op.unit == Unit::kControl || name.starts_with("S_WAIT")) op.unit = Unit::kUnknown;
-    if (const FunctionRow* row = FindRow(kFunctionRows, name)) op.action.function = row->function;
-  }
-  op.action.is_signed = NameMatches(name, "*_I32 *_I64");
-  op.action.wide = name.ends_with("64");
-  if (op.action.function == kShiftAdd) op.immediate = name[std::string_view("S_LSHL").size()] - '0';
+  op.action = ScalarActionOf(name);
+  const bool is_listed = flow != nullptr || wait != nullptr || special != nullptr;
+  if (!is_listed && (op.unit == Unit::kControl || name.starts_with("S_WAIT"))) op.unit = Unit::kUnknown;
   op.traits.AddIf(NameMatches(name, "*_F16* *_F32*"), Trait::kScalarFloat);
   op.traits.AddIf(name.starts_with("S_MOVREL"), Trait::kRelative);
   facts.reads_destination = NameMatches(name, "S_BITSET* S_CMOV*");

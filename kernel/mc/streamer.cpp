@@ -5,6 +5,7 @@
 #include <llvm/MC/MCSymbol.h>
 
 #include <string>
+#include "support/little_endian.h"
 
 namespace wavecnt {
 
@@ -66,8 +67,7 @@ std::optional<int64_t> Streamer::ValueOf(const llvm::MCExpr& expression) {
 }
 
 void Streamer::AddNumber(int64_t value, int64_t size, int64_t repeat) {
-  std::string bytes;
-  for (int64_t byte = 0; byte < std::min<int64_t>(size, 8); ++byte) bytes += static_cast<char>(value >> (8 * byte));
+  const std::string bytes = LittleEndian(static_cast<uint64_t>(value), static_cast<size_t>(size));
   if (repeat > 0) sink_.AddData(bytes, static_cast<uint64_t>(repeat));
 }
 

@@ -126,7 +126,7 @@ void CodeLayout::Finish(Program& program, std::string_view features) {
                        &Instruction::address, &Instruction::address);
     section.instructions = {};
   }
-  program.machine_code =
+  program.link->machine_code =
       std::make_shared<MachineCode>(Bytes(), std::move(runs_), program.target, std::string(features));
   FinishLabels(program);
 }

@@ -22,7 +22,7 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   descriptor.lds_bytes = field(".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size", 0);
   descriptor.memory_ordered = field(".amdhsa_memory_ordered", "enable_mem_ordered", 1) != 0;
   descriptor.workgroup_processor_mode =
-      field(".amdhsa_workgroup_processor_mode", "enable_wgp_mode", target.IsRdna() ? 1 : 0) != 0;
+      field(".amdhsa_workgroup_processor_mode", "enable_wgp_mode", target.Has(Capability::kWave32) ? 1 : 0) != 0;
 
   const auto is_asked_for = [&](size_t kind) {
     const std::string name(kUserSgprs[kind].name);

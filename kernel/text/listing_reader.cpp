@@ -12,6 +12,7 @@
 #include "kernel/mc/decoder.h"
 #include "kernel/text/code_layout.h"
 #include "kernel/text/line_reader.h"
+#include "support/little_endian.h"
 #include "support/scan.h"
 
 namespace wavecnt {
@@ -51,7 +52,7 @@ struct Listed {
     address = number;
     comment = TrimLeft(comment.substr(1));
     while (const std::optional<uint64_t> word = TakeHexadecimal(comment)) {
-      for (int byte = 0; byte < 4; ++byte) bytes += static_cast<char>(*word >> (8 * byte));
+      bytes += LittleEndian(*word, 4);
     }
   }
 
@@ -64,11 +65,11 @@ class ListingReader {
   ListingReader(const TextSettings& settings, Program& program) : settings_(settings), program_(program) {}
 
   void Read() {
-    LineReader lines(program_.sources, 0);
+    LineReader lines(*program_.sources, 0);
     try {
       for (; lines.Next(line_); ++lines_read_) Handle();
     } catch (const StatementError& error) {
-      throw program_.sources.Error(line_.location, error.what());
+      throw program_.sources->Error(line_.location, error.what());
     }
     program_.PlaceLabels();
   }
@@ -90,13 +91,13 @@ class ListingReader {
   }
 
   void MoveTo(std::optional<uint64_t> listed) {
-    const uint64_t offset = opens_section_ || !listed ? 0 : *listed - program_.section_bases.back();
+    const uint64_t offset = opens_section_ || !listed ? 0 : *listed - program_.link->section_bases.back();
     if (opens_section_ || offset > kMaxSectionBytes) {
-      program_.section_bases.push_back(listed.value_or(0));
-      next_ = SectionStart(program_.section_bases.size());
+      program_.link->section_bases.push_back(listed.value_or(0));
+      next_ = SectionStart(program_.link->section_bases.size());
       opens_section_ = false;
     } else if (listed) {
-      next_ = std::max(next_, SectionStart(program_.section_bases.size()) + offset);
+      next_ = std::max(next_, SectionStart(program_.link->section_bases.size()) + offset);
     }
   }
 
@@ -110,7 +111,8 @@ class ListingReader {
     lost_ = lost_ || is_data;
     const Operation* op = lost_ ? program_.Unknown(4) : Assemble(listed);
     // A line that was added or copied has no room of its own, and shares the address of the next.
-    const bool is_in_place = listed.address && (program_.ShownAddress(next_) == *listed.address || before != next_);
+    const bool is_in_place =
+        listed.address && (program_.link->ShownAddress(next_) == *listed.address || before != next_);
     has_addresses_ = has_addresses_ || listed.address;
     const size_t size = !has_addresses_        ? op->size
                         : !is_in_place         ? 0
@@ -160,7 +162,7 @@ class ListingReader {
     }
     const std::string message =
         fmt::format("{}: '{}' on {}", problem, line_.code.substr(0, 200), program_.target.gpu->name);
-    throw InstructionError(program_.sources.Error(line_.location, message), lines_read_);
+    throw InstructionError(program_.sources->Error(line_.location, message), lines_read_);
   }
 
   const TextSettings& settings_;
@@ -197,7 +199,7 @@ bool IsListing(std::string_view text) {
 }
 
 void ReadListing(const TextSettings& settings, Program& program) {
-  program.format = Program::Format::kListing;
+  program.sources->format = Sources::Format::kListing;
   ListingReader(settings, program).Read();
 }
 

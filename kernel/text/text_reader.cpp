@@ -6,12 +6,13 @@
 #include <utility>
 
 #include "kernel/mc/assembler.h"
-#include "kernel/mc/name_pattern.h"
 #include "kernel/text/code_layout.h"
 #include "kernel/text/descriptor_block.h"
 #include "kernel/text/preprocessor.h"
 #include "kernel/text/statement_forms.h"
 #include "kernel/text/target_choice.h"
+#include "support/little_endian.h"
+#include "support/name_pattern.h"
 #include "support/scan.h"
 
 namespace wavecnt {
@@ -33,15 +34,15 @@ class TextReader {
     try {
       for (Statement statement; preprocessor_.Next(statement); ++statements_read_) Handle(statement);
     } catch (const StatementError& error) {
-      throw program_.sources.Error(preprocessor_.location(), error.what());
+      throw program_.sources->Error(preprocessor_.location(), error.what());
     }
-    if (pending_) throw program_.sources.Error(pending_location_, "no instruction follows this annotation");
-    if (open_block_) throw program_.sources.Error(block_location_, "this kernel descriptor is never closed");
+    if (pending_) throw program_.sources->Error(pending_location_, "no instruction follows this annotation");
+    if (open_block_) throw program_.sources->Error(block_location_, "this kernel descriptor is never closed");
     for (const DescriptorBlock& block : descriptors_) {
-      program_.descriptors.push_back(block.Finish(assembler_, program_.target));
+      program_.link->descriptors.push_back(block.Finish(assembler_, program_.target));
     }
     layout_.Finish(program_, settings_.features);
-    program_.origins.Finish();
+    program_.link->origins.Finish();
     for (const Symbolic& symbolic : symbolic_) Resolve(symbolic);
   }
 
@@ -93,7 +94,7 @@ class TextReader {
   Instruction Place() {
     Instruction instruction;
     instruction.location = preprocessor_.location();
-    const std::vector<Expansion>& expansions = program_.sources.expansions;
+    const std::vector<Expansion>& expansions = program_.sources->expansions;
     for (uint32_t at = instruction.location.expansion; at != 0; at = expansions[at].site.expansion) {
       if (expansions[at].comment.empty()) continue;
       Annotation annotation = pending_.value_or(Annotation());
@@ -128,8 +129,8 @@ class TextReader {
 
   void HandleDirective(const Statement& statement) {
     const std::string& directive = statement.directive;
-    if (directive == ".loc") return program_.origins.AddLocation(statement.operands, layout_.next_address());
-    if (directive == ".file") return program_.origins.AddFile(statement.operands);
+    if (directive == ".loc") return program_.link->origins.AddLocation(statement.operands, layout_.next_address());
+    if (directive == ".file") return program_.link->origins.AddFile(statement.operands);
     if (!layout_.InCode() && NameMatches(directive, kDataDirectives)) return;
     if (directive == ".long" && AddPlainWords(statement.operands)) return;
     if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) CheckTarget(*id);
@@ -140,7 +141,7 @@ class TextReader {
       OpenBlock(last_label_);
       layout_.Skip(kOldDescriptorBytes);
     } else if (NameMatches(directive, ".amdgpu_metadata .amdgpu_pal_metadata .amd_amdgpu_hsa_metadata")) {
-      program_.metadata = preprocessor_.TakeBlock(".end_" + directive.substr(1));
+      program_.link->metadata = preprocessor_.TakeBlock(".end_" + directive.substr(1));
     } else if (directive == ".amdgpu_hsa_kernel") {
       layout_.MarkSymbol(statement.operands, true);
     } else if (directive == ".hsatext") {
@@ -162,7 +163,7 @@ class TextReader {
       const std::optional<int64_t> value =
           word.starts_with("0x") && word.size() <= 10 ? ParseInteger(word) : std::nullopt;
       if (!value) return false;
-      for (int byte = 0; byte < 4; ++byte) bytes += static_cast<char>(*value >> (8 * byte));
+      bytes += LittleEndian(static_cast<uint64_t>(*value), 4);
     }
     layout_.AddData(bytes, 1);
     return true;
@@ -235,7 +236,7 @@ class TextReader {
     } catch (const StatementError& error) {
       const std::string message =
           fmt::format("{}: '{}' on {}", error.what(), text.substr(0, 200), program_.target.gpu->name);
-      throw InstructionError(program_.sources.Error(preprocessor_.location(), message), statements_read_);
+      throw InstructionError(program_.sources->Error(preprocessor_.location(), message), statements_read_);
     }
   }
 
@@ -262,8 +263,8 @@ class TextReader {
     if (is_literal) {
       op.constants[symbolic.source] = resolved.value;
     } else if (!resolved.value) {
-      throw program_.sources.Error(instruction.location,
-                                   fmt::format("the label '{}' is not defined", resolved.undefined));
+      throw program_.sources->Error(instruction.location,
+                                    fmt::format("the label '{}' is not defined", resolved.undefined));
     } else if (resolved.names_label) {
       op.constants[0] = resolved.value;
     } else {
@@ -276,7 +277,7 @@ class TextReader {
   Program& program_;
   CodeLayout layout_{[this] { return Place(); }};
   Assembler assembler_{program_.target, settings_.features, layout_};
-  Preprocessor preprocessor_{program_.sources, options_.include_directories, assembler_};
+  Preprocessor preprocessor_{*program_.sources, options_.include_directories, assembler_};
   absl::flat_hash_map<std::string, Cached> cache_;
   StatementForms forms_;
   absl::flat_hash_map<std::string, const Operation*> branches_;  // By mnemonic.

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "api/baseline.h"
-#include "api/render_findings.h"
-#include "api/render_simulation.h"
-#include "api/wavecnt.h"
+#include "driver/wavecnt.h"
+#include "reports/baseline.h"
+#include "reports/render_findings.h"
+#include "reports/render_simulation.h"
 
 namespace wavecnt {
 namespace {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "analysis/load.h"
 #include "measure/measure.h"
 #include "support/scan.h"
 

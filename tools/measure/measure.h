@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "kernel/read.h"
-#include "sim/random.h"
 #include "sim/simulate.h"
+#include "support/random.h"
 #include "verifier/finding.h"
 
 namespace wavecnt {

@@ -17,7 +17,7 @@ struct Kind {
 constexpr auto kKinds = std::to_array<Kind>({
     {"s_nop", [](const Operation& op) { return op.Is(Special::kNop); }},
     {"v_nop", [](const Operation& op) { return op.Is(Special::kVectorNop); }},
-    {"s_wait_alu", [](const Operation& op) { return op.wait_form == WaitForm::kAlu; }},
+    {"s_wait_alu", [](const Operation& op) { return op.wait_encoding == WaitEncoding::kAlu; }},
     {"s_delay_alu", [](const Operation& op) { return op.Is(Special::kDelay); }},
 });
 
@@ -58,7 +58,7 @@ std::string_view Reason(const Program& program, Candidate dropped) {
   if (!program.op(at).Is(Special::kNop) || at == 0) return "other";
   const Operation& before = program.op(at - 1);
   if (program.op(at + 1).Has(Trait::kCarryIn)) return "before a carry-in";
-  if (before.IsValu() && program.sources.Statement(program.instructions[at - 1].location).starts_with("v_pk_"))
+  if (before.IsValu() && program.sources->Statement(program.instructions[at - 1].location).starts_with("v_pk_"))
     return "after a packed instruction";
   return before.Is(Special::kNop) || program.op(at + 1).Is(Special::kNop) ? "beside another nop" : "other";
 }

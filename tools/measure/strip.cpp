@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/load.h"
 #include "measure/measure.h"
 #include "verifier/fix/fix.h"
 #include "verifier/fix/patch.h"
@@ -38,7 +39,7 @@ std::string StripAndFix(const Program& program, Stripped kind, Tally& tally) {
   for (const Candidate candidate : Candidates(program, wanted)) patch.replacements[candidate.instruction] = "";
   const FixOptions options;
   Fixed fixed = FixWaits(ReadProgram({program.path(), ApplyPatch(program, patch)}, options.read), options);
-  std::string text = fixed.program.sources.files.front().text;
+  std::string text = fixed.program.sources->files.front().text;
 
   for (const std::string_view group : {program.target.gpu->name, std::string_view("all")}) {
     tally.counts[fmt::format("{}: the compiler's", group)] += std::ssize(patch.replacements);
@@ -53,7 +54,7 @@ std::string StripAndFix(const Program& program, Stripped kind, Tally& tally) {
     break;
   }
   if (kind == Stripped::kCounterWaits) CheckWaitsAreTight(fixed.program, tally);
-  if (FixWaits(std::move(fixed.program), options).program.sources.files.front().text != text) {
+  if (FixWaits(std::move(fixed.program), options).program.sources->files.front().text != text) {
     tally.failures.push_back(program.path() + ": a second repair changes it again");
   }
   return text;

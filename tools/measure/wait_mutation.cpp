@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/feasible_paths.h"
 #include "measure/measure.h"
-#include "verifier/paths/feasible_paths.h"
 #include "verifier/verify.h"
 
 namespace wavecnt {
@@ -16,13 +16,13 @@ constexpr Rules kRegisterRules = {Rule::kMissingWait, Rule::kMissingWaitAlu};
 std::vector<Finding> RegisterFindings(const Program& program, uint32_t function) {
   std::vector<Finding> findings = Verify(program, {function}, kRegisterRules);
   std::erase_if(findings,
-                [](const Finding& finding) { return finding.rule != Rule::kMissingWait && finding.path.empty(); });
+                [](const Finding& finding) { return finding.rule != Rule::kMissingWait && finding.route.empty(); });
   return findings;
 }
 
 void Confirm(const Program& program, const Function& function, const Finding& finding, Tally& tally) {
   std::vector<uint32_t> path;
-  for (const Stretch stretch : finding.path) {
+  for (const Stretch stretch : finding.route) {
     for (uint32_t at = stretch.first; at <= stretch.last; ++at) path.push_back(at);
   }
   ++tally.counts["verifier's reports"];

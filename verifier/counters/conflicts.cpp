@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "analysis/lds_bytes.h"
 #include "models/hazards.h"
-#include "verifier/counters/lds_bytes.h"
 
 namespace wavecnt {
 namespace {
@@ -25,10 +25,9 @@ std::optional<Conflict> RegisterConflict(const Instruction& instruction, const Q
   for (const Operand& operand : op.operands) {
     const bool named = operand.registers.Overlaps(pending.registers);
     if (!named && !operand.indexed) continue;
-    const bool blocks =
-        pending.hold == Hold::kResult
-            ? queues.ResultBlocks(pending.event, pending.half, static_cast<ResultPath>(pending.tag), op, operand)
-            : operand.written && SourceBlocks(pending.event, op, instruction.mode);
+    const bool blocks = pending.hold == Hold::kResult
+                            ? queues.ResultBlocks(pending.event, pending.half, pending.path, op, operand)
+                            : operand.written && SourceBlocks(pending.event, op, instruction.mode);
     if (!blocks) continue;
     if (named) {
       return Conflict{RuleOf(pending), Severity::kError, Intersection(operand.registers, pending.registers),
@@ -57,7 +56,7 @@ std::string_view NounFor(const Pending& pending, const Program& program) {
     if (op.Is(Special::kMessage)) return "message";
   }
   if (pending.event == Event::kBarrierResult) return "barrier instruction";
-  if (Events::Range(Event::kExportColor, Event::kExportDualSource).Has(pending.event)) return "export";
+  if (kExportEvents.Has(pending.event)) return "export";
   return "load";
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "verifier/counters/conflicts.h"
-#include "verifier/counters/witness.h"
+#include "verifier/counters/route.h"
 #include "verifier/walk.h"
 
 namespace wavecnt {
@@ -18,7 +18,7 @@ class CounterStepper {
 
   State Entry() const { return rules_.OnEntry(); }
   static bool Join(State& into, const State& from) { return JoinInFlight(into, from); }
-  bool EdgesMatter() const { return check_.program.target.Is(Family::kGfx125); }
+  bool EdgesMatter() const { return check_.program.target.Has(Capability::kTranslationCounter); }
   static void Follow(Edge edge, State& state) { InFlightRules::Follow(edge, state); }
 
   void BeginBlock(const State& state) { Summarise(state); }
@@ -62,7 +62,7 @@ class CounterStepper {
     const Instruction& instruction = check_.program.instructions[at];
     const Operation& op = *instruction.op;
     const bool is_plain = op.IsValu() || (op.special == Special::kNone && (op.IsSalu() || op.unit == Unit::kControl));
-    return is_plain && instruction.transfer <= Transfer::kConditional && !op.touched.Meets(held_) && op.waits.empty() &&
+    return is_plain && kLocalTransfers.Has(instruction.transfer) && !op.touched.Meets(held_) && op.waits.empty() &&
            EventsInMode(op, instruction.mode).empty() && !events_.HasAny(kTranslationEvents | kExpertEvents) &&
            (plan_ == nullptr || !plan_->waits.contains(at));
   }
@@ -152,9 +152,9 @@ void CheckCounters(const Check& check, PlannedWaits* plan, Findings& findings) {
   Walker<CounterStepper> walker(check, plan);
   walker.Run(findings);
   if (plan != nullptr || findings.size() == first) return;
-  WitnessFinder witnesses(check.program, check.function);
+  RouteFinder routes(check.program, check.function);
   for (size_t index = first; index < findings.size(); ++index) {
-    findings[index].path = witnesses.Find(walker.CauseOf(findings[index]), findings[index].instruction);
+    findings[index].route = routes.Find(walker.CauseOf(findings[index]), findings[index].instruction);
   }
 }
 

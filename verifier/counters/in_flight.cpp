@@ -7,9 +7,7 @@
 namespace wavecnt {
 namespace {
 
-constexpr uint8_t kWaitHasPassed = 1;
-
-uint8_t BarrierTag(const Operation& op) { return static_cast<uint8_t>(op.immediate); }
+uint8_t BarrierId(const Operation& op) { return static_cast<uint8_t>(op.immediate); }
 
 // The first direct load on a path is overdue, and so is one that is issued again before any wait on its counter.
 void AddDma(Pending dma, InFlight& state) {
@@ -39,8 +37,8 @@ bool JoinInFlight(InFlight& into, const InFlight& from) {
       kept.producer = other.producer;
     }
     for (size_t counter = 0; counter < kCompletionCounters; ++counter) {
-      changed = changed || other.witnesses[counter] < kept.witnesses[counter];
-      kept.witnesses[counter] = std::min(kept.witnesses[counter], other.witnesses[counter]);
+      changed = changed || other.later_readers[counter] < kept.later_readers[counter];
+      kept.later_readers[counter] = std::min(kept.later_readers[counter], other.later_readers[counter]);
     }
     return changed;
   });
@@ -73,7 +71,7 @@ bool InFlightRules::IsRetiredBy(const Pending& pending, const Waits& waits) cons
   }
   if (pending.hold != Hold::kSource) return false;
   for (size_t counter = 0; counter < kCompletionCounters; ++counter) {
-    if (waits[static_cast<Counter>(counter)] < pending.witnesses[counter]) return true;
+    if (waits[static_cast<Counter>(counter)] < pending.later_readers[counter]) return true;
   }
   return false;
 }
@@ -92,7 +90,7 @@ void InFlightRules::Wait(const Waits& waits, InFlight& state) const {
   InFlight passed;
   std::erase_if(state, [&](Pending pending) {
     if (pending.hold != Hold::kDma || !waits.counters().Has(queues_[pending.event].counter)) return false;
-    pending.tag = kWaitHasPassed;
+    pending.wait_has_passed = true;
     JoinInFlight(passed, {pending});
     return true;
   });
@@ -105,11 +103,11 @@ void InFlightRules::Before(uint32_t at, InFlight& state) const {
   // Code that is not known may have waited, and is reported as unchecked.
   if (op.unit == Unit::kUnknown) state.clear();
   Wait(op.waits, state);
-  if (!program_.target.AtLeast(Family::kGfx12)) return;
+  if (!program_.target.Has(Capability::kExpertScheduling)) return;
   const Events finished = ImplicitlyFinished(op, instruction.mode);
   std::erase_if(state, [&](const Pending& pending) {
     const bool barrier_done =
-        op.Is(Special::kBarrierWait) && pending.registers == Registers(kScc) && pending.tag == BarrierTag(op);
+        op.Is(Special::kBarrierWait) && pending.registers == Registers(kScc) && pending.barrier == BarrierId(op);
     return barrier_done || finished.Has(pending.event);
   });
   if (!op.IsVmem()) return;
@@ -123,10 +121,10 @@ void InFlightRules::Before(uint32_t at, InFlight& state) const {
   Wait(implied, state);
 }
 
-void InFlightRules::CountWitnesses(Events events, Pending& source) const {
+void InFlightRules::CountLaterReaders(Events events, Pending& source) const {
   for (const Event event : events) {
     const size_t counter = Index(queues_[event].counter);
-    if (counter < kCompletionCounters && source.witnesses[counter] < 64) ++source.witnesses[counter];
+    if (counter < kCompletionCounters && source.later_readers[counter] < 64) ++source.later_readers[counter];
   }
 }
 
@@ -143,7 +141,7 @@ void InFlightRules::Advance(uint32_t at, InFlight& state) const {
   for (Pending& pending : state) {
     if (pending.hold == Hold::kNoDmaYet || !queues_[pending.event].in_order_with.HasAny(events)) continue;
     pending.younger = static_cast<uint8_t>(pending.younger + counts);
-    if (pending.hold == Hold::kSource) CountWitnesses(events, pending);
+    if (pending.hold == Hold::kSource) CountLaterReaders(events, pending);
   }
   std::erase_if(state, [&](const Pending& pending) {
     // An invalidate belongs to the latest access that could be an acquire. A plain load can be one too.
@@ -164,9 +162,10 @@ void InFlightRules::AddEntries(uint32_t at, InFlight& state) const {
       if (operand.written) {
         pending.hold = Hold::kResult;
         pending.half = operand.half;
-        pending.tag = op.Is(Special::kBarrierSignal) ? BarrierTag(op) : static_cast<uint8_t>(ResultPathOf(op));
+        pending.path = ResultPathOf(op);
+        if (op.Is(Special::kBarrierSignal)) pending.barrier = BarrierId(op);
       } else {
-        CountWitnesses(events, pending);
+        CountLaterReaders(events, pending);
       }
       PutEntry(state, pending);
     }

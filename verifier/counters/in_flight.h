@@ -39,15 +39,17 @@ struct Pending {
   Event event = Event::kLoad;
   Hold hold = Hold::kCounter;
   Half half = Half::kBoth;
-  uint8_t tag = 0;  // A result: its ResultPath, or which barrier. A direct load: whether a wait has passed.
+  ResultPath path = ResultPath::kUsual;
+  uint8_t barrier = 0;           // Whose result this is.
+  bool wait_has_passed = false;  // Of a direct load: a wait on its counter has left it in flight.
   uint8_t younger = 0;
   // Of a source: how many operations on each counter read their sources no sooner. Once one is done, it is free.
-  std::array<uint8_t, kCompletionCounters> witnesses = {};
+  std::array<uint8_t, kCompletionCounters> later_readers = {};
   uint32_t producer = kNowhere;  // kNowhere for the caller.
 
   std::pair<uint64_t, uint32_t> Key() const {
     return {uint64_t{registers.first} << 48 | uint64_t{registers.count} << 32 | Index(event) << 24 | Index(hold) << 16 |
-                Index(half) << 8 | tag,
+                Index(half) << 12 | Index(path) << 9 | (wait_has_passed ? 256U : 0U) | barrier,
             hold == Hold::kDma ? producer : 0};
   }
 };
@@ -78,7 +80,7 @@ class InFlightRules {
 
  private:
   void AddMarks(uint32_t at, Event event, InFlight& state) const;
-  void CountWitnesses(Events events, Pending& source) const;
+  void CountLaterReaders(Events events, Pending& source) const;
 
   const Program& program_;
   const Function& function_;

@@ -110,7 +110,7 @@ DelayDemands MergeExpansions(const Sites& sites, const DelayDemands& demands) {
 }  // namespace
 
 void PlanDelays(const Program& program, const Sites& sites, const DelayDemands& demands, Patch& patch) {
-  if (!program.target.AtLeast(Family::kGfx11)) return;
+  if (!program.target.Has(Capability::kDelayAlu)) return;
   const DelayDemands merged = MergeExpansions(sites, demands);
   DelayPlanner(program, sites, merged, patch).Run();
 }

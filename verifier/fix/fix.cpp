@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/wording.h"
 #include "verifier/fix/delay_plan.h"
 #include "verifier/fix/offsets.h"
 #include "verifier/fix/placement.h"
@@ -16,7 +17,7 @@ constexpr int kMostRounds = 32;
 
 std::string Refusal(const Program& program, uint32_t at, std::string_view reason) {
   const SourceLocation location = program.instructions[at].location;
-  return fmt::format("{}:{}: {}", program.sources.Path(location), location.line, reason);
+  return fmt::format("{}:{}: {}", program.sources->Path(location), location.line, reason);
 }
 
 void RepairHazards(const Program& program, const Sites& sites, const std::vector<Finding>& findings, Patch& patch) {
@@ -35,7 +36,7 @@ void RepairHazards(const Program& program, const Sites& sites, const std::vector
 
 // If the patch is empty, `findings` are those that no edit cures.
 Patch NextPatch(const Program& program, const Sites& sites, const FixOptions& options, std::vector<Finding>& findings) {
-  const std::vector<uint32_t> functions = program.FunctionsMatching(options.kernels);
+  const std::vector<uint32_t> functions = FunctionsMatching(program, options.kernels);
   Patch patch;
   for (const auto& [site, waits] : PlanWaits(program, sites, functions, options.rules)) {
     Repair repair;
@@ -73,7 +74,7 @@ Fixed FixWaits(Program program, const FixOptions& options) {
     fixed.edits.Add(CountEdits(patch));
     program = std::move(*patched.program);
   }
-  if (!settled) fixed.remaining = Verify(program, program.FunctionsMatching(options.kernels), options.rules);
+  if (!settled) fixed.remaining = Verify(program, FunctionsMatching(program, options.kernels), options.rules);
   const Sites sites(program);
   for (const Finding& finding : fixed.remaining) {
     const std::string_view obstacle = sites.Obstacle(finding.instruction);

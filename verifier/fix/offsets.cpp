@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/load.h"
 #include "support/scan.h"
 
 namespace wavecnt {
@@ -34,7 +35,7 @@ class Moves {
 };
 
 Program Reread(const Program& program, const Patch& patch, const ReadOptions& options) {
-  const SourceFile& file = program.sources.files.front();
+  const SourceFile& file = program.sources->files.front();
   return ReadProgram({file.path, ApplyPatch(program, patch), file.encoding}, options);
 }
 
@@ -101,7 +102,7 @@ class OffsetCorrector {
       const bool numeric_branch = old.op->HasBranchOffset() && !old.has_symbol && old.target != kNowhere;
       if (!numeric_branch && !old.pc_relative) continue;
       const uint32_t now = moves_.Moved(at);
-      const std::string_view statement = after_.sources.Statement(after_.instructions[now].location);
+      const std::string_view statement = after_.sources->Statement(after_.instructions[now].location);
       const std::optional<std::string> text = numeric_branch ? Branch(at, statement) : Addend(at, statement);
       const bool changes = text != statement;
       if (!text || texts.try_emplace(sites_.Of(now), *text).first->second != *text ||

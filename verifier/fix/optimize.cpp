@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernel/wording.h"
 #include "verifier/fix/delay_plan.h"
 #include "verifier/fix/offsets.h"
 #include "verifier/fix/placement.h"
@@ -55,7 +56,7 @@ class Optimizer {
       : options_(options), repair_options_(options), cost_(cost) {
     repair_options_.rules = options.rules & kDefaultFixRules;
     best_ = FixWaits(std::move(program), repair_options_);
-    const std::vector<uint32_t> functions = best_.program.FunctionsMatching(options.kernels);
+    const std::vector<uint32_t> functions = FunctionsMatching(best_.program, options.kernels);
     const std::vector<int64_t> cycles = cost(best_.program, functions);
     for (size_t index = 0; index < functions.size(); ++index) {
       if (cycles[index] == 0) continue;

@@ -17,9 +17,9 @@ struct Place {
 
 Place PlaceOf(const Program& program, uint32_t instruction) {
   const SourceLocation location = program.instructions[instruction].location;
-  const char* text = program.sources.files.front().text.data();
-  const std::string_view line = program.sources.Line(location);
-  const std::string_view statement = program.sources.Statement(location);
+  const char* text = program.sources->files.front().text.data();
+  const std::string_view line = program.sources->Line(location);
+  const std::string_view statement = program.sources->Statement(location);
   const auto line_begin = static_cast<size_t>(line.data() - text);
   const auto begin = static_cast<size_t>(statement.data() - text);
   return {line_begin, begin, begin + statement.size(), line_begin + line.size()};
@@ -95,7 +95,7 @@ std::string_view Sites::Obstacle(uint32_t instruction) const {
 
 bool Sites::IsLiteral(uint32_t instruction) const {
   if (!Obstacle(instruction).empty() || program_.instructions[instruction].is_data) return false;
-  std::string_view rest = program_.sources.Statement(program_.instructions[instruction].location);
+  std::string_view rest = program_.sources->Statement(program_.instructions[instruction].location);
   if (rest.find_first_of("\\/") != std::string_view::npos || !Lowercase(rest.substr(0, 2)).ends_with('_')) return false;
   for (rest.remove_prefix(LeadingName(rest).size()); !rest.empty();) {
     const std::string_view name = LeadingName(rest);
@@ -124,7 +124,7 @@ EditCounts CountEdits(const Patch& patch) {
 }
 
 std::vector<Splice> SplicesOf(const Program& program, const Patch& patch) {
-  const std::string_view text = program.sources.files.front().text;
+  const std::string_view text = program.sources->files.front().text;
   std::vector<Splice> splices;
   splices.reserve(patch.insertions.size() + patch.replacements.size());
   for (const auto& [site, lines] : patch.insertions) splices.push_back(Insertion(text, PlaceOf(program, site), lines));
@@ -137,7 +137,7 @@ std::vector<Splice> SplicesOf(const Program& program, const Patch& patch) {
 }
 
 std::string ApplyPatch(const Program& program, const Patch& patch) {
-  const std::string_view text = program.sources.files.front().text;
+  const std::string_view text = program.sources->files.front().text;
   std::string result;
   size_t copied = 0;
   for (const Splice& splice : SplicesOf(program, patch)) {

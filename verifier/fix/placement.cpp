@@ -24,11 +24,11 @@ void MergeIntoNeighbours(const Program& program, const Sites& sites, uint32_t at
   for (at = Neighbour(program, at); at != kNowhere && program.op(at).IsPadding(); at = Neighbour(program, at)) {
     const Operation& op = program.op(at);
     if (!sites.IsLiteral(at) || patch.replacements.contains(sites.Of(at))) continue;
-    const Counters fields = CountersOfForm(family, op.wait_form, op.wait_counter);
+    const Counters fields = CountersOfEncoding(family, op.wait_encoding, op.wait_counter);
     if (repair.waits.counters().HasAny(fields)) {
       Waits merged = op.waits;
       merged.Require(repair.waits.Only(fields));
-      patch.replacements[sites.Of(at)] = SpellWait(family, op.wait_form, merged);
+      patch.replacements[sites.Of(at)] = SpellWait(family, op.wait_encoding, merged);
       repair.waits = repair.waits.Only(repair.waits.counters() - fields);
     } else if (op.Is(Special::kNop) && repair.wait_states > 0 && op.immediate + repair.wait_states < kLongestNop) {
       patch.replacements[sites.Of(at)] = fmt::format("s_nop {}", op.immediate + repair.wait_states);
@@ -57,7 +57,7 @@ uint32_t InsertionPoint(const Program& program, uint32_t consumer) {
 }
 
 uint32_t EnclosingClause(const Program& program, uint32_t instruction) {
-  if (!program.target.IsRdna()) return kNowhere;
+  if (!program.target.Has(Capability::kHardClauses)) return kNowhere;
   for (uint32_t distance = 1; distance <= std::min(instruction, kLongestClause); ++distance) {
     const Operation& op = program.op(instruction - distance);
     if (op.flow != Flow::kNext) break;

@@ -7,9 +7,9 @@
 
 #include <algorithm>
 
+#include "analysis/feasible_paths.h"
 #include "verifier/counters/counter_check.h"
 #include "verifier/fix/placement.h"
-#include "verifier/paths/feasible_paths.h"
 #include "verifier/verify.h"
 
 namespace wavecnt {
@@ -30,7 +30,7 @@ class WaitPlanner {
       }
     }
     if (waits_.empty()) return {};
-    if (program_.target.Is(Family::kGfx101)) AddHazardCures(functions);
+    AddHazardCures(functions);
     IndexUsers(functions);
     for (auto& [site, waits] : waits_) {
       for (const Counter counter : (waits.counters() - pinned_[site])) Loosen(site, counter);

@@ -274,7 +274,7 @@ void ReportIfRedundant(const Check& check, uint32_t at, const Outcomes& outcomes
 }  // namespace
 
 void CheckDelays(const Check& check, Findings& findings) {
-  if (!check.program.target.AtLeast(Family::kGfx11)) return;
+  if (!check.program.target.Has(Capability::kDelayAlu)) return;
   Outcomes outcomes;
   Walker<DelayStepper>(check, outcomes).Run(findings);
   for (const Block& block : check.function.blocks) {

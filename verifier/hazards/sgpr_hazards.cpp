@@ -35,7 +35,7 @@ class SgprStepper {
 
   explicit SgprStepper(const Check& check)
       : check_(check),
-        masks_only_(check.program.target.Is(Family::kGfx11)),
+        masks_only_(kMaskWriteHazard.families.Has(check.program.target.family())),
         hazard_(masks_only_ ? kMaskWriteHazard : kSgprReadHazard) {}
 
   State Entry() const {

@@ -22,7 +22,7 @@ class SoftClauseStepper {
   void Step(uint32_t at, State& first, Findings& findings) {
     const Program& program = check_.program;
     const Operation& op = program.op(at);
-    if (!op.IsSmem() && (!op.IsVmem() || program.target.IsRdna())) {
+    if (!op.IsSmem() && (!op.IsVmem() || !program.target.Has(Capability::kVectorSoftClauses))) {
       first = kNowhere;
       return;
     }

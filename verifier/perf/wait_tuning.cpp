@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "kernel/flow/dataflow.h"
+#include "analysis/dataflow.h"
+#include "kernel/wording.h"
 #include "verifier/counters/conflicts.h"
 #include "verifier/perf/outstanding.h"
 
@@ -77,7 +78,7 @@ class Tuner {
         const Operation& op = program_.op(at);
         opens_function = opens_function && op.IsPadding();
         if (!op.Is(Special::kWait) || opens_function || program_.annotation(at).keep) continue;
-        const Counters fields = CountersOfForm(program_.target.family(), op.wait_form, op.wait_counter);
+        const Counters fields = CountersOfEncoding(program_.target.family(), op.wait_encoding, op.wait_counter);
         for (const Counter counter : (op.waits.counters() & fields & kTunableCounters)) {
           if (!state.outstanding.CanStall(counter, op.waits[counter])) {
             tunings[{at, counter}] = {Rule::kRedundantWait, {{Edit::Kind::kSet, at, counter, Waits::kNone}}};
@@ -104,9 +105,9 @@ class Tuner {
     for (const Pending& pending : in_flight) {
       // A finished operation also frees its sources, which other counters track.
       const bool counts = rules_.queues()[pending.event].counter == counter;
-      const int witnesses = pending.hold == Hold::kSource ? pending.witnesses[Index(counter)] : 0;
-      if ((counts || witnesses > 0) && FindConflict(program_, rules_.queues(), at, pending, false)) {
-        need = std::min(need, counts ? pending.younger : witnesses - 1);
+      const int later_readers = pending.hold == Hold::kSource ? pending.later_readers[Index(counter)] : 0;
+      if ((counts || later_readers > 0) && FindConflict(program_, rules_.queues(), at, pending, false)) {
+        need = std::min(need, counts ? pending.younger : later_readers - 1);
       }
     }
     return need;
@@ -153,7 +154,7 @@ std::string Advice(const Program& program, const Tuning& tuning) {
     if (edit.limit == Waits::kNone) continue;
     steps.push_back(edit.kind == Edit::Kind::kSet
                         ? fmt::format("{} here", edit.limit)
-                        : fmt::format("{} before {}", edit.limit, program.PlaceOf(edit.instruction)));
+                        : fmt::format("{} before {}", edit.limit, PlaceName(program, edit.instruction)));
   }
   const std::string_view counter = CounterName(program.target.family(), tuning.edits.front().counter);
   if (steps.empty()) return fmt::format("nothing needs this wait on {}", counter);

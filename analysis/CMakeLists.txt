@@ -1,0 +1,1 @@
+wavecnt_add_layer(analysis USES wavecnt_kernel)

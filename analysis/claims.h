@@ -1,0 +1,24 @@
+// What a function's branches, constants and annotations claim about its scalar values.
+//
+// This is value numbering in SSA form: where paths bring different terms, the register gets a new one for that join.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "analysis/terms.h"
+
+namespace wavecnt {
+
+struct BlockClaims {
+  std::optional<Claim> when_taken;             // Of the branch that ends it.
+  std::optional<bool> is_taken;                // If that tests a constant.
+  std::vector<Claim> assumed;                  // By annotations.
+  std::vector<std::vector<Claim>> along_edge;  // The constants that it hands to each successor's joins.
+};
+
+// For each block. Empty if the function is too large or its loops too tangled.
+std::vector<BlockClaims> FindClaims(const Program& program, const Function& function);
+
+}  // namespace wavecnt

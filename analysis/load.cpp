@@ -1,0 +1,76 @@
+#include "analysis/load.h"
+
+#include <algorithm>
+
+#include "analysis/functions.h"
+#include "analysis/transfers.h"
+#include "analysis/wave_state.h"
+#include "kernel/binary/read_code_object.h"
+#include "kernel/metadata.h"
+
+namespace wavecnt {
+namespace {
+
+// The assembler fills up to an aligned label with s_nop 0, and adds one after a gfx10.1 branch that would span 0x3f
+// words. Neither is the author's, so neither is reported as needless.
+void KeepAssemblersNops(Program& program) {
+  constexpr uint64_t kLeastAlignment = 32;
+  program.annotations.emplace_back().keep = true;
+  bool fills = false;
+  for (auto at = static_cast<uint32_t>(program.instructions.size()); at-- > 0;) {
+    Instruction& instruction = program.instructions[at];
+    const bool is_nop = instruction.op->Is(Special::kNop) && instruction.op->immediate == 0;
+    const bool after_branch =
+        is_nop && at > 0 && program.op(at - 1).HasBranchOffset() && program.target.Has(Capability::kBranchOffsetBug);
+    if (is_nop && (fills || after_branch)) instruction.annotation = 1;
+    fills = (instruction.is_target && instruction.address % kLeastAlignment == 0) || (fills && is_nop);
+  }
+}
+
+// The linker has replaced the symbols in what is added to s_getpc's result.
+void MarkAddressArithmetic(Program& program) {
+  constexpr uint32_t kFurthest = 6;
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    if (program.op(at).action.function != ScalarFunction::kGetPc) continue;
+    const RegisterRange address = program.op(at).Find(Role::kDestination);
+    for (size_t next = at + 1; next < std::min<size_t>(at + kFurthest, program.instructions.size()); ++next) {
+      const Operation& op = *program.instructions[next].op;
+      if (op.IsSalu() && op.size > 4 && op.Reads(address) && op.Writes(address))
+        program.instructions[next].has_symbol = true;
+    }
+  }
+}
+
+void FindControlFlow(Program& program) {
+  ResolveTransfers(program);
+  BuildFunctions(program);
+  ApplyWaveState(program);
+}
+
+}  // namespace
+
+Program ReadProgram(const SourceFile& file, const ReadOptions& options) {
+  Program program = ReadInstructions(file, options);
+  FindControlFlow(program);
+  ResolveArgumentFacts(program);
+  return program;
+}
+
+std::vector<Program> ReadCodeObject(const std::string& path, const std::string& member, const Bytes& object,
+                                    const ReadOptions& options) {
+  std::vector<Program> programs = DecodeCodeObject(path, member, object, options);
+  for (Program& program : programs) {
+    FindControlFlow(program);
+    if (program.specials.Has(Special::kNop)) KeepAssemblersNops(program);
+    if (program.target.Has(Capability::kDelayAlu)) MarkAddressArithmetic(program);
+    // A function with no descriptor is taken to have the wave size of the first kernel.
+    std::erase_if(program.functions, [&](const Function& function) {
+      if (programs.size() == 1) return false;
+      return function.descriptor ? function.descriptor->wave_size != program.target.wave_size
+                                 : &program != programs.data();
+    });
+  }
+  return programs;
+}
+
+}  // namespace wavecnt

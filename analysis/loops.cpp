@@ -1,0 +1,87 @@
+#include "analysis/loops.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "analysis/graph.h"
+
+namespace wavecnt {
+namespace {
+
+// For each block, the header of the innermost loop that holds it; a header's own entry is for the loop around it.
+// Headers are taken innermost first, and each loop is collapsed into its header once it has been found.
+std::vector<uint32_t> EnclosingHeaders(const Function& function, std::vector<bool>& is_header) {
+  const auto count = static_cast<uint32_t>(function.blocks.size());
+  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(function.blocks);
+  std::vector<uint32_t> enclosing(count, kNowhere);
+  std::vector<uint32_t> collapsed(count);
+  std::iota(collapsed.begin(), collapsed.end(), 0);
+  const auto find = [&](uint32_t block) {
+    while (collapsed[block] != block) block = collapsed[block] = collapsed[collapsed[block]];
+    return block;
+  };
+  is_header.assign(count, false);
+  for (uint32_t header = count; header-- > 0;) {
+    std::vector<uint32_t> work;
+    for (const uint32_t latch : predecessors[header]) {
+      if (latch >= header) work.push_back(latch);
+    }
+    is_header[header] = !work.empty();
+    while (!work.empty()) {
+      const uint32_t block = find(work.back());
+      work.pop_back();
+      if (block <= header) continue;
+      enclosing[block] = collapsed[block] = header;
+      work.insert(work.end(), predecessors[block].begin(), predecessors[block].end());
+    }
+  }
+  return enclosing;
+}
+
+}  // namespace
+
+Loops::Loops(const Program& program)
+    : innermost_(program.instructions.size(), kNowhere), exits_(program.instructions.size()) {
+  for (const Function& function : program.functions) AddFunction(program, function);
+}
+
+// Code that several callers share keeps the loops of the first.
+void Loops::AddFunction(const Program& program, const Function& function) {
+  std::vector<bool> is_header;
+  const std::vector<uint32_t> enclosing = EnclosingHeaders(function, is_header);
+  std::vector<uint32_t> loop_of(function.blocks.size(), kNowhere);
+  for (size_t index = 0; index < function.blocks.size(); ++index) {
+    const Block& block = function.blocks[index];
+    const uint32_t outer = enclosing[index] == kNowhere ? kNowhere : loop_of[enclosing[index]];
+    const uint32_t known = innermost_[block.begin];
+    loop_of[index] = outer;
+    if (is_header[index] && known != kNowhere && loops_[known].header == block.begin) {
+      loop_of[index] = known;
+    } else if (is_header[index]) {
+      loop_of[index] = static_cast<uint32_t>(loops_.size());
+      loops_.push_back(
+          {.header = block.begin, .parent = outer, .depth = outer == kNowhere ? 1 : loops_[outer].depth + 1});
+      if (outer != kNowhere) loops_[outer].is_innermost = false;
+    }
+    if (known == kNowhere) std::fill(&innermost_[block.begin], &innermost_[block.end - 1] + 1, loop_of[index]);
+  }
+  for (size_t index = 0; index < function.blocks.size(); ++index) {
+    const Block& block = function.blocks[index];
+    const uint32_t loop = loop_of[index];
+    if (loop == kNowhere || loop != innermost_[block.end - 1]) continue;
+    // A branch at the very end of a fragment has one edge, and leaves by the other.
+    std::array<bool, 2> stays = {false, false};
+    for (const Edge edge : block.successors) stays[edge.taken ? 1 : 0] = IsWithin(loop_of[edge.block], loop);
+    if (stays[0] == stays[1] || program.instructions[block.end - 1].transfer != Transfer::kConditional) continue;
+    exits_[block.end - 1] = {loop, stays[0]};
+    loops_[loop].main_exit = block.end - 1;
+  }
+}
+
+bool Loops::IsWithin(uint32_t inner, uint32_t outer) const {
+  while (inner != kNowhere && inner > outer) inner = loops_[inner].parent;
+  return inner == outer;
+}
+
+}  // namespace wavecnt

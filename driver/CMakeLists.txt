@@ -1,0 +1,1 @@
+wavecnt_add_layer(driver USES wavecnt_reports wavecnt_traces)

@@ -1,0 +1,29 @@
+// Reads an input of any kind, one member at a time, so that a large library is never in memory whole.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "driver/input.h"
+#include "support/workers.h"
+
+namespace wavecnt {
+
+// A text, or one code object of a binary.
+struct Member {
+  using Order = std::pair<size_t, size_t>;
+
+  Order order;
+  std::string name;  // Empty if it is the whole input.
+  double share = 1;  // Of the input's bytes.
+};
+
+using MemberVisitor = std::function<void(const Member&, absl::StatusOr<std::vector<Program>>)>;
+
+// Visits the members that --mcpu selects, on any of the workers' threads, and returns how many there were.
+// Throws InputError or StatementError if it cannot tell the members apart, and NoGpuCode if there is none.
+size_t ForEachMember(const Buffer& input, const ReadOptions& options, Workers& workers, const MemberVisitor& visit);
+
+}  // namespace wavecnt

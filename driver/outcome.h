@@ -1,0 +1,24 @@
+// What a report means for the exit code.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "reports/file_report.h"
+#include "reports/kernel_report.h"
+
+namespace wavecnt {
+
+enum class Exit : uint8_t { kClean = 0, kFault = 1, kBadInput = 2, kUnchecked = 3 };
+
+// As --fail-on names it.
+std::optional<Severity> FindFailingSeverity(std::string_view name);
+
+Exit ExitFor(const std::vector<FileReport>& files, Severity fail_on);
+Exit ExitFor(const std::vector<KernelReport>& kernels);
+
+// Whether inputs were read, and no function in them was checked.
+bool SelectsNothing(const std::vector<FileReport>& files);
+
+}  // namespace wavecnt

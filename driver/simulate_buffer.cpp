@@ -1,0 +1,140 @@
+#include "driver/simulate_buffer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "driver/pricing.h"
+#include "kernel/wording.h"
+#include "reports/stall_profile.h"
+#include "reports/timeline_recorder.h"
+#include "traces/replay.h"
+#include "verifier/verify.h"
+
+namespace wavecnt {
+namespace {
+
+bool Contains(const Function& function, uint32_t instruction) {
+  return std::ranges::any_of(function.blocks, [&](const Block& block) { return block.Contains(instruction); });
+}
+
+std::vector<uint32_t> FunctionsToRun(const Program& program, const InputOptions& options,
+                                     const SimulationOptions& run) {
+  std::vector<uint32_t> functions = RequireFunctions(program, options);
+  if (!run.replay.empty()) {
+    const auto found = std::ranges::find_if(functions, [&](uint32_t index) {
+      return Contains(program.functions[index], run.replay.front().instructions.front());
+    });
+    return {found == functions.end() ? functions.front() : *found};
+  }
+  const auto is_callable = [&](uint32_t index) { return program.functions[index].callable; };
+  if (!options.kernels && !std::ranges::all_of(functions, is_callable)) std::erase_if(functions, is_callable);
+  return functions;
+}
+
+Timing TimingFor(const Program& program, const std::optional<Buffer>& model) {
+  Timing timing = BuiltInTiming(*program.target.gpu);
+  try {
+    if (model) ApplyModelFile(Decode(*model).text, timing);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(model->path, 0, error.what());
+  }
+  return timing;
+}
+
+// Each program gets the trip counts that name a loop of its own. One that names none goes to the first, to be refused.
+std::vector<std::vector<TripCount>> TripsByProgram(const std::vector<Program>& programs,
+                                                   const std::vector<TripCount>& trips) {
+  std::vector<std::vector<TripCount>> by_program(programs.size());
+  std::vector<bool> is_used(trips.size());
+  for (size_t index = 0; index < programs.size() && !trips.empty(); ++index) {
+    const Loops loops(programs[index]);
+    for (size_t trip = 0; trip < trips.size(); ++trip) {
+      if (LoopsNamed(programs[index], loops, trips[trip].label).empty()) continue;
+      by_program[index].push_back(trips[trip]);
+      is_used[trip] = true;
+    }
+  }
+  for (size_t trip = 0; trip < trips.size(); ++trip) {
+    if (!is_used[trip]) by_program.front().push_back(trips[trip]);
+  }
+  return by_program;
+}
+
+void AddNote(const std::string& note, SimulateReport& report) {
+  if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
+}
+
+// A library may have thousands of kernels, so only the first that reached a limit is described.
+void AddTimelineNotes(SimulateReport& report) {
+  size_t limited = 0;
+  for (const KernelReport& kernel : report.kernels) {
+    if (kernel.timeline.notes.empty() || limited++ > 0) continue;
+    for (const std::string& note : kernel.timeline.notes) AddNote(Demangled(kernel.name) + ": " + note, report);
+  }
+  if (limited == 0 || report.kernels.size() == 1) return;
+  AddNote(fmt::format("{} of {} timelines are cut or coarsened; they share one budget, which --kernel gives to fewer",
+                      limited, report.kernels.size()),
+          report);
+}
+
+// `all_kernels` counts those of every program in the input.
+void RunKernels(const Program& program, const std::vector<uint32_t>& functions, const SimulateRequest& request,
+                size_t all_kernels, SimulateReport& report) {
+  IssueLog log(program, request.options.replay);
+  const Simulator simulator(program, TimingFor(program, request.model), request.options);
+  for (const uint32_t index : functions) {
+    StallProfile profile(program);
+    TimelineRecorder recorder(program, all_kernels);
+    std::vector<Listener*> listeners = {&profile};
+    if (request.log_issues) listeners.push_back(&log);
+    if (request.with_timeline) listeners.push_back(&recorder);
+    const RunSummary summary = simulator.Run(program.functions[index], listeners);
+    KernelReport& kernel =
+        report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
+    if (request.with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
+  }
+  report.issue_log = log.Csv();
+}
+
+}  // namespace
+
+void RequestFormat(std::string_view format, SimulateRequest& request) {
+  request.with_code_view = format == "html";
+  request.with_timeline = format == "html" || format == "perfetto";
+}
+
+absl::StatusOr<SimulateReport> SimulateBuffer(Buffer input, const InputOptions& options, SimulateRequest request) {
+  return AsStatus(input.path, [&] {
+    std::vector<Program> programs = ReadPrograms(input, options);
+    if (programs.front().is_binary() && (request.replay || request.log_issues)) {
+      throw InputError(input.path, 0,
+                       std::string(request.replay ? "--replay" : "--issue-log") +
+                           " names lines, and a binary has none; simulate its listing from llvm-objdump -d");
+    }
+    if (request.replay) request.options.replay = ReadReplay(Decode(*request.replay), programs.front());
+    size_t all_kernels = 0;
+    for (const Program& program : programs) all_kernels += FunctionsToRun(program, options, request.options).size();
+    if (request.log_issues && all_kernels > 1)
+      throw InputError(input.path, 0, "--issue-log needs one kernel; choose it with --kernel");
+    SimulateReport report;
+    const std::vector<std::vector<TripCount>> trips = TripsByProgram(programs, request.options.trips);
+    for (size_t index = 0; index < programs.size(); ++index) {
+      Program program = std::move(programs[index]);
+      request.options.trips = trips[index];
+      for (const std::string& note : program.sources->notes) AddNote(note, report);
+      const std::vector<uint32_t> functions = FunctionsToRun(program, options, request.options);
+      RunKernels(program, functions, request, all_kernels, report);
+      if (!request.with_code_view) continue;
+      const std::vector<uint32_t> shown = RequireFunctions(program, options);
+      std::vector<Finding> findings = Verify(program, shown, kAllRules);
+      PriceFindings(program, findings);
+      report.code_views.push_back(
+          MakeCodeView(program, shown, findings, std::span(report.kernels).last(functions.size())));
+    }
+    AddTimelineNotes(report);
+    return report;
+  });
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,53 @@
+#include "kernel/wording.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+#include <llvm/Demangle/Demangle.h>
+
+#include "kernel/binary/machine_code.h"
+
+namespace wavecnt {
+
+std::string Demangled(const std::string& name) { return name.starts_with("_Z") ? llvm::demangle(name) : name; }
+
+std::vector<uint32_t> FunctionsMatching(const Program& program, const std::string& glob) {
+  const auto matches = [&](const std::string& name) {
+    return name == glob || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+  };
+  std::vector<uint32_t> found;
+  for (uint32_t index = 0; index < program.functions.size(); ++index) {
+    const std::string& name = program.functions[index].name;
+    if (glob == "*" || matches(name) || matches(Demangled(name))) found.push_back(index);
+  }
+  return found;
+}
+
+std::string PlaceName(const Program& program, uint32_t instruction) {
+  return program.is_binary() ? fmt::format("{:#x}", program.AddressOf(instruction))
+                             : fmt::format("line {}", program.line(instruction));
+}
+
+std::string JumpName(const Program& program, uint32_t instruction) {
+  const Label* label = program.JumpLabelOf(instruction);
+  return label != nullptr ? label->name : PlaceName(program, instruction);
+}
+
+bool IsDecoded(const Program& program, uint32_t instruction) {
+  return program.is_binary() ||
+         (program.instructions[instruction].is_data && program.op(instruction).unit != Unit::kUnknown);
+}
+
+std::string TextOf(const Program& program, uint32_t instruction) {
+  const Instruction& found = program.instructions[instruction];
+  return IsDecoded(program, instruction) ? program.link->machine_code->Disassemble(found.address)
+                                         : std::string(program.sources->Statement(found.location));
+}
+
+std::optional<Origin> OriginOf(const Program& program, uint32_t instruction) {
+  const uint64_t address = program.instructions[instruction].address;
+  if (program.is_binary()) return program.link->machine_code->OriginAt(address);
+  const Function* function = program.FunctionAround(instruction);
+  return program.link->origins.At(address, program.instructions[function == nullptr ? 0 : function->entry()].address);
+}
+
+}  // namespace wavecnt

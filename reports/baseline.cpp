@@ -1,0 +1,155 @@
+#include "reports/baseline.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "support/scan.h"
+
+namespace wavecnt {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr int kVersion = 1;
+constexpr std::array kIdentityKeys = {"target", "function", "rule", "hazard", "instruction", "producer"};
+
+// As JSON can hold it, so that what is read back compares equal.
+std::string AsUnicode(const std::string& text) {
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+// Spacing and case are not part of an instruction.
+std::string Normalised(std::string_view text) {
+  std::string plain;
+  for (const char c : Lowercase(text)) {
+    if (c == ',' && plain.ends_with(' ')) plain.pop_back();
+    if (!IsSpace(c)) plain += c;
+    if ((IsSpace(c) || c == ',') && !plain.ends_with(' ')) plain += ' ';
+  }
+  return AsUnicode(plain);
+}
+
+// FNV-1a, which is fixed for ever, as a stored hash must be.
+std::string Hash(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+std::string ContextOf(const ReportedFinding& finding) { return Hash(Normalised(finding.neighbours)); }
+
+Json EntryOf(const std::string& path, const FileReport& file, const ReportedFinding& finding) {
+  // A function with no name is called after its place, which moves.
+  const bool has_name = !finding.function.starts_with('<');
+  return {{"path", path},
+          {"target", file.target},
+          {"function", has_name ? AsUnicode(finding.function) : ""},
+          {"rule", RuleName(finding.rule)},
+          {"hazard", finding.hazard},
+          {"instruction", Normalised(finding.place.instruction)},
+          {"producer", finding.producer ? Normalised(finding.producer->instruction) : ""},
+          {"context", ContextOf(finding)}};
+}
+
+std::string IdentityOf(const Json& entry) {
+  std::string identity;
+  for (const char* key : kIdentityKeys) identity += entry.at(key).get<std::string>() + "\n";
+  return identity;
+}
+
+// The names that a file may have in a baseline: from the baseline's folder and from the working one. The first is the
+// one to write, and climbs out of its folder only if both do.
+std::vector<std::string> NamesOf(const std::string& file, const std::string& baseline) {
+  std::error_code ignored;
+  const fs::path real =
+      fs::weakly_canonical(fs::absolute(file, ignored).parent_path(), ignored) / fs::path(file).filename();
+  std::vector<std::string> names;
+  for (const fs::path& folder : {fs::absolute(baseline, ignored).parent_path(), fs::current_path(ignored)}) {
+    names.push_back(
+        AsUnicode(file == "<stdin>" ? file : real.lexically_relative(fs::weakly_canonical(folder, ignored)).string()));
+  }
+  if (names[0].starts_with("../") && !names[1].starts_with("../")) std::swap(names[0], names[1]);
+  return names;
+}
+
+Json Parse(const SourceFile& file) {
+  constexpr int kDeepest = 16;
+  const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > kDeepest) throw InputError(file.path, 0, "is not a baseline: it nests too deeply");
+    return true;
+  };
+  try {
+    return Json::parse(file.text, limit_depth);
+  } catch (const Json::parse_error& error) {
+    const auto line = std::ranges::count(std::string_view(file.text).substr(0, error.byte - 1), '\n') + 1;
+    throw InputError(file.path, static_cast<uint32_t>(line), "is not a baseline: this is not valid JSON");
+  }
+}
+
+}  // namespace
+
+Baseline::Baseline(const SourceFile& file) : path_(file.path) {
+  try {
+    const Json json = Parse(file);
+    if (const Json& version = json.at("baseline_version"); version != kVersion) {
+      throw InputError(
+          file.path, 0,
+          fmt::format("is a baseline of version {}, and this wavecnt reads version {}", version.dump(), kVersion));
+    }
+    for (const Json& entry : json.at("findings").get_ref<const Json::array_t&>()) {
+      contexts_[{entry.at("path").get<std::string>(), IdentityOf(entry)}].insert(
+          entry.at("context").get<std::string>());
+    }
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw InputError(file.path, 0, fmt::format("is not a baseline: {}", what.substr(what.find(']') + 2)));
+  }
+}
+
+bool Baseline::Take(const std::vector<std::string>& paths, const std::string& identity, const std::string* context) {
+  for (const std::string& path : paths) {
+    const auto known = contexts_.find({path, identity});
+    if (known == contexts_.end()) continue;
+    const auto entry = context == nullptr ? known->second.begin() : known->second.find(*context);
+    if (entry == known->second.end()) continue;
+    known->second.erase(entry);
+    return true;
+  }
+  return false;
+}
+
+void Baseline::Apply(std::vector<FileReport>& files) {
+  if (contexts_.empty()) return;
+  for (const bool same_context : {true, false}) {
+    for (FileReport& file : files) {
+      if (file.findings.empty()) continue;
+      const std::vector<std::string> paths = NamesOf(file.path, path_);
+      file.baselined += std::erase_if(file.findings, [&](const ReportedFinding& finding) {
+        const std::string context = ContextOf(finding);
+        return Take(paths, IdentityOf(EntryOf("", file, finding)), same_context ? &context : nullptr);
+      });
+    }
+  }
+}
+
+// One entry to a line, in sorted order, so that the file merges and changes little.
+std::string BaselineJson(const std::string& path, const std::vector<FileReport>& files) {
+  std::multiset<std::string> entries;
+  for (const FileReport& file : files) {
+    const std::string name = NamesOf(file.path, path).front();
+    for (const ReportedFinding& finding : file.findings) entries.insert(EntryOf(name, file, finding).dump());
+  }
+  std::string lines;
+  for (const std::string& entry : entries) lines += (lines.empty() ? "\n" : ",\n") + entry;
+  return fmt::format("{{\"baseline_version\": {}, \"findings\": [{}\n]}}\n", kVersion, lines);
+}
+
+std::string Fingerprint(const FileReport& file, const ReportedFinding& finding) {
+  return Hash(IdentityOf(EntryOf("", file, finding)));
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,44 @@
+// The findings that a code base has accepted, so that a run fails only on new ones.
+//
+// An entry holds no line number. It matches by file, target, function and rule, and by the text of the two
+// instructions. Each entry excuses one finding; where several are alike, the neighbouring instructions decide which.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "reports/file_report.h"
+
+namespace wavecnt {
+
+class Baseline {
+ public:
+  Baseline() = default;
+
+  // Throws InputError.
+  explicit Baseline(const SourceFile& file);
+
+  // Takes out the findings that it records.
+  void Apply(std::vector<FileReport>& files);
+
+ private:
+  bool Take(const std::vector<std::string>& paths, const std::string& identity, const std::string* context);
+
+  std::string path_;
+  std::map<std::pair<std::string, std::string>, std::multiset<std::string>> contexts_;  // By path and identity.
+};
+
+// True of one that a merge has broken, too.
+inline bool LooksLikeBaseline(std::string_view text) {
+  return text.find("\"baseline_version\"") != std::string_view::npos;
+}
+
+// `path` is where it will be kept.
+std::string BaselineJson(const std::string& path, const std::vector<FileReport>& files);
+
+// The same for a finding wherever its lines move to.
+std::string Fingerprint(const FileReport& file, const ReportedFinding& finding);
+
+}  // namespace wavecnt

@@ -1,0 +1,126 @@
+#include "reports/explain.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "models/hazards.h"
+#include "models/timing.h"
+#include "support/scan.h"
+
+namespace wavecnt {
+namespace {
+
+// In the order of Rule.
+constexpr auto kRuleTexts = std::to_array<RuleText>({
+    {"A register is used before its memory operation has finished", "error",
+     "On some path, an instruction touches a register that an earlier memory operation has yet to write or to read,\n"
+     "or a callable function returns before its counters have drained.",
+     "Wait on the operation's counter. Operations that finish in order can be counted: wait for the number of younger\n"
+     "ones. Scalar loads, and flat accesses before gfx10, finish in any order and need a wait for 0."},
+    {"A dependency needs s_wait_alu or s_waitcnt_depctr", "error",
+     "An instruction depends on another in a way that the hardware does not interlock.",
+     "Put s_waitcnt_depctr (gfx10, gfx11) or s_wait_alu (gfx12) before it, with the field that the finding names."},
+    {"Two instructions need wait states between them", "error",
+     "On the shortest path between them, two instructions are closer than the hardware allows.",
+     "Put s_nop, v_nop or the separating instruction that the finding names before the second."},
+    {"An access can overtake a cache write-back", "error at an atomic or scoped store, else warning",
+     "A store, atomic or barrier can overtake the global_wb, global_wbinv or buffer_wbl2 before it, so another agent\n"
+     "may see the release before the data.",
+     "Wait on the write-back's counter (storecnt, or vmcnt on gfx9) first, even if no store is pending."},
+    {"A cache invalidate can overtake its acquire", "warning",
+     "A cache invalidate is issued before the atomic or coherent load that acquires has finished, so stale lines can\n"
+     "come back into the cache.",
+     "Wait for that access before the invalidate."},
+    {"A direct load to LDS has not been waited for", "warning; error where the bytes provably overlap",
+     "A barrier, release or LDS access is reached while a direct load to LDS is in flight, and either none has been\n"
+     "waited for since entry or a loop keeps issuing them with no wait.",
+     "Wait on the load's counter: vmcnt, or asynccnt or tensorcnt on gfx1250. A wait on lgkmcnt does not cover it."},
+    {"A barrier is reached with an LDS access in flight", "warning",
+     "A barrier is reached with an LDS access in flight. No GPU waits there by itself, so another wave can race it.",
+     "Wait on lgkmcnt or dscnt before s_barrier or s_barrier_signal."},
+    {"A dependency has no s_delay_alu", "perf",
+     "An ALU instruction reads a result that is not ready, and with no hint it stalls the ALU for every wave.",
+     "Put s_delay_alu before it, so that another wave can issue meanwhile."},
+    {"An s_delay_alu is needless", "perf",
+     "A half of an s_delay_alu names an instruction whose result is not needed there, or is already ready.",
+     "Remove that half, or aim it at the producer that the finding names."},
+    {"A wait is needless", "perf", "A wait, or one field of it, can never stall, or nothing needs it.", "Remove it."},
+    {"A wait is stricter than it need be", "perf", "A wait is stricter or earlier than its consumers need.",
+     "Loosen it, move it, or split it into steps."},
+    {"A loop's wait is only for its first iteration", "perf",
+     "Only the first iteration of a loop needs a wait this strict.",
+     "Drain the counter before the loop and relax the wait."},
+    {"A nop is needless", "perf", "No hazard needs this s_nop or v_nop.", "Remove it."},
+    {"Some code could not be checked", "note",
+     "A word does not decode, a jump's target is not known, or a register's number is not known. Such code is "
+     "never\ncalled clean.",
+     "Check it by hand, then mark it with `; wavecnt: ignore=unchecked`."},
+});
+static_assert(kRuleTexts.size() == Index(Rule::kUnchecked) + 1);
+
+std::string CureOf(const HazardInfo& info) {
+  const Hazard* row = FindHazardRow(info);
+  if (row == nullptr) return info.rule == Rule::kMissingNop ? "1 wait state" : "an ALU wait";
+  if (row->wait != nullptr) {
+    const Operation producer;
+    const Waits waits = row->wait({&producer});
+    return waits.counters() == kAluCounters ? "an ALU wait on every field"
+                                            : fmt::format("`{}`", SpellWaits(*info.families.begin(), waits).front());
+  }
+  if (!row->instructions.empty()) {
+    std::vector<std::string> lines;
+    for (std::string_view rest = row->instructions; !rest.empty();)
+      lines.push_back(fmt::format(fmt::runtime(TakeUntil(rest, '\n')), "vN"));
+    return fmt::format("`{}`", fmt::join(lines, "`, `"));
+  }
+  return fmt::format("{}{} {}{}", row->distance_for != nullptr ? "up to " : "", row->distance,
+                     row->spacing == Spacing::kValus ? "VALU" : "wait state", row->distance == 1 ? "" : "s");
+}
+
+std::string ExplainRule(Rule rule) {
+  const RuleText& text = kRuleTexts[Index(rule)];
+  std::string result =
+      fmt::format("{} ({})\n\nCause: {}\n\nCure: {}\n", RuleName(rule), text.severity, text.cause, text.cure);
+  std::string hazards;
+  for (const HazardInfo* info : AllHazardInfo()) {
+    if (info->rule == rule) hazards += fmt::format("  {:<30}{}\n", info->name, FamilyNames(info->families));
+  }
+  return hazards.empty() ? result : result + "\nIts hazards, each of which `wavecnt explain` also takes:\n" + hazards;
+}
+
+}  // namespace
+
+const RuleText& TextOfRule(Rule rule) { return kRuleTexts[Index(rule)]; }
+
+std::optional<std::string> Explain(std::string_view name) {
+  if (const std::optional<Rule> rule = FindRule(name)) return ExplainRule(*rule);
+  for (const HazardInfo* info : AllHazardInfo()) {
+    if (info->name != name) continue;
+    return fmt::format("{} ({}, on {})\n\nCause: {}.\n\nCure: {}.\n\nSource: {}.\n", name, RuleName(info->rule),
+                       FamilyNames(info->families), info->cause, CureOf(*info), info->source);
+  }
+  return std::nullopt;
+}
+
+std::string HazardTableMarkdown() {
+  std::string table = "| Hazard | Rule | Targets | Cause | Cure | Source |\n|---|---|---|---|---|---|\n";
+  for (const HazardInfo* info : AllHazardInfo()) {
+    table += fmt::format("| `{}` | `{}` | {} | {} | {} | {} |\n", info->name, RuleName(info->rule),
+                         FamilyNames(info->families), info->cause, CureOf(*info), info->source);
+  }
+  return table;
+}
+
+std::string TargetList() {
+  std::string list;
+  for (const Gpu& gpu : AllGpus()) {
+    const bool checked = std::ranges::count(BuiltInTiming(gpu).checked_on, gpu.name) > 0;
+    list += fmt::format("{:<17}rules of {:<9}timing {}\n", gpu.name, FamilyNames({gpu.family}),
+                        checked ? "checked against hardware" : "not checked");
+  }
+  return list;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,217 @@
+#include "reports/file_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernel/wording.h"
+#include "support/scan.h"
+#include "verifier/fix/placement.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr size_t kMostLabelsShown = 4;
+
+Remark RemarkAt(const Program& program, SourceLocation location, std::string message) {
+  return {program.sources->Path(location), location.line, program.sources->Column(location), std::move(message)};
+}
+
+Remark RemarkAt(const Program& program, uint32_t at, std::string message) {
+  Remark remark = program.is_binary() ? Remark{program.path(), 0, 0, std::move(message)}
+                                      : RemarkAt(program, program.instructions[at].location, std::move(message));
+  remark.address = program.AddressOf(at);
+  remark.instruction = TextOf(program, at);
+  remark.is_decoded = IsDecoded(program, at);
+  remark.origin = OriginOf(program, at);
+  return remark;
+}
+
+// The registers of an operand that is written with numbers, as "v4" or "s[0:3]" is. `text` is cut to its length.
+RegisterRange LeadingRegisters(std::string_view& text) {
+  const int base = text.front() == 'v' ? kVgpr0 : text.front() == 'a' ? kAgpr0 : text.front() == 's' ? 0 : -1;
+  const bool is_range = text.substr(1).starts_with('[');
+  text = is_range ? text.substr(0, text.find(']') + 1) : LeadingName(text);
+  if (text.starts_with("vcc")) return kVccPair;
+  if (base < 0 || text.size() < 2) return {};
+  std::string_view numbers = is_range ? text.substr(2, text.size() - 3) : text.substr(1, text.find('.') - 1);
+  const std::optional<int64_t> first = ParseInteger(TakeUntil(numbers, ':'));
+  const std::optional<int64_t> last = numbers.empty() ? first : ParseInteger(numbers);
+  if (!first || !last) return {};
+  return Registers(base + static_cast<int>(*first), static_cast<int>(*last - *first) + 1);
+}
+
+// The operand that the finding is about, or else the mnemonic.
+std::string_view Highlight(std::string_view statement, const Finding& finding, const Operation& op) {
+  std::string_view found = LeadingName(statement);
+  for (size_t at = found.size(); at < statement.size() && !finding.registers.empty(); ++at) {
+    if (at > 0 && IsNameCharacter(statement[at - 1])) continue;
+    std::string_view operand = statement.substr(at);
+    if (!LeadingRegisters(operand).Overlaps(finding.registers)) continue;
+    found = operand;
+    if (!op.Reads(finding.registers)) break;  // Sources come after the destination.
+  }
+  return found;
+}
+
+std::string DescribePath(const Program& program, const std::vector<Stretch>& path) {
+  std::vector<std::string> stops;
+  bool goes_back = false;
+  for (size_t index = 1; index < path.size(); ++index) {
+    goes_back = goes_back || path[index].first <= path[index - 1].last;
+    stops.push_back(JumpName(program, path[index].first));
+  }
+  if (stops.empty()) return "";
+  if (stops.size() > kMostLabelsShown) {
+    stops.erase(stops.begin() + kMostLabelsShown / 2, stops.end() - kMostLabelsShown / 2);
+    stops.insert(stops.begin() + kMostLabelsShown / 2, "...");
+  }
+  return fmt::format(", on the path {}through {}", goes_back ? "back " : "", fmt::join(stops, ", "));
+}
+
+void AddProducer(const Program& program, const Finding& finding, ReportedFinding& reported) {
+  for (const Stretch stretch : finding.route)
+    reported.route.push_back({program.line(stretch.first), program.line(stretch.last), program.AddressOf(stretch.first),
+                              program.AddressOf(stretch.last)});
+  if (finding.producer_note.empty()) return;
+  const bool is_caller = finding.producer == kNowhere;
+  const uint32_t at = is_caller ? program.functions[finding.function].entry() : finding.producer;
+  std::string note = finding.producer_note;
+  if (!finding.route.empty()) {
+    const char* verb = is_caller ? "entered" : program.op(at).Has(Trait::kLoad) ? "loaded" : "issued";
+    note = fmt::format("{} here{}; {}", verb, DescribePath(program, finding.route), note);
+  }
+  reported.producer = RemarkAt(program, at, note);
+}
+
+// Whether some jump counts bytes, so that only fix-waits, which rewrites the count, may move code.
+bool HasCountedJumps(const Program& program) {
+  return std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
+    return (instruction.op->HasBranchOffset() && !instruction.has_symbol) || instruction.transfer == Transfer::kUnknown;
+  });
+}
+
+class Describer {
+ public:
+  explicit Describer(const Program& program)
+      : program_(program), sites_(program), has_counted_jumps_(HasCountedJumps(program)) {
+    const std::string& text = program.sources->files.front().text;
+    for (size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n')) line_starts_.push_back(at + 1);
+    }
+  }
+
+  ReportedFinding Describe(const Finding& finding) const {
+    const Instruction& instruction = program_.instructions[finding.instruction];
+    const Function& function = program_.functions[finding.function];
+    const Sources& sources = *program_.sources;
+    ReportedFinding reported;
+    reported.rule = finding.rule;
+    reported.severity = finding.severity;
+    reported.hazard = finding.hazard;
+    reported.cost = finding.cost;
+    reported.function = Demangled(function.name);
+    reported.place = RemarkAt(program_, finding.instruction, finding.message);
+    const uint64_t offset = instruction.address - program_.instructions[function.entry()].address;
+    if (offset < kMaxSectionBytes) reported.offset = static_cast<uint32_t>(offset);
+    const std::string_view line =
+        program_.is_binary() ? reported.place.instruction : sources.Line(instruction.location);
+    const std::string_view statement = program_.is_binary() ? line : sources.Statement(instruction.location);
+    const std::string_view highlight = Highlight(statement, finding, *instruction.op);
+    reported.source_line = line;
+    reported.highlight_begin = static_cast<uint32_t>(highlight.data() - line.data());
+    reported.highlight_length = static_cast<uint32_t>(highlight.size());
+    for (const uint32_t neighbour : {finding.instruction - 1, finding.instruction + 1}) {
+      if (neighbour < program_.instructions.size()) reported.neighbours += TextOf(program_, neighbour) + "\n";
+    }
+    for (uint32_t at = instruction.location.expansion; at != 0; at = sources.expansions[at].site.expansion) {
+      reported.expansions.push_back(RemarkAt(program_, sources.expansions[at].site, sources.expansions[at].name));
+    }
+    AddProducer(program_, finding, reported);
+    if (!finding.repair.empty()) {
+      AddRepair(finding, reported);
+    } else if (CanEdit(program_, sites_, finding.edits)) {
+      AddEdits(PatchFor(program_, finding.edits), reported);
+    }
+    return reported;
+  }
+
+ private:
+  void AddRepair(const Finding& finding, ReportedFinding& reported) const {
+    reported.fix = fmt::format("{}", fmt::join(SpellRepair(program_.target.family(), finding.repair), "\n"));
+    Patch patch;
+    const uint32_t at =
+        finding.repair.delays.empty() ? InsertionPoint(program_, finding.instruction) : finding.instruction;
+    PlaceRepair(program_, sites_, at, finding.repair, patch);
+    for (const auto& [site, text] : patch.replacements) {
+      const Operation& op = program_.op(site);
+      const char* noun = op.Is(Special::kWait) ? "wait" : op.Is(Special::kNop) ? "nop" : "clause";
+      reported.help.push_back(RemarkAt(
+          program_, site,
+          text.empty() ? fmt::format("remove this {}", noun) : fmt::format("change this {} to {}", noun, text)));
+    }
+    for (const auto& [site, lines] : patch.insertions) {
+      reported.help.push_back(RemarkAt(program_, site,
+                                       fmt::format("insert {} before this {}", fmt::join(lines, ", then "),
+                                                   program_.is_binary() ? "instruction" : "line")));
+    }
+    // A new delay takes the place of one that is under way, which only fix-waits plans for.
+    if (sites_.Obstacle(at).empty() && finding.repair.delays.empty()) AddEdits(patch, reported);
+  }
+
+  void AddEdits(const Patch& patch, ReportedFinding& reported) const {
+    if (program_.sources->format != Sources::Format::kAssembly) return;
+    const EditCounts counts = CountEdits(patch);
+    const auto follows_get_pc = [&](const auto& edit) { return program_.PrecedingGetPc(edit.first) != kNowhere; };
+    const bool counts_bytes = has_counted_jumps_ || std::ranges::any_of(patch.insertions, follows_get_pc) ||
+                              std::ranges::any_of(patch.appendages, follows_get_pc) ||
+                              std::ranges::any_of(patch.replacements, follows_get_pc);
+    if (counts.inserted + counts.removed > 0 && counts_bytes) return;
+    for (Splice& splice : SplicesOf(program_, patch)) {
+      reported.edits.push_back({PositionOf(splice.begin), PositionOf(splice.end), std::move(splice.text)});
+    }
+  }
+
+  TextPosition PositionOf(size_t offset) const {
+    const auto next = std::ranges::upper_bound(line_starts_, offset);
+    const std::string_view before = std::string_view(program_.sources->files.front().text).substr(0, offset);
+    return {static_cast<uint32_t>(next - line_starts_.begin()), CountCharacters(before.substr(*std::prev(next))) + 1};
+  }
+
+  const Program& program_;
+  Sites sites_;
+  bool has_counted_jumps_;
+  std::vector<size_t> line_starts_ = {0};
+};
+
+}  // namespace
+
+uint32_t CountCharacters(std::string_view text) {
+  return static_cast<uint32_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
+}
+
+size_t CountInstructions(const Program& program, const std::vector<uint32_t>& functions) {
+  std::vector<uint8_t> reached(program.instructions.size());
+  for (const uint32_t function : functions) {
+    for (const Block& block : program.functions[function].blocks)
+      std::fill(reached.begin() + block.begin, reached.begin() + block.end, 1);
+  }
+  return static_cast<size_t>(std::count(reached.begin(), reached.end(), 1));
+}
+
+FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
+                          const std::vector<Finding>& findings) {
+  FileReport report;
+  report.path = program.path();
+  report.target = program.target.gpu->name;
+  report.is_binary = program.is_binary();
+  report.functions = functions.size();
+  report.instructions = CountInstructions(program, functions);
+  report.notes = program.sources->notes;
+  if (findings.empty()) return report;
+  const Describer describer(program);
+  for (const Finding& finding : findings) report.findings.push_back(describer.Describe(finding));
+  return report;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,163 @@
+// SARIF 2.1.0, with what GitHub's code scanning also requires: a region in every location, and help for every rule.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "reports/baseline.h"
+#include "reports/explain.h"
+#include "reports/render_findings.h"
+#include "support/scan.h"
+
+namespace wavecnt {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// "](" would make a link, and a brace a placeholder.
+Json Message(std::string_view text) {
+  std::string escaped;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '(' && at > 0 && text[at - 1] == ']') escaped += ' ';
+    escaped.append(text[at] == '{' || text[at] == '}' ? 2 : 1, text[at]);
+  }
+  return {{"text", escaped}};
+}
+
+std::string_view LevelOf(Severity severity) { return severity >= Severity::kWarning ? SeverityName(severity) : "note"; }
+
+// Relative to the working directory, which in CI is the checkout, if the file lies within it.
+Json Artifact(const std::string& path) {
+  std::error_code ignored;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, ignored).lexically_normal();
+  const std::string relative = absolute.lexically_relative(std::filesystem::current_path(ignored));
+  const bool is_within = !relative.starts_with("../");
+  std::string uri = is_within ? "" : "file://";
+  for (const char c : is_within ? relative : absolute.string()) {
+    const bool is_plain = (IsNameCharacter(c) && c != '$') || c == '/' || c == '-';
+    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return {{"uri", uri}};
+}
+
+Json Location(const std::string& path, Json region) {
+  return {{"physicalLocation", {{"artifactLocation", Artifact(path)}, {"region", std::move(region)}}}};
+}
+
+Json Location(const Origin& origin) { return Location(origin.path, {{"startLine", origin.line}}); }
+
+// A finding in a binary is shown on its source line where that is known.
+Json Location(const Remark& remark) {
+  if (remark.line != 0) return Location(remark.path, {{"startLine", remark.line}});
+  if (remark.origin) return Location(*remark.origin);
+  Json location = Location(remark.path, {{"startLine", 1}});
+  location["physicalLocation"]["address"] = {{"absoluteAddress", remark.address.value_or(0)}};
+  return location;
+}
+
+Json MainLocation(const ReportedFinding& finding) {
+  Json location = Location(finding.place);
+  if (finding.place.line != 0) {
+    Json& region = location["physicalLocation"]["region"];
+    const std::string_view line = finding.source_line;
+    region["startColumn"] = CountCharacters(line.substr(0, finding.highlight_begin)) + 1;
+    region["endColumn"] = CountCharacters(line.substr(0, finding.highlight_begin + finding.highlight_length)) + 1;
+  }
+  location["logicalLocations"].push_back({{"name", finding.function}, {"kind", "function"}});
+  return location;
+}
+
+Json RelatedLocations(const ReportedFinding& finding) {
+  Json related = Json::array();
+  const auto add = [&](Json location, std::string_view message) {
+    location["id"] = related.size() + 1;
+    location["message"] = Message(message);
+    related.push_back(std::move(location));
+  };
+  if (finding.producer) add(Location(*finding.producer), finding.producer->message);
+  for (const Remark& use : finding.expansions) add(Location(use), ExpansionMessage(use));
+  if (finding.place.line != 0 && finding.place.origin) add(Location(*finding.place.origin), "compiled from this line");
+  return related;
+}
+
+Json Fix(const FileReport& file, const ReportedFinding& finding) {
+  Json change = {{"artifactLocation", Artifact(file.path)}};
+  for (const TextEdit& edit : finding.edits) {
+    const Json region = {{"startLine", edit.begin.line},
+                         {"startColumn", edit.begin.column},
+                         {"endLine", edit.end.line},
+                         {"endColumn", edit.end.column}};
+    change["replacements"].push_back({{"deletedRegion", region}, {"insertedContent", {{"text", edit.text}}}});
+  }
+  std::vector<std::string_view> steps;
+  steps.reserve(finding.help.size());
+  for (const Remark& help : finding.help) steps.push_back(help.message);
+  return {{"description", Message(steps.empty() ? finding.place.message : fmt::format("{}", fmt::join(steps, "; ")))},
+          {"artifactChanges", Json::array({change})}};
+}
+
+Json Result(const FileReport& file, const ReportedFinding& finding, int occurrence) {
+  std::string text = FullMessage(finding);
+  if (file.is_binary) {
+    text += fmt::format(", at {:#x} in {} for {}: {}", finding.place.address.value_or(0), finding.function, file.target,
+                        finding.place.instruction);
+  }
+  if (!finding.fix.empty()) text += ". It needs: " + finding.fix;
+  Json message = Message(text);
+  if (finding.producer) message["text"].get_ref<std::string&>() += ". See [where it starts](1).";
+  Json result = {
+      {"ruleId", RuleName(finding.rule)},
+      {"ruleIndex", Index(finding.rule)},
+      {"level", LevelOf(finding.severity)},
+      {"message", message},
+      {"locations", Json::array({MainLocation(finding)})},
+      {"relatedLocations", RelatedLocations(finding)},
+      {"partialFingerprints", {{"wavecnt/v1", fmt::format("{}:{}", Fingerprint(file, finding), occurrence)}}}};
+  if (!finding.edits.empty()) result["fixes"].push_back(Fix(file, finding));
+  return result;
+}
+
+Json Driver() {
+  Json driver = {{"name", "wavecnt"}, {"semanticVersion", WAVECNT_VERSION}};
+  for (const Rule rule : kAllRules) {
+    const RuleText& text = TextOfRule(rule);
+    const auto flowed = [](std::string_view lines) {
+      std::string line(lines);
+      std::ranges::replace(line, '\n', ' ');
+      return Message(line);
+    };
+    const std::string_view level = LeadingName(text.severity);
+    driver["rules"].push_back({{"id", RuleName(rule)},
+                               {"shortDescription", Message(text.title)},
+                               {"fullDescription", flowed(text.cause)},
+                               {"help", flowed(text.cure)},
+                               {"defaultConfiguration", {{"level", level == "perf" ? "note" : level}}}});
+  }
+  return driver;
+}
+
+}  // namespace
+
+std::string FindingsSarif(const std::vector<FileReport>& files, const std::vector<std::string>& errors) {
+  Json results = Json::array();
+  std::map<std::pair<std::string, std::string>, int> seen;
+  for (const FileReport& file : files) {
+    for (const ReportedFinding& finding : file.findings) {
+      results.push_back(Result(file, finding, ++seen[{file.path, Fingerprint(file, finding)}]));
+    }
+  }
+  Json invocation = {{"executionSuccessful", errors.empty()}};
+  for (const std::string& error : errors) {
+    invocation["toolExecutionNotifications"].push_back({{"level", "error"}, {"message", Message(error)}});
+  }
+  const Json run = {{"tool", {{"driver", Driver()}}},
+                    {"invocations", Json::array({invocation})},
+                    {"columnKind", "unicodeCodePoints"},
+                    {"results", std::move(results)}};
+  const Json log = {
+      {"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}, {"runs", Json::array({run})}};
+  return log.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace wavecnt

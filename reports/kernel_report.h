@@ -1,0 +1,87 @@
+// What a run found, as plain data that outlives the program.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/place.h"
+#include "reports/timeline.h"
+
+namespace wavecnt {
+
+// Cycles by the name of their cause.
+using StallsByCause = std::map<std::string, int64_t>;
+
+struct LineReport {
+  Place place;
+  uint32_t instruction = 0;  // The first that ran there.
+  std::string text;
+  std::optional<Origin> origin;
+  int64_t count = 0;
+  int64_t stall_cycles = 0;
+  StallsByCause stalls;
+  std::map<Place, int64_t> waited_for;  // Cycles, by the operation that ended the wait.
+};
+
+struct LoopReport {
+  std::string label;
+  Place place;
+  int depth = 1;
+  int64_t iterations = 0;
+  double cycles_per_iteration = 0;
+};
+
+struct StaleReport {
+  Place place;
+  std::optional<Place> producer;  // None for the caller.
+  std::string registers;
+  bool written = false;
+  int64_t count = 0;
+
+  std::string Message() const {
+    return registers + " is stale: it is " + (written ? "written" : "read") + " while " +
+           (producer ? producer->Name() : "the caller's operation") + " is in flight";
+  }
+};
+
+struct KernelReport {
+  std::string path;
+  std::string name;
+  std::string target;
+  int waves = 0;
+  int simds = 0;
+  int64_t cycles = 0;
+  int64_t instructions = 0;
+  int64_t wave_cycles = 0;  // The issue cycles and the stalls add up to this.
+  int64_t issue_cycles = 0;
+  StallsByCause stalls;
+  std::vector<LineReport> lines;  // In the order of their places.
+  std::vector<LoopReport> loops;
+  std::vector<std::pair<std::string, double>> pipes;  // The share of the run for which each was busy.
+  std::string bottleneck;
+  std::vector<StaleReport> stale;
+  std::vector<std::string> assumptions;
+  std::string stopped;
+  bool met_unchecked = false;
+  Timeline timeline;  // Empty unless it was asked for.
+};
+
+// As a share of the waves' time.
+inline double Percent(int64_t cycles, const KernelReport& kernel) {
+  return 100.0 * static_cast<double>(cycles) / static_cast<double>(std::max<int64_t>(kernel.wave_cycles, 1));
+}
+
+// The entries with the most cycles first.
+template <typename Key>
+std::vector<std::pair<Key, int64_t>> Ranked(const std::map<Key, int64_t>& cycles) {
+  std::vector<std::pair<Key, int64_t>> ranked(cycles.begin(), cycles.end());
+  std::ranges::stable_sort(ranked, std::greater<>(), &std::pair<Key, int64_t>::second);
+  return ranked;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,23 @@
+# The page's files are compiled in, so that the program needs nothing beside it. So are their hashes, by which the
+# page's content security policy admits them.
+set(page_code "")
+function(wavecnt_embed name)
+  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/page/")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(text "")
+  foreach(path IN LISTS ARGN)
+    file(READ "${path}" part)
+    string(APPEND text "${part}")
+  endforeach()
+  string(SHA256 hash "${text}")
+  string(REGEX REPLACE "(..)" "\\\\x\\1" hash "${hash}")
+  string(APPEND page_code "constexpr absl::string_view k${name} = R\"page(${text})page\";\n"
+    "[[maybe_unused]] constexpr absl::string_view k${name}Hash(\"${hash}\", 32);\n")
+  set(page_code "${page_code}" PARENT_SCOPE)
+endfunction()
+
+wavecnt_embed(Markup page.html)
+wavecnt_embed(Style page.css)
+wavecnt_embed(Script elements.js kernel.js listing.js timeline.js panels.js main.js)
+file(CONFIGURE OUTPUT page_files.inc @ONLY CONTENT "@page_code@")
+target_include_directories(wavecnt_reports PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,0 +1,27 @@
+// The user's text reaches the page only as JSON with no '<' in it, and the scripts only ever set it as text. Should
+// that fail, the page's policy still runs no script but its own and loads nothing.
+#include "reports/page/page.h"
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_replace.h>
+
+#include "reports/page/page_data.h"
+
+namespace wavecnt {
+namespace {
+
+#include "page_files.inc"
+
+}  // namespace
+
+std::string SimulationPage(const SimulateReport& report, const std::vector<Comparison>& comparisons) {
+  // What is put in is not searched again, so the user's text cannot name a slot.
+  return absl::StrReplaceAll(kMarkup,
+                             {{"{{style-hash}}", absl::Base64Escape(kStyleHash)},
+                              {"{{script-hash}}", absl::Base64Escape(kScriptHash)},
+                              {"{{style}}", kStyle},
+                              {"{{script}}", kScript},
+                              {"{{data}}", absl::StrReplaceAll(PageData(report, comparisons), {{"<", "\\u003c"}})}});
+}
+
+}  // namespace wavecnt

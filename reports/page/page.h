@@ -1,0 +1,15 @@
+// A simulation's report as one HTML page that needs nothing else.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reports/comparison.h"
+#include "reports/render_simulation.h"
+
+namespace wavecnt {
+
+// The report must have its listings and timelines.
+std::string SimulationPage(const SimulateReport& report, const std::vector<Comparison>& comparisons);
+
+}  // namespace wavecnt

@@ -1,0 +1,163 @@
+// A place is the number of its row in the view. What there is much of is in arrays, which have no keys to repeat.
+#include "reports/page/page_data.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include "kernel/wording.h"
+
+namespace wavecnt {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr size_t kLongestRow = 1000;
+
+class Rows {
+ public:
+  explicit Rows(const CodeView& view) {
+    for (size_t row = 0; row < view.rows.size(); ++row) {
+      if (const std::optional<Place>& place = view.rows[row].place) rows_.emplace(*place, row);
+    }
+  }
+
+  Json operator()(const std::optional<Place>& place) const {
+    const auto found = place ? rows_.find(*place) : rows_.end();
+    return found == rows_.end() ? Json() : Json(found->second);
+  }
+
+ private:
+  std::map<Place, size_t> rows_;
+};
+
+Json FindingData(const ViewedFinding& listed, const Rows& row_of) {
+  const ReportedFinding& finding = listed.finding;
+  Json json = {{"row", row_of(listed.place)},
+               {"function", finding.function},
+               {"severity", SeverityName(finding.severity)},
+               {"rule", RuleName(finding.rule)},
+               {"message", finding.place.message},
+               {"producer", row_of(listed.producer)},
+               {"producerNote", finding.producer ? finding.producer->message : ""},
+               {"fix", finding.fix}};
+  if (finding.cost) json["cost"] = {{"cycles", finding.cost->cycles}, {"perIteration", finding.cost->per_iteration}};
+  return json;
+}
+
+Json CodeViewData(const CodeView& view, const Rows& row_of) {
+  Json texts = Json::array();
+  Json numbers = Json::array();
+  Json origins = Json::array();
+  Json origin_names = Json::array({""});
+  std::map<std::string, size_t> origin_numbers = {{"", 0}};
+  for (const CodeRow& row : view.rows) {
+    const std::string origin = row.origin ? row.origin->path + ":" + std::to_string(row.origin->line) : "";
+    const auto [known, is_new] = origin_numbers.try_emplace(origin, origin_numbers.size());
+    if (is_new) origin_names.push_back(origin);
+    origins.push_back(known->second);
+    texts.push_back(row.text.size() > kLongestRow ? row.text.substr(0, kLongestRow) + "..." : row.text);
+    numbers.push_back(!row.place ? Json() : row.place->address ? Json(row.place->Number()) : Json(row.place->line));
+  }
+  Json findings = Json::array();
+  for (const ViewedFinding& finding : view.findings) findings.push_back(FindingData(finding, row_of));
+  return {{"texts", std::move(texts)},
+          {"numbers", std::move(numbers)},
+          {"origins", std::move(origins)},
+          {"originNames", std::move(origin_names)},
+          {"findings", std::move(findings)}};
+}
+
+// Each is [row, count, [[activity, cycles]...], [[awaited row, cycles]...]], with the most cycles first.
+Json LinesData(const KernelReport& kernel, const Rows& row_of) {
+  const std::vector<std::string>& activities = kernel.timeline.activities;
+  Json lines = Json::array();
+  for (const LineReport& line : kernel.lines) {
+    Json stalls = Json::array();
+    for (const auto& [cause, cycles] : Ranked(line.stalls))
+      stalls.push_back({std::ranges::find(activities, cause) - activities.begin(), cycles});
+    Json awaited = Json::array();
+    for (const auto& [place, cycles] : Ranked(line.waited_for)) awaited.push_back({row_of(place), cycles});
+    lines.push_back({row_of(line.place), line.count, std::move(stalls), std::move(awaited)});
+  }
+  return lines;
+}
+
+// A track's slices are one run of numbers: cycles, line, activity, and again.
+Json TimelineData(const Timeline& timeline) {
+  Json tracks = Json::array();
+  for (const WaveTrack& track : timeline.tracks) {
+    std::vector<int64_t> slices;
+    for (const Slice& slice : track.slices) slices.insert(slices.end(), {slice.cycles, slice.line, slice.activity});
+    tracks.push_back({{"wave", track.wave}, {"start", track.start}, {"exact", track.exact}, {"slices", slices}});
+  }
+  return {{"window", timeline.window}, {"notes", timeline.notes}, {"tracks", std::move(tracks)}};
+}
+
+Json KernelData(const KernelReport& kernel, const Rows& row_of) {
+  Json loops = Json::array();
+  for (const LoopReport& loop : kernel.loops) {
+    loops.push_back({{"label", loop.label},
+                     {"row", row_of(loop.place)},
+                     {"depth", loop.depth},
+                     {"iterations", loop.iterations},
+                     {"cycles", loop.cycles_per_iteration}});
+  }
+  Json stale = Json::array();
+  for (const StaleReport& access : kernel.stale) {
+    stale.push_back(
+        {{"row", row_of(access.place)}, {"producer", row_of(access.producer)}, {"message", access.Message()}});
+  }
+  return {{"name", Demangled(kernel.name)},
+          {"path", kernel.path},
+          {"target", kernel.target},
+          {"waves", kernel.waves},
+          {"simds", kernel.simds},
+          {"cycles", kernel.cycles},
+          {"instructions", kernel.instructions},
+          {"waveCycles", kernel.wave_cycles},
+          {"issueCycles", kernel.issue_cycles},
+          {"stalls", Ranked(kernel.stalls)},
+          {"pipes", kernel.pipes},
+          {"bottleneck", kernel.bottleneck},
+          {"stopped", kernel.stopped},
+          {"assumptions", kernel.assumptions},
+          {"activities", kernel.timeline.activities},
+          {"loops", std::move(loops)},
+          {"stale", std::move(stale)},
+          {"lines", LinesData(kernel, row_of)},
+          {"timeline", TimelineData(kernel.timeline)}};
+}
+
+Json ChangesData(const std::vector<Change>& changes) {
+  Json json = Json::array();
+  for (const Change& change : changes) json.push_back({change.name, change.before, change.after});
+  return json;
+}
+
+Json ComparisonData(const Comparison& comparison) {
+  return {{"other", comparison.other_path},
+          {"totals", ChangesData({comparison.cycles, comparison.instructions})},
+          {"loops", ChangesData(comparison.loops)},
+          {"stalls", ChangesData(comparison.stalls)},
+          {"lines", ChangesData(comparison.lines)}};
+}
+
+}  // namespace
+
+std::string PageData(const SimulateReport& report, const std::vector<Comparison>& comparisons) {
+  Json listings = Json::array();
+  Json kernels = Json::array();
+  for (const CodeView& view : report.code_views) {
+    const Rows row_of(view);
+    for (size_t count = 0; count < view.kernels; ++count) {
+      kernels.push_back(KernelData(report.kernels[kernels.size()], row_of));
+      kernels.back()["listing"] = listings.size();
+    }
+    listings.push_back(CodeViewData(view, row_of));
+  }
+  for (const Comparison& comparison : comparisons)
+    kernels[comparison.kernel]["comparison"] = ComparisonData(comparison);
+  const Json data = {{"listings", std::move(listings)}, {"kernels", std::move(kernels)}};
+  return data.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,15 @@
+// What the page's scripts read. It is no interface: it changes with them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reports/comparison.h"
+#include "reports/render_simulation.h"
+
+namespace wavecnt {
+
+// As JSON in valid UTF-8.
+std::string PageData(const SimulateReport& report, const std::vector<Comparison>& comparisons);
+
+}  // namespace wavecnt

@@ -1,0 +1,34 @@
+// A simulation's report in each of its formats.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "reports/code_view.h"
+#include "reports/comparison.h"
+#include "reports/kernel_report.h"
+
+namespace wavecnt {
+
+struct SimulateReport {
+  std::vector<KernelReport> kernels;
+  std::vector<CodeView> code_views;  // One for each program, if they were asked for.
+  std::string issue_log;
+  std::vector<std::string> notes;
+};
+
+struct SimulationStyle {
+  std::string format = "text";  // Or "json", "html" or "perfetto".
+  bool all_lines = false;       // These two are for text.
+  bool colour = false;
+};
+
+// It fails if the format is unknown, or if the run did not record what it shows.
+absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const std::vector<Comparison>& comparisons,
+                                             const SimulationStyle& style);
+
+}  // namespace wavecnt

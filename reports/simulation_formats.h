@@ -1,0 +1,20 @@
+// Stall reports as text, as JSON and as a trace.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reports/comparison.h"
+#include "reports/kernel_report.h"
+
+namespace wavecnt {
+
+// With `all_lines` it lists every line that ran, and not only those that stall most.
+std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
+                           bool all_lines, bool colour);
+std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons);
+
+// The kernels' timelines, as the trace-event JSON that Perfetto reads.
+std::string SimulationPerfetto(const std::vector<KernelReport>& kernels);
+
+}  // namespace wavecnt

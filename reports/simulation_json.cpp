@@ -1,0 +1,102 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "reports/simulation_formats.h"
+
+namespace wavecnt {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+double Rounded(double value) { return std::round(value * 1000) / 1000; }
+
+// The keys of a place, and then the others.
+Json At(const Place& place, const Json& others = Json::object()) {
+  Json json = {{"line", place.line == 0 ? Json() : Json(place.line)}};
+  if (place.address) json["address"] = *place.address;
+  if (!place.path.empty()) json["path"] = place.path;
+  json.update(others);
+  return json;
+}
+
+Json ToJson(const LineReport& line) {
+  Json json =
+      At(line.place,
+         {{"text", line.text}, {"count", line.count}, {"stall_cycles", line.stall_cycles}, {"stalls", line.stalls}});
+  if (const std::optional<Origin>& origin = line.origin) {
+    json["source"] = {{"path", origin->path},
+                      {"line", origin->line},
+                      {"column", origin->column == 0 ? Json() : Json(origin->column)}};
+  }
+  for (const auto& [awaited, cycles] : Ranked(line.waited_for))
+    json["waited_for"].push_back(At(awaited, {{"cycles", cycles}}));
+  return json;
+}
+
+Json ToJson(const LoopReport& loop) {
+  return At(loop.place, {{"label", loop.label},
+                         {"depth", loop.depth},
+                         {"iterations", loop.iterations},
+                         {"cycles_per_iteration", Rounded(loop.cycles_per_iteration)}});
+}
+
+Json ToJson(const StaleReport& stale) {
+  return At(stale.place, {{"producer", At(stale.producer.value_or(Place()))},
+                          {"registers", stale.registers},
+                          {"access", stale.written ? "write" : "read"},
+                          {"count", stale.count}});
+}
+
+Json ToJson(const Change& change) {
+  return {{"name", change.name}, {"before", Rounded(change.before)}, {"after", Rounded(change.after)}};
+}
+
+template <typename Item>
+Json ToJson(const std::vector<Item>& items) {
+  Json json = Json::array();
+  for (const Item& item : items) json.push_back(ToJson(item));
+  return json;
+}
+
+Json ToJson(const KernelReport& kernel) {
+  Json pipes;
+  for (const auto& [pipe, share] : kernel.pipes) pipes[pipe] = Rounded(share);
+  return {{"name", kernel.name},
+          {"target", kernel.target},
+          {"cycles", kernel.cycles},
+          {"instructions", kernel.instructions},
+          {"waves", kernel.waves},
+          {"simds", kernel.simds},
+          {"wave_cycles", kernel.wave_cycles},
+          {"issue_cycles", kernel.issue_cycles},
+          {"bottleneck", kernel.bottleneck},
+          {"stopped", kernel.stopped.empty() ? Json() : Json(kernel.stopped)},
+          {"stale", ToJson(kernel.stale)},
+          {"stalls", kernel.stalls},
+          {"pipes", pipes},
+          {"loops", ToJson(kernel.loops)},
+          {"assumptions", kernel.assumptions},
+          {"lines", ToJson(kernel.lines)}};
+}
+
+Json ToJson(const Comparison& comparison) {
+  return {{"name", comparison.name},
+          {"target", comparison.target},
+          {"other", comparison.other_path},
+          {"cycles", ToJson(comparison.cycles)},
+          {"instructions", ToJson(comparison.instructions)},
+          {"stalls", ToJson(comparison.stalls)},
+          {"loops", ToJson(comparison.loops)},
+          {"lines", ToJson(comparison.lines)}};
+}
+
+}  // namespace
+
+std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons) {
+  Json json = {{"schema_version", 1}, {"kernels", Json::array()}};
+  for (const KernelReport& kernel : kernels) json["kernels"].push_back(ToJson(kernel));
+  for (const Comparison& comparison : comparisons) json["comparisons"].push_back(ToJson(comparison));
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include "kernel/program.h"
+#include "kernel/wording.h"
+#include "reports/simulation_formats.h"
+#include "support/colour.h"
+#include "support/printable.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr size_t kTopLines = 8;
+constexpr size_t kLongestAssumption = 200;
+constexpr double kHotPercent = 10;
+constexpr double kWarmPercent = 2;
+
+bool IsIncluded(const Place& place) { return !place.address && !place.path.empty(); }
+
+class TextReport {
+ public:
+  explicit TextReport(bool colour) : colour_(colour) {}
+
+  std::string Take() { return std::move(text_); }
+
+  void AddKernel(const KernelReport& kernel, bool all_lines) {
+    if (!text_.empty()) Add("");
+    AddPainted("{} ({}): {}, {} instructions, {} wave{} on {} SIMD{}", In(Ink::kBold, Demangled(kernel.name)),
+               kernel.target, In(Ink::kBold, fmt::format("{} cycles", kernel.cycles)), kernel.instructions,
+               kernel.waves, kernel.waves == 1 ? "" : "s", kernel.simds, kernel.simds == 1 ? "" : "s");
+    AddFaults(kernel);
+    Add("{}", kernel.bottleneck);
+    AddLines(kernel, all_lines);
+    if (!kernel.loops.empty()) Add("");
+    for (const LoopReport& loop : kernel.loops) {
+      const std::string place = loop.label == loop.place.Name() ? "" : fmt::format(" ({})", loop.place.Name());
+      AddPainted("{:{}}loop {}{}: {:.1f} cycles per iteration, {} iterations in all", "", 2 * std::min(loop.depth, 20),
+                 In(Ink::kBold, loop.label), place, loop.cycles_per_iteration, loop.iterations);
+    }
+    AddShares(kernel);
+    if (!kernel.assumptions.empty()) Add("");
+    for (const std::string& assumption : kernel.assumptions) {
+      const bool is_long = assumption.size() > kLongestAssumption && !all_lines;
+      const std::string shown =
+          is_long ? assumption.substr(0, assumption.rfind(',', kLongestAssumption)) + ", ...)" : assumption;
+      AddPainted("  {}", In(Ink::kFaint, "assumed: " + shown));
+    }
+  }
+
+  void AddComparison(const Comparison& comparison) {
+    Add("");
+    AddPainted("{}, from this file to {}:", In(Ink::kBold, Demangled(comparison.name)),
+               Printable(comparison.other_path));
+    AddChange("", comparison.cycles);
+    AddChange("", comparison.instructions);
+    for (const Change& change : comparison.loops) AddChange("cycles per iteration of ", change);
+    for (const Change& change : comparison.stalls) AddChange("stalls on ", change);
+    for (size_t index = 0; index < std::min(kTopLines, comparison.lines.size()); ++index)
+      AddChange("stalls at ", comparison.lines[index]);
+  }
+
+ private:
+  template <typename... Arguments>
+  void Add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    text_ += Printable(fmt::format(format, std::forward<Arguments>(arguments)...)) + "\n";
+  }
+
+  // The arguments must be printable already, as those that In returns are.
+  template <typename... Arguments>
+  void AddPainted(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    text_ += fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
+  }
+
+  std::string In(Ink ink, std::string_view text) const { return Paint(colour_, ink, Printable(text)); }
+
+  void AddFaults(const KernelReport& kernel) {
+    const auto add = [&](const std::string& where, const std::string& message) {
+      AddPainted("{} {} {}", In(Ink::kBold, where + ":"), In(Ink::kRed, "error:"), Printable(message));
+    };
+    if (!kernel.stopped.empty()) add(kernel.path, "the run " + kernel.stopped);
+    for (const StaleReport& stale : kernel.stale)
+      add(fmt::format("{}:{}", IsIncluded(stale.place) ? stale.place.path : kernel.path, stale.place.Number()),
+          stale.Message());
+  }
+
+  void AddLines(const KernelReport& kernel, bool all_lines) {
+    std::vector<const LineReport*> lines;
+    for (const LineReport& line : kernel.lines) {
+      if (all_lines || line.stall_cycles > 0) lines.push_back(&line);
+    }
+    if (!all_lines) {
+      std::ranges::stable_sort(lines, std::greater<>(), &LineReport::stall_cycles);
+      lines.resize(std::min(lines.size(), kTopLines));
+    }
+    if (lines.empty()) return;
+    Add("");
+    const Place& last = kernel.lines.back().place;
+    const size_t width = last.address ? std::max<size_t>(7, last.Number().size()) : 6;
+    AddPainted("  {}", In(Ink::kFaint, fmt::format("{:>{}} {:>9} {:>11} {:>6}  {:<28} instruction",
+                                                   last.address ? "address" : "line", width, "count", "stalled",
+                                                   "share", "mostly on")));
+    for (const LineReport* line : lines) AddLine(*line, Percent(line->stall_cycles, kernel), width);
+  }
+
+  void AddLine(const LineReport& line, double percent, size_t width) {
+    std::string cause = line.stalls.empty() ? "" : Ranked(line.stalls).front().first;
+    if (!line.waited_for.empty()) cause += fmt::format(" ({})", Ranked(line.waited_for).front().first.Name());
+    std::string where = IsIncluded(line.place) ? "  in " + line.place.path : "";
+    if (line.origin) where += fmt::format("  from {}:{}", line.origin->path, line.origin->line);
+    const Ink heat = percent >= kHotPercent ? Ink::kRed : percent >= kWarmPercent ? Ink::kYellow : Ink::kFaint;
+    AddPainted("  {:>{}} {:>9} {:>11} {}  {} {}{}", line.place.Number(), width, line.count, line.stall_cycles,
+               In(heat, fmt::format("{:>5.1f}%", percent)), In(Ink::kCyan, fmt::format("{:<28}", cause)),
+               Printable(line.text), In(Ink::kFaint, where));
+  }
+
+  void AddShares(const KernelReport& kernel) {
+    std::vector<std::string> times = {fmt::format("issue {:.1f}%", Percent(kernel.issue_cycles, kernel))};
+    for (const auto& [cause, cycles] : Ranked(kernel.stalls)) {
+      if (Percent(cycles, kernel) >= 0.05) times.push_back(fmt::format("{} {:.1f}%", cause, Percent(cycles, kernel)));
+    }
+    std::vector<std::string> pipes;
+    for (const auto& [pipe, share] : kernel.pipes) {
+      if (share > 0) pipes.push_back(fmt::format("{} {:.1f}%", pipe, 100 * share));
+    }
+    Add("");
+    Add("  wave time: {}", fmt::join(times, ", "));
+    if (!pipes.empty()) Add("  pipes busy: {}", fmt::join(pipes, ", "));
+  }
+
+  void AddChange(std::string_view prefix, const Change& change) {
+    const std::string relative =
+        change.before == 0 ? "new" : fmt::format("{:+.1f}%", 100 * (change.after / change.before - 1));
+    const Ink ink = change.after > change.before ? Ink::kRed : change.after < change.before ? Ink::kGreen : Ink::kFaint;
+    AddPainted("  {:>12.0f} -> {:<12.0f} {}  {}{}", change.before, change.after,
+               In(ink, fmt::format("{:>8}", relative)), prefix, Printable(change.name));
+  }
+
+  bool colour_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
+                           bool all_lines, bool colour) {
+  TextReport report(colour);
+  for (const KernelReport& kernel : kernels) report.AddKernel(kernel, all_lines);
+  for (const Comparison& comparison : comparisons) report.AddComparison(comparison);
+  return report.Take();
+}
+
+}  // namespace wavecnt

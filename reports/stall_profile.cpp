@@ -1,0 +1,134 @@
+#include "reports/stall_profile.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include "kernel/wording.h"
+
+namespace wavecnt {
+namespace {
+
+// A pipe that is this busy leaves little for better waits to win.
+constexpr double kSaturated = 0.75;
+
+std::string Bottleneck(const KernelReport& report) {
+  const auto& [pipe, share] = *std::ranges::max_element(report.pipes, {}, &std::pair<std::string, double>::second);
+  if (share >= kSaturated) return fmt::format("The {} pipe is busy for {:.0f}% of the run.", pipe, 100 * share);
+  const auto causes = Ranked(report.stalls);
+  if (causes.empty() || causes.front().second < report.issue_cycles) {
+    return fmt::format("Waves spend {:.0f}% of their time issuing instructions.", Percent(report.issue_cycles, report));
+  }
+  const std::string& cause = causes.front().first;
+  const LineReport& worst = *std::ranges::max_element(report.lines, {}, [&](const LineReport& line) {
+    const auto found = line.stalls.find(cause);
+    return found == line.stalls.end() ? 0 : found->second;
+  });
+  const std::string awaited =
+      worst.waited_for.empty() ? "" : ", which waits for " + Ranked(worst.waited_for).front().first.Name();
+  return fmt::format("Waves stall on {} for {:.0f}% of their time, most at {}{}.", cause,
+                     Percent(causes.front().second, report), worst.place.Name(), awaited);
+}
+
+}  // namespace
+
+void StallProfile::OnIssue(uint32_t /*wave*/, uint32_t instruction, Cycle /*cycle*/, Cycle length) {
+  Totals& totals = totals_[instruction];
+  ++totals.count;
+  totals.issue_cycles += length;
+}
+
+void StallProfile::OnStall(uint32_t /*wave*/, uint32_t instruction, Cycle begin, const Delayed& stall) {
+  Totals& totals = totals_[instruction];
+  totals.stalls[Index(stall.cause)] += stall.until - begin;
+  if (stall.awaited != kNowhere) totals.awaited[stall.awaited] += stall.until - begin;
+}
+
+void StallProfile::OnStale(uint32_t /*wave*/, const StaleAccess& access) {
+  StaleTotals& totals = stale_[{access.instruction, access.producer}];
+  if (totals.count++ == 0) totals.first = access;
+}
+
+void StallProfile::AddStale(KernelReport& report) const {
+  std::map<std::pair<Place, std::optional<Place>>, StaleReport> by_places;
+  for (const auto& [instructions, totals] : stale_) {
+    const StaleAccess& access = totals.first;
+    StaleReport stale = {PlaceOf(program_, access.instruction), {}, RegisterName(access.registers), access.written};
+    if (access.producer != kNowhere) stale.producer = PlaceOf(program_, access.producer);
+    by_places.try_emplace({stale.place, stale.producer}, stale).first->second.count += totals.count;
+  }
+  for (auto& [places, stale] : by_places) report.stale.push_back(std::move(stale));
+}
+
+void StallProfile::AddLines(KernelReport& report) const {
+  std::map<Place, LineReport> lines;
+  // In order, so that a macro's line has the origin of its first use.
+  std::vector<uint32_t> instructions;
+  instructions.reserve(totals_.size());
+  for (const auto& [at, totals] : totals_) instructions.push_back(at);
+  std::ranges::sort(instructions);
+  for (const uint32_t at : instructions) {
+    const Totals& totals = totals_.at(at);
+    const auto [found, is_new] = lines.try_emplace(PlaceOf(program_, at));
+    LineReport& line = found->second;
+    if (is_new) {
+      line.place = found->first;
+      line.instruction = at;
+      line.text = TextOf(program_, at);
+      line.origin = OriginOf(program_, at);
+    }
+    line.count += totals.count;
+    report.instructions += totals.count;
+    report.issue_cycles += totals.issue_cycles;
+    for (size_t cause = 0; cause < kCauseCount; ++cause) {
+      if (totals.stalls[cause] == 0) continue;
+      const std::string name(CauseName(program_.target.family(), static_cast<Cause>(cause)));
+      line.stalls[name] += totals.stalls[cause];
+      line.stall_cycles += totals.stalls[cause];
+      report.stalls[name] += totals.stalls[cause];
+    }
+    for (const auto& [awaited, cycles] : totals.awaited) line.waited_for[PlaceOf(program_, awaited)] += cycles;
+  }
+  for (auto& [place, line] : lines) report.lines.push_back(std::move(line));
+}
+
+void StallProfile::AddLoops(const Loops& loops, KernelReport& report) const {
+  // An outer loop has a smaller number than those inside it, so the inner ones are folded into it first.
+  std::map<uint32_t, Cycle, std::greater<>> cycles;
+  for (const auto& [at, totals] : totals_) {
+    if (loops.Innermost(at) == kNowhere) continue;
+    cycles[loops.Innermost(at)] += std::accumulate(totals.stalls.begin(), totals.stalls.end(), totals.issue_cycles);
+  }
+  for (const auto& [loop, spent] : cycles) {
+    if (loops[loop].parent != kNowhere) cycles[loops[loop].parent] += spent;
+    const auto header = totals_.find(loops[loop].header);
+    if (header == totals_.end() || header->second.count == 0) continue;
+    const int64_t iterations = header->second.count;
+    report.loops.push_back({JumpName(program_, loops[loop].header), PlaceOf(program_, loops[loop].header),
+                            loops[loop].depth, iterations,
+                            static_cast<double>(spent) / static_cast<double>(iterations)});
+  }
+  std::ranges::reverse(report.loops);
+}
+
+KernelReport StallProfile::Report(const Function& function, const Loops& loops, const RunSummary& summary) const {
+  KernelReport report;
+  report.path = program_.path();
+  report.name = function.name;
+  report.target = program_.target.gpu->name;
+  report.waves = summary.waves;
+  report.simds = summary.simds;
+  report.cycles = summary.cycles;
+  report.wave_cycles = summary.wave_cycles;
+  report.assumptions = summary.assumptions;
+  report.stopped = summary.stopped;
+  report.met_unchecked = summary.met_unchecked;
+  AddLines(report);
+  AddLoops(loops, report);
+  for (size_t pipe = 0; pipe < kPipeCount; ++pipe)
+    report.pipes.emplace_back(PipeName(static_cast<Pipe>(pipe)), summary.utilisation[pipe]);
+  AddStale(report);
+  report.bottleneck = Bottleneck(report);
+  return report;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,47 @@
+// Adds up a run's events by instruction. Its size depends on the code, not on the length of the run.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+
+#include <array>
+#include <map>
+
+#include "reports/kernel_report.h"
+#include "sim/simulate.h"
+
+namespace wavecnt {
+
+class StallProfile : public Listener {
+ public:
+  explicit StallProfile(const Program& program) : program_(program) {}
+
+  void OnIssue(uint32_t wave, uint32_t instruction, Cycle cycle, Cycle length) override;
+  void OnStall(uint32_t wave, uint32_t instruction, Cycle begin, const Delayed& stall) override;
+  void OnStale(uint32_t wave, const StaleAccess& access) override;
+
+  KernelReport Report(const Function& function, const Loops& loops, const RunSummary& summary) const;
+
+ private:
+  struct Totals {
+    int64_t count = 0;
+    Cycle issue_cycles = 0;
+    std::array<Cycle, kCauseCount> stalls = {};
+    absl::flat_hash_map<uint32_t, Cycle> awaited;
+  };
+
+  struct StaleTotals {
+    StaleAccess first;
+    int64_t count = 0;
+  };
+
+  void AddStale(KernelReport& report) const;
+  void AddLines(KernelReport& report) const;
+  void AddLoops(const Loops& loops, KernelReport& report) const;
+
+  const Program& program_;
+  absl::node_hash_map<uint32_t, Totals> totals_;
+  std::map<std::pair<uint32_t, uint32_t>, StaleTotals> stale_;  // By the instruction and its producer.
+};
+
+}  // namespace wavecnt
