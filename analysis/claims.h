@@ -1,6 +1,4 @@
 // What a function's branches, constants and annotations claim about its scalar values.
-//
-// This is value numbering in SSA form: where paths bring different terms, the register gets a new one for that join.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +16,7 @@ struct BlockClaims {
   std::vector<std::vector<Claim>> along_edge;  // The constants that it hands to each successor's joins.
 };
 
-// For each block. Empty if the function is too large or its loops too tangled.
+// For each block. Empty if the function is too large.
 std::vector<BlockClaims> FindClaims(const Program& program, const Function& function);
 
 }  // namespace wavecnt

@@ -21,9 +21,9 @@ namespace wavecnt {
 
 // The state on entry to each block.
 template <typename Problem>
-std::vector<typename Problem::State> Solve(const Function& function, Problem& problem) {
+std::vector<typename Problem::State> Solve(const std::vector<Block>& blocks, Problem& problem) {
   using State = Problem::State;
-  std::vector<State> states(function.blocks.size());
+  std::vector<State> states(blocks.size());
   std::vector<bool> reached(states.size());
   std::vector<bool> queued(states.size());
   std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>> work;
@@ -41,7 +41,7 @@ std::vector<typename Problem::State> Solve(const Function& function, Problem& pr
   flow_into(0, problem.Entry());
   for (State state; !work.empty();) {
     const uint32_t index = work.top();
-    const Block& block = function.blocks[index];
+    const Block& block = blocks[index];
     work.pop();
     queued[index] = false;
     state = states[index];

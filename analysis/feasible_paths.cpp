@@ -196,7 +196,9 @@ std::optional<Function> FeasiblePaths(const Program& program, const Function& fu
   if (claims.empty()) return std::nullopt;
   std::optional<std::vector<Block>> blocks = Splitter(function, std::move(claims)).Run();
   if (!blocks) return std::nullopt;
-  return Function{function.name, function.callable, function.descriptor, *std::move(blocks), function.gaps};
+  Function feasible = function;
+  feasible.blocks = *std::move(blocks);
+  return feasible;
 }
 
 }  // namespace wavecnt

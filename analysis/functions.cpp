@@ -6,11 +6,26 @@
 #include <algorithm>
 #include <set>
 
+#include <utility>
 #include "analysis/graph.h"
 #include "kernel/wording.h"
 
 namespace wavecnt {
 namespace {
+
+// Compilers leave padding, and a restore of the scheduling mode, after a function's last jump.
+bool IsFiller(const Instruction& instruction) {
+  const Operation& op = *instruction.op;
+  return instruction.is_fill || op.IsPadding() || op.Is(Special::kCodeEnd) || op.Is(Special::kSetRegister);
+}
+
+// A repair may have put padding between the label and the line that has the annotation.
+uint32_t StartOfAnnotated(const Program& program, uint32_t at) {
+  while (at > 0 && program.LabelOf(at) == nullptr && program.Following(at - 1) == at &&
+         program.op(at - 1).IsPadding() && !program.instructions[at - 1].is_fill)
+    --at;
+  return at;
+}
 
 class FunctionFinder {
  public:
@@ -18,7 +33,7 @@ class FunctionFinder {
       : program_(program), size_(static_cast<uint32_t>(program.instructions.size())) {}
 
   void Run() {
-    MarkDeclaredEntries();
+    CollectEntries();
     std::set<uint32_t> entries = declared_;
     entries.insert(called_.begin(), called_.end());
     for (const uint32_t entry : entries) AddFunction(entry);
@@ -29,25 +44,25 @@ class FunctionFinder {
       RecogniseTailCalls(function);
       Describe(function);
     }
+    CountUnreached();
+    if (program_.sources->has_variance) SpreadVariance();
   }
 
  private:
-  void MarkDeclaredEntries() {
+  void CollectEntries() {
     absl::flat_hash_map<std::string, const Descriptor*> by_name;
     for (const Descriptor& descriptor : program_.link->descriptors) by_name[descriptor.name] = &descriptor;
     for (const Label& label : program_.labels) {
       if (const auto found = by_name.find(label.name); found != by_name.end())
         descriptors_[label.instruction] = found->second;
-      if (label.is_function) declared_.insert(label.instruction);
+      if (label.is_function) sizes_[label.instruction] = label.size;
     }
     for (uint32_t index = 0; index < size_; ++index) {
       const Instruction& instruction = program_.instructions[index];
-      if (instruction.annotation != 0 && (program_.annotation(index).kernel || program_.annotation(index).callable))
-        declared_.insert(index);
+      if (instruction.is_declared) declared_.insert(index);
       const bool calls = instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
       if (calls) called_.insert(program_.TargetsOf(index).begin(), program_.TargetsOf(index).end());
     }
-    for (const uint32_t entry : declared_) program_.instructions[entry].is_declared = true;
   }
 
   // Firmware that preloads a kernel's arguments skips its header, which need not lead on to the rest.
@@ -68,16 +83,66 @@ class FunctionFinder {
   // Code that nothing reaches is dead if it lies in a declared function. Elsewhere it may be a fragment of its own.
   void AddUndeclaredEntries() {
     for (uint32_t index = 0; index < size_; ++index) {
-      if (reached_[index] != 0 || program_.op(index).Is(Special::kCodeEnd)) continue;
+      const Instruction& instruction = program_.instructions[index];
+      if (reached_[index] != 0 || instruction.op->Is(Special::kCodeEnd) || instruction.is_fill) continue;
       const bool opens_section = index == 0 || program_.Following(index - 1) == kNowhere;
       const auto after = declared_.upper_bound(index);
-      const bool in_declared =
-          after != declared_.begin() &&
-          SameSection(program_.instructions[*std::prev(after)].address, program_.instructions[index].address);
+      const uint32_t declared = after == declared_.begin() ? kNowhere : *std::prev(after);
+      const uint64_t start = declared == kNowhere ? 0 : program_.instructions[declared].address;
+      const bool follows_declared = SameSection(start, instruction.address);
+      const uint64_t size = follows_declared ? sizes_[declared] : 0;
+      const bool is_past_end = size > 0 && instruction.address >= start + size && !instruction.is_data;
       const Label* label = program_.LabelOf(index);
-      const bool is_named = label != nullptr && !label->name.starts_with(".L") && !program_.instructions[index].is_data;
+      const bool is_named = label != nullptr && !label->name.starts_with(".L") && !instruction.is_data;
       const bool is_global = label != nullptr && label->is_global;
-      if (opens_section || is_global || (is_named && !in_declared)) AddFunction(index);
+      if (opens_section || is_global || (is_named && (!follows_declared || is_past_end)) ||
+          (is_past_end && !IsFiller(instruction)))
+        AddFunction(index);
+    }
+  }
+
+  uint32_t EndOfExtent(size_t function) const {
+    return function + 1 < program_.functions.size() ? program_.functions[function + 1].entry() : size_;
+  }
+
+  // Conditional text may hold a branch to any label of its function.
+  void SpreadVariance() {
+    for (size_t function = 0; function < program_.functions.size(); ++function) {
+      const uint32_t entry = program_.functions[function].entry();
+      const std::span<Instruction> extent =
+          std::span(program_.instructions).subspan(entry, EndOfExtent(function) - entry);
+      if (std::ranges::all_of(extent, [](const Instruction& i) { return i.variance == Variance::kNone; })) continue;
+      for (auto label = std::ranges::upper_bound(program_.labels, entry, {}, &Label::instruction);
+           label != program_.labels.end() && label->instruction < EndOfExtent(function); ++label) {
+        Instruction& instruction = program_.instructions[label->instruction];
+        if (instruction.variance == Variance::kNone) instruction.variance = Variance::kConditional;
+      }
+    }
+  }
+
+  // A jump that is not followed may be what reaches such code, and has been reported already.
+  void CountUnreached() {
+    std::vector<Function>& functions = program_.functions;
+    for (size_t index = 0; index < functions.size(); ++index) {
+      Function& function = functions[index];
+      const uint32_t end = EndOfExtent(index);
+      const bool is_explained = EndsSomewhereWith(function, Transfer::kUnknown);
+      bool is_reported = false;
+      uint32_t labelled = kNowhere;
+      for (uint32_t at = function.entry(); at < end; ++at) {
+        const Instruction& instruction = program_.instructions[at];
+        if (reached_[at] != 0 || instruction.is_data) {
+          is_reported = false;
+          labelled = kNowhere;
+          continue;
+        }
+        if (labelled == kNowhere && !instruction.is_fill && program_.IsLabelled(at)) labelled = at;
+        if (IsFiller(instruction)) continue;
+        ++function.unreached;
+        if (labelled == kNowhere || is_explained || std::exchange(is_reported, true)) continue;
+        function.unreached_labels.push_back({labelled, fmt::format("no path leads to {}, so its code is not checked",
+                                                                   Demangled(JumpName(program_, labelled)))});
+      }
     }
   }
 
@@ -106,15 +171,15 @@ class FunctionFinder {
   // A jump to an unknown address leaves the function if it has no code of its own that the jump could be for.
   void RecogniseTailCalls(const Function& function) {
     const uint32_t entry = function.entry();
-    if (!EndsSomewhereWith(function, Transfer::kUnknown) || function.descriptor || program_.annotation(entry).kernel ||
+    if (!EndsSomewhereWith(function, Transfer::kUnknown) || function.descriptor ||
+        program_.EntryAnnotation(entry).kernel ||
         !(program_.instructions[entry].is_declared || called_.contains(entry)) ||
         EndsSomewhereWith(function, Transfer::kEnd)) {
       return;
     }
-    for (uint32_t at = entry; at != kNowhere; at = program_.FallThrough(at)) {
-      // Compilers leave padding, and a restore of the scheduling mode, after the last jump.
-      const Operation& op = program_.op(at);
-      if (reached_[at] == 0 && !op.IsPadding() && !op.Is(Special::kCodeEnd) && !op.Is(Special::kSetRegister)) return;
+    for (uint32_t at = entry; at != kNowhere && (at == entry || !program_.instructions[at].is_declared);
+         at = program_.Following(at)) {
+      if (reached_[at] == 0 && !IsFiller(program_.instructions[at])) return;
     }
     for (const Block& block : function.blocks) {
       Instruction& last = program_.instructions[block.end - 1];
@@ -143,7 +208,7 @@ class FunctionFinder {
   }
 
   void Describe(Function& function) const {
-    const Annotation& annotation = program_.annotation(function.entry());
+    const Annotation& annotation = program_.EntryAnnotation(function.entry());
     const bool acts_callable = called_.contains(function.entry()) || EndsSomewhereWith(function, Transfer::kReturn);
     function.callable = annotation.callable || (!annotation.kernel && !function.descriptor && acts_callable);
     for (const Block& block : function.blocks) {
@@ -165,9 +230,31 @@ class FunctionFinder {
   std::set<uint32_t> called_;
   std::vector<uint8_t> reached_ = std::vector<uint8_t>(size_);
   absl::flat_hash_map<uint32_t, const Descriptor*> descriptors_;
+  absl::flat_hash_map<uint32_t, uint64_t> sizes_;
 };
 
 }  // namespace
+
+void DeclareFunctions(Program& program) {
+  std::vector<uint32_t> entries;
+  for (const Label& label : program.labels) {
+    if (label.is_function) entries.push_back(label.instruction);
+  }
+  for (uint32_t at = 0; program.annotations.size() > 1 && at < program.instructions.size(); ++at) {
+    if (program.annotation(at).kernel || program.annotation(at).callable)
+      entries.push_back(StartOfAnnotated(program, at));
+  }
+  for (const uint32_t entry : entries)
+    program.instructions[entry].is_declared = program.instructions[entry].is_target = true;
+  // A function may end in a call or a trap that never comes back, with only padding after it.
+  for (const uint32_t entry : entries) {
+    uint32_t last = entry;
+    while (last > 0 && program.op(--last).IsPadding() && !program.instructions[last].is_declared) {
+    }
+    if (last != entry && (program.op(last).IsCall() || program.op(last).Is(Special::kTrap)))
+      program.instructions[entry - 1].stops = true;
+  }
+}
 
 void BuildFunctions(Program& program) { FunctionFinder(program).Run(); }
 

@@ -5,6 +5,9 @@
 
 namespace wavecnt {
 
+// Marks the entries that symbols and annotations declare, and which of them the code before runs on into.
+void DeclareFunctions(Program& program);
+// Once the transfers are known.
 void BuildFunctions(Program& program);
 
 }  // namespace wavecnt

@@ -1,207 +1,90 @@
-// Constant propagation in which a value that comes from s_getpc may be any of a few. It finds its graph as it goes.
 #include "analysis/jump_targets.h"
 
 #include <algorithm>
-#include <bitset>
-#include <set>
 
-#include "analysis/scalar_values.h"
+#include "analysis/values.h"
 
 namespace wavecnt {
 namespace {
 
-constexpr size_t kMostValues = 64;
-constexpr size_t kMostStored = 3'000'000;  // Registers, over all blocks.
-constexpr size_t kStepsPerInstruction = 200;
+constexpr int kLongestWalk = 32;
 
-struct Values {
-  absl::InlinedVector<uint32_t, 2> any;  // In order.
-  bool from_pc = false;
-
-  bool operator==(const Values&) const = default;
-
-  // Returns whether they are still few enough to follow.
-  bool Add(const Values& other) {
-    any.insert(any.end(), other.any.begin(), other.any.end());
-    std::ranges::sort(any);
-    any.erase(std::ranges::unique(any).begin(), any.end());
-    from_pc = from_pc && other.from_pc;
-    return any.size() <= (from_pc ? kMostValues : 1);
-  }
-};
-
-using Known = std::map<int, Values>;  // By register.
-using Written = std::bitset<kScalarRegisterCount>;
-
-bool Join(Known& into, const Known& from) {
-  bool changed = false;
-  for (auto own = into.begin(); own != into.end();) {
-    const auto other = from.find(own->first);
-    const Values before = own->second;
-    const bool is_kept = other != from.end() && own->second.Add(other->second);
-    changed = changed || !is_kept || own->second != before;
-    own = is_kept ? std::next(own) : into.erase(own);
-  }
-  return changed;
+bool JumpsThroughRegister(const Operation& op) {
+  return op.flow == Flow::kIndirectJump || op.flow == Flow::kIndirectCall || op.flow == Flow::kRelativeJump;
 }
 
-Written WrittenBy(const Operation& op) {
-  Written written;
-  if (op.unit == Unit::kUnknown) return written.set();
-  for (const Operand& operand : op.operands) {
-    if (!operand.written || operand.registers.IsVector()) continue;
-    for (int reg = operand.registers.first; reg < (operand.indexed ? kSgprCount : operand.registers.end()); ++reg)
-      written.set(static_cast<size_t>(reg));
-  }
-  return written;
+uint64_t AddressOf(const Instruction& jump, uint32_t low, uint32_t high) {
+  return (jump.op->flow == Flow::kRelativeJump ? jump.NextAddress() : 0) + (uint64_t{high} << 32 | low);
 }
 
-void Forget(const Written& written, Known& known) {
-  if (written.any()) std::erase_if(known, [&](const auto& entry) { return written[static_cast<size_t>(entry.first)]; });
-}
-
-// The instruction's inputs, once for each value of the one that has several. Empty if more than one has, since it is
-// not known which of their values go together.
-std::vector<ScalarValues> Inputs(const Operation& op, const Known& known, bool& from_pc) {
-  std::vector<ScalarValues> inputs(1);
-  for (const auto& [reg, values] : known) {
-    if (!op.Reads(Registers(reg))) continue;
-    if (values.any.size() > 1 && inputs.size() > 1) return {};
-    from_pc = from_pc || values.from_pc;
-    inputs.resize(std::max(inputs.size(), values.any.size()), ScalarValues(inputs.front()));
-    for (size_t index = 0; index < inputs.size(); ++index)
-      inputs[index].Set(Registers(reg), values.any[index % values.any.size()]);
-  }
-  return inputs;
-}
-
-void Execute(const Instruction& instruction, Known& known) {
-  const Operation& op = *instruction.op;
-  const Written written = WrittenBy(op);
-  bool from_pc = op.action.function == ScalarFunction::kGetPc;
-  std::vector<ScalarValues> runs;
-  if (op.action.function != ScalarFunction::kUnknown) runs = Inputs(op, known, from_pc);
-  Forget(written, known);
-  for (ScalarValues& run : runs) run.Execute(op, instruction.NextAddress());
-  for (int reg = 0; !runs.empty() && reg < kScalarRegisterCount; ++reg) {
-    Values values = {{}, from_pc};
-    const auto add = [&](const ScalarValues& run) {
-      const ScalarValues::Value value = run.Get(Registers(reg));
-      return value && values.Add({{static_cast<uint32_t>(*value)}, from_pc});
-    };
-    if (written[static_cast<size_t>(reg)] && std::ranges::all_of(runs, add)) known[reg] = values;
+void WalkFrom(Program& program, uint32_t first, std::map<uint32_t, NearJump>& jumps) {
+  StraightValues values(program);
+  const Terms& terms = values.evaluator.terms();
+  uint32_t at = first;
+  for (int length = 0; at != kNowhere && length < kLongestWalk;) {
+    Instruction& instruction = program.instructions[at];
+    const Operation& op = *instruction.op;
+    if (JumpsThroughRegister(op)) {
+      const std::optional<TermPair> source = values.evaluator.Source(at, 0, values.registers);
+      const std::optional<uint32_t> low = source ? terms.NumberOf((*source)[0]) : std::nullopt;
+      const std::optional<uint32_t> high = source ? terms.NumberOf((*source)[1]) : std::nullopt;
+      if (low && high) jumps.try_emplace(at, NearJump{first, AddressOf(instruction, *low, *high)});
+      return;
+    }
+    if (op.flow != Flow::kNext && op.flow != Flow::kConditionalBranch) return;
+    const bool is_taken = op.flow == Flow::kConditionalBranch && values.evaluator.IsTaken(op, values.registers) == true;
+    values.Execute(at);
+    if (const RegisterRange result = op.Find(Role::kDestination);
+        op.IsSalu() && !result.empty() && result.first < kFollowedRegisters) {
+      const Placement placement = terms.PlacementOf(values.registers[result.first]);
+      instruction.makes_address = instruction.makes_address || (placement.number && placement.get_pc != kNowhere);
+    }
+    // What a repair inserts is not counted, or the repair would change the answer.
+    length += op.IsPadding() ? 0 : 1;
+    at = is_taken ? instruction.target : program.Following(at);
   }
 }
-
-class Propagation {
- public:
-  explicit Propagation(const Program& program) : program_(program) {}
-
-  std::map<uint32_t, std::vector<uint64_t>> Run() {
-    Reach(0, {});
-    for (const Label& label : program_.labels) {
-      if (label.is_function) Reach(label.instruction, {});
-    }
-    while (!work_.empty()) {
-      if (steps_ > kStepsPerInstruction * program_.instructions.size() || stored_ > kMostStored) return {};
-      Walk(work_.extract(work_.begin()).value());
-    }
-    std::map<uint32_t, std::vector<uint64_t>> found;
-    for (const auto& [jump, addresses] : addresses_) {
-      if (!open_.contains(jump)) found[jump].assign(addresses.begin(), addresses.end());
-    }
-    return found;
-  }
-
- private:
-  void Reach(uint32_t at, const Known& known) {
-    if (at == kNowhere) return;
-    const auto [entry, is_new] = states_.try_emplace(at, known);
-    stored_ += is_new ? known.size() : 0;
-    if (is_new || Join(entry->second, known)) work_.insert(at);
-  }
-
-  void Walk(uint32_t at) {
-    Known known = states_.at(at);
-    for (; program_.instructions[at].transfer == Transfer::kNext; ++at, ++steps_) {
-      Execute(program_.instructions[at], known);
-      const uint32_t next = program_.Following(at);
-      if (next == kNowhere || program_.instructions[next].is_target) return Reach(next, known);
-    }
-    ++steps_;
-    const Instruction& last = program_.instructions[at];
-    const std::vector<uint32_t> targets = TargetsOf(at, known);
-    const std::optional<bool> taken = last.transfer == Transfer::kConditional ? Decide(*last.op, known) : std::nullopt;
-    Forget(WrittenBy(*last.op), known);
-    const bool leaves = last.transfer == Transfer::kCall || last.transfer == Transfer::kTailCall;
-    for (const uint32_t target : targets) {
-      if (taken != false) Reach(target, leaves ? Known() : known);
-    }
-    if (last.op->IsCall()) {
-      if (leaves || targets.empty()) known.clear();
-      for (const uint32_t target : targets) Forget(WrittenByRoutine(target, last.op->Find(Role::kDestination)), known);
-    }
-    if (last.op->IsCall() || (last.op->flow == Flow::kConditionalBranch && taken != true))
-      Reach(program_.Following(at), known);
-  }
-
-  static std::optional<bool> Decide(const Operation& branch, const Known& known) {
-    bool from_pc = false;
-    const std::vector<ScalarValues> inputs = Inputs(branch, known, from_pc);
-    return inputs.size() == 1 ? inputs.front().Decide(branch) : std::nullopt;
-  }
-
-  std::vector<uint32_t> TargetsOf(uint32_t at, const Known& known) {
-    const Instruction& jump = program_.instructions[at];
-    if (jump.target != kNowhere) return {jump.target};
-    if (!jump.HasOpenTarget()) return {};
-    bool from_pc = false;
-    std::vector<uint32_t> targets;
-    for (const ScalarValues& input : Inputs(*jump.op, known, from_pc)) {
-      const ScalarValues::Value address = input.Source(*jump.op, 0);
-      targets.push_back(address ? program_.InstructionAt(*address, at) : kNowhere);
-      if (address) addresses_[at].insert(*address);
-    }
-    if (!targets.empty() && std::ranges::count(targets, kNowhere) == 0) return targets;
-    open_.insert(at);
-    return {};
-  }
-
-  // What may change before the routine returns through `link`.
-  const Written& WrittenByRoutine(uint32_t entry, RegisterRange link) {
-    const auto [found, is_new] = routines_.try_emplace({entry, link.first});
-    Written& written = found->second;
-    std::set<uint32_t> seen;
-    for (std::vector<uint32_t> work(is_new ? 1 : 0, entry); !work.empty() && !written.all(); ++steps_) {
-      const uint32_t at = work.back();
-      work.pop_back();
-      if (at == kNowhere || !seen.insert(at).second) continue;
-      const Instruction& instruction = program_.instructions[at];
-      const Operation& op = *instruction.op;
-      written |= WrittenBy(op);
-      const bool returns =
-          op.flow == Flow::kIndirectJump && instruction.target == kNowhere && op.Find(Role::kSource0) == link;
-      if (op.IsCall() || (instruction.transfer == Transfer::kUnknown && !returns)) written.set();
-      work.push_back(instruction.target);
-      if (op.flow == Flow::kNext || op.flow == Flow::kConditionalBranch) work.push_back(program_.Following(at));
-    }
-    return written;
-  }
-
-  const Program& program_;
-  std::map<uint32_t, Known> states_;
-  std::set<uint32_t> work_;
-  std::map<uint32_t, std::set<uint64_t>> addresses_;
-  std::set<uint32_t> open_;  // Jumps that some path reaches with an address that is not known.
-  std::map<std::pair<uint32_t, int>, Written> routines_;
-  size_t steps_ = 0;
-  size_t stored_ = 0;
-};
 
 }  // namespace
 
-std::map<uint32_t, std::vector<uint64_t>> FindJumpAddresses(const Program& program) {
-  return Propagation(program).Run();
+std::map<uint32_t, NearJump> FindNearJumps(Program& program) {
+  std::map<uint32_t, NearJump> jumps;
+  const auto starts_walk = [](const Operation* op) {
+    return op->action.function == ScalarFunction::kGetPc || op->flow == Flow::kRelativeJump;
+  };
+  if (std::ranges::none_of(program.forms, starts_walk)) return jumps;
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    if (starts_walk(program.instructions[at].op)) WalkFrom(program, at, jumps);
+  }
+  return jumps;
+}
+
+void AddJumpAddresses(const Program& program, const std::vector<Block>& blocks, bool trust_unknown_calls,
+                      std::map<uint32_t, JumpAddresses>& jumps) {
+  std::optional<Values> values;
+  for (uint32_t block = 0; block < blocks.size(); ++block) {
+    const uint32_t at = blocks[block].end - 1;
+    const auto jump = jumps.find(at);
+    if (jump == jumps.end() || program.instructions[at].transfer == Transfer::kSubroutineReturn) continue;
+    JumpAddresses& found = jump->second;
+    if (!Values::CanFollow(blocks)) {
+      found.can_run = found.is_open = true;
+      continue;
+    }
+    if (!values) {
+      Evaluator evaluator(program);
+      if (trust_unknown_calls) evaluator.TrustUnknownCalls();
+      values.emplace(program, blocks, std::move(evaluator));
+    }
+    if (!values->CanRun(block)) continue;
+    found.can_run = true;
+    const std::optional<TermPair> source = values->evaluator().Source(at, 0, values->AtEndOf(block));
+    const std::vector<uint32_t> lows = source ? values->Numbers((*source)[0]) : std::vector<uint32_t>();
+    const std::vector<uint32_t> highs = source ? values->Numbers((*source)[1]) : std::vector<uint32_t>();
+    found.is_open = found.is_open || lows.empty() || highs.size() != 1;
+    if (found.is_open) continue;
+    for (const uint32_t low : lows) found.addresses.insert(AddressOf(program.instructions[at], low, highs.front()));
+  }
 }
 
 }  // namespace wavecnt

@@ -1,21 +1,37 @@
 #include "analysis/lds_bytes.h"
 
+#include <algorithm>
 #include <optional>
+
+#include "analysis/evaluator.h"
 
 namespace wavecnt {
 namespace {
 
-// The constant that a move put into `reg`, if no other path and no other write comes between it and `at`.
-std::optional<int64_t> ConstantIn(const Program& program, uint32_t at, RegisterRange reg) {
-  constexpr uint32_t kFurthest = 64;
-  for (uint32_t steps = 0; at > 0 && steps < kFurthest && !program.instructions[at].is_target; ++steps) {
-    const Operation& op = program.op(--at);
-    if (op.flow != Flow::kNext || op.Writes(kExecPair)) break;
-    if (!op.Writes(reg)) continue;
-    const bool moves = op.action.function == ScalarFunction::kMove || op.Is(Special::kVectorMove);
-    return moves && !op.Has(Trait::kPartialWrite) ? op.constants[0] : std::nullopt;
-  }
-  return std::nullopt;
+constexpr uint32_t kFurthest = 64;
+
+// The start of the straight code before `at`, in which the same lanes are active.
+uint32_t StartOfRun(const Program& program, uint32_t at) {
+  const uint32_t floor = at - std::min(at, kFurthest);
+  while (at > floor && !program.instructions[at].is_target && program.op(at - 1).flow == Flow::kNext &&
+         !program.op(at - 1).Writes(kExecPair))
+    --at;
+  return at;
+}
+
+// A vector register has a number if a move has given every lane the same one.
+std::optional<uint32_t> NumberBefore(const Program& program, uint32_t at, RegisterRange reg) {
+  const uint32_t first = StartOfRun(program, at);
+  uint32_t end = at;
+  while (end > first && !program.op(end - 1).Writes(reg)) --end;
+  if (reg.empty() || end == first) return std::nullopt;
+  const Operation& writer = program.op(end - 1);
+  if (reg.IsVector() &&
+      (!writer.Is(Special::kVectorMove) || writer.Has(Trait::kPartialWrite) || writer.Find(Role::kSource0).IsVector()))
+    return std::nullopt;
+  StraightValues values(program);
+  for (uint32_t step = first; step < end; ++step) values.Execute(step);
+  return reg.IsVector() ? values.evaluator.SourceNumber(end - 1, 0, values.registers) : values.Number(reg.first);
 }
 
 }  // namespace
@@ -24,14 +40,22 @@ bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access)
   const Operation& load = program.op(dma);
   const Operation& user = program.op(access);
   if (load.Has(Trait::kTensor) || user.Has(Trait::kTwoOffsets)) return false;
-  // An asynchronous load gives each lane's address. The older kind spreads its lanes out from M0.
+  const std::optional<uint32_t> address = NumberBefore(program, access, user.Find(Role::kAddress));
+  if (!address) return false;
+  // An asynchronous load gives each lane's address. The older kind spreads its lanes out from M0: it widens what is
+  // less than a dword to one, and leaves the fourth unwritten after three.
   const bool per_lane = load.events.Has(Event::kAsyncLoad);
-  const std::optional<int64_t> base = ConstantIn(program, dma, per_lane ? load.Find(Role::kAddress) : Registers(kM0));
-  const std::optional<int64_t> address = ConstantIn(program, access, user.Find(Role::kAddress));
-  if (!base || !address) return false;
-  const int64_t distance = (*address + user.immediate) - (*base + load.immediate);
-  const int64_t written = int64_t{4} * load.dwords * (per_lane ? 1 : program.target.wave_size);
-  return distance > int64_t{-4} * user.dwords && distance < written;
+  const std::optional<uint32_t> base =
+      NumberBefore(program, dma, per_lane ? load.Find(Role::kAddress) : Registers(kM0));
+  if (!base) return false;
+  const int64_t written = per_lane ? load.access_bytes : 4 * load.dwords;
+  const int64_t stride = load.dwords == 3 ? 16 : written;
+  const int64_t end = per_lane ? written : stride * program.target.wave_size;
+  const int64_t first = int64_t{*address} + user.immediate - *base - load.immediate;
+  for (int64_t byte = first; byte < first + user.access_bytes; ++byte) {
+    if (byte >= 0 && byte < end && byte % stride < written) return true;
+  }
+  return false;
 }
 
 }  // namespace wavecnt

@@ -27,21 +27,8 @@ void KeepAssemblersNops(Program& program) {
   }
 }
 
-// The linker has replaced the symbols in what is added to s_getpc's result.
-void MarkAddressArithmetic(Program& program) {
-  constexpr uint32_t kFurthest = 6;
-  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
-    if (program.op(at).action.function != ScalarFunction::kGetPc) continue;
-    const RegisterRange address = program.op(at).Find(Role::kDestination);
-    for (size_t next = at + 1; next < std::min<size_t>(at + kFurthest, program.instructions.size()); ++next) {
-      const Operation& op = *program.instructions[next].op;
-      if (op.IsSalu() && op.size > 4 && op.Reads(address) && op.Writes(address))
-        program.instructions[next].has_symbol = true;
-    }
-  }
-}
-
 void FindControlFlow(Program& program) {
+  DeclareFunctions(program);
   ResolveTransfers(program);
   BuildFunctions(program);
   ApplyWaveState(program);
@@ -62,7 +49,7 @@ std::vector<Program> ReadCodeObject(const std::string& path, const std::string& 
   for (Program& program : programs) {
     FindControlFlow(program);
     if (program.specials.Has(Special::kNop)) KeepAssemblersNops(program);
-    if (program.target.Has(Capability::kDelayAlu)) MarkAddressArithmetic(program);
+
     // A function with no descriptor is taken to have the wave size of the first kernel.
     std::erase_if(program.functions, [&](const Function& function) {
       if (programs.size() == 1) return false;

@@ -7,39 +7,41 @@
 #include "analysis/graph.h"
 
 namespace wavecnt {
-namespace {
 
-// For each block, the header of the innermost loop that holds it; a header's own entry is for the loop around it.
 // Headers are taken innermost first, and each loop is collapsed into its header once it has been found.
-std::vector<uint32_t> EnclosingHeaders(const Function& function, std::vector<bool>& is_header) {
-  const auto count = static_cast<uint32_t>(function.blocks.size());
-  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(function.blocks);
-  std::vector<uint32_t> enclosing(count, kNowhere);
+LoopNest::LoopNest(const std::vector<Block>& blocks)
+    : enclosing(blocks.size(), kNowhere),
+      last_latch(blocks.size(), kNowhere),
+      preheader(blocks.size(), kNowhere),
+      height(blocks.size()) {
+  const auto count = static_cast<uint32_t>(blocks.size());
+  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks);
   std::vector<uint32_t> collapsed(count);
   std::iota(collapsed.begin(), collapsed.end(), 0);
   const auto find = [&](uint32_t block) {
     while (collapsed[block] != block) block = collapsed[block] = collapsed[collapsed[block]];
     return block;
   };
-  is_header.assign(count, false);
+
   for (uint32_t header = count; header-- > 0;) {
     std::vector<uint32_t> work;
     for (const uint32_t latch : predecessors[header]) {
       if (latch >= header) work.push_back(latch);
     }
-    is_header[header] = !work.empty();
+    if (work.empty()) continue;
+    last_latch[header] = work.back();
+    if (predecessors[header].size() == work.size() + 1) preheader[header] = predecessors[header].front();
+    height[header] = 1;
     while (!work.empty()) {
       const uint32_t block = find(work.back());
       work.pop_back();
       if (block <= header) continue;
       enclosing[block] = collapsed[block] = header;
+      height[header] = std::max(height[header], height[block] + 1);
       work.insert(work.end(), predecessors[block].begin(), predecessors[block].end());
     }
   }
-  return enclosing;
 }
-
-}  // namespace
 
 Loops::Loops(const Program& program)
     : innermost_(program.instructions.size(), kNowhere), exits_(program.instructions.size()) {
@@ -48,17 +50,16 @@ Loops::Loops(const Program& program)
 
 // Code that several callers share keeps the loops of the first.
 void Loops::AddFunction(const Program& program, const Function& function) {
-  std::vector<bool> is_header;
-  const std::vector<uint32_t> enclosing = EnclosingHeaders(function, is_header);
+  const LoopNest nest(function.blocks);
   std::vector<uint32_t> loop_of(function.blocks.size(), kNowhere);
   for (size_t index = 0; index < function.blocks.size(); ++index) {
     const Block& block = function.blocks[index];
-    const uint32_t outer = enclosing[index] == kNowhere ? kNowhere : loop_of[enclosing[index]];
+    const uint32_t outer = nest.enclosing[index] == kNowhere ? kNowhere : loop_of[nest.enclosing[index]];
     const uint32_t known = innermost_[block.begin];
     loop_of[index] = outer;
-    if (is_header[index] && known != kNowhere && loops_[known].header == block.begin) {
+    if (nest.height[index] > 0 && known != kNowhere && loops_[known].header == block.begin) {
       loop_of[index] = known;
-    } else if (is_header[index]) {
+    } else if (nest.height[index] > 0) {
       loop_of[index] = static_cast<uint32_t>(loops_.size());
       loops_.push_back(
           {.header = block.begin, .parent = outer, .depth = outer == kNowhere ? 1 : loops_[outer].depth + 1});

@@ -21,6 +21,17 @@ struct LoopExit {
   bool when_taken = false;
 };
 
+// The loops of one function, by block.
+struct LoopNest {
+  explicit LoopNest(const std::vector<Block>& blocks);
+
+  // The header of the innermost loop that holds each block. A header's own entry is for the loop around it.
+  std::vector<uint32_t> enclosing;
+  std::vector<uint32_t> last_latch;  // Of a header; kNowhere for any other block.
+  std::vector<uint32_t> preheader;   // Of a header that one edge enters.
+  std::vector<int> height;           // Of a header: 1 if its loop holds no other.
+};
+
 // In an irreducible loop, the header is the first of its entries.
 class Loops {
  public:

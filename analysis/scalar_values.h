@@ -1,4 +1,5 @@
-// Runs scalar instructions for their values. Anything that it cannot work out is unknown, never guessed.
+// The executor: runs scalar instructions for their values, along one path. Anything that it cannot work out is unknown,
+// never guessed.
 #pragma once
 
 #include <array>

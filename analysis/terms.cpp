@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/scalar_values.h"
+#include "models/semantics.h"
 
 namespace wavecnt {
 namespace {
@@ -17,7 +17,8 @@ ScalarFunction Mirrored(ScalarFunction function) {
 }
 
 bool IsOffset(const Computation& made) {
-  return made.part == 0 && !made.wide && (made.function == kAdd || made.function == kSubtract) && IsConstant(made.b[0]);
+  return made.part == 0 && !made.action.wide && (made.action.function == kAdd || made.action.function == kSubtract) &&
+         IsConstant(made.b[0]);
 }
 
 }  // namespace
@@ -36,33 +37,78 @@ Claim Relation(ScalarFunction function, bool is_signed, uint32_t constant) {
   }
 }
 
+std::optional<uint32_t> Computation::Evaluate(const std::array<uint32_t, 5>& inputs) const {
+  // Generations differ on the SCC of a maximum of equal values.
+  if (SemanticsOf(action.function).compute == nullptr || (action.function == kMaximum && part == kSccPart))
+    return std::nullopt;
+  const ScalarOutcome outcome = ComputeScalar(action, uint64_t{inputs[1]} << 32 | inputs[0],
+                                              uint64_t{inputs[3]} << 32 | inputs[2], inputs[4] != 0);
+  if (part == kSccPart) return outcome.scc ? 1 : 0;
+  return static_cast<uint32_t>(outcome.value >> (32 * part));
+}
+
+Term Terms::Placed(uint32_t instruction, int part, const Placement& placement) {
+  const Computation leaf = {.action = {kGetPc}, .part = part, .a = {instruction, 0}};
+  const auto [found, is_new] = known_.try_emplace(leaf, MakeTerm(TermKind::kComputed, computed_.size()));
+  if (is_new) computed_.push_back({leaf, kNowhere, placement});
+  return found->second;
+}
+
+Placement Terms::PlacementOf(Term term) const {
+  if (IsConstant(term)) return {static_cast<uint32_t>(term)};
+  return KindOf(term) == TermKind::kComputed ? computed_[static_cast<uint32_t>(term)].placement : Placement();
+}
+
+Placement Terms::Place(const Computation& computation) const {
+  Placement placement;
+  std::array<uint32_t, 5> numbers = {};
+  size_t known = 0;
+  for (const Term input : computation.Inputs()) {
+    const Placement from = PlacementOf(input);
+    if (from.number) numbers[known++] = *from.number;
+    if (from.get_pc != kNowhere) placement.get_pc = from.get_pc;
+    if (from.literal != kNowhere && (placement.literal == kNowhere || from.literal > placement.literal))
+      placement.literal = from.literal;
+  }
+  if (known == numbers.size()) placement.number = computation.Evaluate(numbers);
+  const Placement a = PlacementOf(computation.a[0]);
+  const Placement b = PlacementOf(computation.b[0]);
+  const ScalarFunction function = computation.action.function;
+  const bool keeps_address = function == kAdd || ((function == kSubtract || function == kAnd) && a.is_address);
+  placement.is_address = computation.part == 0 && keeps_address && a.is_address != b.is_address;
+  // A symbol that is relative to its own place takes an address into the symbol's section.
+  const Placement& offset = a.is_address ? b : a;
+  placement.section = offset.section != 0 ? offset.section : (a.is_address ? a : b).section;
+  return placement;
+}
+
 Term Terms::Compute(Computation computation) {
   // Any chain of constant steps becomes one addition.
   if (IsOffset(computation)) {
     const Computation* earlier = Find(computation.a[0]);
     const bool chains = earlier != nullptr && IsOffset(*earlier);
-    const Term step = computation.function == kAdd ? computation.b[0] : 0 - computation.b[0];
-    computation = {.function = kAdd,
+    const Term step = computation.action.function == kAdd ? computation.b[0] : 0 - computation.b[0];
+    computation = {.action = {kAdd},
                    .a = {chains ? earlier->a[0] : computation.a[0], 0},
                    .b = {Constant(step + (chains ? earlier->b[0] : 0)), 0}};
   }
   const auto [found, is_new] = known_.try_emplace(computation, MakeTerm(TermKind::kComputed, computed_.size()));
   if (!is_new) return found->second;
   uint32_t latest = 0;  // One more than the block, so that kNowhere comes first.
-  for (const Term input : {computation.a[0], computation.a[1], computation.b[0], computation.b[1], computation.scc}) {
+  for (const Term input : computation.Inputs()) {
     latest = std::max(latest, Home(input) + 1);
   }
-  computed_.emplace_back(computation, latest - 1);
+  computed_.push_back({computation, latest - 1, Place(computation)});
   return found->second;
 }
 
 const Computation* Terms::Find(Term term) const {
-  return KindOf(term) == TermKind::kComputed ? &computed_[static_cast<uint32_t>(term)].first : nullptr;
+  return KindOf(term) == TermKind::kComputed ? &computed_[static_cast<uint32_t>(term)].computation : nullptr;
 }
 
 uint32_t Terms::Home(Term term) const {
-  if (KindOf(term) == TermKind::kComputed) return computed_[static_cast<uint32_t>(term)].second;
-  return KindOf(term) >= TermKind::kJoin ? static_cast<uint32_t>(term >> 40) & (kMostBlocks - 1) : kNowhere;
+  if (KindOf(term) == TermKind::kComputed) return computed_[static_cast<uint32_t>(term)].home;
+  return KindOf(term) == TermKind::kJoin || KindOf(term) == TermKind::kWritten ? BlockOf(term) : kNowhere;
 }
 
 Claim Terms::About(Term term, Claim claim) {
@@ -75,18 +121,20 @@ Claim Terms::About(Term term, Claim claim) {
       term = made.a[0];
       continue;
     }
-    const bool selects = made.function == kSelect && made.part == 0 && IsConstant(made.a[0]) && IsConstant(made.b[0]);
-    if (!selects && !IsComparison(made.function)) break;
+    const bool selects =
+        made.action.function == kSelect && made.part == 0 && IsConstant(made.a[0]) && IsConstant(made.b[0]);
+    if (!selects && !IsComparison(made.action.function)) break;
     const bool if_set = claim.range.Contains(selects ? static_cast<uint32_t>(made.a[0]) : 1) == claim.inside;
     if (if_set == (claim.range.Contains(selects ? static_cast<uint32_t>(made.b[0]) : 0) == claim.inside)) break;
-    const bool has_constant = !made.wide && made.function < kBitClear && IsConstant(made.a[0]) != IsConstant(made.b[0]);
+    const bool has_constant = !made.action.wide && made.action.function != kBitClear &&
+                              made.action.function != kBitSet && IsConstant(made.a[0]) != IsConstant(made.b[0]);
     if (selects) {
       term = made.scc;
       claim = Relation(kNotEqual, false, 0);
     } else if (has_constant) {
       const bool mirrors = IsConstant(made.a[0]);
       term = mirrors ? made.b[0] : made.a[0];
-      claim = Relation(mirrors ? Mirrored(made.function) : made.function, made.is_signed,
+      claim = Relation(mirrors ? Mirrored(made.action.function) : made.action.function, made.action.is_signed,
                        static_cast<uint32_t>(mirrors ? made.a[0] : made.b[0]));
     } else {
       return Canonical(made, if_set);
@@ -98,13 +146,18 @@ Claim Terms::About(Term term, Claim claim) {
 
 // Each comparison of two unknowns is one of =, < and "the bit is set", or the opposite of one.
 Claim Terms::Canonical(Computation made, bool holds) {
-  if (made.function == kGreater || made.function == kLessEqual || (made.function <= kNotEqual && made.b < made.a)) {
+  if (made.action.function == kGreater || made.action.function == kLessEqual ||
+      ((made.action.function == kEqual || made.action.function == kNotEqual) && made.b < made.a)) {
     std::swap(made.a, made.b);
-    made.function = Mirrored(made.function);
+    made.action.function = Mirrored(made.action.function);
   }
-  const bool opposite = made.function == kNotEqual || made.function == kGreaterEqual || made.function == kBitClear;
-  if (opposite) made.function = made.function == kNotEqual ? kEqual : made.function == kBitClear ? kBitSet : kLess;
-  made.is_signed = made.is_signed && made.function == kLess;
+  const bool opposite =
+      made.action.function == kNotEqual || made.action.function == kGreaterEqual || made.action.function == kBitClear;
+  if (opposite)
+    made.action.function = made.action.function == kNotEqual   ? kEqual
+                           : made.action.function == kBitClear ? kBitSet
+                                                               : kLess;
+  made.action.is_signed = made.action.is_signed && made.action.function == kLess;
   const Term term = Compute(made);
   return {term, Home(term), {0, 0}, holds == opposite};
 }

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <optional>
 #include "kernel/program.h"
 
 namespace wavecnt {
@@ -41,28 +42,39 @@ inline Term MakeTerm(TermKind kind, uint32_t block, uint32_t instruction, int re
 }
 inline Term Constant(uint64_t value) { return static_cast<uint32_t>(value); }
 inline TermKind KindOf(Term term) { return static_cast<TermKind>(term >> 60); }
+inline uint32_t BlockOf(Term term) { return static_cast<uint32_t>(term >> 40) & (kMostBlocks - 1); }
+inline int RegisterOf(Term term) { return static_cast<int>(term & 0xff); }
 inline bool IsConstant(Term term) { return KindOf(term) == TermKind::kConstant; }
 
 using TermPair = std::array<Term, 2>;  // The low word and the high one.
 
 struct Computation {
-  ScalarFunction function = ScalarFunction::kUnknown;
-  bool is_signed = false;
-  bool wide = false;
+  ScalarAction action;
   int part = 0;  // The low word, the high one, or SCC.
-  int shift = 0;
   TermPair a = {};
   TermPair b = {};
   Term scc = 0;
 
+  std::array<Term, 5> Inputs() const { return {a[0], a[1], b[0], b[1], scc}; }
+  // Its result, if the inputs are these numbers.
+  std::optional<uint32_t> Evaluate(const std::array<uint32_t, 5>& inputs) const;
   bool operator==(const Computation&) const = default;
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const Computation& c) {
-    return Hash::combine(std::move(hash), c.function, c.part, c.a[0], c.b[0], c.scc);
+    return Hash::combine(std::move(hash), c.action.function, c.part, c.a[0], c.b[0], c.scc);
   }
 };
 
 inline constexpr int kSccPart = 2;
+
+// What is known of a value that depends on where the code is placed.
+struct Placement {
+  std::optional<uint32_t> number = {};
+  uint32_t get_pc = kNowhere;   // The s_getpc that it comes from.
+  uint32_t literal = kNowhere;  // The last instruction that gave it a symbol's value.
+  uint32_t section = 0;         // That it points into, if it is the low word of an address.
+  bool is_address = false;
+};
 
 // That a value stands in this relation to a constant.
 Claim Relation(ScalarFunction function, bool is_signed, uint32_t constant);
@@ -71,6 +83,11 @@ class Terms {
  public:
   Term Compute(Computation computation);
 
+  // A word of an s_getpc's result or of a symbol's value. It has a number, but no claim may rest on that, since the
+  // linker and every repair can change it.
+  Term Placed(uint32_t instruction, int part, const Placement& placement);
+  Placement PlacementOf(Term term) const;
+  std::optional<uint32_t> NumberOf(Term term) const { return PlacementOf(term).number; }
   // Null unless it is computed.
   const Computation* Find(Term term) const;
 
@@ -78,11 +95,18 @@ class Terms {
   Claim About(Term term, Claim claim);
 
  private:
+  struct Known {
+    Computation computation;
+    uint32_t home;
+    Placement placement;
+  };
+
   uint32_t Home(Term term) const;
+  Placement Place(const Computation& computation) const;
   Claim Canonical(Computation made, bool holds);
 
   absl::flat_hash_map<Computation, Term> known_;
-  std::vector<std::pair<Computation, uint32_t>> computed_;  // Each with its home.
+  std::vector<Known> computed_;
 };
 
 }  // namespace wavecnt

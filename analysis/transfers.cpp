@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include <map>
+#include <utility>
+#include "analysis/graph.h"
 #include "analysis/jump_targets.h"
-#include "analysis/scalar_values.h"
 
 namespace wavecnt {
 namespace {
@@ -47,93 +49,148 @@ void ResolveDirect(Program& program, Instruction& instruction) {
   }
 }
 
-struct Computed {
-  std::optional<uint64_t> address;
-  bool can_run = true;  // A long branch may have an arm for each direction, of which its own constants rule one out.
-
-  bool operator==(const Computed&) const = default;
-};
-
-// This follows the address only through the straight code before the jump, where no other path can have changed it.
-// The walk ends at the jump before, so all jumps together take linear time.
-Computed ComputedAddress(const Program& program, uint32_t jump) {
-  uint32_t first = jump;
-  while (first > 0 && !program.instructions[first].is_target &&
-         (program.op(first - 1).flow == Flow::kNext || program.op(first - 1).flow == Flow::kConditionalBranch)) {
-    --first;
-  }
-  ScalarValues values;
-  for (uint32_t at = first; at < jump; ++at) {
-    if (values.Decide(program.op(at)) == true) return {std::nullopt, false};
-    values.Execute(program.op(at), program.instructions[at].NextAddress());
-  }
-  const std::optional<uint64_t> source = values.Source(program.op(jump), 0);
-  if (!source || program.op(jump).flow != Flow::kRelativeJump) return {source};
-  return {program.instructions[jump].NextAddress() + *source};
-}
-
 Transfer KindOfJump(const Program& program, const Instruction& jump) {
   if (jump.op->flow == Flow::kIndirectCall) return KindOfCall(program, jump);
   if (jump.target != kNowhere) return TargetIsFunction(program, jump) ? Transfer::kTailCall : Transfer::kBranch;
   return jump.op->Find(Role::kSource0) == kReturnAddress ? Transfer::kReturn : Transfer::kUnknown;
 }
 
-void ResolveComputed(Program& program, uint32_t index, const Computed& computed) {
-  Instruction& instruction = program.instructions[index];
-  instruction.target = kNowhere;
-  if (computed.address) SetTarget(program, instruction, *computed.address);
-  instruction.transfer = KindOfJump(program, instruction);
-  if (!computed.can_run && instruction.op->flow == Flow::kIndirectJump && instruction.transfer != Transfer::kReturn)
-    instruction.transfer = Transfer::kEnd;
-}
-
-void ResolveDistant(Program& program) {
-  for (const auto& [index, addresses] : FindJumpAddresses(program)) {
-    Instruction& jump = program.instructions[index];
-    // Shared code that resumes at a stored address goes back to where it came from. An edge to each such place would
-    // join paths that never meet.
-    if (addresses.size() > 1 && !jump.op->IsCall()) continue;
-    std::vector<uint32_t> targets;
-    std::set<Transfer> kinds;
-    for (const uint64_t address : addresses) {
-      SetTarget(program, jump, address);
-      targets.push_back(jump.target);
-      kinds.insert(KindOfJump(program, jump));
-    }
-    jump.target = kinds.size() == 1 ? targets.front() : kNowhere;
-    jump.transfer = KindOfJump(program, jump);
-    if (kinds.size() == 1 && targets.size() > 1) program.jump_tables[index] = std::move(targets);
+void SetAddresses(Program& program, uint32_t index, const std::set<uint64_t>& addresses) {
+  Instruction& jump = program.instructions[index];
+  std::vector<uint32_t> targets;
+  std::set<Transfer> kinds;
+  // Shared code that resumes at a stored address goes back to where it came from. An edge to each such place would
+  // join paths that never meet.
+  for (const uint64_t address : addresses.size() == 1 || jump.op->IsCall() ? addresses : std::set<uint64_t>()) {
+    SetTarget(program, jump, address);
+    targets.push_back(jump.target);
+    kinds.insert(KindOfJump(program, jump));
   }
+  const bool is_known = kinds.size() == 1 && std::ranges::count(targets, kNowhere) == 0;
+  jump.target = is_known ? targets.front() : kNowhere;
+  jump.transfer = KindOfJump(program, jump);
+  program.jump_tables.erase(index);
+  if (is_known && targets.size() > 1) program.jump_tables[index] = std::move(targets);
 }
 
-// A return is worth a second look only if some s_getpc makes an address in its registers.
-bool HasOpenJumps(const Program& program, const std::vector<uint32_t>& jumps) {
-  const bool makes_return_address =
-      std::ranges::any_of(jumps,
-                          [&](uint32_t jump) { return program.instructions[jump].transfer == Transfer::kReturn; }) &&
-      std::ranges::any_of(program.operations, [](const Operation& op) {
-        return op.action.function == ScalarFunction::kGetPc && op.Writes(kReturnAddress);
-      });
-  return std::ranges::any_of(jumps, [&](uint32_t jump) {
-    const Instruction& instruction = program.instructions[jump];
-    return instruction.HasOpenTarget() && (instruction.transfer != Transfer::kReturn || makes_return_address);
-  });
-}
+// The jumps that straight code does not settle. Their targets make the graph, and the graph gives their targets, so
+// the two are worked out in turn until they agree.
+class DistantJumps {
+ public:
+  DistantJumps(Program& program, const std::vector<uint32_t>& jumps)
+      : program_(program),
+        covered_(program.instructions.size()),
+        steps_left_(kStepsPerInstruction * program.instructions.size() + kLeastSteps) {
+    for (const uint32_t jump : jumps) jumps_[jump];
+  }
 
-// A jump that has been resolved may lead into the straight code from which another was, so this repeats until none
-// does.
-void ResolveAllComputed(Program& program, const std::vector<uint32_t>& jumps) {
-  constexpr int kMostRounds = 8;
-  std::vector<Computed> before;
-  for (int round = 0; round <= kMostRounds; ++round) {
-    std::vector<Computed> now(jumps.size());
-    for (size_t index = 0; index < jumps.size() && round < kMostRounds; ++index)
-      now[index] = ComputedAddress(program, jumps[index]);
-    if (now == before) return;
-    program.jump_tables.clear();
-    for (size_t index = 0; index < jumps.size(); ++index) ResolveComputed(program, jumps[index], now[index]);
-    if (HasOpenJumps(program, jumps)) ResolveDistant(program);
-    before = std::move(now);
+  void Run() {
+    std::set<uint32_t> entries = {0};
+    for (const Label& label : program_.labels) {
+      if (label.is_function) entries.insert(label.instruction);
+    }
+    for (const uint32_t entry : entries) Follow(entry);
+    for (uint32_t at = 0; at < program_.instructions.size(); ++at) {
+      const Transfer transfer = program_.instructions[at].transfer;
+      if (transfer != Transfer::kCall && transfer != Transfer::kTailCall) continue;
+      const std::span<const uint32_t> callees = program_.TargetsOf(at);
+      for (const uint32_t callee : std::vector(callees.begin(), callees.end())) {
+        if (entries.insert(callee).second) Follow(callee);
+      }
+    }
+    // What is left may be a function that nothing declares, or dead code, which must not unsettle the rest.
+    for (const Label& label : program_.labels) {
+      if (covered_[label.instruction] || label.name.starts_with(".L")) continue;
+      Settle();
+      Follow(label.instruction);
+    }
+    Settle();
+    for (const auto& [jump, found] : jumps_) SetAddresses(program_, jump, {});
+  }
+
+ private:
+  static constexpr size_t kStepsPerInstruction = 64;
+  static constexpr size_t kLeastSteps = 1'000'000;
+
+  void Follow(uint32_t entry) {
+    for (bool trusts = true; !jumps_.empty();) {
+      const std::vector<Block> blocks = steps_left_ == 0 ? std::vector<Block>() : BuildGraph(program_, entry);
+      std::map<uint32_t, JumpAddresses> met;
+      bool has_unknown_call = false;
+      for (const Block& block : blocks) {
+        std::fill(covered_.begin() + block.begin, covered_.begin() + block.end, true);
+        steps_left_ -= std::min<size_t>(steps_left_, block.end - block.begin);
+        const Instruction& last = program_.instructions[block.end - 1];
+        has_unknown_call = has_unknown_call || (last.transfer == Transfer::kUnknown && last.op->IsCall());
+        const auto jump = jumps_.find(block.end - 1);
+        if (jump != jumps_.end() && last.transfer != Transfer::kSubroutineReturn) met.insert(*jump);
+      }
+      AddJumpAddresses(program_, blocks, trusts, met);
+      if (Update(met)) continue;
+      if (!has_unknown_call || !std::exchange(trusts, false)) return;
+    }
+  }
+
+  // Returns whether the graph has changed.
+  bool Update(const std::map<uint32_t, JumpAddresses>& met) {
+    bool changed = false;
+    for (const auto& [at, found] : met) {
+      const std::span<const uint32_t> old = program_.TargetsOf(at);
+      const std::vector<uint32_t> before(old.begin(), old.end());
+      jumps_[at] = found;
+      SetAddresses(program_, at, found.is_open ? std::set<uint64_t>() : found.addresses);
+      changed = changed || !std::ranges::equal(before, program_.TargetsOf(at));
+      pending_.insert(at);
+    }
+    return changed;
+  }
+
+  // Takes the jumps that have been met out of the search. If that was cut short, nothing is known of them.
+  void Settle() {
+    for (const uint32_t at : std::exchange(pending_, {})) {
+      Instruction& jump = program_.instructions[at];
+      if (steps_left_ == 0) {
+        SetAddresses(program_, at, {});
+      } else if (!jumps_[at].can_run && jump.transfer == Transfer::kUnknown && !jump.op->IsCall()) {
+        jump.transfer = Transfer::kEnd;
+      }
+      jumps_.erase(at);
+    }
+  }
+
+  Program& program_;
+  std::map<uint32_t, JumpAddresses> jumps_;
+  std::set<uint32_t> pending_;
+  std::vector<bool> covered_;
+  size_t steps_left_;
+};
+
+void ResolveComputed(Program& program, const std::vector<uint32_t>& jumps) {
+  const std::map<uint32_t, NearJump> near = FindNearJumps(program);
+  for (const uint32_t jump : jumps) {
+    const auto found = near.find(jump);
+    SetAddresses(program, jump, found == near.end() ? std::set<uint64_t>() : std::set{found->second.address});
+  }
+  const auto is_get_pc = [](const Operation& op) { return op.action.function == ScalarFunction::kGetPc; };
+  const auto makes_return_address = [&](const Operation& op) { return is_get_pc(op) && op.Writes(kReturnAddress); };
+  if (jumps.empty() || (near.empty() && std::ranges::none_of(program.operations, is_get_pc))) return;
+  // A return is worth a second look only if some s_getpc makes an address in its registers.
+  const bool doubts_returns = std::ranges::any_of(program.operations, makes_return_address);
+  const auto is_straight = [&](uint32_t jump) {
+    const auto found = near.find(jump);
+    return found != near.end() && found->second.get_pc <= jump && program.RunsStraight(found->second.get_pc, jump);
+  };
+  // A jump that has been resolved may lead into the straight code that settled another, which is then in doubt too.
+  std::vector<uint32_t> doubtful;
+  for (size_t before = 0;; before = doubtful.size()) {
+    doubtful.clear();
+    for (const uint32_t jump : jumps) {
+      const bool is_return =
+          program.op(jump).flow == Flow::kIndirectJump && program.op(jump).Find(Role::kSource0) == kReturnAddress;
+      if (!is_straight(jump) && (doubts_returns || !is_return || near.contains(jump))) doubtful.push_back(jump);
+    }
+    if (doubtful.size() == before) return;
+    DistantJumps(program, doubtful).Run();
   }
 }
 
@@ -164,7 +221,7 @@ void ResolveTransfers(Program& program) {
         break;
     }
   }
-  ResolveAllComputed(program, computed);
+  ResolveComputed(program, computed);
 }
 
 }  // namespace wavecnt

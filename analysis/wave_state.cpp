@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "analysis/dataflow.h"
-#include "analysis/scalar_values.h"
+#include "analysis/evaluator.h"
 
 namespace wavecnt {
 namespace {
@@ -98,24 +98,25 @@ class Renumberer {
   void Visit(Function& function) {
     seen_.resize(program_.instructions.size());
     const WaveStateProblem problem(program_, function);
-    const std::vector<WaveState> states = Solve(function, problem);
+    const std::vector<WaveState> states = Solve(function.blocks, problem);
     for (size_t index = 0; index < states.size(); ++index) {
       const Block& block = function.blocks[index];
       WaveState state = states[index];
-      ScalarValues values;
+      std::optional<StraightValues> values;
+      if (program_.traits.Has(Trait::kRelative) || program_.specials.Has(Special::kIndexOn)) values.emplace(program_);
+      std::optional<int> m0;
       for (uint32_t at = block.begin; at < block.end; ++at) {
         std::optional<Seen>& seen = seen_[at];
-        if (!seen) seen = {state, IndexIn(values)};
+        if (!seen) seen = {state, m0};
         WaveStateProblem::Join(seen->state, state);
-        if (seen->index != IndexIn(values)) seen->index = std::nullopt;
+        if (seen->index != m0) seen->index = std::nullopt;
         if (seen->state.msb_unknown != 0 && NumberIsUnknown(program_.op(at), seen->state)) {
           function.gaps.push_back(
               {at, "the paths that lead here disagree on s_set_vgpr_msb, so its registers are not known"});
           state.msb_unknown = 0;  // Once for a block is enough.
         }
         problem.Step(at, state);
-        values.Execute(program_.op(at), 0);
-        if (program_.op(at).Is(Special::kIndexOn)) values.Set(Registers(kM0), values.Source(program_.op(at), 0));
+        if (values) FollowIndex(at, *values, m0);
       }
     }
   }
@@ -142,9 +143,15 @@ class Renumberer {
     std::optional<int> index;  // M0, where it is the same small number each time.
   };
 
-  static std::optional<int> IndexIn(const ScalarValues& values) {
-    const ScalarValues::Value m0 = values.Get(Registers(kM0));
-    return m0 && *m0 < 256 ? std::optional(static_cast<int>(*m0)) : std::nullopt;
+  void FollowIndex(uint32_t at, StraightValues& values, std::optional<int>& index) const {
+    const bool turns_on = program_.op(at).Is(Special::kIndexOn);
+    const std::optional<uint32_t> source =
+        turns_on ? values.evaluator.SourceNumber(at, 0, values.registers) : std::nullopt;
+    const Term before = values.registers[kM0];
+    values.Execute(at);
+    if (!turns_on && values.registers[kM0] == before) return;
+    const std::optional<uint32_t> m0 = turns_on ? source : values.Number(kM0);
+    index = m0 && *m0 < 256 ? std::optional(static_cast<int>(*m0)) : std::nullopt;
   }
 
   static int MsbField(uint8_t msb, const Operand& operand) {

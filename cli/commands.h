@@ -5,49 +5,31 @@
 #include <string>
 #include <vector>
 
+#include "driver/options.h"
 #include "driver/outcome.h"
-#include "driver/wavecnt.h"
 
 namespace wavecnt {
 
-struct CommonFlags {
-  InputOptions input;
+// What only the program has: files to read and write, and limits that set its exit code.
+struct Files {
+  std::vector<std::string> inputs;
   std::string output = "-";
-  std::string format = "text";
-  bool colour = false;
-};
-
-struct VerifyFlags {
-  std::vector<std::string> paths;
-  Rules rules;
-  Severity fail_on = Severity::kError;
-  std::string sort = "line";
-  std::string baseline;
-  std::string write_baseline;
-  unsigned jobs = 0;  // 0 for one on each core.
-};
-
-struct FixFlags {
-  std::string path;
-  Rules rules;
   bool in_place = false;
   bool diff = false;
-};
-
-struct SimulateFlags {
-  std::string path;
-  SimulationOptions options;
+  std::string baseline;
   std::string model;
   std::string replay;
   std::string issue_log;
   std::string compare;
-  std::optional<int64_t> max_cycles;
-  std::optional<double> max_slowdown;  // In percent.
-  bool all_lines = false;
 };
 
-Exit RunVerify(const CommonFlags& common, const VerifyFlags& flags);
-Exit RunFix(const CommonFlags& common, const FixFlags& flags);
-Exit RunSimulate(const CommonFlags& common, const SimulateFlags& flags);
+struct Limits {
+  std::optional<int64_t> max_cycles;
+  std::optional<double> max_slowdown;  // In percent.
+};
+
+Exit RunVerify(const Files& files, Options options);
+Exit RunFix(const Files& files, const Options& options);
+Exit RunSimulate(const Files& files, const Limits& limits, Options options);
 
 }  // namespace wavecnt

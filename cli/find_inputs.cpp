@@ -6,6 +6,7 @@
 #include <fstream>
 #include <set>
 
+#include "driver/verify_inputs.h"
 #include "kernel/binary/containers.h"
 #include "kernel/input_error.h"
 #include "kernel/text/listing_reader.h"
@@ -68,12 +69,6 @@ std::vector<FoundInput> FindInputs(const std::vector<std::string>& paths, std::v
     }
   }
   return inputs;
-}
-
-std::string NothingToCheck(const std::string& directory) {
-  return InputError(directory, 0,
-                    "holds no assembly file (.s, .S, .asm, .amdgcn or .isa), listing or binary with code to check")
-      .what();
 }
 
 }  // namespace wavecnt

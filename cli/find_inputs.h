@@ -15,7 +15,4 @@ struct FoundInput {
 // A directory stands for the assembly files, listings and binaries under it, in the order of their names.
 std::vector<FoundInput> FindInputs(const std::vector<std::string>& paths, std::vector<std::string>& errors);
 
-// The error for a directory with none.
-std::string NothingToCheck(const std::string& directory);
-
 }  // namespace wavecnt

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "driver/fix_buffer.h"
 #include "reports/render_findings.h"
 #include "reports/unified_diff.h"
 #include "support/scan.h"
@@ -34,23 +35,25 @@ void Summarise(const FixReport& report) {
 
 }  // namespace
 
-Exit RunFix(const CommonFlags& common, const FixFlags& flags) {
-  const absl::StatusOr<Buffer> input = LoadBuffer(flags.path);
+Exit RunFix(const Files& files, const Options& options) {
+  const std::string& path = files.inputs.front();
+  if (!Succeeded(CheckOutputs({files.output}, {path}))) return Exit::kBadInput;
+  const absl::StatusOr<Buffer> input = LoadBuffer(path);
   if (!Succeeded(input.status())) return Exit::kBadInput;
-  const absl::StatusOr<FixReport> report = FixBuffer(*input, common.input, flags.rules);
-  if (!Succeeded(report.status())) return Exit::kBadInput;
-
+  const absl::StatusOr<FixReport> report = FixBuffer(*input, options);
+  if (!Succeeded(report.status()) || !Succeeded(CheckOutputs({files.output}, report->remaining.files_read)))
+    return Exit::kBadInput;
   absl::Status written;
-  if (flags.in_place && report->bytes != input->bytes.view()) written = WriteOutput(flags.path, report->bytes);
-  if (flags.diff) {
+  if (files.in_place && report->bytes != input->bytes.view()) written = WriteOutput(path, report->bytes);
+  if (files.diff) {
     written.Update(
-        WriteOutput(common.output, UnifiedDiff(PathInPatch(input->path), input->bytes.view(), report->bytes)));
-  } else if (!flags.in_place) {
-    written = WriteOutput(common.output, report->bytes);
+        WriteOutput(files.output, UnifiedDiff(PathInPatch(input->path), input->bytes.view(), report->bytes)));
+  } else if (!files.in_place) {
+    written = WriteOutput(files.output, report->bytes);
   }
   if (!Succeeded(written)) return Exit::kBadInput;
   Summarise(*report);
-  return ExitFor({report->remaining}, Severity::kWarning);
+  return report->exit;
 }
 
 }  // namespace wavecnt

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "cli/output.h"
+#include "driver/list_functions.h"
 #include "reports/explain.h"
 #include "support/scan.h"
 
@@ -69,29 +70,11 @@ void AddNumber(CLI::App& command, const std::string& name, int64_t least, int64_
   });
 }
 
-struct RuleChoice {
-  Rules enabled;
-  Rules disabled;
-
-  void AddTo(CLI::App& command) {
-    const auto add = [&](const std::string& name, const std::string& help, Rules& rules) {
-      AddRepeated(command, name, "RULE,...", help, [&rules](const std::string& text) {
-        const std::optional<Rule> rule = FindRule(text);
-        if (!rule) throw StatementError(fmt::format("no rule is named '{}'; `wavecnt explain` lists them", text));
-        rules.Add(*rule);
-      })->delimiter(',');
-    };
-    add("--enable", "Turn rules on", enabled);
-    add("--disable", "Turn rules off", disabled);
-  }
-
-  Rules From(Rules defaults) const { return (defaults | enabled) - disabled; }
-};
-
 class CommandLine {
  public:
   CommandLine() {
     app_.require_subcommand(1)->footer(kExamples)->set_version_flag("--version", "wavecnt " WAVECNT_VERSION);
+    options_.threads = 0;
     AddVerify();
     AddFix();
     AddSimulate();
@@ -115,7 +98,7 @@ class CommandLine {
  private:
   CLI::App& AddCommand(const std::string& name, const std::string& help) {
     CLI::App& command = *app_.add_subcommand(name, help);
-    ReadOptions& read = common_.input.read;
+    ReadOptions& read = options_.read;
     command.add_option("--mcpu", read.mcpu, "The GPU, if not the file's own; in a binary, the GPUs to select")
         ->type_name("GPU")
         ->take_last();
@@ -123,6 +106,8 @@ class CommandLine {
                 [&](const std::string& text) { read.mattr += text + ","; });
     AddRepeated(command, "-I", "DIR", "Search here for included files",
                 [&](const std::string& text) { read.include_directories.push_back(text); });
+    AddRepeated(command, "-D", "NAME[=VALUE]", "Define a macro for the C preprocessor",
+                [&](const std::string& text) { read.macros.push_back(text); });
     AddRepeated(command, "--defsym", "NAME=VALUE", "Define a symbol",
                 [&](const std::string& text) { read.definitions.push_back(text); });
     command.add_flag_callback(
@@ -133,69 +118,79 @@ class CommandLine {
         "A flat_* address may be anywhere (default from gfx9)");
     command
         .add_option_function<std::string>(
-            "--kernel", [&](const std::string& glob) { common_.input.kernels = glob; },
-            "Only functions whose names match")
+            "--kernel", [&](const std::string& glob) { options_.kernels = glob; }, "Only functions whose names match")
         ->type_name("GLOB");
-    command.add_option("-o", common_.output, "Write here, not to standard output")->type_name("FILE");
+    command.add_option("-o", files_.output, "Write here, not to standard output")->type_name("FILE");
     return command;
   }
 
+  void AddRules(CLI::App& command) {
+    const auto add = [&](const std::string& name, const std::string& help, Rules& rules) {
+      AddRepeated(command, name, "RULE,...", help, [&rules](const std::string& text) {
+        rules.Add(RuleNamed(text));
+      })->delimiter(',');
+    };
+    add("--enable", "Turn rules on", options_.enabled);
+    add("--disable", "Turn rules off", options_.disabled);
+  }
+
   void AddFormat(CLI::App& command, const Strings& formats) {
-    command.add_option("--format", common_.format, "The report's format")->check(CLI::IsMember(formats));
+    command.add_option("--format", options_.format, "The report's format")->check(CLI::IsMember(formats));
     command
         .add_option("--color", colour_, "Colour in the text report (default: on a terminal, unless NO_COLOR is set)")
         ->check(CLI::IsMember({"auto", "always", "never"}));
     command.parse_complete_callback(
-        [this] { common_.colour = colour_ == "auto" ? WantsColour(common_.output) : colour_ == "always"; });
+        [this] { options_.colour = colour_ == "auto" ? WantsColour(files_.output) : colour_ == "always"; });
   }
 
   void AddVerify() {
     CLI::App& command = AddCommand("verify-waits", "Find missing waits, nops and delays on every path");
-    command.add_option("PATH", verify_.paths, "Assembly, listings, binaries or directories; - is standard input")
+    command.add_option("PATH", files_.inputs, "Assembly, listings, binaries or directories; - is standard input")
         ->required();
     command.footer(kVerifyExamples);
     AddFormat(command, {"text", "json", "sarif"});
-    command.add_option("--baseline", verify_.baseline, "Leave out the findings that this file records")
+    command.add_option("--baseline", files_.baseline, "Leave out the findings that this file records")
         ->type_name("FILE");
-    command.add_option("--write-baseline", verify_.write_baseline, "Record all the findings, and do not fail on them")
+    command.add_option("--write-baseline", options_.new_baseline, "Record all the findings, and do not fail on them")
         ->type_name("FILE");
     command.add_option("--fail-on", fail_on_, "The least severity that exits with 1")
         ->check(CLI::IsMember({"error", "warning", "perf"}));
-    command.add_option("--sort", verify_.sort, "Order each file's findings by line, or by severity and then cost")
+    command.add_option("--sort", sort_, "Order each file's findings by line, or by severity and then cost")
         ->check(CLI::IsMember({"line", "cost"}));
-    command.add_flag("--perf", perf_, "Turn the perf rules on");
-    rules_.AddTo(command);
-    AddNumber(command, "-j", 1, 1024, verify_.jobs, "Threads (default: one for each core)");
+    command.add_flag("--perf", options_.perf, "Turn the perf rules on");
+    AddRules(command);
+    AddNumber(command, "-j", 1, 1024, options_.threads, "Threads (default: one for each core)");
     command.callback([this] {
-      verify_.fail_on = FindFailingSeverity(fail_on_).value();
-      verify_.rules = rules_.From(perf_ || fail_on_ == "perf" ? kAllRules : kDefaultRules);
-      exit_ = RunVerify(common_, verify_);
+      options_.fail_on = FailingSeverityNamed(fail_on_);
+      options_.sorts_by_cost = sort_ == "cost";
+      exit_ = RunVerify(files_, options_);
     });
   }
 
   void AddFix() {
     CLI::App& command = AddCommand("fix-waits", "Write the assembly with its faults repaired");
-    command.add_option("FILE", fix_.path, "Assembly text; - is standard input")->required();
+    command.add_option("FILE", name_, "Assembly text; - is standard input")->required();
     command.footer(kFixExamples);
-    command.add_flag("--in-place", fix_.in_place, "Replace the file");
-    command.add_flag("--optimize", perf_, "Also remove and loosen what costs time, where the simulator says it pays");
-    command.add_flag("--diff", fix_.diff, "Write a patch, not the whole text");
-    rules_.AddTo(command);
+    command.add_flag("--in-place", files_.in_place, "Replace the file");
+    command.add_flag("--optimize", options_.perf,
+                     "Also remove and loosen what costs time, where the simulator says it pays");
+    command.add_flag("--diff", files_.diff, "Write a patch, not the whole text");
+    AddRules(command);
     command.callback([this] {
-      if (fix_.in_place && fix_.path == "-") throw CLI::ValidationError("--in-place needs a file");
-      if (fix_.in_place && !fix_.diff && common_.output != "-")
+      if (files_.in_place && name_ == "-") throw CLI::ValidationError("--in-place needs a file");
+      if (files_.in_place && !files_.diff && files_.output != "-")
         throw CLI::ValidationError("--in-place and -o both say where to write");
-      fix_.rules = rules_.From(perf_ ? kAllRules : kDefaultFixRules);
-      exit_ = RunFix(common_, fix_);
+      files_.inputs = {name_};
+      exit_ = RunFix(files_, options_);
     });
   }
 
   void AddSimulate() {
     CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
-    SimulationOptions& options = simulate_.options;
-    command.add_option("FILE", simulate_.path, "Assembly, a listing or a binary; - is standard input")->required();
+    SimulationOptions& options = options_.run;
+    command.add_option("FILE", name_, "Assembly, a listing or a binary; - is standard input")->required();
     AddFormat(command, {"text", "json", "html", "perfetto"});
-    command.add_flag("--all-lines", simulate_.all_lines, "List every line in the text report");
+    command.add_flag("--all-lines", options_.all_lines, "List every line in the text report");
     AddNumber(command, "--waves", 1, 64, options.waves, "Waves on each SIMD (default: what the descriptor allows)");
     AddNumber(command, "--simds", 1, 64, options.simds, "SIMDs to use (default: all of the compute unit's)");
     AddNumber(command, "--workgroup-size", 1, 1024, options.workgroup_size, "Threads that share a barrier");
@@ -205,13 +200,13 @@ class CommandLine {
                 [&](const std::string& text) { options.registers.push_back(ParseRegisterSetting(text)); });
     AddRepeated(command, "--arg", "NAME=VALUE", "A kernel argument, by name or byte offset",
                 [&](const std::string& text) { options.arguments.push_back(ParseArgumentSetting(text)); });
-    command.add_option("--model", simulate_.model, "JSON that overrides timing parameters")->type_name("FILE");
+    command.add_option("--model", files_.model, "JSON that overrides timing parameters")->type_name("FILE");
     CLI::Option* replay =
-        command.add_option("--replay", simulate_.replay, "CSV of the paths that waves take")->type_name("FILE");
-    command.add_option("--issue-log", simulate_.issue_log, "Write each instruction's issue cycle as CSV")
+        command.add_option("--replay", files_.replay, "CSV of the paths that waves take")->type_name("FILE");
+    command.add_option("--issue-log", files_.issue_log, "Write each instruction's issue cycle as CSV")
         ->type_name("FILE");
     CLI::Option* compare =
-        command.add_option("--compare", simulate_.compare, "Show what changes from FILE to another version")
+        command.add_option("--compare", files_.compare, "Show what changes from FILE to another version")
             ->type_name("OTHER")
             ->excludes(replay);
     AddRepeated(command, "--max-slowdown", "PERCENT",
@@ -221,16 +216,19 @@ class CommandLine {
                   const std::string number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
                   if (!CLI::detail::lexical_cast(number, percent) || !std::isfinite(percent) || percent < 0)
                     throw StatementError(fmt::format("takes a percentage of 0 or more, as 2.5, not '{}'", text));
-                  simulate_.max_slowdown = percent;
+                  limits_.max_slowdown = percent;
                 })
         ->needs(compare);
     AddNumber(command, "--seed", 0, INT64_MAX, options.seed, "Try another legal order of completion");
     command.add_flag("--worst-case", options.worst_case,
                      "Let nothing finish until a wait forces it, to expose stale reads");
-    AddNumber(command, "--max-cycles", 0, INT64_MAX, simulate_.max_cycles, "Exit with 1 if a kernel takes longer");
+    AddNumber(command, "--max-cycles", 0, INT64_MAX, limits_.max_cycles, "Exit with 1 if a kernel takes longer");
     AddNumber(command, "--max-instructions", 1, INT64_MAX, options.max_instructions,
               "Stop a run here (default: 100 million)");
-    command.callback([this] { exit_ = RunSimulate(common_, simulate_); });
+    command.callback([this] {
+      files_.inputs = {name_};
+      exit_ = RunSimulate(files_, limits_, options_);
+    });
   }
 
   static TripCount ParseTrip(const std::string& text) {
@@ -254,9 +252,11 @@ class CommandLine {
     kernels.add_option("FILE", name_, "Assembly, a listing or a binary")->required();
     kernels.callback([this] {
       const absl::StatusOr<Buffer> input = LoadBuffer(name_);
-      const absl::StatusOr<std::string> list = input.ok() ? ListFunctions(*input, common_.input) : input.status();
-      exit_ =
-          Succeeded(list.ok() ? WriteOutput(common_.output, *list) : list.status()) ? Exit::kClean : Exit::kBadInput;
+      const absl::StatusOr<std::string> list = input.ok() ? ListFunctions(*input, options_) : input.status();
+      exit_ = Succeeded(list.status()) && Succeeded(CheckOutputs({files_.output}, {name_})) &&
+                      Succeeded(WriteOutput(files_.output, *list))
+                  ? Exit::kClean
+                  : Exit::kBadInput;
     });
     app_.add_subcommand("targets", "List the GPUs")->callback([this] { Print(TargetList()); });
     CLI::App& model = *app_.add_subcommand("model", "Print a GPU's timing parameters, as --model takes them");
@@ -277,14 +277,13 @@ class CommandLine {
   void Print(std::string_view text) { exit_ = Succeeded(WriteOutput("-", text)) ? Exit::kClean : Exit::kBadInput; }
 
   CLI::App app_{"Checks, repairs and times the waits in AMD GPU assembly.", "wavecnt"};
-  CommonFlags common_;
-  VerifyFlags verify_;
-  FixFlags fix_;
-  SimulateFlags simulate_;
-  RuleChoice rules_;
+  Options options_;
+  Files files_;
+  Limits limits_;
+  std::string sort_ = "line";
   std::string fail_on_ = "error";
   std::string colour_ = "auto";
-  bool perf_ = false;
+
   std::string name_;
   Exit exit_ = Exit::kClean;
 };

@@ -12,6 +12,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include <algorithm>
+#include <csignal>
 #include "kernel/input_error.h"
 #include "support/printable.h"
 
@@ -46,12 +48,40 @@ absl::Status WriteThrough(const std::string& path, std::string_view bytes) {
   return status;
 }
 
+// A signal that would end the program waits until the temporary file has been renamed or removed.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+// A terminal or a pipe loses nothing by being both.
+bool IsSameFile(const std::string& output, const std::string& other) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::exists(output, error)) return fs::is_regular_file(output, error) && fs::equivalent(output, other, error);
+  return fs::weakly_canonical(fs::absolute(output, error), error) ==
+             fs::weakly_canonical(fs::absolute(other, error), error) &&
+         !error;
+}
+
 // `existing` is null for a new file. A link is followed, so that it stays a link.
 absl::Status Replace(const std::string& path, const struct stat* existing, std::string_view bytes) {
   std::error_code ignored;
   const std::filesystem::path real =
       existing == nullptr ? std::filesystem::path(path) : std::filesystem::canonical(path, ignored);
   if (existing != nullptr && access(path.c_str(), W_OK) != 0) return Failure(path);
+  const HeldSignals held;
   std::string temporary = real.parent_path() / ".wavecnt-XXXXXX";
   const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
   if (descriptor < 0) return Failure(path);
@@ -87,6 +117,23 @@ bool WantsColour(const std::string& path) {
     return std::string_view(value == nullptr ? "" : value);
   };
   return path == "-" && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+}
+
+absl::Status CheckOutputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
+  const auto refuse = [](const std::string& path, std::string_view why) {
+    return absl::InvalidArgumentError(InputError(path, 0, why).what());
+  };
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    if (output->empty() || *output == "-" || *output == "/dev/stdout") continue;
+    const auto is_same = [&](const std::string& other) {
+      return !other.empty() && IsSameFile(*output, other == "-" ? "/dev/stdin" : other);
+    };
+    if (std::ranges::any_of(inputs, is_same))
+      return refuse(*output, "is an input, so it cannot be an output too; only fix-waits --in-place replaces one");
+    if (std::any_of(outputs.begin(), output, [&](const std::string& other) { return other != "-" && is_same(other); }))
+      return refuse(*output, "is named for two outputs");
+  }
+  return absl::OkStatus();
 }
 
 absl::Status WriteOutput(const std::string& path, std::string_view bytes) {

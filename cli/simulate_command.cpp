@@ -10,18 +10,12 @@
 namespace wavecnt {
 namespace {
 
-absl::Status LoadIfGiven(const std::string& path, std::optional<Buffer>& buffer) {
-  if (path.empty()) return absl::OkStatus();
-  absl::StatusOr<Buffer> loaded = LoadBuffer(path);
-  if (loaded.ok()) buffer = *loaded;
-  return loaded.status();
-}
-
-absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const CommonFlags& common,
-                                            const SimulateRequest& request) {
-  absl::StatusOr<Buffer> input = LoadBuffer(path);
-  if (!input.ok()) return input.status();
-  return SimulateBuffer(*std::move(input), common.input, request);
+absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const Files& files, const Options& options) {
+  const absl::StatusOr<Buffer> input = LoadBuffer(path);
+  absl::StatusOr<SimulateReport> report = input.ok() ? SimulateBuffer(*input, options) : input.status();
+  const absl::Status apart =
+      report.ok() ? CheckOutputs({files.output, files.issue_log}, report->files_read) : report.status();
+  return apart.ok() ? std::move(report) : apart;
 }
 
 // Says so, if the kernel does.
@@ -32,37 +26,47 @@ bool TakesTooLong(const KernelReport& kernel, int64_t max_cycles) {
   return true;
 }
 
-absl::StatusOr<std::vector<Comparison>> CompareWithOther(const SimulateReport& report, const CommonFlags& common,
-                                                         const SimulateFlags& flags, const SimulateRequest& request) {
-  if (flags.compare.empty()) return std::vector<Comparison>();
-  const absl::StatusOr<SimulateReport> other =
-      SimulateFile(flags.compare, common, {request.options, request.model, {}});
-  if (!other.ok()) return other.status();
-  std::vector<Comparison> comparisons = Compare(report.kernels, other->kernels);
-  if (comparisons.empty())
-    return absl::NotFoundError(
-        fmt::format("{}: error: has no kernel with a name that {} has", flags.compare, flags.path));
-  for (const KernelReport& kernel : other->kernels) {
-    if (!kernel.stale.empty() || !kernel.stopped.empty()) {
-      Say(fmt::format("{}: warning: {} reads a stale register or does not end; simulate it to see where", flags.compare,
-                      kernel.name));
-    }
+// A time means nothing if the run went wrong. Says so, and returns whether one did.
+bool HasFaultyRun(const SimulateReport& other, const std::string& path, bool is_error) {
+  bool is_faulty = false;
+  for (const KernelReport& kernel : other.kernels) {
+    if (kernel.stale.empty() && kernel.stopped.empty()) continue;
+    is_faulty = true;
+    Say(fmt::format("{}: {}: {} {}{}; simulate it to see where", path, is_error ? "error" : "warning", kernel.name,
+                    kernel.stopped.empty() ? "reads a stale register" : "does not end",
+                    is_error ? ", so it cannot meet --max-slowdown" : ""));
   }
-  for (size_t index = 0; flags.max_slowdown && index < report.kernels.size(); ++index) {
-    if (std::ranges::binary_search(comparisons, index, {}, &Comparison::kernel)) continue;
-    Say(fmt::format("{}: warning: has no kernel {}, so --max-slowdown does not check it", flags.compare,
+  return is_faulty;
+}
+
+struct Compared {
+  std::vector<Comparison> comparisons;
+  bool fails = false;
+};
+
+absl::StatusOr<Compared> CompareWithOther(const SimulateReport& report, const Files& files, const Limits& limits,
+                                          Options options) {
+  if (files.compare.empty()) return Compared();
+  options.format = "text";
+  options.logs_issues = false;
+  const absl::StatusOr<SimulateReport> other = SimulateFile(files.compare, files, options);
+  if (!other.ok()) return other.status();
+  Compared compared = {Compare(report.kernels, other->kernels)};
+  if (compared.comparisons.empty())
+    return absl::NotFoundError(
+        fmt::format("{}: error: has no kernel with a name that {} has", files.compare, files.inputs.front()));
+  compared.fails = HasFaultyRun(*other, files.compare, limits.max_slowdown.has_value()) && limits.max_slowdown;
+  for (size_t index = 0; limits.max_slowdown && index < report.kernels.size(); ++index) {
+    if (std::ranges::binary_search(compared.comparisons, index, {}, &Comparison::kernel)) continue;
+    Say(fmt::format("{}: warning: has no kernel {}, so --max-slowdown does not check it", files.compare,
                     report.kernels[index].name));
   }
-  return comparisons;
+  return compared;
 }
 
 // Says why, if the kernel is.
 bool IsTooSlow(const Comparison& comparison, const std::string& path, double max_slowdown) {
-  if (comparison.other_stopped) {
-    Say(fmt::format("{}: error: {} does not end, so it cannot meet --max-slowdown", comparison.other_path,
-                    comparison.name));
-    return true;
-  }
+  if (comparison.other_stopped) return false;
   const Change& cycles = comparison.cycles;
   const double slowdown = 100 * (cycles.after - cycles.before) / std::max(cycles.before, 1.0);
   if (slowdown <= max_slowdown) return false;
@@ -74,30 +78,30 @@ bool IsTooSlow(const Comparison& comparison, const std::string& path, double max
 
 }  // namespace
 
-Exit RunSimulate(const CommonFlags& common, const SimulateFlags& flags) {
-  SimulateRequest request = {
-      .options = flags.options, .model = {}, .replay = {}, .log_issues = !flags.issue_log.empty()};
-  RequestFormat(common.format, request);
-  if (!Succeeded(LoadIfGiven(flags.model, request.model)) || !Succeeded(LoadIfGiven(flags.replay, request.replay)))
+Exit RunSimulate(const Files& files, const Limits& limits, Options options) {
+  const std::string& path = files.inputs.front();
+  options.logs_issues = !files.issue_log.empty();
+  if (!Succeeded(CheckOutputs({files.output, files.issue_log}, {path, files.model, files.replay, files.compare})) ||
+      !Succeeded(LoadIfGiven(files.model, options.model)) || !Succeeded(LoadIfGiven(files.replay, options.replay)))
     return Exit::kBadInput;
-  const absl::StatusOr<SimulateReport> report = SimulateFile(flags.path, common, request);
+  const absl::StatusOr<SimulateReport> report = SimulateFile(path, files, options);
   if (!Succeeded(report.status())) return Exit::kBadInput;
-  for (const std::string& note : report->notes) Say(fmt::format("{}: note: {}", flags.path, note));
+  for (const std::string& note : report->notes) Say(fmt::format("{}: note: {}", path, note));
+  const absl::StatusOr<Compared> compared = CompareWithOther(*report, files, limits, options);
+  if (!Succeeded(compared.status())) return Exit::kBadInput;
 
-  const absl::StatusOr<std::vector<Comparison>> comparisons = CompareWithOther(*report, common, flags, request);
-  if (!Succeeded(comparisons.status())) return Exit::kBadInput;
   const absl::StatusOr<std::string> text =
-      RenderSimulation(*report, *comparisons, {common.format, flags.all_lines, common.colour});
+      RenderSimulation(*report, compared->comparisons, {options.format, options.all_lines, options.colour});
   if (!Succeeded(text.status())) return Exit::kBadInput;
-  if (!flags.issue_log.empty() && !Succeeded(WriteOutput(flags.issue_log, report->issue_log))) return Exit::kBadInput;
-  if (!Succeeded(WriteOutput(common.output, *text))) return Exit::kBadInput;
+  if (options.logs_issues && !Succeeded(WriteOutput(files.issue_log, report->issue_log))) return Exit::kBadInput;
+  if (!Succeeded(WriteOutput(files.output, *text))) return Exit::kBadInput;
 
-  Exit exit = ExitFor(report->kernels);
+  Exit exit = compared->fails ? Exit::kFault : ExitFor(report->kernels);
   for (const KernelReport& kernel : report->kernels) {
-    if (flags.max_cycles && TakesTooLong(kernel, *flags.max_cycles)) exit = Exit::kFault;
+    if (limits.max_cycles && TakesTooLong(kernel, *limits.max_cycles)) exit = Exit::kFault;
   }
-  for (const Comparison& comparison : *comparisons) {
-    if (flags.max_slowdown && IsTooSlow(comparison, report->kernels.front().path, *flags.max_slowdown))
+  for (const Comparison& comparison : compared->comparisons) {
+    if (limits.max_slowdown && IsTooSlow(comparison, report->kernels.front().path, *limits.max_slowdown))
       exit = Exit::kFault;
   }
   return exit;

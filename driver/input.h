@@ -7,30 +7,24 @@
 #include <string>
 #include <vector>
 
+#include "driver/options.h"
 #include "kernel/bytes.h"
 #include "kernel/read.h"
 
 namespace wavecnt {
 
-struct Buffer {
-  std::string path;  // For messages, and for finding includes.
-  Bytes bytes;
-};
-
 // "-" is standard input.
 absl::StatusOr<Buffer> LoadBuffer(const std::string& path);
 
-struct InputOptions {
-  ReadOptions read;
-  std::optional<std::string> kernels;  // A shell pattern.
-};
+// An empty path leaves the buffer as it is.
+absl::Status LoadIfGiven(const std::string& path, std::optional<Buffer>& buffer);
 
 // A binary with nothing in it to check. Its status is NotFound, since in a directory that is no fault.
 struct NoGpuCode : InputError {
   using InputError::InputError;
 };
 
-// One whose GPU code is all of a kind that is not read. Its status is Unimplemented; in a directory it gets a note.
+// One whose GPU code is all of a kind that is not read. Its status is Unimplemented; in a directory it is unchecked.
 struct UnreadGpuCode : InputError {
   using InputError::InputError;
 };
@@ -44,6 +38,8 @@ auto AsStatus(const std::string& path, const Work& work) -> absl::StatusOr<declt
     return absl::NotFoundError(error.what());
   } catch (const UnreadGpuCode& error) {
     return absl::UnimplementedError(error.what());
+  } catch (const NoInstructions& error) {
+    return absl::FailedPreconditionError(error.what());
   } catch (const InputError& error) {
     return absl::InvalidArgumentError(error.what());
   } catch (const StatementError& error) {
@@ -58,12 +54,12 @@ auto AsStatus(const std::string& path, const Work& work) -> absl::StatusOr<declt
 SourceFile Decode(const Buffer& buffer);
 
 // The functions that the options select, of which there must be one.
-std::vector<uint32_t> RequireFunctions(const Program& program, const InputOptions& options);
+std::vector<uint32_t> RequireFunctions(const Program& program, const Options& options);
 
 // "no function matches --kernel x", or the like.
-InputError NoFunction(const std::string& path, const InputOptions& options);
+InputError NoFunction(const std::string& path, const Options& options);
 
 // Those with a function that the options select, of which there must be one.
-std::vector<Program> ReadPrograms(const Buffer& input, const InputOptions& options);
+std::vector<Program> ReadPrograms(const Buffer& input, const Options& options);
 
 }  // namespace wavecnt

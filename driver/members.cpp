@@ -51,8 +51,10 @@ class BinaryWalk {
     if (packing->has_bitcode) has_bitcode_ = true;
     const std::vector<Packed>& parts = packing->parts;
     workers_.ForEach(parts.size(), [&](size_t index) {
-      VisitObject(parts[index], {{member.order.first, index}, "", member.share / static_cast<double>(parts.size())},
-                  fmt::format("{}.{}", member.order.first + 1, index + 1));
+      VisitObject(
+          parts[index],
+          {{member.order.first, index}, "", member.share / static_cast<double>(parts.size()), "", packing->has_bitcode},
+          fmt::format("{}.{}", member.order.first + 1, index + 1));
     });
   }
 
@@ -64,6 +66,7 @@ class BinaryWalk {
       passed_over_.insert(*target);
       return;
     }
+    member.target_id = *target;
     if (object.bytes.view().data() != input_.bytes.view().data()) {
       member.name =
           fmt::format("code object {}{}{}, {}", number, object.member.empty() ? "" : " in ", object.member, *target);
@@ -72,10 +75,9 @@ class BinaryWalk {
           AsStatus(input_.path, [&] { return ReadCodeObject(input_.path, member.name, object.bytes, options_); }));
   }
 
-  void Visit(const Member& member, absl::StatusOr<std::vector<Program>> read) {
+  void Visit(Member member, absl::StatusOr<std::vector<Program>> read) {
     ++visited_;
-    if (lacks_some_ && read.ok())
-      read->front().sources->notes.emplace_back("it also holds GPU code as bitcode, which is not checked");
+    member.is_beside_bitcode = member.is_beside_bitcode || lacks_some_;
     visit_(member, std::move(read));
   }
 

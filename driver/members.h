@@ -16,8 +16,10 @@ struct Member {
   using Order = std::pair<size_t, size_t>;
 
   Order order;
-  std::string name;  // Empty if it is the whole input.
-  double share = 1;  // Of the input's bytes.
+  std::string name;                // Empty if it is the whole input.
+  double share = 1;                // Of the input's bytes.
+  std::string target_id = {};      // Of a code object.
+  bool is_beside_bitcode = false;  // The input also holds GPU code that has yet to be compiled.
 };
 
 using MemberVisitor = std::function<void(const Member&, absl::StatusOr<std::vector<Program>>)>;

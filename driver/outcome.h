@@ -12,13 +12,7 @@ namespace wavecnt {
 
 enum class Exit : uint8_t { kClean = 0, kFault = 1, kBadInput = 2, kUnchecked = 3 };
 
-// As --fail-on names it.
-std::optional<Severity> FindFailingSeverity(std::string_view name);
-
 Exit ExitFor(const std::vector<FileReport>& files, Severity fail_on);
 Exit ExitFor(const std::vector<KernelReport>& kernels);
-
-// Whether inputs were read, and no function in them was checked.
-bool SelectsNothing(const std::vector<FileReport>& files);
 
 }  // namespace wavecnt

@@ -1,11 +1,13 @@
-// A function's path is recorded once. Each finding's cure is then spliced into that path, as instructions that are
-// added past the end of the program for the while, and the two paths are replayed.
+// A function's path is recorded once. The part of it around each finding is then replayed, with and without the cure.
 #include "driver/pricing.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include <tuple>
 #include "sim/simulate.h"
+#include "verifier/fix/apply.h"
+#include "verifier/fix/placement.h"
 
 namespace wavecnt {
 namespace {
@@ -13,6 +15,9 @@ namespace {
 constexpr uint64_t kLongestPath = 20'000;
 constexpr uint64_t kLongestTrial = 20'000'000;
 constexpr uint32_t kWavesForDelays = 4;  // A missing delay costs a wave nothing, and its neighbours their turn.
+
+constexpr size_t kWholeRuns = 32;
+constexpr size_t kLeastReach = 64;
 
 class PathRecorder : public Listener {
  public:
@@ -22,118 +27,79 @@ class PathRecorder : public Listener {
   std::vector<uint32_t> path;
 };
 
-// What runs in place of each instruction.
-using Splices = std::map<uint32_t, std::vector<uint32_t>>;
-
-class Splicer {
+class FunctionPricer {
  public:
-  explicit Splicer(Program& program) : program_(program), size_(program.instructions.size()) {}
-  Splicer(const Splicer&) = delete;
-  Splicer& operator=(const Splicer&) = delete;
-  ~Splicer() { program_.instructions.resize(size_); }
+  FunctionPricer(const Simulator& simulator, const Timing& timing, const Sites& sites, const Function& function,
+                 size_t findings)
+      : simulator_(simulator), timing_(timing), sites_(sites), function_(function) {
+    PathRecorder recorder;
+    simulator.Run(function, {&recorder});
+    path_ = std::move(recorder.path);
+    for (size_t step = 0; step < path_.size(); ++step) steps_[path_[step]].push_back(step);
+    // Many findings share the work of a few whole runs.
+    reach_ = std::max(kLeastReach, kWholeRuns * path_.size() / findings);
+  }
 
-  Splices Cure(const Finding& finding) {
-    Splices splices;
-    if (const std::vector<DelayId>& ids = finding.repair.delays; !ids.empty()) {
-      splices[finding.instruction] = {AddDelay(finding.instruction, {ids.front(), ids.back()}), finding.instruction};
-    }
-    for (const auto& [at, edited] : CombineEdits(program_, finding.edits)) {
-      std::vector<uint32_t>& run = splices[at];
-      if (!edited.before.empty()) run.push_back(AddWait(at, edited.before));
-      if (!edited.removed)
-        run.push_back(edited.waits ? AddWait(at, *edited.waits) : edited.delay ? AddDelay(at, *edited.delay) : at);
-      if (!edited.after.empty()) run.push_back(AddWait(at, edited.after));
-    }
-    return splices;
+  void Price(Finding& finding) {
+    const auto found = steps_.find(finding.instruction);
+    if (found == steps_.end()) return;
+    const std::vector<size_t>& steps = found->second;
+    const size_t begin = steps.front() - std::min(steps.front(), reach_);
+    const size_t end = std::min(path_.size(), steps.front() + reach_);
+    const uint32_t waves = finding.rule == Rule::kMissingDelayAlu ? kWavesForDelays : 1;
+    const auto [known, is_new] = as_written_.try_emplace({begin, end, waves});
+    if (is_new) known->second = Replay({&sites_}, begin, end, waves);
+    const Cycle saved =
+        std::max<Cycle>(0, known->second - Replay(PlaceEdits(sites_, finding.edits), begin, end, waves));
+    const bool in_loop = simulator_.loops().Innermost(finding.instruction) != kNowhere;
+    const auto runs = in_loop ? std::ranges::lower_bound(steps, end) - steps.begin() : 1;
+    finding.cost = {std::round(10 * static_cast<double>(saved) / static_cast<double>(waves * runs)) / 10, in_loop};
   }
 
  private:
-  uint32_t Add(uint32_t anchor, const Operation& op) {
-    const Instruction like = program_.instructions[anchor];
-    program_.instructions.push_back(
-        {.op = program_.Add(op), .address = like.address, .location = like.location, .mode = like.mode});
-    return static_cast<uint32_t>(program_.instructions.size()) - 1;
+  Cycle Replay(const Patch& patch, size_t begin, size_t end, uint32_t waves) const {
+    std::vector<uint32_t> path(&path_[begin], &path_[end - 1] + 1);
+    const Edited edited = Apply(patch, path);
+    return ReplayCycles(edited.program, function_, timing_, path, waves);
   }
 
-  uint32_t AddWait(uint32_t anchor, const Waits& waits) {
-    Operation op;
-    op.unit = Unit::kControl;
-    op.special = Special::kWait;
-    op.waits = waits;
-    return Add(anchor, op);
-  }
-
-  uint32_t AddDelay(uint32_t anchor, const Delay& delay) {
-    Operation op;
-    op.unit = Unit::kControl;
-    op.special = Special::kDelay;
-    op.immediate = EncodeDelay(delay);
-    return Add(anchor, op);
-  }
-
-  Program& program_;
-  size_t size_;
+  const Simulator& simulator_;
+  const Timing& timing_;
+  const Sites& sites_;
+  const Function& function_;
+  std::vector<uint32_t> path_;
+  absl::flat_hash_map<uint32_t, std::vector<size_t>> steps_;  // Where each instruction is on the path.
+  size_t reach_ = 0;
+  std::map<std::tuple<size_t, size_t, uint32_t>, Cycle> as_written_;
 };
 
-Cycle Replay(Simulator& simulator, const Function& function, const std::vector<uint32_t>& path, const Splices& splices,
-             uint32_t waves) {
-  std::vector<uint32_t> spliced;
-  for (const uint32_t at : path) {
-    const auto found = splices.find(at);
-    if (found == splices.end()) {
-      spliced.push_back(at);
-    } else {
-      spliced.insert(spliced.end(), found->second.begin(), found->second.end());
-    }
-  }
-  if (spliced.empty()) return 0;
-  SimulationOptions options;
-  for (uint32_t wave = 0; wave < waves; ++wave) options.replay.push_back({.id = wave, .instructions = spliced});
-  simulator.SetOptions(std::move(options));
-  return simulator.Run(function, {}).cycles;
-}
-
-void Price(Program& program, std::vector<Finding>& findings) {
-  std::map<uint32_t, std::vector<std::pair<Finding*, Splices>>> by_function;
-  Splicer splicer(program);
+void Price(const Program& program, std::vector<Finding>& findings) {
+  std::map<uint32_t, std::vector<Finding*>> by_function;
   for (Finding& finding : findings) {
-    if (finding.severity == Severity::kPerf)
-      by_function[finding.function].emplace_back(&finding, splicer.Cure(finding));
+    if (finding.severity == Severity::kPerf) by_function[finding.function].push_back(&finding);
   }
   if (by_function.empty()) return;
   SimulationOptions one_wave;
   one_wave.waves = one_wave.simds = 1;
   one_wave.max_instructions = kLongestPath;
-  Simulator simulator(program, BuiltInTiming(*program.target.gpu), {});
-  for (const auto& [index, cures] : by_function) {
-    const Function& function = program.functions[index];
-    PathRecorder recorder;
-    simulator.SetOptions(one_wave);
-    simulator.Run(function, {&recorder});
-    std::map<uint32_t, Cycle> as_written;  // By the number of waves.
-    for (const auto& [finding, splices] : cures) {
-      const auto runs = std::ranges::count(recorder.path, finding->instruction);
-      if (runs == 0) continue;
-      const uint32_t waves = finding->rule == Rule::kMissingDelayAlu ? kWavesForDelays : 1;
-      if (!as_written.contains(waves)) as_written[waves] = Replay(simulator, function, recorder.path, {}, waves);
-      const Cycle saved =
-          std::max<Cycle>(0, as_written[waves] - Replay(simulator, function, recorder.path, splices, waves));
-      const bool in_loop = simulator.loops().Innermost(finding->instruction) != kNowhere;
-      const double each = static_cast<double>(saved) / static_cast<double>(waves * (in_loop ? runs : 1));
-      finding->cost = {std::round(10 * each) / 10, in_loop};
-    }
+  const Timing timing = BuiltInTiming(*program.target.gpu);
+  const Simulator simulator(program, timing, one_wave);
+  const Sites sites = Sites::EachAlone(program);
+  for (const auto& [function, own] : by_function) {
+    FunctionPricer pricer(simulator, timing, sites, program.functions[function], own.size());
+    for (Finding* finding : own) pricer.Price(*finding);
   }
 }
 
-std::vector<int64_t> CyclesOf(const Program& program, const std::vector<uint32_t>& functions) {
+Cycles CyclesOf(const Program& program, const std::vector<uint32_t>& functions) {
   SimulationOptions options;
   options.max_instructions = kLongestTrial;
   const Simulator simulator(program, BuiltInTiming(*program.target.gpu), options);
-  std::vector<int64_t> cycles;
+  Cycles cycles;
   cycles.reserve(functions.size());
   for (const uint32_t function : functions) {
     const RunSummary summary = simulator.Run(program.functions[function], {});
-    cycles.push_back(summary.stopped.empty() ? summary.cycles : 0);
+    cycles.push_back(summary.stopped.empty() ? std::optional(summary.cycles) : std::nullopt);
   }
   return cycles;
 }
@@ -142,7 +108,7 @@ std::vector<int64_t> CyclesOf(const Program& program, const std::vector<uint32_t
 
 // An annotation that only the simulator can fault must not stop a check or a repair, so these two go without.
 
-void PriceFindings(Program& program, std::vector<Finding>& findings) {
+void PriceFindings(const Program& program, std::vector<Finding>& findings) {
   try {
     Price(program, findings);
   } catch (const InputError& error) {
@@ -151,11 +117,11 @@ void PriceFindings(Program& program, std::vector<Finding>& findings) {
   }
 }
 
-std::vector<int64_t> SimulatedCycles(const Program& program, const std::vector<uint32_t>& functions) {
+Cycles SimulatedCycles(const Program& program, const std::vector<uint32_t>& functions) {
   try {
     return CyclesOf(program, functions);
   } catch (const InputError&) {
-    return std::vector<int64_t>(functions.size());
+    return Cycles(functions.size());
   }
 }
 

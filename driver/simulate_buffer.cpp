@@ -18,8 +18,8 @@ bool Contains(const Function& function, uint32_t instruction) {
   return std::ranges::any_of(function.blocks, [&](const Block& block) { return block.Contains(instruction); });
 }
 
-std::vector<uint32_t> FunctionsToRun(const Program& program, const InputOptions& options,
-                                     const SimulationOptions& run) {
+std::vector<uint32_t> FunctionsToRun(const Program& program, const Options& options) {
+  const SimulationOptions& run = options.run;
   std::vector<uint32_t> functions = RequireFunctions(program, options);
   if (!run.replay.empty()) {
     const auto found = std::ranges::find_if(functions, [&](uint32_t index) {
@@ -79,58 +79,55 @@ void AddTimelineNotes(SimulateReport& report) {
 }
 
 // `all_kernels` counts those of every program in the input.
-void RunKernels(const Program& program, const std::vector<uint32_t>& functions, const SimulateRequest& request,
+void RunKernels(const Program& program, const std::vector<uint32_t>& functions, const Options& options,
                 size_t all_kernels, SimulateReport& report) {
-  IssueLog log(program, request.options.replay);
-  const Simulator simulator(program, TimingFor(program, request.model), request.options);
+  const bool with_timeline = options.format == "html" || options.format == "perfetto";
+  IssueLog log(program, options.run.replay);
+  const Simulator simulator(program, TimingFor(program, options.model), options.run);
   for (const uint32_t index : functions) {
     StallProfile profile(program);
     TimelineRecorder recorder(program, all_kernels);
     std::vector<Listener*> listeners = {&profile};
-    if (request.log_issues) listeners.push_back(&log);
-    if (request.with_timeline) listeners.push_back(&recorder);
+    if (options.logs_issues) listeners.push_back(&log);
+    if (with_timeline) listeners.push_back(&recorder);
     const RunSummary summary = simulator.Run(program.functions[index], listeners);
     KernelReport& kernel =
         report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
-    if (request.with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
+    if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
   }
   report.issue_log = log.Csv();
 }
 
 }  // namespace
 
-void RequestFormat(std::string_view format, SimulateRequest& request) {
-  request.with_code_view = format == "html";
-  request.with_timeline = format == "html" || format == "perfetto";
-}
-
-absl::StatusOr<SimulateReport> SimulateBuffer(Buffer input, const InputOptions& options, SimulateRequest request) {
+absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options options) {
   return AsStatus(input.path, [&] {
     std::vector<Program> programs = ReadPrograms(input, options);
-    if (programs.front().is_binary() && (request.replay || request.log_issues)) {
+    if (programs.front().is_binary() && (options.replay || options.logs_issues)) {
       throw InputError(input.path, 0,
-                       std::string(request.replay ? "--replay" : "--issue-log") +
+                       std::string(options.replay ? "--replay" : "--issue-log") +
                            " names lines, and a binary has none; simulate its listing from llvm-objdump -d");
     }
-    if (request.replay) request.options.replay = ReadReplay(Decode(*request.replay), programs.front());
+    if (options.replay) options.run.replay = ReadReplay(Decode(*options.replay), programs.front());
     size_t all_kernels = 0;
-    for (const Program& program : programs) all_kernels += FunctionsToRun(program, options, request.options).size();
-    if (request.log_issues && all_kernels > 1)
+    for (const Program& program : programs) all_kernels += FunctionsToRun(program, options).size();
+    if (options.logs_issues && all_kernels > 1)
       throw InputError(input.path, 0, "--issue-log needs one kernel; choose it with --kernel");
     SimulateReport report;
-    const std::vector<std::vector<TripCount>> trips = TripsByProgram(programs, request.options.trips);
+    const std::vector<std::vector<TripCount>> trips = TripsByProgram(programs, options.run.trips);
     for (size_t index = 0; index < programs.size(); ++index) {
       Program program = std::move(programs[index]);
-      request.options.trips = trips[index];
+      options.run.trips = trips[index];
       for (const std::string& note : program.sources->notes) AddNote(note, report);
-      const std::vector<uint32_t> functions = FunctionsToRun(program, options, request.options);
-      RunKernels(program, functions, request, all_kernels, report);
-      if (!request.with_code_view) continue;
+      report.files_read = program.sources->Paths();
+      const std::vector<uint32_t> functions = FunctionsToRun(program, options);
+      RunKernels(program, functions, options, all_kernels, report);
+      if (options.format != "html") continue;
       const std::vector<uint32_t> shown = RequireFunctions(program, options);
       std::vector<Finding> findings = Verify(program, shown, kAllRules);
       PriceFindings(program, findings);
       report.code_views.push_back(
-          MakeCodeView(program, shown, findings, std::span(report.kernels).last(functions.size())));
+          MakeCodeView(program, shown, findings, options.read, std::span(report.kernels).last(functions.size())));
     }
     AddTimelineNotes(report);
     return report;

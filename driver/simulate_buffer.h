@@ -13,19 +13,7 @@
 
 namespace wavecnt {
 
-struct SimulateRequest {
-  SimulationOptions options;
-  std::optional<Buffer> model;
-  std::optional<Buffer> replay;
-  bool log_issues = false;
-  bool with_timeline = false;
-  bool with_code_view = false;
-};
-
-// Makes the run record what the format shows.
-void RequestFormat(std::string_view format, SimulateRequest& request);
-
 // With no pattern it runs the entry points, or the callable functions if there are none.
-absl::StatusOr<SimulateReport> SimulateBuffer(Buffer input, const InputOptions& options, SimulateRequest request);
+absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options options);
 
 }  // namespace wavecnt

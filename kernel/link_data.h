@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <utility>
 #include "kernel/descriptor.h"
 #include "kernel/origins.h"
+#include "kernel/source.h"
 
 namespace wavecnt {
 
@@ -20,12 +22,25 @@ inline uint64_t SectionStart(uint64_t number) { return number << 32; }
 inline uint32_t SectionOf(uint64_t address) { return static_cast<uint32_t>(address >> 32); }
 inline bool SameSection(uint64_t a, uint64_t b) { return SectionOf(a) == SectionOf(b); }
 
+// Where a symbol that the file does not define is taken to lie, so that addresses made from it can be followed.
+inline constexpr uint64_t kExternalAddress = uint64_t{0x7ffe} << 32;
+
+// An address that the text gives as a label and a number of bytes, as `k + 12` does.
+struct SymbolOffset {
+  uint64_t label = 0;
+  uint64_t address = 0;
+  SourceLocation location = {};
+};
+
 struct LinkData {
   std::vector<Descriptor> descriptors;
   std::string metadata;  // The text of .amdgpu_metadata, or a binary's MessagePack.
   Origins origins;
-  std::vector<uint64_t> section_bases;        // As a binary or a listing gives them.
-  std::shared_ptr<MachineCode> machine_code;  // Of a binary, or of the data among a text's code.
+  std::vector<SymbolOffset> symbol_offsets;
+  std::vector<std::pair<uint64_t, SourceLocation>> fixed_addresses;  // Where each .org leads.
+  std::vector<uint64_t> alignments;                                  // The aligned addresses in code, in order.
+  std::vector<uint64_t> section_bases;                               // As a binary or a listing gives them.
+  std::shared_ptr<MachineCode> machine_code;                         // Of a binary, or of the data among a text's code.
 
   // The address that a disassembler shows. In text it counts from the start of the section.
   uint64_t ShownAddress(uint64_t address) const {

@@ -15,24 +15,6 @@ uint32_t TakeNumber(std::string_view& text) {
   return number;
 }
 
-std::string TakeString(std::string_view& text) {
-  const size_t length = text.starts_with('"') ? QuotedLength(text) : 0;
-  const std::string_view quoted = Unquoted(text.substr(0, length));
-  text = TrimLeft(text.substr(length));
-  std::string plain;
-  for (const char* at = quoted.begin(); at < quoted.end(); ++at) {
-    if (*at != '\\' || at + 1 == quoted.end()) {
-      plain += *at;
-      continue;
-    }
-    // Compilers write each byte outside ASCII as three octal digits.
-    auto byte = static_cast<unsigned>(static_cast<unsigned char>(*++at));
-    at = std::max(at, std::from_chars(at, at + std::min<ptrdiff_t>(3, quoted.end() - at), byte, 8).ptr - 1);
-    plain += static_cast<char>(byte);
-  }
-  return plain;
-}
-
 }  // namespace
 
 void Origins::AddFile(std::string_view operands) {

@@ -103,19 +103,22 @@ bool Program::RunsStraight(uint32_t first, uint32_t last) const {
   return last == first;
 }
 
-uint32_t Program::PrecedingGetPc(uint32_t instruction) const {
-  constexpr int kLongestChain = 32;
-  int length = 0;
-  for (uint32_t at = instruction; at > 0 && length < kLongestChain; --at) {
-    const Operation& earlier = op(at - 1);
-    if (earlier.action.function == ScalarFunction::kGetPc) return at - 1;
-    // What a repair inserts is not counted, or the repair would change the answer.
-    if (!earlier.IsPadding()) ++length;
-  }
-  return kNowhere;
+const Annotation& Program::EntryAnnotation(uint32_t entry) const {
+  const auto is_about_function = [](const Annotation& said) {
+    return said.kernel || said.callable || !said.arguments.empty();
+  };
+  while (!is_about_function(annotation(entry)) && op(entry).IsPadding() && Following(entry) != kNowhere &&
+         !instructions[entry + 1].is_declared)
+    ++entry;
+  return annotation(entry);
 }
 
 const Label* Program::LabelOf(uint32_t instruction) const { return BestLabel(*this, instruction, FunctionRank); }
+
+bool Program::IsLabelled(uint32_t instruction) const {
+  const Label* label = LabelOf(instruction);
+  return label != nullptr && FunctionRank(*label) > 0;
+}
 
 const Label* Program::JumpLabelOf(uint32_t instruction) const { return BestLabel(*this, instruction, JumpRank); }
 

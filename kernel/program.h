@@ -52,10 +52,15 @@ struct Instruction {
   WaveMode mode;
   bool is_target : 1 = false;    // A jump leads here, or a function starts here.
   bool is_declared : 1 = false;  // A symbol, a descriptor or an annotation says that a function starts here.
+  bool stops : 1 = false;        // Another function starts after it, and control does not run on into that.
   bool is_data : 1 = false;      // Written as numbers, not as a mnemonic.
   bool inside_data : 1 = false;  // ... and not at the start of its statement.
+  bool is_fill : 1 = false;      // Put there by an alignment or by .org.
   bool has_symbol : 1 = false;   // An operand is an address, written with a symbol.
   bool pc_relative : 1 = false;  // ... relative to itself, so that its addend counts bytes from an s_getpc.
+
+  bool makes_address : 1 = false;           // It works on what an s_getpc has just given.
+  Variance variance : 2 = Variance::kNone;  // Between the instruction before and this one.
 
   // A jump or call through a register whose value has not been worked out.
   bool HasOpenTarget() const {
@@ -77,6 +82,7 @@ struct Label {
   uint32_t instruction = kNowhere;  // The first one at or after it in its section.
   bool is_function = false;         // By .type, or by a descriptor.
   bool is_global = false;
+  uint64_t size = 0;  // By .size.
 };
 
 struct KernelArgument {
@@ -117,6 +123,9 @@ struct Function {
   std::optional<Descriptor> descriptor;
   std::vector<Block> blocks;  // Those that can be reached, in reverse post-order: the entry is first.
   std::vector<Gap> gaps;
+  // The instructions after its entry, up to the next function, that nothing reaches; and the runs that have a label.
+  size_t unreached = 0;
+  std::vector<Gap> unreached_labels = {};
 
   uint32_t entry() const { return blocks.front().begin; }
   bool memory_ordered() const { return !descriptor || descriptor->memory_ordered; }
@@ -127,6 +136,8 @@ struct Program {
   Program(Program&&) noexcept = default;  // Instructions point into `operations`, so it cannot be copied.
   Program& operator=(Program&&) noexcept = default;
 
+  // If this is an edited copy: the program whose operations and annotations it uses, which must outlive it.
+  const Program* original = nullptr;
   Target target;
   std::shared_ptr<Sources> sources = std::make_shared<Sources>();  // An edited program shares these two.
   std::shared_ptr<LinkData> link = std::make_shared<LinkData>();
@@ -146,7 +157,11 @@ struct Program {
   const std::string& path() const { return sources->files.front().path; }
   const Operation& op(uint32_t instruction) const { return *instructions[instruction].op; }
   uint32_t line(uint32_t instruction) const { return instructions[instruction].location.line; }
-  const Annotation& annotation(uint32_t instruction) const { return annotations[instructions[instruction].annotation]; }
+  const Annotation& annotation(uint32_t instruction) const {
+    return (original == nullptr ? this : original)->annotations[instructions[instruction].annotation];
+  }
+  // What is said of the function that starts here. It may stand after some padding, as a repair leaves it.
+  const Annotation& EntryAnnotation(uint32_t entry) const;
 
   const Operation* Add(Operation op);
 
@@ -178,23 +193,19 @@ struct Program {
     return follows ? next : kNowhere;
   }
 
-  // The same, but kNowhere too where another function is declared: what runs off its end does not go on.
   uint32_t FallThrough(uint32_t instruction) const {
-    const uint32_t next = Following(instruction);
-    return next == kNowhere || instructions[next].is_declared ? kNowhere : next;
+    return instructions[instruction].stops ? kNowhere : Following(instruction);
   }
-
   // Whether the only way to `last` is straight down from `first`.
   bool RunsStraight(uint32_t first, uint32_t last) const;
-
-  // The s_getpc shortly before the instruction, or kNowhere.
-  uint32_t PrecedingGetPc(uint32_t instruction) const;
 
   // The last one that starts at or before it; null if there is none.
   const Function* FunctionAround(uint32_t instruction) const;
   // The label that best names the instruction as a function, if it has one.
   const Label* LabelOf(uint32_t instruction) const;
 
+  // Whether it has a label that is not just for debug information.
+  bool IsLabelled(uint32_t instruction) const;
   // The one that a branch to it would use.
   const Label* JumpLabelOf(uint32_t instruction) const;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+#include "kernel/text/c_preprocessor.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/text/target_choice.h"
 #include "kernel/text/text_reader.h"
@@ -31,14 +33,15 @@ std::vector<Dialect> Dialects(const Target& target, const TargetHints& hints, co
   return dialects;
 }
 
-Program ReadForTarget(const SourceFile& file, const TargetHints& hints, const ReadOptions& options) {
+Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& preprocessed, const TargetHints& hints,
+                      const ReadOptions& options) {
   // With no target yet, any one will do to expand the text as far as a directive that names the real one.
   const bool has_target = !options.mcpu.empty() || !hints.id.empty();
   std::string note;
   const Target target = has_target ? ChooseTarget(hints, options, note) : DefaultTarget(AllGpus().front());
   std::optional<InstructionError> furthest;
   std::vector<Dialect> dialects = Dialects(target, hints, options);
-  const bool is_listing = IsListing(file.text);
+  const bool is_listing = !preprocessed && IsListing(file.text);
   // Another version of LLVM may have spelt it. The last attempt is in the dialect that came furthest.
   if (is_listing) dialects.push_back({target, options.mattr, true});
   for (const Dialect& dialect : dialects) {
@@ -46,7 +49,7 @@ Program ReadForTarget(const SourceFile& file, const TargetHints& hints, const Re
     program.target = dialect.target;
     program.sources->files.push_back(file);
     try {
-      const TextSettings settings = {dialect.features, hints.id, has_target, dialect.trusts_words};
+      const TextSettings settings = {dialect.features, hints.id, has_target, dialect.trusts_words, preprocessed};
       is_listing ? ReadListing(settings, program) : ReadText(options, settings, program);
     } catch (const InstructionError& error) {
       if (furthest && error.statements_read <= furthest->statements_read) continue;
@@ -54,7 +57,7 @@ Program ReadForTarget(const SourceFile& file, const TargetHints& hints, const Re
       if (is_listing) dialects.back() = {dialect.target, dialect.features, true};
       continue;
     }
-    if (program.instructions.empty()) throw InputError(file.path, 0, "holds no instructions");
+    if (program.instructions.empty()) throw NoInstructions(file.path, 0, "holds no instructions");
     if (!has_target) throw InputError(file.path, 0, "the file names no target; give one with --mcpu or .amdgcn_target");
     if (!note.empty()) program.sources->notes.push_back(note);
     return program;
@@ -62,13 +65,24 @@ Program ReadForTarget(const SourceFile& file, const TargetHints& hints, const Re
   throw InputError(*furthest);
 }
 
+// The target defines macros, and may itself be named in an included file or under a conditional.
+std::string Preprocess(const SourceFile& file, const ReadOptions& options, TargetHints& hints) {
+  std::string output = RunCPreprocessor(file, options, options.mcpu.empty() ? hints.id : options.mcpu);
+  const TargetHints written = std::exchange(hints, ScanForTarget(output));
+  hints.line = hints.id == written.id ? written.line : 0;
+  if (options.mcpu.empty() && hints.id != written.id) return RunCPreprocessor(file, options, hints.id);
+  return output;
+}
+
 }  // namespace
 
 Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
   TargetHints hints = ScanForTarget(file.text);
+  const std::optional<std::string> preprocessed =
+      NeedsCPreprocessor(file) ? std::optional(Preprocess(file, options, hints)) : std::nullopt;
   for (bool restarted = false;; restarted = true) {
     try {
-      return ReadForTarget(file, hints, options);
+      return ReadForTarget(file, preprocessed, hints, options);
     } catch (const TargetFound& found) {
       if (restarted) {
         throw InputError(file.path, found.line, fmt::format("two targets are named, {} and {}", found.id, hints.id));

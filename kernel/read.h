@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/input_error.h"
 #include "kernel/program.h"
 
 namespace wavecnt {
@@ -14,7 +15,13 @@ struct ReadOptions {
   std::string mattr;  // "+wavefrontsize64,-xnack"
   std::vector<std::string> include_directories;
   std::vector<std::string> definitions;  // "NAME=VALUE"
+  std::vector<std::string> macros = {};  // For the C preprocessor: "NAME" or "NAME=VALUE".
   std::optional<bool> flat_is_global;    // By default, only before gfx9.
+};
+
+// Thrown for a text that is well formed and has nothing to check.
+struct NoInstructions : InputError {
+  using InputError::InputError;
 };
 
 // Assembly text or a disassembly listing. It has no functions yet. Throws InputError.

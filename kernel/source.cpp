@@ -12,6 +12,8 @@
 #include <memory>
 #include <system_error>
 
+#include <algorithm>
+#include <utility>
 #include "support/scan.h"
 
 namespace wavecnt {
@@ -76,6 +78,12 @@ std::string EncodeSource(std::string_view text, Encoding encoding) {
   return bytes;
 }
 
+std::vector<std::string> Sources::Paths() const {
+  std::vector<std::string> paths(files.size());
+  std::ranges::transform(files, paths.begin(), &SourceFile::path);
+  return paths;
+}
+
 std::string_view Sources::Line(SourceLocation location) const {
   const std::string_view text = files[location.file].text;
   const size_t begin = location.offset == 0 ? 0 : text.find_last_of("\r\n", location.offset - 1) + 1;
@@ -96,14 +104,41 @@ std::string_view Sources::Statement(SourceLocation location) const {
       break;
     }
   }
-  rest = TrimRight(rest.substr(0, std::min(rest.find(';'), rest.find("//"))));
   // A block comment may stand between operands; only one that ends the statement is cut.
-  for (size_t open = rest.rfind("/*"); open != std::string_view::npos; open = rest.rfind("/*")) {
-    const size_t close = rest.find("*/", open);
-    if (close != std::string_view::npos && close + 2 < rest.size()) break;
-    rest = TrimRight(rest.substr(0, open));
+  size_t end = 0;
+  for (size_t at = 0; at < rest.size();) {
+    const size_t code_end = CodeEnd(rest, at);
+    if (const size_t length = TrimRight(rest.substr(at, code_end - at)).size(); length > 0) end = at + length;
+    const size_t close =
+        rest.substr(code_end).starts_with("/*") ? rest.find("*/", code_end + 2) : std::string_view::npos;
+    at = close == std::string_view::npos ? rest.size() : close + 2;
   }
-  return rest;
+  return rest.substr(0, end);
+}
+
+StatementExtent Sources::Extent(SourceLocation location) const {
+  const std::string_view text = files[location.file].text;
+  StatementExtent extent;
+  extent.line_begin = static_cast<size_t>(Line(location).data() - text.data());
+  extent.begin = extent.end = static_cast<size_t>(Statement(location).data() - text.data());
+  std::string comments;
+  for (size_t at = extent.begin;;) {
+    const size_t code_end = CodeEnd(text, at);
+    if (const std::string_view code = TrimRight(text.substr(at, code_end - at)); !code.empty()) {
+      if (extent.code.empty()) extent.begin = at + code.size() - TrimLeft(code).size();
+      extent.code.append(extent.code.empty() ? "" : " ").append(TrimLeft(code));
+      extent.comments += std::exchange(comments, {});
+      extent.end = at + code.size();
+    }
+    const size_t close =
+        text.substr(code_end).starts_with("/*") ? text.find("*/", code_end + 2) : std::string_view::npos;
+    if (close == std::string_view::npos) {
+      extent.line_end = LineEnd(text, code_end);
+      return extent;
+    }
+    at = close + 2;
+    if (!extent.code.empty()) comments.append(" ").append(text.substr(code_end, at - code_end));
+  }
 }
 
 uint32_t Sources::Column(SourceLocation location) const {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <set>
 #include "kernel/input_error.h"
 
 namespace wavecnt {
@@ -36,6 +37,23 @@ struct SourceLocation {
   uint32_t expansion = 0;  // What produced the statement; 0 for none.
 };
 
+// What stands between two statements that other settings may assemble differently. Each includes the one before.
+enum class Variance : uint8_t {
+  kNone,
+  kConditional,  // An .if or #if, or a name that one of them or a flag defines.
+  kSwitch,       // ... that a symbol decides, and that may add or take away instructions.
+};
+
+// Offsets of a statement in its file. A block comment can spread it over several lines.
+struct StatementExtent {
+  size_t line_begin = 0;
+  size_t begin = 0;
+  size_t end = 0;
+  size_t line_end = 0;   // Past any comment that follows.
+  std::string code;      // From `begin` to `end`, without the comments...
+  std::string comments;  // ... which are here.
+};
+
 struct Expansion {
   std::string name;  // Of the macro, or ".rept", ".irp", ".irpc" or ".include".
   SourceLocation site;
@@ -46,18 +64,23 @@ struct Sources {
   enum class Format : uint8_t { kAssembly, kListing, kBinary };
 
   Format format = Format::kAssembly;
+  bool has_variance = false;
   std::vector<std::string> notes;  // For the user, about how the input was read.
   std::deque<SourceFile> files;    // The main file first.
   std::vector<Expansion> expansions{1};
+  std::set<std::string, std::less<>> macro_names;
+  std::set<uint32_t> substituted_lines;  // Of the main file: those that the C preprocessor changed.
 
   const std::string& Path(SourceLocation location) const { return files[location.file].path; }
 
+  std::vector<std::string> Paths() const;
   // The whole line, without its end.
   std::string_view Line(SourceLocation location) const;
 
-  // The statement as it is written there: no labels before it and no comment after it.
+  // What its first line has of the statement: no labels before it and no comment after it.
   std::string_view Statement(SourceLocation location) const;
 
+  StatementExtent Extent(SourceLocation location) const;
   // From 1, in bytes.
   uint32_t Column(SourceLocation location) const;
 

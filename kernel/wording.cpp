@@ -39,6 +39,7 @@ bool IsDecoded(const Program& program, uint32_t instruction) {
 
 std::string TextOf(const Program& program, uint32_t instruction) {
   const Instruction& found = program.instructions[instruction];
+  if (found.is_fill && !found.is_data) return "s_nop 0";
   return IsDecoded(program, instruction) ? program.link->machine_code->Disassemble(found.address)
                                          : std::string(program.sources->Statement(found.location));
 }

@@ -1,8 +1,11 @@
 #include "wavecnt/wavecnt.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include "driver/fix_buffer.h"
 #include "driver/outcome.h"
 #include "driver/simulate_buffer.h"
-#include "driver/wavecnt.h"
+#include "driver/verify_inputs.h"
 #include "reports/render_findings.h"
 #include "reports/render_simulation.h"
 
@@ -12,24 +15,25 @@ namespace {
 // The bytes are the caller's, and are not kept past the call.
 Buffer BufferOf(std::string_view code, const Options& options) { return {options.name, Bytes(nullptr, code)}; }
 
-InputOptions InputOf(const Options& options) {
-  return {{options.mcpu, options.mattr, options.include_directories, options.definitions, {}},
-          options.kernel.empty() ? std::nullopt : std::optional(options.kernel)};
-}
-
-Rules RulesNamed(const std::vector<std::string>& names) {
-  Rules rules;
-  for (const std::string& name : names) {
-    const std::optional<Rule> rule = FindRule(name);
-    if (!rule) throw StatementError("no rule is named '" + name + "'");
-    rules.Add(*rule);
+wavecnt::Options JobOf(const Options& options) {
+  wavecnt::Options job;
+  job.read.mcpu = options.mcpu;
+  job.read.mattr = options.mattr;
+  job.read.include_directories = options.include_directories;
+  for (const std::string& definition : options.definitions) {
+    definition.starts_with("-D") ? job.read.macros.push_back(definition.substr(2))
+                                 : job.read.definitions.push_back(definition);
   }
-  return rules;
+  if (!options.kernel.empty()) job.kernels = options.kernel;
+  for (const std::string& name : options.enable) job.enabled.Add(RuleNamed(name));
+  for (const std::string& name : options.disable) job.disabled.Add(RuleNamed(name));
+  job.perf = options.perf;
+  job.format = options.format;
+  job.threads = options.threads;
+  return job;
 }
 
-Rules RulesOf(const Options& options, Rules defaults) {
-  return ((options.perf ? kAllRules : defaults) | RulesNamed(options.enable)) - RulesNamed(options.disable);
-}
+std::string Lines(const std::vector<std::string>& lines) { return fmt::format("{}", fmt::join(lines, "\n")); }
 
 void AddFindings(const FileReport& file, std::vector<Finding>& findings) {
   for (const ReportedFinding& finding : file.findings) {
@@ -55,65 +59,51 @@ auto Guarded(const Options& options, const Work& work) {
   return failed;
 }
 
-SimulateRequest RequestOf(const Launch& launch) {
+void AddLaunch(const Launch& launch, wavecnt::Options& job) {
   if (launch.waves < 0 || launch.waves > 64 || launch.workgroup_size < 0 || launch.workgroup_size > 1024) {
     throw StatementError("a launch has at most 64 waves on a SIMD, and 1024 threads in a workgroup");
   }
-  SimulateRequest request;
-  if (launch.waves > 0) request.options.waves = launch.waves;
-  if (launch.workgroup_size > 0) request.options.workgroup_size = launch.workgroup_size;
+  if (launch.waves > 0) job.run.waves = launch.waves;
+  if (launch.workgroup_size > 0) job.run.workgroup_size = launch.workgroup_size;
   for (const auto& [label, count] : launch.trips) {
     if (count == 0) throw StatementError("the trip count of " + label + " must be 1 or more");
-    request.options.trips.push_back({label, count});
+    job.run.trips.push_back({label, count});
   }
-  for (const auto& [name, value] : launch.arguments) request.options.arguments.push_back({name, value});
-  if (!launch.model.empty()) request.model = Buffer{"<model>", launch.model};
-  return request;
+  for (const auto& [name, value] : launch.arguments) job.run.arguments.push_back({name, value});
+  if (!launch.model.empty()) job.model = Buffer{"<model>", launch.model};
 }
 
 }  // namespace
 
 Verified Verify(std::string_view code, const Options& options) {
   return Guarded(options, [&] {
-    const std::optional<Severity> fail_on = FindFailingSeverity(options.fail_on);
-    if (!fail_on) throw StatementError("fail_on is error, warning or perf");
+    wavecnt::Options job = JobOf(options);
+    job.fail_on = FailingSeverityNamed(options.fail_on);
     if (options.format != "text" && options.format != "json" && options.format != "sarif") {
       throw StatementError("the format of findings is text, json or sarif");
     }
-    Workers workers(options.threads);
-    Verified verified;
-    std::vector<FileReport> files;
-    std::vector<std::string> errors;
-    for (absl::StatusOr<FileReport>& result :
-         VerifyBuffer(BufferOf(code, options), InputOf(options),
-                      RulesOf(options, fail_on == Severity::kPerf ? kAllRules : kDefaultRules), workers)) {
-      if (result.ok()) {
-        AddFindings(files.emplace_back(*std::move(result)), verified.findings);
-      } else {
-        verified.error += (errors.empty() ? "" : "\n") + std::string(result.status().message());
-        errors.emplace_back(result.status().message());
-      }
-    }
-    if (errors.empty() && !options.kernel.empty() && SelectsNothing(files))
-      throw NoFunction(options.name, InputOf(options));
-    verified.status = errors.empty() ? static_cast<Status>(ExitFor(files, *fail_on)) : Status::kBadInput;
-    verified.report = RenderFindings(options.format, files, errors, false);
+    const VerifyInput input = {options.name, BufferOf(code, options).bytes};
+    const VerifyReport report = Require(VerifyInputs({&input, 1}, job));
+    Verified verified = {static_cast<Status>(report.exit),
+                         Lines(report.errors),
+                         {},
+                         RenderFindings(job.format, report.files, report.errors, false)};
+    for (const FileReport& file : report.files) AddFindings(file, verified.findings);
     return verified;
   });
 }
 
 Fixed Fix(std::string_view code, const Options& options) {
   return Guarded(options, [&] {
-    FixReport report =
-        Require(FixBuffer(BufferOf(code, options), InputOf(options), RulesOf(options, kDefaultFixRules)));
-    Fixed fixed = {static_cast<Status>(ExitFor({report.remaining}, Severity::kWarning)),
-                   "",
+    FixReport report = Require(FixBuffer(BufferOf(code, options), JobOf(options)));
+    Fixed fixed = {static_cast<Status>(report.exit),
+                   Lines(report.refusals),
                    std::move(report.bytes),
                    report.edits.inserted,
                    report.edits.changed,
                    report.edits.removed,
                    {}};
-    for (const std::string& refusal : report.refusals) fixed.error += (fixed.error.empty() ? "" : "\n") + refusal;
+
     AddFindings(report.remaining, fixed.remaining);
     return fixed;
   });
@@ -121,10 +111,9 @@ Fixed Fix(std::string_view code, const Options& options) {
 
 Simulated Simulate(std::string_view code, const Options& options, const Launch& launch) {
   return Guarded(options, [&] {
-    SimulateRequest request = RequestOf(launch);
-    RequestFormat(options.format, request);
-    const SimulateReport report =
-        Require(SimulateBuffer(BufferOf(code, options), InputOf(options), std::move(request)));
+    wavecnt::Options job = JobOf(options);
+    AddLaunch(launch, job);
+    const SimulateReport report = Require(SimulateBuffer(BufferOf(code, options), std::move(job)));
     Simulated simulated = {
         static_cast<Status>(ExitFor(report.kernels)), "", {}, Require(RenderSimulation(report, {}, {options.format}))};
     for (const KernelReport& kernel : report.kernels) {

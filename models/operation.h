@@ -74,6 +74,7 @@ enum class Special : uint8_t {
   kAccWrite,
   kAsyncBarrierArrive,
   kTimer,
+  kTrap,
 };
 
 enum class Trait : uint8_t {
@@ -91,6 +92,7 @@ enum class Trait : uint8_t {
   kAtomic,
   kFloatAtomic,
   kLoadsToLds,
+  kSignExtends,
   kNarrowLoad,  // A scalar load of less than a dword.
   kTouchesLds,
   kTwoOffsets,
@@ -266,9 +268,10 @@ struct Operation {
   WaitEncoding wait_encoding = WaitEncoding::kNone;
   Counter wait_counter = Counter::kLoad;  // Of a WaitEncoding::kSingle.
   ScalarAction action;
-  uint8_t size = 4;    // In bytes.
-  uint8_t passes = 0;  // Of a matrix instruction; a pass is four cycles.
-  uint8_t dwords = 0;  // Moved by a memory instruction, for each lane.
+  uint8_t size = 4;          // In bytes.
+  uint8_t passes = 0;        // Of a matrix instruction; a pass is four cycles.
+  uint8_t dwords = 0;        // Moved by a memory instruction, for each lane.
+  uint8_t access_bytes = 0;  // At one address of one lane.
   uint32_t opcode = 0;
   uint32_t id = 0;        // Dense within a program, for tables of derived facts.
   uint32_t form = 0;      // Dense too, and shared by operations that differ only in register numbers or branch offset.
@@ -298,6 +301,7 @@ struct Operation {
   bool HasBranchOffset() const {
     return flow == Flow::kBranch || flow == Flow::kConditionalBranch || flow == Flow::kCall;
   }
+  bool CanFallThrough() const { return flow == Flow::kNext || flow == Flow::kConditionalBranch || IsCall(); }
   bool IsCall() const { return flow == Flow::kCall || flow == Flow::kIndirectCall; }
 
   bool Touches(RegisterRange range, bool written) const {

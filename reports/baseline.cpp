@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include <tuple>
 #include "support/scan.h"
 
 namespace wavecnt {
@@ -90,6 +91,31 @@ Json Parse(const SourceFile& file) {
   }
 }
 
+// A masked finding comes to light only where something was excused, and no cure that is still to be made lies between
+// it and its producer.
+void DropStillMasked(std::vector<ReportedFinding>& findings, const std::set<std::string>& excusing) {
+  if (std::ranges::none_of(findings, &ReportedFinding::is_masked)) return;
+  std::map<std::tuple<std::string, Rule, Severity>, std::set<uint64_t>> shown;
+  const auto addresses_like = [&](const ReportedFinding& finding) -> std::set<uint64_t>& {
+    return shown[{finding.function, finding.rule, finding.severity}];
+  };
+  for (const ReportedFinding& finding : findings) {
+    if (!finding.is_masked) addresses_like(finding).insert(finding.place.address.value_or(0));
+  }
+  std::erase_if(findings, [&](const ReportedFinding& finding) {
+    if (!finding.is_masked) return false;
+    std::set<uint64_t>& addresses = addresses_like(finding);
+    const uint64_t last = finding.place.address.value_or(0);
+    const uint64_t first = finding.producer ? finding.producer->address.value_or(0) : 0;
+    const bool is_cured = first < last
+                              ? addresses.upper_bound(first) != addresses.upper_bound(last)
+                              : !addresses.empty() && (*addresses.begin() <= last || *addresses.rbegin() > first);
+    if (is_cured || !excusing.contains(finding.function)) return true;
+    addresses.insert(last);
+    return false;
+  });
+}
+
 }  // namespace
 
 Baseline::Baseline(const SourceFile& file) : path_(file.path) {
@@ -123,17 +149,24 @@ bool Baseline::Take(const std::vector<std::string>& paths, const std::string& id
 }
 
 void Baseline::Apply(std::vector<FileReport>& files) {
-  if (contexts_.empty()) return;
-  for (const bool same_context : {true, false}) {
-    for (FileReport& file : files) {
+  std::vector<std::set<std::string>> excusing(files.size());  // The functions in which it has taken something.
+  for (const auto& [same_context, masked] : {std::pair(true, false), {true, true}, {false, false}, {false, true}}) {
+    for (size_t index = 0; index < files.size() && !contexts_.empty(); ++index) {
+      FileReport& file = files[index];
       if (file.findings.empty()) continue;
       const std::vector<std::string> paths = NamesOf(file.path, path_);
-      file.baselined += std::erase_if(file.findings, [&](const ReportedFinding& finding) {
-        const std::string context = ContextOf(finding);
-        return Take(paths, IdentityOf(EntryOf("", file, finding)), same_context ? &context : nullptr);
-      });
+      const size_t taken =
+          std::erase_if(file.findings, [&, exact = same_context, wanted = masked](const ReportedFinding& finding) {
+            if (finding.is_masked != wanted) return false;
+            const std::string context = ContextOf(finding);
+            const bool is_excused = Take(paths, IdentityOf(EntryOf("", file, finding)), exact ? &context : nullptr);
+            if (is_excused) excusing[index].insert(finding.function);
+            return is_excused;
+          });
+      file.baselined += masked ? 0 : taken;
     }
   }
+  for (size_t index = 0; index < files.size(); ++index) DropStillMasked(files[index].findings, excusing[index]);
 }
 
 // One entry to a line, in sorted order, so that the file merges and changes little.

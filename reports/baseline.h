@@ -20,7 +20,7 @@ class Baseline {
   // Throws InputError.
   explicit Baseline(const SourceFile& file);
 
-  // Takes out the findings that it records.
+  // Takes out the findings that it records. What it excuses is not cured, so the findings that those masked stay.
   void Apply(std::vector<FileReport>& files);
 
  private:

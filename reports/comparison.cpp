@@ -30,6 +30,7 @@ Comparison CompareOne(size_t kernel, const KernelReport& before, const KernelRep
           .target = before.target,
           .other_path = after.path,
           .other_stopped = !after.stopped.empty(),
+
           .cycles = {"cycles", static_cast<double>(before.cycles), static_cast<double>(after.cycles)},
           .instructions = {"instructions", static_cast<double>(before.instructions),
                            static_cast<double>(after.instructions)},

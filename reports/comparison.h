@@ -20,6 +20,7 @@ struct Comparison {
   std::string target;
   std::string other_path;
   bool other_stopped = false;  // The run after was cut short, so it takes longer than `cycles` says.
+
   Change cycles;
   Change instructions;
   std::vector<Change> stalls;  // The largest change first.

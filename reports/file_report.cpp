@@ -7,6 +7,7 @@
 #include "kernel/wording.h"
 #include "support/scan.h"
 #include "verifier/fix/placement.h"
+#include "verifier/fix/suggestions.h"
 
 namespace wavecnt {
 namespace {
@@ -84,24 +85,42 @@ void AddProducer(const Program& program, const Finding& finding, ReportedFinding
   reported.producer = RemarkAt(program, at, note);
 }
 
-// Whether some jump counts bytes, so that only fix-waits, which rewrites the count, may move code.
-bool HasCountedJumps(const Program& program) {
-  return std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
-    return (instruction.op->HasBranchOffset() && !instruction.has_symbol) || instruction.transfer == Transfer::kUnknown;
-  });
+std::string_view NounOf(const Operation& op) {
+  if (op.Is(Special::kWait)) return "wait";
+  if (op.Is(Special::kDelay)) return "delay";
+  return op.IsPadding() ? "nop" : op.Is(Special::kClause) ? "clause" : "instruction";
+}
+
+std::vector<Remark> Help(const Program& program, const Finding& finding, const Suggestion& suggestion) {
+  std::vector<Remark> help;
+  const char* place = program.is_binary() ? "instruction" : "line";
+  for (const auto& [site, change] : suggestion.patch.changes) {
+    const auto add = [&, at = site](std::string message) { help.push_back(RemarkAt(program, at, std::move(message))); };
+    const std::string_view noun = NounOf(program.op(site));
+    if (!change.before.empty())
+      add(fmt::format("insert {} before this {}", fmt::join(change.before, ", then "), place));
+    if (change.instead)
+      add(change.Deletes() ? fmt::format("remove this {}", noun)
+                           : fmt::format("change this {} to {}", noun, *change.instead));
+    if (!change.after.empty()) add(fmt::format("insert {} after this {}", fmt::join(change.after, ", then "), place));
+  }
+  // What lies in the way at the edit itself is plain to see.
+  if (const std::optional<Blocker>& blocker = suggestion.blocker; blocker && blocker->location && !finding.Loosens()) {
+    help.push_back(RemarkAt(program, *blocker->location, "take care: " + blocker->reason));
+  }
+  return help;
 }
 
 class Describer {
  public:
-  explicit Describer(const Program& program)
-      : program_(program), sites_(program), has_counted_jumps_(HasCountedJumps(program)) {
+  Describer(const Program& program, const ReadOptions& options) : program_(program), suggester_(program, options) {
     const std::string& text = program.sources->files.front().text;
     for (size_t at = 0; at < text.size(); ++at) {
       if (text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n')) line_starts_.push_back(at + 1);
     }
   }
 
-  ReportedFinding Describe(const Finding& finding) const {
+  ReportedFinding Describe(const Finding& finding) {
     const Instruction& instruction = program_.instructions[finding.instruction];
     const Function& function = program_.functions[finding.function];
     const Sources& sources = *program_.sources;
@@ -110,6 +129,7 @@ class Describer {
     reported.severity = finding.severity;
     reported.hazard = finding.hazard;
     reported.cost = finding.cost;
+    reported.is_masked = finding.is_masked;
     reported.function = Demangled(function.name);
     reported.place = RemarkAt(program_, finding.instruction, finding.message);
     const uint64_t offset = instruction.address - program_.instructions[function.entry()].address;
@@ -121,55 +141,28 @@ class Describer {
     reported.source_line = line;
     reported.highlight_begin = static_cast<uint32_t>(highlight.data() - line.data());
     reported.highlight_length = static_cast<uint32_t>(highlight.size());
-    for (const uint32_t neighbour : {finding.instruction - 1, finding.instruction + 1}) {
+    for (const uint32_t step : {-1U, 1U}) {
+      uint32_t neighbour = finding.instruction + step;
+      while (neighbour < program_.instructions.size() && program_.instructions[neighbour].is_fill) neighbour += step;
       if (neighbour < program_.instructions.size()) reported.neighbours += TextOf(program_, neighbour) + "\n";
     }
     for (uint32_t at = instruction.location.expansion; at != 0; at = sources.expansions[at].site.expansion) {
       reported.expansions.push_back(RemarkAt(program_, sources.expansions[at].site, sources.expansions[at].name));
     }
     AddProducer(program_, finding, reported);
-    if (!finding.repair.empty()) {
-      AddRepair(finding, reported);
-    } else if (CanEdit(program_, sites_, finding.edits)) {
-      AddEdits(PatchFor(program_, finding.edits), reported);
-    }
+    if (!finding.edits.empty()) AddCure(finding, reported);
     return reported;
   }
 
  private:
-  void AddRepair(const Finding& finding, ReportedFinding& reported) const {
-    reported.fix = fmt::format("{}", fmt::join(SpellRepair(program_.target.family(), finding.repair), "\n"));
-    Patch patch;
-    const uint32_t at =
-        finding.repair.delays.empty() ? InsertionPoint(program_, finding.instruction) : finding.instruction;
-    PlaceRepair(program_, sites_, at, finding.repair, patch);
-    for (const auto& [site, text] : patch.replacements) {
-      const Operation& op = program_.op(site);
-      const char* noun = op.Is(Special::kWait) ? "wait" : op.Is(Special::kNop) ? "nop" : "clause";
-      reported.help.push_back(RemarkAt(
-          program_, site,
-          text.empty() ? fmt::format("remove this {}", noun) : fmt::format("change this {} to {}", noun, text)));
-    }
-    for (const auto& [site, lines] : patch.insertions) {
-      reported.help.push_back(RemarkAt(program_, site,
-                                       fmt::format("insert {} before this {}", fmt::join(lines, ", then "),
-                                                   program_.is_binary() ? "instruction" : "line")));
-    }
-    // A new delay takes the place of one that is under way, which only fix-waits plans for.
-    if (sites_.Obstacle(at).empty() && finding.repair.delays.empty()) AddEdits(patch, reported);
-  }
-
-  void AddEdits(const Patch& patch, ReportedFinding& reported) const {
-    if (program_.sources->format != Sources::Format::kAssembly) return;
-    const EditCounts counts = CountEdits(patch);
-    const auto follows_get_pc = [&](const auto& edit) { return program_.PrecedingGetPc(edit.first) != kNowhere; };
-    const bool counts_bytes = has_counted_jumps_ || std::ranges::any_of(patch.insertions, follows_get_pc) ||
-                              std::ranges::any_of(patch.appendages, follows_get_pc) ||
-                              std::ranges::any_of(patch.replacements, follows_get_pc);
-    if (counts.inserted + counts.removed > 0 && counts_bytes) return;
-    for (Splice& splice : SplicesOf(program_, patch)) {
+  void AddCure(const Finding& finding, ReportedFinding& reported) {
+    if (!finding.Loosens())
+      reported.fix = fmt::format("{}", fmt::join(SpellAdditions(program_.target.family(), finding.edits), "\n"));
+    const Suggestion& suggestion = suggester_.Suggest(finding);
+    reported.help = Help(program_, finding, suggestion);
+    if (!suggestion.is_safe) return;
+    for (Splice& splice : SplicesOf(suggestion.patch))
       reported.edits.push_back({PositionOf(splice.begin), PositionOf(splice.end), std::move(splice.text)});
-    }
   }
 
   TextPosition PositionOf(size_t offset) const {
@@ -179,8 +172,7 @@ class Describer {
   }
 
   const Program& program_;
-  Sites sites_;
-  bool has_counted_jumps_;
+  Suggester suggester_;
   std::vector<size_t> line_starts_ = {0};
 };
 
@@ -199,8 +191,14 @@ size_t CountInstructions(const Program& program, const std::vector<uint32_t>& fu
   return static_cast<size_t>(std::count(reached.begin(), reached.end(), 1));
 }
 
+ReportedFinding UncheckedFile(const std::string& path, std::string reason) {
+  ReportedFinding finding;
+  finding.place = {.path = path, .message = std::move(reason)};
+  return finding;
+}
+
 FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
-                          const std::vector<Finding>& findings) {
+                          const std::vector<Finding>& findings, const ReadOptions& options) {
   FileReport report;
   report.path = program.path();
   report.target = program.target.gpu->name;
@@ -208,8 +206,10 @@ FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& f
   report.functions = functions.size();
   report.instructions = CountInstructions(program, functions);
   report.notes = program.sources->notes;
+  for (const uint32_t function : functions) report.unreached += program.functions[function].unreached;
+  report.files_read = program.sources->Paths();
   if (findings.empty()) return report;
-  const Describer describer(program);
+  Describer describer(program, options);
   for (const Finding& finding : findings) report.findings.push_back(describer.Describe(finding));
   return report;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernel/program.h"
+#include "kernel/read.h"
 #include "verifier/finding.h"
 
 namespace wavecnt {
@@ -57,8 +58,9 @@ struct ReportedFinding {
   std::vector<RouteStretch> route;
   std::string fix;  // The instructions, one to a line.
   std::vector<Remark> help;
-  std::vector<TextEdit> edits;  // To the main file. Empty where they would break a distance that the code counts on.
+  std::vector<TextEdit> edits;  // To the main file. Empty where they cannot be made safely.
   std::optional<Cost> cost;
+  bool is_masked = false;  // By an earlier finding. Only a baseline brings it to light.
 };
 
 struct FileReport {
@@ -68,10 +70,14 @@ struct FileReport {
   bool is_binary = false;
   size_t functions = 0;
   size_t instructions = 0;
+  size_t unreached = 0;  // Instructions that no path leads to.
   std::vector<ReportedFinding> findings;
   size_t baselined = 0;  // Findings that a baseline took out.
   std::vector<std::string> notes;
+  std::vector<std::string> files_read;
 };
+
+inline constexpr std::string_view kUnknownTarget = "gfx-unknown";
 
 // Bytes that continue a UTF-8 character are not counted.
 uint32_t CountCharacters(std::string_view text);
@@ -79,6 +85,9 @@ uint32_t CountCharacters(std::string_view text);
 size_t CountInstructions(const Program& program, const std::vector<uint32_t>& functions);
 
 FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
-                          const std::vector<Finding>& findings);
+                          const std::vector<Finding>& findings, const ReadOptions& options);
+
+// That a file, or a part of it, is not checked at all.
+ReportedFinding UncheckedFile(const std::string& path, std::string reason);
 
 }  // namespace wavecnt

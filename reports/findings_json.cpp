@@ -76,6 +76,7 @@ std::string FindingsJson(const std::vector<FileReport>& files, const std::vector
                              {"target", file.target},
                              {"functions", file.functions},
                              {"instructions", file.instructions},
+                             {"unreached", file.unreached},
                              {"baselined", file.baselined},
                              {"notes", file.notes},
                              {"findings", std::move(findings)}});

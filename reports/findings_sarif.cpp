@@ -52,7 +52,7 @@ Json Location(const Remark& remark) {
   if (remark.line != 0) return Location(remark.path, {{"startLine", remark.line}});
   if (remark.origin) return Location(*remark.origin);
   Json location = Location(remark.path, {{"startLine", 1}});
-  location["physicalLocation"]["address"] = {{"absoluteAddress", remark.address.value_or(0)}};
+  if (remark.address) location["physicalLocation"]["address"] = {{"absoluteAddress", *remark.address}};
   return location;
 }
 
@@ -64,7 +64,7 @@ Json MainLocation(const ReportedFinding& finding) {
     region["startColumn"] = CountCharacters(line.substr(0, finding.highlight_begin)) + 1;
     region["endColumn"] = CountCharacters(line.substr(0, finding.highlight_begin + finding.highlight_length)) + 1;
   }
-  location["logicalLocations"].push_back({{"name", finding.function}, {"kind", "function"}});
+  if (finding.place.address) location["logicalLocations"].push_back({{"name", finding.function}, {"kind", "function"}});
   return location;
 }
 
@@ -99,7 +99,7 @@ Json Fix(const FileReport& file, const ReportedFinding& finding) {
 
 Json Result(const FileReport& file, const ReportedFinding& finding, int occurrence) {
   std::string text = FullMessage(finding);
-  if (file.is_binary) {
+  if (file.is_binary && finding.place.address) {
     text += fmt::format(", at {:#x} in {} for {}: {}", finding.place.address.value_or(0), finding.function, file.target,
                         finding.place.instruction);
   }

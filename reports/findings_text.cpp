@@ -10,8 +10,10 @@ namespace wavecnt {
 namespace {
 
 constexpr size_t kLongestShownLine = 400;
+constexpr size_t kMostHelpLines = 4;
 
 std::string Where(const Remark& remark) {
+  if (remark.line == 0 && !remark.address) return remark.path;
   if (remark.line == 0) return fmt::format("{}:{:#x}", remark.path, remark.address.value_or(0));
   return fmt::format("{}:{}:{}", remark.path, remark.line, remark.column);
 }
@@ -55,7 +57,7 @@ std::string FindingText(const ReportedFinding& finding, bool colour) {
   constexpr std::array kInks = {Ink::kCyan, Ink::kYellow, Ink::kMagenta, Ink::kRed};  // By severity.
   std::string text = remark(Where(finding.place), kInks[Index(finding.severity)], SeverityName(finding.severity),
                             fmt::format("{} [{}]", FullMessage(finding), RuleName(finding.rule)));
-  text += Excerpt(finding, colour);
+  if (finding.place.address) text += Excerpt(finding, colour);
   if (finding.place.is_decoded && finding.place.line != 0)
     text += note(Where(finding.place), "this is " + finding.place.instruction);
   for (const Remark& use : finding.expansions) text += note(Where(use), ExpansionMessage(use));
@@ -64,7 +66,12 @@ std::string FindingText(const ReportedFinding& finding, bool colour) {
     text +=
         note(Where(*producer), producer->message + (producer->is_decoded ? " (" + producer->instruction + ")" : ""));
   }
-  for (const Remark& help : finding.help) text += remark(Where(help), Ink::kGreen, "help", help.message);
+  for (size_t index = 0; index < std::min(finding.help.size(), kMostHelpLines); ++index) {
+    const size_t more = index + 1 == kMostHelpLines ? finding.help.size() - kMostHelpLines : 0;
+    const Remark& help = finding.help[index];
+    text += remark(Where(help), Ink::kGreen, "help",
+                   help.message + (more == 0 ? "" : ", and " + Counted(more, "more change")));
+  }
   return text;
 }
 
@@ -86,7 +93,7 @@ std::string FindingsText(const FileReport& file, bool colour) {
   std::string text;
   const std::string* function = nullptr;
   for (const ReportedFinding& finding : file.findings) {
-    if (file.is_binary && (function == nullptr || *function != finding.function)) {
+    if (file.is_binary && finding.place.address && (function == nullptr || *function != finding.function)) {
       text += fmt::format("{} in {} ({}):\n", Paint(colour, Ink::kBold, Printable(file.path) + ":"),
                           Printable(finding.function), Printable(file.object.empty() ? file.target : file.object));
     }
@@ -101,6 +108,7 @@ std::string FindingsSummary(const std::vector<FileReport>& files) {
   size_t objects = 0;
   size_t functions = 0;
   size_t instructions = 0;
+  size_t unreached = 0;
   size_t baselined = 0;
   std::array<size_t, Index(Severity::kError) + 1> counts = {};
   for (const FileReport& file : files) {
@@ -108,6 +116,7 @@ std::string FindingsSummary(const std::vector<FileReport>& files) {
     objects += file.object.empty() ? 0 : 1;
     functions += file.functions;
     instructions += file.instructions;
+    unreached += file.unreached;
     baselined += file.baselined;
     for (const ReportedFinding& finding : file.findings) ++counts[Index(finding.severity)];
   }
@@ -117,14 +126,15 @@ std::string FindingsSummary(const std::vector<FileReport>& files) {
                                  Counted(functions, "function"), Counted(instructions, "instruction"));
   if (const size_t perf = counts[Index(Severity::kPerf)]; perf > 0) text += "; " + Counted(perf, "perf finding");
   if (const size_t notes = counts[Index(Severity::kNote)]; notes > 0) text += "; " + Counted(notes, "unchecked place");
+  if (unreached > 0) text += "; " + Counted(unreached, "instruction") + " not checked, since no path leads there";
   if (baselined > 0) text += "; " + Counted(baselined, "finding") + " in the baseline";
   return text + "\n";
 }
 
 std::string RenderFindings(std::string_view format, const std::vector<FileReport>& files,
                            const std::vector<std::string>& errors, bool colour) {
-  if (format == "json") return FindingsJson(files, errors);
-  if (format == "sarif") return FindingsSarif(files, errors);
+  if (format == "json") return WithControlsEscaped(FindingsJson(files, errors));
+  if (format == "sarif") return WithControlsEscaped(FindingsSarif(files, errors));
   std::string text;
   for (const FileReport& file : files) text += FindingsText(file, colour);
   return files.empty() ? text : text + FindingsSummary(files);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <vector>
+#include "support/printable.h"
 
 namespace wavecnt {
 namespace {
@@ -54,6 +55,18 @@ std::vector<Row> Align(const Lines& before, const Lines& after) {
   return rows;
 }
 
+// A tab or a line end would end the name, so such a name is quoted as in C.
+std::string NameInHeader(std::string_view prefix, std::string_view path) {
+  const bool is_plain = Printable(path) == path && path.find_first_of("\t\"\\") == std::string_view::npos;
+  if (is_plain) return fmt::format("{}{}", prefix, path);
+  std::string quoted = fmt::format("\"{}", prefix);
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    quoted += byte < ' ' || byte > '~' || c == '"' || c == '\\' ? fmt::format("\\{:03o}", byte) : std::string(1, c);
+  }
+  return quoted + '"';
+}
+
 }  // namespace
 
 std::string UnifiedDiff(std::string_view path, std::string_view before, std::string_view after) {
@@ -65,7 +78,7 @@ std::string UnifiedDiff(std::string_view path, std::string_view before, std::str
     for (size_t near = at - std::min(at, kContext); near < std::min(rows.size(), at + kContext + 1); ++near)
       shown[near] = true;
   }
-  std::string diff = fmt::format("--- a/{0}\t\n+++ b/{0}\t\n", path);
+  std::string diff = fmt::format("--- {}\t\n+++ {}\t\n", NameInHeader("a/", path), NameInHeader("b/", path));
   size_t old_line = 1;
   size_t new_line = 1;
   for (size_t at = 0; at < rows.size();) {

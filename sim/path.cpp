@@ -1,6 +1,7 @@
 #include "sim/path.h"
 
 #include <cmath>
+#include "analysis/arguments.h"
 
 namespace wavecnt {
 namespace {
@@ -12,17 +13,25 @@ constexpr uint64_t kMostIdleIterations = 64;
 
 }  // namespace
 
+// Compilers load a narrow argument with its neighbours, so a byte that was not given counts as 0 beside one that was.
+std::optional<uint32_t> Inputs::ArgumentAt(uint32_t offset, uint32_t size) const {
+  std::optional<uint32_t> value;
+  for (auto byte = argument_bytes.lower_bound(offset); byte != argument_bytes.end() && byte->first - offset < size;
+       ++byte)
+    value = value.value_or(0) | uint32_t{byte->second} << (8 * (byte->first - offset));
+  return value;
+}
+
 ExecutedPath::ExecutedPath(const Program& program, const Function& function, const Loops& loops, const Inputs& inputs,
                            Assumptions& assumptions)
     : program_(program), function_(function), loops_(loops), inputs_(inputs), assumptions_(assumptions) {
   ScalarValues& known = values_.known();
-  if (!inputs.argument_words.empty()) {
+  if (!inputs.argument_bytes.empty()) {
     const Descriptor descriptor = function.descriptor.value_or(Descriptor{});
     known.Set(Registers(descriptor.kernarg_pointer.value_or(0), 2), kArgumentBase);
-    for (int word = 0; word < descriptor.preload_dwords; ++word) {
-      const auto found = inputs.argument_words.find(static_cast<uint32_t>(4 * (descriptor.preload_offset + word)));
-      if (found != inputs.argument_words.end())
-        known.Set(Registers(descriptor.preload_first_sgpr + word), found->second);
+    for (int reg = 0; reg < kSgprCount; ++reg) {
+      if (const std::optional<uint32_t> offset = PreloadedArgument(descriptor, reg))
+        known.Set(Registers(reg), inputs.ArgumentAt(*offset, 4));
     }
   }
   for (const RegisterSetting& setting : inputs.registers) known.Set(setting.registers, setting.value);
@@ -62,11 +71,9 @@ void ExecutedPath::Execute(uint32_t at) {
     const ScalarValues::Value b = known.Source(op, 1);
     if (a && b && std::exchange(compared_[at], Mix(*a) + *b) != Mix(*a) + *b) ++progress_;
   }
-  const bool loads = op.IsSmem() && op.Has(Trait::kLoad) && !inputs_.argument_words.empty();
-  const ScalarValues::Value base = loads ? known.Get(op.Find(Role::kAddress)) : std::nullopt;
-  const ScalarValues::Value offset = !loads || op.Find(Role::kOffset).empty() ? 0 : known.Get(op.Find(Role::kOffset));
+  const std::optional<uint32_t> argument = inputs_.argument_bytes.empty() ? std::nullopt : ArgumentLoadedBy(op);
   values_.Execute(op, instruction.NextAddress());
-  if (loads) LoadArguments(op, base, offset);
+  if (argument) LoadArguments(op, *argument);
   const bool counts = IsSum(op.action.function);
   const uint32_t next = program_.Following(at);
   if (counts && next != kNowhere && program_.op(next).Reads(Registers(kScc)) && known.Get(Registers(kScc))) ++progress_;
@@ -75,13 +82,23 @@ void ExecutedPath::Execute(uint32_t at) {
   }
 }
 
-void ExecutedPath::LoadArguments(const Operation& op, ScalarValues::Value base, ScalarValues::Value offset) {
-  if (!base || !offset || *base >> 32 != kArgumentBase >> 32) return;
-  auto address = static_cast<uint32_t>(*base + *offset + static_cast<uint64_t>(ScalarOffsetBytes(program_.target, op)));
+std::optional<uint32_t> ExecutedPath::ArgumentLoadedBy(const Operation& op) {
+  const auto distance = [&](RegisterRange base) {
+    const ScalarValues::Value address = values_.known().Get(base);
+    return address && *address >> 32 == kArgumentBase >> 32 ? std::optional<uint32_t>(address) : std::nullopt;
+  };
+  const auto number = [&](RegisterRange offset) { return std::optional<uint32_t>(values_.known().Get(offset)); };
+  return LoadedArgument(program_.target, op, distance, number);
+}
+
+void ExecutedPath::LoadArguments(const Operation& op, uint32_t offset) {
   const RegisterRange result = op.Find(Role::kDestination);
-  for (int reg = result.first; reg < result.end(); ++reg, address += 4) {
-    const auto found = inputs_.argument_words.find(address);
-    if (found != inputs_.argument_words.end()) values_.known().Set(Registers(reg), found->second);
+  const uint32_t size = op.Has(Trait::kNarrowLoad) ? op.access_bytes : 4;
+  for (int reg = result.first; reg < result.end(); ++reg, offset += 4) {
+    std::optional<uint32_t> value = inputs_.ArgumentAt(offset, size);
+    if (value && op.Has(Trait::kSignExtends))
+      value = size == 1 ? static_cast<int8_t>(*value) : static_cast<int16_t>(*value);
+    if (value) values_.known().Set(Registers(reg), *value);
   }
 }
 

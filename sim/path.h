@@ -41,7 +41,9 @@ class ReplayedPath : public Path {
 struct Inputs {
   std::vector<std::optional<uint64_t>> trips;  // By loop.
   std::vector<RegisterSetting> registers;
-  std::map<uint32_t, uint32_t> argument_words;  // By byte offset.
+  std::map<uint32_t, uint8_t> argument_bytes;  // By offset.
+
+  std::optional<uint32_t> ArgumentAt(uint32_t offset, uint32_t size) const;
 };
 
 // Runs the scalar instructions for their values. A branch follows, in this order: taken=, its loop's trip count, the
@@ -63,7 +65,8 @@ class ExecutedPath : public Path {
   uint32_t Successor(uint32_t at);
   void Enter(uint32_t at, uint32_t from);
   void Execute(uint32_t at);
-  void LoadArguments(const Operation& op, ScalarValues::Value base, ScalarValues::Value offset);
+  std::optional<uint32_t> ArgumentLoadedBy(const Operation& op);
+  void LoadArguments(const Operation& op, uint32_t offset);
   uint32_t Target(uint32_t at) const;
   bool IsTaken(uint32_t at);
   std::optional<bool> Leaves(uint32_t at, LoopExit exit, std::optional<bool> known);

@@ -22,8 +22,10 @@ bool AddArgument(const ArgumentSetting& setting, const KernelMetadata* metadata,
     if (known.name == setting.name || (known.offset == offset && known.size <= 8)) argument = known;
   }
   if (!argument) return false;
-  inputs.argument_words[argument->offset & ~3U] |= static_cast<uint32_t>(setting.value << (8 * (argument->offset & 3)));
-  if (argument->size == 8) inputs.argument_words[argument->offset + 4] = static_cast<uint32_t>(setting.value >> 32);
+  // With no metadata to give its size, it ends with its word.
+  const uint32_t size = std::min<uint32_t>(argument->size, argument->offset % 4 == 0 ? 8 : 4 - argument->offset % 4);
+  for (uint32_t byte = 0; byte < size; ++byte)
+    inputs.argument_bytes[argument->offset + byte] = static_cast<uint8_t>(setting.value >> (8 * byte));
   return true;
 }
 
@@ -48,6 +50,21 @@ std::vector<uint32_t> LoopsNamed(const Program& program, const Loops& loops, con
     if (PlaceName(program, loops[loop].header) == name) found.push_back(loop);
   }
   return found;
+}
+
+Cycle ReplayCycles(const Program& program, const Function& function, const Timing& timing,
+                   const std::vector<uint32_t>& path, uint32_t waves) {
+  if (path.empty()) return 0;
+  SimulationOptions options;
+  for (uint32_t wave = 0; wave < waves; ++wave) options.replay.push_back({.id = wave, .instructions = path});
+  const Loops loops(program);
+  const Inputs inputs;
+  Assumptions assumptions(program);
+  const std::vector<Listener*> listeners;
+  return ComputeUnit({program, function, timing, options, loops, inputs, assumptions, listeners},
+                     PlanLaunch(program, function, nullptr, timing, options))
+      .Run()
+      .cycles;
 }
 
 Simulator::Simulator(const Program& program, Timing timing, SimulationOptions options)
@@ -79,9 +96,11 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   const KernelMetadata* metadata = found == metadata_.end() ? nullptr : &*found;
   Inputs inputs = {trips_, options_.registers, {}};
   std::vector<ArgumentSetting> arguments = options_.arguments;
-  for (const ArgumentSetting& setting : program_.annotation(function.entry()).arguments) {
+  for (const ArgumentSetting& setting : program_.EntryAnnotation(function.entry()).arguments) {
     if (std::ranges::count(arguments, setting.name, &ArgumentSetting::name) == 0) arguments.push_back(setting);
   }
+  // One whose size is not known may run into the next, which must then come later.
+  std::ranges::stable_sort(arguments, {}, [](const ArgumentSetting& setting) { return ParseInteger(setting.name); });
   for (const ArgumentSetting& setting : arguments) {
     if (AddArgument(setting, metadata, inputs)) continue;
     throw InputError(

@@ -51,6 +51,10 @@ struct RunSummary {
 // The loop that holds the label. In a binary the name may also be the address at which loops start, as reports give it.
 std::vector<uint32_t> LoopsNamed(const Program& program, const Loops& loops, const std::string& name);
 
+// The cycles that some waves of one SIMD take to run a path side by side. The program needs no functions.
+Cycle ReplayCycles(const Program& program, const Function& function, const Timing& timing,
+                   const std::vector<uint32_t>& path, uint32_t waves);
+
 class Simulator {
  public:
   // Throws InputError if a trip count or an annotation names no loop.

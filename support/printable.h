@@ -1,3 +1,4 @@
+// Keeps the user's text from driving a terminal.
 #pragma once
 
 #include <string>
@@ -5,13 +6,11 @@
 
 namespace wavecnt {
 
-// The user's text with its control characters, tabs aside, replaced one for one, so that it cannot drive a terminal.
-inline std::string Printable(std::string_view text) {
-  std::string printable(text);
-  for (char& c : printable) {
-    if ((c >= 0 && c < ' ' && c != '\t') || c == '\x7f') c = '?';
-  }
-  return printable;
-}
+// With each byte of a control character, tabs aside, replaced by '?'. That includes the C1 controls, whether in UTF-8
+// or as the bytes of an 8-bit encoding.
+std::string Printable(std::string_view text);
+
+// JSON in UTF-8 may hold DEL and the C1 controls as they are. This escapes them, which changes no value.
+std::string WithControlsEscaped(std::string_view json);
 
 }  // namespace wavecnt

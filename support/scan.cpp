@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include <algorithm>
 #include <charconv>
 
 namespace wavecnt {
@@ -22,6 +23,47 @@ size_t QuotedLength(std::string_view text) {
 
 std::string_view Unquoted(std::string_view text) {
   return text.size() >= 2 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
+}
+
+std::string TakeString(std::string_view& text) {
+  const size_t length = text.starts_with('"') ? QuotedLength(text) : 0;
+  const std::string_view quoted = Unquoted(text.substr(0, length));
+  text = TrimLeft(text.substr(length));
+  std::string plain;
+  for (const char* at = quoted.begin(); at < quoted.end(); ++at) {
+    if (*at != '\\' || at + 1 == quoted.end()) {
+      plain += *at;
+      continue;
+    }
+    // Compilers write each byte outside ASCII as three octal digits.
+    auto byte = static_cast<unsigned>(static_cast<unsigned char>(*++at));
+    at = std::max(at, std::from_chars(at, at + std::min<ptrdiff_t>(3, quoted.end() - at), byte, 8).ptr - 1);
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
+size_t CharacterLength(std::string_view text) {
+  const size_t length = text.starts_with("'\\") ? 4 : 3;
+  const bool is_closed = text.size() >= length && text.front() == '\'' && text[length - 1] == '\'';
+  return is_closed && !EndsLine(text[length - 2]) ? length : 0;
+}
+
+size_t LineEnd(std::string_view text, size_t at) {
+  while (at < text.size() && !EndsLine(text[at])) ++at;
+  return at;
+}
+
+size_t CodeEnd(std::string_view text, size_t at) {
+  for (; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c > ';') continue;
+    if (c == ';' || EndsLine(c)) break;
+    if (c == '/' && at + 1 < text.size() && (text[at + 1] == '/' || text[at + 1] == '*')) break;
+    if (c == '\'') at += std::max<size_t>(CharacterLength(text.substr(at)), 1) - 1;
+    if (c == '"') at += QuotedLength(text.substr(at, LineEnd(text, at) - at)) - 1;
+  }
+  return at;
 }
 
 size_t LabelLength(std::string_view text) {

@@ -39,6 +39,28 @@ std::string_view TakeUntil(std::string_view& text, char separator);
 size_t QuotedLength(std::string_view text);
 std::string_view Unquoted(std::string_view text);
 
+// Removes the quoted string that opens `text`, if one does, and returns it with its escapes undone.
+std::string TakeString(std::string_view& text);
+
+// The length of the character constant that opens `text`, as ';' or '\n', or 0.
+size_t CharacterLength(std::string_view text);
+
+inline bool EndsLine(char c) { return c == '\n' || c == '\r'; }
+size_t LineEnd(std::string_view text, size_t at);
+// Where the next comment starts, or else the line ends.
+size_t CodeEnd(std::string_view text, size_t at);
+
+// Whether `wanted` holds for one of the names in the text. A number is no name.
+template <typename Predicate>
+bool AnyName(std::string_view text, const Predicate& wanted) {
+  while (!text.empty()) {
+    const std::string_view name = LeadingName(text);
+    text.remove_prefix(name.empty() ? 1 : name.size());
+    if (!name.empty() && !IsDigit(name.front()) && wanted(name)) return true;
+  }
+  return false;
+}
+
 // The length of the label that opens `text`, colon included, or 0. Its name may hold macro parameters.
 size_t LabelLength(std::string_view text);
 

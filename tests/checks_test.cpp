@@ -9,6 +9,9 @@
 #include <map>
 #include <set>
 
+#include <fmt/format.h>
+#include "driver/fix_buffer.h"
+#include "driver/verify_inputs.h"
 #include "models/hazards.h"
 #include "reports/explain.h"
 #include "support.h"
@@ -70,17 +73,37 @@ std::string Describe(const ReportedFinding& finding, std::string_view expected) 
   return head.size() < expected.size() ? text + " => " + finding.fix : text;
 }
 
+FileReport Check(const Section& section, const std::string& text) {
+  const VerifyInput input = {"k.s", Bytes(text)};
+  const VerifyReport report = VerifyInputs({&input, 1}, WithRules(section.rules, section.options)).value();
+  EXPECT_THAT(report.errors, testing::IsEmpty()) << text;
+  return report.files.empty() ? FileReport() : report.files.front();
+}
+
+// As an editor would, from lines and columns alone.
+std::string WithEdits(std::string text, const std::vector<TextEdit>& edits) {
+  const auto offset = [&](TextPosition position) {
+    size_t at = 0;
+    for (uint32_t line = 1; line < position.line; ++line) at = text.find('\n', at) + 1;
+    return at + position.column - 1;
+  };
+  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit)
+    text.replace(offset(edit->begin), offset(edit->end) - offset(edit->begin), edit->text);
+  return text;
+}
+
+// An edit moves lines and changes operands, so a finding is told by its rule and its mnemonic.
+std::string Identity(const ReportedFinding& finding) {
+  return fmt::format("{} {} {}", RuleName(finding.rule), finding.hazard, LeadingName(finding.place.instruction));
+}
+
 class ChecksTest : public testing::TestWithParam<Section> {};
 
 TEST_P(ChecksTest, FindsAndRepairs) {
   const Section& section = GetParam();
-  const InputOptions options = {section.options, {}};
-  Workers alone(1);
-  const absl::StatusOr<FileReport> report =
-      VerifyBuffer({"k.s", section.faulty}, options, section.rules, alone).front();
-  ASSERT_TRUE(report.ok()) << report.status();
+  const FileReport report = Check(section, section.faulty);
   std::multimap<uint32_t, std::string> found;
-  for (const ReportedFinding& finding : report->findings) {
+  for (const ReportedFinding& finding : report.findings) {
     const auto expected = section.expected.find(finding.place.line);
     found.emplace(finding.place.line,
                   Describe(finding, expected == section.expected.end() ? " " : std::string_view(expected->second)));
@@ -91,9 +114,27 @@ TEST_P(ChecksTest, FindsAndRepairs) {
     EXPECT_THAT(VerifyAll(Read(section.cured, section.options), section.rules), testing::IsEmpty());
   }
   const Rules repairable = section.rules - Rules{Rule::kUnchecked};
-  const absl::StatusOr<FixReport> fixed = FixBuffer({"k.s", section.faulty}, options, repairable);
+  const absl::StatusOr<FixReport> fixed = FixBuffer({"k.s", section.faulty}, WithRules(repairable, section.options));
   ASSERT_TRUE(fixed.ok()) << fixed.status();
   EXPECT_THAT(VerifyAll(Read(fixed->bytes, section.options), repairable), testing::IsEmpty()) << fixed->bytes;
+}
+
+TEST_P(ChecksTest, EachSuggestedFixCuresItsFindingAndMakesNoOther) {
+  const Section& section = GetParam();
+  const std::vector<ReportedFinding> findings = Check(section, section.faulty).findings;
+  ASSERT_EQ(findings.size(), section.expected.size());
+  for (const ReportedFinding& finding : findings) {
+    if (finding.rule == Rule::kUnchecked) continue;
+    ASSERT_FALSE(finding.edits.empty()) << "line " << finding.place.line;
+    std::vector<std::string> others;
+    for (const ReportedFinding& other : findings) {
+      if (&other != &finding) others.push_back(Identity(other));
+    }
+    const std::string edited = WithEdits(section.faulty, finding.edits);
+    std::vector<std::string> left;
+    for (const ReportedFinding& now : Check(section, edited).findings) left.push_back(Identity(now));
+    EXPECT_THAT(left, testing::IsSubsetOf(others)) << edited;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Sections, ChecksTest, testing::ValuesIn(AllSections()),

@@ -13,7 +13,7 @@ using testing::HasSubstr;
 std::string FixedBody(std::string_view gpu, std::string_view body, Rules rules = kDefaultFixRules) {
   const Fixed fixed = Fix(Source(gpu, body), rules);
   EXPECT_THAT(fixed.remaining, testing::IsEmpty());
-  return TextOf(fixed.program).substr(Source(gpu, "").size());
+  return fixed.file.text.substr(Source(gpu, "").size());
 }
 
 std::string DependentAdds(int count) {
@@ -41,7 +41,7 @@ TEST(FixTest, NewLinesFollowTheFileAndComeAfterLabels) {
 
 TEST(FixTest, AnAnnotationOnItsOwnLineStaysWithItsInstruction) {
   const Fixed fixed = Fix(Source("gfx942", "ds_read_b32 v1, v0\n; wavecnt: conflicts=4\nds_write_b32 v0, v1\n"));
-  EXPECT_EQ(fixed.program.annotation(2).conflicts, 4U);
+  EXPECT_EQ(Read(fixed.file.text).annotation(2).conflicts, 4U);
 }
 
 TEST(FixTest, AMacroIsRepairedOnceForAllItsUses) {
@@ -78,7 +78,7 @@ TEST(FixTest, DelaysFitBetweenAnAddressAndItsCall) {
                                 "s_swappc_b64 s[30:31], s[0:1]\ns_endpgm\n"
                                 ".type f,@function\nf:\ns_waitcnt 0\ns_setpc_b64 s[30:31]\n"));
   EXPECT_THAT(fixed.refusals, testing::IsEmpty());
-  EXPECT_THAT(TextOf(fixed.program), HasSubstr("s_delay_alu"));
+  EXPECT_THAT(fixed.file.text, HasSubstr("s_delay_alu"));
 }
 
 TEST(FixTest, AddendsGrowHoweverMuchPaddingFollowsGetPc) {
@@ -115,7 +115,7 @@ TEST(FixTest, RefusesWhatItCannotMove) {
   for (const std::string& body : {fault + "s_setpc_b64 s[4:5]\n", ".long 0xbf850003\n" + fault + "s_endpgm\n",
                                   "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, 64\n" + fault}) {
     const Fixed fixed = Fix(Source("gfx942", body));
-    EXPECT_EQ(TextOf(fixed.program), Source("gfx942", body));
+    EXPECT_EQ(fixed.file.text, Source("gfx942", body));
     EXPECT_THAT(fixed.refusals, ElementsAre(HasSubstr("k.s:")));
     EXPECT_EQ(std::ranges::count(fixed.remaining, Rule::kMissingWait, &Finding::rule), 1);
   }

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "analysis/load.h"
+#include "driver/fix_buffer.h"
 #include "kernel/wording.h"
 #include "measure/measure.h"
 #include "support.h"
@@ -61,14 +62,15 @@ TEST_P(PropertyTest, RepairsAreSafeTightAndStable) {
   Tally tally;
   for (uint64_t seed = 0; seed < kPrograms; ++seed) {
     Random random(seed);
-    Fixed fixed = Fix(RandomProgram(*FindGpu(GetParam()), random));
-    const std::string text = TextOf(fixed.program);
+    const Fixed fixed = Fix(RandomProgram(*FindGpu(GetParam()), random));
+    const std::string& text = fixed.file.text;
+    const Program program = Read(text);
     EXPECT_THAT(fixed.remaining, testing::IsEmpty()) << text;
-    EXPECT_EQ(TextOf(Fix(text).program), text);
-    ExpectNothingStale(fixed.program, random);
-    MutateWaits(fixed.program, 3, random, tally);
+    EXPECT_EQ(Fix(text).file.text, text);
+    ExpectNothingStale(program, random);
+    MutateWaits(program, 3, random, tally);
     // On gfx10.1 some hazards are cured by counter waits, which come after the others have been placed.
-    if (fixed.program.target.family() != Family::kGfx101) CheckWaitsAreTight(fixed.program, tally);
+    if (program.target.family() != Family::kGfx101) CheckWaitsAreTight(program, tally);
     ASSERT_THAT(tally.failures, testing::IsEmpty()) << text;
   }
   EXPECT_GT(tally.counts["mutants: stale in the simulator on random paths"], 30);
@@ -84,12 +86,13 @@ TEST_P(PropertyTest, OptimisedProgramsAreSafeStableAndNoSlower) {
     const Gpu& gpu = *FindGpu(GetParam());
     const Waits drain = Waits::Zero(kCallCounters & CountersOf(gpu.family));
     const std::string padding = fmt::format("{}\ns_nop 1\n", fmt::join(SpellWaits(gpu.family, drain), "\n"));
-    const absl::StatusOr<FixReport> result = FixBuffer({"k.s", RandomProgram(gpu, random, padding)}, {}, kAllRules);
+    const absl::StatusOr<FixReport> result =
+        FixBuffer({"k.s", RandomProgram(gpu, random, padding)}, WithRules(kAllRules));
     ASSERT_TRUE(result.ok()) << result.status();
     const Program program = Read(result->bytes);
     EXPECT_THAT(VerifyAll(program), testing::IsEmpty()) << result->bytes;
     EXPECT_LE(result->cycles->second, result->cycles->first);
-    EXPECT_EQ(FixBuffer({"k.s", result->bytes}, {}, kAllRules)->bytes, result->bytes);
+    EXPECT_EQ(FixBuffer({"k.s", result->bytes}, WithRules(kAllRules))->bytes, result->bytes);
     ExpectNothingStale(program, random);
     removed += result->edits.removed;
   }
@@ -104,7 +107,7 @@ INSTANTIATE_TEST_SUITE_P(Gpus, PropertyTest,
 TEST(TritonTest, IsCleanAndSurvivesStrippingAndMutation) {
   Tally tally;
   for (const std::filesystem::path& path : ProjectFiles("tests/triton")) {
-    Program program = ReadProgram(DecodeSource(path, ReadFileBytes(path)), {});
+    const Program program = ReadProgram(DecodeSource(path, ReadFileBytes(path)), {});
     EXPECT_THAT(VerifyAll(program, kDefaultFixRules), testing::IsEmpty()) << path;
     Random random(1);
     MutateWaits(program, 10, random, tally);

@@ -65,7 +65,7 @@ TEST(ShortcutsTest, FormsAssembleAsTheParserDoes) {
   size_t answered = 0;
   for (const std::filesystem::path& path : ProjectFiles("tests/triton")) {
     const Program program = Read(ReadFileBytes(path));
-    CodeLayout layout([] { return Instruction(); });
+    CodeLayout layout;
     Assembler assembler(program.target, program.target.Has(Capability::kHalfRegisters) ? "+real-true16" : "", layout);
     for (uint32_t at = 0; at < program.instructions.size(); ++at) {
       const Operation& op = program.op(at);

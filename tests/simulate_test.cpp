@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "driver/simulate_buffer.h"
 #include "support.h"
 
 namespace wavecnt {
@@ -12,7 +13,9 @@ using testing::Contains;
 using testing::HasSubstr;
 
 KernelReport Simulate(std::string_view gpu, std::string_view body, const SimulationOptions& options = {}) {
-  const absl::StatusOr<SimulateReport> report = SimulateBuffer({"k.s", Source(gpu, body)}, {}, {options, {}, {}});
+  Options job;
+  job.run = options;
+  const absl::StatusOr<SimulateReport> report = SimulateBuffer({"k.s", Source(gpu, body)}, job);
   EXPECT_TRUE(report.ok()) << report.status();
   return report.ok() ? report->kernels.front() : KernelReport();
 }
@@ -71,7 +74,7 @@ INSTANTIATE_TEST_SUITE_P(Gpus, GenerationTest, testing::Values("gfx900", "gfx942
 
 TEST(SimulateTest, EveryCycleIsAnIssueOrAStallInRealKernels) {
   for (const std::filesystem::path& path : ProjectFiles("tests/triton")) {
-    const absl::StatusOr<SimulateReport> report = SimulateBuffer({path, ReadFileBytes(path)}, {}, {});
+    const absl::StatusOr<SimulateReport> report = SimulateBuffer({path, ReadFileBytes(path)}, {});
     ASSERT_TRUE(report.ok()) << report.status();
     const KernelReport& kernel = report->kernels.front();
     StallsByCause summed;

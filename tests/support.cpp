@@ -22,6 +22,14 @@ std::vector<Finding> VerifyAll(const Program& program, Rules rules) {
 
 Fixed Fix(const std::string& text, Rules rules) { return FixWaits(Read(text), {.read = {}, .rules = rules}); }
 
+Options WithRules(Rules rules, ReadOptions read) {
+  Options options;
+  options.read = std::move(read);
+  options.enabled = rules;
+  options.disabled = kAllRules - rules;
+  return options;
+}
+
 const std::string& TextOf(const Program& program) { return program.sources->files.front().text; }
 
 std::string ErrorOf(const std::string& text, const ReadOptions& options) {

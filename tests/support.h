@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "driver/wavecnt.h"
+#include "driver/options.h"
+#include "verifier/fix/fix.h"
 
 namespace wavecnt {
 
@@ -15,6 +15,8 @@ std::string Source(std::string_view gpu, std::string_view body);
 Program Read(const std::string& text, const ReadOptions& options = {});
 std::vector<Finding> VerifyAll(const Program& program, Rules rules = kDefaultRules);
 Fixed Fix(const std::string& text, Rules rules = kDefaultFixRules);
+// With just these rules on.
+Options WithRules(Rules rules, ReadOptions read = {});
 const std::string& TextOf(const Program& program);
 
 // The message of the InputError that reading gives, or "".

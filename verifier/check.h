@@ -1,9 +1,9 @@
 // What every check of one function is given.
 #pragma once
 
-#include <set>
 #include <vector>
 
+#include <functional>
 #include "kernel/program.h"
 #include "verifier/finding.h"
 
@@ -13,8 +13,11 @@ struct Check {
   const Program& program;
   const Function& function;
   Rules rules;
-  const std::set<uint32_t>* absent = nullptr;  // Instructions to check as if they were not there.
+  // Whether a finding's cure may be taken to be in place from there on. By default it may. If not, only what that
+  // finding is about is set aside, so that later uses of one producer stay one fault.
+  std::function<bool(const Finding&)> will_be_cured = {};
 
+  bool TakesAsCured(const Finding& finding) const { return !will_be_cured || will_be_cured(finding); }
   // Whether the rule is on, and not silenced at this instruction.
   bool Wants(Rule rule, uint32_t instruction) const {
     return rules.Has(rule) && !program.annotation(instruction).ignored.Has(rule);

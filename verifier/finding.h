@@ -16,28 +16,6 @@
 
 namespace wavecnt {
 
-// What to put before the instruction of a finding.
-struct Repair {
-  Waits waits;
-  int wait_states = 0;
-  int vector_nops = 0;
-  std::vector<std::string> instructions;
-  std::vector<DelayId> delays;  // All that the instruction needs, with those it already has.
-
-  bool empty() const {
-    return waits.empty() && wait_states == 0 && vector_nops == 0 && instructions.empty() && delays.empty();
-  }
-
-  // Makes this cure what `other` does too.
-  void Merge(const Repair& other) {
-    waits.Require(other.waits);
-    wait_states = std::max(wait_states, other.wait_states);
-    vector_nops = std::max(vector_nops, other.vector_nops);
-    if (other.instructions.size() > instructions.size()) instructions = other.instructions;
-    for (const DelayId id : other.delays) MergeDelayId(delays, id);
-  }
-};
-
 // Instructions that run one after the other, both ends included.
 struct Stretch {
   uint32_t first = 0;
@@ -61,9 +39,27 @@ struct Finding {
   std::string message = {};
   std::string producer_note = {};
   std::vector<Stretch> route = {};  // From the producer, or else from the function's entry.
-  Repair repair = {};
-  std::vector<Edit> edits = {};  // In place of a repair, where the cure takes something away.
+  std::vector<Edit> edits = {};
   std::optional<Cost> cost = {};
+  bool is_masked = false;  // The cure of an earlier finding would cure it too.
+
+  bool Loosens() const { return std::ranges::any_of(edits, &Edit::Loosens); }
+  // The cure, where that is one thing to put between the producer and the instruction.
+  template <typename Change>
+  void CureWith(Change change) {
+    edits = {{instruction, std::move(change), EarliestAfter(producer, instruction)}};
+  }
 };
+
+// Restates a finding about an edited program as one about its original. `origin` maps the instructions.
+inline void Renumber(Finding& finding, std::span<const uint32_t> origin) {
+  finding.instruction = origin[finding.instruction];
+  if (finding.producer != kNowhere) finding.producer = origin[finding.producer];
+  for (Stretch& stretch : finding.route) stretch = {origin[stretch.first], origin[stretch.last]};
+  for (Edit& edit : finding.edits) {
+    edit.instruction = origin[edit.instruction];
+    if (edit.earliest > 0) edit.earliest = std::min(origin[edit.earliest - 1] + 1, edit.instruction);
+  }
+}
 
 }  // namespace wavecnt

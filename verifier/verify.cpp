@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include <set>
 #include "analysis/feasible_paths.h"
 #include "verifier/counters/counter_check.h"
 #include "verifier/hazards/hazard_checks.h"
@@ -13,37 +14,61 @@ namespace wavecnt {
 namespace {
 
 void CheckFaults(const Check& check, const HazardTable& table, Findings& findings) {
-  CheckCounters(check, nullptr, findings);
+  CheckCounters(check, findings);
   if (check.rules.HasAny({Rule::kMissingNop, Rule::kMissingWaitAlu})) CheckHazards(check, table, findings);
 }
 
+void AddMasked(const Check& check, const HazardTable& table, Findings& findings) {
+  std::set<std::pair<uint32_t, Rule>> shown;
+  for (const Finding& finding : findings) shown.emplace(finding.instruction, finding.rule);
+  Findings uncured;
+  CheckFaults({check.program, check.function, check.rules, [](const Finding& /*finding*/) { return false; }}, table,
+              uncured);
+  for (Finding& finding : uncured) {
+    finding.is_masked = true;
+    if (!shown.contains({finding.instruction, finding.rule})) findings.push_back(std::move(finding));
+  }
+}
+
 // `findings` starts empty.
-void CheckFunction(const Check& check, const HazardTable& table, Findings& findings) {
+void CheckFunction(const Check& check, const HazardTable& table, Masked masked, Findings& findings) {
   CheckFaults(check, table, findings);
   // What is clean on every path is clean on those that can run, so most functions never pay for telling them apart.
-  if (const std::optional<Function> feasible =
-          findings.empty() ? std::nullopt : FeasiblePaths(check.program, check.function)) {
+  const std::optional<Function> feasible =
+      findings.empty() ? std::nullopt : FeasiblePaths(check.program, check.function);
+  const Check runnable = {check.program, feasible ? *feasible : check.function, check.rules};
+  if (feasible) {
     findings.clear();
-    CheckFaults({check.program, *feasible, check.rules}, table, findings);
+    CheckFaults(runnable, table, findings);
   }
+  if (masked == Masked::kIncluded && !findings.empty()) AddMasked(runnable, table, findings);
   const size_t first_perf = findings.size();
   // Code that cannot be followed may enter anywhere and need anything.
   if (check.function.gaps.empty()) {
     if (check.rules.HasAny({Rule::kRedundantWait, Rule::kExcessiveWait, Rule::kLoopWait}))
       CheckWaitTuning(check, findings);
-    if (check.rules.HasAny({Rule::kRedundantWait, Rule::kRedundantNop}))
+    if (findings.size() > first_perf || check.rules.Has(Rule::kRedundantNop))
       CheckPaddingUse(check, table, first_perf, findings);
   }
   if (check.rules.HasAny({Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu})) CheckDelays(check, findings);
-  for (const Gap& gap : check.function.gaps) {
-    if (!check.Wants(Rule::kUnchecked, gap.instruction)) continue;
-    findings.push_back({.severity = Severity::kNote, .instruction = gap.instruction, .message = gap.reason});
+  for (const std::vector<Gap>* gaps : {&check.function.gaps, &check.function.unreached_labels}) {
+    for (const Gap& gap : *gaps) {
+      if (check.Wants(Rule::kUnchecked, gap.instruction))
+        findings.push_back({.severity = Severity::kNote, .instruction = gap.instruction, .message = gap.reason});
+    }
   }
+}
+
+Counter TunedCounter(const Finding& finding) {
+  for (const Edit& edit : finding.edits) {
+    if (const auto* threshold = edit.As<SetThreshold>()) return threshold->counter;
+  }
+  return {};
 }
 
 // What one caller of a subroutine can spare, another may need.
 void DropEditsOfSharedCode(const Program& program, Findings& findings) {
-  if (std::ranges::all_of(findings, [](const Finding& finding) { return finding.edits.empty(); })) return;
+  if (std::ranges::none_of(findings, &Finding::Loosens)) return;
   std::vector<uint32_t> users(program.instructions.size());
   for (const Function& function : program.functions) {
     for (const Block& block : function.blocks) {
@@ -51,7 +76,8 @@ void DropEditsOfSharedCode(const Program& program, Findings& findings) {
     }
   }
   std::erase_if(findings, [&](const Finding& finding) {
-    return std::ranges::any_of(finding.edits, [&](const Edit& edit) { return users[edit.instruction] > 1; });
+    return finding.Loosens() &&
+           std::ranges::any_of(finding.edits, [&](const Edit& edit) { return users[edit.instruction] > 1; });
   });
 }
 
@@ -63,28 +89,28 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
 }
 
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules,
-                            Workers& workers) {
+                            Workers& workers, Masked masked) {
   const HazardTable table(program);
   std::vector<Findings> found(functions.size());
   workers.ForEach(functions.size(), [&](size_t index) {
-    CheckFunction({program, program.functions[functions[index]], rules}, table, found[index]);
+    CheckFunction({program, program.functions[functions[index]], rules}, table, masked, found[index]);
     for (Finding& finding : found[index]) finding.function = functions[index];
   });
   Findings findings;
   for (Findings& some : found) std::ranges::move(some, std::back_inserter(findings));
   DropEditsOfSharedCode(program, findings);
   // A wait has a finding for each counter that can be tuned.
-  const auto key = [](const Finding& f) {
-    return std::tuple(f.instruction, f.rule, f.hazard, f.edits.empty() ? Counter() : f.edits.front().counter);
-  };
-  std::ranges::stable_sort(findings, {}, key);
+  const auto key = [](const Finding& f) { return std::tuple(f.instruction, f.rule, f.hazard, TunedCounter(f)); };
+  std::ranges::stable_sort(findings, {}, [&](const Finding& f) { return std::pair(key(f), f.is_masked); });
   Findings distinct;
   for (Finding& finding : findings) {
     if (distinct.empty() || key(distinct.back()) != key(finding)) {
       distinct.push_back(std::move(finding));
-    } else {
+    } else if (finding.is_masked == distinct.back().is_masked) {
       // The same fault, reached through another caller or another function, may need more.
-      distinct.back().repair.Merge(finding.repair);
+      for (const Edit& edit : finding.edits) {
+        if (std::ranges::count(distinct.back().edits, edit) == 0) distinct.back().edits.push_back(edit);
+      }
       distinct.back().severity = std::max(distinct.back().severity, finding.severity);
     }
   }

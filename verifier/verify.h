@@ -12,9 +12,12 @@ namespace wavecnt {
 
 inline constexpr Rules kDefaultRules = kAllRules - kPerfRules;
 
+enum class Masked : uint8_t { kLeftOut, kIncluded };
+
 // The findings in the given functions, in address order. Code that functions share is reported once.
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules);
+// A baseline needs the masked findings too, since what it excuses is not cured.
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules,
-                            Workers& workers);
+                            Workers& workers, Masked masked = Masked::kLeftOut);
 
 }  // namespace wavecnt

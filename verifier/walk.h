@@ -22,7 +22,7 @@ class Walker : public Stepper {
   explicit Walker(const Check& check, Arguments&&... arguments)
       : Stepper(check, std::forward<Arguments>(arguments)...),
         function_(check.function),
-        absent_(check.absent),
+
         found_(check.function.blocks.size()) {}
 
   // A block's last visit is the one with its final state, so only that one's findings are kept.
@@ -30,19 +30,17 @@ class Walker : public Stepper {
     Findings& found = found_[static_cast<size_t>(&block - function_.blocks.data())];
     found.clear();
     if constexpr (requires { this->BeginBlock(state); }) this->BeginBlock(state);
-    for (uint32_t at = block.begin; at < block.end; ++at) {
-      if (absent_ == nullptr || !absent_->contains(at)) this->Step(at, state, found);
-    }
+    for (uint32_t at = block.begin; at < block.end; ++at) this->Step(at, state, found);
   }
 
   void Run(Findings& findings) {
-    Solve(function_, *this);
+    Solve(function_.blocks, *this);
     for (Findings& found : found_) std::ranges::move(found, std::back_inserter(findings));
   }
 
  private:
   const Function& function_;
-  const std::set<uint32_t>* absent_;
+
   std::vector<Findings> found_;
 };
 

@@ -50,6 +50,22 @@ void CheckComplexity(std::string_view text) {
   }
 }
 
+// LLVM keeps numbered labels in a hash table, to which the two largest 32-bit keys mean something else.
+void CheckNumberedLabels(std::string_view text) {
+  constexpr size_t kFewestCharacters = 10;
+  for (const char* start = text.data(); text.size() >= kFewestCharacters;) {
+    llvm::StringRef rest = text;
+    uint64_t number = 0;
+    if (IsDigit(text.front()) && !rest.consumeInteger(0, number) && static_cast<uint32_t>(number) >= UINT32_MAX - 1) {
+      const std::string_view after = TrimLeft(rest);
+      const std::string_view direction = LeadingName(after);
+      if ((text.data() == start && after.starts_with(':')) || direction == "f" || direction == "b")
+        throw StatementError("the number of this label is too large");
+    }
+    text.remove_prefix(std::max<size_t>(1, LeadingName(text).size()));
+  }
+}
+
 }  // namespace
 
 class Assembler::State {
@@ -105,6 +121,12 @@ class Assembler::State {
     return ResolveExpression(*expression, place, streamer_.labels(), context_);
   }
 
+  std::optional<Resolved> ResolveSymbol(std::string_view name) {
+    const llvm::MCSymbol* symbol = Find(name);
+    if (symbol == nullptr || !symbol->isVariable()) return std::nullopt;
+    return Resolve(symbol->getVariableValue(), 0);
+  }
+
   const llvm::MCSymbol* Find(std::string_view name) const { return context_.lookupSymbol(name); }
 
   void CountRegisters(const Operation& op) {
@@ -127,6 +149,7 @@ class Assembler::State {
   void Load(std::string_view text) {
     CheckComplexity(text);
     CheckClosed(text);
+    CheckNumberedLabels(text);
     if (text.size() + kEnding.size() >= scratch_.size()) {
       auto buffer = llvm::WritableMemoryBuffer::getNewMemBuffer(2 * text.size() + 1024);
       scratch_ = buffer->getBuffer();
@@ -177,6 +200,8 @@ Deferred Assembler::Defer(std::string_view expression) { return state_->Parse(ex
 
 Resolved Assembler::Resolve(Deferred expression, uint64_t place) const { return state_->Resolve(expression, place); }
 
+std::optional<Resolved> Assembler::ResolveVariable(std::string_view name) const { return state_->ResolveSymbol(name); }
+
 int64_t Assembler::Evaluate(std::string_view expression) {
   const Resolved resolved = Resolve(Defer(expression), 0);
   if (resolved.value) return *resolved.value;
@@ -190,15 +215,10 @@ bool Assembler::IsDefined(std::string_view name) {
 }
 
 bool Assembler::UsesVariable(std::string_view statement) const {
-  statement.remove_prefix(LeadingName(statement).size());
-  while (!statement.empty()) {
-    const std::string_view name = LeadingName(statement);
-    statement.remove_prefix(std::max<size_t>(1, name.size()));
-    if (name.empty() || IsDigit(name.front())) continue;
+  return AnyName(statement.substr(LeadingName(statement).size()), [&](std::string_view name) {
     const llvm::MCSymbol* symbol = state_->Find(name);
-    if (symbol != nullptr && symbol->isVariable()) return true;
-  }
-  return false;
+    return symbol != nullptr && symbol->isVariable();
+  });
 }
 
 }  // namespace wavecnt

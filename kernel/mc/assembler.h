@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "kernel/link_data.h"
 #include "kernel/text/macro.h"
 #include "models/operation.h"
 #include "models/target.h"
@@ -19,16 +20,19 @@ namespace wavecnt {
 // An expression whose value may depend on labels and symbols that come later. It lives as long as its Assembler.
 using Deferred = const llvm::MCExpr*;
 
-// Receives what directives put into sections.
+// Receives what directives put into sections. It may throw StatementError.
 class SectionSink {
  public:
   virtual ~SectionSink() = default;
-  virtual void SwitchSection(std::string_view name, bool executable) = 0;
+  // Two sections may have one name, so `section` is its identity.
+  virtual void SwitchSection(const void* section, uint32_t subsection, bool executable) = 0;
   virtual uint64_t AddLabel(std::string_view name) = 0;  // Returns its address.
   virtual void MarkSymbol(std::string_view name, bool is_function) = 0;
   virtual void AddData(std::string_view bytes, uint64_t repeat) = 0;
   virtual void AddUnknownData(uint64_t size) = 0;
-  virtual void Align(uint64_t alignment) = 0;
+  // An empty `fill` stands for nops. Nothing is done if it would take more than `most` bytes, unless that is 0.
+  virtual void Align(uint64_t alignment, std::string_view fill, uint64_t most) = 0;
+  virtual void MoveTo(uint32_t offset, char fill) = 0;
 };
 
 struct Assembled {
@@ -41,7 +45,8 @@ struct Resolved {
   std::optional<int64_t> value;
   bool pc_relative = false;
   bool names_label = false;
-  std::string_view undefined;  // A symbol that kept it from having a value.
+  std::optional<SymbolOffset> offset;  // A label with a number added, if it has one.
+  std::string_view undefined;          // A symbol that kept it from having a value.
 };
 
 // Every call may throw StatementError, after which the assembler is of no further use.
@@ -60,6 +65,8 @@ class Assembler : public Symbols {
   // `place` is the address of the literal that holds the value, or 0 if it is not for a literal.
   Resolved Resolve(Deferred expression, uint64_t place) const;
 
+  // Nothing unless the symbol was given its value by .set or the like.
+  std::optional<Resolved> ResolveVariable(std::string_view name) const;
   // For an instruction that was not run: raises .amdgcn.next_free_vgpr and its twin as running it would have.
   void CountRegisters(const Operation& op);
 

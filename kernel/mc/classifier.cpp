@@ -144,6 +144,14 @@ void FinishScalar(const llvm::MCInst& inst, Family family, Operation& op) {
   }
 }
 
+int AccessBytes(std::string_view name, const Operation& op) {
+  const bool transposes = NameMatches(name, "*_TR*");  // Its name has the size of an element.
+  if (!transposes && NameMatches(name, "*_B8* *_U8* *_I8* *BYTE*")) return 1;
+  if (!transposes && NameMatches(name, "*_B16* *_U16* *_I16* *SHORT*")) return 2;
+  const int named = std::max(op.Find(Role::kData).count, op.Find(Role::kDestination).count);
+  return 4 * (named > 0 ? named : NameMatches(name, "*_B64*") ? 2 : op.dwords);
+}
+
 void FinishMemory(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target, Operation& op) {
   op.immediate = FieldOrZero(inst, Field::kOffset);
   op.scope = ScopeOf(inst, op, target);
@@ -156,6 +164,7 @@ void FinishMemory(const llvm::MCInst& inst, const OpcodeFacts& facts, const Targ
   const int unseen = NameMatches(facts.name, "*X4* *B128*") ? 4 : NameMatches(facts.name, "*X3*") ? 3 : 1;
   const int dwords = std::max<int>(stored, op.Find(Role::kDestination).count);
   op.dwords = static_cast<uint8_t>(dwords == 0 ? unseen : dwords);
+  op.access_bytes = static_cast<uint8_t>(AccessBytes(facts.name, op));
   op.traits.AddIf(op.Has(Trait::kImage) && addresses > 1, Trait::kNonSequentialAddress);
 }
 

@@ -12,7 +12,8 @@
 namespace wavecnt {
 namespace {
 
-// LLVM would end the process. The objects that it was working on are dropped with the input that caused this.
+// A last resort, for where LLVM would end the process: it allows this handler no return. Errors that input is known to
+// cause are reported through its context instead.
 void ThrowFatalError(void* /*user_data*/, const char* reason, bool /*crash_diagnostics*/) {
   throw StatementError(reason);
 }

@@ -55,6 +55,7 @@ constexpr auto kMemoryRows = std::to_array<Row>({
     {"GLOBAL_INV GLOBAL_WBINV BUFFER_INV* BUFFER_WBINVL1* BUFFER_GL0_INV BUFFER_GL1_INV", {}, {kInvalidate}},
     {"*LOAD_*LDS*", {}, {kLoadsToLds}},
     {"S_*LOAD_I8* S_*LOAD_U8* S_*LOAD_I16* S_*LOAD_U16*", {}, {kNarrowLoad}},
+    {"S_*LOAD_I8* S_*LOAD_I16*", {}, {kSignExtends}},
     {"TENSOR_*", {}, {kTensor}},
     {"IMAGE_SAMPLE_V* IMAGE_SAMPLE_L_V* IMAGE_SAMPLE_LZ_V*", {}, {kPointSample}},
     {"DS_GWS_* DS_ORDERED_COUNT DS_*_GS_REG_RTN", {}, {kGds}},

@@ -88,8 +88,9 @@ constexpr auto kSpecialRows = std::to_array<SpecialRow>({
     {"S_SET_GPR_IDX_OFF", Special::kIndexOff},
     {"S_CODE_END", Special::kCodeEnd},
     {"S_GET_SHADER_CYCLES_*", Special::kTimer},
+    {"S_TRAP", Special::kTrap},
     // No counter and no register is affected by these.
-    {"S_WAKEUP* S_SETHALT S_SETKILL S_TRAP S_ICACHE_INV S_*PERFLEVEL S_TTRACEDATA_IMM S_INST_PREFETCH S_ROUND_MODE "
+    {"S_WAKEUP* S_SETHALT S_SETKILL S_ICACHE_INV S_*PERFLEVEL S_TTRACEDATA_IMM S_INST_PREFETCH S_ROUND_MODE "
      "S_WAIT_EVENT S_MONITOR_SLEEP S_SETPRIO_INC_WG",
      Special::kNone},
 });

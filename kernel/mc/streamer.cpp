@@ -5,9 +5,20 @@
 #include <llvm/MC/MCSymbol.h>
 
 #include <string>
+#include "kernel/input_error.h"
 #include "support/little_endian.h"
 
 namespace wavecnt {
+
+// LLVM is built without exceptions, so one that passed through its parser would skip the parser's clean-up.
+template <typename Call>
+void Streamer::TellSink(const Call& call) {
+  try {
+    call();
+  } catch (const StatementError& error) {
+    getContext().reportError({}, error.what());
+  }
+}
 
 void Streamer::emitInstruction(const llvm::MCInst& inst, const llvm::MCSubtargetInfo& /*subtarget*/) {
   instruction_ = inst;
@@ -26,13 +37,15 @@ bool Streamer::emitSymbolAttribute(llvm::MCSymbol* symbol, llvm::MCSymbolAttr at
   return true;
 }
 
-void Streamer::emitBytes(llvm::StringRef data) { sink_.AddData(data, 1); }
+void Streamer::emitBytes(llvm::StringRef data) {
+  TellSink([&] { sink_.AddData(data, 1); });
+}
 
 void Streamer::emitValueImpl(const llvm::MCExpr* value, unsigned size, llvm::SMLoc /*location*/) {
   if (const std::optional<int64_t> number = ValueOf(*value)) {
     AddNumber(*number, size, 1);
   } else {
-    sink_.AddUnknownData(size);
+    TellSink([&] { sink_.AddUnknownData(size); });
   }
 }
 
@@ -48,18 +61,24 @@ void Streamer::emitFill(const llvm::MCExpr& count, int64_t size, int64_t value, 
   }
 }
 
-void Streamer::emitValueToAlignment(llvm::Align alignment, int64_t /*fill*/, uint8_t /*fill_size*/, unsigned /*most*/) {
-  sink_.Align(alignment.value());
+void Streamer::emitValueToAlignment(llvm::Align alignment, int64_t fill, uint8_t fill_size, unsigned most) {
+  TellSink([&] { sink_.Align(alignment.value(), LittleEndian(static_cast<uint64_t>(fill), fill_size), most); });
 }
 
-void Streamer::emitCodeAlignment(llvm::Align alignment, const llvm::MCSubtargetInfo* /*subtarget*/, unsigned /*most*/) {
-  sink_.Align(alignment.value());
+void Streamer::emitCodeAlignment(llvm::Align alignment, const llvm::MCSubtargetInfo* /*subtarget*/, unsigned most) {
+  TellSink([&] { sink_.Align(alignment.value(), "", most); });
+}
+
+void Streamer::emitValueToOffset(const llvm::MCExpr* offset, unsigned char fill, llvm::SMLoc location) {
+  const std::optional<int64_t> value = ValueOf(*offset);
+  if (!value) return getContext().reportError(location, "the place of this .org is not known here");
+  TellSink([&] { sink_.MoveTo(static_cast<uint32_t>(*value), static_cast<char>(fill)); });
 }
 
 void Streamer::changeSection(llvm::MCSection* section, uint32_t subsection) {
   MCStreamer::changeSection(section, subsection);
   const auto& elf = static_cast<const llvm::MCSectionELF&>(*section);
-  sink_.SwitchSection(elf.getName(), (elf.getFlags() & llvm::ELF::SHF_EXECINSTR) != 0);
+  sink_.SwitchSection(section, subsection, (elf.getFlags() & llvm::ELF::SHF_EXECINSTR) != 0);
 }
 
 std::optional<int64_t> Streamer::ValueOf(const llvm::MCExpr& expression) {
@@ -68,7 +87,7 @@ std::optional<int64_t> Streamer::ValueOf(const llvm::MCExpr& expression) {
 
 void Streamer::AddNumber(int64_t value, int64_t size, int64_t repeat) {
   const std::string bytes = LittleEndian(static_cast<uint64_t>(value), static_cast<size_t>(size));
-  if (repeat > 0) sink_.AddData(bytes, static_cast<uint64_t>(repeat));
+  if (repeat > 0) TellSink([&] { sink_.AddData(bytes, static_cast<uint64_t>(repeat)); });
 }
 
 }  // namespace wavecnt

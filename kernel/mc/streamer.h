@@ -29,10 +29,14 @@ class Streamer : public llvm::MCStreamer {
   void emitValueToAlignment(llvm::Align alignment, int64_t fill, uint8_t fill_size, unsigned most) override;
   void emitCodeAlignment(llvm::Align alignment, const llvm::MCSubtargetInfo* subtarget, unsigned most) override;
 
+  void emitValueToOffset(const llvm::MCExpr* offset, unsigned char fill, llvm::SMLoc location) override;
+
  protected:
   void changeSection(llvm::MCSection* section, uint32_t subsection) override;
 
  private:
+  template <typename Call>
+  void TellSink(const Call& call);
   std::optional<int64_t> ValueOf(const llvm::MCExpr& expression);
   void AddNumber(int64_t value, int64_t size, int64_t repeat);
 

@@ -4,11 +4,15 @@
 #include <optional>
 
 #include "kernel/mc/decoder.h"
+#include "kernel/text/assemble_line.h"
 
 namespace wavecnt {
 namespace {
 
 constexpr uint64_t kMaxDataBytes = uint64_t{64} << 20;
+
+constexpr uint64_t kLongestDecodedFill = 4096;
+constexpr uint64_t kMostFillNops = 64;  // More than any hazard counts.
 
 bool SameStatement(const SourceLocation& a, const SourceLocation& b) {
   return a.file == b.file && a.offset == b.offset && a.expansion == b.expansion;
@@ -16,14 +20,37 @@ bool SameStatement(const SourceLocation& a, const SourceLocation& b) {
 
 }  // namespace
 
-void CodeLayout::SwitchSection(std::string_view name, bool executable) {
-  Section*& section = by_name_[std::string(name)];
-  if (section == nullptr) {
-    section = &sections_.emplace_back();
-    section->executable = executable;
-    section->next_address = SectionStart(sections_.size());
+void CodeLayout::SwitchSection(const void* section, uint32_t subsection, bool executable) {
+  const uint32_t number = section_numbers_.try_emplace(section, section_numbers_.size() + 1).first->second;
+  const auto [entry, is_new] = subsections_.try_emplace({number, subsection});
+  current_ = &entry->second;
+  if (!is_new) return;
+  current_->executable = executable;
+  current_->start = current_->next_address = SectionStart(number) + starts_[entry->first];
+}
+
+std::optional<SubsectionStarts> CodeLayout::CorrectedStarts() const {
+  SubsectionStarts starts;
+  uint64_t next = 0;
+  for (const auto& [key, subsection] : subsections_) {
+    if (!SameSection(next, subsection.start)) next = SectionStart(key.first);
+    starts[key] = static_cast<uint32_t>(next);
+    next += subsection.next_address - subsection.start;
+    if (static_cast<uint32_t>(next) > kMaxSectionBytes) throw StatementError("the section grows past 2 GiB");
   }
-  current_ = section;
+  const auto is_right = [&](const auto& entry) { return starts_.at(entry.first) == entry.second; };
+  return std::ranges::all_of(starts, is_right) ? std::nullopt : std::optional(starts);
+}
+
+bool CodeLayout::IsAtEntry() const {
+  const std::string& name = labels_.back().name;
+  return current_->next_address == SectionStart(SectionOf(current_->start)) || functions_.contains(name);
+}
+
+std::set<std::string> CodeLayout::MarkedSymbols() const {
+  std::set<std::string> names(functions_.begin(), functions_.end());
+  names.insert(globals_.begin(), globals_.end());
+  return names;
 }
 
 uint64_t CodeLayout::AddLabel(std::string_view name) {
@@ -39,15 +66,15 @@ CodeLayout::Data& CodeLayout::DataHere() {
   Instruction place = place_();
   place.address = current_->next_address;
   std::vector<Data>& data = current_->data;
-  const bool continues = !data.empty() && SameStatement(data.back().place.location, place.location) &&
+  const bool continues = !data.empty() && !data.back().place.is_fill &&
+                         SameStatement(data.back().place.location, place.location) &&
                          data.back().place.address + data.back().size == place.address;
   return continues ? data.back() : data.emplace_back(Data{.place = place, .bytes = {}});
 }
 
 void CodeLayout::AddData(std::string_view bytes, uint64_t repeat) {
   if (!InCode() || bytes.empty()) return;
-  data_bytes_ += std::min(repeat, kMaxDataBytes + 1) * bytes.size();
-  if (data_bytes_ > kMaxDataBytes) throw StatementError("there is more than 64 MiB of data among the code");
+  CountData(std::min(repeat, kMaxDataBytes + 1) * bytes.size());
   Data& data = DataHere();
   if (data.bytes.size() == data.size) {
     for (uint64_t copy = 0; copy < repeat; ++copy) data.bytes += bytes;
@@ -64,7 +91,40 @@ void CodeLayout::AddUnknownData(uint64_t size) {
   Skip(size);
 }
 
-void CodeLayout::Align(uint64_t alignment) { Skip((0 - current_->next_address) & (alignment - 1)); }
+void CodeLayout::AddFill(std::string_view pattern, uint64_t size) {
+  if (size == 0) return;
+  const Instruction place = {.address = current_->next_address, .location = location_(), .mode = {}, .is_fill = true};
+  if (pattern.empty()) {
+    current_->nop_fills.push_back({place, {}, size});
+  } else {
+    Data& data = current_->data.emplace_back(Data{place, {}, size});
+    while (size <= kLongestDecodedFill && data.bytes.size() < size)
+      data.bytes += pattern.substr(0, size - data.bytes.size());
+    CountData(data.bytes.size());
+  }
+  Skip(size);
+}
+
+void CodeLayout::Align(uint64_t alignment, std::string_view fill, uint64_t most) {
+  if (!InCode()) return;
+  const uint64_t size = (0 - current_->next_address) & (alignment - 1);
+  if (most == 0 || size <= most) AddFill(fill, size);
+  if (alignment > 4) alignments_.push_back(current_->next_address);
+}
+
+void CodeLayout::MoveTo(uint32_t offset, char fill) {
+  if (!InCode()) return;
+  const auto here = static_cast<uint32_t>(current_->next_address);
+  if (offset < here) throw StatementError("this .org would move backwards");
+  AddFill({&fill, 1}, offset - here);
+  alignments_.push_back(current_->next_address);
+  fixed_addresses_.emplace_back(current_->next_address, location_());
+}
+
+void CodeLayout::CountData(uint64_t size) {
+  data_bytes_ += size;
+  if (data_bytes_ > kMaxDataBytes) throw StatementError("there is more than 64 MiB of data among the code");
+}
 
 void CodeLayout::Skip(uint64_t size) {
   if (static_cast<uint32_t>(current_->next_address) + size > kMaxSectionBytes) {
@@ -107,10 +167,37 @@ void CodeLayout::DecodeRun(std::span<const Data> run, Decoder& decoder, Program&
   runs_.push_back({start, std::move(bytes)});
 }
 
-void CodeLayout::Finish(Program& program, std::string_view features) {
+// The nops that fill up to an alignment are wait states like any others, if control runs through them.
+void CodeLayout::AddNopFills(std::span<const Data> fills, Program& program,
+                             const std::function<bool(uint64_t)>& is_branch_target) {
+  std::vector<Instruction>& instructions = program.instructions;
+  const auto count = std::ssize(instructions);
+  const Operation* nop = nullptr;
+  uint64_t runs_to = 0;
+  for (const Data& fill : fills) {
+    const uint64_t address = fill.place.address;
+    const auto after = std::ranges::lower_bound(instructions.begin(), instructions.begin() + count, address, {},
+                                                &Instruction::address);
+    const bool follows = after != instructions.begin() && std::prev(after)->NextAddress() == address &&
+                         std::prev(after)->op->CanFallThrough();
+    if (address % 4 != 0 || (!follows && address != runs_to && !is_branch_target(address))) continue;
+    if (nop == nullptr) nop = program.Add(AssembleLine(program.target, "s_nop 0"));
+    for (uint64_t offset = 0; offset < std::min(fill.size, 4 * kMostFillNops); offset += 4) {
+      Instruction& instruction = instructions.emplace_back(fill.place);
+      instruction.op = nop;
+      instruction.address += offset;
+    }
+    runs_to = address + fill.size;
+  }
+  std::ranges::inplace_merge(instructions, instructions.begin() + count, {}, &Instruction::address);
+}
+
+void CodeLayout::Finish(Program& program, std::string_view features,
+                        const std::function<bool(uint64_t)>& is_branch_target) {
+  std::vector<Data> nop_fills;
   std::ranges::stable_sort(labels_, {}, &Label::address);
   std::optional<Decoder> decoder;
-  for (Section& section : sections_) {
+  for (auto& [key, section] : subsections_) {
     std::vector<Instruction> decoded;
     for (std::span<const Data> data = section.data; !data.empty();) {
       size_t length = 1;
@@ -125,7 +212,12 @@ void CodeLayout::Finish(Program& program, std::string_view features) {
     std::ranges::merge(section.instructions, decoded, std::back_inserter(program.instructions), {},
                        &Instruction::address, &Instruction::address);
     section.instructions = {};
+    std::ranges::move(section.nop_fills, std::back_inserter(nop_fills));
   }
+  AddNopFills(nop_fills, program, is_branch_target);
+  std::ranges::sort(alignments_);
+  program.link->alignments = std::move(alignments_);
+  program.link->fixed_addresses = std::move(fixed_addresses_);
   program.link->machine_code =
       std::make_shared<MachineCode>(Bytes(), std::move(runs_), program.target, std::string(features));
   FinishLabels(program);
@@ -135,6 +227,12 @@ void CodeLayout::FinishLabels(Program& program) {
   for (Label& label : labels_) {
     label.is_function = functions_.contains(label.name);
     label.is_global = globals_.contains(label.name);
+    if (const auto size = sizes_.find(label.name); size != sizes_.end()) label.size = size->second;
+    if (!label.is_function || program.InstructionAt(label.address) != kNowhere) continue;
+    const auto after = std::ranges::lower_bound(program.instructions, label.address, {}, &Instruction::address);
+    if (after != program.instructions.begin() && std::prev(after)->NextAddress() > label.address)
+      throw program.sources->Error(std::prev(after)->location,
+                                   "the function " + label.name + " starts inside this instruction");
   }
   program.labels = std::move(labels_);
   program.PlaceLabels();

@@ -3,31 +3,10 @@
 #include "support/scan.h"
 
 namespace wavecnt {
-namespace {
-
-bool EndsLine(char c) { return c == '\n' || c == '\r'; }
-
-size_t LineEnd(std::string_view text, size_t at) {
-  while (at < text.size() && !EndsLine(text[at])) ++at;
-  return at;
-}
-
-// Where a comment starts or the line ends.
-size_t CodeEnd(std::string_view text, size_t at) {
-  for (; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c > ';') continue;
-    if (c == ';' || EndsLine(c)) break;
-    if (c == '/' && at + 1 < text.size() && (text[at + 1] == '/' || text[at + 1] == '*')) break;
-    if (c == '"') at += QuotedLength(text.substr(at, LineEnd(text, at) - at)) - 1;
-  }
-  return at;
-}
-
-}  // namespace
 
 bool LineReader::Next(Line& line) {
   if (at_ >= text_.size()) return false;
+  line = {};
   code_.clear();
   comment_.clear();
   bool joined = false;

@@ -12,18 +12,28 @@ struct Line {
   std::string_view code;     // Trimmed.
   std::string_view comment;  // With its opening marks.
   SourceLocation location;
+  Variance before = Variance::kNone;  // These two are what the C preprocessor adds.
+  bool is_under_conditional = false;
 };
 
-class LineReader {
+class LineSource {
  public:
-  LineReader(const Sources& sources, uint32_t file)
-      : sources_(&sources), text_(sources.files[file].text), file_(file) {}
-
+  virtual ~LineSource() = default;
   // The views stay valid until the next call. A block comment may join lines. Throws InputError.
-  bool Next(Line& line);
-
+  virtual bool Next(Line& line) = 0;
   // The next line whole, for blocks that are not assembly.
-  bool NextVerbatim(Line& line);
+  virtual bool NextVerbatim(Line& line) = 0;
+};
+
+class LineReader final : public LineSource {
+ public:
+  LineReader(const Sources& sources, uint32_t file) : LineReader(sources, file, sources.files[file].text) {}
+  // For text that stands in for the file's own.
+  LineReader(const Sources& sources, uint32_t file, std::string_view text)
+      : sources_(&sources), text_(text), file_(file) {}
+
+  bool Next(Line& line) override;
+  bool NextVerbatim(Line& line) override;
 
  private:
   void SkipLineEnd();

@@ -167,7 +167,7 @@ class ListingReader {
 
   const TextSettings& settings_;
   Program& program_;
-  CodeLayout unused_{[] { return Instruction(); }};
+  CodeLayout unused_;
   std::optional<Assembler> assembler_{std::in_place, program_.target, settings_.features, unused_};
   Decoder decoder_{program_, settings_.features};
   absl::flat_hash_map<std::string, const Operation*> known_;

@@ -37,7 +37,7 @@ std::string TakePlainArgument(std::string_view& text) {
       }
       if (spaced || text.starts_with(',')) break;
     }
-    const size_t length = text.front() == '"' ? QuotedLength(text) : 1;
+    const size_t length = text.front() == '"' ? QuotedLength(text) : std::max<size_t>(CharacterLength(text), 1);
     if (text.front() == '(') ++depth;
     if (text.front() == ')' && depth > 0) --depth;
     value += Unquoted(text.substr(0, length));

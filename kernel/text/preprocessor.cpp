@@ -33,9 +33,10 @@ bool IsAssignment(std::string_view after_name) { return after_name.starts_with('
 
 }  // namespace
 
-Preprocessor::Preprocessor(Sources& sources, std::vector<std::string> include_directories, Symbols& symbols)
+Preprocessor::Preprocessor(Sources& sources, std::unique_ptr<LineSource> lines,
+                           std::vector<std::string> include_directories, Symbols& symbols)
     : sources_(sources), include_directories_(std::move(include_directories)), symbols_(symbols) {
-  frames_.emplace_back().file.emplace(sources, 0);
+  frames_.emplace_back().file = std::move(lines);
 }
 
 bool Preprocessor::Next(Statement& statement) {
@@ -58,13 +59,17 @@ std::string Preprocessor::TakeBlock(std::string_view end) {
 
 bool Preprocessor::ReadLine(bool verbatim) {
   for (; !frames_.empty(); frames_.pop_back()) {
-    if (ReadLineOfFrame(frames_.back(), verbatim)) return true;
+    if (ReadLineOfFrame(frames_.back(), verbatim)) {
+      variance_.Raise(line_.before);
+      return true;
+    }
+    if (frames_.back().varies) variance_.Raise(Variance::kSwitch);
   }
   return false;
 }
 
 bool Preprocessor::ReadLineOfFrame(Frame& frame, bool verbatim) {
-  if (frame.file) {
+  if (frame.file != nullptr) {
     if (!(verbatim ? frame.file->NextVerbatim(line_) : frame.file->Next(line_))) return false;
   } else {
     if (frame.next_line == frame.body->size()) {
@@ -75,7 +80,10 @@ bool Preprocessor::ReadLineOfFrame(Frame& frame, bool verbatim) {
       if (!frame.values.empty()) frame.substitution.bindings.front().value = frame.values[repetition];
     }
     const BodyLine& body_line = (*frame.body)[frame.next_line++];
-    line_ = {.code = body_line.code, .comment = body_line.comment, .location = body_line.location};
+    line_ = {.code = body_line.code,
+             .comment = body_line.comment,
+             .location = body_line.location,
+             .before = body_line.before};
     if (frame.substitution.alternate || line_.code.find('\\') != std::string_view::npos) {
       frame.substitution.Apply(body_line.code, expanded_);
       line_.code = Trim(expanded_);
@@ -106,13 +114,20 @@ bool Preprocessor::Classify(Statement& statement) {
     statement.operands = TrimLeft(code.substr(statement.directive.size()));
     if (!IsAssignment(statement.operands)) {
       statement.kind = Statement::Kind::kDirective;
-      return !conditionals_.Handle(statement.directive, statement.operands, location(), symbols_) &&
-             !conditionals_.skipping() && !ExpandIfMacro(code) &&
-             !HandleDirective(statement.directive, statement.operands);
+      if (conditionals_.Handle(statement.directive, statement.operands, location(), symbols_)) {
+        variance_.OnConditional(statement.operands);
+        return false;
+      }
+      return IsActive(code) && !ExpandIfMacro(code) && !HandleDirective(statement.directive, statement.operands);
     }
   }
   statement.kind = code.empty() ? Statement::Kind::kEmpty : Statement::Kind::kOther;
-  return !conditionals_.skipping() && !ExpandIfMacro(code);
+  return IsActive(code) && !ExpandIfMacro(code);
+}
+
+bool Preprocessor::IsActive(std::string_view code) {
+  statement_varies_ = variance_.OnStatement(code, conditionals_.depth() > 0 || line_.is_under_conditional);
+  return !conditionals_.skipping();
 }
 
 bool Preprocessor::HandleDirective(std::string_view directive, std::string_view operands) {
@@ -162,11 +177,13 @@ Preprocessor::Body Preprocessor::TakeBody(bool is_macro) {
   for (int depth = 1; ReadLineOfFrame(frames_.back());) {
     const std::string directive = line_.code.starts_with('.') ? Lowercase(LeadingName(line_.code)) : "";
     if (OpensBody(directive, is_macro)) ++depth;
-    if (ClosesBody(directive, is_macro) && --depth == 0) return body;
-    const bool annotated = line_.comment.find(kAnnotationMarker) != std::string_view::npos;
-    if (annotated || !line_.code.empty()) {
-      body->push_back({std::string(line_.code), std::string(annotated ? line_.comment : ""), line_.location});
+    const bool closes = ClosesBody(directive, is_macro) && --depth == 0;
+    const bool annotated = !closes && line_.comment.find(kAnnotationMarker) != std::string_view::npos;
+    const std::string_view code = closes ? "" : line_.code;
+    if (annotated || !code.empty() || line_.before != Variance::kNone) {
+      body->push_back({std::string(code), std::string(annotated ? line_.comment : ""), line_.location, line_.before});
     }
+    if (closes) return body;
   }
   throw sources_.Error(start, is_macro ? "this macro has no .endm" : "this repeat has no .endr");
 }
@@ -178,6 +195,7 @@ void Preprocessor::DefineMacro(std::string_view operands) {
   Macro macro;
   macro.parameters = ParseMacroParameters(operands.substr(name.size()));
   macro.body = TakeBody(true);
+  sources_.macro_names.insert(name);
   macros_.emplace(std::move(name), std::move(macro));
 }
 
@@ -201,6 +219,7 @@ void Preprocessor::Repeat(std::string_view directive, std::string_view operands)
   }
   Expansion expansion = ExpansionHere(directive);
   Body body = TakeBody(false);
+  if (statement_varies_) variance_.Raise(Variance::kSwitch);
   if (count == 0 || body->empty()) return;
   line_.location = expansion.site;
   if (static_cast<uint64_t>(count) > kMaxExpandedLines / body->size()) ThrowTooLarge();
@@ -225,12 +244,13 @@ void Preprocessor::Include(std::string_view name) {
   }
   const auto [entry, is_new] = included_.try_emplace(found->string(), static_cast<uint32_t>(sources_.files.size()));
   if (is_new) sources_.files.push_back(DecodeSource(entry->first, ReadFileBytes(entry->first)));
-  Push(ExpansionHere(".include")).file.emplace(sources_, entry->second);
+  Push(ExpansionHere(".include")).file = std::make_unique<LineReader>(sources_, entry->second);
 }
 
 void Preprocessor::ExitMacro() {
-  if (frames_.back().file) throw StatementError(".exitm outside a macro");
+  if (frames_.back().file != nullptr) throw StatementError(".exitm outside a macro");
   conditionals_.CloseDownTo(frames_.back().conditional_depth);
+  variance_.Raise(Variance::kConditional);
   frames_.pop_back();
 }
 
@@ -246,6 +266,8 @@ Preprocessor::Frame& Preprocessor::Push(Expansion expansion) {
   Frame& frame = frames_.emplace_back();
   frame.expansion = static_cast<uint32_t>(sources_.expansions.size());
   frame.conditional_depth = conditionals_.depth();
+  frame.varies = statement_varies_;
+  if (frame.varies) variance_.Raise(Variance::kSwitch);
   sources_.expansions.push_back(std::move(expansion));
   return frame;
 }

@@ -17,6 +17,7 @@
 #include "kernel/text/conditionals.h"
 #include "kernel/text/line_reader.h"
 #include "kernel/text/macro.h"
+#include "kernel/text/variance_tracker.h"
 
 namespace wavecnt {
 
@@ -32,8 +33,9 @@ struct Statement {
 
 class Preprocessor {
  public:
-  // Reads the first file of `sources`, and adds to it the includes and expansions that it meets.
-  Preprocessor(Sources& sources, std::vector<std::string> include_directories, Symbols& symbols);
+  // Reads `lines`, and adds to `sources` the includes and expansions that it meets.
+  Preprocessor(Sources& sources, std::unique_ptr<LineSource> lines, std::vector<std::string> include_directories,
+               Symbols& symbols);
 
   // The views stay valid until the next call. Throws InputError, or StatementError about location().
   bool Next(Statement& statement);
@@ -42,12 +44,14 @@ class Preprocessor {
   std::string TakeBlock(std::string_view end);
 
   SourceLocation location() const { return line_.location; }
+  VarianceTracker& variance() { return variance_; }
 
  private:
   struct BodyLine {
     std::string code;
     std::string comment;
     SourceLocation location;
+    Variance before;
   };
   using Body = std::shared_ptr<const std::vector<BodyLine>>;
 
@@ -59,7 +63,7 @@ class Preprocessor {
 
   // A file being read, or a body being expanded.
   struct Frame {
-    std::optional<LineReader> file;
+    std::unique_ptr<LineSource> file;
     Body body;
     size_t next_line = 0;
     uint64_t repetitions_left = 0;
@@ -67,11 +71,13 @@ class Preprocessor {
     Substitution substitution;
     uint32_t expansion = 0;
     size_t conditional_depth = 0;
+    bool varies = false;  // A varying name chose the body or the count.
   };
 
   bool ReadLine(bool verbatim = false);
   bool ReadLineOfFrame(Frame& frame, bool verbatim = false);
   bool Classify(Statement& statement);
+  bool IsActive(std::string_view code);
   bool HandleDirective(std::string_view directive, std::string_view operands);
   bool ExpandIfMacro(std::string_view text);
   Body TakeBody(bool is_macro);
@@ -88,6 +94,8 @@ class Preprocessor {
   Symbols& symbols_;
   std::deque<Frame> frames_;
   Conditionals conditionals_;
+  VarianceTracker variance_;
+  bool statement_varies_ = false;
   absl::flat_hash_map<std::string, Macro> macros_;
   absl::flat_hash_map<std::string, uint32_t> included_;
   Line line_;

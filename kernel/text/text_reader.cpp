@@ -8,6 +8,7 @@
 #include "kernel/mc/assembler.h"
 #include "kernel/text/code_layout.h"
 #include "kernel/text/descriptor_block.h"
+#include "kernel/text/preprocessed_lines.h"
 #include "kernel/text/preprocessor.h"
 #include "kernel/text/statement_forms.h"
 #include "kernel/text/target_choice.h"
@@ -20,16 +21,20 @@ namespace {
 
 // These change neither the code nor any symbol's value.
 constexpr std::string_view kIgnoredDirectives =
-    ".cfi_* .size .ident .addrsig* .protected .hidden .print .warning .amdhsa_code_object_version "
+    ".cfi_* .ident .addrsig* .protected .hidden .print .warning .amdhsa_code_object_version "
     ".hsa_code_object_* .amd_amdgpu_pal_metadata .amdgpu_lds .amdgcn_target .amd_amdgpu_isa";
 constexpr std::string_view kDataDirectives = ".byte .short .long .quad .asci* .*leb128 .zero .incbin .reloc";
 
 class TextReader {
  public:
-  TextReader(const ReadOptions& options, const TextSettings& settings, Program& program)
-      : options_(options), settings_(settings), program_(program) {}
+  TextReader(const ReadOptions& options, const TextSettings& settings, Program& program, SubsectionStarts starts)
+      : options_(options),
+        settings_(settings),
+        program_(program),
+        layout_([this] { return Place(); }, [this] { return preprocessor_.location(); }, std::move(starts)) {}
 
-  void Read() {
+  // Returns where the subsections start, if they were given wrongly. The program is then of no use.
+  std::optional<SubsectionStarts> Read() {
     DefineSymbols();
     try {
       for (Statement statement; preprocessor_.Next(statement); ++statements_read_) Handle(statement);
@@ -38,12 +43,15 @@ class TextReader {
     }
     if (pending_) throw program_.sources->Error(pending_location_, "no instruction follows this annotation");
     if (open_block_) throw program_.sources->Error(block_location_, "this kernel descriptor is never closed");
+    if (std::optional<SubsectionStarts> starts = layout_.CorrectedStarts()) return starts;
     for (const DescriptorBlock& block : descriptors_) {
       program_.link->descriptors.push_back(block.Finish(assembler_, program_.target));
     }
-    layout_.Finish(program_, settings_.features);
+    ResolveSymbols();
+    layout_.Finish(program_, settings_.features, [this](uint64_t address) { return IsBranchTarget(address); });
     program_.link->origins.Finish();
     for (const Symbolic& symbolic : symbolic_) Resolve(symbolic);
+    return std::nullopt;
   }
 
  private:
@@ -56,13 +64,26 @@ class TextReader {
     uint64_t address;
     Deferred expression;
     int source;
+    bool is_branch;
   };
+
+  struct DeferredStatement {
+    std::string name;
+    Deferred expression;
+    SourceLocation location;
+  };
+
+  std::unique_ptr<LineSource> MainLines() const {
+    if (!settings_.preprocessed) return std::make_unique<LineReader>(*program_.sources, 0);
+    return std::make_unique<PreprocessedLines>(*program_.sources, *settings_.preprocessed, !options_.macros.empty());
+  }
 
   void DefineSymbols() {
     for (const std::string& definition : options_.definitions) {
       try {
         if (definition.find('=') == std::string::npos) throw StatementError("expected NAME=VALUE");
         assembler_.Run(definition);
+        preprocessor_.variance().AddVaryingName(LeadingName(definition));
       } catch (const StatementError& error) {
         throw InputError(program_.path(), 0, fmt::format("--defsym {}: {}", definition, error.what()));
       }
@@ -76,6 +97,8 @@ class TextReader {
     if (statement.kind == Statement::Kind::kLabel) {
       last_label_ = Unquoted(TrimRight(statement.text.substr(0, statement.text.size() - 1)));
       assembler_.Run(statement.text);
+      if (layout_.InCode() && layout_.IsAtEntry() && !std::exchange(has_entry_label_, true))
+        preprocessor_.variance().Take();
     } else if (statement.kind == Statement::Kind::kDirective) {
       HandleDirective(statement);
     } else {
@@ -94,6 +117,9 @@ class TextReader {
   Instruction Place() {
     Instruction instruction;
     instruction.location = preprocessor_.location();
+    instruction.variance = preprocessor_.variance().Take();
+    has_entry_label_ = false;
+    if (instruction.variance != Variance::kNone) program_.sources->has_variance = true;
     const std::vector<Expansion>& expansions = program_.sources->expansions;
     for (uint32_t at = instruction.location.expansion; at != 0; at = expansions[at].site.expansion) {
       if (expansions[at].comment.empty()) continue;
@@ -131,6 +157,8 @@ class TextReader {
     const std::string& directive = statement.directive;
     if (directive == ".loc") return program_.link->origins.AddLocation(statement.operands, layout_.next_address());
     if (directive == ".file") return program_.link->origins.AddFile(statement.operands);
+    if (directive == ".size") return AddSize(statement.operands);
+    if (directive == ".long" || directive == ".quad") DeferOffsets(statement.operands);
     if (!layout_.InCode() && NameMatches(directive, kDataDirectives)) return;
     if (directive == ".long" && AddPlainWords(statement.operands)) return;
     if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) CheckTarget(*id);
@@ -149,8 +177,26 @@ class TextReader {
     } else if (directive == ".incbin") {
       layout_.AddUnknownData(4);
     } else {
-      if (NameMatches(directive, ".set .equ .equiv")) BeforeAssignment(statement.text);
+      if (NameMatches(directive, ".set .equ .equiv")) BeforeAssignment(statement.operands);
       assembler_.Run(statement.text);
+    }
+  }
+
+  void AddSize(std::string_view operands) {
+    const std::string_view name = Unquoted(Trim(TakeUntil(operands, ',')));
+    if (layout_.InCode() && !operands.empty()) sizes_.push_back({std::string(name), assembler_.Defer(operands), {}});
+  }
+
+  // Data is parsed for its addresses only if it may add a number to one.
+  void DeferOffsets(std::string_view operands) {
+    while (operands.find_first_of("+-") != std::string_view::npos) {
+      const std::string_view item = TakeUntil(operands, ',');
+      const bool has_name = AnyName(item, [](std::string_view /*name*/) { return true; });
+      const size_t minus = item.rfind('-');
+      const bool subtracts_number = minus != std::string_view::npos && ParseInteger(Trim(item.substr(minus + 1)));
+      if (has_name && (subtracts_number || item.find('+') != std::string_view::npos) &&
+          item.find_first_of("'\"") == std::string_view::npos)
+        data_.push_back({"", assembler_.Defer(item), preprocessor_.location()});
     }
   }
 
@@ -175,6 +221,7 @@ class TextReader {
 
   void BeforeAssignment(std::string_view text) {
     ++assignments_;
+    assigned_at_[std::string(LeadingName(text))] = preprocessor_.location();
     // LLVM raises .amdgcn.next_free_vgpr and its twin as it parses registers, so after a reset it must see them anew.
     if (text.find(".amdgcn.next_free_") != std::string_view::npos) cache_.clear();
   }
@@ -209,7 +256,7 @@ class TextReader {
     if (known == branches_.end() || !label.starts_with(".L") || label != LeadingName(label) ||
         assembler_.UsesVariable(text))
       return false;
-    symbolic_.push_back({Add(program_.AddOfSameForm(Operation(*known->second))), assembler_.Defer(label), 0});
+    symbolic_.push_back({Add(program_.AddOfSameForm(Operation(*known->second))), assembler_.Defer(label), 0, true});
     return true;
   }
 
@@ -219,7 +266,7 @@ class TextReader {
     const Operation* op = program_.Add(std::move(assembled->op));
     const uint64_t address = Add(op);
     if (assembled->symbolic != nullptr) {
-      symbolic_.push_back({address, assembled->symbolic, assembled->symbolic_source});
+      symbolic_.push_back({address, assembled->symbolic, assembled->symbolic_source, op->HasBranchOffset()});
       if (op->unit == Unit::kControl && op->HasBranchOffset()) branches_.emplace(std::string(LeadingName(text)), op);
       return;
     }
@@ -253,11 +300,43 @@ class TextReader {
     return address;
   }
 
+  void NoteOffset(const Resolved& resolved, SourceLocation location) {
+    if (resolved.offset)
+      program_.link->symbol_offsets.push_back({resolved.offset->label, resolved.offset->address, location});
+  }
+
+  // A function that .set defines is a label like any other.
+  void ResolveSymbols() {
+    for (const std::string& name : layout_.MarkedSymbols()) {
+      const std::optional<Resolved> resolved = assembler_.ResolveVariable(name);
+      if (!resolved || !resolved->value || !resolved->names_label) continue;
+      layout_.AddLabelAt(name, static_cast<uint64_t>(*resolved->value));
+      NoteOffset(*resolved, assigned_at_[name]);
+    }
+    for (const DeferredStatement& size : sizes_) {
+      const std::optional<int64_t> bytes = assembler_.Resolve(size.expression, 0).value;
+      if (bytes > 0 && static_cast<uint64_t>(*bytes) <= kMaxSectionBytes)
+        layout_.SetSize(size.name, static_cast<uint64_t>(*bytes));
+    }
+    for (const DeferredStatement& item : data_) NoteOffset(assembler_.Resolve(item.expression, 0), item.location);
+  }
+
+  bool IsBranchTarget(uint64_t address) {
+    if (!branch_targets_) {
+      branch_targets_.emplace();
+      for (const Symbolic& symbolic : symbolic_) {
+        if (symbolic.is_branch) branch_targets_->insert(assembler_.Resolve(symbolic.expression, 0).value.value_or(0));
+      }
+    }
+    return branch_targets_->contains(static_cast<int64_t>(address));
+  }
+
   void Resolve(const Symbolic& symbolic) {
     Instruction& instruction = program_.instructions[program_.InstructionAt(symbolic.address)];
     Operation& op = program_.operations[instruction.op->id];
-    const bool is_literal = !op.HasBranchOffset();
+    const bool is_literal = !symbolic.is_branch;
     const Resolved resolved = assembler_.Resolve(symbolic.expression, is_literal ? symbolic.address + 4 : 0);
+    NoteOffset(resolved, instruction.location);
     instruction.has_symbol = resolved.names_label;
     instruction.pc_relative = resolved.pc_relative;
     if (is_literal) {
@@ -275,13 +354,18 @@ class TextReader {
   const ReadOptions& options_;
   const TextSettings& settings_;
   Program& program_;
-  CodeLayout layout_{[this] { return Place(); }};
+  CodeLayout layout_;
   Assembler assembler_{program_.target, settings_.features, layout_};
-  Preprocessor preprocessor_{*program_.sources, options_.include_directories, assembler_};
+  Preprocessor preprocessor_{*program_.sources, MainLines(), options_.include_directories, assembler_};
   absl::flat_hash_map<std::string, Cached> cache_;
   StatementForms forms_;
   absl::flat_hash_map<std::string, const Operation*> branches_;  // By mnemonic.
   std::vector<Symbolic> symbolic_;
+  std::vector<DeferredStatement> sizes_;
+  std::vector<DeferredStatement> data_;
+  absl::flat_hash_map<std::string, SourceLocation> assigned_at_;
+  std::optional<absl::flat_hash_set<int64_t>> branch_targets_;
+  bool has_entry_label_ = false;  // Since the last instruction.
   std::vector<DescriptorBlock> descriptors_;
   bool open_block_ = false;
   SourceLocation block_location_;
@@ -296,7 +380,17 @@ class TextReader {
 }  // namespace
 
 void ReadText(const ReadOptions& options, const TextSettings& settings, Program& program) {
-  TextReader(options, settings, program).Read();
+  constexpr int kMostReadings = 64;
+  std::optional<SubsectionStarts> starts = SubsectionStarts();
+  for (int reading = 0; reading < kMostReadings; ++reading) {
+    starts = TextReader(options, settings, program, *std::move(starts)).Read();
+    if (!starts) return;
+    Program fresh;
+    fresh.target = program.target;
+    fresh.sources->files.push_back(std::move(program.sources->files.front()));
+    program = std::move(fresh);
+  }
+  throw InputError(program.path(), 0, "the sizes of its subsections depend on each other, and never settle");
 }
 
 }  // namespace wavecnt

@@ -26,6 +26,7 @@ struct TextSettings {
   std::string declared_target;  // What the text is expected to declare.
   bool has_target = true;       // If not, the first instruction is an error.
   bool trusts_words = false;
+  std::optional<std::string_view> preprocessed = {};  // The C preprocessor's output, to read in place of the file.
 };
 
 // Fills in the instructions, labels, annotations and descriptors of a program that has its target and its main file.

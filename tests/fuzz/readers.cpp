@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "driver/wavecnt.h"
+#include "driver/simulate_buffer.h"
+#include "driver/verify_inputs.h"
 #include "reports/baseline.h"
 #include "reports/render_findings.h"
 #include "reports/render_simulation.h"
+#include "verifier/fix/fix.h"
 
 namespace wavecnt {
 namespace {
@@ -15,26 +17,20 @@ constexpr std::string_view kKernel =
     "k:\n.Lloop:\nglobal_load_dword v1, v0, s[0:1]\nds_read_b32 v2, v0\ns_barrier\ns_waitcnt vmcnt(0)\n"
     "v_add_f32 v3, v1, v2\ns_cmp_eq_u32 s4, 1\ns_cbranch_scc1 .Lloop\ns_endpgm\n";
 
-InputOptions For(const std::string& gpu) {
-  InputOptions options;
+bool Simulates(std::string_view code, const std::string& gpu, Options options = {}) {
+  options.run.max_instructions = 2000;
   options.read.mcpu = gpu;
-  return options;
-}
-
-bool Simulates(std::string_view code, const std::string& gpu, SimulateRequest request = {}) {
-  request.options.max_instructions = 2000;
-  const absl::StatusOr<SimulateReport> report =
-      SimulateBuffer({"k.s", std::string(code)}, For(gpu), std::move(request));
+  const absl::StatusOr<SimulateReport> report = SimulateBuffer({"k.s", std::string(code)}, std::move(options));
   return report.ok() && RenderSimulation(*report, {}, {"json"}).ok();
 }
 
 std::vector<FileReport> Verified(std::string_view code, const std::string& gpu) {
-  Workers alone(1);
-  std::vector<FileReport> files;
-  for (absl::StatusOr<FileReport>& result :
-       VerifyBuffer({"k.s", std::string(code)}, For(gpu), kDefaultFixRules, alone)) {
-    if (result.ok()) files.push_back(*std::move(result));
-  }
+  Options options;
+  options.read.mcpu = gpu;
+  options.enabled = kDefaultFixRules;
+  const VerifyInput input = {"k.s", Bytes(std::string(code))};
+  std::vector<FileReport> files = VerifyInputs({&input, 1}, options).value().files;
+  std::erase_if(files, [](const FileReport& file) { return file.target == kUnknownTarget; });
   return files;
 }
 
@@ -58,10 +54,10 @@ bool ReadsAnnotations(std::string_view input) {
   return ReadsCode(code, "gfx942");
 }
 
-bool ReadsSideFile(std::optional<Buffer> SimulateRequest::* file, std::string_view input) {
-  SimulateRequest request;
-  request.*file = Buffer{"file", std::string(input)};
-  return Simulates(kKernel, "gfx942", std::move(request));
+bool ReadsSideFile(std::optional<Buffer> Options::* file, std::string_view input) {
+  Options options;
+  options.*file = Buffer{"file", std::string(input)};
+  return Simulates(kKernel, "gfx942", std::move(options));
 }
 
 bool ReadsBaseline(std::string_view input) {
@@ -81,8 +77,8 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"baseline", ReadsBaseline},
     {"binary", [](std::string_view input) { return ReadsCode(input, ""); }},
     {"listing", [](std::string_view input) { return ReadsCode(input, "gfx942"); }},
-    {"model", [](std::string_view input) { return ReadsSideFile(&SimulateRequest::model, input); }},
-    {"replay", [](std::string_view input) { return ReadsSideFile(&SimulateRequest::replay, input); }},
+    {"model", [](std::string_view input) { return ReadsSideFile(&Options::model, input); }},
+    {"replay", [](std::string_view input) { return ReadsSideFile(&Options::replay, input); }},
 });
 
 }  // namespace

@@ -44,6 +44,7 @@ int Run(const std::vector<std::string>& arguments) {
     fmt::print(stderr, "{}", kUsage);
     return 2;
   }
+  CheckPaddingIsMissed(tally);
   for (const auto& [name, count] : tally.counts) fmt::print("{:>9}  {}\n", count, name);
   for (const std::string& detail : tally.details) fmt::print(stderr, "{}\n", detail);
   for (const std::string& failure : tally.failures) fmt::print(stderr, "FAILED {}\n", failure);

@@ -9,6 +9,7 @@
 #include "sim/simulate.h"
 #include "support/random.h"
 #include "verifier/finding.h"
+#include "verifier/fix/apply.h"
 
 namespace wavecnt {
 
@@ -20,10 +21,13 @@ struct Tally {
 
 // Drops or loosens counter waits, one at a time. Whatever the simulator sees the verifier must report, and the
 // simulator is steered down each reported path to confirm it.
-void MutateWaits(Program& program, int mutants, Random& random, Tally& tally);
+void MutateWaits(const Program& program, int mutants, Random& random, Tally& tally);
 
-// Drops an s_nop, v_nop, ALU wait or delay, one at a time, and counts how many are missed.
-void MutatePadding(Program& program, int mutants_of_each_kind, Random& random, Tally& tally);
+// Drops an s_nop, v_nop, ALU wait or delay, one at a time, and counts how many are missed. One that is missed must not
+// also be called needless.
+void MutatePadding(const Program& program, int mutants_of_each_kind, Random& random, Tally& tally);
+// Compilers pad little that is needless, so a check that misses most of the mutants of a kind has stopped working.
+void CheckPaddingIsMissed(Tally& tally);
 
 enum class Stripped : uint8_t { kCounterWaits, kPadding };
 
@@ -32,7 +36,7 @@ enum class Stripped : uint8_t { kCounterWaits, kPadding };
 std::string StripAndFix(const Program& program, Stripped kind, Tally& tally);
 
 // Every counter wait in the program, loosened by one, must bring a finding back.
-void CheckWaitsAreTight(Program& program, Tally& tally);
+void CheckWaitsAreTight(const Program& program, Tally& tally);
 
 // The stale accesses on one path, when nothing finishes until it must, over several orders of completion.
 std::vector<StaleAccess> StaleOnPath(const Program& program, const Function& function,
@@ -50,20 +54,7 @@ std::vector<Candidate> Candidates(const Program& program, bool (*wanted)(const O
 std::vector<Candidate> Sample(std::vector<Candidate> candidates, int count, Random& random);
 bool IsCounterWait(const Operation& op);
 
-// Gives an instruction other waits for as long as it lives.
-class WaitOverride {
- public:
-  WaitOverride(Program& program, uint32_t instruction, const Waits& waits);
-  WaitOverride(const WaitOverride&) = delete;
-  WaitOverride& operator=(const WaitOverride&) = delete;
-  ~WaitOverride() { instruction_.op = original_; }
-
- private:
-  Instruction& instruction_;
-  const Operation* original_;
-  Operation changed_;
-};
-
-Waits Loosened(Family family, Waits waits, Counter counter);
+// The function with one threshold looser by one, or with no `counter` the whole instruction gone.
+Edited Mutant(const Program& program, Candidate candidate, std::optional<Counter> counter);
 
 }  // namespace wavecnt

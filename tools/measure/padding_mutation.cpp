@@ -28,24 +28,10 @@ size_t CountFindings(const Program& program, uint32_t function, bool delays) {
       .size();
 }
 
-// Reading the text again for each mutant would take minutes, so the instruction is cut from the program itself.
-size_t CountFindingsWithout(Program& program, Candidate dropped, bool delays) {
-  Function& function = program.functions[dropped.function];
-  const std::vector<Block> blocks = function.blocks;
-  const auto place = program.instructions.begin() + dropped.instruction;
-  const Instruction instruction = *place;
-  const bool next_was_target = place[1].is_target;
-  place[1].is_target = next_was_target || instruction.is_target;
-  program.instructions.erase(place);
-  for (Block& block : function.blocks) {
-    block.begin -= block.begin > dropped.instruction ? 1 : 0;
-    block.end -= block.end > dropped.instruction ? 1 : 0;
-  }
-  const size_t count = CountFindings(program, dropped.function, delays);
-  program.instructions.insert(program.instructions.begin() + dropped.instruction, instruction)[1].is_target =
-      next_was_target;
-  function.blocks = blocks;
-  return count;
+// Whether nothing that is known needs it, by the perf rules, which ask that of all the padding at once.
+bool IsCalledNeedless(const Program& program, Candidate candidate) {
+  const std::vector<Finding> needless = Verify(program, {candidate.function}, {Rule::kRedundantNop});
+  return std::ranges::count(needless, candidate.instruction, &Finding::instruction) > 0;
 }
 
 // What explains most survivors: the instruction before or after them.
@@ -65,16 +51,33 @@ std::string_view Reason(const Program& program, Candidate dropped) {
 
 }  // namespace
 
-void MutatePadding(Program& program, int mutants_of_each_kind, Random& random, Tally& tally) {
+void CheckPaddingIsMissed(Tally& tally) {
+  constexpr int64_t kFewestMutants = 10;
+  constexpr int64_t kLeastPercent = 25;
+  for (const Kind& kind : kKinds) {
+    const auto mutants = tally.counts.find(fmt::format("{} all", kind.name));
+    if (mutants == tally.counts.end() || mutants->second < kFewestMutants) continue;
+    const int64_t reported = tally.counts[fmt::format("{} all: reported", kind.name)];
+    if (100 * reported < kLeastPercent * mutants->second)
+      tally.failures.push_back(
+          fmt::format("only {} of {} dropped {} are reported", reported, mutants->second, kind.name));
+  }
+}
+
+void MutatePadding(const Program& program, int mutants_of_each_kind, Random& random, Tally& tally) {
   for (const Kind& kind : kKinds) {
     for (const Candidate candidate : Sample(Candidates(program, kind.wanted), mutants_of_each_kind, random)) {
       if (program.Following(candidate.instruction) == kNowhere) continue;
       const bool delays = program.op(candidate.instruction).Is(Special::kDelay);
-      const bool reported =
-          CountFindingsWithout(program, candidate, delays) > CountFindings(program, candidate.function, delays);
+      const bool reported = CountFindings(Mutant(program, candidate, std::nullopt).program, 0, delays) >
+                            CountFindings(program, candidate.function, delays);
       for (const std::string_view group : {program.target.gpu->name, std::string_view("all")}) {
         ++tally.counts[fmt::format("{} {}", kind.name, group)];
         tally.counts[fmt::format("{} {}: reported", kind.name, group)] += reported ? 1 : 0;
+      }
+      if (reported && !delays && IsCalledNeedless(program, candidate)) {
+        tally.failures.push_back(fmt::format("{}:{}: this {} is called needless, and its loss is a fault",
+                                             program.path(), program.line(candidate.instruction), kind.name));
       }
       if (reported) continue;
       const std::string_view reason = Reason(program, candidate);

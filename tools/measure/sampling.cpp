@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "measure/measure.h"
+#include "verifier/fix/placement.h"
 
 namespace wavecnt {
 namespace {
@@ -27,7 +28,7 @@ std::vector<Candidate> Candidates(const Program& program, bool (*wanted)(const O
   for (uint32_t function = 0; function < program.functions.size(); ++function) {
     for (const Block& block : program.functions[function].blocks) {
       for (uint32_t at = block.begin; at < block.end; ++at) {
-        if (wanted(program.op(at))) candidates.push_back({function, at});
+        if (wanted(program.op(at)) && !program.instructions[at].is_fill) candidates.push_back({function, at});
       }
     }
   }
@@ -42,15 +43,17 @@ std::vector<Candidate> Sample(std::vector<Candidate> candidates, int count, Rand
   return candidates;
 }
 
-WaitOverride::WaitOverride(Program& program, uint32_t instruction, const Waits& waits)
-    : instruction_(program.instructions[instruction]), original_(instruction_.op), changed_(*original_) {
-  changed_.waits = waits;
-  instruction_.op = &changed_;
-}
-
-Waits Loosened(Family family, Waits waits, Counter counter) {
-  waits.Set(counter, waits[counter] + 1 < CounterMaximum(family, counter) ? waits[counter] + 1 : Waits::kNone);
-  return waits;
+Edited Mutant(const Program& program, Candidate candidate, std::optional<Counter> counter) {
+  const Sites sites = Sites::EachAlone(program);
+  const uint32_t at = candidate.instruction;
+  Patch patch = {&sites, {{at, {{}, "", {}}}}};
+  if (counter) {
+    const int limit = program.op(at).waits[*counter] + 1;
+    const Edit edit = {
+        at, SetThreshold{*counter, limit < CounterMaximum(program.target.family(), *counter) ? limit : Waits::kNone}};
+    patch = PlaceEdits(sites, {&edit, 1});
+  }
+  return Apply(patch, program.functions[candidate.function]);
 }
 
 std::vector<uint32_t> RandomPathThrough(const Function& function, uint32_t instruction, size_t reach, Random& random) {

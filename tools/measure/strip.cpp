@@ -12,15 +12,15 @@ bool IsOtherPadding(const Operation& op) { return op.IsPadding() && !IsCounterWa
 
 }  // namespace
 
-void CheckWaitsAreTight(Program& program, Tally& tally) {
+void CheckWaitsAreTight(const Program& program, Tally& tally) {
   for (const auto [function, at] : Candidates(program, IsCounterWait)) {
     const Waits waits = program.op(at).waits;
     for (const Counter counter : waits.counters()) {
-      const WaitOverride mutant(program, at, Loosened(program.target.family(), waits, counter));
+      const Edited mutant = Mutant(program, {function, at}, counter);
       ++tally.counts["thresholds"];
       const Rules counter_rules = kDefaultRules - Rules{Rule::kMissingNop, Rule::kMissingWaitAlu, Rule::kUnchecked};
-      if (!Verify(program, {function}, counter_rules).empty() ||
-          !Verify(program, {function}, kDefaultRules - Rules{Rule::kUnchecked}).empty())
+      if (!Verify(mutant.program, {0}, counter_rules).empty() ||
+          !Verify(mutant.program, {0}, kDefaultRules - Rules{Rule::kUnchecked}).empty())
         continue;
       // A direct load to LDS is waited for whole, though the rule's test would pass with less.
       if (program.traits.Has(Trait::kLoadsToLds) && counter != Counter::kDs && counter != Counter::kKm) {
@@ -35,29 +35,32 @@ void CheckWaitsAreTight(Program& program, Tally& tally) {
 
 std::string StripAndFix(const Program& program, Stripped kind, Tally& tally) {
   const auto wanted = kind == Stripped::kCounterWaits ? IsCounterWait : IsOtherPadding;
-  Patch patch;
-  for (const Candidate candidate : Candidates(program, wanted)) patch.replacements[candidate.instruction] = "";
+  const Sites sites(program);
+  Patch patch = {&sites};
+  for (const Candidate candidate : Candidates(program, wanted)) {
+    if (!program.instructions[candidate.instruction].is_fill) patch.ToChange(candidate.instruction).instead = "";
+  }
   const FixOptions options;
-  Fixed fixed = FixWaits(ReadProgram({program.path(), ApplyPatch(program, patch)}, options.read), options);
-  std::string text = fixed.program.sources->files.front().text;
-
+  const Program stripped = ReadProgram(PatchedFile(patch), options.read);
+  const Fixed fixed = FixWaits(stripped, options);
+  const Program repaired = ReadProgram(fixed.file, options.read);
   for (const std::string_view group : {program.target.gpu->name, std::string_view("all")}) {
-    tally.counts[fmt::format("{}: the compiler's", group)] += std::ssize(patch.replacements);
-    tally.counts[fmt::format("{}: ours", group)] += std::ssize(Candidates(fixed.program, wanted));
+    tally.counts[fmt::format("{}: the compiler's", group)] += std::ssize(patch.changes);
+    tally.counts[fmt::format("{}: ours", group)] += std::ssize(Candidates(repaired, wanted));
   }
   ++tally.counts["files"];
   for (const Finding& finding : fixed.remaining) {
     if (finding.rule == Rule::kUnchecked) continue;
     tally.failures.push_back(fmt::format("{}:{}: after repair, {} remains {}", program.path(),
-                                         fixed.program.line(finding.instruction), RuleName(finding.rule),
+                                         stripped.line(finding.instruction), RuleName(finding.rule),
                                          fixed.refusals.empty() ? "" : fixed.refusals.front()));
     break;
   }
-  if (kind == Stripped::kCounterWaits) CheckWaitsAreTight(fixed.program, tally);
-  if (FixWaits(std::move(fixed.program), options).program.sources->files.front().text != text) {
+  if (kind == Stripped::kCounterWaits) CheckWaitsAreTight(repaired, tally);
+  if (FixWaits(repaired, options).file.text != fixed.file.text) {
     tally.failures.push_back(program.path() + ": a second repair changes it again");
   }
-  return text;
+  return fixed.file.text;
 }
 
 }  // namespace wavecnt

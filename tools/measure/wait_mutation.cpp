@@ -40,27 +40,27 @@ void Confirm(const Program& program, const Function& function, const Finding& fi
 
 }  // namespace
 
-void MutateWaits(Program& program, int mutants, Random& random, Tally& tally) {
+void MutateWaits(const Program& program, int mutants, Random& random, Tally& tally) {
   const auto has_threshold = [](const Operation& op) { return IsCounterWait(op) && !op.waits.empty(); };
   for (const Candidate candidate : Sample(Candidates(program, has_threshold), mutants, random)) {
     const auto [index, at] = candidate;
-    const Function& function = program.functions[index];
+
     if (!RegisterFindings(program, index).empty()) continue;
     const Waits waits = program.op(at).waits;
     std::vector<Counter> counters;
     for (const Counter counter : waits.counters()) counters.push_back(counter);
     const bool drops = random.Below(2) == 0;
-    const WaitOverride mutant(
-        program, at,
-        drops ? Waits() : Loosened(program.target.family(), waits, counters[random.Below(counters.size())]));
-
-    const std::vector<Finding> findings = RegisterFindings(program, index);
+    const Edited mutant =
+        Mutant(program, candidate, drops ? std::nullopt : std::optional(counters[random.Below(counters.size())]));
+    const Function& function = mutant.program.functions.front();
+    const uint32_t place = mutant.Landing(at);
+    const std::vector<Finding> findings = RegisterFindings(mutant.program, 0);
     bool is_stale = false;
-    const Function feasible = FeasiblePaths(program, function).value_or(function);
+    const Function feasible = FeasiblePaths(mutant.program, function).value_or(function);
     const bool can_run =
-        std::ranges::any_of(feasible.blocks, [&](const Block& block) { return block.Contains(candidate.instruction); });
+        std::ranges::any_of(feasible.blocks, [&](const Block& block) { return block.Contains(place); });
     for (int walk = 0; can_run && walk < kRandomPaths && !is_stale; ++walk) {
-      is_stale = !StaleOnPath(program, function, RandomPathThrough(feasible, at, kReach, random)).empty();
+      is_stale = !StaleOnPath(mutant.program, function, RandomPathThrough(feasible, place, kReach, random)).empty();
     }
     ++tally.counts["mutants"];
     tally.counts["mutants: reported by the verifier"] += findings.empty() ? 0 : 1;
@@ -70,7 +70,7 @@ void MutateWaits(Program& program, int mutants, Random& random, Tally& tally) {
       tally.failures.push_back(fmt::format("{}:{}: {} this wait gives a stale register that is not reported",
                                            program.path(), program.line(at), drops ? "dropping" : "loosening"));
     }
-    for (const Finding& finding : findings) Confirm(program, function, finding, tally);
+    for (const Finding& finding : findings) Confirm(mutant.program, function, finding, tally);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "verifier/counters/conflicts.h"
 #include "verifier/counters/route.h"
 #include "verifier/walk.h"
@@ -13,8 +14,8 @@ class CounterStepper {
  public:
   using State = InFlight;
 
-  CounterStepper(const Check& check, PlannedWaits* plan)
-      : check_(check), plan_(plan), rules_(check.program, check.function) {}
+  CounterStepper(const Check& check, Probes* probes)
+      : check_(check), probes_(probes), rules_(check.program, check.function) {}
 
   State Entry() const { return rules_.OnEntry(); }
   static bool Join(State& into, const State& from) { return JoinInFlight(into, from); }
@@ -26,8 +27,8 @@ class CounterStepper {
   void Step(uint32_t at, State& state, Findings& findings) {
     if (IsBystander(at)) return;
     if (!state.empty()) {
+      if (probes_ != nullptr) AnswerProbe(at, state);
       rules_.Before(at, state);
-      if (plan_ != nullptr) ApplyPlan(at, state);
       for (const Need& need : Needs(at, state)) Report(at, need, state, findings);
       rules_.Advance(at, state);
     }
@@ -46,6 +47,7 @@ class CounterStepper {
     Conflict conflict;
     Pending pending;
     Waits waits;
+    uint32_t earliest = 0;
   };
 
   void Summarise(const State& state) {
@@ -63,8 +65,7 @@ class CounterStepper {
     const Operation& op = *instruction.op;
     const bool is_plain = op.IsValu() || (op.special == Special::kNone && (op.IsSalu() || op.unit == Unit::kControl));
     return is_plain && kLocalTransfers.Has(instruction.transfer) && !op.touched.Meets(held_) && op.waits.empty() &&
-           EventsInMode(op, instruction.mode).empty() && !events_.HasAny(kTranslationEvents | kExpertEvents) &&
-           (plan_ == nullptr || !plan_->waits.contains(at));
+           EventsInMode(op, instruction.mode).empty() && !events_.HasAny(kTranslationEvents | kExpertEvents);
   }
 
   // An error, then an entry with a producer to show, then the strictest, then the latest.
@@ -92,8 +93,9 @@ class CounterStepper {
       if (need == needs.end()) {
         need = needs.insert(need, {*conflict, pending, {}});
       } else if (ShowsMore(*conflict, pending, *need)) {
-        *need = {*conflict, pending, need->waits};
+        *need = {*conflict, pending, need->waits, need->earliest};
       }
+      need->earliest = std::max(need->earliest, EarliestAfter(pending.producer, at));
       need->waits.Require(rules_.queues()[pending.event].counter, pending.younger);
     }
     for (Need& need : needs) DropImpliedWaits(at, state, need);
@@ -115,12 +117,22 @@ class CounterStepper {
     }
   }
 
-  void ApplyPlan(uint32_t at, State& state) {
-    const auto planned = plan_->waits.find(at);
-    if (planned == plan_->waits.end()) return;
-    Waits& needed = plan_->needed[at];
-    for (const Need& need : Needs(at, state)) needed.Require(need.waits);
-    rules_.Wait(planned->second, state);
+  void AnswerProbe(uint32_t at, const State& state) {
+    const auto probe = probes_->find(at);
+    if (probe == probes_->end()) return;
+    State ahead = state;
+    rules_.Before(probe->second.consumer, ahead);
+    for (const Need& need : Needs(probe->second.consumer, ahead)) probe->second.needed.Require(need.waits);
+  }
+
+  void SetAside(uint32_t at, Rule rule, State& state) const {
+    std::vector<uint32_t> producers;
+    for (const Pending& pending : state) {
+      const std::optional<Conflict> conflict = FindConflict(check_.program, rules_.queues(), at, pending, true);
+      if (conflict && conflict->rule == rule) producers.push_back(pending.producer);
+    }
+    std::erase_if(state,
+                  [&](const Pending& p) { return RuleOf(p) == rule && std::ranges::count(producers, p.producer) > 0; });
   }
 
   void Report(uint32_t at, const Need& need, State& state, Findings& findings) {
@@ -129,8 +141,11 @@ class CounterStepper {
         findings.emplace_back(DescribeConflict(check_.program, rules_.queues(), at, need.pending, need.conflict));
     causes_[{at, finding.producer, rule}] = need.pending;
     if (rule == Rule::kUnchecked) return;
-    finding.repair.waits = need.waits;
-    if (plan_ != nullptr) {
+    // A direct load's wait is for the data, not for the test that noticed it, which a looser one would pass.
+    finding.edits = {{at, AddWait{need.waits, rule == Rule::kLdsDmaWait}, need.earliest}};
+    if (!check_.TakesAsCured(finding)) {
+      SetAside(at, rule, state);
+    } else if (probes_ != nullptr) {
       rules_.Wait(need.waits, state);
     } else {
       std::erase_if(state, [&](const Pending& p) { return RuleOf(p) == rule && rules_.IsRetiredBy(p, need.waits); });
@@ -138,24 +153,48 @@ class CounterStepper {
   }
 
   const Check& check_;
-  PlannedWaits* plan_;
+  Probes* probes_;  // Null unless it plans.
   InFlightRules rules_;
   RegisterSketch held_;  // These two sum up the state.
   Events events_;
   absl::flat_hash_map<std::tuple<uint32_t, uint32_t, Rule>, Pending> causes_;
 };
 
-}  // namespace
-
-void CheckCounters(const Check& check, PlannedWaits* plan, Findings& findings) {
-  const size_t first = findings.size();
-  Walker<CounterStepper> walker(check, plan);
-  walker.Run(findings);
-  if (plan != nullptr || findings.size() == first) return;
-  RouteFinder routes(check.program, check.function);
-  for (size_t index = first; index < findings.size(); ++index) {
-    findings[index].route = routes.Find(walker.CauseOf(findings[index]), findings[index].instruction);
+// A count of younger operations holds only for the text as it is assembled now, if a conditional lies among them.
+void DistrustCountsAcrossConditionals(const Check& check, std::span<Finding> findings) {
+  std::set<uint32_t> switches;
+  for (const Block& block : check.function.blocks) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      if (check.program.instructions[at].variance == Variance::kSwitch) switches.insert(at);
+    }
+  }
+  const auto has_switch = [&](Stretch stretch) {
+    return stretch.first < stretch.last && switches.upper_bound(stretch.first) != switches.upper_bound(stretch.last);
+  };
+  for (Finding& finding : findings) {
+    if (finding.edits.empty() ||
+        (!has_switch({finding.producer, finding.instruction}) && std::ranges::none_of(finding.route, has_switch)))
+      continue;
+    auto& wait = std::get<AddWait>(finding.edits.front().change);
+    wait = {Waits::Zero(wait.waits.counters()), true};
   }
 }
+
+void Run(const Check& check, Probes* probes, Findings& findings) {
+  const size_t first = findings.size();
+  Walker<CounterStepper> walker(check, probes);
+  walker.Run(findings);
+  const std::span<Finding> found = std::span(findings).subspan(first);
+  if (found.empty()) return;
+  RouteFinder routes(check.program, check.function);
+  for (Finding& finding : found) finding.route = routes.Find(walker.CauseOf(finding), finding.instruction);
+  if (check.program.sources->has_variance) DistrustCountsAcrossConditionals(check, found);
+}
+
+}  // namespace
+
+void CheckCounters(const Check& check, Findings& findings) { Run(check, nullptr, findings); }
+
+void CheckCountersForPlan(const Check& check, Probes& probes, Findings& findings) { Run(check, &probes, findings); }
 
 }  // namespace wavecnt

@@ -9,16 +9,17 @@
 
 namespace wavecnt {
 
-using WaitsByInstruction = absl::flat_hash_map<uint32_t, Waits>;
+// A cure retires what it would for its own rule only, so that a warning never hides an error.
+void CheckCounters(const Check& check, Findings& findings);
 
-// For planning a repair.
-struct PlannedWaits {
-  WaitsByInstruction waits;   // Taken to stand before these instructions.
-  WaitsByInstruction needed;  // Set by the check: what each of them needs by itself.
+// Asks, at one instruction, what a later one would need if nothing between them waited.
+struct Probe {
+  uint32_t consumer = 0;
+  Waits needed = {};
 };
+using Probes = absl::flat_hash_map<uint32_t, Probe>;
 
-// With a plan, a cure retires what it would for every rule. Without one it does so only for its own, so that a
-// warning never hides an error, and each finding gets a path.
-void CheckCounters(const Check& check, PlannedWaits* plan, Findings& findings);
+// For planning a repair: a cure retires what it would for every rule, and the probes are answered.
+void CheckCountersForPlan(const Check& check, Probes& probes, Findings& findings);
 
 }  // namespace wavecnt

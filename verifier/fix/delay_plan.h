@@ -12,7 +12,7 @@ namespace wavecnt {
 // For each instruction whose delays change, all the halves that it is to have.
 using DelayDemands = std::map<uint32_t, std::vector<DelayId>>;
 
-// `patch` already holds the round's other edits.
-void PlanDelays(const Program& program, const Sites& sites, const DelayDemands& demands, Patch& patch);
+// `patch` already holds the other edits.
+void PlanDelays(const DelayDemands& demands, Patch& patch);
 
 }  // namespace wavecnt

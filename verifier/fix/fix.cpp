@@ -1,12 +1,10 @@
 #include "verifier/fix/fix.h"
 
-#include <fmt/core.h>
-
+#include <fmt/format.h>
 #include <algorithm>
-
+#include <map>
+#include <set>
 #include "kernel/wording.h"
-#include "verifier/fix/delay_plan.h"
-#include "verifier/fix/offsets.h"
 #include "verifier/fix/placement.h"
 #include "verifier/fix/wait_plan.h"
 
@@ -14,75 +12,84 @@ namespace wavecnt {
 namespace {
 
 constexpr int kMostRounds = 32;
+constexpr int kMostEditsOfOnePlace = 8;
 
-std::string Refusal(const Program& program, uint32_t at, std::string_view reason) {
-  const SourceLocation location = program.instructions[at].location;
-  return fmt::format("{}:{}: {}", program.sources->Path(location), location.line, reason);
-}
-
-void RepairHazards(const Program& program, const Sites& sites, const std::vector<Finding>& findings, Patch& patch) {
-  std::map<uint32_t, std::pair<uint32_t, Repair>> by_site;
-  for (const Finding& finding : findings) {
-    if (finding.hazard.empty() || !sites.Obstacle(finding.instruction).empty()) continue;
-    // A cure that is an instruction of its own is meant to stand right before the consumer, even in a clause.
-    const bool stays =
-        !finding.repair.instructions.empty() && EnclosingClause(program, finding.instruction) != kNowhere;
-    uint32_t at = stays ? finding.instruction : InsertionPoint(program, finding.instruction);
-    if (finding.producer >= at && finding.producer < finding.instruction) at = finding.producer + 1;
-    by_site.try_emplace(sites.Of(at), at, Repair()).first->second.second.Merge(finding.repair);
-  }
-  for (const auto& [site, placed] : by_site) PlaceRepair(program, sites, placed.first, placed.second, patch);
-}
-
-// If the patch is empty, `findings` are those that no edit cures.
-Patch NextPatch(const Program& program, const Sites& sites, const FixOptions& options, std::vector<Finding>& findings) {
-  const std::vector<uint32_t> functions = FunctionsMatching(program, options.kernels);
-  Patch patch;
-  for (const auto& [site, waits] : PlanWaits(program, sites, functions, options.rules)) {
-    Repair repair;
-    repair.waits = waits;
-    PlaceRepair(program, sites, site, repair, patch);
-  }
-  DelayDemands demands;
-  if (patch.empty()) {
-    findings = Verify(program, functions, options.rules);
-    RepairHazards(program, sites, findings, patch);
+// If it is empty, `findings` are those that no edit cures.
+Patch NextPatch(const Sites& sites, const FixOptions& options, std::vector<Finding>& findings) {
+  const std::vector<uint32_t> functions = FunctionsMatching(sites.program(), options.kernels);
+  Patch patch = PlaceEdits(sites, PlanWaits(sites, functions, options.rules));
+  if (!patch.empty()) return patch;
+  findings = Verify(sites.program(), functions, options.rules);
+  for (const bool delays : {false, true}) {
+    std::vector<Edit> edits;
     for (const Finding& finding : findings) {
-      const bool can_delay = patch.empty() && sites.Obstacle(finding.instruction).empty();
-      if (finding.rule == Rule::kMissingDelayAlu && can_delay) demands[finding.instruction] = finding.repair.delays;
+      const bool is_its_turn = delays ? finding.rule == Rule::kMissingDelayAlu : !finding.hazard.empty();
+      if (is_its_turn && !BlockerOf(sites, finding.edits))
+        edits.insert(edits.end(), finding.edits.begin(), finding.edits.end());
+    }
+    patch = PlaceEdits(sites, edits);
+    if (!patch.empty()) break;
+  }
+  return patch;
+}
+
+// Returns the instructions of the input at which one edit after another has cured nothing.
+std::set<uint32_t> RunRounds(Draft& draft, const FixOptions& options, std::vector<Finding>& remaining) {
+  std::map<uint32_t, int> times_edited;
+  std::set<uint32_t> stuck;
+  for (int round = 0; round < kMostRounds && stuck.empty(); ++round) {
+    const Patch patch = NextPatch(draft.sites(), options, remaining);
+    if (patch.empty()) return {};
+    std::set<uint32_t> edited;
+    for (const auto& [site, change] : patch.changes) edited.insert(draft.origin()[site]);
+    if (!draft.Try(patch)) continue;
+    for (const uint32_t at : edited) {
+      if (++times_edited[at] == kMostEditsOfOnePlace) stuck.insert(at);
     }
   }
-  PlanDelays(program, sites, demands, patch);
-  return patch;
+  remaining = Verify(draft.program(), FunctionsMatching(draft.program(), options.kernels), options.rules);
+  return stuck;
 }
 
 }  // namespace
 
-Fixed FixWaits(Program program, const FixOptions& options) {
-  Fixed fixed;
-  bool settled = false;
-  for (int round = 0; round < kMostRounds; ++round) {
-    const Sites sites(program);
-    const Patch patch = NextPatch(program, sites, options, fixed.remaining);
-    settled = patch.empty();
-    if (settled) break;
-    Patched patched = PatchAndRead(program, sites, patch, options.read);
-    if (!patched.program) {
-      fixed.refusals.push_back(Refusal(program, patched.blocker.instruction, patched.blocker.reason));
-      break;
+std::vector<Finding> Repair(Draft& draft, const FixOptions& options) {
+  constexpr int kMostAttempts = 4;
+  std::vector<Finding> remaining;
+  for (int attempt = 1;; ++attempt) {
+    Draft trial = draft;
+    const std::set<uint32_t> stuck = RunRounds(trial, options, remaining);
+    if (stuck.empty() || attempt == kMostAttempts) {
+      draft = std::move(trial);
+      return remaining;
     }
-    fixed.edits.Add(CountEdits(patch));
-    program = std::move(*patched.program);
+    draft.Close(stuck, "an edit of this line does not cure it");
   }
-  if (!settled) fixed.remaining = Verify(program, FunctionsMatching(program, options.kernels), options.rules);
-  const Sites sites(program);
-  for (const Finding& finding : fixed.remaining) {
-    const std::string_view obstacle = sites.Obstacle(finding.instruction);
-    if (!obstacle.empty() && !finding.repair.empty())
-      fixed.refusals.push_back(Refusal(program, finding.instruction, obstacle));
+}
+
+Fixed Finish(const Draft& draft, std::vector<Finding> remaining) {
+  const Program& input = draft.input();
+  Fixed fixed = {draft.program().sources->files.front(), draft.edits(), std::move(remaining), {}};
+  std::set<std::string> said;
+  for (Finding& finding : fixed.remaining) {
+    const std::optional<Blocker> blocker = BlockerOf(draft.sites(), finding.edits);
+    const Function* function =
+        input.FunctionAround(draft.origin()[draft.program().functions[finding.function].entry()]);
+    finding.function = function == nullptr ? 0 : static_cast<uint32_t>(function - input.functions.data());
+    Renumber(finding, draft.origin());
+    if (!blocker) continue;
+    const SourceLocation location = blocker->location.value_or(input.instructions[finding.instruction].location);
+    const std::string refusal = fmt::format("{}:{}: {}", input.sources->Path(location), location.line, blocker->reason);
+    if (said.insert(refusal).second) fixed.refusals.push_back(refusal);
   }
-  fixed.program = std::move(program);
   return fixed;
+}
+
+Fixed FixWaits(const Program& input, const FixOptions& options) {
+  const Constraints constraints(input);
+  Draft draft(input, constraints, options.read);
+  std::vector<Finding> remaining = Repair(draft, options);
+  return Finish(draft, std::move(remaining));
 }
 
 }  // namespace wavecnt

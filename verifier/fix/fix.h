@@ -7,6 +7,7 @@
 
 #include "kernel/read.h"
 #include "verifier/finding.h"
+#include "verifier/fix/draft.h"
 #include "verifier/fix/patch.h"
 #include "verifier/verify.h"
 
@@ -21,12 +22,16 @@ struct FixOptions {
 };
 
 struct Fixed {
-  Program program;  // Its main file holds the new text.
+  SourceFile file;
   EditCounts edits;
-  std::vector<Finding> remaining;
+  std::vector<Finding> remaining;     // As findings about the input.
   std::vector<std::string> refusals;  // Why they remain, each as "path:line: reason".
 };
 
-Fixed FixWaits(Program program, const FixOptions& options);
+Fixed FixWaits(const Program& input, const FixOptions& options);
+
+// Its two steps. The first returns the findings that are left.
+std::vector<Finding> Repair(Draft& draft, const FixOptions& options);
+Fixed Finish(const Draft& draft, std::vector<Finding> remaining);
 
 }  // namespace wavecnt

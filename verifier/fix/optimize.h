@@ -4,12 +4,14 @@
 #include <functional>
 #include <vector>
 
+#include <optional>
 #include "verifier/fix/fix.h"
 
 namespace wavecnt {
 
-// The cycles that each of the functions takes, or 0 for one that cannot be timed and so is left alone.
-using CostFunction = std::function<std::vector<int64_t>(const Program&, const std::vector<uint32_t>& functions)>;
+// The cycles that each of the functions takes, or nothing for one that cannot be timed, or that does not end in time.
+using Cycles = std::vector<std::optional<int64_t>>;
+using CostFunction = std::function<Cycles(const Program&, const std::vector<uint32_t>& functions)>;
 
 struct Optimized {
   Fixed fixed;
@@ -18,6 +20,6 @@ struct Optimized {
 };
 
 // Repairs first, as FixWaits does. No function comes out slower than the repairs alone leave it.
-Optimized Optimize(Program program, const FixOptions& options, const CostFunction& cost);
+Optimized Optimize(const Program& input, const FixOptions& options, const CostFunction& cost);
 
 }  // namespace wavecnt

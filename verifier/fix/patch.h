@@ -1,51 +1,32 @@
-// Edits to a program's main file. A statement in a macro or a repeat is one site however often it is expanded, so an
-// edit there is made once and acts on every expansion.
+// Edits once they have been placed: the lines to write at each site.
 #pragma once
-
-#include <absl/container/flat_hash_map.h>
 
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "kernel/program.h"
+#include "verifier/fix/sites.h"
 
 namespace wavecnt {
 
-class Sites {
- public:
-  explicit Sites(const Program& program);
+struct SiteChange {
+  std::vector<std::string> before;
+  std::optional<std::string> instead;  // An empty one deletes the statement.
+  std::vector<std::string> after;
 
-  // A site is named by its first instruction.
-  uint32_t Of(uint32_t instruction) const;
-  std::vector<uint32_t> Members(uint32_t site) const;
-
-  // Why nothing can be inserted before the instruction; empty if something can.
-  std::string_view Obstacle(uint32_t instruction) const;
-
-  // Whether the statement uses no symbol or parameter, so that spelling it anew loses nothing.
-  bool IsLiteral(uint32_t instruction) const;
-
-  // ... and it gives this one instruction only.
-  bool CanRewrite(uint32_t instruction) const { return IsLiteral(instruction) && Members(Of(instruction)).size() == 1; }
-
- private:
-  const Program& program_;
-  absl::flat_hash_map<uint32_t, std::vector<uint32_t>> members_by_offset_;
+  bool Deletes() const { return instead && instead->empty(); }
+  bool Resizes() const { return !before.empty() || !after.empty() || Deletes(); }
 };
 
-// By site.
 struct Patch {
-  std::map<uint32_t, std::vector<std::string>> insertions;
-  std::map<uint32_t, std::vector<std::string>>
-      appendages;                                // After the statement, and so before any label that follows.
-  std::map<uint32_t, std::string> replacements;  // An empty one deletes the statement.
+  const Sites* sites = nullptr;  // They must outlive it.
+  std::map<uint32_t, SiteChange> changes = {};
 
-  bool empty() const { return insertions.empty() && appendages.empty() && replacements.empty(); }
-  int InsertedAt(uint32_t site) const;
-  int AppendedTo(uint32_t site) const;
-  bool Deletes(uint32_t site) const;
+  const Program& program() const { return sites->program(); }
+  bool empty() const { return changes.empty(); }
+  // What happens to an instruction, which may be nothing.
+  const SiteChange& At(uint32_t instruction) const;
+  SiteChange& ToChange(uint32_t instruction) { return changes[sites->Of(instruction)]; }
 };
 
 struct EditCounts {
@@ -53,26 +34,22 @@ struct EditCounts {
   int changed = 0;
   int removed = 0;
 
-  void Add(const EditCounts& other) {
-    inserted += other.inserted;
-    changed += other.changed;
-    removed += other.removed;
-  }
+  void Add(const Patch& patch);
 };
-
-EditCounts CountEdits(const Patch& patch);
 
 // Text to put in place of some bytes of the main file.
 struct Splice {
+  enum class Kind : uint8_t { kBefore, kInstead, kAfter };
+
+  Kind kind;
   size_t begin;
   size_t end;
   std::string text;
 };
 
-// In the order of the text.
-std::vector<Splice> SplicesOf(const Program& program, const Patch& patch);
-
-// The main file's text with the patch made. New lines take the indentation and line end of their neighbour.
-std::string ApplyPatch(const Program& program, const Patch& patch);
+// In the order of the text. New lines take the indentation and line end of their neighbour.
+std::vector<Splice> SplicesOf(const Patch& patch);
+// The main file with the patch made.
+SourceFile PatchedFile(const Patch& patch);
 
 }  // namespace wavecnt

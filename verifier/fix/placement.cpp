@@ -1,8 +1,11 @@
 #include "verifier/fix/placement.h"
 
-#include <fmt/core.h>
-
+#include <fmt/format.h>
 #include <algorithm>
+#include <map>
+#include "models/queues.h"
+#include "support/scan.h"
+#include "verifier/fix/delay_plan.h"
 
 namespace wavecnt {
 namespace {
@@ -11,53 +14,52 @@ namespace {
 constexpr int kLongestNop = 8;
 constexpr uint32_t kLongestClause = 64;
 
+// What edits together put before one site. Each need is met by the largest that is asked for.
+struct Additions {
+  Waits waits;
+  int wait_states = 0;
+  int vector_nops = 0;
+  std::vector<std::string> instructions;
+  std::vector<DelayId> delays;
+  uint32_t earliest = 0;
+
+  void Add(const Edit& edit) {
+    earliest = std::max(earliest, edit.earliest);
+    if (const auto* wait = edit.As<AddWait>()) waits.Require(wait->waits);
+    if (const auto* states = edit.As<AddWaitStates>()) wait_states = std::max(wait_states, states->count);
+    if (const auto* nops = edit.As<AddVectorNops>()) vector_nops = std::max(vector_nops, nops->count);
+    if (const auto* cure = edit.As<AddInstructions>(); cure != nullptr && cure->lines.size() > instructions.size())
+      instructions = cure->lines;
+    if (const auto* delay = edit.As<SetDelays>()) {
+      for (const DelayId id : delay->ids) MergeDelayId(delays, id);
+    }
+  }
+
+  std::vector<std::string> Spell(Family family) const {
+    std::vector<std::string> lines = SpellWaits(family, waits);
+    lines.insert(lines.end(), instructions.begin(), instructions.end());
+    lines.insert(lines.end(), static_cast<size_t>(vector_nops), "v_nop");
+    for (int left = wait_states; left > 0; left -= kLongestNop)
+      lines.push_back(fmt::format("s_nop {}", std::min(left, kLongestNop) - 1));
+    if (!delays.empty()) lines.push_back(SpellDelay({delays.front(), delays.size() > 1 ? delays[1] : DelayId{}}));
+    return lines;
+  }
+};
+
 // The instruction that always runs just before `at`, if it was written along with it.
 uint32_t Neighbour(const Program& program, uint32_t at) {
-  if (at == 0 || program.instructions[at].is_target || program.Following(at - 1) != at) return kNowhere;
+  const Instruction& own = program.instructions[at];
+  if (at == 0 || own.is_target || own.variance != Variance::kNone || program.Following(at - 1) != at) return kNowhere;
   const Instruction& before = program.instructions[at - 1];
-  const bool together = before.location.expansion == program.instructions[at].location.expansion && !before.inside_data;
+  const bool together = before.location.expansion == own.location.expansion &&
+                        before.location.file == own.location.file && before.location.offset <= own.location.offset &&
+                        !before.inside_data && !before.is_fill;
   return together ? at - 1 : kNowhere;
 }
 
-void MergeIntoNeighbours(const Program& program, const Sites& sites, uint32_t at, Repair& repair, Patch& patch) {
-  const Family family = program.target.family();
-  for (at = Neighbour(program, at); at != kNowhere && program.op(at).IsPadding(); at = Neighbour(program, at)) {
-    const Operation& op = program.op(at);
-    if (!sites.IsLiteral(at) || patch.replacements.contains(sites.Of(at))) continue;
-    const Counters fields = CountersOfEncoding(family, op.wait_encoding, op.wait_counter);
-    if (repair.waits.counters().HasAny(fields)) {
-      Waits merged = op.waits;
-      merged.Require(repair.waits.Only(fields));
-      patch.replacements[sites.Of(at)] = SpellWait(family, op.wait_encoding, merged);
-      repair.waits = repair.waits.Only(repair.waits.counters() - fields);
-    } else if (op.Is(Special::kNop) && repair.wait_states > 0 && op.immediate + repair.wait_states < kLongestNop) {
-      patch.replacements[sites.Of(at)] = fmt::format("s_nop {}", op.immediate + repair.wait_states);
-      repair.wait_states = 0;
-    }
-  }
-}
-
-// A clause holds two instructions at least.
-void EndClauseBefore(const Program& program, const Sites& sites, uint32_t at, Patch& patch) {
-  const uint32_t clause = EnclosingClause(program, at);
-  if (clause == kNowhere || !sites.IsLiteral(clause) || patch.replacements.contains(sites.Of(clause))) return;
-  const uint32_t length = at - clause - 1;
-  const auto other_bits = static_cast<uint32_t>(program.op(clause).immediate) & ~(kLongestClause - 1);
-  patch.replacements[sites.Of(clause)] = length < 2 ? "" : fmt::format("s_clause {:#x}", other_bits | (length - 1));
-}
-
-}  // namespace
-
-uint32_t InsertionPoint(const Program& program, uint32_t consumer) {
-  for (uint32_t before = Neighbour(program, consumer); before != kNowhere; before = Neighbour(program, consumer)) {
-    if (!program.op(before).Is(Special::kDelay) && !program.op(before).Is(Special::kClause)) break;
-    consumer = before;
-  }
-  return consumer;
-}
-
+// The s_clause whose instructions include this one, or kNowhere.
 uint32_t EnclosingClause(const Program& program, uint32_t instruction) {
-  if (!program.target.Has(Capability::kHardClauses)) return kNowhere;
+  if (!program.specials.Has(Special::kClause)) return kNowhere;
   for (uint32_t distance = 1; distance <= std::min(instruction, kLongestClause); ++distance) {
     const Operation& op = program.op(instruction - distance);
     if (op.flow != Flow::kNext) break;
@@ -68,57 +70,204 @@ uint32_t EnclosingClause(const Program& program, uint32_t instruction) {
   return kNowhere;
 }
 
-void PlaceRepair(const Program& program, const Sites& sites, uint32_t at, const Repair& repair, Patch& patch) {
-  Repair rest = repair;
-  MergeIntoNeighbours(program, sites, at, rest, patch);
-  if (rest.empty()) return;
-  std::ranges::move(SpellRepair(program.target.family(), rest), std::back_inserter(patch.insertions[sites.Of(at)]));
-  EndClauseBefore(program, sites, at, patch);
-}
-
-// A change in a macro would have to suit every expansion, so only text that gives one instruction is tuned.
-bool CanEdit(const Program& program, const Sites& sites, std::span<const Edit> edits) {
-  return std::ranges::all_of(edits, [&](const Edit& edit) {
-    const bool adds = edit.kind == Edit::Kind::kBefore || edit.kind == Edit::Kind::kAfter;
-    if (!adds || program.op(edit.instruction).Is(Special::kWait)) return sites.CanRewrite(edit.instruction);
-    return sites.Obstacle(edit.instruction).empty() && !program.instructions[edit.instruction].is_data &&
-           sites.Members(sites.Of(edit.instruction)).size() == 1;
-  });
-}
-
-Patch PatchFor(const Program& program, std::span<const Edit> edits) {
-  const Family family = program.target.family();
-  Patch patch;
-  for (const auto& [at, edited] : CombineEdits(program, edits)) {
-    if (edited.removed && !edited.after.empty()) {
-      patch.replacements[at] = SpellWaits(family, edited.after).front();
-      continue;
-    }
-    if (edited.removed) {
-      patch.replacements[at] = "";
-    } else if (edited.waits) {
-      patch.replacements[at] = SpellWaits(family, *edited.waits).front();
-    } else if (edited.delay) {
-      patch.replacements[at] = SpellDelay(*edited.delay);
-    }
-    if (!edited.after.empty()) patch.appendages[at] = SpellWaits(family, edited.after);
-    const uint32_t point = InsertionPoint(program, at);
-    for (std::string& line : SpellWaits(family, edited.before)) patch.insertions[point].push_back(std::move(line));
+void MoveOverOwnPadding(const Program& program, Edit& edit) {
+  for (uint32_t before = Neighbour(program, edit.instruction); before != kNowhere && before >= edit.earliest;
+       before = Neighbour(program, before)) {
+    const Operation& op = program.op(before);
+    const bool is_own_nop = op.Is(Special::kNop) && DeallocatesVgprs(program.target, program.op(edit.instruction));
+    if (!op.Is(Special::kDelay) && !op.Is(Special::kClause) && !is_own_nop) return;
+    edit.instruction = before;
   }
+}
+
+// A wait would break a clause, so it goes before the clause unless what it waits for is inside.
+void MoveOutOfClause(const Sites& sites, Edit& edit) {
+  const Program& program = sites.program();
+  const uint32_t clause = EnclosingClause(program, edit.instruction);
+  Waits& waits = std::get<AddWait>(edit.change).waits;
+  if (clause == kNowhere || clause < edit.earliest || waits.counters().HasAny(kAluCounters) || !sites.CanResize(clause))
+    return;
+  for (uint32_t at = edit.instruction; at > clause; --at) {
+    if (program.instructions[at].is_target || program.instructions[at].variance != Variance::kNone) return;
+  }
+  const QueueModel queues(program.target, true);
+  for (uint32_t at = clause + 1; at < edit.instruction; ++at) {
+    for (const Event event : program.op(at).events) {
+      const Counter counter = queues[event].counter;
+      if (waits.counters().Has(counter)) waits.Set(counter, std::max(0, waits[counter] - 1));
+    }
+  }
+  edit.instruction = clause;
+}
+
+class Placer {
+ public:
+  Placer(const Sites& sites, std::span<const Edit> edits) : sites_(sites), program_(sites.program()), patch_{&sites} {
+    std::map<uint32_t, std::pair<uint32_t, Additions>> additions;
+    for (const Edit& edit : edits) {
+      if (edit.Loosens()) {
+        Loosen(edit);
+      } else if (const auto* delays = edit.As<SetDelays>()) {
+        for (const DelayId id : delays->ids) MergeDelayId(demands_[edit.instruction], id);
+      } else if (const auto* wait = edit.As<AppendWait>()) {
+        appended_[edit.instruction].Require(wait->waits);
+      } else {
+        const Edit anchored = Anchored(sites, edit);
+        additions.try_emplace(sites.Of(anchored.instruction), anchored.instruction, Additions())
+            .first->second.second.Add(anchored);
+      }
+    }
+    for (auto& [site, placed] : additions) Insert(placed.first, placed.second);
+    for (auto& [at, waits] : appended_) MergeWaits(at, waits);
+    Write();
+  }
+
+  const Patch& patch() const { return patch_; }
+  const DelayDemands& demands() const { return demands_; }
+
+ private:
+  Family family() const { return program_.target.family(); }
+  Waits& WaitsOf(uint32_t at) { return waits_.try_emplace(sites_.Of(at), program_.op(at).waits).first->second; }
+
+  void Loosen(const Edit& edit) {
+    const uint32_t at = edit.instruction;
+    if (const auto* threshold = edit.As<SetThreshold>()) {
+      WaitsOf(at).Set(threshold->counter, std::max(threshold->limit, WaitsOf(at)[threshold->counter]));
+    } else if (const auto* changed = edit.As<SetDelayHalf>()) {
+      Delay& delay = delays_.try_emplace(sites_.Of(at), DecodeDelay(program_.op(at).immediate)).first->second;
+      (changed->half == 0 ? delay.first : delay.second) = changed->id;
+    } else if (program_.op(at).Is(Special::kWait)) {
+      WaitsOf(at) = {};
+    } else {
+      patch_.ToChange(at).instead = "";
+    }
+  }
+
+  // Moves into the instruction, if it is a wait, the thresholds that it can name.
+  void MergeWaits(uint32_t at, Waits& waits) {
+    const Operation& op = program_.op(at);
+    const Counters fields = CountersOfEncoding(family(), op.wait_encoding, op.wait_counter);
+    if (!waits.counters().HasAny(fields) || !sites_.IsLiteral(at)) return;
+    WaitsOf(at).Require(waits.Only(fields));
+    waits = waits.Only(waits.counters() - fields);
+  }
+
+  void Insert(uint32_t at, Additions& additions) {
+    MergeWaits(at, additions.waits);
+    for (uint32_t near = Neighbour(program_, at); near != kNowhere && near >= additions.earliest;
+         near = Neighbour(program_, near)) {
+      const Operation& op = program_.op(near);
+      if (!op.IsPadding() || (op.Is(Special::kVectorNop) && additions.waits.counters().HasAny(kAluCounters))) break;
+      MergeWaits(near, additions.waits);
+      const int states = op.immediate + additions.wait_states;
+      if (op.Is(Special::kNop) && additions.wait_states > 0 && states < kLongestNop && !patch_.At(near).instead &&
+          sites_.IsLiteral(near)) {
+        patch_.ToChange(near).instead = fmt::format("s_nop {}", states);
+        additions.wait_states = 0;
+      }
+    }
+    std::vector<std::string> lines = additions.Spell(family());
+    if (lines.empty()) return;
+    patch_.ToChange(at).before = std::move(lines);
+    EndClauseBefore(at);
+  }
+
+  // A clause holds two instructions at least.
+  void EndClauseBefore(uint32_t at) {
+    const uint32_t clause = EnclosingClause(program_, at);
+    if (clause == kNowhere || !sites_.IsLiteral(clause) || patch_.At(clause).instead) return;
+    const uint32_t length = at - clause - 1;
+    const auto other_bits = static_cast<uint32_t>(program_.op(clause).immediate) & ~(kLongestClause - 1);
+    patch_.ToChange(clause).instead = length < 2 ? "" : fmt::format("s_clause {:#x}", other_bits | (length - 1));
+  }
+
+  void Write() {
+    for (const auto& [site, waits] : waits_) {
+      if (waits.empty() || waits != program_.op(site).waits)
+        patch_.changes[site].instead = waits.empty() ? "" : SpellWait(family(), program_.op(site).wait_encoding, waits);
+    }
+    for (const auto& [site, delay] : delays_)
+      patch_.changes[site].instead = delay.first.empty() && delay.second.empty() ? "" : SpellDelay(delay);
+    for (const auto& [at, waits] : appended_) {
+      if (waits.empty()) continue;
+      SiteChange& change = patch_.ToChange(at);
+      change.after = SpellWaits(family(), waits);
+      if (!change.Deletes()) continue;
+      change.instead = change.after.front();
+      change.after.erase(change.after.begin());
+    }
+  }
+
+  const Sites& sites_;
+  const Program& program_;
+  Patch patch_;
+  std::map<uint32_t, Waits> waits_;  // These two by site.
+  std::map<uint32_t, Delay> delays_;
+  std::map<uint32_t, Waits> appended_;
+  DelayDemands demands_;
+};
+
+std::optional<Blocker> ShadowingMacro(const Program& program, std::string_view line) {
+  const std::string_view mnemonic = LeadingName(line);
+  if (!program.sources->macro_names.contains(mnemonic)) return std::nullopt;
+  return Blocker{{}, fmt::format("it needs {}, and a macro has that name", mnemonic)};
+}
+
+std::optional<Blocker> BlockerOfChange(const Sites& sites, uint32_t at, const SiteChange& change) {
+  std::optional<Blocker> blocker = sites.BlockerAt(at, change.Resizes());
+  for (const std::vector<std::string>* lines : {&change.before, &change.after}) {
+    for (const std::string& line : *lines) blocker = blocker ? blocker : ShadowingMacro(sites.program(), line);
+  }
+  return blocker;
+}
+
+}  // namespace
+
+Edit Anchored(const Sites& sites, Edit edit) {
+  if (edit.Loosens() || edit.As<SetDelays>() != nullptr || edit.As<AppendWait>() != nullptr) return edit;
+  // A cure that is an instruction of its own is meant to stand right before the consumer, even in a clause.
+  if (edit.As<AddInstructions>() != nullptr && EnclosingClause(sites.program(), edit.instruction) != kNowhere)
+    return edit;
+  if (edit.As<AddWait>() != nullptr) MoveOutOfClause(sites, edit);
+  MoveOverOwnPadding(sites.program(), edit);
+  return edit;
+}
+
+Patch PlaceEdits(const Sites& sites, std::span<const Edit> edits) {
+  const Placer placer(sites, edits);
+  Patch patch = placer.patch();
+  PlanDelays(placer.demands(), patch);
   return patch;
 }
 
-std::vector<std::string> SpellRepair(Family family, const Repair& repair) {
-  std::vector<std::string> lines = SpellWaits(family, repair.waits);
-  lines.insert(lines.end(), repair.instructions.begin(), repair.instructions.end());
-  lines.insert(lines.end(), static_cast<size_t>(repair.vector_nops), "v_nop");
-  for (int left = repair.wait_states; left > 0; left -= kLongestNop) {
-    lines.push_back(fmt::format("s_nop {}", std::min(left, kLongestNop) - 1));
+std::optional<Blocker> BlockerOf(const Sites& sites, std::span<const Edit> edits) {
+  const Program& program = sites.program();
+  const bool loosens = std::ranges::any_of(edits, &Edit::Loosens);
+  for (const Edit& edit : edits) {
+    const Instruction& instruction = program.instructions[edit.instruction];
+    if (std::optional<Blocker> blocker = sites.BlockerAt(edit.instruction, false)) return blocker;
+    // A looser wait in a macro would have to suit every expansion.
+    if (loosens && sites.IsShared(edit.instruction)) return Blocker{{}, "it is expanded more than once"};
+    if (edit.Loosens() && !sites.IsLiteral(edit.instruction))
+      return Blocker{{}, "it is not written with plain numbers"};
+    const bool is_whole_line =
+        !instruction.is_data && !program.sources->substituted_lines.contains(instruction.location.line);
+    if (edit.As<AppendWait>() != nullptr && !is_whole_line) return Blocker{{}, "its end cannot be told from the text"};
   }
-  if (!repair.delays.empty()) {
-    lines.push_back(SpellDelay({repair.delays.front(), repair.delays.size() > 1 ? repair.delays[1] : DelayId{}}));
+  const Placer placer(sites, edits);
+  for (const auto& [site, change] : placer.patch().changes) {
+    if (std::optional<Blocker> blocker = BlockerOfChange(sites, site, change)) return blocker;
   }
-  return lines;
+  for (const auto& [at, ids] : placer.demands()) {
+    if (std::optional<Blocker> blocker = BlockerOfChange(sites, at, {{"s_delay_alu"}, {}, {}})) return blocker;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> SpellAdditions(Family family, std::span<const Edit> edits) {
+  Additions additions;
+  for (const Edit& edit : edits) additions.Add(edit);
+  return additions.Spell(family);
 }
 
 }  // namespace wavecnt

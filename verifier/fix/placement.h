@@ -1,26 +1,27 @@
-// Where a repair goes, and how it is written.
+// Where an edit goes, and how it is written. The help line, SARIF, the page, pricing and fix-waits all ask here.
+//
+// What an edit adds goes before its instruction, and before any s_delay_alu or s_clause that belongs to it. It tightens
+// a wait or lengthens a nop that stands there if it can. A clause that it lands in is ended before it, and each delay
+// around it keeps its aim.
 #pragma once
 
-#include "verifier/finding.h"
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+#include "verifier/edit.h"
 #include "verifier/fix/patch.h"
 
 namespace wavecnt {
 
-// Before the consumer, and before the s_delay_alu or s_clause that belongs to it.
-uint32_t InsertionPoint(const Program& program, uint32_t consumer);
+// The same edit, moved to the instruction that it is to stand before.
+Edit Anchored(const Sites& sites, Edit edit);
 
-// The s_clause whose instructions include this one, or kNowhere.
-uint32_t EnclosingClause(const Program& program, uint32_t instruction);
+// Any patch can be applied in memory. It can be written only if BlockerOf finds nothing.
+Patch PlaceEdits(const Sites& sites, std::span<const Edit> edits);
+std::optional<Blocker> BlockerOf(const Sites& sites, std::span<const Edit> edits);
 
-// Adds the repair before `at`, tightening a wait or lengthening a nop that already stands there if it can. A clause
-// that it lands in is ended before it.
-void PlaceRepair(const Program& program, const Sites& sites, uint32_t at, const Repair& repair, Patch& patch);
-
-// The lines that perform a repair by themselves.
-std::vector<std::string> SpellRepair(Family family, const Repair& repair);
-
-// The cure of a perf finding as a patch, which can be made only if CanEdit says so.
-bool CanEdit(const Program& program, const Sites& sites, std::span<const Edit> edits);
-Patch PatchFor(const Program& program, std::span<const Edit> edits);
+// The lines that the edits add, as they would be with nothing to merge into.
+std::vector<std::string> SpellAdditions(Family family, std::span<const Edit> edits);
 
 }  // namespace wavecnt

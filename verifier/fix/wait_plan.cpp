@@ -3,12 +3,13 @@
 // because loosening only adds to what is in flight there. Each of the others is loosened for as long as nothing breaks.
 #include "verifier/fix/wait_plan.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
-
+#include <map>
+#include <set>
 #include "analysis/feasible_paths.h"
+#include "models/hazards.h"
 #include "verifier/counters/counter_check.h"
+#include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
 #include "verifier/verify.h"
 
@@ -16,135 +17,223 @@ namespace wavecnt {
 namespace {
 
 constexpr int kMostRounds = 8;
+constexpr int kMostTrials = 400;  // Past these, a wait may stay stricter than it must be.
+
+// A threshold that may be looser than it is.
+struct Slack {
+  uint32_t site = 0;
+  Counter counter = Counter::kLoad;
+  int loosest = 0;  // What its own instruction needs. That is tried first, and then one step at a time.
+  bool has_tried_loosest = false;
+  int proven = 0;
+  enum class State : uint8_t { kWaiting, kOnTrial, kSettled } state = State::kWaiting;
+};
 
 class WaitPlanner {
  public:
-  WaitPlanner(const Program& program, const Sites& sites, Rules rules)
-      : program_(program), sites_(sites), rules_(rules - Rules{Rule::kUnchecked}) {}
+  WaitPlanner(const Sites& sites, Rules rules)
+      : program_(sites.program()), sites_(sites), rules_(rules - Rules{Rule::kUnchecked}), patch_{&sites} {}
 
-  std::map<uint32_t, Waits> Run(const std::vector<uint32_t>& functions) {
+  std::vector<Edit> Run(const std::vector<uint32_t>& functions) {
     for (const uint32_t function : functions) {
-      if (Analyse(function).empty()) continue;
-      feasible_[function] = FeasiblePaths(program_, program_.functions[function]);
+      Findings findings;
+      CheckCounters({program_, program_.functions[function], rules_}, findings);
+      if (findings.empty()) continue;
+      faulty_[function] = FeasiblePaths(program_, program_.functions[function]).value_or(program_.functions[function]);
       for (int round = 0; round < kMostRounds && AddCures(function); ++round) {
       }
     }
-    if (waits_.empty()) return {};
+    if (plan_.empty()) return {};
     AddHazardCures(functions);
-    IndexUsers(functions);
-    for (auto& [site, waits] : waits_) {
-      for (const Counter counter : (waits.counters() - pinned_[site])) Loosen(site, counter);
+    Loosen();
+    std::vector<Edit> edits;
+    for (const auto& [site, planned] : plan_) {
+      if (!planned.waits.empty()) edits.push_back({planned.instruction, AddWait{planned.waits}, planned.earliest});
     }
-    std::erase_if(waits_, [](const auto& entry) { return entry.second.empty(); });
-    return waits_;
+    return edits;
   }
 
  private:
-  // The findings that an edit can cure.
+  struct Planned {
+    uint32_t instruction = 0;
+    uint32_t earliest = 0;
+    Waits waits = {};
+    Counters firm = {};
+    Waits needed = {};
+  };
+
+  // The findings that an edit can cure, with the plan in place.
   Findings Analyse(uint32_t function) {
+    const Edited edited = Apply(patch_, faulty_.at(function));
+    const Program& program = edited.program;
+    Probes probes;
+    for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+      if (!edited.is_added[at] || (at > 0 && edited.is_added[at - 1])) continue;
+      uint32_t consumer = at;
+      while (program.op(consumer).IsPadding() && program.FallThrough(consumer) != kNowhere &&
+             !program.instructions[consumer + 1].is_target)
+        ++consumer;
+      probes[at] = {consumer};
+    }
+    const auto can_be_written = [&](Finding finding) {
+      Renumber(finding, edited.origin);
+      return !BlockerOf(sites_, finding.edits);
+    };
     Findings findings;
-    const std::optional<Function>& feasible = feasible_[function];
-    CheckCounters({program_, feasible ? *feasible : program_.functions[function], rules_}, &plan_, findings);
-    std::erase_if(findings, [&](const Finding& finding) { return !sites_.Obstacle(finding.instruction).empty(); });
+    CheckCountersForPlan({program, program.functions.front(), rules_, can_be_written}, probes, findings);
+    for (const auto& [at, probe] : probes) plan_.at(sites_.Of(edited.origin[at])).needed.Require(probe.needed);
+    for (Finding& finding : findings) Renumber(finding, edited.origin);
+    std::erase_if(findings, [&](const Finding& finding) { return BlockerOf(sites_, finding.edits).has_value(); });
     return findings;
   }
 
-  void Set(uint32_t site, const Waits& waits) {
-    waits_[site] = waits;
-    for (const uint32_t member : sites_.Members(site)) plan_.waits[member] = waits;
+  void Set(uint32_t site, Counter counter, int limit) {
+    Waits& waits = plan_.at(site).waits;
+    waits.Set(counter, limit);
+    patch_.changes[site].before = SpellWaits(program_.target.family(), waits);
+  }
+
+  void Add(const Edit& edit) {
+    const AddWait& wait = *edit.As<AddWait>();
+    const uint32_t site = sites_.Of(edit.instruction);
+    Planned& planned = plan_.try_emplace(site, Planned{edit.instruction}).first->second;
+    if (planned.instruction == edit.instruction) planned.earliest = std::max(planned.earliest, edit.earliest);
+    if (wait.is_firm) planned.firm |= wait.waits.counters();
+    for (const Counter counter : wait.waits.counters()) {
+      if (wait.waits[counter] < planned.waits[counter]) Set(site, counter, wait.waits[counter]);
+    }
   }
 
   bool AddCures(uint32_t function) {
     const Findings findings = Analyse(function);
-    for (const Finding& finding : findings) {
-      Waits waits = finding.repair.waits;
-      const uint32_t site = sites_.Of(HoistOutOfClause(finding, waits));
-      // A direct load's wait is for the data, not for the test that noticed it, which a looser one would pass.
-      if (finding.rule == Rule::kLdsDmaWait) pinned_[site] |= waits.counters();
-      waits.Require(waits_[site]);
-      Set(site, waits);
-    }
+    for (const Finding& finding : findings) Add(Anchored(sites_, finding.edits.front()));
     return !findings.empty();
   }
 
-  // A wait that cures a hazard retires operations too, so the others are loosened with it in place.
+  // A counter wait that cures a hazard retires operations too, so the others are loosened with it in place.
   void AddHazardCures(const std::vector<uint32_t>& functions) {
+    const auto is_cured_by_counter = [](const Hazard* row) {
+      return row->wait != nullptr && row->info.rule == Rule::kMissingNop;
+    };
+    if (std::ranges::none_of(HazardsOf(program_.target), is_cured_by_counter)) return;
     for (const Finding& hazard : Verify(program_, functions, rules_ & Rules{Rule::kMissingNop})) {
-      if (hazard.repair.waits[Counter::kDs] != 0 || !sites_.Obstacle(hazard.instruction).empty() ||
-          !program_.RunsStraight(hazard.producer, hazard.instruction)) {
+      const AddWait* cure = hazard.edits.front().As<AddWait>();
+      if (cure == nullptr || cure->waits[Counter::kDs] != 0 || BlockerOf(sites_, hazard.edits) ||
+          !program_.RunsStraight(hazard.producer, hazard.instruction))
         continue;
-      }
+      const auto drains = [&](uint32_t at) {
+        return plan_.contains(sites_.Of(at)) && plan_.at(sites_.Of(at)).waits[Counter::kDs] == 0;
+      };
       uint32_t at = hazard.producer + 1;
-      while (at < hazard.instruction && !(plan_.waits.contains(at) && plan_.waits[at][Counter::kDs] == 0)) ++at;
-      Waits waits = waits_[sites_.Of(at)];
-      waits.Set(Counter::kDs, 0);
-      Set(sites_.Of(at), waits);
-      pinned_[sites_.Of(at)].Add(Counter::kDs);
+      while (at < hazard.instruction && !drains(at)) ++at;
+      Add({at, AddWait{cure->waits, true}, hazard.producer + 1});
     }
   }
 
-  // A wait would break a clause, so it goes before the clause unless what it waits for is inside.
-  uint32_t HoistOutOfClause(const Finding& finding, Waits& waits) const {
-    const uint32_t at = InsertionPoint(program_, finding.instruction);
-    const uint32_t clause = EnclosingClause(program_, at);
-    if (clause == kNowhere || (finding.producer > clause && finding.producer < at) || !sites_.Obstacle(clause).empty())
-      return at;
-    if (!program_.RunsStraight(clause, at)) return at;
-    const auto issued = static_cast<int>(at - clause - 1);
-    for (const Counter counter : waits.counters()) waits.Set(counter, std::max(0, waits[counter] - issued));
-    return InsertionPoint(program_, clause);
-  }
-
-  void IndexUsers(const std::vector<uint32_t>& functions) {
-    plan_.needed.clear();
-    for (const uint32_t function : functions) {
-      absl::flat_hash_set<uint32_t> sites;
-      for (const Block& block : program_.functions[function].blocks) {
+  void Loosen() {
+    for (auto& [site, planned] : plan_) planned.needed = {};
+    std::vector<Slack> slacks;
+    for (const auto& [function, graph] : faulty_) {
+      if (!Analyse(function).empty()) return;
+      for (const Block& block : graph.blocks) {
         for (uint32_t at = block.begin; at < block.end; ++at) {
-          if (plan_.waits.contains(at)) sites.insert(sites_.Of(at));
+          if (plan_.contains(sites_.Of(at))) users_[sites_.Of(at)].insert(function);
         }
       }
-      for (const uint32_t site : sites) users_[site].push_back(function);
-      if (!sites.empty()) Analyse(function);
     }
-    needed_ = plan_.needed;
+    for (const auto& [site, planned] : plan_) {
+      for (const Counter counter : (planned.waits.counters() - planned.firm)) {
+        if (planned.needed[counter] > planned.waits[counter])
+          slacks.push_back({site, counter, planned.needed[counter], false, planned.waits[counter]});
+      }
+    }
+    while (!slacks.empty() && trials_ < kMostTrials) {
+      TryTogether(slacks);
+      std::erase_if(slacks, [](const Slack& slack) { return slack.state == Slack::State::kSettled; });
+    }
   }
 
-  bool Try(uint32_t site, Counter counter, int limit) {
-    const Waits before = waits_[site];
-    Waits trial = before;
-    trial.Set(counter, limit);
-    Set(site, trial);
-    const bool holds = std::ranges::all_of(users_[site], [&](uint32_t function) { return Analyse(function).empty(); });
-    if (!holds) Set(site, before);
-    return holds;
+  // Each takes its next step. Those that break something are taken back, until the rest hold together.
+  void TryTogether(std::vector<Slack>& slacks) {
+    std::multimap<uint32_t, Slack*> by_instruction;
+    std::set<uint32_t> functions;
+    for (Slack& slack : slacks) {
+      slack.state = Slack::State::kOnTrial;
+      Set(slack.site, slack.counter, slack.has_tried_loosest ? slack.proven + 1 : slack.loosest);
+      for (const uint32_t member : sites_.Members(slack.site)) by_instruction.emplace(member, &slack);
+      functions.insert(users_[slack.site].begin(), users_[slack.site].end());
+    }
+    while (!functions.empty()) {
+      std::set<uint32_t> again;
+      const bool is_last = ++trials_ >= kMostTrials;
+      for (const uint32_t function : functions) {
+        const Findings findings = Analyse(function);
+        if (findings.empty()) continue;
+        bool has_culprit = false;
+        std::set<const Slack*> doubted;
+        for (const Finding& finding : findings) has_culprit = Blame(finding, by_instruction, doubted) || has_culprit;
+        if (has_culprit && !is_last) {
+          again.insert(function);
+          continue;
+        }
+        for (Slack& slack : slacks) {
+          if (slack.state == Slack::State::kOnTrial && users_[slack.site].contains(function)) TakeBack(slack, true);
+        }
+      }
+      functions = std::move(again);
+    }
+    for (Slack& slack : slacks) {
+      if (slack.state != Slack::State::kOnTrial) continue;
+      slack.proven = plan_.at(slack.site).waits[slack.counter];
+      slack.state = CanStep(slack) ? Slack::State::kWaiting : Slack::State::kSettled;
+    }
   }
 
-  void Loosen(uint32_t site, Counter counter) {
-    int loosest = Waits::kNone;
-    for (const uint32_t member : sites_.Members(site)) loosest = std::min(loosest, needed_[member][counter]);
-    if (loosest <= waits_[site][counter] || Try(site, counter, loosest)) return;
-    const int end = std::min(loosest, CounterMaximum(program_.target.family(), counter));
-    for (int limit = waits_[site][counter] + 1; limit < end && Try(site, counter, limit); ++limit) {
+  // The fault is with a threshold on its route. Of several, the first stays on trial, and the others wait their turn.
+  bool Blame(const Finding& finding, const std::multimap<uint32_t, Slack*>& by_instruction,
+             std::set<const Slack*>& doubted) {
+    const Counters counters = finding.edits.front().As<AddWait>()->waits.counters();
+    std::vector<Slack*> suspects;
+    for (const Stretch stretch : finding.route) {
+      for (auto entry = by_instruction.lower_bound(stretch.first);
+           entry != by_instruction.end() && entry->first <= stretch.last; ++entry) {
+        Slack* slack = entry->second;
+        if (doubted.contains(slack)) return true;  // It may explain this finding too.
+        if (slack->state == Slack::State::kOnTrial && counters.Has(slack->counter) &&
+            std::ranges::count(suspects, slack) == 0)
+          suspects.push_back(slack);
+      }
     }
+    doubted.insert(suspects.begin(), suspects.end());
+    if (suspects.size() == 1) TakeBack(*suspects.front(), true);
+    for (size_t index = 1; index < suspects.size(); ++index) TakeBack(*suspects[index], false);
+    return !suspects.empty();
+  }
+
+  bool CanStep(const Slack& slack) const {
+    return slack.proven + 1 < std::min(slack.loosest, CounterMaximum(program_.target.family(), slack.counter));
+  }
+
+  void TakeBack(Slack& slack, bool has_failed) {
+    Set(slack.site, slack.counter, slack.proven);
+    const bool is_over = has_failed && (std::exchange(slack.has_tried_loosest, true) || !CanStep(slack));
+    slack.state = is_over ? Slack::State::kSettled : Slack::State::kWaiting;
   }
 
   const Program& program_;
   const Sites& sites_;
   Rules rules_;
-  std::map<uint32_t, Waits> waits_;
-  absl::flat_hash_map<uint32_t, std::optional<Function>> feasible_;
-  PlannedWaits plan_;
-  WaitsByInstruction needed_;
-  absl::flat_hash_map<uint32_t, Counters> pinned_;
-  absl::flat_hash_map<uint32_t, std::vector<uint32_t>> users_;  // The functions that each site lies in.
+  std::map<uint32_t, Function> faulty_;  // Each with only the paths that can run.
+  std::map<uint32_t, Planned> plan_;     // By site.
+  Patch patch_;
+  std::map<uint32_t, std::set<uint32_t>> users_;  // The functions that each site lies in.
+  int trials_ = 0;
 };
 
 }  // namespace
 
-std::map<uint32_t, Waits> PlanWaits(const Program& program, const Sites& sites, const std::vector<uint32_t>& functions,
-                                    Rules rules) {
-  return WaitPlanner(program, sites, rules).Run(functions);
+std::vector<Edit> PlanWaits(const Sites& sites, const std::vector<uint32_t>& functions, Rules rules) {
+  return WaitPlanner(sites, rules).Run(functions);
 }
 
 }  // namespace wavecnt

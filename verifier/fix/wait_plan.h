@@ -1,14 +1,15 @@
 // Chooses the counter waits to add: enough on every path, and none of them stricter than it must be.
 #pragma once
 
-#include <map>
-
-#include "verifier/fix/patch.h"
+#include <cstdint>
+#include <vector>
+#include "models/rules.h"
+#include "verifier/edit.h"
+#include "verifier/fix/sites.h"
 
 namespace wavecnt {
 
-// The waits to put before each site.
-std::map<uint32_t, Waits> PlanWaits(const Program& program, const Sites& sites, const std::vector<uint32_t>& functions,
-                                    Rules rules);
+// It leaves out what cannot be written, and does not count on it.
+std::vector<Edit> PlanWaits(const Sites& sites, const std::vector<uint32_t>& functions, Rules rules);
 
 }  // namespace wavecnt

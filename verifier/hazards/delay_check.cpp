@@ -185,18 +185,19 @@ class DelayStepper {
     if (valu != nullptr && transcendental != nullptr) salu = nullptr;  // A delay has two halves only.
 
     Finding finding = {.rule = Rule::kMissingDelayAlu, .severity = Severity::kPerf, .instruction = at};
+    std::vector<DelayId> needed;
     for (const Result* result : latest) {
       if (result == nullptr) continue;
-      finding.repair.delays.push_back(result->Id());
+      needed.push_back(result->Id());
       if (Settles(acting[0], *result) || Settles(acting[1], *result)) continue;
       finding.producer = result->producer;
       finding.registers = result->registers;
     }
-    const std::vector<DelayId> needed = finding.repair.delays;
     if (finding.producer != kNowhere && check_.Wants(finding.rule, at)) {
       finding.message =
           RegisterName(finding.registers) + " is not ready, and with no delay the ALU stalls for every wave";
       finding.producer_note = "computed here";
+      finding.CureWith(SetDelays{needed});
       findings.push_back(std::move(finding));
     }
     // With a delay or without one, the instruction has now waited for its sources.
@@ -211,8 +212,7 @@ class DelayStepper {
     std::erase_if(results, [&](const Result& result) { return op.Writes(result.registers); });
     // The addends after s_getpc count bytes, so compilers put nothing in between.
     const bool makes_address =
-        op.action.function == ScalarFunction::kGetPc || check_.program.instructions[at].has_symbol ||
-        (op.action.function == ScalarFunction::kExtendShort && check_.program.PrecedingGetPc(at) != kNowhere);
+        check_.program.instructions[at].makes_address || check_.program.instructions[at].has_symbol;
     const auto add = [&](const Operand& operand) {
       results.push_back({.registers = operand.registers,
                          .half = operand.half,
@@ -247,16 +247,25 @@ class DelayStepper {
   Family family_;
 };
 
+bool IsNearVariance(const Program& program, uint32_t delay) {
+  constexpr uint32_t kReach = 12;  // More than a delay can count back, or skip ahead.
+  const size_t end = std::min<size_t>(program.instructions.size(), delay + kReach);
+  for (uint32_t at = delay - std::min(delay, kReach); at < end; ++at) {
+    if (program.instructions[at].variance != Variance::kNone) return true;
+  }
+  return false;
+}
+
 void ReportIfRedundant(const Check& check, uint32_t at, const Outcomes& outcomes, Findings& findings) {
   const Delay delay = DecodeDelay(check.program.op(at).immediate);
   std::string message = delay.first.empty() && delay.second.empty() ? "this delay waits for nothing" : "";
   std::vector<Edit> edits;
-  if (!message.empty()) edits.push_back({Edit::Kind::kRemove, at});
+  if (!message.empty()) edits.push_back({at, Remove{}});
   for (int half = 0; half < 2; ++half) {
     const DelayId id = half == 0 ? delay.first : delay.second;
     const auto found = outcomes.find(std::pair(at, half));
     if (id.empty() || (found != outcomes.end() && found->second.useful)) continue;
-    edits.push_back({Edit::Kind::kDropDelay, at, {}, half});
+    edits.push_back({at, SetDelayHalf{half, found == outcomes.end() ? DelayId() : found->second.wanted}});
     if (!message.empty()) message += "; ";
     message += found == outcomes.end()
                    ? fmt::format("instid{}({}) waits for nothing that its instruction needs", half, DelayIdName(id))
@@ -280,7 +289,8 @@ void CheckDelays(const Check& check, Findings& findings) {
   for (const Block& block : check.function.blocks) {
     for (uint32_t at = block.begin; at < block.end; ++at) {
       if (!check.program.op(at).Is(Special::kDelay) || check.program.annotation(at).keep) continue;
-      if (check.Wants(Rule::kRedundantDelayAlu, at)) ReportIfRedundant(check, at, outcomes, findings);
+      if (check.Wants(Rule::kRedundantDelayAlu, at) && !IsNearVariance(check.program, at))
+        ReportIfRedundant(check, at, outcomes, findings);
     }
   }
 }

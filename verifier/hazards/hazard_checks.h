@@ -20,9 +20,12 @@ class HazardTable {
   explicit HazardTable(const Program& program);
 
   const Hazard& row(size_t index) const { return *rows_[index]; }
-  Parts parts(const Operation& op) const { return parts_[op.form]; }
+  // An operation that an edit added is of no form.
+  Parts parts(const Operation& op) const { return op.form == kNowhere ? Classify(op) : parts_[op.form]; }
 
  private:
+  Parts Classify(const Operation& op) const;
+
   std::vector<const Hazard*> rows_;
   std::vector<Parts> parts_;
 };

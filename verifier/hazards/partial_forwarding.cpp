@@ -53,8 +53,9 @@ class ForwardingStepper {
     if (hit != state.end() && check_.Wants(kPartialForwardingHazard.rule, at)) {
       Finding& finding = findings.emplace_back(HazardFinding(kPartialForwardingHazard, at, hit->producer, hit->first));
       finding.producer_note = "the earlier result is written here";
-      finding.repair.waits = Waits::Zero({Counter::kVaVdst});
-      state.clear();
+      finding.CureWith(AddWait{Waits::Zero({Counter::kVaVdst})});
+      const bool is_cured = check_.TakesAsCured(finding);
+      std::erase_if(state, [&](const Chain& chain) { return is_cured || chain.producer == finding.producer; });
     }
     Pass(at, state);
   }

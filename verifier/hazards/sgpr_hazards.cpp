@@ -118,8 +118,10 @@ class SgprStepper {
     if (leaves)
       finding.message = "control leaves the function before a write lands in an SGPR pair that a VALU has read";
     finding.producer_note = RegisterName(shown->registers) + " is written here";
-    finding.repair.waits = waits;
-    Land(waits, state);
+    finding.CureWith(AddWait{waits});
+    if (check_.TakesAsCured(finding)) return Land(waits, state);
+    std::erase_if(state.writes,
+                  [&](const Write& write) { return write.producer == finding.producer || op.Reads(write.registers); });
   }
 
   void AddWrites(uint32_t at, State& state) const {

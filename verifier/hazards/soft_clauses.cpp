@@ -38,7 +38,7 @@ class SoftClauseStepper {
     if (!has_results || (!stores && (written_ & read_).none()) || !check_.Wants(kSoftClauseHazard.rule, at)) return;
     Finding& finding = findings.emplace_back(HazardFinding(kSoftClauseHazard, at, first, {}));
     finding.producer_note = "the run starts here; --mattr=-xnack says that replay is off";
-    finding.repair.wait_states = 1;
+    finding.edits = {{at, AddWaitStates{1}, at}};
     first = at;
   }
 

@@ -93,12 +93,11 @@ class TableStepper {
     state.erase(std::ranges::unique(state, {}, &Open::Key).begin(), state.end());
   }
 
-  // Whether the straight code after the producer runs out the row's distance with no consumer. Padding is not counted,
-  // since a check may be asked to leave it out.
+  // Whether the straight code after the producer runs out the row's distance with no consumer.
   bool ExpiresUnseen(uint32_t at, int index, const Hazard& row) const {
     if (row.spacing != Spacing::kWaitStates) return false;
     const std::vector<Instruction>& instructions = check_.program.instructions;
-    for (int left = row.distance; left > 0; left -= instructions[at].op->IsPadding() ? 0 : 1) {
+    for (int left = row.distance; left > 0; --left) {
       if (instructions[at].transfer != Transfer::kNext || at + 1 == instructions.size()) return false;
       ++at;
       if ((table_.parts(*instructions[at].op).consumes >> index & 1) != 0) return false;
@@ -165,25 +164,33 @@ class TableStepper {
       }
       if (worst.missing() <= 0) return;
       findings.push_back(Describe(at, worst));
-      Cure(worst.open, findings.back().repair, state);
+      if (check_.TakesAsCured(findings.back())) {
+        Cure(worst.open, findings.back().edits.front(), state);
+      } else {
+        std::erase_if(state, [&](const Open& open) {
+          return open.producer == worst.open.producer && table_.row(open.row).info.rule == findings.back().rule;
+        });
+      }
     }
   }
 
   Finding Describe(uint32_t at, const Shortfall& shortfall) const {
     const Hazard& row = table_.row(shortfall.open.row);
     Finding finding = HazardFinding(row.info, at, shortfall.open.producer, shortfall.registers);
-    Repair& repair = finding.repair;
     finding.producer_note = "the hazard opens here";
     if (row.wait != nullptr) {
-      repair.waits = row.wait(View(shortfall.open));
+      finding.CureWith(AddWait{row.wait(View(shortfall.open))});
     } else if (!row.instructions.empty()) {
       const std::string source = RegisterName(check_.program.op(at).Find(Role::kSource0));
+      AddInstructions cure;
       for (std::string_view rest = row.instructions; !rest.empty();) {
-        repair.instructions.push_back(fmt::format(fmt::runtime(TakeUntil(rest, '\n')), source));
+        cure.lines.push_back(fmt::format(fmt::runtime(TakeUntil(rest, '\n')), source));
       }
+      finding.CureWith(std::move(cure));
     } else {
       const bool counts_valus = row.spacing == Spacing::kValus;
-      (counts_valus ? repair.vector_nops : repair.wait_states) = shortfall.missing();
+      counts_valus ? finding.CureWith(AddVectorNops{shortfall.missing()})
+                   : finding.CureWith(AddWaitStates{shortfall.missing()});
       finding.producer_note = fmt::format("needs {} {}{} after this, and the shortest path has {}", shortfall.needed,
                                           counts_valus ? "VALU instruction" : "wait state",
                                           shortfall.needed == 1 ? "" : "s", shortfall.open.elapsed);
@@ -191,13 +198,18 @@ class TableStepper {
     return finding;
   }
 
-  void Cure(const Open& cured, const Repair& repair, State& state) const {
-    if (!repair.waits.empty()) Wait(repair.waits, state);
-    if (!repair.instructions.empty()) std::erase_if(state, [&](const Open& open) { return open.row == cured.row; });
+  void Cure(const Open& cured, const Edit& edit, State& state) const {
+    if (const auto* wait = edit.As<AddWait>()) return Wait(wait->waits, state);
+    if (edit.As<AddInstructions>() != nullptr) {
+      std::erase_if(state, [&](const Open& open) { return open.row == cured.row; });
+      return;
+    }
+    const auto* vector_nops = edit.As<AddVectorNops>();
     Operation nop;
-    nop.unit = repair.vector_nops > 0 ? Unit::kVectorAlu : Unit::kControl;
-    nop.special = repair.vector_nops > 0 ? Special::kVectorNop : Special::kNop;
-    for (int count = repair.wait_states + repair.vector_nops; count > 0; --count) Pass(nop, state);
+    nop.unit = vector_nops != nullptr ? Unit::kVectorAlu : Unit::kControl;
+    nop.special = vector_nops != nullptr ? Special::kVectorNop : Special::kNop;
+    for (int count = vector_nops != nullptr ? vector_nops->count : edit.As<AddWaitStates>()->count; count > 0; --count)
+      Pass(nop, state);
   }
 
   const Check& check_;
@@ -223,15 +235,17 @@ uint64_t LiveRows(const Check& check, const HazardTable& table) {
 }  // namespace
 
 HazardTable::HazardTable(const Program& program) : rows_(HazardsOf(program.target)) {
-  parts_.reserve(program.forms.size());
-  for (const Operation* form : program.forms) {
-    const Operation& op = *form;
-    Parts& parts = parts_.emplace_back();
-    for (size_t index = 0; index < rows_.size() && op.unit != Unit::kUnknown; ++index) {
-      if (Matches(rows_[index]->producer, op)) parts.produces |= uint64_t{1} << index;
-      if (Matches(rows_[index]->consumer, op)) parts.consumes |= uint64_t{1} << index;
-    }
+  for (const Operation* form : (program.original == nullptr ? program : *program.original).forms)
+    parts_.push_back(Classify(*form));
+}
+
+HazardTable::Parts HazardTable::Classify(const Operation& op) const {
+  Parts parts;
+  for (size_t index = 0; index < rows_.size() && op.unit != Unit::kUnknown; ++index) {
+    if (Matches(rows_[index]->producer, op)) parts.produces |= uint64_t{1} << index;
+    if (Matches(rows_[index]->consumer, op)) parts.consumes |= uint64_t{1} << index;
   }
+  return parts;
 }
 
 void CheckHazardTable(const Check& check, const HazardTable& table, Findings& findings) {

@@ -23,12 +23,12 @@ class Outstanding {
   bool IsGuarded(Counter counter) const { return guarded_.Has(counter); }
 
   bool Join(const Outstanding& other);
+  // Anything may be in flight on these.
+  void Forget(Counters counters);
   void Wait(const Waits& waits);
   void Issue(const Instruction& instruction, const QueueModel& queues);
 
  private:
-  void Forget(Counters counters);
-
   std::array<uint8_t, Index(Counter::kKm) + 1> most_ = {};
   Counters guarded_;
 };

@@ -3,7 +3,10 @@
 #include "verifier/perf/padding_use.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include "verifier/fix/apply.h"
+#include "verifier/fix/placement.h"
 
 namespace wavecnt {
 namespace {
@@ -25,76 +28,108 @@ bool IsNearUnknown(const Check& check, uint32_t nop) {
   return false;
 }
 
-std::set<uint32_t> Candidates(const Check& check, size_t first, const Findings& findings) {
-  std::set<uint32_t> candidates;
-  for (size_t index = first; index < findings.size(); ++index) {
-    if (findings[index].rule == Rule::kRedundantWait) candidates.insert(findings[index].instruction);
+// Nor into conditional text, where any instruction may be the other end of one.
+bool IsNearVariance(const Program& program, uint32_t padding) {
+  const auto varies = [&](uint32_t at) {
+    return at != kNowhere && program.instructions[at].variance != Variance::kNone;
+  };
+  const auto end = std::min<size_t>(program.instructions.size(), padding + kLongestHazard);
+  for (uint32_t at = padding - std::min(padding, kLongestHazard); program.sources->has_variance && at < end; ++at) {
+    if (varies(at) || varies(program.instructions[at].target)) return true;
+  }
+  return false;
+}
+
+// What would be taken from each instruction. What a change adds elsewhere is not counted on.
+using Losses = std::map<uint32_t, std::vector<Edit>>;
+
+Losses Candidates(const Check& check, std::span<const Finding> tunings) {
+  const Program& program = check.program;
+  Losses losses;
+  for (const Finding& finding : tunings) {
+    if (finding.rule == Rule::kRedundantWait) losses[finding.instruction].push_back({finding.instruction, Remove{}});
+    for (const Edit& edit : finding.edits) {
+      if (edit.Loosens()) losses[edit.instruction].push_back(edit);
+    }
   }
   for (const Block& block : check.function.blocks) {
     for (uint32_t at = block.begin; at < block.end; ++at) {
-      const bool is_nop = check.program.op(at).Is(Special::kNop) || check.program.op(at).Is(Special::kVectorNop);
-      if (is_nop && check.Wants(Rule::kRedundantNop, at) && !check.program.annotation(at).keep &&
-          !IsNearUnknown(check, at))
-        candidates.insert(at);
+      const bool is_nop = program.op(at).Is(Special::kNop) || program.op(at).Is(Special::kVectorNop);
+      if (is_nop && check.Wants(Rule::kRedundantNop, at) && !program.annotation(at).keep &&
+          !program.instructions[at].is_fill && !IsNearUnknown(check, at))
+        losses[at] = {{at, Remove{}}};
     }
   }
-  return candidates;
+  std::erase_if(losses, [&](const auto& loss) { return IsNearVariance(program, loss.first); });
+  return losses;
 }
 
-Findings HazardsWithout(const Check& check, const HazardTable& table, const std::set<uint32_t>& absent) {
+Findings HazardsAfter(const Check& check, const HazardTable& table, const Losses& losses) {
+  std::vector<Edit> edits;
+  for (const auto& [at, own] : losses) edits.insert(edits.end(), own.begin(), own.end());
+  const Sites sites = Sites::EachAlone(check.program);
+  const Edited edited = Apply(PlaceEdits(sites, edits), check.function);
   Findings hazards;
-  CheckHazards({check.program, check.function, kAllRules, &absent}, table, hazards);
+  CheckHazards({edited.program, edited.program.functions.front(), kAllRules}, table, hazards);
+  for (Finding& hazard : hazards) Renumber(hazard, edited.origin);
   return hazards;
 }
 
 // Returns whether any was given back.
-bool GiveBack(const Finding& hazard, std::set<uint32_t>& absent) {
-  auto nearest = absent.lower_bound(hazard.instruction);
-  if (hazard.producer >= hazard.instruction || nearest == absent.begin() || *std::prev(nearest) < hazard.producer) {
-    nearest = absent.upper_bound(hazard.producer);  // The path goes backwards, so look from its other end.
+bool GiveBack(const Finding& hazard, Losses& losses) {
+  auto nearest = losses.lower_bound(hazard.instruction);
+  if (hazard.producer >= hazard.instruction || nearest == losses.begin() ||
+      std::prev(nearest)->first < hazard.producer) {
+    nearest = losses.upper_bound(hazard.producer);  // The path goes backwards, so look from its other end.
   } else {
     --nearest;
   }
-  if (nearest == absent.end()) return false;
-  absent.erase(nearest);
+  if (nearest == losses.end()) return false;
+  losses.erase(nearest);
   return true;
+}
+
+void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& losses) {
+  // Padding near a hazard that is open already is not enough, and so not spare.
+  Findings before;
+  CheckHazards({check.program, check.function, kAllRules}, table, before);
+  std::set<uint32_t> already_open;
+  for (const Finding& hazard : before) {
+    already_open.insert(hazard.instruction);
+    losses.erase(losses.lower_bound(hazard.instruction - std::min(hazard.instruction, kLongestHazard)),
+                 losses.upper_bound(hazard.instruction));
+  }
+  for (int round = 0; !losses.empty(); ++round) {
+    Findings opened = HazardsAfter(check, table, losses);
+    std::erase_if(opened, [&](const Finding& hazard) { return already_open.contains(hazard.instruction); });
+    if (opened.empty()) return;
+    bool progressed = false;
+    for (size_t index = 0; index < opened.size(); ++index) {
+      const bool repeats = index > 0 && opened[index].instruction == opened[index - 1].instruction;
+      progressed = (!repeats && GiveBack(opened[index], losses)) || progressed;
+    }
+    if (!progressed || round == kMostRounds) losses.clear();
+  }
 }
 
 }  // namespace
 
 void CheckPaddingUse(const Check& check, const HazardTable& table, size_t first, Findings& findings) {
-  std::set<uint32_t> absent = Candidates(check, first, findings);
-  if (absent.empty()) return;
-  // Padding near a hazard that is open already is not enough, and so not spare.
-  std::set<uint32_t> already_open;
-  for (const Finding& hazard : HazardsWithout(check, table, {})) {
-    already_open.insert(hazard.instruction);
-    absent.erase(absent.lower_bound(hazard.instruction - std::min(hazard.instruction, kLongestHazard)),
-                 absent.upper_bound(hazard.instruction));
-  }
-  for (int round = 0; !absent.empty(); ++round) {
-    Findings opened = HazardsWithout(check, table, absent);
-    std::erase_if(opened, [&](const Finding& hazard) { return already_open.contains(hazard.instruction); });
-    if (opened.empty()) break;
-    bool progressed = false;
-    for (size_t index = 0; index < opened.size(); ++index) {
-      const bool repeats = index > 0 && opened[index].instruction == opened[index - 1].instruction;
-      progressed = (!repeats && GiveBack(opened[index], absent)) || progressed;
-    }
-    if (!progressed || round == kMostRounds) absent.clear();
-  }
-  const auto is_needed = [&](const Finding& f) {
-    return f.rule == Rule::kRedundantWait && !absent.contains(f.instruction);
+  Losses losses = Candidates(check, std::span(findings).subspan(first));
+  if (!losses.empty()) KeepWhatHazardsNeed(check, table, losses);
+  const auto is_needed = [&](const Finding& finding) {
+    return std::ranges::any_of(finding.edits,
+                               [&](const Edit& edit) { return edit.Loosens() && !losses.contains(edit.instruction); });
   };
   findings.erase(std::remove_if(findings.begin() + static_cast<ptrdiff_t>(first), findings.end(), is_needed),
                  findings.end());
-  for (const uint32_t at : absent) {
+  for (auto& [at, edits] : losses) {
     if (check.program.op(at).Is(Special::kWait)) continue;
     findings.push_back({.rule = Rule::kRedundantNop,
                         .severity = Severity::kPerf,
                         .instruction = at,
                         .message = "no hazard needs this nop",
-                        .edits = {{Edit::Kind::kRemove, at}}});
+                        .edits = std::move(edits)});
   }
 }
 

@@ -5,7 +5,7 @@
 
 namespace wavecnt {
 
-// Adds redundant-nop findings, and takes back each redundant-wait finding from `first` on whose wait a hazard needs.
+// Adds redundant-nop findings, and takes back each finding from `first` on that loosens a wait which a hazard needs.
 void CheckPaddingUse(const Check& check, const HazardTable& table, size_t first, Findings& findings);
 
 }  // namespace wavecnt

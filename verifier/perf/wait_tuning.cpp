@@ -6,6 +6,8 @@
 #include <map>
 
 #include "analysis/dataflow.h"
+#include "analysis/graph.h"
+#include "analysis/loops.h"
 #include "kernel/wording.h"
 #include "verifier/counters/conflicts.h"
 #include "verifier/perf/outstanding.h"
@@ -13,14 +15,8 @@
 namespace wavecnt {
 namespace {
 
-// Trying a flush solves the function again, so a large one with very many loops has only its first ones tried.
-constexpr size_t kMostLoopSteps = 20'000'000;
-
-// A wait for 0 on the way into a loop.
-struct Flush {
-  uint32_t block = kNowhere;
-  Counter counter = Counter::kLoad;
-};
+// Each loop is solved again with its flush, so the time grows with how deeply they nest.
+constexpr int kHighestLoop = 4;
 
 struct Tuning {
   Rule rule;
@@ -42,12 +38,17 @@ class Tuner {
     Outstanding outstanding;
   };
 
-  Tuner(const Check& check, Flush flush)
-      : program_(check.program), function_(check.function), rules_(program_, function_), flush_(flush) {
-    states_ = Solve(function_, *this);
+  // `blocks` are those of the function, or of one of its loops.
+  Tuner(const Check& check, const std::vector<Block>& blocks, const std::optional<State>& entry)
+      : program_(check.program),
+        function_(check.function),
+        blocks_(blocks),
+        rules_(program_, function_),
+        entry_(entry ? *entry : State{rules_.OnEntry(), Outstanding::OnEntry(function_)}) {
+    states_ = Solve(blocks_, *this);
   }
 
-  State Entry() const { return {rules_.OnEntry(), Outstanding::OnEntry(function_)}; }
+  const State& Entry() const { return entry_; }
 
   static bool Join(State& into, const State& from) {
     const bool grew = JoinInFlight(into.in_flight, from.in_flight);
@@ -56,32 +57,35 @@ class Tuner {
 
   void Transfer(const Block& block, State& state) const {
     for (uint32_t at = block.begin; at < block.end; ++at) Step(at, state);
-    if (flush_.block == kNowhere || &block != &function_.blocks[flush_.block]) return;
-    rules_.Wait(Waits::Zero({flush_.counter}), state.in_flight);
-    state.outstanding.Wait(Waits::Zero({flush_.counter}));
   }
 
-  Outstanding After(uint32_t block) const {
+  State After(uint32_t block) const {
     State state = states_[block];
-    Transfer(function_.blocks[block], state);
-    return state.outstanding;
+    Transfer(blocks_[block], state);
+    return state;
   }
 
-  Tunings Tune(uint32_t first_block, uint32_t last_block) const {
+  State Flushed(State state, Counter counter) const {
+    rules_.Wait(Waits::Zero({counter}), state.in_flight);
+    state.outstanding.Wait(Waits::Zero({counter}));
+    return state;
+  }
+
+  Tunings Tune() const {
     Tunings tunings;
-    for (uint32_t index = first_block; index <= last_block; ++index) {
-      const Block& block = function_.blocks[index];
+    for (uint32_t index = 0; index < blocks_.size(); ++index) {
+      const Block& block = blocks_[index];
       State state = states_[index];
       std::array<uint32_t, kCounterCount> free_from = {};  // One change must not rest on a wait that another moves.
-      bool opens_function = index == 0 && !function_.descriptor;
+      bool opens_function = block.begin == function_.entry() && !function_.descriptor;
       for (uint32_t at = block.begin; at < block.end; Step(at++, state)) {
         const Operation& op = program_.op(at);
         opens_function = opens_function && op.IsPadding();
-        if (!op.Is(Special::kWait) || opens_function || program_.annotation(at).keep) continue;
+        if (!op.Is(Special::kWait) || opens_function || program_.annotation(at).keep || Varies(at)) continue;
         const Counters fields = CountersOfEncoding(program_.target.family(), op.wait_encoding, op.wait_counter);
         for (const Counter counter : (op.waits.counters() & fields & kTunableCounters)) {
           if (!state.outstanding.CanStall(counter, op.waits[counter])) {
-            tunings[{at, counter}] = {Rule::kRedundantWait, {{Edit::Kind::kSet, at, counter, Waits::kNone}}};
+            tunings[{at, counter}] = {Rule::kRedundantWait, {{at, SetThreshold{counter, Waits::kNone}}}};
           } else if (!state.outstanding.IsGuarded(counter) && at >= free_from[Index(counter)]) {
             free_from[Index(counter)] = Sink(block, at, counter, state.in_flight, tunings);
           }
@@ -92,7 +96,10 @@ class Tuner {
   }
 
  private:
+  bool Varies(uint32_t at) const { return program_.instructions[at].variance != Variance::kNone; }
+
   void Step(uint32_t at, State& state) const {
+    if (Varies(at)) state.outstanding.Forget(kTunableCounters);
     rules_.Before(at, state.in_flight);
     rules_.Advance(at, state.in_flight);
     rules_.AddEntries(at, state.in_flight);
@@ -116,83 +123,77 @@ class Tuner {
   // Returns the first instruction that the change does not depend on.
   uint32_t Sink(const Block& block, uint32_t wait, Counter counter, InFlight in_flight, Tunings& tunings) const {
     const int limit = program_.op(wait).waits[counter];
-    std::vector<Edit> edits = {{Edit::Kind::kSet, wait, counter, Waits::kNone}};
+    std::vector<Edit> edits;
+    int own_limit = Waits::kNone;
     bool has_passed_work = false;
     uint32_t at = wait + 1;
     for (int reached = Waits::kNone; reached > limit; ++at) {
-      if (at == block.end) return wait;
+      if (at == block.end || Varies(at)) return wait;
       const Operation& op = program_.op(at);
       if (op.waits[counter] < limit) break;
-      const bool must_stop = !IsQuiet(op) || at + 1 == block.end || op.waits.counters().Has(counter);
+      const bool must_stop = !IsQuiet(op) || at + 1 == block.end || Varies(at + 1) || op.waits.counters().Has(counter);
       const int need = must_stop ? limit : std::max(limit, Need(at, counter, in_flight));
       if (need < reached) {
-        if (has_passed_work) edits.push_back({Edit::Kind::kBefore, at, counter, need});
-        if (!has_passed_work) edits.front().limit = need;
-        reached = need;
         Waits step;
         step.Set(counter, need);
+        if (has_passed_work) edits.push_back({at, AddWait{step}, wait + 1});
+        if (!has_passed_work) own_limit = need;
+        reached = need;
         rules_.Wait(step, in_flight);
       }
       has_passed_work = has_passed_work || !op.IsPadding();
     }
-    if (edits.front().limit == limit) return wait;
-    const bool is_unneeded = edits.size() == 1 && edits.front().limit == Waits::kNone;
+    if (own_limit == limit) return wait;
+    const bool is_unneeded = edits.empty() && own_limit == Waits::kNone;
+    edits.insert(edits.begin(), {wait, SetThreshold{counter, own_limit}});
     tunings[{wait, counter}] = {is_unneeded ? Rule::kRedundantWait : Rule::kExcessiveWait, std::move(edits)};
     return at + 1;
   }
 
   const Program& program_;
   const Function& function_;
+  const std::vector<Block>& blocks_;
   InFlightRules rules_;
-  Flush flush_;
+  State entry_;
   std::vector<State> states_;
 };
 
 std::string Advice(const Program& program, const Tuning& tuning) {
+  const SetThreshold& own = *tuning.edits.front().As<SetThreshold>();
   std::vector<std::string> steps;
-  for (const Edit& edit : tuning.edits) {
-    if (edit.limit == Waits::kNone) continue;
-    steps.push_back(edit.kind == Edit::Kind::kSet
-                        ? fmt::format("{} here", edit.limit)
-                        : fmt::format("{} before {}", edit.limit, PlaceName(program, edit.instruction)));
+  if (own.limit != Waits::kNone) steps.push_back(fmt::format("{} here", own.limit));
+  for (const Edit& edit : std::span(tuning.edits).subspan(1)) {
+    steps.push_back(
+        fmt::format("{} before {}", edit.As<AddWait>()->waits[own.counter], PlaceName(program, edit.instruction)));
   }
-  const std::string_view counter = CounterName(program.target.family(), tuning.edits.front().counter);
+  const std::string_view counter = CounterName(program.target.family(), own.counter);
   if (steps.empty()) return fmt::format("nothing needs this wait on {}", counter);
   return fmt::format("it is enough to wait on {} for {}", counter, fmt::join(steps, ", then "));
 }
 
-struct LoopEntry {
-  uint32_t preheader = kNowhere;
-  uint32_t last_latch = 0;
-  int entries = 0;
-};
-
-std::map<uint32_t, LoopEntry> LoopEntries(const Function& function) {
-  std::map<uint32_t, LoopEntry> by_header;
-  for (uint32_t block = 0; block < function.blocks.size(); ++block) {
-    for (const Edge edge : function.blocks[block].successors) {
-      LoopEntry& entry = by_header[edge.block];
-      if (block >= edge.block) {
-        entry.last_latch = block;
-      } else {
-        entry.preheader = block;
-        ++entry.entries;
-      }
+// The blocks from a header to its last latch, numbered from 0. Nothing if there is another way in.
+std::vector<Block> BlocksOfLoop(const Function& function, const std::vector<std::vector<uint32_t>>& predecessors,
+                                uint32_t header, uint32_t last_latch) {
+  std::vector<Block> blocks;
+  for (uint32_t index = header; index <= last_latch; ++index) {
+    if (index > header && predecessors[index].front() < header) return {};
+    Block& block = blocks.emplace_back(Block{function.blocks[index].begin, function.blocks[index].end, {}});
+    for (const Edge edge : function.blocks[index].successors) {
+      if (edge.block >= header && edge.block <= last_latch)
+        block.successors.push_back({edge.block - header, edge.taken});
     }
   }
-  std::erase_if(by_header,
-                [](const auto& item) { return item.second.last_latch < item.first || item.second.entries != 1; });
-  return by_header;
+  return blocks;
 }
 
-void CheckLoop(const Check& check, uint32_t header, const LoopEntry& loop, Counter counter, const Tunings& usual,
-               Findings& findings) {
+// `flushed` is what could be done in the loop if the counter were drained after the instruction `last`.
+void ReportLoop(const Check& check, uint32_t last, Counter counter, const Tunings& usual, const Tunings& flushed,
+                Findings& findings) {
   const Program& program = check.program;
-  const uint32_t last = check.function.blocks[loop.preheader].end - 1;
-  const Edit::Kind kind = program.op(last).flow == Flow::kNext ? Edit::Kind::kAfter : Edit::Kind::kBefore;
-  Finding finding = {
-      .rule = Rule::kLoopWait, .severity = Severity::kPerf, .producer = last, .edits = {{kind, last, counter, 0}}};
-  for (const auto& [key, tuning] : Tuner(check, {loop.preheader, counter}).Tune(header, loop.last_latch)) {
+  const Waits flush = Waits::Zero({counter});
+  Finding finding = {.rule = Rule::kLoopWait, .severity = Severity::kPerf, .producer = last};
+  finding.edits = {program.op(last).flow == Flow::kNext ? Edit{last, AppendWait{flush}} : Edit{last, AddWait{flush}}};
+  for (const auto& [key, tuning] : flushed) {
     const auto before = usual.find(key);
     if (key.second != counter || !check.Wants(Rule::kLoopWait, key.first)) continue;
     if (finding.message.empty() && (before == usual.end() || before->second != tuning)) {
@@ -211,8 +212,8 @@ void CheckLoop(const Check& check, uint32_t header, const LoopEntry& loop, Count
 
 void CheckWaitTuning(const Check& check, Findings& findings) {
   const Function& function = check.function;
-  const Tuner tuner(check, {});
-  const Tunings tunings = tuner.Tune(0, static_cast<uint32_t>(function.blocks.size()) - 1);
+  const Tuner tuner(check, function.blocks, std::nullopt);
+  const Tunings tunings = tuner.Tune();
   for (const auto& [key, tuning] : tunings) {
     if (!check.Wants(tuning.rule, key.first)) continue;
     findings.push_back({.rule = tuning.rule,
@@ -222,15 +223,17 @@ void CheckWaitTuning(const Check& check, Findings& findings) {
                         .edits = tuning.edits});
   }
   if (!check.rules.Has(Rule::kLoopWait)) return;
-  size_t size = 0;
-  for (const Block& block : function.blocks) size += block.end - block.begin;
-  size_t steps = 0;
-  for (const auto& [header, loop] : LoopEntries(function)) {
-    const Outstanding entering = tuner.After(loop.preheader);
+  const LoopNest nest(function.blocks);
+  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(function.blocks);
+  for (uint32_t header = 0; header < function.blocks.size(); ++header) {
+    const uint32_t preheader = nest.preheader[header];
+    if (preheader == kNowhere || nest.height[header] > kHighestLoop) continue;
+    const std::vector<Block> loop = BlocksOfLoop(function, predecessors, header, nest.last_latch[header]);
+    const Tuner::State entering = tuner.After(preheader);
     for (const Counter counter : kTunableCounters) {
-      if (!entering.CanStall(counter, 0)) continue;
-      steps += size;
-      if (steps < kMostLoopSteps) CheckLoop(check, header, loop, counter, tunings, findings);
+      if (loop.empty() || !entering.outstanding.CanStall(counter, 0)) continue;
+      const Tunings flushed = Tuner(check, loop, tuner.Flushed(entering, counter)).Tune();
+      ReportLoop(check, function.blocks[preheader].end - 1, counter, tunings, flushed, findings);
     }
   }
 }

@@ -23,7 +23,7 @@ struct Options {
   std::string mcpu;
   std::string mattr;
   std::vector<std::string> include_directories;
-  std::vector<std::string> definitions;  // "NAME=VALUE"
+  std::vector<std::string> definitions;  // "NAME=VALUE" as for --defsym, or "-DNAME[=VALUE]".
   std::string kernel;                    // A shell pattern; empty for all.
   std::vector<std::string> enable;       // Rule names.
   std::vector<std::string> disable;

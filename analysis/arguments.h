@@ -1,0 +1,32 @@
+// Which bytes of a kernel's arguments reach which registers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "kernel/descriptor.h"
+#include "models/operation.h"
+
+namespace wavecnt {
+
+// The byte offset of the word that hardware puts into this register before the kernel starts.
+inline std::optional<uint32_t> PreloadedArgument(const Descriptor& descriptor, int reg) {
+  const int word = reg - descriptor.preload_first_sgpr;
+  if (word < 0 || word >= descriptor.preload_dwords) return std::nullopt;
+  return static_cast<uint32_t>(4 * (descriptor.preload_offset + word));
+}
+
+// The byte offset that a scalar load starts at. `distance` gives how far a pair of registers points past the start of
+// the arguments, and `number` the value of one register; each gives nothing if it does not know.
+template <typename Distance, typename Number>
+std::optional<uint32_t> LoadedArgument(const Target& target, const Operation& op, const Distance& distance,
+                                       const Number& number) {
+  const RegisterRange base = op.IsSmem() && op.Has(Trait::kLoad) ? op.Find(Role::kAddress) : RegisterRange();
+  const std::optional<uint32_t> start = base.count == 2 ? distance(base) : std::nullopt;
+  if (!start) return std::nullopt;
+  const std::optional<uint32_t> offset = op.Find(Role::kOffset).empty() ? 0 : number(op.Find(Role::kOffset));
+  if (!offset) return std::nullopt;
+  return *start + *offset + static_cast<uint32_t>(ScalarOffsetBytes(target, op));
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,36 @@
+#include "driver/fix_buffer.h"
+
+#include "analysis/load.h"
+#include "driver/pricing.h"
+#include "kernel/binary/containers.h"
+#include "verifier/fix/optimize.h"
+
+namespace wavecnt {
+
+absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const Options& options) {
+  return AsStatus(input.path, [&] {
+    if (IsBinary(input.bytes.view())) throw InputError(input.path, 0, "is a binary; fix-waits repairs assembly text");
+    const Program program = ReadProgram(Decode(input), options.read);
+    if (program.sources->format == Sources::Format::kListing)
+      throw InputError(input.path, 0, "is a disassembly listing; fix-waits repairs text that assembles");
+    const std::vector<uint32_t> functions = RequireFunctions(program, options);
+    const FixOptions fix_options = {options.read, options.kernels.value_or("*"), options.RulesToFix()};
+    FixReport report;
+    Fixed fixed;
+    if (kDefaultFixRules.HasAll(fix_options.rules)) {
+      fixed = FixWaits(program, fix_options);
+    } else {
+      Optimized optimized = Optimize(program, fix_options, SimulatedCycles);
+      fixed = std::move(optimized.fixed);
+      report.cycles = {optimized.cycles_before, optimized.cycles_after};
+    }
+    report.bytes = EncodeSource(fixed.file.text, fixed.file.encoding);
+    report.edits = fixed.edits;
+    report.remaining = MakeFileReport(program, functions, fixed.remaining, options.read);
+    report.refusals = fixed.refusals;
+    report.exit = ExitFor({report.remaining}, Severity::kWarning);
+    return report;
+  });
+}
+
+}  // namespace wavecnt

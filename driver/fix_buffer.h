@@ -1,0 +1,27 @@
+// Runs fix-waits on one input.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+#include "driver/input.h"
+#include "driver/outcome.h"
+#include "reports/file_report.h"
+#include "verifier/fix/patch.h"
+
+namespace wavecnt {
+
+struct FixReport {
+  std::string bytes;  // In the input's encoding.
+  EditCounts edits;
+  FileReport remaining;  // These two name lines of the input.
+  std::vector<std::string> refusals;
+  std::optional<std::pair<int64_t, int64_t>> cycles;  // Summed over the functions, before and after optimising.
+  Exit exit = Exit::kClean;
+};
+
+// It also optimises if any rule that loosens is on.
+absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const Options& options);
+
+}  // namespace wavecnt

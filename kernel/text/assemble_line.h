@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "models/operation.h"
+#include "models/target.h"
+
+namespace wavecnt {
+
+// What one instruction with no symbol in it does. Throws StatementError.
+Operation AssembleLine(const Target& target, const std::string& line);
+
+}  // namespace wavecnt

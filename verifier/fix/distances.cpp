@@ -1,0 +1,121 @@
+#include "verifier/fix/distances.h"
+
+#include <algorithm>
+
+namespace wavecnt {
+namespace {
+
+Distance Between(uint64_t a, uint64_t b, SourceLocation location, std::string reason) {
+  // A distance into another section is the linker's to work out.
+  if (!SameSection(a, b)) b = a;
+  return {std::min(a, b), std::max(a, b), {location, std::move(reason)}};
+}
+
+// From the last symbol that names a function at or before the address, to the next. Nothing outside a function has
+// reason to jump into the middle of it.
+Distance ExtentAround(const Program& program, uint64_t address, SourceLocation location, std::string reason) {
+  const auto names_function = [&](const Function& function) {
+    const Label* label = program.LabelOf(function.entry());
+    return program.instructions[function.entry()].is_declared || (label != nullptr && label->is_global);
+  };
+  const auto start = [&](const Function& function) { return program.instructions[function.entry()].address; };
+  const auto after = std::ranges::upper_bound(program.functions, address, {}, start);
+  const auto next = std::find_if(after, program.functions.end(), names_function);
+  const auto own = std::find_if(std::make_reverse_iterator(after), program.functions.rend(), names_function);
+  const uint64_t section = SectionStart(SectionOf(address));
+  return {std::max(section, own == program.functions.rend() ? 0 : start(*own)),
+          std::min(section + kMaxSectionBytes, next == program.functions.end() ? UINT64_MAX : start(*next)),
+          {location, std::move(reason)},
+          false};
+}
+
+// One may lead anywhere in its function, and into the code after that which nothing else reaches.
+void AddUnknownJumps(const Program& program, const Function& function, std::vector<Distance>& distances) {
+  const uint64_t entry = program.instructions[function.entry()].address;
+  for (const Block& block : function.blocks) {
+    const Instruction& jump = program.instructions[block.end - 1];
+    if (jump.transfer != Transfer::kUnknown) continue;
+    const auto next = std::ranges::upper_bound(program.functions, block.end - 1, {}, &Function::entry);
+    const uint64_t end = next == program.functions.end() ? UINT64_MAX : program.instructions[next->entry()].address;
+    const uint64_t section = SectionStart(SectionOf(jump.address));
+    distances.push_back({std::clamp(entry, section, jump.address),
+                         std::min(end, section + kMaxSectionBytes),
+                         {jump.location, "a jump here may cross the edit, and its target is not known"},
+                         false});
+  }
+}
+
+void AddOpenAddress(const Program& program, const PcAddress& made, std::vector<Distance>& distances) {
+  const uint32_t target = program.InstructionAt(made.address);
+  // An index into a table that a symbol names stays within that table.
+  if (made.literal != kNowhere && (target == kNowhere || program.instructions[target].is_data)) return;
+  distances.push_back(ExtentAround(program, made.address, program.instructions[made.instruction].location,
+                                   "an address here is made from s_getpc, and where it leads is not known"));
+}
+
+}  // namespace
+
+Distance DistanceOfBranch(const Program& program, uint32_t branch) {
+  const Instruction& from = program.instructions[branch];
+  uint64_t to = from.op->HasBranchOffset() && !from.has_symbol ? from.OffsetTarget() : from.NextAddress();
+  if (from.target != kNowhere) to = program.instructions[from.target].address;
+  return Between(from.NextAddress(), to, from.location,
+                 "a jump here crosses the edit by a distance that cannot be rewritten");
+}
+
+Distance DistanceOf(const Program& program, const PcAddress& address) {
+  const uint64_t end =
+      address.literal == kNowhere ? address.address : program.instructions[address.literal].address + 1;
+  return Between(program.instructions[address.get_pc].NextAddress(), end,
+                 program.instructions[address.instruction].location,
+                 "an address here is a fixed distance from s_getpc, across the edit");
+}
+
+Distance DistanceOf(const SymbolOffset& offset) {
+  return Between(offset.label, offset.address, offset.location,
+                 "an address here is a fixed distance from a label, across the edit");
+}
+
+Distance DistanceToFixedAddress(const Program& program, size_t index) {
+  const auto& [address, location] = program.link->fixed_addresses[index];
+  const uint64_t before = index == 0 ? 0 : program.link->fixed_addresses[index - 1].first;
+  return Between(SameSection(before, address) ? before : SectionStart(SectionOf(address)), address, location,
+                 "the code before this .org has no room to grow");
+}
+
+std::vector<Distance> FindDistances(const Program& program, const PcAddresses& addresses) {
+  std::vector<Distance> distances;
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    const Instruction& instruction = program.instructions[at];
+    const bool counts_bytes = instruction.op->HasBranchOffset() || instruction.op->flow == Flow::kRelativeJump;
+    if (counts_bytes && !instruction.has_symbol) distances.push_back(DistanceOfBranch(program, at));
+  }
+  for (const Function& function : program.functions) AddUnknownJumps(program, function, distances);
+  for (const PcAddress& made : addresses.addresses) {
+    distances.push_back(DistanceOf(program, made));
+    if (made.is_open) AddOpenAddress(program, made, distances);
+  }
+  for (const auto& [literal, get_pc] : addresses.get_pc_of_literal)
+    distances.push_back(DistanceOf(program, {literal, 0, get_pc, literal}));
+  for (const SymbolOffset& offset : program.link->symbol_offsets) distances.push_back(DistanceOf(offset));
+  for (size_t index = 0; index < program.link->fixed_addresses.size(); ++index)
+    distances.push_back(DistanceToFixedAddress(program, index));
+  return distances;
+}
+
+std::pair<uint32_t, uint32_t> InstructionsIn(const Program& program, const Distance& distance) {
+  const auto index = [&](uint64_t address) {
+    return static_cast<uint32_t>(std::ranges::lower_bound(program.instructions, address, {}, &Instruction::address) -
+                                 program.instructions.begin());
+  };
+  return {index(distance.begin), index(distance.end)};
+}
+
+Distance WithAlignments(const Program& program, Distance distance) {
+  const std::vector<uint64_t>& aligned = program.link->alignments;
+  if (std::ranges::upper_bound(aligned, distance.begin) != std::ranges::upper_bound(aligned, distance.end))
+    distance.begin = SectionStart(SectionOf(distance.begin));
+  return distance;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,31 @@
+// The stretches of code whose length the text counts on, so that no line can simply be added or removed there.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+#include "analysis/pc_addresses.h"
+#include "verifier/fix/sites.h"
+
+namespace wavecnt {
+
+struct Distance {
+  uint64_t begin = 0;  // Addresses. A change at an instruction from `begin` and before `end` alters it.
+  uint64_t end = 0;
+  Blocker blocker;
+  bool is_known = true;  // If not, nothing could show whether an edit has broken it.
+};
+
+Distance DistanceOfBranch(const Program& program, uint32_t branch);
+Distance DistanceOf(const Program& program, const PcAddress& address);
+Distance DistanceOf(const SymbolOffset& offset);
+// From the start of its section, or the .org before.
+Distance DistanceToFixedAddress(const Program& program, size_t index);
+
+std::vector<Distance> FindDistances(const Program& program, const PcAddresses& addresses);
+
+// The instructions that it spans: the first, and one past the last.
+std::pair<uint32_t, uint32_t> InstructionsIn(const Program& program, const Distance& distance);
+// An alignment within it lets a change anywhere before alter it. This gives that longer stretch.
+Distance WithAlignments(const Program& program, Distance distance);
+
+}  // namespace wavecnt
