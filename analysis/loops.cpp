@@ -45,11 +45,32 @@ LoopNest::LoopNest(const std::vector<Block>& blocks)
 
 Loops::Loops(const Program& program)
     : innermost_(program.instructions.size(), kNowhere), exits_(program.instructions.size()) {
-  for (const Function& function : program.functions) AddFunction(program, function);
+  std::vector<std::vector<uint32_t>> loop_of_block;
+  loop_of_block.reserve(program.functions.size());
+  for (const Function& function : program.functions) loop_of_block.push_back(AddFunction(function));
+  Number();
+  for (size_t index = 0; index < program.functions.size(); ++index)
+    AddExits(program, program.functions[index], loop_of_block[index]);
+}
+
+// A loop comes after its parent.
+void Loops::Number() {
+  count_.assign(loops_.size(), 1);
+  for (size_t loop = loops_.size(); loop-- > 0;) {
+    if (loops_[loop].parent != kNowhere) count_[loops_[loop].parent] += count_[loop];
+  }
+  std::vector<uint32_t> next_child(loops_.size());
+  uint32_t next_root = 0;
+  for (size_t loop = 0; loop < loops_.size(); ++loop) {
+    uint32_t& next = loops_[loop].parent == kNowhere ? next_root : next_child[loops_[loop].parent];
+    first_.push_back(next);
+    next += count_[loop];
+    next_child[loop] = first_[loop] + 1;
+  }
 }
 
 // Code that several callers share keeps the loops of the first.
-void Loops::AddFunction(const Program& program, const Function& function) {
+std::vector<uint32_t> Loops::AddFunction(const Function& function) {
   const LoopNest nest(function.blocks);
   std::vector<uint32_t> loop_of(function.blocks.size(), kNowhere);
   for (size_t index = 0; index < function.blocks.size(); ++index) {
@@ -67,6 +88,10 @@ void Loops::AddFunction(const Program& program, const Function& function) {
     }
     if (known == kNowhere) std::fill(&innermost_[block.begin], &innermost_[block.end - 1] + 1, loop_of[index]);
   }
+  return loop_of;
+}
+
+void Loops::AddExits(const Program& program, const Function& function, const std::vector<uint32_t>& loop_of) {
   for (size_t index = 0; index < function.blocks.size(); ++index) {
     const Block& block = function.blocks[index];
     const uint32_t loop = loop_of[index];
@@ -78,11 +103,6 @@ void Loops::AddFunction(const Program& program, const Function& function) {
     exits_[block.end - 1] = {loop, stays[0]};
     loops_[loop].main_exit = block.end - 1;
   }
-}
-
-bool Loops::IsWithin(uint32_t inner, uint32_t outer) const {
-  while (inner != kNowhere && inner > outer) inner = loops_[inner].parent;
-  return inner == outer;
 }
 
 }  // namespace wavecnt

@@ -43,11 +43,19 @@ class Loops {
   LoopExit ExitAt(uint32_t instruction) const { return exits_[instruction]; }
   bool Contains(uint32_t loop, uint32_t instruction) const { return IsWithin(innermost_[instruction], loop); }
 
+  // A loop is within itself.
+  bool IsWithin(uint32_t inner, uint32_t outer) const {
+    return inner != kNowhere && first_[inner] - first_[outer] < count_[outer];
+  }
+
  private:
-  void AddFunction(const Program& program, const Function& function);
-  bool IsWithin(uint32_t inner, uint32_t outer) const;
+  std::vector<uint32_t> AddFunction(const Function& function);
+  void Number();
+  void AddExits(const Program& program, const Function& function, const std::vector<uint32_t>& loop_of);
 
   std::vector<Loop> loops_;
+  std::vector<uint32_t> first_;  // Numbered so that each loop, and those within it, take `count_` numbers from here.
+  std::vector<uint32_t> count_;
   std::vector<uint32_t> innermost_;
   std::vector<LoopExit> exits_;
 };

@@ -51,9 +51,9 @@ Exit RunVerify(const Files& files, Options options) {
   if (!Succeeded(report.status())) return Exit::kBadInput;
   report->errors.insert(report->errors.begin(), errors.begin(), errors.end());
   for (const std::string& error : report->errors) Say(error);
+  for (const std::string& note : report->notes) Say(note);
   for (const FileReport& file : report->files) {
     if (file.files_read.size() > 1 && !Succeeded(CheckOutputs({files.output}, file.files_read))) return Exit::kBadInput;
-    for (const std::string& note : file.notes) Say(fmt::format("{}: note: {}", file.path, note));
   }
 
   const bool records = !options.new_baseline.empty();

@@ -127,7 +127,7 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
       std::vector<Finding> findings = Verify(program, shown, kAllRules);
       PriceFindings(program, findings);
       report.code_views.push_back(
-          MakeCodeView(program, shown, findings, options.read, std::span(report.kernels).last(functions.size())));
+          MakeCodeView(program, shown, findings, std::span(report.kernels).last(functions.size())));
     }
     AddTimelineNotes(report);
     return report;

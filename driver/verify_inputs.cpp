@@ -33,7 +33,7 @@ FileReport VerifyProgram(const Program& program, const Options& options, Workers
   const Masked masked = options.baseline || !options.new_baseline.empty() ? Masked::kIncluded : Masked::kLeftOut;
   std::vector<Finding> findings = Verify(program, functions, options.RulesToVerify(), workers, masked);
   PriceFindings(program, findings);
-  return MakeFileReport(program, functions, findings, options.read);
+  return MakeFileReport(program, functions, findings);
 }
 
 // A code object gives a second program if its kernels differ in wave size.
@@ -92,7 +92,7 @@ class Collector {
         report_.files.push_back(*std::move(result));
       } else if (absl::IsFailedPrecondition(result.status()) ||
                  (is_in_directory && absl::IsUnimplemented(result.status()))) {
-        AddUnread(std::string(result.status().message()), is_in_directory);
+        AddUnread(std::string(result.status().message()));
       } else if (!is_in_directory || !absl::IsNotFound(result.status())) {
         report_.errors.emplace_back(result.status().message());
       }
@@ -128,13 +128,13 @@ class Collector {
   }
 
   // `error` is "path: error: holds ...".
-  void AddUnread(const std::string& error, bool is_in_directory) {
+  void AddUnread(const std::string& error) {
     FileReport& file = report_.files.emplace_back();
     const size_t mark = error.rfind(kErrorMark);
     const std::string reason = "not checked, since it " + error.substr(mark + kErrorMark.size());
     file.path = error.substr(0, mark);
     file.target = kUnknownTarget;
-    if (is_in_directory) file.notes.push_back(reason);
+    report_.notes.push_back(fmt::format("{}: note: {}", file.path, reason));
     AddUnchecked(file, reason);
   }
 
@@ -202,6 +202,7 @@ absl::StatusOr<VerifyReport> VerifyInputs(std::span<const VerifyInput> inputs, c
   if (records && report.errors.empty()) report.new_baseline = BaselineJson(options.new_baseline, report.files);
   baseline->Apply(report.files);
   for (FileReport& file : report.files) {
+    for (const std::string& note : file.notes) report.notes.push_back(fmt::format("{}: note: {}", file.path, note));
     if (options.sorts_by_cost) SortByCost(file.findings);
   }
   report.exit = !report.errors.empty() ? Exit::kBadInput

@@ -21,7 +21,8 @@ struct VerifyInput {
 struct VerifyReport {
   std::vector<FileReport> files;    // For each text, or each code object of a binary.
   std::vector<std::string> errors;  // One input that cannot be read does not stop the others.
-  std::string new_baseline;         // If one was asked for, and there are no errors.
+  std::vector<std::string> notes;
+  std::string new_baseline;  // If one was asked for, and there are no errors.
   Exit exit = Exit::kClean;
 };
 

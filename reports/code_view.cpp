@@ -52,8 +52,8 @@ void AddDisassembly(const Program& program, const std::vector<uint32_t>& functio
 }
 
 void AddFindings(const Program& program, const std::vector<uint32_t>& functions, const std::vector<Finding>& findings,
-                 const ReadOptions& options, CodeView& view) {
-  FileReport report = MakeFileReport(program, functions, findings, options);
+                 CodeView& view) {
+  FileReport report = MakeFileReport(program, functions, findings);
   for (size_t index = 0; index < findings.size(); ++index) {
     const Finding& finding = findings[index];
     view.findings.push_back({PlaceOf(program, finding.instruction), {}, std::move(report.findings[index])});
@@ -64,8 +64,7 @@ void AddFindings(const Program& program, const std::vector<uint32_t>& functions,
 }  // namespace
 
 CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& functions,
-                      const std::vector<Finding>& findings, const ReadOptions& options,
-                      std::span<const KernelReport> kernels) {
+                      const std::vector<Finding>& findings, std::span<const KernelReport> kernels) {
   CodeView view;
   view.kernels = kernels.size();
   if (program.is_binary()) {
@@ -73,7 +72,7 @@ CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& funct
   } else {
     AddSources(program, view);
   }
-  AddFindings(program, functions, findings, options, view);
+  AddFindings(program, functions, findings, view);
   return view;
 }
 

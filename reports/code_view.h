@@ -31,7 +31,6 @@ struct CodeView {
 
 // `findings` are those of `functions`. `kernels` are the runs in this program.
 CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& functions,
-                      const std::vector<Finding>& findings, const ReadOptions& options,
-                      std::span<const KernelReport> kernels);
+                      const std::vector<Finding>& findings, std::span<const KernelReport> kernels);
 
 }  // namespace wavecnt

@@ -113,7 +113,7 @@ std::vector<Remark> Help(const Program& program, const Finding& finding, const S
 
 class Describer {
  public:
-  Describer(const Program& program, const ReadOptions& options) : program_(program), suggester_(program, options) {
+  explicit Describer(const Program& program) : program_(program), suggester_(program) {
     const std::string& text = program.sources->files.front().text;
     for (size_t at = 0; at < text.size(); ++at) {
       if (text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n')) line_starts_.push_back(at + 1);
@@ -198,7 +198,7 @@ ReportedFinding UncheckedFile(const std::string& path, std::string reason) {
 }
 
 FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
-                          const std::vector<Finding>& findings, const ReadOptions& options) {
+                          const std::vector<Finding>& findings) {
   FileReport report;
   report.path = program.path();
   report.target = program.target.gpu->name;
@@ -209,7 +209,7 @@ FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& f
   for (const uint32_t function : functions) report.unreached += program.functions[function].unreached;
   report.files_read = program.sources->Paths();
   if (findings.empty()) return report;
-  Describer describer(program, options);
+  Describer describer(program);
   for (const Finding& finding : findings) report.findings.push_back(describer.Describe(finding));
   return report;
 }

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "kernel/program.h"
-#include "kernel/read.h"
 #include "verifier/finding.h"
 
 namespace wavecnt {
@@ -85,7 +84,7 @@ uint32_t CountCharacters(std::string_view text);
 size_t CountInstructions(const Program& program, const std::vector<uint32_t>& functions);
 
 FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& functions,
-                          const std::vector<Finding>& findings, const ReadOptions& options);
+                          const std::vector<Finding>& findings);
 
 // That a file, or a part of it, is not checked at all.
 ReportedFinding UncheckedFile(const std::string& path, std::string reason);

@@ -52,6 +52,12 @@ void ExecutedPath::Enter(uint32_t at, uint32_t from) {
     ++state.iteration;
     state.idle = state.progress_seen == progress_ ? state.idle + 1 : 1;
     state.progress_seen = progress_;
+    const std::optional<uint64_t> trip = inputs_.trips[loop];
+    if (trip ? state.iteration > *trip + 1 : state.idle > DefaultTrip(loops_[loop]) + 1) {
+      overdue_.insert(loop);
+    } else {
+      overdue_.erase(loop);
+    }
   }
   Execute(at);
 }
@@ -164,6 +170,7 @@ bool ExecutedPath::IsTaken(uint32_t at) {
   if (const LoopExit exit = loops_.ExitAt(at); exit.loop != kNowhere) {
     if (const std::optional<bool> leaves = Leaves(at, exit, known)) {
       if (*leaves) loop_states_[exit.loop] = {};
+      if (*leaves) overdue_.erase(exit.loop);
       return *leaves == exit.when_taken;
     }
   }
@@ -195,13 +202,8 @@ std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, std::option
 }
 
 // The usual guesses may lead round a loop for ever, past its exits. Once it is overdue, they are made at random.
-bool ExecutedPath::IsOverdue(uint32_t innermost) {
-  for (uint32_t loop = innermost; loop != kNowhere; loop = loops_[loop].parent) {
-    const LoopState& state = loop_states_[loop];
-    const std::optional<uint64_t> trip = inputs_.trips[loop];
-    if (trip ? state.iteration > *trip + 1 : state.idle > DefaultTrip(loops_[loop]) + 1) return true;
-  }
-  return false;
+bool ExecutedPath::IsOverdue(uint32_t innermost) const {
+  return std::ranges::any_of(overdue_, [&](uint32_t loop) { return loops_.IsWithin(innermost, loop); });
 }
 
 // A guess does the work: it takes some lane to be active, and does not skip ahead unless staying would end the wave.

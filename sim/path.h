@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <set>
 #include "analysis/loops.h"
 #include "analysis/tested_values.h"
 #include "sim/assumptions.h"
@@ -70,7 +71,7 @@ class ExecutedPath : public Path {
   uint32_t Target(uint32_t at) const;
   bool IsTaken(uint32_t at);
   std::optional<bool> Leaves(uint32_t at, LoopExit exit, std::optional<bool> known);
-  bool IsOverdue(uint32_t innermost);
+  bool IsOverdue(uint32_t innermost) const;
   bool GuessBranch(uint32_t at);
 
   const Program& program_;
@@ -84,6 +85,7 @@ class ExecutedPath : public Path {
   bool started_ = false;
   std::vector<uint32_t> returns_;
   absl::flat_hash_map<uint32_t, LoopState> loop_states_;
+  std::set<uint32_t> overdue_;                        // Loops.
   absl::flat_hash_map<uint32_t, uint64_t> visits_;    // Of branches with taken=.
   absl::flat_hash_map<uint32_t, uint64_t> compared_;  // The operands that each comparison last had.
   uint64_t progress_ = 0;

@@ -85,6 +85,36 @@ def scaling(tool: str, folder: Path) -> None:
               f"{costs[1].kibibytes / costs[0].kibibytes:.1f} times the memory")
 
 
+def scaling_of_edits(tool: str, folder: Path) -> None:
+    load, use = "  global_load_dword v1, v0, s[0:1]\n", "  v_add_f32 v2, v1, v1\n"
+    wait = "  s_waitcnt vmcnt(0)\n"
+
+    def repeated(count: int) -> str:
+        return f"{HEADER}.rept {count}\n{load}{use}.endr\n"
+
+    def needless(count: int) -> str:
+        return HEADER + f"{load}{wait}{use}{wait}" * (count // 4)
+
+    def undelayed(count: int) -> str:
+        return HEADER.replace("gfx942", "gfx1100") + "  v_add_f32 v1, v1, v1\n" * count
+
+    def nested(count: int) -> str:
+        opened = "".join(f"{load}.L{n}:\n{wait}{use}" for n in range(count))
+        return HEADER + opened + "".join(f"  s_cbranch_scc1 .L{n}\n" for n in reversed(range(count)))
+
+    def looping(count: int) -> str:
+        second = "  global_load_dword v3, v0, s[0:1]\n"
+        return HEADER + "".join(f"{load}{second}.L{n}:\n{use}  v_mov_b32 v4, v3\n{second}{load}  s_cbranch_scc1 .L{n}\n" for n in range(count))
+
+    commands = ("fix-waits", "verify-waits --perf -j1", "fix-waits --optimize", "simulate --format html --max-instructions 1000000")
+    for shape, count in ((repeated, 4000), (needless, 1000), (undelayed, 300), (nested, 200), (looping, 200)):
+        for size in (count, 10 * count):
+            (folder / f"{size}.s").write_text(shape(size) + "  s_endpgm\n")
+        for command in commands:
+            small, large = (run([tool, *command.split(), folder / f"{size}.s"]).seconds for size in (count, 10 * count))
+            print(f"{command}, {shape.__name__}, from {count} to {10 * count}: {large / small:.1f} times the time ({large:.2f} s)", flush=True)
+
+
 def against(what: str, pairs: Sequence[tuple[Sequence[object], Sequence[object]]]) -> None:
     ours, peer = (sum(run(pair[side]).seconds for pair in pairs) for side in (0, 1))
     print(f"verify-waits, {len(pairs)} {what}, one process each: {ours:.2f} s, {pairs[0][1][0]} {peer:.2f} s: "
@@ -137,6 +167,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         simulation(arguments.wavecnt, Path(folder))
         scaling(arguments.wavecnt, Path(folder))
+        scaling_of_edits(arguments.wavecnt, Path(folder))
         if arguments.texts:
             assembly(arguments.wavecnt, arguments.texts, Path(folder))
         if arguments.library:

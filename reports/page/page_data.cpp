@@ -29,12 +29,12 @@ class Rows {
   std::map<Place, size_t> rows_;
 };
 
-std::string FixText(const ReportedFinding& finding) {
+std::string HelpText(const ReportedFinding& finding) {
   std::string text;
   for (const Remark& help : finding.help) {
     const bool is_elsewhere = help.line != finding.place.line || help.path != finding.place.path;
     text +=
-        (text.empty() ? "" : "\n") + (is_elsewhere ? "line " + std::to_string(help.line) + ": " : "") + help.message;
+        (text.empty() ? "" : "; ") + (is_elsewhere ? "line " + std::to_string(help.line) + ": " : "") + help.message;
   }
   return text;
 }
@@ -48,7 +48,8 @@ Json FindingData(const ViewedFinding& listed, const Rows& row_of) {
                {"message", finding.place.message},
                {"producer", row_of(listed.producer)},
                {"producerNote", finding.producer ? finding.producer->message : ""},
-               {"fix", FixText(finding)}};
+               {"fix", finding.fix},
+               {"help", HelpText(finding)}};
   if (finding.cost) json["cost"] = {{"cycles", finding.cost->cycles}, {"perIteration", finding.cost->per_iteration}};
   return json;
 }

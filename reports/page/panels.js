@@ -34,7 +34,8 @@ function findingEntry(kernel, finding) {
 function findingDetails(kernel, finding) {
   return element('div', '', findingEntry(kernel, finding),
       finding.producer !== null && element('div', 'quiet', kernel.link(finding.producer), ` ${finding.producerNote || 'issued here'}`),
-      finding.fix && element('div', 'quiet', 'fix: ', element('code', 'fix', finding.fix)));
+      finding.fix && element('div', 'quiet', 'fix: ', element('code', 'fix', finding.fix)),
+      finding.help && element('div', 'quiet', finding.help));
 }
 
 function changeEntry(prefix, [name, before, after]) {

@@ -23,6 +23,15 @@ Distance DistanceToFixedAddress(const Program& program, size_t index);
 
 std::vector<Distance> FindDistances(const Program& program, const PcAddresses& addresses);
 
+// What the input counts on.
+struct Constraints {
+  explicit Constraints(const Program& input)
+      : addresses(FindPcAddresses(input)), distances(FindDistances(input, addresses)) {}
+
+  PcAddresses addresses;
+  std::vector<Distance> distances;
+};
+
 // The instructions that it spans: the first, and one past the last.
 std::pair<uint32_t, uint32_t> InstructionsIn(const Program& program, const Distance& distance);
 // An alignment within it lets a change anywhere before alter it. This gives that longer stretch.

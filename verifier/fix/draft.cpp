@@ -44,14 +44,14 @@ Draft::Draft(const Program& input, const Constraints& constraints, const ReadOpt
   Refresh();
 }
 
-bool Draft::Try(const Patch& patch, std::map<uint32_t, std::string>* corrections) {
-  const std::vector<Distance> damage = Write(patch, corrections);
+bool Draft::Try(const Patch& patch) {
+  const std::vector<Distance> damage = Write(patch);
   if (!damage.empty()) Refuse(patch, damage);
   Refresh();
   return damage.empty();
 }
 
-std::vector<Distance> Draft::Write(const Patch& patch, std::map<uint32_t, std::string>* corrections) {
+std::vector<Distance> Draft::Write(const Patch& patch) {
   try {
     Program after = ReadProgram(PatchedFile(patch), *options_);
     const std::optional<Correspondence> step = Correspond(patch, after);
@@ -64,9 +64,6 @@ std::vector<Distance> Draft::Write(const Patch& patch, std::map<uint32_t, std::s
     if (!statements.empty()) {
       const Sites sites(after);
       const Patch correction = PatchOfCorrections(sites, statements);
-      for (const auto& [site, change] : correction.changes) {
-        if (corrections != nullptr) (*corrections)[whole.origin[site]] = *change.instead;
-      }
       Program corrected = ReadProgram(PatchedFile(correction), *options_);
       if (corrected.instructions.size() != after.instructions.size())
         return {Everywhere("the edit changes what else the text expands to")};

@@ -2,7 +2,6 @@
 // that does damage is not kept, and the stretch that it broke is closed to edits from then on.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -13,15 +12,6 @@
 #include "verifier/fix/distances.h"
 
 namespace wavecnt {
-
-// What the input counts on. Several drafts may share it.
-struct Constraints {
-  explicit Constraints(const Program& input)
-      : addresses(FindPcAddresses(input)), distances(FindDistances(input, addresses)) {}
-
-  PcAddresses addresses;
-  std::vector<Distance> distances;
-};
 
 class Draft {
  public:
@@ -36,14 +26,13 @@ class Draft {
   // For each instruction, the one of the input that it is or stands beside.
   const std::vector<uint32_t>& origin() const { return from_input_.origin; }
 
-  // Returns whether the patch was kept. `corrections` gets the statements that had to be rewritten along with it, by
-  // their instructions in the input.
-  bool Try(const Patch& patch, std::map<uint32_t, std::string>* corrections = nullptr);
+  // Returns whether the patch was kept.
+  bool Try(const Patch& patch);
   // Allows no more edits at these instructions of the input.
   void Close(const std::set<uint32_t>& instructions, std::string reason);
 
  private:
-  std::vector<Distance> Write(const Patch& patch, std::map<uint32_t, std::string>* corrections);
+  std::vector<Distance> Write(const Patch& patch);
   void Refuse(const Patch& patch, const std::vector<Distance>& damage);
   void Block(const Distance& distance);
   void Refresh();

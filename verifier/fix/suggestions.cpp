@@ -4,13 +4,6 @@
 #include "verifier/fix/placement.h"
 
 namespace wavecnt {
-namespace {
-
-// An edit across a distance is tried on the whole text. So that a report takes linear time, only the first few are.
-constexpr size_t kMostReread = 100'000;
-constexpr size_t kLeastCostOfReading = 4000;
-
-}  // namespace
 
 const Suggestion& Suggester::Suggest(const Finding& finding) {
   if (!sites_.IsShared(finding.instruction) || finding.Loosens()) return last_ = Make(finding);
@@ -29,21 +22,10 @@ Suggestion Suggester::Make(const Finding& finding) {
   const Distance* crossed = suggestion.is_safe ? CrossedBy(suggestion.patch) : nullptr;
   if (crossed == nullptr) return suggestion;
 
-  instructions_reread_ += crossed->is_known ? std::max(program_.instructions.size(), kLeastCostOfReading) : 0;
-  if (!crossed->is_known || instructions_reread_ > kMostReread) {
-    suggestion.is_safe = false;
-    suggestion.blocker = crossed->blocker;
-    if (crossed->is_known)
-      suggestion.blocker->reason = "this counts bytes across the edit, which fix-waits checks and corrects";
-    return suggestion;
-  }
-  Draft draft(program_, *constraints_, options_);
-  std::map<uint32_t, std::string> corrections;
-  suggestion.is_safe = draft.Try(suggestion.patch, &corrections);
-  if (!suggestion.is_safe) suggestion.blocker = BlockerOf(draft.sites(), finding.edits);
-  for (auto& [at, statement] : corrections) {
-    if (suggestion.is_safe) suggestion.patch.ToChange(at).instead = std::move(statement);
-  }
+  suggestion.is_safe = false;
+  suggestion.blocker = crossed->blocker;
+  if (crossed->is_known)
+    suggestion.blocker->reason = "this counts bytes across the edit; fix-waits checks that it stays right";
   return suggestion;
 }
 

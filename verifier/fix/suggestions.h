@@ -1,12 +1,12 @@
-// The cure of one finding by itself, as a report offers it: placed as fix-waits would place it, and as safe.
+// The cure of one finding by itself, as a report offers it: placed as fix-waits would place it.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <vector>
-#include "kernel/read.h"
 #include "verifier/finding.h"
-#include "verifier/fix/draft.h"
+#include "verifier/fix/distances.h"
+#include "verifier/fix/patch.h"
 
 namespace wavecnt {
 
@@ -18,8 +18,7 @@ struct Suggestion {
 
 class Suggester {
  public:
-  Suggester(const Program& program, const ReadOptions& options)
-      : program_(program), options_(options), sites_(program) {}
+  explicit Suggester(const Program& program) : program_(program), sites_(program) {}
 
   // The result lasts until the next call.
   const Suggestion& Suggest(const Finding& finding);
@@ -29,13 +28,11 @@ class Suggester {
   const Distance* CrossedBy(const Patch& patch);
 
   const Program& program_;
-  const ReadOptions& options_;
   Sites sites_;
   std::optional<Constraints> constraints_;
   absl::flat_hash_map<uint32_t, const Distance*> crossed_;                      // By site.
   std::map<std::pair<uint32_t, std::vector<std::string>>, Suggestion> shared_;  // By site and lines.
   Suggestion last_;
-  size_t instructions_reread_ = 0;
 };
 
 }  // namespace wavecnt

@@ -247,11 +247,12 @@ class DelayStepper {
   Family family_;
 };
 
+// Conditional text and the fill of an alignment may not always be what they are now.
 bool IsNearVariance(const Program& program, uint32_t delay) {
   constexpr uint32_t kReach = 12;  // More than a delay can count back, or skip ahead.
   const size_t end = std::min<size_t>(program.instructions.size(), delay + kReach);
   for (uint32_t at = delay - std::min(delay, kReach); at < end; ++at) {
-    if (program.instructions[at].variance != Variance::kNone) return true;
+    if (program.instructions[at].variance != Variance::kNone || program.instructions[at].is_fill) return true;
   }
   return false;
 }

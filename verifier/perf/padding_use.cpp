@@ -96,8 +96,12 @@ void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& l
   std::set<uint32_t> already_open;
   for (const Finding& hazard : before) {
     already_open.insert(hazard.instruction);
-    losses.erase(losses.lower_bound(hazard.instruction - std::min(hazard.instruction, kLongestHazard)),
-                 losses.upper_bound(hazard.instruction));
+    for (auto loss = losses.lower_bound(hazard.instruction - std::min(hazard.instruction, kLongestHazard));
+         loss != losses.end() && loss->first <= hazard.instruction;) {
+      const bool removes =
+          std::ranges::any_of(loss->second, [](const Edit& edit) { return edit.As<Remove>() != nullptr; });
+      loss = removes ? losses.erase(loss) : std::next(loss);
+    }
   }
   for (int round = 0; !losses.empty(); ++round) {
     Findings opened = HazardsAfter(check, table, losses);
