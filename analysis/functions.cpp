@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <set>
 
-#include <utility>
 #include "analysis/graph.h"
 #include "kernel/wording.h"
 
@@ -120,29 +119,46 @@ class FunctionFinder {
     }
   }
 
-  // A jump that is not followed may be what reaches such code, and has been reported already.
+  // Words may be a table. They are taken for code if they jump or end, or if a binary's lead on into its function.
+  bool IsCode(uint32_t begin, uint32_t end, bool leads_on) const {
+    return std::any_of(
+        &program_.instructions[begin], &program_.instructions[end - 1] + 1, [&](const Instruction& instruction) {
+          if (IsFiller(instruction) || instruction.op->unit == Unit::kUnknown) return false;
+          return instruction.op->flow != Flow::kNext || (program_.is_binary() ? leads_on : !instruction.is_data);
+        });
+  }
+
+  void AddUnreached(uint32_t begin, uint32_t end, Function& function) const {
+    uint32_t labelled = kNowhere;
+    bool has_labelled_work = false;
+    for (uint32_t at = begin; at < end; ++at) {
+      const Instruction& instruction = program_.instructions[at];
+      if (labelled == kNowhere && !instruction.is_fill && program_.IsLabelled(at)) labelled = at;
+      if (IsFiller(instruction) || instruction.op->unit == Unit::kUnknown) continue;
+      ++function.unreached;
+      has_labelled_work = has_labelled_work || labelled != kNowhere;
+    }
+    if (!has_labelled_work) return;
+    function.unreached_labels.push_back({labelled, fmt::format("no path leads to {}, so its code is not checked",
+                                                               Demangled(JumpName(program_, labelled)))});
+  }
+
   void CountUnreached() {
-    std::vector<Function>& functions = program_.functions;
-    for (size_t index = 0; index < functions.size(); ++index) {
-      Function& function = functions[index];
-      const uint32_t end = EndOfExtent(index);
-      const bool is_explained = EndsSomewhereWith(function, Transfer::kUnknown);
-      bool is_reported = false;
-      uint32_t labelled = kNowhere;
-      for (uint32_t at = function.entry(); at < end; ++at) {
-        const Instruction& instruction = program_.instructions[at];
-        if (reached_[at] != 0 || instruction.is_data) {
-          is_reported = false;
-          labelled = kNowhere;
-          continue;
-        }
-        if (labelled == kNowhere && !instruction.is_fill && program_.IsLabelled(at)) labelled = at;
-        if (IsFiller(instruction)) continue;
-        ++function.unreached;
-        if (labelled == kNowhere || is_explained || std::exchange(is_reported, true)) continue;
-        function.unreached_labels.push_back({labelled, fmt::format("no path leads to {}, so its code is not checked",
-                                                                   Demangled(JumpName(program_, labelled)))});
+    for (size_t index = 0; index < program_.functions.size(); ++index) {
+      Function& function = program_.functions[index];
+      const auto limit = reached_.begin() + EndOfExtent(index);
+      for (auto run = std::find(reached_.begin() + function.entry(), limit, 0); run != limit;) {
+        const auto begin = static_cast<uint32_t>(run - reached_.begin());
+        uint32_t end = begin + 1;
+        while (end < EndOfExtent(index) && reached_[end] == 0 &&
+               program_.instructions[end].is_data == program_.instructions[begin].is_data)
+          ++end;
+        if (IsCode(begin, end, end < EndOfExtent(index) && reached_[end] != 0)) AddUnreached(begin, end, function);
+        run = std::find(reached_.begin() + end, limit, 0);
       }
+      // A jump that is not followed may be what reaches them, and is reported itself.
+      if (!function.unreached_labels.empty() && EndsSomewhereWith(function, Transfer::kUnknown))
+        function.unreached_labels.clear();
     }
   }
 

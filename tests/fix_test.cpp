@@ -1,8 +1,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <fmt/format.h>
+#include "analysis/load.h"
 #include "kernel/wording.h"
 #include "support.h"
+#include "verifier/fix/apply.h"
+#include "verifier/fix/optimize.h"
+#include "verifier/fix/placement.h"
 
 namespace wavecnt {
 namespace {
@@ -119,6 +124,100 @@ TEST(FixTest, RefusesWhatItCannotMove) {
     EXPECT_THAT(fixed.refusals, ElementsAre(HasSubstr("k.s:")));
     EXPECT_EQ(std::ranges::count(fixed.remaining, Rule::kMissingWait, &Finding::rule), 1);
   }
+}
+
+constexpr std::string_view kFault = "ds_read_b32 v1, v0\nv_mov_b32 v2, v1\n";
+
+TEST(FixTest, AnUnknownJumpBlocksOnlyItsOwnFunction) {
+  const std::string text = Source(
+      "gfx942", fmt::format("{0}s_endpgm\n.type j,@function\nj: ; wavecnt: kernel\n{0}s_setpc_b64 s[4:5]\n", kFault));
+  const Fixed fixed = Fix(text);
+  EXPECT_EQ(fixed.edits.inserted, 1);
+  EXPECT_THAT(fixed.refusals, ElementsAre(testing::StartsWith("k.s:10: a jump here")));
+  const Program input = Read(text);
+  EXPECT_EQ(input.line(fixed.remaining.front().instruction), 9U);
+}
+
+TEST(FixTest, AWaitIsStillTightenedWhereNothingMayMove) {
+  const Fixed fixed =
+      Fix(Source("gfx942", "ds_read_b32 v1, v0\ns_waitcnt vmcnt(0)\nv_mov_b32 v2, v1\ns_setpc_b64 s[4:5]\n"));
+  EXPECT_THAT(fixed.file.text, HasSubstr("vmcnt(0) lgkmcnt(0)"));
+  EXPECT_THAT(fixed.refusals, testing::IsEmpty());
+}
+
+TEST(FixTest, ARefusedRepairIsNotCountedOn) {
+  const Fixed fixed = Fix(Source("gfx942",
+                                 "ds_read_b32 v3, v0\nds_read_b32 v1, v0\n.long 0xbf850002\nv_mov_b32 v2, "
+                                 "v2\nv_mov_b32 v2, v1\nv_mov_b32 v4, v3\n"));
+  EXPECT_THAT(fixed.file.text, testing::EndsWith("v_mov_b32 v2, v1\ns_waitcnt lgkmcnt(1)\nv_mov_b32 v4, v3\n"));
+  EXPECT_THAT(fixed.refusals, ElementsAre(testing::StartsWith("k.s:5:")));
+}
+
+TEST(FixTest, AnOrgWithRoomIsNoObstacle) {
+  EXPECT_THAT(FixedBody("gfx942", fmt::format("{}s_endpgm\n.org 64\n.globl j\nj: s_endpgm\n", kFault)),
+              HasSubstr("s_waitcnt"));
+}
+
+TEST(FixTest, AnOffsetFromALabelIsKeptWhereverItIsWritten) {
+  for (const char* use :
+       {"to = k + 12\ns_branch to\n", "s_mov_b32 s0, k@abs32@lo + 12\n", ".section .rodata\n.quad k + 12\n"}) {
+    const std::string text = Source("gfx942", fmt::format("{}s_cbranch_scc1 k\n{}", kFault, use));
+    EXPECT_EQ(Fix(text).file.text, text);
+  }
+}
+
+TEST(FixTest, AFunctionsAnnotationSurvivesARepairBeforeIt) {
+  const std::string text = FixedBody("gfx1030", "s_endpgm\nf:\nv_mov_b32 v0, v1 ; wavecnt: callable\ns_endpgm\n");
+  const Program program = Read(Source("gfx1030", text));
+  ASSERT_EQ(program.functions.size(), 2U);
+  EXPECT_TRUE(program.functions.back().callable);
+  EXPECT_TRUE(program.op(program.functions.back().entry()).Is(Special::kWait));
+}
+
+TEST(FixTest, ATrialThatCannotBeTimedNeverWins) {
+  const Program program =
+      Read(Source("gfx942", "ds_read_b32 v1, v0\ns_waitcnt lgkmcnt(0)\ns_waitcnt lgkmcnt(0)\ns_endpgm\n"));
+  const auto edits_with = [&](std::optional<int64_t> once_edited) {
+    const CostFunction cost = [&](const Program& tried, const std::vector<uint32_t>& functions) {
+      return Cycles(functions.size(), tried.instructions.size() == program.instructions.size() ? 100 : once_edited);
+    };
+    return Optimize(program, {.read = {}, .rules = kAllRules}, cost).fixed.edits.removed;
+  };
+  EXPECT_EQ(edits_with(std::nullopt), 0);
+  EXPECT_GT(edits_with(99), 0);
+}
+
+// The fields of an instruction that the checks read, as text.
+std::vector<std::string> Summary(const Program& program) {
+  std::vector<std::string> lines;
+  for (const Instruction& instruction : program.instructions) {
+    const int immediate = instruction.op->HasBranchOffset() ? 0 : instruction.op->immediate;
+    lines.push_back(fmt::format("{} {} {} {:d}", instruction.op->opcode, immediate, instruction.target,
+                                bool{instruction.is_target}));
+  }
+  for (const Block& block : program.functions.front().blocks)
+    lines.push_back(fmt::format("{}-{}", block.begin, block.end));
+  return lines;
+}
+
+TEST(FixTest, APatchInMemoryIsWhatItsTextReadsAs) {
+  int edited = 0;
+  for (const char* name : {"gemm.gfx942.s", "gemm.gfx1201.s", "rownorm.gfx1100.s"}) {
+    std::string text = ReadFileBytes(WAVECNT_SOURCE_DIR "/tests/triton/" + std::string(name));
+    for (size_t at = text.find("\ts_wait"); at != std::string::npos; at = text.find("\ts_wait", at + 400))
+      text[at] = ';';
+    // In memory the fill of an alignment keeps its length.
+    for (size_t at = text.find("\t.p2align"); at != std::string::npos; at = text.find("\t.p2align", at)) text[at] = ';';
+    const Program program = Read(text);
+    const Sites sites(program);
+    for (const Finding& finding : VerifyAll(program, kAllRules)) {
+      const Patch patch = PlaceEdits(sites, finding.edits);
+      ASSERT_EQ(Summary(Apply(patch).program), Summary(ReadProgram(PatchedFile(patch), {})))
+          << name << ':' << program.line(finding.instruction);
+      ++edited;
+    }
+  }
+  EXPECT_GT(edited, 20);
 }
 
 }  // namespace
