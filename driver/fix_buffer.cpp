@@ -27,6 +27,7 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const Options& options)
     report.bytes = EncodeSource(fixed.file.text, fixed.file.encoding);
     report.edits = fixed.edits;
     report.remaining = MakeFileReport(program, functions, fixed.remaining);
+    report.new_places = fixed.new_places;
     report.refusals = fixed.refusals;
     report.exit = ExitFor({report.remaining}, Severity::kWarning);
     return report;

@@ -8,7 +8,7 @@
 #include "driver/input.h"
 #include "driver/outcome.h"
 #include "reports/file_report.h"
-#include "verifier/fix/patch.h"
+#include "verifier/fix/fix.h"
 
 namespace wavecnt {
 
@@ -17,6 +17,7 @@ struct FixReport {
   EditCounts edits;
   FileReport remaining;  // These two name lines of the input.
   std::vector<std::string> refusals;
+  std::vector<NewPlace> new_places;                   // For each finding that remains.
   std::optional<std::pair<int64_t, int64_t>> cycles;  // Summed over the functions, before and after optimising.
   Exit exit = Exit::kClean;
 };

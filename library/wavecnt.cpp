@@ -105,6 +105,12 @@ Fixed Fix(std::string_view code, const Options& options) {
                    {}};
 
     AddFindings(report.remaining, fixed.remaining);
+    for (size_t index = 0; index < fixed.remaining.size(); ++index) {
+      Finding& finding = fixed.remaining[index];
+      finding.line = report.new_places[index].line;
+      finding.producer_line = report.new_places[index].producer_line;
+      finding.address = report.new_places[index].address;
+    }
     return fixed;
   });
 }

@@ -33,3 +33,8 @@ if(NOT WAVECNT_SANITIZE)
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/generated_corpus.sh" "${PROJECT_BINARY_DIR}" gfx942 gfx1100 gfx1250)
   add_test(NAME package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh" "${PROJECT_BINARY_DIR}")
 endif()
+
+# It includes the header that it was written against.
+add_executable(wavecnt-stored-program stored/0.2/program.cpp)
+target_link_libraries(wavecnt-stored-program PRIVATE wavecnt::wavecnt)
+add_test(NAME stored_program COMMAND wavecnt-stored-program)

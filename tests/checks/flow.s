@@ -260,3 +260,39 @@ far:
   s_setpc_b64 s[12:13] ; expect: unchecked
 .Lend:
   s_endpgm
+
+;; a-call-to-one-of-two-addresses-that-a-select-picks gfx942
+  ds_read_b32 v4, v0
+  s_getpc_b64 s[12:13]
+.Lhere:
+  s_cmp_eq_u32 s4, 0
+  s_mov_b32 s5, .Lplain - .Lhere
+  s_cselect_b32 s5, s5, .Lclamp - .Lhere
+  s_add_u32 s12, s12, s5
+  s_addc_u32 s13, s13, 0
+  s_swappc_b64 s[58:59], s[12:13]
+  s_endpgm
+.Lplain:
+  s_setpc_b64 s[58:59]
+.Lclamp:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_max_f32 v4, v4, 0 ; expect: missing-wait
+  s_setpc_b64 s[58:59]
+
+;; a-long-branch-backwards-with-an-arm-for-each-direction gfx942
+.Ltop:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v2, v1 ; expect: missing-wait
+  ds_read_b32 v1, v0
+  s_getpc_b64 s[8:9]
+  s_add_i32 s10, .Ltop, 4
+  s_cmp_ge_i32 s10, 0
+  s_cbranch_scc1 .Lforwards
+  s_abs_i32 s10, s10
+  s_sub_u32 s8, s8, s10
+  s_subb_u32 s9, s9, 0
+  s_setpc_b64 s[8:9]
+.Lforwards:
+  s_add_u32 s8, s8, s10
+  s_addc_u32 s9, s9, 0
+  s_setpc_b64 s[8:9]

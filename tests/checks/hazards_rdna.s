@@ -211,3 +211,9 @@
   ds_load_b32 v1, v0
   s_wait_dscnt 0 ; cure
   v_mov_b32 v0, 0 ; expect: missing-wait-alu expert-source
+
+;; nsa-first-in-clause gfx1010
+  s_clause 1
+  s_nop 0 ; cure
+  image_sample_d v0, [v1, v3, v5, v7, v9, v11], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D ; expect: missing-nop nsa-in-clause
+  global_load_dword v20, v30, s[0:1]

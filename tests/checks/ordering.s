@@ -71,3 +71,32 @@
   tensor_load_to_lds s[0:3], s[4:11]
   s_wait_tensorcnt 0 ; cure
   ds_load_b32 v1, v0 ; expect: lds-dma-wait warning => s_wait_tensorcnt 0x0
+
+;; a-byte-just-below-a-direct-load-does-not-overlap gfx942
+  s_movk_i32 m0, 0x100
+  v_mov_b32 v2, 0xfe
+  global_load_lds_dword v0, s[0:1]
+  s_waitcnt vmcnt(0) ; cure
+  ds_read_u16 v1, v2 ; expect: lds-dma-wait warning
+
+;; a-short-that-reaches-into-a-direct-load-overlaps gfx942
+  s_movk_i32 s4, 0x80
+  s_lshl_b32 m0, s4, 1
+  v_mov_b32 v2, 0xff
+  global_load_lds_dword v0, s[0:1]
+  s_waitcnt vmcnt(0) ; cure
+  ds_read_u16 v1, v2 ; expect: lds-dma-wait error
+
+;; a-load-of-three-words-skips-the-fourth gfx950
+  s_mov_b32 m0, 0
+  v_mov_b32 v2, 28
+  global_load_lds_dwordx3 v0, s[0:1]
+  s_waitcnt vmcnt(0) ; cure
+  ds_read_b32 v1, v2 ; expect: lds-dma-wait warning
+
+;; an-asynchronous-byte-is-one-byte gfx1250
+  v_mov_b32 v2, 16
+  v_mov_b32 v3, 17
+  global_load_async_to_lds_b8 v2, v0, s[0:1]
+  s_wait_asynccnt 0 ; cure
+  ds_load_u8 v1, v3 ; expect: lds-dma-wait warning

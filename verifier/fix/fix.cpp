@@ -69,12 +69,15 @@ std::vector<Finding> Repair(Draft& draft, const FixOptions& options) {
 
 Fixed Finish(const Draft& draft, std::vector<Finding> remaining) {
   const Program& input = draft.input();
-  Fixed fixed = {draft.program().sources->files.front(), draft.edits(), std::move(remaining), {}};
+  Fixed fixed = {draft.program().sources->files.front(), draft.edits(), std::move(remaining), {}, {}};
   std::set<std::string> said;
   for (Finding& finding : fixed.remaining) {
     const std::optional<Blocker> blocker = BlockerOf(draft.sites(), finding.edits);
-    const Function* function =
-        input.FunctionAround(draft.origin()[draft.program().functions[finding.function].entry()]);
+    const Program& now = draft.program();
+    const uint32_t producer = finding.producer == kNowhere ? now.functions[finding.function].entry() : finding.producer;
+    fixed.new_places.push_back({now.line(finding.instruction), finding.producer_note.empty() ? 0 : now.line(producer),
+                                now.AddressOf(finding.instruction)});
+    const Function* function = input.FunctionAround(draft.origin()[now.functions[finding.function].entry()]);
     finding.function = function == nullptr ? 0 : static_cast<uint32_t>(function - input.functions.data());
     Renumber(finding, draft.origin());
     if (!blocker) continue;

@@ -21,10 +21,18 @@ struct FixOptions {
   Rules rules = kDefaultFixRules;
 };
 
+// Where a finding is in the repaired text.
+struct NewPlace {
+  uint32_t line = 0;
+  uint32_t producer_line = 0;
+  uint64_t address = 0;
+};
+
 struct Fixed {
   SourceFile file;
   EditCounts edits;
   std::vector<Finding> remaining;     // As findings about the input.
+  std::vector<NewPlace> new_places;   // For each of those.
   std::vector<std::string> refusals;  // Why they remain, each as "path:line: reason".
 };
 
