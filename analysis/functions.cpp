@@ -12,6 +12,8 @@
 namespace wavecnt {
 namespace {
 
+constexpr int kLongestChain = 8;
+
 // Compilers leave padding, and a restore of the scheduling mode, after a function's last jump.
 bool IsFiller(const Instruction& instruction) {
   const Operation& op = *instruction.op;
@@ -165,7 +167,11 @@ class FunctionFinder {
   void AddFunction(uint32_t entry) {
     Function& function = program_.functions.emplace_back();
     program_.instructions[entry].is_target = true;
-    function.blocks = BuildGraph(program_, entry);
+    // The first of a chain that run into one another is followed through it all, so the rest need not be.
+    chain_ = entry > 0 && reached_[entry] != 0 && reached_[entry - 1] != 0 && program_.op(entry - 1).CanFallThrough()
+                 ? chain_ + 1
+                 : 0;
+    function.blocks = BuildGraph(program_, entry, chain_ < kLongestChain);
     for (const Block& block : function.blocks) {
       std::fill(reached_.begin() + block.begin, reached_.begin() + block.end, 1);
       covered_ += block.end - block.begin;
@@ -242,6 +248,7 @@ class FunctionFinder {
   Program& program_;
   uint32_t size_;
   size_t covered_ = 0;
+  int chain_ = 0;
   std::set<uint32_t> declared_;
   std::set<uint32_t> called_;
   std::vector<uint8_t> reached_ = std::vector<uint8_t>(size_);

@@ -12,7 +12,8 @@ constexpr size_t kMostCopiedInstructions = 8'000'000;
 
 class GraphBuilder {
  public:
-  explicit GraphBuilder(Program& program) : program_(program) {}
+  GraphBuilder(Program& program, bool runs_into_functions)
+      : program_(program), runs_into_functions_(runs_into_functions) {}
 
   std::vector<Block> Build(uint32_t entry) {
     BlockAt(0, entry);
@@ -44,7 +45,8 @@ class GraphBuilder {
   }
 
   void AddEdge(uint32_t from, uint32_t context, uint32_t instruction, bool taken) {
-    if (instruction == kNowhere) return;
+    if (instruction == kNowhere || (!taken && !runs_into_functions_ && program_.instructions[instruction].is_declared))
+      return;
     const uint32_t to = BlockAt(context, instruction);
     blocks_[from].successors.push_back({to, taken});
   }
@@ -80,6 +82,7 @@ class GraphBuilder {
   }
 
   Program& program_;
+  bool runs_into_functions_;
   std::vector<Block> blocks_;
   std::vector<uint32_t> context_of_;
   std::vector<Context> contexts_{1};
@@ -125,6 +128,8 @@ std::vector<std::vector<uint32_t>> Predecessors(const std::vector<Block>& blocks
   return predecessors;
 }
 
-std::vector<Block> BuildGraph(Program& program, uint32_t entry) { return GraphBuilder(program).Build(entry); }
+std::vector<Block> BuildGraph(Program& program, uint32_t entry, bool runs_into_functions) {
+  return GraphBuilder(program, runs_into_functions).Build(entry);
+}
 
 }  // namespace wavecnt

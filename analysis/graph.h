@@ -8,7 +8,7 @@
 namespace wavecnt {
 
 // A subroutine is copied for each call.
-std::vector<Block> BuildGraph(Program& program, uint32_t entry);
+std::vector<Block> BuildGraph(Program& program, uint32_t entry, bool runs_into_functions = true);
 
 // For each block, in ascending order.
 std::vector<std::vector<uint32_t>> Predecessors(const std::vector<Block>& blocks);

@@ -34,6 +34,13 @@ std::optional<uint32_t> NumberBefore(const Program& program, uint32_t at, Regist
   return reg.IsVector() ? values.evaluator.SourceNumber(end - 1, 0, values.registers) : values.Number(reg.first);
 }
 
+// Whether the straight code before it has just set EXEC to anything but all lanes.
+bool MayLackLanes(const Program& program, uint32_t at) {
+  const uint32_t first = StartOfRun(program, at);
+  if (first == 0 || !program.op(first - 1).Writes(kExecPair)) return false;
+  return program.op(first - 1).action.function != ScalarFunction::kMove || program.op(first - 1).constants[0] != -1;
+}
+
 }  // namespace
 
 bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access) {
@@ -47,7 +54,7 @@ bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access)
   const bool per_lane = load.events.Has(Event::kAsyncLoad);
   const std::optional<uint32_t> base =
       NumberBefore(program, dma, per_lane ? load.Find(Role::kAddress) : Registers(kM0));
-  if (!base) return false;
+  if (!base || MayLackLanes(program, dma)) return false;
   const int64_t written = per_lane ? load.access_bytes : 4 * load.dwords;
   const int64_t stride = load.dwords == 3 ? 16 : written;
   const int64_t end = per_lane ? written : stride * program.target.wave_size;

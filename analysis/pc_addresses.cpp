@@ -73,6 +73,12 @@ class AddressFinder {
         made_.emplace(registers[result.first], at);
         return;
       }
+      // One of a few offsets may be added.
+      const std::vector<uint32_t> numbers =
+          placement.is_address ? values_.Numbers(registers[result.first]) : std::vector<uint32_t>();
+      for (const uint32_t number : numbers)
+        found_.addresses.push_back({at, SectionStart(placement.section) + number, placement.get_pc, placement.literal});
+      if (!numbers.empty()) return;
     }
     for (const Term term : read) AddUse(at, term);
   }

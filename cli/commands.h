@@ -29,7 +29,7 @@ struct Limits {
 };
 
 Exit RunVerify(const Files& files, Options options);
-Exit RunFix(const Files& files, const Options& options);
+Exit RunFix(const Files& files, Options options);
 Exit RunSimulate(const Files& files, const Limits& limits, Options options);
 
 }  // namespace wavecnt

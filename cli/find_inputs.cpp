@@ -16,10 +16,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Assembly has no mark of its own, so it alone goes by its name. A file that cannot be opened may be anything.
-bool MayHoldCode(const fs::path& path) {
+// Assembly has no mark of its own, so it goes by its name. So does a code object that has lost its content.
+bool HasGpuName(const fs::path& path) {
   constexpr std::array<std::string_view, 5> kExtensions = {".s", ".S", ".asm", ".amdgcn", ".isa"};
-  if (std::ranges::count(kExtensions, path.extension().string()) > 0) return true;
+  return std::ranges::count(kExtensions, path.extension().string()) > 0 || IsNamedAsCodeObject(path.string());
+}
+
+// An editor's lock is such a link too.
+bool IsBrokenGpuLink(const fs::directory_entry& entry) {
+  std::error_code ignored;
+  return entry.is_symlink(ignored) && !entry.exists(ignored) && HasGpuName(entry.path()) &&
+         !entry.path().filename().string().starts_with(".#");
+}
+
+// A file that cannot be opened may be anything.
+bool MayHoldCode(const fs::path& path) {
+  if (HasGpuName(path)) return true;
   std::ifstream file(path, std::ios::binary);
   if (!file) return true;
   std::array<char, 1024> bytes{};
@@ -39,7 +51,8 @@ void AddDirectory(const std::string& directory, std::vector<FoundInput>& inputs,
   std::set<std::string> paths;
   for (fs::recursive_directory_iterator entry(directory, error); !error && entry != fs::end(entry);
        entry.increment(error)) {
-    if (entry->is_regular_file(ignored) && MayHoldCode(entry->path())) paths.insert(entry->path());
+    if (entry->is_regular_file(ignored) ? MayHoldCode(entry->path()) : IsBrokenGpuLink(*entry))
+      paths.insert(entry->path());
   }
   // A library has several names, of which all but one are links.
   std::set<fs::path> seen;
@@ -47,7 +60,8 @@ void AddDirectory(const std::string& directory, std::vector<FoundInput>& inputs,
     if (!fs::is_symlink(path, ignored)) seen.insert(fs::canonical(path, ignored));
   }
   for (const std::string& path : paths) {
-    if (fs::is_symlink(path, ignored) && !seen.insert(fs::canonical(path, ignored)).second) continue;
+    if (fs::is_symlink(path, ignored) && fs::exists(path, ignored) && !seen.insert(fs::canonical(path, ignored)).second)
+      continue;
     inputs.push_back({path, directory, SizeOf(path)});
   }
   if (error) {

@@ -35,14 +35,14 @@ void Summarise(const FixReport& report) {
 
 }  // namespace
 
-Exit RunFix(const Files& files, const Options& options) {
+Exit RunFix(const Files& files, Options options) {
   const std::string& path = files.inputs.front();
-  if (!Succeeded(CheckOutputs({files.output}, {path}))) return Exit::kBadInput;
+  OutputGuard guard({files.output}, {path}, options.read);
+  if (!guard.Allows()) return Exit::kBadInput;
   const absl::StatusOr<Buffer> input = LoadBuffer(path);
   if (!Succeeded(input.status())) return Exit::kBadInput;
   const absl::StatusOr<FixReport> report = FixBuffer(*input, options);
-  if (!Succeeded(report.status()) || !Succeeded(CheckOutputs({files.output}, report->remaining.files_read)))
-    return Exit::kBadInput;
+  if (!Succeeded(report.status()) || !guard.Allows()) return Exit::kBadInput;
   absl::Status written;
   if (files.in_place && report->bytes != input->bytes.view()) written = WriteOutput(path, report->bytes);
   if (files.diff) {

@@ -251,10 +251,10 @@ class CommandLine {
     CLI::App& kernels = AddCommand("kernels", "List a file's functions: target, kind, instructions and name");
     kernels.add_option("FILE", name_, "Assembly, a listing or a binary")->required();
     kernels.callback([this] {
+      OutputGuard guard({files_.output}, {name_}, options_.read);
       const absl::StatusOr<Buffer> input = LoadBuffer(name_);
       const absl::StatusOr<std::string> list = input.ok() ? ListFunctions(*input, options_) : input.status();
-      exit_ = Succeeded(list.status()) && Succeeded(CheckOutputs({files_.output}, {name_})) &&
-                      Succeeded(WriteOutput(files_.output, *list))
+      exit_ = Succeeded(list.status()) && guard.Allows() && Succeeded(WriteOutput(files_.output, *list))
                   ? Exit::kClean
                   : Exit::kBadInput;
     });

@@ -119,21 +119,29 @@ bool WantsColour(const std::string& path) {
   return path == "-" && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
-absl::Status CheckOutputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
-  const auto refuse = [](const std::string& path, std::string_view why) {
-    return absl::InvalidArgumentError(InputError(path, 0, why).what());
+OutputGuard::OutputGuard(std::vector<std::string> outputs, const std::vector<std::string>& inputs, ReadOptions& read)
+    : outputs_(std::move(outputs)), inputs_(inputs.begin(), inputs.end()) {
+  std::erase_if(outputs_, [](const std::string& path) { return path.empty() || path == "-" || path == "/dev/stdout"; });
+  read.on_include = [this](const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    inputs_.insert(path);
   };
-  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
-    if (output->empty() || *output == "-" || *output == "/dev/stdout") continue;
+}
+
+bool OutputGuard::Allows() const {
+  for (auto output = outputs_.begin(); output != outputs_.end(); ++output) {
     const auto is_same = [&](const std::string& other) {
       return !other.empty() && IsSameFile(*output, other == "-" ? "/dev/stdin" : other);
     };
-    if (std::ranges::any_of(inputs, is_same))
-      return refuse(*output, "is an input, so it cannot be an output too; only fix-waits --in-place replaces one");
-    if (std::any_of(outputs.begin(), output, [&](const std::string& other) { return other != "-" && is_same(other); }))
-      return refuse(*output, "is named for two outputs");
+    const bool is_input = std::ranges::any_of(inputs_, is_same);
+    if (!is_input && std::none_of(outputs_.begin(), output, is_same)) continue;
+    Say(InputError(*output, 0,
+                   is_input ? "is an input, so it cannot be an output too; only fix-waits --in-place replaces one"
+                            : "is named for two outputs")
+            .what());
+    return false;
   }
-  return absl::OkStatus();
+  return true;
 }
 
 absl::Status WriteOutput(const std::string& path, std::string_view bytes) {

@@ -3,9 +3,12 @@
 
 #include <absl/status/status.h>
 
+#include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
+#include "kernel/read.h"
 
 namespace wavecnt {
 
@@ -18,8 +21,22 @@ bool Succeeded(const absl::Status& status);
 // Whether a report that goes here would be seen on a terminal that takes colour.
 bool WantsColour(const std::string& path);
 
-// Fails if an output is the same file as an input or as another output. Empty paths are passed over.
-absl::Status CheckOutputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
+// Keeps a command's outputs from replacing its inputs, or each other. Empty paths are passed over.
+class OutputGuard {
+ public:
+  // It also learns of the files that are included under `read`.
+  OutputGuard(std::vector<std::string> outputs, const std::vector<std::string>& inputs, ReadOptions& read);
+  OutputGuard(const OutputGuard&) = delete;
+  OutputGuard& operator=(const OutputGuard&) = delete;
+
+  // Says what is wrong, if anything is. Ask before reading, and again before writing.
+  bool Allows() const;
+
+ private:
+  std::vector<std::string> outputs_;
+  std::set<std::string> inputs_;
+  std::mutex mutex_;
+};
 
 // "-" is standard output. A regular file is replaced whole or not at all, and keeps its mode.
 absl::Status WriteOutput(const std::string& path, std::string_view bytes);

@@ -10,12 +10,9 @@
 namespace wavecnt {
 namespace {
 
-absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const Files& files, const Options& options) {
+absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const Options& options) {
   const absl::StatusOr<Buffer> input = LoadBuffer(path);
-  absl::StatusOr<SimulateReport> report = input.ok() ? SimulateBuffer(*input, options) : input.status();
-  const absl::Status apart =
-      report.ok() ? CheckOutputs({files.output, files.issue_log}, report->files_read) : report.status();
-  return apart.ok() ? std::move(report) : apart;
+  return input.ok() ? SimulateBuffer(*input, options) : input.status();
 }
 
 // Says so, if the kernel does.
@@ -27,14 +24,18 @@ bool TakesTooLong(const KernelReport& kernel, int64_t max_cycles) {
 }
 
 // A time means nothing if the run went wrong. Says so, and returns whether one did.
-bool HasFaultyRun(const SimulateReport& other, const std::string& path, bool is_error) {
+bool HasFaultyRun(const SimulateReport& report, const SimulateReport& other, const std::string& path, bool is_error) {
+  const bool was_whole = std::ranges::none_of(report.kernels, &KernelReport::met_unchecked);
   bool is_faulty = false;
   for (const KernelReport& kernel : other.kernels) {
-    if (kernel.stale.empty() && kernel.stopped.empty()) continue;
+    const char* fault = !kernel.stopped.empty()             ? "does not end"
+                        : !kernel.stale.empty()             ? "reads a stale register"
+                        : kernel.met_unchecked && was_whole ? "meets code that cannot be followed"
+                                                            : nullptr;
+    if (fault == nullptr) continue;
     is_faulty = true;
     Say(fmt::format("{}: {}: {} {}{}; simulate it to see where", path, is_error ? "error" : "warning", kernel.name,
-                    kernel.stopped.empty() ? "reads a stale register" : "does not end",
-                    is_error ? ", so it cannot meet --max-slowdown" : ""));
+                    fault, is_error ? ", so it cannot meet --max-slowdown" : ""));
   }
   return is_faulty;
 }
@@ -49,13 +50,13 @@ absl::StatusOr<Compared> CompareWithOther(const SimulateReport& report, const Fi
   if (files.compare.empty()) return Compared();
   options.format = "text";
   options.logs_issues = false;
-  const absl::StatusOr<SimulateReport> other = SimulateFile(files.compare, files, options);
+  const absl::StatusOr<SimulateReport> other = SimulateFile(files.compare, options);
   if (!other.ok()) return other.status();
   Compared compared = {Compare(report.kernels, other->kernels)};
   if (compared.comparisons.empty())
     return absl::NotFoundError(
         fmt::format("{}: error: has no kernel with a name that {} has", files.compare, files.inputs.front()));
-  compared.fails = HasFaultyRun(*other, files.compare, limits.max_slowdown.has_value()) && limits.max_slowdown;
+  compared.fails = HasFaultyRun(report, *other, files.compare, limits.max_slowdown.has_value()) && limits.max_slowdown;
   for (size_t index = 0; limits.max_slowdown && index < report.kernels.size(); ++index) {
     if (std::ranges::binary_search(compared.comparisons, index, {}, &Comparison::kernel)) continue;
     Say(fmt::format("{}: warning: has no kernel {}, so --max-slowdown does not check it", files.compare,
@@ -81,10 +82,11 @@ bool IsTooSlow(const Comparison& comparison, const std::string& path, double max
 Exit RunSimulate(const Files& files, const Limits& limits, Options options) {
   const std::string& path = files.inputs.front();
   options.logs_issues = !files.issue_log.empty();
-  if (!Succeeded(CheckOutputs({files.output, files.issue_log}, {path, files.model, files.replay, files.compare})) ||
-      !Succeeded(LoadIfGiven(files.model, options.model)) || !Succeeded(LoadIfGiven(files.replay, options.replay)))
+  OutputGuard guard({files.output, files.issue_log}, {path, files.model, files.replay, files.compare}, options.read);
+  if (!guard.Allows() || !Succeeded(LoadIfGiven(files.model, options.model)) ||
+      !Succeeded(LoadIfGiven(files.replay, options.replay)))
     return Exit::kBadInput;
-  const absl::StatusOr<SimulateReport> report = SimulateFile(path, files, options);
+  const absl::StatusOr<SimulateReport> report = SimulateFile(path, options);
   if (!Succeeded(report.status())) return Exit::kBadInput;
   for (const std::string& note : report->notes) Say(fmt::format("{}: note: {}", path, note));
   const absl::StatusOr<Compared> compared = CompareWithOther(*report, files, limits, options);
@@ -92,7 +94,7 @@ Exit RunSimulate(const Files& files, const Limits& limits, Options options) {
 
   const absl::StatusOr<std::string> text =
       RenderSimulation(*report, compared->comparisons, {options.format, options.all_lines, options.colour});
-  if (!Succeeded(text.status())) return Exit::kBadInput;
+  if (!Succeeded(text.status()) || !guard.Allows()) return Exit::kBadInput;
   if (options.logs_issues && !Succeeded(WriteOutput(files.issue_log, report->issue_log))) return Exit::kBadInput;
   if (!Succeeded(WriteOutput(files.output, *text))) return Exit::kBadInput;
 

@@ -41,26 +41,24 @@ bool WriteBaseline(const std::string& path, const VerifyReport& report) {
 Exit RunVerify(const Files& files, Options options) {
   std::vector<std::string> errors;
   const std::vector<FoundInput> found = FindInputs(files.inputs, errors);
-  std::vector<std::string> read = {files.baseline};
+  std::vector<std::string> read = {files.baseline, options.new_baseline};
   for (const FoundInput& input : found) read.push_back(input.path);
-  if (!Succeeded(CheckOutputs({files.output}, read)) ||
-      !Succeeded(CheckOutputs({files.output, options.new_baseline}, {})) ||
-      !Succeeded(LoadIfGiven(files.baseline, options.baseline)))
-    return Exit::kBadInput;
+  OutputGuard guard({files.output}, read, options.read);
+  if (!guard.Allows() || !Succeeded(LoadIfGiven(files.baseline, options.baseline))) return Exit::kBadInput;
   absl::StatusOr<VerifyReport> report = VerifyFound(found, options);
   if (!Succeeded(report.status())) return Exit::kBadInput;
   report->errors.insert(report->errors.begin(), errors.begin(), errors.end());
   for (const std::string& error : report->errors) Say(error);
   for (const std::string& note : report->notes) Say(note);
-  for (const FileReport& file : report->files) {
-    if (file.files_read.size() > 1 && !Succeeded(CheckOutputs({files.output}, file.files_read))) return Exit::kBadInput;
-  }
+  if (!guard.Allows()) return Exit::kBadInput;
 
   const bool records = !options.new_baseline.empty();
   const bool is_whole = (!records || WriteBaseline(options.new_baseline, *report)) && report->errors.empty();
   const std::string text = records && options.format == "text" && !report->files.empty()
                                ? FindingsSummary(report->files)
                                : RenderFindings(options.format, report->files, report->errors, options.colour);
+  // With no input read there is no text, and the files that they include are not all known.
+  if (text.empty()) return Exit::kBadInput;
   return Succeeded(WriteOutput(files.output, text)) && is_whole ? report->exit : Exit::kBadInput;
 }
 

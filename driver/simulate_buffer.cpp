@@ -119,7 +119,7 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
       Program program = std::move(programs[index]);
       options.run.trips = trips[index];
       for (const std::string& note : program.sources->notes) AddNote(note, report);
-      report.files_read = program.sources->Paths();
+
       const std::vector<uint32_t> functions = FunctionsToRun(program, options);
       RunKernels(program, functions, options, all_kernels, report);
       if (options.format != "html") continue;

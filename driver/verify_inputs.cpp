@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <mutex>
 #include <set>
 #include <tuple>
 #include "driver/members.h"
 #include "driver/pricing.h"
+#include "kernel/binary/containers.h"
 #include "kernel/binary/object_target.h"
+#include "kernel/text/listing_reader.h"
 #include "kernel/wording.h"
 #include "reports/baseline.h"
 #include "support/scan.h"
@@ -28,21 +31,20 @@ struct Outcome {
   bool has_bitcode = false;
 };
 
-FileReport VerifyProgram(const Program& program, const Options& options, Workers& workers) {
+FileReport VerifyProgram(const Program& program, const Options& options, Masked masked, Workers& workers) {
   const std::vector<uint32_t> functions = FunctionsMatching(program, options.kernels.value_or("*"));
-  const Masked masked = options.baseline || !options.new_baseline.empty() ? Masked::kIncluded : Masked::kLeftOut;
   std::vector<Finding> findings = Verify(program, functions, options.RulesToVerify(), workers, masked);
   PriceFindings(program, findings);
   return MakeFileReport(program, functions, findings);
 }
 
 // A code object gives a second program if its kernels differ in wave size.
-FileReport VerifyMember(const Member& member, std::span<const Program> programs, const Options& options,
+FileReport VerifyMember(const Member& member, std::span<const Program> programs, const Options& options, Masked masked,
                         Workers& workers) {
-  FileReport report = VerifyProgram(programs.front(), options, workers);
+  FileReport report = VerifyProgram(programs.front(), options, masked, workers);
   report.object = member.name;
   for (const Program& program : programs.subspan(1)) {
-    FileReport more = VerifyProgram(program, options, workers);
+    FileReport more = VerifyProgram(program, options, masked, workers);
     report.functions += more.functions;
     report.instructions += more.instructions;
     report.unreached += more.unreached;
@@ -51,16 +53,28 @@ FileReport VerifyMember(const Member& member, std::span<const Program> programs,
   return report;
 }
 
-Outcome VerifyOne(const VerifyInput& input, const Options& options, Workers& workers,
+// Of a file that a directory holds in name only.
+std::string_view ReasonNotRead(const std::string& path, const absl::StatusOr<Buffer>& buffer) {
+  if (std::error_code ignored; !buffer.ok())
+    return std::filesystem::exists(path, ignored) ? "" : "is a link to nothing";
+  const std::string_view bytes = buffer->bytes.view();
+  if (bytes.starts_with("version https://git-lfs")) return "is a Git LFS pointer";
+  return IsNamedAsCodeObject(path) && !IsBinary(bytes) && !IsListing(bytes) ? "is named as a code object, and is none"
+                                                                            : "";
+}
+
+Outcome VerifyOne(const VerifyInput& input, const Options& options, Masked masked, Workers& workers,
                   const std::function<void(double)>& progress) {
   const absl::StatusOr<Buffer> buffer = input.bytes ? Buffer{input.path, *input.bytes} : LoadBuffer(input.path);
+  if (const std::string_view reason = input.directory.empty() ? "" : ReasonNotRead(input.path, buffer); !reason.empty())
+    return {{absl::UnimplementedError(InputError(input.path, 0, reason).what())}, {}};
   if (!buffer.ok()) return {{buffer.status()}, {}};
   Outcome outcome;
   std::mutex mutex;
   std::map<Member::Order, absl::StatusOr<FileReport>> ordered;
   const auto verify = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
     absl::StatusOr<FileReport> result =
-        read.ok() ? AsStatus(buffer->path, [&] { return VerifyMember(member, *read, options, workers); })
+        read.ok() ? AsStatus(buffer->path, [&] { return VerifyMember(member, *read, options, masked, workers); })
                   : read.status();
     progress(member.share);
     const std::scoped_lock lock(mutex);
@@ -189,15 +203,18 @@ absl::StatusOr<VerifyReport> VerifyInputs(std::span<const VerifyInput> inputs, c
                        : Baseline();
   if (!baseline.ok()) return baseline.status();
   std::vector<Outcome> outcomes(inputs.size());
+  const bool records = !options.new_baseline.empty();
+  const Masked masked = records || baseline->lists_every_producer() ? Masked::kAll
+                        : options.baseline                          ? Masked::kAtOtherInstructions
+                                                                    : Masked::kNone;
   Workers workers(options.threads);
   workers.ForEach(inputs.size(), [&](size_t index) {
-    outcomes[index] = VerifyOne(inputs[index], options, workers, [&](double share) {
+    outcomes[index] = VerifyOne(inputs[index], options, masked, workers, [&](double share) {
       if (progress) progress(index, share);
     });
   });
   VerifyReport report;
   Collect(inputs, std::move(outcomes), options, report);
-  const bool records = !options.new_baseline.empty();
   // A run that could not read all its inputs would forget their findings.
   if (records && report.errors.empty()) report.new_baseline = BaselineJson(options.new_baseline, report.files);
   baseline->Apply(report.files);

@@ -33,6 +33,8 @@ using ProgressListener = std::function<void(size_t input, double share)>;
 absl::StatusOr<VerifyReport> VerifyInputs(std::span<const VerifyInput> inputs, const Options& options,
                                           const ProgressListener& progress = {});
 
+inline bool IsNamedAsCodeObject(std::string_view path) { return path.ends_with(".co") || path.ends_with(".hsaco"); }
+
 // The error for a directory with nothing to check.
 std::string NothingToCheck(const std::string& directory);
 

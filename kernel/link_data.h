@@ -32,15 +32,27 @@ struct SymbolOffset {
   SourceLocation location = {};
 };
 
+// A count of bytes in text that a conditional has left out.
+struct SkippedDistance {
+  enum class Kind : uint8_t { kBranch, kGetPc, kAddend, kOrigin };
+
+  Kind kind = Kind::kBranch;
+  SourceLocation location = {};
+  int words = 0;         // Of a branch.
+  uint64_t address = 0;  // Where the text would be.
+};
+
 struct LinkData {
   std::vector<Descriptor> descriptors;
   std::string metadata;  // The text of .amdgpu_metadata, or a binary's MessagePack.
   Origins origins;
   std::vector<SymbolOffset> symbol_offsets;
-  std::vector<std::pair<uint64_t, SourceLocation>> fixed_addresses;  // Where each .org leads.
-  std::vector<uint64_t> alignments;                                  // The aligned addresses in code, in order.
-  std::vector<uint64_t> section_bases;                               // As a binary or a listing gives them.
-  std::shared_ptr<MachineCode> machine_code;                         // Of a binary, or of the data among a text's code.
+  std::vector<SkippedDistance> skipped_distances;
+  std::vector<std::pair<uint64_t, SourceLocation>>
+      fixed_addresses;                        // Where each .org leads, or the text measures the code so far.
+  std::vector<uint64_t> alignments;           // The aligned addresses in code, in order.
+  std::vector<uint64_t> section_bases;        // As a binary or a listing gives them.
+  std::shared_ptr<MachineCode> machine_code;  // Of a binary, or of the data among a text's code.
 
   // The address that a disassembler shows. In text it counts from the start of the section.
   uint64_t ShownAddress(uint64_t address) const {

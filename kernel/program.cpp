@@ -116,8 +116,8 @@ const Annotation& Program::EntryAnnotation(uint32_t entry) const {
 const Label* Program::LabelOf(uint32_t instruction) const { return BestLabel(*this, instruction, FunctionRank); }
 
 bool Program::IsLabelled(uint32_t instruction) const {
-  const Label* label = LabelOf(instruction);
-  return label != nullptr && FunctionRank(*label) > 0;
+  return std::ranges::any_of(std::ranges::equal_range(labels, instruction, {}, &Label::instruction),
+                             [](const Label& label) { return label.is_numbered || FunctionRank(label) > 0; });
 }
 
 const Label* Program::JumpLabelOf(uint32_t instruction) const { return BestLabel(*this, instruction, JumpRank); }

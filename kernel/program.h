@@ -82,7 +82,8 @@ struct Label {
   uint32_t instruction = kNowhere;  // The first one at or after it in its section.
   bool is_function = false;         // By .type, or by a descriptor.
   bool is_global = false;
-  uint64_t size = 0;  // By .size.
+  bool is_numbered = false;  // As `1:` is. It has no name.
+  uint64_t size = 0;         // By .size.
 };
 
 struct KernelArgument {

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
+#include "absl/cleanup/cleanup.h"
 #include "kernel/text/c_preprocessor.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/text/target_choice.h"
@@ -48,6 +50,10 @@ Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& 
     Program program;
     program.target = dialect.target;
     program.sources->files.push_back(file);
+    const absl::Cleanup tell = [&, sources = program.sources] {
+      const std::vector<std::string> paths = sources->Paths();
+      if (options.on_include) std::for_each(paths.begin() + 1, paths.end(), options.on_include);
+    };
     try {
       const TextSettings settings = {dialect.features, hints.id, has_target, dialect.trusts_words, preprocessed};
       is_listing ? ReadListing(settings, program) : ReadText(options, settings, program);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "kernel/input_error.h"
 #include "kernel/program.h"
 
@@ -16,7 +17,9 @@ struct ReadOptions {
   std::vector<std::string> include_directories;
   std::vector<std::string> definitions;  // "NAME=VALUE"
   std::vector<std::string> macros = {};  // For the C preprocessor: "NAME" or "NAME=VALUE".
-  std::optional<bool> flat_is_global;    // By default, only before gfx9.
+  // Told of each further file that a text names, even if it then fails. It may be called from any thread.
+  std::function<void(const std::string&)> on_include = {};
+  std::optional<bool> flat_is_global;  // By default, only before gfx9.
 };
 
 // Thrown for a text that is well formed and has nothing to check.

@@ -81,6 +81,7 @@ std::string EncodeSource(std::string_view text, Encoding encoding) {
 std::vector<std::string> Sources::Paths() const {
   std::vector<std::string> paths(files.size());
   std::ranges::transform(files, paths.begin(), &SourceFile::path);
+  paths.insert(paths.end(), data_files.begin(), data_files.end());
   return paths;
 }
 

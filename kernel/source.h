@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <map>
 #include <set>
 #include "kernel/input_error.h"
 
@@ -69,7 +70,9 @@ struct Sources {
   std::deque<SourceFile> files;    // The main file first.
   std::vector<Expansion> expansions{1};
   std::set<std::string, std::less<>> macro_names;
-  std::set<uint32_t> substituted_lines;  // Of the main file: those that the C preprocessor changed.
+  // The lines of the main file that the C preprocessor changed, each with whether that gave it a label.
+  std::map<uint32_t, bool> substituted_lines;
+  std::vector<std::string> data_files;  // Of .incbin.
 
   const std::string& Path(SourceLocation location) const { return files[location.file].path; }
 

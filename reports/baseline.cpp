@@ -126,6 +126,7 @@ Baseline::Baseline(const SourceFile& file) : path_(file.path) {
           file.path, 0,
           fmt::format("is a baseline of version {}, and this wavecnt reads version {}", version.dump(), kVersion));
     }
+    lists_every_producer_ = json.value("every_producer", false);
     for (const Json& entry : json.at("findings").get_ref<const Json::array_t&>()) {
       contexts_[{entry.at("path").get<std::string>(), IdentityOf(entry)}].insert(
           entry.at("context").get<std::string>());
@@ -178,7 +179,7 @@ std::string BaselineJson(const std::string& path, const std::vector<FileReport>&
   }
   std::string lines;
   for (const std::string& entry : entries) lines += (lines.empty() ? "\n" : ",\n") + entry;
-  return fmt::format("{{\"baseline_version\": {}, \"findings\": [{}\n]}}\n", kVersion, lines);
+  return fmt::format("{{\"baseline_version\": {}, \"every_producer\": true, \"findings\": [{}\n]}}\n", kVersion, lines);
 }
 
 std::string Fingerprint(const FileReport& file, const ReportedFinding& finding) {

@@ -23,10 +23,14 @@ class Baseline {
   // Takes out the findings that it records. What it excuses is not cured, so the findings that those masked stay.
   void Apply(std::vector<FileReport>& files);
 
+  // One from release 0.2 has a single entry for an instruction that meets several producers.
+  bool lists_every_producer() const { return lists_every_producer_; }
+
  private:
   bool Take(const std::vector<std::string>& paths, const std::string& identity, const std::string* context);
 
   std::string path_;
+  bool lists_every_producer_ = false;
   std::map<std::pair<std::string, std::string>, std::multiset<std::string>> contexts_;  // By path and identity.
 };
 

@@ -207,7 +207,7 @@ FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& f
   report.instructions = CountInstructions(program, functions);
   report.notes = program.sources->notes;
   for (const uint32_t function : functions) report.unreached += program.functions[function].unreached;
-  report.files_read = program.sources->Paths();
+
   if (findings.empty()) return report;
   Describer describer(program);
   for (const Finding& finding : findings) report.findings.push_back(describer.Describe(finding));

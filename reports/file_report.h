@@ -73,7 +73,6 @@ struct FileReport {
   std::vector<ReportedFinding> findings;
   size_t baselined = 0;  // Findings that a baseline took out.
   std::vector<std::string> notes;
-  std::vector<std::string> files_read;
 };
 
 inline constexpr std::string_view kUnknownTarget = "gfx-unknown";

@@ -19,7 +19,6 @@ struct SimulateReport {
   std::vector<CodeView> code_views;  // One for each program, if they were asked for.
   std::string issue_log;
   std::vector<std::string> notes;
-  std::vector<std::string> files_read;
 };
 
 struct SimulationStyle {

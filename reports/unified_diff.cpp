@@ -57,7 +57,8 @@ std::vector<Row> Align(const Lines& before, const Lines& after) {
 
 // A tab or a line end would end the name, so such a name is quoted as in C.
 std::string NameInHeader(std::string_view prefix, std::string_view path) {
-  const bool is_plain = Printable(path) == path && path.find_first_of("\t\"\\") == std::string_view::npos;
+  const bool is_plain =
+      Printable(path) == path && !path.ends_with(' ') && path.find_first_of("\t\"\\") == std::string_view::npos;
   if (is_plain) return fmt::format("{}{}", prefix, path);
   std::string quoted = fmt::format("\"{}", prefix);
   for (const char c : path) {

@@ -64,6 +64,11 @@ bool AnyName(std::string_view text, const Predicate& wanted) {
 // The length of the label that opens `text`, colon included, or 0. Its name may hold macro parameters.
 size_t LabelLength(std::string_view text);
 
+inline std::string_view WithoutLabels(std::string_view code) {
+  while (const size_t label = LabelLength(code)) code = TrimLeft(code.substr(label));
+  return code;
+}
+
 // LF, CRLF and a lone CR each count once.
 uint32_t CountLineEnds(std::string_view text);
 

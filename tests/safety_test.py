@@ -15,6 +15,7 @@ CLEAN = START + LOAD + WAIT + USE + "  s_endpgm\n"
 class OutputTest(BlackBoxTest):
     def test_an_output_that_is_an_input_is_refused(self):
         files = {"k.s": FAULTY + '.include "part.s"\n', "part.s": "; Nothing.\n", "other.s": CLEAN, "lib/k.s": CLEAN,
+                 "bad.s": '.include "part.s"\nbogus\n', "data.s": CLEAN + '.incbin "part.s"\n',
                  "model.json": '{"parameters": {}}', "base.json": '{"baseline_version": 1, "findings": []}'}
         for name, text in files.items():
             self.write(name, text)
@@ -23,6 +24,7 @@ class OutputTest(BlackBoxTest):
         for arguments in ("fix-waits --diff -o k.s k.s", "fix-waits -o ./link.s k.s", "fix-waits -o twin.s k.s", "fix-waits -o part.s k.s",
                           "verify-waits -o lib/k.s lib", "verify-waits -o part.s k.s", "verify-waits --baseline base.json -o base.json k.s",
                           "verify-waits --write-baseline new.json -o new.json k.s", "kernels -o k.s k.s", "simulate --issue-log k.s k.s",
+                          "verify-waits --format json -o part.s bad.s", "kernels -o part.s k.s", "fix-waits -o part.s data.s",
                           "simulate --issue-log part.s k.s", "simulate --model model.json -o model.json k.s",
                           "simulate --compare other.s -o other.s k.s", "simulate -o log --issue-log log k.s"):
             with self.subTest(arguments):
@@ -45,7 +47,7 @@ class OutputTest(BlackBoxTest):
             self.assertIn(path.read_text(), (FAULTY, CLEAN))
 
     def test_a_patch_applies_whatever_the_name(self):
-        for name in ("a\tb.s", 'say "a".s', "a\\b.s", "two\nlines.s", "d\u00e9j\u00e0 vu.s"):
+        for name in ("a\tb.s", 'say "a".s', "a\\b.s", "a.s ", "two\nlines.s", "d\u00e9j\u00e0 vu.s"):
             for apply in (["git", "apply", "k.patch"], ["patch", "-p1", "-i", "k.patch"]):
                 with self.subTest(name=name, apply=apply):
                     path = self.write(name, FAULTY)
@@ -70,7 +72,7 @@ class OutputTest(BlackBoxTest):
 class GateTest(BlackBoxTest):
     def test_a_faulty_run_of_the_other_fails_the_slowdown_gate(self):
         self.write("k.s", CLEAN)
-        for text in (FAULTY, START + "l: s_branch l\n"):
+        for text in (FAULTY, START + "l: s_branch l\n", START + "s_setpc_b64 s[8:9]\n"):
             self.write("other.s", text)
             arguments = ("simulate", "k.s", "--compare", "other.s", "--max-instructions", "1000")
             self.assertIn("other.s: warning", self.run_tool(0, *arguments).stderr)

@@ -63,6 +63,38 @@ class PreprocessorTest(SourceTest):
                 self.write("k.s", START + "  s_mov_b32 s5, 0\n" + shape.replace(f"\n{WAIT}  s_mov_b32 s4, 0\n  fetch", "\n  fetch") + END)
                 self.assert_kept("k.s", "--defsym", "N=0")
 
+    def test_a_symbol_varies_however_conditional_text_defines_it(self):
+        self.write("alt.inc", ".set R, 1\n")
+        for definition in (".set R, 3\n#ifdef ALT\n.set R, 1\n#endif\n", "#ifdef ALT\n#define X 1\n#else\n#define X 3\n#endif\n.set R, X\n",
+                           ".set R, 3\n.macro alt\n.set R, 1\n.endm\n.ifdef ALT\nalt\n.endif\n",
+                           ".set R, 3\n.macro one name\n.set \\name, 1\n.endm\n.ifdef ALT\none R\n.endif\n",
+                           '.set R, 3\n.ifdef ALT\n.include "alt.inc"\n.endif\n', '.set R, 3\n#ifdef ALT\n#include "alt.inc"\n#endif\n'):
+            with self.subTest(definition):
+                self.write("k.s", definition + DECLARED + LOAD + WAIT + "  v_add_f32 v2, v[R], v[R]\n" + END)
+                self.assert_kept("k.s")
+
+    def test_conditional_text_is_felt_where_it_would_be(self):
+        for text in (f"#ifdef ALT\n#define EARLY {LOAD}#else\n#define EARLY\n#endif\n{DECLARED}  v_mov_b32 v5, 0\n  EARLY /* a load */\n",
+                     f"{DECLARED}  v_mov_b32 v5, 0\n.ifdef ALT\n{LOAD}.endif\n.subsection 1\n.type g,@function\ng: {END}.subsection 0\n"):
+            self.write("k.s", text + WAIT + USE + END)
+            self.assert_kept("k.s")
+
+    def test_a_distance_in_the_other_arm_is_not_broken(self):
+        address = "  s_add_u32 s8, s8, {0}@rel32@lo+8\n  s_addc_u32 s9, s9, {0}@rel32@hi+16\n".format
+        for mark, name in ((".", "k.s"), ("#", "k.S")):
+            self.write(name, f"{START}{LOAD}  s_getpc_b64 s[8:9]\n{USE}{mark}ifdef ALT\n{address('a')}{mark}else\n{address('b')}{mark}endif\n{END}")
+            self.assert_refused(name, 7)
+            self.write(name, f"{START}{LOAD}{mark}ifdef ALT\n  s_cbranch_scc0 2\n{mark}endif\n{USE}{USE}{END}")
+            self.assert_refused(name, 5)
+
+    def test_comments_are_dropped_as_clang_drops_them_but_annotations_stay(self):
+        self.write("k.S", START + LOAD + "; see kernels/*.s\n" + WAIT + "/* use it */\n" + USE + END)
+        self.assertEqual(self.places(1, "k.S"), [(7, "missing-wait")])
+        for use in ("// wavecnt: ignore=missing-wait\n\n" + USE, USE.replace("\n", " /* wavecnt: ignore=missing-wait */\n"),
+                    "#define V(n) v##n\n  v_mov_b32 v2, V(/* it */1) ; wavecnt: ignore=missing-wait\n"):
+            self.write("k.S", START + LOAD + use + END)
+            self.assertEqual(self.places(0, "k.S"), [])
+
     def test_a_conditional_outside_a_function_does_not_stop_tuning(self):
         self.write("k.S", "#ifndef GUARD\n" + DECLARED + LOAD + WAIT + WAIT + USE + END + "#endif\n")
         self.assertEqual(self.fixed("k.S", "--optimize").count("s_waitcnt"), 1)
@@ -102,7 +134,7 @@ class PreprocessorTest(SourceTest):
         run = self.run_tool(2, "verify-waits", *self.flags("cpp-ifdef.S"), env={"PATH": str(self.folder)})
         self.assertIn("cpp-ifdef.S: error: needs the C preprocessor", run.stderr)
         for text, message in (('#include "absent.h"\n', "k.S:3: error: .*absent.h"), ("#error no\n", "k.S:3: error: .*no"),
-                              ("#if 1\n", "k.S:3: error: .*unterminated"), ("/* why */ #if 0\n", "k.S:3: error: .*after a comment")):
+                              ("#if 1\n", "k.S:3: error: .*unterminated")):
             self.write("k.S", START + text + END)
             self.assertRegex(self.run_tool(2, "verify-waits", "k.S").stderr, message)
 
@@ -118,6 +150,21 @@ class RepairTest(SourceTest):
             with self.subTest(name):
                 self.assert_refused(name, line)
 
+    def test_a_label_with_an_offset_is_kept_in_any_data(self):
+        for data in (".int .Luse + 4", ".8byte k + 12", ".4byte k + 12 - .", "second = k + 12\n.quad second", "N = 4\n.quad .Lend - N * 3"):
+            text = f"{START}{LOAD}.Luse:{USE}{USE}.Lend:{END}.rodata\n{data}\n"
+            self.write("k.s", text)
+            self.assert_refused("k.s", text.count("\n"))
+
+    def test_code_may_grow_only_as_far_as_the_text_lets_it(self):
+        for limit in (".space {}-(.-k)", ".fill ({}-(.-k))/4, 4, 0xbf800000", ".if .-k > {}\n.error\n.endif"):
+            self.write("k.s", START + LOAD + USE + END + limit.format(64) + "\n.globl b\nb:" + END)
+            self.assertIn(WAIT, self.fixed("k.s"))
+            if ".fill" not in limit:
+                self.write("k.s", START + LOAD + USE + END + limit.format(16) + "\n.globl b\nb:" + END)
+                self.assert_refused("k.s", 6)
+                self.assertNotIn('"fixes"', self.run_tool(1, "verify-waits", "--format", "sarif", "k.s").stdout)
+
     def test_a_refusal_names_the_input_after_other_repairs(self):
         self.write("k.s", START + (LOAD + USE) * 5 + "  v_cmp_eq_u32 s[4:5], v0, v0\n.long 0xbf850002\n  global_load_dword v1, v0, s[4:5]\n" + END)
         run = self.run_tool(1, "fix-waits", "k.s")
@@ -130,7 +177,7 @@ class RepairTest(SourceTest):
 
     def test_a_repair_that_a_hidden_label_would_skip_is_refused(self):
         self.write("k.S", "#define AGAIN again: v_add_f32 v2, v1, v1\n" + START + "  AGAIN\n" + LOAD + "  s_cbranch_scc1 again\n")
-        self.assert_refused("k.S", 6)
+        self.assert_refused("k.S", 4)
 
     def test_a_wait_with_a_comment_inside_is_optimised(self):
         text = self.fixed("blockcomment-opt.s", "--optimize")
@@ -159,6 +206,10 @@ class LayoutTest(SourceTest):
         self.write("k.s", DECLARED + END + LOAD + USE + END + ".type j,@function\n.set j, k + 4\n")
         self.assertEqual([(f["function"], f["line"]) for f in self.findings(1, "k.s")], [("j", 6)])
 
+    def test_a_long_chain_of_functions_is_followed_to_its_end(self):
+        self.write("k.s", DECLARED + LOAD + "".join(f".type f{n},@function\nf{n}: s_nop 0\n" for n in range(30)) + USE + END)
+        self.assertEqual(self.places(1, "k.s", "--perf"), [(65, "missing-wait")])
+
     def test_a_call_that_never_returns_does_not_run_on(self):
         self.write("k.s", DECLARED + LOAD + "  s_trap 2\n.p2align 6\n.type j,@function\nj: ; wavecnt: kernel\n" + USE + END)
         self.assertEqual(self.places(0, "k.s"), [])
@@ -184,6 +235,8 @@ class UncheckedTest(SourceTest):
         self.assemble("k", "gfx90a", DECLARED + END + "spare:\n" + LOAD + USE + END)
         self.assertEqual(self.places(3, "k.s"), [(6, "unchecked")])
         self.assertEqual(self.json(3, "verify-waits", "k.o")["files"][0]["unreached"], 3)
+        self.write("k.s", DECLARED + END + "1:\n" + LOAD + USE + END)
+        self.assertEqual(self.places(3, "k.s"), [(6, "unchecked")])
 
     def test_a_table_after_the_code_is_not(self):
         self.assemble("k", "gfx90a", DECLARED + END + "table: .long 0x3f800000, 1, 2\n")
@@ -200,6 +253,11 @@ class UncheckedTest(SourceTest):
         self.assemble("k", "gfx90a", START + END)
         self.call("llvm-ar-22", "rcT", "lib/thin.a", "k.o")
         self.assertEqual([(f["path"], f["rule"]) for f in self.findings(3, "lib")], [("lib/thin.a", "unchecked")])
+        self.write("lib/empty.hsaco", "")
+        self.write("lib/pointer.co", "version https://git-lfs.github.com/spec/v1\n")
+        for name in ("broken.s", ".#k.s"):
+            os.symlink("absent", self.folder / "lib" / name)
+        self.assertEqual([f["path"] for f in self.findings(3, "lib")], ["lib/broken.s", "lib/empty.hsaco", "lib/pointer.co", "lib/thin.a"])
 
     def test_a_target_that_is_absent(self):
         for gpu in ("gfx90a", "gfx942"):
@@ -224,6 +282,10 @@ class ExcusedTest(SourceTest):
         for kind, found in (("wait", (6, "missing-wait")), ("nop", (7, "missing-nop"))):
             old, new = ((self.folder / f"baseline-{kind}.{age}.s").read_text() for age in ("old", "new"))
             self.assertEqual(self.against_baseline(1, old, new), [found])
+
+    def test_a_new_producer_at_an_excused_instruction_is_reported(self):
+        text = START + OTHER_LOAD + "{}" + LOAD + "  v_add_f32 v2, v1, v3\n  v_add_f32 v4, v3, v3\n"
+        self.assertEqual(self.against_baseline(1, text.format(WAIT), text.format("")), [(5, "missing-wait")])
 
     def test_later_uses_of_one_producer_stay_one_fault(self):
         self.assertEqual(self.against_baseline(0, START + LOAD + USE, START + LOAD + USE + "  v_mov_b32 v7, v1\n"), [])

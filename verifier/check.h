@@ -17,6 +17,9 @@ struct Check {
   // finding is about is set aside, so that later uses of one producer stay one fault.
   std::function<bool(const Finding&)> will_be_cured = {};
 
+  // Where several producers meet one instruction, each then gets a finding, and not only the one that shows most.
+  bool lists_every_producer = false;
+
   bool TakesAsCured(const Finding& finding) const { return !will_be_cured || will_be_cured(finding); }
   // Whether the rule is on, and not silenced at this instruction.
   bool Wants(Rule rule, uint32_t instruction) const {

@@ -18,15 +18,19 @@ void CheckFaults(const Check& check, const HazardTable& table, Findings& finding
   if (check.rules.HasAny({Rule::kMissingNop, Rule::kMissingWaitAlu})) CheckHazards(check, table, findings);
 }
 
-void AddMasked(const Check& check, const HazardTable& table, Findings& findings) {
-  std::set<std::pair<uint32_t, Rule>> shown;
-  for (const Finding& finding : findings) shown.emplace(finding.instruction, finding.rule);
+void AddMasked(const Check& check, const HazardTable& table, Masked masked, Findings& findings) {
+  const auto key = [&](const Finding& f) {
+    return std::tuple(f.instruction, f.rule, masked == Masked::kAll ? f.producer : 0);
+  };
+  std::set<std::tuple<uint32_t, Rule, uint32_t>> listed;
+  for (const Finding& finding : findings) listed.insert(key(finding));
   Findings uncured;
-  CheckFaults({check.program, check.function, check.rules, [](const Finding& /*finding*/) { return false; }}, table,
-              uncured);
+  CheckFaults({check.program, check.function, check.rules, [](const Finding& /*finding*/) { return false; },
+               masked == Masked::kAll},
+              table, uncured);
   for (Finding& finding : uncured) {
     finding.is_masked = true;
-    if (!shown.contains({finding.instruction, finding.rule})) findings.push_back(std::move(finding));
+    if (finding.rule != Rule::kUnchecked && listed.insert(key(finding)).second) findings.push_back(std::move(finding));
   }
 }
 
@@ -41,7 +45,7 @@ void CheckFunction(const Check& check, const HazardTable& table, Masked masked, 
     findings.clear();
     CheckFaults(runnable, table, findings);
   }
-  if (masked == Masked::kIncluded && !findings.empty()) AddMasked(runnable, table, findings);
+  if (masked != Masked::kNone && !findings.empty()) AddMasked(runnable, table, masked, findings);
   const size_t first_perf = findings.size();
   // Code that cannot be followed may enter anywhere and need anything.
   if (check.function.gaps.empty()) {
@@ -100,13 +104,15 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
   for (Findings& some : found) std::ranges::move(some, std::back_inserter(findings));
   DropEditsOfSharedCode(program, findings);
   // A wait has a finding for each counter that can be tuned.
-  const auto key = [](const Finding& f) { return std::tuple(f.instruction, f.rule, f.hazard, TunedCounter(f)); };
-  std::ranges::stable_sort(findings, {}, [&](const Finding& f) { return std::pair(key(f), f.is_masked); });
+  const auto key = [](const Finding& f) {
+    return std::tuple(f.instruction, f.rule, f.hazard, TunedCounter(f), f.is_masked, f.is_masked ? f.producer : 0);
+  };
+  std::ranges::stable_sort(findings, {}, key);
   Findings distinct;
   for (Finding& finding : findings) {
     if (distinct.empty() || key(distinct.back()) != key(finding)) {
       distinct.push_back(std::move(finding));
-    } else if (finding.is_masked == distinct.back().is_masked) {
+    } else {
       // The same fault, reached through another caller or another function, may need more.
       for (const Edit& edit : finding.edits) {
         if (std::ranges::count(distinct.back().edits, edit) == 0) distinct.back().edits.push_back(edit);

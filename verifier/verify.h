@@ -12,12 +12,17 @@ namespace wavecnt {
 
 inline constexpr Rules kDefaultRules = kAllRules - kPerfRules;
 
-enum class Masked : uint8_t { kLeftOut, kIncluded };
+// Which of the faults that another's cure would cure too are listed.
+enum class Masked : uint8_t {
+  kNone,
+  kAtOtherInstructions,
+  kAll,  // Also the further producers that one instruction meets.
+};
 
 // The findings in the given functions, in address order. Code that functions share is reported once.
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules);
 // A baseline needs the masked findings too, since what it excuses is not cured.
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules,
-                            Workers& workers, Masked masked = Masked::kLeftOut);
+                            Workers& workers, Masked masked = Masked::kNone);
 
 }  // namespace wavecnt

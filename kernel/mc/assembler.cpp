@@ -188,7 +188,7 @@ class Assembler::State {
 };
 
 Assembler::Assembler(const Target& target, std::string_view features, SectionSink& sink)
-    : state_(std::make_unique<State>(target, features, sink)) {}
+    : state_(std::make_unique<State>(target, features, sink)), sink_(sink) {}
 
 Assembler::~Assembler() = default;
 
@@ -204,6 +204,7 @@ std::optional<Resolved> Assembler::ResolveVariable(std::string_view name) const 
 
 int64_t Assembler::Evaluate(std::string_view expression) {
   const Resolved resolved = Resolve(Defer(expression), 0);
+  if (resolved.value && resolved.names_label) sink_.PadBy(0, "");
   if (resolved.value) return *resolved.value;
   if (resolved.undefined.empty()) throw StatementError("expected an absolute expression");
   throw StatementError(fmt::format("'{}' has no value here; --defsym can give it one", resolved.undefined));
@@ -214,11 +215,14 @@ bool Assembler::IsDefined(std::string_view name) {
   return symbol != nullptr && !symbol->isUndefined();
 }
 
+bool Assembler::IsVariable(std::string_view name) const {
+  const llvm::MCSymbol* symbol = state_->Find(name);
+  return symbol != nullptr && symbol->isVariable();
+}
+
 bool Assembler::UsesVariable(std::string_view statement) const {
-  return AnyName(statement.substr(LeadingName(statement).size()), [&](std::string_view name) {
-    const llvm::MCSymbol* symbol = state_->Find(name);
-    return symbol != nullptr && symbol->isVariable();
-  });
+  return AnyName(statement.substr(LeadingName(statement).size()),
+                 [&](std::string_view name) { return IsVariable(name); });
 }
 
 }  // namespace wavecnt

@@ -33,6 +33,9 @@ class SectionSink {
   // An empty `fill` stands for nops. Nothing is done if it would take more than `most` bytes, unless that is 0.
   virtual void Align(uint64_t alignment, std::string_view fill, uint64_t most) = 0;
   virtual void MoveTo(uint32_t offset, char fill) = 0;
+  // Fill whose size was worked out from labels, as in `.skip 256 - (. - k)`. A size of 0 says only that the code so far
+  // has been measured.
+  virtual void PadBy(uint64_t size, std::string_view pattern) = 0;
 };
 
 struct Assembled {
@@ -70,12 +73,14 @@ class Assembler : public Symbols {
   // For an instruction that was not run: raises .amdgcn.next_free_vgpr and its twin as running it would have.
   void CountRegisters(const Operation& op);
 
+  bool IsVariable(std::string_view name) const;
   // Whether the statement would mean something else if a symbol in it were set again.
   bool UsesVariable(std::string_view statement) const;
 
  private:
   class State;
   std::unique_ptr<State> state_;
+  SectionSink& sink_;
 };
 
 }  // namespace wavecnt

@@ -50,12 +50,19 @@ void Streamer::emitValueImpl(const llvm::MCExpr* value, unsigned size, llvm::SML
 }
 
 void Streamer::emitFill(const llvm::MCExpr& bytes, uint64_t value, llvm::SMLoc location) {
+  if (ValueOf(bytes).value_or(0) < 0) return getContext().reportError(location, "the size of this fill is negative");
   emitFill(bytes, 1, static_cast<int64_t>(value), location);
 }
 
 void Streamer::emitFill(const llvm::MCExpr& count, int64_t size, int64_t value, llvm::SMLoc location) {
-  if (const std::optional<int64_t> repeat = ValueOf(count)) {
-    AddNumber(value, size, *repeat);
+  const Resolved repeat = ResolveExpression(count, 0, labels_, getContext());
+  if (repeat.value && repeat.names_label && size > 0) {
+    const std::string pattern = LittleEndian(static_cast<uint64_t>(value), static_cast<size_t>(size));
+    TellSink([&] {
+      sink_.PadBy(static_cast<uint64_t>(std::clamp<int64_t>(*repeat.value, 0, UINT32_MAX)) * pattern.size(), pattern);
+    });
+  } else if (repeat.value) {
+    AddNumber(value, size, *repeat.value);
   } else {
     getContext().reportError(location, "the size of this fill is not known here");
   }

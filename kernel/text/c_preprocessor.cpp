@@ -47,11 +47,14 @@ std::string WithoutLineMarkers(std::string text) {
 
 // Those of clang's for this target that assembly has a use for.
 std::vector<std::string> Predefined(std::string_view target_id) {
-  std::vector<std::string> macros = {"__AMDGCN__", "__AMDGPU__",         "__AMD__", "__ELF__",
-                                     "__clang__",  "__clang_major__=22", "__llvm__"};
+  std::vector<std::string> macros = {
+      "__AMDGCN__",           "__AMDGPU__",   "__AMD__",        "__ELF__",     "__clang__",
+      "__clang_major__=22",   "__llvm__",     "__GNUC__=4",     "__LP64__",    "__LITTLE_ENDIAN__",
+      "__SIZEOF_POINTER__=8", "__HAS_FMAF__", "__HAS_LDEXPF__", "__HAS_FP64__"};
   std::string_view features = target_id;
   const Gpu* gpu = FindGpu(PresentName(TakeUntil(features, ':')));
   if (gpu == nullptr) return macros;
+  macros.push_back(fmt::format("__AMDGCN_CUMODE__={:d}", !DefaultTarget(*gpu).Has(Capability::kWorkgroupProcessor)));
   std::string name(gpu->name);
   macros.push_back(fmt::format("__amdgcn_processor__=\"{}\"", name));
   macros.push_back(fmt::format("__amdgcn_target_id__=\"{}\"", target_id));
@@ -106,8 +109,8 @@ bool NeedsCPreprocessor(const SourceFile& file) {
 }
 
 std::string RunCPreprocessor(const SourceFile& file, const ReadOptions& options, std::string_view target_id) {
-  std::vector<std::string> arguments = {"/bin/sh", "-c", kCommand, "sh",       "-x", "assembler-with-cpp",
-                                        "-C",      "-w", "-undef", "-nostdinc"};
+  std::vector<std::string> arguments = {"/bin/sh", "-c",     kCommand,   "sh", "-x", "assembler-with-cpp",
+                                        "-w",      "-undef", "-nostdinc"};
   for (const std::string& macro : Predefined(target_id)) arguments.push_back("-D" + macro);
   for (const std::string& macro : options.macros) arguments.insert(arguments.end(), {"-D", macro});
   const std::filesystem::path folder = std::filesystem::path(file.path).parent_path();

@@ -18,7 +18,7 @@ std::string_view TakeHashDirective(std::string_view& line);
 // A .S file, or one with a line that is a directive and could hardly be a comment.
 bool NeedsCPreprocessor(const SourceFile& file);
 
-// The output, with comments and line markers. `target_id` may be empty. Throws InputError.
+// The output, with line markers and without C comments. `target_id` may be empty. Throws InputError.
 std::string RunCPreprocessor(const SourceFile& file, const ReadOptions& options, std::string_view target_id);
 
 }  // namespace wavecnt

@@ -116,8 +116,13 @@ void CodeLayout::MoveTo(uint32_t offset, char fill) {
   if (!InCode()) return;
   const auto here = static_cast<uint32_t>(current_->next_address);
   if (offset < here) throw StatementError("this .org would move backwards");
-  AddFill({&fill, 1}, offset - here);
-  alignments_.push_back(current_->next_address);
+  PadBy(offset - here, {&fill, 1});
+}
+
+void CodeLayout::PadBy(uint64_t size, std::string_view pattern) {
+  if (!InCode()) return;
+  AddFill(pattern, size);
+  if (!pattern.empty()) alignments_.push_back(current_->next_address);
   fixed_addresses_.emplace_back(current_->next_address, location_());
 }
 

@@ -40,11 +40,15 @@ class CodeLayout : public SectionSink {
   void AddUnknownData(uint64_t size) override;
   void Align(uint64_t alignment, std::string_view fill, uint64_t most) override;
   void MoveTo(uint32_t offset, char fill) override;
+  void PadBy(uint64_t size, std::string_view pattern) override;
 
   // Returns its address.
   uint64_t AddInstruction(const Operation* op);
   void Skip(uint64_t size);
   uint64_t next_address() const { return current_->next_address; }
+  // Tells the present one from the others.
+  uint64_t subsection() const { return reinterpret_cast<uintptr_t>(current_); }
+  void MarkLastLabelNumbered() { labels_.back().is_numbered = true; }
   bool InCode() const { return current_->executable; }
 
   // Whether the label that was last added opens a function, so that nothing before it leads there.

@@ -4,16 +4,23 @@
 #include <string>
 #include <string_view>
 
+#include <span>
 #include "kernel/source.h"
 
 namespace wavecnt {
+
+struct SkippedLine {
+  std::string_view code;  // It lasts as long as its file.
+  SourceLocation location;
+};
 
 struct Line {
   std::string_view code;     // Trimmed.
   std::string_view comment;  // With its opening marks.
   SourceLocation location;
-  Variance before = Variance::kNone;  // These two are what the C preprocessor adds.
+  Variance before = Variance::kNone;  // These three are what the C preprocessor adds.
   bool is_under_conditional = false;
+  std::span<const SkippedLine> skipped = {};  // By an #if, just before this line.
 };
 
 class LineSource {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/annotation.h"
 #include "kernel/text/c_preprocessor.h"
 #include "support/name_pattern.h"
 #include "support/scan.h"
@@ -18,10 +19,14 @@ std::string WithoutSpace(std::string_view text) {
   return dense;
 }
 
-std::string_view WithoutLabels(std::string_view code) {
-  while (const size_t label = LabelLength(code)) code = TrimLeft(code.substr(label));
-  return code;
+// As against the prose of a block comment: a name alone, or with arguments.
+bool MayBeMacro(std::string_view code) {
+  code = WithoutLabels(code);
+  const std::string_view rest = TrimLeft(code.substr(LeadingName(code).size()));
+  return !LeadingName(code).empty() && (rest.empty() || rest.starts_with('('));
 }
+
+bool HasAnnotation(std::string_view text) { return text.find(kAnnotationMarker) != std::string_view::npos; }
 
 }  // namespace
 
@@ -29,14 +34,26 @@ PreprocessedLines::PreprocessedLines(Sources& sources, std::string_view output, 
     : sources_(sources), output_(sources, 0, output), macros_may_vary_(has_flags) {}
 
 bool PreprocessedLines::Read(Line& line, bool verbatim) {
-  while (verbatim ? output_.NextVerbatim(line) : output_.Next(line)) {
+  while (queue_.empty() && (verbatim ? output_.NextVerbatim(line) : output_.Next(line))) {
     const bool is_marker =
         (verbatim || line.code.empty()) && TakeMarker(verbatim ? line.code : line.comment, line.location.line);
-    if (is_marker || file_ == nullptr) continue;
-    Place(line, verbatim);
-    return true;
+    if (is_marker || file_ == nullptr || (!verbatim && line.code.empty() && line.comment.empty())) continue;
+    Place(line);
+    if (!verbatim) CompareWithWritten(line);
+    if (!verbatim) RestoreAnnotations(line);
+    queue_.push_back(line);
   }
-  return false;
+  // The text may end under a conditional.
+  if (queue_.empty() && file_ != nullptr) {
+    SkipTo(static_cast<uint32_t>(file_->line_starts.size()) + 1);
+    given_ = std::exchange(skipped_, {});
+    queue_.push_back({.code = {}, .comment = {}, .location = LocationOf(1), .skipped = given_});
+    file_ = nullptr;
+  }
+  if (queue_.empty()) return false;
+  line = queue_.front();
+  queue_.pop_front();
+  return true;
 }
 
 // # LINE "PATH" FLAGS, where the flag 1 opens an included file.
@@ -45,10 +62,12 @@ bool PreprocessedLines::TakeMarker(std::string_view text, uint32_t output_line) 
   if (!number || !text.starts_with('"')) return false;
   const std::string path = TakeString(text);
   File* next = path.starts_with('<') ? nullptr : &FileNamed(path);
-  if (next != nullptr && text.starts_with('1')) next->is_included_under_conditional = IsUnderConditional();
   if (next != file_) {
-    if (file_ != nullptr && file_->depth_after.upper_bound(line_) != file_->depth_after.end())
-      pending_ = Variance::kSwitch;
+    // Before the first line, the built-in definitions come between two markers for the main file.
+    if (file_ != nullptr && (next != nullptr || line_ > 0))
+      SkipTo(text.starts_with('1') ? static_cast<uint32_t>(output_line + line_shift_)
+                                   : static_cast<uint32_t>(file_->line_starts.size()) + 1);
+    if (next != nullptr && text.starts_with('1')) next->is_included_under_conditional = IsUnderConditional();
     line_ = static_cast<uint32_t>(std::max<int64_t>(*number - 1, 0));
   }
   file_ = next;
@@ -85,41 +104,65 @@ bool PreprocessedLines::IsUnderConditional() const {
   return file_->is_included_under_conditional || (after != file_->depth_after.begin() && std::prev(after)->second > 0);
 }
 
-void PreprocessedLines::Place(Line& line, bool verbatim) {
+// The lines up to this one gave no output. Those under a conditional may have been left out by it, and a macro on any
+// of them may have expanded to nothing.
+void PreprocessedLines::SkipTo(uint32_t number) {
+  for (++line_; line_ < number && line_ <= file_->line_starts.size(); ++line_) {
+    const std::string_view written = TrimLeft(sources_.Line(LocationOf(line_)));
+    const std::string_view code = TrimRight(written.substr(0, CodeEnd(written, 0)));
+    const bool is_prose = code.empty() || code.starts_with('*') ||
+                          (code.starts_with('#') && code.find("include") == std::string_view::npos);
+    if (file_->depth_after.contains(line_) ||
+        (macros_may_vary_ && !is_prose && !code.starts_with('#') && MayBeMacro(code)))
+      pending_ = Variance::kSwitch;
+    if (!is_prose && IsUnderConditional()) skipped_.push_back({code, LocationOf(line_)});
+  }
+  line_ = number;
+}
+
+void PreprocessedLines::Place(Line& line) {
   const auto number =
       static_cast<uint32_t>(std::clamp<int64_t>(line.location.line + line_shift_, 1, std::ssize(file_->line_starts)));
-  if (file_->depth_after.upper_bound(line_) != file_->depth_after.upper_bound(number)) pending_ = Variance::kSwitch;
-  line_ = number;
-  line.location = {.file = file_->index, .offset = file_->line_starts[number - 1], .line = number};
+  last_code_line_ = std::min(line_, number - 1);
+  SkipTo(number);
+  given_ = std::exchange(skipped_, {});
+  line.location = LocationOf(number);
   line.is_under_conditional = IsUnderConditional();
   line.before = std::exchange(pending_, Variance::kNone);
-  if (verbatim) return;
+  line.skipped = given_;
+}
 
+void PreprocessedLines::CompareWithWritten(Line& line) {
   // A line may open with the end of a block comment.
   const std::string_view written = sources_.Line(line.location);
   if (const size_t close = written.find("*/");
-      close < written.find("/*") && close < CodeEnd(written, 0) && !line.code.empty())
+      close < written.find("/*") && !line.code.empty() && !written.substr(0, close).starts_with(line.code))
     line.location.offset = static_cast<uint32_t>(&written[close] + 2 - sources_.files[file_->index].text.data());
-  // The preprocessor keeps comments only if it may take such a line for text.
-  if (const size_t close = line.comment.rfind("*/");
-      line.code.empty() && line.comment.starts_with("/*") && close != std::string_view::npos) {
-    std::string_view rest = line.comment.substr(close + 2);
-    const std::string_view directive = TakeHashDirective(rest);
-    if (NameMatches(directive, kConditionals) || NameMatches(directive, "define undef include"))
-      throw sources_.Error(line.location,
-                           "a preprocessor directive after a comment is not read; give it a line of its own");
-  }
-
   const std::string_view code = WithoutLabels(line.code);
   const std::string_view statement = sources_.Statement(line.location);
-  if (WithoutSpace(code) == WithoutSpace(statement)) return;
-  if (code.empty() && line.comment.starts_with("/*")) return;  // The last line of a comment is no statement.
-  if (statement.starts_with('#') || WithoutSpace(code) == WithoutSpace(sources_.Extent(line.location).code)) return;
-  if (file_->index == 0) sources_.substituted_lines.insert(number);
+  if (WithoutSpace(code) == WithoutSpace(statement) ||
+      WithoutSpace(code) == WithoutSpace(sources_.Extent(line.location).code))
+    return;
+  const bool keeps_mnemonic = LeadingName(code) == LeadingName(statement);
+  const std::string_view labels = line.code.substr(0, line.code.size() - code.size());
+  const auto written_labels = std::count(written.data(), statement.data(), ':');
+  if (file_->index == 0)
+    sources_.substituted_lines[line.location.line] = std::ranges::count(labels, ':') > written_labels;
   if (!macros_may_vary_) return;
-  const bool keeps_mnemonic = !code.starts_with('.') && LeadingName(code) == LeadingName(statement);
-  pending_ = keeps_mnemonic ? Variance::kConditional : Variance::kSwitch;
+  line.is_under_conditional = true;
+  pending_ = keeps_mnemonic && !code.starts_with('.') ? Variance::kConditional : Variance::kSwitch;
   line.before = std::max(line.before, pending_);
+}
+
+// The preprocessor has dropped those that are C comments: on this line, and on the lines of comment just above it.
+void PreprocessedLines::RestoreAnnotations(Line& line) {
+  for (uint32_t above = line.location.line - 1; above > last_code_line_; --above) {
+    const std::string_view written = TrimLeft(sources_.Line(LocationOf(above)));
+    if (CodeEnd(written, 0) > 0) break;
+    if (HasAnnotation(written)) queue_.push_front({.code = {}, .comment = written, .location = LocationOf(above)});
+  }
+  const std::string_view written = sources_.Line(line.location);
+  if (!HasAnnotation(line.comment) && HasAnnotation(written)) line.comment = written.substr(CodeEnd(written, 0));
 }
 
 }  // namespace wavecnt

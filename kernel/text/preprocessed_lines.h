@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <deque>
 #include "kernel/text/line_reader.h"
 
 namespace wavecnt {
@@ -31,7 +32,13 @@ class PreprocessedLines final : public LineSource {
   bool TakeMarker(std::string_view text, uint32_t output_line);
   File& FileNamed(const std::string& path);
   bool IsUnderConditional() const;
-  void Place(Line& line, bool verbatim);
+  void SkipTo(uint32_t number);
+  void Place(Line& line);
+  void CompareWithWritten(Line& line);
+  void RestoreAnnotations(Line& line);
+  SourceLocation LocationOf(uint32_t number) const {
+    return {.file = file_->index, .offset = file_->line_starts[number - 1], .line = number};
+  }
 
   Sources& sources_;
   LineReader output_;
@@ -41,6 +48,10 @@ class PreprocessedLines final : public LineSource {
   uint32_t line_ = 0;  // The one last given.
   Variance pending_ = Variance::kNone;
   bool macros_may_vary_;
+  uint32_t last_code_line_ = 0;
+  std::vector<SkippedLine> skipped_;
+  std::vector<SkippedLine> given_;  // What the last line points at.
+  std::deque<Line> queue_;
 };
 
 }  // namespace wavecnt

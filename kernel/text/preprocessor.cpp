@@ -61,6 +61,8 @@ bool Preprocessor::ReadLine(bool verbatim) {
   for (; !frames_.empty(); frames_.pop_back()) {
     if (ReadLineOfFrame(frames_.back(), verbatim)) {
       variance_.Raise(line_.before);
+      for (const SkippedLine& skipped : line_.skipped) variance_.OnSkipped(skipped.code, skipped.location);
+      if (!line_.skipped.empty()) variance_.OnConditional("");
       return true;
     }
     if (frames_.back().varies) variance_.Raise(Variance::kSwitch);
@@ -83,7 +85,9 @@ bool Preprocessor::ReadLineOfFrame(Frame& frame, bool verbatim) {
     line_ = {.code = body_line.code,
              .comment = body_line.comment,
              .location = body_line.location,
-             .before = body_line.before};
+             .before = body_line.before,
+             .is_under_conditional = body_line.is_under_conditional,
+             .skipped = body_line.skipped};
     if (frame.substitution.alternate || line_.code.find('\\') != std::string_view::npos) {
       frame.substitution.Apply(body_line.code, expanded_);
       line_.code = Trim(expanded_);
@@ -126,8 +130,12 @@ bool Preprocessor::Classify(Statement& statement) {
 }
 
 bool Preprocessor::IsActive(std::string_view code) {
+  if (conditionals_.skipping()) {
+    variance_.OnSkipped(code, location());
+    return false;
+  }
   statement_varies_ = variance_.OnStatement(code, conditionals_.depth() > 0 || line_.is_under_conditional);
-  return !conditionals_.skipping();
+  return true;
 }
 
 bool Preprocessor::HandleDirective(std::string_view directive, std::string_view operands) {
@@ -181,7 +189,12 @@ Preprocessor::Body Preprocessor::TakeBody(bool is_macro) {
     const bool annotated = !closes && line_.comment.find(kAnnotationMarker) != std::string_view::npos;
     const std::string_view code = closes ? "" : line_.code;
     if (annotated || !code.empty() || line_.before != Variance::kNone) {
-      body->push_back({std::string(code), std::string(annotated ? line_.comment : ""), line_.location, line_.before});
+      body->push_back({std::string(code),
+                       std::string(annotated ? line_.comment : ""),
+                       line_.location,
+                       line_.before,
+                       line_.is_under_conditional,
+                       {line_.skipped.begin(), line_.skipped.end()}});
     }
     if (closes) return body;
   }
@@ -195,6 +208,7 @@ void Preprocessor::DefineMacro(std::string_view operands) {
   Macro macro;
   macro.parameters = ParseMacroParameters(operands.substr(name.size()));
   macro.body = TakeBody(true);
+  for (const BodyLine& line : *macro.body) variance_.OnMacroLine(name, line.code);
   sources_.macro_names.insert(name);
   macros_.emplace(std::move(name), std::move(macro));
 }
@@ -230,7 +244,7 @@ void Preprocessor::Repeat(std::string_view directive, std::string_view operands)
   frame.substitution = std::move(substitution);
 }
 
-void Preprocessor::Include(std::string_view name) {
+std::optional<std::string> Preprocessor::FindFile(std::string_view name) const {
   namespace fs = std::filesystem;
   std::vector<fs::path> candidates = {name};
   for (const std::string& directory : include_directories_) candidates.push_back(fs::path(directory) / name);
@@ -239,10 +253,15 @@ void Preprocessor::Include(std::string_view name) {
     std::error_code ignored;
     return fs::is_regular_file(path, ignored);
   });
-  if (found == candidates.end()) {
+  return found == candidates.end() ? std::nullopt : std::optional(found->string());
+}
+
+void Preprocessor::Include(std::string_view name) {
+  const std::optional<std::string> found = FindFile(name);
+  if (!found) {
     throw StatementError(fmt::format("cannot find the included file '{}'; -I adds a directory to search", name));
   }
-  const auto [entry, is_new] = included_.try_emplace(found->string(), static_cast<uint32_t>(sources_.files.size()));
+  const auto [entry, is_new] = included_.try_emplace(*found, static_cast<uint32_t>(sources_.files.size()));
   if (is_new) sources_.files.push_back(DecodeSource(entry->first, ReadFileBytes(entry->first)));
   Push(ExpansionHere(".include")).file = std::make_unique<LineReader>(sources_, entry->second);
 }

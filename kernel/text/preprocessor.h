@@ -44,6 +44,8 @@ class Preprocessor {
   std::string TakeBlock(std::string_view end);
 
   SourceLocation location() const { return line_.location; }
+  // As .include looks for it.
+  std::optional<std::string> FindFile(std::string_view name) const;
   VarianceTracker& variance() { return variance_; }
 
  private:
@@ -52,6 +54,8 @@ class Preprocessor {
     std::string comment;
     SourceLocation location;
     Variance before;
+    bool is_under_conditional;
+    std::vector<SkippedLine> skipped;
   };
   using Body = std::shared_ptr<const std::vector<BodyLine>>;
 

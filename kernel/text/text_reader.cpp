@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include <filesystem>
 #include "kernel/mc/assembler.h"
 #include "kernel/text/code_layout.h"
 #include "kernel/text/descriptor_block.h"
@@ -23,7 +24,8 @@ namespace {
 constexpr std::string_view kIgnoredDirectives =
     ".cfi_* .ident .addrsig* .protected .hidden .print .warning .amdhsa_code_object_version "
     ".hsa_code_object_* .amd_amdgpu_pal_metadata .amdgpu_lds .amdgcn_target .amd_amdgpu_isa";
-constexpr std::string_view kDataDirectives = ".byte .short .long .quad .asci* .*leb128 .zero .incbin .reloc";
+constexpr std::string_view kDataDirectives = ".byte .short .long .quad .asci* .*leb128 .zero .reloc";
+constexpr std::string_view kNumberDirectives = ".long .quad .int .word .short .hword .value .2byte .4byte .8byte";
 
 class TextReader {
  public:
@@ -41,6 +43,7 @@ class TextReader {
     } catch (const StatementError& error) {
       throw program_.sources->Error(preprocessor_.location(), error.what());
     }
+    NoteSkippedDistances();
     if (pending_) throw program_.sources->Error(pending_location_, "no instruction follows this annotation");
     if (open_block_) throw program_.sources->Error(block_location_, "this kernel descriptor is never closed");
     if (std::optional<SubsectionStarts> starts = layout_.CorrectedStarts()) return starts;
@@ -97,10 +100,14 @@ class TextReader {
     if (statement.kind == Statement::Kind::kLabel) {
       last_label_ = Unquoted(TrimRight(statement.text.substr(0, statement.text.size() - 1)));
       assembler_.Run(statement.text);
+      if (IsDigit(statement.text.front())) layout_.MarkLastLabelNumbered();
       if (layout_.InCode() && layout_.IsAtEntry() && !std::exchange(has_entry_label_, true))
         preprocessor_.variance().Take();
     } else if (statement.kind == Statement::Kind::kDirective) {
+      const uint64_t subsection = layout_.subsection();
+      NoteSkippedDistances();
       HandleDirective(statement);
+      if (layout_.subsection() != subsection) KeepVarianceFor(subsection);
     } else {
       HandleInstruction(statement.text);
     }
@@ -119,6 +126,7 @@ class TextReader {
     instruction.location = preprocessor_.location();
     instruction.variance = preprocessor_.variance().Take();
     has_entry_label_ = false;
+    NoteSkippedDistances();
     if (instruction.variance != Variance::kNone) program_.sources->has_variance = true;
     const std::vector<Expansion>& expansions = program_.sources->expansions;
     for (uint32_t at = instruction.location.expansion; at != 0; at = expansions[at].site.expansion) {
@@ -158,7 +166,7 @@ class TextReader {
     if (directive == ".loc") return program_.link->origins.AddLocation(statement.operands, layout_.next_address());
     if (directive == ".file") return program_.link->origins.AddFile(statement.operands);
     if (directive == ".size") return AddSize(statement.operands);
-    if (directive == ".long" || directive == ".quad") DeferOffsets(statement.operands);
+    if (NameMatches(directive, kNumberDirectives)) DeferOffsets(statement.operands);
     if (!layout_.InCode() && NameMatches(directive, kDataDirectives)) return;
     if (directive == ".long" && AddPlainWords(statement.operands)) return;
     if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) CheckTarget(*id);
@@ -175,11 +183,34 @@ class TextReader {
     } else if (directive == ".hsatext") {
       assembler_.Run(".text");
     } else if (directive == ".incbin") {
-      layout_.AddUnknownData(4);
+      AddBinaryFile(statement.operands);
     } else {
       if (NameMatches(directive, ".set .equ .equiv")) BeforeAssignment(statement.operands);
       assembler_.Run(statement.text);
     }
+  }
+
+  void NoteSkippedDistances() {
+    for (SkippedDistance& distance : preprocessor_.variance().TakeSkippedDistances()) {
+      distance.address = layout_.next_address();
+      program_.link->skipped_distances.push_back(distance);
+    }
+  }
+
+  // The next instruction of the subsection that has been left is the one that follows the conditional.
+  void KeepVarianceFor(uint64_t subsection) {
+    VarianceTracker& variance = preprocessor_.variance();
+    variance_left_[subsection] = variance.pending();
+    variance.Raise(std::exchange(variance_left_[layout_.subsection()], Variance::kNone));
+  }
+
+  // Its bytes are not read. Its size is, unless the directive takes only a part.
+  void AddBinaryFile(std::string_view operands) {
+    const std::optional<std::string> path = preprocessor_.FindFile(TakeString(operands));
+    if (path) program_.sources->data_files.push_back(*path);
+    std::error_code error;
+    const uintmax_t size = path && operands.empty() ? std::filesystem::file_size(*path, error) : 4;
+    if (size > 0) layout_.AddUnknownData(error ? 4 : size);
   }
 
   void AddSize(std::string_view operands) {
@@ -187,15 +218,17 @@ class TextReader {
     if (layout_.InCode() && !operands.empty()) sizes_.push_back({std::string(name), assembler_.Defer(operands), {}});
   }
 
-  // Data is parsed for its addresses only if it may add a number to one.
+  // Data is parsed for its addresses only if it may add a number to one, as a label or two do not.
   void DeferOffsets(std::string_view operands) {
-    while (operands.find_first_of("+-") != std::string_view::npos) {
-      const std::string_view item = TakeUntil(operands, ',');
-      const bool has_name = AnyName(item, [](std::string_view /*name*/) { return true; });
-      const size_t minus = item.rfind('-');
-      const bool subtracts_number = minus != std::string_view::npos && ParseInteger(Trim(item.substr(minus + 1)));
-      if (has_name && (subtracts_number || item.find('+') != std::string_view::npos) &&
-          item.find_first_of("'\"") == std::string_view::npos)
+    if (operands.find_first_of("'\"") != std::string_view::npos) return;
+    while (!operands.empty()) {
+      const std::string_view item = Trim(TakeUntil(operands, ','));
+      std::string_view right = item;
+      const std::string_view left = TakeUntil(right, '-');
+      const auto is_label = [&](std::string_view name) {
+        return name == LeadingName(name) && (name.empty() || (!IsDigit(name.front()) && !assembler_.IsVariable(name)));
+      };
+      if (AnyName(item, [](std::string_view /*name*/) { return true; }) && !(is_label(left) && is_label(right)))
         data_.push_back({"", assembler_.Defer(item), preprocessor_.location()});
     }
   }
@@ -365,6 +398,7 @@ class TextReader {
   std::vector<DeferredStatement> data_;
   absl::flat_hash_map<std::string, SourceLocation> assigned_at_;
   std::optional<absl::flat_hash_set<int64_t>> branch_targets_;
+  absl::flat_hash_map<uint64_t, Variance> variance_left_;
   bool has_entry_label_ = false;  // Since the last instruction.
   std::vector<DescriptorBlock> descriptors_;
   bool open_block_ = false;

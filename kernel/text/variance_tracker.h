@@ -10,8 +10,11 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "kernel/link_data.h"
 #include "kernel/source.h"
 
 namespace wavecnt {
@@ -21,15 +24,30 @@ class VarianceTracker {
   void Raise(Variance variance) { pending_ = std::max(pending_, variance); }
   // For a symbol or macro that a flag or conditional text defines.
   void AddVaryingName(std::string_view name) { varying_.emplace(std::string(name)); }
+
   void OnConditional(std::string_view operands);
-  // For every other statement, skipped ones too. Returns whether it uses a varying name.
+  // For every other statement that is assembled. Returns whether it uses a varying name.
   bool OnStatement(std::string_view code, bool is_under_conditional);
+  void OnSkipped(std::string_view code, SourceLocation location);
+  void OnMacroLine(std::string_view macro, std::string_view code) {
+    macro_lines_[std::string(macro)].emplace_back(code);
+  }
 
   // What has been met since the last instruction, for the next.
+  Variance pending() const { return pending_; }
   Variance Take() { return std::exchange(pending_, statement_varies_ ? Variance::kConditional : Variance::kNone); }
+  // Their addresses are not set.
+  std::vector<SkippedDistance> TakeSkippedDistances() { return std::exchange(distances_, {}); }
 
  private:
+  void NoteDistance(std::string_view code, SourceLocation location);
+
   absl::flat_hash_set<std::string> varying_;
+  absl::flat_hash_set<std::string> settled_;                                // The other names that are defined.
+  absl::flat_hash_map<std::string, std::vector<std::string>> macro_lines_;  // Until a use of it has been skipped.
+  absl::flat_hash_set<std::string> skipped_macros_;  // Those of them that define a name that they are given.
+  std::vector<SkippedDistance> distances_;
+  bool has_skipped_get_pc_ = false;  // In this arm.
   Variance pending_ = Variance::kNone;
   bool statement_varies_ = false;
 };

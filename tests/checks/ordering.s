@@ -100,3 +100,11 @@
   global_load_async_to_lds_b8 v2, v0, s[0:1]
   s_wait_asynccnt 0 ; cure
   ds_load_u8 v1, v3 ; expect: lds-dma-wait warning
+
+;; lanes-that-are-off-load-nothing gfx942
+  s_mov_b64 exec, 1
+  s_mov_b32 m0, 0
+  v_mov_b32 v2, 64
+  global_load_lds_dword v0, s[0:1]
+  s_waitcnt vmcnt(0) ; cure
+  ds_read_b32 v1, v2 ; expect: lds-dma-wait warning

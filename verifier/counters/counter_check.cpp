@@ -29,7 +29,11 @@ class CounterStepper {
     if (!state.empty()) {
       if (probes_ != nullptr) AnswerProbe(at, state);
       rules_.Before(at, state);
-      for (const Need& need : Needs(at, state)) Report(at, need, state, findings);
+      size_t entries = 0;
+      do {
+        entries = state.size();
+        for (const Need& need : Needs(at, state)) Report(at, need, state, findings);
+      } while (check_.lists_every_producer && state.size() < entries);
       rules_.Advance(at, state);
     }
     rules_.AddEntries(at, state);
@@ -125,11 +129,11 @@ class CounterStepper {
     for (const Need& need : Needs(probe->second.consumer, ahead)) probe->second.needed.Require(need.waits);
   }
 
-  void SetAside(uint32_t at, Rule rule, State& state) const {
-    std::vector<uint32_t> producers;
+  void SetAside(uint32_t at, Rule rule, uint32_t shown, State& state) const {
+    std::vector<uint32_t> producers = {shown};
     for (const Pending& pending : state) {
       const std::optional<Conflict> conflict = FindConflict(check_.program, rules_.queues(), at, pending, true);
-      if (conflict && conflict->rule == rule) producers.push_back(pending.producer);
+      if (conflict && conflict->rule == rule && !check_.lists_every_producer) producers.push_back(pending.producer);
     }
     std::erase_if(state,
                   [&](const Pending& p) { return RuleOf(p) == rule && std::ranges::count(producers, p.producer) > 0; });
@@ -144,7 +148,7 @@ class CounterStepper {
     // A direct load's wait is for the data, not for the test that noticed it, which a looser one would pass.
     finding.edits = {{at, AddWait{need.waits, rule == Rule::kLdsDmaWait}, need.earliest}};
     if (!check_.TakesAsCured(finding)) {
-      SetAside(at, rule, state);
+      SetAside(at, rule, finding.producer, state);
     } else if (probes_ != nullptr) {
       rules_.Wait(need.waits, state);
     } else {

@@ -74,8 +74,9 @@ class Copier {
     place_.is_declared = place_.is_declared || own.is_declared;
     place_.variance = std::max<Variance>(place_.variance, own.variance);
     add(change.before);
-    // The last instruction stays, so that whatever leads to it still leads somewhere.
-    if (change.Deletes() && source_.FallThrough(at) != kNowhere) {
+    const bool is_last = source_.FallThrough(at) == kNowhere || source_.instructions[at + 1].is_declared;
+    // A function's last instruction stays, so that whatever leads to it still leads somewhere.
+    if (change.Deletes() && !is_last) {
       if (own.annotation != 0) place_.annotation = own.annotation;
       return;
     }

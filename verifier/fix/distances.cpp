@@ -45,6 +45,29 @@ void AddUnknownJumps(const Program& program, const Function& function, std::vect
   }
 }
 
+// It cannot be laid out, so an edit is kept well clear of it.
+Distance DistanceOf(const Program& program, const SkippedDistance& skipped) {
+  constexpr uint64_t kNear = 256;
+  const uint64_t section = SectionStart(SectionOf(skipped.address));
+  const auto back = [&](uint64_t bytes) { return skipped.address - std::min(bytes, skipped.address - section); };
+  Distance distance = {skipped.address,
+                       skipped.address,
+                       {skipped.location, "text under a conditional here counts bytes across the edit"},
+                       false};
+  const uint64_t reach = 4 * static_cast<uint64_t>(std::abs(skipped.words));
+  if (skipped.kind == SkippedDistance::Kind::kOrigin) distance.begin = section;
+  if (skipped.kind == SkippedDistance::Kind::kGetPc) distance.end += kNear;
+  if (skipped.words < 0) distance.begin = back(reach);
+  if (skipped.words > 0) distance.end += reach;
+  if (skipped.kind != SkippedDistance::Kind::kAddend) return distance;
+  const auto [first, end] = InstructionsIn(program, {back(kNear), skipped.address, {}});
+  for (uint32_t at = first; at < end; ++at) {
+    if (program.op(at).action.function == ScalarFunction::kGetPc)
+      distance.begin = program.instructions[at].NextAddress();
+  }
+  return distance;
+}
+
 void AddOpenAddress(const Program& program, const PcAddress& made, std::vector<Distance>& distances) {
   const uint32_t target = program.InstructionAt(made.address);
   // An index into a table that a symbol names stays within that table.
@@ -80,7 +103,7 @@ Distance DistanceToFixedAddress(const Program& program, size_t index) {
   const auto& [address, location] = program.link->fixed_addresses[index];
   const uint64_t before = index == 0 ? 0 : program.link->fixed_addresses[index - 1].first;
   return Between(SameSection(before, address) ? before : SectionStart(SectionOf(address)), address, location,
-                 "the code before this .org has no room to grow");
+                 "the code before this line has no room to grow");
 }
 
 std::vector<Distance> FindDistances(const Program& program, const PcAddresses& addresses) {
@@ -97,6 +120,8 @@ std::vector<Distance> FindDistances(const Program& program, const PcAddresses& a
   }
   for (const auto& [literal, get_pc] : addresses.get_pc_of_literal)
     distances.push_back(DistanceOf(program, {literal, 0, get_pc, literal}));
+  for (const SkippedDistance& skipped : program.link->skipped_distances)
+    distances.push_back(DistanceOf(program, skipped));
   for (const SymbolOffset& offset : program.link->symbol_offsets) distances.push_back(DistanceOf(offset));
   for (size_t index = 0; index < program.link->fixed_addresses.size(); ++index)
     distances.push_back(DistanceToFixedAddress(program, index));

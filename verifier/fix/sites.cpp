@@ -40,6 +40,9 @@ std::optional<Blocker> Sites::BlockerAt(uint32_t instruction, bool resizes) cons
   const Instruction& found = program_->instructions[instruction];
   if (const std::string_view reason = ReasonNotWritable(found); !reason.empty())
     return Blocker{{}, std::string(reason), false};
+  const auto substituted = program_->sources->substituted_lines.find(found.location.line);
+  if (substituted != program_->sources->substituted_lines.end() && substituted->second)
+    return Blocker{{}, "a macro of the C preprocessor puts a label on this line", false};
   const auto blocker = blockers_.find(Of(instruction));
   if (blocker == blockers_.end() || (!resizes && blocker->second->allows_rewriting)) return std::nullopt;
   return *blocker->second;
