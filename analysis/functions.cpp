@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/extents.h"
 #include "analysis/graph.h"
 #include "kernel/wording.h"
 
@@ -13,12 +14,6 @@ namespace wavecnt {
 namespace {
 
 constexpr int kLongestChain = 8;
-
-// Compilers leave padding, and a restore of the scheduling mode, after a function's last jump.
-bool IsFiller(const Instruction& instruction) {
-  const Operation& op = *instruction.op;
-  return instruction.is_fill || op.IsPadding() || op.Is(Special::kCodeEnd) || op.Is(Special::kSetRegister);
-}
 
 // A repair may have put padding between the label and the line that has the annotation.
 uint32_t StartOfAnnotated(const Program& program, uint32_t at) {
@@ -45,8 +40,8 @@ class FunctionFinder {
       RecogniseTailCalls(function);
       Describe(function);
     }
-    CountUnreached();
-    if (program_.sources->has_variance) SpreadVariance();
+    FindUnreachedCode(reached_, program_);
+    if (program_.sources->has_variance) SpreadVariance(program_);
   }
 
  private:
@@ -99,68 +94,6 @@ class FunctionFinder {
       if (opens_section || is_global || (is_named && (!follows_declared || is_past_end)) ||
           (is_past_end && !IsFiller(instruction)))
         AddFunction(index);
-    }
-  }
-
-  uint32_t EndOfExtent(size_t function) const {
-    return function + 1 < program_.functions.size() ? program_.functions[function + 1].entry() : size_;
-  }
-
-  // Conditional text may hold a branch to any label of its function.
-  void SpreadVariance() {
-    for (size_t function = 0; function < program_.functions.size(); ++function) {
-      const uint32_t entry = program_.functions[function].entry();
-      const std::span<Instruction> extent =
-          std::span(program_.instructions).subspan(entry, EndOfExtent(function) - entry);
-      if (std::ranges::all_of(extent, [](const Instruction& i) { return i.variance == Variance::kNone; })) continue;
-      for (auto label = std::ranges::upper_bound(program_.labels, entry, {}, &Label::instruction);
-           label != program_.labels.end() && label->instruction < EndOfExtent(function); ++label) {
-        Instruction& instruction = program_.instructions[label->instruction];
-        if (instruction.variance == Variance::kNone) instruction.variance = Variance::kConditional;
-      }
-    }
-  }
-
-  // Words may be a table. They are taken for code if they jump or end, or if a binary's lead on into its function.
-  bool IsCode(uint32_t begin, uint32_t end, bool leads_on) const {
-    return std::any_of(
-        &program_.instructions[begin], &program_.instructions[end - 1] + 1, [&](const Instruction& instruction) {
-          if (IsFiller(instruction) || instruction.op->unit == Unit::kUnknown) return false;
-          return instruction.op->flow != Flow::kNext || (program_.is_binary() ? leads_on : !instruction.is_data);
-        });
-  }
-
-  void AddUnreached(uint32_t begin, uint32_t end, Function& function) const {
-    uint32_t labelled = kNowhere;
-    bool has_labelled_work = false;
-    for (uint32_t at = begin; at < end; ++at) {
-      const Instruction& instruction = program_.instructions[at];
-      if (labelled == kNowhere && !instruction.is_fill && program_.IsLabelled(at)) labelled = at;
-      if (IsFiller(instruction) || instruction.op->unit == Unit::kUnknown) continue;
-      ++function.unreached;
-      has_labelled_work = has_labelled_work || labelled != kNowhere;
-    }
-    if (!has_labelled_work) return;
-    function.unreached_labels.push_back({labelled, fmt::format("no path leads to {}, so its code is not checked",
-                                                               Demangled(JumpName(program_, labelled)))});
-  }
-
-  void CountUnreached() {
-    for (size_t index = 0; index < program_.functions.size(); ++index) {
-      Function& function = program_.functions[index];
-      const auto limit = reached_.begin() + EndOfExtent(index);
-      for (auto run = std::find(reached_.begin() + function.entry(), limit, 0); run != limit;) {
-        const auto begin = static_cast<uint32_t>(run - reached_.begin());
-        uint32_t end = begin + 1;
-        while (end < EndOfExtent(index) && reached_[end] == 0 &&
-               program_.instructions[end].is_data == program_.instructions[begin].is_data)
-          ++end;
-        if (IsCode(begin, end, end < EndOfExtent(index) && reached_[end] != 0)) AddUnreached(begin, end, function);
-        run = std::find(reached_.begin() + end, limit, 0);
-      }
-      // A jump that is not followed may be what reaches them, and is reported itself.
-      if (!function.unreached_labels.empty() && EndsSomewhereWith(function, Transfer::kUnknown))
-        function.unreached_labels.clear();
     }
   }
 

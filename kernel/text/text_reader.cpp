@@ -9,6 +9,7 @@
 #include "kernel/mc/assembler.h"
 #include "kernel/text/code_layout.h"
 #include "kernel/text/descriptor_block.h"
+#include "kernel/text/late_expressions.h"
 #include "kernel/text/preprocessed_lines.h"
 #include "kernel/text/preprocessor.h"
 #include "kernel/text/statement_forms.h"
@@ -50,10 +51,10 @@ class TextReader {
     for (const DescriptorBlock& block : descriptors_) {
       program_.link->descriptors.push_back(block.Finish(assembler_, program_.target));
     }
-    ResolveSymbols();
-    layout_.Finish(program_, settings_.features, [this](uint64_t address) { return IsBranchTarget(address); });
+    late_.ResolveSymbols();
+    layout_.Finish(program_, settings_.features, [this](uint64_t address) { return late_.IsBranchTarget(address); });
     program_.link->origins.Finish();
-    for (const Symbolic& symbolic : symbolic_) Resolve(symbolic);
+    late_.ResolveOperands();
     return std::nullopt;
   }
 
@@ -61,19 +62,6 @@ class TextReader {
   struct Cached {
     const Operation* op = nullptr;
     std::optional<uint64_t> assignments;  // If it uses a symbol, it holds only until the next one.
-  };
-
-  struct Symbolic {
-    uint64_t address;
-    Deferred expression;
-    int source;
-    bool is_branch;
-  };
-
-  struct DeferredStatement {
-    std::string name;
-    Deferred expression;
-    SourceLocation location;
   };
 
   std::unique_ptr<LineSource> MainLines() const {
@@ -165,8 +153,8 @@ class TextReader {
     const std::string& directive = statement.directive;
     if (directive == ".loc") return program_.link->origins.AddLocation(statement.operands, layout_.next_address());
     if (directive == ".file") return program_.link->origins.AddFile(statement.operands);
-    if (directive == ".size") return AddSize(statement.operands);
-    if (NameMatches(directive, kNumberDirectives)) DeferOffsets(statement.operands);
+    if (directive == ".size") return late_.AddSize(statement.operands);
+    if (NameMatches(directive, kNumberDirectives)) late_.AddData(statement.operands, preprocessor_.location());
     if (!layout_.InCode() && NameMatches(directive, kDataDirectives)) return;
     if (directive == ".long" && AddPlainWords(statement.operands)) return;
     if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) CheckTarget(*id);
@@ -213,26 +201,6 @@ class TextReader {
     if (size > 0) layout_.AddUnknownData(error ? 4 : size);
   }
 
-  void AddSize(std::string_view operands) {
-    const std::string_view name = Unquoted(Trim(TakeUntil(operands, ',')));
-    if (layout_.InCode() && !operands.empty()) sizes_.push_back({std::string(name), assembler_.Defer(operands), {}});
-  }
-
-  // Data is parsed for its addresses only if it may add a number to one, as a label or two do not.
-  void DeferOffsets(std::string_view operands) {
-    if (operands.find_first_of("'\"") != std::string_view::npos) return;
-    while (!operands.empty()) {
-      const std::string_view item = Trim(TakeUntil(operands, ','));
-      std::string_view right = item;
-      const std::string_view left = TakeUntil(right, '-');
-      const auto is_label = [&](std::string_view name) {
-        return name == LeadingName(name) && (name.empty() || (!IsDigit(name.front()) && !assembler_.IsVariable(name)));
-      };
-      if (AnyName(item, [](std::string_view /*name*/) { return true; }) && !(is_label(left) && is_label(right)))
-        data_.push_back({"", assembler_.Defer(item), preprocessor_.location()});
-    }
-  }
-
   // Whole kernels are written as hexadecimal words, which need no parser.
   bool AddPlainWords(std::string_view operands) {
     std::string bytes;
@@ -254,7 +222,7 @@ class TextReader {
 
   void BeforeAssignment(std::string_view text) {
     ++assignments_;
-    assigned_at_[std::string(LeadingName(text))] = preprocessor_.location();
+    late_.AddAssignment(text, preprocessor_.location());
     // LLVM raises .amdgcn.next_free_vgpr and its twin as it parses registers, so after a reset it must see them anew.
     if (text.find(".amdgcn.next_free_") != std::string_view::npos) cache_.clear();
   }
@@ -289,7 +257,7 @@ class TextReader {
     if (known == branches_.end() || !label.starts_with(".L") || label != LeadingName(label) ||
         assembler_.UsesVariable(text))
       return false;
-    symbolic_.push_back({Add(program_.AddOfSameForm(Operation(*known->second))), assembler_.Defer(label), 0, true});
+    late_.AddOperand({Add(program_.AddOfSameForm(Operation(*known->second))), assembler_.Defer(label), 0, true});
     return true;
   }
 
@@ -299,7 +267,7 @@ class TextReader {
     const Operation* op = program_.Add(std::move(assembled->op));
     const uint64_t address = Add(op);
     if (assembled->symbolic != nullptr) {
-      symbolic_.push_back({address, assembled->symbolic, assembled->symbolic_source, op->HasBranchOffset()});
+      late_.AddOperand({address, assembled->symbolic, assembled->symbolic_source, op->HasBranchOffset()});
       if (op->unit == Unit::kControl && op->HasBranchOffset()) branches_.emplace(std::string(LeadingName(text)), op);
       return;
     }
@@ -333,57 +301,6 @@ class TextReader {
     return address;
   }
 
-  void NoteOffset(const Resolved& resolved, SourceLocation location) {
-    if (resolved.offset)
-      program_.link->symbol_offsets.push_back({resolved.offset->label, resolved.offset->address, location});
-  }
-
-  // A function that .set defines is a label like any other.
-  void ResolveSymbols() {
-    for (const std::string& name : layout_.MarkedSymbols()) {
-      const std::optional<Resolved> resolved = assembler_.ResolveVariable(name);
-      if (!resolved || !resolved->value || !resolved->names_label) continue;
-      layout_.AddLabelAt(name, static_cast<uint64_t>(*resolved->value));
-      NoteOffset(*resolved, assigned_at_[name]);
-    }
-    for (const DeferredStatement& size : sizes_) {
-      const std::optional<int64_t> bytes = assembler_.Resolve(size.expression, 0).value;
-      if (bytes > 0 && static_cast<uint64_t>(*bytes) <= kMaxSectionBytes)
-        layout_.SetSize(size.name, static_cast<uint64_t>(*bytes));
-    }
-    for (const DeferredStatement& item : data_) NoteOffset(assembler_.Resolve(item.expression, 0), item.location);
-  }
-
-  bool IsBranchTarget(uint64_t address) {
-    if (!branch_targets_) {
-      branch_targets_.emplace();
-      for (const Symbolic& symbolic : symbolic_) {
-        if (symbolic.is_branch) branch_targets_->insert(assembler_.Resolve(symbolic.expression, 0).value.value_or(0));
-      }
-    }
-    return branch_targets_->contains(static_cast<int64_t>(address));
-  }
-
-  void Resolve(const Symbolic& symbolic) {
-    Instruction& instruction = program_.instructions[program_.InstructionAt(symbolic.address)];
-    Operation& op = program_.operations[instruction.op->id];
-    const bool is_literal = !symbolic.is_branch;
-    const Resolved resolved = assembler_.Resolve(symbolic.expression, is_literal ? symbolic.address + 4 : 0);
-    NoteOffset(resolved, instruction.location);
-    instruction.has_symbol = resolved.names_label;
-    instruction.pc_relative = resolved.pc_relative;
-    if (is_literal) {
-      op.constants[symbolic.source] = resolved.value;
-    } else if (!resolved.value) {
-      throw program_.sources->Error(instruction.location,
-                                    fmt::format("the label '{}' is not defined", resolved.undefined));
-    } else if (resolved.names_label) {
-      op.constants[0] = resolved.value;
-    } else {
-      op.immediate = static_cast<int32_t>(*resolved.value);
-    }
-  }
-
   const ReadOptions& options_;
   const TextSettings& settings_;
   Program& program_;
@@ -393,11 +310,7 @@ class TextReader {
   absl::flat_hash_map<std::string, Cached> cache_;
   StatementForms forms_;
   absl::flat_hash_map<std::string, const Operation*> branches_;  // By mnemonic.
-  std::vector<Symbolic> symbolic_;
-  std::vector<DeferredStatement> sizes_;
-  std::vector<DeferredStatement> data_;
-  absl::flat_hash_map<std::string, SourceLocation> assigned_at_;
-  std::optional<absl::flat_hash_set<int64_t>> branch_targets_;
+  LateExpressions late_{assembler_, layout_, program_};
   absl::flat_hash_map<uint64_t, Variance> variance_left_;
   bool has_entry_label_ = false;  // Since the last instruction.
   std::vector<DescriptorBlock> descriptors_;
