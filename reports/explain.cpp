@@ -54,8 +54,8 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "Drain the counter before the loop and relax the wait."},
     {"A nop is needless", "perf", "No hazard needs this s_nop or v_nop.", "Remove it."},
     {"Some code could not be checked", "note",
-     "A word does not decode, a jump's target is not known, or a register's number is not known. Such code is "
-     "never\ncalled clean.",
+     "A word does not decode, a jump's target or a register's number is not known, no path leads to a label, or a file\n"
+     "holds no code that can be read. Such code is never called clean.",
      "Check it by hand, then mark it with `; wavecnt: ignore=unchecked`."},
 });
 static_assert(kRuleTexts.size() == Index(Rule::kUnchecked) + 1);

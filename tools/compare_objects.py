@@ -16,8 +16,6 @@ from pathlib import Path
 from assemble import assembler_command, gpu_of
 
 PADDING = re.compile(r"(?m)^\s*(s_wait\w+|s_nop|v_nop|s_delay_alu)\b.*$")
-# Alignment gives a binary nops that its text does not show, and they can cover a missing one.
-LOOP_ALIGNMENT = re.compile(r"(?m)^\s*\.p2align\s+[3-6]\b.*\n(?=\.LBB)")
 
 
 def findings(tool: str, path: Path, gpu: str) -> Counter[tuple[object, ...]]:
@@ -59,7 +57,7 @@ def main() -> None:
     for path in map(Path, sys.argv[2:]):
         if re.fullmatch("gfx[67]..", gpu_of(path)):
             continue
-        for prefix, text in (("", path.read_text()), ("stripped.", LOOP_ALIGNMENT.sub("", PADDING.sub("", path.read_text())))):
+        for prefix, text in (("", path.read_text()), ("stripped.", PADDING.sub("", path.read_text()))):
             with tempfile.TemporaryDirectory() as folder:
                 source = Path(folder, prefix + path.name)
                 source.write_text(text)
