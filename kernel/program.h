@@ -59,8 +59,8 @@ struct Instruction {
   bool has_symbol : 1 = false;   // An operand is an address, written with a symbol.
   bool pc_relative : 1 = false;  // ... relative to itself, so that its addend counts bytes from an s_getpc.
 
-  bool makes_address : 1 = false;           // It works on what an s_getpc has just given.
-  Variance variance : 2 = Variance::kNone;  // Between the instruction before and this one.
+  bool makes_address : 1 = false;       // It works on what an s_getpc has just given.
+  Variance variance = Variance::kNone;  // Between the instruction before and this one.
 
   // A jump or call through a register whose value has not been worked out.
   bool HasOpenTarget() const {
