@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/extents.h"
+#include "analysis/gcc_convention.h"
 #include "analysis/graph.h"
 #include "kernel/wording.h"
 
@@ -36,6 +37,7 @@ class FunctionFinder {
     AddPreloadEntries();
     AddUndeclaredEntries();
     std::ranges::sort(program_.functions, {}, &Function::entry);
+    RecogniseGccConvention(program_);
     for (Function& function : program_.functions) {
       RecogniseTailCalls(function);
       Describe(function);

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "driver/fix_buffer.h"
-#include "reports/render_findings.h"
+#include "reports/finding_text.h"
 #include "reports/unified_diff.h"
 #include "support/scan.h"
 
@@ -24,7 +24,8 @@ void Summarise(const FixReport& report) {
   const std::string& path = report.remaining.path;
   for (const std::string& note : report.remaining.notes) Say(fmt::format("{}: note: {}", path, note));
   for (const std::string& refusal : report.refusals) Say(refusal + ", so the repair must be made by hand");
-  const std::string remaining = FindingsText(report.remaining, false);
+  std::string remaining;
+  for (const ReportedFinding& finding : report.remaining.findings) remaining += FindingText(finding, false);
   for (std::string_view rest = remaining; !rest.empty();) Say(TakeUntil(rest, '\n'));
   Say(fmt::format("{}: {} inserted, {} changed, {} removed", path, report.edits.inserted, report.edits.changed,
                   report.edits.removed));

@@ -125,13 +125,14 @@ class CommandLine {
   }
 
   void AddRules(CLI::App& command) {
-    const auto add = [&](const std::string& name, const std::string& help, Rules& rules) {
-      AddRepeated(command, name, "RULE,...", help, [&rules](const std::string& text) {
-        rules.Add(RuleNamed(text));
+    const auto add = [&](const std::string& name, const std::string& help, Named& named) {
+      AddRepeated(command, name, "NAME,...", help, [&named](const std::string& text) {
+        AddNamed(text, named);
       })->delimiter(',');
     };
-    add("--enable", "Turn rules on", options_.enabled);
-    add("--disable", "Turn rules off", options_.disabled);
+    add("--enable", "Turn rules or hazards on", options_.enabled);
+    add("--disable", "Turn rules or hazards off", options_.disabled);
+    add("--only", "Turn all other rules and hazards off", options_.only);
   }
 
   void AddFormat(CLI::App& command, const Strings& formats) {
@@ -155,14 +156,18 @@ class CommandLine {
         ->type_name("FILE");
     command.add_option("--fail-on", fail_on_, "The least severity that exits with 1")
         ->check(CLI::IsMember({"error", "warning", "perf"}));
-    command.add_option("--sort", sort_, "Order each file's findings by line, or by severity and then cost")
-        ->check(CLI::IsMember({"line", "cost"}));
+    command
+        .add_option("--sort", sort_, "Order findings by risk (default in text), by line, or by severity and then cost")
+        ->check(CLI::IsMember({"risk", "line", "cost"}));
+    command.add_flag("--all", options_.lists_all, "Print every finding, not one for each group of like ones");
+    command.add_flag("--strict", options_.strict, "Make conditional and disputed findings errors");
     command.add_flag("--perf", options_.perf, "Turn the perf rules on");
     AddRules(command);
     AddNumber(command, "-j", 1, 1024, options_.threads, "Threads (default: one for each core)");
     command.callback([this] {
       options_.fail_on = FailingSeverityNamed(fail_on_);
-      options_.sorts_by_cost = sort_ == "cost";
+      if (!sort_.empty())
+        options_.order = sort_ == "risk" ? Order::kRisk : sort_ == "line" ? Order::kLine : Order::kCost;
       exit_ = RunVerify(files_, options_);
     });
   }
@@ -280,7 +285,7 @@ class CommandLine {
   Options options_;
   Files files_;
   Limits limits_;
-  std::string sort_ = "line";
+  std::string sort_;
   std::string fail_on_ = "error";
   std::string colour_ = "auto";
 

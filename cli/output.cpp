@@ -14,11 +14,14 @@
 
 #include <algorithm>
 #include <csignal>
+#include <functional>
 #include "kernel/input_error.h"
 #include "support/printable.h"
 
 namespace wavecnt {
 namespace {
+
+constexpr size_t kChunkBytes = size_t{1} << 20;
 
 spdlog::logger MakeLogger() {
   spdlog::logger logger("wavecnt", std::make_shared<spdlog::sinks::stderr_sink_mt>());
@@ -40,10 +43,25 @@ bool WriteAll(int descriptor, std::string_view bytes) {
   return true;
 }
 
-absl::Status WriteThrough(const std::string& path, std::string_view bytes) {
+bool IsStandardOutput(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
+// Writes the content to a descriptor, and returns whether it could.
+using Content = std::function<bool(int)>;
+
+bool CopyAll(int from, int to) {
+  std::string chunk(kChunkBytes, 0);
+  for (off_t offset = 0;;) {
+    const ssize_t count = pread(from, chunk.data(), chunk.size(), offset);
+    if (count <= 0) return count == 0;
+    if (!WriteAll(to, {chunk.data(), static_cast<size_t>(count)})) return false;
+    offset += count;
+  }
+}
+
+absl::Status WriteThrough(const std::string& path, const Content& content) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   if (descriptor < 0) return Failure(path);
-  absl::Status status = WriteAll(descriptor, bytes) ? absl::OkStatus() : Failure(path);
+  absl::Status status = content(descriptor) ? absl::OkStatus() : Failure(path);
   close(descriptor);
   return status;
 }
@@ -76,7 +94,7 @@ bool IsSameFile(const std::string& output, const std::string& other) {
 }
 
 // `existing` is null for a new file. A link is followed, so that it stays a link.
-absl::Status Replace(const std::string& path, const struct stat* existing, std::string_view bytes) {
+absl::Status Replace(const std::string& path, const struct stat* existing, const Content& content) {
   std::error_code ignored;
   const std::filesystem::path real =
       existing == nullptr ? std::filesystem::path(path) : std::filesystem::canonical(path, ignored);
@@ -91,12 +109,32 @@ absl::Status Replace(const std::string& path, const struct stat* existing, std::
   [[maybe_unused]] const bool owned =
       existing != nullptr && fchown(descriptor, existing->st_uid, existing->st_gid) == 0;
   const bool written = fchmod(descriptor, existing != nullptr ? existing->st_mode & 07777 : 0666 & ~mask) == 0 &&
-                       WriteAll(descriptor, bytes) && fsync(descriptor) == 0 &&
+                       content(descriptor) && fsync(descriptor) == 0 &&
                        std::rename(temporary.c_str(), real.c_str()) == 0;
   absl::Status status = written ? absl::OkStatus() : Failure(path);
   close(descriptor);
   if (!written) unlink(temporary.c_str());
   return status;
+}
+
+absl::Status WriteFile(const std::string& path, const Content& content) {
+  struct stat existing = {};
+  if (stat(path.c_str(), &existing) != 0) return Replace(path, nullptr, content);
+  return S_ISREG(existing.st_mode) ? Replace(path, &existing, content) : WriteThrough(path, content);
+}
+
+// Beside a regular file, where there must be room for it anyway.
+int OpenSpool(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const bool is_special = fs::exists(path, ignored) && !fs::is_regular_file(path, ignored);
+  const fs::path folder =
+      is_special ? fs::temp_directory_path(ignored) : fs::weakly_canonical(path, ignored).parent_path();
+  const HeldSignals held;
+  std::string name = folder / ".wavecnt-XXXXXX";
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor >= 0) unlink(name.c_str());
+  return descriptor;
 }
 
 }  // namespace
@@ -121,7 +159,7 @@ bool WantsColour(const std::string& path) {
 
 OutputGuard::OutputGuard(std::vector<std::string> outputs, const std::vector<std::string>& inputs, ReadOptions& read)
     : outputs_(std::move(outputs)), inputs_(inputs.begin(), inputs.end()) {
-  std::erase_if(outputs_, [](const std::string& path) { return path.empty() || path == "-" || path == "/dev/stdout"; });
+  std::erase_if(outputs_, [](const std::string& path) { return path.empty() || IsStandardOutput(path); });
   read.on_include = [this](const std::string& path) {
     const std::scoped_lock lock(mutex_);
     inputs_.insert(path);
@@ -144,12 +182,34 @@ bool OutputGuard::Allows() const {
   return true;
 }
 
+StreamedOutput::~StreamedOutput() {
+  if (spool_ >= 0) close(spool_);
+}
+
+void StreamedOutput::Append(std::string_view bytes) {
+  is_empty_ = is_empty_ && bytes.empty();
+  buffer_ += bytes;
+  if (buffer_.size() >= kChunkBytes) Flush();
+}
+
+void StreamedOutput::Flush() {
+  if (status_.ok() && !IsStandardOutput(path_) && spool_ < 0) spool_ = OpenSpool(path_);
+  if (IsStandardOutput(path_)) {
+    if (status_.ok()) status_ = WriteOutput(path_, buffer_);
+  } else if (status_.ok() && (spool_ < 0 || !WriteAll(spool_, buffer_))) {
+    status_ = Failure(path_);
+  }
+  buffer_.clear();
+}
+
+absl::Status StreamedOutput::Finish() {
+  if (!status_.ok() || spool_ < 0) return status_.ok() ? WriteOutput(path_, buffer_) : status_;
+  return WriteFile(path_, [&](int descriptor) { return CopyAll(spool_, descriptor) && WriteAll(descriptor, buffer_); });
+}
+
 absl::Status WriteOutput(const std::string& path, std::string_view bytes) {
-  if (path == "-" || path == "/dev/stdout")
-    return WriteAll(STDOUT_FILENO, bytes) ? absl::OkStatus() : Failure("<stdout>");
-  struct stat existing = {};
-  if (stat(path.c_str(), &existing) != 0) return Replace(path, nullptr, bytes);
-  return S_ISREG(existing.st_mode) ? Replace(path, &existing, bytes) : WriteThrough(path, bytes);
+  if (IsStandardOutput(path)) return WriteAll(STDOUT_FILENO, bytes) ? absl::OkStatus() : Failure("<stdout>");
+  return WriteFile(path, [&](int descriptor) { return WriteAll(descriptor, bytes); });
 }
 
 }  // namespace wavecnt

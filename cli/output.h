@@ -38,6 +38,29 @@ class OutputGuard {
   std::mutex mutex_;
 };
 
+// An output that is written piece by piece. Standard output gets the pieces as they come. For a file they gather
+// in one that has no name, so that it is still replaced whole or not at all.
+class StreamedOutput {
+ public:
+  explicit StreamedOutput(std::string path) : path_(std::move(path)) {}
+  StreamedOutput(const StreamedOutput&) = delete;
+  StreamedOutput& operator=(const StreamedOutput&) = delete;
+  ~StreamedOutput();
+
+  void Append(std::string_view bytes);
+  bool empty() const { return is_empty_; }
+  absl::Status Finish();
+
+ private:
+  void Flush();
+
+  std::string path_;
+  std::string buffer_;
+  int spool_ = -1;
+  bool is_empty_ = true;
+  absl::Status status_;
+};
+
 // "-" is standard output. A regular file is replaced whole or not at all, and keeps its mode.
 absl::Status WriteOutput(const std::string& path, std::string_view bytes);
 

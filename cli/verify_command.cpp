@@ -13,7 +13,8 @@
 namespace wavecnt {
 namespace {
 
-absl::StatusOr<VerifyReport> VerifyFound(const std::vector<FoundInput>& found, const Options& options) {
+absl::StatusOr<VerifyReport> VerifyFound(const std::vector<FoundInput>& found, const Options& options,
+                                         FindingsWriter& writer) {
   std::vector<VerifyInput> inputs;
   double total = 0;
   for (const FoundInput& input : found) {
@@ -21,7 +22,8 @@ absl::StatusOr<VerifyReport> VerifyFound(const std::vector<FoundInput>& found, c
     total += input.size;
   }
   ProgressLine line(total);
-  return VerifyInputs(inputs, options, [&](size_t input, double share) { line.Add(share * found[input].size); });
+  return VerifyInputs(
+      inputs, options, [&](size_t input, double share) { line.Add(share * found[input].size); }, &writer);
 }
 
 bool WriteBaseline(const std::string& path, const VerifyReport& report) {
@@ -45,7 +47,10 @@ Exit RunVerify(const Files& files, Options options) {
   for (const FoundInput& input : found) read.push_back(input.path);
   OutputGuard guard({files.output}, read, options.read);
   if (!guard.Allows() || !Succeeded(LoadIfGiven(files.baseline, options.baseline))) return Exit::kBadInput;
-  absl::StatusOr<VerifyReport> report = VerifyFound(found, options);
+  StreamedOutput output(files.output);
+  const std::unique_ptr<FindingsWriter> writer =
+      WriterFor(options.Style(), [&](std::string_view part) { output.Append(part); });
+  absl::StatusOr<VerifyReport> report = VerifyFound(found, options, *writer);
   if (!Succeeded(report.status())) return Exit::kBadInput;
   report->errors.insert(report->errors.begin(), errors.begin(), errors.end());
   for (const std::string& error : report->errors) Say(error);
@@ -54,12 +59,10 @@ Exit RunVerify(const Files& files, Options options) {
 
   const bool records = !options.new_baseline.empty();
   const bool is_whole = (!records || WriteBaseline(options.new_baseline, *report)) && report->errors.empty();
-  const std::string text = records && options.format == "text" && !report->files.empty()
-                               ? FindingsSummary(report->files)
-                               : RenderFindings(options.format, report->files, report->errors, options.colour);
+  if (const std::string omission = writer->Finish(report->errors); !omission.empty()) Say("wavecnt: note: " + omission);
   // With no input read there is no text, and the files that they include are not all known.
-  if (text.empty()) return Exit::kBadInput;
-  return Succeeded(WriteOutput(files.output, text)) && is_whole ? report->exit : Exit::kBadInput;
+  if (output.empty()) return Exit::kBadInput;
+  return Succeeded(output.Finish()) && is_whole ? report->exit : Exit::kBadInput;
 }
 
 }  // namespace wavecnt

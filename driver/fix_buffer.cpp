@@ -17,7 +17,7 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const Options& options)
     const FixOptions fix_options = {options.read, options.kernels.value_or("*"), options.RulesToFix()};
     FixReport report;
     Fixed fixed;
-    if (kDefaultFixRules.HasAll(fix_options.rules)) {
+    if (kDefaultFixRules.HasAll(fix_options.rules.rules)) {
       fixed = FixWaits(program, fix_options);
     } else {
       Optimized optimized = Optimize(program, fix_options, SimulatedCycles);

@@ -6,15 +6,34 @@
 
 namespace wavecnt {
 
-Rules Options::RulesToVerify() const {
-  return ((perf || fail_on == Severity::kPerf ? kAllRules : kDefaultRules) | enabled) - disabled;
+namespace {
+
+Selection Select(const Options& options, Rules by_default, Grading grading) {
+  Selection selection = (options.only.empty() ? by_default : options.only.rules) | options.enabled.rules;
+  selection = selection - options.disabled.rules;
+  selection.enabled = options.enabled;
+  selection.enabled.hazards.insert(selection.enabled.hazards.end(), options.only.hazards.begin(),
+                                   options.only.hazards.end());
+  selection.disabled = options.disabled;
+  selection.grading = grading;
+  return selection;
 }
 
-Rules Options::RulesToFix() const { return ((perf ? kAllRules : kDefaultFixRules) | enabled) - disabled; }
+}  // namespace
 
-Rule RuleNamed(std::string_view name) {
-  if (const std::optional<Rule> rule = FindRule(name)) return *rule;
-  throw StatementError(fmt::format("no rule is named '{}'; `wavecnt explain` lists them", name));
+Selection Options::RulesToVerify() const {
+  return Select(*this, perf || fail_on == Severity::kPerf ? kAllRules : kDefaultRules,
+                strict ? Grading::kStrict : Grading::kByEvidence);
+}
+
+Selection Options::RulesToFix() const { return Select(*this, perf ? kAllRules : kDefaultFixRules, Grading::kToRepair); }
+
+ReportStyle Options::Style() const { return {format, colour, order, lists_all, !new_baseline.empty()}; }
+
+void AddNamed(std::string_view name, Named& named) {
+  if (!named.Add(name))
+    throw StatementError(fmt::format(
+        "no rule or hazard is named '{}'; `wavecnt explain` lists the rules, and with a rule its hazards", name));
 }
 
 Severity FailingSeverityNamed(std::string_view name) {

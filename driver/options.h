@@ -6,7 +6,8 @@
 #include <string_view>
 #include "kernel/bytes.h"
 #include "kernel/read.h"
-#include "models/rules.h"
+#include "models/selection.h"
+#include "reports/render_findings.h"
 #include "sim/simulate.h"
 
 namespace wavecnt {
@@ -22,12 +23,15 @@ struct Options {
   std::string format = "text";
   bool colour = false;
 
-  Rules enabled;
-  Rules disabled;
+  Named enabled;
+  Named disabled;
+  Named only;  // If it names any, all else is off.
+  bool strict = false;
   bool perf = false;  // For a repair, that it also optimises.
   Severity fail_on = Severity::kError;
-  bool sorts_by_cost = false;
-  unsigned threads = 1;  // 0 for one on each core.
+  Order order = Order::kDefault;
+  bool lists_all = false;  // The text report has every finding, and not one for each group.
+  unsigned threads = 1;    // 0 for one on each core.
   std::optional<Buffer> baseline;
   std::string new_baseline;  // The path of one that is to record every finding.
 
@@ -37,12 +41,13 @@ struct Options {
   bool logs_issues = false;
   bool all_lines = false;
 
-  Rules RulesToVerify() const;
-  Rules RulesToFix() const;
+  Selection RulesToVerify() const;
+  Selection RulesToFix() const;
+  ReportStyle Style() const;
 };
 
 // These take what a user has typed, and throw StatementError.
-Rule RuleNamed(std::string_view name);
+void AddNamed(std::string_view name, Named& named);
 Severity FailingSeverityNamed(std::string_view name);
 
 }  // namespace wavecnt

@@ -124,7 +124,10 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
       RunKernels(program, functions, options, all_kernels, report);
       if (options.format != "html") continue;
       const std::vector<uint32_t> shown = RequireFunctions(program, options);
-      std::vector<Finding> findings = Verify(program, shown, kAllRules);
+      Selection every_rule = kAllRules;
+      every_rule.grading = Grading::kByEvidence;
+      std::vector<Finding> findings = Verify(program, shown, every_rule);
+      std::erase_if(findings, [](const Finding& finding) { return finding.is_only_counted; });
       PriceFindings(program, findings);
       report.code_views.push_back(
           MakeCodeView(program, shown, findings, std::span(report.kernels).last(functions.size())));

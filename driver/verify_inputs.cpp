@@ -5,31 +5,20 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
-#include <set>
-#include <tuple>
+#include "driver/collector.h"
 #include "driver/members.h"
 #include "driver/pricing.h"
 #include "kernel/binary/containers.h"
-#include "kernel/binary/object_target.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/wording.h"
 #include "reports/baseline.h"
-#include "support/scan.h"
+#include "support/in_order.h"
 #include "verifier/verify.h"
 
 namespace wavecnt {
 namespace {
 
-constexpr std::string_view kErrorMark = ": error: ";
-
-// What was found in one input.
-struct Outcome {
-  std::vector<absl::StatusOr<FileReport>> results;
-  std::set<std::string> target_ids;
-  bool is_container = false;
-  bool has_instructions = false;
-  bool has_bitcode = false;
-};
+constexpr size_t kMostFindingsHeld = 20'000;
 
 FileReport VerifyProgram(const Program& program, const Options& options, Masked masked, Workers& workers) {
   const std::vector<uint32_t> functions = FunctionsMatching(program, options.kernels.value_or("*"));
@@ -48,6 +37,7 @@ FileReport VerifyMember(const Member& member, std::span<const Program> programs,
     report.functions += more.functions;
     report.instructions += more.instructions;
     report.unreached += more.unreached;
+    for (const auto& [hazard, count] : more.disputed) report.disputed[hazard] += count;
     std::ranges::move(more.findings, std::back_inserter(report.findings));
   }
   return report;
@@ -63,13 +53,13 @@ std::string_view ReasonNotRead(const std::string& path, const absl::StatusOr<Buf
                                                                             : "";
 }
 
-Outcome VerifyOne(const VerifyInput& input, const Options& options, Masked masked, Workers& workers,
-                  const std::function<void(double)>& progress) {
+InputOutcome VerifyOne(const VerifyInput& input, const Options& options, Masked masked, Workers& workers,
+                       const std::function<void(double)>& progress) {
   const absl::StatusOr<Buffer> buffer = input.bytes ? Buffer{input.path, *input.bytes} : LoadBuffer(input.path);
   if (const std::string_view reason = input.directory.empty() ? "" : ReasonNotRead(input.path, buffer); !reason.empty())
     return {{absl::UnimplementedError(InputError(input.path, 0, reason).what())}, {}};
   if (!buffer.ok()) return {{buffer.status()}, {}};
-  Outcome outcome;
+  InputOutcome outcome;
   std::mutex mutex;
   std::map<Member::Order, absl::StatusOr<FileReport>> ordered;
   const auto verify = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
@@ -91,141 +81,34 @@ Outcome VerifyOne(const VerifyInput& input, const Options& options, Masked maske
   return outcome;
 }
 
-// Puts the outcomes in order, and makes sure that whatever was not read is not passed as clean.
-class Collector {
- public:
-  Collector(const Options& options, VerifyReport& report) : options_(options), report_(report) {}
-
-  // Returns whether it is an input for a GPU, as a binary in a directory need not be.
-  bool Add(const VerifyInput& input, Outcome& outcome) {
-    const size_t first = report_.files.size();
-    const size_t errors = report_.errors.size();
-    for (absl::StatusOr<FileReport>& result : outcome.results) {
-      const bool is_in_directory = !input.directory.empty();
-      if (result.ok()) {
-        report_.files.push_back(*std::move(result));
-      } else if (absl::IsFailedPrecondition(result.status()) ||
-                 (is_in_directory && absl::IsUnimplemented(result.status()))) {
-        AddUnread(std::string(result.status().message()));
-      } else if (!is_in_directory || !absl::IsNotFound(result.status())) {
-        report_.errors.emplace_back(result.status().message());
-      }
-    }
-    if (report_.files.size() == first) return report_.errors.size() > errors;
-    FileReport& last = report_.files.back();
-    if (!last.is_binary) {
-      has_text_ = has_text_ || last.functions > 0;
-      return true;
-    }
-    all_targets_.insert(outcome.target_ids.begin(), outcome.target_ids.end());
-    last_binary_ = report_.files.size() - 1;
-    if (outcome.has_bitcode) {
-      last.notes.emplace_back("it also holds GPU code as bitcode, which is not checked");
-      AddUnchecked(last, "some of its GPU code is bitcode; check what it is linked into");
-    }
-    // A library often has objects with no kernel in them.
-    if (!input.directory.empty()) return true;
-    if (!outcome.has_instructions) AddUnchecked(last, "it holds no instructions");
-    if (outcome.is_container) AddAbsentTargets(last, outcome.target_ids, "it holds no code");
-    return true;
-  }
-
-  void Finish() {
-    if (last_binary_ && !has_text_ && !has_absent_target_)
-      AddAbsentTargets(report_.files[*last_binary_], all_targets_, "no input holds code");
-  }
-
- private:
-  void AddUnchecked(FileReport& file, std::string reason) const {
-    if (options_.RulesToVerify().Has(Rule::kUnchecked))
-      file.findings.push_back(UncheckedFile(file.path, std::move(reason)));
-  }
-
-  // `error` is "path: error: holds ...".
-  void AddUnread(const std::string& error) {
-    FileReport& file = report_.files.emplace_back();
-    const size_t mark = error.rfind(kErrorMark);
-    const std::string reason = "not checked, since it " + error.substr(mark + kErrorMark.size());
-    file.path = error.substr(0, mark);
-    file.target = kUnknownTarget;
-    report_.notes.push_back(fmt::format("{}: note: {}", file.path, reason));
-    AddUnchecked(file, reason);
-  }
-
-  void AddAbsentTargets(FileReport& file, const std::set<std::string>& present, std::string_view subject) {
-    for (std::string_view rest = options_.read.mcpu; !rest.empty();) {
-      const std::string_view wanted = TakeUntil(rest, ',');
-      if (std::ranges::any_of(present, [&](const std::string& id) { return SelectsTarget(wanted, id); })) continue;
-      AddUnchecked(file, fmt::format("{} for {}, which --mcpu names", subject, wanted));
-      has_absent_target_ = true;
-    }
-  }
-
-  const Options& options_;
-  VerifyReport& report_;
-  std::set<std::string> all_targets_;
-  std::optional<size_t> last_binary_;
-  bool has_text_ = false;
-  bool has_absent_target_ = false;
-};
-
-void Collect(std::span<const VerifyInput> inputs, std::vector<Outcome> outcomes, const Options& options,
-             VerifyReport& report) {
-  Collector collector(options, report);
-  bool directory_has_code = false;
-  for (size_t index = 0; index < inputs.size(); ++index) {
-    const std::string& directory = inputs[index].directory;
-    directory_has_code = collector.Add(inputs[index], outcomes[index]) || directory_has_code;
-    if (index + 1 < inputs.size() && inputs[index + 1].directory == directory) continue;
-    if (!std::exchange(directory_has_code, false)) report.errors.push_back(NothingToCheck(directory));
-  }
-  collector.Finish();
-  const bool selects_nothing =
-      std::ranges::all_of(report.files, [](const FileReport& file) { return file.functions == 0; });
-  if (options.kernels && !report.files.empty() && selects_nothing)
-    report.errors.emplace_back(NoFunction(inputs.size() == 1 ? inputs.front().path : "wavecnt", options).what());
-}
-
-// A cost for each iteration of a loop ranks above any that is paid once.
-void SortByCost(std::vector<ReportedFinding>& findings) {
-  std::ranges::stable_sort(findings, std::greater<>(), [](const ReportedFinding& finding) {
-    const Cost cost = finding.cost.value_or(Cost());
-    return std::tuple(finding.severity, cost.per_iteration && cost.cycles > 0, cost.cycles);
-  });
+size_t CountFindings(const InputOutcome& outcome) {
+  size_t count = 0;
+  for (const absl::StatusOr<FileReport>& result : outcome.results) count += result.ok() ? result->findings.size() : 0;
+  return count;
 }
 
 }  // namespace
 
 absl::StatusOr<VerifyReport> VerifyInputs(std::span<const VerifyInput> inputs, const Options& options,
-                                          const ProgressListener& progress) {
+                                          const ProgressListener& progress, FindingsWriter* writer) {
   absl::StatusOr<Baseline> baseline =
       options.baseline ? AsStatus(options.baseline->path, [&] { return Baseline(Decode(*options.baseline)); })
                        : Baseline();
   if (!baseline.ok()) return baseline.status();
-  std::vector<Outcome> outcomes(inputs.size());
-  const bool records = !options.new_baseline.empty();
-  const Masked masked = records || baseline->lists_every_producer() ? Masked::kAll
-                        : options.baseline                          ? Masked::kAtOtherInstructions
-                                                                    : Masked::kNone;
+  const Masked masked = !options.new_baseline.empty() || baseline->lists_every_producer() ? Masked::kAll
+                        : options.baseline                                                ? Masked::kAtOtherInstructions
+                                                                                          : Masked::kNone;
+  Collector collector(inputs, options, *std::move(baseline), writer);
+  InOrder<InputOutcome> outcomes(kMostFindingsHeld,
+                                 [&](size_t index, InputOutcome& outcome) { collector.Add(index, outcome); });
   Workers workers(options.threads);
   workers.ForEach(inputs.size(), [&](size_t index) {
-    outcomes[index] = VerifyOne(inputs[index], options, masked, workers, [&](double share) {
+    const auto advance = [&](double share) {
       if (progress) progress(index, share);
-    });
+    };
+    outcomes.Run(index, [&] { return VerifyOne(inputs[index], options, masked, workers, advance); }, CountFindings);
   });
-  VerifyReport report;
-  Collect(inputs, std::move(outcomes), options, report);
-  // A run that could not read all its inputs would forget their findings.
-  if (records && report.errors.empty()) report.new_baseline = BaselineJson(options.new_baseline, report.files);
-  baseline->Apply(report.files);
-  for (FileReport& file : report.files) {
-    for (const std::string& note : file.notes) report.notes.push_back(fmt::format("{}: note: {}", file.path, note));
-    if (options.sorts_by_cost) SortByCost(file.findings);
-  }
-  report.exit = !report.errors.empty() ? Exit::kBadInput
-                : records              ? Exit::kClean
-                                       : ExitFor(report.files, options.fail_on);
-  return report;
+  return collector.Finish();
 }
 
 std::string NothingToCheck(const std::string& directory) {

@@ -19,7 +19,7 @@ struct VerifyInput {
 };
 
 struct VerifyReport {
-  std::vector<FileReport> files;    // For each text, or each code object of a binary.
+  std::vector<FileReport> files;    // For each text, or each code object of a binary. Empty if a writer has had them.
   std::vector<std::string> errors;  // One input that cannot be read does not stop the others.
   std::vector<std::string> notes;
   std::string new_baseline;  // If one was asked for, and there are no errors.
@@ -29,9 +29,9 @@ struct VerifyReport {
 // Told, from any thread, what share of an input has just been finished.
 using ProgressListener = std::function<void(size_t input, double share)>;
 
-// It fails as a whole only if the options are wrong.
+// It fails as a whole only if the options are wrong. The writer is given each file once those before it are done.
 absl::StatusOr<VerifyReport> VerifyInputs(std::span<const VerifyInput> inputs, const Options& options,
-                                          const ProgressListener& progress = {});
+                                          const ProgressListener& progress = {}, FindingsWriter* writer = nullptr);
 
 inline bool IsNamedAsCodeObject(std::string_view path) { return path.ends_with(".co") || path.ends_with(".hsaco"); }
 

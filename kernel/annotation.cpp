@@ -34,9 +34,7 @@ double Probability(std::string_view text) {
 void AddIgnored(std::string_view names, Annotation& annotation) {
   do {
     const std::string_view name = TakeUntil(names, ',');
-    const std::optional<Rule> rule = FindRule(name);
-    if (!rule) throw StatementError(fmt::format("ignore= names no rule: '{}'", name));
-    annotation.ignored.Add(*rule);
+    if (!annotation.ignored.Add(name)) throw StatementError(fmt::format("ignore= names no rule or hazard: '{}'", name));
   } while (!names.empty());
 }
 

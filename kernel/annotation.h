@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "models/operation.h"
-#include "models/rules.h"
+#include "models/selection.h"
 
 namespace wavecnt {
 
@@ -51,7 +51,7 @@ struct Annotation {
   std::vector<RegisterSetting> registers;
   std::vector<ArgumentSetting> arguments;
   std::vector<Fact> facts;
-  Rules ignored;
+  Named ignored;
   bool keep = false;
   bool kernel = false;
   bool callable = false;

@@ -6,6 +6,7 @@
 #include "driver/outcome.h"
 #include "driver/simulate_buffer.h"
 #include "driver/verify_inputs.h"
+#include "reports/finding_text.h"
 #include "reports/render_findings.h"
 #include "reports/render_simulation.h"
 
@@ -25,8 +26,8 @@ wavecnt::Options JobOf(const Options& options) {
                                  : job.read.definitions.push_back(definition);
   }
   if (!options.kernel.empty()) job.kernels = options.kernel;
-  for (const std::string& name : options.enable) job.enabled.Add(RuleNamed(name));
-  for (const std::string& name : options.disable) job.disabled.Add(RuleNamed(name));
+  for (const std::string& name : options.enable) AddNamed(name, job.enabled);
+  for (const std::string& name : options.disable) AddNamed(name, job.disabled);
   job.perf = options.perf;
   job.format = options.format;
   job.threads = options.threads;
@@ -87,7 +88,7 @@ Verified Verify(std::string_view code, const Options& options) {
     Verified verified = {static_cast<Status>(report.exit),
                          Lines(report.errors),
                          {},
-                         RenderFindings(job.format, report.files, report.errors, false)};
+                         RenderFindings(job.Style(), report.files, report.errors)};
     for (const FileReport& file : report.files) AddFindings(file, verified.findings);
     return verified;
   });

@@ -41,6 +41,7 @@ inline bool ReadsVector(const Operand& o) { return !o.written && AnyVector(o); }
 inline bool WritesVector(const Operand& o) { return o.written && AnyVector(o); }
 inline bool ReadsScalar(const Operand& o) { return !o.written && IsScalar(o); }
 inline bool WritesScalar(const Operand& o) { return o.written && IsScalar(o); }
+inline bool WritesExec(const Operand& o) { return o.written && o.registers.Overlaps(kExecPair); }
 inline bool ReadsData(const Operand& o) { return o.role == Role::kData; }
 inline bool ReadsAccumulator(const Operand& o) { return o.role == Role::kSource2 && AnyVector(o); }
 inline bool ReadsFactor(const Operand& o) { return ReadsVector(o) && o.role != Role::kSource2; }

@@ -2,15 +2,22 @@
 
 #include <algorithm>
 
+#include "models/errata.h"
 #include "models/hazard_patterns.h"
 
 namespace wavecnt {
 
 constexpr HazardInfo kSoftClauseHazard = {
-    "soft-clause", Rule::kMissingNop, Families::Range(Family::kGfx8, Family::kGfx101),
+    "soft-clause",
+    Rule::kMissingNop,
+    Families::Range(Family::kGfx8, Family::kGfx101),
     "with XNACK on or unspecified, a run of memory instructions may be replayed whole, so no member may write what "
     "another reads, and no store may follow its loads",
-    pattern::kLlvm};
+    "LLVM GCNHazardRecognizer, which pads it only where XNACK may be on. It is established where the target says "
+    "xnack+",
+    Evidence::kConditional,
+    {},
+    "1 wait state"};
 constexpr HazardInfo kMaskWriteHazard = {
     "mask-write",
     Rule::kMissingWaitAlu,
@@ -37,6 +44,26 @@ constexpr HazardInfo kExpertSourceHazard = {
     "expert-source", Rule::kMissingWaitAlu, FamiliesWith(Capability::kExpertScheduling),
     "in expert scheduling mode, a VGPR is written before a memory instruction has read it", "LLVM SIInsertWaitcnts"};
 
+constexpr HazardInfo kReplayedAtomicHazard = {
+    "replayed-atomic",
+    Rule::kMissingWait,
+    FamiliesWith(Capability::kTranslationCounter),
+    "a flat or global atomic follows an access that may yet fault, and would be replayed with it",
+    "LLVM SIMemoryLegalizer. It is established where the target says xnack+, or the code turns multi-group replay on",
+    Evidence::kConditional,
+    {},
+    "`s_wait_xcnt 0x0`"};
+constexpr HazardInfo kReplayedBeforeScalarHazard = {
+    "replay-before-prefetch",
+    Rule::kMissingWait,
+    FamiliesWith(Capability::kTranslationCounter),
+    "s_prefetch, or a sleep with no end, follows an access that may yet fault",
+    "CDNA5 ISA, from a digest; ROCm stinkytofu. It is established where the target says xnack+, or the code turns "
+    "multi-group replay on",
+    Evidence::kConditional,
+    {},
+    "`s_wait_xcnt 0x0`"};
+
 namespace {
 
 std::vector<const Hazard*> AllRows() {
@@ -61,8 +88,15 @@ std::vector<const HazardInfo*> AllHazardInfo() {
   std::vector<const HazardInfo*> all = {&kSoftClauseHazard};
   for (const Hazard* row : AllRows()) all.push_back(&row->info);
   all.insert(all.end(), {&kMaskWriteHazard, &kPartialForwardingHazard, &kSgprReadHazard, &kExpertResultHazard,
-                         &kExpertSourceHazard});
+                         &kExpertSourceHazard, &kReplayedAtomicHazard, &kReplayedBeforeScalarHazard});
+  for (const Erratum& erratum : AllErrata()) all.push_back(&erratum.info);
   return all;
+}
+
+const HazardInfo* FindHazard(std::string_view name) {
+  static const std::vector<const HazardInfo*> all = AllHazardInfo();
+  const auto found = std::ranges::find(all, name, &HazardInfo::name);
+  return found == all.end() ? nullptr : *found;
 }
 
 const Hazard* FindHazardRow(const HazardInfo& info) {
@@ -87,6 +121,12 @@ int Progress(Spacing spacing, const Operation& op, Family family) {
       break;
   }
   return 0;
+}
+
+int LeastIssueCycles(const Operation& op, const Target& target) {
+  constexpr int kPassCycles = 4;
+  if (op.IsMatrix()) return kPassCycles * op.passes;
+  return Progress(Spacing::kWaitStates, op, target.family()) * (target.Has(Capability::kWave32) ? 1 : kPassCycles);
 }
 
 bool AwaitsValuResults(const Operation& op) {

@@ -19,7 +19,10 @@ struct HazardInfo {
   Rule rule = Rule::kMissingNop;
   Families families;
   std::string_view cause;
-  std::string_view source;
+  std::string_view source;  // Of the hazard, and of its grade.
+  Evidence evidence = Evidence::kEstablished;
+  std::string_view split_from = {};  // The name that an earlier release gave it, and that stored files have.
+  std::string_view cure = {};        // Of one that is not a row.
 };
 
 struct HazardSide {
@@ -34,6 +37,7 @@ struct OpenHazard {
   const Operation* producer = nullptr;
   int elapsed = 0;
   int markers = 0;  // How many of the row's marker instructions have passed, up to two.
+  Family family = kNewestFamily;
 };
 
 struct HazardPair {
@@ -41,6 +45,7 @@ struct HazardPair {
   const Operation& producer;
   const Operation& consumer;
   Operand operand;  // The consumer's.
+  const Target& target;
 };
 
 struct Hazard {
@@ -67,6 +72,8 @@ extern const HazardInfo kSgprReadHazard;
 extern const HazardInfo kPartialForwardingHazard;
 extern const HazardInfo kExpertResultHazard;
 extern const HazardInfo kExpertSourceHazard;
+extern const HazardInfo kReplayedAtomicHazard;
+extern const HazardInfo kReplayedBeforeScalarHazard;
 
 std::span<const Hazard> GcnHazards();
 std::span<const Hazard> MatrixHazards();
@@ -74,10 +81,20 @@ std::span<const Hazard> RdnaHazards();
 
 std::vector<const Hazard*> HazardsOf(const Target& target);
 std::vector<const HazardInfo*> AllHazardInfo();
+const HazardInfo* FindHazard(std::string_view name);
 const Hazard* FindHazardRow(const HazardInfo& info);
+
+// Up to gfx950, the hardware holds a SALU until a VALU's write to the same register has landed, so what follows
+// depends on the SALU alone.
+inline bool EndsOnScalarRewrite(const Hazard& row, Family family) {
+  return family <= Family::kGfx950 && row.spacing == Spacing::kWaitStates;
+}
 
 // How far `op` moves a hazard along.
 int Progress(Spacing spacing, const Operation& op, Family family);
+
+// A rough floor, for telling how far apart two instructions are without a simulation.
+int LeastIssueCycles(const Operation& op, const Target& target);
 
 // Whether the hardware holds `op` until every VALU has written its VGPRs.
 bool AwaitsValuResults(const Operation& op);

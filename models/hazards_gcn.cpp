@@ -13,10 +13,13 @@ constexpr Rule kNop = Rule::kMissingNop;
 constexpr Families kGcn = Families::Range(kGfx6, kGfx950);
 constexpr Families kFromGfx8 = Families::Range(kGfx8, kGfx950);
 constexpr Families kCdna3And4 = {kGfx942, kGfx950};
+constexpr Families kWithWaveSync = Families::Range(kGfx6, kGfx11);
+constexpr std::string_view kLlvmWaits = "LLVM SIInsertWaitcnts";
 constexpr int kTrapStatus = 3;
 
 bool SelectsLane(const Operation& op) { return op.Is(Special::kReadLane) || op.Is(Special::kWriteLane); }
 bool ReadsOneLane(const Operation& op) { return op.Is(Special::kReadLane) || op.Is(Special::kReadFirstLane); }
+bool Ends(const Operation& op) { return op.flow == Flow::kEnd; }
 bool WritesM0(const Operation& op) { return op.IsSalu() && op.Writes(Registers(kM0)); }
 bool BranchesOnVcc(const Operation& op) { return op.flow == Flow::kConditionalBranch && op.Reads(kVccPair); }
 
@@ -42,6 +45,9 @@ int AfterSetRegister(const HazardPair& pair) {
 }
 
 bool WritesHalfOfVcc(const Operation& op) { return op.Writes(Registers(kVcc)) != op.Writes(Registers(kVcc + 1)); }
+bool SaluWritingHighVcc(const Operation& op) {
+  return op.IsSalu() && WritesHalfOfVcc(op) && op.Writes(Registers(kVcc + 1));
+}
 bool RefreshesVccz(const Operation& op, const OpenHazard& /*open*/) {
   return op.Writes(kVccPair) && !WritesHalfOfVcc(op);
 }
@@ -56,8 +62,16 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .producer = {Salu, WritesScalar},
      .consumer = {[](const Operation& op) { return op.IsSmem() && op.Find(Role::kAddress).count == 4; }, ReadsScalar},
      .distance = 4},
-    {.info = {"valu-sgpr-to-vmem", kNop, kFromGfx8,
-              "a vector memory instruction names an SGPR, VCC or EXEC that a VALU wrote", kLlvmAndManual},
+    {.info = {"interpolation-to-readlane",
+              kNop,
+              {kGfx6},
+              "v_readlane or v_readfirstlane reads what v_interp wrote",
+              "Mesa ACO"},
+     .producer = {Has<Trait::kInterpolate>, WritesVector},
+     .consumer = {ReadsOneLane, ReadsVector}},
+    {.info = {"valu-sgpr-to-vmem", kNop, kGcn,
+              "a vector memory instruction names an SGPR, VCC or EXEC that a VALU wrote",
+              "LLVM GCNHazardRecognizer, from gfx8; Mesa ACO; CDNA3 and CDNA4 ISA"},
      .producer = {Valu, WritesScalar},
      .consumer = {Vmem, [](const Operand& o) { return ReadsScalar(o) && !(o.implicit && o.registers.first == kExec); }},
      .distance = 5},
@@ -81,7 +95,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .consumer = {Has<Trait::kDpp>, [](const Operand& o) { return o.role == Role::kSource0; }},
      .distance = 2},
     {.info = {"valu-exec-to-dpp", kNop, kFromGfx8, "a DPP instruction follows a VALU write of EXEC", kLlvmAndManual},
-     .producer = {ValuWritingExec},
+     .producer = {Valu, WritesExec},
      .consumer = {Has<Trait::kDpp>},
      .distance = 5},
     {.info = {"setreg-to-hwreg", kNop, kGcn, "s_getreg or s_setreg follows an s_setreg of the same register",
@@ -97,34 +111,83 @@ constexpr auto kHazards = std::to_array<Hazard>({
     {.info = {"setreg-vskip-to-vector", kNop, kGcn, "a vector instruction follows an s_setreg of the vskip bit",
               "CDNA4 ISA"},
      .producer = {SetsVskip},
-     .consumer = {[](const Operation& op) { return op.IsValu() || VmemOrLds(op); }},
+     .consumer = {[](const Operation& op) { return op.IsValu() || VmemOrLds(op) || op.unit == Unit::kExport; }},
      .distance = 2},
     {.info = {"setreg-to-rfe", kNop, kFromGfx8, "s_rfe follows an s_setreg of TRAPSTS", kLlvmAndManual},
      .producer = {AccessesHardwareRegister<Special::kSetRegister, kTrapStatus>},
      .consumer = {Is<Special::kReturnFromException>}},
-    {.info = {"m0-to-message", kNop, kFromGfx8, "a message, s_ttracedata or GDS reads the M0 that a SALU wrote",
-              kLlvmAndManual},
+    {.info = {"m0-to-message", kNop, kGcn, "a message, s_ttracedata or GDS reads the M0 that a SALU wrote",
+              "LLVM GCNHazardRecognizer, from gfx8; Mesa ACO; CDNA3 and CDNA4 ISA"},
      .producer = {WritesM0},
      .consumer = {[](const Operation& op) {
        return op.Is(Special::kMessage) || op.Is(Special::kTraceData) || op.Has(Trait::kGds);
      }}},
     {.info = {"m0-to-address", kNop, Families::Range(kGfx9, kGfx950),
-              "s_movrel, interpolation, addtid, a direct load to LDS or lds_direct reads the M0 that a SALU wrote",
-              "LLVM GCNHazardRecognizer; CDNA3 and CDNA4 ISA, which do not list buffer loads"},
+              "s_movrel, interpolation, addtid, a global or scratch load to LDS, a buffer store from LDS or lds_direct "
+              "reads the M0 that a SALU wrote",
+              kLlvmAndManual},
      .producer = {WritesM0},
      .consumer = {[](const Operation& op) {
-       return (op.IsSalu() && op.Has(Trait::kRelative)) ||
-              op.traits.HasAny({Trait::kInterpolate, Trait::kAddsThreadId, Trait::kLoadsToLds, Trait::kReadsLdsDirect});
+       return (op.IsSalu() && op.Has(Trait::kRelative)) || (op.Has(Trait::kLoadsToLds) && !op.Has(Trait::kBuffer)) ||
+              op.traits.HasAny(
+                  {Trait::kInterpolate, Trait::kAddsThreadId, Trait::kStoresFromLds, Trait::kReadsLdsDirect});
      }}},
+    {.info = {"m0-to-buffer-load", kNop, Families::Range(kGfx9, kGfx950),
+              "a buffer load to LDS reads the M0 that a SALU wrote",
+              "LLVM GCNHazardRecognizer pads it. Table 11 of the CDNA3 and CDNA4 ISA lists global and scratch loads "
+              "and buffer stores, but not buffer loads, and aiter's kernels do not pad it",
+              Evidence::kDisputed, "m0-to-address"},
+     .producer = {WritesM0},
+     .consumer = {[](const Operation& op) { return op.traits.HasAll({Trait::kLoadsToLds, Trait::kBuffer}); }}},
     {.info = {"wide-store-data", kNop, Families::Range(kGfx7, kGfx950),
               "a VALU overwrites the data of a store or atomic of more than 64 bits", kLlvmAndManual},
      .producer = {WideStore, ReadsData},
      .consumer = {Valu, WritesVector},
      .distance = 2,
      .distance_for = AfterWideStore},
+    {.info = {"wide-store-data-to-load", kNop, Families::Range(kGfx7, kGfx950),
+              "a load overwrites the data of a store or atomic of more than 64 bits",
+              "Table 11 of the CDNA3 and CDNA4 ISA asks for it before any write. LLVM and Mesa ACO pad only a VALU's, "
+              "and aiter's kernels do not pad a load",
+              Evidence::kDisputed},
+     .producer = {[](const Operation& op) { return WideStore(op) && op.Find(Role::kOffset).empty(); }, ReadsData},
+     .consumer = {VmemOrLds, WritesVector}},
+    {.info = {"gds-to-wave-sync", kNop, kWithWaveSync, "ds_gws follows a GDS instruction that may not have finished",
+              kLlvmWaits},
+     .producer = {Has<Trait::kGds>},
+     .consumer = {Is<Special::kWaveSync>},
+     .spacing = Spacing::kNothing,
+     .wait = WaitForZero<Counter::kDs>},
+    {.info = {"after-wave-sync", kNop, kWithWaveSync, "ds_gws is not followed at once by a wait for it",
+              "LLVM SIInsertWaitcnts; CDNA3 ISA"},
+     .producer = {Is<Special::kWaveSync>},
+     .consumer = {NotWait},
+     .spacing = Spacing::kNothing,
+     .wait = WaitForZero<Counter::kDs>},
+    {.info = {"wave-sync-to-end", kNop, kWithWaveSync, "only its wait stands between ds_gws and s_endpgm", kLlvmWaits},
+     .producer = {Is<Special::kWaveSync>},
+     .consumer = {Ends},
+     .distance = 2},
+    {.info = {"scalar-store-to-end", kNop, Families::Range(kGfx8, kGfx101),
+              "the wave ends with a scalar store that has not been written back from its cache", kLlvmWaits},
+     .producer = {[](const Operation& op) { return op.IsSmem() && op.Has(Trait::kStore) && op.scope == Scope::kNone; }},
+     .consumer = {Ends},
+     .spacing = Spacing::kNothing,
+     .cleared_by = [](const Operation& op, const OpenHazard& /*open*/) { return op.Is(Special::kScalarWriteback); },
+     .instructions = "s_dcache_wb"},
     {.info = {"stale-vccz", kNop, kGcn, "a branch tests vccz, which a write to half of VCC does not update",
-              "LLVM SIInsertWaitcnts"},
-     .producer = {WritesHalfOfVcc},
+              kLlvmWaits},
+     .producer = {[](const Operation& op) { return WritesHalfOfVcc(op) && !SaluWritingHighVcc(op); }},
+     .consumer = {BranchesOnVcc},
+     .spacing = Spacing::kNothing,
+     .cleared_by = [](const Operation& op,
+                      const OpenHazard& open) { return RefreshesVccz(op, open) || SaluWritingHighVcc(op); },
+     .instructions = "s_mov_b64 vcc, vcc"},
+    {.info = {"stale-vccz-after-salu", kNop, kGcn, "a branch tests vccz after a SALU has written vcc_hi alone",
+              "LLVM SIInsertWaitcnts rewrites VCC after any write to a half. The CDNA3 and CDNA4 ISA ask for nothing, "
+              "and GCC's C library branches after moves to vcc_lo and vcc_hi throughout",
+              Evidence::kDisputed, "stale-vccz"},
+     .producer = {SaluWritingHighVcc},
      .consumer = {BranchesOnVcc},
      .spacing = Spacing::kNothing,
      .cleared_by = RefreshesVccz,
@@ -133,7 +196,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
               kNop,
               {kGfx6, kGfx7},
               "a branch tests vccz, which a scalar load may have overwritten",
-              "LLVM SIInsertWaitcnts"},
+              kLlvmWaits},
      .producer = {Smem},
      .consumer = {BranchesOnVcc},
      .spacing = Spacing::kNothing,
@@ -146,22 +209,35 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .producer = {Has<Trait::kTranscendental>, WritesVector},
      .consumer = {NonTranscendental, ReadsVector}},
     {.info = {"partial-write-forwarding", kNop, kCdna3And4,
-              "a VALU touches a VGPR of which only a part was just written", kLlvmAndManual},
+              "a VALU touches a VGPR into whose upper bits a result was just moved", kLlvmAndManual},
      .producer = {Has<Trait::kPartialWrite>, WritesVector},
      .consumer = {Valu, AnyVector}},
+    {.info = {"low-write-forwarding", kNop, kCdna3And4,
+              "a VALU touches a VGPR of which only the lowest byte or word was just written",
+              "LLVM GCNHazardRecognizer pads it. Table 11 of the CDNA3 and CDNA4 ISA asks for that only where the "
+              "result's bits move, and hipBLASLt's kernels do not pad it",
+              Evidence::kDisputed, "partial-write-forwarding"},
+     .producer = {Has<Trait::kLowWrite>, WritesVector},
+     .consumer = {Valu, AnyVector}},
     {.info = {"valu-sgpr-to-valu", kNop, kCdna3And4,
-              "a VALU reads an SGPR, VCC or EXEC that a VALU wrote, other than as a carry",
-              "LLVM GCNHazardRecognizer; CDNA3 and CDNA4 ISA, which are silent on the mask of v_cndmask"},
+              "a VALU reads an SGPR, VCC or EXEC that a VALU wrote, other than as a carry or a mask", kLlvmAndManual},
      .producer = {Valu, WritesScalar},
-     .consumer = {Valu, [](const Operand& o) { return ReadsScalar(o) && o.role != Role::kState; }},
-     .distance = 2,
-     .distance_for =
-         [](const HazardPair& pair) {
-           return pair.consumer.Has(Trait::kCarryIn) && pair.operand.role == Role::kLaneMask ? 0 : 2;
-         }},
+     .consumer =
+         {Valu, [](const Operand& o) { return ReadsScalar(o) && o.role != Role::kState && o.role != Role::kLaneMask; }},
+     .distance = 2},
+    {.info = {"valu-sgpr-to-select-mask", kNop, kCdna3And4,
+              "v_cndmask takes its mask from an SGPR or VCC that a VALU wrote",
+              "LLVM GCNHazardRecognizer pads it. Table 11 of the CDNA3 and CDNA4 ISA lists a constant and a carry-in, "
+              "but not a mask, and the kernels of aiter and hipBLASLt do not pad it",
+              Evidence::kDisputed, "valu-sgpr-to-valu"},
+     .producer = {Valu, WritesScalar},
+     .consumer = {
+         [](const Operation& op) { return op.IsValu() && !op.Has(Trait::kCarryIn) && !op.Is(Special::kDivFmas); },
+         [](const Operand& o) { return o.role == Role::kLaneMask; }},
+     .distance = 2},
     {.info = {"valu-exec-to-lane-access", kNop, kCdna3And4,
               "v_readlane, v_readfirstlane or v_writelane follows a VALU write of EXEC", kLlvmAndManual},
-     .producer = {ValuWritingExec},
+     .producer = {Valu, WritesExec},
      .consumer = {[](const Operation& op) { return SelectsLane(op) || ReadsOneLane(op); }},
      .distance = 4},
     {.info = {"valu-vgpr-to-readlane", kNop, kCdna3And4, "v_readlane or v_readfirstlane reads a VGPR that a VALU wrote",
@@ -170,7 +246,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .consumer = {ReadsOneLane, ReadsVector}},
     {.info =
          {"valu-exec-to-permlane", kNop, {kGfx950}, "v_permlane follows a compare that writes EXEC", kLlvmAndManual},
-     .producer = {[](const Operation& op) { return op.Has(Trait::kCompare) && op.Writes(kExecPair); }},
+     .producer = {Has<Trait::kCompare>, WritesExec},
      .consumer = {Has<Trait::kPermuteLanes>},
      .distance = 4},
     {.info = {"valu-vgpr-to-permlane", kNop, {kGfx950}, "v_permlane reads a VGPR that a VALU wrote", kLlvmAndManual},

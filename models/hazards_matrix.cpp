@@ -1,6 +1,7 @@
 // Spacing around MFMA, dot products and WMMA.
 #include <array>
 
+#include <algorithm>
 #include "models/hazard_patterns.h"
 
 namespace wavecnt {
@@ -13,6 +14,7 @@ constexpr Rule kNop = Rule::kMissingNop;
 constexpr Families kCdna = Families::Range(kGfx908, kGfx950);
 constexpr Families kFromCdna2 = Families::Range(kGfx90a, kGfx950);
 constexpr int kLongestMfma = 20;
+constexpr int kMostBesideWmma = 16;
 
 bool IsDgemm(const Operation& op) { return op.traits.HasAll({Trait::kMfma, Trait::kDouble}); }
 bool IsSmallDgemm(const Operation& op) { return IsDgemm(op) && op.passes == 4; }
@@ -29,24 +31,37 @@ int ResultLatency(Family family, const Operation& mfma) {
   return mfma.passes + (family == kGfx950 && mfma.passes > 2 ? 4 : 3);
 }
 
-int ToAccumulator(const HazardPair& pair) {
-  const auto& [family, producer, consumer, operand] = pair;
+bool SharesAccumulator(const HazardPair& pair) {
+  return pair.operand.registers == pair.producer.Find(Role::kDestination) &&
+         (pair.family == kGfx908 || pair.producer.passes == pair.consumer.passes);
+}
+
+int OverlappedAccumulator(const HazardPair& pair) {
+  const auto& [family, producer, consumer, operand, target] = pair;
   const int passes = producer.passes;
-  if (operand.registers == producer.Find(Role::kDestination) && (family == kGfx908 || passes == consumer.passes)) {
-    if (IsSmallDgemm(producer)) return IsSmallDgemm(consumer) ? 4 : 0;
-    return family >= kGfx942 && passes == 2 && producer.Has(Trait::kXdl) ? 2 : 0;
-  }
   if (family == kGfx908) return 2;
-  if (IsDgemm(producer)) return consumer.Has(Trait::kXdl) ? 0 : IsSmallDgemm(producer) ? 4 : passes + 1;
+  if (consumer.Has(Trait::kXdl) && !producer.Has(Trait::kXdl)) return 0;
+  if (IsDgemm(producer)) return IsSmallDgemm(producer) ? 4 : passes + 1;
   if (family == kGfx90a) return passes + (IsDgemm(consumer) ? 1 : 0);
   if (!producer.Has(Trait::kXdl)) return passes;
   return passes + (family == kGfx950 && (passes > 2 || consumer.Has(Trait::kXdl)) ? 2 : 1);
 }
 
+// An accumulator is forwarded only along a chain of one opcode.
+int InMixedChain(const HazardPair& pair) {
+  return SharesAccumulator(pair) && pair.producer.opcode != pair.consumer.opcode ? OverlappedAccumulator(pair) : 0;
+}
+
+int ToAccumulator(const HazardPair& pair) {
+  if (!SharesAccumulator(pair)) return OverlappedAccumulator(pair);
+  if (IsSmallDgemm(pair.producer)) return IsSmallDgemm(pair.consumer) ? 4 : 0;
+  return pair.family >= kGfx942 && pair.producer.passes == 2 ? 2 : 0;
+}
+
 int ToFactor(const HazardPair& pair) { return pair.family == kGfx908 ? 4 : ResultLatency(pair.family, pair.producer); }
 
 int ToOtherUser(const HazardPair& pair) {
-  const auto& [family, producer, consumer, operand] = pair;
+  const auto& [family, producer, consumer, operand, target] = pair;
   if (family == kGfx908) return producer.passes + (operand.written ? -1 : 2);
   if (IsDgemm(producer) && !operand.written && MemoryOrExport(consumer)) return IsSmallDgemm(producer) ? 9 : 18;
   if (IsDgemm(producer) && operand.written) return IsSmallDgemm(producer) ? 6 : 11;
@@ -63,9 +78,9 @@ int AfterDot(const HazardPair& pair) {
   return chains && pair.producer.opcode == pair.consumer.opcode ? 0 : 3;
 }
 
-// A sparse WMMA overlaps with half as many VALUs as a dense one of the same length.
+// At full rate, a sparse WMMA overlaps with half as many VALUs as a dense one of the same length.
 int CoexecutedValus(const HazardPair& pair) {
-  return pair.producer.passes * (pair.producer.Has(Trait::kSparse) ? 1 : 2);
+  return pair.producer.passes * (pair.producer.Has(Trait::kSparse) && !pair.target.Has(Quirk::kSlowWmma) ? 1 : 2);
 }
 int BesideWmma(const HazardPair& pair) { return pair.producer.passes == 1 ? 1 : CoexecutedValus(pair); }
 
@@ -94,6 +109,41 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .consumer = {Has<Trait::kMfma>, ReadsAccumulator},
      .distance = kLongestMfma,
      .distance_for = ToAccumulator},
+    {.info =
+         {"sgemm-to-xdl-accumulator",
+          kNop,
+          {kGfx942, kGfx950},
+          "another kind of MFMA accumulates onto an f32 MFMA's result, with other registers or another length",
+          "The CDNA3 ISA asks for it. LLVM GCNHazardRecognizer says that it needs no wait state, and does not pad it",
+          Evidence::kDisputed,
+          "mfma-to-accumulator"},
+     .producer = {[](const Operation& op) {
+                    return op.Has(Trait::kMfma) && !op.traits.HasAny({Trait::kXdl, Trait::kDouble});
+                  },
+                  WritesVector},
+     .consumer = {[](const Operation& op) { return op.traits.HasAll({Trait::kMfma, Trait::kXdl}); }, ReadsAccumulator},
+     .distance = 16,
+     .distance_for = [](const HazardPair& pair) { return SharesAccumulator(pair) ? 0 : int{pair.producer.passes}; }},
+    {.info = {"mfma-mixed-chain",
+              kNop,
+              {kGfx942, kGfx950},
+              "an MFMA accumulates onto the whole result of one with the same length and another opcode",
+              "LLVM GCNHazardRecognizer, and its pull request 218363, which found that 4 passes need 5"},
+     .producer = {Has<Trait::kMfma>, WritesVector},
+     .consumer = {Has<Trait::kMfma>, ReadsAccumulator},
+     .distance = kLongestMfma,
+     .distance_for = [](const HazardPair& pair) { return std::min(InMixedChain(pair), pair.producer.passes + 1); }},
+    {.info = {"mfma-mixed-chain-margin",
+              kNop,
+              {kGfx950},
+              "such a chain lacks only the last of LLVM's wait states",
+              "LLVM GCNHazardRecognizer pads it as an overlap, which is one more than its pull request 218363 found "
+              "to be needed. The CDNA4 ISA asks for none between MFMAs of equal length",
+              Evidence::kDisputed},
+     .producer = {Has<Trait::kMfma>, WritesVector},
+     .consumer = {Has<Trait::kMfma>, ReadsAccumulator},
+     .distance = kLongestMfma,
+     .distance_for = InMixedChain},
     {.info = {"mfma-to-factor", kNop, kCdna, "an MFMA takes another's result as A, B or index", kLlvmAndManual},
      .producer = {Has<Trait::kMfma>, WritesVector},
      .consumer = {Has<Trait::kMfma>, ReadsFactor},
@@ -151,11 +201,8 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .consumer = {[](const Operation& op) { return op.IsValu() || MemoryOrExport(op); }, AnyVector},
      .distance = 3,
      .distance_for = AfterDot},
-    {.info = {"wmma-to-factor",
-              kNop,
-              {kGfx11, kGfx12},
-              "a WMMA takes the result of the one before as A, B or index",
-              kLlvmAndAco},
+    {.info = {"wmma-to-factor", kNop, FamiliesFrom(kGfx11),
+              "a WMMA takes the result of the one before as A, B or index", kLlvmAndAco},
      .producer = {Has<Trait::kWmma>, WritesVector},
      .consumer = {Has<Trait::kWmma>, ReadsFactor},
      .spacing = Spacing::kValus},
@@ -164,22 +211,31 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .producer = {XdlWmma, WritesVector},
      .consumer = {XdlWmma, ReadsFactor},
      .spacing = Spacing::kValus,
-     .distance = 9,
+     .distance = kMostBesideWmma + 1,
      .distance_for = [](const HazardPair& pair) { return BesideWmma(pair) + 1; }},
     {.info = {"wmma-overlap-result", kNop, FamiliesFrom(kGfx125),
               "a VALU reads or overwrites the result of a WMMA that is still running", kLlvm},
      .producer = {XdlWmma, WritesVector},
      .consumer = {PlainValu, AnyVector},
      .spacing = Spacing::kValus,
-     .distance = 8,
+     .distance = kMostBesideWmma,
      .distance_for = BesideWmma},
     {.info = {"wmma-overlap-source", kNop, FamiliesFrom(kGfx125),
               "a VALU overwrites A, B or the index of a WMMA that is still running", kLlvm},
      .producer = {XdlWmma, ReadsFactor},
      .consumer = {PlainValu, WritesVector},
      .spacing = Spacing::kValus,
-     .distance = 8,
+     .distance = kMostBesideWmma,
      .distance_for = BesideWmma},
+    {.info = {"wmma-overlap-accumulator", kNop, FamiliesFrom(kGfx125),
+              "a VALU overwrites the C of a WMMA that is still running, where that is not its D",
+              "LLVM issue 222932, which shows wrong results"},
+     .producer = {XdlWmma, ReadsAccumulator},
+     .consumer = {PlainValu, WritesVector},
+     .spacing = Spacing::kValus,
+     .distance = kMostBesideWmma,
+     .distance_for =
+         [](const HazardPair& pair) { return pair.producer.Writes(pair.operand.registers) ? 0 : BesideWmma(pair); }},
 });
 
 }  // namespace

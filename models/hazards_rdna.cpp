@@ -19,8 +19,8 @@ constexpr Rule kWaitAlu = Rule::kMissingWaitAlu;
 constexpr Families kGfx10 = {kGfx101, kGfx103};
 constexpr Families kGfx11And12 = {kGfx11, kGfx12};
 
-bool SegmentVmem(const Operation& op) { return op.IsVmem() && !op.Has(Trait::kGenericFlat); }
-bool Lds(const Operation& op) { return op.IsLds(); }
+bool Lds(const Operation& op) { return op.IsLds() || op.Has(Trait::kLoadsToLds); }
+bool VmemNotToLds(const Operation& op) { return op.IsVmem() && !Lds(op); }
 bool Branch(const Operation& op) { return op.flow == Flow::kBranch || op.flow == Flow::kConditionalBranch; }
 bool ParamLoad(const Operation& op) { return op.unit == Unit::kParamLoad; }
 bool Export(const Operation& op) { return op.unit == Unit::kExport; }
@@ -30,17 +30,59 @@ bool LowersPriority(const Operation& op) { return op.Is(Special::kSetPriority) &
 bool HasExportPriorityBug(const Target& target) { return target.Has(Quirk::kExportPriority); }
 
 // A wait that drains the producer's own counters shows that it has read its sources.
-bool Completes(const Operation& wait, const Operation& producer) {
+bool Completes(const Operation& wait, const OpenHazard& open) {
+  const Operation& producer = *open.producer;
   if (wait.waits.Covers(Waits::Zero({kLoad, kExp, kDs}))) return true;
-  const Counter counter = producer.IsLds() ? kDs : producer.Find(Role::kDestination).empty() ? kStore : kLoad;
-  return wait.waits[counter] == 0;
+  const auto drains = [&](Counter counter) { return wait.waits[counter] == 0; };
+  if (producer.IsLds()) return drains(kDs);
+  if (producer.events.Has(Event::kFlatLds) && !drains(kDs)) return false;
+  if (producer.Find(Role::kDestination).empty()) return drains(kStore);
+  if (open.family < kGfx12 || !producer.events.HasAny({Event::kSample, Event::kBvh})) return drains(kLoad);
+  return drains(producer.events.Has(Event::kSample) ? kSample : kBvh);
 }
 
 bool ClearsLdsBranchVmem(const Operation& op, const OpenHazard& /*open*/) { return VmemOrLds(op); }
 
 bool ReadsStatus(const Operation& op) {
-  constexpr std::array kIds = {2, 4, 17, 18};  // STATUS, STATE_PRIV and the two sets of exception flags.
+  constexpr std::array kIds = {2, 4};  // STATUS and STATE_PRIV.
   return op.Is(Special::kGetRegister) && std::ranges::count(kIds, HardwareRegister(op).id) > 0;
+}
+
+bool ReadsStatusOrFlags(const Operation& op) {
+  constexpr std::array kIds = {17, 18};
+  return ReadsStatus(op) || (op.Is(Special::kGetRegister) && std::ranges::count(kIds, HardwareRegister(op).id) > 0);
+}
+
+bool ReadsScratchBase(const Operation& op) {
+  constexpr std::array kIds = {20, 21};
+  return op.Has(Trait::kReadsFlatScratchBase) ||
+         (op.Is(Special::kGetRegister) && std::ranges::count(kIds, HardwareRegister(op).id) > 0);
+}
+
+// A VALU that takes one issue slot, or that runs on the matrix or the vector transcendental pipe.
+bool MayFollowTableLookup(const Operation& op) {
+  if (!op.IsValu() || op.IsMatrix()) return op.Has(Trait::kXdl);
+  if (op.Has(Trait::kTranscendental) && !op.Find(Role::kDestination).IsVector()) return false;
+  return !op.traits.HasAny({Trait::kDouble, Trait::kWideInteger, Trait::kQuarterRate, Trait::kTableLookup}) &&
+         op.Find(Role::kDestination).count <= 2;
+}
+
+constexpr int kValusInFlight = 7;
+
+// The other half reads a VGPR of the same parity through the same port.
+int BesideSameParity(const HazardPair& pair) {
+  const Operand& own = pair.operand;
+  const auto clashes = [&](const Operand& other) {
+    return ReadsVector(other) && other.bank == own.bank && other.registers != own.registers &&
+           other.registers.first % 2 == own.registers.first % 2;
+  };
+  return own.bank <= Bank::kSource1 && std::ranges::any_of(pair.consumer.operands, clashes) ? kValusInFlight : 0;
+}
+
+Waits WaitForTensors(const OpenHazard& /*open*/) {
+  Waits waits;
+  waits.Set(kTensor, 10);
+  return waits;
 }
 
 // Transcendentals finish out of order, so with one about the count means nothing.
@@ -59,8 +101,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .producer = {VmemOrLds, ReadsScalar},
      .consumer = {[](const Operation& op) { return op.IsSalu() || op.IsSmem(); }, WritesScalar},
      .spacing = Spacing::kNothing,
-     .cleared_by = [](const Operation& op,
-                      const OpenHazard& open) { return op.IsValu() || Completes(op, *open.producer); },
+     .cleared_by = [](const Operation& op, const OpenHazard& open) { return op.IsValu() || Completes(op, open); },
      .wait = WaitForZero<kVmVsrc>},
     {.info = {"smem-to-vector-write",
               kNop,
@@ -91,7 +132,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
               "a vector memory instruction follows an LDS one with a branch between",
               kLlvmAndAco},
      .producer = {Lds},
-     .consumer = {SegmentVmem},
+     .consumer = {VmemNotToLds},
      .spacing = Spacing::kNothing,
      .marker = Branch,
      .needs_marker = true,
@@ -102,7 +143,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
               {kGfx101},
               "an LDS instruction follows a vector memory one with a branch between",
               kLlvmAndAco},
-     .producer = {SegmentVmem},
+     .producer = {VmemNotToLds},
      .consumer = {Lds},
      .spacing = Spacing::kNothing,
      .marker = Branch,
@@ -168,6 +209,19 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .cleared_by = [](const Operation& op,
                       const OpenHazard& open) { return open.markers > 1 || AwaitsValuResults(op); },
      .wait = WaitForZero<kVaVdst>},
+    {.info = {"dual-source-parity",
+              kWaitAlu,
+              {kGfx11},
+              "a VOPD reads a fresh result, and its other half a VGPR of the same parity in the same position",
+              "LLVM pull request 220348; Mesa ACO. It has been seen to fail only with some lanes inactive",
+              Evidence::kConditional},
+     .producer = {Valu, WritesVector},
+     .consumer = {Has<Trait::kDual>, ReadsVector},
+     .spacing = Spacing::kValus,
+     .distance = kValusInFlight,
+     .distance_for = BesideSameParity,
+     .cleared_by = [](const Operation& op, const OpenHazard& /*open*/) { return AwaitsValuResults(op); },
+     .wait = WaitForZero<kVaVdst>},
     {.info = {"valu-to-param-load", kWaitAlu, kGfx11And12,
               "a parameter or direct load overwrites a VGPR that a VALU has not finished with", kLlvmAndAco},
      .producer = {Valu, AnyVector},
@@ -183,7 +237,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .consumer = {ParamLoad, WritesVector},
      .spacing = Spacing::kNothing,
      .cleared_by = [](const Operation& op,
-                      const OpenHazard& open) { return op.IsValu() || Export(op) || Completes(op, *open.producer); },
+                      const OpenHazard& open) { return op.IsValu() || Export(op) || Completes(op, open); },
      .wait = WaitForZero<kVmVsrc>},
     {.info = {"dealloc-without-nop", kNop, kGfx11And12, "the message that frees the VGPRs does not follow an s_nop",
               "LLVM SIInsertWaitcnts; Mesa ACO"},
@@ -239,7 +293,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .producer = {[](const Operation& op) {
        return Alu(op) && !op.Is(Special::kGetRegister) && !op.Is(Special::kSetRegister);
      }},
-     .consumer = {ReadsStatus},
+     .consumer = {ReadsStatusOrFlags},
      .spacing = Spacing::kNothing,
      .wait = [](const OpenHazard& /*open*/) { return Waits::Zero(kAluCounters); }},
     {.info = {"before-async-arrive", kWaitAlu, FamiliesFrom(kGfx125),
@@ -257,10 +311,25 @@ constexpr auto kHazards = std::to_array<Hazard>({
     {.info = {"scratch-base-forwarding", kWaitAlu, FamiliesFrom(kGfx125),
               "the flat scratch base is read soon after a write of s102 or s103", kLlvm},
      .producer = {[](const Operation& op) { return Alu(op) && op.Writes(kScratchBaseSgprs); }},
-     .consumer = {Has<Trait::kReadsFlatScratchBase>},
+     .consumer = {ReadsScratchBase},
      .spacing = Spacing::kSgprWrites,
      .distance = 10,
      .wait = WaitForZero<kSaSdst, kVaSdst>},
+    {.info = {"priority-to-get-status", kNop, FamiliesFrom(kGfx125),
+              "s_getreg of STATUS or STATE_PRIV follows s_setprio or s_sethalt", "CDNA5 ISA, from a digest"},
+     .producer = {[](const Operation& op) { return op.Is(Special::kSetPriority) || op.Is(Special::kHalt); }},
+     .consumer = {ReadsStatus}},
+    {.info = {"after-perm-pk16", kNop, FamiliesFrom(kGfx125),
+              "what follows v_perm_pk16 is not a VALU of one cycle, a vector transcendental or a WMMA", kLlvm},
+     .producer = {Has<Trait::kTableLookup>},
+     .consumer = {[](const Operation& op) { return !MayFollowTableLookup(op); }},
+     .instructions = "v_nop"},
+    {.info = {"tensor-drain", kNop, FamiliesFrom(kGfx125),
+              "a tensor operation follows another with no wait that keeps their number low", kLlvm},
+     .producer = {[](const Operation& op) { return op.events.Has(Event::kTensor); }},
+     .consumer = {[](const Operation& op) { return op.events.Has(Event::kTensor); }},
+     .spacing = Spacing::kNothing,
+     .wait = WaitForTensors},
 });
 
 }  // namespace

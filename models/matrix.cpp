@@ -17,11 +17,14 @@ int MfmaPasses(Family family, const MatrixShape& shape) {
   return shape.k <= 4 && shape.input != kXf32 ? slow : slow / 2;
 }
 
-int WmmaPasses(Family family, const MatrixShape& shape) {
+int WmmaPasses(const Target& target, const MatrixShape& shape) {
+  const Family family = target.family();
   if (family == Family::kGfx11) return shape.input == kInt4 ? 4 : 8;
   if (family == Family::kGfx12) return shape.input == kHalf ? 4 : 2;
-  if (shape.input == kInt8 || shape.input == kF32) return 4;
+  const bool is_slow = target.Has(Quirk::kSlowWmma);
+  if (shape.input == kInt8 || shape.input == kF32) return is_slow ? 8 : 4;
   const bool short_form = (shape.input == kFloat8 && shape.k == 64) || (shape.input == kFloat4 && shape.m == 16);
+  if (is_slow) return short_form || shape.sparse || shape.input == kHalf ? 4 : 8;
   return short_form ? 1 : 2;
 }
 

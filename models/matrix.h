@@ -19,7 +19,7 @@ struct MatrixShape {
 // In passes of four cycles. For f8f6f4 instructions `input` is the widest format that their fields select:
 // kFloat8, kMixedSmall for six bits, or kFloat4.
 int MfmaPasses(Family family, const MatrixShape& shape);
-int WmmaPasses(Family family, const MatrixShape& shape);
+int WmmaPasses(const Target& target, const MatrixShape& shape);
 
 // Whether it runs on the matrix core proper, not on the 32-bit or 64-bit float pipe.
 bool RunsOnXdl(Family family, const MatrixShape& shape);

@@ -60,6 +60,12 @@ enum class Special : uint8_t {
   kDenormMode,
   kSetPriority,
   kSleep,
+  kHalt,
+  kWaveSync,  // ds_gws_*
+  kScalarWriteback,
+  kInstructionPrefetch,
+  kScalarPrefetch,
+  kWideShift,
   kSetVgprMsb,
   kIndexOn,
   kIndexMode,
@@ -92,6 +98,7 @@ enum class Trait : uint8_t {
   kAtomic,
   kFloatAtomic,
   kLoadsToLds,
+  kStoresFromLds,
   kSignExtends,
   kNarrowLoad,  // A scalar load of less than a dword.
   kTouchesLds,
@@ -119,7 +126,11 @@ enum class Trait : uint8_t {
   kWritesNull,  // It holds up readers of SGPRs as a write of a real one does.
   kCompare,
   kCompareToExec,
-  kPartialWrite,
+  kPartialWrite,   // Moves its result into the upper bits of a register.
+  kLowWrite,       // Writes the lowest byte or word only.
+  kTableLookup,    // v_perm_pk16
+  kDual,           // VOPD
+  kCrossedHalves,  // A packed 32-bit float instruction whose low result takes the high half of a later source.
   kInterpolate,
   kRelative,              // Adds M0 to a register number.
   kReadsZeroFlag,         // vccz or execz as data.
@@ -256,6 +267,20 @@ struct ScalarAction {
   bool operator==(const ScalarAction&) const = default;
 };
 
+// What a scalar instruction does to each bit of a lane mask.
+struct MaskAction {
+  enum class Form : uint8_t {
+    kNone,
+    kPlain,
+    kSavesExec,   // Its second source is EXEC. The result goes to EXEC, and the old EXEC to the destination.
+    kWritesExec,  // ... and the result goes to both.
+  };
+  Form form = Form::kNone;
+  uint8_t truth = 0;  // Bit 2 * a + b is the result where the sources have the bits a and b.
+
+  bool operator==(const MaskAction&) const = default;
+};
+
 // What a conditional branch tests. It is taken when the register is zero, or when it is not.
 enum class Condition : uint8_t { kNone, kSccZero, kSccSet, kVccZero, kVccSet, kExecZero, kExecSet, kDebugger };
 
@@ -268,6 +293,7 @@ struct Operation {
   WaitEncoding wait_encoding = WaitEncoding::kNone;
   Counter wait_counter = Counter::kLoad;  // Of a WaitEncoding::kSingle.
   ScalarAction action;
+  MaskAction mask_action;
   uint8_t size = 4;          // In bytes.
   uint8_t passes = 0;        // Of a matrix instruction; a pass is four cycles.
   uint8_t dwords = 0;        // Moved by a memory instruction, for each lane.
@@ -341,6 +367,8 @@ inline bool SendsDealloc(const Operation& op) { return op.Is(Special::kMessage) 
 inline bool DeallocatesVgprs(const Target& target, const Operation& op) {
   return target.family() >= Family::kGfx11 && SendsDealloc(op);
 }
+
+inline bool SleepsForever(const Operation& op) { return op.Is(Special::kSleep) && (op.immediate & 0x8000) != 0; }
 
 // Of a scalar load. gfx6 and gfx7 count it in dwords.
 inline int64_t ScalarOffsetBytes(const Target& target, const Operation& op) {

@@ -8,10 +8,12 @@ using enum Event;
 constexpr Events kVectorReads = {kLoad, kSample, kBvh};
 
 Events FinishedTranslations(const Operation& op, WaveMode mode) {
+  if (op.Is(Special::kScalarPrefetch) || SleepsForever(op)) return {};
   if (op.IsSmem()) return {kVectorTranslation};
   if (op.IsVmem()) return {kScalarTranslation};
   const bool drains = !mode.multi_group_replay || op.Is(Special::kBarrierSignal) || op.Is(Special::kBarrierWait) ||
-                      op.Is(Special::kMessage) || op.Is(Special::kSetVgprMsb) ||
+                      op.Is(Special::kMessage) || op.Is(Special::kSetVgprMsb) || op.Is(Special::kGetRegister) ||
+                      op.Is(Special::kSetRegister) || op.Is(Special::kTrap) ||
                       (op.flow != Flow::kNext && op.flow != Flow::kConditionalBranch);
   return drains ? kTranslationEvents : Events{};
 }
@@ -61,6 +63,7 @@ QueueModel::QueueModel(const Target& target, bool memory_ordered) : target_(targ
 }
 
 Events QueueModel::CallerEvents() const {
+  if (target_.convention == CallingConvention::kGcc) return {};
   Events events = {kLoad, kLds, kScalarMemory};
   const bool has_graphics =
       !Families::Range(Family::kGfx90a, Family::kGfx950).Has(target_.family()) && target_.family() < Family::kGfx125;
@@ -83,6 +86,13 @@ bool QueueModel::ResultBlocks(Event event, Half pending_half, ResultPath path, c
   if (!op.events.Has(kind) || path == ResultPath::kPointSample || op.Has(Trait::kPointSample)) return true;
   if (target_.family() < Family::kGfx12) return false;
   return !AreOppositeHalves(pending_half, operand.half);
+}
+
+bool QueueModel::SparesOtherLanes(Event event, const Operation& op, const Operand& operand) const {
+  if (kSourceEvents.Has(event)) return !kTranslationEvents.Has(event) && !kExpertEvents.Has(event);
+  if (target_.Has(Capability::kLanesWrittenApart)) return true;
+  if (!operand.written || !kVectorReads.Has(event) || !op.events.HasAny(kVectorReads)) return false;
+  return (*this)[*(op.events & kVectorReads).begin()].counter == (*this)[event].counter;
 }
 
 std::span<const RegisterRange> CallerRegisters(Event event) {

@@ -59,6 +59,9 @@ class QueueModel {
   // `pending_half` is the part that the event writes.
   bool ResultBlocks(Event event, Half pending_half, ResultPath path, const Operation& op, const Operand& operand) const;
 
+  // Whether that access is safe after all, if it is made on other lanes than the event's.
+  bool SparesOtherLanes(Event event, const Operation& op, const Operand& operand) const;
+
  private:
   Target target_;
   std::array<Queue, kEventCount> queues_;

@@ -50,6 +50,7 @@ constexpr RegisterRange Intersection(RegisterRange a, RegisterRange b) {
 inline constexpr RegisterRange kVccPair = Registers(kVcc, 2);
 inline constexpr RegisterRange kExecPair = Registers(kExec, 2);
 inline constexpr RegisterRange kReturnAddress = Registers(30, 2);
+inline constexpr RegisterRange kGccReturnAddress = Registers(18, 2);
 inline constexpr RegisterRange kVectorRegisters = Registers(kVgpr0, kRegisterCount - kVgpr0);
 
 // A quick test for overlap: sets of registers whose sketches do not meet have none in common.

@@ -6,9 +6,10 @@ namespace wavecnt {
 
 std::string_view RuleName(Rule rule) {
   static constexpr std::array<std::string_view, Index(Rule::kUnchecked) + 1> kNames = {
-      "missing-wait",  "missing-wait-alu",  "missing-nop",         "writeback-wait", "invalidate-wait", "lds-dma-wait",
-      "barrier-wait",  "missing-delay-alu", "redundant-delay-alu", "redundant-wait", "excessive-wait",  "loop-wait",
-      "redundant-nop", "unchecked"};
+      "missing-wait",    "missing-wait-alu",  "missing-nop",         "writeback-wait",
+      "invalidate-wait", "lds-dma-wait",      "barrier-wait",        "release-wait",
+      "erratum",         "missing-delay-alu", "redundant-delay-alu", "redundant-wait",
+      "excessive-wait",  "loop-wait",         "redundant-nop",       "unchecked"};
   static_assert(!kNames.back().empty());
   return kNames[Index(rule)];
 }
@@ -18,6 +19,11 @@ std::optional<Rule> FindRule(std::string_view name) {
     if (RuleName(rule) == name) return rule;
   }
   return std::nullopt;
+}
+
+std::string_view EvidenceName(Evidence evidence) {
+  static constexpr std::array<std::string_view, 3> kNames = {"established", "conditional", "disputed"};
+  return kNames[Index(evidence)];
 }
 
 std::string_view SeverityName(Severity severity) {

@@ -17,6 +17,8 @@ enum class Rule : uint8_t {
   kInvalidateWait,
   kLdsDmaWait,
   kBarrierWait,
+  kReleaseWait,
+  kErratum,
   kMissingDelayAlu,
   kRedundantDelayAlu,
   kRedundantWait,
@@ -34,6 +36,14 @@ inline constexpr Rules kPerfRules = {Rule::kMissingDelayAlu, Rule::kRedundantDel
 // From the least to the most serious.
 enum class Severity : uint8_t { kNote, kPerf, kWarning, kError };
 
+// How sure it is that the hardware needs what a finding asks for. From the surest.
+enum class Evidence : uint8_t {
+  kEstablished,
+  kConditional,  // Only in a mode that the input does not state.
+  kDisputed,     // Compilers and AMD's tables disagree, and shipped code does not pad it.
+};
+
+std::string_view EvidenceName(Evidence evidence);
 std::string_view RuleName(Rule rule);
 std::optional<Rule> FindRule(std::string_view name);
 std::string_view SeverityName(Severity severity);

@@ -111,6 +111,30 @@ ScalarAction ScalarActionOf(std::string_view opcode) {
   return action;
 }
 
+MaskAction MaskActionOf(std::string_view opcode) {
+  constexpr auto kTruths = std::to_array<std::pair<std::string_view, uint8_t>>({
+      {"S_MOV_B*", 0b1100},
+      {"S_NOT_B*", 0b0011},
+      {"S_AND_*", 0b1000},
+      {"S_OR_*", 0b1110},
+      {"S_XOR_*", 0b0110},
+      {"S_ANDN1_*", 0b0010},
+      {"S_ANDN2_*", 0b0100},
+      {"S_ORN1_*", 0b1011},
+      {"S_ORN2_*", 0b1101},
+      {"S_NAND_*", 0b0111},
+      {"S_NOR_*", 0b0001},
+      {"S_XNOR_*", 0b1001},
+  });
+  using enum MaskAction::Form;
+  const auto* row = std::ranges::find_if(kTruths, [&](const auto& known) { return NameMatches(opcode, known.first); });
+  if (row == kTruths.end()) return {};
+  return {NameMatches(opcode, "*_SAVEEXEC_*") ? kSavesExec
+          : NameMatches(opcode, "*_WREXEC_*") ? kWritesExec
+                                              : kPlain,
+          row->second};
+}
+
 ScalarOutcome ComputeScalar(ScalarAction action, uint64_t a, uint64_t b, bool scc) {
   const uint64_t mask = action.wide ? UINT64_MAX : UINT32_MAX;
   return SemanticsOf(action.function).compute({action, a & mask, b & mask, scc ? 1U : 0U});

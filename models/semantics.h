@@ -31,6 +31,7 @@ struct Semantics {
 const Semantics& SemanticsOf(ScalarFunction function);
 // What the opcode of this name computes.
 ScalarAction ScalarActionOf(std::string_view opcode);
+MaskAction MaskActionOf(std::string_view opcode);
 // The action's row must have a `compute`.
 ScalarOutcome ComputeScalar(ScalarAction action, uint64_t a, uint64_t b, bool scc);
 

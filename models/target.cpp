@@ -12,6 +12,7 @@ namespace {
 using enum Family;
 using enum Quirk;
 
+// A generic target takes the strictest rules of its GPUs.
 constexpr auto kGpus = std::to_array<Gpu>({
     {"gfx600", 0x20, kGfx6, "gcn", {}},
     {"gfx601", 0x21, kGfx6, "gcn", {}},
@@ -37,7 +38,7 @@ constexpr auto kGpus = std::to_array<Gpu>({
     {"gfx908", 0x30, kGfx908, "gfx908", {kXnack, kFastDouble}},
     {"gfx90a", 0x3f, kGfx90a, "gfx90a", {kXnack, kFastDouble}},
     {"gfx942", 0x4c, kGfx942, "gfx942", {kXnack, kFastDouble}},
-    {"gfx9-4-generic", 0x5f, kGfx942, "gfx942", {kXnack, kFastDouble}},
+    {"gfx9-4-generic", 0x5f, kGfx950, "gfx942", {kXnack, kFastDouble}},
     {"gfx950", 0x4f, kGfx950, "gfx950", {kXnack, kFastDouble}},
     {"gfx1010", 0x33, kGfx101, "gfx10", {kXnack}},
     {"gfx1011", 0x34, kGfx101, "gfx10", {kXnack}},
@@ -65,7 +66,7 @@ constexpr auto kGpus = std::to_array<Gpu>({
     {"gfx1201", 0x4e, kGfx12, "gfx12", {kLargeVectorFile}},
     {"gfx12-generic", 0x59, kGfx12, "gfx12", {}},
     {"gfx1250", 0x49, kGfx125, "gfx125", {kXnack}},
-    {"gfx1251", 0x5a, kGfx125, "gfx125", {kXnack, kFastDouble}},
+    {"gfx1251", 0x5a, kGfx125, "gfx125", {kXnack, kFastDouble, kSlowWmma}},
 });
 
 struct Retired {

@@ -42,6 +42,7 @@ enum class Quirk : uint8_t {
   kExportPriority,   // Needs its priority lowered after a run of exports.
   kLargeVectorFile,  // Has half as many VGPRs again.
   kFastDouble,       // Runs 64-bit floats at half rate or better.
+  kSlowWmma,         // Takes 16 or 32 cycles for each WMMA.
 };
 
 // What whole families do. Code outside models/ asks for one of these and never names a family, so that a new family
@@ -62,10 +63,13 @@ enum class Capability : uint8_t {
   kScopeBits,   // sc0 and sc1
   kScopeField,  // scope:SCOPE_DEV
   kDeviceScopeReachesL2,
-  kVectorSoftClauses,   // A page fault replays a run of vector memory instructions, as well as one of scalar ones.
-  kHardClauses,         // s_clause
-  kTranslationCounter,  // xcnt, and the replay mode that needs it.
+  kVectorSoftClauses,      // A page fault replays a run of vector memory instructions, as well as one of scalar ones.
+  kHardClauses,            // s_clause
+  kTranslationCounter,     // xcnt, and the replay mode that needs it.
+  kUnorderedCacheControl,  // Invalidates and write-backs of the device's scope keep no order with loads and stores.
+  kLanesWrittenApart,      // A load in flight leaves the other lanes of its registers free.
   // Scheduling.
+  kUnsettledErrata,   // Compilers are still gaining workarounds for it, so no padding can be shown to be needless.
   kAluCounters,       // It counts outstanding ALU writes by kind, and not by register.
   kDelayAlu,          // s_delay_alu
   kExpertScheduling,  // s_setreg can switch interlocks off.
@@ -97,7 +101,11 @@ constexpr Families FamiliesWith(Capability capability) {
       return {kGfx908};
     case kUnifiedAccumulators:
       return Families::Range(kGfx90a, kGfx950);
+    case kLanesWrittenApart:
+      return Families::Range(kGfx6, kGfx103);
     case kVgprMsb:
+    case kUnorderedCacheControl:
+    case kUnsettledErrata:
     case kTranslationCounter:
       return FamiliesFrom(kGfx125);
     case kHalfRegisters:
@@ -144,16 +152,24 @@ std::string_view NameOfElfMachine(uint32_t machine);
 // A retired GPU is read as its successor. Any other name stays as it is.
 std::string_view PresentName(std::string_view name);
 
+enum class CallingConvention : uint8_t {
+  kLlvm,  // Links through s[30:31]. Anything may be in flight on entry, and the callee drains it.
+  kGcc,   // Links through s[18:19]. No load is in flight at a call or a return.
+};
+
 // A GPU and the settings that code was built for.
 struct Target {
   const Gpu* gpu = nullptr;
   int wave_size = 64;
   bool xnack = false;           // Replay is on, or the code must also run with it on.
   bool flat_is_global = false;  // No flat_* address lands in LDS or scratch.
+  bool xnack_is_stated = false;
+  CallingConvention convention = CallingConvention::kLlvm;
 
   Family family() const { return gpu->family; }
   bool Has(Quirk quirk) const { return gpu->quirks.Has(quirk); }
   bool Has(Capability capability) const { return FamiliesWith(capability).Has(family()); }
+  bool MayReplayWithCounter() const { return xnack && Has(Capability::kTranslationCounter); }
   bool HasBothWaveSizes() const { return Has(Capability::kWave32) && Has(Capability::kWave64); }
   // In how many parts a SIMD of 32 lanes runs a wave; 1 on the wider ones.
   int Halves() const { return Has(Capability::kWave32) ? wave_size / 32 : 1; }

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include <tuple>
+#include "models/hazards.h"
+#include "support/hash.h"
 #include "support/scan.h"
 
 namespace wavecnt {
@@ -34,14 +36,7 @@ std::string Normalised(std::string_view text) {
   return AsUnicode(plain);
 }
 
-// FNV-1a, which is fixed for ever, as a stored hash must be.
-std::string Hash(std::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
-
-std::string ContextOf(const ReportedFinding& finding) { return Hash(Normalised(finding.neighbours)); }
+std::string ContextOf(const ReportedFinding& finding) { return StableHash(Normalised(finding.neighbours)); }
 
 Json EntryOf(const std::string& path, const FileReport& file, const ReportedFinding& finding) {
   // A function with no name is called after its place, which moves.
@@ -58,7 +53,12 @@ Json EntryOf(const std::string& path, const FileReport& file, const ReportedFind
 
 std::string IdentityOf(const Json& entry) {
   std::string identity;
-  for (const char* key : kIdentityKeys) identity += entry.at(key).get<std::string>() + "\n";
+  for (const std::string_view key : kIdentityKeys) {
+    const std::string value = entry.at(std::string(key));
+    // What has been stored under a hazard's old name stands for the parts that it has been split into.
+    const HazardInfo* hazard = key == "hazard" ? FindHazard(value) : nullptr;
+    identity.append(hazard != nullptr && !hazard->split_from.empty() ? hazard->split_from : value).append("\n");
+  }
   return identity;
 }
 
@@ -170,20 +170,21 @@ void Baseline::Apply(std::vector<FileReport>& files) {
   for (size_t index = 0; index < files.size(); ++index) DropStillMasked(files[index].findings, excusing[index]);
 }
 
+void NewBaseline::Add(const FileReport& file) {
+  if (file.findings.empty()) return;
+  const std::string name = NamesOf(file.path, path_).front();
+  for (const ReportedFinding& finding : file.findings) entries_.insert(EntryOf(name, file, finding).dump());
+}
+
 // One entry to a line, in sorted order, so that the file merges and changes little.
-std::string BaselineJson(const std::string& path, const std::vector<FileReport>& files) {
-  std::multiset<std::string> entries;
-  for (const FileReport& file : files) {
-    const std::string name = NamesOf(file.path, path).front();
-    for (const ReportedFinding& finding : file.findings) entries.insert(EntryOf(name, file, finding).dump());
-  }
+std::string NewBaseline::Text() const {
   std::string lines;
-  for (const std::string& entry : entries) lines += (lines.empty() ? "\n" : ",\n") + entry;
+  for (const std::string& entry : entries_) lines += (lines.empty() ? "\n" : ",\n") + entry;
   return fmt::format("{{\"baseline_version\": {}, \"every_producer\": true, \"findings\": [{}\n]}}\n", kVersion, lines);
 }
 
 std::string Fingerprint(const FileReport& file, const ReportedFinding& finding) {
-  return Hash(IdentityOf(EntryOf("", file, finding)));
+  return StableHash(IdentityOf(EntryOf("", file, finding)));
 }
 
 }  // namespace wavecnt

@@ -39,8 +39,18 @@ inline bool LooksLikeBaseline(std::string_view text) {
   return text.find("\"baseline_version\"") != std::string_view::npos;
 }
 
-// `path` is where it will be kept.
-std::string BaselineJson(const std::string& path, const std::vector<FileReport>& files);
+class NewBaseline {
+ public:
+  // `path` is where it will be kept.
+  explicit NewBaseline(std::string path) : path_(std::move(path)) {}
+
+  void Add(const FileReport& file);
+  std::string Text() const;
+
+ private:
+  std::string path_;
+  std::multiset<std::string> entries_;
+};
 
 // The same for a finding wherever its lines move to.
 std::string Fingerprint(const FileReport& file, const ReportedFinding& finding);

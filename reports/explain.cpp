@@ -27,12 +27,13 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "Put s_nop, v_nop or the separating instruction that the finding names before the second."},
     {"An access can overtake a cache write-back", "error at an atomic or scoped store, else warning",
      "A store, atomic or barrier can overtake the global_wb, global_wbinv or buffer_wbl2 before it, so another agent\n"
-     "may see the release before the data.",
-     "Wait on the write-back's counter (storecnt, or vmcnt on gfx9) first, even if no store is pending."},
+     "may see the release before the data. On gfx1250 a write-back can also overtake a store.",
+     "Wait on the write-back's counter (storecnt, or vmcnt on gfx9) first, even if no store is pending.\n"
+     "On gfx1250, wait for the stores before the write-back too."},
     {"A cache invalidate can overtake its acquire", "warning",
      "A cache invalidate is issued before the atomic or coherent load that acquires has finished, so stale lines can\n"
-     "come back into the cache.",
-     "Wait for that access before the invalidate."},
+     "come back into the cache. On gfx1250 a later load can also overtake the invalidate.",
+     "Wait for that access before the invalidate, and on gfx1250 for the invalidate before the next load."},
     {"A direct load to LDS has not been waited for", "warning; error where the bytes provably overlap",
      "A barrier, release or LDS access is reached while a direct load to LDS is in flight, and either none has been\n"
      "waited for since entry or a loop keeps issuing them with no wait.",
@@ -40,6 +41,14 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
     {"A barrier is reached with an LDS access in flight", "warning",
      "A barrier is reached with an LDS access in flight. No GPU waits there by itself, so another wave can race it.",
      "Wait on lgkmcnt or dscnt before s_barrier or s_barrier_signal."},
+    {"A flag can overtake the stores that it publishes", "warning",
+     "A barrier is reached with a store of the device's or the system's scope in flight, and a store or atomic of "
+     "that\n"
+     "scope follows it. If that one tells another workgroup that the data is there, it can arrive first.",
+     "Wait for the store before the barrier: on storecnt or vscnt, or on vmcnt before gfx10."},
+    {"The GPU gets this instruction wrong", "error",
+     "An instruction has a form or a register that a known fault of the hardware strikes.",
+     "Write it another way, as the finding says. No wait helps, so fix-waits reports it and leaves it."},
     {"A dependency has no s_delay_alu", "perf",
      "An ALU instruction reads a result that is not ready, and with no hint it stalls the ALU for every wave.",
      "Put s_delay_alu before it, so that another wave can issue meanwhile."},
@@ -54,15 +63,15 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "Drain the counter before the loop and relax the wait."},
     {"A nop is needless", "perf", "No hazard needs this s_nop or v_nop.", "Remove it."},
     {"Some code could not be checked", "note",
-     "A word does not decode, a jump's target or a register's number is not known, no path leads to a label, or a file\n"
-     "holds no code that can be read. Such code is never called clean.",
+     "A word does not decode, a jump's target or a register's number is not known, no path leads to a label, or a\n"
+     "file holds no code that can be read. Such code is never called clean.",
      "Check it by hand, then mark it with `; wavecnt: ignore=unchecked`."},
 });
 static_assert(kRuleTexts.size() == Index(Rule::kUnchecked) + 1);
 
 std::string CureOf(const HazardInfo& info) {
   const Hazard* row = FindHazardRow(info);
-  if (row == nullptr) return info.rule == Rule::kMissingNop ? "1 wait state" : "an ALU wait";
+  if (row == nullptr) return info.cure.empty() ? "an ALU wait" : std::string(info.cure);
   if (row->wait != nullptr) {
     const Operation producer;
     const Waits waits = row->wait({&producer});
@@ -79,13 +88,23 @@ std::string CureOf(const HazardInfo& info) {
                      row->spacing == Spacing::kValus ? "VALU" : "wait state", row->distance == 1 ? "" : "s");
 }
 
+std::string_view MeaningOf(Evidence evidence) {
+  constexpr std::array<std::string_view, 3> kMeanings = {
+      "AMD documents it, hardware has shown it, or a compiler works around it and nothing speaks against",
+      "it matters only in a mode that the input does not state. It is a warning, and with --strict an error",
+      "the sources disagree, and shipped code does not pad it. It is only counted, and with --strict an error"};
+  return kMeanings[Index(evidence)];
+}
+
 std::string ExplainRule(Rule rule) {
   const RuleText& text = kRuleTexts[Index(rule)];
   std::string result =
       fmt::format("{} ({})\n\nCause: {}\n\nCure: {}\n", RuleName(rule), text.severity, text.cause, text.cure);
   std::string hazards;
   for (const HazardInfo* info : AllHazardInfo()) {
-    if (info->rule == rule) hazards += fmt::format("  {:<30}{}\n", info->name, FamilyNames(info->families));
+    if (info->rule == rule)
+      hazards +=
+          fmt::format("  {:<30}{:<13}{}\n", info->name, EvidenceName(info->evidence), FamilyNames(info->families));
   }
   return hazards.empty() ? result : result + "\nIts hazards, each of which `wavecnt explain` also takes:\n" + hazards;
 }
@@ -96,19 +115,24 @@ const RuleText& TextOfRule(Rule rule) { return kRuleTexts[Index(rule)]; }
 
 std::optional<std::string> Explain(std::string_view name) {
   if (const std::optional<Rule> rule = FindRule(name)) return ExplainRule(*rule);
-  for (const HazardInfo* info : AllHazardInfo()) {
-    if (info->name != name) continue;
-    return fmt::format("{} ({}, on {})\n\nCause: {}.\n\nCure: {}.\n\nSource: {}.\n", name, RuleName(info->rule),
-                       FamilyNames(info->families), info->cause, CureOf(*info), info->source);
+  const HazardInfo* info = FindHazard(name);
+  if (info == nullptr) return std::nullopt;
+  std::string text = fmt::format("{} ({}, on {})\n\nCause: {}.\n\nCure: {}.\n\nEvidence: {}: {}.\n\nSource: {}.\n",
+                                 name, RuleName(info->rule), FamilyNames(info->families), info->cause, CureOf(*info),
+                                 EvidenceName(info->evidence), MeaningOf(info->evidence), info->source);
+  for (const HazardInfo* part : AllHazardInfo()) {
+    if (part->split_from == name)
+      text += fmt::format("\nThis name also stands for {}, which is {}.\n", part->name, EvidenceName(part->evidence));
   }
-  return std::nullopt;
+  return text;
 }
 
 std::string HazardTableMarkdown() {
-  std::string table = "| Hazard | Rule | Targets | Cause | Cure | Source |\n|---|---|---|---|---|---|\n";
+  std::string table = "| Hazard | Rule | Targets | Cause | Cure | Evidence | Source |\n|---|---|---|---|---|---|---|\n";
   for (const HazardInfo* info : AllHazardInfo()) {
-    table += fmt::format("| `{}` | `{}` | {} | {} | {} | {} |\n", info->name, RuleName(info->rule),
-                         FamilyNames(info->families), info->cause, CureOf(*info), info->source);
+    table += fmt::format("| `{}` | `{}` | {} | {} | {} | {} | {} |\n", info->name, RuleName(info->rule),
+                         FamilyNames(info->families), info->cause, CureOf(*info), EvidenceName(info->evidence),
+                         info->source);
   }
   return table;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/wording.h"
+#include "models/hazards.h"
 #include "support/scan.h"
 #include "verifier/fix/placement.h"
 #include "verifier/fix/suggestions.h"
@@ -111,6 +112,13 @@ std::vector<Remark> Help(const Program& program, const Finding& finding, const S
   return help;
 }
 
+// A replay follows a page fault, however long ago the access was issued.
+bool IsRaceInTime(const Finding& finding) {
+  const AddWait* cure = finding.edits.empty() ? nullptr : finding.edits.front().As<AddWait>();
+  return !finding.route.empty() && finding.producer != kNowhere && cure != nullptr &&
+         cure->waits.counters() != Counters{Counter::kX};
+}
+
 class Describer {
  public:
   explicit Describer(const Program& program) : program_(program), suggester_(program) {
@@ -127,6 +135,7 @@ class Describer {
     ReportedFinding reported;
     reported.rule = finding.rule;
     reported.severity = finding.severity;
+    reported.evidence = finding.evidence;
     reported.hazard = finding.hazard;
     reported.cost = finding.cost;
     reported.is_masked = finding.is_masked;
@@ -150,6 +159,7 @@ class Describer {
       reported.expansions.push_back(RemarkAt(program_, sources.expansions[at].site, sources.expansions[at].name));
     }
     AddProducer(program_, finding, reported);
+    if (IsRaceInTime(finding)) reported.cycles_apart = CyclesAlong(finding.route);
     if (!finding.edits.empty()) AddCure(finding, reported);
     return reported;
   }
@@ -165,6 +175,18 @@ class Describer {
       reported.edits.push_back({PositionOf(splice.begin), PositionOf(splice.end), std::move(splice.text)});
   }
 
+  uint32_t CyclesAlong(const std::vector<Stretch>& route) {
+    if (cycles_before_.empty()) {
+      cycles_before_ = {0};
+      for (const Instruction& instruction : program_.instructions)
+        cycles_before_.push_back(cycles_before_.back() +
+                                 static_cast<uint32_t>(LeastIssueCycles(*instruction.op, program_.target)));
+    }
+    uint32_t cycles = 0;
+    for (const Stretch stretch : route) cycles += cycles_before_[stretch.last + 1] - cycles_before_[stretch.first];
+    return cycles - (cycles_before_[route.back().last + 1] - cycles_before_[route.back().last]);
+  }
+
   TextPosition PositionOf(size_t offset) const {
     const auto next = std::ranges::upper_bound(line_starts_, offset);
     const std::string_view before = std::string_view(program_.sources->files.front().text).substr(0, offset);
@@ -174,12 +196,19 @@ class Describer {
   const Program& program_;
   Suggester suggester_;
   std::vector<size_t> line_starts_ = {0};
+  std::vector<uint32_t> cycles_before_;
 };
 
 }  // namespace
 
 uint32_t CountCharacters(std::string_view text) {
   return static_cast<uint32_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
+}
+
+size_t CountDisputed(const FileReport& file) {
+  size_t total = 0;
+  for (const auto& [hazard, count] : file.disputed) total += count;
+  return total;
 }
 
 size_t CountInstructions(const Program& program, const std::vector<uint32_t>& functions) {
@@ -210,7 +239,13 @@ FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& f
 
   if (findings.empty()) return report;
   Describer describer(program);
-  for (const Finding& finding : findings) report.findings.push_back(describer.Describe(finding));
+  for (const Finding& finding : findings) {
+    if (!finding.is_only_counted) {
+      report.findings.push_back(describer.Describe(finding));
+    } else if (!finding.is_masked) {
+      ++report.disputed[finding.hazard];
+    }
+  }
   return report;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "kernel/program.h"
 #include "verifier/finding.h"
 
@@ -44,6 +45,7 @@ struct RouteStretch {
 struct ReportedFinding {
   Rule rule = Rule::kUnchecked;
   Severity severity = Severity::kNote;
+  Evidence evidence = Evidence::kEstablished;
   std::string hazard;
   std::string function;
   Remark place;
@@ -55,7 +57,8 @@ struct ReportedFinding {
   std::vector<Remark> expansions;  // Innermost first.
   std::optional<Remark> producer;
   std::vector<RouteStretch> route;
-  std::string fix;  // The instructions, one to a line.
+  std::optional<uint32_t> cycles_apart;  // The issue cycles of one wave along that route.
+  std::string fix;                       // The instructions, one to a line.
   std::vector<Remark> help;
   std::vector<TextEdit> edits;  // To the main file. Empty where they cannot be made safely.
   std::optional<Cost> cost;
@@ -71,9 +74,12 @@ struct FileReport {
   size_t instructions = 0;
   size_t unreached = 0;  // Instructions that no path leads to.
   std::vector<ReportedFinding> findings;
-  size_t baselined = 0;  // Findings that a baseline took out.
+  size_t baselined = 0;                         // Findings that a baseline took out.
+  std::map<std::string_view, size_t> disputed;  // By hazard: those that are only counted.
   std::vector<std::string> notes;
 };
+
+size_t CountDisputed(const FileReport& file);
 
 inline constexpr std::string_view kUnknownTarget = "gfx-unknown";
 

@@ -1,5 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include <fmt/format.h>
+#include <utility>
+#include "reports/json_pieces.h"
 #include "reports/render_findings.h"
 
 namespace wavecnt {
@@ -30,11 +33,13 @@ Json ProducerJson(const Remark& producer) {
           {"message", producer.message}};
 }
 
-Json ToJson(const ReportedFinding& finding) {
+Json ToJson(const FileReport& file, const ReportedFinding& finding) {
   const Origin place = LineOf(finding.place);
   Json json = {{"rule", RuleName(finding.rule)},
                {"severity", SeverityName(finding.severity)},
                {"hazard", OrNull(finding.hazard)},
+               {"evidence", EvidenceName(finding.evidence)},
+               {"group", GroupOf(file, finding)},
                {"function", finding.function},
                {"path", place.path},
                {"line", OrNull(place.line)},
@@ -46,6 +51,7 @@ Json ToJson(const ReportedFinding& finding) {
                {"message", finding.place.message},
                {"producer", finding.producer ? ProducerJson(*finding.producer) : Json()},
                {"route", Json::array()},
+               {"cycles_apart", finding.cycles_apart ? Json(*finding.cycles_apart) : Json()},
                {"expansions", Json::array()},
                {"fix", OrNull(finding.fix)}};
   if (finding.severity == Severity::kPerf) {
@@ -64,24 +70,37 @@ Json ToJson(const ReportedFinding& finding) {
   return json;
 }
 
+class JsonPieces : public FindingsWriter {
+ public:
+  explicit JsonPieces(TextSink sink) : sink_(std::move(sink)) {}
+
+  void Add(const FileReport& file) override {
+    const Json head = {
+        {"path", file.path},           {"object", OrNull(file.object)},     {"target", file.target},
+        {"functions", file.functions}, {"instructions", file.instructions}, {"unreached", file.unreached},
+        {"baselined", file.baselined}, {"disputed", CountDisputed(file)},   {"notes", file.notes}};
+    if (!has_files_) Open();
+    sink_(Element(OpenArray(head, "findings", 2), !std::exchange(has_files_, true), 2));
+    for (const ReportedFinding& finding : file.findings)
+      sink_(Element(Dump(ToJson(file, finding), 4), &finding == file.findings.data(), 4));
+    sink_(CloseArray(file.findings.empty(), 2) + NewLine(2) + "}");
+  }
+
+  std::string Finish(const std::vector<std::string>& errors) override {
+    if (!has_files_) Open();
+    sink_(fmt::format("{},\n \"errors\": {}\n}}\n", CloseArray(!has_files_, 0), Dump(errors, 1)));
+    return "";
+  }
+
+ private:
+  void Open() const { sink_(OpenArray({{"schema_version", 1}}, "files", 0)); }
+
+  TextSink sink_;
+  bool has_files_ = false;
+};
+
 }  // namespace
 
-std::string FindingsJson(const std::vector<FileReport>& files, const std::vector<std::string>& errors) {
-  Json json = {{"schema_version", 1}, {"files", Json::array()}, {"errors", errors}};
-  for (const FileReport& file : files) {
-    Json findings = Json::array();
-    for (const ReportedFinding& finding : file.findings) findings.push_back(ToJson(finding));
-    json["files"].push_back({{"path", file.path},
-                             {"object", OrNull(file.object)},
-                             {"target", file.target},
-                             {"functions", file.functions},
-                             {"instructions", file.instructions},
-                             {"unreached", file.unreached},
-                             {"baselined", file.baselined},
-                             {"notes", file.notes},
-                             {"findings", std::move(findings)}});
-  }
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+std::unique_ptr<FindingsWriter> JsonWriter(TextSink sink) { return std::make_unique<JsonPieces>(std::move(sink)); }
 
 }  // namespace wavecnt

@@ -5,8 +5,12 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include <map>
+#include <set>
 #include "reports/baseline.h"
 #include "reports/explain.h"
+#include "reports/finding_text.h"
+#include "reports/json_pieces.h"
 #include "reports/render_findings.h"
 #include "support/scan.h"
 
@@ -14,6 +18,12 @@ namespace wavecnt {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+// GitHub keeps 5,000 results of a run and 100 locations of a result, and refuses a file of over 10 MB.
+constexpr size_t kMostResults = 5'000;
+constexpr size_t kMostLocations = 100;
+constexpr size_t kMostResultBytes = 9'000'000;
+constexpr size_t kMostErrors = 200;
 
 // "](" would make a link, and a brace a placeholder.
 Json Message(std::string_view text) {
@@ -71,6 +81,7 @@ Json MainLocation(const ReportedFinding& finding) {
 Json RelatedLocations(const ReportedFinding& finding) {
   Json related = Json::array();
   const auto add = [&](Json location, std::string_view message) {
+    if (related.size() + 1 == kMostLocations) return;
     location["id"] = related.size() + 1;
     location["message"] = Message(message);
     related.push_back(std::move(location));
@@ -113,6 +124,7 @@ Json Result(const FileReport& file, const ReportedFinding& finding, int occurren
       {"message", message},
       {"locations", Json::array({MainLocation(finding)})},
       {"relatedLocations", RelatedLocations(finding)},
+      {"properties", {{"evidence", EvidenceName(finding.evidence)}}},
       {"partialFingerprints", {{"wavecnt/v1", fmt::format("{}:{}", Fingerprint(file, finding), occurrence)}}}};
   if (!finding.edits.empty()) result["fixes"].push_back(Fix(file, finding));
   return result;
@@ -137,27 +149,88 @@ Json Driver() {
   return driver;
 }
 
-}  // namespace
+class Sarif : public FindingsWriter {
+ public:
+  explicit Sarif(TextSink sink) : sink_(std::move(sink)) {}
 
-std::string FindingsSarif(const std::vector<FileReport>& files, const std::vector<std::string>& errors) {
-  Json results = Json::array();
-  std::map<std::pair<std::string, std::string>, int> seen;
-  for (const FileReport& file : files) {
+  void Add(const FileReport& file) override {
+    if (std::exchange(path_, file.path) != file.path) occurrences_.clear();
+    std::set<const ReportedFinding*> leaders;
+    for (const std::vector<const ReportedFinding*>& group : Groups(file)) leaders.insert(group.front());
     for (const ReportedFinding& finding : file.findings) {
-      results.push_back(Result(file, finding, ++seen[{file.path, Fingerprint(file, finding)}]));
+      const int occurrence = ++occurrences_[Fingerprint(file, finding)];
+      ++left_out_[finding.rule];
+      const Rank rank = {-static_cast<int>(finding.severity), !leaders.contains(&finding), UrgencyOf(finding),
+                         added_++};
+      if (least_dropped_ && rank > *least_dropped_) continue;
+      const Kept& kept = kept_[rank] = {finding.rule, Dump(Result(file, finding, occurrence), 4)};
+      bytes_ += kept.text.size();
+      while (kept_.size() > kMostResults || bytes_ > kMostResultBytes) {
+        const auto last = kept_.extract(std::prev(kept_.end()));
+        bytes_ -= last.mapped().text.size();
+        least_dropped_ = last.key();
+      }
     }
   }
-  Json invocation = {{"executionSuccessful", errors.empty()}};
-  for (const std::string& error : errors) {
-    invocation["toolExecutionNotifications"].push_back({{"level", "error"}, {"message", Message(error)}});
+
+  std::string Finish(const std::vector<std::string>& errors) override {
+    std::map<size_t, const Kept*> in_order;
+    for (const auto& [rank, kept] : kept_) {
+      in_order[std::get<size_t>(rank)] = &kept;
+      --left_out_[kept.rule];
+    }
+    const std::string omission = Omission();
+    Json invocation = {{"executionSuccessful", errors.empty()}};
+    const auto notify = [&](std::string_view level, const std::string& text) {
+      invocation["toolExecutionNotifications"].push_back({{"level", level}, {"message", Message(text)}});
+    };
+    for (size_t index = 0; index < std::min(errors.size(), kMostErrors); ++index) notify("error", errors[index]);
+    if (errors.size() > kMostErrors)
+      notify("error", Counted(errors.size() - kMostErrors, "more input") + " could not be read");
+    if (!omission.empty()) notify("warning", omission);
+    const Json run = {{"tool", {{"driver", Driver()}}},
+                      {"invocations", Json::array({invocation})},
+                      {"columnKind", "unicodeCodePoints"}};
+    sink_(OpenArray({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}}, "runs", 0));
+    sink_(Element(OpenArray(run, "results", 2), true, 2));
+    for (const auto& [index, kept] : in_order) sink_(Element(kept->text, index == in_order.begin()->first, 4));
+    sink_(CloseArray(in_order.empty(), 2) + NewLine(2) + "}" + CloseArray(false, 0) + "\n}\n");
+    return omission;
   }
-  const Json run = {{"tool", {{"driver", Driver()}}},
-                    {"invocations", Json::array({invocation})},
-                    {"columnKind", "unicodeCodePoints"},
-                    {"results", std::move(results)}};
-  const Json log = {
-      {"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}, {"runs", Json::array({run})}};
-  return log.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+
+ private:
+  // The less is kept: by severity, then one of each group before any second, then by urgency, then as they came.
+  using Rank = std::tuple<int, bool, Urgency, size_t>;
+
+  struct Kept {
+    Rule rule = Rule::kUnchecked;
+    std::string text;
+  };
+
+  std::string Omission() const {
+    if (kept_.size() == added_) return "";
+    std::vector<std::string> counts;
+    for (const auto& [rule, count] : left_out_) {
+      if (count > 0) counts.push_back(fmt::format("{} {}", count, RuleName(rule)));
+    }
+    return fmt::format(
+        "to stay within GitHub's limits, this SARIF has the {} most serious of {} findings. It leaves out {}; "
+        "--format json has them all",
+        kept_.size(), added_, fmt::join(counts, ", "));
+  }
+
+  TextSink sink_;
+  std::string path_;
+  std::map<std::string, int> occurrences_;  // Of each fingerprint in that file.
+  std::map<Rank, Kept> kept_;
+  std::optional<Rank> least_dropped_;
+  std::map<Rule, size_t> left_out_;
+  size_t added_ = 0;
+  size_t bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FindingsWriter> SarifWriter(TextSink sink) { return std::make_unique<Sarif>(std::move(sink)); }
 
 }  // namespace wavecnt

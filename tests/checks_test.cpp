@@ -2,6 +2,7 @@
 //
 // Without its "; cure" lines, a section must give just the findings that its lines expect, as in
 // "; expect: RULE [HAZARD or SEVERITY] [=> FIX]", and fix-waits must repair them. With those lines it must be clean.
+// No edit repairs an erratum, so its line is left out of that second form. Findings of any evidence are listed.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -53,7 +54,7 @@ std::vector<Section> AllSections() {
         continue;
       }
       Section& section = sections.back();
-      section.cured += line + "\n";
+      if (line.find("; expect: erratum") == std::string::npos) section.cured += line + "\n";
       if (!line.ends_with("; cure")) section.faulty += line + "\n";
       if (const size_t mark = line.find("; expect: "); mark != std::string::npos) {
         section.expected.emplace(std::ranges::count(section.faulty, '\n'),
@@ -113,7 +114,7 @@ TEST_P(ChecksTest, FindsAndRepairs) {
   if (section.cured != section.faulty) {
     EXPECT_THAT(VerifyAll(Read(section.cured, section.options), section.rules), testing::IsEmpty());
   }
-  const Rules repairable = section.rules - Rules{Rule::kUnchecked};
+  const Rules repairable = section.rules - Rules{Rule::kUnchecked, Rule::kErratum};
   const absl::StatusOr<FixReport> fixed = FixBuffer({"k.s", section.faulty}, WithRules(repairable, section.options));
   ASSERT_TRUE(fixed.ok()) << fixed.status();
   EXPECT_THAT(VerifyAll(Read(fixed->bytes, section.options), repairable), testing::IsEmpty()) << fixed->bytes;
@@ -124,7 +125,7 @@ TEST_P(ChecksTest, EachSuggestedFixCuresItsFindingAndMakesNoOther) {
   const std::vector<ReportedFinding> findings = Check(section, section.faulty).findings;
   ASSERT_EQ(findings.size(), section.expected.size());
   for (const ReportedFinding& finding : findings) {
-    if (finding.rule == Rule::kUnchecked) continue;
+    if (finding.rule == Rule::kUnchecked || finding.rule == Rule::kErratum) continue;
     ASSERT_FALSE(finding.edits.empty()) << "line " << finding.place.line;
     std::vector<std::string> others;
     for (const ReportedFinding& other : findings) {

@@ -94,7 +94,7 @@ TEST(OpcodesTest, OperandNamesAreWhereWeExpect) {
       {"DS_READ_U16_D16_gfx10", {{3, kGds}, {4, kVdstIn}}},
       {"DS_DIRECT_LOAD_gfx12", {{1, kWaitVdst}, {2, kWaitVsrc}}},
       {"EXP_vi", {{0, kExportTarget}, {1, kSrc0}, {2, kSrc1}, {3, kSrc2}, {4, kSrc3}}},
-      {"V_FMA_F16_gfx9_gfx9", {{1, kSrc0Modifiers}, {5, kSrc2Modifiers}, {9, kOpSel}}},
+      {"V_FMA_F16_gfx9_gfx9", {{1, kSrc0Modifiers}, {3, kSrc1Modifiers}, {5, kSrc2Modifiers}, {9, kOpSel}}},
       {"V_SMFMAC_F32_16X16X32_F16_gfx940", {{3, kSparseIndex}, {4, kCbsz}}},
       {"V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_gfx940_acd", {{5, kBlgp}, {6, kScale0}, {7, kScale1}}},
       {"S_ATOMIC_ADD_IMM_RTN_vi", {{0, kSdst}, {1, kSdata}, {2, kSbase}}},

@@ -21,6 +21,15 @@ class FirstReleaseTest(BlackBoxTest):
         self.assertEqual((file["findings"], file["baselined"]), ([], len(entries)))
         self.assertGreaterEqual(len({entry["rule"] for entry in entries}), 5)
 
+    def test_its_baseline_and_fingerprints_outlast_the_split_of_a_hazard(self):
+        (file,) = self.json(0, "verify-waits", "--strict", "--baseline", "split_hazards.json", "split_hazards.s")["files"]
+        self.assertEqual((file["findings"], file["baselined"]), ([], 6))
+        stored = {entry["hazard"] for entry in json.loads((self.folder / "split_hazards.json").read_text())["findings"]}
+        self.assertEqual(stored & {finding["hazard"] for finding in self.findings(1, "--strict", "split_hazards.s")}, {"soft-clause"})
+        log = json.loads(self.run_tool(1, "verify-waits", "--strict", "--format", "sarif", "split_hazards.s").stdout)
+        self.assertEqual([result["partialFingerprints"] for result in log["runs"][0]["results"]],
+                         json.loads((self.folder / "split_hazards.fingerprints.json").read_text()))
+
     def test_its_models_load_with_every_parameter(self):
         for gpu in ("gfx942", "gfx1100"):
             self.write("k.s", "ds_read_b32 v1, v0\ns_waitcnt lgkmcnt(0)\ns_endpgm\n")

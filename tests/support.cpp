@@ -25,8 +25,9 @@ Fixed Fix(const std::string& text, Rules rules) { return FixWaits(Read(text), {.
 Options WithRules(Rules rules, ReadOptions read) {
   Options options;
   options.read = std::move(read);
-  options.enabled = rules;
-  options.disabled = kAllRules - rules;
+  options.enabled.rules = rules;
+  options.disabled.rules = kAllRules - rules;
+  options.strict = true;
   return options;
 }
 

@@ -5,6 +5,8 @@
 
 #include <functional>
 #include "kernel/program.h"
+#include "models/hazards.h"
+#include "models/selection.h"
 #include "verifier/finding.h"
 
 namespace wavecnt {
@@ -12,7 +14,7 @@ namespace wavecnt {
 struct Check {
   const Program& program;
   const Function& function;
-  Rules rules;
+  Selection rules;
   // Whether a finding's cure may be taken to be in place from there on. By default it may. If not, only what that
   // finding is about is set aside, so that later uses of one producer stay one fault.
   std::function<bool(const Finding&)> will_be_cured = {};
@@ -23,7 +25,11 @@ struct Check {
   bool TakesAsCured(const Finding& finding) const { return !will_be_cured || will_be_cured(finding); }
   // Whether the rule is on, and not silenced at this instruction.
   bool Wants(Rule rule, uint32_t instruction) const {
-    return rules.Has(rule) && !program.annotation(instruction).ignored.Has(rule);
+    return rules.Has(rule) && !program.annotation(instruction).ignored.rules.Has(rule);
+  }
+  bool Wants(const HazardInfo& hazard, uint32_t instruction) const {
+    const Named& ignored = program.annotation(instruction).ignored;
+    return rules.Has(hazard) && !ignored.rules.Has(hazard.rule) && !ignored.HasHazard(hazard);
   }
 };
 

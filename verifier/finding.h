@@ -41,7 +41,9 @@ struct Finding {
   std::vector<Stretch> route = {};  // From the producer, or else from the function's entry.
   std::vector<Edit> edits = {};
   std::optional<Cost> cost = {};
-  bool is_masked = false;  // The cure of an earlier finding would cure it too.
+  Evidence evidence = Evidence::kEstablished;
+  bool is_only_counted = false;  // Since it is disputed.
+  bool is_masked = false;        // The cure of an earlier finding would cure it too.
 
   bool Loosens() const { return std::ranges::any_of(edits, &Edit::Loosens); }
   // The cure, where that is one thing to put between the producer and the instruction.

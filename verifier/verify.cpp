@@ -5,6 +5,7 @@
 
 #include <set>
 #include "analysis/feasible_paths.h"
+#include "analysis/occupancy.h"
 #include "verifier/counters/counter_check.h"
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/perf/padding_use.h"
@@ -16,13 +17,20 @@ namespace {
 void CheckFaults(const Check& check, const HazardTable& table, Findings& findings) {
   CheckCounters(check, findings);
   if (check.rules.HasAny({Rule::kMissingNop, Rule::kMissingWaitAlu})) CheckHazards(check, table, findings);
+  if (check.rules.HasAny({Rule::kErratum})) CheckErrata(check, findings);
+}
+
+void Grade(const Selection& selection, Finding& finding) {
+  if (finding.evidence == Evidence::kEstablished || selection.Promotes(finding.evidence, finding.hazard)) return;
+  finding.severity = Severity::kWarning;
+  finding.is_only_counted = finding.evidence == Evidence::kDisputed;
 }
 
 void AddMasked(const Check& check, const HazardTable& table, Masked masked, Findings& findings) {
   const auto key = [&](const Finding& f) {
-    return std::tuple(f.instruction, f.rule, masked == Masked::kAll ? f.producer : 0);
+    return std::tuple(f.instruction, f.rule, f.evidence, masked == Masked::kAll ? f.producer : 0);
   };
-  std::set<std::tuple<uint32_t, Rule, uint32_t>> listed;
+  std::set<std::tuple<uint32_t, Rule, Evidence, uint32_t>> listed;
   for (const Finding& finding : findings) listed.insert(key(finding));
   Findings uncured;
   CheckFaults({check.program, check.function, check.rules, [](const Finding& /*finding*/) { return false; },
@@ -54,7 +62,6 @@ void CheckFunction(const Check& check, const HazardTable& table, Masked masked, 
     if (findings.size() > first_perf || check.rules.Has(Rule::kRedundantNop))
       CheckPaddingUse(check, table, first_perf, findings);
   }
-  if (check.rules.HasAny({Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu})) CheckDelays(check, findings);
   for (const std::vector<Gap>* gaps : {&check.function.gaps, &check.function.unreached_labels}) {
     for (const Gap& gap : *gaps) {
       if (check.Wants(Rule::kUnchecked, gap.instruction))
@@ -87,18 +94,26 @@ void DropEditsOfSharedCode(const Program& program, Findings& findings) {
 
 }  // namespace
 
-std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules) {
+std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules) {
   Workers alone(1);
   return Verify(program, functions, rules, alone);
 }
 
-std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules,
+std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules,
                             Workers& workers, Masked masked) {
   const HazardTable table(program);
+  std::optional<WavesPerSimd> waves;
+  if (program.target.Has(Capability::kDelayAlu) && rules.HasAny({Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu}))
+    waves.emplace(program);
   std::vector<Findings> found(functions.size());
   workers.ForEach(functions.size(), [&](size_t index) {
-    CheckFunction({program, program.functions[functions[index]], rules}, table, masked, found[index]);
-    for (Finding& finding : found[index]) finding.function = functions[index];
+    const Check check = {program, program.functions[functions[index]], rules};
+    CheckFunction(check, table, masked, found[index]);
+    if (waves) CheckDelays(check, waves->Of(check.function) == 1, found[index]);
+    for (Finding& finding : found[index]) {
+      finding.function = functions[index];
+      Grade(rules, finding);
+    }
   });
   Findings findings;
   for (Findings& some : found) std::ranges::move(some, std::back_inserter(findings));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/program.h"
+#include "models/selection.h"
 #include "support/workers.h"
 #include "verifier/finding.h"
 
@@ -20,9 +21,9 @@ enum class Masked : uint8_t {
 };
 
 // The findings in the given functions, in address order. Code that functions share is reported once.
-std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules);
+std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules);
 // A baseline needs the masked findings too, since what it excuses is not cured.
-std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, Rules rules,
+std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules,
                             Workers& workers, Masked masked = Masked::kNone);
 
 }  // namespace wavecnt

@@ -47,7 +47,7 @@ Events VectorMemoryEvents(const llvm::MCInst& inst, const OpcodeFacts& facts, co
     events.Add(Event::kLoad);
   }
   events.AddIf(target.Has(Capability::kStoreDataOnExpcnt) && !op.Has(Trait::kLoad), Event::kStoreData);
-  events.AddIf(target.Has(Capability::kTranslationCounter), Event::kVectorTranslation);
+  events.AddIf(target.MayReplayWithCounter(), Event::kVectorTranslation);
   return events;
 }
 
@@ -71,7 +71,7 @@ Events EventsOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operat
     case Unit::kVectorMemory:
       return VectorMemoryEvents(inst, facts, op, target);
     case Unit::kScalarMemory:
-      if (target.Has(Capability::kTranslationCounter)) return {Event::kScalarMemory, Event::kScalarTranslation};
+      if (target.MayReplayWithCounter()) return {Event::kScalarMemory, Event::kScalarTranslation};
       return {Event::kScalarMemory};
     case Unit::kLds:
       return op.Has(Trait::kGds) ? Events{Event::kGds, Event::kGdsSources} : Events{Event::kLds, Event::kLdsSources};
@@ -101,11 +101,27 @@ MatrixInput WidestFormat(int a, int b) {
   return widest < 2 ? MatrixInput::kFloat8 : widest < 4 ? MatrixInput::kMixedSmall : MatrixInput::kFloat4;
 }
 
-bool WritesPartOfRegister(const llvm::MCInst& inst, const OpcodeFacts& facts) {
-  constexpr int kWholeDword = 6;
+constexpr int kWholeDword = 6;
+
+bool SelectsLowPart(const llvm::MCInst& inst) {
+  constexpr int kByte0 = 0;
+  constexpr int kWord0 = 4;
+  const int part = ImmediateField(inst, Field::kDstSel).value_or(kWholeDword);
+  return part == kByte0 || part == kWord0;
+}
+
+bool CrossesHalves(const llvm::MCInst& inst, const OpcodeFacts& facts) {
+  constexpr int kSelectHigh = 4;
+  const auto takes_high = [&](Field modifiers) { return (FieldOrZero(inst, modifiers) & kSelectHigh) != 0; };
+  if (facts.name == "V_PK_FMA_F32") return takes_high(Field::kSrc1Modifiers) || takes_high(Field::kSrc2Modifiers);
+  return (facts.name == "V_PK_ADD_F32" || facts.name == "V_PK_MUL_F32") && !takes_high(Field::kSrc0Modifiers) &&
+         takes_high(Field::kSrc1Modifiers);
+}
+
+bool WritesUpperPart(const llvm::MCInst& inst, const OpcodeFacts& facts) {
   constexpr int kSelectDestination = 8;
   constexpr int kSelectOddByte = 4;
-  if (ImmediateField(inst, Field::kDstSel).value_or(kWholeDword) != kWholeDword) return true;
+  if (ImmediateField(inst, Field::kDstSel).value_or(kWholeDword) != kWholeDword) return !SelectsLowPart(inst);
   const llvm::MCInstrDesc& desc = LlvmTables::Get().instructions->get(inst.getOpcode());
   if (IndexOfField(inst.getOpcode(), Field::kOpSel) < 0 || HasFormat(desc, Format::kVop3p)) return false;
   return (FieldOrZero(inst, Field::kSrc0Modifiers) & kSelectDestination) != 0 ||
@@ -113,8 +129,10 @@ bool WritesPartOfRegister(const llvm::MCInst& inst, const OpcodeFacts& facts) {
           (FieldOrZero(inst, Field::kSrc2Modifiers) & kSelectOddByte) != 0);
 }
 
-void FinishValu(const llvm::MCInst& inst, const OpcodeFacts& facts, Family family, Operation& op) {
-  op.traits.AddIf(WritesPartOfRegister(inst, facts), Trait::kPartialWrite);
+void FinishValu(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target, Operation& op) {
+  op.traits.AddIf(WritesUpperPart(inst, facts), Trait::kPartialWrite);
+  op.traits.AddIf(SelectsLowPart(inst), Trait::kLowWrite);
+  op.traits.AddIf(CrossesHalves(inst, facts), Trait::kCrossedHalves);
   if (!op.IsMatrix()) return;
   const bool is_mfma = op.Has(Trait::kMfma);
   MatrixShape shape = facts.shape;
@@ -122,7 +140,7 @@ void FinishValu(const llvm::MCInst& inst, const OpcodeFacts& facts, Family famil
     shape.input = WidestFormat(FieldOrZero(inst, is_mfma ? Field::kCbsz : Field::kMatrixAFormat),
                                FieldOrZero(inst, is_mfma ? Field::kBlgp : Field::kMatrixBFormat));
   }
-  op.passes = static_cast<uint8_t>(is_mfma ? MfmaPasses(family, shape) : WmmaPasses(family, shape));
+  op.passes = static_cast<uint8_t>(is_mfma ? MfmaPasses(target.family(), shape) : WmmaPasses(target, shape));
 }
 
 void FinishScalar(const llvm::MCInst& inst, Family family, Operation& op) {
@@ -183,7 +201,7 @@ Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
   const bool has_roles = AddOperands(inst, facts, target_, op);
 
   const bool is_memory = op.IsMemory();
-  if (op.IsValu()) FinishValu(inst, facts, target_.family(), op);
+  if (op.IsValu()) FinishValu(inst, facts, target_, op);
   if (op.IsSalu() || op.unit == Unit::kControl) FinishScalar(inst, target_.family(), op);
   if (is_memory) FinishMemory(inst, facts, target_, op);
   AddEmbeddedWaits(inst, target_.family(), op);

@@ -48,12 +48,18 @@ constexpr auto kValuRows = std::to_array<Row>({
     {"V_INTERP_*", {}, {kInterpolate}},
     {"V_MOVREL* V_SWAPREL_*", {}, {kRelative}},
     {"V_MAD_MIXHI_* V_FMA_MIXHI_* V_CVT_SCALEF32_SR_PK_FP4_*", {}, {kPartialWrite}},
+    {"V_MAD_MIXLO_* V_FMA_MIXLO_*", {}, {kLowWrite}},
+    {"V_PERM_PK16_*", {}, {kTableLookup}},
+    {"V_DUAL_*", {}, {kDual}},
+    {"V_LSHLREV_B64 V_LSHRREV_B64 V_ASHRREV_I64", Special::kWideShift},
 });
 
 constexpr auto kMemoryRows = std::to_array<Row>({
     {"GLOBAL_WB GLOBAL_WBINV BUFFER_WBL2", {}, {kWriteback}},
     {"GLOBAL_INV GLOBAL_WBINV BUFFER_INV* BUFFER_WBINVL1* BUFFER_GL0_INV BUFFER_GL1_INV", {}, {kInvalidate}},
     {"*LOAD_*LDS*", {}, {kLoadsToLds}},
+    {"BUFFER_STORE_LDS_*", {}, {kStoresFromLds}},
+    {"S_PREFETCH_* S_BUFFER_PREFETCH_*", Special::kScalarPrefetch},
     {"S_*LOAD_I8* S_*LOAD_U8* S_*LOAD_I16* S_*LOAD_U16*", {}, {kNarrowLoad}},
     {"S_*LOAD_I8* S_*LOAD_I16*", {}, {kSignExtends}},
     {"TENSOR_*", {}, {kTensor}},
@@ -61,6 +67,8 @@ constexpr auto kMemoryRows = std::to_array<Row>({
     {"DS_GWS_* DS_ORDERED_COUNT DS_*_GS_REG_RTN", {}, {kGds}},
     {"DS_READ2* DS_WRITE2* DS_WRXCHG2*", {}, {kTwoOffsets}},
     {"DS_*_ADDTID_*", {}, {kAddsThreadId}},
+    {"DS_GWS_*", Special::kWaveSync},
+    {"S_DCACHE_WB*", Special::kScalarWriteback},
     {"DS_NOP", Special::kLdsNop},
     {"DS_ATOMIC_ASYNC_BARRIER_*", Special::kAsyncBarrierArrive},
     {"S_MEMTIME S_MEMREALTIME", Special::kTimer},

@@ -232,7 +232,7 @@ class OperandBuilder {
 
   // v_fmamk computes src0 * literal + its last register.
   bool LiteralIsSecondSource(Field field) const {
-    if (!target_.Has(Capability::kVgprMsb)) return false;
+    if (!target_.Has(Capability::kVgprMsb) && !op_.Has(Trait::kDual)) return false;
     if (field != Field::kVsrc1Y) return NameMatches(facts_.name, "V_FMAMK_* V_DUAL_FMAMK_*");
     return LlvmTables::Get().instructions->getName(inst_.getOpcode()).contains("_X_FMAMK_");
   }

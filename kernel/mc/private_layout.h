@@ -81,6 +81,7 @@ enum class Field : uint8_t {
   kVaddr0 = 55,
   kVaddr3 = 58,
   kOld = 60,
+  kSrc1Modifiers = 65,
   kDstSel = 66,
   kDstUnused = 67,
   kSrc2Modifiers = 70,

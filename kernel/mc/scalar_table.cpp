@@ -81,7 +81,9 @@ constexpr auto kSpecialRows = std::to_array<SpecialRow>({
     {"S_RFE_*", Special::kReturnFromException},
     {"S_DENORM_MODE", Special::kDenormMode},
     {"S_SETPRIO", Special::kSetPriority},
-    {"S_SLEEP", Special::kSleep},
+    {"S_SLEEP S_MONITOR_SLEEP", Special::kSleep},
+    {"S_INST_PREFETCH", Special::kInstructionPrefetch},
+    {"S_SETHALT", Special::kHalt},
     {"S_SET_VGPR_MSB", Special::kSetVgprMsb},
     {"S_SET_GPR_IDX_ON", Special::kIndexOn},
     {"S_SET_GPR_IDX_MODE", Special::kIndexMode},
@@ -90,8 +92,8 @@ constexpr auto kSpecialRows = std::to_array<SpecialRow>({
     {"S_GET_SHADER_CYCLES_*", Special::kTimer},
     {"S_TRAP", Special::kTrap},
     // No counter and no register is affected by these.
-    {"S_WAKEUP* S_SETHALT S_SETKILL S_ICACHE_INV S_*PERFLEVEL S_TTRACEDATA_IMM S_INST_PREFETCH S_ROUND_MODE "
-     "S_WAIT_EVENT S_MONITOR_SLEEP S_SETPRIO_INC_WG",
+    {"S_WAKEUP* S_SETKILL S_ICACHE_INV S_*PERFLEVEL S_TTRACEDATA_IMM S_ROUND_MODE "
+     "S_WAIT_EVENT S_SETPRIO_INC_WG",
      Special::kNone},
 });
 
@@ -123,6 +125,7 @@ void DescribeScalar(OpcodeFacts& facts) {
     op.events = special->events;
   }
   op.action = ScalarActionOf(name);
+  op.mask_action = MaskActionOf(name);
   const bool is_listed = flow != nullptr || wait != nullptr || special != nullptr;
   if (!is_listed && (op.unit == Unit::kControl || name.starts_with("S_WAIT"))) op.unit = Unit::kUnknown;
   op.traits.AddIf(NameMatches(name, "*_F16* *_F32*"), Trait::kScalarFloat);

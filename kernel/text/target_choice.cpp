@@ -121,6 +121,8 @@ Target ChooseTarget(const TargetHints& hints, const ReadOptions& options, std::s
   const bool replay_off = id.find("xnack-") != std::string_view::npos ||
                           (id.find("xnack+") == std::string_view::npos && hints.id.find("xnack-") != std::string::npos);
   target.xnack = target.xnack && Requested(options.mattr, "xnack").value_or(!replay_off);
+  target.xnack_is_stated = Requested(options.mattr, "xnack") || id.find("xnack") != std::string_view::npos ||
+                           hints.id.find("xnack") != std::string::npos;
   if (target.Has(Capability::kWave32))
     target.wave_size = RequestedWaveSize(options.mattr).value_or(hints.wave_size.value_or(32));
   target.flat_is_global = options.flat_is_global.value_or(target.flat_is_global);

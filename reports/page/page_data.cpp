@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include "kernel/wording.h"
+#include "reports/finding_text.h"
 
 namespace wavecnt {
 namespace {

@@ -311,3 +311,30 @@
   s_set_gpr_idx_on s4, gpr_idx(SRC0)
   v_mov_b32 v1, v4 ; expect: unchecked
   s_set_gpr_idx_off
+
+;; no-replay-needs-no-xcnt gfx1250 -xnack
+  s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1
+  global_store_b32 v0, v1, s[0:1]
+  v_mov_b32 v0, 0
+
+;; getreg-drains-translations gfx1250
+  s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1
+  global_store_b32 v0, v1, s[0:1]
+  s_getreg_b32 s2, hwreg(HW_REG_WAVE_MODE)
+  v_mov_b32 v0, 0
+
+;; replayed-atomic gfx1250
+  s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1
+  global_load_b32 v2, v0, s[0:1]
+  s_wait_loadcnt 0
+  global_atomic_add_u32 v0, v1, s[2:3]
+  global_atomic_add_u32 v0, v1, s[2:3]
+  global_store_b32 v0, v1, s[0:1]
+  s_wait_xcnt 0 ; cure
+  global_atomic_add_u32 v0, v1, s[2:3] ; expect: missing-wait replayed-atomic
+
+;; replay-before-prefetch gfx1250
+  s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1
+  global_store_b32 v0, v1, s[0:1]
+  s_wait_xcnt 0 ; cure
+  s_prefetch_data s[0:1], 0, null, 0 ; expect: missing-wait replay-before-prefetch

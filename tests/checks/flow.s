@@ -296,3 +296,28 @@ far:
   s_add_u32 s8, s8, s10
   s_addc_u32 s9, s9, 0
   s_setpc_b64 s[8:9]
+
+;; gcc-has-nothing-pending-on-entry gfx906
+  v_writelane_b32 v6, s18, 0
+  v_writelane_b32 v6, s19, 1
+  global_load_dword v2, v[4:5], off
+  s_waitcnt vmcnt(0) ; cure
+  s_swappc_b64 s[18:19], s[2:3] ; expect: missing-wait
+  v_readlane_b32 s18, v6, 0
+  v_readlane_b32 s19, v6, 1
+  global_store_dword v[4:5], v2, off
+  s_setpc_b64 s[18:19]
+
+;; gcc-returns-with-no-load-pending gfx906
+  global_load_dword v2, v[4:5], off
+  s_waitcnt vmcnt(0) ; cure
+  s_setpc_b64 s[18:19] ; expect: missing-wait
+
+;; a-loaded-address-is-not-gccs-return gfx906
+  s_load_dwordx2 s[18:19], s[0:1], 0
+  s_waitcnt lgkmcnt(0)
+  s_setpc_b64 s[18:19] ; expect: unchecked
+
+;; a-kernels-unknown-call-is-not-gccs gfx906
+  s_swappc_b64 s[18:19], s[2:3] ; expect: unchecked
+  s_endpgm

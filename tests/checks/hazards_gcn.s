@@ -134,7 +134,13 @@
   v_addc_co_u32 v3, vcc, v0, v1, vcc
   s_nop 0
   s_nop 0 ; cure
-  v_cndmask_b32 v4, v0, v1, vcc ; expect: missing-nop valu-sgpr-to-valu
+  v_add_u32 v4, vcc_lo, v1 ; expect: missing-nop valu-sgpr-to-valu
+
+;; valu-sgpr-to-select-mask gfx942
+  v_cmp_eq_u32 vcc, v0, v1
+  s_nop 0
+  s_nop 0 ; cure
+  v_cndmask_b32 v4, v0, v1, vcc ; expect: missing-nop valu-sgpr-to-select-mask
 
 ;; valu-exec-to-lane-access gfx942
   v_cmpx_eq_u32 vcc, v0, v1
@@ -181,3 +187,86 @@
   v_cvt_scalef32_sr_pk_fp4_f16 v7, v1, v2, v3
   s_nop 0 ; cure
   v_add_u32 v6, v7, v7 ; expect: missing-nop partial-write-forwarding
+
+;; valu-sgpr-to-vmem-before-gfx8 gfx700
+  v_readfirstlane_b32 s0, v0
+  s_nop 4 ; cure
+  buffer_load_dword v1, off, s[0:3], 0 ; expect: missing-nop valu-sgpr-to-vmem
+
+;; a-salu-rewrites-the-register gfx942
+  v_readfirstlane_b32 s0, v0
+  s_add_u32 s0, s0, 4
+  global_load_dword v1, v0, s[0:1]
+  v_cmpx_eq_u32 vcc, v0, v0
+  s_mov_b64 exec, -1
+  v_readfirstlane_b32 s2, v0
+
+;; a-salu-rewrites-only-half gfx942
+  v_cmp_eq_u32 s[0:1], v0, v0
+  s_mov_b32 s0, 0
+  s_nop 3 ; cure
+  global_load_dword v1, v0, s[0:1] ; expect: missing-nop valu-sgpr-to-vmem
+  v_cmpx_eq_u32 vcc, v0, v0
+  s_mov_b32 exec_lo, -1
+  s_nop 2 ; cure
+  v_readfirstlane_b32 s2, v0 ; expect: missing-nop valu-exec-to-lane-access
+
+;; a-salu-rewrites-on-one-path-only gfx942
+  v_readfirstlane_b32 s0, v0
+  s_cbranch_scc1 .Ljoin
+  s_mov_b32 s0, 0
+.Ljoin:
+  s_nop 0 ; cure
+  v_add_u32 v1, s0, v0 ; expect: missing-nop valu-sgpr-to-valu
+
+;; interpolation-to-readlane gfx600
+  v_interp_p1_f32 v1, v0, attr0.x
+  s_nop 0 ; cure
+  v_readfirstlane_b32 s0, v1 ; expect: missing-nop interpolation-to-readlane
+
+;; m0-to-buffer-load gfx942
+  s_mov_b32 m0, 0
+  s_nop 0 ; cure
+  buffer_load_dword v1, s[4:7], 0 offen lds ; expect: missing-nop m0-to-buffer-load
+
+;; low-write-forwarding gfx942
+  v_mov_b32_sdwa v1, v0 dst_sel:WORD_0
+  s_nop 0 ; cure
+  v_add_f32 v2, v1, v1 ; expect: missing-nop low-write-forwarding
+  v_fma_mixlo_f16 v3, v0, v0, v0
+  s_nop 0 ; cure
+  v_add_f32 v2, v3, v3 ; expect: missing-nop low-write-forwarding
+
+;; wide-store-data-to-load gfx942 -xnack
+  global_store_dwordx4 v0, v[4:7], s[0:1]
+  s_nop 0 ; cure
+  ds_read_b32 v7, v0 ; expect: missing-nop wide-store-data-to-load
+
+;; stale-vccz-after-salu gfx900
+  s_mov_b32 vcc_lo, s0
+  s_mov_b32 vcc_hi, 0
+  s_mov_b64 vcc, vcc ; cure
+  s_cbranch_vccz k ; expect: missing-nop stale-vccz-after-salu
+
+;; gds-to-wave-sync gfx900
+  ds_write_b32 v1, v2 gds
+  s_waitcnt lgkmcnt(0) ; cure
+  ds_gws_barrier v0 gds ; expect: missing-nop gds-to-wave-sync
+  s_waitcnt lgkmcnt(0)
+
+;; after-wave-sync gfx1030
+  ds_gws_barrier v0 gds
+  s_waitcnt lgkmcnt(0) ; cure
+  s_mov_b32 s0, 0 ; expect: missing-nop after-wave-sync
+
+;; wave-sync-to-end gfx900
+  ds_gws_barrier v0 gds
+  s_waitcnt lgkmcnt(0)
+  s_nop 0 ; cure
+  s_endpgm ; expect: missing-nop wave-sync-to-end
+
+;; scalar-store-to-end gfx900
+  s_store_dword s4, s[0:1], 0
+  s_waitcnt lgkmcnt(0)
+  s_dcache_wb ; cure
+  s_endpgm ; expect: missing-nop scalar-store-to-end

@@ -173,3 +173,38 @@
   v_wmma_f32_16x16x64_fp8_fp8 v[16:23], v[0:7], v[8:15], v[16:23]
   v_nop ; cure
   v_mov_b32 v8, 0 ; expect: missing-nop wmma-overlap-source
+
+;; mfma-mixed-chain gfx942
+  v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]
+  v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]
+  s_nop 3
+  s_nop 0 ; cure
+  v_mfma_f32_16x16x16_bf16 v[0:3], v[4:5], v[6:7], v[0:3] ; expect: missing-nop mfma-mixed-chain
+
+;; mfma-mixed-chain-margin gfx950
+  v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]
+  s_nop 4
+  s_nop 0 ; cure
+  v_mfma_f32_16x16x16_bf16 v[0:3], v[4:5], v[6:7], v[0:3] ; expect: missing-nop mfma-mixed-chain-margin
+
+;; sgemm-to-xdl-accumulator gfx942
+  v_mfma_f32_16x16x4_f32 v[0:3], v4, v5, v[0:3]
+  s_nop 6
+  s_nop 0 ; cure
+  v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3] ; expect: missing-nop sgemm-to-xdl-accumulator
+
+;; wmma-overlap-accumulator gfx1250
+  v_wmma_bf16f32_16x16x32_bf16 v[28:31], v[4:11], v[12:19], v[20:27]
+  v_nop
+  v_nop
+  v_nop
+  v_nop ; cure
+  v_mov_b32 v21, 0 ; expect: missing-nop wmma-overlap-accumulator
+
+;; slow-wmma gfx1251
+  v_wmma_f32_16x16x32_f16 v[20:27], v[4:11], v[12:19], v[20:27]
+  .rept 7
+  v_nop
+  .endr
+  v_nop ; cure
+  v_mov_b32 v0, v20 ; expect: missing-nop wmma-overlap-result

@@ -217,3 +217,35 @@
   s_nop 0 ; cure
   image_sample_d v0, [v1, v3, v5, v7, v9, v11], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D ; expect: missing-nop nsa-in-clause
   global_load_dword v20, v30, s[0:1]
+
+;; a-sample-has-its-own-counter gfx1200
+  image_sample v[4:7], v0, s[0:7], s[8:11] dmask:0xf dim:SQ_RSRC_IMG_1D
+  s_wait_loadcnt 0
+  s_wait_samplecnt 0 ; cure
+  ds_param_load v0, attr0.x wait_va_vdst:15 wait_vm_vsrc:1 ; expect: missing-wait-alu vmem-to-param-load
+
+;; dual-source-parity gfx1100
+  v_mov_b32 v0, 1
+  v_dual_add_f32 v8, v14, v23 :: v_dual_add_f32 v9, v13, v0
+  v_dual_fmamk_f32 v8, v14, 1.0, v22 :: v_dual_add_f32 v9, v13, v0
+  s_waitcnt_depctr 0xfff ; cure
+  v_dual_add_f32 v8, v14, v22 :: v_dual_add_f32 v9, v13, v0 ; expect: missing-wait-alu dual-source-parity
+
+;; priority-to-get-status gfx1250
+  s_wait_alu 0
+  s_setprio 1
+  s_nop 0 ; cure
+  s_getreg_b32 s0, hwreg(HW_REG_WAVE_STATE_PRIV) ; expect: missing-nop priority-to-get-status
+
+;; after-perm-pk16 gfx1250
+  v_perm_pk16_b4_u4 v[0:1], v2, v3, v[4:5]
+  v_mov_b32 v6, 0
+  v_perm_pk16_b4_u4 v[0:1], v2, v3, v[4:5]
+  v_nop ; cure
+  v_add_f64 v[6:7], v[8:9], v[8:9] ; expect: missing-nop after-perm-pk16
+
+;; tensor-drain gfx1250
+  tensor_load_to_lds s[0:3], s[4:11]
+  s_wait_tensorcnt 11
+  s_wait_tensorcnt 10 ; cure
+  tensor_load_to_lds s[0:3], s[4:11] ; expect: missing-nop tensor-drain

@@ -108,3 +108,36 @@
   global_load_lds_dword v0, s[0:1]
   s_waitcnt vmcnt(0) ; cure
   ds_read_b32 v1, v2 ; expect: lds-dma-wait warning
+
+;; store-overtaken-by-write-back gfx1250
+  global_store_b32 v0, v1, s[0:1]
+  s_wait_storecnt 0 ; cure
+  global_wb scope:SCOPE_DEV ; expect: writeback-wait warning
+
+;; a-coherent-load-need-not-wait-for-an-invalidate gfx1250
+  global_inv scope:SCOPE_DEV
+  global_load_b32 v1, v0, s[0:1] scope:SCOPE_DEV
+  s_wait_loadcnt 1 ; cure
+  global_load_b32 v2, v0, s[0:1] ; expect: invalidate-wait => s_wait_loadcnt 0x1
+
+;; an-atomic-publishes-a-scoped-store gfx942
+  global_store_dword v0, v1, s[0:1] sc1
+  s_waitcnt vmcnt(0) ; cure
+  s_barrier ; expect: release-wait => s_waitcnt vmcnt(0)
+  s_cbranch_scc1 .Lflag
+  s_endpgm
+.Lflag:
+  global_atomic_add v0, v1, s[2:3]
+
+;; a-loop-of-scoped-stores-has-no-flag gfx942
+.Lloop:
+  global_store_dword v0, v1, s[0:1] sc1
+  global_store_dword v0, v1, s[0:1] offset:256 sc1
+  s_barrier
+  s_cbranch_scc1 .Lloop
+  global_store_dword v0, v1, s[2:3]
+
+;; a-plain-store-is-not-published gfx942
+  global_store_dword v0, v1, s[0:1]
+  s_barrier
+  global_store_dword v0, v1, s[2:3] sc1

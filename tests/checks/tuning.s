@@ -71,7 +71,38 @@
   s_nop 0 ; expect: redundant-nop
   s_nop 0
   v_mov_b32 v2, v1
-  v_nop ; expect: redundant-nop
+  v_nop
+
+;; a-shadow-ends gfx942 tune
+  v_rcp_f32 v1, v0
+  v_mov_b32 v2, 0
+  v_mov_b32 v2, 0
+  v_mov_b32 v2, 0
+  v_mov_b32 v2, 0
+  v_mov_b32 v2, 0
+  v_mov_b32 v2, 0
+  s_nop 7 ; expect: redundant-nop
+  s_endpgm
+
+;; padding-of-no-known-purpose-in-a-shadow gfx942 tune
+  v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]
+  s_nop 3
+  v_mov_b32 v8, 0
+  s_nop 7
+  v_mov_b32 v8, v0
+
+;; a-shadow-reaches-round-a-loop gfx942 tune
+.Lloop:
+  s_nop 1
+  v_mov_b32 v8, 0
+  v_mov_b32_dpp v1, v0 row_shr:1
+  s_cbranch_scc1 .Lloop
+
+;; errata-are-still-coming-in gfx1250 tune
+  v_mov_b32 v2, 0
+  s_nop 0
+  v_nop
+  v_mov_b32 v2, 0
 
 ;; another-caller-needs-the-wait gfx942 tune
   s_call_b64 s[10:11], .Lroutine

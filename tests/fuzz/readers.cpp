@@ -27,7 +27,7 @@ bool Simulates(std::string_view code, const std::string& gpu, Options options = 
 std::vector<FileReport> Verified(std::string_view code, const std::string& gpu) {
   Options options;
   options.read.mcpu = gpu;
-  options.enabled = kDefaultFixRules;
+  options.enabled.rules = kDefaultFixRules;
   const VerifyInput input = {"k.s", Bytes(std::string(code))};
   std::vector<FileReport> files = VerifyInputs({&input, 1}, options).value().files;
   std::erase_if(files, [](const FileReport& file) { return file.target == kUnknownTarget; });
@@ -36,7 +36,7 @@ std::vector<FileReport> Verified(std::string_view code, const std::string& gpu) 
 
 bool ReadsCode(std::string_view code, const std::string& gpu) {
   const std::vector<FileReport> files = Verified(code, gpu);
-  for (const char* format : {"text", "json", "sarif"}) RenderFindings(format, files, {}, false);
+  for (const char* format : {"text", "json", "sarif"}) RenderFindings({format}, files, {});
   return !files.empty() && Simulates(code, gpu);
 }
 

@@ -30,7 +30,7 @@ size_t CountFindings(const Program& program, uint32_t function, bool delays) {
 
 // Whether nothing that is known needs it, by the perf rules, which ask that of all the padding at once.
 bool IsCalledNeedless(const Program& program, Candidate candidate) {
-  const std::vector<Finding> needless = Verify(program, {candidate.function}, {Rule::kRedundantNop});
+  const std::vector<Finding> needless = Verify(program, {candidate.function}, Rules{Rule::kRedundantNop});
   return std::ranges::count(needless, candidate.instruction, &Finding::instruction) > 0;
 }
 
@@ -38,7 +38,7 @@ bool IsCalledNeedless(const Program& program, Candidate candidate) {
 std::string_view Reason(const Program& program, Candidate dropped) {
   const uint32_t at = dropped.instruction;
   if (program.op(at).Is(Special::kDelay)) {
-    const std::vector<Finding> redundant = Verify(program, {dropped.function}, {Rule::kRedundantDelayAlu});
+    const std::vector<Finding> redundant = Verify(program, {dropped.function}, Rules{Rule::kRedundantDelayAlu});
     return std::ranges::count(redundant, at, &Finding::instruction) > 0 ? "reported as redundant" : "other";
   }
   if (!program.op(at).Is(Special::kNop) || at == 0) return "other";

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <absl/container/flat_hash_set.h>
 #include "analysis/lds_bytes.h"
 #include "models/hazards.h"
 
@@ -18,6 +19,62 @@ bool Releases(const Operation& op) {
   return WritesSharedMemory(op) && (op.Has(Trait::kAtomic) || op.scope != Scope::kNone);
 }
 
+// Before gfx12, an atomic has no way to ask for less than the device's scope.
+bool MayBeFlag(const Target& target, const Operation& op) {
+  return WritesSharedMemory(op) &&
+         (op.scope >= Scope::kDevice || (op.Has(Trait::kAtomic) && !target.Has(Capability::kScopeField)));
+}
+
+// Whether one is written between this barrier and the next. A loop that comes round to the stores up to `store` only
+// writes more data.
+bool FlagFollows(const Program& program, uint32_t barrier, uint32_t store) {
+  absl::flat_hash_set<uint32_t> entered;
+  for (std::vector<uint32_t> work = {program.FallThrough(barrier)}; !work.empty();) {
+    uint32_t at = work.back();
+    work.pop_back();
+    while (at != kNowhere && !ArrivesAtBarrier(program.op(at))) {
+      const Instruction& instruction = program.instructions[at];
+      if (instruction.is_target && !entered.insert(at).second) break;
+      if (MayBeFlag(program.target, *instruction.op)) {
+        if (at > store || !program.RunsStraight(at, store)) return true;
+        break;
+      }
+      if (instruction.transfer != Transfer::kCall && instruction.target != kNowhere) work.push_back(instruction.target);
+      at = instruction.op->CanFallThrough() ? program.FallThrough(at) : kNowhere;
+    }
+  }
+  return false;
+}
+
+// Code that turns multi-group replay on says that it is to run with replay.
+Evidence EvidenceOfReplay(const Target& target, const Instruction& instruction) {
+  return target.xnack_is_stated || instruction.mode.multi_group_replay ? Evidence::kEstablished
+                                                                       : Evidence::kConditional;
+}
+
+std::optional<Conflict> ReplayConflict(const Target& target, const Instruction& instruction) {
+  const Operation& op = *instruction.op;
+  const bool is_atomic = op.traits.HasAll({Trait::kAtomic, Trait::kFlatFormat});
+  if (!is_atomic && !op.Is(Special::kScalarPrefetch) && !SleepsForever(op)) return std::nullopt;
+  return Conflict{.hazard = is_atomic ? &kReplayedAtomicHazard : &kReplayedBeforeScalarHazard,
+                  .evidence = EvidenceOfReplay(target, instruction)};
+}
+
+Conflict ConflictOver(const Instruction& instruction, const Target& target, const Pending& pending,
+                      const Operand& operand) {
+  Conflict conflict = {RuleOf(pending), Severity::kError, Intersection(operand.registers, pending.registers),
+                       operand.written};
+  if (kExpertEvents.Has(pending.event))
+    conflict.hazard = kAluEvents.Has(pending.event) ? &kExpertResultHazard : &kExpertSourceHazard;
+  if (kTranslationEvents.Has(pending.event)) conflict.evidence = EvidenceOfReplay(target, instruction);
+  return conflict;
+}
+
+bool HandsOverRegisters(const Target& target, const Instruction& instruction) {
+  return target.convention == CallingConvention::kGcc &&
+         (instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kReturn);
+}
+
 std::optional<Conflict> RegisterConflict(const Instruction& instruction, const QueueModel& queues,
                                          const Pending& pending) {
   const Operation& op = *instruction.op;
@@ -25,14 +82,14 @@ std::optional<Conflict> RegisterConflict(const Instruction& instruction, const Q
   for (const Operand& operand : op.operands) {
     const bool named = operand.registers.Overlaps(pending.registers);
     if (!named && !operand.indexed) continue;
+    if (LaneMasks::AreInactive(pending.masks) && StaysInItsLanes(op, operand) &&
+        queues.SparesOtherLanes(pending.event, op, operand))
+      continue;
     const bool blocks = pending.hold == Hold::kResult
                             ? queues.ResultBlocks(pending.event, pending.half, pending.path, op, operand)
                             : operand.written && SourceBlocks(pending.event, op, instruction.mode);
     if (!blocks) continue;
-    if (named) {
-      return Conflict{RuleOf(pending), Severity::kError, Intersection(operand.registers, pending.registers),
-                      operand.written};
-    }
+    if (named) return ConflictOver(instruction, queues.target(), pending, operand);
     const int file_end = operand.registers.IsVector() ? kAgpr0 : kSgprCount;
     if (pending.registers.first > operand.registers.first && pending.registers.first < file_end) {
       possible = Conflict{Rule::kUnchecked, Severity::kNote, pending.registers, operand.written};
@@ -50,6 +107,7 @@ std::string_view NounFor(const Pending& pending, const Program& program) {
   if (pending.producer != kNowhere) {
     const Operation& op = program.op(pending.producer);
     if (op.Has(Trait::kWriteback)) return "write-back";
+    if (op.Has(Trait::kInvalidate)) return "invalidate";
     if (op.Has(Trait::kAtomic)) return "atomic";
     if (op.Has(Trait::kStore)) return "store";
     if (op.IsValu()) return "VALU instruction";
@@ -90,8 +148,16 @@ std::string MessageFor(const Program& program, uint32_t at, const Pending& pendi
       return "the VGPRs and scratch memory are freed while a store to scratch may be in flight";
     case Hold::kWriteback:
       return fmt::format("this {} can overtake a cache write-back", subject);
+    case Hold::kDirtying:
+      return fmt::format("this write-back can overtake a {}, and miss its data", noun);
     case Hold::kAcquire:
       return fmt::format("this invalidate can overtake the {} that acquires", noun);
+    case Hold::kInvalidate:
+      return "this load can overtake a cache invalidate, and hit a stale line";
+    case Hold::kScopedStore:
+      return "the barrier is reached with a store in flight, which a flag written after it can overtake";
+    case Hold::kTranslation:
+      return std::string(conflict.hazard->cause);
     case Hold::kLdsAccess:
       return "the barrier is reached while an LDS access may be in flight";
     case Hold::kDma:
@@ -99,6 +165,9 @@ std::string MessageFor(const Program& program, uint32_t at, const Pending& pendi
         return "this touches bytes of LDS that a direct load may still be writing";
       return fmt::format("this {} is reached before any wait for a direct load to LDS", subject);
     default:
+      if (HandsOverRegisters(program.target, program.instructions[at]))
+        return fmt::format("control leaves the function while the {} of {} may be in flight", noun,
+                           RegisterName(pending.registers));
       return RegisterMessage(pending, conflict, noun);
   }
 }
@@ -123,9 +192,13 @@ std::string NoteFor(const Program& program, const QueueModel& queues, const Pend
 Rule RuleOf(const Pending& pending) {
   switch (pending.hold) {
     case Hold::kWriteback:
+    case Hold::kDirtying:
       return Rule::kWritebackWait;
     case Hold::kAcquire:
+    case Hold::kInvalidate:
       return Rule::kInvalidateWait;
+    case Hold::kScopedStore:
+      return Rule::kReleaseWait;
     case Hold::kLdsAccess:
       return Rule::kBarrierWait;
     case Hold::kDma:
@@ -143,14 +216,25 @@ std::optional<Conflict> FindConflict(const Program& program, const QueueModel& q
   const Operation& op = *instruction.op;
   switch (pending.hold) {
     case Hold::kResult:
+      if (HandsOverRegisters(program.target, instruction)) return When(true, pending, true);
+      return RegisterConflict(instruction, queues, pending);
     case Hold::kSource:
       return RegisterConflict(instruction, queues, pending);
+    case Hold::kTranslation:
+      return ReplayConflict(program.target, instruction);
+    case Hold::kInvalidate:
+      return When(op.IsVmem() && op.Has(Trait::kLoad) && !op.Has(Trait::kScratch) && op.scope < Scope::kDevice, pending,
+                  false);
+    case Hold::kScopedStore:
+      return When(ArrivesAtBarrier(op) && FlagFollows(program, at, pending.producer), pending, false);
     case Hold::kCounter:
       return When(instruction.transfer == Transfer::kReturn, pending, true);
     case Hold::kScratchStore:
       return When(DeallocatesVgprs(program.target, op), pending, true);
     case Hold::kWriteback:
       return When(WritesSharedMemory(op) || ArrivesAtBarrier(op), pending, Releases(op));
+    case Hold::kDirtying:
+      return When(op.Has(Trait::kWriteback) && op.scope >= Scope::kDevice, pending, false);
     case Hold::kAcquire:
       return When(op.Has(Trait::kInvalidate), pending, false);
     case Hold::kLdsAccess:
@@ -175,10 +259,9 @@ Finding DescribeConflict(const Program& program, const QueueModel& queues, uint3
                      .producer = pending.producer,
                      .registers = conflict.registers,
                      .message = MessageFor(program, at, pending, conflict),
-                     .producer_note = NoteFor(program, queues, pending)};
-  if (conflict.rule == Rule::kMissingWaitAlu) {
-    finding.hazard = kAluEvents.Has(pending.event) ? kExpertResultHazard.name : kExpertSourceHazard.name;
-  }
+                     .producer_note = NoteFor(program, queues, pending),
+                     .evidence = conflict.evidence};
+  if (conflict.hazard != nullptr) finding.hazard = conflict.hazard->name;
   return finding;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "models/hazards.h"
 #include "verifier/counters/in_flight.h"
 #include "verifier/finding.h"
 
@@ -14,6 +15,8 @@ struct Conflict {
   Severity severity = Severity::kError;
   RegisterRange registers = {};
   bool written = false;
+  const HazardInfo* hazard = nullptr;
+  Evidence evidence = Evidence::kEstablished;
 };
 
 // The rule that an entry is kept for.

@@ -14,17 +14,26 @@ class CounterStepper {
  public:
   using State = InFlight;
 
-  CounterStepper(const Check& check, Probes* probes)
-      : check_(check), probes_(probes), rules_(check.program, check.function) {}
+  CounterStepper(const Check& check, Probes* probes, const LaneMasks* lanes)
+      : check_(check),
+        probes_(probes),
+        follows_lanes_(lanes != nullptr),
+        rules_(check.program, check.function, lanes) {}
 
   State Entry() const { return rules_.OnEntry(); }
   static bool Join(State& into, const State& from) { return JoinInFlight(into, from); }
-  bool EdgesMatter() const { return check_.program.target.Has(Capability::kTranslationCounter); }
-  static void Follow(Edge edge, State& state) { InFlightRules::Follow(edge, state); }
+  bool EdgesMatter() const { return follows_lanes_ || check_.program.target.Has(Capability::kTranslationCounter); }
+
+  void Follow(Edge edge, State& state) const {
+    InFlightRules::Follow(edge, state);
+    const Condition has_no_lanes = edge.taken ? Condition::kExecZero : Condition::kExecSet;
+    if (follows_lanes_ && check_.program.op(latest_).condition == has_no_lanes) InFlightRules::FollowWithNoLanes(state);
+  }
 
   void BeginBlock(const State& state) { Summarise(state); }
 
   void Step(uint32_t at, State& state, Findings& findings) {
+    latest_ = at;
     if (IsBystander(at)) return;
     if (!state.empty()) {
       if (probes_ != nullptr) AnswerProbe(at, state);
@@ -68,14 +77,16 @@ class CounterStepper {
     const Instruction& instruction = check_.program.instructions[at];
     const Operation& op = *instruction.op;
     const bool is_plain = op.IsValu() || (op.special == Special::kNone && (op.IsSalu() || op.unit == Unit::kControl));
-    return is_plain && kLocalTransfers.Has(instruction.transfer) && !op.touched.Meets(held_) && op.waits.empty() &&
-           EventsInMode(op, instruction.mode).empty() && !events_.HasAny(kTranslationEvents | kExpertEvents);
+    return is_plain && !follows_lanes_ && kLocalTransfers.Has(instruction.transfer) && !op.touched.Meets(held_) &&
+           op.waits.empty() && EventsInMode(op, instruction.mode).empty() &&
+           !events_.HasAny(kTranslationEvents | kExpertEvents);
   }
 
-  // An error, then an entry with a producer to show, then the strictest, then the latest.
+  // An error, then a sure one, then an entry with a producer to show, then the strictest, then the latest.
   static bool ShowsMore(const Conflict& conflict, const Pending& pending, const Need& need) {
     const auto rank = [](const Conflict& c, const Pending& p) {
-      return std::tuple(c.severity, p.producer != kNowhere, -p.younger, p.producer, p.Key());
+      return std::tuple(c.severity, c.evidence == Evidence::kEstablished, p.producer != kNowhere, -p.younger,
+                        p.producer, p.Key());
     };
     return rank(conflict, pending) > rank(need.conflict, need.pending);
   }
@@ -90,9 +101,11 @@ class CounterStepper {
     for (const Pending& pending : state) {
       RegisterSketch registers;
       registers.Add(pending.registers);
-      if (pending.registers.empty() ? registers_only : !op.touched.Meets(registers)) continue;
+      if (pending.registers.empty() ? registers_only : op.flow == Flow::kNext && !op.touched.Meets(registers)) continue;
       const std::optional<Conflict> conflict = FindConflict(check_.program, rules_.queues(), at, pending, overdue);
-      if (!conflict || !check_.Wants(conflict->rule, at)) continue;
+      if (!conflict ||
+          !(conflict->hazard == nullptr ? check_.Wants(conflict->rule, at) : check_.Wants(*conflict->hazard, at)))
+        continue;
       auto need = std::ranges::find(needs, conflict->rule, [](const Need& n) { return n.conflict.rule; });
       if (need == needs.end()) {
         need = needs.insert(need, {*conflict, pending, {}});
@@ -158,6 +171,8 @@ class CounterStepper {
 
   const Check& check_;
   Probes* probes_;  // Null unless it plans.
+  bool follows_lanes_;
+  uint32_t latest_ = 0;
   InFlightRules rules_;
   RegisterSketch held_;  // These two sum up the state.
   Events events_;
@@ -186,12 +201,20 @@ void DistrustCountsAcrossConditionals(const Check& check, std::span<Finding> fin
 
 void Run(const Check& check, Probes* probes, Findings& findings) {
   const size_t first = findings.size();
-  Walker<CounterStepper> walker(check, probes);
-  walker.Run(findings);
+  const Probes unanswered = probes == nullptr ? Probes() : *probes;
+  std::optional<Walker<CounterStepper>> walker(std::in_place, check, probes, nullptr);
+  walker->Run(findings);
+  if (findings.size() == first) return;
+  // What is clean on all lanes is clean on some, so most functions never pay for telling them apart.
+  const std::optional<LaneMasks> lanes = LaneMasks::Of(check.program, check.function);
+  if (lanes) {
+    findings.resize(first);
+    if (probes != nullptr) *probes = unanswered;
+    walker.emplace(check, probes, &*lanes).Run(findings);
+  }
   const std::span<Finding> found = std::span(findings).subspan(first);
-  if (found.empty()) return;
   RouteFinder routes(check.program, check.function);
-  for (Finding& finding : found) finding.route = routes.Find(walker.CauseOf(finding), finding.instruction);
+  for (Finding& finding : found) finding.route = routes.Find(walker->CauseOf(finding), finding.instruction);
   if (check.program.sources->has_variance) DistrustCountsAcrossConditionals(check, found);
 }
 

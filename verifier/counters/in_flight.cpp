@@ -22,6 +22,16 @@ void AddDma(Pending dma, InFlight& state) {
   PutEntry(state, dma);
 }
 
+// A VALU may write a lane that is not active, and a translation is the whole wave's.
+bool HoldsLanes(const Pending& pending) {
+  return pending.registers.IsVector() && pending.producer != kNowhere &&
+         !(kExpertEvents | kTranslationEvents | Events{Event::kParamLoad}).Has(pending.event);
+}
+
+bool EndsWithItsReader(const Pending& pending) {
+  return pending.hold == Hold::kSource || pending.hold == Hold::kTranslation;
+}
+
 bool MayAcquire(const Operation& op) {
   return op.IsVmem() && !op.Has(Trait::kLoadsToLds) &&
          (op.Has(Trait::kAtomic) || (op.Has(Trait::kLoad) && op.scope != Scope::kNone));
@@ -36,6 +46,8 @@ bool JoinInFlight(InFlight& into, const InFlight& from) {
       kept.younger = other.younger;
       kept.producer = other.producer;
     }
+    changed = changed || (kept.masks & other.masks) != kept.masks;
+    kept.masks = kept.masks & other.masks;
     for (size_t counter = 0; counter < kCompletionCounters; ++counter) {
       changed = changed || other.later_readers[counter] < kept.later_readers[counter];
       kept.later_readers[counter] = std::min(kept.later_readers[counter], other.later_readers[counter]);
@@ -44,8 +56,8 @@ bool JoinInFlight(InFlight& into, const InFlight& from) {
   });
 }
 
-InFlightRules::InFlightRules(const Program& program, const Function& function)
-    : program_(program), function_(function), queues_(program.target, function.memory_ordered()) {}
+InFlightRules::InFlightRules(const Program& program, const Function& function, const LaneMasks* lanes)
+    : program_(program), function_(function), lanes_(lanes), queues_(program.target, function.memory_ordered()) {}
 
 InFlight InFlightRules::OnEntry() const {
   InFlight state;
@@ -69,7 +81,7 @@ bool InFlightRules::IsRetiredBy(const Pending& pending, const Waits& waits) cons
     const bool one_unit = !function_.descriptor || !function_.descriptor->workgroup_processor_mode;
     return one_unit && waits[Counter::kVmVsrc] == 0;
   }
-  if (pending.hold != Hold::kSource) return false;
+  if (!EndsWithItsReader(pending)) return false;
   for (size_t counter = 0; counter < kCompletionCounters; ++counter) {
     if (waits[static_cast<Counter>(counter)] < pending.later_readers[counter]) return true;
   }
@@ -131,8 +143,13 @@ void InFlightRules::CountLaterReaders(Events events, Pending& source) const {
 void InFlightRules::Advance(uint32_t at, InFlight& state) const {
   const Instruction& instruction = program_.instructions[at];
   const Operation& op = *instruction.op;
-  if (instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kUnknown) {
-    Wait(Waits::Zero(kCallCounters), state);
+  const bool callee_drains =
+      instruction.transfer == Transfer::kCall && program_.target.convention == CallingConvention::kLlvm;
+  if (callee_drains || instruction.transfer == Transfer::kUnknown) Wait(Waits::Zero(kCallCounters), state);
+  if (lanes_ != nullptr) {
+    for (Pending& pending : state) {
+      if (HoldsLanes(pending)) pending.masks = lanes_->After(at, pending.masks);
+    }
   }
   const Events events = EventsInMode(op, instruction.mode);
   if (events.empty()) return;
@@ -141,7 +158,7 @@ void InFlightRules::Advance(uint32_t at, InFlight& state) const {
   for (Pending& pending : state) {
     if (pending.hold == Hold::kNoDmaYet || !queues_[pending.event].in_order_with.HasAny(events)) continue;
     pending.younger = static_cast<uint8_t>(pending.younger + counts);
-    if (pending.hold == Hold::kSource) CountLaterReaders(events, pending);
+    if (EndsWithItsReader(pending)) CountLaterReaders(events, pending);
   }
   std::erase_if(state, [&](const Pending& pending) {
     // An invalidate belongs to the latest access that could be an acquire. A plain load can be one too.
@@ -167,6 +184,11 @@ void InFlightRules::AddEntries(uint32_t at, InFlight& state) const {
       } else {
         CountLaterReaders(events, pending);
       }
+      if (lanes_ != nullptr && HoldsLanes(pending)) {
+        // It also stands for an earlier one with the same registers, whose lanes may be others.
+        const auto twin = std::ranges::find(state, pending.Key(), &Pending::Key);
+        pending.masks = twin == state.end() ? lanes_->OnLanesOf(at) : lanes_->OnLanesOf(at) & twin->masks;
+      }
       PutEntry(state, pending);
     }
     AddMarks(at, event, state);
@@ -179,13 +201,33 @@ void InFlightRules::AddMarks(uint32_t at, Event event, InFlight& state) const {
     if (wanted) PutEntry(state, {.event = event, .hold = hold, .producer = at});
   };
   const bool lone_invalidate = op.Has(Trait::kInvalidate) && !op.Has(Trait::kWriteback);
-  mark(function_.callable && kCallCounters.Has(queues_[event].counter) && !lone_invalidate, Hold::kCounter);
+  const bool must_drain = function_.callable && program_.target.convention == CallingConvention::kLlvm;
+  mark(must_drain && kCallCounters.Has(queues_[event].counter) && !lone_invalidate, Hold::kCounter);
+  if (kTranslationEvents.Has(event) && !op.Has(Trait::kAtomic)) {
+    Pending translation = {.event = event, .hold = Hold::kTranslation, .producer = at};
+    CountLaterReaders(op.events, translation);
+    PutEntry(state, translation);
+  }
   if (kSourceEvents.Has(event) || event == Event::kFlatLds) return;
   mark(event == Event::kStore && op.Has(Trait::kScratch), Hold::kScratchStore);
   mark(op.Has(Trait::kWriteback), Hold::kWriteback);
   mark(MayAcquire(op), Hold::kAcquire);
+  const bool is_unordered = program_.target.Has(Capability::kUnorderedCacheControl);
+  const bool is_shared = op.IsVmem() && !op.Has(Trait::kScratch);
+  mark(is_unordered && lone_invalidate && op.scope >= Scope::kDevice, Hold::kInvalidate);
+  mark(is_unordered && is_shared && op.traits.HasAny({Trait::kStore, Trait::kAtomic}) &&
+           (event == Event::kStore || event == Event::kFlatStore || op.Has(Trait::kAtomic)),
+       Hold::kDirtying);
+  mark(is_shared && op.Has(Trait::kStore) && op.scope >= Scope::kDevice, Hold::kScopedStore);
   mark(op.Has(Trait::kTouchesLds), Hold::kLdsAccess);
   if (op.Has(Trait::kLoadsToLds)) AddDma({.event = event, .producer = at}, state);
+}
+
+void InFlightRules::FollowWithNoLanes(InFlight& state) {
+  std::erase_if(state, [](const Pending& pending) { return !LaneMasks::WhereExecIsZero(pending.masks); });
+  for (Pending& pending : state) {
+    if (HoldsLanes(pending)) pending.masks = LaneMasks::WhereExecIsZero(pending.masks).value_or(MaskBits());
+  }
 }
 
 void InFlightRules::Follow(Edge edge, InFlight& state) {

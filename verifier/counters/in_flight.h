@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/lane_masks.h"
 #include "kernel/program.h"
 #include "models/queues.h"
 
@@ -24,7 +25,11 @@ enum class Hold : uint8_t {
   kCounter,  // Only its place, which a callable function must give up before it returns.
   kScratchStore,
   kWriteback,
-  kAcquire,  // It may be the access that the next invalidate belongs to.
+  kDirtying,     // A store or atomic that a later write-back can pass.
+  kAcquire,      // It may be the access that the next invalidate belongs to.
+  kInvalidate,   // ... that later loads can pass.
+  kScopedStore,  // Of the device's scope or wider, which a flag after the next barrier may publish.
+  kTranslation,  // It may yet fault, and be replayed with what follows it.
   kLdsAccess,
   kDma,         // A direct load to LDS; each instruction has its own entry.
   kOverdueDma,  // ... that is the first on its path, or that its loop has come round to with no wait.
@@ -46,6 +51,7 @@ struct Pending {
   // Of a source: how many operations on each counter read their sources no sooner. Once one is done, it is free.
   std::array<uint8_t, kCompletionCounters> later_readers = {};
   uint32_t producer = kNowhere;  // kNowhere for the caller.
+  MaskBits masks = {};           // Of vector registers, on the lanes that it holds.
 
   std::pair<uint64_t, uint32_t> Key() const {
     return {uint64_t{registers.first} << 48 | uint64_t{registers.count} << 32 | Index(event) << 24 | Index(hold) << 16 |
@@ -61,7 +67,8 @@ bool JoinInFlight(InFlight& into, const InFlight& from);
 // How instructions change the state.
 class InFlightRules {
  public:
-  InFlightRules(const Program& program, const Function& function);
+  // With no `lanes`, every instruction is taken to touch all lanes.
+  InFlightRules(const Program& program, const Function& function, const LaneMasks* lanes = nullptr);
 
   const QueueModel& queues() const { return queues_; }
 
@@ -77,6 +84,8 @@ class InFlightRules {
   void AddEntries(uint32_t at, InFlight& state) const;
 
   static void Follow(Edge edge, InFlight& state);
+  // Along an edge that only a wave with no active lane takes.
+  static void FollowWithNoLanes(InFlight& state);
 
  private:
   void AddMarks(uint32_t at, Event event, InFlight& state) const;
@@ -84,6 +93,7 @@ class InFlightRules {
 
   const Program& program_;
   const Function& function_;
+  const LaneMasks* lanes_;
   QueueModel queues_;
 };
 

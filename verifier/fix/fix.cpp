@@ -23,7 +23,8 @@ Patch NextPatch(const Sites& sites, const FixOptions& options, std::vector<Findi
   for (const bool delays : {false, true}) {
     std::vector<Edit> edits;
     for (const Finding& finding : findings) {
-      const bool is_its_turn = delays ? finding.rule == Rule::kMissingDelayAlu : !finding.hazard.empty();
+      const bool is_its_turn =
+          delays ? finding.rule == Rule::kMissingDelayAlu : !finding.hazard.empty() && !finding.edits.empty();
       if (is_its_turn && !BlockerOf(sites, finding.edits))
         edits.insert(edits.end(), finding.edits.begin(), finding.edits.end());
     }

@@ -18,7 +18,7 @@ inline constexpr Rules kDefaultFixRules = kDefaultRules | Rules{Rule::kMissingDe
 struct FixOptions {
   ReadOptions read;
   std::string kernels = "*";
-  Rules rules = kDefaultFixRules;
+  Selection rules = kDefaultFixRules;
 };
 
 // Where a finding is in the repaired text.

@@ -31,7 +31,7 @@ struct Slack {
 
 class WaitPlanner {
  public:
-  WaitPlanner(const Sites& sites, Rules rules)
+  WaitPlanner(const Sites& sites, const Selection& rules)
       : program_(sites.program()), sites_(sites), rules_(rules - Rules{Rule::kUnchecked}), patch_{&sites} {}
 
   std::vector<Edit> Run(const std::vector<uint32_t>& functions) {
@@ -222,7 +222,7 @@ class WaitPlanner {
 
   const Program& program_;
   const Sites& sites_;
-  Rules rules_;
+  Selection rules_;
   std::map<uint32_t, Function> faulty_;  // Each with only the paths that can run.
   std::map<uint32_t, Planned> plan_;     // By site.
   Patch patch_;
@@ -232,7 +232,7 @@ class WaitPlanner {
 
 }  // namespace
 
-std::vector<Edit> PlanWaits(const Sites& sites, const std::vector<uint32_t>& functions, Rules rules) {
+std::vector<Edit> PlanWaits(const Sites& sites, const std::vector<uint32_t>& functions, const Selection& rules) {
   return WaitPlanner(sites, rules).Run(functions);
 }
 

@@ -283,15 +283,22 @@ void ReportIfRedundant(const Check& check, uint32_t at, const Outcomes& outcomes
 
 }  // namespace
 
-void CheckDelays(const Check& check, Findings& findings) {
-  if (!check.program.target.Has(Capability::kDelayAlu)) return;
+void CheckDelays(const Check& check, bool is_alone, Findings& findings) {
   Outcomes outcomes;
-  Walker<DelayStepper>(check, outcomes).Run(findings);
+  if (!is_alone) Walker<DelayStepper>(check, outcomes).Run(findings);
   for (const Block& block : check.function.blocks) {
     for (uint32_t at = block.begin; at < block.end; ++at) {
       if (!check.program.op(at).Is(Special::kDelay) || check.program.annotation(at).keep) continue;
-      if (check.Wants(Rule::kRedundantDelayAlu, at) && !IsNearVariance(check.program, at))
+      if (!check.Wants(Rule::kRedundantDelayAlu, at) || IsNearVariance(check.program, at)) continue;
+      if (!is_alone) {
         ReportIfRedundant(check, at, outcomes, findings);
+        continue;
+      }
+      findings.push_back({.rule = Rule::kRedundantDelayAlu,
+                          .severity = Severity::kPerf,
+                          .instruction = at,
+                          .message = "a SIMD holds one wave of this kernel, so a delay frees cycles for no other",
+                          .edits = {{at, Remove{}}}});
     }
   }
 }

@@ -34,9 +34,11 @@ void CheckHazardTable(const Check& check, const HazardTable& table, Findings& fi
 void CheckSoftClauses(const Check& check, Findings& findings);
 void CheckSgprHazards(const Check& check, Findings& findings);
 void CheckPartialForwarding(const Check& check, Findings& findings);
-void CheckDelays(const Check& check, Findings& findings);
+void CheckErrata(const Check& check, Findings& findings);
+// A delay lets other waves issue, so it gains nothing for one that is alone on its SIMD.
+void CheckDelays(const Check& check, bool is_alone, Findings& findings);
 
-// All but the delays.
+// All but the errata and the delays.
 inline void CheckHazards(const Check& check, const HazardTable& table, Findings& findings) {
   CheckHazardTable(check, table, findings);
   CheckSoftClauses(check, findings);
@@ -50,7 +52,8 @@ inline Finding HazardFinding(const HazardInfo& hazard, uint32_t consumer, uint32
           .producer = producer,
           .registers = registers,
           .hazard = hazard.name,
-          .message = std::string(hazard.cause)};
+          .message = std::string(hazard.cause),
+          .evidence = hazard.evidence};
 }
 
 }  // namespace wavecnt

@@ -50,7 +50,7 @@ class ForwardingStepper {
     }
     if (!op.IsValu()) return;
     const auto hit = std::ranges::find_if(state, [&](const Chain& chain) { return ReadsBoth(op, chain); });
-    if (hit != state.end() && check_.Wants(kPartialForwardingHazard.rule, at)) {
+    if (hit != state.end() && check_.Wants(kPartialForwardingHazard, at)) {
       Finding& finding = findings.emplace_back(HazardFinding(kPartialForwardingHazard, at, hit->producer, hit->first));
       finding.producer_note = "the earlier result is written here";
       finding.CureWith(AddWait{Waits::Zero({Counter::kVaVdst})});

@@ -62,7 +62,7 @@ class SgprStepper {
     CountLdsNops(op, state);
     if (!state.writes.empty()) {
       Land(LandedBy(op), state);
-      if (check_.Wants(hazard_.rule, at)) CheckReads(at, state, findings);
+      if (check_.Wants(hazard_, at)) CheckReads(at, state, findings);
       if (op.IsSalu() && !masks_only_) Age(state);
     }
     if (op.IsValu() && !masks_only_) MarkPairs(op, state);

@@ -35,8 +35,9 @@ class SoftClauseStepper {
     Add(op);
     summed_end_ = at + 1;
     const bool stores = op.traits.HasAny({Trait::kStore, Trait::kAtomic});
-    if (!has_results || (!stores && (written_ & read_).none()) || !check_.Wants(kSoftClauseHazard.rule, at)) return;
+    if (!has_results || (!stores && (written_ & read_).none()) || !check_.Wants(kSoftClauseHazard, at)) return;
     Finding& finding = findings.emplace_back(HazardFinding(kSoftClauseHazard, at, first, {}));
+    if (program.target.xnack_is_stated) finding.evidence = Evidence::kEstablished;
     finding.producer_note = "the run starts here; --mattr=-xnack says that replay is off";
     finding.edits = {{at, AddWaitStates{1}, at}};
     first = at;

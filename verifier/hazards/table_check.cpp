@@ -56,6 +56,7 @@ class TableStepper {
       if (!op.waits.empty()) Wait(op.waits, state);
       if ((parts.consumes & live_) != 0) Consume(at, parts.consumes, state, findings);
       Pass(op, state);
+      if (op.IsSalu()) EndRewritten(op, state);
       // What a callee leaves open is not known: compilers do not look across a call either.
       if (op.unit == Unit::kUnknown || instruction.transfer == Transfer::kCall) state.clear();
     }
@@ -64,7 +65,9 @@ class TableStepper {
   }
 
  private:
-  OpenHazard View(const Open& open) const { return {&check_.program.op(open.producer), open.elapsed, open.markers}; }
+  OpenHazard View(const Open& open) const {
+    return {&check_.program.op(open.producer), open.elapsed, open.markers, family_};
+  }
 
   void Wait(const Waits& waits, State& state) const {
     std::erase_if(state, [&](const Open& open) {
@@ -91,6 +94,24 @@ class TableStepper {
     // Entries that differed only in their markers may now be twins.
     std::ranges::sort(state, {}, [](const Open& open) { return std::pair(open.Key(), open.elapsed); });
     state.erase(std::ranges::unique(state, {}, &Open::Key).begin(), state.end());
+  }
+
+  void EndRewritten(const Operation& salu, State& state) const {
+    for (const Operand& operand : salu.operands) {
+      if (!operand.written || operand.indexed) continue;
+      State rest;
+      std::erase_if(state, [&](const Open& open) {
+        const RegisterRange written = operand.registers;
+        if (!open.registers.Overlaps(written) || !check_.program.op(open.producer).IsValu() ||
+            !EndsOnScalarRewrite(table_.row(open.row), family_))
+          return false;
+        for (int reg = open.registers.first; reg < open.registers.end(); ++reg) {
+          if (!written.Contains(reg)) rest.emplace_back(open).registers = Registers(reg);
+        }
+        return true;
+      });
+      for (const Open& open : rest) Join(state, {open});
+    }
   }
 
   // Whether the straight code after the producer runs out the row's distance with no consumer.
@@ -138,7 +159,7 @@ class TableStepper {
     const Hazard& row = table_.row(open.row);
     const auto needed = [&](const Operand& operand) {
       if (row.distance_for == nullptr) return row.distance;
-      return row.distance_for({family_, check_.program.op(open.producer), consumer, operand});
+      return row.distance_for({family_, check_.program.op(open.producer), consumer, operand, check_.program.target});
     };
     Shortfall worst = {open, {}};
     if (row.needs_marker && open.markers == 0) return worst;
@@ -152,25 +173,42 @@ class TableStepper {
     return worst;
   }
 
+  // The cure of a hazard that is in doubt may never be made, so it does not stand in for that of a surer one.
+  bool StandsApart(const Open& open) const {
+    return table_.row(open.row).info.evidence != Evidence::kEstablished && check_.rules.grading != Grading::kToRepair;
+  }
+
   // The worst first, since its cure may cover the rest.
   void Consume(uint32_t at, uint64_t rows, State& state, Findings& findings) const {
+    const auto rank = [&](const Shortfall& s) {
+      return std::tuple(!StandsApart(s.open), s.missing(),
+                        table_.row(s.open.row).info.evidence == Evidence::kEstablished);
+    };
     for (;;) {
-      Shortfall worst;
+      std::optional<Shortfall> worst;
       for (const Open& open : state) {
         if ((rows >> open.row & 1) == 0) continue;
         const Shortfall shortfall = Measure(open, check_.program.op(at));
-        if (shortfall.missing() > worst.missing() && check_.Wants(table_.row(open.row).info.rule, at))
+        if (shortfall.missing() > 0 && (!worst || rank(shortfall) > rank(*worst)) &&
+            check_.Wants(table_.row(open.row).info, at))
           worst = shortfall;
       }
-      if (worst.missing() <= 0) return;
-      findings.push_back(Describe(at, worst));
+      if (!worst) return;
+      findings.push_back(Describe(at, *worst));
+      State spared;
+      if (StandsApart(worst->open)) {
+        const auto is_surer = [&](const Open& open) { return !StandsApart(open); };
+        std::ranges::copy_if(state, std::back_inserter(spared), is_surer);
+        std::erase_if(state, is_surer);
+      }
       if (check_.TakesAsCured(findings.back())) {
-        Cure(worst.open, findings.back().edits.front(), state);
+        Cure(worst->open, findings.back().edits.front(), state);
       } else {
         std::erase_if(state, [&](const Open& open) {
-          return open.producer == worst.open.producer && table_.row(open.row).info.rule == findings.back().rule;
+          return open.producer == worst->open.producer && table_.row(open.row).info.rule == findings.back().rule;
         });
       }
+      state.insert(state.end(), spared.begin(), spared.end());
     }
   }
 

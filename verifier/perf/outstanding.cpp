@@ -48,7 +48,8 @@ void Outstanding::Issue(const Instruction& instruction, const QueueModel& queues
   if (op.unit == Unit::kUnknown || is_uncounted) Forget(kTunableCounters);
   if (instruction.transfer == Transfer::kCall) {
     Wait(Waits::Zero(kCallCounters));
-    Forget({Counter::kLoad});  // A callee may leave an invalidate in flight.
+    // LLVM's callees may leave an invalidate in flight, and GCC's any store.
+    Forget(queues.target().convention == CallingConvention::kLlvm ? Counters{Counter::kLoad} : kTunableCounters);
   }
   Events events = op.events;
   events.AddIf(op.Has(Trait::kGenericFlat), Event::kFlatLds);

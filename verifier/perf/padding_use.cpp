@@ -2,11 +2,13 @@
 // is open, so those that are left can all go together.
 #include "verifier/perf/padding_use.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <map>
 #include <set>
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
+#include "verifier/perf/shadows.h"
 
 namespace wavecnt {
 namespace {
@@ -53,7 +55,7 @@ Losses Candidates(const Check& check, std::span<const Finding> tunings) {
     }
   }
   for (const Block& block : check.function.blocks) {
-    for (uint32_t at = block.begin; at < block.end; ++at) {
+    for (uint32_t at = block.begin; at < block.end && !program.target.Has(Capability::kUnsettledErrata); ++at) {
       const bool is_nop = program.op(at).Is(Special::kNop) || program.op(at).Is(Special::kVectorNop);
       if (is_nop && check.Wants(Rule::kRedundantNop, at) && !program.annotation(at).keep &&
           !program.instructions[at].is_fill && !IsNearUnknown(check, at))
@@ -89,6 +91,23 @@ bool GiveBack(const Finding& hazard, Losses& losses) {
   return true;
 }
 
+// A nop in a shadow stays unless it is seen to be for a known hazard: one that opens at an instruction that casts a
+// shadow, and whose consumer is the very next instruction. Returns that hazard, for each that may still go.
+std::map<uint32_t, std::string_view> KeepUnexplained(const Check& check, const HazardTable& table, Losses& losses) {
+  const Program& program = check.program;
+  std::set<uint32_t> unexplained = NopsInShadows(program, check.function);
+  std::erase_if(unexplained, [&](uint32_t nop) { return !losses.contains(nop); });
+  std::map<uint32_t, std::string_view> purposes;
+  for (const Finding& hazard : unexplained.empty() ? Findings() : HazardsAfter(check, table, losses)) {
+    if (!CastsShadow(program.op(hazard.producer))) continue;
+    for (uint32_t at = hazard.instruction; at > 0 && program.op(--at).IsPadding();) {
+      if (unexplained.erase(at) > 0) purposes[at] = hazard.hazard;
+    }
+  }
+  for (const uint32_t nop : unexplained) losses.erase(nop);
+  return purposes;
+}
+
 void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& losses) {
   // Padding near a hazard that is open already is not enough, and so not spare.
   Findings before;
@@ -120,6 +139,7 @@ void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& l
 
 void CheckPaddingUse(const Check& check, const HazardTable& table, size_t first, Findings& findings) {
   Losses losses = Candidates(check, std::span(findings).subspan(first));
+  const std::map<uint32_t, std::string_view> purposes = KeepUnexplained(check, table, losses);
   if (!losses.empty()) KeepWhatHazardsNeed(check, table, losses);
   const auto is_needed = [&](const Finding& finding) {
     return std::ranges::any_of(finding.edits,
@@ -132,7 +152,8 @@ void CheckPaddingUse(const Check& check, const HazardTable& table, size_t first,
     findings.push_back({.rule = Rule::kRedundantNop,
                         .severity = Severity::kPerf,
                         .instruction = at,
-                        .message = "no hazard needs this nop",
+                        .message = purposes.contains(at) ? fmt::format("{} is met without this nop", purposes.at(at))
+                                                         : "no hazard needs this nop",
                         .edits = std::move(edits)});
   }
 }

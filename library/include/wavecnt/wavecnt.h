@@ -25,7 +25,7 @@ struct Options {
   std::vector<std::string> include_directories;
   std::vector<std::string> definitions;  // "NAME=VALUE" as for --defsym, or "-DNAME[=VALUE]".
   std::string kernel;                    // A shell pattern; empty for all.
-  std::vector<std::string> enable;       // Rule names.
+  std::vector<std::string> enable;       // Names of rules and hazards.
   std::vector<std::string> disable;
   bool perf = false;  // For Fix, --optimize.
   std::string fail_on = "error";

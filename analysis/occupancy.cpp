@@ -1,0 +1,78 @@
+#include "analysis/occupancy.h"
+
+#include <algorithm>
+#include <array>
+#include "kernel/metadata.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr int kLargestWorkgroup = 1024;
+
+int64_t RoundUp(int64_t value, int64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+}  // namespace
+
+// On gfx908 the AGPRs are a file of their own; later they follow the VGPRs.
+int VgprsUsed(const Program& program, const Function& function) {
+  std::array<int, 2> used = {1, 0};
+  for (const Block& block : function.blocks) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      for (const Operand& operand : program.op(at).operands) {
+        const bool accumulator = operand.registers.first >= kAgpr0;
+        int& most = used[accumulator ? 1 : 0];
+        most = std::max(most, operand.registers.end() - (accumulator ? kAgpr0 : kVgpr0));
+      }
+    }
+  }
+  return program.target.Has(Capability::kSeparateAccumulators) ? std::max(used[0], used[1]) : used[0] + used[1];
+}
+
+int64_t SimdsOfWorkgroup(const Program& program, const Function& function, const Timing& timing) {
+  const bool half_unit = program.target.Has(Capability::kWorkgroupProcessor) && function.descriptor &&
+                         !function.descriptor->workgroup_processor_mode;
+  return std::max<int64_t>(1, timing.simds / (half_unit ? 2 : 1));
+}
+
+Occupancy OccupancyOf(const Program& program, const Function& function, const Descriptor& descriptor,
+                      const Timing& timing, int64_t simds, int64_t group_waves) {
+  const Target& target = program.target;
+  Occupancy occupancy = {timing.wave_slots * simds};
+  // A large file has half as many registers again, and hands them out in steps half as large again.
+  const int64_t halves = target.Has(Quirk::kLargeVectorFile) ? 3 : 2;
+  const int64_t per_lane = int64_t{2} * target.Halves();
+  const int64_t granule = std::max<int64_t>(1, timing.vgpr_granule * halves / per_lane);
+  const int64_t vgprs = RoundUp(std::max(descriptor.vgprs, VgprsUsed(program, function)), granule);
+  occupancy.Limit(timing.vgprs_per_lane * halves / per_lane / vgprs * simds, "its VGPRs");
+  if (timing.sgprs_per_simd > 0) {
+    occupancy.Limit(timing.sgprs_per_simd / RoundUp(descriptor.sgprs + kReservedSgprs, 8) * simds, "its SGPRs");
+  }
+  if (descriptor.lds_bytes > 0) {
+    occupancy.Limit(timing.lds_bytes * simds / timing.simds / RoundUp(descriptor.lds_bytes, 512) * group_waves,
+                    "its LDS");
+  }
+  occupancy.waves = std::max(group_waves, occupancy.waves / group_waves * group_waves);
+  return occupancy;
+}
+
+WavesPerSimd::WavesPerSimd(const Program& program)
+    : program_(program), timing_(BuiltInTiming(*program.target.gpu)), metadata_(ReadKernelMetadata(program)) {}
+
+std::optional<int64_t> WavesPerSimd::Of(const Function& function) const {
+  if (!function.descriptor) return std::nullopt;
+  const int wave_size = program_.target.wave_size;
+  const auto metadata = std::ranges::find(metadata_, function.name, &KernelMetadata::name);
+  const int stated = metadata == metadata_.end() ? 0 : metadata->workgroup_size;
+  const int64_t simds = SimdsOfWorkgroup(program_, function, timing_);
+  const auto waves = [&](int threads) {
+    const int64_t group_waves = RoundUp(threads, wave_size) / wave_size;
+    return OccupancyOf(program_, function, *function.descriptor, timing_, simds, group_waves).waves;
+  };
+  // A workgroup too large for the registers cannot be launched.
+  Descriptor without_lds = *function.descriptor;
+  without_lds.lds_bytes = 0;
+  const int64_t by_registers = OccupancyOf(program_, function, without_lds, timing_, simds, 1).waves;
+  return RoundUp(std::min(by_registers, waves(stated > 0 ? stated : kLargestWorkgroup)), simds) / simds;
+}
+
+}  // namespace wavecnt

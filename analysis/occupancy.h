@@ -1,0 +1,43 @@
+// How many waves of a kernel a compute unit holds at once.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include "kernel/program.h"
+#include "models/timing.h"
+
+namespace wavecnt {
+
+struct Occupancy {
+  int64_t waves = 0;  // On all the SIMDs.
+  std::string_view limit = "the wave slots";
+
+  void Limit(int64_t most, std::string_view why) {
+    if (most < waves) *this = {most, why};
+  }
+};
+
+// One more than the highest that the function names, with its AGPRs where they share the file.
+int VgprsUsed(const Program& program, const Function& function);
+
+// The SIMDs that one of its workgroups may spread over.
+int64_t SimdsOfWorkgroup(const Program& program, const Function& function, const Timing& timing);
+
+Occupancy OccupancyOf(const Program& program, const Function& function, const Descriptor& descriptor,
+                      const Timing& timing, int64_t simds, int64_t group_waves);
+
+// The most waves that any launch puts on one SIMD. Nothing is known of a function with no descriptor.
+class WavesPerSimd {
+ public:
+  explicit WavesPerSimd(const Program& program);
+
+  std::optional<int64_t> Of(const Function& function) const;
+
+ private:
+  const Program& program_;
+  Timing timing_;
+  std::vector<KernelMetadata> metadata_;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,79 @@
+#include "models/errata.h"
+
+#include <algorithm>
+#include <array>
+#include "models/hazard_patterns.h"
+
+namespace wavecnt {
+namespace {
+
+using namespace pattern;  // NOLINT(google-build-using-namespace): the table is written in its words.
+using enum Family;
+
+constexpr Rule kRule = Rule::kErratum;
+constexpr Evidence kSure = Evidence::kEstablished;
+
+constexpr auto kErrata = std::to_array<Erratum>({
+    {{"shift-by-last-vgpr",
+      kRule,
+      {kGfx90a},
+      "a 64-bit shift takes its amount from the last VGPR that the wave has",
+      kLlvm,
+      kSure,
+      {},
+      "put the amount in another register"},
+     Is<Special::kWideShift>,
+     [](const ErratumSite& site) { return site.op.Find(Role::kSource0) == Registers(kVgpr0 + site.last_vgpr); }},
+    {{"packed-float-op-sel",
+      kRule,
+      {kGfx950},
+      "op_sel gives the low half of v_pk_add_f32, v_pk_mul_f32 or v_pk_fma_f32 the high half of a later source",
+      kLlvm,
+      kSure,
+      {},
+      "swap the first two sources, or use two 32-bit instructions"},
+     Has<Trait::kCrossedHalves>,
+     [](const ErratumSite& /*site*/) { return true; }},
+    {{"branch-offset-3f",
+      kRule,
+      {kGfx101},
+      "a branch spans exactly 0x3f words",
+      "LLVM's assembler; Mesa ACO",
+      kSure,
+      {},
+      "branch to a label, which the assembler pads"},
+     [](const Operation& op) { return op.flow == Flow::kBranch || op.flow == Flow::kConditionalBranch; },
+     [](const ErratumSite& site) { return site.has_literal_offset && site.op.immediate == 0x3f; }},
+    {{"instruction-prefetch",
+      kRule,
+      {kGfx101},
+      "s_inst_prefetch can hang the wave",
+      "LLVM GCNFeatures; Mesa ACO",
+      kSure,
+      {},
+      "remove it"},
+     Is<Special::kInstructionPrefetch>,
+     [](const ErratumSite& /*site*/) { return true; }},
+    {{"dual-double-last-vgpr",
+      kRule,
+      FamiliesFrom(kGfx125),
+      "beside a 64-bit float operation, the second half of a VOPD reads the last VGPR that the wave has",
+      "LLVM pull request 224741",
+      kSure,
+      {},
+      "write the halves as two instructions"},
+     [](const Operation& op) { return op.traits.HasAll({Trait::kDual, Trait::kDouble}); },
+     [](const ErratumSite& site) {
+       return std::ranges::any_of(site.op.operands, [&](const Operand& operand) {
+         return !operand.written && operand.registers == Registers(kVgpr0 + site.last_vgpr);
+       });
+     }},
+});
+
+}  // namespace
+
+std::span<const Erratum> AllErrata() { return kErrata; }
+
+int VgprBlock(const Target& target) { return target.Has(Capability::kVgprMsb) ? 16 : 8; }
+
+}  // namespace wavecnt

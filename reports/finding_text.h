@@ -1,0 +1,21 @@
+// One finding, as a compiler would print it.
+#pragma once
+
+#include <span>
+#include <string>
+#include "reports/file_report.h"
+
+namespace wavecnt {
+
+// The message with its hazard and evidence, or its cost.
+std::string FullMessage(const ReportedFinding& finding);
+std::string ExpansionMessage(const Remark& use);
+std::string Counted(size_t count, std::string_view noun);
+
+// The line that names its function, in a binary. Empty otherwise.
+std::string HeadingOf(const FileReport& file, const ReportedFinding& finding, bool colour);
+std::string FindingText(const ReportedFinding& finding, bool colour);
+// The note that counts and places those after the first of a group.
+std::string OthersText(const FileReport& file, std::span<const ReportedFinding* const> group, bool colour);
+
+}  // namespace wavecnt

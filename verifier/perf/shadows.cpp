@@ -1,0 +1,49 @@
+#include "verifier/perf/shadows.h"
+
+#include <algorithm>
+#include <utility>
+#include "analysis/dataflow.h"
+
+namespace wavecnt {
+namespace {
+
+// In instructions other than padding.
+constexpr int kMatrixShadow = 20;
+constexpr int kOtherShadow = 6;
+
+int ShadowOf(const Operation& op) {
+  if (op.IsMatrix() || op.Has(Trait::kDot)) return kMatrixShadow;
+  return op.traits.HasAny({Trait::kTranscendental, Trait::kPermuteLanes, Trait::kDpp, Trait::kTableLookup})
+             ? kOtherShadow
+             : 0;
+}
+
+struct Shadows {
+  using State = int;  // What is left of the longest.
+
+  static State Entry() { return 0; }
+  static bool Join(State& into, State from) { return std::exchange(into, std::max(into, from)) < from; }
+
+  void Transfer(const Block& block, State& left) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      const Operation& op = program.op(at);
+      if (!op.IsPadding()) left = std::max(left - 1, ShadowOf(op));
+      if (left > 0 && (op.Is(Special::kNop) || op.Is(Special::kVectorNop))) nops.insert(at);
+    }
+  }
+
+  const Program& program;
+  std::set<uint32_t> nops = {};
+};
+
+}  // namespace
+
+bool CastsShadow(const Operation& op) { return ShadowOf(op) > 0; }
+
+std::set<uint32_t> NopsInShadows(const Program& program, const Function& function) {
+  Shadows shadows = {program};
+  Solve(function.blocks, shadows);
+  return std::move(shadows.nops);
+}
+
+}  // namespace wavecnt
