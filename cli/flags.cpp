@@ -8,6 +8,7 @@
 
 #include "cli/output.h"
 #include "driver/list_functions.h"
+#include "models/gpu_names.h"
 #include "reports/explain.h"
 #include "support/scan.h"
 

@@ -69,14 +69,6 @@ constexpr auto kGpus = std::to_array<Gpu>({
     {"gfx1251", 0x5a, kGfx125, "gfx125", {kXnack, kFastDouble, kSlowWmma}},
 });
 
-struct Retired {
-  std::string_view name;
-  uint8_t elf_machine;
-  std::string_view successor;
-};
-
-constexpr auto kRetired = std::to_array<Retired>({{"gfx940", 0x40, "gfx942"}, {"gfx941", 0x4b, "gfx942"}});
-
 }  // namespace
 
 std::span<const Gpu> AllGpus() { return kGpus; }
@@ -84,17 +76,6 @@ std::span<const Gpu> AllGpus() { return kGpus; }
 const Gpu* FindGpu(std::string_view name) {
   const auto* found = std::ranges::find(kGpus, name, &Gpu::name);
   return found == kGpus.end() ? nullptr : found;
-}
-
-std::string_view NameOfElfMachine(uint32_t machine) {
-  if (const auto* gpu = std::ranges::find(kGpus, machine, &Gpu::elf_machine); gpu != kGpus.end()) return gpu->name;
-  const auto* retired = std::ranges::find(kRetired, machine, &Retired::elf_machine);
-  return retired == kRetired.end() ? "" : retired->name;
-}
-
-std::string_view PresentName(std::string_view name) {
-  const auto* retired = std::ranges::find(kRetired, name, &Retired::name);
-  return retired == kRetired.end() ? name : retired->successor;
 }
 
 std::string FamilyNames(Families families) {

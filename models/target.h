@@ -146,12 +146,6 @@ struct Gpu {
 std::span<const Gpu> AllGpus();
 const Gpu* FindGpu(std::string_view name);
 
-// The name that an object's machine number stands for, which may be a retired one; empty if it is not known.
-std::string_view NameOfElfMachine(uint32_t machine);
-
-// A retired GPU is read as its successor. Any other name stays as it is.
-std::string_view PresentName(std::string_view name);
-
 enum class CallingConvention : uint8_t {
   kLlvm,  // Links through s[30:31]. Anything may be in flight on entry, and the callee drains it.
   kGcc,   // Links through s[18:19]. No load is in flight at a call or a return.

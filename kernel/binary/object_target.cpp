@@ -1,6 +1,7 @@
 #include "kernel/binary/object_target.h"
 
 #include "kernel/binary/elf.h"
+#include "models/gpu_names.h"
 #include "models/target.h"
 #include "support/scan.h"
 

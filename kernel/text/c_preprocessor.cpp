@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/input_error.h"
+#include "models/gpu_names.h"
 #include "support/name_pattern.h"
 #include "support/process.h"
 #include "support/scan.h"

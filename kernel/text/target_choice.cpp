@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
+#include "models/gpu_names.h"
 #include "support/scan.h"
 
 namespace wavecnt {
@@ -41,30 +41,8 @@ std::optional<bool> Requested(std::string_view features, std::string_view name) 
 
 const Gpu& NamedGpu(std::string_view name, std::string& note) {
   if (PresentName(name) != name) note = fmt::format("{} is read as {}", name, PresentName(name));
-  name = PresentName(name);
-  constexpr auto kProductNames = std::to_array<std::pair<std::string_view, std::string_view>>({{"tahiti", "gfx600"},
-                                                                                               {"pitcairn", "gfx601"},
-                                                                                               {"verde", "gfx601"},
-                                                                                               {"hainan", "gfx602"},
-                                                                                               {"oland", "gfx602"},
-                                                                                               {"kaveri", "gfx700"},
-                                                                                               {"hawaii", "gfx701"},
-                                                                                               {"kabini", "gfx703"},
-                                                                                               {"mullins", "gfx703"},
-                                                                                               {"bonaire", "gfx704"},
-                                                                                               {"carrizo", "gfx801"},
-                                                                                               {"iceland", "gfx802"},
-                                                                                               {"tonga", "gfx802"},
-                                                                                               {"fiji", "gfx803"},
-                                                                                               {"polaris10", "gfx803"},
-                                                                                               {"polaris11", "gfx803"},
-                                                                                               {"tongapro", "gfx805"},
-                                                                                               {"stoney", "gfx810"}});
-  for (const auto& [product, number] : kProductNames) {
-    if (name == product) name = number;
-  }
-  const Gpu* gpu = FindGpu(name);
-  if (gpu == nullptr) throw StatementError(fmt::format("unknown target '{}'; `wavecnt targets` lists them", name));
+  const Gpu* gpu = FindGpu(NumberOfProduct(PresentName(name)));
+  if (gpu == nullptr) throw StatementError(WhyNoGpu(name));
   return *gpu;
 }
 
