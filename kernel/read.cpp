@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include "absl/cleanup/cleanup.h"
 #include "kernel/text/c_preprocessor.h"
+#include "kernel/text/dump_survey.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/text/target_choice.h"
 #include "kernel/text/text_reader.h"
@@ -35,15 +37,15 @@ std::vector<Dialect> Dialects(const Target& target, const TargetHints& hints, co
   return dialects;
 }
 
-Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& preprocessed, const TargetHints& hints,
-                      const ReadOptions& options) {
+Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& preprocessed, ListingForm form,
+                      const TargetHints& hints, const ReadOptions& options) {
   // With no target yet, any one will do to expand the text as far as a directive that names the real one.
   const bool has_target = !options.mcpu.empty() || !hints.id.empty();
   std::string note;
   const Target target = has_target ? ChooseTarget(hints, options, note) : DefaultTarget(AllGpus().front());
   std::optional<InstructionError> furthest;
   std::vector<Dialect> dialects = Dialects(target, hints, options);
-  const bool is_listing = !preprocessed && IsListing(file.text);
+  const bool is_listing = form == ListingForm::kObjdump || form == ListingForm::kDump;
   // Another version of LLVM may have spelt it. The last attempt is in the dialect that came furthest.
   if (is_listing) dialects.push_back({target, options.mattr, true});
   for (const Dialect& dialect : dialects) {
@@ -56,7 +58,7 @@ Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& 
     };
     try {
       const TextSettings settings = {dialect.features, hints.id, has_target, dialect.trusts_words, preprocessed};
-      is_listing ? ReadListing(settings, program) : ReadText(options, settings, program);
+      is_listing ? ReadListing(form, settings, program) : ReadText(options, settings, program);
     } catch (const InstructionError& error) {
       if (furthest && error.statements_read <= furthest->statements_read) continue;
       furthest = error;
@@ -65,6 +67,7 @@ Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& 
     }
     if (program.instructions.empty()) throw NoInstructions(file.path, 0, "holds no instructions");
     if (!has_target) throw InputError(file.path, 0, "the file names no target; give one with --mcpu or .amdgcn_target");
+    if (!hints.note.empty()) program.sources->notes.push_back(hints.note);
     if (!note.empty()) program.sources->notes.push_back(note);
     return program;
   }
@@ -80,15 +83,33 @@ std::string Preprocess(const SourceFile& file, const ReadOptions& options, Targe
   return output;
 }
 
-}  // namespace
+void AddHintsOfDump(const SourceFile& file, ListingForm form, const ReadOptions& options, TargetHints& hints) {
+  const DumpSurvey survey = SurveyDump(file);
+  hints.is_graphics = survey.is_graphics;
+  if (options.mcpu.empty() && hints.id.empty()) {
+    hints.id = survey.gpu;
+    hints.note = survey.gpu_note;
+  }
+  if (form == ListingForm::kBare) return;
+  if (survey.HasWaveSize(32) && survey.HasWaveSize(64))
+    throw InputError(file.path, 0,
+                     "holds shaders of both wave sizes, with nothing to set them apart; give each its own file");
+  if (survey.HasWaveSize(32) || survey.HasWaveSize(64)) hints.wave_size = survey.HasWaveSize(32) ? 32 : 64;
+}
 
-Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
-  TargetHints hints = ScanForTarget(file.text);
-  const std::optional<std::string> preprocessed =
-      NeedsCPreprocessor(file) ? std::optional(Preprocess(file, options, hints)) : std::nullopt;
+// A disassembler's lines that do not assemble, with none of the directives that a listing's reader would pass over.
+bool IsUnmarkedDump(const SourceFile& file) {
+  constexpr std::array kDirectives = {".macro", ".if", ".rept", ".irp", ".include", ".set", ".equ", ".amdhsa_", ".org"};
+  return std::ranges::all_of(kDirectives, [&](const char* key) { return file.text.find(key) == std::string::npos; }) &&
+         SurveyDump(file).is_mostly_encoded;
+}
+
+Program ReadInForm(const SourceFile& file, const std::optional<std::string>& preprocessed, ListingForm form,
+                   TargetHints hints, const ReadOptions& options) {
+  if (form == ListingForm::kBare || form == ListingForm::kDump) AddHintsOfDump(file, form, options, hints);
   for (bool restarted = false;; restarted = true) {
     try {
-      return ReadForTarget(file, preprocessed, hints, options);
+      return ReadForTarget(file, preprocessed, form, hints, options);
     } catch (const TargetFound& found) {
       if (restarted) {
         throw InputError(file.path, found.line, fmt::format("two targets are named, {} and {}", found.id, hints.id));
@@ -99,6 +120,23 @@ Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
       throw InputError(file.path, options.mcpu.empty() ? hints.line : 0, error.what());
     }
   }
+}
+
+}  // namespace
+
+Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
+  TargetHints hints = ScanForTarget(file.text);
+  const ListingForm form = FormOfListing(file.text);
+  if (NeedsCPreprocessor(file)) {
+    const std::string preprocessed = Preprocess(file, options, hints);
+    return ReadInForm(file, preprocessed, ListingForm::kNone, hints, options);
+  }
+  try {
+    return ReadInForm(file, std::nullopt, form, hints, options);
+  } catch (const InputError&) {
+    if (IsListing(file.text) || !IsUnmarkedDump(file)) throw;
+  }
+  return ReadInForm(file, std::nullopt, ListingForm::kDump, hints, options);
 }
 
 }  // namespace wavecnt

@@ -5,89 +5,68 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <map>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "kernel/mc/assembler.h"
 #include "kernel/mc/decoder.h"
 #include "kernel/text/code_layout.h"
-#include "kernel/text/line_reader.h"
-#include "support/little_endian.h"
-#include "support/scan.h"
+#include "support/name_pattern.h"
 
 namespace wavecnt {
 namespace {
 
-constexpr std::string_view kSectionHeading = "Disassembly of section ";
-
-// Of at least eight digits.
-std::optional<uint64_t> TakeHexadecimal(std::string_view& text) {
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, 16);
-  if (error != std::errc() || end - text.begin() < 8) return std::nullopt;
-  text = TrimLeft({end, text.end()});
-  return value;
-}
-
-// From "0000000000001600 <name>:" or "<name>:".
-std::optional<std::string_view> SymbolOn(std::string_view line) {
-  TakeHexadecimal(line);
-  if (!line.starts_with('<') || !line.ends_with(">:")) return std::nullopt;
-  return line.substr(1, line.size() - 3);
-}
-
-bool IsHeading(std::string_view line) {
-  return line.starts_with(kSectionHeading) || line.find("file format elf64-amdgpu") != std::string_view::npos;
-}
-
-// From "// 000000001600: C0020002 00000000". Other comments may stand before it.
-struct Listed {
-  explicit Listed(std::string_view comment) {
-    // A block comment's last slash may stand right before the two.
-    if (const size_t close = comment.rfind("*///"); close != std::string_view::npos) comment.remove_prefix(close + 2);
-    if (comment.find("//") == std::string_view::npos) return;
-    comment = TrimLeft(comment.substr(comment.find("//") + 2));
-    const std::optional<uint64_t> number = TakeHexadecimal(comment);
-    if (!number || !comment.starts_with(':')) return;
-    address = number;
-    comment = TrimLeft(comment.substr(1));
-    while (const std::optional<uint64_t> word = TakeHexadecimal(comment)) {
-      bytes += LittleEndian(*word, 4);
-    }
-  }
-
-  std::optional<uint64_t> address;
-  std::string bytes;
-};
-
 class ListingReader {
  public:
-  ListingReader(const TextSettings& settings, Program& program) : settings_(settings), program_(program) {}
+  ListingReader(ListingForm form, const TextSettings& settings, Program& program)
+      : is_dump_(form != ListingForm::kObjdump),
+        settings_(settings),
+        program_(program),
+        lines_(*program.sources, program.sources->files.front().text, form) {}
 
   void Read() {
-    LineReader lines(*program_.sources, 0);
     try {
-      for (; lines.Next(line_); ++lines_read_) Handle();
+      for (ListedLine next; lines_.Next(next); ++lines_read_) Handle(next);
     } catch (const StatementError& error) {
       throw program_.sources->Error(line_.location, error.what());
+    }
+    ResolveBranches();
+    CheckEncodings();
+    if (lines_.foreign_line() != 0) {
+      program_.sources->notes.push_back(fmt::format(
+          "line {} stands among the code and is no instruction, so it is passed over", lines_.foreign_line()));
     }
     program_.PlaceLabels();
   }
 
  private:
-  void Handle() {
-    const std::string_view code = line_.code;
+  struct NamedBranch {
+    size_t instruction = 0;
+    std::string label;
+    bool has_words = false;
+  };
+
+  void Handle(ListedLine& next) {
+    line_ = next.line;
     Annotation annotation = pending_.value_or(Annotation());
     if (ParseAnnotation(line_.comment, annotation)) pending_ = std::move(annotation);
-    if (code.starts_with(kSectionHeading)) opens_section_ = true;
-    // Lines of source stand in comments, and -r adds lines for relocations.
-    if (code.empty() || IsHeading(code) || code.find(":  R_AMDGPU_") != std::string_view::npos) return;
-    if (const std::optional<std::string_view> symbol = SymbolOn(code)) {
-      symbols_.emplace_back(*symbol);
-      lost_ = false;
-    } else {
-      AddInstruction(Listed(line_.comment));
+    if (line_.code.empty()) return;
+    if (next.heading) {
+      ResolveBranches();
+      has_addresses_ = has_ended_ = lost_ = false;
+      function_ = next.heading->name;
+      pads_addresses_ = !next.heading->asic.empty();
+      // Each shader of a stage has the same title.
+      if (const int count = ++names_[function_]; count > 1 && !function_.empty())
+        function_ += fmt::format(" #{}", count);
     }
+    opens_section_ = opens_section_ || next.opens_section || next.heading;
+    symbols_ = std::move(next.labels);
+    lost_ = lost_ && symbols_.empty();
+    AddInstruction(next.listed);
   }
 
   void MoveTo(std::optional<uint64_t> listed) {
@@ -107,17 +86,16 @@ class ListingReader {
     const uint64_t before = next_;
     MoveTo(listed.address);
     lost_ = lost_ && !targets_.contains(next_);
-    const bool is_data = line_.code.starts_with('.');
-    lost_ = lost_ || is_data;
-    const Operation* op = lost_ ? program_.Unknown(4) : Assemble(listed);
+    const Operation* op = lost_ || line_.code.starts_with('.') ? nullptr : Assemble(listed);
+    lost_ = op == nullptr;
+    if (lost_) op = program_.Unknown(4);
     // A line that was added or copied has no room of its own, and shares the address of the next.
     const bool is_in_place =
         listed.address && (program_.link->ShownAddress(next_) == *listed.address || before != next_);
     has_addresses_ = has_addresses_ || listed.address;
-    const size_t size = !has_addresses_        ? op->size
-                        : !is_in_place         ? 0
-                        : listed.bytes.empty() ? op->size
-                                               : listed.bytes.size();
+    const size_t size = has_addresses_ && !is_in_place                     ? 0
+                        : listed.bytes.empty() || listed.bytes.size() > 32 ? op->size
+                                                                           : listed.bytes.size();
     if (size != op->size) {
       Operation resized = *op;
       resized.size = static_cast<uint8_t>(size);
@@ -131,8 +109,12 @@ class ListingReader {
     }
     if (op->HasBranchOffset()) targets_.insert(instruction.OffsetTarget());
     NameIfAfterAnEnd(*op);
-    for (std::string& name : std::exchange(symbols_, {}))
+    if (!function_.empty())
+      program_.labels.push_back({.name = std::exchange(function_, {}), .address = next_, .is_function = true});
+    for (std::string& name : std::exchange(symbols_, {})) {
+      if (const auto [known, is_new] = labels_.emplace(name, next_); !is_new) known->second.reset();
       program_.labels.push_back({.name = std::move(name), .address = next_});
+    }
     program_.instructions.push_back(instruction);
     next_ += op->size;
   }
@@ -145,40 +127,110 @@ class ListingReader {
     has_ended_ = op.flow == Flow::kEnd || (op.flow == Flow::kIndirectJump && op.Reads(kReturnAddress));
   }
 
-  // A branch names a symbol where there is one at its target, and only its word says how far that is.
+  // Null for words that do not decode.
   const Operation* Assemble(const Listed& listed) {
     if (!settings_.has_target) throw StatementError("a listing does not name its target; give it with --mcpu");
     const absl::string_view text(line_.code.data(), line_.code.size());
-    if (const auto found = known_.find(text); found != known_.end()) return found->second;
+    const auto found = known_.find(text);
+    if (found != known_.end() && found->second != nullptr) return found->second;
+    if (const Operation* op = found != known_.end() ? decoder_.Decode(listed.bytes) : nullptr) return op;
+    if (const Operation* op =
+            pads_addresses_ && line_.code.starts_with("image_") ? decoder_.Decode(listed.bytes) : nullptr)
+      return op;
+    // The tool that printed it could not decode it either, and shows one word of what may be more.
+    if (NameMatches(line_.code, "(invalid* <illegal* (bad)*")) return decoder_.Decode(listed.bytes);
     std::string problem = "the words in its comment do not give this operand";
     try {
       std::optional<Assembled> assembled = assembler_->Run(line_.code);
+      if (assembled && is_dump_) CompareWithWords(assembled->op, listed);
       if (assembled && assembled->symbolic == nullptr) return known_[text] = program_.Add(std::move(assembled->op));
-      if (const Operation* op = decoder_.Decode(listed.bytes)) return op;
+      if (const Operation* op = assembled ? WithSymbol(*std::move(assembled), listed) : decoder_.Decode(listed.bytes))
+        return op;
     } catch (const StatementError& error) {
       problem = error.what();
       assembler_.emplace(program_.target, settings_.features, unused_);
-      if (const Operation* op = settings_.trusts_words ? decoder_.Decode(listed.bytes) : nullptr) return op;
+      if (const Operation* op = settings_.trusts_words ? decoder_.Decode(listed.bytes) : nullptr) {
+        known_[text] = nullptr;
+        return op;
+      }
     }
+    CheckEncodings();
     const std::string message =
         fmt::format("{}: '{}' on {}", problem, line_.code.substr(0, 200), program_.target.gpu->name);
     throw InstructionError(program_.sources->Error(line_.location, message), lines_read_);
   }
 
+  // A branch names a symbol where there is one at its target. Beside an address, its word says how far that is.
+  const Operation* WithSymbol(Assembled assembled, const Listed& listed) {
+    const Operation* op = decoder_.Decode(listed.bytes);
+    if (!assembled.op.HasBranchOffset() || (op != nullptr && listed.address)) return op;
+    const std::string_view label = line_.code.substr(line_.code.find_last_of(" \t,") + 1);
+    branches_.push_back({program_.instructions.size(), std::string(label), op != nullptr});
+    if (op != nullptr) assembled.op.immediate = op->immediate;
+    return program_.Add(std::move(assembled.op));
+  }
+
+  void ResolveBranches() {
+    for (const NamedBranch& branch : std::exchange(branches_, {})) {
+      Instruction& instruction = program_.instructions[branch.instruction];
+      const auto label = labels_.find(branch.label);
+      const bool is_known = label != labels_.end() && label->second && SameSection(*label->second, instruction.address);
+      if (!is_known && branch.has_words) continue;
+      const int64_t words = is_known ? static_cast<int64_t>(*label->second - instruction.NextAddress()) / 4 : 0;
+      if (!is_known || words != static_cast<int16_t>(words))
+        throw program_.sources->Error(instruction.location,
+                                      fmt::format("there is no one label {} that this branch can reach", branch.label));
+      Operation op = *instruction.op;
+      op.immediate = static_cast<int32_t>(words & 0xffff);
+      instruction.op = program_.AddOfSameForm(std::move(op));
+    }
+    labels_.clear();
+  }
+
+  // A dump does not name its GPU, and most of its lines assemble for the wrong one too.
+  void CompareWithWords(const Operation& op, const Listed& listed) {
+    if (listed.bytes.empty() || !program_.target.Has(Capability::kDisassembler)) return;
+    const Operation* decoded = decoder_.Decode(listed.bytes);
+    ++compared_;
+    if (decoded == nullptr || decoded->unit != op.unit || decoded->flow != op.flow || decoded->special != op.special ||
+        (op.IsMemory() && decoded->events != op.events)) {
+      if (differing_++ == 0) first_differing_ = line_.location;
+    }
+  }
+
+  // A few may have been edited.
+  void CheckEncodings() const {
+    if (differing_ < 3 || 16 * differing_ < compared_) return;
+    throw program_.sources->Error(
+        first_differing_,
+        fmt::format("this is not how {} encodes this instruction, and {} more differ; is --mcpu right?",
+                    program_.target.gpu->name, differing_ - 1));
+  }
+
+  const bool is_dump_;
   const TextSettings& settings_;
   Program& program_;
+  ListedLines lines_;
   CodeLayout unused_;
   std::optional<Assembler> assembler_{std::in_place, program_.target, settings_.features, unused_};
   Decoder decoder_{program_, settings_.features};
-  absl::flat_hash_map<std::string, const Operation*> known_;
+  absl::flat_hash_map<std::string, const Operation*> known_;  // Null for a text that does not assemble.
   absl::flat_hash_set<uint64_t> targets_;
   Line line_;
   uint64_t lines_read_ = 0;
   std::optional<Annotation> pending_;
-  std::vector<std::string> symbols_;  // For the next instruction.
+  std::vector<std::string> symbols_;                       // For the next instruction.
+  std::string function_;                                   // Likewise.
+  std::map<std::string, int> names_;                       // How many functions have had each.
+  std::map<std::string, std::optional<uint64_t>> labels_;  // Of this shader. One that stands twice has no address.
+  std::vector<NamedBranch> branches_;
+  size_t compared_ = 0;
+  size_t differing_ = 0;
+  SourceLocation first_differing_;
   uint64_t next_ = 0;
   bool opens_section_ = true;
   bool has_addresses_ = false;
+  bool pads_addresses_ = false;  // AMD's own disassembler may show more address registers than an image takes.
   bool has_ended_ = false;
   bool lost_ = false;  // What follows a word that did not decode may be the rest of it.
 };
@@ -186,21 +238,13 @@ class ListingReader {
 }  // namespace
 
 bool IsListing(std::string_view text) {
-  while (!text.empty()) {
-    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    line = Trim(line);
-    if (line.empty() || line.starts_with(';') || line.starts_with("//") || line.starts_with('#')) continue;
-    if (IsHeading(line) || SymbolOn(Trim(line.substr(0, line.find(';'))))) return true;
-    // A part cut from the middle is plain assembly, unless a symbol's line comes later.
-    if (!Listed(line).address) return false;
-  }
-  return false;
+  const ListingForm form = FormOfListing(text);
+  return form == ListingForm::kObjdump || form == ListingForm::kDump;
 }
 
-void ReadListing(const TextSettings& settings, Program& program) {
+void ReadListing(ListingForm form, const TextSettings& settings, Program& program) {
   program.sources->format = Sources::Format::kListing;
-  ListingReader(settings, program).Read();
+  ListingReader(form, settings, program).Read();
 }
 
 }  // namespace wavecnt

@@ -48,19 +48,24 @@ const Gpu& NamedGpu(std::string_view name, std::string& note) {
 
 }  // namespace
 
-std::string_view StripTriple(std::string_view target_id) {
-  if (!target_id.starts_with("amdgcn")) return target_id;
-  for (int field = 0; field < 4 && !target_id.starts_with("gfx"); ++field) TakeUntil(target_id, '-');
-  return target_id;
+std::string StripTriple(std::string_view target_id) {
+  if (!target_id.starts_with("amdgcn") && !target_id.starts_with("amdgpu")) return std::string(target_id);
+  std::string_view version = TakeUntil(target_id, '-').substr(std::string_view("amdgpu").size());
+  for (int field = 1; field < 4 && !target_id.starts_with("gfx"); ++field) TakeUntil(target_id, '-');
+  if (version.empty() || !(target_id.empty() || target_id.starts_with(':'))) return std::string(target_id);
+  // With no processor, amdgpu9.42 stands for gfx942, and amdgpu9.4 for gfx9-4-generic.
+  const std::string_view major = TakeUntil(version, '.');
+  if (version.size() == 2) return fmt::format("gfx{}{}{}", major, version, target_id);
+  return fmt::format("gfx{}{}{}-generic{}", major, version.empty() ? "" : "-", version, target_id);
 }
 
 std::optional<std::string> DeclaredTarget(std::string_view directive, std::string_view operands) {
   if (directive == ".amdgcn_target" || directive == ".amd_amdgpu_isa") {
-    const std::string_view id = StripTriple(Unquoted(operands));
+    std::string id = StripTriple(Unquoted(operands));
     if (id.empty() || !operands.starts_with('"')) {
       throw StatementError("expected a target such as \"amdgcn-amd-amdhsa--gfx942\"");
     }
-    return std::string(id);
+    return id;
   }
   if (directive != ".hsa_code_object_isa") return std::nullopt;
   const std::optional<int64_t> major = ParseInteger(Trim(TakeUntil(operands, ',')));
@@ -97,7 +102,8 @@ Target ChooseTarget(const TargetHints& hints, const ReadOptions& options, std::s
     note = fmt::format("the file is for {}, and --mcpu reads it as {}", name_in(hints.id), target.gpu->name);
   }
   const bool replay_off = id.find("xnack-") != std::string_view::npos ||
-                          (id.find("xnack+") == std::string_view::npos && hints.id.find("xnack-") != std::string::npos);
+                          (id.find("xnack+") == std::string_view::npos &&
+                           (hints.is_graphics || hints.id.find("xnack-") != std::string::npos));
   target.xnack = target.xnack && Requested(options.mattr, "xnack").value_or(!replay_off);
   target.xnack_is_stated = Requested(options.mattr, "xnack") || id.find("xnack") != std::string_view::npos ||
                            hints.id.find("xnack") != std::string::npos;

@@ -9,8 +9,8 @@
 
 namespace wavecnt {
 
-// From "amdgcn-amd-amdhsa--gfx90a:xnack-" to "gfx90a:xnack-".
-std::string_view StripTriple(std::string_view target_id);
+// From "amdgcn-amd-amdhsa--gfx90a:xnack-" or "amdgpu9.0a-amd-amdhsa-unknown-gfx90a:xnack-" to "gfx90a:xnack-".
+std::string StripTriple(std::string_view target_id);
 
 // The target id that a directive declares, if it is one that does. Throws StatementError.
 std::optional<std::string> DeclaredTarget(std::string_view directive, std::string_view operands);
@@ -20,6 +20,8 @@ struct TargetHints {
   std::string id;
   uint32_t line = 0;
   std::optional<int> wave_size;
+  bool is_graphics = false;  // Such drivers run with replay off.
+  std::string note;          // How the GPU was found, if the text does not name it.
 };
 TargetHints ScanForTarget(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include "kernel/mc/assembler.h"
 #include "kernel/text/code_layout.h"
+#include "kernel/text/demangled_lines.h"
 #include "kernel/text/descriptor_block.h"
 #include "kernel/text/late_expressions.h"
 #include "kernel/text/preprocessed_lines.h"
@@ -24,9 +25,17 @@ namespace {
 // These change neither the code nor any symbol's value.
 constexpr std::string_view kIgnoredDirectives =
     ".cfi_* .ident .addrsig* .protected .hidden .print .warning .amdhsa_code_object_version "
-    ".hsa_code_object_* .amd_amdgpu_pal_metadata .amdgpu_lds .amdgcn_target .amd_amdgpu_isa";
+    ".hsa_code_object_* .amd_amdgpu_pal_metadata .amdgpu_lds .amdgcn_target .amd_amdgpu_isa .prefalign";
 constexpr std::string_view kDataDirectives = ".byte .short .long .quad .asci* .*leb128 .zero .reloc";
 constexpr std::string_view kNumberDirectives = ".long .quad .int .word .short .hword .value .2byte .4byte .8byte";
+
+// Newer compilers cap a count of registers as in `.set k.num_vgpr, min(64, max(...))`, and LLVM 22 has only max.
+std::string WithoutMinimum(std::string_view assignment) {
+  const std::string_view name = TakeUntil(assignment, ',');
+  TakeUntil(assignment, '(');
+  const std::string_view cap = TakeUntil(assignment, ',');
+  return fmt::format("{}, 0 - max(0 - ({}), 0 - ({})", name, cap, assignment);
+}
 
 class TextReader {
  public:
@@ -65,6 +74,8 @@ class TextReader {
   };
 
   std::unique_ptr<LineSource> MainLines() const {
+    if (!settings_.preprocessed && MayBeDemangled(program_.sources->files.front().text))
+      return std::make_unique<DemangledLines>(*program_.sources);
     if (!settings_.preprocessed) return std::make_unique<LineReader>(*program_.sources, 0);
     return std::make_unique<PreprocessedLines>(*program_.sources, *settings_.preprocessed, !options_.macros.empty());
   }
@@ -137,6 +148,8 @@ class TextReader {
     }
     const std::string_view key = LeadingName(text);
     if (key.starts_with('.') && !key.starts_with(".amdhsa_")) return false;
+    // Newer compilers work it out with a function that LLVM 22 does not have, and nothing here needs it.
+    if (key == ".amdhsa_inst_pref_size") return true;
     text = TrimLeft(text.substr(key.size()));
     if (text.starts_with('=')) text.remove_prefix(1);
     descriptors_.back().Add(key, assembler_.Defer(text));
@@ -166,6 +179,12 @@ class TextReader {
       layout_.Skip(kOldDescriptorBytes);
     } else if (NameMatches(directive, ".amdgpu_metadata .amdgpu_pal_metadata .amd_amdgpu_hsa_metadata")) {
       program_.link->metadata = preprocessor_.TakeBlock(".end_" + directive.substr(1));
+    } else if (directive == ".amdgpu_info") {
+      preprocessor_.TakeBlock(".end_amdgpu_info");
+    } else if (directive == ".set" &&
+               NameMatches(TrimLeft(statement.operands.substr(statement.operands.find(',') + 1)), "min(*,*)")) {
+      BeforeAssignment(statement.operands);
+      assembler_.Run(WithoutMinimum(statement.text));
     } else if (directive == ".amdgpu_hsa_kernel") {
       layout_.MarkSymbol(statement.operands, true);
     } else if (directive == ".hsatext") {
@@ -331,7 +350,7 @@ void ReadText(const ReadOptions& options, const TextSettings& settings, Program&
   std::optional<SubsectionStarts> starts = SubsectionStarts();
   for (int reading = 0; reading < kMostReadings; ++reading) {
     starts = TextReader(options, settings, program, *std::move(starts)).Read();
-    if (!starts) return;
+    if (!starts) return RestoreDemangledNames(program);
     Program fresh;
     fresh.target = program.target;
     fresh.sources->files.push_back(std::move(program.sources->files.front()));
