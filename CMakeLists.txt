@@ -22,6 +22,7 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
+find_library(MINIZIP_LIBRARY minizip REQUIRED)
 
 include(GNUInstallDirs)
 include(cmake/abseil.cmake)

@@ -34,7 +34,8 @@ InputError NoFunction(const std::string& path, const Options& options) {
 std::vector<Program> ReadPrograms(const Buffer& input, const Options& options) {
   std::vector<Program> programs;
   Workers alone(1);
-  const auto keep = [&](const Member& /*member*/, absl::StatusOr<std::vector<Program>> read) {
+  const auto keep = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
+    if (member.is_remark) return;
     if (!read.ok()) throw InputError(std::string(read.status().message()));
     for (Program& program : *read) {
       if (!FunctionsMatching(program, options.kernels.value_or("*")).empty()) programs.push_back(std::move(program));

@@ -2,15 +2,28 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "analysis/load.h"
+#include "driver/text_members.h"
 #include "kernel/binary/containers.h"
+#include "kernel/binary/kpack.h"
 #include "kernel/binary/object_target.h"
+#include "kernel/text/target_choice.h"
 
 namespace wavecnt {
 namespace {
+
+// A wheel in a wheel, with a kpack archive of compressed bundles.
+constexpr size_t kDeepestCompression = 4;
+// Larger parts are inflated one at a time.
+constexpr uint64_t kMostSharedBytes = uint64_t{256} << 20;
+// What any input may inflate to, however small it is.
+constexpr uint64_t kFreeBytes = uint64_t{4} << 30;
 
 class BinaryWalk {
  public:
@@ -21,85 +34,186 @@ class BinaryWalk {
     CheckListedTargets(options_.mcpu);
     if (IsThinArchive(input_.bytes.view()))
       throw UnreadGpuCode(input_.path, 0, "is a thin archive; check the objects that it names");
-    const Packing packing = Unpack(input_.bytes);
+    Packing packing = Unpack(input_.bytes);
     input_.bytes.Release();
-    has_bitcode_ = lacks_some_ = packing.has_bitcode;
-    workers_.ForEach(packing.parts.size(), [&](size_t index) {
-      const Packed& part = packing.parts[index];
-      const Member member = {{index, 0}, "", ShareOf(part, input_.bytes.view().size())};
-      part.compressed ? VisitBundle(part, member) : VisitObject(part, member, std::to_string(index + 1));
-      part.bytes.Release();
-    });
-    if (visited_ > 0) return visited_;
-    if (!passed_over_.empty()) {
+    Allow(input_.bytes);
+    for (const KpackReference& reference : std::vector(packing.references)) AddArchives(reference, packing);
+    VisitParts(packing, {}, "");
+    const std::set<std::string> remarks = Remarks();
+    if (visited_ > 0) {
+      size_t number = 0;
+      for (const std::string& remark : remarks) {
+        visit_({{0, number++}, "", 0, "none", false, true},
+               absl::FailedPreconditionError(InputError(input_.path, 0, remark).what()));
+      }
+      return visited_;
+    }
+    if (!passed_over_.empty() && missing_.empty()) {
       throw NoGpuCode(input_.path, 0,
                       fmt::format("holds no code for {}, only for {}", options_.mcpu, fmt::join(passed_over_, ", ")));
     }
-    if (has_bitcode_)
-      throw UnreadGpuCode(input_.path, 0, "holds its GPU code as bitcode; check what it is linked into");
+    if (!remarks.empty()) throw UnreadGpuCode(input_.path, 0, *remarks.begin());
     throw NoGpuCode(input_.path, 0, "holds no AMD GPU code");
   }
 
  private:
-  static double ShareOf(const Packed& part, size_t whole) {
-    return static_cast<double>(part.bytes.view().size()) / static_cast<double>(whole);
+  // Layers of compression could make a small file stand for any amount of work.
+  void Allow(const Bytes& file) { allowed_bytes_ += 1000 * file.view().size(); }
+
+  void AddArchives(const KpackReference& reference, Packing& packing) {
+    for (const std::string& path : FindKpacks(input_.path, reference)) {
+      try {
+        const Bytes archive = Bytes::OfFile(path);
+        Allow(archive);
+        AddKpackEntries(archive, reference.name, packing);
+      } catch (const StatementError& error) {
+        throw StatementError(fmt::format("keeps its GPU code in {}, which {}", path, error.what()));
+      }
+    }
   }
 
-  void VisitBundle(const Packed& bundle, const Member& member) {
-    const absl::StatusOr<Packing> packing = AsStatus(input_.path, [&] { return Decompress(bundle); });
-    if (!packing.ok()) return Visit(member, packing.status());
-    if (packing->has_bitcode) has_bitcode_ = true;
-    const std::vector<Packed>& parts = packing->parts;
-    workers_.ForEach(parts.size(), [&](size_t index) {
-      VisitObject(
-          parts[index],
-          {{member.order.first, index}, "", member.share / static_cast<double>(parts.size()), "", packing->has_bitcode},
-          fmt::format("{}.{}", member.order.first + 1, index + 1));
+  // `within` names the archive members that lead here.
+  void VisitParts(const Packing& packing, const Member& whole, const std::string& within) {
+    Note(packing, within);
+    double total = 1;
+    for (const Packed& part : packing.parts) total += static_cast<double>(part.bytes.view().size());
+    const auto visit = [&](size_t index) {
+      const Packed& part = packing.parts[index];
+      Member member = whole;
+      // An entry that is just a code object needs no number within itself.
+      if (whole.order.empty() || part.inflate || !packing.is_object) member.order.push_back(index + 1);
+      member.share *= static_cast<double>(part.bytes.view().size()) / total;
+      member.is_beside_bitcode = whole.is_beside_bitcode || packing.has_bitcode;
+      const std::string name =
+          within.empty() || part.member.empty() ? within + part.member : part.member + " in " + within;
+      part.inflate ? VisitCompressed(part, member, name) : VisitObject(part.bytes, member, name);
+      part.bytes.Release();
+    };
+    const auto is_large = [&](size_t index) { return packing.parts[index].inflated_size > kMostSharedBytes; };
+    workers_.ForEach(packing.parts.size(), [&](size_t index) {
+      if (!is_large(index)) visit(index);
     });
+    for (size_t index = 0; index < packing.parts.size(); ++index) {
+      if (is_large(index)) visit(index);
+    }
   }
 
-  void VisitObject(const Packed& object, Member member, const std::string& number) {
-    const absl::StatusOr<std::string> target = AsStatus(input_.path, [&] { return TargetIdOf(object.bytes.view()); });
-    if (!target.ok()) return Visit(member, target.status());
-    if (!SelectsTarget(options_.mcpu, *target)) {
-      const std::scoped_lock lock(mutex_);
-      passed_over_.insert(*target);
+  void VisitCompressed(const Packed& part, const Member& member, const std::string& within) {
+    if (IsPassedOverByName(part.target_id)) return;
+    Bytes whole;
+    const absl::StatusOr<Packing> packing = AsStatus(input_.path, [&] {
+      try {
+        if (member.order.size() > kDeepestCompression) throw StatementError("is damaged: its parts nest too deeply");
+        if (inflated_bytes_.fetch_add(std::min(part.inflated_size, kFreeBytes)) > allowed_bytes_)
+          throw StatementError("decompresses to more than 1000 times its size");
+        whole = part.inflate();
+        return part.is_text ? Packing() : Unpack(whole);
+      } catch (const StatementError& error) {
+        throw StatementError(within.empty() ? error.what() : fmt::format("{} ({})", error.what(), within));
+      }
+    });
+    if (!packing.ok()) return Visit(member, packing.status());
+    part.is_text ? VisitAssembly(whole.view(), member, part.member) : VisitParts(*packing, member, within);
+  }
+
+  // Its name does not say that it is for a GPU.
+  void VisitAssembly(std::string_view text, Member member, const std::string& name) {
+    if (text.find("s_endpgm") == std::string_view::npos && text.find(".amdgcn_target") == std::string_view::npos)
       return;
-    }
-    member.target_id = *target;
-    if (object.bytes.view().data() != input_.bytes.view().data()) {
-      member.name =
-          fmt::format("code object {}{}{}, {}", number, object.member.empty() ? "" : " in ", object.member, *target);
-    }
-    Visit(member,
-          AsStatus(input_.path, [&] { return ReadCodeObject(input_.path, member.name, object.bytes, options_); }));
+    member.target_id = ScanForTarget(text).id;
+    if (IsPassedOver(member.target_id)) return;
+    ReadOptions own = options_;
+    if (!member.target_id.empty()) own.mcpu.clear();
+    const std::string path = input_.path + "/" + name;
+    Visit(member, AsStatus(path, [&] { return ReadWholeText(DecodeSource(path, std::string(text)), own); }));
   }
 
-  void Visit(Member member, absl::StatusOr<std::vector<Program>> read) {
+  void VisitObject(const Bytes& object, Member member, const std::string& within) {
+    const absl::StatusOr<std::string> target = AsStatus(input_.path, [&] { return TargetIdOf(object.view()); });
+    if (!target.ok()) return Visit(member, target.status());
+    if (IsPassedOver(*target)) return;
+    member.target_id = *target;
+    if (object.view().data() != input_.bytes.view().data()) {
+      member.name = fmt::format("code object {}{}{}, {}", fmt::join(member.order, "."), within.empty() ? "" : " in ",
+                                within, *target);
+    }
+    Visit(member, AsStatus(input_.path, [&] {
+            if (const std::string why = WhyNotDecoded(*target); !why.empty())
+              throw UnreadGpuCode(input_.path, 0, member.name.empty() ? why : fmt::format("{} ({})", why, member.name));
+            return ReadCodeObject(input_.path, member.name, object, options_);
+          }));
+  }
+
+  bool IsPassedOver(const std::string& target_id) {
+    if (SelectsTarget(options_.mcpu, target_id)) return false;
+    const std::scoped_lock lock(mutex_);
+    passed_over_.insert(target_id);
+    return true;
+  }
+
+  // An archive's word is taken for the GPU, where it is one, but not for its settings.
+  bool IsPassedOverByName(const std::string& target_id) {
+    const std::string name = target_id.substr(0, target_id.find(':'));
+    return FindGpu(name) != nullptr && IsPassedOver(name);
+  }
+
+  void Visit(const Member& member, absl::StatusOr<std::vector<Program>> read) {
     ++visited_;
-    member.is_beside_bitcode = member.is_beside_bitcode || lacks_some_;
+    if (member.is_beside_bitcode) told_of_bitcode_ = true;
     visit_(member, std::move(read));
+  }
+
+  void Note(const Packing& packing, const std::string& within) {
+    const std::scoped_lock lock(mutex_);
+    has_bitcode_ = has_bitcode_ || packing.has_bitcode;
+    unread_.insert(packing.unread.begin(), packing.unread.end());
+    kpack_names_.insert(packing.kpack_names.begin(), packing.kpack_names.end());
+    for (const KpackReference& reference : packing.references) missing_.emplace_back(within, reference);
+  }
+
+  // Of the GPU code that was not read, each as "holds ...".
+  std::set<std::string> Remarks() {
+    std::set<std::string> remarks;
+    std::erase_if(missing_, [&](const auto& host) { return kpack_names_.contains(host.second.name); });
+    for (const auto& [within, reference] : missing_) {
+      const std::string subject =
+          fmt::format("keeps {} in a kpack archive", within.empty() ? "its GPU code" : "the GPU code of " + within);
+      remarks.insert(
+          reference.paths.empty()
+              ? fmt::format("{}, and its {} section does not say which; check the .kpack file itself", subject,
+                            kKpackSection)
+              : fmt::format("{}, and none that holds it is found at {}", subject, fmt::join(reference.paths, " or ")));
+    }
+    if (!unread_.empty()) {
+      remarks.insert(fmt::format("holds {}{}, of no kind that is read", *unread_.begin(),
+                                 unread_.size() == 1 ? "" : fmt::format(" and {} more", unread_.size() - 1)));
+    }
+    if (has_bitcode_ && !told_of_bitcode_)
+      remarks.insert("holds its GPU code as bitcode; check what it is linked into");
+    return remarks;
   }
 
   const Buffer& input_;
   const ReadOptions& options_;
   Workers& workers_;
   const MemberVisitor& visit_;
+  uint64_t allowed_bytes_ = kFreeBytes;
+  std::atomic<uint64_t> inflated_bytes_ = 0;
   std::atomic<size_t> visited_ = 0;
-  std::atomic<bool> has_bitcode_ = false;
-  bool lacks_some_ = false;  // Known before any thread starts, so that notes do not depend on their order.
-  std::mutex mutex_;
+  std::atomic<bool> told_of_bitcode_ = false;
+  std::mutex mutex_;  // For the rest.
+  bool has_bitcode_ = false;
   std::set<std::string> passed_over_;
+  std::set<std::string> unread_;
+  std::set<std::string> kpack_names_;
+  std::vector<std::pair<std::string, KpackReference>> missing_;  // Until their archives have been seen.
 };
 
 }  // namespace
 
 size_t ForEachMember(const Buffer& input, const ReadOptions& options, Workers& workers, const MemberVisitor& visit) {
   if (IsBinary(input.bytes.view())) return BinaryWalk(input, options, workers, visit).Run();
-  std::vector<Program> programs;
-  programs.push_back(ReadProgram(Decode(input), options));
-  visit({}, std::move(programs));
-  return 1;
+  return VisitText(Decode(input), options, workers, visit);
 }
 
 }  // namespace wavecnt

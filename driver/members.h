@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "driver/input.h"
@@ -11,15 +10,16 @@
 
 namespace wavecnt {
 
-// A text, or one code object of a binary.
+// A text, a part of a log, or one code object of a binary.
 struct Member {
-  using Order = std::pair<size_t, size_t>;
+  using Order = std::vector<size_t>;
 
   Order order;
   std::string name;                // Empty if it is the whole input.
   double share = 1;                // Of the input's bytes.
   std::string target_id = {};      // Of a code object.
   bool is_beside_bitcode = false;  // The input also holds GPU code that has yet to be compiled.
+  bool is_remark = false;          // No member, but a status that tells of code that is left unchecked.
 };
 
 using MemberVisitor = std::function<void(const Member&, absl::StatusOr<std::vector<Program>>)>;

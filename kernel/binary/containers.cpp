@@ -5,7 +5,13 @@
 #include <llvm/Support/Compression.h>
 #include <zstd.h>
 
+#include <algorithm>
+#include <array>
+#include <set>
+
 #include "kernel/binary/elf.h"
+#include "kernel/binary/kpack.h"
+#include "kernel/binary/zip.h"
 
 namespace wavecnt {
 namespace {
@@ -14,13 +20,15 @@ constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
 constexpr std::string_view kCompressedMagic = "CCOB";
 constexpr std::string_view kImageMagic = "\x10\xff\x10\xad";
 constexpr std::string_view kArchiveMagic = "!<arch>\n";
-constexpr std::string_view kBitcodeMagic = "BC\xc0\xde";
 constexpr int kDeepestNesting = 6;
 
 // Text may open with these four letters too, but never with a NUL in the version after them.
 bool IsCompressed(std::string_view bytes) {
   return bytes.starts_with(kCompressedMagic) && bytes.size() > 5 && bytes[5] == '\0';
 }
+
+// As "hipv4-amdgcn-amd-amdhsa--gfx942", or with the newer triple "amdgpu9.42-amd-amdhsa".
+bool IsGpuEntry(llvm::StringRef id) { return id.contains("-amdgcn-") || id.contains("-amdgpu"); }
 
 struct CompressedBundle {
   explicit CompressedBundle(std::string_view bytes) {
@@ -53,6 +61,13 @@ struct CompressedBundle {
     return length;
   }
 
+  Bytes Decompress() const {
+    Bytes bundle = Inflate(data, is_zstd, size);
+    if (!bundle.view().starts_with(kBundleMagic))
+      throw StatementError("is damaged: a compressed bundle does not hold what its header says");
+    return bundle;
+  }
+
   std::string_view whole;
   std::string_view data;
   uint64_t size = 0;  // Once decompressed.
@@ -61,7 +76,7 @@ struct CompressedBundle {
 
 class Unpacker {
  public:
-  Unpacker(const Bytes& binary, std::string member) : binary_(binary), member_(std::move(member)) {}
+  explicit Unpacker(const Bytes& binary) : binary_(binary) {}
 
   Packing Run() {
     Add(binary_.view(), 0);
@@ -89,15 +104,21 @@ class Unpacker {
     if (bytes.starts_with(kBundleMagic)) return AddBundle(bytes, depth);
     if (bytes.starts_with(kImageMagic)) return AddImage(bytes, depth);
     if (IsCompressed(bytes)) {
-      packing_.parts.push_back({binary_.Part(CompressedBundle(bytes).whole), member_, true});
-      return packing_.parts.back().bytes.view().size();
+      const CompressedBundle bundle(bytes);
+      packing_.parts.push_back(
+          {binary_.Part(bundle.whole), member_, [bundle] { return bundle.Decompress(); }, bundle.size});
+      return bundle.whole.size();
     }
     if (IsElf(bytes)) {
       AddElf(bytes, depth);
     } else if (bytes.starts_with(kArchiveMagic)) {
       AddArchive(bytes, depth);
+    } else if (IsKpack(bytes)) {
+      AddKpackEntries(binary_.Part(bytes), "", packing_);
+    } else if (IsZip(bytes)) {
+      AddZipMembers(binary_.Part(bytes), packing_);
     } else {
-      packing_.has_bitcode = packing_.has_bitcode || bytes.starts_with(kBitcodeMagic);
+      packing_.has_bitcode = packing_.has_bitcode || IsBitcode(bytes);
       return 0;
     }
     return bytes.size();
@@ -116,8 +137,8 @@ class Unpacker {
       if (size == 0) continue;
       const std::string_view entry = Slice(bytes, offset, size, kWhat);
       end = std::max(end, offset + size);
-      if (id.find("-amdgcn-") == std::string_view::npos) continue;
-      if (!IsBinary(entry) && !entry.starts_with(kBitcodeMagic)) {
+      if (!IsGpuEntry(id)) continue;
+      if (!IsBinary(entry) && !IsBitcode(entry)) {
         throw StatementError(fmt::format("is damaged: its entry {} is no code object", id.substr(0, 100)));
       }
       Add(entry, depth);
@@ -125,12 +146,27 @@ class Unpacker {
     return end;
   }
 
-  // What clang's offload packager writes: a header, and one entry that gives the image's place.
+  // What clang's offload packager writes: a header, and entries that give the images' places. Version 1 has one entry,
+  // and its size where version 2 has their number.
   uint64_t AddImage(std::string_view bytes, int depth) {
     constexpr std::string_view kWhat = "an offload image";
+    constexpr uint64_t kEntryBytes = 40;
+    const auto version = NumberAt<uint32_t>(bytes, 4, kWhat);
+    if (version < 1 || version > 2)
+      throw StatementError(fmt::format("has an offload image of version {}; versions 1 and 2 are read", version));
     bytes = Slice(bytes, 0, NumberAt<uint64_t>(bytes, 8, kWhat), kWhat);
-    const std::string_view entry = Slice(bytes, NumberAt<uint64_t>(bytes, 16, kWhat), 40, kWhat);
-    Add(Slice(bytes, NumberAt<uint64_t>(entry, 24, kWhat), NumberAt<uint64_t>(entry, 32, kWhat), kWhat), depth);
+    auto at = NumberAt<uint64_t>(bytes, 16, kWhat);
+    std::set<const char*> added;
+    for (uint64_t left = version == 1 ? 1 : NumberAt<uint64_t>(bytes, 24, kWhat); left > 0; --left, at += kEntryBytes) {
+      const std::string_view entry = Slice(bytes, at, kEntryBytes, kWhat);
+      const auto size = NumberAt<uint64_t>(entry, 32, kWhat);
+      if (size == 0) continue;
+      const std::string_view image = Slice(bytes, NumberAt<uint64_t>(entry, 24, kWhat), size, kWhat);
+      constexpr uint16_t kObjectImage = 1;
+      if (NumberAt<uint16_t>(entry, 0, kWhat) == kObjectImage && !IsBinary(image) && !IsBitcode(image))
+        packing_.unread.emplace_back("an offload image");
+      if (added.insert(image.data()).second) Add(image, depth);
+    }
     return bytes.size();
   }
 
@@ -139,15 +175,23 @@ class Unpacker {
     if (header.getFileClass() != llvm::ELF::ELFCLASS64 || header.getDataEncoding() != llvm::ELF::ELFDATA2LSB) return;
     if (header.e_machine == llvm::ELF::EM_AMDGPU) {
       packing_.parts.push_back({binary_.Part(bytes), member_});
+      packing_.is_object = depth == 1;
       return;
     }
     const Elf elf = Require(Elf::create(bytes));
     const Elf::Elf_Shdr_Range sections = Require(elf.sections());
     const llvm::StringRef names = Require(elf.getSectionStringTable(sections));
+    // Once the code has been moved out, whatever is left of the fat binary means nothing.
+    for (const Elf::Elf_Shdr& section : sections) {
+      if (std::string_view(Require(elf.getSectionName(section, names))) != kKpackSection) continue;
+      // A file of debug information has the section's name only.
+      if (section.sh_type != llvm::ELF::SHT_NOBITS)
+        packing_.references.push_back(ReadKpackReference(Contents(elf, section)));
+      return;
+    }
     for (const Elf::Elf_Shdr& section : sections) {
       const llvm::StringRef name = Require(elf.getSectionName(section, names));
-      if (name == ".hip_fatbin" || name == ".llvm.offloading" ||
-          (name.starts_with(kBundleMagic) && name.contains("-amdgcn-"))) {
+      if (name == ".hip_fatbin" || name == ".llvm.offloading" || (name.starts_with(kBundleMagic) && IsGpuEntry(name))) {
         Add(Contents(elf, section), depth);
       }
     }
@@ -176,12 +220,12 @@ class Unpacker {
 
 bool IsBinary(std::string_view bytes) {
   return IsElf(bytes) || bytes.starts_with(kBundleMagic) || IsCompressed(bytes) || bytes.starts_with(kImageMagic) ||
-         bytes.starts_with(kArchiveMagic) || IsThinArchive(bytes);
+         bytes.starts_with(kArchiveMagic) || IsThinArchive(bytes) || IsKpack(bytes) || IsZip(bytes);
 }
 
-Packing Unpack(const Bytes& binary) { return Unpacker(binary, "").Run(); }
+Packing Unpack(const Bytes& binary) { return Unpacker(binary).Run(); }
 
-Bytes Inflate(std::string_view data, bool is_zstd, uint64_t size) {
+Bytes InflateUpTo(std::string_view data, bool is_zstd, uint64_t size) {
   if (size > kMaxDecompressedBytes) throw StatementError("has a part that decompresses past the limit of 2 GiB");
   // Left unset, so that a size that lies touches no memory.
   const std::shared_ptr<uint8_t[]> buffer(new uint8_t[size]);
@@ -189,19 +233,14 @@ Bytes Inflate(std::string_view data, bool is_zstd, uint64_t size) {
   const llvm::ArrayRef<uint8_t> input = llvm::arrayRefFromStringRef(data);
   Require(is_zstd ? llvm::compression::zstd::decompress(input, buffer.get(), written)
                   : llvm::compression::zlib::decompress(input, buffer.get(), written));
-  if (written != size) throw StatementError("is damaged: a compressed part is not as large as its header says");
-  return {buffer, {reinterpret_cast<const char*>(buffer.get()), size}};
+  return {buffer, {reinterpret_cast<const char*>(buffer.get()), written}};
 }
 
-Packing Decompress(const Packed& bundle) {
-  const CompressedBundle compressed(bundle.bytes.view());
-  const Bytes whole = Inflate(compressed.data, compressed.is_zstd, compressed.size);
-  if (!whole.view().starts_with(kBundleMagic))
-    throw StatementError("is damaged: a compressed bundle does not hold what its header says");
-  Packing packing = Unpacker(whole, bundle.member).Run();
-  if (std::ranges::any_of(packing.parts, &Packed::compressed))
-    throw StatementError("has a bundle that is compressed twice");
-  return packing;
+Bytes Inflate(std::string_view data, bool is_zstd, uint64_t size) {
+  Bytes whole = InflateUpTo(data, is_zstd, size);
+  if (whole.view().size() != size)
+    throw StatementError("is damaged: a compressed part is not as large as its header says");
+  return whole;
 }
 
 }  // namespace wavecnt

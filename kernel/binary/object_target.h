@@ -16,4 +16,7 @@ bool SelectsTarget(std::string_view mcpu, std::string_view target_id);
 // nothing.
 void CheckListedTargets(std::string_view mcpu);
 
+// As "holds code for gfx1170, which ..."; empty unless LLVM does not know the GPU.
+std::string WhyNotDecoded(std::string_view target_id);
+
 }  // namespace wavecnt

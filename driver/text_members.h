@@ -1,0 +1,16 @@
+// The members of a text: all of it, or each part of a log.
+#pragma once
+
+#include <vector>
+
+#include "driver/members.h"
+
+namespace wavecnt {
+
+// One program. Throws InputError, which is an UnreadGpuCode if its GPU is too new.
+std::vector<Program> ReadWholeText(const SourceFile& file, const ReadOptions& options);
+
+// As ForEachMember.
+size_t VisitText(const SourceFile& file, const ReadOptions& options, Workers& workers, const MemberVisitor& visit);
+
+}  // namespace wavecnt

@@ -1,0 +1,55 @@
+#include "kernel/binary/message_pack.h"
+
+#include <llvm/BinaryFormat/MsgPackReader.h>
+
+#include <vector>
+
+#include "kernel/binary/elf.h"
+
+namespace wavecnt {
+namespace {
+
+namespace msgpack = llvm::msgpack;
+
+constexpr size_t kDeepestNesting = 32;
+
+msgpack::Object Next(msgpack::Reader& reader) {
+  msgpack::Object object;
+  if (!Require(reader.read(object))) throw StatementError("is cut short or damaged: its MessagePack does not end");
+  return object;
+}
+
+bool IsText(const msgpack::Object& object) {
+  return object.Kind == msgpack::Type::String || object.Kind == msgpack::Type::Binary;
+}
+
+void Walk(msgpack::Reader& reader, std::vector<PackedKey>& keys,
+          const std::function<void(std::span<const PackedKey>, const PackedValue&)>& visit) {
+  const msgpack::Object object = Next(reader);
+  if (IsText(object)) return visit(keys, {object.Raw});
+  if (object.Kind == msgpack::Type::UInt) return visit(keys, {{}, object.UInt});
+  if (object.Kind == msgpack::Type::Int) return visit(keys, {{}, static_cast<uint64_t>(object.Int)});
+  if (object.Kind != msgpack::Type::Map && object.Kind != msgpack::Type::Array) return;
+  if (keys.size() == kDeepestNesting) throw StatementError("is damaged: its MessagePack nests too deeply");
+  for (uint64_t index = 0; index < object.Length; ++index) {
+    keys.push_back({{}, index});
+    if (object.Kind == msgpack::Type::Map) {
+      const msgpack::Object key = Next(reader);
+      if (!IsText(key)) throw StatementError("is damaged: a key in its MessagePack is no string");
+      keys.back().name = key.Raw;
+    }
+    Walk(reader, keys, visit);
+    keys.pop_back();
+  }
+}
+
+}  // namespace
+
+void ForEachPackedValue(std::string_view bytes,
+                        const std::function<void(std::span<const PackedKey>, const PackedValue&)>& visit) {
+  msgpack::Reader reader{llvm::StringRef(bytes)};
+  std::vector<PackedKey> keys;
+  Walk(reader, keys, visit);
+}
+
+}  // namespace wavecnt

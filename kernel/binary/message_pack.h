@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+
+namespace wavecnt {
+
+// A step into a map or an array.
+struct PackedKey {
+  std::string_view name;
+  uint64_t index = 0;
+};
+
+struct PackedValue {
+  std::string_view text;
+  uint64_t number = 0;
+};
+
+// Calls `visit` with each string and integer of the MessagePack value that opens `bytes`, and the keys that lead to it.
+// LLVM's document class is not used, since a damaged key can crash it. Throws StatementError.
+void ForEachPackedValue(std::string_view bytes,
+                        const std::function<void(std::span<const PackedKey>, const PackedValue&)>& visit);
+
+}  // namespace wavecnt

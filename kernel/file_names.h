@@ -1,0 +1,17 @@
+// What a file's name says, for where its content cannot: assembly has no mark, and a binary may have lost its own.
+#pragma once
+
+#include <string_view>
+
+#include "support/name_pattern.h"
+
+namespace wavecnt {
+
+inline bool IsNamedAsAssembly(std::string_view path) { return NameMatches(path, "*.s *.S *.asm *.amdgcn *.isa"); }
+inline bool IsNamedAsWheel(std::string_view path) { return path.ends_with(".whl"); }
+inline bool IsNamedAsGpuBinary(std::string_view path) { return NameMatches(path, "*.co *.hsaco *.kpack *.whl"); }
+inline bool IsNamedAsLog(std::string_view path) {
+  return NameMatches(path, "*.txt *.log *.lst *.dump *.dis *.out *.err");
+}
+
+}  // namespace wavecnt
