@@ -3,6 +3,8 @@
 #include "analysis/load.h"
 #include "driver/pricing.h"
 #include "kernel/binary/containers.h"
+#include "kernel/text/listing_reader.h"
+#include "kernel/text/text_parts.h"
 #include "verifier/fix/optimize.h"
 
 namespace wavecnt {
@@ -10,7 +12,11 @@ namespace wavecnt {
 absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const Options& options) {
   return AsStatus(input.path, [&] {
     if (IsBinary(input.bytes.view())) throw InputError(input.path, 0, "is a binary; fix-waits repairs assembly text");
-    const Program program = ReadProgram(Decode(input), options.read);
+    const SourceFile file = Decode(input);
+    if (!IsListing(file.text) && !SplitText(file).empty())
+      throw InputError(input.path, 0,
+                       "is a log, or several assembly files in one; fix-waits repairs each in a file of its own");
+    const Program program = ReadProgram(file, options.read);
     if (program.sources->format == Sources::Format::kListing)
       throw InputError(input.path, 0, "is a disassembly listing; fix-waits repairs text that assembles");
     const std::vector<uint32_t> functions = RequireFunctions(program, options);

@@ -11,7 +11,8 @@ namespace wavecnt {
 absl::StatusOr<std::string> ListFunctions(const Buffer& input, const Options& options) {
   return AsStatus(input.path, [&] {
     std::string list;
-    const auto add = [&](const Member& /*member*/, absl::StatusOr<std::vector<Program>> read) {
+    const auto add = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
+      if (member.is_remark) return;
       if (!read.ok()) throw InputError(std::string(read.status().message()));
       for (const Program& program : *read) {
         for (const uint32_t index : FunctionsMatching(program, options.kernels.value_or("*"))) {
