@@ -112,7 +112,11 @@ std::optional<Evaluator::Result> Evaluator::ResultOf(uint32_t at, const Register
     action.function = kSelect;
     b = Read(op.Find(Role::kDestination), registers);
   }
+  if (action.function == kClearBit) b = Read(op.Find(Role::kDestination), registers);
   if (!a || !b) return std::nullopt;
+  if (action.function == kClearBit && (*a)[0] == Constant(0)) {
+    if (const std::optional<Term> sum = WithoutCarry((*b)[0])) return Result{*sum, 0, 0};
+  }
   if (action.function == kMove) return Result{(*a)[0], (*a)[1], 0};
   const Semantics& semantics = SemanticsOf(action.function);
   Computation made = {action, 0, *a, *b, semantics.reads_scc ? registers[kScc] : 0};
@@ -130,6 +134,14 @@ std::optional<Evaluator::Result> Evaluator::ResultOf(uint32_t at, const Register
     result[kSccPart] = terms_.Compute({.action = {kNotEqual}, .part = kSccPart, .a = {result[0], 0}});
   }
   return result;
+}
+
+// ACO keeps SCC over a long jump by adding it to the address, and clearing the bit again.
+std::optional<Term> Evaluator::WithoutCarry(Term term) {
+  const Computation* made = terms_.Find(term);
+  if (made == nullptr || made->action.function != kAddCarry || made->part != 0) return std::nullopt;
+  const Term sum = terms_.Compute({.action = {kAdd}, .a = made->a, .b = made->b});
+  return terms_.NumberOf(sum).value_or(1) % 2 == 0 ? std::optional(sum) : std::nullopt;
 }
 
 // A term stands for a whole word that never changes, so a narrow or a coherent load gives none.

@@ -38,6 +38,7 @@ class Evaluator {
   using Result = std::array<Term, 3>;  // The low word, the high one, and SCC.
 
   std::optional<Result> ResultOf(uint32_t at, const RegisterTerms& registers);
+  std::optional<Term> WithoutCarry(Term term);
   std::optional<uint32_t> ArgumentLoadedBy(const Operation& op, const RegisterTerms& registers) const;
 
   const Program& program_;

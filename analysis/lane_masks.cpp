@@ -205,7 +205,7 @@ std::optional<MaskBits> LaneMasks::WhereExecIsZero(MaskBits bits) {
 }
 
 bool StaysInItsLanes(const Operation& op, const Operand& operand) {
-  if (op.IsVmem()) return operand.written || !op.events.Has(Event::kSample);
+  if (op.IsVmem()) return true;
   if (op.IsLds()) return operand.written || op.Has(Trait::kTouchesLds);
   const bool names_a_lane = op.Is(Special::kReadLane) || op.Is(Special::kReadFirstLane) || op.Is(Special::kWriteLane);
   return op.IsValu() && !op.IsMatrix() && !names_a_lane && !op.traits.HasAny({Trait::kDpp, Trait::kPermuteLanes});

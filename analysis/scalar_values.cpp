@@ -18,6 +18,7 @@ std::optional<ScalarOutcome> Evaluate(const ScalarValues& values, const Operatio
     const Value chosen = scc == 0 ? b : a;
     return scc && chosen ? std::optional(ScalarOutcome{*chosen}) : std::nullopt;
   }
+  if (function == kClearBit) b = values.Get(op.Find(Role::kDestination));
   // A mask of nothing gives nothing, whatever it is applied to.
   if (function == kAnd && (a == 0 || b == 0)) a = b = 0;
   if (!a || !b || (semantics.reads_scc && !scc)) return std::nullopt;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <tuple>
+#include "analysis/occupancy.h"
 #include "sim/simulate.h"
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr uint64_t kLongestPath = 20'000;
 constexpr uint64_t kLongestTrial = 20'000'000;
-constexpr uint32_t kWavesForDelays = 4;  // A missing delay costs a wave nothing, and its neighbours their turn.
+constexpr int64_t kWavesForDelays = 4;  // A missing delay costs a wave nothing, and its neighbours their turn.
 
 constexpr size_t kWholeRuns = 32;
 constexpr size_t kLeastReach = 64;
@@ -30,8 +31,12 @@ class PathRecorder : public Listener {
 class FunctionPricer {
  public:
   FunctionPricer(const Simulator& simulator, const Timing& timing, const Sites& sites, const Function& function,
-                 size_t findings)
-      : simulator_(simulator), timing_(timing), sites_(sites), function_(function) {
+                 size_t findings, uint32_t waves_for_delays)
+      : simulator_(simulator),
+        timing_(timing),
+        sites_(sites),
+        function_(function),
+        waves_for_delays_(waves_for_delays) {
     PathRecorder recorder;
     simulator.Run(function, {&recorder});
     path_ = std::move(recorder.path);
@@ -46,7 +51,7 @@ class FunctionPricer {
     const std::vector<size_t>& steps = found->second;
     const size_t begin = steps.front() - std::min(steps.front(), reach_);
     const size_t end = std::min(path_.size(), steps.front() + reach_);
-    const uint32_t waves = finding.rule == Rule::kMissingDelayAlu ? kWavesForDelays : 1;
+    const uint32_t waves = finding.rule == Rule::kMissingDelayAlu ? waves_for_delays_ : 1;
     const auto [known, is_new] = as_written_.try_emplace({begin, end, waves});
     if (is_new) known->second = Replay({&sites_}, begin, end, waves);
     const Cycle saved =
@@ -67,6 +72,7 @@ class FunctionPricer {
   const Timing& timing_;
   const Sites& sites_;
   const Function& function_;
+  uint32_t waves_for_delays_;
   std::vector<uint32_t> path_;
   absl::flat_hash_map<uint32_t, std::vector<size_t>> steps_;  // Where each instruction is on the path.
   size_t reach_ = 0;
@@ -85,8 +91,12 @@ void Price(const Program& program, std::vector<Finding>& findings) {
   const Timing timing = BuiltInTiming(*program.target.gpu);
   const Simulator simulator(program, timing, one_wave);
   const Sites sites = Sites::EachAlone(program);
+  const WavesPerSimd occupancy(program);
   for (const auto& [function, own] : by_function) {
-    FunctionPricer pricer(simulator, timing, sites, program.functions[function], own.size());
+    const int64_t waves =
+        std::min(occupancy.Of(program.functions[function]).value_or(kWavesForDelays), kWavesForDelays);
+    FunctionPricer pricer(simulator, timing, sites, program.functions[function], own.size(),
+                          static_cast<uint32_t>(waves));
     for (Finding* finding : own) pricer.Price(*finding);
   }
 }

@@ -22,7 +22,7 @@ constexpr auto kOtherNames = std::to_array<OtherName>({
     {"gfx941", 0x4b, "gfx942"},
     {"gfx1154", 0x57, "gfx1153"},
     {"gfx1250-strict", 0, "gfx1250"},
-    {"gfx12-5-generic", 0x5b, "gfx1250"},
+    {"gfx12-5-generic", 0x5b, "gfx1251"},  // The stricter of its two.
     {"gfx1170", 0x5d, ""},
     {"gfx1171", 0x5e, ""},
     {"gfx1172", 0x5c, ""},

@@ -256,6 +256,7 @@ enum class ScalarFunction : uint8_t {
   kGreaterEqual,
   kBitClear,
   kBitSet,
+  kClearBit,  // Its second source is its destination.
 };
 
 struct ScalarAction {

@@ -87,6 +87,7 @@ constexpr auto kRows = std::to_array<Semantics>({
     {kLessEqual, "S_CMP*_LE_*", 2, kComparison, [](In s) { return Truth(!s.Less(s.b, s.a)); }},
     {kGreater, "S_CMP*_GT_*", 2, kComparison, [](In s) { return Truth(s.Less(s.b, s.a)); }},
     {kGreaterEqual, "S_CMP*_GE_*", 2, kComparison, [](In s) { return Truth(!s.Less(s.a, s.b)); }},
+    {kClearBit, "S_BITSET0_B32", 2, kUnchanged, [](In s) { return s.Value(s.b & ~(uint64_t{1} << (s.a & 31))); }},
     {kBitClear, "S_BITCMP0_*", 2, kComparison, [](In s) { return Truth((s.a >> s.shift() & 1) == 0); }},
     {kBitSet, "S_BITCMP1_*", 2, kComparison, [](In s) { return Truth((s.a >> s.shift() & 1) != 0); }},
 });

@@ -85,7 +85,7 @@ class TargetTest(NewerTest):
                                    ("amdgpu10.3-amd-amdpal-unknown-", "gfx10-3-generic", ""),
                                    ("amdgpu11.54-amd-amdhsa-unknown-gfx1154", "gfx1153", "gfx1154 is read as gfx1153"),
                                    ("amdgcn-amd-amdhsa--gfx1250-strict", "gfx1250", "gfx1250-strict is read as gfx1250"),
-                                   ("amdgpu12.5-amd-amdhsa-unknown-gfx12-5-generic", "gfx1250", "is read as gfx1250")):
+                                   ("amdgpu12.5-amd-amdhsa-unknown-gfx12-5-generic", "gfx1251", "is read as gfx1251")):
             self.write("k.s", f'.amdgcn_target "{written}"\ns_endpgm\n')
             self.assertEqual(self.json(0, "verify-waits", "k.s")["files"][0]["target"], gpu)
             self.assertIn(note, self.errors(0, "k.s"))

@@ -75,7 +75,8 @@ class OddSourceTest(BlackBoxTest):
                 before = self.layout("k", writer.gpu, text)
                 # A count across a conditional is distrusted in text only.
                 self.assertEqual([f[:4] for f in self.found("k.s")], [f[:4] for f in self.found("k.o")], text)
-                run = subprocess.run([WAVECNT, "fix-waits", *["--optimize"] * (seed % 2), "k.s"], cwd=self.folder, capture_output=True, text=True)
+                run = subprocess.run([WAVECNT, "fix-waits", *["--optimize"] * (seed % 2), "k.s"],
+                                     cwd=self.folder, capture_output=True, text=True)
                 self.assertIn(run.returncode, (0, 1), run.stderr)
                 self.assertEqual(self.layout("fixed", writer.gpu, run.stdout), before, text)
                 self.assertEqual(bool(self.found("fixed.o")), run.returncode == 1, text)

@@ -81,7 +81,7 @@ TEST_P(PropertyTest, RepairsAreSafeTightAndStable) {
 // Each block starts with a blanket wait and a nop, so that there is something to take away.
 TEST_P(PropertyTest, OptimisedProgramsAreSafeStableAndNoSlower) {
   int64_t removed = 0;
-  for (uint64_t seed = 0; seed < kPrograms / 2; ++seed) {
+  for (uint64_t seed = 0; seed < kPrograms; ++seed) {
     Random random(seed);
     const Gpu& gpu = *FindGpu(GetParam());
     const Waits drain = Waits::Zero(kCallCounters & CountersOf(gpu.family));

@@ -34,7 +34,8 @@ class OutputTest(BlackBoxTest):
             self.run_tool(2, "fix-waits", "-", "-o", "k.s", stdin=text)
 
     def test_a_signal_leaves_no_temporary_file(self):
-        self.write("hook.c", "#include <signal.h>\n#include <stdlib.h>\nint fsync(int d) { raise(atoi(getenv(\"SIGNAL\"))); return 0 * d; }\n")
+        self.write("hook.c", "#include <signal.h>\n#include <stdlib.h>\n"
+                             "int fsync(int d) { raise(atoi(getenv(\"SIGNAL\"))); return 0 * d; }\n")
         self.call("clang-22", "-shared", "-fPIC", "hook.c", "-o", "hook.so")
         for number in (signal.SIGINT, signal.SIGTERM):
             path = self.write("work/k.s", FAULTY)
@@ -61,8 +62,10 @@ class OutputTest(BlackBoxTest):
 
     def test_no_control_character_reaches_the_terminal(self):
         for control in (b"\xc2\x9b", b"\x9b"):
-            self.write("k.s", FAULTY.encode().replace(b"v2, v1", b"v2, v1 ; \xc4\x9b " + control + b"2J").replace(b"k:", b'"k' + control + b'":'))
-            for arguments in ("verify-waits", "verify-waits --format json", "verify-waits --format sarif", "simulate", "simulate --format json", "kernels"):
+            commented = FAULTY.encode().replace(b"v2, v1", b"v2, v1 ; \xc4\x9b " + control + b"2J")
+            self.write("k.s", commented.replace(b"k:", b'"k' + control + b'":'))
+            for arguments in ("verify-waits", "verify-waits --format json", "verify-waits --format sarif",
+                              "simulate", "simulate --format json", "kernels"):
                 shown = subprocess.run([WAVECNT, *arguments.split(), "k.s"], cwd=self.folder, capture_output=True).stdout
                 self.assertGreater(len(shown), 20)
                 self.assertNotIn(b"\x9b", shown.replace(b"\xc4\x9b", b""), arguments)

@@ -82,7 +82,8 @@ class PreprocessorTest(SourceTest):
     def test_a_distance_in_the_other_arm_is_not_broken(self):
         address = "  s_add_u32 s8, s8, {0}@rel32@lo+8\n  s_addc_u32 s9, s9, {0}@rel32@hi+16\n".format
         for mark, name in ((".", "k.s"), ("#", "k.S")):
-            self.write(name, f"{START}{LOAD}  s_getpc_b64 s[8:9]\n{USE}{mark}ifdef ALT\n{address('a')}{mark}else\n{address('b')}{mark}endif\n{END}")
+            self.write(name, f"{START}{LOAD}  s_getpc_b64 s[8:9]\n{USE}"
+                             f"{mark}ifdef ALT\n{address('a')}{mark}else\n{address('b')}{mark}endif\n{END}")
             self.assert_refused(name, 7)
             self.write(name, f"{START}{LOAD}{mark}ifdef ALT\n  s_cbranch_scc0 2\n{mark}endif\n{USE}{USE}{END}")
             self.assert_refused(name, 5)
@@ -101,7 +102,8 @@ class PreprocessorTest(SourceTest):
 
     def test_findings_name_the_lines_that_were_written(self):
         self.write("inc/parts.h", "// A header.\n#define FETCH(r) global_load_dword r, \\\n v0, s[0:1]\n\n  v_mov_b32 v9, v8\n")
-        text = START + "  global_load_dword v8, v0, s[0:1]\n#include <parts.h>\n" + "\n" * 20 + "/* two\nlines */ FETCH(v1)\n#line 900\n" + USE + END
+        text = START + "  global_load_dword v8, v0, s[0:1]\n#include <parts.h>\n" + "\n" * 20
+        text += "/* two\nlines */ FETCH(v1)\n#line 900\n" + USE + END
         self.write("k.S", text)
         first, second = self.findings(1, "-I", "inc", "k.S")
         self.assertEqual((first["path"], first["line"]), ("inc/parts.h", 5))
@@ -114,7 +116,8 @@ class PreprocessorTest(SourceTest):
         self.assertEqual(self.fixed("k.S"), text.replace(USE, WAIT + USE))
 
     def test_the_target_is_defined_as_clang_defines_it(self):
-        self.write("k.S", START + LOAD + "#if defined(__gfx90a__) && __GFX9__ && __AMDGCN__ && !defined(__x86_64__)\n" + WAIT + "#endif\n" + USE)
+        condition = "#if defined(__gfx90a__) && __GFX9__ && __AMDGCN__ && !defined(__x86_64__)\n"
+        self.write("k.S", START + LOAD + condition + WAIT + "#endif\n" + USE)
         self.assertEqual(self.places(0, "k.S"), [])
 
     def test_directives_are_told_from_comments_in_any_file(self):
@@ -166,7 +169,8 @@ class RepairTest(SourceTest):
                 self.assertNotIn('"fixes"', self.run_tool(1, "verify-waits", "--format", "sarif", "k.s").stdout)
 
     def test_a_refusal_names_the_input_after_other_repairs(self):
-        self.write("k.s", START + (LOAD + USE) * 5 + "  v_cmp_eq_u32 s[4:5], v0, v0\n.long 0xbf850002\n  global_load_dword v1, v0, s[4:5]\n" + END)
+        spanned = "  v_cmp_eq_u32 s[4:5], v0, v0\n.long 0xbf850002\n  global_load_dword v1, v0, s[4:5]\n"
+        self.write("k.s", START + (LOAD + USE) * 5 + spanned + END)
         run = self.run_tool(1, "fix-waits", "k.s")
         self.assertEqual(run.stdout.count(WAIT), 5)
         self.assertRegex(run.stderr, "(?s)^k.s:14: .* by hand\nk.s:15:3: error")

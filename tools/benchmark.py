@@ -104,7 +104,8 @@ def scaling_of_edits(tool: str, folder: Path) -> None:
 
     def looping(count: int) -> str:
         second = "  global_load_dword v3, v0, s[0:1]\n"
-        return HEADER + "".join(f"{load}{second}.L{n}:\n{use}  v_mov_b32 v4, v3\n{second}{load}  s_cbranch_scc1 .L{n}\n" for n in range(count))
+        return HEADER + "".join(f"{load}{second}.L{n}:\n{use}  v_mov_b32 v4, v3\n{second}{load}  s_cbranch_scc1 .L{n}\n"
+                                for n in range(count))
 
     commands = ("fix-waits", "verify-waits --perf -j1", "fix-waits --optimize", "simulate --format html --max-instructions 1000000")
     for shape, count in ((repeated, 4000), (needless, 1000), (undelayed, 300), (nested, 200), (looping, 200)):
@@ -112,7 +113,8 @@ def scaling_of_edits(tool: str, folder: Path) -> None:
             (folder / f"{size}.s").write_text(shape(size) + "  s_endpgm\n")
         for command in commands:
             small, large = (run([tool, *command.split(), folder / f"{size}.s"]).seconds for size in (count, 10 * count))
-            print(f"{command}, {shape.__name__}, from {count} to {10 * count}: {large / small:.1f} times the time ({large:.2f} s)", flush=True)
+            print(f"{command}, {shape.__name__}, from {count} to {10 * count}: "
+                  f"{large / small:.1f} times the time ({large:.2f} s)", flush=True)
 
 
 def against(what: str, pairs: Sequence[tuple[Sequence[object], Sequence[object]]]) -> None:

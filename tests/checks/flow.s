@@ -321,3 +321,15 @@ far:
 ;; a-kernels-unknown-call-is-not-gccs gfx906
   s_swappc_b64 s[18:19], s[2:3] ; expect: unchecked
   s_endpgm
+
+;; a-long-jump-that-carries-scc gfx1030
+  ds_read_b32 v1, v0
+  s_getpc_b64 s[6:7]
+.Lbase:
+  s_addc_u32 s6, s6, .Lfar - .Lbase
+  s_bitcmp1_b32 s6, 0
+  s_bitset0_b32 s6, 0
+  s_setpc_b64 s[6:7]
+.Lfar:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v2, v1 ; expect: missing-wait

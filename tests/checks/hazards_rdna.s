@@ -249,3 +249,12 @@
   s_wait_tensorcnt 11
   s_wait_tensorcnt 10 ; cure
   tensor_load_to_lds s[0:3], s[4:11] ; expect: missing-nop tensor-drain
+
+;; a-mask-write-lands-by-implied-waits gfx1100
+  v_cndmask_b32 v0, v1, v2, s[4:5]
+  s_mov_b64 s[4:5], 0
+  v_cmp_eq_u32 s[6:7], v1, v2
+  v_cndmask_b32 v0, v1, v2, s[4:5]
+  v_cmp_eq_u32 s[4:5], v1, v2
+  ds_store_b32 v1, v2 ; cure
+  v_cndmask_b32 v0, v1, v2, s[4:5] ; expect: missing-wait-alu mask-write

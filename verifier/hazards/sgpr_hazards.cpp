@@ -64,6 +64,7 @@ class SgprStepper {
       Land(LandedBy(op), state);
       if (check_.Wants(hazard_, at)) CheckReads(at, state, findings);
       if (op.IsSalu() && !masks_only_) Age(state);
+      if (masks_only_) Land(ImpliedByIssue(op), state);
     }
     if (op.IsValu() && !masks_only_) MarkPairs(op, state);
     if (instruction.transfer == Transfer::kCall && !masks_only_) state.marked.set();
@@ -81,6 +82,13 @@ class SgprStepper {
         waits.Set(operand.registers.Overlaps(kVccPair) ? Counter::kVaVcc : Counter::kVaSdst, 0);
     }
     return waits;
+  }
+
+  // ACO relies on these for the mask-write hazard. They do not help the instruction's own reads.
+  static Waits ImpliedByIssue(const Operation& op) {
+    if (op.IsValu() && std::ranges::any_of(op.operands, [](const Operand& o) { return o.written && IsTracked(o); }))
+      return Waits::Zero({Counter::kSaSdst});
+    return AwaitsValuResults(op) ? Waits::Zero({Counter::kVaSdst, Counter::kVaVcc}) : Waits();
   }
 
   static void Land(const Waits& waits, State& state) {
