@@ -10,7 +10,7 @@ namespace wavecnt {
 constexpr HazardInfo kSoftClauseHazard = {
     "soft-clause",
     Rule::kMissingNop,
-    Families::Range(Family::kGfx8, Family::kGfx101),
+    Families::Range(Family::kGfx8, Family::kGfx101) | FamiliesWith(Capability::kTranslationCounter),
     "with XNACK on or unspecified, a run of memory instructions may be replayed whole, so no member may write what "
     "another reads, and no store may follow its loads",
     "LLVM GCNHazardRecognizer, which pads it only where XNACK may be on. It is established where the target says "

@@ -33,7 +33,7 @@ int ResultLatency(Family family, const Operation& mfma) {
 
 bool SharesAccumulator(const HazardPair& pair) {
   return pair.operand.registers == pair.producer.Find(Role::kDestination) &&
-         (pair.family == kGfx908 || pair.producer.passes == pair.consumer.passes);
+         (pair.family < kGfx942 || pair.producer.passes == pair.consumer.passes);
 }
 
 int OverlappedAccumulator(const HazardPair& pair) {

@@ -26,6 +26,7 @@ bool ParamLoad(const Operation& op) { return op.unit == Unit::kParamLoad; }
 bool Export(const Operation& op) { return op.unit == Unit::kExport; }
 bool LongNsa(const Operation& op) { return op.Has(Trait::kNonSequentialAddress) && op.size >= 16; }
 bool RealValu(const Operation& op) { return op.IsValu() && !op.Is(Special::kVectorNop); }
+bool ComparesIntoExec(const Operation& op) { return op.Has(Trait::kCompare) && op.Writes(kExecPair); }
 bool LowersPriority(const Operation& op) { return op.Is(Special::kSetPriority) && op.immediate == 0; }
 bool HasExportPriorityBug(const Target& target) { return target.Has(Quirk::kExportPriority); }
 
@@ -118,7 +119,9 @@ constexpr auto kHazards = std::to_array<Hazard>({
               {kGfx101},
               "a VALU overwrites the EXEC that another unit has yet to read",
               kLlvmAndAco},
-     .producer = {[](const Operation& op) { return !op.IsValu() && op.Reads(kExecPair); }},
+     .producer = {[](const Operation& op) {
+       return !op.IsValu() && (op.Reads(kExecPair) || op.events.Has(Event::kMessage));
+     }},
      .consumer = {ValuWritingExec},
      .spacing = Spacing::kNothing,
      .cleared_by =
@@ -184,14 +187,14 @@ constexpr auto kHazards = std::to_array<Hazard>({
               {kGfx101},
               "v_permlane follows v_cmpx with no VALU between but v_nop",
               kLlvmAndAco},
-     .producer = {Has<Trait::kCompareToExec>},
+     .producer = {ComparesIntoExec},
      .consumer = {Has<Trait::kPermuteLanes>},
      .spacing = Spacing::kNothing,
      .cleared_by = [](const Operation& op, const OpenHazard& /*open*/) { return RealValu(op); },
      .instructions = "v_mov_b32 {0}, {0}"},
     {.info = {"cmpx-to-permlane", kNop, FamiliesFrom(kGfx11), "v_permlane follows v_cmpx with no VALU between",
               kLlvmAndAco},
-     .producer = {Has<Trait::kCompareToExec>},
+     .producer = {ComparesIntoExec},
      .consumer = {Has<Trait::kPermuteLanes>},
      .spacing = Spacing::kValus},
     {.info = {"trans-use",
@@ -272,8 +275,8 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .spacing = Spacing::kValus},
     {.info = {"trans-overlap-source", kNop, FamiliesFrom(kGfx125), "the next VALU overwrites a transcendental's source",
               kLlvm},
-     .producer = {Has<Trait::kTranscendental>, ReadsVector},
-     .consumer = {NonTranscendental, WritesVector},
+     .producer = {Has<Trait::kTranscendental>, [](const Operand& o) { return !o.written && !o.implicit; }},
+     .consumer = {NonTranscendental, [](const Operand& o) { return o.written; }},
      .spacing = Spacing::kValus},
     {.info = {"valu-to-set-mode", kNop, FamiliesFrom(kGfx125),
               "s_setreg of MODE follows a VALU without two v_nop between", kLlvm},

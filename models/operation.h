@@ -125,7 +125,6 @@ enum class Trait : uint8_t {
   kCarryIn,
   kWritesNull,  // It holds up readers of SGPRs as a write of a real one does.
   kCompare,
-  kCompareToExec,
   kPartialWrite,   // Moves its result into the upper bits of a register.
   kLowWrite,       // Writes the lowest byte or word only.
   kTableLookup,    // v_perm_pk16

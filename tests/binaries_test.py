@@ -233,7 +233,7 @@ class ContainerTest(BlackBoxTest):
         self.assertIn("bitcode", self.run_tool(2, "verify-waits", "unlinked.o").stderr)
         self.call("llvm-ar-22", "rc", "lib/mixed.a", "scale.o", "unlinked.o")
         self.call("llvm-ar-22", "rcT", "lib/thin.a", "scale.o")
-        self.assertRegex(self.run_tool(1, "verify-waits", "lib").stderr, "(?s)thin.a: note: not checked.*mixed.a: note: .*bitcode")
+        self.assertRegex(self.run_tool(1, "verify-waits", "lib").stderr, "(?s)mixed.a: note: .*bitcode.*thin.a: note: not checked")
 
 
 class ListingTest(BlackBoxTest):

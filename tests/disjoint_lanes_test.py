@@ -32,8 +32,8 @@ def spell(step):
 
 
 def text_of(steps):
-    """A skip passes over the step that follows it."""
-    lines = [f"{index}: {spell(step)}" + (f" {min(index + 2, len(steps))}f" if step[0] == "skip" else "")
+    """A skip passes over the step that follows it. Each step has an SCC of its own."""
+    lines = [f"{index}: s_bitcmp1_b32 s9, {index}\n{spell(step)}" + (f" {min(index + 2, len(steps))}f" if step[0] == "skip" else "")
              for index, step in enumerate(steps)]
     return "\n".join(lines) + f"\n{len(steps)}: v_mov_b32 v4, v3\ns_endpgm\n"
 

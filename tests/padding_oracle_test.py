@@ -1,6 +1,5 @@
 #!/usr/bin/env python3
 """A seeded part of tools/compare_padding.py: wavecnt must find the hazards that llc-22 pads, and no others."""
-import re
 import subprocess
 import sys
 import unittest
@@ -18,16 +17,6 @@ SEED = 1
 SAMPLE = 2000
 # These have few hazards that a pair can show.
 FEW_HAZARDS = {"gfx600", "gfx700", "gfx1030"}
-# Faults of wavecnt that the comparison has found. Take each out once it is fixed.
-OPEN_FAULTS = re.compile("|".join([
-    r"gfx1\S+ `v_cmp_eq_u32_e64 exec.* / v_permlane",
-    r"gfx90a `v_mfma.*LLVM adds nothing; wavecnt finds mfma-to-accumulator",
-    r"gfx908 `.*v_accvgpr_write_b32 a40.* / v_accvgpr_write_b32 a40",
-    r"gfx1010 `s_sendmsg.* / v_cmp",
-    r"gfx125. `v_(sqrt|s_exp)_f32.*, s16 / .*v_read(first)?lane_b32 s16",
-    r"gfx125. `s_\w*load.*s_load_b64 (?P<own>s\S+), (?P=own)",
-    r"gfx125. `.*(s102.*base_hi|s103.*base_lo)",
-]))
 
 
 class PaddingOracleTest(BlackBoxTest):
@@ -47,7 +36,7 @@ class PaddingOracleTest(BlackBoxTest):
         for target, results in self.results.items():
             with self.subTest(target):
                 unexplained = [str(result) for result in results if result.difference and not explain(result)]
-                self.assertEqual([text for text in unexplained if not OPEN_FAULTS.match(text)][:5], [])
+                self.assertEqual(unexplained[:5], [])
 
     def test_a_good_share_of_the_cases_is_padded(self):
         for target, results in self.results.items():

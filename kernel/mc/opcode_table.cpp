@@ -44,7 +44,6 @@ constexpr auto kValuRows = std::to_array<Row>({
     {"V_PERMLANE*", {}, {kPermuteLanes}},
     {"V_ADDC_* V_SUBB* *_CO_CI_*", {}, {kCarryIn}},
     {"V_CMP*", {}, {kCompare}},
-    {"V_CMPX_* V_CMPSX_*", {}, {kCompareToExec}},
     {"V_INTERP_*", {}, {kInterpolate}},
     {"V_MOVREL* V_SWAPREL_*", {}, {kRelative}},
     {"V_MAD_MIXHI_* V_FMA_MIXHI_* V_CVT_SCALEF32_SR_PK_FP4_*", {}, {kPartialWrite}},

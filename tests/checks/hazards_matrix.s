@@ -208,3 +208,7 @@
   .endr
   v_nop ; cure
   v_mov_b32 v0, v20 ; expect: missing-nop wmma-overlap-result
+
+;; gfx90a-forwards-between-lengths gfx90a
+  v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]
+  v_mfma_f32_16x16x4f32 a[0:3], v0, v1, a[0:3]

@@ -258,3 +258,18 @@
   v_cmp_eq_u32 s[4:5], v1, v2
   ds_store_b32 v1, v2 ; cure
   v_cndmask_b32 v0, v1, v2, s[4:5] ; expect: missing-wait-alu mask-write
+
+;; any-compare-into-exec gfx1100
+  v_cmp_eq_u32_e64 exec_lo, v0, v1
+  v_nop ; cure
+  v_permlane16_b32 v2, v3, s0, s1 ; expect: missing-nop cmpx-to-permlane
+
+;; a-transcendentals-scalar-source gfx1250
+  v_sqrt_f32 v0, s16
+  v_nop ; cure
+  v_readfirstlane_b32 s16, v1 ; expect: missing-nop trans-overlap-source
+
+;; a-scalar-load-in-a-run-overwrites-its-own-address gfx1250
+  s_load_b32 s20, s[16:17], 0
+  s_nop 0 ; cure
+  s_load_b64 s[4:5], s[4:5], 0 ; expect: missing-nop soft-clause

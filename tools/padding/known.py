@@ -66,6 +66,10 @@ def changes_opcode_in_place(result: Result) -> bool:
     return in_place(result) and operation(result.unpadded[0]) != operation(result.unpadded[-1])
 
 
+def writes_one_agpr_twice(result: Result) -> bool:
+    return any(line.split()[:2] == result.unpadded[-1].split()[:2] for line in result.unpadded[:-1])
+
+
 def lacks_what_gfx950_adds(result: Result) -> bool:
     first, lacking = result.case.first.text, states(cures(result.findings_once_padded))
     if "f64" in first:
@@ -132,6 +136,11 @@ PADS_MORE_THAN_NEEDED = [
           LLVM, GFX8_9, first=r"v_cmpx|v_cmp\w+ =EXEC", second=VMEM, link=r"(?!RAW (exact|partial) s)"),
     Known("salu-rewrite", "A SALU has replaced the value that the VALU wrote, and LLVM looks past it.",
           LLVM, TO_GFX9, first=r"v_readfirstlane_b32 %S.x, %v; s_mov_b32 %S.x", link=rf"{OVERLAP} s x>(?!descriptor)"),
+    Known("accvgpr-write-twice", "On gfx908 LLVM spaces two v_accvgpr_write of one register, as if the second read it. Nothing else does.",
+          LLVM, "gfx908", second="v_accvgpr_write", condition=writes_one_agpr_twice),
+    Known("other-half-of-scratch-base", "LLVM pairs each half of the scratch base with s102 or s103, and wavecnt takes it whole.",
+          WAVECNT, GFX125, hazards="scratch-base-forwarding",
+          condition=lambda result: bool(re.search("s102.*base_hi|s103.*base_lo", " ".join(result.unpadded)))),
     Known("carry-in", "LLVM pads a carry-in like any SGPR source. The CDNA manuals ask for nothing.",
           LLVM, GFX942, first="v_", second="v_addc", condition=lambda result: bool(
               scalars(result.unpadded[-1].split()[-1]) & scalars(result.unpadded[0])) and states(result.padding) in (1, 2)),
@@ -159,7 +168,8 @@ PADS_MORE_THAN_NEEDED = [
           LLVM, PARAM_LOADS, first=f"{VMEM}|ds_", second=r"l?ds_(param|direct)_load", link="WAW",
           condition=lambda result: "%V.x" not in result.case.first.text),
     Known("scalar-run-on-xcnt", "One scalar load writes what another reads. That needs a wait on kmcnt or xcnt, which is another rule.",
-          LLVM, GFX125, first=r"s_\w*load", second=r"s_\w*load", link=f"(?!WAW){OVERLAP}"),
+          LLVM, GFX125, first=r"s_\w*load", second=r"s_\w*load", link=f"(?!WAW){OVERLAP}",
+          condition=lambda result: not set.intersection(*written_and_read(result.case.lines()[-1]))),
     Known("nothing-in-flight", "LLVM pads every read of a status register and write of MODE, and here nothing before needs it.",
           LLVM, GFX125, condition=is_unconditional),
     Known("v_nop-after-cmpx", "From gfx11 ACO parts v_cmpx from v_permlane with v_nop, and LLVM with a move. Either is accepted.",

@@ -35,7 +35,10 @@ class SoftClauseStepper {
     Add(op);
     summed_end_ = at + 1;
     const bool stores = op.traits.HasAny({Trait::kStore, Trait::kAtomic});
-    if (!has_results || (!stores && (written_ & read_).none()) || !check_.Wants(kSoftClauseHazard, at)) return;
+    // xcnt guards what one member does to another's registers.
+    const bool clashes =
+        program.target.Has(Capability::kTranslationCounter) ? overwrites_own_ : (written_ & read_).any();
+    if (!has_results || (!stores && !clashes) || !check_.Wants(kSoftClauseHazard, at)) return;
     Finding& finding = findings.emplace_back(HazardFinding(kSoftClauseHazard, at, first, {}));
     if (program.target.xnack_is_stated) finding.evidence = Evidence::kEstablished;
     finding.producer_note = "the run starts here; --mattr=-xnack says that replay is off";
@@ -46,6 +49,7 @@ class SoftClauseStepper {
  private:
   void Restart(uint32_t first, uint32_t end) {
     summed_first_ = first;
+    overwrites_own_ = false;
     read_.reset();
     written_.reset();
     for (uint32_t at = first; at < end; ++at) Add(check_.program.op(at));
@@ -53,6 +57,7 @@ class SoftClauseStepper {
 
   void Add(const Operation& op) {
     for (const Operand& operand : op.operands) {
+      overwrites_own_ = overwrites_own_ || (operand.written && op.Reads(operand.registers));
       for (int reg = operand.registers.first; reg < std::min(operand.registers.end(), kRegisterCount); ++reg) {
         (operand.written ? written_ : read_).set(static_cast<size_t>(reg));
       }
@@ -63,6 +68,7 @@ class SoftClauseStepper {
   // The registers of the instructions from summed_first_ up to summed_end_.
   uint32_t summed_first_ = kNowhere;
   uint32_t summed_end_ = kNowhere;
+  bool overwrites_own_ = false;
   std::bitset<kRegisterCount> read_;
   std::bitset<kRegisterCount> written_;
 };
