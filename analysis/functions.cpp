@@ -207,7 +207,9 @@ void DeclareFunctions(Program& program) {
   // A function may end in a call or a trap that never comes back, with only padding after it.
   for (const uint32_t entry : entries) {
     uint32_t last = entry;
-    while (last > 0 && program.op(--last).IsPadding() && !program.instructions[last].is_declared) {
+    while (last > 0) {
+      --last;
+      if (!program.op(last).IsPadding() || program.instructions[last].is_declared) break;
     }
     if (last != entry && (program.op(last).IsCall() || program.op(last).Is(Special::kTrap)))
       program.instructions[entry - 1].stops = true;

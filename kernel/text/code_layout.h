@@ -61,7 +61,7 @@ class CodeLayout : public SectionSink {
   void AddLabelAt(std::string name, uint64_t address) {
     labels_.push_back({.name = std::move(name), .address = address});
   }
-  void SetSize(std::string name, uint64_t size) { sizes_[std::move(name)] = size; }
+  void SetSize(const std::string& name, uint64_t size) { sizes_[name] = size; }
   // Data among the code is decoded as instructions.
   // `is_branch_target` says which labels before an alignment lead into its fill.
   void Finish(Program& program, std::string_view features, const std::function<bool(uint64_t)>& is_branch_target);
@@ -85,7 +85,7 @@ class CodeLayout : public SectionSink {
   Data& DataHere();
   void CountData(uint64_t size);
   void AddFill(std::string_view pattern, uint64_t size);
-  void AddNopFills(std::span<const Data> fills, Program& program,
+  static void AddNopFills(std::span<const Data> fills, Program& program,
                    const std::function<bool(uint64_t)>& is_branch_target);
   void DecodeRun(std::span<const Data> run, Decoder& decoder, Program& program, std::vector<Instruction>& decoded);
   void FinishLabels(Program& program);

@@ -78,6 +78,7 @@ std::vector<Distance> Draft::Write(const Patch& patch) {
   } catch (const InputError&) {
     // The error is about text that the user has never seen, so the place is sought in the input.
     std::vector<Distance> damage;
+    damage.reserve(input_->link->fixed_addresses.size());
     for (size_t index = 0; index < input_->link->fixed_addresses.size(); ++index)
       damage.push_back(DistanceToFixedAddress(*input_, index));
     for (const SymbolOffset& offset : input_->link->symbol_offsets) damage.push_back(DistanceOf(offset));

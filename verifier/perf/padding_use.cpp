@@ -100,8 +100,8 @@ std::map<uint32_t, std::string_view> KeepUnexplained(const Check& check, const H
   std::map<uint32_t, std::string_view> purposes;
   for (const Finding& hazard : unexplained.empty() ? Findings() : HazardsAfter(check, table, losses)) {
     if (!CastsShadow(program.op(hazard.producer))) continue;
-    for (uint32_t at = hazard.instruction; at > 0 && program.op(--at).IsPadding();) {
-      if (unexplained.erase(at) > 0) purposes[at] = hazard.hazard;
+    for (uint32_t at = hazard.instruction; at > 0 && program.op(at - 1).IsPadding(); --at) {
+      if (unexplained.erase(at - 1) > 0) purposes[at - 1] = hazard.hazard;
     }
   }
   for (const uint32_t nop : unexplained) losses.erase(nop);
