@@ -86,7 +86,7 @@ class CodeLayout : public SectionSink {
   void CountData(uint64_t size);
   void AddFill(std::string_view pattern, uint64_t size);
   static void AddNopFills(std::span<const Data> fills, Program& program,
-                   const std::function<bool(uint64_t)>& is_branch_target);
+                          const std::function<bool(uint64_t)>& is_branch_target);
   void DecodeRun(std::span<const Data> run, Decoder& decoder, Program& program, std::vector<Instruction>& decoded);
   void FinishLabels(Program& program);
 
