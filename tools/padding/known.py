@@ -197,6 +197,8 @@ FIXED_SINCE = [
     Known("overlooked-result", "LLVM 22 overlooks the results of a VOPD and the second of a swap. Newer LLVM sees them.",
           WAVECNT, GFX125, second=r"v_dual|v_\w*swap", link="WA[RW]", hazards="trans-overlap-source|wmma-overlap-(result|source)",
           condition=lambda result: "v_dual" in result.case.second.text or bool(re.match("WAR.*>1", str(result.case.link)))),
+    Known("scalar-result", "LLVM parts a transcendental from v_readfirstlane over its SGPR, but not from a compare or a carry.",
+          WAVECNT, GFX125, second="v_cmp|v_add_co", link=r"WAR \w+ s", hazards="trans-overlap-source"),
     Known("tensor-drain", "Newer LLVM limits the tensor operations in flight.", WAVECNT, GFX125, "tensor", "tensor",
           hazards="tensor-drain"),
     Known("perm-pk16", "Newer LLVM restricts what follows v_perm_pk16.",
