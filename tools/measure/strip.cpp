@@ -18,9 +18,10 @@ void CheckWaitsAreTight(const Program& program, Tally& tally) {
     for (const Counter counter : waits.counters()) {
       const Edited mutant = Mutant(program, {function, at}, counter);
       ++tally.counts["thresholds"];
-      const Rules counter_rules = kDefaultRules - Rules{Rule::kMissingNop, Rule::kMissingWaitAlu, Rule::kUnchecked};
+      const Rules counter_rules =
+          kDefaultRules - Rules{Rule::kMissingNop, Rule::kMissingWaitAlu, Rule::kUnchecked, Rule::kErratum};
       if (!Verify(mutant.program, {0}, counter_rules).empty() ||
-          !Verify(mutant.program, {0}, kDefaultRules - Rules{Rule::kUnchecked}).empty())
+          !Verify(mutant.program, {0}, kDefaultRules - Rules{Rule::kUnchecked, Rule::kErratum}).empty())
         continue;
       // A direct load to LDS is waited for whole, though the rule's test would pass with less.
       if (program.traits.Has(Trait::kLoadsToLds) && counter != Counter::kDs && counter != Counter::kKm) {
@@ -40,7 +41,8 @@ std::string StripAndFix(const Program& program, Stripped kind, Tally& tally) {
   for (const Candidate candidate : Candidates(program, wanted)) {
     if (!program.instructions[candidate.instruction].is_fill) patch.ToChange(candidate.instruction).instead = "";
   }
-  const FixOptions options;
+  FixOptions options;
+  options.rules = kDefaultFixRules - Rules{Rule::kErratum};  // No padding cures one.
   const Program stripped = ReadProgram(PatchedFile(patch), options.read);
   const Fixed fixed = FixWaits(stripped, options);
   const Program repaired = ReadProgram(fixed.file, options.read);
