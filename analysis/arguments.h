@@ -4,10 +4,17 @@
 #include <cstdint>
 #include <optional>
 
-#include "kernel/descriptor.h"
+#include <map>
+#include "kernel/program.h"
 #include "models/operation.h"
 
 namespace wavecnt {
+
+using ArgumentBytes = std::map<uint32_t, uint8_t>;  // By offset.
+
+// Returns the name of a setting that is for no argument of this kernel, if there is one. `metadata` may be null.
+std::optional<std::string> PlaceArguments(std::vector<ArgumentSetting> settings, const KernelMetadata* metadata,
+                                          ArgumentBytes& bytes);
 
 // The byte offset of the word that hardware puts into this register before the kernel starts.
 inline std::optional<uint32_t> PreloadedArgument(const Descriptor& descriptor, int reg) {

@@ -107,7 +107,7 @@ std::optional<Evaluator::Result> Evaluator::ResultOf(uint32_t at, const Register
                   terms_.Placed(at, 1, {SectionOf(next), at}), 0};
   }
   const std::optional<TermPair> a = Source(at, 0, registers);
-  std::optional<TermPair> b = SemanticsOf(action.function).sources == 1 ? TermPair() : Source(at, 1, registers);
+  std::optional<TermPair> b = SemanticsOf(action.function).formula.sources == 1 ? TermPair() : Source(at, 1, registers);
   if (action.function == kConditionalMove) {
     action.function = kSelect;
     b = Read(op.Find(Role::kDestination), registers);
@@ -119,7 +119,7 @@ std::optional<Evaluator::Result> Evaluator::ResultOf(uint32_t at, const Register
   }
   if (action.function == kMove) return Result{(*a)[0], (*a)[1], 0};
   const Semantics& semantics = SemanticsOf(action.function);
-  Computation made = {action, 0, *a, *b, semantics.reads_scc ? registers[kScc] : 0};
+  Computation made = {action, 0, *a, *b, semantics.reads_scc() ? registers[kScc] : 0};
   const std::array<Term, 5> inputs = made.Inputs();
   const bool is_constant = action.function != kMaximum && std::ranges::all_of(inputs, IsConstant);
   std::array<uint32_t, 5> numbers = {};

@@ -38,6 +38,7 @@ void FindControlFlow(Program& program) {
 
 Program ReadProgram(const SourceFile& file, const ReadOptions& options) {
   Program program = ReadInstructions(file, options);
+  program.link->launch = options.launch;
   FindControlFlow(program);
   ResolveArgumentFacts(program);
   return program;
@@ -47,6 +48,7 @@ std::vector<Program> ReadCodeObject(const std::string& path, const std::string& 
                                     const ReadOptions& options) {
   std::vector<Program> programs = DecodeCodeObject(path, member, object, options);
   for (Program& program : programs) {
+    program.link->launch = options.launch;
     FindControlFlow(program);
     if (program.specials.Has(Special::kNop)) KeepAssemblersNops(program);
 

@@ -12,7 +12,7 @@ std::optional<ScalarOutcome> Evaluate(const ScalarValues& values, const Operatio
   const Semantics& semantics = SemanticsOf(function);
   const Value scc = values.Get(Registers(kScc));
   Value a = values.Source(op, 0);
-  Value b = semantics.sources == 1 ? 0 : values.Source(op, 1);
+  Value b = semantics.formula.sources == 1 ? 0 : values.Source(op, 1);
   if (function == kSelect || function == kConditionalMove) {
     if (function == kConditionalMove) b = values.Get(op.Find(Role::kDestination));
     const Value chosen = scc == 0 ? b : a;
@@ -21,7 +21,7 @@ std::optional<ScalarOutcome> Evaluate(const ScalarValues& values, const Operatio
   if (function == kClearBit) b = values.Get(op.Find(Role::kDestination));
   // A mask of nothing gives nothing, whatever it is applied to.
   if (function == kAnd && (a == 0 || b == 0)) a = b = 0;
-  if (!a || !b || (semantics.reads_scc && !scc)) return std::nullopt;
+  if (!a || !b || (semantics.reads_scc() && !scc)) return std::nullopt;
   return ComputeScalar(op.action, *a, *b, scc == 1);
 }
 

@@ -39,7 +39,7 @@ Claim Relation(ScalarFunction function, bool is_signed, uint32_t constant) {
 
 std::optional<uint32_t> Computation::Evaluate(const std::array<uint32_t, 5>& inputs) const {
   // Generations differ on the SCC of a maximum of equal values.
-  if (SemanticsOf(action.function).compute == nullptr || (action.function == kMaximum && part == kSccPart))
+  if (SemanticsOf(action.function).formula.compute == nullptr || (action.function == kMaximum && part == kSccPart))
     return std::nullopt;
   const ScalarOutcome outcome = ComputeScalar(action, uint64_t{inputs[1]} << 32 | inputs[0],
                                               uint64_t{inputs[3]} << 32 | inputs[2], inputs[4] != 0);

@@ -136,6 +136,16 @@ class CommandLine {
     add("--only", "Turn all other rules and hazards off", options_.only);
   }
 
+  void AddLaunch(CLI::App& command) {
+    LaunchSettings& launch = options_.read.launch;
+    AddRepeated(command, "--workgroup-size", "X[,Y,Z]",
+                "The workgroup's shape, for kernels whose metadata does not require one",
+                [&](const std::string& text) { launch.shape = ParseWorkgroupShape(text); });
+    AddRepeated(command, "--arg", "NAME=VALUE",
+                "A kernel argument, by name or byte offset, for the search for LDS races",
+                [&](const std::string& text) { launch.arguments.push_back(ParseArgumentSetting(text)); });
+  }
+
   void AddFormat(CLI::App& command, const Strings& formats) {
     command.add_option("--format", options_.format, "The report's format")->check(CLI::IsMember(formats));
     command
@@ -164,6 +174,7 @@ class CommandLine {
     command.add_flag("--strict", options_.strict, "Make conditional and disputed findings errors");
     command.add_flag("--perf", options_.perf, "Turn the perf rules on");
     AddRules(command);
+    AddLaunch(command);
     AddNumber(command, "-j", 1, 1024, options_.threads, "Threads (default: one for each core)");
     command.callback([this] {
       options_.fail_on = FailingSeverityNamed(fail_on_);
@@ -182,6 +193,7 @@ class CommandLine {
                      "Also remove and loosen what costs time, where the simulator says it pays");
     command.add_flag("--diff", files_.diff, "Write a patch, not the whole text");
     AddRules(command);
+    AddLaunch(command);
     command.callback([this] {
       if (files_.in_place && name_ == "-") throw CLI::ValidationError("--in-place needs a file");
       if (files_.in_place && !files_.diff && files_.output != "-")

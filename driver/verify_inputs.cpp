@@ -22,9 +22,12 @@ constexpr size_t kMostFindingsHeld = 20'000;
 
 FileReport VerifyProgram(const Program& program, const Options& options, Masked masked, Workers& workers) {
   const std::vector<uint32_t> functions = FunctionsMatching(program, options.kernels.value_or("*"));
-  std::vector<Finding> findings = Verify(program, functions, options.RulesToVerify(), workers, masked);
+  LdsCoverage lds;
+  std::vector<Finding> findings = Verify(program, functions, options.RulesToVerify(), workers, masked, &lds);
   PriceFindings(program, findings);
-  return MakeFileReport(program, functions, findings);
+  FileReport report = MakeFileReport(program, functions, findings);
+  report.lds = lds;
+  return report;
 }
 
 // A code object gives a second program if its kernels differ in wave size.
@@ -37,6 +40,7 @@ FileReport VerifyMember(const Member& member, std::span<const Program> programs,
     report.functions += more.functions;
     report.instructions += more.instructions;
     report.unreached += more.unreached;
+    report.lds += more.lds;
     for (const auto& [hazard, count] : more.disputed) report.disputed[hazard] += count;
     std::ranges::move(more.findings, std::back_inserter(report.findings));
   }

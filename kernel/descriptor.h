@@ -23,7 +23,11 @@ struct Descriptor {
   int lds_bytes = 0;
   bool memory_ordered = true;
   bool workgroup_processor_mode = true;
-  std::optional<int> kernarg_pointer;  // Its first SGPR.
+  int thread_dimensions = 1;           // How many of a thread's three ids it is given.
+  std::optional<int> kernarg_pointer;  // Its first SGPR, as are the next three.
+  std::optional<int> scratch_buffer;
+  std::optional<int> dispatch_pointer;
+  std::optional<int> queue_pointer;
   int preload_first_sgpr = 0;
   int preload_dwords = 0;
   int preload_offset = 0;  // In dwords.
@@ -50,6 +54,9 @@ void PlaceUserSgprs(const IsAskedFor& is_asked_for, Descriptor& descriptor) {
   for (size_t kind = 0; kind < kUserSgprs.size(); ++kind) {
     if (!is_asked_for(kind)) continue;
     if (kUserSgprs[kind].name == "kernarg_segment_ptr") descriptor.kernarg_pointer = next;
+    if (kUserSgprs[kind].name == "private_segment_buffer") descriptor.scratch_buffer = next;
+    if (kUserSgprs[kind].name == "dispatch_ptr") descriptor.dispatch_pointer = next;
+    if (kUserSgprs[kind].name == "queue_ptr") descriptor.queue_pointer = next;
     next += kUserSgprs[kind].count;
   }
   descriptor.preload_first_sgpr = next;

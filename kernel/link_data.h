@@ -8,6 +8,7 @@
 
 #include <utility>
 #include "kernel/descriptor.h"
+#include "kernel/launch_settings.h"
 #include "kernel/origins.h"
 #include "kernel/source.h"
 
@@ -45,6 +46,7 @@ struct SkippedDistance {
 struct LinkData {
   std::vector<Descriptor> descriptors;
   std::string metadata;  // The text of .amdgpu_metadata, or a binary's MessagePack.
+  LaunchSettings launch;
   Origins origins;
   std::vector<SymbolOffset> symbol_offsets;
   std::vector<SkippedDistance> skipped_distances;

@@ -113,6 +113,8 @@ KernelArgument ReadArgument(Node* node) {
   KernelArgument argument;
   ForEachKey(node, [&](const std::string& key, Node* value) {
     if (key == ".name") argument.name = Text(value);
+    if (key == ".value_kind") argument.kind = Text(value);
+    argument.has_type = argument.has_type || key == ".type_name";
     if (key == ".offset") argument.offset = Number(value);
     if (key == ".size") argument.size = Number(value);
   });
@@ -123,16 +125,22 @@ template <typename Node>
 KernelMetadata ReadKernel(Node* node) {
   KernelMetadata kernel;
   uint32_t largest = 0;
-  uint32_t required = 0;
+  bool names_language = false;
+  std::vector<int> required;
   ForEachKey(node, [&](const std::string& key, Node* value) {
     if (key == ".name") kernel.name = Text(value);
     if (key == ".max_flat_workgroup_size") largest = Number(value);
+    names_language = names_language || key == ".language";
     if (key == ".args") ForEachItem(value, [&](Node* item) { kernel.arguments.push_back(ReadArgument(item)); });
     if (key == ".reqd_workgroup_size") {
-      ForEachItem(value, [&](Node* item) { required = std::max(required, 1U) * Number(item); });
+      ForEachItem(value, [&](Node* item) { required.push_back(static_cast<int>(std::min(Number(item), 1024U))); });
     }
   });
-  kernel.workgroup_size = static_cast<int>(std::min(required > 0 ? required : largest, 1024U));
+  const bool is_opencl = std::ranges::any_of(kernel.arguments, &KernelArgument::has_type);
+  kernel.has_default_limit = names_language && largest == (is_opencl ? 256 : 1024);
+  const int threads = required.size() == 3 ? required[0] * required[1] * required[2] : 0;
+  if (threads > 0 && threads <= 1024) kernel.required_shape = {required[0], required[1], required[2]};
+  kernel.workgroup_size = static_cast<int>(std::min(threads > 0 ? static_cast<uint32_t>(threads) : largest, 1024U));
   return kernel;
 }
 

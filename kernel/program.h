@@ -90,11 +90,15 @@ struct KernelArgument {
   std::string name;
   uint32_t offset = 0;
   uint32_t size = 0;
+  std::string kind = {};  // "global_buffer", "hidden_group_size_x"
+  bool has_type = false;  // As those of OpenCL have.
 };
 
 struct KernelMetadata {
   std::string name;
   int workgroup_size = 0;  // The required one, or else the largest.
+  std::optional<WorkgroupShape> required_shape;
+  bool has_default_limit = false;  // Its largest size is what a compiler gives when it is told none.
   std::vector<KernelArgument> arguments;
 };
 

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include "kernel/input_error.h"
+#include "kernel/launch_settings.h"
 #include "kernel/program.h"
 
 namespace wavecnt {
@@ -20,6 +21,7 @@ struct ReadOptions {
   // Told of each further file that a text names, even if it then fails. It may be called from any thread.
   std::function<void(const std::string&)> on_include = {};
   std::optional<bool> flat_is_global;  // By default, only before gfx9.
+  LaunchSettings launch = {};
 };
 
 // Thrown for a text that is well formed and has nothing to check.

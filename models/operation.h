@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "models/counters.h"
+#include "models/recipe.h"
 #include "models/registers.h"
 #include "support/enum_set.h"
 
@@ -51,6 +52,9 @@ enum class Special : uint8_t {
   kBarrier,
   kBarrierSignal,
   kBarrierWait,
+  kBarrierInit,  // These three are for named barriers.
+  kBarrierJoin,
+  kBarrierLeave,
   kMessage,
   kTraceData,
   kSetRegister,
@@ -97,14 +101,18 @@ enum class Trait : uint8_t {
   kStore,
   kAtomic,
   kFloatAtomic,
+  kComparesAndSwaps,
   kLoadsToLds,
   kStoresFromLds,
+  kStoresUpperHalf,
   kSignExtends,
   kNarrowLoad,  // A scalar load of less than a dword.
   kTouchesLds,
   kTwoOffsets,
   kGds,
   kAddsThreadId,
+  kCountsInLds,  // ds_append and ds_consume, whose address is in M0.
+  kIndirectLds,  // Which bytes it touches depends on what they hold.
   kWriteback,
   kInvalidate,
   kTensor,
@@ -308,6 +316,7 @@ struct Operation {
   Waits waits;                                      // Performed before the instruction itself.
   std::array<std::optional<int64_t>, 2> constants;  // Sources 0 and 1, where they are numbers.
   absl::InlinedVector<Operand, 5> operands;
+  Recipe recipe;
 
   bool operator==(const Operation&) const = default;
 

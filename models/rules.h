@@ -18,6 +18,8 @@ enum class Rule : uint8_t {
   kLdsDmaWait,
   kBarrierWait,
   kReleaseWait,
+  kLdsRace,
+  kBarrierMismatch,
   kErratum,
   kMissingDelayAlu,
   kRedundantDelayAlu,

@@ -2,95 +2,109 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
+#include "models/formula_parts.h"
 #include "support/name_pattern.h"
 
 namespace wavecnt {
-
-// The sources of one instruction, at its width and with its signedness.
-struct Sourced {
-  ScalarAction action;
-  uint64_t a;
-  uint64_t b;
-  uint64_t scc;
-
-  static uint64_t Extend(uint64_t value, int bits) {
-    return static_cast<uint64_t>(static_cast<int64_t>(value << (64 - bits)) >> (64 - bits));
-  }
-  int bits() const { return action.wide ? 64 : 32; }
-  int shift() const { return static_cast<int>(b) & (bits() - 1); }
-  uint64_t Narrow(uint64_t value) const { return action.wide ? value : static_cast<uint32_t>(value); }
-  uint64_t Signed(uint64_t value) const { return Extend(value, bits()); }
-  bool Less(uint64_t x, uint64_t y) const {
-    return action.is_signed ? static_cast<int64_t>(Signed(x)) < static_cast<int64_t>(Signed(y)) : x < y;
-  }
-  uint64_t ShiftedRight() const {
-    return action.is_signed ? static_cast<uint64_t>(static_cast<int64_t>(Signed(a)) >> shift()) : a >> shift();
-  }
-  uint64_t Field() const {
-    const int width = std::min(static_cast<int>(b >> 16) & 127, bits());
-    if (width == 0) return 0;
-    return action.is_signed ? Extend(ShiftedRight(), width) : ShiftedRight() << (64 - width) >> (64 - width);
-  }
-
-  ScalarOutcome Value(uint64_t value) const { return {Narrow(value), Narrow(value) != 0}; }
-  // SCC is the overflow of a signed sum and the carry of an unsigned one.
-  ScalarOutcome Sum(uint64_t sum, uint64_t signed_sum = 0) const {
-    return {Narrow(sum), action.is_signed ? signed_sum != Signed(sum) : sum != Narrow(sum)};
-  }
-  ScalarOutcome Choice(bool first) const { return {first ? a : b, first}; }
-};
 
 namespace {
 
 using enum ScalarFunction;
 using enum SccResult;
-using In = const Sourced&;
+using enum FlagUse;
+using namespace formula;  // NOLINT(google-build-using-namespace): the rows are written in nothing else.
 
-ScalarOutcome Truth(bool holds) { return {holds ? 1U : 0U, holds}; }
+Outcome Truth(Word holds) { return {{holds}, holds}; }
+Outcome Choice(In s, Word first) { return {Select(first, s.a, s.b), first}; }
+Word BitOf(In s) { return Right(s, s.a, s.b.low).low & 1; }
+
+// SCC is the overflow of a signed sum and the carry of an unsigned one.
+Outcome Add(In s) {
+  if (!s.how.is_signed) return Sum(s, s.a, s.b);
+  const Word sum = s.a.low + s.b.low;
+  return {{sum}, s.wants_flag ? SumOverflows(s.a.low, s.b.low, sum) : 0};
+}
+
+Outcome Subtract(In s) {
+  if (!s.how.is_signed) return Difference(s, s.a, s.b);
+  const Word difference = s.a.low - s.b.low;
+  return {{difference}, s.wants_flag ? SumOverflows(difference, s.b.low, s.a.low) : 0};
+}
+
+Outcome ShiftAdd(In s) {
+  const Outcome sum = Sum(s, {s.a.low << s.how.constant}, s.b);
+  return {sum.value, s.wants_flag ? Select(s.a.low >> (32 - s.how.constant), 1, sum.flag) : 0};
+}
+
+Outcome CountOnes(In s) {
+  return Tested(s, {Apply(Primitive::kCountOnes, s.a.low) + Apply(Primitive::kCountOnes, IsWide(s) ? s.a.high : 0)});
+}
 
 // The first row that matches a name applies.
 constexpr auto kRows = std::to_array<Semantics>({
-    {kUnknown, "*_F16* *_F32* *_WREXEC_*", 0, kUnchanged, nullptr},
-    {kMove, "S_MOV_B* S_MOVK_*", 1, kUnchanged, [](In s) { return s.Value(s.a); }},
-    {kConditionalMove, "S_CMOV*", 1, kUnchanged, nullptr, true},
-    {kSelect, "S_CSELECT_*", 2, kUnchanged, [](In s) { return s.Choice(s.scc != 0); }, true},
-    {kGetPc, "S_GETPC_*", 0, kUnchanged, nullptr},
-    {kAdd, "S_ADD_I32 S_ADD_U* S_ADDK_*", 2, kCarry,
-     [](In s) { return s.Sum(s.a + s.b, s.Signed(s.a) + s.Signed(s.b)); }},
-    {kAddCarry, "S_ADDC_*", 2, kCarry, [](In s) { return s.Sum(s.a + s.b + s.scc); }, true},
-    {kSubtract, "S_SUB_*", 2, kCarry, [](In s) { return s.Sum(s.a - s.b, s.Signed(s.a) - s.Signed(s.b)); }},
-    {kSubtractBorrow, "S_SUBB_*", 2, kCarry, [](In s) { return s.Sum(s.a - s.b - s.scc); }, true},
-    {kShiftAdd, "S_LSHL*_ADD_*", 2, kCarry, [](In s) { return s.Sum((s.a << s.action.shift) + s.b); }},
-    {kMultiplyHigh, "S_MUL_HI_*", 2, kUnchanged,
-     [](In s) { return s.Value((s.action.is_signed ? s.Signed(s.a) * s.Signed(s.b) : s.a * s.b) >> 32); }},
-    {kMultiply, "S_MUL_* S_MULK_*", 2, kUnchanged, [](In s) { return s.Value(s.a * s.b); }},
-    {kMinimum, "S_MIN_*", 2, kChoice, [](In s) { return s.Choice(s.Less(s.a, s.b)); }},
-    {kMaximum, "S_MAX_*", 2, kChoice, [](In s) { return s.Choice(s.Less(s.b, s.a)); }},
-    {kAbsolute, "S_ABS_*", 1, kNotZero, [](In s) { return s.Value(s.Less(s.a, 0) ? 0 - s.a : s.a); }},
-    {kNot, "S_NOT_*", 1, kNotZero, [](In s) { return s.Value(~s.a); }},
-    {kAnd, "S_AND_B*", 2, kNotZero, [](In s) { return s.Value(s.a & s.b); }},
-    {kOr, "S_OR_B*", 2, kNotZero, [](In s) { return s.Value(s.a | s.b); }},
-    {kXor, "S_XOR_B*", 2, kNotZero, [](In s) { return s.Value(s.a ^ s.b); }},
-    {kAndNot, "S_ANDN2_B*", 2, kNotZero, [](In s) { return s.Value(s.a & ~s.b); }},
-    {kOrNot, "S_ORN2_B*", 2, kNotZero, [](In s) { return s.Value(s.a | ~s.b); }},
-    {kShiftLeft, "S_LSHL_*", 2, kNotZero, [](In s) { return s.Value(s.a << s.shift()); }},
-    {kShiftRight, "S_LSHR_* S_ASHR_*", 2, kNotZero, [](In s) { return s.Value(s.ShiftedRight()); }},
-    {kExtractField, "S_BFE_*", 2, kNotZero, [](In s) { return s.Value(s.Field()); }},
-    {kExtendByte, "S_SEXT_I32_I8", 1, kUnchanged, [](In s) { return s.Value(Sourced::Extend(s.a, 8)); }},
-    {kExtendShort, "S_SEXT_I32_I16", 1, kUnchanged, [](In s) { return s.Value(Sourced::Extend(s.a, 16)); }},
-    {kCountOnes, "S_BCNT1_*", 1, kNotZero, [](In s) { return s.Value(static_cast<uint64_t>(std::popcount(s.a))); }},
-    {kEqual, "S_CMP*_EQ_*", 2, kComparison, [](In s) { return Truth(s.a == s.b); }},
-    {kNotEqual, "S_CMP*_LG_*", 2, kComparison, [](In s) { return Truth(s.a != s.b); }},
-    {kLess, "S_CMP*_LT_*", 2, kComparison, [](In s) { return Truth(s.Less(s.a, s.b)); }},
-    {kLessEqual, "S_CMP*_LE_*", 2, kComparison, [](In s) { return Truth(!s.Less(s.b, s.a)); }},
-    {kGreater, "S_CMP*_GT_*", 2, kComparison, [](In s) { return Truth(s.Less(s.b, s.a)); }},
-    {kGreaterEqual, "S_CMP*_GE_*", 2, kComparison, [](In s) { return Truth(!s.Less(s.a, s.b)); }},
-    {kClearBit, "S_BITSET0_B32", 2, kUnchanged, [](In s) { return s.Value(s.b & ~(uint64_t{1} << (s.a & 31))); }},
-    {kBitClear, "S_BITCMP0_*", 2, kComparison, [](In s) { return Truth((s.a >> s.shift() & 1) == 0); }},
-    {kBitSet, "S_BITCMP1_*", 2, kComparison, [](In s) { return Truth((s.a >> s.shift() & 1) != 0); }},
+    {kUnknown, kUnchanged, {"*_F16* *_F32* *_WREXEC_*", 0, nullptr}},
+    {kMove, kUnchanged, {"S_MOV_B* S_MOVK_*", 1, [](In s) { return Outcome{s.a}; }, kNone, true}},
+    {kConditionalMove, kUnchanged, {"S_CMOV*", 1, nullptr, kReadsScc}},
+    {kSelect, kUnchanged, {"S_CSELECT_*", 2, [](In s) { return Choice(s, s.flag); }, kReadsScc}},
+    {kGetPc, kUnchanged, {"S_GETPC_*", 0, nullptr}},
+    {kAdd, kCarry, {"S_ADD_I32 S_ADD_U* S_ADDK_*", 2, Add, kNone, true}},
+    {kAddCarry, kCarry, {"S_ADDC_*", 2, [](In s) { return Sum(s, s.a, s.b, s.flag); }, kReadsScc, true}},
+    {kSubtract, kCarry, {"S_SUB_*", 2, Subtract, kNone, true}},
+    {kSubtractBorrow, kCarry, {"S_SUBB_*", 2, [](In s) { return Difference(s, s.a, s.b, s.flag); }, kReadsScc, true}},
+    {kShiftAdd, kCarry, {"S_LSHL*_ADD_*", 2, ShiftAdd, kNone, true}},
+    {kMultiplyHigh,
+     kUnchanged,
+     {"S_MUL_HI_* V_MUL_HI_I32 V_MUL_HI_U32", 2,
+      [](In s) { return Outcome{{MultiplyHigh(s.a.low, s.b.low, s.how.is_signed)}}; }}},
+    {kMultiply, kUnchanged, {"S_MUL_* S_MULK_* V_MUL_LO_* V_MUL_U64", 2, [](In s) { return Outcome{Product(s)}; }}},
+    {kMinimum, kChoice, {"S_MIN_* V_MIN_I* V_MIN_U*", 2, [](In s) { return Choice(s, Below(s, s.a, s.b)); }}},
+    {kMaximum, kChoice, {"S_MAX_* V_MAX_I* V_MAX_U*", 2, [](In s) { return Choice(s, Below(s, s.b, s.a)); }}},
+    {kAbsolute,
+     kNotZero,
+     {"S_ABS_*", 1, [](In s) { return Tested(s, {Select(Below(s, s.a, {}), 0 - s.a.low, s.a.low)}); }}},
+    {kNot, kNotZero, {"S_NOT_* V_NOT_*", 1, [](In s) { return Tested(s, Logic(s, ~kA)); }}},
+    {kAnd, kNotZero, {"S_AND_B* V_AND_B*", 2, [](In s) { return Tested(s, Logic(s, kA & kB)); }}},
+    {kOr, kNotZero, {"S_OR_B* V_OR_B*", 2, [](In s) { return Tested(s, Logic(s, kA | kB)); }}},
+    {kXor, kNotZero, {"S_XOR_B* V_XOR_B*", 2, [](In s) { return Tested(s, Logic(s, kA ^ kB)); }}},
+    {kAndNot, kNotZero, {"S_ANDN2_B*", 2, [](In s) { return Tested(s, Logic(s, kA & ~kB)); }}},
+    {kOrNot, kNotZero, {"S_ORN2_B*", 2, [](In s) { return Tested(s, Logic(s, kA | ~kB)); }}},
+    {kShiftLeft, kNotZero, {"S_LSHL_* V_LSHL_B*", 2, [](In s) { return Tested(s, Left(s, s.a, s.b.low)); }}},
+    {kShiftRight,
+     kNotZero,
+     {"S_LSHR_* S_ASHR_* V_LSHR_B* V_ASHR_I*", 2, [](In s) { return Tested(s, Right(s, s.a, s.b.low)); }}},
+    {kExtractField,
+     kNotZero,
+     {"S_BFE_*", 2, [](In s) { return Tested(s, Field(s, s.a, s.b.low, s.b.low >> 16 & 127)); }}},
+    {kExtendByte, kUnchanged, {"S_SEXT_I32_I8", 1, [](In s) { return Outcome{{BitField(s.a.low, 0, 8, true)}}; }}},
+    {kExtendShort, kUnchanged, {"S_SEXT_I32_I16", 1, [](In s) { return Outcome{{BitField(s.a.low, 0, 16, true)}}; }}},
+    {kCountOnes, kNotZero, {"S_BCNT1_*", 1, CountOnes}},
+    {kEqual, kComparison, {"S_CMP*_EQ_* V_CMP*_EQ_*", 2, [](In s) { return Truth(Same(s, s.a, s.b)); }}},
+    {kNotEqual, kComparison, {"S_CMP*_LG_* V_CMP*_NE_*", 2, [](In s) { return Truth(IsZero(Same(s, s.a, s.b))); }}},
+    {kLess, kComparison, {"S_CMP*_LT_* V_CMP*_LT_*", 2, [](In s) { return Truth(Below(s, s.a, s.b)); }}},
+    {kLessEqual, kComparison, {"S_CMP*_LE_* V_CMP*_LE_*", 2, [](In s) { return Truth(IsZero(Below(s, s.b, s.a))); }}},
+    {kGreater, kComparison, {"S_CMP*_GT_* V_CMP*_GT_*", 2, [](In s) { return Truth(Below(s, s.b, s.a)); }}},
+    {kGreaterEqual,
+     kComparison,
+     {"S_CMP*_GE_* V_CMP*_GE_*", 2, [](In s) { return Truth(IsZero(Below(s, s.a, s.b))); }}},
+    {kClearBit, kUnchanged, {"S_BITSET0_B32", 2, [](In s) { return Outcome{{s.b.low & ~(1 << s.a.low)}}; }}},
+    {kBitClear, kComparison, {"S_BITCMP0_*", 2, [](In s) { return Truth(IsZero(BitOf(s))); }}},
+    {kBitSet, kComparison, {"S_BITCMP1_*", 2, [](In s) { return Truth(BitOf(s)); }}},
 });
+
+const Semantics* FindRow(std::string_view opcode) {
+  if (NameMatches(opcode, "*_F64*")) return kRows.data();
+  const auto* row =
+      std::ranges::find_if(kRows, [&](const Semantics& known) { return NameMatches(opcode, known.formula.opcodes); });
+  return row == kRows.end() ? kRows.data() : row;
+}
+
+uint8_t ConstantOf(std::string_view opcode) {
+  if (NameMatches(opcode, "S_LSHL*_ADD_*"))
+    return static_cast<uint8_t>(opcode[std::string_view("S_LSHL").size()] - '0');
+  if (NameMatches(opcode, "V_CVT_F32_UBYTE*")) return static_cast<uint8_t>(opcode.back() - '0');
+  return opcode.starts_with("S_") ? MaskActionOf(opcode).truth : 0;
+}
 
 constexpr auto kRowOfFunction = [] {
   std::array<const Semantics*, kRows.size()> rows = {};
@@ -102,14 +116,30 @@ constexpr auto kRowOfFunction = [] {
 
 const Semantics& SemanticsOf(ScalarFunction function) { return *kRowOfFunction[Index(function)]; }
 
+Calculation CalculationOf(std::string_view opcode) {
+  Calculation calculation = {.is_signed = NameMatches(opcode, "*_I32 *_I64"), .constant = ConstantOf(opcode)};
+  if (opcode.starts_with("V_")) calculation.is_signed = NameMatches(opcode, "*_I32 *_I64 *_I16 *_I24");
+  if (opcode.ends_with("64")) calculation.width = 64;
+  if (NameMatches(opcode, "V_*16") && !NameMatches(opcode, "*32_*")) calculation.width = 16;
+  const std::span<const Formula> others = LaneFormulas();
+  const auto other = std::ranges::find_if(others, [&](const Formula& row) { return NameMatches(opcode, row.opcodes); });
+  if (const Semantics* row = FindRow(opcode); row->formula.compute != nullptr) {
+    calculation.formula = static_cast<uint8_t>(row - kRows.data());
+  } else if (other != others.end()) {
+    calculation.formula = static_cast<uint8_t>(std::ssize(kRows) + (other - others.begin()));
+  }
+  return calculation;
+}
+
+const Formula& FormulaOf(const Calculation& calculation) {
+  return calculation.formula < kRows.size() ? kRows[calculation.formula].formula
+                                            : LaneFormulas()[calculation.formula - kRows.size()];
+}
+
 ScalarAction ScalarActionOf(std::string_view opcode) {
-  const auto* row =
-      std::ranges::find_if(kRows, [&](const Semantics& known) { return NameMatches(opcode, known.opcodes); });
-  ScalarAction action = {row == kRows.end() ? kUnknown : row->function, NameMatches(opcode, "*_I32 *_I64"),
-                         opcode.ends_with("64")};
-  if (action.function == kShiftAdd)
-    action.shift = static_cast<uint8_t>(opcode[std::string_view("S_LSHL").size()] - '0');
-  return action;
+  const ScalarFunction function = FindRow(opcode)->function;
+  return {function, NameMatches(opcode, "*_I32 *_I64"), opcode.ends_with("64"),
+          function == kShiftAdd ? ConstantOf(opcode) : uint8_t{0}};
 }
 
 MaskAction MaskActionOf(std::string_view opcode) {
@@ -137,8 +167,13 @@ MaskAction MaskActionOf(std::string_view opcode) {
 }
 
 ScalarOutcome ComputeScalar(ScalarAction action, uint64_t a, uint64_t b, bool scc) {
-  const uint64_t mask = action.wide ? UINT64_MAX : UINT32_MAX;
-  return SemanticsOf(action.function).compute({action, a & mask, b & mask, scc ? 1U : 0U});
+  const auto split = [&](uint64_t value) {
+    return Wide{static_cast<uint32_t>(value), action.wide ? static_cast<uint32_t>(value >> 32) : 0};
+  };
+  const Calculation how = {
+      .width = static_cast<uint8_t>(action.wide ? 64 : 32), .is_signed = action.is_signed, .constant = action.shift};
+  const Outcome outcome = SemanticsOf(action.function).formula.compute({how, split(a), split(b), {}, scc ? 1U : 0U});
+  return {uint64_t{outcome.value.high.bits} << 32 | outcome.value.low.bits, outcome.flag.bits != 0};
 }
 
 }  // namespace wavecnt

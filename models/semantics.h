@@ -1,31 +1,61 @@
-// What each instruction computes, as a table. The static analysis and the executor both read it, and nothing else
-// does arithmetic for an instruction. An opcode without a row gives an unknown value, never a wrong one.
+// What each instruction computes, as a table. The static analysis, the simulator and the lanes all read it, and nothing
+// else does arithmetic for an instruction. An opcode without a row gives an unknown value, never a wrong one.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 
 #include "models/operation.h"
+#include "models/word.h"
 
 namespace wavecnt {
 
-struct ScalarOutcome {
-  uint64_t value = 0;
-  bool scc = false;
+// The sources of one calculation. A narrow one has been extended to 32 bits.
+struct Sourced {
+  const Calculation& how;
+  Wide a = {};
+  Wide b = {};
+  Wide c = {};
+  Word flag = {};  // SCC, or this lane's bit of a mask.
+  Word lane = {};
+  bool wants_flag = true;
 };
+
+struct Outcome {
+  Wide value = {};
+  Word flag = {};
+};
+
+enum class FlagUse : uint8_t { kNone, kReadsScc, kReadsMask };
+
+struct Formula {
+  std::string_view opcodes;  // Patterns of LLVM's names.
+  int sources;               // With a lane mask, which is the last.
+  Outcome (*compute)(const Sourced&);
+  FlagUse flag = FlagUse::kNone;
+  bool counts = false;  // It may step a loop's counter.
+};
+
+// All but its operands. An opcode with no row gets formula 0.
+Calculation CalculationOf(std::string_view opcode);
+const Formula& FormulaOf(const Calculation& calculation);
+
+// The scalar analyses follow the first rows, and know each by a name.
 
 // What an instruction leaves in SCC.
 enum class SccResult : uint8_t { kUnchanged, kCarry, kChoice, kNotZero, kComparison };
 
-struct Sourced;
-
 struct Semantics {
   ScalarFunction function;
-  std::string_view opcodes;  // Patterns of LLVM's names.
-  int sources;
   SccResult scc;
-  ScalarOutcome (*compute)(const Sourced&);  // Null if the result depends on more than the sources and SCC.
-  bool reads_scc = false;
+  Formula formula;  // It has no `compute` if the result depends on more than the sources and SCC.
+
+  bool reads_scc() const { return formula.flag == FlagUse::kReadsScc; }
+};
+
+struct ScalarOutcome {
+  uint64_t value = 0;
+  bool scc = false;
 };
 
 const Semantics& SemanticsOf(ScalarFunction function);

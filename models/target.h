@@ -57,6 +57,10 @@ enum class Capability : uint8_t {
   kUnifiedAccumulators,   // AGPRs follow the VGPRs in one file.
   kVgprMsb,               // It has 1024 VGPRs, and s_set_vgpr_msb gives their top bits.
   kHalfRegisters,         // v0.l and v0.h
+  kKeepsUpperHalf,        // Every 16-bit result leaves the rest of its register alone.
+  kPackedThreadIds,       // v0 starts with all three, in ten bits each.
+  kIdsInTrapRegisters,    // A wave starts with its number in ttmp8.
+  kApertureInQueue,       // No register says where LDS lies among flat addresses.
   // Memory.
   kLdsLimitInM0,
   kStoreDataOnExpcnt,
@@ -80,6 +84,7 @@ enum class Capability : uint8_t {
   kRdnaEncoding,
   kDualIssue,           // VOPD
   kWideMemoryEncoding,  // VFLAT and VBUFFER take three words.
+  kLongLiterals,        // Of 64 bits.
   kBranchOffsetBug,     // The assembler adds a nop after a branch that would span 0x3f words.
 };
 
@@ -90,6 +95,7 @@ constexpr Families FamiliesWith(Capability capability) {
     case kWave64:
       return Families::Range(kGfx6, kGfx12);
     case kWave32:
+    case kKeepsUpperHalf:
     case kMemoryOrderedBit:
     case kHardClauses:
     case kAluCounters:
@@ -104,6 +110,7 @@ constexpr Families FamiliesWith(Capability capability) {
     case kLanesWrittenApart:
       return Families::Range(kGfx6, kGfx103);
     case kVgprMsb:
+    case kLongLiterals:
     case kUnorderedCacheControl:
     case kUnsettledErrata:
     case kTranslationCounter:
@@ -113,13 +120,17 @@ constexpr Families FamiliesWith(Capability capability) {
     case kTracesBarrierOnArrival:
     case kDualIssue:
       return FamiliesFrom(kGfx11);
+    case kPackedThreadIds:
+      return Families::Range(kGfx90a, kGfx950) | FamiliesFrom(kGfx11);
     case kLdsLimitInM0:
+    case kApertureInQueue:
       return Families::Range(kGfx6, kGfx8);
     case kStoreDataOnExpcnt:
       return {kGfx6};
     case kScopeBits:
       return {kGfx942, kGfx950};
     case kScopeField:
+    case kIdsInTrapRegisters:
     case kExpertScheduling:
     case kFreeAluWait:
     case kWideMemoryEncoding:
@@ -168,6 +179,11 @@ struct Target {
   // In how many parts a SIMD of 32 lanes runs a wave; 1 on the wider ones.
   int Halves() const { return Has(Capability::kWave32) ? wave_size / 32 : 1; }
 };
+
+// The most LDS that one workgroup can have. The hardware drops an access beyond what it has.
+inline uint32_t MostLdsBytes(const Target& target) {
+  return (target.family() >= Family::kGfx125 ? 320 : target.family() == Family::kGfx950 ? 160 : 64) * 1024;
+}
 
 // The settings that a compiler picks when it is given only the GPU's name.
 Target DefaultTarget(const Gpu& gpu);

@@ -62,6 +62,10 @@ std::string IdentityOf(const Json& entry) {
   return identity;
 }
 
+std::string ProducerOf(const Json& entry) {
+  return Json({entry.at("target"), entry.at("function"), entry.at("producer")}).dump();
+}
+
 // The names that a file may have in a baseline: from the baseline's folder and from the working one. The first is the
 // one to write, and climbs out of its folder only if both do.
 std::vector<std::string> NamesOf(const std::string& file, const std::string& baseline) {
@@ -130,6 +134,8 @@ Baseline::Baseline(const SourceFile& file) : path_(file.path) {
     for (const Json& entry : json.at("findings").get_ref<const Json::array_t&>()) {
       contexts_[{entry.at("path").get<std::string>(), IdentityOf(entry)}].insert(
           entry.at("context").get<std::string>());
+      if (entry.at("rule") == RuleName(Rule::kLdsDmaWait) || entry.at("rule") == RuleName(Rule::kBarrierWait))
+        guessed_.emplace(entry.at("path").get<std::string>(), ProducerOf(entry));
     }
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
@@ -149,6 +155,15 @@ bool Baseline::Take(const std::vector<std::string>& paths, const std::string& id
   return false;
 }
 
+// A race that a wait cures takes the place of lds-dma-wait or barrier-wait, and what excused that excuses it.
+bool Baseline::ExcusesAsGuess(const std::vector<std::string>& paths, const FileReport& file,
+                              const ReportedFinding& finding) const {
+  return finding.rule == Rule::kLdsRace && !finding.fix.empty() &&
+         std::ranges::any_of(paths, [&](const std::string& path) {
+           return guessed_.contains({path, ProducerOf(EntryOf("", file, finding))});
+         });
+}
+
 void Baseline::Apply(std::vector<FileReport>& files) {
   std::vector<std::set<std::string>> excusing(files.size());  // The functions in which it has taken something.
   for (const auto& [same_context, masked] : {std::pair(true, false), {true, true}, {false, false}, {false, true}}) {
@@ -160,7 +175,8 @@ void Baseline::Apply(std::vector<FileReport>& files) {
           std::erase_if(file.findings, [&, exact = same_context, wanted = masked](const ReportedFinding& finding) {
             if (finding.is_masked != wanted) return false;
             const std::string context = ContextOf(finding);
-            const bool is_excused = Take(paths, IdentityOf(EntryOf("", file, finding)), exact ? &context : nullptr);
+            const bool is_excused = Take(paths, IdentityOf(EntryOf("", file, finding)), exact ? &context : nullptr) ||
+                                    (!exact && ExcusesAsGuess(paths, file, finding));
             if (is_excused) excusing[index].insert(finding.function);
             return is_excused;
           });

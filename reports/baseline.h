@@ -29,9 +29,13 @@ class Baseline {
  private:
   bool Take(const std::vector<std::string>& paths, const std::string& identity, const std::string* context);
 
+  bool ExcusesAsGuess(const std::vector<std::string>& paths, const FileReport& file,
+                      const ReportedFinding& finding) const;
+
   std::string path_;
   bool lists_every_producer_ = false;
   std::map<std::pair<std::string, std::string>, std::multiset<std::string>> contexts_;  // By path and identity.
+  std::set<std::pair<std::string, std::string>> guessed_;  // By path: the LDS accesses that it excuses a guess about.
 };
 
 // True of one that a merge has broken, too.

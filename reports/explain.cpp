@@ -46,6 +46,16 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "that\n"
      "scope follows it. If that one tells another workgroup that the data is there, it can arrive first.",
      "Wait for the store before the barrier: on storecnt or vscnt, or on vmcnt before gfx10."},
+    {"Two LDS accesses race", "error; warning if that rests on a guess at the workgroup's shape",
+     "Two accesses touch the same bytes of LDS, one of them writes, and neither is known to be complete before the\n"
+     "other starts. Between waves that takes a wait and then a barrier. A direct load needs a wait in its own wave "
+     "too.",
+     "Tighten the wait before the barrier, which fix-waits does; or add the barrier where the finding says."},
+    {"A barrier's signal or wait has no partner", "error where a run shows it, else warning",
+     "On some path a split, named or cluster barrier is signalled twice before its wait, is waited for with no "
+     "signal,\n"
+     "or is signalled and never waited for. The workgroup can hang, or pass a later barrier too soon.",
+     "Give each signal one wait on every path. fix-waits reports it and leaves it."},
     {"The GPU gets this instruction wrong", "error",
      "An instruction has a form or a register that a known fault of the hardware strikes.",
      "Write it another way, as the finding says. No wait helps, so fix-waits reports it and leaves it."},

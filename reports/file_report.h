@@ -9,6 +9,7 @@
 #include <map>
 #include "kernel/program.h"
 #include "verifier/finding.h"
+#include "verifier/lds_coverage.h"
 
 namespace wavecnt {
 
@@ -73,6 +74,7 @@ struct FileReport {
   size_t functions = 0;
   size_t instructions = 0;
   size_t unreached = 0;  // Instructions that no path leads to.
+  LdsCoverage lds;
   std::vector<ReportedFinding> findings;
   size_t baselined = 0;                         // Findings that a baseline took out.
   std::map<std::string_view, size_t> disputed;  // By hazard: those that are only counted.

@@ -70,6 +70,12 @@ Json ToJson(const FileReport& file, const ReportedFinding& finding) {
   return json;
 }
 
+Json ToJson(const LdsCoverage& lds) {
+  Json gaps = Json::array();
+  for (const LdsCoverage::Gap& gap : lds.gaps) gaps.push_back({{"function", gap.function}, {"reason", gap.reason}});
+  return {{"accesses", lds.accesses}, {"resolved", lds.resolved}, {"complete", gaps.empty()}, {"gaps", gaps}};
+}
+
 class JsonPieces : public FindingsWriter {
  public:
   explicit JsonPieces(TextSink sink) : sink_(std::move(sink)) {}
@@ -78,7 +84,8 @@ class JsonPieces : public FindingsWriter {
     const Json head = {
         {"path", file.path},           {"object", OrNull(file.object)},     {"target", file.target},
         {"functions", file.functions}, {"instructions", file.instructions}, {"unreached", file.unreached},
-        {"baselined", file.baselined}, {"disputed", CountDisputed(file)},   {"notes", file.notes}};
+        {"baselined", file.baselined}, {"disputed", CountDisputed(file)},   {"lds", ToJson(file.lds)},
+        {"notes", file.notes}};
     if (!has_files_) Open();
     sink_(Element(OpenArray(head, "findings", 2), !std::exchange(has_files_, true), 2));
     for (const ReportedFinding& finding : file.findings)

@@ -28,6 +28,8 @@ Urgency UrgencyOf(const ReportedFinding& finding) {
   const bool is_of_counter = finding.hazard.empty() || finding.rule == Rule::kMissingWait;
   const int kind = (finding.severity == Severity::kError ? 0 : 4) +
                    (finding.evidence == Evidence::kEstablished ? 0 : 2) + (is_of_counter ? 0 : 1);
+  // How far apart two waves are, nothing says.
+  if (finding.rule == Rule::kLdsRace || finding.rule == Rule::kBarrierMismatch) return {kind};
   return {kind, is_of_counter ? finding.cycles_apart.value_or(std::numeric_limits<uint32_t>::max()) : 0.0};
 }
 

@@ -29,6 +29,9 @@ void Totals::Add(const FileReport& file) {
   instructions_ += file.instructions;
   unreached_ += file.unreached;
   baselined_ += file.baselined;
+  lds_accesses_ += file.lds.accesses;
+  lds_resolved_ += file.lds.resolved;
+  lds_gaps_ += file.lds.gaps.size();
   for (const ReportedFinding& finding : file.findings) {
     Count({finding.severity, finding.rule, finding.hazard}, file.path, 1);
     if (finding.severity == Severity::kError) paths_with_errors_.insert(file.path);
@@ -85,6 +88,11 @@ std::string Totals::Summary() const {
   add(unreached_, "instruction", " not checked, since no path leads there");
   add(baselined_, "finding", " in the baseline");
   add(Total(std::nullopt), "disputed finding", ", which --strict shows");
+  if (lds_accesses_ > 0) {
+    text += fmt::format("; {} of {} LDS access{} resolved, and the search for races is {}", lds_resolved_,
+                        lds_accesses_, lds_accesses_ == 1 ? "" : "es",
+                        lds_gaps_ == 0 ? "complete" : "not complete in " + Counted(lds_gaps_, "function"));
+  }
   return text + "\n";
 }
 

@@ -38,6 +38,9 @@ class Totals {
   size_t instructions_ = 0;
   size_t unreached_ = 0;
   size_t baselined_ = 0;
+  size_t lds_accesses_ = 0;
+  size_t lds_resolved_ = 0;
+  size_t lds_gaps_ = 0;
 };
 
 }  // namespace wavecnt

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/arguments.h"
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
 #include "sim/compute_unit.h"
@@ -13,22 +14,6 @@ namespace wavecnt {
 namespace {
 
 // Returns whether the argument was found.
-bool AddArgument(const ArgumentSetting& setting, const KernelMetadata* metadata, Inputs& inputs) {
-  const std::optional<int64_t> offset = ParseInteger(setting.name);
-  const bool fits_word = setting.value >> 32 == 0 || static_cast<int64_t>(setting.value) >> 31 == -1;
-  std::optional<KernelArgument> argument;
-  if (offset) argument = {"", static_cast<uint32_t>(*offset), fits_word ? 4U : 8U};
-  for (const KernelArgument& known : metadata == nullptr ? std::vector<KernelArgument>() : metadata->arguments) {
-    if (known.name == setting.name || (known.offset == offset && known.size <= 8)) argument = known;
-  }
-  if (!argument) return false;
-  // With no metadata to give its size, it ends with its word.
-  const uint32_t size = std::min<uint32_t>(argument->size, argument->offset % 4 == 0 ? 8 : 4 - argument->offset % 4);
-  for (uint32_t byte = 0; byte < size; ++byte)
-    inputs.argument_bytes[argument->offset + byte] = static_cast<uint8_t>(setting.value >> (8 * byte));
-  return true;
-}
-
 std::string DescribeStop(const Program& program, const Loops& loops, std::string_view limit, uint32_t at) {
   const uint32_t loop = loops.Innermost(at);
   const char* preposition = program.is_binary() ? "at" : "on";
@@ -99,14 +84,11 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   for (const ArgumentSetting& setting : program_.EntryAnnotation(function.entry()).arguments) {
     if (std::ranges::count(arguments, setting.name, &ArgumentSetting::name) == 0) arguments.push_back(setting);
   }
-  // One whose size is not known may run into the next, which must then come later.
-  std::ranges::stable_sort(arguments, {}, [](const ArgumentSetting& setting) { return ParseInteger(setting.name); });
-  for (const ArgumentSetting& setting : arguments) {
-    if (AddArgument(setting, metadata, inputs)) continue;
+  if (const std::optional<std::string> absent = PlaceArguments(arguments, metadata, inputs.argument_bytes)) {
     throw InputError(
         program_.path(), program_.line(function.entry()),
         fmt::format("{} has no argument '{}' in its metadata; give its byte offset, or choose a kernel with --kernel",
-                    function.name, setting.name));
+                    function.name, *absent));
   }
 
   const Launch launch = PlanLaunch(program_, function, metadata, timing_, options_);

@@ -1,1 +1,1 @@
-wavecnt_add_layer(verifier USES wavecnt_analysis)
+wavecnt_add_layer(verifier USES wavecnt_lanes)

@@ -22,6 +22,9 @@ struct Check {
   // Where several producers meet one instruction, each then gets a finding, and not only the one that shows most.
   bool lists_every_producer = false;
 
+  // Addresses have shown which LDS accesses race, so lds-dma-wait and barrier-wait need not guess.
+  bool is_lds_settled = false;
+
   bool TakesAsCured(const Finding& finding) const { return !will_be_cured || will_be_cured(finding); }
   // Whether the rule is on, and not silenced at this instruction.
   bool Wants(Rule rule, uint32_t instruction) const {

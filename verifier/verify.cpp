@@ -6,10 +6,12 @@
 #include <set>
 #include "analysis/feasible_paths.h"
 #include "analysis/occupancy.h"
+#include "verifier/counters/conflicts.h"
 #include "verifier/counters/counter_check.h"
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/perf/padding_use.h"
 #include "verifier/perf/wait_tuning.h"
+#include "verifier/races/race_check.h"
 
 namespace wavecnt {
 namespace {
@@ -34,7 +36,7 @@ void AddMasked(const Check& check, const HazardTable& table, Masked masked, Find
   for (const Finding& finding : findings) listed.insert(key(finding));
   Findings uncured;
   CheckFaults({check.program, check.function, check.rules, [](const Finding& /*finding*/) { return false; },
-               masked == Masked::kAll},
+               masked == Masked::kAll, check.is_lds_settled},
               table, uncured);
   for (Finding& finding : uncured) {
     finding.is_masked = true;
@@ -48,7 +50,10 @@ void CheckFunction(const Check& check, const HazardTable& table, Masked masked, 
   // What is clean on every path is clean on those that can run, so most functions never pay for telling them apart.
   const std::optional<Function> feasible =
       findings.empty() ? std::nullopt : FeasiblePaths(check.program, check.function);
-  const Check runnable = {check.program, feasible ? *feasible : check.function, check.rules};
+  const Check runnable = {.program = check.program,
+                          .function = feasible ? *feasible : check.function,
+                          .rules = check.rules,
+                          .is_lds_settled = check.is_lds_settled};
   if (feasible) {
     findings.clear();
     CheckFaults(runnable, table, findings);
@@ -77,6 +82,24 @@ Counter TunedCounter(const Finding& finding) {
   return {};
 }
 
+void AddRaces(const Check& check, const KernelIndex& kernels, RaceVerdict races, Findings& findings) {
+  std::erase_if(findings, [&](const Finding& finding) {
+    return races.racing.contains(finding.producer) &&
+           IsGuessAboutLds(finding.rule, check.program.op(finding.instruction));
+  });
+  const bool is_sound = races.is_settled && races.racing.empty() && check.function.gaps.empty();
+  std::ranges::move(races.findings, std::back_inserter(findings));
+  if (!is_sound || !check.rules.Has(Rule::kExcessiveWait)) return;
+  Findings drained;
+  CheckDrainedPipelines(check, kernels, drained);
+  // Any other change to a wait on the same counter was worked out with these as they are.
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.Loosens() && finding.rule != Rule::kRedundantNop &&
+           std::ranges::count(drained, TunedCounter(finding), TunedCounter) > 0;
+  });
+  std::ranges::move(drained, std::back_inserter(findings));
+}
+
 // What one caller of a subroutine can spare, another may need.
 void DropEditsOfSharedCode(const Program& program, Findings& findings) {
   if (std::ranges::none_of(findings, &Finding::Loosens)) return;
@@ -100,27 +123,36 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
 }
 
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules,
-                            Workers& workers, Masked masked) {
+                            Workers& workers, Masked masked, LdsCoverage* coverage) {
   const HazardTable table(program);
   std::optional<WavesPerSimd> waves;
   if (program.target.Has(Capability::kDelayAlu) && rules.HasAny({Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu}))
     waves.emplace(program);
   std::vector<Findings> found(functions.size());
+  std::vector<LdsCoverage> covered(functions.size());
+  const KernelIndex kernels(program);
   workers.ForEach(functions.size(), [&](size_t index) {
-    const Check check = {program, program.functions[functions[index]], rules};
+    Check check = {program, program.functions[functions[index]], rules};
+    RaceVerdict races = CheckRaces(check, kernels);
+    check.is_lds_settled = races.is_settled;
+    covered[index] = races.coverage;
     CheckFunction(check, table, masked, found[index]);
+    std::erase_if(races.findings, [&](const Finding& race) { return race.is_masked && masked == Masked::kNone; });
+    AddRaces(check, kernels, std::move(races), found[index]);
     if (waves) CheckDelays(check, waves->Of(check.function) == 1, found[index]);
     for (Finding& finding : found[index]) {
       finding.function = functions[index];
       Grade(rules, finding);
     }
   });
+  for (size_t index = 0; coverage != nullptr && index < covered.size(); ++index) *coverage += covered[index];
   Findings findings;
   for (Findings& some : found) std::ranges::move(some, std::back_inserter(findings));
   DropEditsOfSharedCode(program, findings);
   // A wait has a finding for each counter that can be tuned.
   const auto key = [](const Finding& f) {
-    return std::tuple(f.instruction, f.rule, f.hazard, TunedCounter(f), f.is_masked, f.is_masked ? f.producer : 0);
+    return std::tuple(f.instruction, f.rule, f.hazard, TunedCounter(f), f.is_masked,
+                      f.is_masked || f.rule == Rule::kLdsRace ? f.producer : 0);
   };
   std::ranges::stable_sort(findings, {}, key);
   Findings distinct;

@@ -8,6 +8,7 @@
 #include "models/selection.h"
 #include "support/workers.h"
 #include "verifier/finding.h"
+#include "verifier/lds_coverage.h"
 
 namespace wavecnt {
 
@@ -24,6 +25,6 @@ enum class Masked : uint8_t {
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules);
 // A baseline needs the masked findings too, since what it excuses is not cured.
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules,
-                            Workers& workers, Masked masked = Masked::kNone);
+                            Workers& workers, Masked masked = Masked::kNone, LdsCoverage* coverage = nullptr);
 
 }  // namespace wavecnt

@@ -5,6 +5,7 @@
 #include "kernel/mc/machine.h"
 #include "kernel/mc/operands.h"
 #include "kernel/mc/private_layout.h"
+#include "kernel/mc/recipes.h"
 #include "models/semantics.h"
 #include "support/name_pattern.h"
 
@@ -152,7 +153,7 @@ void FinishScalar(const llvm::MCInst& inst, Family family, Operation& op) {
     if (inst.getOperand(count - 1).isImm()) op.immediate = static_cast<int32_t>(inst.getOperand(count - 1).getImm());
   }
   if (is_sopk && op.action.function != ScalarFunction::kUnknown) {
-    const bool moves = SemanticsOf(op.action.function).sources == 1;
+    const bool moves = SemanticsOf(op.action.function).formula.sources == 1;
     op.constants[moves ? 0 : 1] = op.action.is_signed ? static_cast<int16_t>(op.immediate) : op.immediate;
   }
   if (op.Is(Special::kSetRegister)) op.constants[0] = ImmediateField(inst, Field::kLiteral);
@@ -163,6 +164,7 @@ void FinishScalar(const llvm::MCInst& inst, Family family, Operation& op) {
 }
 
 int AccessBytes(std::string_view name, const Operation& op) {
+  if (op.Has(Trait::kTwoOffsets)) return name.ends_with("B64") ? 8 : 4;
   const bool transposes = NameMatches(name, "*_TR*");  // Its name has the size of an element.
   if (!transposes && NameMatches(name, "*_B8* *_U8* *_I8* *BYTE*")) return 1;
   if (!transposes && NameMatches(name, "*_B16* *_U16* *_I16* *SHORT*")) return 2;
@@ -198,7 +200,7 @@ Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
   op.size = static_cast<uint8_t>(size);
   op.traits.AddIf(FieldOrZero(inst, Field::kGds) != 0, Trait::kGds);
   if (op.Has(Trait::kGds)) op.traits.Remove(Trait::kTouchesLds);
-  const bool has_roles = AddOperands(inst, facts, target_, op);
+  const std::optional<OperandPlaces> places = AddOperands(inst, facts, target_, op);
 
   const bool is_memory = op.IsMemory();
   if (op.IsValu()) FinishValu(inst, facts, target_, op);
@@ -206,7 +208,8 @@ Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
   if (is_memory) FinishMemory(inst, facts, target_, op);
   AddEmbeddedWaits(inst, target_.family(), op);
   op.events = EventsOf(inst, facts, op, target_);
-  if (!has_roles || (is_memory && op.events.empty() && !facts.uncounted)) op.unit = Unit::kUnknown;
+  if (places) op.recipe = RecipeOf(inst, facts, *places, target_, op);
+  if (!places || (is_memory && op.events.empty() && !facts.uncounted)) op.unit = Unit::kUnknown;
   return op;
 }
 

@@ -7,6 +7,7 @@
 
 #include "kernel/mc/machine.h"
 #include "kernel/mc/private_layout.h"
+#include "kernel/mc/recipes.h"
 #include "kernel/mc/scalar_table.h"
 #include "support/name_pattern.h"
 
@@ -56,16 +57,20 @@ constexpr auto kValuRows = std::to_array<Row>({
 constexpr auto kMemoryRows = std::to_array<Row>({
     {"GLOBAL_WB GLOBAL_WBINV BUFFER_WBL2", {}, {kWriteback}},
     {"GLOBAL_INV GLOBAL_WBINV BUFFER_INV* BUFFER_WBINVL1* BUFFER_GL0_INV BUFFER_GL1_INV", {}, {kInvalidate}},
+    {"*_CMPSWAP* DS_CMPST*", {}, {kComparesAndSwaps}},
+    {"*_STORE_*_D16_HI* DS_WRITE_*_D16_HI*", {}, {kStoresUpperHalf}},
     {"*LOAD_*LDS*", {}, {kLoadsToLds}},
     {"BUFFER_STORE_LDS_*", {}, {kStoresFromLds}},
     {"S_PREFETCH_* S_BUFFER_PREFETCH_*", Special::kScalarPrefetch},
     {"S_*LOAD_I8* S_*LOAD_U8* S_*LOAD_I16* S_*LOAD_U16*", {}, {kNarrowLoad}},
-    {"S_*LOAD_I8* S_*LOAD_I16*", {}, {kSignExtends}},
+    {"*LOAD_I8* *LOAD_I16* *LOAD_SBYTE* *LOAD_SSHORT*", {}, {kSignExtends}},
     {"TENSOR_*", {}, {kTensor}},
     {"IMAGE_SAMPLE_V* IMAGE_SAMPLE_L_V* IMAGE_SAMPLE_LZ_V*", {}, {kPointSample}},
     {"DS_GWS_* DS_ORDERED_COUNT DS_*_GS_REG_RTN", {}, {kGds}},
     {"DS_READ2* DS_WRITE2* DS_WRXCHG2*", {}, {kTwoOffsets}},
     {"DS_*_ADDTID_*", {}, {kAddsThreadId}},
+    {"DS_APPEND DS_CONSUME", {}, {kCountsInLds}},
+    {"DS_*_SRC2_* DS_BVH_*", {}, {kIndirectLds}},
     {"DS_GWS_*", Special::kWaveSync},
     {"S_DCACHE_WB*", Special::kScalarWriteback},
     {"DS_NOP", Special::kLdsNop},
@@ -193,6 +198,7 @@ OpcodeFacts DescribeOpcode(unsigned opcode, const Target& target) {
   } else if (op.IsMemory()) {
     DescribeMemory(desc, target, facts);
   }
+  facts.formulas = FormulasOf(instructions.getName(opcode));
   facts.relative_source = NameMatches(facts.name, "*_MOVRELS* V_SWAPREL_*");
   facts.relative_destination = NameMatches(facts.name, "*_MOVRELD* *_MOVRELSD* V_SWAPREL_*");
   return facts;

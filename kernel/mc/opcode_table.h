@@ -14,6 +14,7 @@ struct OpcodeFacts {
   std::string_view name;  // Without the suffixes for encoding and generation.
   Operation base;         // Its unit stays kUnknown if the opcode has no class.
   MatrixShape shape;
+  Recipe formulas;                 // As much of the recipe as the opcode settles.
   Half memory_half = Half::kBoth;  // That a d16 load writes.
   bool reads_destination = false;
   bool has_lane_mask = false;

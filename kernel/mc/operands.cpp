@@ -133,14 +133,14 @@ class OperandBuilder {
         target_(target),
         op_(op) {}
 
-  bool Build() {
+  std::optional<OperandPlaces> Build() {
     // movreld names its destination as an input, since the register that it writes is another.
     const unsigned results = std::max(desc_.getNumDefs(), facts_.relative_destination ? 1U : 0U);
     for (unsigned index = 0; index < desc_.getNumOperands(); ++index) {
       if (index < results) {
         AddResult(index);
       } else if (desc_.operands()[index].RegClass >= 0 && !AddSource(index)) {
-        return false;
+        return std::nullopt;
       }
     }
     if (op_.Has(Trait::kAtomic) && !op_.IsLds() && !op_.Has(Trait::kFlatFormat)) SetAtomicResult();
@@ -150,7 +150,7 @@ class OperandBuilder {
     for (const llvm::MCPhysReg reg : desc_.implicit_uses()) AddImplicit(LookUp(reg).registers, false);
     for (const llvm::MCPhysReg reg : desc_.implicit_defs()) AddImplicit(LookUp(reg).registers, true);
     if (op_.IsLds() && LdsReadsM0()) Add({.registers = Registers(kM0), .implicit = true});
-    return true;
+    return places_;
   }
 
  private:
@@ -160,22 +160,17 @@ class OperandBuilder {
                                                                      : Named{};
   }
 
-  // The disassembler wraps a literal in lit() if an inline constant could have said the same.
-  std::optional<int64_t> NumberAt(unsigned index) const {
-    if (index >= inst_.getNumOperands()) return std::nullopt;
-    const llvm::MCOperand& operand = inst_.getOperand(index);
-    if (operand.isImm()) return operand.getImm();
-    int64_t value = 0;
-    const bool is_wrapped = operand.isExpr() && operand.getExpr()->getKind() == llvm::MCExpr::Target;
-    return is_wrapped && operand.getExpr()->evaluateAsAbsolute(value) ? std::optional(value) : std::nullopt;
-  }
-
   RegisterRange AsLaneMask(RegisterRange registers) const {
     return Registers(registers.first, std::min<int>(registers.count, target_.wave_size / 32));
   }
 
   void Add(const Operand& operand) {
     if (!operand.registers.empty()) op_.operands.push_back(operand);
+  }
+
+  void Add(const Operand& operand, unsigned index) {
+    if (!operand.registers.empty()) places_[index] = static_cast<uint8_t>(op_.operands.size());
+    Add(operand);
   }
 
   Bank BankOfResult(unsigned index) const {
@@ -196,7 +191,7 @@ class OperandBuilder {
       op_.traits.AddIf(result.registers.empty(), Trait::kWritesNull);
       if (!op_.Has(Trait::kCompare)) result.role = Role::kCarryOut;
     }
-    Add(result);
+    Add(result, index);
   }
 
   bool AddSource(unsigned index) {
@@ -222,9 +217,9 @@ class OperandBuilder {
       source.registers = AsLaneMask(source.registers);
     }
     op_.traits |= named.traits;
-    Add(source);
+    Add(source, index);
     if (use->role == Role::kSource0 || use->role == Role::kSource1) {
-      if (const std::optional<int64_t> number = NumberAt(index))
+      if (const std::optional<int64_t> number = NumberAt(inst_, index))
         op_.constants[use->role == Role::kSource0 ? 0 : 1] = number;
     }
     return true;
@@ -244,7 +239,7 @@ class OperandBuilder {
                    operands.end());
     if (!HasReturnBit(inst_)) return;
     RegisterRange data = op_.Find(Role::kData);
-    if (NameMatches(facts_.name, "*CMPSWAP*") && data.count % 2 == 0) data.count /= 2;
+    if (op_.Has(Trait::kComparesAndSwaps) && data.count % 2 == 0) data.count /= 2;
     Add({.registers = data, .role = Role::kDestination, .written = true, .bank = Bank::kDestination});
   }
 
@@ -257,8 +252,8 @@ class OperandBuilder {
   }
 
   bool LdsReadsM0() const {
-    return target_.Has(Capability::kLdsLimitInM0) || op_.traits.HasAny({Trait::kGds, Trait::kAddsThreadId}) ||
-           NameMatches(facts_.name, "DS_APPEND DS_CONSUME");
+    return target_.Has(Capability::kLdsLimitInM0) ||
+           op_.traits.HasAny({Trait::kGds, Trait::kAddsThreadId, Trait::kCountsInLds});
   }
 
   void AddImplicit(RegisterRange registers, bool written) {
@@ -280,12 +275,24 @@ class OperandBuilder {
   const OpcodeFacts& facts_;
   const Target& target_;
   Operation& op_;
+  OperandPlaces places_ = OperandPlaces(desc_.getNumOperands(), Calculation::kNoOperand);
 };
 
 }  // namespace
 
-bool AddOperands(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target, Operation& op) {
+std::optional<OperandPlaces> AddOperands(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target,
+                                         Operation& op) {
   return OperandBuilder(inst, facts, target, op).Build();
+}
+
+// The disassembler wraps a literal in lit() if an inline constant could have said the same.
+std::optional<int64_t> NumberAt(const llvm::MCInst& inst, unsigned index) {
+  if (index >= inst.getNumOperands()) return std::nullopt;
+  const llvm::MCOperand& operand = inst.getOperand(index);
+  if (operand.isImm()) return operand.getImm();
+  int64_t value = 0;
+  const bool is_wrapped = operand.isExpr() && operand.getExpr()->getKind() == llvm::MCExpr::Target;
+  return is_wrapped && operand.getExpr()->evaluateAsAbsolute(value) ? std::optional(value) : std::nullopt;
 }
 
 bool HasReturnBit(const llvm::MCInst& inst) { return (ImmediateField(inst, Field::kCachePolicy).value_or(0) & 1) != 0; }

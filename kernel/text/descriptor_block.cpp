@@ -20,6 +20,7 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   descriptor.vgprs = field(".amdhsa_next_free_vgpr", "workitem_vgpr_count", 0);
   descriptor.sgprs = field(".amdhsa_next_free_sgpr", "wavefront_sgpr_count", 0);
   descriptor.lds_bytes = field(".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size", 0);
+  descriptor.thread_dimensions = 1 + field(".amdhsa_system_vgpr_workitem_id", "enable_vgpr_workitem_id", 0);
   descriptor.memory_ordered = field(".amdhsa_memory_ordered", "enable_mem_ordered", 1) != 0;
   descriptor.workgroup_processor_mode =
       field(".amdhsa_workgroup_processor_mode", "enable_wgp_mode", target.Has(Capability::kWave32) ? 1 : 0) != 0;

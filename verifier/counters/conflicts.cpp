@@ -210,6 +210,10 @@ Rule RuleOf(const Pending& pending) {
   }
 }
 
+bool IsGuessAboutLds(Rule rule, const Operation& op) {
+  return rule == Rule::kBarrierWait || (rule == Rule::kLdsDmaWait && !Releases(op));
+}
+
 std::optional<Conflict> FindConflict(const Program& program, const QueueModel& queues, uint32_t at,
                                      const Pending& pending, bool dma_overdue) {
   const Instruction& instruction = program.instructions[at];

@@ -22,6 +22,9 @@ struct Conflict {
 // The rule that an entry is kept for.
 Rule RuleOf(const Pending& pending);
 
+// Whether a conflict at `op` only supposes that two LDS accesses race.
+bool IsGuessAboutLds(Rule rule, const Operation& op);
+
 // `dma_overdue` says whether the state also holds a Hold::kOverdueDma.
 std::optional<Conflict> FindConflict(const Program& program, const QueueModel& queues, uint32_t at,
                                      const Pending& pending, bool dma_overdue);

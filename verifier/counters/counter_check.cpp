@@ -103,7 +103,7 @@ class CounterStepper {
       registers.Add(pending.registers);
       if (pending.registers.empty() ? registers_only : op.flow == Flow::kNext && !op.touched.Meets(registers)) continue;
       const std::optional<Conflict> conflict = FindConflict(check_.program, rules_.queues(), at, pending, overdue);
-      if (!conflict ||
+      if (!conflict || (check_.is_lds_settled && IsGuessAboutLds(conflict->rule, op)) ||
           !(conflict->hazard == nullptr ? check_.Wants(conflict->rule, at) : check_.Wants(*conflict->hazard, at)))
         continue;
       auto need = std::ranges::find(needs, conflict->rule, [](const Need& n) { return n.conflict.rule; });

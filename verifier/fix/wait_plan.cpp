@@ -11,6 +11,7 @@
 #include "verifier/counters/counter_check.h"
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
+#include "verifier/races/race_check.h"
 #include "verifier/verify.h"
 
 namespace wavecnt {
@@ -32,17 +33,14 @@ struct Slack {
 class WaitPlanner {
  public:
   WaitPlanner(const Sites& sites, const Selection& rules)
-      : program_(sites.program()), sites_(sites), rules_(rules - Rules{Rule::kUnchecked}), patch_{&sites} {}
+      : program_(sites.program()),
+        sites_(sites),
+        rules_(rules - Rules{Rule::kUnchecked}),
+        patch_{&sites},
+        kernels_(program_) {}
 
   std::vector<Edit> Run(const std::vector<uint32_t>& functions) {
-    for (const uint32_t function : functions) {
-      Findings findings;
-      CheckCounters({program_, program_.functions[function], rules_}, findings);
-      if (findings.empty()) continue;
-      faulty_[function] = FeasiblePaths(program_, program_.functions[function]).value_or(program_.functions[function]);
-      for (int round = 0; round < kMostRounds && AddCures(function); ++round) {
-      }
-    }
+    for (const uint32_t function : functions) Cure(function);
     if (plan_.empty()) return {};
     AddHazardCures(functions);
     Loosen();
@@ -62,6 +60,46 @@ class WaitPlanner {
     Waits needed = {};
   };
 
+  // The waits that registers need may cure races too, and the guesses come last, since they ask for most.
+  void Cure(uint32_t function) {
+    const Function& whole = program_.functions[function];
+    const RaceVerdict races = CheckRaces({program_, whole, rules_ & Rules{Rule::kLdsRace}}, kernels_);
+    const bool has_races = std::ranges::any_of(races.findings, [](const Finding& race) { return !race.edits.empty(); });
+    Findings findings;
+    CheckCounters({.program = program_, .function = whole, .rules = rules_, .is_lds_settled = races.is_settled},
+                  findings);
+    if (findings.empty() && !has_races) return;
+    faulty_[function] = FeasiblePaths(program_, whole).value_or(whole);
+    const auto add_cures = [&] {
+      for (int round = 0; round < kMostRounds && AddCures(function); ++round) {
+      }
+    };
+    if (has_races || races.is_settled) {
+      settled_.insert(function);
+      add_cures();
+      for (int round = 1; has_races && round <= 2 * kMostRounds && AddRaceCures(function, round > kMostRounds);
+           ++round) {
+      }
+    }
+    if (races.is_settled) return;
+    settled_.erase(function);
+    add_cures();
+  }
+
+  // One at a time, since a wait before one barrier may do for the next as well.
+  bool AddRaceCures(uint32_t function, bool adds_all) {
+    const Edited edited = Apply(patch_, program_.functions[function]);
+    Findings races =
+        CheckRaces({edited.program, edited.program.functions.front(), rules_ & Rules{Rule::kLdsRace}}, kernels_)
+            .findings;
+    for (Finding& race : races) Renumber(race, edited.origin);
+    std::erase_if(races, [&](const Finding& race) { return race.edits.empty() || BlockerOf(sites_, race.edits); });
+    std::ranges::sort(races, {}, [](const Finding& race) { return race.edits.front().instruction; });
+    for (size_t index = 0; index < races.size() && (adds_all || index == 0); ++index)
+      Add(Anchored(sites_, races[index].edits.front()));
+    return !races.empty();
+  }
+
   // The findings that an edit can cure, with the plan in place.
   Findings Analyse(uint32_t function) {
     const Edited edited = Apply(patch_, faulty_.at(function));
@@ -80,7 +118,9 @@ class WaitPlanner {
       return !BlockerOf(sites_, finding.edits);
     };
     Findings findings;
-    CheckCountersForPlan({program, program.functions.front(), rules_, can_be_written}, probes, findings);
+    CheckCountersForPlan(
+        {program, program.functions.front(), rules_, can_be_written, false, settled_.contains(function)}, probes,
+        findings);
     for (const auto& [at, probe] : probes) plan_.at(sites_.Of(edited.origin[at])).needed.Require(probe.needed);
     for (Finding& finding : findings) Renumber(finding, edited.origin);
     std::erase_if(findings, [&](const Finding& finding) { return BlockerOf(sites_, finding.edits).has_value(); });
@@ -226,6 +266,8 @@ class WaitPlanner {
   std::map<uint32_t, Function> faulty_;  // Each with only the paths that can run.
   std::map<uint32_t, Planned> plan_;     // By site.
   Patch patch_;
+  KernelIndex kernels_;
+  std::set<uint32_t> settled_;                    // The functions whose LDS accesses need no guesses.
   std::map<uint32_t, std::set<uint32_t>> users_;  // The functions that each site lies in.
   int trials_ = 0;
 };

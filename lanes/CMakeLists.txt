@@ -1,0 +1,1 @@
+wavecnt_add_layer(lanes USES wavecnt_analysis)

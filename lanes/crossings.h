@@ -1,0 +1,20 @@
+// Instructions that take a value from another lane.
+#pragma once
+
+#include "lanes/values.h"
+#include "models/operation.h"
+
+namespace wavecnt {
+
+struct Crossed {
+  Word value;
+  Wide written;  // The lanes that are not left as they were.
+};
+
+// DPP, v_permlane*, ds_swizzle and ds_bpermute. `selectors` are the further operands of those that have any.
+Crossed Cross(WaveValues& values, const Target& target, const Operation& op, Word source, Wide selectors, Wide exec);
+
+// What two registers hold after v_permlane16_swap or v_permlane32_swap, which swap `span` lanes at a time.
+Wide SwapLanes(WaveValues& values, Wide registers, size_t span);
+
+}  // namespace wavecnt

@@ -1,0 +1,71 @@
+// How a workgroup's waves start: their number, their registers, and what the pointers in those lead to.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include "analysis/arguments.h"
+#include "kernel/program.h"
+#include "lanes/values.h"
+
+namespace wavecnt {
+
+// Made-up upper words of flat addresses.
+inline constexpr uint32_t kLdsBase = 0x10000;
+inline constexpr uint32_t kScratchBase = 0x20000;
+
+// The metadata of a program and its edited copies, read when it is first wanted. Any thread may ask.
+class KernelIndex {
+ public:
+  explicit KernelIndex(const Program& program) : program_(program) {}
+  const KernelMetadata* Find(const Function& function) const;
+
+ private:
+  const Program& program_;
+  mutable std::once_flag is_read_;
+  mutable absl::flat_hash_map<std::string, KernelMetadata> kernels_;
+};
+
+enum class ShapeSource : uint8_t {
+  kStated,
+  kLargest,  // The kernel has one dimension, and its author has set a limit.
+  kGuessed,
+};
+
+class Dispatch {
+ public:
+  // Nothing for a function that is called, or that has neither a descriptor nor a shape from the user.
+  static std::optional<Dispatch> Of(const Program& program, const Function& function, const KernelIndex& index);
+
+  ShapeSource shape_source() const { return shape_source_; }
+  int threads() const { return shape_[0] * shape_[1] * shape_[2]; }
+  size_t waves() const { return static_cast<size_t>((threads() + target_.wave_size - 1) / target_.wave_size); }
+  // The same with a shape that is not stated cut down to two waves.
+  Dispatch Smaller() const;
+  bool KnowsIds() const { return shape_source_ == ShapeSource::kStated || descriptor_.thread_dimensions == 1; }
+  bool has_given_arguments() const { return !given_.empty(); }
+  // "K", or "the argument at 16".
+  std::string ArgumentName(uint32_t offset) const;
+
+  Word Initial(WaveValues& values, size_t wave, int reg) const;
+  Word Argument(WaveValues& values, uint32_t offset) const;
+  // The dword at an aligned address, if that lies in the arguments, the dispatch packet or the queue.
+  std::optional<Word> Constant(WaveValues& values, Wide address) const;
+
+ private:
+  Dispatch(const Target& target, Descriptor descriptor, const KernelMetadata* metadata)
+      : target_(target), descriptor_(std::move(descriptor)), metadata_(metadata) {}
+
+  void ChooseShape(const std::optional<WorkgroupShape>& given);
+  void FillHiddenArguments();
+  Word ThreadIds(WaveValues& values, size_t wave, int reg) const;
+
+  Target target_;
+  Descriptor descriptor_;
+  const KernelMetadata* metadata_;
+  WorkgroupShape shape_ = {1, 1, 1};
+  ShapeSource shape_source_ = ShapeSource::kGuessed;
+  ArgumentBytes given_;
+  ArgumentBytes hidden_;
+};
+
+}  // namespace wavecnt

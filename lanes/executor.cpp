@@ -1,0 +1,381 @@
+#include "lanes/executor.h"
+
+#include <optional>
+#include "lanes/crossings.h"
+#include "models/semantics.h"
+
+namespace wavecnt {
+
+// One step of one wave.
+class Executor::Run {
+ public:
+  Run(const Executor& executor, const Step& step, Wave& wave)
+      : executor_(executor),
+        values_(executor.values_),
+        step_(step),
+        op_(executor.slice_.program().op(step.at)),
+        wave_(wave),
+        exec_(executor.Exec(wave)),
+        written_(exec_) {}
+
+  void Forget() {
+    for (const Operand& operand : op_.operands) {
+      if (operand.written) Forget(operand);
+    }
+  }
+
+  void Call() {
+    executor_.slice_.CalleeAt(step_.at).results.ForEach([&](int place) { Whole(place) = Unknown(place); });
+  }
+
+  void Park() {
+    if (!op_.IsVmem()) Whole(step_.slots.first) = SourceOf(op_.recipe.calculations[0], 0).low;
+    for (int index = 0; op_.IsVmem() && index < step_.slots.count; ++index)
+      Write(step_.slots.first + index, Read(op_.Find(Role::kData).first + index));
+  }
+
+  void Fetch() {
+    const RegisterRange destination = op_.Find(Role::kDestination);
+    for (int index = 0; index < destination.count; ++index) {
+      const int place = destination.first + index;
+      const Word value = index < step_.slots.count ? Read(step_.slots.first + index) : values_.unknown();
+      Write(place, destination.IsVector() || values_.IsUniform(value) ? value : Unknown(place));
+    }
+  }
+
+  Word Skips() {
+    const Calculation& how = op_.recipe.calculations[0];
+    return SourceOf(how, 0).low >> SourceOf(how, 1).low & 1;
+  }
+
+  void Load() {
+    const Wide address = executor_.AddressOf(wave_, op_);
+    if (!values_.IsUniform(address.low) || !values_.IsUniform(address.high)) return Forget();
+    const RegisterRange destination = op_.Find(Role::kDestination);
+    for (int index = 0; index < destination.count; ++index) {
+      const auto offset = static_cast<uint32_t>(4 * index);
+      const Word low = address.low + offset;
+      const bool is_narrow = op_.access_bytes < 4;
+      std::optional<Word> value = executor_.dispatch_.Constant(values_, {is_narrow ? low & ~3U : low, address.high});
+      if (value && is_narrow)
+        value = BitField(*value, 8 * (low.bits & (4U - op_.access_bytes)), 8U * op_.access_bytes,
+                         op_.Has(Trait::kSignExtends));
+      // A scalar load with no coherence bits is of memory that does not change.
+      const bool is_constant = op_.IsSmem() && op_.scope == Scope::kNone;
+      if (!value)
+        value = values_.Input(Source::kMemory, {low, address.high, is_constant ? op_.access_bytes % 4U : step_.at + 4,
+                                                is_constant ? 0 : Count()});
+      Write(destination.first + index, *value);
+    }
+  }
+
+  void Compute() {
+    using enum Crossing;
+    const Crossing crossing = op_.recipe.crossing;
+    if (crossing == kReadLane || crossing == kReadFirstLane) return ReadLane();
+    if (crossing == kWriteLane) return WriteLane();
+    if (crossing == kSwap || crossing == kSwapRows || crossing == kSwapHalves) return Swap();
+    if (crossing != kNone && crossing != kDpp && crossing != kDpp8) return Permute();
+    const std::array<Calculation, 2>& halves = op_.recipe.calculations;
+    if (halves[1].destination == Calculation::kNoOperand) return Finish(Calculate(halves[0]));
+    const auto is_wanted = [&](const Calculation& half) {
+      return half.formula != 0 && (step_.results >> half.destination & 1) != 0;
+    };
+    std::array<Word, 2> results = {values_.unknown(), values_.unknown()};
+    for (size_t half = 0; half < 2; ++half) {
+      if (is_wanted(halves[half])) results[half] = Calculate(halves[half]).value.low;
+    }
+    const auto place = [&](const Calculation& half) {
+      return op_.operands[half.destination].registers.first + half.result.first / 32;
+    };
+    if (place(halves[0]) == place(halves[1])) return Write(place(halves[0]), (results[0] & 0xffff) | results[1] << 16);
+    for (size_t half = 0; half < 2; ++half) Write(place(halves[half]), results[half]);
+  }
+
+ private:
+  Word& Whole(int place) { return wave_.places[executor_.slice_.IndexOf(place)]; }
+  Word Read(int place) { return place < kVgpr0 ? Whole(place) : values_.Under(exec_, Whole(place)); }
+
+  uint32_t Count() {
+    if (!count_) count_ = wave_.unknowns[step_.at]++;
+    return *count_;
+  }
+
+  Word Unknown(int place) {
+    if (place >= kVgpr0) return values_.unknown();
+    const bool is_address = op_.action.function == ScalarFunction::kGetPc;
+    const Word input = values_.Input(is_address ? Source::kLaunch : Source::kLanes,
+                                     {step_.at, is_address ? 0 : Count(), static_cast<uint32_t>(place), 1});
+    return place == kScc ? input & 1 : input;
+  }
+
+  void Write(int place, Word value) {
+    Word& held = Whole(place);
+    const bool is_kept = step_.is_divergent || op_.recipe.crossing != Crossing::kNone;
+    held = place < kVgpr0 ? value : values_.Guarded(written_, value, is_kept ? held : values_.unknown());
+  }
+
+  void WriteMask(RegisterRange registers, Word flag) {
+    const Wide mask =
+        values_.Ballot(flag, written_, [&](uint32_t half) { return Unknown(kVcc + static_cast<int>(half)); });
+    Whole(registers.first) = mask.low;
+    if (registers.count > 1) Whole(registers.first + 1) = mask.high;
+  }
+
+  void Forget(const Operand& operand) {
+    const bool is_mask = op_.IsValu() && (op_.Has(Trait::kCompare) ||
+                                          (operand.role == Role::kCarryOut && &operand != op_.operands.data()));
+    if (is_mask) return WriteMask(operand.registers, values_.unknown());
+    const RegisterRange reach = ReachOf(operand);
+    for (int place = reach.first; place < reach.end(); ++place) {
+      if (executor_.slice_.IndexOf(place) != 0) Write(place, Unknown(place));
+    }
+  }
+
+  Wide Unmodified(const Ingredient& source) {
+    using enum Ingredient::Kind;
+    const uint32_t sign = source.number >> 31 != 0 ? UINT32_MAX : 0;
+    switch (source.kind) {
+      case kOperand: {
+        const RegisterRange registers = op_.operands[source.number].registers;
+        return {Read(registers.first), registers.count > 1 ? Read(registers.first + 1) : 0};
+      }
+      case kNumber:
+        return {source.number, sign};
+      case kUnsigned:
+      case kLong:
+        return {source.number, source.kind == kLong ? op_.recipe.high_word : 0};
+      case kLowWord:
+        return {source.number, Unknown(kNull)};
+      case kLdsAperture:
+      case kScratchAperture: {
+        const uint32_t base = source.kind == kLdsAperture ? kLdsBase : kScratchBase;
+        return op_.recipe.calculations[0].width == 64 ? Wide{0, base} : Wide{Unknown(kNull)};
+      }
+      default:
+        break;
+    }
+    const std::optional<int64_t> late =
+        source.kind == kLate && !executor_.slice_.program().instructions[step_.at].has_symbol
+            ? op_.constants[source.number]
+            : std::nullopt;
+    if (late) return {static_cast<uint32_t>(*late), static_cast<uint32_t>(*late >> 32)};
+    return op_.IsValu() ? Wide{values_.unknown(), values_.unknown()} : Wide{Unknown(kNull), Unknown(kTrapBase)};
+  }
+
+  Wide SourceOf(const Calculation& how, size_t index) {
+    const Ingredient& source = how.sources[index];
+    Wide value = Unmodified(source);
+    const bool is_dpp = op_.recipe.crossing == Crossing::kDpp || op_.recipe.crossing == Crossing::kDpp8;
+    if (index == 0 && is_dpp) {
+      const auto cross = [&](int half) {
+        return Cross(values_, executor_.target(), op_, WholeSource(source, half), {}, exec_);
+      };
+      const Crossed low = cross(0);
+      value = {low.value, how.width == 64 ? cross(1).value : 0};
+      written_ = {exec_.low & low.written.low, exec_.high & low.written.high};
+    }
+    if (source.bits.first == 32) return {value.high};
+    if (source.bits.width < 32)
+      value.low = BitField(value.low, source.bits.first, source.bits.width, source.extends_sign);
+    if (source.is_absolute) value.low = value.low & INT32_MAX;
+    if (source.is_negated) value.low = value.low ^ 1U << 31;
+    return value;
+  }
+
+  // With the lanes that are not active.
+  Word WholeSource(const Ingredient& source, int half = 0) {
+    if (source.kind != Ingredient::Kind::kOperand) return values_.unknown();
+    return Whole(op_.operands[source.number].registers.first + half);
+  }
+
+  Outcome Calculate(const Calculation& how) {
+    const Formula& formula = FormulaOf(how);
+    const bool is_all_value = how.destination != Calculation::kNoOperand && step_.results == 1U << how.destination;
+    Sourced sourced = {
+        .how = how, .lane = values_.lane_numbers(), .wants_flag = !is_all_value && !op_.Has(Trait::kDual)};
+    if (formula.sources > 0) sourced.a = SourceOf(how, 0);
+    if (formula.sources > 1) sourced.b = SourceOf(how, 1);
+    if (formula.sources > 2) sourced.c = SourceOf(how, 2);
+    if (formula.flag == FlagUse::kReadsScc) sourced.flag = Whole(kScc);
+    if (formula.flag == FlagUse::kReadsMask) sourced.flag = values_.LaneBits(sourced.c, exec_);
+    return formula.compute(sourced);
+  }
+
+  Word Placed(Word value, int place) {
+    const BitRange bits = op_.recipe.calculations[0].result;
+    if (bits.width == 32) return value;
+    const OtherBits others = op_.recipe.other_bits;
+    const Word moved = BitField(value, 0, bits.width, others == OtherBits::kSign) << bits.first;
+    return others == OtherBits::kKept ? moved | (Read(place) & ~(((1U << bits.width) - 1) << bits.first)) : moved;
+  }
+
+  void Finish(const Outcome& outcome) {
+    const Wide old_exec = {Whole(kExec), Whole(kExec + 1)};
+    for (size_t index = 0; index < op_.operands.size(); ++index) {
+      if ((step_.results >> index & 1) == 0) continue;
+      const Operand& operand = op_.operands[index];
+      const RegisterRange registers = operand.registers;
+      const bool is_destination = index == op_.recipe.calculations[0].destination;
+      if (is_destination || (registers.first == kExec && op_.mask_action.form > MaskAction::Form::kPlain)) {
+        const bool saves = is_destination && op_.mask_action.form == MaskAction::Form::kSavesExec;
+        const Wide value = saves ? old_exec : Wide{Placed(outcome.value.low, registers.first), outcome.value.high};
+        // A scalar register holds one value for all lanes.
+        const bool fits = registers.IsVector() || (values_.IsUniform(value.low) && values_.IsUniform(value.high));
+        Write(registers.first, fits ? value.low : Unknown(registers.first));
+        if (registers.count > 1) Write(registers.first + 1, fits ? value.high : Unknown(registers.first + 1));
+      } else if (op_.IsValu() && !registers.IsVector()) {
+        WriteMask(registers, outcome.flag);
+      } else if (registers.first == kScc) {
+        Whole(kScc) = outcome.flag;
+      } else {
+        Forget(operand);
+      }
+    }
+  }
+
+  void ReadLane() {
+    const Calculation& how = op_.recipe.calculations[0];
+    const int place = op_.Find(Role::kDestination).first;
+    const bool is_first = op_.recipe.crossing == Crossing::kReadFirstLane;
+    const auto last = static_cast<uint32_t>(values_.wave_size() - 1);
+    const Word lane = is_first ? Word() : SourceOf(how, 1).low & last;
+    // The lanes that it may be.
+    Wide mask = is_first ? exec_ : lane.is_number() ? ShiftLeft({1}, lane) : values_.all_lanes();
+    if (mask.low == 0 && mask.high == 0) mask.low = 1;
+    const Word value = values_.Under(mask, WholeSource(how.sources[0]));
+    if (op_.Find(Role::kDestination).empty()) return;
+    if (values_.IsUniform(value)) return Write(place, value);
+    const Lanes lanes = values_.LanesOf(value);
+    std::optional<KnownBits> bits;
+    for (size_t index = 0; index <= last; ++index) {
+      const KnownBits half = values_.BitsOf(index < 32 ? mask.low : mask.high);
+      if ((half.most() >> index % 32 & 1) != 0) bits = Either(bits.value_or(lanes[index]), lanes[index]);
+      if (is_first && (half.least() >> index % 32 & 1) != 0) break;
+    }
+    const KnownBits known = bits.value_or(KnownBits());
+    Write(place, known.is_exact() ? known.value : WaveValues::With(known, Unknown(place)));
+  }
+
+  void WriteLane() {
+    const Calculation& how = op_.recipe.calculations[0];
+    const Word lane = SourceOf(how, 1).low & static_cast<uint32_t>(values_.wave_size() - 1);
+    const Word value = SourceOf(how, 0).low;
+    Word& held = Whole(op_.Find(Role::kDestination).first);
+    held = Select(Equal(values_.lane_numbers(), lane), value, held);
+  }
+
+  void Swap() {
+    const int first = op_.operands[0].registers.first;
+    const int second = op_.operands[1].registers.first;
+    const Crossing crossing = op_.recipe.crossing;
+    const bool is_whole = exec_.low == values_.all_lanes().low && exec_.high == values_.all_lanes().high;
+    if (crossing != Crossing::kSwap && !is_whole) return Forget();
+    const Wide swapped = crossing == Crossing::kSwap ? Wide{Read(second), Read(first)}
+                                                     : SwapLanes(values_, {Read(first), Read(second)},
+                                                                 crossing == Crossing::kSwapRows ? 16 : 32);
+    Write(first, swapped.low);
+    Write(second, swapped.high);
+  }
+
+  void Permute() {
+    const Calculation& how = op_.recipe.calculations[0];
+    const bool gathers = op_.recipe.crossing == Crossing::kGather;
+    const Word source =
+        op_.IsLds() ? Whole(op_.Find(gathers ? Role::kData : Role::kAddress).first) : WholeSource(how.sources[0]);
+    const Wide selectors = gathers       ? Wide{Read(op_.Find(Role::kAddress).first)}
+                           : op_.IsLds() ? Wide()
+                                         : Wide{SourceOf(how, 1).low, SourceOf(how, 2).low};
+    const Crossed crossed = Cross(values_, executor_.target(), op_, source, selectors, exec_);
+    written_ = {exec_.low & crossed.written.low, exec_.high & crossed.written.high};
+    Write(op_.Find(Role::kDestination).first, crossed.value);
+  }
+
+  const Executor& executor_;
+  WaveValues& values_;
+  const Step& step_;
+  const Operation& op_;
+  Wave& wave_;
+  Wide exec_;
+  Wide written_;
+  std::optional<uint32_t> count_;
+};
+
+Wave Executor::Start(size_t number) const {
+  Wave wave;
+  for (const int place : slice_.places()) wave.places.push_back(dispatch_.Initial(values_, number, place));
+  return wave;
+}
+
+Word Executor::Skips(const Step& step, Wave& wave) const { return Run(*this, step, wave).Skips(); }
+
+void Executor::Execute(const Step& step, Wave& wave) const {
+  using enum Step::Kind;
+  Run run(*this, step, wave);
+  const Operation& op = slice_.program().op(step.at);
+  const Skipping skipping = op.IsValu() || op.IsVmem() || op.IsLds() ? wave.skipping : Skipping::kNo;
+  if (skipping == Skipping::kYes) return;
+  switch (skipping == Skipping::kNo ? step.kind : kUnknown) {
+    case kCompute:
+      run.Compute();
+      break;
+    case kLoad:
+      run.Load();
+      break;
+    case kPark:
+      run.Park();
+      break;
+    case kFetch:
+      run.Fetch();
+      break;
+    case kCall:
+      run.Call();
+      break;
+    default:
+      run.Forget();
+  }
+}
+
+Wide Executor::Exec(const Wave& wave) const {
+  return {wave.places[slice_.IndexOf(kExec)], values_.wave_size() == 64 ? wave.places[slice_.IndexOf(kExec + 1)] : 0};
+}
+
+Word Executor::Read(const Wave& wave, int place) const {
+  const Word word = wave.places[slice_.IndexOf(place)];
+  return values_.IsGuarded(word) ? values_.Under(Exec(wave), word) : word;
+}
+
+Wide Executor::ReadWide(const Wave& wave, RegisterRange registers) const {
+  return {registers.empty() ? 0 : Read(wave, registers.first),
+          registers.count > 1 ? Read(wave, registers.first + 1) : 0};
+}
+
+Wide Executor::AddressOf(const Wave& wave, const Operation& op) const {
+  const int64_t offset = op.IsSmem() ? ScalarOffsetBytes(target(), op) : op.immediate;
+  Wide address = {static_cast<uint32_t>(offset), static_cast<uint32_t>(offset >> 32)};
+  for (const Operand& operand : op.operands) {
+    const bool is_part =
+        operand.role == Role::kAddress || operand.role == Role::kOffset || operand.role == Role::kDescriptor;
+    if (!is_part) continue;
+    const Wide part = ReadWide(wave, operand.registers);
+    // A carry out of a base that is not known would make each offset's upper word another term, and tell nothing.
+    address = address.low.is_number() && part.low.is_number() ? address + part
+                                                              : Wide{address.low + part.low, address.high + part.high};
+  }
+  return address;
+}
+
+Decision Executor::Taken(const Wave& wave, const Operation& branch) const {
+  if (branch.condition == Condition::kDebugger) return {0};
+  const Wide tested = ReadWide(wave, TestedBy(branch, target()));
+  return {tested.low | tested.high, !TakenWhenZero(branch.condition)};
+}
+
+Word Executor::Holds(const Wave& wave, const Fact& fact) const {
+  const Word subject =
+      fact.registers.empty() ? dispatch_.Argument(values_, fact.argument_offset) : Read(wave, fact.registers.first);
+  const Calculation how = {.is_signed = true};
+  return SemanticsOf(fact.relation).formula.compute({how, {subject}, {fact.value}}).flag;
+}
+
+}  // namespace wavecnt

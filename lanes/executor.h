@@ -1,0 +1,56 @@
+// Runs the steps of a slice on one wave, for their values.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <vector>
+#include "lanes/dispatch.h"
+#include "lanes/facts.h"
+#include "lanes/slice.h"
+#include "lanes/values.h"
+
+namespace wavecnt {
+
+// Of vector instructions, by s_setvskip.
+enum class Skipping : uint8_t { kNo, kYes, kMaybe };
+
+struct Wave {
+  uint32_t block = 0;  // kNowhere once it has ended.
+  uint32_t step = 0;
+  Skipping skipping = Skipping::kNo;
+  std::vector<Word> places;  // By the slice's index.
+  // How often each instruction has given a value that is not known. Waves name those alike, and so branch alike.
+  absl::flat_hash_map<uint32_t, uint32_t> unknowns = {};
+};
+
+class Executor {
+ public:
+  Executor(WaveValues& values, LaneSlice& slice, const Dispatch& dispatch)
+      : values_(values), slice_(slice), dispatch_(dispatch) {}
+
+  WaveValues& values() const { return values_; }
+  const Target& target() const { return slice_.program().target; }
+
+  Wave Start(size_t number) const;
+  // For s_setvskip, the caller sets `skipping` from Skips.
+  void Execute(const Step& step, Wave& wave) const;
+
+  Wide Exec(const Wave& wave) const;
+  // As the active lanes see it. The slice must hold what it depends on.
+  Word Read(const Wave& wave, int place) const;
+  Wide ReadWide(const Wave& wave, RegisterRange registers) const;
+  // With its offset.
+  Wide AddressOf(const Wave& wave, const Operation& op) const;
+  // What holds if the branch is taken.
+  Decision Taken(const Wave& wave, const Operation& branch) const;
+  Word Skips(const Step& step, Wave& wave) const;
+  Word Holds(const Wave& wave, const Fact& fact) const;
+
+ private:
+  class Run;
+
+  WaveValues& values_;
+  LaneSlice& slice_;
+  const Dispatch& dispatch_;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,145 @@
+#include "lanes/footprints.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace wavecnt {
+namespace {
+
+// An offset can bring an address from below 0 into LDS.
+constexpr int32_t kLongestOffset = 1 << 17;
+
+}  // namespace
+
+LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t part) const {
+  LaneAccess access = {0, op.immediate, op.access_bytes};
+  const auto m0 = [&] { return executor_.Read(wave, kM0) & (std::bit_ceil(MostLdsBytes(executor_.target())) - 1); };
+  if (op.events.HasAny({Event::kAsyncLoad, Event::kAsyncStore})) {
+    const auto* address = std::ranges::find_if(
+        op.operands, [](const Operand& o) { return o.role == Role::kData || o.bank == Bank::kDestination; });
+    access.address = address == op.operands.end() ? values_.unknown() : executor_.Read(wave, address->registers.first);
+  } else if (IsDirect(op) || op.Has(Trait::kAddsThreadId)) {
+    // A byte or a short takes a dword, and three dwords take the room of four.
+    access.bytes = std::max(access.bytes, 4);
+    access.address = m0() + values_.lane_numbers() * std::bit_ceil(static_cast<uint32_t>(access.bytes));
+  } else if (op.Has(Trait::kCountsInLds)) {
+    access = {m0(), op.immediate, 4};
+  } else if (op.Has(Trait::kGenericFlat)) {
+    const Wide address = executor_.AddressOf(wave, op);
+    access = {Select(Equal(address.high, kLdsBase), address.low, INT32_MAX), 0, op.access_bytes};
+  } else {
+    access.address = executor_.ReadWide(wave, op.Find(Role::kAddress)).low;
+    if (op.Has(Trait::kTwoOffsets)) access.offset = static_cast<int32_t>(op.recipe.offsets[part]);
+  }
+  return access;
+}
+
+std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operation& op) {
+  if (op.Has(Trait::kIndirectLds)) return std::nullopt;
+  const auto size = static_cast<int32_t>(MostLdsBytes(executor_.target()));
+  Parts parts;
+  for (size_t part = 0; part < (op.Has(Trait::kTwoOffsets) ? 2 : 1); ++part) {
+    const LaneAccess access = op.Has(Trait::kTensor) ? LaneAccess() : LanesOf(wave, op, part);
+    std::optional<Footprint> footprint =
+        op.Has(Trait::kTensor) ? OfTensor(wave, op) : Measure(access.address, executor_.Exec(wave), access.bytes);
+    if (!footprint) return std::nullopt;
+    footprint->hull = {footprint->hull.begin + access.offset, std::min(footprint->hull.end + access.offset, size)};
+    // Kernels aim an access past the end of LDS to have it dropped.
+    parts.push_back(footprint->hull.empty() || footprint->hull.end <= 0 ? Footprint() : *footprint);
+  }
+  return parts;
+}
+
+std::optional<Footprint> Footprints::Measure(Word address, Wide exec, int32_t bytes) {
+  const auto [found, is_new] =
+      measured_.try_emplace({values_.Outline(address), values_.Outline(exec.low), values_.Outline(exec.high), bytes});
+  if (!is_new) return found->second;
+  const auto size = static_cast<int32_t>(MostLdsBytes(executor_.target()));
+  const auto is_outside = [&](uint32_t at) {
+    return static_cast<int32_t>(at) < -kLongestOffset || static_cast<int32_t>(at) >= size;
+  };
+  // A lane that may be aimed outside LDS is as one that may not be active.
+  const Word number = values_.Is(address, Node::Kind::kMasked) ? values_[address].parts[0] : 0;
+  const bool is_masked = number.bits >= static_cast<uint32_t>(size);
+  const Lanes lanes = values_.LanesOf(is_masked ? values_[address].parts[1] : address);
+  Pattern possible;
+  Pattern certain;
+  for (size_t lane = 0; lane < values_.wave_size(); ++lane) {
+    const KnownBits active = values_.BitsOf(lane < 32 ? exec.low : exec.high);
+    if ((active.most() >> lane % 32 & 1) == 0) continue;
+    if (!lanes[lane].is_exact()) return std::nullopt;
+    const auto begin = static_cast<int32_t>(lanes[lane].value);
+    if (is_outside(lanes[lane].value)) continue;
+    possible.push_back({begin, begin + bytes});
+    if (!is_masked && (active.least() >> lane % 32 & 1) != 0) certain.push_back(possible.back());
+  }
+  if (possible.empty()) return found->second = Footprint();
+  const auto [first, last] = std::ranges::minmax(possible, {}, &ByteRange::begin);
+  const bool is_certain = certain.size() == possible.size();
+  const uint32_t pattern = Intern(std::move(possible), first.begin);
+  return found->second = Footprint{
+             {first.begin, last.end}, pattern, is_certain ? pattern : Intern(std::move(certain), first.begin)};
+}
+
+// From the fields of its descriptor. A tile is packed in LDS, but for the padding that the descriptor asks for.
+std::optional<Footprint> Footprints::OfTensor(const Wave& wave, const Operation& op) {
+  std::vector<RegisterRange> groups;
+  for (const Operand& operand : op.operands) {
+    if (operand.role == Role::kAddress) groups.push_back(operand.registers);
+  }
+  bool is_known = true;
+  const auto field = [&](size_t group, int dword, uint32_t first, uint32_t width) -> int64_t {
+    if (group >= groups.size()) return 0;
+    const Word value = BitField(executor_.Read(wave, groups[group].first + dword), first, width);
+    is_known = is_known && value.is_number();
+    return value.bits;
+  };
+  if (field(0, 0, 0, 2) == 0 && is_known) return Footprint();
+  const int64_t size = MostLdsBytes(executor_.target());
+  const int64_t first = field(0, 1, 0, 32);
+  int64_t bytes = field(1, 3, 16, 16) << field(1, 0, 16, 2);
+  for (const int64_t tile : {field(1, 4, 0, 16), field(1, 4, 16, 16), field(2, 3, 16, 16), field(3, 2, 16, 16)})
+    bytes = std::min(std::min(bytes, size) * std::max<int64_t>(tile, 1), size);
+  const bool pads = field(1, 0, 20, 1) != 0 && op.Has(Trait::kLoad);
+  const int64_t run = pads ? 8 << field(1, 0, 22, 3) : size;
+  const int64_t gap = pads ? 4 * (field(1, 0, 25, 7) + 1) : 0;
+  // It may also gather, iterate, or signal a barrier in LDS.
+  if (field(0, 0, 31, 1) != 0 || field(1, 0, 18, 2) != 0 || !is_known) return std::nullopt;
+  Pattern ranges;
+  for (int64_t begin = first; bytes > 0 && begin < size; begin += run + gap, bytes -= run)
+    ranges.push_back({static_cast<int32_t>(begin), static_cast<int32_t>(begin + std::min(run, bytes))});
+  if (ranges.empty()) return Footprint();
+  const ByteRange hull = {ranges.front().begin, ranges.back().end};
+  const uint32_t pattern = Intern(std::move(ranges), hull.begin);
+  return Footprint{hull, pattern, pattern};
+}
+
+uint32_t Footprints::Intern(Pattern ranges, int32_t first) {
+  std::ranges::sort(ranges, {}, &ByteRange::begin);
+  Pattern pattern;
+  for (const ByteRange range : ranges) {
+    if (pattern.empty() || range.begin - first > pattern.back().end) pattern.push_back({range.begin - first, 0});
+    pattern.back().end = std::max(pattern.back().end, range.end - first);
+  }
+  const auto [found, is_new] = by_ranges_.try_emplace(pattern, patterns_.size());
+  if (is_new) patterns_.push_back(std::move(pattern));
+  return found->second;
+}
+
+ByteRange Footprints::Overlap(const Footprint& a, const Footprint& b, bool is_certain) {
+  const int32_t shift = b.hull.begin - a.hull.begin;
+  const uint32_t left = is_certain ? a.certain : a.possible;
+  const uint32_t right = is_certain ? b.certain : b.possible;
+  const auto [found, is_new] = overlaps_.try_emplace({left, right, shift});
+  ByteRange& common = found->second;
+  auto other = patterns_[right].begin();
+  for (auto own = patterns_[left].begin();
+       is_new && common.empty() && own != patterns_[left].end() && other != patterns_[right].end();) {
+    common = {std::max(own->begin, other->begin + shift), std::min(own->end, other->end + shift)};
+    ++(own->end < other->end + shift ? own : other);
+  }
+  if (common.empty()) return {};
+  return {common.begin + a.hull.begin, std::min({common.end + a.hull.begin, a.hull.end, b.hull.end})};
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,101 @@
+#include "lanes/merger.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace wavecnt {
+namespace {
+
+constexpr int kDeepest = 3;
+
+// A test, or a choice between two numbers, that both make of some value.
+bool AreLikeTests(const WaveValues& values, Word a, Word b) {
+  using enum Primitive;
+  return std::ranges::any_of(std::array{kEqual, kLess, kLessSigned, kSelect}, [&](Primitive primitive) {
+    if (!values.IsTerm(a, primitive) || !values.IsTerm(b, primitive)) return false;
+    for (size_t index = 0; index < 3; ++index) {
+      const Word part = values[a].parts[index];
+      const Word other = values[b].parts[index];
+      if (part != other && (part.is_number() || other.is_number() || (primitive == kSelect && index > 0))) return false;
+    }
+    return true;
+  });
+}
+
+}  // namespace
+
+bool Merger::Merge(Word& kept, Word other) {
+  const Word merged = Merged(kept, other, kDeepest);
+  return std::exchange(kept, merged) != merged;
+}
+
+Word Merger::Merged(Word kept, Word other, int depth) {
+  if (kept == other && (variables_.empty() || kept.is_number() || values_[kept].kind == Node::Kind::kVector))
+    return kept;
+  if (const auto found = pairs_.find({Id(kept), Id(other)}); found != pairs_.end()) return found->second;
+  Word merged;
+  if (values_.IsUniform(kept) && values_.IsUniform(other)) {
+    merged = MergedUniform(kept, other, depth);
+    if (!kept.is_number()) meanings_.try_emplace(Id(kept), Meaning{other, merged});
+  } else if (values_.IsGuarded(kept) && values_.IsGuarded(other)) {
+    std::array<Word, 4> parts = values_[kept].parts;
+    for (size_t index = 0; index < parts.size(); ++index)
+      parts[index] = Merged(parts[index], values_[other].parts[index], depth);
+    merged = values_.Guarded({parts[0], parts[1]}, parts[2], parts[3]);
+  } else if (values_.Is(kept, Node::Kind::kOffset) && values_.Is(other, Node::Kind::kOffset) &&
+             values_[kept].parts[1] == values_[other].parts[1]) {
+    const std::array<Word, 4> parts = values_[kept].parts;
+    merged = Merged(parts[0], values_[other].parts[0], depth) + parts[1];
+  } else if (kept == other) {
+    merged = kept;
+  } else {
+    Lanes lanes = values_.LanesOf(kept);
+    std::ranges::transform(lanes, values_.LanesOf(other), lanes.begin(), Either);
+    merged = values_.Vector(lanes);
+  }
+  return pairs_[{Id(kept), Id(other)}] = merged;
+}
+
+Word Merger::MergedUniform(Word kept, Word other, int depth) {
+  const bool is_variable = !kept.is_number() && variables_.contains(kept.bits);
+  const bool is_guess = values_.IsGuess(kept) || values_.IsGuess(other);
+  if (is_variable && !meanings_.contains(Id(kept)) && values_.BitsOf(kept).Covers(values_.BitsOf(other)) &&
+      is_guess == values_.IsGuess(kept))
+    return kept;
+  if (depth > 0 && AreLikeTests(values_, kept, other)) {
+    std::array<Word, 4> parts = values_[kept].parts;
+    for (size_t index = 0; index < 3; ++index)
+      parts[index] = Merged(parts[index], values_[other].parts[index], depth - 1);
+    return Apply(values_[kept].primitive, parts[0], parts[1], parts[2]);
+  }
+  // The mask of an `else` is the complement of its `if`'s.
+  if (!kept.is_number() && !pairs_.empty()) {
+    if (const auto found = pairs_.find({Id(~kept), Id(~other)}); found != pairs_.end()) return ~found->second;
+  }
+  if (kept == other && !is_variable) return kept;
+  const Word variable =
+      values_.NewInput(Source::kMerged, Either(values_.BitsOf(kept), values_.BitsOf(other)), is_guess);
+  variables_.insert(variable.bits);
+  return variable;
+}
+
+Merger::Meaning Merger::Restated(Word word, int depth) {
+  if (const auto found = meanings_.find(Id(word)); found != meanings_.end()) return found->second;
+  if (word.is_number() || depth == 0 || values_[word].kind != Node::Kind::kTerm) return {word, word};
+  const Node node = values_[word];
+  const std::array parts = {Restated(node.parts[0], depth - 1), Restated(node.parts[1], depth - 1),
+                            Restated(node.parts[2], depth - 1)};
+  return {Apply(node.primitive, parts[0].other, parts[1].other, parts[2].other),
+          Apply(node.primitive, parts[0].merged, parts[1].merged, parts[2].merged)};
+}
+
+bool Merger::Merge(Facts& kept, const Facts& other) {
+  Facts common;
+  for (const Decision& decision : kept.decisions()) {
+    const Meaning meaning = Restated(decision.test, kDeepest);
+    if (other.Decide(values_, meaning.other) == decision.holds) common.Add(values_, {meaning.merged, decision.holds});
+  }
+  return std::exchange(kept, common).decisions() != common.decisions();
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,42 @@
+// Makes the values of one path stand for those of another too, as a loop needs if it is to be run a bounded number of
+// times.
+//
+//   first time round    s4 = n       SCC = (n < 2)
+//   second              s4 = n - 1   SCC = (n - 1 < 2)
+//   merged              s4 = m       SCC = (m < 2)        which stands for the third as it is
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include "lanes/facts.h"
+#include "lanes/values.h"
+
+namespace wavecnt {
+
+class Merger {
+ public:
+  // `variables` are the inputs that earlier merges into this path have made. They may stand for anything.
+  Merger(WaveValues& values, absl::flat_hash_set<uint32_t>& variables) : values_(values), variables_(variables) {}
+
+  // Both return whether `kept` has changed. The facts come after all the words.
+  bool Merge(Word& kept, Word other);
+  bool Merge(Facts& kept, const Facts& other);
+
+ private:
+  struct Meaning {
+    Word other;
+    Word merged;
+  };
+  static uint64_t Id(Word word) { return uint64_t{word.bits} << 1 | (word.is_number() ? 1 : 0); }
+
+  Word Merged(Word kept, Word other, int depth);
+  Word MergedUniform(Word kept, Word other, int depth);
+  Meaning Restated(Word word, int depth);
+
+  WaveValues& values_;
+  absl::flat_hash_set<uint32_t>& variables_;
+  absl::flat_hash_map<std::pair<uint64_t, uint64_t>, Word> pairs_;
+  absl::flat_hash_map<uint64_t, Meaning> meanings_;  // By the kept word.
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,106 @@
+#include "lanes/places.h"
+
+#include <absl/container/flat_hash_set.h>
+
+namespace wavecnt {
+namespace {
+
+// The VGPR and its lane, where that is a number.
+std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op) {
+  const Crossing crossing = op.recipe.crossing;
+  const Ingredient& lane = op.recipe.calculations[0].sources[1];
+  if ((crossing != Crossing::kWriteLane && crossing != Crossing::kReadLane) || lane.kind != Ingredient::Kind::kNumber)
+    return std::nullopt;
+  return std::pair(op.Find(crossing == Crossing::kWriteLane ? Role::kDestination : Role::kSource0).first, lane.number);
+}
+
+bool HasFixedDwords(const Operation& op) {
+  return op.Find(Role::kAddress).empty() &&
+         op.recipe.calculations[0].sources[0] == Ingredient{.kind = Ingredient::Kind::kNumber} && op.immediate >= 0 &&
+         op.immediate % 4 == 0 && op.access_bytes % 4 == 0;
+}
+
+}  // namespace
+
+bool UsesAperture(const Operation& op, Ingredient::Kind aperture) {
+  return std::ranges::any_of(op.recipe.calculations, [&](const Calculation& calculation) {
+    return std::ranges::count(calculation.sources, aperture, &Ingredient::kind) > 0;
+  });
+}
+
+Slots::Slots(const Program& program, const Function& function) {
+  if (function.descriptor && function.descriptor->scratch_buffer)
+    scratch_buffer_ = Registers(*function.descriptor->scratch_buffer, 4);
+  if (!program.specials.Has(Special::kWriteLane) && !program.traits.Has(Trait::kScratch) && scratch_buffer_.empty())
+    return;
+  written_otherwise_.Add(Registers(kVgpr0, 3));  // The hardware puts the thread's ids there.
+  for (const Block& block : function.blocks) {
+    for (uint32_t at = block.begin; at < block.end; ++at) Note(program.op(at));
+  }
+  // Only the address in the descriptor of scratch is ever changed.
+  if (!scratch_buffer_.empty() && written_otherwise_.HasAny(Registers(scratch_buffer_.first + 2, 2)))
+    scratch_buffer_ = {};
+}
+
+void Slots::Note(const Operation& op) {
+  const std::optional<std::pair<int, uint32_t>> lane = NamedLane(op);
+  if (lane && op.Is(Special::kWriteLane) && std::ssize(lanes_) < kLaneSlots)
+    lanes_.try_emplace(*lane, kRegisterSlots + std::ssize(lanes_));
+  for (const Operand& operand : op.operands) {
+    if (!operand.written || (lane && op.Is(Special::kWriteLane) && lanes_.contains(*lane))) continue;
+    written_otherwise_.Add(operand.registers);
+  }
+  if (op.IsCall() || UsesAperture(op, Ingredient::Kind::kScratchAperture) ||
+      (IsScratch(op) && !op.Has(Trait::kLoad) && !HasFixedDwords(op)))
+    follows_scratch_ = false;
+}
+
+bool Slots::IsScratch(const Operation& op) const {
+  return op.Has(Trait::kScratch) ||
+         (op.Has(Trait::kBuffer) && !scratch_buffer_.empty() && op.Find(Role::kDescriptor) == scratch_buffer_);
+}
+
+RegisterRange Slots::Of(const Operation& op) const {
+  if (op.IsVmem()) {
+    const bool is_slot = follows_scratch_ && IsScratch(op) && HasFixedDwords(op) &&
+                         !op.traits.HasAny({Trait::kAtomic, Trait::kLoadsToLds});
+    const int first = op.immediate / 4;
+    if (!is_slot || first >= kScratchSlots) return {};
+    return Registers(kRegisterSlots + kLaneSlots + first, std::min<int>(op.dwords, kScratchSlots - first));
+  }
+  const std::optional<std::pair<int, uint32_t>> lane = NamedLane(op);
+  const auto found = lane && !written_otherwise_.Has(lane->first) ? lanes_.find(*lane) : lanes_.end();
+  return found == lanes_.end() ? RegisterRange() : Registers(found->second);
+}
+
+Callee CalleeOf(const Program& program, uint32_t call) {
+  constexpr std::array kResults = {Registers(0, kReturnAddress.first), Registers(kVgpr0, 32)};
+  Callee callee;
+  absl::flat_hash_set<const Function*> seen;
+  for (std::vector<uint32_t> calls = {call}; !calls.empty() && !callee.may_touch_lds;) {
+    const uint32_t target = program.instructions[calls.back()].target;
+    calls.pop_back();
+    const Function* function = target == kNowhere ? nullptr : program.FunctionAround(target);
+    callee.may_touch_lds = function == nullptr || function->entry() != target || !function->gaps.empty();
+    if (callee.may_touch_lds || !seen.insert(function).second) continue;
+    for (const Block& block : function->blocks) {
+      for (uint32_t at = block.begin; at < block.end; ++at) {
+        const Operation& op = program.op(at);
+        const Transfer transfer = program.instructions[at].transfer;
+        if (transfer == Transfer::kCall || transfer == Transfer::kTailCall) calls.push_back(at);
+        callee.may_touch_lds = callee.may_touch_lds || op.traits.HasAny({Trait::kTouchesLds, Trait::kLoadsToLds}) ||
+                               op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal) ||
+                               op.Is(Special::kBarrierWait);
+        callee.has_flat_accesses = callee.has_flat_accesses || op.events.Has(Event::kFlatLds);
+        for (const Operand& operand : op.operands) {
+          for (const RegisterRange results : kResults)
+            callee.results.Add(operand.written ? Intersection(operand.registers, results) : RegisterRange());
+        }
+      }
+    }
+  }
+  for (const RegisterRange results : kResults) callee.results.Add(callee.may_touch_lds ? results : RegisterRange());
+  return callee;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,236 @@
+#include "lanes/slice.h"
+
+#include <algorithm>
+#include <utility>
+#include "analysis/graph.h"
+#include "analysis/post_dominators.h"
+#include "lanes/divergence.h"
+
+namespace wavecnt {
+namespace {
+
+using Kind = Step::Kind;
+
+bool IsComputed(const Operation& op) {
+  const Recipe& recipe = op.recipe;
+  return (recipe.calculations[0].formula != 0 || recipe.calculations[1].formula != 0 ||
+          recipe.crossing != Crossing::kNone) &&
+         std::ranges::none_of(op.operands, &Operand::indexed);
+}
+
+// One whose result may be the same in every lane.
+bool IsPlainLoad(const Operation& op) {
+  if (!op.Has(Trait::kLoad) || op.traits.HasAny({Trait::kScratch, Trait::kGds, Trait::kAddsThreadId})) return false;
+  return (op.IsSmem() || op.Has(Trait::kFlatFormat) || op.Has(Trait::kTouchesLds)) &&
+         std::ranges::none_of(op.operands, [](const Operand& operand) { return operand.half != Half::kBoth; });
+}
+
+bool KeepsOldValue(const Step& step, const Operation& op, const Operand& result) {
+  if (result.indexed) return true;
+  return result.registers.IsVector() &&
+         (step.is_divergent || (step.kind == Kind::kCompute &&
+                                (op.recipe.other_bits == OtherBits::kKept || op.recipe.crossing != Crossing::kNone)));
+}
+
+}  // namespace
+
+RegisterRange TestedBy(const Operation& branch, const Target& target) {
+  using enum Condition;
+  if (branch.condition == kNone || branch.condition == kDebugger) return {};
+  if (branch.condition == kSccZero || branch.condition == kSccSet) return Registers(kScc);
+  return Registers(branch.condition == kVccZero || branch.condition == kVccSet ? kVcc : kExec, target.wave_size / 32);
+}
+
+RegisterRange ReachOf(const Operand& operand) {
+  if (!operand.indexed) return operand.registers;
+  return Registers(
+      operand.registers.first,
+      std::max(operand.registers.end(), operand.registers.IsVector() ? kAgpr0 : kSgprCount) - operand.registers.first);
+}
+
+LaneSlice::LaneSlice(const Program& program, const Function& function, const Interest& interest)
+    : program_(program),
+      function_(function),
+      slots_(program, function),
+      blocks_(function.blocks.size()),
+      live_in_(blocks_.size()) {
+  const std::vector<std::vector<bool>> divergent = FindDivergence(program, function);
+  const std::vector<uint32_t> joins = PostDominators(function.blocks);
+  for (uint32_t index = 0; index < blocks_.size(); ++index) {
+    const Block& block = function.blocks[index];
+    blocks_[index].join = joins[index];
+    blocks_[index].is_divergent = divergent[index];
+    blocks_[index].steps.reserve(block.end - block.begin);
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      Step& step = blocks_[index].steps.emplace_back(Prepare(at));
+      step.is_divergent = divergent[index][at - block.begin];
+      step.watch = std::max(interest(index, at), program.annotation(at).facts.empty() ? Watch::kNone : Watch::kIssue);
+    }
+  }
+  Solve();
+  for (uint32_t index = 0; index < blocks_.size(); ++index) {
+    std::erase_if(blocks_[index].steps, [&](const Step& step) { return !step.runs && step.watch == Watch::kNone; });
+  }
+  used_.Add(kExecPair);
+  used_.ForEach([&](int place) {
+    indices_[static_cast<size_t>(place)] = static_cast<uint16_t>(places_.size());
+    places_.push_back(place);
+  });
+}
+
+Step LaneSlice::Prepare(uint32_t at) const {
+  const Operation& op = program_.op(at);
+  Step step = {.at = at, .slots = slots_.Of(op)};
+  if (!step.slots.empty()) {
+    step.kind = op.Has(Trait::kStore) || op.Is(Special::kWriteLane) ? Kind::kPark : Kind::kFetch;
+  } else if (program_.instructions[at].transfer == Transfer::kCall) {
+    step.kind = Kind::kCall;
+  } else if (op.Is(Special::kSetVskip)) {
+    step.kind = Kind::kSetVskip;
+  } else if (IsComputed(op)) {
+    step.kind = Kind::kCompute;
+  } else if (op.IsMemory() && IsPlainLoad(op)) {
+    step.kind = Kind::kLoad;
+  }
+  return step;
+}
+
+// A block that holds a step makes the branches that it depends on matter, and they bring in more steps.
+void LaneSlice::Solve() {
+  const std::vector<Block>& blocks = function_.blocks;
+  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks);
+  std::vector<std::vector<uint32_t>> controllers(blocks.size());
+  for (uint32_t index = 0; index < blocks.size(); ++index) {
+    for (const Edge edge : blocks[index].successors) {
+      for (uint32_t block = edge.block; block != kNowhere && block != blocks_[index].join; block = blocks_[block].join)
+        controllers[block].push_back(index);
+    }
+  }
+  std::vector<bool> is_stale(blocks.size(), true);
+  while (std::ranges::find(is_stale, true) != is_stale.end()) {
+    for (auto index = static_cast<uint32_t>(blocks.size()); index-- > 0;) {
+      if (!is_stale[index]) continue;
+      is_stale[index] = false;
+      Live live = LiveAtEnd(index);
+      bool matters = blocks_[index].branches;
+      std::vector<Step>& steps = blocks_[index].steps;
+      for (auto step = steps.rbegin(); step != steps.rend(); ++step) matters = Back(*step, live) || matters;
+      const bool grew = live_in_[index].any.Add(live.any);
+      if (live_in_[index].addressing.Add(live.addressing) || grew) {
+        for (const uint32_t predecessor : predecessors[index]) is_stale[predecessor] = true;
+      }
+      if (!matters) continue;
+      for (const uint32_t controller : std::exchange(controllers[index], {})) {
+        if (!std::exchange(blocks_[controller].branches, true)) is_stale[controller] = true;
+      }
+    }
+  }
+  for (uint32_t index = 0; index < blocks.size(); ++index) used_.Add(LiveAtEnd(index).any);
+}
+
+LaneSlice::Live LaneSlice::LiveAtEnd(uint32_t block) const {
+  Live live;
+  for (const Edge edge : function_.blocks[block].successors) {
+    live.any.Add(live_in_[edge.block].any);
+    live.addressing.Add(live_in_[edge.block].addressing);
+  }
+  if (blocks_[block].branches) live.any.Add(TestedBy(program_.op(function_.blocks[block].end - 1), program_.target));
+  return live;
+}
+
+void LaneSlice::Use(RegisterRange range, bool is_addressing, Live& live) {
+  used_.Add(range);
+  live.any.Add(range);
+  if (is_addressing && !range.Overlaps(kExecPair)) live.addressing.Add(range);
+}
+
+const Callee& LaneSlice::CalleeAt(uint32_t call) {
+  const auto [found, is_new] = callees_.try_emplace(program_.instructions[call].target);
+  if (is_new) found->second = CalleeOf(program_, call);
+  return found->second;
+}
+
+bool LaneSlice::Back(Step& step, Live& live) {
+  step.runs = BackOverResults(step, live) || step.runs;
+  if (step.watch == Watch::kNone) return step.runs;
+  const Operation& op = program_.op(step.at);
+  for (const Fact& fact : program_.annotation(step.at).facts) Use(fact.registers, false, live);
+  if (step.watch == Watch::kIssue) return true;
+  Use(kExecPair, false, live);
+  const bool is_direct =
+      op.traits.HasAny({Trait::kLoadsToLds, Trait::kStoresFromLds}) || op.events.Has(Event::kAsyncStore);
+  for (const Operand& operand : op.operands) {
+    // Of a direct load, only the side in LDS.
+    const bool is_address = op.Has(Trait::kTensor) || operand.registers.first == kM0 ||
+                            (is_direct ? operand.role == Role::kData || operand.bank == Bank::kDestination
+                                       : operand.role == Role::kAddress);
+    if (!operand.written && (is_address || (operand.role == Role::kData && step.watch == Watch::kData)))
+      Use(operand.registers, is_address, live);
+  }
+  return true;
+}
+
+bool LaneSlice::BackOverResults(Step& step, Live& live) {
+  const Operation& op = program_.op(step.at);
+  bool is_addressing = false;
+  bool is_used = step.kind == Kind::kCall || step.kind == Kind::kSetVskip;
+  const auto overwrite = [&](RegisterRange range, bool keeps) {
+    if (!live.any.HasAny(range)) return false;
+    is_used = true;
+    is_addressing = is_addressing || live.addressing.HasAny(range);
+    if (!keeps) {
+      live.any.Remove(range);
+      live.addressing.Remove(range);
+    }
+    return true;
+  };
+  if (step.kind == Kind::kCall)
+    CalleeAt(step.at).results.ForEach([&](int place) { overwrite(Registers(place), true); });
+  if (step.kind == Kind::kPark) overwrite(step.slots, step.is_divergent && op.IsVmem());
+  for (size_t index = 0; index < op.operands.size() && step.kind != Kind::kPark; ++index) {
+    const Operand& operand = op.operands[index];
+    if (operand.written && overwrite(ReachOf(operand), KeepsOldValue(step, op, operand))) step.results |= 1U << index;
+  }
+  if (is_used) UseSources(step, is_addressing, live);
+  return is_used;
+}
+
+void LaneSlice::UseSources(const Step& step, bool is_addressing, Live& live) {
+  const Operation& op = program_.op(step.at);
+  if (op.recipe.crossing != Crossing::kNone && step.kind == Kind::kCompute) {
+    for (const Operand& operand : op.operands)
+      Use(operand.registers.IsVector() ? operand.registers : RegisterRange(), is_addressing, live);
+  }
+  if (!op.IsSalu() && !op.IsSmem()) Use(kExecPair, false, live);
+  if (step.kind == Kind::kFetch) Use(step.slots, is_addressing, live);
+  if (step.kind == Kind::kUnknown || step.kind == Kind::kCall || step.kind == Kind::kFetch) return;
+  if (op.Has(Trait::kDual)) {
+    for (const Calculation& half : op.recipe.calculations) {
+      if (half.formula == 0 || (step.results >> half.destination & 1) == 0) continue;
+      for (const Ingredient& source : half.sources) {
+        if (source.kind == Ingredient::Kind::kOperand) Use(op.operands[source.number].registers, is_addressing, live);
+      }
+    }
+    return;
+  }
+  for (const Operand& operand : op.operands) {
+    const bool is_source = step.kind == Kind::kPark   ? operand.role == (op.IsVmem() ? Role::kData : Role::kSource0)
+                           : step.kind == Kind::kLoad ? operand.role != Role::kState
+                                                      : true;
+    // Where a value is loaded from says nothing of what it is.
+    if (!operand.written && is_source) Use(operand.registers, is_addressing && step.kind != Kind::kLoad, live);
+  }
+}
+
+const std::vector<LivePlace>& LaneSlice::LiveAt(uint32_t block, size_t step) {
+  const auto [found, is_new] = live_at_.try_emplace({block, step});
+  std::vector<LivePlace>& places = found->second;
+  if (!is_new) return places;
+  Live live = LiveAtEnd(block);
+  for (size_t later = blocks_[block].steps.size(); later-- > step;) Back(blocks_[block].steps[later], live);
+  live.any.ForEach(
+      [&](int place) { places.push_back({indices_[static_cast<size_t>(place)], live.addressing.Has(place)}); });
+  return places;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,98 @@
+// The part of a function that must run for some instructions to be watched: what their addresses and EXEC depend on,
+// and the branches that decide whether they run. In a GEMM that leaves out the matrix work and the whole epilogue.
+#pragma once
+
+#include <absl/container/node_hash_map.h>
+#include <functional>
+#include <vector>
+#include "kernel/program.h"
+#include "lanes/places.h"
+
+namespace wavecnt {
+
+// How much of an instruction a listener wants.
+enum class Watch : uint8_t { kNone, kIssue, kAddresses, kData };
+
+struct Step {
+  enum class Kind : uint8_t {
+    kUnknown,  // Its results are not known.
+    kCompute,
+    kLoad,
+    kPark,
+    kFetch,
+    kCall,
+    kSetVskip,
+  };
+
+  uint32_t at = 0;
+  Kind kind = Kind::kUnknown;
+  Watch watch = Watch::kNone;
+  bool is_divergent = false;
+  bool runs = false;     // Something uses what it does.
+  uint32_t results = 0;  // Bit n is set if something uses operand n.
+  RegisterRange slots = {};
+};
+
+struct SlicedBlock {
+  std::vector<Step> steps;
+  std::vector<bool> is_divergent;  // For each of its instructions.
+  bool branches = false;           // It matters which way it is left.
+  uint32_t join = kNowhere;        // Where those ways meet.
+};
+
+// A place whose value may yet be used.
+struct LivePlace {
+  uint16_t index = 0;
+  bool is_addressing = false;  // ... in an address, and not only in EXEC or a branch.
+};
+
+class LaneSlice {
+ public:
+  // It is asked once about each instruction of a block, in order.
+  using Interest = std::function<Watch(uint32_t block, uint32_t at)>;
+
+  LaneSlice(const Program& program, const Function& function, const Interest& interest);
+
+  const Program& program() const { return program_; }
+  const Function& function() const { return function_; }
+  const SlicedBlock& operator[](uint32_t block) const { return blocks_[block]; }
+  // The places that it uses, by their index. The first stands for all others.
+  const std::vector<int>& places() const { return places_; }
+  size_t IndexOf(int place) const { return indices_[static_cast<size_t>(place)]; }
+  // Before this step, or at the end of the block.
+  const std::vector<LivePlace>& LiveAt(uint32_t block, size_t step);
+  const Callee& CalleeAt(uint32_t call);
+
+ private:
+  struct Live {
+    Places any;
+    Places addressing;
+  };
+
+  Step Prepare(uint32_t at) const;
+  void Solve();
+  Live LiveAtEnd(uint32_t block) const;
+  // From after the step to before it. Returns whether the step is in the slice.
+  bool Back(Step& step, Live& live);
+  bool BackOverResults(Step& step, Live& live);
+  void Use(RegisterRange range, bool is_addressing, Live& live);
+  void UseSources(const Step& step, bool is_addressing, Live& live);
+
+  const Program& program_;
+  const Function& function_;
+  Slots slots_;
+  std::vector<SlicedBlock> blocks_;
+  std::vector<Live> live_in_;
+  Places used_;
+  std::vector<int> places_ = {kNull};
+  std::vector<uint16_t> indices_ = std::vector<uint16_t>(kPlaceCount);
+  absl::node_hash_map<std::pair<uint32_t, size_t>, std::vector<LivePlace>> live_at_;
+  absl::node_hash_map<uint32_t, Callee> callees_;
+};
+
+// The registers that a conditional branch tests.
+RegisterRange TestedBy(const Operation& branch, const Target& target);
+// All that a write through an index may change.
+RegisterRange ReachOf(const Operand& operand);
+
+}  // namespace wavecnt

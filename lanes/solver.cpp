@@ -1,0 +1,228 @@
+#include "lanes/solver.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <algorithm>
+#include <bit>
+#include "support/random.h"
+
+namespace wavecnt {
+namespace {
+
+using enum Primitive;
+
+constexpr int kMostMoves = 120;
+constexpr int kMovesBeforeRestart = 30;
+
+// Operands come before the terms that use them.
+std::vector<uint32_t> Cone(const WaveValues& values, std::span<const Decision> decisions) {
+  absl::flat_hash_set<uint32_t> seen;
+  std::vector<Word> work;
+  for (const Decision& decision : decisions) work.push_back(decision.test);
+  while (!work.empty()) {
+    const Word word = work.back();
+    work.pop_back();
+    if (word.is_number() || !seen.insert(word.bits).second || values[word].kind != Node::Kind::kTerm) continue;
+    work.insert(work.end(), values[word].parts.begin(), values[word].parts.end());
+  }
+  std::vector<uint32_t> cone(seen.begin(), seen.end());
+  std::ranges::sort(cone);
+  return cone;
+}
+
+class Solver {
+ public:
+  Solver(WaveValues& values, std::span<const Decision> decisions, const Witness& start)
+      : decisions_(decisions), ids_(Cone(values, decisions)), random_(ids_.size() + decisions.size()) {
+    for (const uint32_t id : ids_) {
+      const Node& node = values[Word(&values, id)];
+      Cell cell = {node.kind == Node::Kind::kInput, node.primitive, node.bits, {}};
+      for (size_t index = 0; index < 3 && !cell.is_input; ++index) cell.operands[index] = PlaceOf(node.parts[index]);
+      cells_.push_back(cell);
+      const auto given = start.find(id);
+      now_.push_back(given == start.end() ? node.bits.value : given->second);
+    }
+    now_.insert(now_.end(), numbers_.begin(), numbers_.end());
+  }
+
+  bool Run(Witness& witness, int64_t& work) {
+    const std::vector<uint32_t> start = now_;
+    for (int move = 1; move <= kMostMoves; ++move) {
+      work += std::ssize(cells_) / 8 + 1;
+      const Decision* broken = Evaluate();
+      if (broken == nullptr) {
+        for (size_t index = 0; index < cells_.size(); ++index) {
+          if (cells_[index].is_input) witness[ids_[index]] = now_[index];
+        }
+        return true;
+      }
+      Steer(PlaceOf(broken->test), broken->holds ? NotZero(PlaceOf(broken->test)) : 0);
+      if (move % kMovesBeforeRestart == 0) Scatter(start);
+    }
+    return false;
+  }
+
+  void Polish(WaveValues& values, Witness& witness) {
+    constexpr std::array kSizes = {1024U, 512U, 256U, 128U, 64U, 32U, 16U, 8U, 4U, 2U, 1U};
+    for (size_t index = 0; index < cells_.size(); ++index) {
+      const uint32_t before = now_[index];
+      if (!cells_[index].is_input || values[Word(&values, ids_[index])].source != Source::kArgument ||
+          (before > 0 && before <= 4 * kSizes[0]))
+        continue;
+      const auto holds = [&](uint32_t size) {
+        now_[index] = size;
+        return Evaluate() == nullptr;
+      };
+      if (std::ranges::none_of(kSizes, holds)) now_[index] = before;
+      witness[ids_[index]] = now_[index];
+    }
+  }
+
+ private:
+  struct Cell {
+    bool is_input;
+    Primitive primitive;
+    KnownBits bits;
+    std::array<uint32_t, 3> operands;
+  };
+
+  // Numbers lie after the cells.
+  uint32_t PlaceOf(Word word) {
+    if (!word.is_number()) return static_cast<uint32_t>(std::ranges::lower_bound(ids_, word.bits) - ids_.begin());
+    numbers_.push_back(word.bits);
+    return static_cast<uint32_t>(ids_.size() + numbers_.size() - 1);
+  }
+
+  bool IsFree(uint32_t place) const { return place < cells_.size(); }
+  uint32_t Pick(uint32_t bound) { return static_cast<uint32_t>(random_.Below(bound)); }
+  // Sizes in kernels are small, or powers of two.
+  uint32_t Likely() { return Pick(2) == 0 ? Pick(9) : 1U << Pick(13); }
+  uint32_t Slack() { return Pick(3) == 0 ? Likely() : 0; }
+
+  uint32_t NotZero(uint32_t place) {
+    const uint32_t possible = cells_[place].bits.most();
+    return Pick(2) == 0 ? possible & (0 - possible) : std::max(Likely() & possible, possible & (0 - possible));
+  }
+
+  // A division by 0 can be steered nowhere, so a new start gives such inputs a value.
+  void Scatter(const std::vector<uint32_t>& start) {
+    for (size_t index = 0; index < cells_.size(); ++index) {
+      const KnownBits bits = cells_[index].bits;
+      now_[index] = start[index] == 0 && Pick(2) == 0 ? (Likely() & ~bits.known) | bits.value : start[index];
+    }
+  }
+
+  // One of the decisions that do not hold, if any.
+  const Decision* Evaluate() {
+    for (size_t index = 0; index < cells_.size(); ++index) {
+      const Cell& cell = cells_[index];
+      if (!cell.is_input)
+        now_[index] = Compute(cell.primitive, now_[cell.operands[0]], now_[cell.operands[1]], now_[cell.operands[2]]);
+    }
+    const Decision* broken = nullptr;
+    uint32_t count = 0;
+    for (const Decision& decision : decisions_) {
+      if ((now_[PlaceOf(decision.test)] != 0) != decision.holds && Pick(++count) == 0) broken = &decision;
+    }
+    return broken;
+  }
+
+  void Steer(uint32_t place, uint32_t wanted) {
+    while (IsFree(place)) {
+      const Cell& cell = cells_[place];
+      wanted = (wanted & ~cell.bits.known) | cell.bits.value;
+      if (cell.is_input) {
+        now_[place] = wanted;
+        return;
+      }
+      const size_t side = SideOf(cell, wanted);
+      wanted = Inverse(cell, side, wanted);
+      place = cell.operands[side];
+    }
+  }
+
+  size_t SideOf(const Cell& cell, uint32_t wanted) {
+    const auto [a, b, c] = cell.operands;
+    if (cell.primitive == kSelect) {
+      const size_t chosen = now_[a] != 0 ? 1 : 2;
+      return now_[cell.operands[3 - chosen]] == wanted || !IsFree(cell.operands[chosen]) || Pick(4) == 0 ? 0 : chosen;
+    }
+    size_t side = 0;
+    uint32_t count = 0;
+    for (size_t index = 0; index < 3; ++index) {
+      if (IsFree(cell.operands[index]) && Pick(++count) == 0) side = index;
+    }
+    return side;
+  }
+
+  uint32_t InverseOfLess(size_t side, uint32_t other, bool holds, bool is_signed) {
+    const bool goes_down = (side == 0) == holds;
+    const uint32_t nearest = holds ? goes_down ? other - 1 : other + 1 : other;
+    const uint32_t slack = Slack();
+    if (!goes_down) return nearest + slack;
+    return slack > nearest && (!is_signed || Pick(4) != 0) ? nearest : nearest - slack;
+  }
+
+  // The value of one operand that gives about `wanted`, with the others as they are.
+  uint32_t Inverse(const Cell& cell, size_t side, uint32_t wanted) {
+    const uint32_t own = now_[cell.operands[side]];
+    const uint32_t other = now_[cell.operands[side == 0 ? 1 : 0]];
+    const uint32_t third = now_[cell.operands[2]];
+    const uint32_t spare = (1U << (other & 31)) - 1;
+    switch (cell.primitive) {
+      case kAdd:
+        return wanted - other;
+      case kSubtract:
+        return side == 0 ? wanted + other : other - wanted;
+      case kMultiply:
+        return other == 0 ? Likely() : wanted / other + (wanted % other == 0 ? 0 : Pick(2));
+      case kMultiplyHigh:
+        return other == 0 ? Likely() : static_cast<uint32_t>(((uint64_t{wanted} << 32) + other - 1) / other) + Slack();
+      case kShiftLeft:
+        return side == 0 ? (wanted >> (other & 31)) + ((wanted & spare) == 0 ? 0 : Pick(2)) : Pick(12);
+      case kShiftRight:
+      case kShiftSigned:
+        return side != 0 ? Pick(12) : wanted << (other & 31) | ((Pick(2) == 0 ? own : Pick(2) * spare) & spare);
+      case kEqual:
+        return wanted != 0 ? other : other + 1 + Slack() - 2 * (other > 1 ? Pick(2) : 0);
+      case kLess:
+      case kLessSigned:
+        return InverseOfLess(side, other, wanted != 0, cell.primitive == kLessSigned);
+      case kSelect:
+        return side != 0 ? wanted : own != 0 ? 0 : NotZero(cell.operands[0]);
+      case kBlend:
+        return side != 0 ? Compute(kBlend, side == 1 ? other : ~other, wanted, own)
+                         : Compute(kBlend, other ^ third, ~(wanted ^ other), own);
+      case kReverse:
+        return Compute(kReverse, wanted, 0, 0);
+      default:
+        return Likely();
+    }
+  }
+
+  std::span<const Decision> decisions_;
+  std::vector<uint32_t> ids_;
+  Random random_;
+  std::vector<Cell> cells_;
+  std::vector<uint32_t> numbers_;
+  std::vector<uint32_t> now_;
+};
+
+}  // namespace
+
+bool Satisfy(WaveValues& values, std::span<const Decision> decisions, Witness& witness, int64_t& work) {
+  return Solver(values, decisions, witness).Run(witness, work);
+}
+
+void Polish(WaveValues& values, std::span<const Decision> decisions, Witness& witness) {
+  Solver(values, decisions, witness).Polish(values, witness);
+}
+
+std::vector<Word> InputsOf(WaveValues& values, std::span<const Decision> decisions) {
+  std::vector<Word> inputs;
+  for (const uint32_t id : Cone(values, decisions)) {
+    if (values[Word(&values, id)].kind == Node::Kind::kInput) inputs.emplace_back(&values, id);
+  }
+  return inputs;
+}
+
+}  // namespace wavecnt

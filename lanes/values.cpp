@@ -1,0 +1,257 @@
+#include "lanes/values.h"
+
+#include <algorithm>
+#include "support/enum_set.h"
+#include "support/random.h"
+
+namespace wavecnt {
+namespace {
+
+using Kind = Node::Kind;
+
+bool AreApart(Wide a, Wide b) { return (a.low & b.low) == 0 && (a.high & b.high) == 0; }
+bool IsWithin(Wide a, Wide b) { return AreApart(a, {~b.low, ~b.high}); }
+
+// What holds of any word, a vector too, where one operand is a number.
+std::optional<Word> Trivial(Primitive primitive, Word a, Word b, Word c) {
+  using enum Primitive;
+  const auto unless = [&](Word neutral) {
+    return a == neutral ? std::optional(b) : b == neutral ? std::optional(a) : std::nullopt;
+  };
+  switch (primitive) {
+    case kAdd:
+    case kOr:
+    case kXor:
+      return unless(0);
+    case kAnd:
+      return a == 0 || b == 0 ? Word(0) : unless(UINT32_MAX);
+    case kMultiply:
+      return a == 0 || b == 0 ? Word(0) : unless(1);
+    case kSubtract:
+    case kShiftLeft:
+    case kShiftRight:
+    case kShiftSigned:
+      return b == 0 ? std::optional(a) : std::nullopt;
+    case kSelect:
+      return a.is_number() ? std::optional(a == 0 ? c : b) : b == c ? std::optional(b) : std::nullopt;
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+WaveValues::Key::Key(Kind kind, uint8_t what, const std::array<Word, 4>& parts)
+    : tag(static_cast<uint32_t>(kind) << 8 | what) {
+  for (size_t index = 0; index < parts.size(); ++index) {
+    bits[index] = parts[index].bits;
+    tag = tag << 1 | (parts[index].is_number() ? 0 : 1);
+  }
+}
+
+WaveValues::WaveValues(int wave_size) : wave_size_(static_cast<size_t>(wave_size)) {
+  Lanes lanes = {};
+  unknown_ = Vector(lanes);
+  for (uint32_t lane = 0; lane < wave_size_; ++lane) lanes[lane] = KnownBits::Of(lane);
+  lane_numbers_ = Vector(lanes);
+}
+
+Word WaveValues::Add(const Node& node) {
+  nodes_.push_back(node);
+  return {this, static_cast<uint32_t>(nodes_.size() - 1)};
+}
+
+Word WaveValues::Apply(Primitive primitive, Word a, Word b, Word c) {
+  if (const std::optional<Word> same = Trivial(primitive, a, b, c)) return *same;
+  const Key key(Kind::kTerm, static_cast<uint8_t>(primitive), {a, b, c});
+  if (const auto found = made_.find(key); found != made_.end()) return found->second;
+  const Word result =
+      IsUniform(a) && IsUniform(b) && IsUniform(c) ? OnTerms(primitive, a, b, c) : OnLanes(primitive, a, b, c);
+  made_.emplace(key, result);
+  return result;
+}
+
+Word WaveValues::Made(Kind kind, Word uniform, Word vector) {
+  const auto [found, is_new] = made_.try_emplace(Key(kind, 0, {uniform, vector}));
+  if (is_new) found->second = Add({.kind = kind, .parts = {uniform, vector}});
+  return found->second;
+}
+
+std::optional<Word> WaveValues::OnOffsets(Primitive primitive, Word a, Word b) {
+  using enum Primitive;
+  const auto has_offset = [&](Word word) { return !word.is_number() && (IsUniform(word) || Is(word, Kind::kOffset)); };
+  if ((!has_offset(a) && !has_offset(b)) || a == unknown_ || b == unknown_) return std::nullopt;
+  if (primitive == kOr) return (Flat(a) & Flat(b)) == 0 ? std::optional(a + b) : std::nullopt;
+  // Where no bit is in both parts, there is no carry between them.
+  const auto is_sum_of_fields = [&](Word word) {
+    return Is(word, Kind::kOffset) && ((*this)[word].parts[1] & (*this)[word].parts[0]) == 0;
+  };
+  const bool scales =
+      primitive == kMultiply || primitive == kShiftLeft ? b.is_number() || (primitive == kMultiply && a.is_number())
+      : primitive == kAnd || primitive == kShiftRight
+          ? (b.is_number() && is_sum_of_fields(a)) || (primitive == kAnd && a.is_number() && is_sum_of_fields(b))
+          : false;
+  if (!scales && primitive != kAdd && primitive != kSubtract) return std::nullopt;
+  const auto split = [&](Word word) {
+    if (word.is_number()) return Wide{scales ? word : 0, word};
+    return Is(word, Kind::kOffset) ? Wide{(*this)[word].parts[0], (*this)[word].parts[1]}
+           : IsUniform(word)       ? Wide{word, 0}
+                                   : Wide{0, word};
+  };
+  const Word offset = wavecnt::Apply(primitive, split(a).low, split(b).low);
+  const Word vector = wavecnt::Apply(primitive, split(a).high, split(b).high);
+  return offset.is_number() || vector.is_number() || vector == unknown_ ? offset + vector
+                                                                        : Made(Kind::kOffset, offset, vector);
+}
+
+Word WaveValues::OnLanes(Primitive primitive, Word a, Word b, Word c) {
+  if (const std::optional<Word> offset = OnOffsets(primitive, a, b)) return *offset;
+  // A uniform operand is read with a stride of 0.
+  std::array<KnownBits, 3> uniform;
+  std::array<const KnownBits*, 3> first = {};
+  std::array<size_t, 3> stride = {};
+  size_t index = 0;
+  for (const Word operand : {a, b, c}) {
+    const Word flat = Flat(operand);
+    if (IsUniform(flat)) uniform[index] = BitsOf(flat);
+    first[index] = IsUniform(flat) ? &uniform[index] : vectors_[(*this)[flat].lanes].data();
+    stride[index++] = IsUniform(flat) ? 0 : 1;
+  }
+  Lanes lanes = {};
+  for (size_t lane = 0; lane < wave_size_; ++lane)
+    lanes[lane] =
+        Propagate(primitive, first[0][lane * stride[0]], first[1][lane * stride[1]], first[2][lane * stride[2]]);
+  const Word result = Vector(lanes);
+  const Word other = b.is_number() ? c : b;
+  const bool masks =
+      primitive == Primitive::kSelect && (b.is_number() || c.is_number()) && Is(other, Kind::kVector) &&
+      other != unknown_ &&
+      !std::all_of(lanes.data(), lanes.data() + wave_size_, [](KnownBits lane) { return lane.is_exact(); });
+  return masks ? Add({.kind = Kind::kMasked, .parts = {b.is_number() ? b : c, other, result}}) : result;
+}
+
+Word WaveValues::Input(Source source, const std::array<Word, 4>& name) {
+  const auto [found, is_new] = made_.try_emplace(Key(Kind::kInput, static_cast<uint8_t>(source), name));
+  if (!is_new) return found->second;
+  const bool is_guess = source == Source::kLanes || std::ranges::any_of(name, [&](Word part) { return IsGuess(part); });
+  return found->second = Add({.source = source, .is_guess = is_guess, .parts = name});
+}
+
+Word WaveValues::NewInput(Source source, KnownBits bits, bool is_guess) {
+  return Add({.source = source, .is_guess = is_guess, .bits = bits});
+}
+
+Word WaveValues::Vector(const Lanes& lanes) {
+  const auto bytes = [&](const Lanes& of) {
+    return std::string_view(reinterpret_cast<const char*>(of.data()), wave_size_ * sizeof(KnownBits));
+  };
+  if (lanes[0].is_exact() &&
+      std::all_of(lanes.data(), lanes.data() + wave_size_, [&](KnownBits lane) { return lane == lanes[0]; }))
+    return lanes[0].value;
+  const auto [found, is_new] = by_lanes_.try_emplace(bytes(vectors_.emplace_back(lanes)));
+  if (is_new) {
+    found->second = Add({.kind = Kind::kVector, .lanes = static_cast<uint32_t>(vectors_.size() - 1)});
+  } else {
+    vectors_.pop_back();
+  }
+  return found->second;
+}
+
+Lanes WaveValues::LanesOf(Word word) const {
+  if (IsUniform(word)) {
+    Lanes lanes;
+    lanes.fill(BitsOf(word));
+    return lanes;
+  }
+  const Node& node = (*this)[word];
+  if (node.kind == Kind::kVector) return vectors_[node.lanes];
+  if (node.kind == Kind::kOffset) {
+    Lanes sums = LanesOf(node.parts[1]);
+    for (size_t lane = 0; lane < wave_size_; ++lane)
+      sums[lane] = Propagate(Primitive::kAdd, sums[lane], BitsOf(node.parts[0]), {});
+    return sums;
+  }
+  Lanes lanes = LanesOf(node.parts[2]);
+  if (node.kind == Kind::kMasked) return lanes;
+  const Lanes outside = LanesOf(node.parts[3]);
+  for (size_t lane = 0; lane < wave_size_; ++lane) {
+    const KnownBits mask = BitsOf(node.parts[lane / 32]);
+    const uint32_t bit = 1U << lane % 32;
+    if ((mask.value & bit) == 0)
+      lanes[lane] = (mask.known & bit) != 0 ? outside[lane] : Either(lanes[lane], outside[lane]);
+  }
+  return lanes;
+}
+
+Word WaveValues::FlatOf(Word word) {
+  const Key key(Kind::kVector, 0, {word});
+  if (const auto found = made_.find(key); found != made_.end()) return found->second;
+  const std::array<Word, 4> parts = (*this)[word].parts;
+  // A mask of all lanes or none leaves uniform values uniform.
+  const Word is_inside =
+      IsGuarded(word) && IsUniform(parts[2]) ? LaneBits({parts[0], parts[1]}, all_lanes()) : unknown_;
+  const Word flat = IsUniform(is_inside) ? Select(is_inside, parts[2], Flat(parts[3])) : Vector(LanesOf(word));
+  made_.emplace(key, flat);
+  return flat;
+}
+
+uint64_t WaveValues::Outline(Word word) const {
+  if (IsUniform(word)) return uint64_t{BitsOf(word).known} << 32 | BitsOf(word).value;
+  if (word == unknown_) return 0;
+  if (Is(word, Kind::kVector)) return Mix(word.bits);
+  const size_t first = IsGuarded(word) ? 2 : 0;
+  return Mix(Outline((*this)[word].parts[first]) + Index((*this)[word].kind)) + Outline((*this)[word].parts[first + 1]);
+}
+
+Word WaveValues::Guarded(Wide mask, Word inside, Word outside) {
+  constexpr uint8_t kDeepest = 4;
+  const auto mask_of = [&](Word guarded) { return Wide{(*this)[guarded].parts[0], (*this)[guarded].parts[1]}; };
+  while (IsGuarded(outside) && IsWithin(mask_of(outside), mask)) outside = (*this)[outside].parts[3];
+  if (inside == outside || (mask.low == all_lanes().low && mask.high == all_lanes().high)) return inside;
+  if (mask.low == 0 && mask.high == 0) return outside;
+  if (IsGuarded(outside) && (*this)[outside].depth == kDeepest) outside = FlatOf(outside);
+  const std::array parts = {mask.low, mask.high, inside, outside};
+  const auto [found, is_new] = made_.try_emplace(Key(Kind::kGuarded, 0, parts));
+  const auto depth = static_cast<uint8_t>(IsGuarded(outside) ? (*this)[outside].depth + 1 : 1);
+  if (is_new) found->second = Add({.kind = Kind::kGuarded, .depth = depth, .parts = parts});
+  return found->second;
+}
+
+Word WaveValues::Under(Wide exec, Word word) {
+  while (IsGuarded(word)) {
+    const std::array<Word, 4> parts = (*this)[word].parts;
+    const Wide mask = {parts[0], parts[1]};
+    if (IsWithin(exec, mask)) {
+      word = parts[2];
+    } else {
+      word = AreApart(exec, mask) ? parts[3] : FlatOf(word);
+    }
+  }
+  return word;
+}
+
+Word WaveValues::LaneBits(Wide mask, Wide exec) {
+  if (AreApart(exec, mask)) return 0;
+  if (IsWithin(exec, mask)) return 1;
+  // A uniform condition is often kept as a mask of all lanes or none.
+  if (IsTerm(mask.low, Primitive::kSelect)) {
+    const std::array<Word, 4> low = (*this)[mask.low].parts;
+    const bool is_alike = IsTerm(mask.high, Primitive::kSelect) && (*this)[mask.high].parts[0] == low[0];
+    const std::array<Word, 4> high = is_alike ? (*this)[mask.high].parts : std::array<Word, 4>{0, mask.high, mask.high};
+    return Select(low[0], LaneBits({low[1], high[1]}, exec), LaneBits({low[2], high[2]}, exec));
+  }
+  const Word lane = lane_numbers_;
+  return (wave_size_ == 32 ? mask.low : Select(lane & 32, mask.high, mask.low)) >> lane & 1;
+}
+
+std::array<KnownBits, 2> WaveValues::Gathered(Word flag) const {
+  std::array<KnownBits, 2> halves = {KnownBits(), wave_size_ == 32 ? KnownBits::Of(0) : KnownBits()};
+  const Lanes lanes = LanesOf(flag);
+  for (size_t lane = 0; lane < wave_size_; ++lane) {
+    halves[lane / 32].known |= (lanes[lane].known & 1) << lane % 32;
+    halves[lane / 32].value |= (lanes[lane].value & 1) << lane % 32;
+  }
+  return halves;
+}
+
+}  // namespace wavecnt

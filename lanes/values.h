@@ -1,0 +1,137 @@
+// What a register of a wave holds, as a Word. Equal words hold equal values, unless they are vectors.
+//
+//   s_load_dword s4, ...         an input: not known, and the same in every wave
+//   s_lshr_b32 s5, s4, 6         a term of that input, which a later branch can be matched with
+//   v_lshlrev_b32 v1, 2, v0      a vector: the known bits of each lane
+//   v_add_u32 v2, s5, v1         that vector with an offset, which may be taken off again
+//   v_cndmask_b32 v3, -1, v1     masked: a number in some lanes, as an address is that is to be dropped
+//   s_and_saveexec_b64 ...
+//   v_mov_b32 v1, 0              guarded: 0 on the lanes of that mask, though which they are is not known
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <array>
+#include <deque>
+#include <optional>
+#include <vector>
+#include "lanes/known_bits.h"
+#include "models/word.h"
+
+namespace wavecnt {
+
+inline constexpr size_t kMostLanes = 64;
+using Lanes = std::array<KnownBits, kMostLanes>;
+
+enum class Source : uint8_t {
+  kArgument,  // By its byte offset.
+  kLaunch,    // Such as the workgroup's id.
+  kMemory,
+  kLanes,   // Made from lanes that are not known. It is a guess that the waves agree on it.
+  kMerged,  // Stands for what one path or another has in a register.
+};
+
+struct Node {
+  enum class Kind : uint8_t { kInput, kTerm, kVector, kGuarded, kOffset, kMasked };
+
+  Kind kind = Kind::kInput;
+  Source source = Source::kLaunch;
+  Primitive primitive = Primitive::kAdd;
+  uint8_t depth = 0;      // Of the choices and blends that it is made of.
+  bool is_guess = false;  // It depends on a Source::kLanes.
+  KnownBits bits = {};    // Of an input or a term.
+  uint32_t lanes = 0;     // Of a vector, its place among them.
+  // An input's name; a term's operands; the two words of a mask and then the values within and outside it; or an
+  // offset or a number, then its vector, and for a number what the two come to.
+  std::array<Word, 4> parts = {};
+};
+
+class WaveValues final : public Algebra {
+ public:
+  explicit WaveValues(int wave_size);
+  WaveValues(const WaveValues&) = delete;  // Words point to it.
+  WaveValues& operator=(const WaveValues&) = delete;
+
+  size_t wave_size() const { return wave_size_; }
+  Wide all_lanes() const { return {UINT32_MAX, wave_size_ == 64 ? UINT32_MAX : 0}; }
+  size_t size() const { return nodes_.size(); }
+  const Node& operator[](Word word) const { return nodes_[word.bits]; }
+
+  Word Apply(Primitive primitive, Word a, Word b, Word c) override;
+
+  // The same name gives the same word.
+  Word Input(Source source, const std::array<Word, 4>& name);
+  Word NewInput(Source source, KnownBits bits, bool is_guess);
+  // A vector of which nothing is known.
+  Word unknown() const { return unknown_; }
+  Word lane_numbers() const { return lane_numbers_; }
+  Word Vector(const Lanes& lanes);
+
+  bool IsUniform(Word word) const { return word.is_number() || (*this)[word].kind <= Node::Kind::kTerm; }
+  bool IsTerm(Word word, Primitive primitive) const {
+    return !word.is_number() && (*this)[word].kind == Node::Kind::kTerm && (*this)[word].primitive == primitive;
+  }
+  bool Is(Word word, Node::Kind kind) const { return !word.is_number() && (*this)[word].kind == kind; }
+  bool IsGuarded(Word word) const { return Is(word, Node::Kind::kGuarded); }
+  bool IsGuess(Word word) const { return !word.is_number() && (*this)[word].is_guess; }
+  KnownBits BitsOf(Word uniform) const {
+    return uniform.is_number() ? KnownBits::Of(uniform.bits) : (*this)[uniform].bits;
+  }
+  Lanes LanesOf(Word word) const;
+  // Equal for words of which the same bits are known.
+  uint64_t Outline(Word word) const;
+
+  // `inside` on the lanes of the mask, and `outside` on the others.
+  Word Guarded(Wide mask, Word inside, Word outside);
+  // As far as the lanes of `exec` can tell. The result is not guarded.
+  Word Under(Wide exec, Word word);
+  // 0 or 1 in each lane, of which only those of `exec` matter.
+  Word LaneBits(Wide mask, Wide exec);
+  // The lanes of `exec` whose flag is set. `unknown` gives the bits of those whose flag is not known.
+  template <typename Unknown>
+  Wide Ballot(Word flag, Wide exec, const Unknown& unknown) {
+    if (IsUniform(flag)) return Select(flag, exec, Wide());
+    const std::array<KnownBits, 2> halves = Gathered(flag);
+    const auto half = [&](uint32_t index) {
+      return halves[index].is_exact() ? halves[index].value : With(halves[index], unknown(index));
+    };
+    return {half(0) & exec.low, half(1) & exec.high};
+  }
+  static Word With(KnownBits bits, Word rest) { return (rest & ~bits.known) | bits.value; }
+
+ private:
+  struct Key {
+    std::array<uint32_t, 4> bits = {};
+    uint32_t tag = 0;
+
+    Key(Node::Kind kind, uint8_t what, const std::array<Word, 4>& parts);
+    bool operator==(const Key&) const = default;
+    template <typename Hash>
+    friend Hash AbslHashValue(Hash hash, const Key& key) {
+      return Hash::combine_contiguous(std::move(hash), reinterpret_cast<const char*>(&key), sizeof key);
+    }
+  };
+
+  Word Add(const Node& node);
+  Word Flat(Word word) { return IsUniform(word) || Is(word, Node::Kind::kVector) ? word : FlatOf(word); }
+  Word FlatOf(Word word);
+  Word Made(Node::Kind kind, Word uniform, Word vector);
+  std::optional<Word> OnOffsets(Primitive primitive, Word a, Word b);
+  std::array<KnownBits, 2> Gathered(Word flag) const;
+  Word OnLanes(Primitive primitive, Word a, Word b, Word c);
+
+  // These are in lanes/terms.cpp.
+  Word OnTerms(Primitive primitive, Word a, Word b, Word c);
+  Word Term(Primitive primitive, Word a, Word b, Word c);
+  std::optional<Word> OnChoices(Primitive primitive, const std::array<Word, 3>& operands);
+  Word Blend(const std::array<Word, 3>& operands);
+
+  size_t wave_size_;
+  std::vector<Node> nodes_;
+  std::deque<Lanes> vectors_;
+  absl::flat_hash_map<Key, Word> made_;
+  absl::flat_hash_map<std::string_view, Word> by_lanes_;
+  Word unknown_;
+  Word lane_numbers_;
+};
+
+}  // namespace wavecnt

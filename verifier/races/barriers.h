@@ -1,0 +1,62 @@
+// The barriers of one workgroup, as its waves signal them and wait. `s_barrier` does both.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace wavecnt {
+
+// A set of a workgroup's waves.
+using WaveSet = uint32_t;
+
+inline constexpr size_t kWorkgroupBarrier = 0;
+inline constexpr size_t kClusterBarrier = 1;
+inline constexpr size_t kFirstNamedBarrier = 2;
+inline constexpr size_t kBarrierCount = kFirstNamedBarrier + 16;
+
+// By the number that an instruction gives. Nothing for the null barrier, and for those of the trap handler.
+inline std::optional<size_t> BarrierNumbered(int number) {
+  if (number == -1 || number == -3) return number == -1 ? kWorkgroupBarrier : kClusterBarrier;
+  return number >= 1 && number <= 16 ? std::optional(kFirstNamedBarrier + static_cast<size_t>(number) - 1)
+                                     : std::nullopt;
+}
+
+class Barriers {
+ public:
+  explicit Barriers(size_t waves) : live_(static_cast<WaveSet>((uint64_t{1} << waves) - 1)), waves_(waves) {}
+
+  WaveSet live() const { return live_; }
+  // Whether it has signalled, and not yet waited.
+  bool HasSignalled(size_t wave, size_t barrier) const { return (waves_[wave].signalled >> barrier & 1) != 0; }
+  std::optional<size_t> Joined(size_t wave) const { return BarrierNumbered(waves_[wave].joined); }
+
+  // These three return whether a barrier has completed: for End, the workgroup's.
+  bool Signal(size_t wave, size_t barrier);
+  bool End(size_t wave);
+  bool Leave(size_t wave);
+  void SetMembers(size_t barrier, uint8_t count) { members_[barrier] = count; }
+  void Join(size_t wave, int number) { waves_[wave].joined = static_cast<uint8_t>(number); }
+  // False if it must go on waiting.
+  bool Pass(size_t wave, size_t barrier);
+
+  uint64_t Hash() const;
+
+ private:
+  struct Member {
+    uint32_t signalled = 0;
+    uint8_t joined = 0;
+    std::array<uint8_t, kBarrierCount> completions = {};  // That it has yet to wait for.
+  };
+
+  bool Complete(size_t barrier);
+
+  WaveSet live_;
+  WaveSet arrived_ = 0;  // At the workgroup's.
+  std::array<uint8_t, kBarrierCount> members_ = {};
+  std::array<uint8_t, kBarrierCount> signals_ = {};
+  std::vector<Member> waves_;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,270 @@
+#include "verifier/races/confirmation.h"
+
+#include <algorithm>
+#include <deque>
+#include "support/random.h"
+#include "verifier/races/result_use.h"
+#include "verifier/races/stored_data.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr int kMostVisitsOfState = 2;
+constexpr int kMostVisitsOfPlace = 64;
+
+// The later access, the earlier, and where a wait would order them.
+using RaceKey = std::tuple<uint32_t, uint32_t, uint32_t>;
+
+class Confirmer final : public WorkgroupRun {
+ public:
+  Confirmer(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget)
+      : WorkgroupRun(subject, dispatch, slice, budget), waves_(dispatch.waves()) {
+    FindPolls();
+  }
+
+  // The path that has had the fewest like it goes first, so that no loop keeps the rest of the kernel from being run.
+  Confirmation Run() && {
+    WorkgroupState start = Start();
+    start.signals.resize(waves_ * (waves_ + 2 * kBarrierCount + 1), kNowhere);
+    Follow(std::move(start));
+    while (!waiting_.empty() && !IsSpent()) {
+      const WorkgroupState fork = std::move(waiting_.extract(waiting_.begin()).mapped());
+      const uint32_t block = fork.waves[Leader(fork)].wave.block;
+      for (size_t edge = 0; !polls_[block] && edge < subject_.function().blocks[block].successors.size(); ++edge) {
+        if (WorkgroupState path = fork; Steer(path, edge)) Follow(std::move(path));
+      }
+    }
+    for (auto& [key, race] : races_) result_.races.push_back(std::move(race));
+    return std::move(result_);
+  }
+
+ private:
+  struct Signalled {
+    uint32_t at;
+    Issued issued;
+  };
+  struct Detail {
+    uint32_t steps;
+    uint32_t iteration;
+    uint32_t last_barrier;
+    uint32_t data;
+    uint32_t route;
+  };
+  // A block that a wave has entered.
+  struct Stage {
+    uint32_t block;
+    uint32_t previous;
+  };
+  // A race, unless its read turns out to be idle.
+  struct Lead {
+    Race race;
+    uint32_t read;  // Its detail; kNowhere if neither reads.
+  };
+
+  // A path's signals: the latest of each wave that each wave knows of; those that each barrier has had, and has
+  // released; and last the barrier that each wave has passed.
+  size_t Seen(size_t wave, size_t of) const { return wave * waves_ + of; }
+  size_t Arrived(size_t barrier, size_t wave) const { return (waves_ + barrier) * waves_ + wave; }
+  size_t Released(size_t barrier, size_t wave) const { return Arrived(kBarrierCount + barrier, wave); }
+  size_t LastBarrier(size_t wave) const { return Arrived(2 * kBarrierCount, wave); }
+
+  // A loop that reads a flag until it changes orders what follows it, in a way that is not modelled.
+  void FindPolls() {
+    const std::vector<Block>& blocks = subject_.function().blocks;
+    const auto loop_of = [&](uint32_t block) {
+      return loops_.last_latch[block] != kNowhere ? block : loops_.enclosing[block];
+    };
+    absl::flat_hash_map<uint32_t, std::pair<bool, bool>> reads_and_meets;
+    for (uint32_t block = 0; block < blocks.size(); ++block) {
+      auto& [reads, meets] = reads_and_meets[loop_of(block)];
+      for (const Step& step : slice_[block].steps) {
+        const Operation& op = program_.op(step.at);
+        const bool is_shared = op.Has(Trait::kTouchesLds) || op.Has(Trait::kAtomic) || op.scope != Scope::kNone;
+        reads = reads || (step.runs && is_shared);
+        meets = meets || IsBarrier(op);
+      }
+    }
+    for (uint32_t block = 0; block < blocks.size(); ++block) {
+      const auto [reads, meets] = reads_and_meets[loop_of(block)];
+      polls_.push_back(loop_of(block) != kNowhere && reads && !meets);
+    }
+  }
+
+  void Follow(WorkgroupState path) {
+    const bool goes_on = Advance(path);
+    KeepLeads(path);
+    if (!goes_on) return;
+    path.ordering.Tidy();
+    work_ += static_cast<int64_t>(path.ordering.size() + waves_ * slice_.places().size() / 4 + path.witness.size());
+    const uint64_t place = PlaceOf(path);
+    const uint64_t state = Mix(Mix(place) + AddressingOf(path)) + path.ordering.Hash(true);
+    if (++visits_[state] > kMostVisitsOfState || ++visits_[place] > kMostVisitsOfPlace) return;
+    const uint32_t block = path.waves[Leader(path)].wave.block;
+    waiting_.emplace(std::pair(visits_[place], block), std::move(path));
+  }
+
+  bool Assume(WorkgroupState& path, Decision decision) override {
+    Facts facts = path.facts;
+    facts.Add(values_, decision);
+    if (!Satisfy(values_, facts.decisions(), path.witness, work_)) return false;
+    path.facts = std::move(facts);
+    return true;
+  }
+
+  Skipping SkippingOf(WorkgroupState& path, Word test) override {
+    const Skipping known = WorkgroupRun::SkippingOf(path, test);
+    if (known != Skipping::kMaybe) return known;
+    if (Assume(path, {test, false})) return Skipping::kNo;
+    Assume(path, {test, true});
+    return Skipping::kYes;
+  }
+
+  void OnAccess(WorkgroupState& path, size_t wave, const Step& step, size_t part, Touch* touch) override {
+    if (touch == nullptr) return;
+    const RunningWave& running = path.waves[wave];
+    if (step.watch == Watch::kData)
+      data_.push_back(DataOf(executor_, footprints_, running.wave, program_.op(step.at), part));
+    touch->detail = static_cast<uint32_t>(details_.size());
+    details_.push_back({running.steps, IterationOf(running), path.signals[LastBarrier(wave)],
+                        step.watch == Watch::kData ? static_cast<uint32_t>(data_.size() - 1) : 0, running.route});
+  }
+
+  // Waves that hold copies of a tile store them with one instruction, so there only a known difference counts.
+  bool WriteAlike(const Touch& earlier, const Touch& later) {
+    constexpr int64_t kCost = 200;
+    if (earlier.use != AccessKind::kWrite || later.use != AccessKind::kWrite) return false;
+    const StoredData& first = data_[details_[earlier.detail].data];
+    const StoredData& second = data_[details_[later.detail].data];
+    const bool is_blind = first.dwords[0] == values_.unknown() || first.lanes.bytes == 0;
+    work_ += is_blind ? 0 : kCost;
+    const Likeness likeness = is_blind ? Likeness::kNotKnown : CompareData(values_, first, second);
+    return likeness == Likeness::kSame || (likeness == Likeness::kNotKnown && earlier.at == later.at);
+  }
+
+  void OnConflict(const WorkgroupState& path, const Touch& earlier, size_t owner, const Touch& later,
+                  size_t wave) override {
+    const ByteRange bytes = footprints_.Overlap(earlier.bytes, later.bytes, true);
+    if (bytes.empty()) return;
+    result_.explained.insert(std::minmax(earlier.at, later.at));
+    const auto side = [&](const Touch& touch, size_t of) {
+      return RaceSide{touch.at, of, details_[touch.detail].iteration, touch.use, touch.is_direct};
+    };
+    Race race = {side(earlier, owner), side(later, wave), bytes, details_[later.detail].last_barrier};
+    const uint32_t seen = path.signals[Seen(wave, owner)];
+    if (owner == wave || (seen != kNowhere && signals_[seen].issued[earlier.queue] >= earlier.issued)) {
+      race.wait_at = owner == wave ? later.at : signals_[seen].at;
+      race.counter = subject_.queues()[kAccessEvents[earlier.queue]].counter;
+      race.limit = path.ordering.Younger(earlier, owner == wave ? path.ordering.issued(wave) : signals_[seen].issued);
+    } else if (details_[earlier.detail].steps > details_[later.detail].steps) {
+      // Its wave had only been run further.
+      std::swap(race.earlier, race.later);
+      race.last_barrier = details_[earlier.detail].last_barrier;
+    }
+    const RaceKey key(race.later.at, race.earlier.at, race.wait_at);
+    const auto known = races_.find(key);
+    if ((known != races_.end() && known->second.limit <= race.limit) || WriteAlike(earlier, later)) return;
+    const bool reads_first = earlier.use == AccessKind::kRead;
+    const bool reads = reads_first || later.use == AccessKind::kRead;
+    if (reads && owner != wave &&
+        HasWrittenToo(path, reads_first ? earlier : later, reads_first ? owner : wave, reads_first ? later : earlier,
+                      bytes))
+      return;
+    const Lead lead = {race, !reads ? kNowhere : reads_first ? earlier.detail : later.detail};
+    const auto [kept, is_new] = leads_.try_emplace(key, lead);
+    if (race.limit < kept->second.race.limit) kept->second = lead;
+  }
+
+  // Waves that each store a copy of the same values may each read them back at once.
+  bool HasWrittenToo(const WorkgroupState& path, const Touch& read, size_t reader, const Touch& write,
+                     ByteRange bytes) {
+    return std::ranges::any_of(path.ordering.writes(reader), [&](const Touch& own) {
+      const ByteRange common = own.at == write.at ? footprints_.Overlap(own.bytes, read.bytes, true) : ByteRange();
+      return common.begin <= bytes.begin && bytes.end <= common.end && !own.is_direct && own.bytes == write.bytes &&
+             details_[own.detail].iteration == details_[write.detail].iteration &&
+             details_[own.detail].steps < details_[read.detail].steps && WriteAlike(own, write);
+    });
+  }
+
+  bool IsIdle(const WorkgroupState& path, const Lead& lead) {
+    if (lead.read == kNowhere) return false;
+    const RaceSide& read = lead.race.earlier.use == AccessKind::kRead ? lead.race.earlier : lead.race.later;
+    std::vector<uint32_t> route;
+    for (uint32_t stage = path.waves[read.wave].route; stage != stages_[details_[lead.read].route].previous;
+         stage = stages_[stage].previous)
+      route.push_back(stages_[stage].block);
+    std::ranges::reverse(route);
+    return !MayUseResult(slice_, read.at, route, work_);
+  }
+
+  // Once every wave has gone as far as it can, so that most is known of where each has been.
+  void KeepLeads(const WorkgroupState& path) {
+    std::erase_if(leads_, [&](const auto& lead) { return IsIdle(path, lead.second); });
+    if (leads_.empty()) return;
+    Witness witness = path.witness;
+    Polish(values_, path.facts.decisions(), witness);
+    decltype(Race::arguments) arguments;
+    for (const Word input : InputsOf(values_, path.facts.decisions())) {
+      if (values_[input].source == Source::kArgument)
+        arguments.emplace_back(dispatch_.ArgumentName(values_[input].parts[0].bits),
+                               static_cast<int32_t>(witness[input.bits]));
+    }
+    for (auto& [key, lead] : std::exchange(leads_, {})) {
+      lead.race.arguments = arguments;
+      races_.insert_or_assign(key, std::move(lead.race));
+    }
+  }
+
+  void OnEnter(RunningWave& running) override {
+    stages_.push_back({running.wave.block, running.route});
+    running.route = static_cast<uint32_t>(stages_.size() - 1);
+  }
+
+  void OnMismatch(const WorkgroupState& path, size_t wave, uint32_t at, uint32_t signal, Mismatch mismatch) override {
+    if (!path.waves[wave].doubted_until) result_.mismatches.try_emplace(at, ShownMismatch{mismatch, wave, signal});
+  }
+
+  void OnSignal(WorkgroupState& path, size_t wave, uint32_t at, size_t barrier) override {
+    path.signals[Arrived(barrier, wave)] = static_cast<uint32_t>(signals_.size());
+    signals_.push_back({at, path.ordering.issued(wave)});
+  }
+
+  void OnRelease(WorkgroupState& path, size_t barrier) override {
+    for (size_t wave = 0; wave < waves_; ++wave)
+      path.signals[Released(barrier, wave)] = path.signals[Arrived(barrier, wave)];
+  }
+
+  void OnPass(WorkgroupState& path, size_t wave, uint32_t at, size_t barrier) override {
+    path.signals[LastBarrier(wave)] = at;
+    for (size_t other = 0; other < waves_; ++other) {
+      const uint32_t signal = path.signals[Released(barrier, other)];
+      uint32_t& seen = path.signals[Seen(wave, other)];
+      if (signal != kNowhere && (seen == kNowhere || signal > seen)) seen = signal;
+    }
+  }
+
+  size_t waves_;
+  std::vector<bool> polls_;  // By block.
+  std::vector<Signalled> signals_;
+  std::vector<Detail> details_;
+  std::vector<Stage> stages_ = {{0, kNowhere}};
+  std::map<RaceKey, Lead> leads_;
+  std::deque<StoredData> data_{1};
+  absl::flat_hash_map<uint64_t, int> visits_;
+  std::multimap<std::pair<int, uint32_t>, WorkgroupState> waiting_;
+  std::map<RaceKey, Race> races_;
+  Confirmation result_;
+};
+
+}  // namespace
+
+Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const Survey& survey, int64_t budget) {
+  std::set<uint32_t> stores;
+  for (const auto& [first, second] : survey.suspects) {
+    const auto writes = [&](uint32_t at) { return TouchOf(subject.program().op(at), at).use == AccessKind::kWrite; };
+    if (writes(first) && writes(second)) stores.insert({first, second});
+  }
+  LaneSlice slice = subject.SliceForRaces(stores);
+  return Confirmer(subject, dispatch, slice, budget).Run();
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,47 @@
+// Shows the races that a survey suspects, on paths for which it has found inputs. It merges nothing, and goes on from
+// each state a few times at most.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+#include "verifier/races/survey.h"
+#include "verifier/races/workgroup_run.h"
+
+namespace wavecnt {
+
+struct RaceSide {
+  uint32_t at = 0;
+  size_t wave = 0;
+  uint32_t iteration = 0;  // 0 outside loops.
+  AccessKind use = AccessKind::kRead;
+  bool is_direct = false;
+};
+
+struct Race {
+  RaceSide earlier;
+  RaceSide later;
+  ByteRange bytes;
+  uint32_t last_barrier = kNowhere;  // That the later one's wave has passed.
+  // The wait that would order them, before this signal of a barrier or before the later access. kNowhere if none would.
+  uint32_t wait_at = kNowhere;
+  Counter counter = Counter::kDs;
+  int limit = 0;
+  std::vector<std::pair<std::string, int32_t>> arguments = {};  // With which the path runs.
+};
+
+struct ShownMismatch {
+  Mismatch kind;
+  size_t wave = 0;
+  uint32_t signal = kNowhere;  // The earlier one.
+};
+
+struct Confirmation {
+  std::vector<Race> races;         // For each pair of accesses and each place to wait, the one that needs most.
+  std::set<AccessPair> explained;  // They race, or it does no harm that they meet.
+  std::map<uint32_t, ShownMismatch> mismatches;
+};
+
+Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const Survey& survey, int64_t budget);
+
+}  // namespace wavecnt

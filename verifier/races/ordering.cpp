@@ -1,0 +1,204 @@
+#include "verifier/races/ordering.h"
+
+#include <algorithm>
+#include <tuple>
+#include "support/random.h"
+
+namespace wavecnt {
+namespace {
+
+auto Identity(const Touch& touch) {
+  return std::tuple(touch.at, touch.bytes.hull.begin, touch.bytes.possible, touch.bytes.certain);
+}
+bool Has(WaveSet waves, size_t wave) { return (waves >> wave & 1) != 0; }
+ByteRange Around(ByteRange a, ByteRange b) { return {std::min(a.begin, b.begin), std::max(a.end, b.end)}; }
+
+}  // namespace
+
+Touch TouchOf(const Operation& op, uint32_t at) {
+  Touch touch = {.bytes = {}, .at = at, .is_direct = IsDirect(op)};
+  touch.queue = static_cast<uint8_t>(
+      std::ranges::find_if(kAccessEvents, [&](Event event) { return op.events.Has(event); }) - kAccessEvents.begin());
+  if (op.Has(Trait::kAtomic)) {
+    touch.use = op.Has(Trait::kComparesAndSwaps) ? AccessKind::kCompareAndSwap : AccessKind::kAtomic;
+  } else if (op.Has(Trait::kStore) != touch.is_direct) {
+    touch.use = AccessKind::kWrite;
+  }
+  return touch;
+}
+
+int Ordering::Younger(const Touch& touch, const Issued& issued) const {
+  const Queue& queue = (*queues_)[kAccessEvents[touch.queue]];
+  return queue.ordered() ? static_cast<int>(std::min<uint32_t>(issued[touch.queue] - touch.issued, queue.capacity)) : 0;
+}
+
+// An instruction that would overflow a counter is held until the oldest has finished.
+bool Ordering::IsInFlight(const Touch& touch, size_t owner) const {
+  return Has(touch.unaware, owner) &&
+         Younger(touch, waves_[owner].issued) < (*queues_)[kAccessEvents[touch.queue]].capacity;
+}
+
+bool Ordering::AreUnordered(const Touch& earlier, size_t owner, const Touch& later, size_t wave) const {
+  if (!Has(earlier.unaware, wave)) return false;
+  if (owner == wave)
+    return (earlier.is_direct || later.is_direct) && earlier.queue != later.queue && IsInFlight(earlier, owner);
+  // A compare-and-swap checks the value that its loop has read.
+  const auto [weaker, stronger] = std::minmax(earlier.use, later.use);
+  return weaker == AccessKind::kWrite || (weaker == AccessKind::kRead && stronger != AccessKind::kCompareAndSwap);
+}
+
+bool Ordering::HasDirectInFlight(size_t wave) const {
+  return std::ranges::any_of(waves_[wave].writes.all,
+                             [&](const Touch& touch) { return touch.is_direct && IsInFlight(touch, wave); });
+}
+
+size_t Ordering::size() const {
+  size_t size = 0;
+  for (const Member& member : waves_) size += member.reads.all.size() + member.writes.all.size();
+  return size;
+}
+
+void Ordering::Issue(size_t wave, const Operation& op) {
+  Member& member = waves_[wave];
+  for (size_t queue = 0; queue < kAccessEvents.size(); ++queue) {
+    if (op.events.Has(kAccessEvents[queue]) || (*queues_)[kAccessEvents[queue]].in_order_with.HasAny(op.events))
+      ++member.issued[queue];
+  }
+  for (const Event event : op.events) {
+    uint8_t& latest = member.latest_direct[Index((*queues_)[event].counter)];
+    latest = op.Has(Trait::kLoadsToLds) ? std::min<uint8_t>(latest, UINT8_MAX - 1) + 1 : 0;
+  }
+}
+
+void Ordering::Wait(size_t wave, const Waits& waits, bool is_one_unit) {
+  Member& member = waves_[wave];
+  std::array<int, kAccessEvents.size()> limits = {};
+  for (size_t queue = 0; queue < limits.size(); ++queue) {
+    const Queue& model = (*queues_)[kAccessEvents[queue]];
+    const bool is_ahead = kAccessEvents[queue] == Event::kLds && is_one_unit && waits[Counter::kVmVsrc] == 0;
+    limits[queue] = is_ahead ? 0 : std::min<int>(waits[model.counter], model.capacity);
+  }
+  for (Touches* touches : {&member.reads, &member.writes}) {
+    for (Touch& touch : touches->all) {
+      if (Has(touch.unaware, wave) && Younger(touch, member.issued) >= limits[touch.queue])
+        touch.unaware &= ~(1U << wave);
+    }
+  }
+}
+
+void Ordering::Signal(size_t wave, size_t barrier) {
+  Wait(wave, {}, false);
+  // A wave also hands on what it has learnt of others, which matters once not all waves take every barrier.
+  for (Member& member : waves_) {
+    for (Touches* touches : {&member.reads, &member.writes}) {
+      for (Touch& touch : touches->all) touch.carried |= (~touch.unaware >> wave & 1) << barrier;
+    }
+  }
+}
+
+void Ordering::Release(size_t barrier) {
+  for (Member& member : waves_) {
+    for (Touches* touches : {&member.reads, &member.writes}) {
+      for (Touch& touch : touches->all) touch.released |= touch.carried & 1U << barrier;
+    }
+  }
+}
+
+void Ordering::Pass(size_t wave, size_t barrier, WaveSet live) {
+  for (Member& member : waves_) {
+    for (Touches* touches : {&member.reads, &member.writes}) {
+      WaveSet is_kept_by_all = 1;
+      for (Touch& touch : touches->all) {
+        touch.unaware &= ~((touch.released >> barrier & 1) << wave);
+        is_kept_by_all &= (touch.unaware & live) != 0 ? 1 : 0;
+      }
+      if (is_kept_by_all != 0) continue;
+      std::erase_if(touches->all, [&](const Touch& touch) { return (touch.unaware & live) == 0; });
+      touches->hull = Touches().hull;
+      for (const Touch& touch : touches->all) touches->hull = Around(touches->hull, touch.bytes.hull);
+    }
+  }
+}
+
+void Ordering::Append(const Touch& touch, size_t wave) {
+  constexpr size_t kLeastToTidy = 256;
+  Touches& touches = touch.use == AccessKind::kRead ? waves_[wave].reads : waves_[wave].writes;
+  touches.all.push_back(touch);
+  touches.hull = Around(touches.hull, touch.bytes.hull);
+  if (touches.all.size() > 2 * touches.tidy_size + kLeastToTidy) Tidy(touches);
+}
+
+// It keeps what is least far on of the two. Their counts are of the same wave.
+bool Ordering::Absorb(Touch& kept, const Touch& other, size_t owner) const {
+  const Touch before = kept;
+  const Issued& issued = waves_[owner].issued;
+  if (Has(other.unaware, owner) && (!Has(kept.unaware, owner) || Younger(other, issued) < Younger(kept, issued)))
+    kept.issued = other.issued;
+  kept.unaware |= other.unaware;
+  kept.carried &= other.carried;
+  kept.released &= other.released;
+  return std::tie(before.issued, before.unaware, before.carried, before.released) !=
+         std::tie(kept.issued, kept.unaware, kept.carried, kept.released);
+}
+
+// Of two that are alike, the later finishes no sooner.
+void Ordering::Tidy(Touches& touches) {
+  std::vector<Touch>& all = touches.all;
+  std::ranges::reverse(all);
+  std::ranges::stable_sort(all, {}, Identity);
+  all.erase(std::ranges::unique(all, {}, Identity).begin(), all.end());
+  touches.tidy_size = all.size();
+}
+
+void Ordering::Tidy() {
+  for (Member& member : waves_) {
+    Tidy(member.reads);
+    Tidy(member.writes);
+  }
+}
+
+bool Ordering::Merge(const Ordering& other) {
+  bool changed = false;
+  for (size_t wave = 0; wave < waves_.size(); ++wave) {
+    Member& member = waves_[wave];
+    const Member& theirs = other.waves_[wave];
+    for (size_t counter = 0; counter < kCounterCount; ++counter) {
+      changed = changed || theirs.latest_direct[counter] < member.latest_direct[counter];
+      member.latest_direct[counter] = std::min(member.latest_direct[counter], theirs.latest_direct[counter]);
+    }
+    for (const auto& [touches, more] :
+         {std::pair(&member.reads, &theirs.reads), std::pair(&member.writes, &theirs.writes)}) {
+      std::vector<Touch>& all = touches->all;
+      const size_t own = all.size();
+      size_t index = 0;
+      for (Touch touch : more->all) {
+        touch.issued += member.issued[touch.queue] - theirs.issued[touch.queue];
+        while (index < own && Identity(all[index]) < Identity(touch)) ++index;
+        const bool is_new = index == own || Identity(all[index]) != Identity(touch);
+        if (is_new) all.push_back(touch);
+        changed = is_new || Absorb(all[index], touch, wave) || changed;
+      }
+      std::ranges::inplace_merge(all, all.begin() + static_cast<ptrdiff_t>(own), {}, Identity);
+      touches->hull = Around(touches->hull, more->hull);
+    }
+  }
+  return changed;
+}
+
+uint64_t Ordering::Hash(bool is_of_all) const {
+  uint64_t hash = 0;
+  for (size_t wave = 0; wave < waves_.size(); ++wave) {
+    for (const Touches* touches : {&waves_[wave].reads, &waves_[wave].writes}) {
+      for (const Touch& touch : touches->all) {
+        const bool is_in_flight = IsInFlight(touch, wave);
+        if (!is_of_all && !(touch.is_direct && is_in_flight)) continue;
+        const auto younger = static_cast<uint64_t>(is_in_flight ? Younger(touch, waves_[wave].issued) + 1 : 0);
+        hash = Mix(hash + (uint64_t{touch.at} << 32) + static_cast<uint32_t>(touch.bytes.hull.begin)) +
+               (younger << 32) + touch.unaware;
+      }
+    }
+  }
+  return hash;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,110 @@
+// The LDS accesses that some wave does not yet know to be complete. A later access to the same bytes races with them.
+//
+//   ds_write_b32 v1, v0      no wave knows
+//   s_waitcnt lgkmcnt(0)     its own wave does
+//   s_barrier_signal -1      the barrier carries that, and releases it when the last wave has signalled
+//   s_barrier_wait -1        each wave that passes here knows
+#pragma once
+
+#include <array>
+#include <vector>
+#include "lanes/footprints.h"
+#include "models/queues.h"
+#include "verifier/races/barriers.h"
+
+namespace wavecnt {
+
+// The events that an access can be counted by.
+inline constexpr std::array kAccessEvents = {Event::kLds,       Event::kFlatLds,    Event::kLoad,  Event::kStore,
+                                             Event::kAsyncLoad, Event::kAsyncStore, Event::kTensor};
+using Issued = std::array<uint32_t, kAccessEvents.size()>;
+
+enum class AccessKind : uint8_t { kRead, kWrite, kAtomic, kCompareAndSwap };
+
+struct Touch {
+  Footprint bytes;
+  uint32_t at = 0;
+  uint32_t issued = 0;  // Its wave's count on its queue, with itself.
+  WaveSet unaware = 0;
+  uint32_t carried = 0;  // These two are sets of barriers.
+  uint32_t released = 0;
+  uint32_t detail = 0;  // For the listener.
+  uint8_t queue = 0;    // An index into kAccessEvents.
+  AccessKind use = AccessKind::kRead;
+  bool is_direct = false;
+};
+
+// All but its bytes and what the run fills in.
+Touch TouchOf(const Operation& op, uint32_t at);
+
+class Ordering {
+ public:
+  Ordering(const QueueModel& queues, size_t waves) : queues_(&queues), waves_(waves) {}
+
+  const Issued& issued(size_t wave) const { return waves_[wave].issued; }
+  const std::vector<Touch>& writes(size_t wave) const { return waves_[wave].writes.all; }
+  // The loosest wait that retires it, once its wave has issued that much.
+  int Younger(const Touch& touch, const Issued& issued) const;
+  // How many of the wave's latest operations on this counter were direct loads.
+  int LatestDirect(size_t wave, Counter counter) const { return waves_[wave].latest_direct[Index(counter)]; }
+  bool HasDirectInFlight(size_t wave) const;
+  size_t size() const;
+
+  void Issue(size_t wave, const Operation& op);
+  // `is_one_unit`: an access that has read its sources is ahead of any other wave's.
+  void Wait(size_t wave, const Waits& waits, bool is_one_unit);
+  void Signal(size_t wave, size_t barrier);
+  void Release(size_t barrier);
+  void Pass(size_t wave, size_t barrier, WaveSet live);
+
+  // After Issue. Calls `conflict(earlier, its wave, touch)` for each that it may race with, if their bytes meet.
+  template <typename Conflict>
+  void Add(size_t wave, Touch touch, WaveSet live, const Conflict& conflict) {
+    touch.issued = waves_[wave].issued[touch.queue];
+    touch.unaware = live;
+    for (size_t owner = 0; owner < waves_.size(); ++owner) {
+      for (const Touches* touches : {&waves_[owner].writes, &waves_[owner].reads}) {
+        const bool may_meet = (touch.use != AccessKind::kRead || touches == &waves_[owner].writes) &&
+                              Meet(touches->hull, touch.bytes.hull);
+        for (size_t index = 0; may_meet && index < touches->all.size(); ++index) {
+          const Touch& earlier = touches->all[index];
+          if (Meet(earlier.bytes.hull, touch.bytes.hull) && AreUnordered(earlier, owner, touch, wave))
+            conflict(earlier, owner, touch);
+        }
+      }
+    }
+    Append(touch, wave);
+  }
+
+  // Makes this stand for both, and returns whether it has changed. Both must have been tidied.
+  bool Merge(const Ordering& other);
+  // Keeps one of each access that has been made again.
+  void Tidy();
+  // Of the direct loads in flight, or of everything. Only once it has been tidied.
+  uint64_t Hash(bool is_of_all) const;
+
+ private:
+  struct Touches {
+    std::vector<Touch> all;
+    ByteRange hull = {INT32_MAX, INT32_MIN};
+    size_t tidy_size = 0;
+  };
+  struct Member {
+    Touches reads;
+    Touches writes;
+    Issued issued = {};
+    std::array<uint8_t, kCounterCount> latest_direct = {};
+  };
+
+  static bool Meet(ByteRange a, ByteRange b) { return a.begin < b.end && b.begin < a.end; }
+  bool AreUnordered(const Touch& earlier, size_t owner, const Touch& later, size_t wave) const;
+  bool IsInFlight(const Touch& touch, size_t owner) const;
+  void Append(const Touch& touch, size_t wave);
+  static void Tidy(Touches& touches);
+  bool Absorb(Touch& kept, const Touch& other, size_t owner) const;
+
+  const QueueModel* queues_;
+  std::vector<Member> waves_;
+};
+
+}  // namespace wavecnt

@@ -1,0 +1,189 @@
+#include "verifier/races/race_check.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include "analysis/feasible_paths.h"
+#include "kernel/wording.h"
+#include "verifier/races/barrier_pairs.h"
+#include "verifier/races/race_findings.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr int kMostTrials = 200;  // Of looser waits, in one kernel.
+
+// In steps of one wave. It allows for some dozens of runs through the whole kernel.
+int64_t BudgetOf(const Function& function, const Dispatch& dispatch) {
+  constexpr int64_t kMost = 8'000'000;
+  int64_t instructions = 0;
+  for (const Block& block : function.blocks) instructions += block.end - block.begin;
+  return std::min((32 * instructions + 16'000) * static_cast<int64_t>(dispatch.waves()), kMost);
+}
+
+Findings StaticMismatches(const Check& check) {
+  Findings findings;
+  CheckBarrierPairs(check, findings);
+  if (const std::optional<Function> feasible =
+          findings.empty() ? std::nullopt : FeasiblePaths(check.program, check.function)) {
+    findings.clear();
+    CheckBarrierPairs({check.program, *feasible, check.rules}, findings);
+  }
+  return findings;
+}
+
+// Why a race may have been missed; empty if none has.
+std::string GapOf(const Program& program, const Survey& survey, const Confirmation& shown) {
+  if (!survey.shortfall.empty()) return survey.shortfall;
+  if (survey.unknown_bytes != kNowhere)
+    return fmt::format("the address at {} is not known", PlaceName(program, survey.unknown_bytes));
+  if (!survey.mismatches.empty())
+    return fmt::format("the barrier at {} may have no partner", PlaceName(program, *survey.mismatches.begin()));
+  for (const std::set<AccessPair>* pairs : {&survey.suspects, &survey.doubts}) {
+    for (const auto& [first, second] : *pairs) {
+      // One instruction that several waves store with is left aside: see confirmation.cpp.
+      if (first == second || shown.explained.contains({first, second})) continue;
+      return fmt::format("the accesses at {} and {} would race {}", PlaceName(program, first),
+                         PlaceName(program, second),
+                         pairs == &survey.suspects ? "on a path that has not been shown to run"
+                                                   : "on lanes that are not known to be active");
+    }
+  }
+  return "";
+}
+
+void AddRaces(const Check& check, const RaceSubject& subject, const Dispatch& dispatch, const Survey& survey,
+              Confirmation& shown, RaceVerdict& verdict) {
+  if (shown.races.empty()) return;
+  // Where only a limit is stated, a race between the first two waves is there whenever there is a second.
+  std::set<AccessPair> in_two_waves;
+  if (dispatch.shape_source() == ShapeSource::kLargest) {
+    for (const Race& race : dispatch.waves() > 2
+                                ? Confirm(subject, dispatch.Smaller(), survey, BudgetOf(check.function, dispatch)).races
+                                : shown.races)
+      in_two_waves.insert(std::minmax(race.earlier.at, race.later.at));
+  }
+  for (const Race& race : shown.races) verdict.racing.insert({race.earlier.at, race.later.at});
+  const auto is_sure = [&](const Race& race) {
+    return dispatch.shape_source() == ShapeSource::kStated || race.earlier.wave + race.later.wave == 0 ||
+           in_two_waves.contains(std::minmax(race.earlier.at, race.later.at));
+  };
+  DescribeRaces(check, dispatch, std::move(shown.races), is_sure, verdict.findings);
+}
+
+void AddMismatches(const Check& check, const Dispatch& dispatch, const Survey& survey, const Confirmation& shown,
+                   Findings& findings) {
+  std::erase_if(findings, [&](const Finding& finding) {
+    return shown.mismatches.contains(finding.instruction) ||
+           (survey.shortfall.empty() && !survey.mismatches.contains(finding.instruction));
+  });
+  for (const auto& [at, mismatch] : shown.mismatches) {
+    if (!check.Wants(Rule::kBarrierMismatch, at)) continue;
+    Finding& finding = findings.emplace_back(DescribeMismatch(at, mismatch.kind, mismatch.signal));
+    finding.message = fmt::format("in wave {}, {}", mismatch.wave, finding.message);
+    const bool needs_shape = mismatch.kind == Mismatch::kNeverCompletes || mismatch.wave > 0;
+    if (needs_shape && dispatch.shape_source() != ShapeSource::kStated) finding.evidence = Evidence::kConditional;
+  }
+}
+
+}  // namespace
+
+RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
+  RaceVerdict verdict;
+  const Program& program = check.program;
+  const bool has_lds = program.units.Has(Unit::kLds) ||
+                       program.traits.HasAny({Trait::kLoadsToLds, Trait::kStoresFromLds, Trait::kGenericFlat});
+  if (!check.rules.HasAny({Rule::kLdsRace, Rule::kBarrierMismatch}) ||
+      (!has_lds && !program.specials.HasAny({Special::kBarrierSignal, Special::kBarrierWait})))
+    return verdict;
+  const RaceSubject subject(program, check.function);
+  const bool pairs_barriers = subject.has_split_barriers() && check.rules.Has(Rule::kBarrierMismatch);
+  const bool seeks_races = !subject.accesses().empty() && check.rules.Has(Rule::kLdsRace);
+  if (pairs_barriers) verdict.findings = StaticMismatches(check);
+  if (seeks_races) verdict.coverage.accesses = subject.accesses().size();
+  const auto add_gap = [&](std::string reason) {
+    if (seeks_races && !reason.empty())
+      verdict.coverage.gaps.push_back({Demangled(check.function.name), std::move(reason)});
+  };
+  const std::optional<Dispatch> dispatch =
+      seeks_races || pairs_barriers ? Dispatch::Of(program, check.function, kernels) : std::nullopt;
+  if (dispatch && !dispatch->KnowsIds()) {
+    add_gap("its workgroup has several dimensions, whose sizes are not stated; --workgroup-size gives them");
+    return verdict;
+  }
+  if (!dispatch) {
+    add_gap(check.function.callable ? "it is called, and only kernels are run"
+                                    : "it has no descriptor; --workgroup-size would stand in for one");
+    return verdict;
+  }
+
+  LaneSlice slice = subject.SliceForRaces();
+  int64_t budget = BudgetOf(check.function, *dispatch);
+  const Survey survey = SurveyPaths(subject, *dispatch, slice, budget);
+  const bool has_leads = (seeks_races && !survey.suspects.empty()) || (pairs_barriers && !survey.mismatches.empty());
+  Confirmation shown =
+      has_leads ? Confirm(subject, *dispatch, survey, BudgetOf(check.function, *dispatch)) : Confirmation();
+  AddMismatches(check, *dispatch, survey, shown, verdict.findings);
+  if (!seeks_races) return verdict;
+  verdict.coverage.resolved = subject.accesses().size() - survey.unresolved.size();
+  add_gap(GapOf(program, survey, shown));
+  if (verdict.coverage.gaps.empty() && dispatch->shape_source() == ShapeSource::kGuessed)
+    add_gap("the workgroup's shape is not stated; --workgroup-size gives it");
+  verdict.is_settled = verdict.coverage.gaps.empty();
+  AddRaces(check, subject, *dispatch, survey, shown, verdict);
+  if (getenv("LDS"))
+    for (uint32_t at : survey.unresolved)
+      fmt::print(stderr, "UNRES {} {} {} {}\n", program.path(), check.function.name, PlaceName(program, at),
+                 TextOf(program, at));
+  if (getenv("LDS"))
+    fmt::print(stderr, "WORK {} {} {} {}\n", BudgetOf(check.function, *dispatch) - budget, has_leads,
+               slice.places().size(), program.path());
+  return verdict;
+}
+
+void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findings& findings) {
+  const Program& program = check.program;
+  const RaceSubject subject(program, check.function);
+  const std::optional<Dispatch> dispatch =
+      subject.direct_counters().empty() ? std::nullopt : Dispatch::Of(program, check.function, kernels);
+  // What holds for some arguments, or for the text on one side of a conditional, is no ground to loosen anything.
+  if (!dispatch || dispatch->has_given_arguments() || program.sources->has_variance) return;
+  LaneSlice slice = subject.SliceForTuning();
+  int trials = 0;
+  const auto survey = [&](const std::map<uint32_t, Waits>& tried) {
+    int64_t budget = ++trials <= kMostTrials ? BudgetOf(check.function, *dispatch) : 0;
+    return SurveyPaths(subject, *dispatch, slice, budget, tried);
+  };
+  const Survey before = survey({});
+  std::map<uint32_t, Waits> trial;
+  const auto is_safe = [&](uint32_t at, Counter counter, int limit) {
+    std::map<uint32_t, Waits> tried = trial;
+    tried.try_emplace(at, program.op(at).waits).first->second.Set(counter, limit);
+    const Survey after = survey(tried);
+    return after.is_complete() && std::ranges::includes(before.suspects, after.suspects) &&
+           std::ranges::includes(before.doubts, after.doubts) && std::ranges::includes(before.exposed, after.exposed);
+  };
+  for (const auto& [where, slack] : before.is_complete() ? before.slack : decltype(before.slack)()) {
+    const auto [at, counter] = where;
+    const Operation& op = program.op(at);
+    if (!check.Wants(Rule::kExcessiveWait, at) || program.annotation(at).keep ||
+        !CountersOfEncoding(program.target.family(), op.wait_encoding, op.wait_counter).Has(counter))
+      continue;
+    int safe = op.waits[counter];
+    for (int unsafe = std::min(slack + 1, CounterMaximum(program.target.family(), counter)); safe + 1 < unsafe;) {
+      const int limit = safe == op.waits[counter] ? safe + 1 : (safe + unsafe) / 2;
+      (is_safe(at, counter, limit) ? safe : unsafe) = limit;
+    }
+    if (safe == op.waits[counter]) continue;
+    trial.try_emplace(at, op.waits).first->second.Set(counter, safe);
+    const std::string_view name = CounterName(program.target.family(), counter);
+    findings.push_back(
+        {.rule = Rule::kExcessiveWait,
+         .severity = Severity::kPerf,
+         .instruction = at,
+         .message = fmt::format("this waits for direct loads whose bytes no wave needs yet; {} can be {}, not {}", name,
+                                safe, op.waits[counter]),
+         .edits = {{at, SetThreshold{counter, safe}}}});
+  }
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,25 @@
+// lds-race and barrier-mismatch, and the waits that drain a pipeline of direct loads for nothing.
+#pragma once
+
+#include <set>
+#include <vector>
+#include "lanes/dispatch.h"
+#include "verifier/check.h"
+#include "verifier/lds_coverage.h"
+
+namespace wavecnt {
+
+struct RaceVerdict {
+  Findings findings;
+  LdsCoverage coverage;
+  // Every race that there can be is among the findings, so that nothing is left to guess.
+  bool is_settled = false;
+  std::set<uint32_t> racing = {};  // The accesses that race.
+};
+
+RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels);
+
+// Only for a kernel that is settled and has no race. Its findings can be applied together.
+void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findings& findings);
+
+}  // namespace wavecnt

@@ -1,0 +1,84 @@
+#include "verifier/races/result_use.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <vector>
+
+namespace wavecnt {
+namespace {
+
+// Bit n stands for register n of the result.
+using Held = uint32_t;
+
+class ResultUse {
+ public:
+  ResultUse(const LaneSlice& slice, RegisterRange result, int64_t& work)
+      : slice_(slice), result_(result), work_(work) {}
+
+  // A write under a part of EXEC may leave some of the result.
+  bool Scan(uint32_t block, uint32_t from, Held& held) {
+    RegisterSketch sketch;
+    sketch.Add(result_);
+    const Block& range = slice_.function().blocks[block];
+    work_ += (range.end - from) / 8;
+    for (uint32_t at = from; at < range.end && held != 0; ++at) {
+      const Instruction& instruction = slice_.program().instructions[at];
+      const Operation& op = *instruction.op;
+      if (op.unit == Unit::kUnknown || instruction.transfer == Transfer::kCall ||
+          instruction.transfer == Transfer::kUnknown)
+        return true;
+      if (!op.touched.Meets(sketch)) continue;
+      Held overwritten = 0;
+      for (const Operand& operand : op.operands) {
+        const RegisterRange common = Intersection(ReachOf(operand), result_);
+        const Held bits = common.empty() ? 0 : ((1U << common.count) - 1) << (common.first - result_.first);
+        if (!operand.written && (bits & held) != 0) return true;
+        const bool is_whole =
+            !operand.indexed && operand.half == Half::kBoth && !slice_[block].is_divergent[at - range.begin];
+        if (operand.written && is_whole) overwritten |= bits;
+      }
+      held &= ~overwritten;
+    }
+    return false;
+  }
+
+  // On any way from the end of a block to `last`.
+  bool Search(uint32_t first, uint32_t last, Held held) {
+    absl::flat_hash_set<std::pair<uint32_t, Held>> seen;
+    for (std::vector<std::pair<uint32_t, Held>> work = {{first, held}}; !work.empty();) {
+      const auto [block, before] = work.back();
+      work.pop_back();
+      for (const Edge edge : slice_.function().blocks[block].successors) {
+        Held after = before;
+        if (before == 0 || edge.block == last || !seen.emplace(edge.block, before).second) continue;
+        if (Scan(edge.block, slice_.function().blocks[edge.block].begin, after)) return true;
+        work.emplace_back(edge.block, after);
+      }
+    }
+    return false;
+  }
+
+ private:
+  const LaneSlice& slice_;
+  RegisterRange result_;
+  int64_t& work_;
+};
+
+}  // namespace
+
+bool MayUseResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, int64_t& work) {
+  const RegisterRange result = slice.program().op(read).Find(Role::kDestination);
+  if (result.empty()) return true;
+  ResultUse use(slice, result, work);
+  Held held = (1U << result.count) - 1;
+  for (size_t index = 0; index < route.size() && held != 0; ++index) {
+    const uint32_t block = route[index];
+    if (use.Scan(block, index == 0 ? read + 1 : slice.function().blocks[block].begin, held)) return true;
+    // The run leaps over branches that do not matter to it.
+    const bool is_last = index + 1 == route.size();
+    if ((is_last || !slice[block].branches) && use.Search(block, is_last ? kNowhere : route[index + 1], held))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace wavecnt

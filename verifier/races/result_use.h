@@ -1,0 +1,13 @@
+// Whether anything uses what a read of LDS returns. A pipeline's last iteration reads a tile that nothing will need,
+// and it does no harm if that is overwritten meanwhile.
+#pragma once
+
+#include <span>
+#include "lanes/slice.h"
+
+namespace wavecnt {
+
+// `route` is the blocks that the wave has entered, from that of the read. Past them it may go anywhere.
+bool MayUseResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, int64_t& work);
+
+}  // namespace wavecnt

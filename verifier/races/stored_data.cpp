@@ -1,0 +1,62 @@
+#include "verifier/races/stored_data.h"
+
+#include <algorithm>
+
+namespace wavecnt {
+namespace {
+
+struct StoredByte {
+  Word dword;
+  KnownBits bits;  // Of that dword, in its lane.
+  int shift = 0;
+};
+
+template <typename Visit>
+void ForEachByte(const WaveValues& values, const StoredData& data, const Visit& visit) {
+  const Lanes addresses = values.LanesOf(data.lanes.address);
+  for (int first = 0; first < std::min(data.lanes.bytes, 16); first += 4) {
+    const Word dword = data.dwords[static_cast<size_t>(first / 4)];
+    const Lanes bits = values.LanesOf(dword);
+    for (size_t lane = 0; lane < values.wave_size(); ++lane) {
+      if ((values.BitsOf(lane < 32 ? data.exec.low : data.exec.high).least() >> lane % 32 & 1) == 0) continue;
+      for (int byte = first; byte < std::min(first + 4, data.lanes.bytes); ++byte)
+        visit(addresses[lane].value + static_cast<uint32_t>(data.lanes.offset + byte),
+              StoredByte{dword, bits[lane], 8 * (byte - first)});
+    }
+  }
+}
+
+}  // namespace
+
+StoredData DataOf(const Executor& executor, const Footprints& footprints, const Wave& wave, const Operation& op,
+                  size_t part) {
+  if (IsDirect(op)) return {};
+  StoredData data = {footprints.LanesOf(wave, op, part), executor.Exec(wave)};
+  data.dwords.fill(executor.values().unknown());
+  for (const Operand& operand : op.operands) {
+    if (operand.role != Role::kData || part-- != 0) continue;
+    for (int index = 0; index < std::min<int>(operand.registers.count, 4); ++index)
+      data.dwords[static_cast<size_t>(index)] = executor.Read(wave, operand.registers.first + index);
+    if (operand.half == Half::kHigh || op.Has(Trait::kStoresUpperHalf)) data.dwords[0] = data.dwords[0] >> 16;
+  }
+  return data;
+}
+
+Likeness CompareData(const WaveValues& values, const StoredData& a, const StoredData& b) {
+  absl::flat_hash_map<uint32_t, StoredByte> first;
+  ForEachByte(values, a, [&](uint32_t address, const StoredByte& byte) { first[address] = byte; });
+  Likeness likeness = first.empty() || b.lanes.bytes == 0 ? Likeness::kNotKnown : Likeness::kSame;
+  ForEachByte(values, b, [&](uint32_t address, const StoredByte& byte) {
+    const auto found = first.find(address);
+    if (found == first.end()) return;
+    const StoredByte& other = found->second;
+    const uint32_t known = byte.bits.known >> byte.shift & other.bits.known >> other.shift & 255;
+    const bool is_one_value = byte.dword == other.dword && byte.shift == other.shift && values.IsUniform(byte.dword);
+    if (((byte.bits.value >> byte.shift ^ other.bits.value >> other.shift) & known) != 0)
+      likeness = Likeness::kDifferent;
+    if (known != 255 && !is_one_value) likeness = std::max(likeness, Likeness::kNotKnown);
+  });
+  return likeness;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,321 @@
+#include "verifier/races/workgroup_run.h"
+
+#include <algorithm>
+#include <utility>
+#include "support/random.h"
+
+namespace wavecnt {
+namespace {
+
+using Status = RunningWave::Status;
+
+// A loop that numbers count is run as it is, up to here. From then on each iteration ends in a fork.
+constexpr uint32_t kLongLoop = 256;
+
+}  // namespace
+
+WorkgroupRun::WorkgroupRun(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget)
+    : subject_(subject),
+      program_(subject.program()),
+      dispatch_(dispatch),
+      slice_(slice),
+      loops_(subject.function().blocks),
+      values_(program_.target.wave_size),
+      executor_(values_, slice, dispatch),
+      footprints_(executor_),
+      budget_(budget) {}
+
+WorkgroupState WorkgroupRun::Start() {
+  WorkgroupState path = {{}, Barriers(dispatch_.waves()), Ordering(subject_.queues(), dispatch_.waves())};
+  for (size_t wave = 0; wave < dispatch_.waves(); ++wave) {
+    path.waves.push_back({executor_.Start(wave)});
+    if (loops_.last_latch[0] != kNowhere) path.waves.back().iterations[0] = 1;
+  }
+  return path;
+}
+
+WorkgroupRun::Outcome WorkgroupRun::Lose(uint32_t at) {
+  OnLost(at);
+  return Outcome::kOver;
+}
+
+bool WorkgroupRun::Advance(WorkgroupState& path) {
+  for (bool has_moved = true; has_moved;) {
+    has_moved = false;
+    for (size_t wave = 0; wave < path.waves.size(); ++wave) {
+      const uint32_t before = path.waves[wave].steps;
+      if (path.waves[wave].status == Status::kRunning && RunWave(path, wave) == Outcome::kOver) return false;
+      has_moved = has_moved || path.waves[wave].steps != before;
+    }
+  }
+  if (std::ranges::count(path.waves, Status::kAtFork, &RunningWave::status) > 0) return true;
+  const auto stuck = std::ranges::find(path.waves, Status::kRunning, &RunningWave::status);
+  if (stuck != path.waves.end()) {
+    OnMismatch(path, static_cast<size_t>(stuck - path.waves.begin()),
+               slice_[stuck->wave.block].steps[stuck->wave.step].at, kNowhere, Mismatch::kNeverCompletes);
+  }
+  return false;
+}
+
+WorkgroupRun::Outcome WorkgroupRun::RunWave(WorkgroupState& path, size_t wave) {
+  RunningWave& running = path.waves[wave];
+  Outcome outcome = Outcome::kGoesOn;
+  while (outcome == Outcome::kGoesOn) {
+    ++work_;
+    const std::vector<Step>& steps = slice_[running.wave.block].steps;
+    if (running.wave.step == steps.size()) {
+      outcome = IsSpent() ? Outcome::kOver : LeaveBlock(path, wave);
+    } else {
+      const Step& step = steps[running.wave.step];
+      if (step.watch != Watch::kNone) outcome = Observe(path, wave, step);
+      if (outcome >= Outcome::kBlocked) return outcome;
+      if (step.runs) executor_.Execute(step, running.wave);
+      if (step.kind == Step::Kind::kSetVskip)
+        running.wave.skipping = SkippingOf(path, executor_.Skips(step, running.wave));
+      ++running.wave.step;
+    }
+    ++running.steps;
+  }
+  return outcome;
+}
+
+WorkgroupRun::Outcome WorkgroupRun::Observe(WorkgroupState& path, size_t wave, const Step& step) {
+  const Instruction& instruction = program_.instructions[step.at];
+  const Operation& op = *instruction.op;
+  for (const Fact& fact : program_.annotation(step.at).facts) {
+    const Word holds = executor_.Holds(path.waves[wave].wave, fact);
+    const std::optional<bool> known = path.facts.Decide(values_, holds);
+    if (known ? !*known : !Assume(path, {holds})) return Outcome::kOver;
+  }
+  if (IsBarrier(op)) return Synchronise(path, wave, step.at);
+  if (instruction.transfer == Transfer::kCall) {
+    const Callee& callee = slice_.CalleeAt(step.at);
+    if (callee.may_touch_lds || (callee.has_flat_accesses && subject_.has_flat_accesses())) return Lose(step.at);
+    if (program_.target.convention == CallingConvention::kLlvm)
+      path.ordering.Wait(wave, Waits::Zero(kCallCounters), false);
+  } else if (op.unit == Unit::kUnknown ||
+             (BlockOf(path.waves[wave].wave).successors.empty() && op.flow != Flow::kNext && op.flow != Flow::kEnd &&
+              instruction.transfer != Transfer::kEnd)) {
+    return Lose(step.at);
+  }
+  const Skipping skipping = op.IsSmem() ? Skipping::kNo : path.waves[wave].wave.skipping;
+  if (!op.waits.empty()) OnWait(path, wave, step.at);
+  if (!op.IsMemory() || skipping == Skipping::kYes) return Outcome::kGoesOn;
+  if (WritesMemory(op)) OnStore(path, wave, step.at);
+  if (skipping == Skipping::kMaybe) return subject_.IsAccess(op) ? Lose(step.at) : Outcome::kGoesOn;
+  path.ordering.Issue(wave, op);
+  if (subject_.IsAccess(op)) Access(path, wave, step);
+  return Outcome::kGoesOn;
+}
+
+Skipping WorkgroupRun::SkippingOf(WorkgroupState& path, Word test) {
+  const std::optional<bool> skips = path.facts.Decide(values_, test);
+  return !skips ? Skipping::kMaybe : *skips ? Skipping::kYes : Skipping::kNo;
+}
+
+void WorkgroupRun::OnWait(WorkgroupState& path, size_t wave, uint32_t at) {
+  path.ordering.Wait(wave, program_.op(at).waits, is_one_unit());
+}
+
+void WorkgroupRun::Access(WorkgroupState& path, size_t wave, const Step& step) {
+  const Operation& op = program_.op(step.at);
+  const std::optional<Footprints::Parts> parts = footprints_.Of(path.waves[wave].wave, op);
+  if (!parts) return OnAccess(path, wave, step, 0, nullptr);
+  Touch touch = TouchOf(op, step.at);
+  for (size_t part = 0; part < parts->size(); ++part) {
+    touch.bytes = (*parts)[part];
+    if (path.waves[wave].doubted_until) touch.bytes.certain = 0;
+    OnAccess(path, wave, step, part, &touch);
+    if (touch.bytes.hull.empty()) continue;
+    path.ordering.Add(wave, touch, path.barriers.live(), [&](const Touch& earlier, size_t owner, const Touch& later) {
+      ++work_;
+      if (!footprints_.Overlap(earlier.bytes, later.bytes, false).empty())
+        OnConflict(path, earlier, owner, later, wave);
+    });
+  }
+  work_ += static_cast<int64_t>(path.ordering.size() / 64);
+}
+
+WorkgroupRun::Outcome WorkgroupRun::Synchronise(WorkgroupState& path, size_t wave, uint32_t at) {
+  const Operation& op = program_.op(at);
+  if (op.Is(Special::kBarrier)) {
+    if (!path.barriers.HasSignalled(wave, kWorkgroupBarrier)) Signal(path, wave, at, kWorkgroupBarrier);
+    return Await(path, wave, at, kWorkgroupBarrier);
+  }
+  const std::optional<size_t> joined = path.barriers.Joined(wave);
+  if (op.Is(Special::kBarrierLeave)) {
+    if (path.barriers.Leave(wave) && joined) Release(path, *joined);
+    return Outcome::kYields;
+  }
+  // M0 has a named barrier's number, and above that how many members it has.
+  const Word m0 = op.Reads(Registers(kM0)) ? executor_.Read(path.waves[wave].wave, kM0) : 0;
+  if (!m0.is_number()) return Lose(at);
+  const bool is_numbered = !op.Reads(Registers(kM0)) || op.immediate != 0;
+  const int number = is_numbered ? static_cast<int16_t>(op.immediate) : static_cast<int>(m0.bits & 63);
+  const std::optional<size_t> barrier = op.Is(Special::kBarrierWait) && number > 0 ? joined : BarrierNumbered(number);
+  if (op.Is(Special::kBarrierJoin)) path.barriers.Join(wave, std::max(number, 0));
+  if (!barrier) return Outcome::kYields;
+  const auto members = static_cast<uint8_t>(m0.bits >> 16 & 63);
+  if (op.Is(Special::kBarrierInit) || (op.Is(Special::kBarrierSignal) && members != 0))
+    path.barriers.SetMembers(*barrier, members);
+  if (op.Is(Special::kBarrierWait)) return Await(path, wave, at, *barrier);
+  return op.Is(Special::kBarrierSignal) ? Signal(path, wave, at, *barrier) : Outcome::kYields;
+}
+
+WorkgroupRun::Outcome WorkgroupRun::Signal(WorkgroupState& path, size_t wave, uint32_t at, size_t barrier) {
+  if (barrier < kFirstNamedBarrier) {
+    const uint32_t earlier = std::exchange(path.waves[wave].signalled_at[barrier], at);
+    if (path.barriers.HasSignalled(wave, barrier)) {
+      OnMismatch(path, wave, at, earlier, Mismatch::kSecondSignal);
+      return Lose(at);
+    }
+  }
+  ++path.waves[wave].steps;
+  path.ordering.Signal(wave, barrier);
+  work_ += static_cast<int64_t>(path.ordering.size() / 16);
+  OnSignal(path, wave, at, barrier);
+  if (path.barriers.Signal(wave, barrier)) Release(path, barrier);
+  return Outcome::kYields;
+}
+
+WorkgroupRun::Outcome WorkgroupRun::Await(WorkgroupState& path, size_t wave, uint32_t at, size_t barrier) {
+  if (barrier == kWorkgroupBarrier && !path.barriers.HasSignalled(wave, barrier)) {
+    OnMismatch(path, wave, at, kNowhere, Mismatch::kNoSignal);
+    return Lose(at);
+  }
+  if (!path.barriers.Pass(wave, barrier)) return Outcome::kBlocked;
+  path.ordering.Pass(wave, barrier, path.barriers.live());
+  OnPass(path, wave, at, barrier);
+  return Outcome::kGoesOn;
+}
+
+void WorkgroupRun::Release(WorkgroupState& path, size_t barrier) {
+  path.ordering.Release(barrier);
+  OnRelease(path, barrier);
+}
+
+// The hardware lets all that it has in flight finish, and then counts it as having come to the barrier.
+void WorkgroupRun::End(WorkgroupState& path, size_t wave) {
+  RunningWave& running = path.waves[wave];
+  for (const size_t barrier : {kWorkgroupBarrier, kClusterBarrier}) {
+    if (path.barriers.HasSignalled(wave, barrier))
+      OnMismatch(path, wave, running.signalled_at[barrier], kNowhere, Mismatch::kNoWait);
+  }
+  OnStore(path, wave, kNowhere);
+  running = {.wave = {kNowhere, 0, Skipping::kNo, {}},
+             .status = Status::kEnded,
+             .steps = running.steps,
+             .route = running.route};
+  path.ordering.Wait(wave, Waits::Zero(kMemoryCounters), false);
+  path.ordering.Signal(wave, kWorkgroupBarrier);
+  if (path.barriers.End(wave)) Release(path, kWorkgroupBarrier);
+}
+
+Decision WorkgroupRun::Takes(const Wave& wave, size_t edge) const {
+  const Block& block = BlockOf(wave);
+  const Operation& last = program_.op(block.end - 1);
+  if (block.successors.size() == 1 || last.condition == Condition::kNone) return {1};
+  const Decision taken = executor_.Taken(wave, last);
+  return {taken.test, taken.holds == block.successors[edge].taken};
+}
+
+WorkgroupRun::Outcome WorkgroupRun::LeaveBlock(WorkgroupState& path, size_t wave) {
+  RunningWave& running = path.waves[wave];
+  const Block& block = BlockOf(running.wave);
+  const SlicedBlock& sliced = slice_[running.wave.block];
+  uint32_t next = sliced.join;
+  if (sliced.branches) {
+    const Decision first = Takes(running.wave, 0);
+    const bool is_table = block.successors.size() > 1 && program_.op(block.end - 1).condition == Condition::kNone;
+    const std::optional<bool> known = is_table ? std::nullopt : path.facts.Decide(values_, first.test);
+    next = known ? block.successors[*known == first.holds ? 0 : 1].block : kNowhere;
+  }
+  const bool is_long =
+      next <= running.wave.block && running.iterations[next] >= (IsPressed() ? kLongLoop / 16 : kLongLoop);
+  if (is_long || (sliced.branches && next == kNowhere)) {
+    running.status = Status::kAtFork;
+  } else if (next == kNowhere) {
+    End(path, wave);
+  } else {
+    Enter(running, next);
+  }
+  return running.status == Status::kRunning ? Outcome::kGoesOn : Outcome::kYields;
+}
+
+void WorkgroupRun::Enter(RunningWave& running, uint32_t block) {
+  if (loops_.last_latch[block] != kNowhere) {
+    uint32_t& iteration = running.iterations[block];
+    iteration = block <= running.wave.block ? iteration + 1 : 1;
+  }
+  if (running.doubted_until == block) running.doubted_until.reset();
+  running.wave.block = block;
+  running.wave.step = 0;
+  running.status = Status::kRunning;
+  OnEnter(running);
+}
+
+size_t WorkgroupRun::Leader(const WorkgroupState& path) {
+  const auto rank = [](const RunningWave& running) {
+    return running.status == Status::kAtFork ? running.wave.block : kNowhere;
+  };
+  return static_cast<size_t>(std::ranges::min_element(path.waves, {}, rank) - path.waves.begin());
+}
+
+bool WorkgroupRun::Steer(WorkgroupState& path, size_t edge) {
+  const size_t leader = Leader(path);
+  const uint32_t fork = path.waves[leader].wave.block;
+  const Block& block = subject_.function().blocks[fork];
+  const Condition condition = program_.op(block.end - 1).condition;
+  if (!slice_[fork].branches && edge > 0) return false;
+  for (size_t wave = leader; wave < path.waves.size(); ++wave) {
+    RunningWave& running = path.waves[wave];
+    if (running.status != Status::kAtFork || running.wave.block != fork) continue;
+    if (!slice_[fork].branches) {
+      Enter(running, slice_[fork].join);
+      continue;
+    }
+    const Decision decision = Takes(running.wave, edge);
+    const std::optional<bool> known = path.facts.Decide(values_, decision.test);
+    const bool follows = known ? *known == decision.holds : Assume(path, decision);
+    if (!follows && (wave == leader || (!known && !Assume(path, {decision.test, !decision.holds})))) return false;
+    // What a wave does with no lanes, it would do no more of by skipping it.
+    const bool is_for_lanes = condition == Condition::kExecZero || condition == Condition::kExecSet;
+    const bool is_guess = !is_for_lanes && (values_.IsGuess(decision.test) ||
+                                            (condition == Condition::kNone && block.successors.size() > 1));
+    if (is_guess || (!known && !is_for_lanes && wave != leader)) OnGuess(block.end - 1);
+    if (is_guess && !running.doubted_until) running.doubted_until = slice_[fork].join;
+    Enter(running, block.successors[follows ? edge : 1 - edge].block);
+  }
+  // Waves with another copy of the code may be waiting to test the same value.
+  for (RunningWave& running : path.waves) {
+    if (running.status == Status::kAtFork) running.status = Status::kRunning;
+  }
+  return true;
+}
+
+uint64_t WorkgroupRun::PlaceOf(const WorkgroupState& path) {
+  uint64_t hash = path.barriers.Hash();
+  for (const RunningWave& running : path.waves)
+    hash = Mix(hash) + (uint64_t{running.wave.block} << 32) + 4 * uint64_t{running.wave.step} +
+           Index(running.wave.skipping);
+  return hash;
+}
+
+uint64_t WorkgroupRun::AddressingOf(const WorkgroupState& path) {
+  uint64_t hash = 0;
+  for (const RunningWave& running : path.waves) {
+    if (running.status == Status::kEnded) continue;
+    for (const LivePlace place : slice_.LiveAt(running.wave.block, running.wave.step)) {
+      if (place.is_addressing) hash = Mix(hash) + values_.Outline(running.wave.places[place.index]);
+    }
+  }
+  return hash;
+}
+
+uint32_t WorkgroupRun::IterationOf(const RunningWave& running) const {
+  const uint32_t block = running.wave.block;
+  const auto found = running.iterations.find(loops_.last_latch[block] != kNowhere ? block : loops_.enclosing[block]);
+  return found == running.iterations.end() ? 0 : found->second;
+}
+
+}  // namespace wavecnt
