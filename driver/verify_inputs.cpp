@@ -5,10 +5,12 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include "analysis/arguments.h"
 #include "driver/collector.h"
 #include "driver/members.h"
 #include "driver/pricing.h"
 #include "kernel/binary/containers.h"
+#include "kernel/metadata.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/wording.h"
 #include "reports/baseline.h"
@@ -20,6 +22,20 @@ namespace {
 
 constexpr size_t kMostFindingsHeld = 20'000;
 
+void NoteIdleArguments(const Program& program, FileReport& report) {
+  if (report.lds.accesses == 0 || program.link->launch.arguments.empty()) return;
+  std::vector<KernelMetadata> kernels = ReadKernelMetadata(program);
+  kernels.emplace_back();  // An offset needs none.
+  for (const ArgumentSetting& setting : program.link->launch.arguments) {
+    ArgumentBytes ignored;
+    if (std::ranges::all_of(kernels, [&](const KernelMetadata& kernel) {
+          return PlaceArguments({setting}, &kernel, ignored).has_value();
+        }))
+      report.notes.push_back(
+          fmt::format("no kernel here has an argument '{}' in its metadata; give --arg its byte offset", setting.name));
+  }
+}
+
 FileReport VerifyProgram(const Program& program, const Options& options, Masked masked, Workers& workers) {
   const std::vector<uint32_t> functions = FunctionsMatching(program, options.kernels.value_or("*"));
   LdsCoverage lds;
@@ -27,6 +43,7 @@ FileReport VerifyProgram(const Program& program, const Options& options, Masked 
   PriceFindings(program, findings);
   FileReport report = MakeFileReport(program, functions, findings);
   report.lds = lds;
+  NoteIdleArguments(program, report);
   return report;
 }
 

@@ -144,13 +144,14 @@ Word Dispatch::Initial(WaveValues& values, size_t wave, int reg) const {
     if (first == reg || first == reg - 1) return first == reg ? 0 : high;
   }
   if (const std::optional<uint32_t> offset = PreloadedArgument(descriptor_, reg)) return Argument(values, *offset);
-  const Word input = values.Input(Source::kLaunch, {static_cast<uint32_t>(reg)});
+  // With no descriptor to say what it is, it may be the wave's number.
+  const Word input = values.Input(has_descriptor() ? Source::kLaunch : Source::kLanes, {static_cast<uint32_t>(reg)});
   if (reg == kTtmp0 + 8 && target_.Has(Capability::kIdsInTrapRegisters))
     return WaveValues::With({31U << 25, static_cast<uint32_t>(wave) << 25}, input);
   const int first_id = descriptor_.preload_first_sgpr + descriptor_.preload_dwords;
   const bool may_be_id =
       target_.Has(Capability::kIdsInTrapRegisters) ? reg == kTtmp0 + 9 : reg >= first_id && reg < kSgprCount;
-  if (may_be_id && !descriptor_.name.empty()) return input & (kMostWorkgroups - 1);
+  if (may_be_id && has_descriptor()) return input & (kMostWorkgroups - 1);
   return reg == kScc ? input & 1 : input;
 }
 

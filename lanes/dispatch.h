@@ -42,6 +42,7 @@ class Dispatch {
   // The same with a shape that is not stated cut down to two waves.
   Dispatch Smaller() const;
   bool KnowsIds() const { return shape_source_ == ShapeSource::kStated || descriptor_.thread_dimensions == 1; }
+  bool has_descriptor() const { return !descriptor_.name.empty(); }
   bool has_given_arguments() const { return !given_.empty(); }
   // "K", or "the argument at 16".
   std::string ArgumentName(uint32_t offset) const;

@@ -62,9 +62,10 @@ class Executor::Run {
                          op_.Has(Trait::kSignExtends));
       // A scalar load with no coherence bits is of memory that does not change.
       const bool is_constant = op_.IsSmem() && op_.scope == Scope::kNone;
+      const Source source = is_constant && !executor_.dispatch_.has_descriptor() ? Source::kLaunch : Source::kMemory;
       if (!value)
-        value = values_.Input(Source::kMemory, {low, address.high, is_constant ? op_.access_bytes % 4U : step_.at + 4,
-                                                is_constant ? 0 : Count()});
+        value = values_.Input(
+            source, {low, address.high, is_constant ? op_.access_bytes % 4U : step_.at + 4, is_constant ? 0 : Count()});
       Write(destination.first + index, *value);
     }
   }

@@ -1,10 +1,12 @@
 #include "lanes/slice.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 #include "analysis/graph.h"
 #include "analysis/post_dominators.h"
 #include "lanes/divergence.h"
+#include "models/semantics.h"
 
 namespace wavecnt {
 namespace {
@@ -23,6 +25,22 @@ bool IsPlainLoad(const Operation& op) {
   if (!op.Has(Trait::kLoad) || op.traits.HasAny({Trait::kScratch, Trait::kGds, Trait::kAddsThreadId})) return false;
   return (op.IsSmem() || op.Has(Trait::kFlatFormat) || op.Has(Trait::kTouchesLds)) &&
          std::ranges::none_of(op.operands, [](const Operand& operand) { return operand.half != Half::kBoth; });
+}
+
+// The bits of its sources that these bits of its result depend on: from the lowest up to some bit.
+uint32_t SourceBits(const Operation& op, uint32_t result) {
+  using enum ScalarFunction;
+  const Calculation& how = op.recipe.calculations[0];
+  if (result == 0 || op.Has(Trait::kDual)) return result == 0 ? 0 : UINT32_MAX;
+  const Formula& formula = FormulaOf(how);
+  const auto is = [&](ScalarFunction function) { return &formula == &SemanticsOf(function).formula; };
+  const auto* number = std::ranges::find(how.sources, Ingredient::Kind::kNumber, &Ingredient::kind);
+  if (number != how.sources.end() && is(kAnd))
+    return result & static_cast<uint32_t>((uint64_t{1} << std::bit_width(number->number)) - 1);
+  if (number != how.sources.end() && (is(kBitSet) || is(kBitClear))) return (2U << (number->number & 31)) - 1;
+  return formula.counts || std::ranges::any_of(std::array{kAnd, kOr, kXor, kNot, kMultiply, kShiftLeft}, is)
+             ? result
+             : UINT32_MAX;
 }
 
 bool KeepsOldValue(const Step& step, const Operation& op, const Operand& result) {
@@ -115,8 +133,7 @@ void LaneSlice::Solve() {
       bool matters = blocks_[index].branches;
       std::vector<Step>& steps = blocks_[index].steps;
       for (auto step = steps.rbegin(); step != steps.rend(); ++step) matters = Back(*step, live) || matters;
-      const bool grew = live_in_[index].any.Add(live.any);
-      if (live_in_[index].addressing.Add(live.addressing) || grew) {
+      if (live_in_[index].Add(live)) {
         for (const uint32_t predecessor : predecessors[index]) is_stale[predecessor] = true;
       }
       if (!matters) continue;
@@ -130,18 +147,25 @@ void LaneSlice::Solve() {
 
 LaneSlice::Live LaneSlice::LiveAtEnd(uint32_t block) const {
   Live live;
-  for (const Edge edge : function_.blocks[block].successors) {
-    live.any.Add(live_in_[edge.block].any);
-    live.addressing.Add(live_in_[edge.block].addressing);
-  }
+  for (const Edge edge : function_.blocks[block].successors) live.Add(live_in_[edge.block]);
   if (blocks_[block].branches) live.any.Add(TestedBy(program_.op(function_.blocks[block].end - 1), program_.target));
   return live;
 }
 
-void LaneSlice::Use(RegisterRange range, bool is_addressing, Live& live) {
+uint32_t LaneSlice::Addressing(const Live& live, RegisterRange range) const {
+  if (live.addressing.HasAny(range)) return UINT32_MAX;
+  if (!live.indexing.HasAny(range)) return 0;
+  const auto found = index_bits_.find(range.first);
+  return found == index_bits_.end() ? UINT32_MAX : found->second;
+}
+
+void LaneSlice::Use(RegisterRange range, uint32_t addressing, Live& live) {
   used_.Add(range);
   live.any.Add(range);
-  if (is_addressing && !range.Overlaps(kExecPair)) live.addressing.Add(range);
+  if (addressing == 0 || range.Overlaps(kExecPair)) return;
+  const bool indexes = addressing != UINT32_MAX && range.count == 1;
+  (indexes ? live.indexing : live.addressing).Add(range);
+  if (indexes) index_bits_[range.first] |= addressing;
 }
 
 const Callee& LaneSlice::CalleeAt(uint32_t call) {
@@ -154,9 +178,9 @@ bool LaneSlice::Back(Step& step, Live& live) {
   step.runs = BackOverResults(step, live) || step.runs;
   if (step.watch == Watch::kNone) return step.runs;
   const Operation& op = program_.op(step.at);
-  for (const Fact& fact : program_.annotation(step.at).facts) Use(fact.registers, false, live);
+  for (const Fact& fact : program_.annotation(step.at).facts) Use(fact.registers, 0, live);
   if (step.watch == Watch::kIssue) return true;
-  Use(kExecPair, false, live);
+  Use(kExecPair, 0, live);
   const bool is_direct =
       op.traits.HasAny({Trait::kLoadsToLds, Trait::kStoresFromLds}) || op.events.Has(Event::kAsyncStore);
   for (const Operand& operand : op.operands) {
@@ -165,22 +189,23 @@ bool LaneSlice::Back(Step& step, Live& live) {
                             (is_direct ? operand.role == Role::kData || operand.bank == Bank::kDestination
                                        : operand.role == Role::kAddress);
     if (!operand.written && (is_address || (operand.role == Role::kData && step.watch == Watch::kData)))
-      Use(operand.registers, is_address, live);
+      Use(operand.registers, is_address ? UINT32_MAX : 0, live);
   }
   return true;
 }
 
 bool LaneSlice::BackOverResults(Step& step, Live& live) {
   const Operation& op = program_.op(step.at);
-  bool is_addressing = false;
+  uint32_t addressing = 0;
   bool is_used = step.kind == Kind::kCall || step.kind == Kind::kSetVskip;
   const auto overwrite = [&](RegisterRange range, bool keeps) {
     if (!live.any.HasAny(range)) return false;
     is_used = true;
-    is_addressing = is_addressing || live.addressing.HasAny(range);
+    addressing |= Addressing(live, range);
     if (!keeps) {
       live.any.Remove(range);
       live.addressing.Remove(range);
+      live.indexing.Remove(range);
     }
     return true;
   };
@@ -191,24 +216,24 @@ bool LaneSlice::BackOverResults(Step& step, Live& live) {
     const Operand& operand = op.operands[index];
     if (operand.written && overwrite(ReachOf(operand), KeepsOldValue(step, op, operand))) step.results |= 1U << index;
   }
-  if (is_used) UseSources(step, is_addressing, live);
+  if (is_used) UseSources(step, step.kind == Kind::kCompute ? SourceBits(op, addressing) : addressing, live);
   return is_used;
 }
 
-void LaneSlice::UseSources(const Step& step, bool is_addressing, Live& live) {
+void LaneSlice::UseSources(const Step& step, uint32_t addressing, Live& live) {
   const Operation& op = program_.op(step.at);
   if (op.recipe.crossing != Crossing::kNone && step.kind == Kind::kCompute) {
     for (const Operand& operand : op.operands)
-      Use(operand.registers.IsVector() ? operand.registers : RegisterRange(), is_addressing, live);
+      Use(operand.registers.IsVector() ? operand.registers : RegisterRange(), addressing, live);
   }
-  if (!op.IsSalu() && !op.IsSmem()) Use(kExecPair, false, live);
-  if (step.kind == Kind::kFetch) Use(step.slots, is_addressing, live);
+  if (!op.IsSalu() && !op.IsSmem()) Use(kExecPair, 0, live);
+  if (step.kind == Kind::kFetch) Use(step.slots, addressing, live);
   if (step.kind == Kind::kUnknown || step.kind == Kind::kCall || step.kind == Kind::kFetch) return;
   if (op.Has(Trait::kDual)) {
     for (const Calculation& half : op.recipe.calculations) {
       if (half.formula == 0 || (step.results >> half.destination & 1) == 0) continue;
       for (const Ingredient& source : half.sources) {
-        if (source.kind == Ingredient::Kind::kOperand) Use(op.operands[source.number].registers, is_addressing, live);
+        if (source.kind == Ingredient::Kind::kOperand) Use(op.operands[source.number].registers, addressing, live);
       }
     }
     return;
@@ -218,7 +243,7 @@ void LaneSlice::UseSources(const Step& step, bool is_addressing, Live& live) {
                            : step.kind == Kind::kLoad ? operand.role != Role::kState
                                                       : true;
     // Where a value is loaded from says nothing of what it is.
-    if (!operand.written && is_source) Use(operand.registers, is_addressing && step.kind != Kind::kLoad, live);
+    if (!operand.written && is_source) Use(operand.registers, step.kind == Kind::kLoad ? 0 : addressing, live);
   }
 }
 
@@ -229,7 +254,7 @@ const std::vector<LivePlace>& LaneSlice::LiveAt(uint32_t block, size_t step) {
   Live live = LiveAtEnd(block);
   for (size_t later = blocks_[block].steps.size(); later-- > step;) Back(blocks_[block].steps[later], live);
   live.any.ForEach(
-      [&](int place) { places.push_back({indices_[static_cast<size_t>(place)], live.addressing.Has(place)}); });
+      [&](int place) { places.push_back({indices_[static_cast<size_t>(place)], Addressing(live, Registers(place))}); });
   return places;
 }
 

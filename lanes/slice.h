@@ -43,7 +43,9 @@ struct SlicedBlock {
 // A place whose value may yet be used.
 struct LivePlace {
   uint16_t index = 0;
-  bool is_addressing = false;  // ... in an address, and not only in EXEC or a branch.
+  // The bits that may reach an address, and not only EXEC or a branch. A counter that indexes a ring has only its low
+  // ones here. This is a guess, and nothing but precision rests on it.
+  uint32_t addressing = 0;
 };
 
 class LaneSlice {
@@ -67,6 +69,13 @@ class LaneSlice {
   struct Live {
     Places any;
     Places addressing;
+    Places indexing;  // Only by their `index_bits_`.
+
+    // Returns whether it grew.
+    bool Add(const Live& other) {
+      const std::array grew = {any.Add(other.any), addressing.Add(other.addressing), indexing.Add(other.indexing)};
+      return grew != std::array<bool, 3>();
+    }
   };
 
   Step Prepare(uint32_t at) const;
@@ -75,8 +84,9 @@ class LaneSlice {
   // From after the step to before it. Returns whether the step is in the slice.
   bool Back(Step& step, Live& live);
   bool BackOverResults(Step& step, Live& live);
-  void Use(RegisterRange range, bool is_addressing, Live& live);
-  void UseSources(const Step& step, bool is_addressing, Live& live);
+  void Use(RegisterRange range, uint32_t addressing, Live& live);
+  uint32_t Addressing(const Live& live, RegisterRange range) const;
+  void UseSources(const Step& step, uint32_t addressing, Live& live);
 
   const Program& program_;
   const Function& function_;
@@ -84,6 +94,7 @@ class LaneSlice {
   std::vector<SlicedBlock> blocks_;
   std::vector<Live> live_in_;
   Places used_;
+  absl::flat_hash_map<int, uint32_t> index_bits_;
   std::vector<int> places_ = {kNull};
   std::vector<uint16_t> indices_ = std::vector<uint16_t>(kPlaceCount);
   absl::node_hash_map<std::pair<uint32_t, size_t>, std::vector<LivePlace>> live_at_;

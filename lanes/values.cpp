@@ -133,7 +133,9 @@ Word WaveValues::OnLanes(Primitive primitive, Word a, Word b, Word c) {
 Word WaveValues::Input(Source source, const std::array<Word, 4>& name) {
   const auto [found, is_new] = made_.try_emplace(Key(Kind::kInput, static_cast<uint8_t>(source), name));
   if (!is_new) return found->second;
-  const bool is_guess = source == Source::kLanes || std::ranges::any_of(name, [&](Word part) { return IsGuess(part); });
+  const bool is_guess =
+      source == Source::kLanes ||
+      (source == Source::kMemory && std::ranges::any_of(name, [&](Word part) { return IsGuess(part); }));
   return found->second = Add({.source = source, .is_guess = is_guess, .parts = name});
 }
 

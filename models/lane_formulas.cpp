@@ -43,6 +43,12 @@ Outcome Subtract(In s, Wide a, Wide b) {
   return difference;
 }
 
+Wide SaturatedSum(In s) {
+  Calculation how = s.how;
+  how.clamps = true;
+  return Add({.how = how, .a = s.a, .b = s.b, .wants_flag = false}).value;
+}
+
 Outcome WideMultiplyAdd(In s) {
   const Wide product = {s.a.low * s.b.low, MultiplyHigh(s.a.low, s.b.low, s.how.is_signed)};
   const Wide sum = product + s.c;
@@ -111,6 +117,15 @@ Word FloatBelow(Wide a, Wide b) { return Apply(kFloatLess, a.low, b.low); }
 Word FloatSame(In s) { return Apply(kFloatEqual, s.a.low, s.b.low); }
 Word FloatNegated(Wide a) { return a.low ^ 1U << 31; }
 
+// In two steps, since one power of two cannot span all exponents.
+Outcome Scaled(In s) {
+  const auto power = [](Word exponent) { return (exponent + 127) << 23; };
+  const Word least = static_cast<uint32_t>(-252);
+  const Word exponent = Select(Less(s.b.low, least, true), least, Select(Less(254, s.b.low, true), 254, s.b.low));
+  const Word half = ShiftRight(exponent, 1, true);
+  return Just(Apply(kFloatMultiply, Apply(kFloatMultiply, s.a.low, power(half)), power(exponent - half)));
+}
+
 // The first row that matches a name applies. A packed or a dual instruction goes by the name of a plain one.
 constexpr auto kRows = std::to_array<Formula>({
     {"V_MOV_B* V_ACCVGPR_* *_MOVRELS_* *_MOVRELD_* V_MOVRELSD_B32", 1, [](In s) { return Outcome{s.a}; }, kNone, true},
@@ -139,6 +154,8 @@ constexpr auto kRows = std::to_array<Formula>({
     {"V_MIN3_I* V_MIN3_U*", 3, [](In s) { return Outcome{Least(s, Least(s, s.a, s.b), s.c)}; }},
     {"V_MAX3_I* V_MAX3_U*", 3, [](In s) { return Outcome{Most(s, Most(s, s.a, s.b), s.c)}; }},
     {"V_MED3_I* V_MED3_U*", 3, Median},
+    {"V_ADD_MIN_*", 3, [](In s) { return Outcome{Least(s, SaturatedSum(s), s.c)}; }},
+    {"V_ADD_MAX_*", 3, [](In s) { return Outcome{Most(s, SaturatedSum(s), s.c)}; }},
     {"V_MINMAX_I* V_MINMAX_U*", 3, [](In s) { return Outcome{Most(s, Least(s, s.a, s.b), s.c)}; }},
     {"V_MAXMIN_I* V_MAXMIN_U*", 3, [](In s) { return Outcome{Least(s, Most(s, s.a, s.b), s.c)}; }},
 
@@ -151,7 +168,7 @@ constexpr auto kRows = std::to_array<Formula>({
     {"V_XNOR_*", 2, [](In s) { return Outcome{Logic(s, ~(kA ^ kB))}; }},
     {"V_BFI_*", 3, [](In s) { return Outcome{Logic(s, (kA & kB) | (~kA & kC))}; }},
     {"V_BITOP3_*", 3, [](In s) { return Outcome{Logic(s, s.how.constant)}; }},
-    {"V_BITOP2_*", 2, [](In s) { return Just(Bitwise(s.how.constant, s.a.low, 0, s.b.low)); }},
+    {"V_BITOP2_*", 2, [](In s) { return Just(Bitwise(s.how.constant, s.a.low, s.b.low, 0)); }},
     {"S_NAND_* S_NOR_* S_XNOR_* S_*_SAVEEXEC_* S_*_WREXEC_*", 2, MaskLogic},
 
     {"V_BFE_*", 3, [](In s) { return Outcome{Field(s, s.a, s.b.low, s.c.low & 31)}; }},
@@ -182,6 +199,7 @@ constexpr auto kRows = std::to_array<Formula>({
     {"*_CVT_U32_F32", 1, [](In s) { return Just(Apply(kFloatToUnsigned, s.a.low)); }},
     {"*_CVT_I32_F32", 1, [](In s) { return Just(Apply(kFloatToSigned, s.a.low)); }},
     {"V_RCP_F32 V_RCP_IFLAG_F32 V_S_RCP_F32", 1, [](In s) { return Just(Apply(kReciprocal, s.a.low)); }},
+    {"V_LDEXP_F32", 2, Scaled},
     {"*_TRUNC_F32", 1, [](In s) { return Just(Apply(kTruncate, s.a.low)); }},
     {"V_MUL_F32 S_MUL_F32", 2, [](In s) { return Just(Apply(kFloatMultiply, s.a.low, s.b.low)); }},
     {"V_ADD_F32 S_ADD_F32", 2, [](In s) { return Just(Apply(kFloatAdd, s.a.low, s.b.low)); }},

@@ -24,7 +24,8 @@ file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name "${script}" NAME_WE)
   add_test(NAME ${name} COMMAND "${WAVECNT_PYTHON}" -B "${script}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "WAVECNT=$<TARGET_FILE:wavecnt>;WAVECNT_SANITIZE=${WAVECNT_SANITIZE}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "WAVECNT=$<TARGET_FILE:wavecnt>;WAVECNT_MEASURE=$<TARGET_FILE:wavecnt-measure>;WAVECNT_SANITIZE=${WAVECNT_SANITIZE}")
 endforeach()
 
 add_test(NAME cases COMMAND "${WAVECNT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/check_cases.py" $<TARGET_FILE:wavecnt>)

@@ -71,10 +71,12 @@ class ObjectTest(BlackBoxTest):
             with self.subTest(path.name):
                 self.assemble("k", gpu, re.sub(r"(?m)^\s*(s_wait\w+|s_nop|s_delay_alu) .*$", "", path.read_text()))
                 self.write("k.txt", self.call("llvm-objdump-22", "-d", "k.co"))
-                expected = essence(self.findings(1, "k.s", "--enable", "missing-delay-alu"))
-                self.assertGreater(len(expected), 3)
-                for name in ("k.o", "k.co", "k.txt"):
-                    self.assertEqual(essence(self.findings(1, name, "--mcpu", gpu, "--enable", "missing-delay-alu")), expected, name)
+                # A listing has no descriptors, so its waves cannot be run.
+                for name, flags in (("k.o", []), ("k.co", []), ("k.txt", ["--disable", "lds-race"])):
+                    flags += ["--mcpu", gpu, "--enable", "missing-delay-alu"]
+                    expected = essence(self.findings(1, "k.s", *flags))
+                    self.assertGreater(len(expected), 3)
+                    self.assertEqual(essence(self.findings(1, name, *flags)), expected, name)
 
     def test_every_gpu_is_recognised(self):
         gpus = [line.split()[0] for line in self.run_tool(0, "targets").stdout.splitlines() if not line.startswith(("gfx6", "gfx7"))]

@@ -121,7 +121,7 @@ TEST(TritonTest, IsCleanAndSurvivesStrippingAndMutation) {
 TEST(TritonTest, APipelineWithoutItsWaitIsReported) {
   std::string text = ReadFileBytes(WAVECNT_SOURCE_DIR "/tests/triton/gemm.gfx950.s");
   text.erase(text.find("vmcnt(0) lgkmcnt(0)"), std::string_view("vmcnt(0)").size());
-  EXPECT_THAT(VerifyAll(Read(text)), testing::Contains(testing::Field(&Finding::rule, Rule::kLdsDmaWait)));
+  EXPECT_THAT(VerifyAll(Read(text)), testing::Contains(testing::Field(&Finding::rule, Rule::kLdsRace)));
 }
 
 }  // namespace

@@ -18,8 +18,9 @@ from assemble import assembler_command, gpu_of
 PADDING = re.compile(r"(?m)^\s*(s_wait\w+|s_nop|v_nop|s_delay_alu)\b.*$")
 
 
-def findings(tool: str, path: Path, gpu: str) -> Counter[tuple[object, ...]]:
-    run = subprocess.run([tool, "verify-waits", "--format=json", f"--mcpu={gpu}", path], capture_output=True, text=True, check=False)
+def findings(tool: str, path: Path, gpu: str, *flags: str) -> Counter[tuple[object, ...]]:
+    run = subprocess.run([tool, "verify-waits", "--format=json", f"--mcpu={gpu}", *flags, path],
+                         capture_output=True, text=True, check=False)
     if run.returncode == 2:
         sys.exit(run.stderr)
     # A function with no symbol is named after its place. On gfx10.1 the assembler adds a nop to some branches.
@@ -40,7 +41,10 @@ def compare(tool: str, source: Path, tally: Counter[str]) -> None:
     expected = findings(tool, source, gpu)
     tally["findings in text"] += expected.total()
     for form in forms:
-        found = findings(tool, form, gpu)
+        # A listing has no descriptors, so its waves cannot be run.
+        flags = ["--disable=lds-race,barrier-mismatch"] if form == listing else []
+        expected = findings(tool, source, gpu, *flags) if flags else expected
+        found = findings(tool, form, gpu, *flags)
         if found == expected:
             tally[f"{form.suffix} the same"] += 1
         elif gpu.startswith(("gfx8", "gfx9")) and any(is_image for is_image, *_ in expected - found):

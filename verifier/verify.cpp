@@ -8,6 +8,8 @@
 #include "analysis/occupancy.h"
 #include "verifier/counters/conflicts.h"
 #include "verifier/counters/counter_check.h"
+#include "verifier/fix/apply.h"
+#include "verifier/fix/placement.h"
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/perf/padding_use.h"
 #include "verifier/perf/wait_tuning.h"
@@ -82,6 +84,24 @@ Counter TunedCounter(const Finding& finding) {
   return {};
 }
 
+// A wait may also be the cure of a hazard, or free a source.
+bool BringsFault(const Check& check, const Findings& loosenings) {
+  std::vector<Edit> edits;
+  for (const Finding& finding : loosenings) edits.insert(edits.end(), finding.edits.begin(), finding.edits.end());
+  const Sites sites = Sites::EachAlone(check.program);
+  const auto count_faults = [&](std::span<const Edit> made) {
+    const Edited edited = Apply(PlaceEdits(sites, made), check.function);
+    Findings faults;
+    CheckFaults({.program = edited.program,
+                 .function = edited.program.functions.front(),
+                 .rules = kDefaultRules,
+                 .is_lds_settled = true},
+                HazardTable(edited.program), faults);
+    return faults.size();
+  };
+  return count_faults(edits) > count_faults({});
+}
+
 void AddRaces(const Check& check, const KernelIndex& kernels, RaceVerdict races, Findings& findings) {
   std::erase_if(findings, [&](const Finding& finding) {
     return races.racing.contains(finding.producer) &&
@@ -92,6 +112,7 @@ void AddRaces(const Check& check, const KernelIndex& kernels, RaceVerdict races,
   if (!is_sound || !check.rules.Has(Rule::kExcessiveWait)) return;
   Findings drained;
   CheckDrainedPipelines(check, kernels, drained);
+  if (drained.empty() || BringsFault(check, drained)) return;
   // Any other change to a wait on the same counter was worked out with these as they are.
   std::erase_if(findings, [&](const Finding& finding) {
     return finding.Loosens() && finding.rule != Rule::kRedundantNop &&

@@ -157,6 +157,8 @@ class RecipeReader {
          ++index) {
       const Field field = FieldAt(inst_.getOpcode(), index);
       if (field == kSrc0Y) half = 1;
+      // What LLVM has for the old value of a scalar result is no register.
+      if (op_.IsSalu() && facts_.reads_destination && counts_[0] == 1) break;
       if ((desc_.operands()[index].RegClass < 0 && field != kLiteral && field != kLiteralX) || field == kOld ||
           field == kVdstIn)
         continue;
@@ -185,7 +187,8 @@ class RecipeReader {
       const int32_t number = first().is_signed ? static_cast<int16_t>(op_.immediate) : op_.immediate;
       Add(0, {static_cast<uint32_t>(number), Kind::kNumber});
     }
-    if (facts_.name.starts_with("S_CMOV")) add(PlaceOf([](const Operand& o) { return o.role == Role::kOldValue; }));
+    if (op_.IsSalu() && facts_.reads_destination)
+      add(PlaceOf([](const Operand& o) { return o.role == Role::kOldValue; }));
     if (op_.mask_action.form > MaskAction::Form::kPlain)
       add(PlaceOf([](const Operand& o) { return o.implicit && !o.written && o.registers.first == kExec; }));
   }

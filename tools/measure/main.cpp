@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "analysis/load.h"
+#include "kernel/binary/containers.h"
 #include "measure/measure.h"
 #include "support/scan.h"
 
@@ -12,19 +13,30 @@ namespace {
 
 constexpr std::string_view kUsage = R"(usage: wavecnt-measure mutate-waits   N FILE...    N mutants from each file
        wavecnt-measure mutate-padding N FILE...    N of each kind from each file
+       wavecnt-measure mutate-barriers N FILE...   N of each kind from each text or code object
+       wavecnt-measure stored-values  A=1,B=2 FILE...  what each thread stores, with those arguments
        wavecnt-measure strip-waits    DIR FILE...  the repaired files go to DIR
        wavecnt-measure strip-padding  DIR FILE...
 Counts go to standard output and single cases to standard error. It exits with 1 if an invariant is broken.
 )";
 
 bool Measure(const std::string& experiment, const std::string& argument, const std::string& path, Tally& tally) {
-  Program program = ReadProgram(DecodeSource(path, ReadFileBytes(path)), {});
+  ReadOptions options;
+  for (std::string_view settings = argument; experiment == "stored-values" && !settings.empty();)
+    options.launch.arguments.push_back(ParseArgumentSetting(TakeUntil(settings, ',')));
+  const std::string bytes = ReadFileBytes(path);
+  const Program program = IsBinary(bytes) ? std::move(ReadCodeObject(path, "", Bytes(bytes), options).front())
+                                          : ReadProgram(DecodeSource(path, bytes), options);
   Random random(program.instructions.size());
   const auto mutants = static_cast<int>(ParseInteger(argument).value_or(0));
   if (experiment == "mutate-waits") {
     MutateWaits(program, mutants, random, tally);
   } else if (experiment == "mutate-padding") {
     MutatePadding(program, mutants, random, tally);
+  } else if (experiment == "mutate-barriers") {
+    MutateBarriers(program, mutants, random, tally);
+  } else if (experiment == "stored-values") {
+    fmt::print("{}", StoredValues(program));
   } else if (experiment == "strip-waits" || experiment == "strip-padding") {
     std::filesystem::create_directories(argument);
     std::ofstream(std::filesystem::path(argument) / std::filesystem::path(path).filename())

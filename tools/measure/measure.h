@@ -29,6 +29,13 @@ void MutatePadding(const Program& program, int mutants_of_each_kind, Random& ran
 // Compilers pad little that is needless, so a check that misses most of the mutants of a kind has stopped working.
 void CheckPaddingIsMissed(Tally& tally);
 
+// Removes a barrier, or loosens the wait before one, and counts how often that gives a race that was not there.
+void MutateBarriers(const Program& program, int mutants_of_each_kind, Random& random, Tally& tally);
+
+// For each kernel, a line with its name and then, for each thread, the bits that the lanes know of the dword that it
+// stores, as KNOWN:VALUE. It says "lost" if a branch is not known.
+std::string StoredValues(const Program& program);
+
 enum class Stripped : uint8_t { kCounterWaits, kPadding };
 
 // Strips one kind of instruction and repairs the result, which must be clean, stable and, for counter waits, tight.

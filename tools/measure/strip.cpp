@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "analysis/load.h"
 #include "measure/measure.h"
 #include "verifier/fix/fix.h"
@@ -18,11 +19,11 @@ void CheckWaitsAreTight(const Program& program, Tally& tally) {
     for (const Counter counter : waits.counters()) {
       const Edited mutant = Mutant(program, {function, at}, counter);
       ++tally.counts["thresholds"];
-      const Rules counter_rules =
-          kDefaultRules - Rules{Rule::kMissingNop, Rule::kMissingWaitAlu, Rule::kUnchecked, Rule::kErratum};
-      if (!Verify(mutant.program, {0}, counter_rules).empty() ||
-          !Verify(mutant.program, {0}, kDefaultRules - Rules{Rule::kUnchecked, Rule::kErratum}).empty())
-        continue;
+      const auto needs_edit = [&](Rules rules) {
+        return std::ranges::any_of(Verify(mutant.program, {0}, rules),
+                                   [](const Finding& f) { return !f.edits.empty(); });
+      };
+      if (needs_edit({Rule::kMissingWait}) || needs_edit(kDefaultRules)) continue;
       // A direct load to LDS is waited for whole, though the rule's test would pass with less.
       if (program.traits.Has(Trait::kLoadsToLds) && counter != Counter::kDs && counter != Counter::kKm) {
         ++tally.counts["thresholds: held for a direct load to LDS"];
@@ -52,7 +53,8 @@ std::string StripAndFix(const Program& program, Stripped kind, Tally& tally) {
   }
   ++tally.counts["files"];
   for (const Finding& finding : fixed.remaining) {
-    if (finding.rule == Rule::kUnchecked) continue;
+    // The generated programs share LDS with no care for barriers.
+    if (finding.rule == Rule::kUnchecked || (finding.rule == Rule::kLdsRace && finding.edits.empty())) continue;
     tally.failures.push_back(fmt::format("{}:{}: after repair, {} remains {}", program.path(),
                                          stripped.line(finding.instruction), RuleName(finding.rule),
                                          fixed.refusals.empty() ? "" : fixed.refusals.front()));

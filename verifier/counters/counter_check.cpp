@@ -102,8 +102,9 @@ class CounterStepper {
       RegisterSketch registers;
       registers.Add(pending.registers);
       if (pending.registers.empty() ? registers_only : op.flow == Flow::kNext && !op.touched.Meets(registers)) continue;
+      if (check_.is_lds_settled && IsGuessAboutLds(RuleOf(pending), op)) continue;
       const std::optional<Conflict> conflict = FindConflict(check_.program, rules_.queues(), at, pending, overdue);
-      if (!conflict || (check_.is_lds_settled && IsGuessAboutLds(conflict->rule, op)) ||
+      if (!conflict ||
           !(conflict->hazard == nullptr ? check_.Wants(conflict->rule, at) : check_.Wants(*conflict->hazard, at)))
         continue;
       auto need = std::ranges::find(needs, conflict->rule, [](const Need& n) { return n.conflict.rule; });

@@ -130,13 +130,6 @@ RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
     add_gap("the workgroup's shape is not stated; --workgroup-size gives it");
   verdict.is_settled = verdict.coverage.gaps.empty();
   AddRaces(check, subject, *dispatch, survey, shown, verdict);
-  if (getenv("LDS"))
-    for (uint32_t at : survey.unresolved)
-      fmt::print(stderr, "UNRES {} {} {} {}\n", program.path(), check.function.name, PlaceName(program, at),
-                 TextOf(program, at));
-  if (getenv("LDS"))
-    fmt::print(stderr, "WORK {} {} {} {}\n", BudgetOf(check.function, *dispatch) - budget, has_leads,
-               slice.places().size(), program.path());
   return verdict;
 }
 

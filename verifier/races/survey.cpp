@@ -129,7 +129,7 @@ class Surveyor final : public WorkgroupRun {
     ForEachLive(a, [&](size_t wave, LivePlace place) {
       const Word own = a.waves[wave].wave.places[place.index];
       const Word other = b.waves[wave].wave.places[place.index];
-      if (!place.is_addressing || values_.Outline(own) == values_.Outline(other)) return;
+      if (values_.Outline(own & place.addressing) == values_.Outline(other & place.addressing)) return;
       ++distance.first;
       distance.second -= std::countr_one(Either(values_.LanesOf(own)[0], values_.LanesOf(other)[0]).known);
       ++work_;

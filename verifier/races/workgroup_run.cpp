@@ -306,7 +306,8 @@ uint64_t WorkgroupRun::AddressingOf(const WorkgroupState& path) {
   for (const RunningWave& running : path.waves) {
     if (running.status == Status::kEnded) continue;
     for (const LivePlace place : slice_.LiveAt(running.wave.block, running.wave.step)) {
-      if (place.is_addressing) hash = Mix(hash) + values_.Outline(running.wave.places[place.index]);
+      if (place.addressing != 0)
+        hash = Mix(hash) + values_.Outline(running.wave.places[place.index] & place.addressing);
     }
   }
   return hash;
