@@ -64,8 +64,8 @@ class Executor::Run {
       const bool is_constant = op_.IsSmem() && op_.scope == Scope::kNone;
       const Source source = is_constant && !executor_.dispatch_.has_descriptor() ? Source::kLaunch : Source::kMemory;
       if (!value)
-        value = values_.Input(
-            source, {low, address.high, is_constant ? op_.access_bytes % 4U : step_.at + 4, is_constant ? 0 : Count()});
+        value = values_.Input(source, {low, address.high, is_constant ? op_.access_bytes % 4U : step_.number + 4,
+                                       is_constant ? 0 : Count()});
       Write(destination.first + index, *value);
     }
   }
@@ -98,15 +98,16 @@ class Executor::Run {
   Word Read(int place) { return place < kVgpr0 ? Whole(place) : values_.Under(exec_, Whole(place)); }
 
   uint32_t Count() {
-    if (!count_) count_ = wave_.unknowns[step_.at]++;
+    if (!count_) count_ = wave_.unknowns[step_.number]++;
     return *count_;
   }
 
   Word Unknown(int place) {
     if (place >= kVgpr0) return values_.unknown();
     const bool is_address = op_.action.function == ScalarFunction::kGetPc;
-    const Word input = values_.Input(is_address ? Source::kLaunch : Source::kLanes,
-                                     {step_.at, is_address ? 0 : Count(), static_cast<uint32_t>(place), 1});
+    const Word input = values_.Input(
+        is_address ? Source::kLaunch : Source::kLanes,
+        {is_address ? step_.at : step_.number, is_address ? 0 : Count(), static_cast<uint32_t>(place), 1});
     return place == kScc ? input & 1 : input;
   }
 
@@ -304,6 +305,7 @@ class Executor::Run {
 
 Wave Executor::Start(size_t number) const {
   Wave wave;
+  wave.unknowns.resize(slice_.steps());
   for (const int place : slice_.places()) wave.places.push_back(dispatch_.Initial(values_, number, place));
   return wave;
 }
@@ -369,7 +371,12 @@ Wide Executor::AddressOf(const Wave& wave, const Operation& op) const {
 Decision Executor::Taken(const Wave& wave, const Operation& branch) const {
   if (branch.condition == Condition::kDebugger) return {0};
   const Wide tested = ReadWide(wave, TestedBy(branch, target()));
-  return {tested.low | tested.high, !TakenWhenZero(branch.condition)};
+  // Compilers branch on a uniform condition by way of EXEC, where they know that some lane is active.
+  const Wide exec = Exec(wave);
+  const bool is_of_exec =
+      TestedBy(branch, target()).first == kVcc && (tested.low & ~exec.low) == 0 && (tested.high & ~exec.high) == 0;
+  const Word flag = is_of_exec ? values_.LaneBits(tested, exec) : values_.unknown();
+  return {values_.IsUniform(flag) ? flag : tested.low | tested.high, !TakenWhenZero(branch.condition)};
 }
 
 Word Executor::Holds(const Wave& wave, const Fact& fact) const {

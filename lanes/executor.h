@@ -18,8 +18,8 @@ struct Wave {
   uint32_t step = 0;
   Skipping skipping = Skipping::kNo;
   std::vector<Word> places;  // By the slice's index.
-  // How often each instruction has given a value that is not known. Waves name those alike, and so branch alike.
-  absl::flat_hash_map<uint32_t, uint32_t> unknowns = {};
+  // How often each step has given a value that is not known. Waves name those alike, and so branch alike.
+  std::vector<uint32_t> unknowns = {};  // By the step's number.
 };
 
 class Executor {

@@ -24,7 +24,8 @@ bool AreLikeTests(const WaveValues& values, Word a, Word b) {
 
 }  // namespace
 
-bool Merger::Merge(Word& kept, Word other) {
+bool Merger::Merge(Word& kept, Word other, bool is_coarse) {
+  is_coarse_ = is_coarse;
   const Word merged = Merged(kept, other, kDeepest);
   return std::exchange(kept, merged) != merged;
 }
@@ -46,12 +47,13 @@ Word Merger::Merged(Word kept, Word other, int depth) {
              values_[kept].parts[1] == values_[other].parts[1]) {
     const std::array<Word, 4> parts = values_[kept].parts;
     merged = Merged(parts[0], values_[other].parts[0], depth) + parts[1];
-  } else if (kept == other) {
+  } else if (kept == other || kept == values_.unknown()) {
     merged = kept;
   } else {
-    Lanes lanes = values_.LanesOf(kept);
-    std::ranges::transform(lanes, values_.LanesOf(other), lanes.begin(), Either);
+    Lanes lanes = values_.LanesOf(values_.Flat(kept));
+    std::ranges::transform(lanes, values_.LanesOf(values_.Flat(other)), lanes.begin(), Either);
     merged = values_.Vector(lanes);
+    if (is_coarse_ && merged != kept) merged = values_.unknown();
   }
   return pairs_[{Id(kept), Id(other)}] = merged;
 }
@@ -73,8 +75,9 @@ Word Merger::MergedUniform(Word kept, Word other, int depth) {
     if (const auto found = pairs_.find({Id(~kept), Id(~other)}); found != pairs_.end()) return ~found->second;
   }
   if (kept == other && !is_variable) return kept;
-  const Word variable =
-      values_.NewInput(Source::kMerged, Either(values_.BitsOf(kept), values_.BitsOf(other)), is_guess);
+  const KnownBits bits = Either(values_.BitsOf(kept), values_.BitsOf(other));
+  const Word variable = values_.NewInput(
+      Source::kMerged, is_coarse_ && bits != values_.BitsOf(kept) && bits.most() > 1 ? KnownBits() : bits, is_guess);
   variables_.insert(variable.bits);
   return variable;
 }

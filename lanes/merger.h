@@ -19,7 +19,8 @@ class Merger {
   Merger(WaveValues& values, absl::flat_hash_set<uint32_t>& variables) : values_(values), variables_(variables) {}
 
   // Both return whether `kept` has changed. The facts come after all the words.
-  bool Merge(Word& kept, Word other);
+  // With `is_coarse`, words that differ keep none of their known bits, so that a loop need not wear those away.
+  bool Merge(Word& kept, Word other, bool is_coarse);
   bool Merge(Facts& kept, const Facts& other);
 
  private:
@@ -34,6 +35,7 @@ class Merger {
   Meaning Restated(Word word, int depth);
 
   WaveValues& values_;
+  bool is_coarse_ = false;
   absl::flat_hash_set<uint32_t>& variables_;
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, Word> pairs_;
   absl::flat_hash_map<uint64_t, Meaning> meanings_;  // By the kept word.

@@ -13,6 +13,8 @@ namespace {
 
 using Kind = Step::Kind;
 
+constexpr uint32_t kLookBack = 32;
+
 bool IsComputed(const Operation& op) {
   const Recipe& recipe = op.recipe;
   return (recipe.calculations[0].formula != 0 || recipe.calculations[1].formula != 0 ||
@@ -25,6 +27,20 @@ bool IsPlainLoad(const Operation& op) {
   if (!op.Has(Trait::kLoad) || op.traits.HasAny({Trait::kScratch, Trait::kGds, Trait::kAddsThreadId})) return false;
   return (op.IsSmem() || op.Has(Trait::kFlatFormat) || op.Has(Trait::kTouchesLds)) &&
          std::ranges::none_of(op.operands, [](const Operand& operand) { return operand.half != Half::kBoth; });
+}
+
+// A guess, which spares the slice the arithmetic of most addresses in memory. An address that all lanes share is moved
+// into its VGPR just before, or else is 0 beside a scalar base.
+bool MayShareAddress(const Program& program, uint32_t first, uint32_t at) {
+  const Operation& load = program.op(at);
+  const auto* address = std::ranges::find_if(
+      load.operands, [](const Operand& o) { return o.role == Role::kAddress && o.registers.IsVector(); });
+  if (!load.IsVmem() || address == load.operands.end()) return true;
+  for (const uint32_t earliest = std::max(first + kLookBack, at) - kLookBack; at > earliest;) {
+    const Operation& op = program.op(--at);
+    if (op.Writes(address->registers)) return op.Has(Trait::kDual) || op.Is(Special::kVectorMove);
+  }
+  return address->registers.count == 1;
 }
 
 // The bits of its sources that these bits of its result depend on: from the lowest up to some bit.
@@ -80,7 +96,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
     blocks_[index].is_divergent = divergent[index];
     blocks_[index].steps.reserve(block.end - block.begin);
     for (uint32_t at = block.begin; at < block.end; ++at) {
-      Step& step = blocks_[index].steps.emplace_back(Prepare(at));
+      Step& step = blocks_[index].steps.emplace_back(Prepare(block.begin, at));
       step.is_divergent = divergent[index][at - block.begin];
       step.watch = std::max(interest(index, at), program.annotation(at).facts.empty() ? Watch::kNone : Watch::kIssue);
     }
@@ -88,6 +104,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
   Solve();
   for (uint32_t index = 0; index < blocks_.size(); ++index) {
     std::erase_if(blocks_[index].steps, [&](const Step& step) { return !step.runs && step.watch == Watch::kNone; });
+    for (Step& step : blocks_[index].steps) step.number = step.runs ? steps_++ : 0;
   }
   used_.Add(kExecPair);
   used_.ForEach([&](int place) {
@@ -96,7 +113,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
   });
 }
 
-Step LaneSlice::Prepare(uint32_t at) const {
+Step LaneSlice::Prepare(uint32_t first, uint32_t at) const {
   const Operation& op = program_.op(at);
   Step step = {.at = at, .slots = slots_.Of(op)};
   if (!step.slots.empty()) {
@@ -107,7 +124,7 @@ Step LaneSlice::Prepare(uint32_t at) const {
     step.kind = Kind::kSetVskip;
   } else if (IsComputed(op)) {
     step.kind = Kind::kCompute;
-  } else if (op.IsMemory() && IsPlainLoad(op)) {
+  } else if (op.IsMemory() && IsPlainLoad(op) && MayShareAddress(program_, first, at)) {
     step.kind = Kind::kLoad;
   }
   return step;
@@ -148,7 +165,10 @@ void LaneSlice::Solve() {
 LaneSlice::Live LaneSlice::LiveAtEnd(uint32_t block) const {
   Live live;
   for (const Edge edge : function_.blocks[block].successors) live.Add(live_in_[edge.block]);
-  if (blocks_[block].branches) live.any.Add(TestedBy(program_.op(function_.blocks[block].end - 1), program_.target));
+  if (!blocks_[block].branches) return live;
+  const RegisterRange tested = TestedBy(program_.op(function_.blocks[block].end - 1), program_.target);
+  live.any.Add(tested);
+  if (tested.first == kVcc) live.any.Add(kExecPair);
   return live;
 }
 

@@ -31,10 +31,10 @@ std::vector<uint32_t> Cone(const WaveValues& values, std::span<const Decision> d
 
 class Solver {
  public:
-  Solver(WaveValues& values, std::span<const Decision> decisions, const Witness& start)
+  Solver(const WaveValues& values, std::span<const Decision> decisions, const Witness& start)
       : decisions_(decisions), ids_(Cone(values, decisions)), random_(ids_.size() + decisions.size()) {
     for (const uint32_t id : ids_) {
-      const Node& node = values[Word(&values, id)];
+      const Node& node = values[Word::Symbol(id)];
       Cell cell = {node.kind == Node::Kind::kInput, node.primitive, node.bits, {}};
       for (size_t index = 0; index < 3 && !cell.is_input; ++index) cell.operands[index] = PlaceOf(node.parts[index]);
       cells_.push_back(cell);
@@ -61,11 +61,11 @@ class Solver {
     return false;
   }
 
-  void Polish(WaveValues& values, Witness& witness) {
+  void Polish(const WaveValues& values, Witness& witness) {
     constexpr std::array kSizes = {1024U, 512U, 256U, 128U, 64U, 32U, 16U, 8U, 4U, 2U, 1U};
     for (size_t index = 0; index < cells_.size(); ++index) {
       const uint32_t before = now_[index];
-      if (!cells_[index].is_input || values[Word(&values, ids_[index])].source != Source::kArgument ||
+      if (!cells_[index].is_input || values[Word::Symbol(ids_[index])].source != Source::kArgument ||
           (before > 0 && before <= 4 * kSizes[0]))
         continue;
       const auto holds = [&](uint32_t size) {
@@ -209,18 +209,18 @@ class Solver {
 
 }  // namespace
 
-bool Satisfy(WaveValues& values, std::span<const Decision> decisions, Witness& witness, int64_t& work) {
+bool Satisfy(const WaveValues& values, std::span<const Decision> decisions, Witness& witness, int64_t& work) {
   return Solver(values, decisions, witness).Run(witness, work);
 }
 
-void Polish(WaveValues& values, std::span<const Decision> decisions, Witness& witness) {
+void Polish(const WaveValues& values, std::span<const Decision> decisions, Witness& witness) {
   Solver(values, decisions, witness).Polish(values, witness);
 }
 
-std::vector<Word> InputsOf(WaveValues& values, std::span<const Decision> decisions) {
+std::vector<Word> InputsOf(const WaveValues& values, std::span<const Decision> decisions) {
   std::vector<Word> inputs;
   for (const uint32_t id : Cone(values, decisions)) {
-    if (values[Word(&values, id)].kind == Node::Kind::kInput) inputs.emplace_back(&values, id);
+    if (values[Word::Symbol(id)].kind == Node::Kind::kInput) inputs.push_back(Word::Symbol(id));
   }
   return inputs;
 }

@@ -16,12 +16,12 @@ namespace wavecnt {
 using Witness = absl::flat_hash_map<uint32_t, uint32_t>;
 
 // Starts from `witness`, and changes it only if it succeeds. What it costs is added to `work`.
-bool Satisfy(WaveValues& values, std::span<const Decision> decisions, Witness& witness, int64_t& work);
+bool Satisfy(const WaveValues& values, std::span<const Decision> decisions, Witness& witness, int64_t& work);
 
 // Gives each argument of the kernel a size such as people use, where the decisions still hold with it.
-void Polish(WaveValues& values, std::span<const Decision> decisions, Witness& witness);
+void Polish(const WaveValues& values, std::span<const Decision> decisions, Witness& witness);
 
 // The inputs that the decisions depend on, oldest first.
-std::vector<Word> InputsOf(WaveValues& values, std::span<const Decision> decisions);
+std::vector<Word> InputsOf(const WaveValues& values, std::span<const Decision> decisions);
 
 }  // namespace wavecnt

@@ -27,7 +27,8 @@ struct Split {
   Word clear;
   bool by_bit = false;
 
-  std::pair<uint32_t, bool> Rank() const { return {test.bits, by_bit}; }
+  // Choices go on top, where a branch can see them.
+  std::pair<bool, uint32_t> Rank() const { return {!by_bit, test.bits}; }
 };
 
 Split SplitOf(const WaveValues& values, Word word) {
@@ -77,7 +78,7 @@ std::optional<Word> WaveValues::OnChoices(Primitive primitive, const std::array<
                 Compute(primitive, clear[0], clear[1], clear[2]));
 }
 
-// By Shannon's expansion on the newest of the values that the operands test.
+// By Shannon's expansion on one of the values that the operands test.
 Word WaveValues::Blend(const std::array<Word, 3>& operands) {
   if (operands[0] == UINT32_MAX || operands[1] == operands[2]) return operands[1];
   if (operands[0] == 0) return operands[2];

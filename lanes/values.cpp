@@ -9,8 +9,13 @@ namespace {
 
 using Kind = Node::Kind;
 
+constexpr EnumSet<Primitive> kSpreadUnknown =
+    EnumSet<Primitive>{Primitive::kAdd, Primitive::kSubtract, Primitive::kXor} |
+    EnumSet<Primitive>::Range(Primitive::kFloatFromUnsigned, Primitive::kTruncate);
+
 bool AreApart(Wide a, Wide b) { return (a.low & b.low) == 0 && (a.high & b.high) == 0; }
-bool IsWithin(Wide a, Wide b) { return AreApart(a, {~b.low, ~b.high}); }
+bool IsWithin(Word a, Word b) { return a == b || Apply(Primitive::kBlend, b, 0, a) == 0; }
+bool IsWithin(Wide a, Wide b) { return IsWithin(a.low, b.low) && IsWithin(a.high, b.high); }
 
 // What holds of any word, a vector too, where one operand is a number.
 std::optional<Word> Trivial(Primitive primitive, Word a, Word b, Word c) {
@@ -42,14 +47,16 @@ std::optional<Word> Trivial(Primitive primitive, Word a, Word b, Word c) {
 }  // namespace
 
 WaveValues::Key::Key(Kind kind, uint8_t what, const std::array<Word, 4>& parts)
-    : tag(static_cast<uint32_t>(kind) << 8 | what) {
-  for (size_t index = 0; index < parts.size(); ++index) {
-    bits[index] = parts[index].bits;
-    tag = tag << 1 | (parts[index].is_number() ? 0 : 1);
-  }
+    : first(uint64_t{parts[0].bits} << 32 | parts[1].bits),
+      second(uint64_t{parts[2].bits} << 32 | parts[3].bits),
+      tag(static_cast<uint32_t>(kind) << 8 | what) {
+  for (const Word part : parts) tag = tag << 1 | (part.is_number() ? 0 : 1);
 }
 
 WaveValues::WaveValues(int wave_size) : wave_size_(static_cast<size_t>(wave_size)) {
+  constexpr size_t kUsualNodes = 1024;
+  nodes_.reserve(kUsualNodes);
+  made_.reserve(2 * kUsualNodes);
   Lanes lanes = {};
   unknown_ = Vector(lanes);
   for (uint32_t lane = 0; lane < wave_size_; ++lane) lanes[lane] = KnownBits::Of(lane);
@@ -58,11 +65,12 @@ WaveValues::WaveValues(int wave_size) : wave_size_(static_cast<size_t>(wave_size
 
 Word WaveValues::Add(const Node& node) {
   nodes_.push_back(node);
-  return {this, static_cast<uint32_t>(nodes_.size() - 1)};
+  return Word::Symbol(static_cast<uint32_t>(nodes_.size() - 1));
 }
 
 Word WaveValues::Apply(Primitive primitive, Word a, Word b, Word c) {
   if (const std::optional<Word> same = Trivial(primitive, a, b, c)) return *same;
+  if (kSpreadUnknown.Has(primitive) && (a == unknown_ || b == unknown_)) return unknown_;
   const Key key(Kind::kTerm, static_cast<uint8_t>(primitive), {a, b, c});
   if (const auto found = made_.find(key); found != made_.end()) return found->second;
   const Word result =
@@ -246,14 +254,15 @@ Word WaveValues::LaneBits(Wide mask, Wide exec) {
   return (wave_size_ == 32 ? mask.low : Select(lane & 32, mask.high, mask.low)) >> lane & 1;
 }
 
-std::array<KnownBits, 2> WaveValues::Gathered(Word flag) const {
+std::array<KnownBits, 2> WaveValues::Gathered(Word flag) {
+  if (const auto found = gathered_.find(flag.bits); found != gathered_.end()) return found->second;
   std::array<KnownBits, 2> halves = {KnownBits(), wave_size_ == 32 ? KnownBits::Of(0) : KnownBits()};
   const Lanes lanes = LanesOf(flag);
   for (size_t lane = 0; lane < wave_size_; ++lane) {
     halves[lane / 32].known |= (lanes[lane].known & 1) << lane % 32;
     halves[lane / 32].value |= (lanes[lane].value & 1) << lane % 32;
   }
-  return halves;
+  return gathered_[flag.bits] = halves;
 }
 
 }  // namespace wavecnt

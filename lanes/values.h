@@ -16,6 +16,7 @@
 #include <vector>
 #include "lanes/known_bits.h"
 #include "models/word.h"
+#include "support/random.h"
 
 namespace wavecnt {
 
@@ -48,8 +49,6 @@ struct Node {
 class WaveValues final : public Algebra {
  public:
   explicit WaveValues(int wave_size);
-  WaveValues(const WaveValues&) = delete;  // Words point to it.
-  WaveValues& operator=(const WaveValues&) = delete;
 
   size_t wave_size() const { return wave_size_; }
   Wide all_lanes() const { return {UINT32_MAX, wave_size_ == 64 ? UINT32_MAX : 0}; }
@@ -77,6 +76,8 @@ class WaveValues final : public Algebra {
     return uniform.is_number() ? KnownBits::Of(uniform.bits) : (*this)[uniform].bits;
   }
   Lanes LanesOf(Word word) const;
+  // A uniform word or a vector, with the same known bits.
+  Word Flat(Word word) { return IsUniform(word) || Is(word, Node::Kind::kVector) ? word : FlatOf(word); }
   // Equal for words of which the same bits are known.
   uint64_t Outline(Word word) const;
 
@@ -100,23 +101,26 @@ class WaveValues final : public Algebra {
 
  private:
   struct Key {
-    std::array<uint32_t, 4> bits = {};
-    uint32_t tag = 0;
+    uint64_t first;
+    uint64_t second;
+    uint32_t tag;
 
     Key(Node::Kind kind, uint8_t what, const std::array<Word, 4>& parts);
-    bool operator==(const Key&) const = default;
-    template <typename Hash>
-    friend Hash AbslHashValue(Hash hash, const Key& key) {
-      return Hash::combine_contiguous(std::move(hash), reinterpret_cast<const char*>(&key), sizeof key);
+    bool operator==(const Key& other) const {
+      return ((first ^ other.first) | (second ^ other.second) | (tag ^ other.tag)) == 0;
+    }
+  };
+  struct KeyHash {
+    size_t operator()(const Key& key) const {
+      return Mix(key.first * 0x9e3779b97f4a7c15 + key.second * 0xc2b2ae3d27d4eb4f + key.tag);
     }
   };
 
   Word Add(const Node& node);
-  Word Flat(Word word) { return IsUniform(word) || Is(word, Node::Kind::kVector) ? word : FlatOf(word); }
   Word FlatOf(Word word);
   Word Made(Node::Kind kind, Word uniform, Word vector);
   std::optional<Word> OnOffsets(Primitive primitive, Word a, Word b);
-  std::array<KnownBits, 2> Gathered(Word flag) const;
+  std::array<KnownBits, 2> Gathered(Word flag);
   Word OnLanes(Primitive primitive, Word a, Word b, Word c);
 
   // These are in lanes/terms.cpp.
@@ -128,8 +132,9 @@ class WaveValues final : public Algebra {
   size_t wave_size_;
   std::vector<Node> nodes_;
   std::deque<Lanes> vectors_;
-  absl::flat_hash_map<Key, Word> made_;
+  absl::flat_hash_map<Key, Word, KeyHash> made_;
   absl::flat_hash_map<std::string_view, Word> by_lanes_;
+  absl::flat_hash_map<uint32_t, std::array<KnownBits, 2>> gathered_;
   Word unknown_;
   Word lane_numbers_;
 };

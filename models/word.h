@@ -6,7 +6,10 @@
 // or for one that is only partly known, and so need a rule for each primitive and not for each instruction.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <utility>
 
 namespace wavecnt {
 
@@ -45,33 +48,41 @@ enum class Primitive : uint8_t {
 
 uint32_t Compute(Primitive primitive, uint32_t a, uint32_t b, uint32_t c);
 
-class Algebra;
-
-// A number, or else whatever its algebra means by `bits`.
+// A number, or else whatever the thread's algebra means by `bits`. It fits one register of the host.
 struct Word {
   Word(uint32_t number = 0) : bits(number) {}  // NOLINT(google-explicit-constructor): formulas are full of numbers.
-  Word(Algebra* owner, uint32_t id) : algebra(owner), bits(id) {}
+  static Word Symbol(uint32_t id) { return std::bit_cast<Word>(std::array<uint32_t, 2>{id, 1}); }
 
-  bool is_number() const { return algebra == nullptr; }
+  bool is_number() const { return is_symbol == 0; }
   // Whether they are the same word. Equal compares their values.
-  bool operator==(const Word&) const = default;
+  bool operator==(Word other) const { return std::bit_cast<uint64_t>(*this) == std::bit_cast<uint64_t>(other); }
 
-  Algebra* algebra = nullptr;
   uint32_t bits = 0;
+  uint32_t is_symbol = 0;
 };
 
+// It is its thread's algebra for as long as it lives, or until another is made.
 class Algebra {
  public:
-  // At least one of the words is its own.
+  Algebra(const Algebra&) = delete;
+  Algebra& operator=(const Algebra&) = delete;
+
+  static Algebra& OfThread() { return *of_thread_; }
+  // At least one of the words is a symbol.
   virtual Word Apply(Primitive primitive, Word a, Word b, Word c) = 0;
 
  protected:
-  ~Algebra() = default;
+  Algebra() : outer_(std::exchange(of_thread_, this)) {}
+  ~Algebra() { of_thread_ = outer_; }
+
+ private:
+  static inline thread_local Algebra* of_thread_ = nullptr;
+  Algebra* outer_;
 };
 
 inline Word Apply(Primitive primitive, Word a, Word b = {}, Word c = {}) {
-  Algebra* algebra = !a.is_number() ? a.algebra : !b.is_number() ? b.algebra : c.algebra;
-  return algebra == nullptr ? Compute(primitive, a.bits, b.bits, c.bits) : algebra->Apply(primitive, a, b, c);
+  if ((a.is_symbol | b.is_symbol | c.is_symbol) == 0) return Compute(primitive, a.bits, b.bits, c.bits);
+  return Algebra::OfThread().Apply(primitive, a, b, c);
 }
 
 inline Word operator+(Word a, Word b) { return Apply(Primitive::kAdd, a, b); }

@@ -14,10 +14,25 @@ constexpr int kMostTrials = 200;  // Of looser waits, in one kernel.
 
 // In steps of one wave. It allows for some dozens of runs through the whole kernel.
 int64_t BudgetOf(const Function& function, const Dispatch& dispatch) {
-  constexpr int64_t kMost = 8'000'000;
+  constexpr int64_t kMost = 4'000'000;
+  constexpr size_t kMostWaves = 8;
   int64_t instructions = 0;
   for (const Block& block : function.blocks) instructions += block.end - block.begin;
-  return std::min((32 * instructions + 16'000) * static_cast<int64_t>(dispatch.waves()), kMost);
+  return std::min((32 * instructions + 16'000) * static_cast<int64_t>(std::min(dispatch.waves(), kMostWaves)), kMost);
+}
+
+// Where the shape is not stated, waves past the second can add only warnings, unless the search can be complete. If it
+// cannot, `dispatch` is cut down to two.
+Survey SurveyWhatPays(const RaceSubject& subject, LaneSlice& slice, Dispatch& dispatch) {
+  if (dispatch.shape_source() != ShapeSource::kStated && dispatch.waves() > 2) {
+    const Dispatch smaller = dispatch.Smaller();
+    Survey survey = SurveyPaths(subject, smaller, slice, BudgetOf(subject.function(), smaller));
+    if (!survey.is_complete()) {
+      dispatch = smaller;
+      return survey;
+    }
+  }
+  return SurveyPaths(subject, dispatch, slice, BudgetOf(subject.function(), dispatch));
 }
 
 Findings StaticMismatches(const Check& check) {
@@ -74,7 +89,7 @@ void AddMismatches(const Check& check, const Dispatch& dispatch, const Survey& s
                    Findings& findings) {
   std::erase_if(findings, [&](const Finding& finding) {
     return shown.mismatches.contains(finding.instruction) ||
-           (survey.shortfall.empty() && !survey.mismatches.contains(finding.instruction));
+           (survey.is_complete() && !survey.mismatches.contains(finding.instruction));
   });
   for (const auto& [at, mismatch] : shown.mismatches) {
     if (!check.Wants(Rule::kBarrierMismatch, at)) continue;
@@ -104,7 +119,7 @@ RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
     if (seeks_races && !reason.empty())
       verdict.coverage.gaps.push_back({Demangled(check.function.name), std::move(reason)});
   };
-  const std::optional<Dispatch> dispatch =
+  std::optional<Dispatch> dispatch =
       seeks_races || pairs_barriers ? Dispatch::Of(program, check.function, kernels) : std::nullopt;
   if (dispatch && !dispatch->KnowsIds()) {
     add_gap("its workgroup has several dimensions, whose sizes are not stated; --workgroup-size gives them");
@@ -117,8 +132,7 @@ RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
   }
 
   LaneSlice slice = subject.SliceForRaces();
-  int64_t budget = BudgetOf(check.function, *dispatch);
-  const Survey survey = SurveyPaths(subject, *dispatch, slice, budget);
+  const Survey survey = SurveyWhatPays(subject, slice, *dispatch);
   const bool has_leads = (seeks_races && !survey.suspects.empty()) || (pairs_barriers && !survey.mismatches.empty());
   Confirmation shown =
       has_leads ? Confirm(subject, *dispatch, survey, BudgetOf(check.function, *dispatch)) : Confirmation();
@@ -143,8 +157,8 @@ void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findi
   LaneSlice slice = subject.SliceForTuning();
   int trials = 0;
   const auto survey = [&](const std::map<uint32_t, Waits>& tried) {
-    int64_t budget = ++trials <= kMostTrials ? BudgetOf(check.function, *dispatch) : 0;
-    return SurveyPaths(subject, *dispatch, slice, budget, tried);
+    return SurveyPaths(subject, *dispatch, slice, ++trials <= kMostTrials ? BudgetOf(check.function, *dispatch) : 0,
+                       tried);
   };
   const Survey before = survey({});
   std::map<uint32_t, Waits> trial;

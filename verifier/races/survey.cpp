@@ -16,8 +16,9 @@ namespace {
 // Of the states at one place. Past the first, each new one is merged with the likest; past the second it is dropped.
 constexpr size_t kMostExactStates = 24;
 constexpr size_t kMostStates = 96;
-// Once work runs short, all but this many are merged into one.
-constexpr size_t kFewestExactStates = 3;
+// Once work runs short, or the search cannot be complete, all but this many are merged into one.
+constexpr size_t kFewestExactStates = 2;
+constexpr int kMostRunsIfIncomplete = 2;
 
 class Surveyor final : public WorkgroupRun {
  public:
@@ -25,25 +26,26 @@ class Surveyor final : public WorkgroupRun {
            const std::map<uint32_t, Waits>& trial)
       : WorkgroupRun(subject, dispatch, slice, budget), trial_(trial) {}
 
-  Survey Run(int64_t& budget) && {
+  Survey Run() && {
     Follow(Start());
     while (!waiting_.empty() && !IsSpent()) {
       State& state = states_[waiting_.top().second];
       waiting_.pop();
       state.is_waiting = false;
+      ++state.runs;
       const WorkgroupState fork = state.path;
       for (size_t edge = 0; edge < BlockOf(fork.waves[Leader(fork)].wave).successors.size(); ++edge) {
         if (WorkgroupState path = fork; Steer(path, edge)) Follow(std::move(path));
       }
     }
-    if (IsSpent()) survey_.shortfall = "the search came to its limit of work";
+    if (IsSpent() && survey_.is_complete()) survey_.shortfall = "the search came to its limit of work";
     for (const uint32_t at : subject_.accesses()) {
       // One that no path reaches touches nothing.
-      const bool is_resolved = !unresolved_.contains(at) &&
-                               (resolved_.contains(at) || (survey_.shortfall.empty() && !lost_in_merge_.contains(at)));
+      const bool is_resolved =
+          !unresolved_.contains(at) && (resolved_.contains(at) || (survey_.shortfall.empty() && !IsSpent() &&
+                                                                   !has_skipped_ && !lost_in_merge_.contains(at)));
       if (!is_resolved) survey_.unresolved.push_back(at);
     }
-    budget -= Work();
     return std::move(survey_);
   }
 
@@ -54,6 +56,8 @@ class Surveyor final : public WorkgroupRun {
     uint64_t in_flight = 0;
     absl::flat_hash_set<uint32_t> variables = {};
     bool is_waiting = false;
+    int changes = 0;
+    int runs = 0;
   };
 
   void Follow(WorkgroupState path) {
@@ -70,7 +74,7 @@ class Surveyor final : public WorkgroupRun {
              (states_[index].in_flight == state.in_flight || here.size() >= kMostExactStates);
     };
     auto twin = std::ranges::find_if(here, is_alike);
-    if (twin == here.end() && here.size() >= kFewestExactStates && IsPressed()) {
+    if (twin == here.end() && here.size() >= kFewestExactStates && (IsPressed() || !survey_.is_complete())) {
       twin = here.end() - 1;
       states_[*twin].path.is_widened = true;
       states_[*twin].addressing = 0;
@@ -85,6 +89,11 @@ class Surveyor final : public WorkgroupRun {
     }
     if (twin != here.end()) {
       State& kept = states_[*twin];
+      // What cannot be complete is only looked over for suspects.
+      if (!survey_.is_complete() && kept.runs >= kMostRunsIfIncomplete && !kept.is_waiting) {
+        has_skipped_ = true;
+        return;
+      }
       const bool changed = MergeRegisters(kept, state.path);
       if (kept.path.ordering.Merge(state.path.ordering) || changed) Queue(*twin);
     } else if (here.size() < kMostStates) {
@@ -113,13 +122,15 @@ class Surveyor final : public WorkgroupRun {
   }
 
   bool MergeRegisters(State& kept, const WorkgroupState& other) {
+    constexpr int kMostFineChanges = 2;
     Merger merger(values_, kept.variables);
     bool changed = false;
     ForEachLive(other, [&](size_t wave, LivePlace place) {
-      changed =
-          merger.Merge(kept.path.waves[wave].wave.places[place.index], other.waves[wave].wave.places[place.index]) ||
-          changed;
+      changed = merger.Merge(kept.path.waves[wave].wave.places[place.index], other.waves[wave].wave.places[place.index],
+                             kept.changes >= kMostFineChanges && (place.addressing == 0 || kept.addressing == 0)) ||
+                changed;
     });
+    kept.changes += changed ? 1 : 0;
     return merger.Merge(kept.path.facts, other.facts) || changed;
   }
 
@@ -129,11 +140,13 @@ class Surveyor final : public WorkgroupRun {
     ForEachLive(a, [&](size_t wave, LivePlace place) {
       const Word own = a.waves[wave].wave.places[place.index];
       const Word other = b.waves[wave].wave.places[place.index];
-      if (values_.Outline(own & place.addressing) == values_.Outline(other & place.addressing)) return;
+      if (own == other || values_.Outline(own & place.addressing) == values_.Outline(other & place.addressing)) return;
       ++distance.first;
-      distance.second -= std::countr_one(Either(values_.LanesOf(own)[0], values_.LanesOf(other)[0]).known);
-      ++work_;
+      distance.second -=
+          std::countr_one(Either(values_.LanesOf(values_.Flat(own))[0], values_.LanesOf(values_.Flat(other))[0]).known);
+      work_ += 4;
     });
+    work_ += static_cast<int64_t>(slice_.places().size());
     return distance;
   }
 
@@ -181,6 +194,7 @@ class Surveyor final : public WorkgroupRun {
 
   const std::map<uint32_t, Waits>& trial_;
   Survey survey_;
+  bool has_skipped_ = false;
   absl::flat_hash_set<uint32_t> resolved_;
   absl::flat_hash_set<uint32_t> unresolved_;
   absl::flat_hash_set<uint32_t> lost_in_merge_;
@@ -191,9 +205,9 @@ class Surveyor final : public WorkgroupRun {
 
 }  // namespace
 
-Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t& budget,
+Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget,
                    const std::map<uint32_t, Waits>& trial) {
-  return Surveyor(subject, dispatch, slice, budget, trial).Run(budget);
+  return Surveyor(subject, dispatch, slice, budget, trial).Run();
 }
 
 }  // namespace wavecnt

@@ -30,8 +30,8 @@ struct Survey {
   bool is_complete() const { return shortfall.empty() && unknown_bytes == kNowhere; }
 };
 
-// `trial` gives some waits other thresholds. Its cost comes out of `budget`.
-Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t& budget,
+// `trial` gives some waits other thresholds.
+Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget,
                    const std::map<uint32_t, Waits>& trial = {});
 
 }  // namespace wavecnt
