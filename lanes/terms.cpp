@@ -61,7 +61,7 @@ Word WaveValues::Term(Primitive primitive, Word a, Word b, Word c) {
 }
 
 // Where every operand is one number or another by the same test, so is the result.
-std::optional<Word> WaveValues::OnChoices(Primitive primitive, const std::array<Word, 3>& operands) {
+std::optional<Word> WaveValues::OnChoices(Primitive primitive, const std::array<Word, 3>& operands) const {
   std::optional<Word> test;
   std::array<uint32_t, 3> set = {};
   std::array<uint32_t, 3> clear = {};

@@ -126,7 +126,7 @@ class WaveValues final : public Algebra {
   // These are in lanes/terms.cpp.
   Word OnTerms(Primitive primitive, Word a, Word b, Word c);
   Word Term(Primitive primitive, Word a, Word b, Word c);
-  std::optional<Word> OnChoices(Primitive primitive, const std::array<Word, 3>& operands);
+  std::optional<Word> OnChoices(Primitive primitive, const std::array<Word, 3>& operands) const;
   Word Blend(const std::array<Word, 3>& operands);
 
   size_t wave_size_;

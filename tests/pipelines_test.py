@@ -137,7 +137,8 @@ class PipelinesTest(BlackBoxTest):
 
     def test_nothing_is_loosened_for_one_argument_or_an_unknown_address(self):
         text = Pipeline("gfx942", 4, 4, 2, 1, 1, "mask", 0, (1, 0), True, False).text()
-        for source, flags, count in ((text, [], 1), (text, ["--arg", "n=4"], 0), (text.replace(".Ltail:", ".Ltail: ds_write_b32 v20, v0"), [], 0)):
+        for source, flags, count in ((text, [], 1), (text, ["--arg", "n=4"], 0), (text.replace(".Ltail:",
+                                                                                               ".Ltail: ds_write_b32 v20, v0"), [], 0)):
             self.write("k.s", source)
             findings = self.findings(0, "--only", "excessive-wait,lds-race", *flags, "k.s")
             self.assertEqual(sum("direct loads" in finding["message"] for finding in findings), count)

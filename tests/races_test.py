@@ -40,7 +40,8 @@ class OrderTest(RaceTest):
                 self.check_both(f"{first} / {{}} / {second} @" + USE, racy, "s_waitcnt lgkmcnt(0) / s_barrier")
 
     def test_a_finding_names_both_sides_and_what_is_lacking(self):
-        report = self.check("s_mov_b32 s9, 0 / .Lloop: / ds_write_b32 v1, v0 ; lds-race / s_waitcnt lgkmcnt(0) / s_barrier / ds_read_b32 v3, v2"
+        report = self.check("s_mov_b32 s9, 0 / .Lloop: / ds_write_b32 v1, v0 ; lds-race / s_waitcnt lgkmcnt(0) / s_barrier / "
+                            "ds_read_b32 v3, v2"
                             + USE + "s_add_u32 s9, s9, 1 / s_cmp_lt_u32 s9, 4 / s_cbranch_scc1 .Lloop", threads=128)
         finding = report["findings"][0]
         self.assertRegex(finding["message"], "wave . writes LDS bytes 0x.* to 0x.*ff, in iteration 2, which wave . reads with no barrier "
@@ -62,7 +63,8 @@ class OrderTest(RaceTest):
         self.check("v_and_b32 v1, 0xfc, v1 / ds_write_b32 v1, v20 / ds_read_b32 v3, v1" + USE)
 
     def test_a_read_that_nothing_uses_does_not_race(self):
-        self.check_both("ds_read_b32 v3, v1 / s_waitcnt lgkmcnt(0) / {} / ds_write_b32 v2, v0 @ / v_add_f32 v9, v3, v3", "s_nop 0", "v_mov_b32 v3, 0")
+        self.check_both("ds_read_b32 v3, v1 / s_waitcnt lgkmcnt(0) / {} / ds_write_b32 v2, v0 @ / v_add_f32 v9, v3, v3", "s_nop 0",
+                        "v_mov_b32 v3, 0")
 
     def test_a_direct_load_races_in_its_own_wave(self):
         load = "v_readfirstlane_b32 s4, v1 / s_mov_b32 m0, s4 / s_nop 0 / global_load_lds_dword v1, s[0:1]"
@@ -76,7 +78,8 @@ class OrderTest(RaceTest):
 
     def test_halves_that_take_different_barriers(self):
         skew = "v_readfirstlane_b32 s4, v0 / s_cmp_lt_u32 s4, 64 / s_cbranch_scc{} 1 / s_barrier"
-        body = skew.format(1) + " / ds_write_b32 v1, v0 / s_waitcnt lgkmcnt(0) / s_barrier / {} / ds_read_b32 v3, v2 @" + USE + skew.format(0)
+        body = skew.format(1) + " / ds_write_b32 v1, v0 / s_waitcnt lgkmcnt(0) / s_barrier / {} / "
+        "ds_read_b32 v3, v2 @" + USE + skew.format(0)
         self.check_both(body, "s_nop 0", "s_barrier", threads=128)
 
     def test_a_wave_that_has_ended_owes_no_barrier(self):
@@ -85,11 +88,13 @@ class OrderTest(RaceTest):
 
     def test_a_split_barrier_orders_what_is_before_its_signal(self):
         self.check_both("{} / s_barrier_wait -1 / ds_load_b32 v3, v2 @ / s_wait_dscnt 0 / v_add_f32 v9, v3, v3",
-                        "s_barrier_signal -1 / ds_store_b32 v1, v0 / s_wait_dscnt 0", "ds_store_b32 v1, v0 / s_wait_dscnt 0 / s_barrier_signal -1",
+                        "s_barrier_signal -1 / ds_store_b32 v1, v0 / s_wait_dscnt 0", "ds_store_b32 v1, v0 / s_wait_dscnt 0 / "
+                        "s_barrier_signal -1",
                         "gfx1200")
 
     def test_a_named_barrier_orders_its_members(self):
-        body = ("s_mov_b32 m0, 0x20001 / s_barrier_init m0 / s_mov_b32 m0, 0x20002 / s_barrier_init m0 / s_barrier_signal -1 / s_barrier_wait -1 / "
+        body = ("s_mov_b32 m0, 0x20001 / s_barrier_init m0 / s_mov_b32 m0, 0x20002 / s_barrier_init m0 / s_barrier_signal -1 / "
+                "s_barrier_wait -1 / "
                 "v_readfirstlane_b32 s4, v0 / s_lshr_b32 s4, s4, 6 / s_add_u32 m0, s4, 1 / s_barrier_join m0 / ds_store_b32 v1, v0 / "
                 "s_wait_dscnt 0 / s_barrier_signal m0 / s_barrier_wait 1 / v_xor_b32 v2, {}, v1 / ds_load_b32 v3, v2 @ / s_wait_dscnt 0 / "
                 "v_add_f32 v9, v3, v3")
@@ -117,7 +122,8 @@ class BytesTest(RaceTest):
                              ("ds_cmpst_b32 v1, v4, v5", lane + 3), ("ds_write_addtid_b32 v4 offset:8", 0x400 + 8 + 255),
                              ("buffer_load_dword v1, s[0:3], 0 offen offset:16 lds", 0x400 + 16 + 255),
                              ("global_load_lds_dwordx4 v1, s[0:1]", 0x400 + 1023), ("global_load_lds_dwordx3 v1, s[0:1]", 0x400 + 1019),
-                             ("s_mov_b64 s[6:7], src_shared_base / v_mov_b32 v10, v1 / v_mov_b32 v11, s7 / flat_load_dwordx2 v[4:5], v[10:11]",
+                             ("s_mov_b64 s[6:7], src_shared_base / v_mov_b32 v10, v1 / v_mov_b32 v11, s7 / "
+                              "flat_load_dwordx2 v[4:5], v[10:11]",
                               lane + 7),
                              ("s_mov_b64 exec, 3 / ds_read_b32 v4, v1", 35)):
             self.probe(access, last)
@@ -137,11 +143,14 @@ class BytesTest(RaceTest):
                             ("v_and_b32 v2, 28, v0 / ds_bpermute_b32 v1, v2, v1", 7 * 32),
                             ("v_mov_b32 v2, 0 / v_permlane32_swap_b32 v1, v2", 31 * 32),
                             ("v_mbcnt_lo_u32_b32 v1, -1, 0 / v_mbcnt_hi_u32_b32 v1, 15, v1", 36),
-                            ("v_readlane_b32 s5, v1, 9 / v_writelane_b32 v20, s5, 3 / s_mov_b32 s5, 0 / v_readlane_b32 s5, v20, 3 / v_mov_b32 v1, s5",
+                            ("v_readlane_b32 s5, v1, 9 / v_writelane_b32 v20, s5, 3 / s_mov_b32 s5, 0 / v_readlane_b32 s5, v20, 3 / "
+                             "v_mov_b32 v1, s5",
                              9 * 32),
                             ("v_accvgpr_write_b32 a0, v1 / v_mov_b32 v1, 0 / v_accvgpr_read_b32 v1, a0", 63 * 32),
-                            ("scratch_store_dword off, v1, off offset:8 / v_mov_b32 v1, 0 / scratch_load_dword v1, off, off offset:8", 63 * 32),
-                            ("v_cmp_lt_u32 vcc, 9, v0 / s_and_saveexec_b64 s[6:7], vcc / v_mov_b32 v1, 0 / s_or_b64 exec, exec, s[6:7]", 9 * 32),
+                            ("scratch_store_dword off, v1, off offset:8 / v_mov_b32 v1, 0 / "
+                             "scratch_load_dword v1, off, off offset:8", 63 * 32),
+                            ("v_cmp_lt_u32 vcc, 9, v0 / s_and_saveexec_b64 s[6:7], vcc / v_mov_b32 v1, 0 / "
+                             "s_or_b64 exec, exec, s[6:7]", 9 * 32),
                             ("s_load_dword s5, s[0:1], 0 / v_add_u32 v1, s5, v1 / v_subrev_u32 v1, s5, v1", 63 * 32)):
             self.probe(steps + " / ds_read_u8 v4, v1", last)
 
@@ -150,7 +159,8 @@ class CertaintyTest(RaceTest):
     RACE = "ds_write_b32 v1, v0 / s_waitcnt lgkmcnt(0) / {} / ds_read_b32 v3, v2 @" + USE
 
     def test_a_race_needs_a_path_that_can_run(self):
-        body = ARGUMENT + self.RACE.replace("{}", "s_cmp_gt_u32 s8, 7 / s_cbranch_scc0 1 / s_barrier / s_lshr_b32 s8, s8, 3 / s_cmp_eq_u32 s8, {} / "
+        body = ARGUMENT + self.RACE.replace("{}", "s_cmp_gt_u32 s8, 7 / s_cbranch_scc0 1 / s_barrier / s_lshr_b32 s8, s8, 3 / "
+                                            "s_cmp_eq_u32 s8, {} / "
                                             "s_cbranch_scc0 .Lend") + ".Lend:"
         report = self.check(body.replace("{}", "0").replace("@", "; lds-race"))
         self.assertRegex(report["findings"][0]["producer"]["message"], "this path runs when n is [1-7]$")
@@ -169,7 +179,8 @@ class CertaintyTest(RaceTest):
                   "s_or_saveexec_b64 s[4:5], s[4:5] / s_xor_b64 exec, exec, s[4:5] / s_or_b64 exec, exec, s[4:5]"))
 
     def test_a_loop_that_polls_a_flag_may_order_what_follows(self):
-        poll = ("v_mov_b32 v5, 0x2000 / .Lpoll: / ds_read_b32 v4, v5 / s_waitcnt lgkmcnt(0) / v_readfirstlane_b32 s4, v4 / s_cmp_eq_u32 s4, 0 / "
+        poll = ("v_mov_b32 v5, 0x2000 / .Lpoll: / ds_read_b32 v4, v5 / s_waitcnt lgkmcnt(0) / v_readfirstlane_b32 s4, v4 / "
+                "s_cmp_eq_u32 s4, 0 / "
                 "s_cbranch_scc1 .Lpoll")
         self.check(self.RACE.replace("{}", poll).replace("@", ""), is_complete=False)
 
@@ -188,15 +199,18 @@ class CertaintyTest(RaceTest):
         self.check(body.replace("@", ""), shape="max", dimensions=2, flags=("--workgroup-size", "8,8"))
 
     def test_a_shape_stands_in_for_a_descriptor(self):
-        self.write("k.s", target("gfx942") + ADDRESSES + self.RACE.replace("{} / ", "").replace(" / ", "\n").replace("@", "") + "s_endpgm\n")
-        self.assertIn("0 of 2 LDS accesses resolved, and the search for races is not complete", self.run_tool(0, "verify-waits", "k.s").stdout)
+        self.write("k.s", target("gfx942") + ADDRESSES + self.RACE.replace("{} / ", "").replace(" / ", "\n").replace("@",
+                                                                                                                     "") + "s_endpgm\n")
+        self.assertIn("0 of 2 LDS accesses resolved, and the search for races is not complete", self.run_tool(0, "verify-waits",
+                                                                                                              "k.s").stdout)
         self.assertIn("2 of 2 LDS accesses resolved, and the search for races is complete",
                       self.run_tool(1, "verify-waits", "--workgroup-size", "128", "k.s").stdout)
         for shape in ("0", "32,33", "1,1,1,1", "x"):
             self.assertIn("is not a shape", self.run_tool(2, "verify-waits", "--workgroup-size", shape, "k.s").stderr)
 
     def test_a_binary_gives_the_same_at_any_number_of_threads(self):
-        path = self.assemble("k", "gfx942", kernel("gfx942", ADDRESSES + self.RACE.replace("{} / ", "").replace(" / ", "\n").replace("@", ""))
+        path = self.assemble("k", "gfx942", kernel("gfx942", ADDRESSES + self.RACE.replace("{} / ", "").replace(" / ",
+                                                                                                                "\n").replace("@", ""))
                              .replace("\nk:", "\n.globl k\n.type k,@function\n.p2align 8\nk:").replace(".rodata", ".rodata\n.p2align 6"))
         reports = [self.findings(1, jobs, path, "k.s") for jobs in ("-j1", "-j4")]
         self.assertEqual(reports[0], reports[1])
