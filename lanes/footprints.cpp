@@ -13,7 +13,10 @@ constexpr int32_t kLongestOffset = 1 << 17;
 
 LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t part) const {
   LaneAccess access = {0, op.immediate, op.access_bytes};
-  const auto m0 = [&] { return executor_.Read(wave, kM0) & (std::bit_ceil(MostLdsBytes(executor_.target())) - 1); };
+  // A kernel that asks for more LDS than there is cannot be launched, so its addresses are not taken to wrap.
+  const auto m0 = [&] {
+    return executor_.Read(wave, kM0) & (std::max(std::bit_ceil(MostLdsBytes(executor_.target())), 1U << 18) - 1);
+  };
   if (op.events.HasAny({Event::kAsyncLoad, Event::kAsyncStore})) {
     const auto* address = std::ranges::find_if(
         op.operands, [](const Operand& o) { return o.role == Role::kData || o.bank == Bank::kDestination; });

@@ -13,7 +13,7 @@
 namespace wavecnt {
 
 inline constexpr int kLaneSlots = 256;
-inline constexpr int kScratchSlots = 256;
+inline constexpr int kScratchSlots = 1024;
 inline constexpr int kPlaceCount = kRegisterSlots + kLaneSlots + kScratchSlots;
 
 class Places {

@@ -112,7 +112,31 @@ std::optional<Word> WaveValues::OnOffsets(Primitive primitive, Word a, Word b) {
                                                                         : Made(Kind::kOffset, offset, vector);
 }
 
+// Only one test is kept apart, so that the vectors do not multiply.
+std::optional<Word> WaveValues::OnVectorChoices(Primitive primitive, const std::array<Word, 3>& operands) {
+  const auto is_plain = [&](Word word) { return word.is_number() || Is(word, Kind::kVector); };
+  if (primitive == Primitive::kSelect && IsUniform(operands[0]) && is_plain(operands[1]) && is_plain(operands[2]))
+    return Add({.kind = Kind::kChoice, .parts = {operands[0], operands[1], operands[2]}});
+  std::optional<Word> test;
+  std::array<Word, 3> set = operands;
+  std::array<Word, 3> clear = operands;
+  for (size_t index = 0; index < operands.size(); ++index) {
+    if (is_plain(operands[index])) continue;
+    const std::array<Word, 4> parts = (*this)[operands[index]].parts;
+    const bool is_choice = Is(operands[index], Kind::kChoice) || IsTerm(operands[index], Primitive::kSelect);
+    if (!is_choice || !is_plain(parts[1]) || !is_plain(parts[2]) || test.value_or(parts[0]) != parts[0])
+      return std::nullopt;
+    test = parts[0];
+    set[index] = parts[1];
+    clear[index] = parts[2];
+  }
+  if (!test) return std::nullopt;
+  const Word when_set = Flat(wavecnt::Apply(primitive, set[0], set[1], set[2]));
+  return Select(*test, when_set, Flat(wavecnt::Apply(primitive, clear[0], clear[1], clear[2])));
+}
+
 Word WaveValues::OnLanes(Primitive primitive, Word a, Word b, Word c) {
+  if (const std::optional<Word> choice = OnVectorChoices(primitive, {a, b, c})) return *choice;
   if (const std::optional<Word> offset = OnOffsets(primitive, a, b)) return *offset;
   // A uniform operand is read with a stride of 0.
   std::array<KnownBits, 3> uniform;
@@ -182,7 +206,8 @@ Lanes WaveValues::LanesOf(Word word) const {
     return sums;
   }
   Lanes lanes = LanesOf(node.parts[2]);
-  if (node.kind == Kind::kMasked) return lanes;
+  if (node.kind == Kind::kChoice) std::ranges::transform(lanes, LanesOf(node.parts[1]), lanes.begin(), Either);
+  if (node.kind != Kind::kGuarded) return lanes;
   const Lanes outside = LanesOf(node.parts[3]);
   for (size_t lane = 0; lane < wave_size_; ++lane) {
     const KnownBits mask = BitsOf(node.parts[lane / 32]);
@@ -209,7 +234,7 @@ uint64_t WaveValues::Outline(Word word) const {
   if (IsUniform(word)) return uint64_t{BitsOf(word).known} << 32 | BitsOf(word).value;
   if (word == unknown_) return 0;
   if (Is(word, Kind::kVector)) return Mix(word.bits);
-  const size_t first = IsGuarded(word) ? 2 : 0;
+  const size_t first = IsGuarded(word) ? 2 : Is(word, Kind::kChoice) ? 1 : 0;
   return Mix(Outline((*this)[word].parts[first]) + Index((*this)[word].kind)) + Outline((*this)[word].parts[first + 1]);
 }
 

@@ -5,6 +5,7 @@
 //   v_lshlrev_b32 v1, 2, v0      a vector: the known bits of each lane
 //   v_add_u32 v2, s5, v1         that vector with an offset, which may be taken off again
 //   v_cndmask_b32 v3, -1, v1     masked: a number in some lanes, as an address is that is to be dropped
+//   v_lshrrev_b32 v4, v0, s6     a choice between two vectors, if s6 is one of two numbers by a uniform test
 //   s_and_saveexec_b64 ...
 //   v_mov_b32 v1, 0              guarded: 0 on the lanes of that mask, though which they are is not known
 #pragma once
@@ -32,7 +33,7 @@ enum class Source : uint8_t {
 };
 
 struct Node {
-  enum class Kind : uint8_t { kInput, kTerm, kVector, kGuarded, kOffset, kMasked };
+  enum class Kind : uint8_t { kInput, kTerm, kVector, kGuarded, kOffset, kMasked, kChoice };
 
   Kind kind = Kind::kInput;
   Source source = Source::kLaunch;
@@ -42,7 +43,7 @@ struct Node {
   KnownBits bits = {};    // Of an input or a term.
   uint32_t lanes = 0;     // Of a vector, its place among them.
   // An input's name; a term's operands; the two words of a mask and then the values within and outside it; or an
-  // offset or a number, then its vector, and for a number what the two come to.
+  // offset or a number, then its vector, and for a number what the two come to; or a choice's test and its arms.
   std::array<Word, 4> parts = {};
 };
 
@@ -91,6 +92,11 @@ class WaveValues final : public Algebra {
   template <typename Unknown>
   Wide Ballot(Word flag, Wide exec, const Unknown& unknown) {
     if (IsUniform(flag)) return Select(flag, exec, Wide());
+    if (Is(flag, Node::Kind::kChoice)) {
+      const std::array<Word, 4> parts = (*this)[flag].parts;
+      const Wide set = Ballot(parts[1], exec, unknown);
+      return Select(parts[0], set, Ballot(parts[2], exec, unknown));
+    }
     const std::array<KnownBits, 2> halves = Gathered(flag);
     const auto half = [&](uint32_t index) {
       return halves[index].is_exact() ? halves[index].value : With(halves[index], unknown(index));
@@ -119,6 +125,7 @@ class WaveValues final : public Algebra {
   Word Add(const Node& node);
   Word FlatOf(Word word);
   Word Made(Node::Kind kind, Word uniform, Word vector);
+  std::optional<Word> OnVectorChoices(Primitive primitive, const std::array<Word, 3>& operands);
   std::optional<Word> OnOffsets(Primitive primitive, Word a, Word b);
   std::array<KnownBits, 2> Gathered(Word flag);
   Word OnLanes(Primitive primitive, Word a, Word b, Word c);

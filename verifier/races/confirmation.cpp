@@ -31,6 +31,7 @@ class Confirmer final : public WorkgroupRun {
       const WorkgroupState fork = std::move(waiting_.extract(waiting_.begin()).mapped());
       const uint32_t block = fork.waves[Leader(fork)].wave.block;
       for (size_t edge = 0; !polls_[block] && edge < subject_.function().blocks[block].successors.size(); ++edge) {
+        if (SkipsOnGuess(fork, edge)) continue;
         if (WorkgroupState path = fork; Steer(path, edge)) Follow(std::move(path));
       }
     }
@@ -71,12 +72,9 @@ class Confirmer final : public WorkgroupRun {
   // A loop that reads a flag until it changes orders what follows it, in a way that is not modelled.
   void FindPolls() {
     const std::vector<Block>& blocks = subject_.function().blocks;
-    const auto loop_of = [&](uint32_t block) {
-      return loops_.last_latch[block] != kNowhere ? block : loops_.enclosing[block];
-    };
     absl::flat_hash_map<uint32_t, std::pair<bool, bool>> reads_and_meets;
     for (uint32_t block = 0; block < blocks.size(); ++block) {
-      auto& [reads, meets] = reads_and_meets[loop_of(block)];
+      auto& [reads, meets] = reads_and_meets[LoopOf(block)];
       for (const Step& step : slice_[block].steps) {
         const Operation& op = program_.op(step.at);
         const bool is_shared = op.Has(Trait::kTouchesLds) || op.Has(Trait::kAtomic) || op.scope != Scope::kNone;
@@ -85,9 +83,33 @@ class Confirmer final : public WorkgroupRun {
       }
     }
     for (uint32_t block = 0; block < blocks.size(); ++block) {
-      const auto [reads, meets] = reads_and_meets[loop_of(block)];
-      polls_.push_back(loop_of(block) != kNowhere && reads && !meets);
+      const auto [reads, meets] = reads_and_meets[LoopOf(block)];
+      polls_.push_back(LoopOf(block) != kNowhere && reads && !meets);
     }
+  }
+
+  // A wave may well have no lanes left for some code, but nothing shows that it can. A loop must still be left.
+  bool SkipsOnGuess(const WorkgroupState& path, size_t edge) const {
+    const Wave& wave = path.waves[Leader(path)].wave;
+    const Block& block = BlockOf(wave);
+    const Operation& branch = program_.op(block.end - 1);
+    if (branch.condition != (block.successors[edge].taken ? Condition::kExecZero : Condition::kExecSet)) return false;
+    const uint32_t next = block.successors[edge].block;
+    const uint32_t loop = LoopOf(wave.block);
+    const bool stays = loop == kNowhere || LoopOf(next) == loop || loops_.enclosing[next] == loop;
+    const Word test = executor_.Taken(wave, branch).test;
+    return stays && values_.IsGuess(test) && !path.facts.Decide(values_, test);
+  }
+
+  // Which values are still to be chosen. A path that has set a trip count to 0 cannot stand for one that has not.
+  uint64_t OpenValuesOf(const WorkgroupState& path) {
+    const Wave& wave = path.waves[Leader(path)].wave;
+    uint64_t hash = 0;
+    for (const LivePlace place : slice_.LiveAt(wave.block, wave.step)) {
+      const Word word = wave.places[place.index];
+      if (!word.is_number() && values_.IsUniform(word)) hash = Mix(hash + place.index);
+    }
+    return hash;
   }
 
   void Follow(WorkgroupState path) {
@@ -97,7 +119,7 @@ class Confirmer final : public WorkgroupRun {
     path.ordering.Tidy();
     work_ += static_cast<int64_t>(path.ordering.size() + waves_ * slice_.places().size() / 4 + path.witness.size());
     const uint64_t place = PlaceOf(path);
-    const uint64_t state = Mix(Mix(place) + AddressingOf(path)) + path.ordering.Hash(true);
+    const uint64_t state = Mix(Mix(Mix(place) + AddressingOf(path)) + OpenValuesOf(path)) + path.ordering.Hash(true);
     if (++visits_[state] > kMostVisitsOfState || ++visits_[place] > kMostVisitsOfPlace) return;
     const uint32_t block = path.waves[Leader(path)].wave.block;
     waiting_.emplace(std::pair(visits_[place], block), std::move(path));

@@ -16,8 +16,10 @@ namespace {
 // Of the states at one place. Past the first, each new one is merged with the likest; past the second it is dropped.
 constexpr size_t kMostExactStates = 24;
 constexpr size_t kMostStates = 96;
-// Once work runs short, or the search cannot be complete, all but this many are merged into one.
-constexpr size_t kFewestExactStates = 2;
+constexpr int kMostWaysInFlight = 4;
+// Past these, all are merged into one.
+constexpr size_t kMostStatesIfPressed = 12;
+constexpr size_t kMostStatesIfIncomplete = 2;
 constexpr int kMostRunsIfIncomplete = 2;
 
 class Surveyor final : public WorkgroupRun {
@@ -69,12 +71,16 @@ class Surveyor final : public WorkgroupRun {
     State state = {std::move(path)};
     state.addressing = AddressingOf(state.path);
     state.in_flight = state.path.ordering.Hash(false);
+    // Loads that may be skipped give a number of states that doubles with each.
+    const auto has_same_addresses = [&](size_t index) { return states_[index].addressing == state.addressing; };
+    const bool is_crowded =
+        std::ranges::count_if(here, has_same_addresses) >= kMostWaysInFlight || IsPressed() || !survey_.is_complete();
     const auto is_alike = [&](size_t index) {
-      return states_[index].addressing == state.addressing &&
-             (states_[index].in_flight == state.in_flight || here.size() >= kMostExactStates);
+      return has_same_addresses(index) && (is_crowded || states_[index].in_flight == state.in_flight);
     };
     auto twin = std::ranges::find_if(here, is_alike);
-    if (twin == here.end() && here.size() >= kFewestExactStates && (IsPressed() || !survey_.is_complete())) {
+    if (twin == here.end() && (survey_.is_complete() ? IsPressed() && here.size() >= kMostStatesIfPressed
+                                                     : here.size() >= kMostStatesIfIncomplete)) {
       twin = here.end() - 1;
       states_[*twin].path.is_widened = true;
       states_[*twin].addressing = 0;

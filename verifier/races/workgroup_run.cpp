@@ -314,8 +314,7 @@ uint64_t WorkgroupRun::AddressingOf(const WorkgroupState& path) {
 }
 
 uint32_t WorkgroupRun::IterationOf(const RunningWave& running) const {
-  const uint32_t block = running.wave.block;
-  const auto found = running.iterations.find(loops_.last_latch[block] != kNowhere ? block : loops_.enclosing[block]);
+  const auto found = running.iterations.find(LoopOf(running.wave.block));
   return found == running.iterations.end() ? 0 : found->second;
 }
 

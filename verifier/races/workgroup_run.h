@@ -59,6 +59,10 @@ class WorkgroupRun {
   // Hashes of where the waves are, and of what they may yet make addresses from.
   static uint64_t PlaceOf(const WorkgroupState& path);
   uint64_t AddressingOf(const WorkgroupState& path);
+  // The header of the innermost loop around a block, or kNowhere.
+  uint32_t LoopOf(uint32_t block) const {
+    return loops_.last_latch[block] != kNowhere ? block : loops_.enclosing[block];
+  }
   // The iteration of the innermost loop, from 1; or 0.
   uint32_t IterationOf(const RunningWave& running) const;
   // A new value takes much longer than a step that finds its own among the old.
