@@ -165,6 +165,7 @@ def main() -> None:
     parser.add_argument("wavecnt")
     parser.add_argument("texts", nargs="*", type=Path, help="assembly files, to time against the assembler and the disassembler")
     parser.add_argument("--library", type=Path, help="a host library with uncompressed bundles")
+    parser.add_argument("--objects", nargs="*", type=Path, default=[], help="hand-written code objects")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         simulation(arguments.wavecnt, Path(folder))
@@ -172,6 +173,8 @@ def main() -> None:
         scaling_of_edits(arguments.wavecnt, Path(folder))
         if arguments.texts:
             assembly(arguments.wavecnt, arguments.texts, Path(folder))
+        if arguments.objects:
+            against_disassembler(arguments.wavecnt, "hand-written objects", arguments.objects)
         if arguments.library:
             library(arguments.wavecnt, arguments.library, Path(folder))
 
