@@ -98,7 +98,11 @@ class Executor::Run {
   Word Read(int place) { return place < kVgpr0 ? Whole(place) : values_.Under(exec_, Whole(place)); }
 
   uint32_t Count() {
-    if (!count_) count_ = wave_.unknowns[step_.number]++;
+    if (count_) return *count_;
+    const size_t index =
+        executor_.unknown_steps_.try_emplace(step_.number, executor_.unknown_steps_.size()).first->second;
+    if (index >= wave_.unknowns.size()) wave_.unknowns.resize(index + 1);
+    count_ = wave_.unknowns[index]++;
     return *count_;
   }
 
@@ -305,7 +309,6 @@ class Executor::Run {
 
 Wave Executor::Start(size_t number) const {
   Wave wave;
-  wave.unknowns.resize(slice_.steps());
   for (const int place : slice_.places()) wave.places.push_back(dispatch_.Initial(values_, number, place));
   return wave;
 }

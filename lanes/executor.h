@@ -19,7 +19,7 @@ struct Wave {
   Skipping skipping = Skipping::kNo;
   std::vector<Word> places;  // By the slice's index.
   // How often each step has given a value that is not known. Waves name those alike, and so branch alike.
-  std::vector<uint32_t> unknowns = {};  // By the step's number.
+  std::vector<uint32_t> unknowns = {};
 };
 
 class Executor {
@@ -51,6 +51,7 @@ class Executor {
   WaveValues& values_;
   LaneSlice& slice_;
   const Dispatch& dispatch_;
+  mutable absl::flat_hash_map<uint32_t, size_t> unknown_steps_;  // Their places in a wave's `unknowns`.
 };
 
 }  // namespace wavecnt

@@ -89,6 +89,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
       blocks_(function.blocks.size()),
       live_in_(blocks_.size()) {
   const std::vector<std::vector<bool>> divergent = FindDivergence(program, function);
+  uint32_t steps = 0;
   const std::vector<uint32_t> joins = PostDominators(function.blocks);
   for (uint32_t index = 0; index < blocks_.size(); ++index) {
     const Block& block = function.blocks[index];
@@ -97,6 +98,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
     blocks_[index].steps.reserve(block.end - block.begin);
     for (uint32_t at = block.begin; at < block.end; ++at) {
       Step& step = blocks_[index].steps.emplace_back(Prepare(block.begin, at));
+      step.number = steps++;
       step.is_divergent = divergent[index][at - block.begin];
       step.watch = std::max(interest(index, at), program.annotation(at).facts.empty() ? Watch::kNone : Watch::kIssue);
     }
@@ -104,7 +106,6 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
   Solve();
   for (uint32_t index = 0; index < blocks_.size(); ++index) {
     std::erase_if(blocks_[index].steps, [&](const Step& step) { return !step.runs && step.watch == Watch::kNone; });
-    for (Step& step : blocks_[index].steps) step.number = step.runs ? steps_++ : 0;
   }
   used_.Add(kExecPair);
   used_.ForEach([&](int place) {
@@ -208,7 +209,7 @@ bool LaneSlice::Back(Step& step, Live& live) {
     const bool is_address = op.Has(Trait::kTensor) || operand.registers.first == kM0 ||
                             (is_direct ? operand.role == Role::kData || operand.bank == Bank::kDestination
                                        : operand.role == Role::kAddress);
-    if (!operand.written && (is_address || (operand.role == Role::kData && step.watch == Watch::kData)))
+    if (!operand.written && (is_address || ((is_direct || operand.role == Role::kData) && step.watch == Watch::kData)))
       Use(operand.registers, is_address ? UINT32_MAX : 0, live);
   }
   return true;

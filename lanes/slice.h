@@ -25,7 +25,7 @@ struct Step {
   };
 
   uint32_t at = 0;
-  uint32_t number = 0;  // Dense among those that run.
+  uint32_t number = 0;  // Unlike `at`, it tells the copies of a subroutine apart.
   Kind kind = Kind::kUnknown;
   Watch watch = Watch::kNone;
   bool is_divergent = false;
@@ -61,7 +61,6 @@ class LaneSlice {
   const SlicedBlock& operator[](uint32_t block) const { return blocks_[block]; }
   // The places that it uses, by their index. The first stands for all others.
   const std::vector<int>& places() const { return places_; }
-  size_t steps() const { return steps_; }
   size_t IndexOf(int place) const { return indices_[static_cast<size_t>(place)]; }
   // Before this step, or at the end of the block.
   const std::vector<LivePlace>& LiveAt(uint32_t block, size_t step);
@@ -95,7 +94,6 @@ class LaneSlice {
   Slots slots_;
   std::vector<SlicedBlock> blocks_;
   std::vector<Live> live_in_;
-  uint32_t steps_ = 0;
   Places used_;
   absl::flat_hash_map<int, uint32_t> index_bits_;
   std::vector<int> places_ = {kNull};

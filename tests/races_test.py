@@ -62,6 +62,12 @@ class OrderTest(RaceTest):
         self.check_both("v_and_b32 v1, 0xfc, v1 / {} / ds_write_b32 v1, v4 @", "v_mov_b32 v4, v0", "v_and_b32 v4, 63, v0")
         self.check("v_and_b32 v1, 0xfc, v1 / ds_write_b32 v1, v20 / ds_read_b32 v3, v1" + USE)
 
+    def test_direct_loads_of_one_source_to_one_place_do_not_race(self):
+        body = ("s_load_dwordx2 s[6:7], s[0:1], 8 / v_readfirstlane_b32 s4, v1 / s_waitcnt lgkmcnt(0) / s_mov_b32 m0, s4 / s_nop 0 / "
+                "global_load_lds_dword v1, s[6:7] / s_xor_b32 m0, s4, 0x100 / s_nop 0 / global_load_lds_dword {}, s[6:7] @")
+        self.check_both(body, "v1", "v2")
+        self.check(body.replace("{}", "v20").replace("@", ""), is_complete=False)
+
     def test_a_read_that_nothing_uses_does_not_race(self):
         self.check_both("ds_read_b32 v3, v1 / s_waitcnt lgkmcnt(0) / {} / ds_write_b32 v2, v0 @ / v_add_f32 v9, v3, v3", "s_nop 0",
                         "v_mov_b32 v3, 0")
@@ -81,6 +87,18 @@ class OrderTest(RaceTest):
         body = skew.format(1) + " / ds_write_b32 v1, v0 / s_waitcnt lgkmcnt(0) / s_barrier / {} / "
         "ds_read_b32 v3, v2 @" + USE + skew.format(0)
         self.check_both(body, "s_nop 0", "s_barrier", threads=128)
+
+    def test_a_reduction_whose_last_steps_need_64_lanes_races_on_32(self):
+        self.write("k.cl", """kernel __attribute__((reqd_work_group_size(64, 1, 1))) void k(global float* data) {
+            local float sums[64];
+            unsigned t = __builtin_amdgcn_workitem_id_x();
+            sums[t] = data[t];
+            __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+            if (t < 32) data[t] = sums[t] + sums[t + 32];
+        }""")
+        for gpu, rules in (("gfx90a", []), ("gfx1030", ["lds-race"])):
+            self.call("clang-22", "-O2", "-S", "-nogpulib", "--target=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "k.cl", "-o", "k.s")
+            self.assertEqual([finding["rule"] for finding in self.findings(len(rules), "k.s")], rules)
 
     def test_a_wave_that_has_ended_owes_no_barrier(self):
         self.check("ds_write_b32 v1, v0 / v_readfirstlane_b32 s4, v0 / s_cmp_lt_u32 s4, 64 / s_cbranch_scc1 1 / s_endpgm / "

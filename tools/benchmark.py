@@ -124,7 +124,8 @@ def against(what: str, pairs: Sequence[tuple[Sequence[object], Sequence[object]]
 
 
 def against_disassembler(tool: str, what: str, paths: Sequence[Path]) -> None:
-    against(what, [([tool, "verify-waits", "-j1", path], ["llvm-objdump-22", "-d", path]) for path in paths])
+    for name, flags in ((what, []), (f"{what}, with no search for races", ["--disable=lds-race,barrier-mismatch"])):
+        against(name, [([tool, "verify-waits", "-j1", *flags, path], ["llvm-objdump-22", "-d", path]) for path in paths])
 
 
 def assembly(tool: str, paths: list[Path], folder: Path) -> None:

@@ -28,7 +28,10 @@ class PairProblem {
         const Operation& op = check.program.op(at);
         const bool is_named =
             op.Is(Special::kBarrierSignal) && BarrierOf(op).value_or(kFirstNamedBarrier) >= kFirstNamedBarrier;
-        signals_named_ = signals_named_ || is_named || op.IsCall() || check.function.callable;
+        const bool is_elsewhere = op.IsCall() || check.function.callable;
+        signals_named_ = signals_named_ || is_named || is_elsewhere;
+        signals_cluster_ =
+            signals_cluster_ || is_elsewhere || (op.Is(Special::kBarrierSignal) && BarrierOf(op) == kClusterBarrier);
       }
     }
   }
@@ -72,7 +75,7 @@ class PairProblem {
         side = {at, false};
       } else {
         // One wave signals the cluster's barrier, and all wait.
-        if (!side.is_open && (*barrier == kClusterBarrier ? side.signal == kNowhere : side.may_be_idle))
+        if (*barrier == kClusterBarrier ? !signals_cluster_ : side.may_be_idle && !side.is_open)
           report(at, Mismatch::kNoSignal, kNowhere);
         side = {};
       }
@@ -82,6 +85,7 @@ class PairProblem {
  private:
   const Check& check_;
   bool signals_named_ = false;
+  bool signals_cluster_ = false;
 };
 
 }  // namespace

@@ -151,23 +151,25 @@ class Confirmer final : public WorkgroupRun {
                         step.watch == Watch::kData ? static_cast<uint32_t>(data_.size() - 1) : 0, running.route});
   }
 
-  // Waves that hold copies of a tile store them with one instruction, so there only a known difference counts.
-  bool WriteAlike(const Touch& earlier, const Touch& later) {
+  Likeness Compare(const Touch& a, const Touch& b) {
     constexpr int64_t kCost = 200;
-    if (earlier.use != AccessKind::kWrite || later.use != AccessKind::kWrite) return false;
-    const StoredData& first = data_[details_[earlier.detail].data];
-    const StoredData& second = data_[details_[later.detail].data];
-    const bool is_blind = first.dwords[0] == values_.unknown() || first.lanes.bytes == 0;
-    work_ += is_blind ? 0 : kCost;
-    const Likeness likeness = is_blind ? Likeness::kNotKnown : CompareData(values_, first, second);
-    return likeness == Likeness::kSame || (likeness == Likeness::kNotKnown && earlier.at == later.at);
+    if (a.use != AccessKind::kWrite || b.use != AccessKind::kWrite) return Likeness::kDifferent;
+    const StoredData& first = data_[details_[a.detail].data];
+    const StoredData& second = data_[details_[b.detail].data];
+    if (first.dwords[0] == values_.unknown() || first.lanes.bytes == 0) return Likeness::kNotKnown;
+    work_ += kCost;
+    return CompareData(values_, first, second);
+  }
+
+  // Waves that hold copies of a tile store them with one instruction, so there only a known difference counts.
+  static bool AreAlike(const Touch& a, const Touch& b, Likeness likeness) {
+    return likeness == Likeness::kSame || (likeness == Likeness::kNotKnown && a.at == b.at);
   }
 
   void OnConflict(const WorkgroupState& path, const Touch& earlier, size_t owner, const Touch& later,
                   size_t wave) override {
     const ByteRange bytes = footprints_.Overlap(earlier.bytes, later.bytes, true);
     if (bytes.empty()) return;
-    result_.explained.insert(std::minmax(earlier.at, later.at));
     const auto side = [&](const Touch& touch, size_t of) {
       return RaceSide{touch.at, of, details_[touch.detail].iteration, touch.use, touch.is_direct};
     };
@@ -184,7 +186,14 @@ class Confirmer final : public WorkgroupRun {
     }
     const RaceKey key(race.later.at, race.earlier.at, race.wait_at);
     const auto known = races_.find(key);
-    if ((known != races_.end() && known->second.limit <= race.limit) || WriteAlike(earlier, later)) return;
+    if (known != races_.end() && known->second.limit <= race.limit) return;
+    const Likeness likeness = Compare(earlier, later);
+    // Waves may load overlapping parts of one tile at once.
+    const bool may_be_copies =
+        likeness == Likeness::kNotKnown && earlier.is_direct && later.is_direct && race.wait_at == kNowhere;
+    if (may_be_copies) return;
+    result_.explained.insert(std::minmax(earlier.at, later.at));
+    if (AreAlike(earlier, later, likeness)) return;
     const bool reads_first = earlier.use == AccessKind::kRead;
     const bool reads = reads_first || later.use == AccessKind::kRead;
     if (reads && owner != wave &&
@@ -203,7 +212,7 @@ class Confirmer final : public WorkgroupRun {
       const ByteRange common = own.at == write.at ? footprints_.Overlap(own.bytes, read.bytes, true) : ByteRange();
       return common.begin <= bytes.begin && bytes.end <= common.end && !own.is_direct && own.bytes == write.bytes &&
              details_[own.detail].iteration == details_[write.detail].iteration &&
-             details_[own.detail].steps < details_[read.detail].steps && WriteAlike(own, write);
+             details_[own.detail].steps < details_[read.detail].steps && AreAlike(own, write, Compare(own, write));
     });
   }
 

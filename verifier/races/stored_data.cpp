@@ -26,13 +26,29 @@ void ForEachByte(const WaveValues& values, const StoredData& data, const Visit& 
   }
 }
 
+StoredData WithSource(const Executor& executor, const Wave& wave, const Operation& op, StoredData data) {
+  const WaveValues& values = executor.values();
+  const Ingredient& offset = op.recipe.calculations[0].sources[0];
+  Word source = static_cast<uint32_t>(op.immediate) + (offset.kind == Ingredient::Kind::kOperand ? 0 : offset.number);
+  for (const Operand& operand : op.operands) {
+    if (operand.role != Role::kState && operand.bank != Bank::kDestination)
+      source = source + executor.Read(wave, operand.registers.first);
+  }
+  data.base = values.Is(source, Node::Kind::kOffset) ? values[source].parts[0] : values.IsUniform(source) ? source : 0;
+  if (values.IsTerm(*data.base, Primitive::kAdd) && values[*data.base].parts[1].is_number())
+    data.base = values[*data.base].parts[0];
+  for (uint32_t index = 0; index < data.dwords.size(); ++index) data.dwords[index] = source - *data.base + 4 * index;
+  return data;
+}
+
 }  // namespace
 
 StoredData DataOf(const Executor& executor, const Footprints& footprints, const Wave& wave, const Operation& op,
                   size_t part) {
-  if (IsDirect(op)) return {};
+  if (op.Has(Trait::kTensor)) return {};
   StoredData data = {footprints.LanesOf(wave, op, part), executor.Exec(wave)};
   data.dwords.fill(executor.values().unknown());
+  if (IsDirect(op)) return WithSource(executor, wave, op, data);
   for (const Operand& operand : op.operands) {
     if (operand.role != Role::kData || part-- != 0) continue;
     for (int index = 0; index < std::min<int>(operand.registers.count, 4); ++index)
@@ -43,6 +59,7 @@ StoredData DataOf(const Executor& executor, const Footprints& footprints, const 
 }
 
 Likeness CompareData(const WaveValues& values, const StoredData& a, const StoredData& b) {
+  if (a.base.has_value() != b.base.has_value()) return Likeness::kNotKnown;
   absl::flat_hash_map<uint32_t, StoredByte> first;
   ForEachByte(values, a, [&](uint32_t address, const StoredByte& byte) { first[address] = byte; });
   Likeness likeness = first.empty() || b.lanes.bytes == 0 ? Likeness::kNotKnown : Likeness::kSame;
@@ -56,7 +73,7 @@ Likeness CompareData(const WaveValues& values, const StoredData& a, const Stored
       likeness = Likeness::kDifferent;
     if (known != 255 && !is_one_value) likeness = std::max(likeness, Likeness::kNotKnown);
   });
-  return likeness;
+  return likeness == Likeness::kSame && a.base != b.base ? Likeness::kDifferent : likeness;
 }
 
 }  // namespace wavecnt

@@ -9,10 +9,12 @@ namespace wavecnt {
 struct StoredData {
   LaneAccess lanes;
   Wide exec = {};
+  // For a direct load, where each comes from: these, and a uniform base.
   std::array<Word, 4> dwords = {};
+  std::optional<Word> base = {};
 };
 
-// The slice must hold its data. A direct load's is not known.
+// The slice must hold its data.
 StoredData DataOf(const Executor& executor, const Footprints& footprints, const Wave& wave, const Operation& op,
                   size_t part);
 
