@@ -50,8 +50,13 @@ class Executor::Run {
 
   void Load() {
     const Wide address = executor_.AddressOf(wave_, op_);
-    if (!values_.IsUniform(address.low) || !values_.IsUniform(address.high)) return Forget();
     const RegisterRange destination = op_.Find(Role::kDestination);
+    if (!values_.IsUniform(address.low) || !values_.IsUniform(address.high)) {
+      if (!executor_.slice_.follows_loads() || !op_.IsVmem()) return Forget();
+      for (int index = 0; index < destination.count; ++index)
+        Write(destination.first + index, values_.Loaded(address.low + static_cast<uint32_t>(4 * index)));
+      return;
+    }
     for (int index = 0; index < destination.count; ++index) {
       const auto offset = static_cast<uint32_t>(4 * index);
       const Word low = address.low + offset;

@@ -82,9 +82,10 @@ RegisterRange ReachOf(const Operand& operand) {
       std::max(operand.registers.end(), operand.registers.IsVector() ? kAgpr0 : kSgprCount) - operand.registers.first);
 }
 
-LaneSlice::LaneSlice(const Program& program, const Function& function, const Interest& interest)
+LaneSlice::LaneSlice(const Program& program, const Function& function, const Interest& interest, bool follows_loads)
     : program_(program),
       function_(function),
+      follows_loads_(follows_loads),
       slots_(program, function),
       blocks_(function.blocks.size()),
       live_in_(blocks_.size()) {
@@ -125,7 +126,7 @@ Step LaneSlice::Prepare(uint32_t first, uint32_t at) const {
     step.kind = Kind::kSetVskip;
   } else if (IsComputed(op)) {
     step.kind = Kind::kCompute;
-  } else if (op.IsMemory() && IsPlainLoad(op) && MayShareAddress(program_, first, at)) {
+  } else if (op.IsMemory() && IsPlainLoad(op) && (follows_loads_ || MayShareAddress(program_, first, at))) {
     step.kind = Kind::kLoad;
   }
   return step;

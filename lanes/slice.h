@@ -54,13 +54,15 @@ class LaneSlice {
   // It is asked once about each instruction of a block, in order.
   using Interest = std::function<Watch(uint32_t block, uint32_t at)>;
 
-  LaneSlice(const Program& program, const Function& function, const Interest& interest);
+  // With `follows_loads`, it also holds the address of each load whose result it needs.
+  LaneSlice(const Program& program, const Function& function, const Interest& interest, bool follows_loads = false);
 
   const Program& program() const { return program_; }
   const Function& function() const { return function_; }
   const SlicedBlock& operator[](uint32_t block) const { return blocks_[block]; }
   // The places that it uses, by their index. The first stands for all others.
   const std::vector<int>& places() const { return places_; }
+  bool follows_loads() const { return follows_loads_; }
   size_t IndexOf(int place) const { return indices_[static_cast<size_t>(place)]; }
   // Before this step, or at the end of the block.
   const std::vector<LivePlace>& LiveAt(uint32_t block, size_t step);
@@ -91,6 +93,7 @@ class LaneSlice {
 
   const Program& program_;
   const Function& function_;
+  bool follows_loads_;
   Slots slots_;
   std::vector<SlicedBlock> blocks_;
   std::vector<Live> live_in_;

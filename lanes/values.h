@@ -33,7 +33,7 @@ enum class Source : uint8_t {
 };
 
 struct Node {
-  enum class Kind : uint8_t { kInput, kTerm, kVector, kGuarded, kOffset, kMasked, kChoice };
+  enum class Kind : uint8_t { kInput, kTerm, kVector, kGuarded, kOffset, kMasked, kChoice, kLoaded };
 
   Kind kind = Kind::kInput;
   Source source = Source::kLaunch;
@@ -43,7 +43,8 @@ struct Node {
   KnownBits bits = {};    // Of an input or a term.
   uint32_t lanes = 0;     // Of a vector, its place among them.
   // An input's name; a term's operands; the two words of a mask and then the values within and outside it; or an
-  // offset or a number, then its vector, and for a number what the two come to; or a choice's test and its arms.
+  // offset or a number, then its vector, and for a number what the two come to; a choice's test and its arms; or a
+  // load's address.
   std::array<Word, 4> parts = {};
 };
 
@@ -65,6 +66,10 @@ class WaveValues final : public Algebra {
   Word unknown() const { return unknown_; }
   Word lane_numbers() const { return lane_numbers_; }
   Word Vector(const Lanes& lanes);
+  // Not known either, but for the low word of the address that each lane has loaded it from.
+  Word Loaded(Word address) {
+    return address == unknown_ ? unknown_ : Add({.kind = Node::Kind::kLoaded, .parts = {address, 0, unknown_}});
+  }
 
   bool IsUniform(Word word) const { return word.is_number() || (*this)[word].kind <= Node::Kind::kTerm; }
   bool IsTerm(Word word, Primitive primitive) const {

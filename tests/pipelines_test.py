@@ -135,6 +135,11 @@ class PipelinesTest(BlackBoxTest):
                 optimised = self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout
                 self.assertEqual(counts(optimised), [loosest[0]] * unroll + list(loosest[1:]))
 
+    def test_nothing_is_loosened_where_accesses_already_meet(self):
+        text = Pipeline("gfx942", 4, 4, 2, 1, 1, "mask", 0, (1, 0), True, False).text()
+        self.write("k.s", text.replace(".Lloop:", "ds_read_b32 v8, v2\ns_waitcnt lgkmcnt(0)\n.Lloop:"))
+        self.assertEqual(counts(self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout)[0], 0)
+
     def test_nothing_is_loosened_for_one_argument_or_an_unknown_address(self):
         text = Pipeline("gfx942", 4, 4, 2, 1, 1, "mask", 0, (1, 0), True, False).text()
         for source, flags, count in ((text, [], 1), (text, ["--arg", "n=4"], 0), (text.replace(".Ltail:",

@@ -68,9 +68,25 @@ class OrderTest(RaceTest):
         self.check_both(body, "v1", "v2")
         self.check(body.replace("{}", "v20").replace("@", ""), is_complete=False)
 
+    def test_stores_of_loaded_data_are_alike_if_their_sources_are(self):
+        body = ("s_load_dwordx2 s[6:7], s[0:1], 8 / s_waitcnt lgkmcnt(0) / global_load_dword v4, v1, s[6:7] / "
+                "global_load_dword v5, {}, s[6:7] / s_waitcnt vmcnt(0) / ds_write_b32 v1, v4 / ds_write_b32 v2, v5 @")
+        self.check_both(body, "v1", "v2")
+
+    def test_a_lane_that_a_select_may_drop_is_not_shown_to_race(self):
+        self.check("ds_write_b32 v1, v0 / ds_read_b32 v3, v2 / s_waitcnt lgkmcnt(0) / v_cndmask_b32 v3, 0, v3, vcc", is_complete=False)
+
+    def test_harmless_iterations_excuse_no_later_one(self):
+        body = (ARGUMENT + "s_mov_b32 s9, 0 / .Lloop: / ds_write_b32 v1, v0 / s_waitcnt lgkmcnt(0) / ds_read_b32 v3, v2 @ / "
+                "s_waitcnt lgkmcnt(0) / s_barrier / s_cmp_lt_u32 s9, 30 / s_cbranch_scc1 .Lnext / "
+                "ds_write_b32 v1, v3 offset:4096 / .Lnext: / s_add_u32 s9, s9, 1 / s_cmp_lt_u32 s9, s8 / s_cbranch_scc1 .Lloop")
+        self.check(body.replace("@", ""), is_complete=False)
+        self.check(body.replace("@", "; lds-race"), flags=("--arg", "n=40"))
+
     def test_a_read_that_nothing_uses_does_not_race(self):
         self.check_both("ds_read_b32 v3, v1 / s_waitcnt lgkmcnt(0) / {} / ds_write_b32 v2, v0 @ / v_add_f32 v9, v3, v3", "s_nop 0",
                         "v_mov_b32 v3, 0")
+        self.check("ds_write_b32 v1, v0 / ds_read_b32 v3, v2 ; lds-race")
 
     def test_a_direct_load_races_in_its_own_wave(self):
         load = "v_readfirstlane_b32 s4, v1 / s_mov_b32 m0, s4 / s_nop 0 / global_load_lds_dword v1, s[0:1]"

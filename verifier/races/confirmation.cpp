@@ -20,6 +20,12 @@ class Confirmer final : public WorkgroupRun {
   Confirmer(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget)
       : WorkgroupRun(subject, dispatch, slice, budget), waves_(dispatch.waves()) {
     FindPolls();
+    for (const Block& block : subject.function().blocks) {
+      for (uint32_t at = block.begin; at < block.end; ++at) {
+        for (const Operand& operand : program_.op(at).operands)
+          read_registers_.Add(operand.written ? RegisterRange() : operand.registers);
+      }
+    }
   }
 
   // The path that has had the fewest like it goes first, so that no loop keeps the rest of the kernel from being run.
@@ -30,12 +36,24 @@ class Confirmer final : public WorkgroupRun {
     while (!waiting_.empty() && !IsSpent()) {
       const WorkgroupState fork = std::move(waiting_.extract(waiting_.begin()).mapped());
       const uint32_t block = fork.waves[Leader(fork)].wave.block;
+      is_exhaustive_ = is_exhaustive_ && !polls_[block];
       for (size_t edge = 0; !polls_[block] && edge < subject_.function().blocks[block].successors.size(); ++edge) {
-        if (SkipsOnGuess(fork, edge)) continue;
-        if (WorkgroupState path = fork; Steer(path, edge)) Follow(std::move(path));
+        WorkgroupState path = fork;
+        if (SkipsOnGuess(fork, edge)) {
+          is_exhaustive_ = false;
+        } else if (Steer(path, edge)) {
+          Follow(std::move(path));
+        }
       }
     }
-    for (auto& [key, race] : races_) result_.races.push_back(std::move(race));
+    // That two accesses did no harm on some paths says nothing of the others.
+    for (const auto& [pair, is_harmless] : harmless_) {
+      if (is_harmless && is_exhaustive_ && !IsSpent()) result_.explained.insert(pair);
+    }
+    for (auto& [key, race] : races_) {
+      result_.explained.insert(std::minmax(race.earlier.at, race.later.at));
+      result_.races.push_back(std::move(race));
+    }
     return std::move(result_);
   }
 
@@ -120,7 +138,10 @@ class Confirmer final : public WorkgroupRun {
     work_ += static_cast<int64_t>(path.ordering.size() + waves_ * slice_.places().size() / 4 + path.witness.size());
     const uint64_t place = PlaceOf(path);
     const uint64_t state = Mix(Mix(Mix(place) + AddressingOf(path)) + OpenValuesOf(path)) + path.ordering.Hash(true);
-    if (++visits_[state] > kMostVisitsOfState || ++visits_[place] > kMostVisitsOfPlace) return;
+    if (++visits_[state] > kMostVisitsOfState || ++visits_[place] > kMostVisitsOfPlace) {
+      is_exhaustive_ = false;
+      return;
+    }
     const uint32_t block = path.waves[Leader(path)].wave.block;
     waiting_.emplace(std::pair(visits_[place], block), std::move(path));
   }
@@ -128,7 +149,10 @@ class Confirmer final : public WorkgroupRun {
   bool Assume(WorkgroupState& path, Decision decision) override {
     Facts facts = path.facts;
     facts.Add(values_, decision);
-    if (!Satisfy(values_, facts.decisions(), path.witness, work_)) return false;
+    if (!Satisfy(values_, facts.decisions(), path.witness, work_)) {
+      is_exhaustive_ = false;
+      return false;
+    }
     path.facts = std::move(facts);
     return true;
   }
@@ -163,13 +187,16 @@ class Confirmer final : public WorkgroupRun {
 
   // Waves that hold copies of a tile store them with one instruction, so there only a known difference counts.
   static bool AreAlike(const Touch& a, const Touch& b, Likeness likeness) {
-    return likeness == Likeness::kSame || (likeness == Likeness::kNotKnown && a.at == b.at);
+    return likeness == Likeness::kSame || (likeness != Likeness::kDifferent && a.at == b.at);
   }
 
   void OnConflict(const WorkgroupState& path, const Touch& earlier, size_t owner, const Touch& later,
                   size_t wave) override {
     const ByteRange bytes = footprints_.Overlap(earlier.bytes, later.bytes, true);
-    if (bytes.empty()) return;
+    if (bytes.empty()) {
+      harmless_[std::minmax(earlier.at, later.at)] = false;
+      return;
+    }
     const auto side = [&](const Touch& touch, size_t of) {
       return RaceSide{touch.at, of, details_[touch.detail].iteration, touch.use, touch.is_direct};
     };
@@ -191,9 +218,8 @@ class Confirmer final : public WorkgroupRun {
     // Waves may load overlapping parts of one tile at once.
     const bool may_be_copies =
         likeness == Likeness::kNotKnown && earlier.is_direct && later.is_direct && race.wait_at == kNowhere;
-    if (may_be_copies) return;
-    result_.explained.insert(std::minmax(earlier.at, later.at));
-    if (AreAlike(earlier, later, likeness)) return;
+    Note(race, !may_be_copies);
+    if (may_be_copies || AreAlike(earlier, later, likeness)) return;
     const bool reads_first = earlier.use == AccessKind::kRead;
     const bool reads = reads_first || later.use == AccessKind::kRead;
     if (reads && owner != wave &&
@@ -201,7 +227,7 @@ class Confirmer final : public WorkgroupRun {
                       bytes))
       return;
     const Lead lead = {race, !reads ? kNowhere : reads_first ? earlier.detail : later.detail};
-    const auto [kept, is_new] = leads_.try_emplace(key, lead);
+    const auto [kept, is_new] = leads_.try_emplace({key, reads ? details_[lead.read].route : 0}, lead);
     if (race.limit < kept->second.race.limit) kept->second = lead;
   }
 
@@ -216,15 +242,24 @@ class Confirmer final : public WorkgroupRun {
     });
   }
 
+  void Note(const Race& race, bool is_harmless) {
+    bool& all_are = harmless_.try_emplace(std::minmax(race.earlier.at, race.later.at), true).first->second;
+    all_are = all_are && is_harmless;
+  }
+
   bool IsIdle(const WorkgroupState& path, const Lead& lead) {
     if (lead.read == kNowhere) return false;
     const RaceSide& read = lead.race.earlier.use == AccessKind::kRead ? lead.race.earlier : lead.race.later;
+    // Registers that nothing ever reads are no pipeline's, and what such a read is for is not guessed.
+    if (!read_registers_.HasAny(program_.op(read.at).Find(Role::kDestination))) return false;
     std::vector<uint32_t> route;
     for (uint32_t stage = path.waves[read.wave].route; stage != stages_[details_[lead.read].route].previous;
          stage = stages_[stage].previous)
       route.push_back(stages_[stage].block);
     std::ranges::reverse(route);
-    return !MayUseResult(slice_, read.at, route, work_);
+    const Usage usage = UsageOfResult(slice_, read.at, route, work_);
+    Note(lead.race, usage == Usage::kNone);
+    return usage != Usage::kUsed;
   }
 
   // Once every wave has gone as far as it can, so that most is known of where each has been.
@@ -241,7 +276,8 @@ class Confirmer final : public WorkgroupRun {
     }
     for (auto& [key, lead] : std::exchange(leads_, {})) {
       lead.race.arguments = arguments;
-      races_.insert_or_assign(key, std::move(lead.race));
+      const auto [kept, is_new] = races_.try_emplace(key.first, lead.race);
+      if (lead.race.limit < kept->second.limit) kept->second = lead.race;
     }
   }
 
@@ -249,6 +285,8 @@ class Confirmer final : public WorkgroupRun {
     stages_.push_back({running.wave.block, running.route});
     running.route = static_cast<uint32_t>(stages_.size() - 1);
   }
+
+  void OnLost(uint32_t /*at*/) override { is_exhaustive_ = false; }
 
   void OnMismatch(const WorkgroupState& path, size_t wave, uint32_t at, uint32_t signal, Mismatch mismatch) override {
     if (!path.waves[wave].doubted_until) result_.mismatches.try_emplace(at, ShownMismatch{mismatch, wave, signal});
@@ -274,11 +312,14 @@ class Confirmer final : public WorkgroupRun {
   }
 
   size_t waves_;
+  Places read_registers_;
   std::vector<bool> polls_;  // By block.
   std::vector<Signalled> signals_;
   std::vector<Detail> details_;
   std::vector<Stage> stages_ = {{0, kNowhere}};
-  std::map<RaceKey, Lead> leads_;
+  std::map<std::pair<RaceKey, uint32_t>, Lead> leads_;  // Also by the stage of the read.
+  std::map<AccessPair, bool> harmless_;                 // False for a pair of which that could not be told.
+  bool is_exhaustive_ = true;
   std::deque<StoredData> data_{1};
   absl::flat_hash_map<uint64_t, int> visits_;
   std::multimap<std::pair<int, uint32_t>, WorkgroupState> waiting_;

@@ -38,7 +38,7 @@ struct ShownMismatch {
 
 struct Confirmation {
   std::vector<Race> races;         // For each pair of accesses and each place to wait, the one that needs most.
-  std::set<AccessPair> explained;  // They race, or it does no harm that they meet.
+  std::set<AccessPair> explained;  // They race, or on no path does it do harm that they meet.
   std::map<uint32_t, ShownMismatch> mismatches;
 };
 

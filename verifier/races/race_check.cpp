@@ -46,6 +46,12 @@ Findings StaticMismatches(const Check& check) {
   return findings;
 }
 
+// Waves that hold copies of a tile store them with one instruction. That is taken to be meant, unless it is shown to
+// race.
+bool MayStoreCopies(const Program& program, AccessPair pair) {
+  return pair.first == pair.second && !IsDirect(program.op(pair.first));
+}
+
 // Why a race may have been missed; empty if none has.
 std::string GapOf(const Program& program, const Survey& survey, const Confirmation& shown) {
   if (!survey.shortfall.empty()) return survey.shortfall;
@@ -55,11 +61,11 @@ std::string GapOf(const Program& program, const Survey& survey, const Confirmati
     return fmt::format("the barrier at {} may have no partner", PlaceName(program, *survey.mismatches.begin()));
   for (const std::set<AccessPair>* pairs : {&survey.suspects, &survey.doubts}) {
     for (const auto& [first, second] : *pairs) {
-      // One instruction that several waves store with is left aside: see confirmation.cpp.
-      if (first == second || shown.explained.contains({first, second})) continue;
-      return fmt::format("the accesses at {} and {} would race {}", PlaceName(program, first),
-                         PlaceName(program, second),
-                         pairs == &survey.suspects ? "on a path that has not been shown to run"
+      if (shown.explained.contains({first, second}) ||
+          (pairs == &survey.suspects && MayStoreCopies(program, {first, second})))
+        continue;
+      return fmt::format("the accesses at {} and {} may race {}", PlaceName(program, first), PlaceName(program, second),
+                         pairs == &survey.suspects ? "on a path, or with data, that has not been shown"
                                                    : "on lanes that are not known to be active");
     }
   }
@@ -112,7 +118,9 @@ RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
     return verdict;
   const RaceSubject subject(program, check.function);
   const bool pairs_barriers = subject.has_split_barriers() && check.rules.Has(Rule::kBarrierMismatch);
-  const bool seeks_races = !subject.accesses().empty() && check.rules.Has(Rule::kLdsRace);
+  // clang keeps the body of each OpenCL kernel a second time, for other kernels to call.
+  const bool is_copy = check.function.callable && check.function.name.starts_with("__clang_ocl_kern_imp_");
+  const bool seeks_races = !subject.accesses().empty() && !is_copy && check.rules.Has(Rule::kLdsRace);
   if (pairs_barriers) verdict.findings = StaticMismatches(check);
   if (seeks_races) verdict.coverage.accesses = subject.accesses().size();
   const auto add_gap = [&](std::string reason) {
@@ -161,15 +169,21 @@ void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findi
                        tried);
   };
   const Survey before = survey({});
+  // A pair that meets already, if harmlessly, would hide a race that a looser wait makes.
+  const auto may_race = [&](AccessPair pair) { return !MayStoreCopies(program, pair); };
+  const auto is_clean = [&](const Survey& of) {
+    return of.is_complete() && of.doubts.empty() && std::ranges::none_of(of.suspects, may_race);
+  };
+  if (!is_clean(before)) return;
   std::map<uint32_t, Waits> trial;
   const auto is_safe = [&](uint32_t at, Counter counter, int limit) {
     std::map<uint32_t, Waits> tried = trial;
     tried.try_emplace(at, program.op(at).waits).first->second.Set(counter, limit);
     const Survey after = survey(tried);
-    return after.is_complete() && std::ranges::includes(before.suspects, after.suspects) &&
-           std::ranges::includes(before.doubts, after.doubts) && std::ranges::includes(before.exposed, after.exposed);
+    return is_clean(after) && std::ranges::includes(before.suspects, after.suspects) &&
+           std::ranges::includes(before.exposed, after.exposed);
   };
-  for (const auto& [where, slack] : before.is_complete() ? before.slack : decltype(before.slack)()) {
+  for (const auto& [where, slack] : before.slack) {
     const auto [at, counter] = where;
     const Operation& op = program.op(at);
     if (!check.Wants(Rule::kExcessiveWait, at) || program.annotation(at).keep ||

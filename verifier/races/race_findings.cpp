@@ -20,6 +20,9 @@ std::string_view Noun(const RaceSide& side) {
 }
 
 std::string Lack(const Program& program, const Race& race) {
+  if (race.wait_at == kNowhere && race.earlier.at == race.later.at && race.earlier.iteration == race.later.iteration)
+    return fmt::format("which wave {} writes here too, with other data; each wave needs bytes of its own",
+                       race.earlier.wave);
   if (race.wait_at == kNowhere) {
     return fmt::format("which wave {} {} with no barrier between; one belongs after {} and before {}",
                        race.earlier.wave, Verb(race.earlier), PlaceName(program, race.earlier.at),

@@ -1,7 +1,9 @@
 #include "verifier/races/result_use.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <algorithm>
 #include <vector>
+#include "models/semantics.h"
 
 namespace wavecnt {
 namespace {
@@ -9,10 +11,20 @@ namespace {
 // Bit n stands for register n of the result.
 using Held = uint32_t;
 
+bool Selects(const Operation& op, const Operand& operand) {
+  const Ingredient source = {static_cast<uint32_t>(&operand - op.operands.data()), Ingredient::Kind::kOperand};
+  return std::ranges::any_of(op.recipe.calculations, [&](const Calculation& how) {
+    return FormulaOf(how).flag == FlagUse::kReadsMask && !FormulaOf(how).counts &&
+           std::ranges::count(how.sources, source) > 0;
+  });
+}
+
 class ResultUse {
  public:
   ResultUse(const LaneSlice& slice, RegisterRange result, int64_t& work)
       : slice_(slice), result_(result), work_(work) {}
+
+  bool is_selected() const { return is_selected_; }
 
   // A write under a part of EXEC may leave some of the result.
   bool Scan(uint32_t block, uint32_t from, Held& held) {
@@ -31,7 +43,9 @@ class ResultUse {
       for (const Operand& operand : op.operands) {
         const RegisterRange common = Intersection(ReachOf(operand), result_);
         const Held bits = common.empty() ? 0 : ((1U << common.count) - 1) << (common.first - result_.first);
-        if (!operand.written && (bits & held) != 0) return true;
+        const bool reads = !operand.written && (bits & held) != 0;
+        if (reads && !Selects(op, operand)) return true;
+        is_selected_ = is_selected_ || reads;
         const bool is_whole =
             !operand.indexed && operand.half == Half::kBoth && !slice_[block].is_divergent[at - range.begin];
         if (operand.written && is_whole) overwritten |= bits;
@@ -61,24 +75,25 @@ class ResultUse {
   const LaneSlice& slice_;
   RegisterRange result_;
   int64_t& work_;
+  bool is_selected_ = false;
 };
 
 }  // namespace
 
-bool MayUseResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, int64_t& work) {
+Usage UsageOfResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, int64_t& work) {
   const RegisterRange result = slice.program().op(read).Find(Role::kDestination);
-  if (result.empty()) return true;
+  if (result.empty()) return Usage::kUsed;
   ResultUse use(slice, result, work);
   Held held = (1U << result.count) - 1;
   for (size_t index = 0; index < route.size() && held != 0; ++index) {
     const uint32_t block = route[index];
-    if (use.Scan(block, index == 0 ? read + 1 : slice.function().blocks[block].begin, held)) return true;
+    if (use.Scan(block, index == 0 ? read + 1 : slice.function().blocks[block].begin, held)) return Usage::kUsed;
     // The run leaps over branches that do not matter to it.
     const bool is_last = index + 1 == route.size();
     if ((is_last || !slice[block].branches) && use.Search(block, is_last ? kNowhere : route[index + 1], held))
-      return true;
+      return Usage::kUsed;
   }
-  return false;
+  return use.is_selected() ? Usage::kSelected : Usage::kNone;
 }
 
 }  // namespace wavecnt

@@ -7,7 +7,13 @@
 
 namespace wavecnt {
 
+enum class Usage : uint8_t {
+  kNone,
+  kSelected,  // Only by v_cndmask, which may drop the very lanes that race.
+  kUsed,
+};
+
 // `route` is the blocks that the wave has entered, from that of the read. Past them it may go anywhere.
-bool MayUseResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, int64_t& work);
+Usage UsageOfResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, int64_t& work);
 
 }  // namespace wavecnt

@@ -1,6 +1,7 @@
 #include "verifier/races/stored_data.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wavecnt {
 namespace {
@@ -26,18 +27,21 @@ void ForEachByte(const WaveValues& values, const StoredData& data, const Visit& 
   }
 }
 
-StoredData WithSource(const Executor& executor, const Wave& wave, const Operation& op, StoredData data) {
-  const WaveValues& values = executor.values();
+Word SourceOfDirectLoad(const Executor& executor, const Wave& wave, const Operation& op) {
   const Ingredient& offset = op.recipe.calculations[0].sources[0];
   Word source = static_cast<uint32_t>(op.immediate) + (offset.kind == Ingredient::Kind::kOperand ? 0 : offset.number);
   for (const Operand& operand : op.operands) {
     if (operand.role != Role::kState && operand.bank != Bank::kDestination)
       source = source + executor.Read(wave, operand.registers.first);
   }
-  data.base = values.Is(source, Node::Kind::kOffset) ? values[source].parts[0] : values.IsUniform(source) ? source : 0;
-  if (values.IsTerm(*data.base, Primitive::kAdd) && values[*data.base].parts[1].is_number())
-    data.base = values[*data.base].parts[0];
-  for (uint32_t index = 0; index < data.dwords.size(); ++index) data.dwords[index] = source - *data.base + 4 * index;
+  return source;
+}
+
+StoredData WithSource(const WaveValues& values, Word source, StoredData data) {
+  Word base = values.Is(source, Node::Kind::kOffset) ? values[source].parts[0] : values.IsUniform(source) ? source : 0;
+  if (values.IsTerm(base, Primitive::kAdd) && values[base].parts[1].is_number()) base = values[base].parts[0];
+  for (uint32_t index = 0; index < data.dwords.size(); ++index) data.dwords[index] = source - base + 4 * index;
+  data.base = base;
   return data;
 }
 
@@ -48,14 +52,24 @@ StoredData DataOf(const Executor& executor, const Footprints& footprints, const 
   if (op.Has(Trait::kTensor)) return {};
   StoredData data = {footprints.LanesOf(wave, op, part), executor.Exec(wave)};
   data.dwords.fill(executor.values().unknown());
-  if (IsDirect(op)) return WithSource(executor, wave, op, data);
+  if (IsDirect(op)) return WithSource(executor.values(), SourceOfDirectLoad(executor, wave, op), data);
   for (const Operand& operand : op.operands) {
     if (operand.role != Role::kData || part-- != 0) continue;
     for (int index = 0; index < std::min<int>(operand.registers.count, 4); ++index)
       data.dwords[static_cast<size_t>(index)] = executor.Read(wave, operand.registers.first + index);
     if (operand.half == Half::kHigh || op.Has(Trait::kStoresUpperHalf)) data.dwords[0] = data.dwords[0] >> 16;
   }
-  return data;
+  const WaveValues& values = executor.values();
+  const auto source_of = [&](Word dword) {
+    const bool is_loaded = values.Is(dword, Node::Kind::kLoaded) ||
+                           (values.Is(dword, Node::Kind::kInput) && values[dword].source == Source::kMemory);
+    return is_loaded ? values[dword].parts[0] : values.unknown();
+  };
+  const Word source = source_of(data.dwords[0]);
+  for (uint32_t index = 1; std::cmp_less(4 * index, std::min(data.lanes.bytes, 16)); ++index) {
+    if (source_of(data.dwords.at(index)) != source + 4 * index) return data;
+  }
+  return source == values.unknown() ? data : WithSource(values, source, data);
 }
 
 Likeness CompareData(const WaveValues& values, const StoredData& a, const StoredData& b) {
@@ -73,7 +87,7 @@ Likeness CompareData(const WaveValues& values, const StoredData& a, const Stored
       likeness = Likeness::kDifferent;
     if (known != 255 && !is_one_value) likeness = std::max(likeness, Likeness::kNotKnown);
   });
-  return likeness == Likeness::kSame && a.base != b.base ? Likeness::kDifferent : likeness;
+  return likeness != Likeness::kNotKnown && a.base != b.base ? Likeness::kFromElsewhere : likeness;
 }
 
 }  // namespace wavecnt

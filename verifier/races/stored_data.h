@@ -9,7 +9,7 @@ namespace wavecnt {
 struct StoredData {
   LaneAccess lanes;
   Wide exec = {};
-  // For a direct load, where each comes from: these, and a uniform base.
+  // For what comes straight from memory, where each comes from: these, and a uniform base.
   std::array<Word, 4> dwords = {};
   std::optional<Word> base = {};
 };
@@ -18,7 +18,7 @@ struct StoredData {
 StoredData DataOf(const Executor& executor, const Footprints& footprints, const Wave& wave, const Operation& op,
                   size_t part);
 
-enum class Likeness : uint8_t { kSame, kNotKnown, kDifferent };
+enum class Likeness : uint8_t { kSame, kNotKnown, kFromElsewhere, kDifferent };
 
 Likeness CompareData(const WaveValues& values, const StoredData& a, const StoredData& b);
 

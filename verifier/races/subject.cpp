@@ -115,7 +115,7 @@ LaneSlice RaceSubject::SliceOf(const std::set<uint32_t>& stores, bool is_for_tun
       return stores.contains(at) ? Watch::kData : op.IsMemory() || IsBarrier(op) ? Watch::kAddresses : Watch::kIssue;
     return Moves(op, before) || (is_for_tuning && op.IsVmem()) ? Watch::kIssue : Watch::kNone;
   };
-  return {program_, function_, interest};
+  return {program_, function_, interest, !stores.empty()};
 }
 
 }  // namespace wavecnt
