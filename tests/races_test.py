@@ -210,7 +210,8 @@ class CertaintyTest(RaceTest):
     def test_a_count_that_rests_on_a_skipped_load_needs_the_skip_to_be_shown(self):
         body = (ARGUMENT + "v_readfirstlane_b32 s4, v1 / s_mov_b32 m0, s4 / s_cmp_eq_u32 s8, 3 / s_cselect_b32 s9, -1, 0 / {} / "
                 "global_load_lds_dword v1, s[0:1] / v_cmp_ne_u32 vcc, 0, v5 / s_and_saveexec_b64 s[4:5], vcc / s_cbranch_execz .Lskip / "
-                "global_load_dword v6, v1, s[0:1] / .Lskip: / s_or_b64 exec, exec, s[4:5] / s_waitcnt vmcnt(1) / ds_read_b32 v3, v1 @" + USE)
+                "global_load_dword v6, v1, s[0:1] / .Lskip: / s_or_b64 exec, exec, s[4:5] / s_waitcnt vmcnt(1) / "
+                "ds_read_b32 v3, v1 @" + USE)
         self.check(body.replace("{}", "v_lshrrev_b32 v5, v0, s9 / v_and_b32 v5, 1, v5").replace("@", "; lds-race"))
         self.check(body.replace("{}", "s_nop 0").replace("@", "; lds-dma-wait"), is_complete=False)
 
