@@ -58,7 +58,7 @@ Decision Plain(const WaveValues& values, Decision decision) {
 
 }  // namespace
 
-std::optional<bool> Facts::Decide(const WaveValues& values, Word test) const {
+std::optional<bool> Facts::Decide(const WaveValues& values, Word test, int depth) const {
   if (test.is_number() || values.BitsOf(test).least() != 0) return values.BitsOf(test).least() != 0;
   const Decision asked = Plain(values, {test});
   const Span wanted = SpanOf(values, asked.test);
@@ -70,25 +70,25 @@ std::optional<bool> Facts::Decide(const WaveValues& values, Word test) const {
   }
   if (!Meet(wanted, known)) return !asked.holds;
   if (!Meet(wanted.Opposite(), known)) return asked.holds;
-  if (!values.IsTerm(asked.test, kSelect)) return std::nullopt;
+  if (depth == 0 || !values.IsTerm(asked.test, kSelect)) return std::nullopt;
   const std::array<Word, 4>& parts = values[asked.test].parts;
-  const std::optional<bool> chosen = Decide(values, parts[0]);
-  const std::optional<bool> first = Decide(values, parts[chosen.value_or(true) ? 1 : 2]);
-  if (!first || (!chosen && first != Decide(values, parts[2]))) return std::nullopt;
+  const std::optional<bool> chosen = Decide(values, parts[0], depth - 1);
+  const std::optional<bool> first = Decide(values, parts[chosen.value_or(true) ? 1 : 2], depth - 1);
+  if (!first || (!chosen && first != Decide(values, parts[2], depth - 1))) return std::nullopt;
   return *first == asked.holds;
 }
 
-void Facts::Add(const WaveValues& values, Decision decision) {
+void Facts::Add(const WaveValues& values, Decision decision, int depth) {
   decision = Plain(values, decision);
   if (decision.test.is_number() || std::ranges::count(decisions_, decision) > 0) return;
   decisions_.push_back(decision);
-  if (!values.IsTerm(decision.test, kSelect)) return;
+  if (depth == 0 || !values.IsTerm(decision.test, kSelect)) return;
   // `a && b` holds, or `a || b` fails.
   const std::array<Word, 4>& parts = values[decision.test].parts;
   for (const bool chosen : {true, false}) {
     if (Decide(values, parts[chosen ? 2 : 1]) != !decision.holds) continue;
-    Add(values, {parts[0], chosen});
-    Add(values, {parts[chosen ? 1 : 2], decision.holds});
+    Add(values, {parts[0], chosen}, depth - 1);
+    Add(values, {parts[chosen ? 1 : 2], decision.holds}, depth - 1);
   }
 }
 

@@ -20,11 +20,14 @@ struct Decision {
 
 class Facts {
  public:
+  // How far it looks into choices within choices.
+  static constexpr int kDeepest = 4;
+
   const std::vector<Decision>& decisions() const { return decisions_; }
 
   // Whether the word is not zero, if that follows. Nothing does not mean that both can be.
-  std::optional<bool> Decide(const WaveValues& values, Word test) const;
-  void Add(const WaveValues& values, Decision decision);
+  std::optional<bool> Decide(const WaveValues& values, Word test, int depth = kDeepest) const;
+  void Add(const WaveValues& values, Decision decision, int depth = kDeepest);
 
  private:
   std::vector<Decision> decisions_;

@@ -269,7 +269,8 @@ Word WaveValues::LaneBits(Wide mask, Wide exec) {
   if (AreApart(exec, mask)) return 0;
   if (IsWithin(exec, mask)) return 1;
   // A uniform condition is often kept as a mask of all lanes or none.
-  if (IsTerm(mask.low, Primitive::kSelect)) {
+  constexpr uint8_t kMostChoices = 4;
+  if (IsTerm(mask.low, Primitive::kSelect) && (*this)[mask.low].depth <= kMostChoices) {
     const std::array<Word, 4> low = (*this)[mask.low].parts;
     const bool is_alike = IsTerm(mask.high, Primitive::kSelect) && (*this)[mask.high].parts[0] == low[0];
     const std::array<Word, 4> high = is_alike ? (*this)[mask.high].parts : std::array<Word, 4>{0, mask.high, mask.high};

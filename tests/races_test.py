@@ -231,6 +231,8 @@ class CertaintyTest(RaceTest):
         for options, severity in (({"shape": "max"}, "warning"), ({"shape": "none", "is_complete": False}, "warning"),
                                   ({"shape": "none", "flags": ("--workgroup-size", "256")}, "error"), ({}, "error")):
             self.assertEqual(self.check(far, **options)["findings"][0]["severity"], severity)
+        self.check(far, shape="max")
+        self.assertNotIn("error", self.run_tool(1, "fix-waits", "k.s").stderr)
         self.check(far.replace("; lds-race", ""), shape="max", flags=("--workgroup-size", "128"))
 
     def test_several_dimensions_need_their_sizes(self):

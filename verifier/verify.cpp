@@ -25,7 +25,12 @@ void CheckFaults(const Check& check, const HazardTable& table, Findings& finding
 }
 
 void Grade(const Selection& selection, Finding& finding) {
-  if (finding.evidence == Evidence::kEstablished || selection.Promotes(finding.evidence, finding.hazard)) return;
+  // A repair pads what is in doubt, but a race that rests on a guess is no surer for being left.
+  const bool is_left_in_doubt =
+      selection.grading == Grading::kToRepair && finding.edits.empty() && finding.hazard.empty();
+  if (finding.evidence == Evidence::kEstablished ||
+      (selection.Promotes(finding.evidence, finding.hazard) && !is_left_in_doubt))
+    return;
   finding.severity = Severity::kWarning;
   finding.is_only_counted = finding.evidence == Evidence::kDisputed;
 }

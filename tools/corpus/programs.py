@@ -155,7 +155,7 @@ def matrix(gpu: str) -> str:
 def lds_load(gpu: str) -> str:
     if gpu == "gfx1250":
         return "B(global_load_async_to_lds_b32)((global int*)data + {at}, (local int*){to} + t, 0, 0); B(s_wait_asynccnt)(0)"
-    return "B(load_to_lds)(data + {at}, {to}, 4, 0, 0)" if 0x900 <= level(gpu) < 0x1100 else ""
+    return "B(load_to_lds)(data + {at}, {to} + (t & 192), 4, 0, 0)" if 0x900 <= level(gpu) < 0x1100 else ""
 
 
 def lds_dma(gpu: str) -> str:

@@ -10,7 +10,7 @@
 namespace wavecnt {
 namespace {
 
-constexpr int kMostTrials = 200;  // Of looser waits, in one kernel.
+constexpr int64_t kTuningBudget = 20'000'000;  // For all the trials of looser waits in one kernel.
 
 // In steps of one wave. It allows for some dozens of runs through the whole kernel.
 int64_t BudgetOf(const Function& function, const Dispatch& dispatch) {
@@ -163,10 +163,12 @@ void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findi
   // What holds for some arguments, or for the text on one side of a conditional, is no ground to loosen anything.
   if (!dispatch || dispatch->has_given_arguments() || program.sources->has_variance) return;
   LaneSlice slice = subject.SliceForTuning();
-  int trials = 0;
+  int64_t budget = kTuningBudget;
   const auto survey = [&](const std::map<uint32_t, Waits>& tried) {
-    return SurveyPaths(subject, *dispatch, slice, ++trials <= kMostTrials ? BudgetOf(check.function, *dispatch) : 0,
-                       tried);
+    Survey result =
+        SurveyPaths(subject, *dispatch, slice, std::min(budget, BudgetOf(check.function, *dispatch)), tried);
+    budget -= result.work;
+    return result;
   };
   const Survey before = survey({});
   // A pair that meets already, if harmlessly, would hide a race that a looser wait makes.

@@ -48,6 +48,7 @@ class Surveyor final : public WorkgroupRun {
                                                                    !has_skipped_ && !lost_in_merge_.contains(at)));
       if (!is_resolved) survey_.unresolved.push_back(at);
     }
+    survey_.work = Work();
     return std::move(survey_);
   }
 

@@ -27,6 +27,8 @@ struct Survey {
   // The stores that are reached with a direct load in flight, and kNowhere if the end is.
   std::set<uint32_t> exposed;
 
+  int64_t work = 0;
+
   bool is_complete() const { return shortfall.empty() && unknown_bytes == kNowhere; }
 };
 
