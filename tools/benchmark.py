@@ -124,7 +124,8 @@ def against(what: str, pairs: Sequence[tuple[Sequence[object], Sequence[object]]
 
 
 def against_disassembler(tool: str, what: str, paths: Sequence[Path]) -> None:
-    for name, flags in ((what, []), (f"{what}, with no search for races", ["--disable=lds-race,barrier-mismatch"])):
+    variants: dict[str, list[str]] = {what: [], f"{what}, with no search for races": ["--disable=lds-race,barrier-mismatch"]}
+    for name, flags in variants.items():
         against(name, [([tool, "verify-waits", "-j1", *flags, path], ["llvm-objdump-22", "-d", path]) for path in paths])
 
 
