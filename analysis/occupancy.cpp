@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include "kernel/metadata.h"
 
 namespace wavecnt {
@@ -38,21 +39,25 @@ Occupancy OccupancyOf(const Program& program, const Function& function, const De
                       const Timing& timing, int64_t simds, int64_t group_waves) {
   const Target& target = program.target;
   Occupancy occupancy = {timing.wave_slots * simds};
+  const auto limit = [&](int64_t most, std::string_view why) {
+    if (most < occupancy.waves) occupancy = {most, why};
+  };
   // A large file has half as many registers again, and hands them out in steps half as large again.
   const int64_t halves = target.Has(Quirk::kLargeVectorFile) ? 3 : 2;
   const int64_t per_lane = int64_t{2} * target.Halves();
   const int64_t granule = std::max<int64_t>(1, timing.vgpr_granule * halves / per_lane);
   const int64_t vgprs = RoundUp(std::max(descriptor.vgprs, VgprsUsed(program, function)), granule);
-  occupancy.Limit(timing.vgprs_per_lane * halves / per_lane / vgprs * simds, "its VGPRs");
-  if (timing.sgprs_per_simd > 0) {
-    occupancy.Limit(timing.sgprs_per_simd / RoundUp(descriptor.sgprs + kReservedSgprs, 8) * simds, "its SGPRs");
-  }
+  limit(timing.vgprs_per_lane * halves / per_lane / vgprs * simds, "its VGPRs");
+  if (timing.sgprs_per_simd > 0)
+    limit(timing.sgprs_per_simd / RoundUp(std::max(descriptor.sgprs + kReservedSgprs, 1), 8) * simds, "its SGPRs");
   if (descriptor.lds_bytes > 0) {
-    occupancy.Limit(timing.lds_bytes * simds / timing.simds / RoundUp(descriptor.lds_bytes, 512) * group_waves,
-                    "its LDS");
+    const int64_t groups = timing.lds_bytes * simds / timing.simds / RoundUp(descriptor.lds_bytes, timing.lds_granule);
+    limit(std::cmp_greater(descriptor.lds_bytes, MostLdsBytes(target)) ? 0 : groups * group_waves, "its LDS");
   }
-  occupancy.waves = std::max(group_waves, occupancy.waves / group_waves * group_waves);
-  return occupancy;
+  if (occupancy.waves < group_waves) return {group_waves, occupancy.limit, false};
+  // Where a wave more would fit on each SIMD, it is the rounding to whole workgroups that keeps it out.
+  const int64_t spare = occupancy.waves % group_waves;
+  return {occupancy.waves - spare, spare >= simds ? "its workgroup size" : occupancy.limit};
 }
 
 WavesPerSimd::WavesPerSimd(const Program& program)

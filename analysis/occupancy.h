@@ -10,12 +10,9 @@
 namespace wavecnt {
 
 struct Occupancy {
-  int64_t waves = 0;  // On all the SIMDs.
+  int64_t waves = 0;  // On all the SIMDs, in whole workgroups.
   std::string_view limit = "the wave slots";
-
-  void Limit(int64_t most, std::string_view why) {
-    if (most < waves) *this = {most, why};
-  }
+  bool fits = true;  // If not even one workgroup does, `waves` is still that of one.
 };
 
 // One more than the highest that the function names, with its AGPRs where they share the file.
@@ -24,6 +21,7 @@ int VgprsUsed(const Program& program, const Function& function);
 // The SIMDs that one of its workgroups may spread over.
 int64_t SimdsOfWorkgroup(const Program& program, const Function& function, const Timing& timing);
 
+// The descriptor's `lds_bytes` must count what the launch adds.
 Occupancy OccupancyOf(const Program& program, const Function& function, const Descriptor& descriptor,
                       const Timing& timing, int64_t simds, int64_t group_waves);
 

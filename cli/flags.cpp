@@ -203,6 +203,28 @@ class CommandLine {
     });
   }
 
+  void AddWorkgroupSize(CLI::App& command) {
+    AddRepeated(command, "--workgroup-size", "X[,Y,Z]", "A workgroup's threads, or its shape",
+                [this](const std::string& text) {
+                  const WorkgroupShape shape = ParseWorkgroupShape(text);
+                  options_.run.workgroup_size = shape[0] * shape[1] * shape[2];
+                  options_.run.shape = text.find(',') == std::string::npos ? std::nullopt : std::optional(shape);
+                });
+  }
+
+  void AddDevice(CLI::App& command) {
+    SimulationOptions& options = options_.run;
+    AddWorkgroupSize(command);
+    AddRepeated(command, "--grid", "X[,Y,Z]", "Time a whole launch of this many workgroups",
+                [&](const std::string& text) { options.grid = ParseGrid(text); })
+        ->excludes("--simds");
+    AddRepeated(command, "--device", "NAME", "The product that it runs on; `wavecnt devices` lists them",
+                [&](const std::string& text) { options.device = &DeviceNamed(text); });
+    AddNumber(command, "--lds", 0, 1 << 24, options.dynamic_lds_bytes, "Bytes of dynamic LDS for each workgroup");
+    AddNumber(command, "--clock", 1, 100'000, options.clock_mhz,
+              "The shader clock in MHz (default: the device's, less what heavy matrix work costs)");
+  }
+
   void AddSimulate() {
     CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
     SimulationOptions& options = options_.run;
@@ -211,7 +233,7 @@ class CommandLine {
     command.add_flag("--all-lines", options_.all_lines, "List every line in the text report");
     AddNumber(command, "--waves", 1, 64, options.waves, "Waves on each SIMD (default: what the descriptor allows)");
     AddNumber(command, "--simds", 1, 64, options.simds, "SIMDs to use (default: all of the compute unit's)");
-    AddNumber(command, "--workgroup-size", 1, 1024, options.workgroup_size, "Threads that share a barrier");
+    AddDevice(command);
     AddRepeated(command, "--trip", "LABEL=N", "A loop's trip count; in a binary, LABEL may be its address",
                 [&](const std::string& text) { options.trips.push_back(ParseTrip(text)); });
     AddRepeated(command, "--sgpr", "sN=VALUE", "An SGPR's value on entry",
@@ -219,8 +241,9 @@ class CommandLine {
     AddRepeated(command, "--arg", "NAME=VALUE", "A kernel argument, by name or byte offset",
                 [&](const std::string& text) { options.arguments.push_back(ParseArgumentSetting(text)); });
     command.add_option("--model", files_.model, "JSON that overrides timing parameters")->type_name("FILE");
-    CLI::Option* replay =
-        command.add_option("--replay", files_.replay, "CSV of the paths that waves take")->type_name("FILE");
+    CLI::Option* replay = command.add_option("--replay", files_.replay, "CSV of the paths that waves take")
+                              ->type_name("FILE")
+                              ->excludes("--grid");
     command.add_option("--issue-log", files_.issue_log, "Write each instruction's issue cycle as CSV")
         ->type_name("FILE");
     CLI::Option* compare =
@@ -277,6 +300,9 @@ class CommandLine {
                   : Exit::kBadInput;
     });
     app_.add_subcommand("targets", "List the GPUs")->callback([this] { Print(TargetList()); });
+    app_.add_subcommand("devices", "List the products that simulate --device takes")->callback([this] {
+      Print(DeviceList());
+    });
     CLI::App& model = *app_.add_subcommand("model", "Print a GPU's timing parameters, as --model takes them");
     model.add_option("GPU", name_, "A name that `wavecnt targets` lists")->required();
     model.callback([this] {

@@ -17,9 +17,9 @@ absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const Optio
 
 // Says so, if the kernel does.
 bool TakesTooLong(const KernelReport& kernel, int64_t max_cycles) {
-  if (kernel.cycles <= max_cycles) return false;
-  Say(fmt::format("{}: error: {} takes {} cycles, more than --max-cycles {}", kernel.path, kernel.name, kernel.cycles,
-                  max_cycles));
+  if (kernel.whole_cycles() <= max_cycles) return false;
+  Say(fmt::format("{}: error: {} takes {} cycles, more than --max-cycles {}", kernel.path, kernel.name,
+                  kernel.whole_cycles(), max_cycles));
   return true;
 }
 

@@ -36,6 +36,13 @@ void AddNamed(std::string_view name, Named& named) {
         "no rule or hazard is named '{}'; `wavecnt explain` lists the rules, and with a rule its hazards", name));
 }
 
+const Device& DeviceNamed(std::string_view name) {
+  const Device* device = FindDevice(name);
+  if (device == nullptr)
+    throw StatementError(fmt::format("no device is named '{}'; `wavecnt devices` lists them", name));
+  return *device;
+}
+
 Severity FailingSeverityNamed(std::string_view name) {
   for (const Severity severity : {Severity::kPerf, Severity::kWarning, Severity::kError}) {
     if (SeverityName(severity) == name) return severity;

@@ -48,6 +48,7 @@ struct Options {
 
 // These take what a user has typed, and throw StatementError.
 void AddNamed(std::string_view name, Named& named);
+const Device& DeviceNamed(std::string_view name);
 Severity FailingSeverityNamed(std::string_view name);
 
 }  // namespace wavecnt

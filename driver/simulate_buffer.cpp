@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "driver/device_choice.h"
 #include "driver/pricing.h"
 #include "kernel/wording.h"
 #include "reports/stall_profile.h"
@@ -30,16 +31,6 @@ std::vector<uint32_t> FunctionsToRun(const Program& program, const Options& opti
   const auto is_callable = [&](uint32_t index) { return program.functions[index].callable; };
   if (!options.kernels && !std::ranges::all_of(functions, is_callable)) std::erase_if(functions, is_callable);
   return functions;
-}
-
-Timing TimingFor(const Program& program, const std::optional<Buffer>& model) {
-  Timing timing = BuiltInTiming(*program.target.gpu);
-  try {
-    if (model) ApplyModelFile(Decode(*model).text, timing);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(model->path, 0, error.what());
-  }
-  return timing;
 }
 
 // Each program gets the trip counts that name a loop of its own. One that names none goes to the first, to be refused.
@@ -83,7 +74,9 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
                 size_t all_kernels, SimulateReport& report) {
   const bool with_timeline = options.format == "html" || options.format == "perfetto";
   IssueLog log(program, options.run.replay);
-  const Simulator simulator(program, TimingFor(program, options.model), options.run);
+  SimulationOptions run = options.run;
+  run.device = DeviceFor(program, run);
+  const Simulator simulator(program, TimingFor(program, options), run);
   for (const uint32_t index : functions) {
     StallProfile profile(program);
     TimelineRecorder recorder(program, all_kernels);
@@ -93,6 +86,8 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
     const RunSummary summary = simulator.Run(program.functions[index], listeners);
     KernelReport& kernel =
         report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
+    if (run.device != options.run.device)
+      kernel.assumptions.push_back(fmt::format("the device is {}; set it with --device", run.device->name));
     if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
   }
   report.issue_log = log.Csv();
@@ -102,7 +97,7 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
 
 absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options options) {
   return AsStatus(input.path, [&] {
-    std::vector<Program> programs = ReadPrograms(input, options);
+    std::vector<Program> programs = ReadProgramsForDevice(input, options);
     if (programs.front().is_binary() && (options.replay || options.logs_issues)) {
       throw InputError(input.path, 0,
                        std::string(options.replay ? "--replay" : "--issue-log") +

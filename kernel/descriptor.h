@@ -30,7 +30,8 @@ struct Descriptor {
   std::optional<int> queue_pointer;
   int preload_first_sgpr = 0;
   int preload_dwords = 0;
-  int preload_offset = 0;  // In dwords.
+  int preload_offset = 0;                           // In dwords.
+  std::array<std::optional<int>, 3> workgroup_ids;  // The SGPR of each that it asks for.
 };
 
 struct UserSgpr {
@@ -60,6 +61,14 @@ void PlaceUserSgprs(const IsAskedFor& is_asked_for, Descriptor& descriptor) {
     next += kUserSgprs[kind].count;
   }
   descriptor.preload_first_sgpr = next;
+}
+
+// They follow the user SGPRs. `is_asked_for` takes a dimension.
+template <typename IsAskedFor>
+void PlaceWorkgroupIds(int user_sgprs, const IsAskedFor& is_asked_for, Descriptor& descriptor) {
+  for (size_t dimension = 0; dimension < descriptor.workgroup_ids.size(); ++dimension) {
+    if (is_asked_for(dimension)) descriptor.workgroup_ids[dimension] = user_sgprs++;
+  }
 }
 
 }  // namespace wavecnt

@@ -22,4 +22,19 @@ WorkgroupShape ParseWorkgroupShape(std::string_view text) {
   return shape;
 }
 
+GridPoint ParseGrid(std::string_view text) {
+  GridPoint grid = {1, 1, 1};
+  int64_t workgroups = 1;
+  std::string_view rest = text;
+  for (size_t dimension = 0; dimension == 0 || !rest.empty(); ++dimension) {
+    const int64_t size = ParseInteger(TakeUntil(rest, ',')).value_or(0);
+    if (dimension == grid.size() || size < 1 || size > UINT32_MAX / workgroups)
+      throw StatementError(
+          fmt::format("'{}' is not a grid of up to {} workgroups, as 1024 or 32,32 is", text, UINT32_MAX));
+    grid[dimension] = static_cast<uint32_t>(size);
+    workgroups *= size;
+  }
+  return grid;
+}
+
 }  // namespace wavecnt

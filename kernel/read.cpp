@@ -40,7 +40,7 @@ std::vector<Dialect> Dialects(const Target& target, const TargetHints& hints, co
 Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& preprocessed, ListingForm form,
                       const TargetHints& hints, const ReadOptions& options) {
   // With no target yet, any one will do to expand the text as far as a directive that names the real one.
-  const bool has_target = !options.mcpu.empty() || !hints.id.empty();
+  const bool has_target = !options.mcpu.empty() || !hints.id.empty() || !options.default_mcpu.empty();
   std::string note;
   const Target target = has_target ? ChooseTarget(hints, options, note) : DefaultTarget(AllGpus().front());
   std::optional<InstructionError> furthest;

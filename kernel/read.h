@@ -22,6 +22,7 @@ struct ReadOptions {
   std::function<void(const std::string&)> on_include = {};
   std::optional<bool> flat_is_global;  // By default, only before gfx9.
   LaunchSettings launch = {};
+  std::string default_mcpu = {};  // For text that names none.
 };
 
 // Thrown for a text that is well formed and has nothing to check.

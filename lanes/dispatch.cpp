@@ -1,6 +1,5 @@
 #include "lanes/dispatch.h"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include "kernel/metadata.h"
 
@@ -11,6 +10,9 @@ namespace {
 constexpr uint32_t kArguments = 0x7001;
 constexpr uint32_t kPacket = 0x7002;
 constexpr uint32_t kQueue = 0x7003;
+
+constexpr uint64_t kFirstBuffer = uint64_t{0x1000} << 32;
+constexpr uint64_t kBufferSpacing = uint64_t{1} << 36;
 
 constexpr int kUsualThreads = 256;
 // Along one side of a grid. Compilers do not know that a thread's global id is positive, and their code shows it.
@@ -39,6 +41,60 @@ std::optional<Dispatch> Dispatch::Of(const Program& program, const Function& fun
   return dispatch;
 }
 
+Dispatch Dispatch::OfRun(const Program& program, const Function& function, const KernelMetadata* metadata,
+                         const RunSettings& settings) {
+  Descriptor descriptor = function.descriptor.value_or(Descriptor());
+  if (!function.descriptor) descriptor.thread_dimensions = settings.shape[2] > 1 ? 3 : settings.shape[1] > 1 ? 2 : 1;
+  if (!descriptor.kernarg_pointer && !settings.arguments.empty()) descriptor.kernarg_pointer = 0;
+  Dispatch dispatch(program.target, std::move(descriptor), metadata);
+  dispatch.shape_ = settings.shape;
+  dispatch.shape_source_ = ShapeSource::kStated;
+  dispatch.is_run_ = true;
+  dispatch.is_called_ = function.callable;
+  dispatch.grid_ = settings.grid;
+  dispatch.given_ = settings.arguments;
+  // Compilers load a narrow argument with its neighbours, so a byte that was not given counts as 0 beside one that was.
+  for (const auto& [offset, byte] : settings.arguments) {
+    for (uint32_t other = 0; other < 4; ++other) dispatch.given_.try_emplace((offset & ~3U) + other, 0);
+  }
+  dispatch.FillHiddenArguments();
+  if (metadata != nullptr) dispatch.FillArgumentsOfRun(settings.dynamic_lds_bytes);
+  return dispatch;
+}
+
+void Dispatch::PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes) {
+  for (uint32_t byte = 0; byte < std::min(argument.size, most_bytes); ++byte)
+    hidden_[argument.offset + byte] = static_cast<uint8_t>(value >> 8 * byte);
+}
+
+void Dispatch::FillArgumentsOfRun(uint32_t dynamic_lds_bytes) {
+  uint64_t next_buffer = kFirstBuffer;
+  for (const KernelArgument& argument : metadata_->arguments) {
+    const std::string_view kind = argument.kind;
+    if (kind == "global_buffer" && argument.size == 8) PutHidden(argument, next_buffer += kBufferSpacing, 8);
+    if (kind.starts_with("hidden_global_offset_") || kind.starts_with("hidden_remainder_")) PutHidden(argument, 0, 8);
+    if (kind == "hidden_dynamic_lds_size" && dynamic_lds_bytes > 0) PutHidden(argument, dynamic_lds_bytes);
+    if (!grid_) continue;
+    if (kind == "hidden_grid_dims") PutHidden(argument, (*grid_)[2] > 1 ? 3 : (*grid_)[1] > 1 ? 2 : 1);
+    if (kind.starts_with("hidden_block_count_") && kind.back() >= 'x' && kind.back() <= 'z')
+      PutHidden(argument, (*grid_)[static_cast<size_t>(kind.back() - 'x')]);
+  }
+  // With no grid to count the workgroups, code cannot tell which size applies, so both are the same.
+  if (!grid_) FillHiddenArguments();
+}
+
+std::vector<std::pair<int, uint32_t>> Dispatch::IdRegisters(const GridPoint& workgroup) const {
+  if (!has_descriptor()) return {};
+  if (target_.Has(Capability::kIdsInTrapRegisters))
+    return {{kTtmp0 + 9, workgroup[0]}, {kTtmp0 + 7, (workgroup[1] & 0xffff) | workgroup[2] << 16}, {kTtmp0 + 6, 0}};
+  std::vector<std::pair<int, uint32_t>> registers;
+  for (size_t dimension = 0; dimension < workgroup.size(); ++dimension) {
+    if (const std::optional<int> reg = descriptor_.workgroup_ids[dimension])
+      registers.emplace_back(*reg, workgroup[dimension]);
+  }
+  return registers;
+}
+
 void Dispatch::ChooseShape(const std::optional<WorkgroupShape>& given) {
   const std::optional<WorkgroupShape> required = metadata_ == nullptr ? std::nullopt : metadata_->required_shape;
   if (required || given) {
@@ -61,10 +117,6 @@ Dispatch Dispatch::Smaller() const {
 
 void Dispatch::FillHiddenArguments() {
   if (metadata_ == nullptr) return;
-  const auto put = [&](const KernelArgument& argument, uint32_t value) {
-    for (uint32_t byte = 0; byte < std::min(argument.size, 4U); ++byte)
-      hidden_[argument.offset + byte] = static_cast<uint8_t>(value >> 8 * byte);
-  };
   // Pointers to LDS share out what the kernel itself leaves.
   const auto pointers =
       static_cast<uint32_t>(std::ranges::count(metadata_->arguments, "dynamic_shared_pointer", &KernelArgument::kind));
@@ -72,22 +124,27 @@ void Dispatch::FillHiddenArguments() {
   const uint32_t share = (MostLdsBytes(target_) - next) / std::max(pointers, 1U) & ~255U;
   for (const KernelArgument& argument : metadata_->arguments) {
     const std::string_view kind = argument.kind;
-    if (kind == "dynamic_shared_pointer") put(argument, std::exchange(next, next + share));
-    if (kind == "hidden_shared_base") put(argument, kLdsBase);
-    if (kind == "hidden_private_base") put(argument, kScratchBase);
+    if (kind == "dynamic_shared_pointer") PutHidden(argument, std::exchange(next, next + share));
+    if (kind == "hidden_shared_base") PutHidden(argument, kLdsBase);
+    if (kind == "hidden_private_base") PutHidden(argument, kScratchBase);
     // The last workgroup of a grid is taken to be whole.
     const bool is_size = kind.starts_with("hidden_group_size_") || kind.starts_with("hidden_remainder_");
     if (is_size && KnowsIds() && kind.back() >= 'x' && kind.back() <= 'z')
-      put(argument, static_cast<uint32_t>(shape_[static_cast<size_t>(kind.back() - 'x')]));
+      PutHidden(argument, static_cast<uint32_t>(shape_[static_cast<size_t>(kind.back() - 'x')]));
   }
 }
 
 std::string Dispatch::ArgumentName(uint32_t offset) const {
+  const std::string key = ArgumentKey(offset);
+  return key == std::to_string(offset) ? "the argument at " + key : key;
+}
+
+std::string Dispatch::ArgumentKey(uint32_t offset) const {
   for (size_t index = 0; metadata_ != nullptr && index < metadata_->arguments.size(); ++index) {
     const KernelArgument& argument = metadata_->arguments[index];
     if (argument.offset == offset && !argument.name.empty()) return argument.name;
   }
-  return fmt::format("the argument at {}", offset);
+  return std::to_string(offset);
 }
 
 Word Dispatch::Argument(WaveValues& values, uint32_t offset) const {
@@ -108,6 +165,8 @@ std::optional<Word> Dispatch::Constant(WaveValues& values, Wide address) const {
   if (address.high == kArguments) return Argument(values, offset);
   if (address.high == kPacket && KnowsIds() && offset == 4) return static_cast<uint32_t>(shape_[0] | shape_[1] << 16);
   if (address.high == kPacket && KnowsIds() && offset == 8) return static_cast<uint32_t>(shape_[2]);
+  if (address.high == kPacket && grid_ && offset >= 12 && offset <= 20)
+    return (*grid_)[offset / 4 - 3] * static_cast<uint32_t>(shape_[offset / 4 - 3]);
   if (address.high == kQueue && (offset == 0x40 || offset == 0x44)) return offset == 0x40 ? kLdsBase : kScratchBase;
   if (address.high == kPacket || address.high == kQueue)
     return values.Input(Source::kLaunch, {address.low, address.high});
@@ -117,7 +176,7 @@ std::optional<Word> Dispatch::Constant(WaveValues& values, Wide address) const {
 Word Dispatch::ThreadIds(WaveValues& values, size_t wave, int reg) const {
   const bool is_packed = target_.Has(Capability::kPackedThreadIds);
   const int dimension = reg - kVgpr0;
-  if (dimension >= (is_packed ? 1 : descriptor_.thread_dimensions)) return values.unknown();
+  if (is_called_ || dimension >= (is_packed ? 1 : descriptor_.thread_dimensions)) return values.unknown();
   Lanes lanes = {};
   for (size_t lane = 0; lane < values.wave_size(); ++lane) {
     const auto thread = static_cast<int>(wave * values.wave_size() + lane);

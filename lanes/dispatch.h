@@ -31,8 +31,21 @@ enum class ShapeSource : uint8_t {
   kGuessed,
 };
 
+// What is chosen for one run, where a check must hold for all.
+struct RunSettings {
+  WorkgroupShape shape = {1, 1, 1};
+  std::optional<GridPoint> grid;
+  ArgumentBytes arguments;
+  uint32_t dynamic_lds_bytes = 0;
+};
+
 class Dispatch {
  public:
+  // Each pointer argument gets an address of its own, and the code lies where the program has it. `metadata` may be
+  // null.
+  static Dispatch OfRun(const Program& program, const Function& function, const KernelMetadata* metadata,
+                        const RunSettings& settings);
+
   // Nothing for a function that is called, or that has neither a descriptor nor a shape from the user.
   static std::optional<Dispatch> Of(const Program& program, const Function& function, const KernelIndex& index);
 
@@ -43,11 +56,17 @@ class Dispatch {
   Dispatch Smaller() const;
   bool KnowsIds() const { return shape_source_ == ShapeSource::kStated || descriptor_.thread_dimensions == 1; }
   bool has_descriptor() const { return !descriptor_.name.empty(); }
+  bool is_run() const { return is_run_; }
+  const Descriptor& descriptor() const { return descriptor_; }
   bool has_given_arguments() const { return !given_.empty(); }
   // "K", or "the argument at 16".
   std::string ArgumentName(uint32_t offset) const;
+  // "K", or "16".
+  std::string ArgumentKey(uint32_t offset) const;
 
   Word Initial(WaveValues& values, size_t wave, int reg) const;
+  // The registers that tell a wave which workgroup it is in, with their values.
+  std::vector<std::pair<int, uint32_t>> IdRegisters(const GridPoint& workgroup) const;
   Word Argument(WaveValues& values, uint32_t offset) const;
   // The dword at an aligned address, if that lies in the arguments, the dispatch packet or the queue.
   std::optional<Word> Constant(WaveValues& values, Wide address) const;
@@ -58,6 +77,8 @@ class Dispatch {
 
   void ChooseShape(const std::optional<WorkgroupShape>& given);
   void FillHiddenArguments();
+  void FillArgumentsOfRun(uint32_t dynamic_lds_bytes);
+  void PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes = 4);
   Word ThreadIds(WaveValues& values, size_t wave, int reg) const;
 
   Target target_;
@@ -65,6 +86,9 @@ class Dispatch {
   const KernelMetadata* metadata_;
   WorkgroupShape shape_ = {1, 1, 1};
   ShapeSource shape_source_ = ShapeSource::kGuessed;
+  bool is_run_ = false;
+  bool is_called_ = false;
+  std::optional<GridPoint> grid_;
   ArgumentBytes given_;
   ArgumentBytes hidden_;
 };

@@ -114,6 +114,10 @@ class Executor::Run {
   Word Unknown(int place) {
     if (place >= kVgpr0) return values_.unknown();
     const bool is_address = op_.action.function == ScalarFunction::kGetPc;
+    if (is_address && executor_.dispatch_.is_run()) {
+      const uint64_t next = executor_.slice_.program().instructions[step_.at].NextAddress();
+      return static_cast<uint32_t>(place == op_.Find(Role::kDestination).first ? next : next >> 32);
+    }
     const Word input = values_.Input(
         is_address ? Source::kLaunch : Source::kLanes,
         {is_address ? step_.at : step_.number, is_address ? 0 : Count(), static_cast<uint32_t>(place), 1});
@@ -167,7 +171,8 @@ class Executor::Run {
         break;
     }
     const std::optional<int64_t> late =
-        source.kind == kLate && !executor_.slice_.program().instructions[step_.at].has_symbol
+        source.kind == kLate &&
+                (executor_.dispatch_.is_run() || !executor_.slice_.program().instructions[step_.at].has_symbol)
             ? op_.constants[source.number]
             : std::nullopt;
     if (late) return {static_cast<uint32_t>(*late), static_cast<uint32_t>(*late >> 32)};

@@ -25,6 +25,8 @@ class Facts {
 
   const std::vector<Decision>& decisions() const { return decisions_; }
 
+  std::vector<Decision>& decisions() { return decisions_; }
+
   // Whether the word is not zero, if that follows. Nothing does not mean that both can be.
   std::optional<bool> Decide(const WaveValues& values, Word test, int depth = kDeepest) const;
   void Add(const WaveValues& values, Decision decision, int depth = kDeepest);

@@ -98,7 +98,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
     blocks_[index].is_divergent = divergent[index];
     blocks_[index].steps.reserve(block.end - block.begin);
     for (uint32_t at = block.begin; at < block.end; ++at) {
-      Step& step = blocks_[index].steps.emplace_back(Prepare(block.begin, at));
+      Step& step = blocks_[index].steps.emplace_back(Prepare(block.begin, at, slots_.Of(program.op(at))));
       step.number = steps++;
       step.is_divergent = divergent[index][at - block.begin];
       step.watch = std::max(interest(index, at), program.annotation(at).facts.empty() ? Watch::kNone : Watch::kIssue);
@@ -115,9 +115,29 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
   });
 }
 
-Step LaneSlice::Prepare(uint32_t first, uint32_t at) const {
+void LaneSlice::KeepEveryRegister() {
+  places_ = {kNull};
+  for (int place = 0; place < kRegisterSlots; ++place) {
+    indices_[static_cast<size_t>(place)] = static_cast<uint16_t>(places_.size());
+    places_.push_back(place);
+  }
+}
+
+Step LaneSlice::WholeStep(uint32_t at) const {
+  Step step = Prepare(0, at, {});
   const Operation& op = program_.op(at);
-  Step step = {.at = at, .slots = slots_.Of(op)};
+  if (step.kind == Kind::kCall && program_.instructions[at].target != kNowhere) step.kind = Kind::kUnknown;
+  step.number = at;
+  step.watch = Watch::kTiming;
+  step.is_divergent = step.runs = true;
+  for (size_t index = 0; index < op.operands.size(); ++index)
+    step.results |= op.operands[index].written ? 1U << index : 0;
+  return step;
+}
+
+Step LaneSlice::Prepare(uint32_t first, uint32_t at, RegisterRange slots) const {
+  const Operation& op = program_.op(at);
+  Step step = {.at = at, .slots = slots};
   if (!step.slots.empty()) {
     step.kind = op.Has(Trait::kStore) || op.Is(Special::kWriteLane) ? Kind::kPark : Kind::kFetch;
   } else if (program_.instructions[at].transfer == Transfer::kCall) {
@@ -203,6 +223,10 @@ bool LaneSlice::Back(Step& step, Live& live) {
   for (const Fact& fact : program_.annotation(step.at).facts) Use(fact.registers, 0, live);
   if (step.watch == Watch::kIssue) return true;
   Use(kExecPair, 0, live);
+  if (step.watch == Watch::kTiming) {
+    UseForTiming(op, live);
+    return true;
+  }
   const bool is_direct =
       op.traits.HasAny({Trait::kLoadsToLds, Trait::kStoresFromLds}) || op.events.Has(Event::kAsyncStore);
   for (const Operand& operand : op.operands) {
@@ -214,6 +238,15 @@ bool LaneSlice::Back(Step& step, Live& live) {
       Use(operand.registers, is_address ? UINT32_MAX : 0, live);
   }
   return true;
+}
+
+void LaneSlice::UseForTiming(const Operation& op, Live& live) {
+  Use(TestedBy(op, program_.target), 0, live);
+  for (const Operand& operand : op.operands) {
+    const bool is_address = operand.role == Role::kAddress || operand.role == Role::kDescriptor ||
+                            operand.role == Role::kOffset || operand.registers.first == kM0;
+    if (!operand.written && (is_address || !op.IsMemory())) Use(operand.registers, 0, live);
+  }
 }
 
 bool LaneSlice::BackOverResults(Step& step, Live& live) {

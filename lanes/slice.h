@@ -11,7 +11,13 @@
 namespace wavecnt {
 
 // How much of an instruction a listener wants.
-enum class Watch : uint8_t { kNone, kIssue, kAddresses, kData };
+enum class Watch : uint8_t {
+  kNone,
+  kIssue,
+  kAddresses,  // In LDS.
+  kData,
+  kTiming,  // Its addresses in any memory, or where it jumps.
+};
 
 struct Step {
   enum class Kind : uint8_t {
@@ -68,6 +74,11 @@ class LaneSlice {
   const std::vector<LivePlace>& LiveAt(uint32_t block, size_t step);
   const Callee& CalleeAt(uint32_t call);
 
+  // For a wave that follows calls, whose needs no one function's slice knows. From now on it has every register, and
+  // must run WholeStep for each instruction.
+  void KeepEveryRegister();
+  Step WholeStep(uint32_t at) const;
+
  private:
   struct Live {
     Places any;
@@ -81,7 +92,8 @@ class LaneSlice {
     }
   };
 
-  Step Prepare(uint32_t first, uint32_t at) const;
+  Step Prepare(uint32_t first, uint32_t at, RegisterRange slots) const;
+  void UseForTiming(const Operation& op, Live& live);
   void Solve();
   Live LiveAtEnd(uint32_t block) const;
   // From after the step to before it. Returns whether the step is in the slice.

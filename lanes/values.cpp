@@ -135,7 +135,28 @@ std::optional<Word> WaveValues::OnVectorChoices(Primitive primitive, const std::
   return Select(*test, when_set, Flat(wavecnt::Apply(primitive, clear[0], clear[1], clear[2])));
 }
 
+Word WaveValues::OnExactLanes(Primitive primitive, const std::array<Word, 3>& operands) {
+  std::array<LaneNumbers, 3> numbers;
+  for (size_t index = 0; index < operands.size(); ++index) {
+    if (operands[index].is_number()) {
+      numbers[index].fill(operands[index].bits);
+    } else {
+      std::ranges::transform(vectors_[(*this)[operands[index]].lanes], numbers[index].begin(), &KnownBits::value);
+    }
+  }
+  const LaneNumbers results = ComputeEach(primitive, numbers);
+  Lanes lanes = {};
+  std::transform(results.data(), results.data() + wave_size_, lanes.begin(), KnownBits::Of);
+  return Vector(lanes);
+}
+
 Word WaveValues::OnLanes(Primitive primitive, Word a, Word b, Word c) {
+  const auto is_exact = [&](Word word) { return word.is_number() || IsExactVector(word); };
+  if (is_exact(a) && is_exact(b) && is_exact(c)) return OnExactLanes(primitive, {a, b, c});
+  if (guessed_stride_ != 0 && primitive == Primitive::kMultiply) {
+    if (IsUniform(a) && !a.is_number()) return b * guessed_stride_;
+    if (IsUniform(b) && !b.is_number()) return a * guessed_stride_;
+  }
   if (const std::optional<Word> choice = OnVectorChoices(primitive, {a, b, c})) return *choice;
   if (const std::optional<Word> offset = OnOffsets(primitive, a, b)) return *offset;
   // A uniform operand is read with a stride of 0.
@@ -184,7 +205,10 @@ Word WaveValues::Vector(const Lanes& lanes) {
     return lanes[0].value;
   const auto [found, is_new] = by_lanes_.try_emplace(bytes(vectors_.emplace_back(lanes)));
   if (is_new) {
-    found->second = Add({.kind = Kind::kVector, .lanes = static_cast<uint32_t>(vectors_.size() - 1)});
+    uint32_t known = UINT32_MAX;
+    for (size_t lane = 0; lane < wave_size_; ++lane) known &= lanes[lane].known;
+    found->second =
+        Add({.kind = Kind::kVector, .bits = {known, 0}, .lanes = static_cast<uint32_t>(vectors_.size() - 1)});
   } else {
     vectors_.pop_back();
   }

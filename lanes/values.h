@@ -14,6 +14,7 @@
 #include <array>
 #include <deque>
 #include <optional>
+#include <span>
 #include <vector>
 #include "lanes/known_bits.h"
 #include "models/word.h"
@@ -40,7 +41,7 @@ struct Node {
   Primitive primitive = Primitive::kAdd;
   uint8_t depth = 0;      // Of the choices and blends that it is made of.
   bool is_guess = false;  // It depends on a Source::kLanes.
-  KnownBits bits = {};    // Of an input or a term.
+  KnownBits bits = {};    // Of an input or a term. A vector has only the `known` bits that all its lanes have.
   uint32_t lanes = 0;     // Of a vector, its place among them.
   // An input's name; a term's operands; the two words of a mask and then the values within and outside it; or an
   // offset or a number, then its vector, and for a number what the two come to; a choice's test and its arms; or a
@@ -58,6 +59,15 @@ class WaveValues final : public Algebra {
   const Node& operator[](Word word) const { return nodes_[word.bits]; }
 
   Word Apply(Primitive primitive, Word a, Word b, Word c) override;
+
+  // How much it holds. That grows with each new value, until Keep drops all that these words do not need. They are
+  // given their new numbers, and any other word becomes meaningless.
+  size_t weight() const { return made_.size() + nodes_.size() + 4 * vectors_.size(); }
+  void Keep(std::span<Word* const> words);
+
+  // From now on, a factor that is not known is taken to be this, where it scales lanes that are known. So rows lie
+  // apart, as they do at any real stride. Nothing may then be concluded from a value.
+  void GuessStrides(uint32_t stride) { guessed_stride_ = stride; }
 
   // The same name gives the same word.
   Word Input(Source source, const std::array<Word, 4>& name);
@@ -82,6 +92,7 @@ class WaveValues final : public Algebra {
     return uniform.is_number() ? KnownBits::Of(uniform.bits) : (*this)[uniform].bits;
   }
   Lanes LanesOf(Word word) const;
+  bool IsExactVector(Word word) const { return Is(word, Node::Kind::kVector) && (*this)[word].bits.is_exact(); }
   // A uniform word or a vector, with the same known bits.
   Word Flat(Word word) { return IsUniform(word) || Is(word, Node::Kind::kVector) ? word : FlatOf(word); }
   // Equal for words of which the same bits are known.
@@ -135,6 +146,9 @@ class WaveValues final : public Algebra {
   std::array<KnownBits, 2> Gathered(Word flag);
   Word OnLanes(Primitive primitive, Word a, Word b, Word c);
 
+  Word OnExactLanes(Primitive primitive, const std::array<Word, 3>& operands);
+  void Register(Word word);
+
   // These are in lanes/terms.cpp.
   Word OnTerms(Primitive primitive, Word a, Word b, Word c);
   Word Term(Primitive primitive, Word a, Word b, Word c);
@@ -149,6 +163,7 @@ class WaveValues final : public Algebra {
   absl::flat_hash_map<uint32_t, std::array<KnownBits, 2>> gathered_;
   Word unknown_;
   Word lane_numbers_;
+  uint32_t guessed_stride_ = 0;
 };
 
 }  // namespace wavecnt

@@ -94,6 +94,7 @@ enum class Trait : uint8_t {
   kFlatFormat,  // flat_*, global_* and scratch_*
   kGenericFlat,
   kScratch,
+  kIndexedBuffer,  // Its first address register counts records, not bytes.
   kNonSequentialAddress,
   kPointSample,
   // What a memory instruction does. An atomic is neither a load nor a store.
@@ -122,6 +123,7 @@ enum class Trait : uint8_t {
   kWideInteger,
   kQuarterRate,
   kScalarFloat,
+  kPackedFloat,  // Of two 32-bit floats.
   kDpp,
   kDot,
   kMfma,
@@ -306,6 +308,7 @@ struct Operation {
   uint8_t passes = 0;        // Of a matrix instruction; a pass is four cycles.
   uint8_t dwords = 0;        // Moved by a memory instruction, for each lane.
   uint8_t access_bytes = 0;  // At one address of one lane.
+  uint16_t flops = 0;        // For each lane. A multiply-add is two, and integer matrix work counts too.
   uint32_t opcode = 0;
   uint32_t id = 0;        // Dense within a program, for tables of derived facts.
   uint32_t form = 0;      // Dense too, and shared by operations that differ only in register numbers or branch offset.

@@ -14,15 +14,15 @@ using enum Quirk;
 
 // A generic target takes the strictest rules of its GPUs.
 constexpr auto kGpus = std::to_array<Gpu>({
-    {"gfx600", 0x20, kGfx6, "gcn", {}},
-    {"gfx601", 0x21, kGfx6, "gcn", {}},
-    {"gfx602", 0x3a, kGfx6, "gcn", {}},
-    {"gfx700", 0x22, kGfx7, "gcn", {}},
-    {"gfx701", 0x23, kGfx7, "gcn", {kFastDouble}},
-    {"gfx702", 0x24, kGfx7, "gcn", {}},
-    {"gfx703", 0x25, kGfx7, "gcn", {}},
-    {"gfx704", 0x26, kGfx7, "gcn", {}},
-    {"gfx705", 0x3b, kGfx7, "gcn", {}},
+    {"gfx600", 0x20, kGfx6, "gfx6", {}},
+    {"gfx601", 0x21, kGfx6, "gfx6", {}},
+    {"gfx602", 0x3a, kGfx6, "gfx6", {}},
+    {"gfx700", 0x22, kGfx7, "gfx6", {}},
+    {"gfx701", 0x23, kGfx7, "gfx6", {kFastDouble}},
+    {"gfx702", 0x24, kGfx7, "gfx6", {}},
+    {"gfx703", 0x25, kGfx7, "gfx6", {}},
+    {"gfx704", 0x26, kGfx7, "gfx6", {}},
+    {"gfx705", 0x3b, kGfx7, "gfx6", {}},
     {"gfx801", 0x28, kGfx8, "gcn", {kXnack, kFastDouble}},
     {"gfx802", 0x29, kGfx8, "gcn", {}},
     {"gfx803", 0x2a, kGfx8, "gcn", {}},
@@ -64,7 +64,7 @@ constexpr auto kGpus = std::to_array<Gpu>({
     {"gfx11-generic", 0x54, kGfx11, "gfx11", {kTransUse, kExportPriority, kPointSample}},
     {"gfx1200", 0x48, kGfx12, "gfx12", {kLargeVectorFile}},
     {"gfx1201", 0x4e, kGfx12, "gfx12", {kLargeVectorFile}},
-    {"gfx12-generic", 0x59, kGfx12, "gfx12", {}},
+    {"gfx12-generic", 0x59, kGfx12, "gfx12", {kLargeVectorFile}},
     {"gfx1250", 0x49, kGfx125, "gfx125", {kXnack}},
     {"gfx1251", 0x5a, kGfx125, "gfx125", {kXnack, kFastDouble, kSlowWmma}},
 });

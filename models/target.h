@@ -71,6 +71,7 @@ enum class Capability : uint8_t {
   kHardClauses,            // s_clause
   kTranslationCounter,     // xcnt, and the replay mode that needs it.
   kUnorderedCacheControl,  // Invalidates and write-backs of the device's scope keep no order with loads and stores.
+  kLongBufferBase,         // A buffer descriptor has 57 bits of address, and its other fields have moved.
   kLanesWrittenApart,      // A load in flight leaves the other lanes of its registers free.
   // Scheduling.
   kUnsettledErrata,   // Compilers are still gaining workarounds for it, so no padding can be shown to be needless.
@@ -111,6 +112,7 @@ constexpr Families FamiliesWith(Capability capability) {
       return Families::Range(kGfx6, kGfx103);
     case kVgprMsb:
     case kLongLiterals:
+    case kLongBufferBase:
     case kUnorderedCacheControl:
     case kUnsettledErrata:
     case kTranslationCounter:

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "support/name_pattern.h"
 #include "timing_files.inc"
 
 namespace wavecnt {
@@ -17,22 +19,35 @@ using Json = nlohmann::ordered_json;
 constexpr int kFormatVersion = 1;
 constexpr int64_t kLargestValue = 1 << 24;
 
+constexpr double kLeastBandwidth = 0.01;
+
+template <typename Value>
 struct Parameter {
   std::string_view name;
-  int64_t Timing::* member;
+  Value Timing::* member;
 };
 
-#define WAVECNT_LIST(name) Parameter{#name, &Timing::name},
+#define WAVECNT_LIST(name) Parameter<decltype(Timing::name)>{#name, &Timing::name},
 constexpr std::array kParameters = {WAVECNT_TIMING_PARAMETERS(WAVECNT_LIST)};
+constexpr std::array kBandwidths = {WAVECNT_TIMING_BANDWIDTHS(WAVECNT_LIST)};
 #undef WAVECNT_LIST
+
+// Null if there is none.
+template <typename Value, size_t kSize>
+Value Timing::* MemberNamed(const std::array<Parameter<Value>, kSize>& parameters, std::string_view name) {
+  const auto* found = std::ranges::find(parameters, name, &Parameter<Value>::name);
+  return found == parameters.end() ? nullptr : found->member;
+}
 
 // Some values divide others, and some size the simulator's tables.
 std::pair<int64_t, int64_t> RangeOf(std::string_view name) {
-  if (name.starts_with("simds") || name == "wave_slots" || name == "lds_queue" || name == "vmem_queue") return {1, 64};
+  if (name.starts_with("simds") || NameMatches(name, "wave_slots lds_queue vmem_queue vmem_phase_lanes"))
+    return {1, 64};
   if (name == "valu_queue") return {0, 64};
-  const bool divides =
-      name.ends_with("per_cycle") || name == "issue_cycles" || name == "vgpr_granule" || name == "wave64_passes";
-  return {divides ? 1 : 0, kLargestValue};
+  if (name == "line_bytes" || name == "fetch_bytes") return {16, 4096};
+  if (name == "tiled_hit_percent") return {0, 100};
+  if (name == "matrix_clock_drop") return {0, 90};
+  return {NameMatches(name, "*per_cycle issue_cycles *_granule wave64_passes clock_mhz") ? 1 : 0, kLargestValue};
 }
 
 // A file holds only what differs from its base.
@@ -47,16 +62,21 @@ Json Flattened(std::string_view name) {
 }
 
 void ApplyParameter(const std::string& name, const Json& entry, Timing& timing) {
-  const auto* parameter = std::ranges::find(kParameters, name, &Parameter::name);
-  if (parameter == kParameters.end()) {
-    throw std::invalid_argument(fmt::format("unknown parameter '{}'; `wavecnt model GPU` lists them", name));
-  }
   const Json& value = entry.is_object() && entry.contains("value") ? entry["value"] : entry;
+  if (double Timing::* bandwidth = MemberNamed(kBandwidths, name)) {
+    if (!value.is_number() || value.get<double>() < kLeastBandwidth || value.get<double>() > kLargestValue)
+      throw std::invalid_argument(fmt::format("{} takes a number from {} to {}", name, kLeastBandwidth, kLargestValue));
+    timing.*bandwidth = value.get<double>();
+    return;
+  }
+  int64_t Timing::* member = MemberNamed(kParameters, name);
+  if (member == nullptr)
+    throw std::invalid_argument(fmt::format("unknown parameter '{}'; `wavecnt model GPU` lists them", name));
   const auto [least, most] = RangeOf(name);
   if (!value.is_number_integer() || value.get<int64_t>() < least || value.get<int64_t>() > most) {
     throw std::invalid_argument(fmt::format("{} takes a whole number from {} to {}", name, least, most));
   }
-  timing.*parameter->member = value.get<int64_t>();
+  timing.*member = value.get<int64_t>();
 }
 
 void Apply(const Json& model, Timing& timing) {
@@ -91,6 +111,20 @@ void ApplyModelFile(std::string_view json, Timing& timing) {
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     throw std::invalid_argument(std::string(message.substr(message.find("] ") + 2)));
+  }
+}
+
+double ParameterOf(const Timing& timing, std::string_view name) {
+  if (double Timing::* bandwidth = MemberNamed(kBandwidths, name)) return timing.*bandwidth;
+  return static_cast<double>(timing.*MemberNamed(kParameters, name));
+}
+
+void SetParameter(Timing& timing, std::string_view name, double value) {
+  if (double Timing::* bandwidth = MemberNamed(kBandwidths, name)) {
+    timing.*bandwidth = std::clamp<double>(std::round(100 * value) / 100, kLeastBandwidth, kLargestValue);
+  } else {
+    const auto [least, most] = RangeOf(name);
+    timing.*MemberNamed(kParameters, name) = std::clamp<int64_t>(std::llround(value), least, most);
   }
 }
 

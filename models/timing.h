@@ -21,14 +21,23 @@ namespace wavecnt {
   X(salu_latency) X(salu_float_latency) X(salu_to_branch) X(salu_to_smem) X(salu_to_vmem) X(smem_hit) X(smem_miss)    \
   X(smem_rate) X(lds_latency) X(lds_rate) X(lds_bytes_per_cycle) X(lds_source_rate) X(lds_port_rate) X(lds_queue)     \
   X(vmem_rate) X(vmem_bytes_per_cycle) X(vmem_source_rate) X(vmem_queue) X(source_latency) X(vmem_default_latency)    \
-  X(l0_latency) X(l1_latency) X(l2_latency) X(mall_latency) X(dram_latency) X(l2_bytes_per_cycle)                     \
-  X(mall_bytes_per_cycle) X(dram_bytes_per_cycle) X(store_latency) X(invalidate_near) X(invalidate_far)               \
-  X(writeback_near) X(writeback_far) X(export_latency) X(message_latency)
+  X(l0_latency) X(l1_latency) X(l2_latency) X(mall_latency) X(dram_latency) X(store_latency) X(invalidate_near)       \
+  X(invalidate_far) X(writeback_near) X(writeback_far) X(export_latency) X(message_latency) X(lds_granule)            \
+  X(line_bytes) X(l0_bytes) X(l1_bytes) X(l2_bytes) X(mall_bytes) X(vmem_phase_lanes) X(vmem_bytes_in_flight)         \
+  X(clock_mhz) X(launch_ns) X(dispatch_gap) X(matrix_clock_drop) X(valu_pairs) X(valu_sgpr_to_salu)                   \
+  X(matrix_blocks_packed) X(fetch_bytes) X(fetch_miss) X(tiled_hit_percent) X(tiled_latency) X(vgpr_bank_cycles) \
+  X(l2_link_bytes_per_cycle)
+
+// These may have fractions.
+#define WAVECNT_TIMING_BANDWIDTHS(X) X(l2_bytes_per_cycle) X(mall_bytes_per_cycle) X(dram_bytes_per_cycle)
 // clang-format on
 
 struct Timing {
 #define WAVECNT_DECLARE(name) int64_t name = 0;
   WAVECNT_TIMING_PARAMETERS(WAVECNT_DECLARE)
+#undef WAVECNT_DECLARE
+#define WAVECNT_DECLARE(name) double name = 0;
+  WAVECNT_TIMING_BANDWIDTHS(WAVECNT_DECLARE)
 #undef WAVECNT_DECLARE
 
   std::string name;
@@ -39,6 +48,10 @@ Timing BuiltInTiming(const Gpu& gpu);
 
 // Overrides what the JSON text names. Throws std::invalid_argument, saying what is wrong.
 void ApplyModelFile(std::string_view json, Timing& timing);
+
+// A parameter by its name, which must be one. A value is rounded and clamped to what the parameter takes.
+double ParameterOf(const Timing& timing, std::string_view name);
+void SetParameter(Timing& timing, std::string_view name, double value);
 
 // The whole built-in model, with the source of each value, as a file that ApplyModelFile takes.
 std::string DumpTiming(const Gpu& gpu);

@@ -116,6 +116,30 @@ uint32_t Compute(Primitive primitive, uint32_t a, uint32_t b, uint32_t c) {
   }
 }
 
+namespace {
+
+// With the primitive fixed, the compiler drops the switch and vectorises the loop.
+template <size_t kPrimitive>
+[[gnu::flatten]] LaneNumbers ComputeAll(const std::array<LaneNumbers, 3>& operands) {
+  LaneNumbers results;
+  for (size_t lane = 0; lane < results.size(); ++lane)
+    results[lane] =
+        Compute(static_cast<Primitive>(kPrimitive), operands[0][lane], operands[1][lane], operands[2][lane]);
+  return results;
+}
+
+template <size_t... kPrimitives>
+constexpr auto LoopsFor(std::index_sequence<kPrimitives...> /*primitives*/) {
+  return std::array{&ComputeAll<kPrimitives>...};
+}
+
+}  // namespace
+
+LaneNumbers ComputeEach(Primitive primitive, const std::array<LaneNumbers, 3>& operands) {
+  static constexpr auto kLoops = LoopsFor(std::make_index_sequence<static_cast<size_t>(Primitive::kFloatEqual) + 1>());
+  return kLoops[static_cast<size_t>(primitive)](operands);
+}
+
 Word BitField(Word a, uint32_t first, uint32_t width, bool is_signed) {
   if (first + width == 32) return ShiftRight(a, first, is_signed);
   return is_signed ? ShiftRight(a << (32 - first - width), 32 - width, true) : a >> first & ((1U << width) - 1);

@@ -48,6 +48,10 @@ enum class Primitive : uint8_t {
 
 uint32_t Compute(Primitive primitive, uint32_t a, uint32_t b, uint32_t c);
 
+// The same for each lane of a wave.
+using LaneNumbers = std::array<uint32_t, 64>;
+LaneNumbers ComputeEach(Primitive primitive, const std::array<LaneNumbers, 3>& operands);
+
 // A number, or else whatever the thread's algebra means by `bits`. It fits one register of the host.
 struct Word {
   Word(uint32_t number = 0) : bits(number) {}  // NOLINT(google-explicit-constructor): formulas are full of numbers.

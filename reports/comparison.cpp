@@ -31,7 +31,7 @@ Comparison CompareOne(size_t kernel, const KernelReport& before, const KernelRep
           .other_path = after.path,
           .other_stopped = !after.stopped.empty(),
 
-          .cycles = {"cycles", static_cast<double>(before.cycles), static_cast<double>(after.cycles)},
+          .cycles = {"cycles", static_cast<double>(before.whole_cycles()), static_cast<double>(after.whole_cycles())},
           .instructions = {"instructions", static_cast<double>(before.instructions),
                            static_cast<double>(after.instructions)},
           .stalls = Changes(before, after,

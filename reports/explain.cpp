@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "models/devices.h"
 #include "models/hazards.h"
 #include "models/timing.h"
 #include "support/scan.h"
@@ -145,6 +146,15 @@ std::string HazardTableMarkdown() {
                          info->source);
   }
   return table;
+}
+
+std::string DeviceList() {
+  constexpr std::string_view kRow = "{:<10} {:<8} {:>4} {:>5} {:>7} {:>9} {:>10}\n";
+  std::string list = fmt::format(kRow, "device", "gpu", "CUs", "MHz", "L2 MiB", "MALL MiB", "DRAM GB/s");
+  for (const Device& device : AllDevices())
+    list += fmt::format(kRow, device.name, device.gpu, device.compute_units, device.clock_mhz,
+                        device.dies * device.l2_mib, device.mall_mib, device.dram_gb_per_s);
+  return list;
 }
 
 std::string TargetList() {

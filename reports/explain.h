@@ -26,5 +26,6 @@ std::string HazardTableMarkdown();
 
 // One line for each GPU.
 std::string TargetList();
+std::string DeviceList();
 
 }  // namespace wavecnt

@@ -11,11 +11,16 @@
 
 #include "reports/place.h"
 #include "reports/timeline.h"
+#include "sim/run_options.h"
 
 namespace wavecnt {
 
 // Cycles by the name of their cause.
 using StallsByCause = std::map<std::string, int64_t>;
+
+// RDNA's L1 has no bandwidth of its own in the model.
+inline constexpr std::array kCountedLevels = {MemoryLevel::kL0, MemoryLevel::kL2, MemoryLevel::kMall,
+                                              MemoryLevel::kDram};
 
 struct LineReport {
   Place place;
@@ -24,6 +29,8 @@ struct LineReport {
   std::optional<Origin> origin;
   int64_t count = 0;
   int64_t stall_cycles = 0;
+  int64_t bank_conflict_cycles = 0;
+  std::optional<int64_t> measured_stall_cycles;  // From a trace.
   StallsByCause stalls;
   std::map<Place, int64_t> waited_for;  // Cycles, by the operation that ended the wait.
 };
@@ -49,6 +56,21 @@ struct StaleReport {
   }
 };
 
+struct WarningReport {
+  Place place;
+  std::string message;
+};
+
+// What the GPU did, where a trace is replayed.
+struct MeasuredReport {
+  int64_t cycles = 0;
+  int64_t wave_cycles = 0;  // From each wave's first instruction to its end.
+  int64_t stall_cycles = 0;
+  std::optional<double> clock_mhz;
+  int engine = 0;
+  int workgroups = 0;
+};
+
 struct KernelReport {
   std::string path;
   std::string name;
@@ -64,11 +86,18 @@ struct KernelReport {
   std::vector<LoopReport> loops;
   std::vector<std::pair<std::string, double>> pipes;  // The share of the run for which each was busy.
   std::string bottleneck;
+  std::optional<OccupancySummary> occupancy;
+  std::optional<LaunchSummary> launch;
+  std::optional<MeasuredReport> measured;
   std::vector<StaleReport> stale;
+  std::vector<WarningReport> warnings;
   std::vector<std::string> assumptions;
   std::string stopped;
   bool met_unchecked = false;
   Timeline timeline;  // Empty unless it was asked for.
+
+  // What limits and comparisons go by. `cycles` is of the part of a launch that was run.
+  int64_t whole_cycles() const { return launch ? launch->cycles : cycles; }
 };
 
 // As a share of the waves' time.

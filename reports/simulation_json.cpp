@@ -20,9 +20,12 @@ Json At(const Place& place, const Json& others = Json::object()) {
 }
 
 Json ToJson(const LineReport& line) {
-  Json json =
-      At(line.place,
-         {{"text", line.text}, {"count", line.count}, {"stall_cycles", line.stall_cycles}, {"stalls", line.stalls}});
+  Json json = At(line.place, {{"text", line.text},
+                              {"count", line.count},
+                              {"stall_cycles", line.stall_cycles},
+                              {"stalls", line.stalls},
+                              {"bank_conflict_cycles", line.bank_conflict_cycles}});
+  if (line.measured_stall_cycles) json["measured_stall_cycles"] = *line.measured_stall_cycles;
   if (const std::optional<Origin>& origin = line.origin) {
     json["source"] = {{"path", origin->path},
                       {"line", origin->line},
@@ -51,6 +54,34 @@ Json ToJson(const Change& change) {
   return {{"name", change.name}, {"before", Rounded(change.before)}, {"after", Rounded(change.after)}};
 }
 
+Json ToJson(const WarningReport& warning) { return At(warning.place, {{"message", warning.message}}); }
+
+Json ToJson(const LaunchSummary& launch) {
+  const auto per_second = [&](double amount) { return std::round(amount / launch.microseconds * 1e6); };
+  Json bytes = {{"lds", per_second(launch.lds_bytes)}};
+  for (const MemoryLevel level : kCountedLevels) bytes[MemoryLevelName(level)] = per_second(launch.bytes[Index(level)]);
+  return {{"device", launch.device},
+          {"workgroups", launch.workgroups},
+          {"units", launch.units},
+          {"rounds", Rounded(launch.rounds)},
+          {"sampled", launch.sampled},
+          {"cycles", launch.cycles},
+          {"clock_mhz", std::round(launch.clock_mhz)},
+          {"overhead_microseconds", launch.overhead_microseconds},
+          {"flops", std::round(launch.flops)},
+          {"tflops", Rounded(launch.flops / launch.microseconds / 1e6)},
+          {"bytes_per_second", bytes}};
+}
+
+Json ToJson(const MeasuredReport& measured) {
+  return {{"cycles", measured.cycles},
+          {"wave_cycles", measured.wave_cycles},
+          {"stall_cycles", measured.stall_cycles},
+          {"clock_mhz", measured.clock_mhz ? Json(std::round(*measured.clock_mhz)) : Json()},
+          {"engine", measured.engine},
+          {"workgroups", measured.workgroups}};
+}
+
 template <typename Item>
 Json ToJson(const std::vector<Item>& items) {
   Json json = Json::array();
@@ -61,22 +92,33 @@ Json ToJson(const std::vector<Item>& items) {
 Json ToJson(const KernelReport& kernel) {
   Json pipes;
   for (const auto& [pipe, share] : kernel.pipes) pipes[pipe] = Rounded(share);
-  return {{"name", kernel.name},
-          {"target", kernel.target},
-          {"cycles", kernel.cycles},
-          {"instructions", kernel.instructions},
-          {"waves", kernel.waves},
-          {"simds", kernel.simds},
-          {"wave_cycles", kernel.wave_cycles},
-          {"issue_cycles", kernel.issue_cycles},
-          {"bottleneck", kernel.bottleneck},
-          {"stopped", kernel.stopped.empty() ? Json() : Json(kernel.stopped)},
-          {"stale", ToJson(kernel.stale)},
-          {"stalls", kernel.stalls},
-          {"pipes", pipes},
-          {"loops", ToJson(kernel.loops)},
-          {"assumptions", kernel.assumptions},
-          {"lines", ToJson(kernel.lines)}};
+  Json json = {{"name", kernel.name},
+               {"target", kernel.target},
+               {"cycles", kernel.cycles},
+               {"instructions", kernel.instructions},
+               {"waves", kernel.waves},
+               {"simds", kernel.simds},
+               {"wave_cycles", kernel.wave_cycles},
+               {"issue_cycles", kernel.issue_cycles},
+               {"bottleneck", kernel.bottleneck},
+               {"stopped", kernel.stopped.empty() ? Json() : Json(kernel.stopped)},
+               {"stale", ToJson(kernel.stale)},
+               {"stalls", kernel.stalls},
+               {"pipes", pipes},
+               {"loops", ToJson(kernel.loops)},
+               {"assumptions", kernel.assumptions},
+               {"warnings", ToJson(kernel.warnings)}};
+  if (const std::optional<OccupancySummary>& occupancy = kernel.occupancy)
+    json["occupancy"] = {{"waves_per_simd", occupancy->waves_per_simd},
+                         {"workgroups", occupancy->workgroups},
+                         {"limit", occupancy->limit}};
+  if (kernel.launch) {
+    json["microseconds"] = Rounded(kernel.launch->microseconds);
+    json["launch"] = ToJson(*kernel.launch);
+  }
+  if (kernel.measured) json["measured"] = ToJson(*kernel.measured);
+  json["lines"] = ToJson(kernel.lines);
+  return json;
 }
 
 Json ToJson(const Comparison& comparison) {

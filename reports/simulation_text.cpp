@@ -16,6 +16,8 @@ constexpr double kWarmPercent = 2;
 
 bool IsIncluded(const Place& place) { return !place.address && !place.path.empty(); }
 
+int64_t Stalled(const LineReport& line) { return std::max(line.stall_cycles, line.measured_stall_cycles.value_or(0)); }
+
 class TextReport {
  public:
   explicit TextReport(bool colour) : colour_(colour) {}
@@ -27,9 +29,12 @@ class TextReport {
     AddPainted("{} ({}): {}, {} instructions, {} wave{} on {} SIMD{}", In(Ink::kBold, Demangled(kernel.name)),
                kernel.target, In(Ink::kBold, fmt::format("{} cycles", kernel.cycles)), kernel.instructions,
                kernel.waves, kernel.waves == 1 ? "" : "s", kernel.simds, kernel.simds == 1 ? "" : "s");
+    if (kernel.launch) AddLaunch(*kernel.launch, kernel.occupancy.value_or(OccupancySummary()));
+    if (kernel.measured) AddMeasured(kernel, *kernel.measured);
     AddFaults(kernel);
     Add("{}", kernel.bottleneck);
     AddLines(kernel, all_lines);
+    AddConflicts(kernel, all_lines);
     if (!kernel.loops.empty()) Add("");
     for (const LoopReport& loop : kernel.loops) {
       const std::string place = loop.label == loop.place.Name() ? "" : fmt::format(" ({})", loop.place.Name());
@@ -72,6 +77,52 @@ class TextReport {
 
   std::string In(Ink ink, std::string_view text) const { return Paint(colour_, ink, Printable(text)); }
 
+  void AddLaunch(const LaunchSummary& launch, const OccupancySummary& occupancy) {
+    AddPainted("{} on {} at {:.0f} MHz, {:.4g} TFLOP/s", In(Ink::kBold, fmt::format("{:.2f} us", launch.microseconds)),
+               launch.device, launch.clock_mhz, launch.flops / launch.microseconds / 1e6);
+    Add("  {} workgroup{} in {:.3g} rounds; each of {} units holds {}, or {:g} waves a SIMD, limited by {}",
+        launch.workgroups, launch.workgroups == 1 ? "" : "s", launch.rounds, launch.units, occupancy.workgroups,
+        occupancy.waves_per_simd, occupancy.limit);
+    std::vector<std::string> rates;
+    const auto add = [&](std::string_view level, double bytes) {
+      if (bytes > 0) rates.push_back(fmt::format("{} {:.0f}", level, bytes / launch.microseconds / 1e3));
+    };
+    add("lds", launch.lds_bytes);
+    for (const MemoryLevel level : kCountedLevels) add(MemoryLevelName(level), launch.bytes[Index(level)]);
+    if (!rates.empty()) Add("  GB/s: {}", fmt::join(rates, ", "));
+    if (launch.sampled < 1)
+      Add("  the launch takes {} cycles; the other counts here are of the {:.2g}% of one unit's work that was run",
+          launch.cycles, 100 * launch.sampled);
+  }
+
+  void AddMeasured(const KernelReport& kernel, const MeasuredReport& measured) {
+    const std::string clock = measured.clock_mhz ? fmt::format(" at {:.0f} MHz", *measured.clock_mhz) : "";
+    AddPainted("{}{}, in {} workgroup{} of shader engine {}; the simulated waves live {:+.1f}% longer",
+               In(Ink::kBold, fmt::format("measured: {} cycles", measured.cycles)), clock, measured.workgroups,
+               measured.workgroups == 1 ? "" : "s", measured.engine,
+               100.0 * static_cast<double>(kernel.wave_cycles) /
+                       static_cast<double>(std::max<int64_t>(measured.wave_cycles, 1)) -
+                   100);
+  }
+
+  void AddConflicts(const KernelReport& kernel, bool all_lines) {
+    constexpr size_t kTopConflicts = 3;
+    std::vector<const LineReport*> lines;
+    int64_t total = 0;
+    for (const LineReport& line : kernel.lines) {
+      if (line.bank_conflict_cycles > 0) lines.push_back(&line);
+      total += line.bank_conflict_cycles;
+    }
+    if (lines.empty()) return;
+    Add("");
+    Add("  LDS bank conflicts: {} cycles, on {} line{}", total, lines.size(), lines.size() == 1 ? "" : "s");
+    std::ranges::stable_sort(lines, std::greater<>(), &LineReport::bank_conflict_cycles);
+    if (!all_lines) lines.resize(std::min(lines.size(), kTopConflicts));
+    for (const LineReport* line : lines)
+      Add("    {}: {:.3g} more each time  {}", line->place.Name(),
+          static_cast<double>(line->bank_conflict_cycles) / static_cast<double>(line->count), line->text);
+  }
+
   void AddFaults(const KernelReport& kernel) {
     const auto add = [&](const std::string& where, const std::string& message) {
       AddPainted("{} {} {}", In(Ink::kBold, where + ":"), In(Ink::kRed, "error:"), Printable(message));
@@ -80,24 +131,31 @@ class TextReport {
     for (const StaleReport& stale : kernel.stale)
       add(fmt::format("{}:{}", IsIncluded(stale.place) ? stale.place.path : kernel.path, stale.place.Number()),
           stale.Message());
+    for (const WarningReport& warning : kernel.warnings) {
+      AddPainted("{} {} {}",
+                 In(Ink::kBold, fmt::format("{}:{}:", IsIncluded(warning.place) ? warning.place.path : kernel.path,
+                                            warning.place.Number())),
+                 In(Ink::kYellow, "warning:"), Printable(warning.message));
+    }
   }
 
   void AddLines(const KernelReport& kernel, bool all_lines) {
     std::vector<const LineReport*> lines;
     for (const LineReport& line : kernel.lines) {
-      if (all_lines || line.stall_cycles > 0) lines.push_back(&line);
+      if (all_lines || Stalled(line) > 0) lines.push_back(&line);
     }
     if (!all_lines) {
-      std::ranges::stable_sort(lines, std::greater<>(), &LineReport::stall_cycles);
+      std::ranges::stable_sort(lines, std::greater<>(), [](const LineReport* line) { return Stalled(*line); });
       lines.resize(std::min(lines.size(), kTopLines));
     }
     if (lines.empty()) return;
     Add("");
     const Place& last = kernel.lines.back().place;
     const size_t width = last.address ? std::max<size_t>(7, last.Number().size()) : 6;
-    AddPainted("  {}", In(Ink::kFaint, fmt::format("{:>{}} {:>9} {:>11} {:>6}  {:<28} instruction",
-                                                   last.address ? "address" : "line", width, "count", "stalled",
-                                                   "share", "mostly on")));
+    AddPainted("  {}", In(Ink::kFaint, fmt::format("{:>{}} {:>9}{} {:>11} {:>6}  {:<28} instruction",
+                                                   last.address ? "address" : "line", width, "count",
+                                                   kernel.measured ? "    measured" : "",
+                                                   kernel.measured ? "simulated" : "stalled", "share", "mostly on")));
     for (const LineReport* line : lines) AddLine(*line, Percent(line->stall_cycles, kernel), width);
   }
 
@@ -107,7 +165,8 @@ class TextReport {
     std::string where = IsIncluded(line.place) ? "  in " + line.place.path : "";
     if (line.origin) where += fmt::format("  from {}:{}", line.origin->path, line.origin->line);
     const Ink heat = percent >= kHotPercent ? Ink::kRed : percent >= kWarmPercent ? Ink::kYellow : Ink::kFaint;
-    AddPainted("  {:>{}} {:>9} {:>11} {}  {} {}{}", line.place.Number(), width, line.count, line.stall_cycles,
+    AddPainted("  {:>{}} {:>9}{} {:>11} {}  {} {}{}", line.place.Number(), width, line.count,
+               line.measured_stall_cycles ? fmt::format(" {:>11}", *line.measured_stall_cycles) : "", line.stall_cycles,
                In(heat, fmt::format("{:>5.1f}%", percent)), In(Ink::kCyan, fmt::format("{:<28}", cause)),
                Printable(line.text), In(Ink::kFaint, where));
   }

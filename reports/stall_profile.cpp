@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <numeric>
 #include "kernel/wording.h"
 
@@ -13,6 +14,12 @@ constexpr double kSaturated = 0.75;
 
 std::string Bottleneck(const KernelReport& report) {
   const auto& [pipe, share] = *std::ranges::max_element(report.pipes, {}, &std::pair<std::string, double>::second);
+  if (share >= kSaturated && pipe == PipeName(Pipe::kLds)) {
+    const LineReport& worst = *std::ranges::max_element(report.lines, {}, &LineReport::bank_conflict_cycles);
+    if (worst.bank_conflict_cycles > 0)
+      return fmt::format("The lds pipe is busy for {:.0f}% of the run, with bank conflicts, most at {}.", 100 * share,
+                         worst.place.Name());
+  }
   if (share >= kSaturated) return fmt::format("The {} pipe is busy for {:.0f}% of the run.", pipe, 100 * share);
   const auto causes = Ranked(report.stalls);
   if (causes.empty() || causes.front().second < report.issue_cycles) {
@@ -27,6 +34,21 @@ std::string Bottleneck(const KernelReport& report) {
       worst.waited_for.empty() ? "" : ", which waits for " + Ranked(worst.waited_for).front().first.Name();
   return fmt::format("Waves stall on {} for {:.0f}% of their time, most at {}{}.", cause,
                      Percent(causes.front().second, report), worst.place.Name(), awaited);
+}
+
+// What is wrong with the launch comes before what is wrong with the code.
+std::string LaunchBottleneck(const LaunchSummary& launch, const std::string& of_unit) {
+  constexpr double kLargeShare = 0.3;
+  std::string text;
+  if (const double share = launch.overhead_microseconds / launch.microseconds; share >= kLargeShare)
+    text += fmt::format("Starting and ending the launch takes {:.0f}% of its time. ", 100 * share);
+  const double last = launch.rounds - std::floor(launch.rounds);
+  if (launch.workgroups < launch.units) {
+    text += fmt::format("Only {} of {} units get a workgroup. ", launch.workgroups, launch.units);
+  } else if (launch.rounds > 1 && last > 0 && (1 - last) / std::ceil(launch.rounds) >= kLargeShare / 2) {
+    text += fmt::format("The last of {:.0f} rounds is only {:.0f}% full. ", std::ceil(launch.rounds), 100 * last);
+  }
+  return text + of_unit;
 }
 
 }  // namespace
@@ -77,6 +99,7 @@ void StallProfile::AddLines(KernelReport& report) const {
       line.origin = OriginOf(program_, at);
     }
     line.count += totals.count;
+    line.bank_conflict_cycles += totals.conflict_cycles;
     report.instructions += totals.count;
     report.issue_cycles += totals.issue_cycles;
     for (size_t cause = 0; cause < kCauseCount; ++cause) {
@@ -128,6 +151,15 @@ KernelReport StallProfile::Report(const Function& function, const Loops& loops, 
     report.pipes.emplace_back(PipeName(static_cast<Pipe>(pipe)), summary.utilisation[pipe]);
   AddStale(report);
   report.bottleneck = Bottleneck(report);
+  report.occupancy = summary.occupancy;
+  report.launch = summary.launch;
+  if (report.launch) report.bottleneck = LaunchBottleneck(*report.launch, report.bottleneck);
+  for (const RunWarning& warning : summary.warnings) {
+    // A macro's line is named once.
+    const Place place = PlaceOf(program_, warning.instruction);
+    const bool is_named = std::ranges::count(report.warnings, place, &WarningReport::place) > 0;
+    if (!is_named) report.warnings.push_back({place, warning.message});
+  }
   return report;
 }
 

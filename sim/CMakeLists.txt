@@ -1,1 +1,1 @@
-wavecnt_add_layer(sim USES wavecnt_analysis)
+wavecnt_add_layer(sim USES wavecnt_lanes)

@@ -39,18 +39,24 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
     const std::string label = JumpName(program_, header);
     const std::string cure = program_.is_binary() ? fmt::format("--trip {}=N", label)
                                                   : fmt::format("trip= or --trip ({})", Places({header}));
-    sentences.push_back(fmt::format("the loop {} has a default trip count of {}; set it with {}", label,
-                                    DefaultTrip(loops[loop]), cure));
+    std::string arguments;
+    if (const auto found = arguments_.find(header); found != arguments_.end() && !found->second.empty())
+      arguments = fmt::format("--arg {}=N, or with ", fmt::join(found->second, "=N --arg "));
+    sentences.push_back(fmt::format("the loop {} has a default trip count of {}; set it with {}{}", label,
+                                    DefaultTrip(loops[loop]), arguments, cure));
   }
   constexpr auto kGroups = std::to_array<std::pair<Guess, std::string_view>>({
       {Guess::kForcedExit, "a loop that the guessed branches would never leave is left"},
       {Guess::kTaken, "a branch on an unknown value is taken; set it with taken="},
       {Guess::kNotTaken, "a branch on an unknown value is not taken; set it with taken="},
       {Guess::kVectorLevel,
-       "vector loads take the default latency, as misses in L2 do, with no bandwidth limit beyond L0; set the cache "
-       "level with hit="},
+       "what a load is first to bring into this unit comes from a guessed cache level; set it with hit=, or give "
+       "--grid and every --arg"},
+      {Guess::kVectorAddresses,
+       "accesses to addresses that are not known are coalesced, and miss; give the strides with --arg, or set hit="},
       {Guess::kScalarLevel, "scalar loads miss the scalar cache the first time and hit it after; set it with hit="},
-      {Guess::kNoConflicts, "LDS accesses have no bank conflicts; set them with conflicts="},
+      {Guess::kNoConflicts,
+       "LDS accesses to addresses that are not known have no bank conflicts; set them with conflicts="},
       {Guess::kUnknownCall, "a function that is not in the file returns at once"},
       {Guess::kUnknownJump, "the wave ends at a jump whose target is not known"},
       {Guess::kUndecoded, "a word that cannot be decoded takes one issue slot"},

@@ -3,6 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <absl/container/flat_hash_set.h>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ enum class Guess : uint8_t {
   kNotTaken,
   kVectorLevel,
   kScalarLevel,
+  kVectorAddresses,
   kNoConflicts,
   kUnknownCall,
   kUnknownJump,
@@ -33,16 +35,30 @@ class Assumptions {
 
   void Note(Guess guess, uint32_t instruction) { guesses_[instruction].Add(guess); }
 
+  // The arguments that the exit of the loop at this header tests, as --arg names them.
+  bool WantsArguments(uint32_t header) const { return !arguments_.contains(header); }
+  void NoteArguments(uint32_t header, std::vector<std::string> names) { arguments_[header] = std::move(names); }
+
+  // An annotated instruction has run, or a loop's trip count has decided a branch.
+  void NoteAnnotation(uint32_t instruction) { annotated_.insert(instruction); }
+  void NoteTrip(uint32_t loop) { counted_.insert(loop); }
+  bool HasRun(uint32_t annotated) const { return annotated_.contains(annotated); }
+  bool HasCounted(uint32_t loop) const { return counted_.contains(loop); }
+
+  // In order.
+  std::vector<uint32_t> Where(Guess guess) const;
   // Whether the run met code whose effect is not known.
   bool MetUnchecked() const;
   std::vector<std::string> Sentences(const Loops& loops) const;
 
  private:
-  std::vector<uint32_t> Where(Guess guess) const;
   std::string Places(const std::vector<uint32_t>& instructions) const;
 
   const Program& program_;
   absl::flat_hash_map<uint32_t, EnumSet<Guess>> guesses_;
+  absl::flat_hash_map<uint32_t, std::vector<std::string>> arguments_;
+  absl::flat_hash_set<uint32_t> annotated_;
+  absl::flat_hash_set<uint32_t> counted_;
 };
 
 }  // namespace wavecnt

@@ -9,7 +9,8 @@
 namespace wavecnt {
 namespace {
 
-constexpr int kRanksPerPriority = 1 << 24;
+constexpr int kWaveBits = 24;
+constexpr int kAgeBits = 32;
 constexpr int kHighestPriority = 3;
 constexpr Cycle kSleepCycles = 64;
 
@@ -17,36 +18,59 @@ constexpr Cycle kSleepCycles = 64;
 
 ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
     : context_(context),
-      program_(context.program),
+      program_(context.paths.program),
       timing_(context.timing),
-      joins_on_start_(launch.joins_on_start),
-      queue_model_(program_.target, context.function.memory_ordered()),
+      launch_(launch),
+      queue_model_(program_.target, context.paths.function.memory_ordered()),
       alu_(program_.target, timing_, outcome_.busy),
-      memory_(program_, timing_, context.assumptions, outcome_.busy),
+      memory_(program_, timing_, context_.surroundings, context.paths.assumptions, outcome_.busy),
       simds_(static_cast<size_t>(timing_.simds)),
-      workgroups_(launch.waves.back().workgroup + 1) {
+      workgroups_(std::ranges::max(launch.waves, {}, &WaveLaunch::workgroup).workgroup + 1) {
   if (context.options.seed) random_.emplace(*context.options.seed);
   std::ranges::copy_if(context.listeners, std::back_inserter(operation_listeners_), &Listener::WantsOperations);
-  for (const WaveLaunch& wave : launch.waves) {
-    waves_.push_back({.launch = wave, .now = wave.start});
-    if (!joins_on_start_) ++workgroups_[wave.workgroup].members;
+  for (const WaveLaunch& wave : launch.waves) waves_.push_back({.launch = wave, .now = wave.start});
+  for (size_t place = 0; place < std::min(workgroups_.size(), launch.queue.size()); ++place) StartWorkgroup(place, 0);
+  if (!launch.queue.empty()) return;
+  for (Wave& wave : waves_) {
+    wave.age = next_age_++;
+    if (!launch.joins_on_start) ++workgroups_[wave.launch.workgroup].members;
+    turns_.push(TurnOf(wave));
+  }
+}
+
+// The next of the grid takes the place of one that has ended. One dispatcher feeds several units, a wave at a time.
+void ComputeUnit::StartWorkgroup(size_t place, Cycle now) {
+  const QueuedWorkgroup& queued = launch_.queue[dispatched_++];
+  context_.surroundings.is_first_round = queued.is_in_first_round;
+  context_.surroundings.bandwidth = queued.bandwidth;
+  const auto size = static_cast<size_t>(launch_.group_waves);
+  workgroups_[place] = {static_cast<int>(size), {}, queued.id};
+  const Cycle start = std::max(now, dispatcher_free_);
+  dispatcher_free_ = start + launch_.group_waves * timing_.dispatch_gap * timing_.simds / launch_.unit_simds;
+  for (Wave& wave : std::span(waves_).subspan(place * size, size)) {
+    WaveLaunch launch = wave.launch;
+    launch.id = next_age_;
+    launch.start = start + launch.number * timing_.wave_launch_gap;
+    wave = {.launch = launch, .age = next_age_++, .now = launch.start};
+    turns_.push(TurnOf(wave));
   }
 }
 
 ComputeUnit::Turn ComputeUnit::TurnOf(const Wave& wave) const {
   const bool in_lds_queue = wave.has_operands && program_.op(wave.at).IsLds();
+  const uint64_t urgency = static_cast<uint64_t>(kHighestPriority - wave.priority) << kAgeBits | wave.age;
   return {wave.now, in_lds_queue ? wave.ready_since : wave.now,
-          (kHighestPriority - wave.priority) * kRanksPerPriority + static_cast<int>(&wave - waves_.data())};
+          urgency << kWaveBits | static_cast<uint64_t>(&wave - waves_.data())};
 }
 
-ComputeUnit::Outcome ComputeUnit::Run() {
-  for (const Wave& wave : waves_) turns_.push(TurnOf(wave));
+ComputeUnit::Outcome ComputeUnit::Run(uint64_t most_instructions) {
   while (!turns_.empty() && outcome_.stopped_at == kNowhere) {
-    Wave& wave = waves_[static_cast<size_t>(turns_.top().rank % kRanksPerPriority)];
+    Wave& wave = waves_[turns_.top().rank % (1U << kWaveBits)];
     turns_.pop();
     if (wave.state == nullptr) Start(wave);
     while (Step(wave)) {
-      if (issued_ >= context_.options.max_instructions) {
+      if (outcome_.instructions <= most_instructions / 4) outcome_.warm = wave.now;
+      if (outcome_.instructions >= most_instructions) {
         outcome_.stopped_at = wave.at;
         break;
       }
@@ -57,28 +81,46 @@ ComputeUnit::Outcome ComputeUnit::Run() {
     }
   }
   for (const Wave& wave : waves_) {
-    if (wave.at == kNowhere) continue;  // The run stopped before it started.
+    if (wave.state == nullptr) continue;
     outcome_.wave_cycles += wave.now - wave.launch.start;
-    outcome_.cycles = std::max(outcome_.cycles, wave.now - waves_.front().launch.start);
+    outcome_.cycles = std::max(outcome_.cycles, wave.now);
   }
+  outcome_.cycles -= context_.options.origin.value_or(launch_.waves.front().start);
+  outcome_.lds_bytes = static_cast<double>(memory_.lds_bytes());
+  outcome_.bytes = memory_.hierarchy().bytes();
+  for (const auto& [pipe, level] : {std::pair(Pipe::kL2, MemoryLevel::kL2), std::pair(Pipe::kMall, MemoryLevel::kMall),
+                                    std::pair(Pipe::kDram, MemoryLevel::kDram)})
+    outcome_.busy[Index(pipe)] = static_cast<Cycle>(memory_.hierarchy().busy()[Index(level)]);
   return outcome_;
 }
 
 void ComputeUnit::Start(Wave& wave) {
+  // With no grid each workgroup is the first, so that it has work to do, and has memory of its own.
+  const WavePlace place = {wave.launch.id, wave.launch.number, workgroups_[wave.launch.workgroup].id,
+                           launch_.queue.empty() ? wave.launch.workgroup : 0};
   std::unique_ptr<Path> path;
   if (wave.launch.replay != nullptr) {
-    path = std::make_unique<ReplayedPath>(wave.launch.replay->instructions);
+    path = std::make_unique<ReplayedPath>(context_.paths, place, wave.launch.replay->instructions);
   } else {
-    path = std::make_unique<ExecutedPath>(program_, context_.function, context_.loops, context_.inputs,
-                                          context_.assumptions);
+    path = std::make_unique<ExecutedPath>(context_.paths, place);
   }
   const bool worst_case = context_.options.worst_case;
   wave.state = std::make_unique<Resident>(
       Resident{std::move(path), {program_, queue_model_, worst_case, random_ ? &*random_ : nullptr}});
   wave.at = wave.state->path->Next();
-  if (worst_case && context_.function.callable && wave.at == context_.function.entry())
-    wave.state->queues.StartCallerOperations();
-  if (joins_on_start_) ++workgroups_[wave.launch.workgroup].members;
+  wave.fetched = program_.instructions[wave.at].address / static_cast<uint64_t>(timing_.fetch_bytes);
+  fetches_.try_emplace(wave.fetched, wave.now);
+  const Function& function = context_.paths.function;
+  if (worst_case && function.callable && wave.at == function.entry()) wave.state->queues.StartCallerOperations();
+  if (launch_.joins_on_start) ++workgroups_[wave.launch.workgroup].members;
+  ++outcome_.waves;
+}
+
+// The first wave to come to a block of code waits for it, and so do those close behind.
+void ComputeUnit::AwaitFetch(Wave& wave, Delayed& delayed) {
+  const uint64_t block = program_.instructions[wave.at].address / static_cast<uint64_t>(timing_.fetch_bytes);
+  if (std::exchange(wave.fetched, block) == block) return;
+  delayed.AtLeast(fetches_.try_emplace(block, wave.now + timing_.fetch_miss).first->second, Cause::kFetch);
 }
 
 // Makes one move. Returns whether the wave can make another, as it cannot at a barrier or at its end.
@@ -115,6 +157,7 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
   CounterQueues& queues = wave.state->queues;
   Delayed delayed = {wave.now};
   if (op.Is(Special::kDelay)) return;
+  if (timing_.fetch_miss > 0 && context_.paths.runner != nullptr) AwaitFetch(wave, delayed);
   if (op.Is(Special::kClause) || op.Is(Special::kNop) || op.IsCounterWait()) {
     delayed.AtLeast(wave.last_unit_issue + timing_.control_gap, Cause::kPipeline);
   }
@@ -130,7 +173,7 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
     // It may have been a wait, so nothing after it can be called stale.
     Delayed unknown;
     queues.Wait(Waits::Zero(kMemoryCounters), unknown);
-    context_.assumptions.Note(Guess::kUndecoded, wave.at);
+    context_.paths.assumptions.Note(Guess::kUndecoded, wave.at);
   }
   Stall(wave, delayed);
 
@@ -166,8 +209,12 @@ void ComputeUnit::Issue(Wave& wave) {
   MemoryTimes times = {wave.now + timing_.export_latency, wave.now + timing_.message_latency};
   if (op.IsValu()) {
     times.done = alu_.IssueValu(op, wave.now, alus, simd);
+    outcome_.flops += op.flops * program_.target.wave_size;
   } else if (op.IsMemory()) {
-    times = memory_.Issue(wave.at, wave.launch.simd, wave.now);
+    times = memory_.Issue(wave.at, wave.state->path->access(), wave.launch.simd, wave.now);
+    for (Listener* listener : context_.listeners) {
+      if (times.conflict_cycles > 0) listener->OnBankConflicts(wave.at, times.conflict_cycles);
+    }
     for (const Operand& operand : op.operands) {
       if (!operand.written && operand.registers.IsVector())
         std::fill_n(&alus.sent[operand.registers.first], operand.registers.count, times.sent);
@@ -259,6 +306,12 @@ void ComputeUnit::End(Wave& wave) {
   std::erase(workgroup.arrived, &wave);
   OpenBarrierIfFull(workgroup, wave.now);
   wave.state = nullptr;
+  outcome_.wave_cycles += wave.now - wave.launch.start;
+  outcome_.cycles = std::max(outcome_.cycles, wave.now);
+  workgroup.ended = std::max(workgroup.ended, wave.now);
+  if (workgroup.members > 0 || launch_.queue.empty()) return;
+  outcome_.workgroup_ends.push_back(workgroup.ended);
+  if (dispatched_ < launch_.queue.size()) StartWorkgroup(wave.launch.workgroup, workgroup.ended);
 }
 
 void ComputeUnit::Stall(Wave& wave, const Delayed& delayed) {
@@ -270,7 +323,7 @@ void ComputeUnit::Stall(Wave& wave, const Delayed& delayed) {
 void ComputeUnit::Log(Wave& wave, Cycle cycle, Cycle length) {
   for (Listener* listener : context_.listeners) listener->OnIssue(wave.launch.id, wave.at, cycle, length);
   wave.now += length;
-  ++issued_;
+  ++outcome_.instructions;
 }
 
 }  // namespace wavecnt

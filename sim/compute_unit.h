@@ -14,14 +14,11 @@
 namespace wavecnt {
 
 struct RunContext {
-  const Program& program;
-  const Function& function;
+  PathContext paths;
   const Timing& timing;
   const SimulationOptions& options;
-  const Loops& loops;
-  const Inputs& inputs;
-  Assumptions& assumptions;
-  const std::vector<Listener*>& listeners;
+  std::vector<Listener*> listeners = {};
+  Surroundings surroundings = {};
 };
 
 class ComputeUnit {
@@ -31,11 +28,18 @@ class ComputeUnit {
     Cycle wave_cycles = 0;
     PipeCycles busy = {};
     uint32_t stopped_at = kNowhere;
+    int waves = 0;
+    uint64_t instructions = 0;
+    double flops = 0;
+    double lds_bytes = 0;
+    LevelBytes bytes = {};
+    std::vector<Cycle> workgroup_ends = {};  // In the order that they came.
+    Cycle warm = 0;                          // When a quarter of the most instructions had issued.
   };
 
   ComputeUnit(const RunContext& context, const Launch& launch);
 
-  Outcome Run();
+  Outcome Run(uint64_t most_instructions);
 
  private:
   static constexpr int kPastAnyDelay = kLongestDelaySkip + 3;  // The three bits of a skip can say up to 7.
@@ -50,7 +54,9 @@ class ComputeUnit {
   struct Wave {
     WaveLaunch launch;
     std::unique_ptr<Resident> state = nullptr;
+    uint32_t age = 0;  // The oldest has the least.
     uint32_t at = kNowhere;
+    uint64_t fetched = 0;  // The block of code that it is in.
     Cycle now = 0;
     Cycle ready_since = 0;
     Cycle last_unit_issue = -1000;  // Of its latest instruction that was not a control one.
@@ -66,18 +72,22 @@ class ComputeUnit {
   struct Workgroup {
     int members = 0;
     std::vector<Wave*> arrived;
+    GridPoint id = {};
+    Cycle ended = 0;
   };
 
   // The earliest first. The LDS takes waves in the order that they came; all else goes by s_setprio, then by age.
   struct Turn {
     Cycle cycle;
     Cycle queued_since;
-    int rank;
+    uint64_t rank;
     auto operator<=>(const Turn&) const = default;
   };
 
   Turn TurnOf(const Wave& wave) const;
+  void StartWorkgroup(size_t place, Cycle now);
   void Start(Wave& wave);
+  void AwaitFetch(Wave& wave, Delayed& delayed);
   bool Step(Wave& wave);
   void AwaitOperands(Wave& wave);
   bool AwaitPipe(Wave& wave);
@@ -93,7 +103,7 @@ class ComputeUnit {
   RunContext context_;
   const Program& program_;
   const Timing& timing_;
-  bool joins_on_start_;
+  const Launch& launch_;
   Outcome outcome_;
   QueueModel queue_model_;
   AluModel alu_;
@@ -104,7 +114,10 @@ class ComputeUnit {
   std::vector<Wave> waves_;
   std::vector<Workgroup> workgroups_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
-  uint64_t issued_ = 0;
+  absl::flat_hash_map<uint64_t, Cycle> fetches_;  // When each block of code arrives.
+  size_t dispatched_ = 0;
+  Cycle dispatcher_free_ = 0;
+  uint32_t next_age_ = 0;
 };
 
 }  // namespace wavecnt

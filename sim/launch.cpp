@@ -1,63 +1,150 @@
 #include "sim/launch.h"
 
-#include <fmt/core.h>
-
+#include <fmt/format.h>
 #include <algorithm>
+#include <map>
 #include <set>
 #include "analysis/occupancy.h"
+#include "kernel/input_error.h"
 
 namespace wavecnt {
 namespace {
 
-int64_t RoundUp(int64_t value, int64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+constexpr int kMostThreads = 1024;
 
-void PlanReplay(const std::vector<ReplayedWave>& replay, const Timing& timing, Launch& launch) {
-  std::set<int> simds;
-  for (const ReplayedWave& wave : replay) {
-    const auto simd = static_cast<int>(wave.simd % timing.simds);
-    launch.waves.push_back({.id = wave.id, .simd = simd, .start = wave.start, .replay = &wave});
-    simds.insert(simd);
+int64_t DivideUp(int64_t value, int64_t each) { return (value + each - 1) / each; }
+
+class Planner {
+ public:
+  Planner(const Program& program, const Function& function, const KernelMetadata* metadata, const Timing& timing,
+          const SimulationOptions& options)
+      : program_(program), function_(function), metadata_(metadata), timing_(timing), options_(options) {}
+
+  Launch Plan() && {
+    const bool replays = !options_.replay.empty();
+    int threads = options_.workgroup_size.value_or(metadata_ != nullptr && !replays ? metadata_->workgroup_size : 0);
+    if (options_.grid && !options_.workgroup_size && (metadata_ == nullptr || !metadata_->required_shape)) {
+      const char* why = threads == 0 ? "one wave's" : "the most that the metadata allows";
+      threads = threads == 0 ? program_.target.wave_size : threads;
+      launch_.assumptions.push_back(
+          fmt::format("a workgroup has {} threads, {}; set it with --workgroup-size", threads, why));
+    }
+    launch_.group_waves = DivideUp(threads, program_.target.wave_size);
+    if (replays) {
+      PlaceReplay();
+    } else {
+      PlaceWaves();
+    }
+    const auto all_threads = static_cast<int>(
+        std::min<size_t>(launch_.waves.size() * static_cast<size_t>(program_.target.wave_size), kMostThreads));
+    ChooseShape(threads > 0 ? std::min(threads, kMostThreads) : all_threads);
+    return std::move(launch_);
   }
-  std::ranges::stable_sort(launch.waves, {}, &WaveLaunch::start);
-  launch.simds = static_cast<int>(simds.size());
-}
+
+ private:
+  void PlaceReplay() {
+    std::set<int> simds;
+    std::map<size_t, uint32_t> members;
+    for (const ReplayedWave& wave : options_.replay) {
+      const auto simd = static_cast<int>(wave.simd % timing_.simds);
+      const size_t by_order =
+          launch_.group_waves > 0 ? launch_.waves.size() / static_cast<size_t>(launch_.group_waves) : 0;
+      const size_t workgroup = wave.workgroup ? *wave.workgroup : by_order;
+      launch_.waves.push_back({wave.id, simd, wave.start, workgroup, members[workgroup]++, &wave});
+      simds.insert(simd);
+    }
+    std::ranges::stable_sort(launch_.waves, {}, &WaveLaunch::start);
+    launch_.simds = static_cast<int>(simds.size());
+    launch_.joins_on_start = launch_.group_waves == 0 && !options_.replay.front().workgroup;
+  }
+
+  void PlaceWaves() {
+    const int64_t simds =
+        std::min<int64_t>(options_.simds.value_or(SimdsOfWorkgroup(program_, function_, timing_)), timing_.simds);
+    const int64_t group = std::max<int64_t>(launch_.group_waves, 1);
+    int64_t waves = group;
+    if (function_.descriptor || options_.grid || options_.dynamic_lds_bytes) waves = Resident(simds, group);
+    if (options_.waves) {
+      waves = *options_.waves * simds;
+      if (options_.grid) waves = std::max(group, waves / group * group);
+      launch_.occupancy = {0, 0, "--waves"};
+    } else if (launch_.occupancy && !options_.grid) {
+      launch_.assumptions.push_back(fmt::format("{} waves are resident, as many as {} allow; set it with --waves",
+                                                waves, launch_.occupancy->limit));
+    } else if (!launch_.occupancy) {
+      launch_.assumptions.push_back(fmt::format("with no kernel descriptor, {} alone; set it with --waves",
+                                                waves == 1 ? "one wave runs" : "one workgroup runs"));
+    }
+    if (launch_.occupancy) {
+      launch_.occupancy->waves_per_simd = static_cast<double>(waves) / static_cast<double>(simds);
+      launch_.occupancy->workgroups = DivideUp(waves, group);
+    }
+    const int64_t together = launch_.group_waves > 0 ? launch_.group_waves : waves;
+    for (int64_t wave = 0; wave < waves; ++wave) {
+      launch_.waves.push_back({static_cast<uint32_t>(wave), static_cast<int>(wave % simds),
+                               wave * timing_.wave_launch_gap, static_cast<size_t>(wave / together),
+                               static_cast<uint32_t>(wave % together)});
+    }
+    launch_.simds = static_cast<int>(std::min(simds, waves));
+    launch_.unit_simds = simds;
+  }
+
+  int64_t Resident(int64_t simds, int64_t group) {
+    Descriptor descriptor = function_.descriptor.value_or(Descriptor());
+    descriptor.lds_bytes += options_.dynamic_lds_bytes.value_or(0);
+    const Occupancy occupancy = OccupancyOf(program_, function_, descriptor, timing_, simds, group);
+    if (!occupancy.fits && (options_.grid || options_.device != nullptr || options_.dynamic_lds_bytes)) {
+      const std::string need =
+          occupancy.limit == "its LDS"
+              ? fmt::format("it needs {} bytes of LDS, and a workgroup can have {}", descriptor.lds_bytes,
+                            std::min<int64_t>(MostLdsBytes(program_.target), timing_.lds_bytes))
+              : fmt::format("{} leave no room for a workgroup of {} waves; see --workgroup-size", occupancy.limit,
+                            group);
+      throw InputError(
+          program_.path(), program_.line(function_.entry()),
+          fmt::format("{} does not fit {}: {}", function_.name,
+                      options_.device != nullptr ? options_.device->name : program_.target.gpu->name, need));
+    }
+    const bool uses_lds = std::ranges::any_of(function_.blocks, [&](const Block& block) {
+      return std::any_of(&program_.instructions[block.begin], &program_.instructions[block.end - 1] + 1,
+                         [](const Instruction& one) { return one.op->Has(Trait::kTouchesLds); });
+    });
+    if (uses_lds && descriptor.lds_bytes == 0 && !options_.dynamic_lds_bytes && !options_.waves)
+      launch_.assumptions.emplace_back(
+          "LDS does not limit occupancy, since the kernel uses it but declares none; give its dynamic size with --lds");
+    launch_.occupancy = {0, 0, std::string(occupancy.limit)};
+    return occupancy.waves;
+  }
+
+  // A compiler asks for exactly two ids only if the kernel reads the second.
+  void ChooseShape(int threads) {
+    const std::optional<WorkgroupShape> required = metadata_ == nullptr ? std::nullopt : metadata_->required_shape;
+    launch_.shape = {threads, 1, 1};
+    if (options_.shape) {
+      launch_.shape = *options_.shape;
+    } else if (required && (*required)[0] * (*required)[1] * (*required)[2] == threads) {
+      launch_.shape = *required;
+    } else if (function_.descriptor && function_.descriptor->thread_dimensions == 2) {
+      WorkgroupShape& shape = launch_.shape;
+      while (shape[0] % 2 == 0 && shape[0] >= 4 * shape[1]) shape = {shape[0] / 2, shape[1] * 2, 1};
+      launch_.assumptions.push_back(
+          fmt::format("a workgroup is {} by {} threads; set it with --workgroup-size X,Y", shape[0], shape[1]));
+    }
+  }
+
+  const Program& program_;
+  const Function& function_;
+  const KernelMetadata* metadata_;
+  const Timing& timing_;
+  const SimulationOptions& options_;
+  Launch launch_;
+};
 
 }  // namespace
 
 Launch PlanLaunch(const Program& program, const Function& function, const KernelMetadata* metadata,
                   const Timing& timing, const SimulationOptions& options) {
-  const bool replays = !options.replay.empty();
-  const int size = options.workgroup_size.value_or(metadata != nullptr && !replays ? metadata->workgroup_size : 0);
-  const int64_t group_waves = RoundUp(size, program.target.wave_size) / program.target.wave_size;
-  Launch launch;
-  if (replays) {
-    PlanReplay(options.replay, timing, launch);
-    launch.joins_on_start = group_waves == 0;
-  } else {
-    const int64_t simds =
-        std::min<int64_t>(options.simds.value_or(SimdsOfWorkgroup(program, function, timing)), timing.simds);
-    int64_t waves = std::max<int64_t>(group_waves, 1);
-    if (options.waves) {
-      waves = *options.waves * simds;
-    } else if (function.descriptor) {
-      const Occupancy occupancy = OccupancyOf(program, function, *function.descriptor, timing, simds, waves);
-      waves = occupancy.waves;
-      launch.explanation =
-          fmt::format("{} waves are resident, as many as {} allow; set it with --waves", waves, occupancy.limit);
-    } else {
-      launch.explanation = fmt::format("with no kernel descriptor, {} alone; set it with --waves",
-                                       waves == 1 ? "one wave runs" : "one workgroup runs");
-    }
-    for (int64_t wave = 0; wave < waves; ++wave) {
-      launch.waves.push_back(
-          {static_cast<uint32_t>(wave), static_cast<int>(wave % simds), wave * timing.wave_launch_gap});
-    }
-    launch.simds = static_cast<int>(std::min(simds, waves));
-  }
-  for (size_t wave = 0; group_waves > 0 && wave < launch.waves.size(); ++wave) {
-    launch.waves[wave].workgroup = wave / static_cast<size_t>(group_waves);
-  }
-  return launch;
+  return Planner(program, function, metadata, timing, options).Plan();
 }
 
 }  // namespace wavecnt

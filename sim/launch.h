@@ -1,11 +1,10 @@
-// Which waves a run has: from the flags, or from what the kernel's resources let a compute unit hold.
+// Which waves a unit holds: from the flags, from a trace, or from what the kernel's resources allow.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "sim/simulate.h"
+#include "sim/run_options.h"
 
 namespace wavecnt {
 
@@ -13,17 +12,31 @@ struct WaveLaunch {
   uint32_t id = 0;
   int simd = 0;
   Cycle start = 0;
-  size_t workgroup = 0;
+  size_t workgroup = 0;  // Among those that the unit holds at once.
+  uint32_t number = 0;   // In that workgroup.
   const ReplayedWave* replay = nullptr;
 };
 
-struct Launch {
-  std::vector<WaveLaunch> waves;  // Oldest first.
-  int simds = 1;                  // That have a wave.
-  bool joins_on_start = false;    // A barrier waits only for the waves that have started.
-  std::string explanation;        // If the number of waves was not given.
+struct QueuedWorkgroup {
+  GridPoint id = {};
+  bool is_in_first_round = true;
+  double bandwidth = 1;  // As in Surroundings.
 };
 
+struct Launch {
+  std::vector<WaveLaunch> waves;  // Those that it starts with, oldest first.
+  // Of a grid: the workgroups of those waves, and then those that take their places.
+  std::vector<QueuedWorkgroup> queue;
+  WorkgroupShape shape = {1, 1, 1};
+  int64_t group_waves = 0;      // 0 if all the waves are one workgroup.
+  int simds = 1;                // That have a wave.
+  int64_t unit_simds = 1;       // That a workgroup may spread over.
+  bool joins_on_start = false;  // A barrier waits only for the waves that have started.
+  std::optional<OccupancySummary> occupancy;
+  std::vector<std::string> assumptions;
+};
+
+// Throws InputError if a launch is described, and one workgroup needs more than a unit has.
 Launch PlanLaunch(const Program& program, const Function& function, const KernelMetadata* metadata,
                   const Timing& timing, const SimulationOptions& options);
 

@@ -31,16 +31,17 @@ enum class Cause : uint8_t {
   kBarrier,
   kNop,
   kSleep,
+  kFetch,
 };
-inline constexpr size_t kCauseCount = Index(Cause::kSleep) + 1;
+inline constexpr size_t kCauseCount = Index(Cause::kFetch) + 1;
 
 inline Cause CauseOf(Counter counter) {
   return kAluCounters.Has(counter) ? Cause::kWaitAlu : static_cast<Cause>(counter);
 }
 std::string_view CauseName(Family family, Cause cause);
 
-enum class Pipe : uint8_t { kValu, kTrans, kMatrix, kSalu, kLds, kVectorMemory, kScalarMemory };
-inline constexpr size_t kPipeCount = Index(Pipe::kScalarMemory) + 1;
+enum class Pipe : uint8_t { kValu, kTrans, kMatrix, kSalu, kLds, kVectorMemory, kScalarMemory, kL2, kMall, kDram };
+inline constexpr size_t kPipeCount = Index(Pipe::kDram) + 1;
 std::string_view PipeName(Pipe pipe);
 
 // The latest of the things that hold an instruction back.
@@ -68,6 +69,7 @@ class Listener {
   // `cycle` is when a trace would show it: a wait or a nop at its release. It takes `length` cycles.
   virtual void OnIssue(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*cycle*/, Cycle /*length*/) {}
   virtual void OnStall(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*begin*/, const Delayed& /*stall*/) {}
+  virtual void OnBankConflicts(uint32_t /*instruction*/, Cycle /*cycles*/) {}
   virtual void OnStale(uint32_t /*wave*/, const StaleAccess& /*access*/) {}
 
   // An operation is on its counter from `begin` until `done`. Only a listener that wants these is told, so that the

@@ -6,6 +6,8 @@
 namespace wavecnt {
 namespace {
 
+constexpr int64_t kScalarCacheBytes = 16384;
+
 Cycle DivideUp(int64_t amount, int64_t each) { return (amount + each - 1) / each; }
 
 int VectorSources(const Operation& op) {
@@ -18,14 +20,17 @@ int VectorSources(const Operation& op) {
 
 }  // namespace
 
-MemoryModel::MemoryModel(const Program& program, const Timing& timing, Assumptions& assumptions, PipeCycles& busy)
+MemoryModel::MemoryModel(const Program& program, const Timing& timing, const Surroundings& surroundings,
+                         Assumptions& assumptions, PipeCycles& busy)
     : program_(program),
       timing_(timing),
       assumptions_(assumptions),
       busy_(busy),
       pipes_(static_cast<size_t>(timing.simds)),
       ports_(static_cast<size_t>(timing.simds)),
-      lds_ports_(static_cast<size_t>(timing.simds)) {}
+      lds_ports_(static_cast<size_t>(timing.simds)),
+      hierarchy_(program, timing, surroundings, assumptions),
+      scalar_cache_(kScalarCacheBytes / timing.line_bytes) {}
 
 void MemoryModel::AwaitPipe(const Operation& op, int simd, Delayed& delayed) const {
   const Pipes& pipes = pipes_[PipesOf(simd)];
@@ -41,16 +46,16 @@ void MemoryModel::AwaitPipe(const Operation& op, int simd, Delayed& delayed) con
   }
 }
 
-MemoryTimes MemoryModel::Issue(uint32_t at, int simd, Cycle now) {
+MemoryTimes MemoryModel::Issue(uint32_t at, const Access& access, int simd, Cycle now) {
   const Operation& op = program_.op(at);
   Pipes& pipes = pipes_[PipesOf(simd)];
   Ports& ports = ports_[static_cast<size_t>(simd)];
   if (op.IsLds()) {
     lds_ports_[LdsPortOf(simd)] = now + std::max(timing_.issue_cycles, timing_.lds_port_rate * VectorSources(op));
-    return IssueLds(at, now, pipes.lds);
+    return IssueLds(at, access, now, pipes.lds);
   }
   (op.IsSmem() ? ports.scalar : ports.vector) = now + timing_.issue_cycles;
-  return op.IsSmem() ? IssueScalar(at, now, pipes) : IssueVector(at, now, pipes.vector);
+  return op.IsSmem() ? IssueScalar(at, access, now, pipes) : IssueVector(at, access, now, PipesOf(simd));
 }
 
 // Returns when the sources have crossed the bus, and when the pipe has finished with the request.
@@ -64,56 +69,68 @@ MemoryTimes MemoryModel::Send(const Operation& op, Cycle now, Cycle source_rate,
   return {channel.bus_free + timing_.source_latency, channel.free};
 }
 
-MemoryTimes MemoryModel::IssueLds(uint32_t at, Cycle now, Channel& channel) {
+MemoryTimes MemoryModel::IssueLds(uint32_t at, const Access& access, Cycle now, Channel& channel) {
   const Operation& op = program_.op(at);
   const Annotation& annotation = program_.annotation(at);
-  if (!annotation.conflicts && !annotation.latency && op.Has(Trait::kTouchesLds))
-    assumptions_.Note(Guess::kNoConflicts, at);
   const int64_t bytes = int64_t{4} * std::max<int>(op.dwords, 1) * program_.target.wave_size;
-  const Cycle length =
-      std::max(timing_.lds_rate, DivideUp(bytes, timing_.lds_bytes_per_cycle)) * annotation.conflicts.value_or(1);
+  const Cycle plain = std::max(timing_.lds_rate, DivideUp(bytes, timing_.lds_bytes_per_cycle));
+  Cycle conflicts = 0;
+  if (annotation.conflicts) {
+    conflicts = plain * (Cycle{*annotation.conflicts} - 1);
+  } else if (access.pattern != nullptr) {
+    conflicts = access.pattern->cycles;
+  } else if (!annotation.latency && op.Has(Trait::kTouchesLds)) {
+    assumptions_.Note(Guess::kNoConflicts, at);
+  }
+  lds_bytes_ += access.pattern != nullptr ? access.pattern->bytes : op.Has(Trait::kTouchesLds) ? bytes : 0;
   const Cycle start = std::max(now, channel.free);
-  MemoryTimes times = Send(op, now, timing_.lds_source_rate, length, channel);
+  MemoryTimes times = Send(op, now, timing_.lds_source_rate, plain + conflicts, channel);
   busy_[Index(Pipe::kLds)] += times.done - start;
   times.done = annotation.latency ? start + *annotation.latency : times.done + timing_.lds_latency;
+  times.conflict_cycles = conflicts;
   return times;
 }
 
-MemoryTimes MemoryModel::IssueVector(uint32_t at, Cycle now, Channel& channel) {
+void MemoryModel::MakeRoom(int64_t bytes, Cycle now, Pipes& pipes) const {
+  while (!pipes.in_flight.empty()) {
+    const auto [done, freed] = pipes.in_flight.front();
+    if (done > std::max(now, pipes.vector.free) && pipes.bytes_in_flight + bytes <= timing_.vmem_bytes_in_flight)
+      return;
+    pipes.vector.free = std::max(pipes.vector.free, done);
+    pipes.bytes_in_flight -= freed;
+    pipes.in_flight.pop_front();
+  }
+}
+
+MemoryTimes MemoryModel::IssueVector(uint32_t at, const Access& access, Cycle now, size_t pipe) {
   const Operation& op = program_.op(at);
   const Annotation& annotation = program_.annotation(at);
+  Pipes& pipes = pipes_[pipe];
   const bool maintains = op.traits.HasAny({Trait::kInvalidate, Trait::kWriteback});
-  const int64_t bytes = maintains ? 0 : int64_t{4} * op.dwords * program_.target.wave_size;
-  const Cycle start = std::max(now, channel.free);
-  MemoryTimes times = Send(op, now, timing_.vmem_source_rate,
-                           std::max(timing_.vmem_rate, DivideUp(bytes, timing_.vmem_bytes_per_cycle)), channel);
+  const int64_t whole = maintains ? 0 : int64_t{4} * op.dwords * program_.target.wave_size;
+  const AccessPattern* pattern = annotation.hit || annotation.latency ? nullptr : access.pattern.get();
+  const int64_t bytes =
+      pattern != nullptr ? pattern->bytes : whole / std::max(1, 4 / std::max<int>(op.access_bytes, 1));
+  const Traffic traffic = maintains || annotation.latency ? Traffic() : hierarchy_.Route(at, access, pipe, bytes);
+  const auto missed = static_cast<int64_t>(traffic.bytes[Index(MemoryLevel::kL2)]);
+  if (missed > 0) MakeRoom(missed, now, pipes);
+
+  const Cycle start = std::max(now, pipes.vector.free);
+  const Cycle length = std::max(
+      {timing_.vmem_rate, DivideUp(whole, timing_.vmem_bytes_per_cycle), pattern != nullptr ? pattern->cycles : 0});
+  MemoryTimes times = Send(op, now, timing_.vmem_source_rate, length, pipes.vector);
   busy_[Index(Pipe::kVectorMemory)] += times.done - start;
-  const Cycle cache_time = maintains ? MaintainCaches(op) : 0;
-  if (annotation.latency) {
-    times.done = start + *annotation.latency;
-  } else if (maintains) {
-    times.done += cache_time;
-  } else if (annotation.hit) {
-    const MemoryLevel level = LevelOf(at, *annotation.hit);
-    const std::array<int64_t, kMemoryLevelCount> bandwidths = {
-        0, 0, timing_.l2_bytes_per_cycle, timing_.mall_bytes_per_cycle, timing_.dram_bytes_per_cycle};
-    if (const int64_t bandwidth = bandwidths[Index(level)]; bandwidth > 0) {
-      Cycle& free = level_free_[Index(level)];
-      free = std::max(free, start) + DivideUp(bytes, bandwidth);
-      times.done = std::max(times.done, free);
-    }
-    times.done += LatencyOf(level);
-  } else if (op.events.HasAny({Event::kStore, Event::kFlatStore, Event::kAsyncStore})) {
-    times.done += timing_.store_latency;
-  } else {
-    assumptions_.Note(Guess::kVectorLevel, at);
-    times.done += timing_.vmem_default_latency;
+  times.done = maintains ? times.done + hierarchy_.Maintain(op) : hierarchy_.Transfer(traffic, start, times.done);
+  if (annotation.latency) times.done = start + *annotation.latency;
+  if (missed > 0) {
+    pipes.in_flight.emplace_back(times.done, missed);
+    pipes.bytes_in_flight += missed;
   }
   return times;
 }
 
-// The first wave to run a load fills the scalar cache for the rest.
-MemoryTimes MemoryModel::IssueScalar(uint32_t at, Cycle now, Pipes& pipes) {
+// The first wave to load a line fills the scalar cache for the rest. With no address, each load has a line of its own.
+MemoryTimes MemoryModel::IssueScalar(uint32_t at, const Access& access, Cycle now, Pipes& pipes) {
   const Operation& op = program_.op(at);
   const Annotation& annotation = program_.annotation(at);
   const Cycle start = std::max(now, pipes.scalar_free);
@@ -124,43 +141,15 @@ MemoryTimes MemoryModel::IssueScalar(uint32_t at, Cycle now, Pipes& pipes) {
   if (annotation.latency) {
     done = start + *annotation.latency;
   } else if (annotation.hit) {
-    if (*annotation.hit != MemoryLevel::kL0) done = start + LatencyOf(LevelOf(at, *annotation.hit));
+    if (*annotation.hit != MemoryLevel::kL0) done = start + hierarchy_.ScalarLatency(*annotation.hit);
   } else if (op.Has(Trait::kLoad)) {
-    assumptions_.Note(Guess::kScalarLevel, at);
-    done = std::max(done, scalar_fills_.try_emplace(at, start + timing_.smem_miss).first->second);
+    if (access.pattern == nullptr) assumptions_.Note(Guess::kScalarLevel, at);
+    bool is_hit = false;
+    Cache::Line& line = scalar_cache_.Touch(access.pattern != nullptr ? access.first_line : at, is_hit);
+    if (!is_hit) line.arrives = start + timing_.smem_miss;
+    done = std::max(done, line.arrives);
   }
   return {start + timing_.source_latency, done};
-}
-
-// An operation's scope, or before gfx942 its name, says how far out it reaches.
-Cycle MemoryModel::MaintainCaches(const Operation& op) {
-  const bool reaches_l2 = op.scope == Scope::kSystem ||
-                          (op.scope == Scope::kDevice && program_.target.Has(Capability::kDeviceScopeReachesL2));
-  Cycle time = 0;
-  if (op.Has(Trait::kWriteback)) time += reaches_l2 ? timing_.writeback_far : timing_.writeback_near;
-  if (op.Has(Trait::kInvalidate)) {
-    const MemoryLevel deepest = reaches_l2                   ? MemoryLevel::kL2
-                                : op.scope == Scope::kDevice ? MemoryLevel::kL1
-                                                             : MemoryLevel::kL0;
-    std::fill_n(emptied_.begin(), Index(deepest) + 1, ++invalidates_);
-    time += reaches_l2 ? timing_.invalidate_far : timing_.invalidate_near;
-  }
-  return time;
-}
-
-// A load misses each level that has been emptied since it last ran, and any that the GPU lacks.
-MemoryLevel MemoryModel::LevelOf(uint32_t at, MemoryLevel asked) {
-  const uint64_t seen = program_.op(at).IsVmem() ? std::exchange(refilled_[at], invalidates_) : invalidates_;
-  MemoryLevel level = asked;
-  while (level != MemoryLevel::kDram && (emptied_[Index(level)] > seen || LatencyOf(level) == 0)) {
-    level = static_cast<MemoryLevel>(Index(level) + 1);
-  }
-  return level;
-}
-
-Cycle MemoryModel::LatencyOf(MemoryLevel level) const {
-  return std::array{timing_.l0_latency, timing_.l1_latency, timing_.l2_latency, timing_.mall_latency,
-                    timing_.dram_latency}[Index(level)];
 }
 
 }  // namespace wavecnt

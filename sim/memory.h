@@ -1,28 +1,37 @@
-// The memory pipes that waves share, and the caches behind them. No address is known, so a level comes from an
-// annotation or a guess. Each request reserves its pipe when it issues, which fixes when it will finish.
+// The memory pipes that waves share. Each request reserves its pipe when it issues, which fixes when it will finish.
+//
+// Only so many bytes can be on their way from L2. When that is reached the vector pipe stops, its queue fills, and then
+// loads and stores no longer issue.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 
+#include <deque>
 #include <vector>
 
 #include "models/timing.h"
 #include "sim/alu.h"
 #include "sim/assumptions.h"
+#include "sim/hierarchy.h"
 
 namespace wavecnt {
 
 struct MemoryTimes {
   Cycle sent = 0;  // Its sources have been read.
   Cycle done = 0;
+  Cycle conflict_cycles = 0;
 };
 
 class MemoryModel {
  public:
-  MemoryModel(const Program& program, const Timing& timing, Assumptions& assumptions, PipeCycles& busy);
+  MemoryModel(const Program& program, const Timing& timing, const Surroundings& surroundings, Assumptions& assumptions,
+              PipeCycles& busy);
 
   void AwaitPipe(const Operation& op, int simd, Delayed& delayed) const;
-  MemoryTimes Issue(uint32_t at, int simd, Cycle now);
+  MemoryTimes Issue(uint32_t at, const Access& access, int simd, Cycle now);
+
+  const Hierarchy& hierarchy() const { return hierarchy_; }
+  int64_t lds_bytes() const { return lds_bytes_; }
 
  private:
   // A port for each SIMD feeds one queue, which a pipe drains in order.
@@ -36,6 +45,8 @@ class MemoryModel {
     Channel lds;
     Channel vector;
     Cycle scalar_free = 0;
+    std::deque<std::pair<Cycle, int64_t>> in_flight;  // When each request ends, and its bytes.
+    int64_t bytes_in_flight = 0;
   };
 
   struct Ports {
@@ -47,12 +58,10 @@ class MemoryModel {
   // Where sending an LDS instruction holds up issue, two SIMDs share the port that does it.
   size_t LdsPortOf(int simd) const { return static_cast<size_t>(timing_.lds_port_rate > 0 ? simd / 2 : simd); }
   MemoryTimes Send(const Operation& op, Cycle now, Cycle source_rate, Cycle length, Channel& channel) const;
-  MemoryTimes IssueLds(uint32_t at, Cycle now, Channel& channel);
-  MemoryTimes IssueVector(uint32_t at, Cycle now, Channel& channel);
-  MemoryTimes IssueScalar(uint32_t at, Cycle now, Pipes& pipes);
-  Cycle MaintainCaches(const Operation& op);
-  MemoryLevel LevelOf(uint32_t at, MemoryLevel asked);
-  Cycle LatencyOf(MemoryLevel level) const;
+  MemoryTimes IssueLds(uint32_t at, const Access& access, Cycle now, Channel& channel);
+  MemoryTimes IssueVector(uint32_t at, const Access& access, Cycle now, size_t pipe);
+  MemoryTimes IssueScalar(uint32_t at, const Access& access, Cycle now, Pipes& pipes);
+  void MakeRoom(int64_t bytes, Cycle now, Pipes& pipes) const;
 
   const Program& program_;
   const Timing& timing_;
@@ -61,11 +70,9 @@ class MemoryModel {
   std::vector<Pipes> pipes_;
   std::vector<Ports> ports_;
   std::vector<Cycle> lds_ports_;
-  std::array<Cycle, kMemoryLevelCount> level_free_ = {};
-  std::array<uint64_t, kMemoryLevelCount> emptied_ = {};  // Which invalidate last emptied each level.
-  uint64_t invalidates_ = 0;
-  absl::flat_hash_map<uint32_t, uint64_t> refilled_;  // For each load, the invalidates that it has made good.
-  absl::flat_hash_map<uint32_t, Cycle> scalar_fills_;
+  Hierarchy hierarchy_;
+  Cache scalar_cache_;
+  int64_t lds_bytes_ = 0;
 };
 
 }  // namespace wavecnt

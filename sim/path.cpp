@@ -1,45 +1,72 @@
 #include "sim/path.h"
 
+#include <algorithm>
 #include <cmath>
-#include "analysis/arguments.h"
+#include "lanes/solver.h"
+#include "models/semantics.h"
 
 namespace wavecnt {
 namespace {
 
-// A made-up address for the kernel's arguments, so that loads from them can be recognised.
-constexpr uint64_t kArgumentBase = uint64_t{0x7fff} << 32;
 constexpr size_t kDeepestCall = 64;
 constexpr uint64_t kMostIdleIterations = 64;
+constexpr size_t kMostFacts = 64;
+
+void AddFact(const WaveValues& values, Decision decision, Facts& facts) {
+  facts.Add(values, decision);
+  // The oldest are of the kernel's arguments, and the newest of the loop that it is in.
+  std::vector<Decision>& decisions = facts.decisions();
+  if (decisions.size() > kMostFacts)
+    decisions.erase(decisions.begin() + kMostFacts / 2, decisions.end() - kMostFacts / 4);
+}
 
 }  // namespace
 
-// Compilers load a narrow argument with its neighbours, so a byte that was not given counts as 0 beside one that was.
-std::optional<uint32_t> Inputs::ArgumentAt(uint32_t offset, uint32_t size) const {
-  std::optional<uint32_t> value;
-  for (auto byte = argument_bytes.lower_bound(offset); byte != argument_bytes.end() && byte->first - offset < size;
-       ++byte)
-    value = value.value_or(0) | uint32_t{byte->second} << (8 * (byte->first - offset));
-  return value;
+Path::Path(const PathContext& context, const WavePlace& place) : context_(context), place_(place) {
+  if (context.runner == nullptr) return;
+  wave_ = context.runner->Start(place.number, place.workgroup);
+  for (const RegisterSetting& setting : context.inputs.registers)
+    context.runner->Set(setting.registers, setting.value, *wave_);
 }
 
-ExecutedPath::ExecutedPath(const Program& program, const Function& function, const Loops& loops, const Inputs& inputs,
-                           Assumptions& assumptions)
-    : program_(program), function_(function), loops_(loops), inputs_(inputs), assumptions_(assumptions) {
-  ScalarValues& known = values_.known();
-  if (!inputs.argument_bytes.empty()) {
-    const Descriptor descriptor = function.descriptor.value_or(Descriptor{});
-    known.Set(Registers(descriptor.kernarg_pointer.value_or(0), 2), kArgumentBase);
-    for (int reg = 0; reg < kSgprCount; ++reg) {
-      if (const std::optional<uint32_t> offset = PreloadedArgument(descriptor, reg))
-        known.Set(Registers(reg), inputs.ArgumentAt(*offset, 4));
-    }
+void Path::Assume(const Fact& fact) {
+  Runner& runner = *context_.runner;
+  if (fact.relation == ScalarFunction::kEqual && !fact.registers.empty()) {
+    runner.Set(fact.registers, fact.value, *wave_);
+  } else {
+    AddFact(runner.values(), {runner.executor().Holds(wave_->lanes, fact)}, wave_->assumed);
   }
-  for (const RegisterSetting& setting : inputs.registers) known.Set(setting.registers, setting.value);
+}
+
+// A setting on an instruction that writes the register is its result. On any other it holds from there on.
+void Path::Execute(uint32_t at) {
+  if (context_.runner == nullptr) return;
+  Runner& runner = *context_.runner;
+  const Instruction& instruction = context_.program.instructions[at];
+  const Operation& op = *instruction.op;
+  const Annotation& annotation = context_.program.annotation(at);
+  if (instruction.annotation != 0) context_.assumptions.NoteAnnotation(at);
+  for (const RegisterSetting& setting : annotation.registers) runner.Set(setting.registers, setting.value, *wave_);
+  if (op.IsMemory() && context_.accesses != nullptr)
+    access_ = context_.accesses->Of(at, *wave_, place_.space, place_.id);
+  runner.Execute(at, *wave_);
+  for (const RegisterSetting& setting : annotation.registers) {
+    if (op.Writes(setting.registers) && !op.Reads(setting.registers))
+      runner.Set(setting.registers, setting.value, *wave_);
+  }
+  for (const Fact& fact : annotation.facts) Assume(fact);
+}
+
+uint32_t ReplayedPath::Next() {
+  if (rest_.empty()) return kNowhere;
+  const uint32_t at = std::exchange(rest_, rest_.subspan(1)).front();
+  Execute(at);
+  return at;
 }
 
 uint32_t ExecutedPath::Next() {
   const uint32_t from = current_;
-  current_ = std::exchange(started_, true) ? Successor(from) : function_.entry();
+  current_ = std::exchange(started_, true) ? Successor(from) : context().function.entry();
   if (current_ != kNowhere) Enter(current_, from);
   return current_;
 }
@@ -59,53 +86,36 @@ void ExecutedPath::Enter(uint32_t at, uint32_t from) {
       overdue_.erase(loop);
     }
   }
+  const Operation& op = program_.op(at);
+  if (op.flow == Flow::kIndirectCall || op.flow == Flow::kIndirectJump) {
+    const Wide address = context().runner->executor().ReadWide(wave().lanes, op.Find(Role::kSource0));
+    jump_address_ = address.low.is_number() ? uint64_t{address.high.bits} << 32 | address.low.bits : 0;
+  }
+  const bool compares = op.Has(Trait::kCompare) || (op.IsSalu() && IsComparison(op.action.function));
+  const uint32_t next = program_.Following(at);
+  const bool counts =
+      op.IsSalu() && IsSum(op.action.function) && next != kNowhere && program_.op(next).condition != Condition::kNone;
+  if (loop != kNowhere && (compares || counts) && context().runner->Runs(at)) {
+    if (const std::optional<uint64_t> operands = KnownOperands(op)) NoteProgress(at, *operands);
+  }
   Execute(at);
 }
 
-// A setting on an instruction that writes the register is its result. On any other it holds from there on.
-void ExecutedPath::Execute(uint32_t at) {
-  const Instruction& instruction = program_.instructions[at];
-  const Operation& op = *instruction.op;
-  ScalarValues& known = values_.known();
-  const std::vector<RegisterSetting>& settings = program_.annotation(at).registers;
-  for (const RegisterSetting& setting : settings) known.Set(setting.registers, setting.value);
-  if (op.flow == Flow::kIndirectCall) jump_address_ = known.Source(op, 0);
-  if (!op.Writes(Registers(0, kScalarRegisterCount))) return;
-
-  if (IsComparison(op.action.function)) {
-    const ScalarValues::Value a = known.Source(op, 0);
-    const ScalarValues::Value b = known.Source(op, 1);
-    if (a && b && std::exchange(compared_[at], Mix(*a) + *b) != Mix(*a) + *b) ++progress_;
-  }
-  const std::optional<uint32_t> argument = inputs_.argument_bytes.empty() ? std::nullopt : ArgumentLoadedBy(op);
-  values_.Execute(op, instruction.NextAddress());
-  if (argument) LoadArguments(op, *argument);
-  const bool counts = IsSum(op.action.function);
-  const uint32_t next = program_.Following(at);
-  if (counts && next != kNowhere && program_.op(next).Reads(Registers(kScc)) && known.Get(Registers(kScc))) ++progress_;
-  for (const RegisterSetting& setting : settings) {
-    if (op.Writes(setting.registers) && !op.Reads(setting.registers)) known.Set(setting.registers, setting.value);
-  }
+void ExecutedPath::NoteProgress(uint32_t at, uint64_t operands) {
+  if (std::exchange(compared_[at], operands) != operands) ++progress_;
 }
 
-std::optional<uint32_t> ExecutedPath::ArgumentLoadedBy(const Operation& op) {
-  const auto distance = [&](RegisterRange base) {
-    const ScalarValues::Value address = values_.known().Get(base);
-    return address && *address >> 32 == kArgumentBase >> 32 ? std::optional<uint32_t>(address) : std::nullopt;
-  };
-  const auto number = [&](RegisterRange offset) { return std::optional<uint32_t>(values_.known().Get(offset)); };
-  return LoadedArgument(program_.target, op, distance, number);
-}
-
-void ExecutedPath::LoadArguments(const Operation& op, uint32_t offset) {
-  const RegisterRange result = op.Find(Role::kDestination);
-  const uint32_t size = op.Has(Trait::kNarrowLoad) ? op.access_bytes : 4;
-  for (int reg = result.first; reg < result.end(); ++reg, offset += 4) {
-    std::optional<uint32_t> value = inputs_.ArgumentAt(offset, size);
-    if (value && op.Has(Trait::kSignExtends))
-      value = size == 1 ? static_cast<int8_t>(*value) : static_cast<int16_t>(*value);
-    if (value) values_.known().Set(Registers(reg), *value);
+// A hash of them.
+std::optional<uint64_t> ExecutedPath::KnownOperands(const Operation& op) const {
+  Runner& runner = *context().runner;
+  uint64_t hash = 0;
+  for (const Operand& operand : op.operands) {
+    if (operand.written || operand.implicit) continue;
+    const Word word = runner.executor().Read(wave().lanes, operand.registers.first);
+    if (!word.is_number() && !runner.values().IsExactVector(word)) return std::nullopt;
+    hash = Mix(hash + 1) + word.bits;
   }
+  return hash;
 }
 
 uint32_t ExecutedPath::Successor(uint32_t at) {
@@ -131,7 +141,6 @@ uint32_t ExecutedPath::Successor(uint32_t at) {
         return Target(at);
       }
       assumptions_.Note(Guess::kUnknownCall, at);
-      values_.ForgetAll();
       return next();
     case Transfer::kTailCall:
       if (instruction.target != kNowhere) return instruction.target;
@@ -153,37 +162,51 @@ uint32_t ExecutedPath::Successor(uint32_t at) {
 uint32_t ExecutedPath::Target(uint32_t at) const {
   const std::span<const uint32_t> targets = program_.TargetsOf(at);
   if (targets.size() < 2) return program_.instructions[at].target;
-  const uint32_t chosen = program_.InstructionAt(jump_address_.value_or(0), at);
+  const uint32_t chosen = program_.InstructionAt(jump_address_, at);
   return std::ranges::count(targets, chosen) > 0 ? chosen : targets.front();
 }
 
+std::optional<bool> ExecutedPath::Decide(const Facts& facts, Decision taken) const {
+  const std::optional<bool> holds = facts.Decide(context().runner->values(), taken.test);
+  return holds ? std::optional(*holds == taken.holds) : std::nullopt;
+}
+
+void ExecutedPath::Remember(Decision taken, bool is_taken) {
+  AddFact(context().runner->values(), {taken.test, taken.holds == is_taken}, wave().guessed);
+}
+
 bool ExecutedPath::IsTaken(uint32_t at) {
-  const Operation& branch = program_.op(at);
+  const Decision taken = context().runner->executor().Taken(wave().lanes, program_.op(at));
   if (const std::optional<double> share = program_.annotation(at).taken) {
     // Spread evenly, so that the share is exact and the run repeats.
     const auto visit = static_cast<double>(visits_[at]++);
-    const bool taken = std::floor(*share * (visit + 1) + 0.5) > std::floor(*share * visit + 0.5);
-    values_.Remember(branch, taken);
-    return taken;
+    const bool is_taken = std::floor(*share * (visit + 1) + 0.5) > std::floor(*share * visit + 0.5);
+    if (!Decide(wave().guessed, taken)) Remember(taken, is_taken);
+    return is_taken;
   }
-  const std::optional<bool> known = values_.known().Decide(branch);
+  const std::optional<bool> known = Decide(wave().assumed, taken);
+  if (known && !taken.test.is_number()) NoteProgress(at, taken.test.bits);
   if (const LoopExit exit = loops_.ExitAt(at); exit.loop != kNowhere) {
-    if (const std::optional<bool> leaves = Leaves(at, exit, known)) {
+    if (const std::optional<bool> leaves = Leaves(at, exit, taken, known)) {
       if (*leaves) loop_states_[exit.loop] = {};
       if (*leaves) overdue_.erase(exit.loop);
       return *leaves == exit.when_taken;
     }
   }
-  return known ? *known : GuessBranch(at);
+  return known ? *known : GuessBranch(at, taken);
 }
 
-std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, std::optional<bool> known) {
+std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, Decision taken, std::optional<bool> known) {
   const LoopState state = loop_states_[exit.loop];
   const Loop& loop = loops_[exit.loop];
   // An early exit is for the iteration after the last, in case the path never comes to the main one.
   const uint64_t grace = at == loop.main_exit ? 0 : 1;
+  if (state.iteration - std::min(state.iteration, grace) >= inputs_.most_trips) return true;
   if (!known && IsOverdue(loop.parent)) return random_.Below(2) == 0;
-  if (const std::optional<uint64_t> trip = inputs_.trips[exit.loop]) return state.iteration >= *trip + grace;
+  if (const std::optional<uint64_t> trip = inputs_.trips[exit.loop]) {
+    assumptions_.NoteTrip(exit.loop);
+    return state.iteration >= *trip + grace;
+  }
   if (known) {
     if (*known == exit.when_taken || !has_guessed_ || state.idle <= kMostIdleIterations)
       return *known == exit.when_taken;
@@ -191,14 +214,27 @@ std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, std::option
     return true;
   }
   has_guessed_ = true;
-  if (values_.Recall(program_.op(at)) == exit.when_taken) return true;
+  if (Decide(wave().guessed, taken) == exit.when_taken) return true;
   const bool leaves = (grace == 0 ? state.iteration : state.idle) >= DefaultTrip(loop) + grace;
   if (grace == 0 || leaves) {
-    assumptions_.Note(Guess::kTrip, loop.header);
+    NoteTrip(loop.header, taken);
   } else {
     assumptions_.Note(exit.when_taken ? Guess::kNotTaken : Guess::kTaken, at);
   }
   return leaves;
+}
+
+void ExecutedPath::NoteTrip(uint32_t header, Decision taken) {
+  assumptions_.Note(Guess::kTrip, header);
+  if (!assumptions_.WantsArguments(header)) return;
+  Runner& runner = *context().runner;
+  std::set<uint32_t> offsets;
+  for (const Word input : InputsOf(runner.values(), {&taken, 1})) {
+    if (runner.values()[input].source == Source::kArgument) offsets.insert(runner.values()[input].parts[0].bits);
+  }
+  std::vector<std::string> names;
+  for (const uint32_t offset : offsets) names.push_back(runner.dispatch().ArgumentKey(offset));
+  assumptions_.NoteArguments(header, std::move(names));
 }
 
 // The usual guesses may lead round a loop for ever, past its exits. Once it is overdue, they are made at random.
@@ -206,8 +242,9 @@ bool ExecutedPath::IsOverdue(uint32_t innermost) const {
   return std::ranges::any_of(overdue_, [&](uint32_t loop) { return loops_.IsWithin(innermost, loop); });
 }
 
-// A guess does the work: it takes some lane to be active, and does not skip ahead unless staying would end the wave.
-bool ExecutedPath::GuessBranch(uint32_t at) {
+// A guess does the work: it takes some lane to be active, and goes where it is steered. Otherwise it does not skip
+// ahead, unless staying would end the wave.
+bool ExecutedPath::GuessBranch(uint32_t at, Decision taken) {
   const Operation& branch = program_.op(at);
   has_guessed_ = true;
   const uint32_t next = program_.FallThrough(at);
@@ -215,13 +252,13 @@ bool ExecutedPath::GuessBranch(uint32_t at) {
                              ? program_.instructions[next].target
                              : next;
   const bool would_end = after == kNowhere || program_.instructions[after].transfer == Transfer::kEnd;
-  const bool usual = branch.condition != Condition::kExecZero && (branch.condition == Condition::kExecSet || would_end);
-  bool taken = values_.Recall(branch).value_or(usual);
-
-  if (IsOverdue(loops_.Innermost(at))) taken = random_.Below(2) == 0;
-  values_.Remember(branch, taken);
-  assumptions_.Note(taken ? Guess::kTaken : Guess::kNotTaken, at);
-  return taken;
+  bool usual = branch.condition != Condition::kExecZero && (branch.condition == Condition::kExecSet || would_end);
+  if (const auto steered = inputs_.steering.find(at); steered != inputs_.steering.end()) usual = steered->second;
+  const std::optional<bool> recalled = Decide(wave().guessed, taken);
+  const bool is_taken = IsOverdue(loops_.Innermost(at)) ? random_.Below(2) == 0 : recalled.value_or(usual);
+  if (!recalled) Remember(taken, is_taken);
+  assumptions_.Note(is_taken ? Guess::kTaken : Guess::kNotTaken, at);
+  return is_taken;
 }
 
 }  // namespace wavecnt

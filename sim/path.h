@@ -1,21 +1,45 @@
-// The instructions that a wave runs, one after another.
+// The instructions that a wave runs, one after another, and what those among them that access memory touch.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-
-#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
-
-#include <set>
 #include "analysis/loops.h"
-#include "analysis/tested_values.h"
+#include "lanes/runner.h"
+#include "sim/accesses.h"
 #include "sim/assumptions.h"
 #include "support/random.h"
 
 namespace wavecnt {
+
+// What is given for a kernel's launch, and what has been chosen for it. All its waves share it.
+struct Inputs {
+  std::vector<std::optional<uint64_t>> trips = {};  // By loop.
+  std::vector<RegisterSetting> registers = {};
+  absl::flat_hash_map<uint32_t, bool> steering =
+      {};                            // Whether to take each of these branches, where no value decides it.
+  uint64_t most_trips = UINT64_MAX;  // For a look ahead, which need not run loops to their end.
+};
+
+struct PathContext {
+  const Program& program;
+  const Function& function;
+  const Loops& loops;
+  const Inputs& inputs;
+  Assumptions& assumptions;
+  Runner* runner = nullptr;  // A replay may do without these two, and any path without the second.
+  Accesses* accesses = nullptr;
+};
+
+struct WavePlace {
+  uint32_t id = 0;
+  uint32_t number = 0;  // In its workgroup.
+  GridPoint workgroup = {};
+  uint64_t space = 0;  // As Accesses takes it.
+};
 
 class Path {
  public:
@@ -23,36 +47,46 @@ class Path {
 
   // The instruction after the one last given, or kNowhere when the wave has ended.
   virtual uint32_t Next() = 0;
+  // Of the instruction last given, if that is a memory instruction.
+  const Access& access() const { return access_; }
+
+ protected:
+  Path(const PathContext& context, const WavePlace& place);
+
+  void Execute(uint32_t at);
+  const PathContext& context() const { return context_; }
+  RunningWave& wave() const { return *wave_; }
+
+ private:
+  void Assume(const Fact& fact);
+
+  PathContext context_;
+  WavePlace place_;
+  Runner::WaveHandle wave_;
+  Access access_;
 };
 
 class ReplayedPath : public Path {
  public:
-  explicit ReplayedPath(std::span<const uint32_t> instructions) : rest_(instructions) {}
+  ReplayedPath(const PathContext& context, const WavePlace& place, std::span<const uint32_t> instructions)
+      : Path(context, place), rest_(instructions) {}
 
-  uint32_t Next() override {
-    if (rest_.empty()) return kNowhere;
-    return std::exchange(rest_, rest_.subspan(1)).front();
-  }
+  uint32_t Next() override;
 
  private:
   std::span<const uint32_t> rest_;
 };
 
-// What is known of a kernel's launch. All its waves share it.
-struct Inputs {
-  std::vector<std::optional<uint64_t>> trips;  // By loop.
-  std::vector<RegisterSetting> registers;
-  std::map<uint32_t, uint8_t> argument_bytes;  // By offset.
-
-  std::optional<uint32_t> ArgumentAt(uint32_t offset, uint32_t size) const;
-};
-
-// Runs the scalar instructions for their values. A branch follows, in this order: taken=, its loop's trip count, the
-// value it tests, an earlier guess about that value, and a new guess.
+// A branch follows, in this order: taken=, its loop's trip count, the value it tests, assume=, an earlier guess about
+// that value, and a new guess.
 class ExecutedPath : public Path {
  public:
-  ExecutedPath(const Program& program, const Function& function, const Loops& loops, const Inputs& inputs,
-               Assumptions& assumptions);
+  ExecutedPath(const PathContext& context, const WavePlace& place)
+      : Path(context, place),
+        program_(context.program),
+        loops_(context.loops),
+        inputs_(context.inputs),
+        assumptions_(context.assumptions) {}
 
   uint32_t Next() override;
 
@@ -65,23 +99,23 @@ class ExecutedPath : public Path {
 
   uint32_t Successor(uint32_t at);
   void Enter(uint32_t at, uint32_t from);
-  void Execute(uint32_t at);
-  std::optional<uint32_t> ArgumentLoadedBy(const Operation& op);
-  void LoadArguments(const Operation& op, uint32_t offset);
+  void NoteProgress(uint32_t at, uint64_t operands);
+  std::optional<uint64_t> KnownOperands(const Operation& op) const;
   uint32_t Target(uint32_t at) const;
   bool IsTaken(uint32_t at);
-  std::optional<bool> Leaves(uint32_t at, LoopExit exit, std::optional<bool> known);
+  std::optional<bool> Decide(const Facts& facts, Decision taken) const;
+  void Remember(Decision taken, bool is_taken);
+  std::optional<bool> Leaves(uint32_t at, LoopExit exit, Decision taken, std::optional<bool> known);
+  void NoteTrip(uint32_t header, Decision taken);
   bool IsOverdue(uint32_t innermost) const;
-  bool GuessBranch(uint32_t at);
+  bool GuessBranch(uint32_t at, Decision taken);
 
   const Program& program_;
-  const Function& function_;
   const Loops& loops_;
   const Inputs& inputs_;
   Assumptions& assumptions_;
-  TestedValues values_;
   uint32_t current_ = kNowhere;
-  ScalarValues::Value jump_address_;  // Read before a call overwrites it.
+  uint64_t jump_address_ = 0;  // Read before a call overwrites it.
   bool started_ = false;
   std::vector<uint32_t> returns_;
   absl::flat_hash_map<uint32_t, LoopState> loop_states_;

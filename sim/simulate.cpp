@@ -3,17 +3,41 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/arguments.h"
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
 #include "sim/compute_unit.h"
+#include "sim/steering.h"
+#include "sim/whole_launch.h"
 #include "support/scan.h"
 
 namespace wavecnt {
 namespace {
 
-// Returns whether the argument was found.
+// A replay has no arguments, and a row of a matrix is longer than a cache line.
+constexpr uint32_t kGuessedStride = 4096 + 128;
+
+template <typename Wanted>
+bool AnyOperation(const Program& program, const Function& function, const Wanted& wanted) {
+  return std::ranges::any_of(function.blocks, [&](const Block& block) {
+    return std::any_of(&program.instructions[block.begin], &program.instructions[block.end - 1] + 1,
+                       [&](const Instruction& instruction) { return wanted(*instruction.op); });
+  });
+}
+
+std::array<double, kPipeCount> Utilisation(const ComputeUnit::Outcome& outcome, int simds, const Timing& timing) {
+  std::array<double, kPipeCount> shares = {};
+  const int64_t shared_pipes = (simds + timing.simds_per_memory_pipe - 1) / timing.simds_per_memory_pipe;
+  for (size_t pipe = 0; pipe < kPipeCount && outcome.cycles > 0; ++pipe) {
+    const int64_t copies = pipe < Index(Pipe::kLds) ? simds : pipe < Index(Pipe::kL2) ? shared_pipes : 1;
+    shares[pipe] =
+        std::min(1.0, static_cast<double>(outcome.busy[pipe]) / static_cast<double>(copies * outcome.cycles));
+  }
+  return shares;
+}
+
 std::string DescribeStop(const Program& program, const Loops& loops, std::string_view limit, uint32_t at) {
   const uint32_t loop = loops.Innermost(at);
   const char* preposition = program.is_binary() ? "at" : "on";
@@ -45,10 +69,9 @@ Cycle ReplayCycles(const Program& program, const Function& function, const Timin
   const Loops loops(program);
   const Inputs inputs;
   Assumptions assumptions(program);
-  const std::vector<Listener*> listeners;
-  return ComputeUnit({program, function, timing, options, loops, inputs, assumptions, listeners},
-                     PlanLaunch(program, function, nullptr, timing, options))
-      .Run()
+  const Launch launch = PlanLaunch(program, function, nullptr, timing, options);
+  return ComputeUnit({{program, function, loops, inputs, assumptions}, timing, options}, launch)
+      .Run(options.max_instructions)
       .cycles;
 }
 
@@ -76,48 +99,111 @@ Simulator::Simulator(const Program& program, Timing timing, SimulationOptions op
   }
 }
 
-RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>& listeners) const {
-  const auto found = std::ranges::find(metadata_, function.name, &KernelMetadata::name);
-  const KernelMetadata* metadata = found == metadata_.end() ? nullptr : &*found;
-  Inputs inputs = {trips_, options_.registers, {}};
+// The flags come first, then arg.NAME=, then what assume= says that an argument is.
+ArgumentBytes Simulator::ArgumentsOf(const Function& function, const KernelMetadata* metadata) const {
   std::vector<ArgumentSetting> arguments = options_.arguments;
   for (const ArgumentSetting& setting : program_.EntryAnnotation(function.entry()).arguments) {
     if (std::ranges::count(arguments, setting.name, &ArgumentSetting::name) == 0) arguments.push_back(setting);
   }
-  if (const std::optional<std::string> absent = PlaceArguments(arguments, metadata, inputs.argument_bytes)) {
+  ArgumentBytes bytes;
+  if (const std::optional<std::string> absent = PlaceArguments(arguments, metadata, bytes)) {
     throw InputError(
         program_.path(), program_.line(function.entry()),
         fmt::format("{} has no argument '{}' in its metadata; give its byte offset, or choose a kernel with --kernel",
                     function.name, *absent));
   }
+  for (const Block& block : function.blocks) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      for (const Fact& fact : program_.annotation(at).facts) {
+        for (uint32_t byte = 0; fact.registers.empty() && fact.relation == ScalarFunction::kEqual && byte < 4; ++byte)
+          bytes.try_emplace(fact.argument_offset + byte, static_cast<uint8_t>(fact.value >> 8 * byte));
+      }
+    }
+  }
+  return bytes;
+}
 
+std::vector<RunWarning> Simulator::Unused(const Function& function, const Assumptions& assumptions) const {
+  std::map<uint32_t, std::string> messages;
+  for (const Block& block : function.blocks) {
+    const uint32_t loop = loops_.Innermost(block.begin);
+    if (loop != kNowhere && trips_[loop] && !assumptions.HasCounted(loop)) {
+      messages[loops_[loop].header] =
+          fmt::format("the trip count of the loop {} took no effect: no wave came to a branch that it decides",
+                      JumpName(program_, loops_[loop].header));
+    }
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      const Annotation& annotation = program_.annotation(at);
+      const char* key = annotation.taken               ? "taken="
+                        : annotation.hit               ? "hit="
+                        : annotation.latency           ? "latency="
+                        : annotation.conflicts         ? "conflicts="
+                        : annotation.registers.empty() ? nullptr
+                                                       : "a register's value";
+      if (key != nullptr && !assumptions.HasRun(at))
+        messages.try_emplace(at, fmt::format("{} took no effect: no wave came to its instruction", key));
+    }
+  }
+  std::vector<RunWarning> warnings;
+  warnings.reserve(messages.size());
+  for (auto& [at, message] : messages) warnings.push_back({at, std::move(message)});
+  return warnings;
+}
+
+RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>& listeners) const {
+  const auto found = std::ranges::find(metadata_, function.name, &KernelMetadata::name);
+  const KernelMetadata* metadata = found == metadata_.end() ? nullptr : &*found;
+  const bool replays = !options_.replay.empty();
   const Launch launch = PlanLaunch(program_, function, metadata, timing_, options_);
+  const Dispatch dispatch = Dispatch::OfRun(program_, function, metadata,
+                                            {launch.shape, options_.grid, ArgumentsOf(function, metadata),
+                                             static_cast<uint32_t>(options_.dynamic_lds_bytes.value_or(0))});
+  Inputs inputs = {trips_, options_.registers};
   Assumptions assumptions(program_);
-  ComputeUnit unit({program_, function, timing_, options_, loops_, inputs, assumptions, listeners}, launch);
-  const ComputeUnit::Outcome outcome = unit.Run();
+  RunContext context = {{program_, function, loops_, inputs, assumptions}, timing_, options_, listeners};
+  context.surroundings.is_tiled = AnyOperation(program_, function, [](const Operation& op) { return op.IsMatrix(); });
+  std::optional<StepTable> steps;
+  std::optional<Runner> runner;
+  std::optional<Accesses> accesses;
+  if (!replays || options_.replays_addresses) {
+    context.paths.runner = &runner.emplace(steps.emplace(program_, function), dispatch);
+    context.paths.accesses = &accesses.emplace(program_, timing_, *runner);
+    if (replays) runner->values().GuessStrides(kGuessedStride);
+    if (!replays) Steer(program_, function, loops_, *runner, inputs);
+  }
 
-  RunSummary summary;
+  RunSummary summary = {.simds = launch.simds,
+                        .occupancy = launch.occupancy,
+                        .launch = {},
+                        .assumptions = launch.assumptions,
+                        .warnings = {},
+                        .stopped = {}};
+  ComputeUnit::Outcome outcome;
+  if (options_.grid) {
+    TimedLaunch timed = TimeLaunch(context, launch);
+    outcome = std::move(timed.outcome);
+    summary.launch = std::move(timed.summary);
+  } else {
+    outcome = ComputeUnit(context, launch).Run(options_.max_instructions);
+  }
   summary.cycles = outcome.cycles;
   summary.wave_cycles = outcome.wave_cycles;
-  summary.waves = static_cast<int>(launch.waves.size());
-  summary.simds = launch.simds;
-  const int64_t shared_pipes = (launch.simds + timing_.simds_per_memory_pipe - 1) / timing_.simds_per_memory_pipe;
-  for (size_t pipe = 0; pipe < kPipeCount && outcome.cycles > 0; ++pipe) {
-    const int64_t copies = pipe < Index(Pipe::kLds) ? launch.simds : shared_pipes;
-    summary.utilisation[pipe] =
-        std::min(1.0, static_cast<double>(outcome.busy[pipe]) / static_cast<double>(copies * outcome.cycles));
-  }
+  summary.waves = options_.grid ? outcome.waves : static_cast<int>(launch.waves.size());
+  summary.simds = std::min(summary.simds, summary.waves);
+  summary.utilisation = Utilisation(outcome, summary.simds, timing_);
   if (std::ranges::count(timing_.checked_on, program_.target.gpu->name) == 0) {
-    summary.assumptions.push_back(
+    summary.assumptions.insert(
+        summary.assumptions.begin(),
         fmt::format("the timing of {} has never been checked against hardware", program_.target.gpu->name));
   }
-  if (!launch.explanation.empty()) summary.assumptions.push_back(launch.explanation);
   std::ranges::move(assumptions.Sentences(loops_), std::back_inserter(summary.assumptions));
   summary.met_unchecked = assumptions.MetUnchecked();
   if (outcome.stopped_at != kNowhere) {
     const std::string limit =
         fmt::format("the limit of {} instructions (--max-instructions)", options_.max_instructions);
     summary.stopped = DescribeStop(program_, loops_, limit, outcome.stopped_at);
+  } else {
+    summary.warnings = Unused(function, assumptions);
   }
   return summary;
 }

@@ -5,48 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "analysis/arguments.h"
 #include "analysis/loops.h"
 #include "models/timing.h"
-#include "sim/alu.h"
-#include "sim/listener.h"
+#include "sim/assumptions.h"
+#include "sim/run_options.h"
 
 namespace wavecnt {
-
-struct ReplayedWave {
-  uint32_t id = 0;
-  int64_t simd = 0;
-  Cycle start = 0;
-  std::vector<uint32_t> instructions;
-};
-
-struct TripCount {
-  std::string label;
-  uint64_t count = 0;
-};
-
-struct SimulationOptions {
-  std::optional<int> waves;  // For each SIMD.
-  std::optional<int> simds;
-  std::optional<int> workgroup_size;
-  std::vector<TripCount> trips;
-  std::vector<RegisterSetting> registers;
-  std::vector<ArgumentSetting> arguments;
-  std::vector<ReplayedWave> replay;
-  bool worst_case = false;
-  std::optional<uint64_t> seed;
-  uint64_t max_instructions = 100'000'000;
-};
-
-struct RunSummary {
-  Cycle cycles = 0;
-  Cycle wave_cycles = 0;  // The waves' lifetimes, summed.
-  int waves = 0;
-  int simds = 0;
-  std::array<double, kPipeCount> utilisation = {};
-  std::vector<std::string> assumptions;
-  std::string stopped;  // Why the run was cut short, if it was.
-  bool met_unchecked = false;
-};
 
 // The loop that holds the label. In a binary the name may also be the address at which loops start, as reports give it.
 std::vector<uint32_t> LoopsNamed(const Program& program, const Loops& loops, const std::string& name);
@@ -65,10 +30,15 @@ class Simulator {
   // The trip counts stay those that it was made with.
   void SetOptions(SimulationOptions options) { options_ = std::move(options); }
 
-  // Throws InputError if an argument's name is not in the kernel's metadata.
+  void SetTiming(Timing timing) { timing_ = std::move(timing); }
+
+  // Throws InputError if an argument's name is not in the kernel's metadata, or the kernel does not fit the device.
   RunSummary Run(const Function& function, const std::vector<Listener*>& listeners) const;
 
  private:
+  ArgumentBytes ArgumentsOf(const Function& function, const KernelMetadata* metadata) const;
+  std::vector<RunWarning> Unused(const Function& function, const Assumptions& assumptions) const;
+
   const Program& program_;
   Timing timing_;
   SimulationOptions options_;

@@ -23,7 +23,11 @@ StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool w
   descriptor.workgroup_processor_mode =
       target.Has(Capability::kWorkgroupProcessor) ? Field(resources, 29) != 0 : target.Has(Capability::kWave32);
   descriptor.memory_ordered = !target.Has(Capability::kMemoryOrderedBit) || Field(resources, 30) != 0;
-  descriptor.thread_dimensions = 1 + Field(NumberAt<uint32_t>(bytes, 52, kWhat), 11, 2);
+  const auto inputs = NumberAt<uint32_t>(bytes, 52, kWhat);
+  descriptor.thread_dimensions = 1 + Field(inputs, 11, 2);
+  PlaceWorkgroupIds(
+      Field(inputs, 1, 5), [&](size_t dimension) { return Field(inputs, 7 + static_cast<int>(dimension)) != 0; },
+      descriptor);
   PlaceUserSgprs([&](size_t kind) { return Field(properties, static_cast<int>(kind)) != 0; }, descriptor);
   return {descriptor, NumberAt<int64_t>(bytes, 16, kWhat)};
 }

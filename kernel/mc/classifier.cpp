@@ -142,6 +142,9 @@ void FinishValu(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target
                                FieldOrZero(inst, is_mfma ? Field::kBlgp : Field::kMatrixBFormat));
   }
   op.passes = static_cast<uint8_t>(is_mfma ? MfmaPasses(target.family(), shape) : WmmaPasses(target, shape));
+  const int results = is_mfma ? op.Find(Role::kDestination).count / (shape.input == MatrixInput::kF64 ? 2 : 1)
+                              : shape.m * 16 / target.wave_size;
+  op.flops = static_cast<uint16_t>(2 * shape.k * results);
 }
 
 void FinishScalar(const llvm::MCInst& inst, Family family, Operation& op) {

@@ -51,6 +51,7 @@ constexpr auto kValuRows = std::to_array<Row>({
     {"V_MAD_MIXLO_* V_FMA_MIXLO_*", {}, {kLowWrite}},
     {"V_PERM_PK16_*", {}, {kTableLookup}},
     {"V_DUAL_*", {}, {kDual}},
+    {"V_PK_ADD_F32 V_PK_MUL_F32 V_PK_FMA_F32", {}, {kPackedFloat}},
     {"V_LSHLREV_B64 V_LSHRREV_B64 V_ASHRREV_I64", Special::kWideShift},
 });
 
@@ -65,6 +66,7 @@ constexpr auto kMemoryRows = std::to_array<Row>({
     {"S_*LOAD_I8* S_*LOAD_U8* S_*LOAD_I16* S_*LOAD_U16*", {}, {kNarrowLoad}},
     {"*LOAD_I8* *LOAD_I16* *LOAD_SBYTE* *LOAD_SSHORT*", {}, {kSignExtends}},
     {"TENSOR_*", {}, {kTensor}},
+    {"*_IDXEN* *_BOTHEN*", {}, {kIndexedBuffer}},
     {"IMAGE_SAMPLE_V* IMAGE_SAMPLE_L_V* IMAGE_SAMPLE_LZ_V*", {}, {kPointSample}},
     {"DS_GWS_* DS_ORDERED_COUNT DS_*_GS_REG_RTN", {}, {kGds}},
     {"DS_READ2* DS_WRITE2* DS_WRXCHG2*", {}, {kTwoOffsets}},
@@ -131,6 +133,18 @@ MatrixShape ShapeOf(std::string_view name, bool sparse) {
   return shape;
 }
 
+int FlopsOf(std::string_view name) {
+  constexpr auto kCounts = std::to_array<std::pair<std::string_view, int>>({
+      {"*DOT8*", 16},
+      {"*DOT4*", 8},
+      {"*DOT2* *PK_FMA*", 4},
+      {"*FMA* *MAC_F* *MAD_F* *MADAK_* *MADMK_* *MAD_MIX* *PK_ADD_F* *PK_MUL_F*", 2},
+      {"*ADD_F* *SUB_F* *SUBREV_F* *MUL_F*", 1},
+  });
+  const auto* found = std::ranges::find_if(kCounts, [&](const auto& row) { return NameMatches(name, row.first); });
+  return found == kCounts.end() ? 0 : found->second;
+}
+
 void DescribeValu(const llvm::MCInstrDesc& desc, const Target& target, OpcodeFacts& facts) {
   Operation& op = facts.base;
   ApplyRows(kValuRows, facts);
@@ -193,6 +207,10 @@ OpcodeFacts DescribeOpcode(unsigned opcode, const Target& target) {
     op.flow = Flow::kEnd;
   } else if (op.IsValu()) {
     DescribeValu(desc, target, facts);
+    const std::string_view whole = instructions.getName(opcode);
+    const size_t second = op.Has(kDual) ? whole.find("_X_") : std::string_view::npos;
+    op.flops = static_cast<uint16_t>(FlopsOf(facts.name) +
+                                     (second == std::string_view::npos ? 0 : FlopsOf(whole.substr(second))));
   } else if (op.IsSalu() || op.unit == Unit::kControl) {
     DescribeScalar(facts);
   } else if (op.IsMemory()) {

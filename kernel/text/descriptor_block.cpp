@@ -32,6 +32,13 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   PlaceUserSgprs(is_asked_for, descriptor);
   descriptor.preload_dwords = std::min(field(".amdhsa_user_sgpr_kernarg_preload_length", "", 0), 32);
   descriptor.preload_offset = field(".amdhsa_user_sgpr_kernarg_preload_offset", "", 0);
+  const int user_sgprs =
+      field(".amdhsa_user_sgpr_count", "user_sgpr_count", descriptor.preload_first_sgpr + descriptor.preload_dwords);
+  const auto has_id = [&](size_t dimension) {
+    const std::string name = std::string("sgpr_workgroup_id_") + "xyz"[dimension];
+    return field(".amdhsa_system_" + name, "enable_" + name, dimension == 0 ? 1 : 0) != 0;
+  };
+  PlaceWorkgroupIds(std::min(user_sgprs, 63), has_id, descriptor);
   return descriptor;
 }
 

@@ -96,7 +96,7 @@ std::optional<int> RequestedWaveSize(std::string_view features) {
 
 Target ChooseTarget(const TargetHints& hints, const ReadOptions& options, std::string& note) {
   const auto name_in = [](std::string_view id) { return id.substr(0, id.find_first_of(":+")); };
-  const std::string_view id = options.mcpu.empty() ? hints.id : options.mcpu;
+  const std::string_view id = !options.mcpu.empty() ? options.mcpu : hints.id.empty() ? options.default_mcpu : hints.id;
   Target target = DefaultTarget(NamedGpu(name_in(id), note));
   if (!hints.id.empty() && name_in(hints.id) != name_in(id) && name_in(hints.id) != target.gpu->name) {
     note = fmt::format("the file is for {}, and --mcpu reads it as {}", name_in(hints.id), target.gpu->name);

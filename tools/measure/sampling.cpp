@@ -90,6 +90,7 @@ std::vector<StaleAccess> StaleOnPath(const Program& program, const Function& fun
   SimulationOptions options;
   options.replay = {{.instructions = path}};
   options.worst_case = true;
+  options.replays_addresses = false;
   Simulator simulator(program, timings[program.target.gpu], options);
   for (uint64_t order = 0; order < kOrders; ++order) {
     simulator.Run(function, {&collector});

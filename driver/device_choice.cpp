@@ -1,0 +1,47 @@
+#include "driver/device_choice.h"
+
+#include <fmt/core.h>
+#include <stdexcept>
+
+namespace wavecnt {
+
+std::vector<Program> ReadProgramsForDevice(const Buffer& input, const Options& options) {
+  const Device* device = options.run.device;
+  if (device == nullptr) return ReadPrograms(input, options);
+  Options with_gpu = options;
+  with_gpu.read.default_mcpu = device->gpu;
+  std::vector<Program> programs = ReadPrograms(input, with_gpu);
+  const std::string_view first = programs.front().target.gpu->name;
+  std::erase_if(programs, [&](const Program& program) { return !Runs(*device, *program.target.gpu); });
+  if (programs.empty())
+    throw InputError(
+        input.path, 0,
+        fmt::format("this code is for {}, and does not run on {}, which is a {}", first, device->name, device->gpu));
+  return programs;
+}
+
+const Device* DeviceFor(const Program& program, const SimulationOptions& options) {
+  if (options.device != nullptr || !options.grid) return options.device;
+  const Device* device = UsualDevice(*program.target.gpu);
+  if (device == nullptr) {
+    throw InputError(program.path(), 0,
+                     fmt::format("--grid needs a device, and none is known for {}; see `wavecnt devices`",
+                                 program.target.gpu->name));
+  }
+  return device;
+}
+
+Timing TimingFor(const Program& program, const Options& options) {
+  const Device* device = DeviceFor(program, options.run);
+  Timing timing =
+      device != nullptr ? TimingOf(*device, options.run.clock_mhz.value_or(0)) : BuiltInTiming(*program.target.gpu);
+  try {
+    if (options.model) ApplyModelFile(Decode(*options.model).text, timing);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(options.model->path, 0, error.what());
+  }
+  timing.clock_mhz = options.run.clock_mhz.value_or(timing.clock_mhz);
+  return timing;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,68 @@
+#include "models/devices.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <string>
+
+namespace wavecnt {
+namespace {
+
+// The first with a GPU is its usual one. An MI250 or MI250X is two devices, and its row is one of them.
+// Of the bandwidths, the MI300X's were measured by mt4g and the MI350X's DRAM by how-to-optimize-in-flydsl. The rest
+// are assumed to be a like share of the data sheet's.
+constexpr auto kDevices = std::to_array<Device>({
+    {"mi250x", "gfx90a", 110, 1, 8, 0, 1700, 0, 1350},      {"mi250", "gfx90a", 104, 1, 8, 0, 1700, 0, 1350},
+    {"mi210", "gfx90a", 104, 1, 8, 0, 1700, 0, 1350},       {"mi300x", "gfx942", 304, 8, 4, 256, 2100, 5800, 3960},
+    {"mi300a", "gfx942", 228, 6, 4, 256, 2100, 5800, 3700}, {"mi308x", "gfx942", 80, 4, 4, 256, 1420, 5800, 3700},
+    {"mi325x", "gfx942", 304, 8, 4, 256, 2100, 5800, 4480}, {"mi355x", "gfx950", 256, 8, 4, 256, 2400, 8000, 6300},
+    {"mi350x", "gfx950", 256, 8, 4, 256, 2200, 8000, 6300}, {"rx7900xtx", "gfx1100", 96, 1, 6, 96, 2500, 2300, 880},
+    {"rx7900xt", "gfx1100", 84, 1, 6, 80, 2400, 1900, 730}, {"rx7900gre", "gfx1100", 80, 1, 6, 64, 2245, 1500, 530},
+    {"rx7800xt", "gfx1101", 60, 1, 4, 64, 2430, 1500, 570}, {"rx7700xt", "gfx1101", 54, 1, 2, 48, 2544, 1150, 400},
+    {"rx7600", "gfx1102", 32, 1, 2, 32, 2655, 800, 265},    {"rx7600xt", "gfx1102", 32, 1, 2, 32, 2755, 800, 265},
+    {"rx9070xt", "gfx1201", 64, 1, 8, 64, 2970, 1900, 590}, {"rx9070", "gfx1201", 56, 1, 8, 64, 2520, 1900, 590},
+    {"rx9060xt", "gfx1200", 32, 1, 4, 32, 3130, 950, 295},
+});
+
+}  // namespace
+
+std::span<const Device> AllDevices() { return kDevices; }
+
+const Device* FindDevice(std::string_view name) {
+  std::string plain;
+  for (const char letter : name) {
+    if (letter != ' ' && letter != '-' && letter != '_')
+      plain += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  const auto* found = std::ranges::find(kDevices, plain, &Device::name);
+  return found == kDevices.end() ? nullptr : found;
+}
+
+bool Runs(const Device& device, const Gpu& gpu) {
+  if (!gpu.name.ends_with("-generic")) return device.gpu == gpu.name;
+  const Gpu& own = *FindGpu(device.gpu);
+  return own.family == gpu.family || own.timing_model == gpu.timing_model;
+}
+
+const Device* UsualDevice(const Gpu& gpu) {
+  const auto* found = std::ranges::find_if(kDevices, [&](const Device& device) { return Runs(device, gpu); });
+  return found == kDevices.end() ? nullptr : found;
+}
+
+int UnitsOf(const Device& device) {
+  return device.compute_units / (DefaultTarget(*FindGpu(device.gpu)).Has(Capability::kWorkgroupProcessor) ? 2 : 1);
+}
+
+Timing TimingOf(const Device& device, int64_t clock_mhz) {
+  Timing timing = BuiltInTiming(*FindGpu(device.gpu));
+  const int units = UnitsOf(device);
+  timing.clock_mhz = clock_mhz > 0 ? clock_mhz : device.clock_mhz;
+  timing.l2_bytes = (int64_t{device.l2_mib} << 20) * device.dies / units;
+  timing.mall_bytes = (int64_t{device.mall_mib} << 20) / units;
+  const auto share = [&](int gb_per_s) { return 1000.0 * gb_per_s / static_cast<double>(timing.clock_mhz * units); };
+  if (device.mall_mib > 0) timing.mall_bytes_per_cycle = share(device.mall_gb_per_s);
+  timing.dram_bytes_per_cycle = share(device.dram_gb_per_s);
+  return timing;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,182 @@
+#include "sim/accesses.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace wavecnt {
+namespace {
+
+using Kind = Node::Kind;
+
+constexpr size_t kMostPatterns = 8192;
+constexpr int kDeepestName = 64;
+constexpr uint64_t kPlaceMask = ~uint64_t{0} << 36;
+constexpr uint32_t kBankBits = 0xfc;
+
+uint64_t Bits(Word word) { return std::bit_cast<uint64_t>(word); }
+
+}  // namespace
+
+Accesses::Accesses(const Program& program, const Timing& timing, Runner& runner)
+    : program_(program), timing_(timing), runner_(runner), values_(runner.values()), footprints_(runner.executor()) {}
+
+// A lane that may be active is taken to be.
+uint64_t Accesses::ActiveLanes(const Wave& wave) const {
+  const Wide exec = runner_.executor().Exec(wave);
+  return uint64_t{values_.BitsOf(exec.high).most()} << 32 | values_.BitsOf(exec.low).most();
+}
+
+// Where lanes or a branch that are not known choose between an address and a way to drop the access, the address.
+Word Accesses::Plain(Word word) const {
+  while (values_.Is(word, Kind::kMasked) || values_.Is(word, Kind::kChoice)) {
+    const std::array<Word, 4>& parts = values_[word].parts;
+    word = parts[1].is_number() ? parts[2] : parts[1];
+  }
+  return word;
+}
+
+bool Accesses::Gather(Word word, uint32_t needed_bits, LaneAddresses& addresses) const {
+  const Lanes lanes = values_.LanesOf(word);
+  uint32_t known = UINT32_MAX;
+  for (size_t lane = 0; lane < values_.wave_size(); ++lane) {
+    addresses.of_lane[lane] = lanes[lane].value;
+    known &= (addresses.active >> lane & 1) != 0 ? lanes[lane].known : UINT32_MAX;
+  }
+  return (known & needed_bits) == needed_bits;
+}
+
+Access Accesses::InLds(const Operation& op, const Wave& wave) {
+  if (!op.Has(Trait::kTouchesLds) || op.Has(Trait::kIndirectLds)) return {};
+  Word word = Plain(footprints_.LanesOf(wave, op, 0).address);
+  // Adding the same to every lane only turns the banks round.
+  if (values_.Is(word, Kind::kOffset)) word = values_[word].parts[1];
+  if (values_.IsUniform(word)) word = 0;
+  const uint64_t active = ActiveLanes(wave);
+  const auto [found, is_new] = patterns_.try_emplace(Key{Bits(word), active, op.form, 0});
+  if (!is_new) return {found->second};
+  LaneAddresses addresses = {.active = active, .bytes = std::max<int>(op.access_bytes, 1)};
+  if (!Gather(word, kBankBits, addresses)) return {};
+  const int parts = op.Has(Trait::kTwoOffsets) ? 2 : 1;
+  const LdsPhases phases = LdsPhasesOf(program_.target, addresses.bytes, op.Has(Trait::kLoad));
+  const bool is_atomic = op.Has(Trait::kAtomic) && !op.Has(Trait::kCountsInLds);
+  found->second =
+      std::make_shared<AccessPattern>(AccessPattern{.cycles = parts * ConflictCycles(addresses, phases, is_atomic),
+                                                    .bytes = int64_t{parts} * std::popcount(active) * addresses.bytes});
+  return {found->second};
+}
+
+// Sums have the sum of their parts' names, so that the order of the additions does not matter.
+uint64_t Accesses::NameOf(Word uniform, bool& is_placed, int depth) {
+  if (uniform.is_number()) return static_cast<uint64_t>(int64_t{static_cast<int32_t>(uniform.bits)});
+  if (const auto found = names_.find(uniform.bits); found != names_.end()) {
+    is_placed = is_placed && found->second.second;
+    return found->second.first;
+  }
+  const Node& node = values_[uniform];
+  const bool is_sum = values_.IsTerm(uniform, Primitive::kAdd);
+  bool is_own_placed = is_sum || (node.kind == Kind::kInput && node.source == Source::kArgument);
+  uint64_t name = 0;
+  if (depth == kDeepestName || node.source == Source::kMerged) {
+    name = Mix(uniform.bits + (era_ << 32)) & kPlaceMask;
+    is_own_placed = false;
+  } else if (is_sum) {
+    name = NameOf(node.parts[0], is_own_placed, depth + 1) + NameOf(node.parts[1], is_own_placed, depth + 1);
+  } else {
+    name = Index(node.source) << 8 | Index(node.primitive);
+    for (const Word part : node.parts) name = Mix(name + 1) + NameOf(part, is_own_placed, depth + 1);
+    name = Mix(name) & kPlaceMask;
+  }
+  names_[uniform.bits] = {name, is_own_placed};
+  is_placed = is_placed && is_own_placed;
+  return name;
+}
+
+void Accesses::AddPart(Wide part, Address& address) {
+  Word low = Plain(part.low);
+  const bool has_name = values_.Is(low, Kind::kOffset) || (!low.is_number() && values_.IsUniform(low));
+  if (has_name) {
+    const bool is_uniform = values_.IsUniform(low);
+    address.base += NameOf(is_uniform ? low : values_[low].parts[0], address.is_placed);
+    low = is_uniform ? 0 : values_[low].parts[1];
+  } else if (values_.IsUniform(part.high)) {
+    address.base += uint64_t{values_.BitsOf(part.high).value} << 32;
+  } else {
+    address.base += uint64_t{values_.LanesOf(part.high)[0].value} << 32;
+  }
+  if (low.is_number()) {
+    address.base += low.bits;
+  } else {
+    address.lanes = address.lanes + low;
+  }
+}
+
+// A raw buffer drops the lanes that lie past its end, which is how a tile's spare rows are left out.
+void Accesses::ApplyDescriptor(const Operation& op, const Wave& wave, Address& address) {
+  const auto read = [&](int word) { return runner_.executor().Read(wave, op.Find(Role::kDescriptor).first + word); };
+  const bool is_usual = !program_.target.Has(Capability::kLongBufferBase);
+  const RegisterRange registers = op.Find(Role::kAddress);
+  const Wide part = runner_.executor().ReadWide(wave, registers);
+  AddPart(
+      {op.Has(Trait::kIndexedBuffer) ? part.low * (is_usual ? BitField(read(1), 16, 14) : values_.unknown()) + part.high
+                                     : part.low},
+      address);
+  if (const Word size = read(2);
+      is_usual && size.is_number() && !op.Has(Trait::kIndexedBuffer) && address.base >> 32 == 0)
+    address.limit = size.bits - static_cast<uint32_t>(std::min<uint64_t>(address.base, size.bits));
+  AddPart({read(0), read(1) & 0xffff}, address);
+}
+
+Accesses::Address Accesses::AddressOf(const Operation& op, const Wave& wave) {
+  Address address = {.base =
+                         static_cast<uint64_t>(op.IsSmem() ? ScalarOffsetBytes(program_.target, op) : op.immediate)};
+  for (const Operand& operand : op.operands) {
+    const bool is_part =
+        operand.role == Role::kOffset ||
+        (operand.role == Role::kAddress && operand.bank != Bank::kDestination && !op.Has(Trait::kBuffer));
+    if (is_part) AddPart(runner_.executor().ReadWide(wave, operand.registers), address);
+  }
+  if (op.Has(Trait::kBuffer)) ApplyDescriptor(op, wave, address);
+  return address;
+}
+
+Access Accesses::Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32_t wave_id) {
+  const Operation& op = program_.op(at);
+  if (!runner_.Watches(at) || !op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic}) ||
+      op.traits.HasAny({Trait::kImage, Trait::kTensor}))
+    return {};
+  if (std::exchange(era_, runner_.era()) != runner_.era() || patterns_.size() > kMostPatterns) {
+    patterns_.clear();
+    names_.clear();
+  }
+  if (op.IsLds()) return InLds(op, wave.lanes);
+  Address address;
+  const std::optional<int> scratch = runner_.dispatch().descriptor().scratch_buffer;
+  if (op.Has(Trait::kScratch) || (op.Has(Trait::kBuffer) && op.Find(Role::kDescriptor).first == scratch)) {
+    // The lanes' dwords are interleaved.
+    address = {(Mix(wave_id + 1) & kPlaceMask) + static_cast<uint64_t>(op.immediate) * values_.wave_size(),
+               values_.lane_numbers() * uint32_t{op.access_bytes}};
+  } else {
+    address = AddressOf(op, wave.lanes);
+  }
+  if (op.IsVmem()) address.base += Mix(space) & kPlaceMask;
+  const uint64_t active = op.IsSmem() ? 1 : ActiveLanes(wave.lanes);
+  const int line_bits = std::bit_width(static_cast<uint64_t>(timing_.line_bytes)) - 1;
+  const auto within_line = static_cast<uint32_t>(address.base & ((1U << line_bits) - 1));
+  LaneAddresses addresses = {.active = active, .bytes = std::max<int>(op.access_bytes, 1)};
+  // The limit changes with each step through a buffer, so it stays out of the key, and only the lanes that it drops go
+  // in.
+  const bool is_limited = address.limit != UINT32_MAX;
+  if (is_limited) {
+    if (!Gather(address.lanes, UINT32_MAX, addresses)) return {};
+    for (size_t lane = 0; lane < addresses.of_lane.size(); ++lane)
+      addresses.active &= ~(uint64_t{addresses.of_lane[lane] >= address.limit ? 1U : 0U} << lane);
+  }
+  const auto [found, is_new] = patterns_.try_emplace(
+      Key{Bits(address.lanes), addresses.active, uint64_t{op.access_bytes} << 32 | within_line, 1});
+  if (is_new && (is_limited || Gather(address.lanes, UINT32_MAX, addresses)))
+    found->second = std::make_shared<AccessPattern>(Coalesce(addresses, within_line, timing_));
+  if (found->second == nullptr) return {};
+  return {found->second, (address.base + found->second->first) >> line_bits, address.is_placed};
+}
+
+}  // namespace wavecnt

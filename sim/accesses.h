@@ -1,0 +1,59 @@
+// Turns the values in a wave's registers into what a memory instruction touches.
+//
+// An address is a uniform part and a part for each lane. Only the second must be known. A uniform part that is not,
+// such as a pointer that was loaded, gets a made-up place that depends on how it was computed, so that reuse of it
+// still shows.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <memory>
+#include "lanes/footprints.h"
+#include "lanes/runner.h"
+#include "sim/patterns.h"
+
+namespace wavecnt {
+
+struct Access {
+  std::shared_ptr<const AccessPattern> pattern;  // Null if the addresses are not known.
+  uint64_t first_line = 0;
+  bool is_placed = false;  // Its uniform part is a number, or comes from the kernel's arguments alone.
+};
+
+class Accesses {
+ public:
+  Accesses(const Program& program, const Timing& timing, Runner& runner);
+
+  // Before the instruction runs. Waves with another `space` share no vector memory with this one, and `wave_id` tells
+  // their scratch apart.
+  Access Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32_t wave_id);
+
+ private:
+  struct Address {
+    uint64_t base = 0;
+    Word lanes = {};
+    bool is_placed = true;
+    uint32_t limit = UINT32_MAX;  // Lanes from here on are dropped.
+  };
+
+  Access InLds(const Operation& op, const Wave& wave);
+  Address AddressOf(const Operation& op, const Wave& wave);
+  void AddPart(Wide part, Address& address);
+  void ApplyDescriptor(const Operation& op, const Wave& wave, Address& address);
+  uint64_t NameOf(Word uniform, bool& is_placed, int depth = 0);
+  Word Plain(Word word) const;
+  uint64_t ActiveLanes(const Wave& wave) const;
+  bool Gather(Word word, uint32_t needed_bits, LaneAddresses& addresses) const;
+
+  using Key = std::array<uint64_t, 4>;
+
+  const Program& program_;
+  const Timing& timing_;
+  Runner& runner_;
+  WaveValues& values_;
+  Footprints footprints_;
+  uint64_t era_ = 0;
+  absl::flat_hash_map<Key, std::shared_ptr<const AccessPattern>> patterns_;
+  absl::flat_hash_map<uint32_t, std::pair<uint64_t, bool>> names_;
+};
+
+}  // namespace wavecnt

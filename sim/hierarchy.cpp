@@ -1,0 +1,191 @@
+#include "sim/hierarchy.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace wavecnt {
+namespace {
+
+using enum MemoryLevel;
+
+constexpr double kLargestCache = 1 << 25;
+
+MemoryLevel After(MemoryLevel level) { return static_cast<MemoryLevel>(Index(level) + 1); }
+
+}  // namespace
+
+Hierarchy::Hierarchy(const Program& program, const Timing& timing, const Surroundings& surroundings,
+                     Assumptions& assumptions)
+    : program_(program),
+      timing_(timing),
+      surroundings_(surroundings),
+      assumptions_(assumptions),
+      l0_(static_cast<size_t>(timing.simds), Cache(timing.l0_bytes / timing.line_bytes)) {
+  for (const auto& [level, bytes] :
+       {std::pair(kL1, timing.l1_bytes), std::pair(kL2, timing.l2_bytes), std::pair(kMall, timing.mall_bytes)}) {
+    const double room = std::min(static_cast<double>(bytes) * (level == kL1 ? 1 : surroundings.room), kLargestCache);
+    if (LatencyOf(level) > 0) outer_[Index(level)] = Cache(static_cast<int64_t>(room) / timing.line_bytes);
+  }
+}
+
+Cycle Hierarchy::LatencyOf(MemoryLevel level) const {
+  return std::array{timing_.l0_latency, timing_.l1_latency, timing_.l2_latency, timing_.mall_latency,
+                    timing_.dram_latency}[Index(level)];
+}
+
+// 0 where it is the pipe's own. However few units are at work, none gets more than its link to L2 carries.
+double Hierarchy::BandwidthOf(MemoryLevel level) const {
+  const double share = std::array{0.0, 0.0, timing_.l2_bytes_per_cycle, timing_.mall_bytes_per_cycle,
+                                  timing_.dram_bytes_per_cycle}[Index(level)];
+  return std::min(share * surroundings_.bandwidth,
+                  std::max<double>(share, static_cast<double>(timing_.l2_link_bytes_per_cycle)));
+}
+
+MemoryLevel Hierarchy::Existing(MemoryLevel level) const {
+  while (level != kDram && LatencyOf(level) == 0) level = After(level);
+  return level;
+}
+
+// Coherence bits take an access past the caches that its scope does not share.
+MemoryLevel Hierarchy::NearestFor(const Operation& op) const {
+  return op.scope == Scope::kSystem ? kMall : op.scope == Scope::kDevice || op.Has(Trait::kAtomic) ? kL2 : kL0;
+}
+
+// A load misses each level that has been emptied since it last ran.
+MemoryLevel Hierarchy::LevelOf(uint32_t at, MemoryLevel asked) {
+  const uint64_t seen = invalidates_ == 0 ? 0 : std::exchange(refilled_[at], invalidates_);
+  MemoryLevel level = asked;
+  while (level != kDram && emptied_[Index(level)] > seen) level = After(level);
+  return Existing(level);
+}
+
+Cycle Hierarchy::ScalarLatency(MemoryLevel asked) const { return LatencyOf(Existing(asked)); }
+
+// Only that level's bandwidth is charged, so that what an annotation says is all that counts.
+Traffic Hierarchy::AtLevel(MemoryLevel level, double bytes) const {
+  Traffic traffic = {.latency = LatencyOf(level)};
+  traffic.bytes[Index(kL0)] = traffic.bytes[Index(level)] = bytes;
+  if (level > kL2) traffic.bytes[Index(kL2)] = bytes;
+  return traffic;
+}
+
+void Hierarchy::AddFresh(uint32_t at, bool is_placed, double bytes, Traffic& traffic) {
+  LineSupply supply = {.latency = static_cast<double>(timing_.vmem_default_latency)};
+  if (surroundings_.supplies != nullptr && is_placed) {
+    const auto found = surroundings_.supplies->find(at);
+    supply.latency = static_cast<double>(timing_.dram_latency);
+    if (found != surroundings_.supplies->end()) supply = found->second[surroundings_.is_first_round ? 0 : 1];
+  } else if (surroundings_.is_tiled) {
+    const double misses = 1 - static_cast<double>(timing_.tiled_hit_percent) / 100;
+    supply = {misses, misses, static_cast<double>(timing_.tiled_latency)};
+  }
+  if (LevelOf(at, kL2) > kL2)
+    supply = {1, supply.from_dram, std::max(supply.latency, static_cast<double>(timing_.dram_latency))};
+  traffic.bytes[Index(kL2)] += bytes;
+  traffic.bytes[Index(kMall)] += LatencyOf(kMall) > 0 ? bytes * supply.past_l2 : 0;
+  traffic.bytes[Index(kDram)] += bytes * (LatencyOf(kMall) > 0 ? supply.from_dram : supply.past_l2);
+  traffic.latency = std::max(traffic.latency, static_cast<Cycle>(supply.latency));
+}
+
+void Hierarchy::RouteLoad(uint32_t at, const Access& access, size_t pipe, Traffic& traffic) {
+  const MemoryLevel nearest = NearestFor(program_.op(at));
+  const auto line_bytes = static_cast<double>(timing_.line_bytes);
+  double fresh = 0;
+  for (const TouchedLine touched : access.pattern->lines) {
+    MemoryLevel level = nearest;
+    for (; level != kDram; level = After(level)) {
+      Cache& cache = level == kL0 ? l0_[pipe] : outer_[Index(level)];
+      if (!cache.exists()) continue;
+      bool is_hit = false;
+      Cache::Line& line = cache.Touch(access.first_line + static_cast<uint64_t>(int64_t{touched.index}), is_hit);
+      traffic.arrives = std::max(traffic.arrives, line.arrives);
+      if (is_hit) break;
+      filling_.push_back(&line);
+    }
+    if (level == kDram) {
+      fresh += line_bytes;
+      continue;
+    }
+    traffic.latency = std::max(traffic.latency, LatencyOf(level));
+    for (MemoryLevel passed = kL2; passed <= level; passed = After(passed)) traffic.bytes[Index(passed)] += line_bytes;
+  }
+  if (fresh == 0) return;
+  AddFresh(at, access.is_placed, fresh, traffic);
+  if (surroundings_.supplies == nullptr || !access.is_placed) assumptions_.Note(Guess::kVectorLevel, at);
+}
+
+// Stores go through to L2, which joins those to one line, and writes the line out once.
+void Hierarchy::RouteStore(const Access& access, Traffic& traffic) {
+  Cache& l2 = outer_[Index(kL2)];
+  for (const TouchedLine touched : access.pattern->lines) {
+    traffic.bytes[Index(kL2)] += touched.bytes;
+    bool is_hit = false;
+    const uint64_t line = access.first_line + static_cast<uint64_t>(int64_t{touched.index});
+    if (!l2.exists() || !std::exchange(l2.Touch(line, is_hit).is_dirty, true))
+      traffic.bytes[Index(kDram)] += static_cast<double>(timing_.line_bytes);
+  }
+}
+
+Traffic Hierarchy::Route(uint32_t at, const Access& access, size_t pipe, int64_t bytes) {
+  const Operation& op = program_.op(at);
+  const auto amount = static_cast<double>(bytes);
+  const bool stores = op.events.HasAny({Event::kStore, Event::kFlatStore, Event::kAsyncStore});
+  Traffic traffic = {.latency = stores ? timing_.store_latency : timing_.l0_latency};
+  traffic.bytes[Index(kL0)] = amount;
+  if (const std::optional<MemoryLevel> hit = program_.annotation(at).hit) {
+    traffic = AtLevel(LevelOf(at, *hit), amount);
+  } else if (access.pattern == nullptr) {
+    assumptions_.Note(Guess::kVectorAddresses, at);
+    if (stores) traffic.bytes[Index(kL2)] = traffic.bytes[Index(kDram)] = amount;
+    if (!stores) AddFresh(at, false, amount, traffic);
+  } else if (stores) {
+    RouteStore(access, traffic);
+  } else {
+    RouteLoad(at, access, pipe, traffic);
+  }
+  if (stores && LatencyOf(kMall) > 0)
+    traffic.bytes[Index(kMall)] = std::max(traffic.bytes[Index(kMall)], traffic.bytes[Index(kDram)]);
+  if (stores) dirty_bytes_ += std::max(traffic.bytes[Index(kDram)], amount);
+  return traffic;
+}
+
+Cycle Hierarchy::Transfer(const Traffic& traffic, Cycle start, Cycle sent) {
+  auto served = static_cast<double>(sent);
+  for (size_t level = 0; level < kMemoryLevelCount; ++level) {
+    bytes_[level] += traffic.bytes[level];
+    if (traffic.bytes[level] == 0 || level < Index(kL2)) continue;
+    const double length = traffic.bytes[level] / BandwidthOf(static_cast<MemoryLevel>(level));
+    busy_[level] += length;
+    free_[level] = std::max(free_[level], static_cast<double>(start)) + length;
+    served = std::max(served, free_[level]);
+  }
+  const Cycle done = std::max(static_cast<Cycle>(served) + traffic.latency, traffic.arrives);
+  for (Cache::Line* line : filling_) line->arrives = done;
+  filling_.clear();
+  return done;
+}
+
+// An operation's scope, or before gfx942 its name, says how far out it reaches.
+Cycle Hierarchy::Maintain(const Operation& op) {
+  const bool reaches_l2 = op.scope == Scope::kSystem ||
+                          (op.scope == Scope::kDevice && program_.target.Has(Capability::kDeviceScopeReachesL2));
+  Cycle time = 0;
+  if (op.Has(Trait::kWriteback)) {
+    time += reaches_l2 ? timing_.writeback_far : timing_.writeback_near;
+    // No more can be dirty than L2 holds.
+    const double dirty =
+        reaches_l2 ? std::min(std::exchange(dirty_bytes_, 0), static_cast<double>(timing_.l2_bytes)) : 0;
+    time += static_cast<Cycle>(dirty / BandwidthOf(Existing(kMall)));
+  }
+  if (op.Has(Trait::kInvalidate)) {
+    const MemoryLevel deepest = reaches_l2 ? kL2 : op.scope == Scope::kDevice ? kL1 : kL0;
+    std::fill_n(emptied_.begin(), Index(deepest) + 1, ++invalidates_);
+    for (Cache& cache : l0_) cache.Empty();
+    for (size_t level = 0; level <= Index(deepest); ++level) outer_[level].Empty();
+    time += reaches_l2 ? timing_.invalidate_far : timing_.invalidate_near;
+  }
+  return time;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,90 @@
+// The caches and DRAM, as one unit sees them. It has L0 to itself, and a share of the rest: of their room, and of their
+// bandwidth. What the unit has touched before is looked up. What it has not is still often a hit, since other units
+// want the same lines, and a LineSupply says how often.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+#include <array>
+#include <vector>
+#include "sim/accesses.h"
+#include "sim/assumptions.h"
+#include "sim/cache.h"
+
+namespace wavecnt {
+
+// Where the lines come from that an instruction is first to bring into the unit.
+struct LineSupply {
+  double past_l2 = 1;    // The share of them that the unit's bandwidth beyond L2 pays for,
+  double from_dram = 1;  // ... and that at DRAM.
+  double latency = 0;
+};
+
+// By instruction, in the first round of a launch and in the later ones.
+using Supplies = absl::flat_hash_map<uint32_t, std::array<LineSupply, 2>>;
+
+using LevelBytes = std::array<double, kMemoryLevelCount>;
+
+// What a request asks of the levels.
+struct Traffic {
+  LevelBytes bytes = {};
+  Cycle latency = 0;
+  Cycle arrives = 0;  // Of the lines that are already on their way.
+};
+
+// What is known of the rest of the GPU.
+struct Surroundings {
+  const Supplies* supplies = nullptr;  // With none, they are guessed.
+  bool is_tiled = false;  // The kernel has matrix instructions, so its workgroups are likely to share rows.
+  double room = 1;        // How many times its usual share of the outer caches the unit has,
+  double bandwidth = 1;   // ... and of the bandwidth.
+  bool is_first_round = true;
+};
+
+class Hierarchy {
+ public:
+  Hierarchy(const Program& program, const Timing& timing, const Surroundings& surroundings, Assumptions& assumptions);
+
+  // Each of these is followed by one call of Transfer.
+  Traffic Route(uint32_t at, const Access& access, size_t pipe, int64_t bytes);
+  // Takes the levels' bandwidth from `start` on. Returns when the request is done, if its own pipe is by `sent`.
+  Cycle Transfer(const Traffic& traffic, Cycle start, Cycle sent);
+
+  // Returns how long an invalidate or a write-back takes.
+  Cycle Maintain(const Operation& op);
+  // Of a scalar load with hit=.
+  Cycle ScalarLatency(MemoryLevel asked) const;
+
+  const LevelBytes& bytes() const { return bytes_; }
+  // How long each level has been taken.
+  const LevelBytes& busy() const { return busy_; }
+
+ private:
+  Traffic AtLevel(MemoryLevel level, double bytes) const;
+  void RouteLoad(uint32_t at, const Access& access, size_t pipe, Traffic& traffic);
+  void RouteStore(const Access& access, Traffic& traffic);
+  void AddFresh(uint32_t at, bool is_placed, double bytes, Traffic& traffic);
+  MemoryLevel LevelOf(uint32_t at, MemoryLevel asked);
+  MemoryLevel Existing(MemoryLevel level) const;
+  MemoryLevel NearestFor(const Operation& op) const;
+  Cycle LatencyOf(MemoryLevel level) const;
+  double BandwidthOf(MemoryLevel level) const;
+
+  const Program& program_;
+  const Timing& timing_;
+  const Surroundings& surroundings_;
+  Assumptions& assumptions_;
+  std::vector<Cache> l0_;                               // Of each pipe.
+  std::array<Cache, Index(MemoryLevel::kDram)> outer_;  // By level; the first is not used.
+  absl::InlinedVector<Cache::Line*, 16> filling_;
+  LevelBytes free_ = {};
+  LevelBytes bytes_ = {};
+  LevelBytes busy_ = {};
+  double dirty_bytes_ = 0;
+  std::array<uint64_t, kMemoryLevelCount> emptied_ = {};  // Which invalidate last emptied each level.
+  uint64_t invalidates_ = 0;
+  absl::flat_hash_map<uint32_t, uint64_t>
+      refilled_;  // For each load with no addresses, the invalidates that it has made good.
+};
+
+}  // namespace wavecnt

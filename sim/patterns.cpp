@@ -1,0 +1,101 @@
+#include "sim/patterns.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace wavecnt {
+namespace {
+
+constexpr int64_t kSectorBytes = 64;
+constexpr uint32_t kMostBanks = 64;
+
+using Numbers = absl::InlinedVector<int64_t, 128>;
+
+void KeepDistinct(Numbers& numbers) {
+  if (!std::ranges::is_sorted(numbers)) std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+}
+
+// The most that share a bank.
+Cycle Ways(const Numbers& dwords, uint32_t banks) {
+  std::array<int, kMostBanks> counts = {};
+  int most = 0;
+  for (const int64_t dword : dwords) most = std::max(most, ++counts[static_cast<uint32_t>(dword) % banks]);
+  return most;
+}
+
+void AddUnits(int64_t address, int bytes, int unit_bits, Numbers& units) {
+  for (int64_t unit = address >> unit_bits; unit <= (address + bytes - 1) >> unit_bits; ++unit) {
+    if (units.empty() || units.back() != unit) units.push_back(unit);
+  }
+}
+
+// The cache serves a phase's lanes in a cycle for each line, or for each that share a bank if that is more. Lanes
+// that follow one another in memory need only their data's time.
+Cycle LookUpCycles(const std::array<int64_t, 64>& addresses, uint64_t active, int bytes, const Timing& timing) {
+  const auto lanes = static_cast<int>(timing.vmem_phase_lanes);
+  const int line_bits = std::bit_width(static_cast<uint64_t>(timing.line_bytes)) - 1;
+  Cycle cycles = 0;
+  bool is_dense = true;
+  Numbers lines;
+  Numbers dwords;
+  for (int first = 0; first < 64 && active >> first != 0; first += lanes) {
+    lines.clear();
+    dwords.clear();
+    for (int lane = first; lane < std::min(first + lanes, 64); ++lane) {
+      if ((active >> lane & 1) == 0) continue;
+      AddUnits(addresses[static_cast<size_t>(lane)], bytes, line_bits, lines);
+      AddUnits(addresses[static_cast<size_t>(lane)], 1, 2, dwords);
+    }
+    if (lines.empty()) continue;
+    KeepDistinct(lines);
+    KeepDistinct(dwords);
+    is_dense = is_dense && 4 * (dwords.back() - dwords.front()) < int64_t{lanes} * bytes;
+    cycles += std::max<Cycle>(std::ssize(lines), bytes == 4 ? Ways(dwords, static_cast<uint32_t>(lanes)) : 0);
+  }
+  return is_dense && bytes >= 4 ? 0 : cycles;
+}
+
+}  // namespace
+
+Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases, bool is_atomic) {
+  Cycle extra = 0;
+  Numbers dwords;
+  for (int phase = 0; phase < phases.count; ++phase) {
+    dwords.clear();
+    for (uint64_t rest = addresses.active; rest != 0; rest &= rest - 1) {
+      const auto lane = static_cast<size_t>(std::countr_zero(rest));
+      for (int byte = 0; phases.of_lane[lane] == phase && byte < addresses.bytes; byte += 4)
+        dwords.push_back((addresses.of_lane[lane] + static_cast<uint32_t>(byte)) / 4);
+    }
+    if (!is_atomic) KeepDistinct(dwords);
+    extra += std::max<Cycle>(Ways(dwords, phases.banks) - 1, 0);
+  }
+  return extra;
+}
+
+AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing) {
+  AccessPattern pattern = {.bytes = int64_t{std::popcount(addresses.active)} * addresses.bytes};
+  if (addresses.active == 0) return pattern;
+  const int line_bits = std::bit_width(static_cast<uint64_t>(timing.line_bytes)) - 1;
+  const int sector_bits = std::min(line_bits, std::countr_zero(uint64_t{kSectorBytes}));
+  pattern.first = addresses.of_lane[static_cast<size_t>(std::countr_zero(addresses.active))];
+  const int64_t within_line = (base + pattern.first) & ((1U << line_bits) - 1);
+  std::array<int64_t, 64> relative = {};
+  Numbers sectors;
+  for (uint64_t rest = addresses.active; rest != 0; rest &= rest - 1) {
+    const auto lane = static_cast<size_t>(std::countr_zero(rest));
+    relative[lane] = within_line + static_cast<int32_t>(addresses.of_lane[lane] - pattern.first);
+    AddUnits(relative[lane], addresses.bytes, sector_bits, sectors);
+  }
+  KeepDistinct(sectors);
+  for (const int64_t sector : sectors) {
+    const auto line = static_cast<int32_t>(sector >> (line_bits - sector_bits));
+    if (pattern.lines.empty() || pattern.lines.back().index != line) pattern.lines.push_back({line});
+    pattern.lines.back().bytes += 1 << sector_bits;
+  }
+  pattern.cycles = LookUpCycles(relative, addresses.active, addresses.bytes, timing);
+  return pattern;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,40 @@
+// What the addresses of one instruction's lanes cost, whatever is in the caches.
+//
+//   ds_read_b32 v1, v0                  v0 = 128 * lane: every lane is in bank 0, and each takes a cycle of its own
+//   global_load_dword v1, v0, s[0:1]    v0 = 256 * lane: every lane has a cache line of its own
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+#include <cstdint>
+#include "models/lds_banks.h"
+#include "models/timing.h"
+#include "models/word.h"
+#include "sim/listener.h"
+
+namespace wavecnt {
+
+struct TouchedLine {
+  int32_t index = 0;  // From the line of the first active lane.
+  int32_t bytes = 0;  // In whole sectors of 64, as a store sends them.
+};
+
+struct AccessPattern {
+  Cycle cycles = 0;    // In LDS, those that conflicts add. In memory, those that it takes to look the lines up.
+  int64_t bytes = 0;   // Of the active lanes.
+  uint32_t first = 0;  // The address of the first of them.
+  absl::InlinedVector<TouchedLine, 8> lines = {};
+};
+
+struct LaneAddresses {
+  LaneNumbers of_lane = {};
+  uint64_t active = 0;
+  int bytes = 0;  // At each.
+};
+
+// Lanes that want the same dword share a cycle, unless they update it.
+Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases, bool is_atomic);
+
+// `base` is added to each address.
+AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing);
+
+}  // namespace wavecnt

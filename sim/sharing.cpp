@@ -1,0 +1,138 @@
+#include "sim/sharing.h"
+
+#include <algorithm>
+
+namespace wavecnt {
+namespace {
+
+constexpr uint64_t kSurveyedTrips = 3;
+constexpr int64_t kLongestWave = 20'000;
+constexpr int64_t kMostWork = 3'000'000;  // Instructions and lines.
+
+// Of the lines that were new to a unit.
+struct Tally {
+  double lines = 0;
+  double new_to_die = 0;  // In this round, as is the next.
+  double new_to_device = 0;
+  double earlier_in_die = 0;  // Of each of those three, the lines that the round before had.
+  double earlier_in_device = 0;
+  double die_misses_earlier_in_die = 0;
+  double device_misses_earlier = 0;
+};
+
+struct Holders {
+  std::array<uint32_t, 2> dies = {};  // A bit for each, by round.
+  int64_t last_unit = -1;             // With its round.
+};
+
+class Survey {
+ public:
+  Survey(const PathContext& context, const Timing& timing, const DealtGrid& grid)
+      : inputs_(context.inputs),
+        assumptions_(context.program),
+        context_{context.program, context.function, context.loops,   inputs_,
+                 assumptions_,    context.runner,   context.accesses},
+        timing_(timing),
+        grid_(grid) {
+    inputs_.most_trips = kSurveyedTrips;
+  }
+
+  // A unit's workgroups are run together, so that one mark says whether it has had a line.
+  void Run() {
+    for (size_t round = 0; round < 2; ++round) {
+      const int64_t first = static_cast<int64_t>(round) * grid_.per_round();
+      const int64_t end = std::min(first + grid_.per_round(), grid_.workgroups());
+      for (int64_t unit = 0; unit < grid_.units && work_ < kMostWork; ++unit) {
+        for (int64_t number = first + unit; number < end; number += grid_.units) RunWave(number, unit, round);
+      }
+    }
+  }
+
+  Sharing Finish(double loads) const {
+    Tally all;
+    for (const auto& [at, rounds] : tallies_) {
+      all.lines += rounds[0].lines;
+      all.new_to_die += rounds[0].new_to_die;
+      all.new_to_device += rounds[0].new_to_device;
+    }
+    // A cache keeps a round's lines for the next only if they all fit.
+    const double bytes_per_unit =
+        static_cast<double>(timing_.line_bytes * grid_.resident) * loads / std::max(first_round_loads_, 1.0);
+    const bool l2_keeps = all.new_to_die * bytes_per_unit < static_cast<double>(timing_.l2_bytes);
+    const bool mall_keeps = all.new_to_device * bytes_per_unit < static_cast<double>(timing_.mall_bytes);
+    Sharing sharing = {{}, all.lines / std::max(all.new_to_die, 1.0)};
+    for (const auto& [at, rounds] : tallies_) {
+      if (rounds[0].lines + rounds[1].lines == 0) continue;
+      const bool has_both = rounds[0].lines > 0 && rounds[1].lines > 0;
+      const Tally& first = rounds[rounds[0].lines > 0 ? 0 : 1];
+      sharing.supplies[at] = {SupplyOf(first, false, false),
+                              SupplyOf(has_both ? rounds[1] : first, l2_keeps, mall_keeps)};
+    }
+    return sharing;
+  }
+
+ private:
+  LineSupply SupplyOf(const Tally& tally, bool l2_keeps, bool mall_keeps) const {
+    const double in_l2 = l2_keeps ? tally.earlier_in_die : 0;
+    const double in_mall = mall_keeps ? tally.earlier_in_device - in_l2 : 0;
+    const double cycles = in_l2 * static_cast<double>(timing_.l2_latency) +
+                          in_mall * static_cast<double>(timing_.mall_latency) +
+                          (tally.lines - in_l2 - in_mall) * static_cast<double>(timing_.dram_latency);
+    const double past_l2 = (tally.new_to_die - (l2_keeps ? tally.die_misses_earlier_in_die : 0)) / tally.lines;
+    const double from_dram = (tally.new_to_device - (mall_keeps ? tally.device_misses_earlier : 0)) / tally.lines;
+    return {past_l2, std::min(past_l2, from_dram), cycles / tally.lines};
+  }
+
+  void RunWave(int64_t number, int64_t unit, size_t round) {
+    ExecutedPath path(context_, {.id = static_cast<uint32_t>(number), .workgroup = grid_.At(number)});
+    for (const int64_t limit = work_ + kLongestWave; work_ < limit; ++work_) {
+      const uint32_t at = path.Next();
+      if (at == kNowhere) return;
+      const Operation& op = context_.program.op(at);
+      if (!op.IsVmem() || !op.Has(Trait::kLoad)) continue;
+      first_round_loads_ += round == 0 ? 1 : 0;
+      const Access& access = path.access();
+      if (access.pattern == nullptr || !access.is_placed || access.pattern->lines.empty()) continue;
+      Tally& tally = tallies_[at][round];
+      for (const TouchedLine line : access.pattern->lines)
+        Count(holders_[access.first_line + static_cast<uint64_t>(int64_t{line.index})], unit, round, tally);
+      work_ += std::ssize(access.pattern->lines) / 4;
+    }
+  }
+
+  void Count(Holders& holders, int64_t unit, size_t round, Tally& tally) const {
+    const int64_t mark = 2 * unit + static_cast<int64_t>(round);
+    if (std::exchange(holders.last_unit, mark) == mark) return;
+    const uint32_t die = 1U << unit % grid_.dies;
+    const uint32_t earlier = round == 0 ? 0 : holders.dies[0];
+    const auto add = [](double& sum, bool counts) { sum += counts ? 1 : 0; };
+    ++tally.lines;
+    add(tally.new_to_die, (holders.dies[round] & die) == 0);
+    add(tally.new_to_device, holders.dies[round] == 0);
+    add(tally.earlier_in_die, (earlier & die) != 0);
+    add(tally.earlier_in_device, earlier != 0);
+    add(tally.die_misses_earlier_in_die, (earlier & die & ~holders.dies[round]) != 0);
+    add(tally.device_misses_earlier, earlier != 0 && holders.dies[round] == 0);
+    holders.dies[round] |= die;
+  }
+
+  Inputs inputs_;
+  Assumptions assumptions_;
+  PathContext context_;
+  const Timing& timing_;
+  const DealtGrid& grid_;
+  absl::flat_hash_map<uint64_t, Holders> holders_;
+  absl::flat_hash_map<uint32_t, std::array<Tally, 2>> tallies_;
+  double first_round_loads_ = 0;
+  int64_t work_ = 0;
+};
+
+}  // namespace
+
+Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, double loads) {
+  Survey survey(context, timing, grid);
+  survey.Run();
+  return survey.Finish(loads);
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,104 @@
+#include "sim/steering.h"
+
+#include <algorithm>
+#include <map>
+
+namespace wavecnt {
+namespace {
+
+constexpr int64_t kNamedWeight = int64_t{1} << 32;
+constexpr int kLongestScout = 50'000;
+constexpr int kMostTrials = 48;
+
+using Weights = std::map<uint32_t, int64_t>;  // By loop, of the instructions that are in no deeper one.
+
+Weights WeighLoops(const Program& program, const Function& function, const Loops& loops, const Inputs& inputs) {
+  Weights weights;
+  for (const Block& block : function.blocks) {
+    const uint32_t loop = loops.Innermost(block.begin);
+    if (loop == kNowhere) continue;
+    int64_t& weight = weights.try_emplace(loop, inputs.trips[loop] ? kNamedWeight : 0).first->second;
+    for (uint32_t at = block.begin; at < block.end; ++at) weight += 1 + 4 * program.op(at).passes;
+  }
+  return weights;
+}
+
+void SteerByWeight(const Program& program, const Function& function, const Loops& loops, const Weights& weights,
+                   Inputs& inputs) {
+  std::vector<int64_t> ahead(function.blocks.size());
+  for (size_t index = ahead.size(); index-- > 0;) {
+    const Block& block = function.blocks[index];
+    std::array<int64_t, 2> ways = {};
+    for (const Edge edge : block.successors) {
+      if (edge.block > index) ways[edge.taken ? 1 : 0] = std::max(ways[edge.taken ? 1 : 0], ahead[edge.block]);
+    }
+    const uint32_t loop = loops.Innermost(block.begin);
+    ahead[index] =
+        std::max(ways[0], ways[1]) + (loop != kNowhere && loops[loop].header == block.begin ? weights.at(loop) : 0);
+    const Condition condition = program.op(block.end - 1).condition;
+    const bool is_free =
+        condition != Condition::kNone && condition != Condition::kExecZero && condition != Condition::kExecSet;
+    if (is_free && ways[0] != ways[1]) inputs.steering[block.end - 1] = ways[1] > ways[0];
+  }
+}
+
+struct Scouted {
+  int64_t weight = 0;  // Of the loops that it came to.
+  bool is_enough = false;
+  std::vector<std::pair<uint32_t, bool>> guesses;
+};
+
+Scouted Scout(PathContext context, const Weights& weights) {
+  const int64_t heaviest = std::ranges::max_element(weights, {}, &Weights::value_type::second)->second;
+  const auto is_wanted = [&](int64_t weight) { return weight >= std::min(kNamedWeight, heaviest); };
+  // Kernels often have several versions of their main loop, of which one runs.
+  int64_t wanted =
+      heaviest < kNamedWeight ? 1 : std::ranges::count_if(weights, is_wanted, &Weights::value_type::second);
+  Scouted scouted;
+  Weights unseen = weights;
+  ExecutedPath path(context, {});
+  for (int steps = 0; steps < kLongestScout && wanted > 0; ++steps) {
+    const uint32_t at = path.Next();
+    if (at == kNowhere) break;
+    const auto found = unseen.find(context.loops.Innermost(at));
+    if (found == unseen.end()) continue;
+    scouted.weight += found->second;
+    wanted -= is_wanted(2 * found->second) ? 1 : 0;
+    unseen.erase(found);
+  }
+  scouted.is_enough = wanted <= 0;
+  for (const bool taken : {false, true}) {
+    for (const uint32_t at : context.assumptions.Where(taken ? Guess::kTaken : Guess::kNotTaken))
+      scouted.guesses.emplace_back(at, taken);
+  }
+  std::ranges::sort(scouted.guesses);
+  return scouted;
+}
+
+}  // namespace
+
+void Steer(const Program& program, const Function& function, const Loops& loops, Runner& runner, Inputs& inputs) {
+  const Weights weights = WeighLoops(program, function, loops, inputs);
+  if (weights.empty()) return;
+  SteerByWeight(program, function, loops, weights, inputs);
+  Inputs trial = inputs;
+  trial.most_trips = 2;
+  const auto scout = [&] {
+    Assumptions assumptions(program);
+    return Scout({program, function, loops, trial, assumptions, &runner}, weights);
+  };
+  Scouted best = scout();
+  size_t next = 0;
+  for (int trials = 0; trials < kMostTrials && !best.is_enough && next < best.guesses.size(); ++trials) {
+    const auto [at, taken] = best.guesses[next++];
+    trial.steering = inputs.steering;
+    trial.steering[at] = !taken;
+    if (Scouted other = scout(); other.weight > best.weight) {
+      best = std::move(other);
+      inputs.steering = trial.steering;
+      next = 0;
+    }
+  }
+}
+
+}  // namespace wavecnt

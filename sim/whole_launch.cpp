@@ -1,0 +1,173 @@
+#include "sim/whole_launch.h"
+
+#include <algorithm>
+#include <cmath>
+#include "sim/sharing.h"
+
+namespace wavecnt {
+namespace {
+
+// In instructions. Rounds are run while they fit the first. One that is longer than the second is cut to it.
+constexpr double kUsualSample = 600'000;
+constexpr double kLongestRound = 2'000'000;
+constexpr int64_t kMostRounds = 24;
+
+struct Work {
+  double instructions = 0;
+  double loads = 0;
+  bool ends = true;
+};
+
+// Of the first workgroup, from some of its waves.
+Work CountWork(const PathContext& paths, int64_t group_waves, uint64_t most_instructions) {
+  Assumptions assumptions(paths.program);
+  const PathContext context = {paths.program, paths.function, paths.loops, paths.inputs, assumptions, paths.runner};
+  uint64_t instructions = 0;
+  uint64_t loads = 0;
+  int64_t counted = 0;
+  for (int64_t wave = 0; wave < group_waves; wave += std::max<int64_t>(1, group_waves / 4), ++counted) {
+    ExecutedPath path(context, {.number = static_cast<uint32_t>(wave)});
+    for (uint32_t at = path.Next(); at != kNowhere; at = path.Next()) {
+      if (++instructions > most_instructions) return {.ends = false};
+      loads += paths.program.op(at).IsVmem() && paths.program.op(at).Has(Trait::kLoad) ? 1 : 0;
+    }
+  }
+  const double scale = static_cast<double>(group_waves) / static_cast<double>(counted);
+  return {scale * static_cast<double>(instructions), scale * static_cast<double>(loads)};
+}
+
+class LaunchTimer {
+ public:
+  LaunchTimer(RunContext context, Launch launch)
+      : context_(std::move(context)), launch_(std::move(launch)), timing_(context_.timing) {
+    const Device& device = *context_.options.device;
+    grid_ = {*context_.options.grid, UnitsOf(device) * timing_.simds / launch_.unit_simds, device.dies,
+             std::ssize(launch_.waves) / launch_.group_waves};
+    full_rounds_ = grid_.workgroups() / grid_.per_round();
+    left_over_ = grid_.workgroups() % grid_.per_round();
+    last_on_unit_ = (left_over_ + grid_.units - 1) / grid_.units;
+  }
+
+  TimedLaunch Time() {
+    const uint64_t limit = context_.options.max_instructions;
+    const Work work = CountWork(context_.paths, launch_.group_waves, limit);
+    const Sharing sharing = SurveySharing(context_.paths, timing_, grid_, work.loads / UnitShare());
+    context_.surroundings.supplies = &sharing.supplies;
+    const int64_t active = std::min(grid_.units, grid_.workgroups());
+    context_.surroundings.room = UnitShare() * std::max(sharing.units_per_line, 1.0) *
+                                 static_cast<double>(grid_.units) / static_cast<double>(active);
+    const double per_round = work.instructions * static_cast<double>(full_rounds_ > 0 ? grid_.resident : last_on_unit_);
+    TimedLaunch timed = work.ends && per_round > kLongestRound && static_cast<double>(limit) > kLongestRound
+                            ? FromStarts(work)
+                            : FromRounds(per_round);
+    Sum(timed);
+    return timed;
+  }
+
+ private:
+  // In CU mode a workgroup has half of what the timing model calls a unit.
+  double UnitShare() const { return static_cast<double>(launch_.unit_simds) / static_cast<double>(timing_.simds); }
+  int64_t OnUnit() const { return full_rounds_ * grid_.resident + last_on_unit_; }
+
+  // Each round is seen from another unit, since a grid's first column need not be typical.
+  void QueueRound(int64_t round) {
+    const bool is_part = round == full_rounds_;
+    const int64_t unit =
+        is_part || round == 0
+            ? 0
+            : static_cast<int64_t>(Mix(static_cast<uint64_t>(round)) % static_cast<uint64_t>(grid_.units));
+    const double bandwidth =
+        is_part ? static_cast<double>(last_on_unit_ * grid_.units) / static_cast<double>(left_over_) : 1;
+    for (int64_t place = 0; place < (is_part ? last_on_unit_ : grid_.resident); ++place)
+      launch_.queue.push_back(
+          {grid_.At(round * grid_.per_round() + place * grid_.units + unit), round == 0, bandwidth * UnitShare()});
+  }
+
+  TimedLaunch FromRounds(double per_round) {
+    const auto fitting = static_cast<int64_t>(kUsualSample / std::max(per_round, 1.0));
+    const int64_t rounds =
+        std::min({full_rounds_, std::max<int64_t>(fitting, 2 * per_round <= kLongestRound ? 2 : 1), kMostRounds});
+    for (int64_t round = 0; round < rounds; ++round)
+      QueueRound(round * (full_rounds_ - 1) / std::max<int64_t>(rounds - 1, 1));
+    QueueRound(full_rounds_);
+    TimedLaunch timed = {ComputeUnit(context_, launch_).Run(context_.options.max_instructions), {}};
+    timed.summary.cycles = timed.outcome.cycles;
+    timed.summary.sampled = static_cast<double>(launch_.queue.size()) / static_cast<double>(OnUnit());
+    if (rounds == full_rounds_ || timed.outcome.stopped_at != kNowhere) return timed;
+    // The first round starts cold, and the last may have the unit to itself.
+    const auto end_of = [&](int64_t round) {
+      return round == 0 ? 0 : timed.outcome.workgroup_ends[static_cast<size_t>(round * grid_.resident - 1)];
+    };
+    const int64_t first = rounds > 1 ? 1 : 0;
+    const int64_t last = rounds > 3 ? rounds - 1 : rounds;
+    timed.summary.cycles +=
+        std::llround(static_cast<double>(end_of(last) - end_of(first)) / static_cast<double>(last - first) *
+                     static_cast<double>(full_rounds_ - rounds));
+    return timed;
+  }
+
+  // Returns the cycles that the round would take, at the pace that it has once it is warm.
+  double RunStart(int64_t round, const Work& work, double most, ComputeUnit::Outcome& outcome) {
+    launch_.queue.clear();
+    QueueRound(round);
+    outcome = ComputeUnit(context_, launch_).Run(static_cast<uint64_t>(most));
+    if (std::exchange(outcome.stopped_at, kNowhere) == kNowhere) return static_cast<double>(outcome.cycles);
+    const double rest = std::max(work.instructions * static_cast<double>(launch_.queue.size()) - most, 0.0);
+    return static_cast<double>(outcome.cycles) +
+           rest * static_cast<double>(outcome.cycles - outcome.warm) / (0.75 * most);
+  }
+
+  TimedLaunch FromStarts(const Work& work) {
+    TimedLaunch timed;
+    double cycles =
+        RunStart(0, work, kLongestRound, timed.outcome) * static_cast<double>(std::max<int64_t>(full_rounds_, 1));
+    if (full_rounds_ > 0 && left_over_ > 0) {
+      context_.listeners.clear();
+      ComputeUnit::Outcome last;
+      cycles += RunStart(full_rounds_, work, kUsualSample, last);
+    }
+    timed.summary.cycles = std::llround(cycles);
+    timed.summary.sampled = std::min(
+        1.0, static_cast<double>(timed.outcome.instructions) / (work.instructions * static_cast<double>(OnUnit())));
+    return timed;
+  }
+
+  void Sum(TimedLaunch& timed) const {
+    LaunchSummary& summary = timed.summary;
+    const ComputeUnit::Outcome& outcome = timed.outcome;
+    summary.device = context_.options.device->name;
+    summary.workgroups = grid_.workgroups();
+    summary.units = grid_.units;
+    summary.rounds = static_cast<double>(grid_.workgroups()) / static_cast<double>(grid_.per_round());
+    const double scale = static_cast<double>(grid_.workgroups()) / static_cast<double>(OnUnit()) / summary.sampled;
+    summary.flops = scale * outcome.flops;
+    summary.lds_bytes = scale * outcome.lds_bytes;
+    std::ranges::transform(outcome.bytes, summary.bytes.begin(), [&](double bytes) { return scale * bytes; });
+    // The matrix pipes draw so much power that the clock falls with their use.
+    const double matrix_use = scale * static_cast<double>(outcome.busy[Index(Pipe::kMatrix)]) /
+                              (static_cast<double>(grid_.units * launch_.unit_simds) *
+                               static_cast<double>(std::max<Cycle>(summary.cycles, 1)));
+    const double drop = context_.options.clock_mhz
+                            ? 0
+                            : std::min(matrix_use, 1.0) * static_cast<double>(timing_.matrix_clock_drop) / 100;
+    summary.clock_mhz = static_cast<double>(timing_.clock_mhz) * (1 - drop);
+    summary.overhead_microseconds = static_cast<double>(timing_.launch_ns) / 1000;
+    summary.microseconds = summary.overhead_microseconds + static_cast<double>(summary.cycles) / summary.clock_mhz;
+  }
+
+  RunContext context_;
+  Launch launch_;
+  const Timing& timing_;
+  DealtGrid grid_;
+  int64_t full_rounds_ = 0;
+  int64_t left_over_ = 0;
+  int64_t last_on_unit_ = 0;  // Of those, on the busiest unit.
+};
+
+}  // namespace
+
+TimedLaunch TimeLaunch(RunContext context, Launch launch) {
+  return LaunchTimer(std::move(context), std::move(launch)).Time();
+}
+
+}  // namespace wavecnt

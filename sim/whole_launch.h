@@ -1,0 +1,20 @@
+// Times a whole grid on a device, from a run of its busiest unit.
+//
+// That unit runs its workgroups one after another. If they are many, it runs some rounds from across the grid, and the
+// last, which may be part full; the others count as those did. If even one round is long, its start stands for the
+// rest.
+#pragma once
+
+#include "sim/compute_unit.h"
+
+namespace wavecnt {
+
+struct TimedLaunch {
+  ComputeUnit::Outcome outcome;  // Of the part that was run.
+  LaunchSummary summary;
+};
+
+// The options must have a device and a grid.
+TimedLaunch TimeLaunch(RunContext context, Launch launch);
+
+}  // namespace wavecnt
