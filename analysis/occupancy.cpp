@@ -40,7 +40,7 @@ Occupancy OccupancyOf(const Program& program, const Function& function, const De
   const Target& target = program.target;
   Occupancy occupancy = {timing.wave_slots * simds};
   const auto limit = [&](int64_t most, std::string_view why) {
-    if (most < occupancy.waves) occupancy = {most, why};
+    if (most < occupancy.waves) occupancy = {most, std::string(why)};
   };
   // A large file has half as many registers again, and hands them out in steps half as large again.
   const int64_t halves = target.Has(Quirk::kLargeVectorFile) ? 3 : 2;
@@ -57,7 +57,12 @@ Occupancy OccupancyOf(const Program& program, const Function& function, const De
   if (occupancy.waves < group_waves) return {group_waves, occupancy.limit, false};
   // Where a wave more would fit on each SIMD, it is the rounding to whole workgroups that keeps it out.
   const int64_t spare = occupancy.waves % group_waves;
-  return {occupancy.waves - spare, spare >= simds ? "its workgroup size" : occupancy.limit};
+  if (spare >= simds) {
+    const bool by_slots = occupancy.waves == timing.wave_slots * simds;
+    occupancy.limit = by_slots ? "its workgroup size" : occupancy.limit + " and its workgroup size";
+  }
+  occupancy.waves -= spare;
+  return occupancy;
 }
 
 WavesPerSimd::WavesPerSimd(const Program& program)

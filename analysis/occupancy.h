@@ -3,7 +3,7 @@
 
 #include <optional>
 #include <span>
-#include <string_view>
+#include <string>
 #include "kernel/program.h"
 #include "models/timing.h"
 
@@ -11,7 +11,7 @@ namespace wavecnt {
 
 struct Occupancy {
   int64_t waves = 0;  // On all the SIMDs, in whole workgroups.
-  std::string_view limit = "the wave slots";
+  std::string limit = "the wave slots";
   bool fits = true;  // If not even one workgroup does, `waves` is still that of one.
 };
 

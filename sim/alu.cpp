@@ -1,6 +1,7 @@
 #include "sim/alu.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "models/hazards.h"
 
@@ -105,6 +106,8 @@ void AluModel::AwaitByRegister(const Operation& op, const WaveAlus& wave, Delaye
     delayed.AtLeast(OperandsReady(op, wave), Cause::kValuDependency);
     return;
   }
+  if (op.IsLds() || op.IsVmem()) delayed.AtLeast(wave.valu_issue + timing_.valu_to_any_memory, Cause::kValuToMemory);
+  if (op.IsSalu()) delayed.AtLeast(wave.scalar_write_issue + timing_.valu_sgpr_to_salu, Cause::kValuToScalar);
   const Cycle from_salu = op.IsVmem()                           ? timing_.salu_to_vmem
                           : op.IsSmem()                         ? timing_.salu_to_smem
                           : op.flow == Flow::kConditionalBranch ? timing_.salu_to_branch
@@ -147,38 +150,38 @@ void AluModel::AwaitPipe(const Operation& op, const SimdAlus& simd, Delayed& del
   if (HasQueue()) {
     const SimdAlus::Queued& oldest = simd.queue.Back(static_cast<size_t>(timing_.valu_queue));
     delayed.AtLeast(oldest.executes - timing_.valu_queue_slack, oldest.cause);
-  } else if (op.IsMatrix()) {
+  } else if (op.IsMatrix() || (op.Has(Trait::kPackedFloat) && timing_.matrix_blocks_packed != 0)) {
     delayed.AtLeast(simd.matrix, Cause::kMatrixBusy);
   }
   if (IsSingleTrans(op)) delayed.AtLeast(simd.trans_issue, Cause::kTransBusy);
-  delayed.AtLeast(simd.valu_issue, Cause::kValuBusy);
+  const auto [sooner, later] = std::minmax(simd.valu_issue, simd.second_issue);
+  delayed.AtLeast(CanPair(op) ? sooner : later, Cause::kValuBusy);
 }
 
-Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAlus& simd) const {
-  const Cycle rate = Rate(op);
-  const bool matrix = op.IsMatrix();
-  const bool trans = IsSingleTrans(op);
-  // How long the main pipe is taken: a unit of its own frees it early.
-  const Cycle occupied = matrix                                     ? std::min(rate, timing_.matrix_blocks_valu)
-                         : trans && timing_.trans_has_own_pipe != 0 ? timing_.issue_cycles
-                                                                    : rate;
-  Delayed executes = {now + timing_.valu_to_execute, Cause::kValuBusy};
-  if (HasQueue()) {
-    executes.AtLeast(simd.valu_execute, simd.queue.Back(1).cause);
-    if (matrix) executes.AtLeast(simd.matrix, Cause::kMatrixBusy);
-    executes.AtLeast(OperandsReady(op, wave), Cause::kValuDependency);
-    simd.queue.Push({executes.until, matrix ? Cause::kMatrixBusy : executes.cause});
-  }
-  simd.valu_execute = executes.until + occupied;
-  simd.valu_issue = now + (matrix && HasQueue() ? timing_.issue_cycles : occupied);
-  if (trans) simd.trans_issue = now + rate;
-  if (matrix) simd.matrix = executes.until + rate;
-  busy_[Index(matrix ? Pipe::kMatrix : trans ? Pipe::kTrans : Pipe::kValu)] += rate;
+bool AluModel::CanPair(const Operation& op) const {
+  return timing_.valu_pairs != 0 && !op.IsMatrix() &&
+         !op.traits.HasAny({Trait::kPackedFloat, Trait::kTranscendental, Trait::kDouble, Trait::kPermuteLanes});
+}
 
-  const Cycle latency = matrix  ? rate + timing_.matrix_latency
-                        : trans ? timing_.trans_latency + 2 * std::max<Cycle>(0, rate - timing_.trans_rate)
-                                : timing_.valu_latency + rate - timing_.issue_cycles;
-  const Cycle done = executes.until + latency;
+// Returns when the last source has been read. The banks can run a few cycles ahead, so a lone conflict costs nothing.
+Cycle AluModel::ReadBanks(const Operation& op, Cycle wanted, const WaveAlus& wave, SimdAlus& simd) const {
+  if (std::exchange(simd.kept_for, &wave) != &wave) simd.bank_kept = {};
+  Cycle read = wanted;
+  for (const Operand& operand : op.operands) {
+    if (operand.written || !operand.registers.IsVector() || operand.role < Role::kSource0 ||
+        operand.role > Role::kSource2)
+      continue;
+    const size_t bank = operand.registers.first % simd.bank_free.size();
+    uint16_t& kept = simd.bank_kept[bank][Index(operand.role) - Index(Role::kSource0)];
+    if (std::exchange(kept, operand.registers.first) == operand.registers.first) continue;
+    Cycle& free = simd.bank_free[bank];
+    free = std::max(free, wanted - timing_.vgpr_read_ahead) + 1;
+    read = std::max(read, free - 1);
+  }
+  return read;
+}
+
+void AluModel::NoteResults(const Operation& op, Cycle now, Cycle done, WaveAlus& wave) {
   for (const Operand& operand : op.operands) {
     if (!operand.written) continue;
     std::fill_n(&wave.ready[operand.registers.first], operand.registers.count, done);
@@ -187,10 +190,47 @@ Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAl
     const bool is_vcc = operand.registers.Overlaps(kVccPair);
     (is_vcc ? wave.vcc_done : operand.registers.Overlaps(kExecPair) ? wave.exec_done : wave.sgpr_done) = done;
     if (is_vcc) wave.vcc_issue = now;
+    wave.scalar_write_issue = now;
   }
   if (op.Has(Trait::kWritesNull)) wave.sgpr_done = done;
   wave.all_valus_done = std::max(wave.all_valus_done, done);
   wave.valu_done.Push(done);
+  if (!op.IsMatrix()) wave.valu_issue = now;
+}
+
+Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAlus& simd) const {
+  const Cycle rate = Rate(op);
+  const bool matrix = op.IsMatrix();
+  const bool trans = IsSingleTrans(op);
+  // How long the main pipe is taken: a unit of its own frees it early.
+  const Cycle occupied = matrix ? std::min(rate, timing_.matrix_blocks_valu * (op.size > 8 && !HasQueue() ? 2 : 1))
+                         : trans && timing_.trans_has_own_pipe != 0 ? timing_.issue_cycles
+                                                                    : rate;
+  Delayed executes = {now + timing_.valu_to_execute, Cause::kValuBusy};
+  if (HasQueue()) {
+    executes.AtLeast(simd.valu_execute, simd.queue.Back(1).cause);
+    if (matrix) executes.AtLeast(simd.matrix, Cause::kMatrixBusy);
+    executes.AtLeast(OperandsReady(op, wave), Cause::kValuDependency);
+    if (timing_.vgpr_read_ahead > 0 && !matrix)
+      executes.AtLeast(ReadBanks(op, executes.until, wave, simd), Cause::kRegisterBank);
+    simd.queue.Push({executes.until, matrix ? Cause::kMatrixBusy : executes.cause});
+  }
+  simd.valu_execute = executes.until + occupied;
+  const Cycle port_free = now + (matrix && HasQueue() ? timing_.issue_cycles : occupied);
+  if (CanPair(op)) {
+    (simd.valu_issue <= now ? simd.valu_issue : simd.second_issue) = port_free;
+  } else {
+    simd.valu_issue = simd.second_issue = port_free;
+  }
+  if (trans) simd.trans_issue = now + rate;
+  if (matrix) simd.matrix = executes.until + rate;
+  busy_[Index(matrix ? Pipe::kMatrix : trans ? Pipe::kTrans : Pipe::kValu)] += CanPair(op) ? rate / 2 : rate;
+
+  const Cycle latency = matrix  ? rate + timing_.matrix_latency
+                        : trans ? timing_.trans_latency + 2 * std::max<Cycle>(0, rate - timing_.trans_rate)
+                                : timing_.valu_latency + rate - timing_.issue_cycles;
+  const Cycle done = executes.until + latency;
+  NoteResults(op, now, done, wave);
   wave.expected[Index(DelayPipeOf(op, target_.family()))].Push(now + latency);
   return done;
 }

@@ -15,18 +15,25 @@ namespace wavecnt {
 
 using PipeCycles = std::array<Cycle, kPipeCount>;
 
+inline constexpr Cycle kLongAgo = -(Cycle{1} << 32);
+
 struct SimdAlus {
   struct Queued {
     Cycle executes = 0;
     Cause cause = Cause::kValuBusy;  // Why the queue was backed up.
   };
 
-  Cycle valu_issue = 0;  // When each is next free.
+  Cycle valu_issue = 0;    // When each is next free.
+  Cycle second_issue = 0;  // Of the port that takes only plain instructions, if there is one.
   Cycle trans_issue = 0;
   Cycle valu_execute = 0;
   Cycle matrix = 0;
   Cycle salu = 0;
   History<Queued> queue;
+  // Each VGPR bank reads one register in a cycle, and keeps the last that it gave to each of the three sources.
+  std::array<Cycle, 4> bank_free = {};
+  std::array<std::array<uint16_t, 3>, 4> bank_kept = {};
+  const void* kept_for = nullptr;
 };
 
 struct WaveAlus {
@@ -39,6 +46,8 @@ struct WaveAlus {
   Cycle vcc_done = 0;
   Cycle exec_done = 0;
   Cycle vcc_issue = 0;
+  Cycle scalar_write_issue = kLongAgo;  // Of the latest VALU instruction that wrote an SGPR or VCC,
+  Cycle valu_issue = kLongAgo;          // ... and of any but a matrix one.
   Cycle salu_executed = 0;
   Cycle sources_sent = 0;
   // When s_delay_alu takes a result to be ready: it counts from issue and does not see the queue.
@@ -64,6 +73,9 @@ class AluModel {
  private:
   bool HasQueue() const { return timing_.valu_queue > 0; }
   Cycle ValuToMemory(const Operation& op) const { return op.IsLds() ? timing_.valu_to_lds : timing_.valu_to_memory; }
+  bool CanPair(const Operation& op) const;
+  Cycle ReadBanks(const Operation& op, Cycle wanted, const WaveAlus& wave, SimdAlus& simd) const;
+  static void NoteResults(const Operation& op, Cycle now, Cycle done, WaveAlus& wave);
   Cycle Rate(const Operation& op) const;
   static Cycle OperandsReady(const Operation& op, const WaveAlus& wave);
   void AwaitAluCounters(const Waits& waits, const WaveAlus& wave, Delayed& delayed) const;

@@ -23,7 +23,7 @@ ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
       launch_(launch),
       queue_model_(program_.target, context.paths.function.memory_ordered()),
       alu_(program_.target, timing_, outcome_.busy),
-      memory_(program_, timing_, context_.surroundings, context.paths.assumptions, outcome_.busy),
+      memory_(program_, timing_, context_.surroundings, launch.has_one_lds, context.paths.assumptions, outcome_.busy),
       simds_(static_cast<size_t>(timing_.simds)),
       workgroups_(std::ranges::max(launch.waves, {}, &WaveLaunch::workgroup).workgroup + 1) {
   if (context.options.seed) random_.emplace(*context.options.seed);
@@ -34,7 +34,26 @@ ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
   for (Wave& wave : waves_) {
     wave.age = next_age_++;
     if (!launch.joins_on_start) ++workgroups_[wave.launch.workgroup].members;
-    turns_.push(TurnOf(wave));
+    workgroups_[wave.launch.workgroup].waves.push_back(&wave);
+  }
+  resident_.resize(simds_.size());
+  Admit(0);
+}
+
+// A trace says when each workgroup started. If the simulated ones before it are slower, it must wait for their slots,
+// or the waves would pile up as no GPU lets them.
+void ComputeUnit::Admit(Cycle now) {
+  for (; dispatched_ < workgroups_.size(); ++dispatched_) {
+    const std::vector<Wave*>& waves = workgroups_[dispatched_].waves;
+    std::vector<int64_t> resident = resident_;
+    for (const Wave* wave : waves) ++resident[static_cast<size_t>(wave->launch.simd)];
+    if (std::ranges::max(resident) > launch_.slots && std::ranges::max(resident_) > 0) return;
+    resident_ = std::move(resident);
+    const Cycle delay = waves.empty() ? 0 : std::max<Cycle>(now - waves.front()->launch.start, 0);
+    for (Wave* wave : waves) {
+      wave->now = wave->launch.start += delay;
+      turns_.push(TurnOf(*wave));
+    }
   }
 }
 
@@ -108,19 +127,10 @@ void ComputeUnit::Start(Wave& wave) {
   wave.state = std::make_unique<Resident>(
       Resident{std::move(path), {program_, queue_model_, worst_case, random_ ? &*random_ : nullptr}});
   wave.at = wave.state->path->Next();
-  wave.fetched = program_.instructions[wave.at].address / static_cast<uint64_t>(timing_.fetch_bytes);
-  fetches_.try_emplace(wave.fetched, wave.now);
   const Function& function = context_.paths.function;
   if (worst_case && function.callable && wave.at == function.entry()) wave.state->queues.StartCallerOperations();
   if (launch_.joins_on_start) ++workgroups_[wave.launch.workgroup].members;
   ++outcome_.waves;
-}
-
-// The first wave to come to a block of code waits for it, and so do those close behind.
-void ComputeUnit::AwaitFetch(Wave& wave, Delayed& delayed) {
-  const uint64_t block = program_.instructions[wave.at].address / static_cast<uint64_t>(timing_.fetch_bytes);
-  if (std::exchange(wave.fetched, block) == block) return;
-  delayed.AtLeast(fetches_.try_emplace(block, wave.now + timing_.fetch_miss).first->second, Cause::kFetch);
 }
 
 // Makes one move. Returns whether the wave can make another, as it cannot at a barrier or at its end.
@@ -157,7 +167,8 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
   CounterQueues& queues = wave.state->queues;
   Delayed delayed = {wave.now};
   if (op.Is(Special::kDelay)) return;
-  if (timing_.fetch_miss > 0 && context_.paths.runner != nullptr) AwaitFetch(wave, delayed);
+  if (instruction.transfer == Transfer::kEnd && timing_.end_awaits_stores != 0)
+    queues.Wait(Waits::Zero(kMemoryCounters), delayed);
   if (op.Is(Special::kClause) || op.Is(Special::kNop) || op.IsCounterWait()) {
     delayed.AtLeast(wave.last_unit_issue + timing_.control_gap, Cause::kPipeline);
   }
@@ -235,10 +246,13 @@ void ComputeUnit::Issue(Wave& wave) {
   if (op.Is(Special::kDelay)) wave.delay = DecodeDelay(op.immediate);
   wave.delay_position = op.Is(Special::kDelay) ? 0 : std::min(wave.delay_position + 1, kPastAnyDelay);
 
-  // These are folded into the instruction after them.
+  // These are folded into the instruction after them. A scaled MFMA is two instructions in one.
   const bool is_free = op.Is(Special::kDelay) ||
                        (op.wait_encoding == WaitEncoding::kAlu && program_.target.Has(Capability::kFreeAluWait));
-  Log(wave, wave.now, is_free ? 0 : timing_.issue_cycles);
+  const Cycle length = op.IsMatrix() && op.size > 8 && timing_.valu_queue == 0
+                           ? 2 * timing_.issue_cycles
+                           : std::max(timing_.issue_cycles, times.wave_free - wave.now);
+  Log(wave, wave.now, is_free ? 0 : length);
 }
 
 void ComputeUnit::StartEvents(Wave& wave, const MemoryTimes& times) {
@@ -309,7 +323,11 @@ void ComputeUnit::End(Wave& wave) {
   outcome_.wave_cycles += wave.now - wave.launch.start;
   outcome_.cycles = std::max(outcome_.cycles, wave.now);
   workgroup.ended = std::max(workgroup.ended, wave.now);
-  if (workgroup.members > 0 || launch_.queue.empty()) return;
+  if (launch_.queue.empty()) {
+    --resident_[static_cast<size_t>(wave.launch.simd)];
+    return Admit(wave.now);
+  }
+  if (workgroup.members > 0) return;
   outcome_.workgroup_ends.push_back(workgroup.ended);
   if (dispatched_ < launch_.queue.size()) StartWorkgroup(wave.launch.workgroup, workgroup.ended);
 }

@@ -56,7 +56,6 @@ class ComputeUnit {
     std::unique_ptr<Resident> state = nullptr;
     uint32_t age = 0;  // The oldest has the least.
     uint32_t at = kNowhere;
-    uint64_t fetched = 0;  // The block of code that it is in.
     Cycle now = 0;
     Cycle ready_since = 0;
     Cycle last_unit_issue = -1000;  // Of its latest instruction that was not a control one.
@@ -74,6 +73,7 @@ class ComputeUnit {
     std::vector<Wave*> arrived;
     GridPoint id = {};
     Cycle ended = 0;
+    std::vector<Wave*> waves = {};  // Of a replay.
   };
 
   // The earliest first. The LDS takes waves in the order that they came; all else goes by s_setprio, then by age.
@@ -86,8 +86,8 @@ class ComputeUnit {
 
   Turn TurnOf(const Wave& wave) const;
   void StartWorkgroup(size_t place, Cycle now);
+  void Admit(Cycle now);
   void Start(Wave& wave);
-  void AwaitFetch(Wave& wave, Delayed& delayed);
   bool Step(Wave& wave);
   void AwaitOperands(Wave& wave);
   bool AwaitPipe(Wave& wave);
@@ -114,7 +114,7 @@ class ComputeUnit {
   std::vector<Wave> waves_;
   std::vector<Workgroup> workgroups_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
-  absl::flat_hash_map<uint64_t, Cycle> fetches_;  // When each block of code arrives.
+  std::vector<int64_t> resident_;  // Waves of a replay, on each SIMD.
   size_t dispatched_ = 0;
   Cycle dispatcher_free_ = 0;
   uint32_t next_age_ = 0;

@@ -71,14 +71,16 @@ Traffic Hierarchy::AtLevel(MemoryLevel level, double bytes) const {
 }
 
 void Hierarchy::AddFresh(uint32_t at, bool is_placed, double bytes, Traffic& traffic) {
-  LineSupply supply = {.latency = static_cast<double>(timing_.vmem_default_latency)};
+  LineSupply supply;
   if (surroundings_.supplies != nullptr && is_placed) {
     const auto found = surroundings_.supplies->find(at);
     supply.latency = static_cast<double>(timing_.dram_latency);
     if (found != surroundings_.supplies->end()) supply = found->second[surroundings_.is_first_round ? 0 : 1];
-  } else if (surroundings_.is_tiled) {
-    const double misses = 1 - static_cast<double>(timing_.tiled_hit_percent) / 100;
-    supply = {misses, misses, static_cast<double>(timing_.tiled_latency)};
+  } else {
+    const bool is_tiled = surroundings_.is_tiled;
+    const double misses =
+        1 - static_cast<double>(is_tiled ? timing_.tiled_hit_percent : timing_.stream_hit_percent) / 100;
+    supply = {misses, misses, static_cast<double>(is_tiled ? timing_.tiled_latency : timing_.vmem_default_latency)};
   }
   if (LevelOf(at, kL2) > kL2)
     supply = {1, supply.from_dram, std::max(supply.latency, static_cast<double>(timing_.dram_latency))};
@@ -144,9 +146,12 @@ Traffic Hierarchy::Route(uint32_t at, const Access& access, size_t pipe, int64_t
   } else {
     RouteLoad(at, access, pipe, traffic);
   }
-  if (stores && LatencyOf(kMall) > 0)
-    traffic.bytes[Index(kMall)] = std::max(traffic.bytes[Index(kMall)], traffic.bytes[Index(kDram)]);
-  if (stores) dirty_bytes_ += std::max(traffic.bytes[Index(kDram)], amount);
+  if (!stores) return traffic;
+  double& written = traffic.bytes[Index(kDram)];
+  dirty_bytes_ += std::max(written, amount);
+  if (absorbed_bytes_ < surroundings_.absorbed_bytes && !program_.annotation(at).hit)
+    absorbed_bytes_ += std::exchange(written, 0);
+  if (LatencyOf(kMall) > 0) traffic.bytes[Index(kMall)] = std::max(traffic.bytes[Index(kMall)], written);
   return traffic;
 }
 

@@ -35,9 +35,10 @@ struct Traffic {
 // What is known of the rest of the GPU.
 struct Surroundings {
   const Supplies* supplies = nullptr;  // With none, they are guessed.
-  bool is_tiled = false;  // The kernel has matrix instructions, so its workgroups are likely to share rows.
-  double room = 1;        // How many times its usual share of the outer caches the unit has,
-  double bandwidth = 1;   // ... and of the bandwidth.
+  bool is_tiled = false;      // The kernel has matrix instructions, so its workgroups are likely to share rows.
+  double room = 1;            // How many times its usual share of the outer caches the unit has,
+  double bandwidth = 1;       // ... and of the bandwidth.
+  double absorbed_bytes = 0;  // Of stores, which L2 takes before it must write any out.
   bool is_first_round = true;
 };
 
@@ -81,6 +82,7 @@ class Hierarchy {
   LevelBytes bytes_ = {};
   LevelBytes busy_ = {};
   double dirty_bytes_ = 0;
+  double absorbed_bytes_ = 0;
   std::array<uint64_t, kMemoryLevelCount> emptied_ = {};  // Which invalidate last emptied each level.
   uint64_t invalidates_ = 0;
   absl::flat_hash_map<uint32_t, uint64_t>

@@ -30,6 +30,8 @@ class Planner {
           fmt::format("a workgroup has {} threads, {}; set it with --workgroup-size", threads, why));
     }
     launch_.group_waves = DivideUp(threads, program_.target.wave_size);
+    launch_.has_one_lds =
+        timing_.lds_joined != 0 && function_.descriptor && function_.descriptor->workgroup_processor_mode;
     if (replays) {
       PlaceReplay();
     } else {
@@ -55,6 +57,7 @@ class Planner {
     }
     std::ranges::stable_sort(launch_.waves, {}, &WaveLaunch::start);
     launch_.simds = static_cast<int>(simds.size());
+    if (options_.replays_addresses) launch_.slots = timing_.wave_slots;
     launch_.joins_on_start = launch_.group_waves == 0 && !options_.replay.front().workgroup;
   }
 
@@ -69,8 +72,8 @@ class Planner {
       if (options_.grid) waves = std::max(group, waves / group * group);
       launch_.occupancy = {0, 0, "--waves"};
     } else if (launch_.occupancy && !options_.grid) {
-      launch_.assumptions.push_back(fmt::format("{} waves are resident, as many as {} allow; set it with --waves",
-                                                waves, launch_.occupancy->limit));
+      launch_.assumptions.push_back(
+          fmt::format("{} waves are resident, limited by {}; set it with --waves", waves, launch_.occupancy->limit));
     } else if (!launch_.occupancy) {
       launch_.assumptions.push_back(fmt::format("with no kernel descriptor, {} alone; set it with --waves",
                                                 waves == 1 ? "one wave runs" : "one workgroup runs"));
@@ -112,7 +115,7 @@ class Planner {
     if (uses_lds && descriptor.lds_bytes == 0 && !options_.dynamic_lds_bytes && !options_.waves)
       launch_.assumptions.emplace_back(
           "LDS does not limit occupancy, since the kernel uses it but declares none; give its dynamic size with --lds");
-    launch_.occupancy = {0, 0, std::string(occupancy.limit)};
+    launch_.occupancy = {0, 0, occupancy.limit};
     return occupancy.waves;
   }
 

@@ -31,6 +31,8 @@ struct Launch {
   int64_t group_waves = 0;      // 0 if all the waves are one workgroup.
   int simds = 1;                // That have a wave.
   int64_t unit_simds = 1;       // That a workgroup may spread over.
+  int64_t slots = INT64_MAX;    // On each SIMD.
+  bool has_one_lds = false;     // Both halves of a workgroup processor take turns at it.
   bool joins_on_start = false;  // A barrier waits only for the waves that have started.
   std::optional<OccupancySummary> occupancy;
   std::vector<std::string> assumptions;

@@ -9,7 +9,7 @@ std::string_view CauseName(Family family, Cause cause) {
   static constexpr auto kNames = std::to_array<std::string_view>(
       {"counter-full", "wait-alu", "valu-dependency", "salu-dependency", "valu-to-scalar", "valu-to-memory",
        "memory-source", "valu-busy", "trans-busy", "matrix-busy", "lds-busy", "memory-busy", "arbitration", "pipeline",
-       "branch", "barrier", "nop", "sleep", "fetch"});
+       "branch", "barrier", "nop", "sleep", "vgpr-bank"});
   static_assert(kNames.size() == kCauseCount - Index(Cause::kCounterFull));
   return kNames[Index(cause) - Index(Cause::kCounterFull)];
 }

@@ -31,9 +31,9 @@ enum class Cause : uint8_t {
   kBarrier,
   kNop,
   kSleep,
-  kFetch,
+  kRegisterBank,
 };
-inline constexpr size_t kCauseCount = Index(Cause::kFetch) + 1;
+inline constexpr size_t kCauseCount = Index(Cause::kRegisterBank) + 1;
 
 inline Cause CauseOf(Counter counter) {
   return kAluCounters.Has(counter) ? Cause::kWaitAlu : static_cast<Cause>(counter);

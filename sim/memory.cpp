@@ -21,9 +21,10 @@ int VectorSources(const Operation& op) {
 }  // namespace
 
 MemoryModel::MemoryModel(const Program& program, const Timing& timing, const Surroundings& surroundings,
-                         Assumptions& assumptions, PipeCycles& busy)
+                         bool has_one_lds, Assumptions& assumptions, PipeCycles& busy)
     : program_(program),
       timing_(timing),
+      has_one_lds_(has_one_lds),
       assumptions_(assumptions),
       busy_(busy),
       pipes_(static_cast<size_t>(timing.simds)),
@@ -41,7 +42,7 @@ void MemoryModel::AwaitPipe(const Operation& op, int simd, Delayed& delayed) con
     delayed.AtLeast(pipes.vector.starts.Back(static_cast<size_t>(timing_.vmem_queue)), Cause::kMemoryBusy);
     delayed.AtLeast(ports.vector, Cause::kArbitration);
   } else {
-    delayed.AtLeast(pipes.lds.starts.Back(static_cast<size_t>(timing_.lds_queue)), Cause::kLdsBusy);
+    delayed.AtLeast(pipes_[LdsOf(simd)].lds.starts.Back(static_cast<size_t>(timing_.lds_queue)), Cause::kLdsBusy);
     delayed.AtLeast(lds_ports_[LdsPortOf(simd)], Cause::kLdsBusy);
   }
 }
@@ -52,7 +53,9 @@ MemoryTimes MemoryModel::Issue(uint32_t at, const Access& access, int simd, Cycl
   Ports& ports = ports_[static_cast<size_t>(simd)];
   if (op.IsLds()) {
     lds_ports_[LdsPortOf(simd)] = now + std::max(timing_.issue_cycles, timing_.lds_port_rate * VectorSources(op));
-    return IssueLds(at, access, now, pipes.lds);
+    MemoryTimes times = IssueLds(at, access, now, pipes_[LdsOf(simd)].lds);
+    times.wave_free = lds_ports_[LdsPortOf(simd)];
+    return times;
   }
   (op.IsSmem() ? ports.scalar : ports.vector) = now + timing_.issue_cycles;
   return op.IsSmem() ? IssueScalar(at, access, now, pipes) : IssueVector(at, access, now, PipesOf(simd));

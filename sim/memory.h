@@ -20,12 +20,13 @@ struct MemoryTimes {
   Cycle sent = 0;  // Its sources have been read.
   Cycle done = 0;
   Cycle conflict_cycles = 0;
+  Cycle wave_free = 0;  // When the wave can issue again, if sending the sources holds it.
 };
 
 class MemoryModel {
  public:
-  MemoryModel(const Program& program, const Timing& timing, const Surroundings& surroundings, Assumptions& assumptions,
-              PipeCycles& busy);
+  MemoryModel(const Program& program, const Timing& timing, const Surroundings& surroundings, bool has_one_lds,
+              Assumptions& assumptions, PipeCycles& busy);
 
   void AwaitPipe(const Operation& op, int simd, Delayed& delayed) const;
   MemoryTimes Issue(uint32_t at, const Access& access, int simd, Cycle now);
@@ -55,6 +56,7 @@ class MemoryModel {
   };
 
   size_t PipesOf(int simd) const { return static_cast<size_t>(simd / timing_.simds_per_memory_pipe); }
+  size_t LdsOf(int simd) const { return has_one_lds_ ? 0 : PipesOf(simd); }
   // Where sending an LDS instruction holds up issue, two SIMDs share the port that does it.
   size_t LdsPortOf(int simd) const { return static_cast<size_t>(timing_.lds_port_rate > 0 ? simd / 2 : simd); }
   MemoryTimes Send(const Operation& op, Cycle now, Cycle source_rate, Cycle length, Channel& channel) const;
@@ -65,6 +67,7 @@ class MemoryModel {
 
   const Program& program_;
   const Timing& timing_;
+  bool has_one_lds_;
   Assumptions& assumptions_;
   PipeCycles& busy_;
   std::vector<Pipes> pipes_;

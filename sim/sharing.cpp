@@ -12,7 +12,8 @@ constexpr int64_t kMostWork = 3'000'000;  // Instructions and lines.
 // Of the lines that were new to a unit.
 struct Tally {
   double lines = 0;
-  double new_to_die = 0;  // In this round, as is the next.
+  double group_lines = 0;  // Those that were new to a workgroup.
+  double new_to_die = 0;   // In this round, as is the next.
   double new_to_device = 0;
   double earlier_in_die = 0;  // Of each of those three, the lines that the round before had.
   double earlier_in_device = 0;
@@ -23,6 +24,7 @@ struct Tally {
 struct Holders {
   std::array<uint32_t, 2> dies = {};  // A bit for each, by round.
   int64_t last_unit = -1;             // With its round.
+  int64_t last_workgroup = -1;
 };
 
 class Survey {
@@ -43,23 +45,30 @@ class Survey {
       const int64_t first = static_cast<int64_t>(round) * grid_.per_round();
       const int64_t end = std::min(first + grid_.per_round(), grid_.workgroups());
       for (int64_t unit = 0; unit < grid_.units && work_ < kMostWork; ++unit) {
-        for (int64_t number = first + unit; number < end; number += grid_.units) RunWave(number, unit, round);
+        for (int64_t number = first + unit; number < end; number += grid_.units) RunWave(number, round);
       }
     }
   }
 
-  Sharing Finish(double loads) const {
+  Sharing Finish(const absl::flat_hash_map<uint32_t, double>& lines) {
+    for (const auto& [at, rounds] : repeats_) {
+      std::array<Tally, 2>& own = tallies_[at];
+      if (own[0].lines + own[1].lines == 0) own = rounds;
+    }
     Tally all;
+    double die_lines = 0;  // In a round, for each workgroup.
+    double device_lines = 0;
     for (const auto& [at, rounds] : tallies_) {
       all.lines += rounds[0].lines;
       all.new_to_die += rounds[0].new_to_die;
-      all.new_to_device += rounds[0].new_to_device;
+      const double scale = lines.contains(at) ? lines.at(at) / std::max(rounds[0].group_lines, 1.0) : 0;
+      die_lines += scale * rounds[0].new_to_die;
+      device_lines += scale * rounds[0].new_to_device;
     }
     // A cache keeps a round's lines for the next only if they all fit.
-    const double bytes_per_unit =
-        static_cast<double>(timing_.line_bytes * grid_.resident) * loads / std::max(first_round_loads_, 1.0);
-    const bool l2_keeps = all.new_to_die * bytes_per_unit < static_cast<double>(timing_.l2_bytes);
-    const bool mall_keeps = all.new_to_device * bytes_per_unit < static_cast<double>(timing_.mall_bytes);
+    const auto bytes = static_cast<double>(timing_.line_bytes * grid_.resident);
+    const bool l2_keeps = die_lines * bytes < static_cast<double>(timing_.l2_bytes);
+    const bool mall_keeps = device_lines * bytes < static_cast<double>(timing_.mall_bytes);
     Sharing sharing = {{}, all.lines / std::max(all.new_to_die, 1.0)};
     for (const auto& [at, rounds] : tallies_) {
       if (rounds[0].lines + rounds[1].lines == 0) continue;
@@ -83,24 +92,31 @@ class Survey {
     return {past_l2, std::min(past_l2, from_dram), cycles / tally.lines};
   }
 
-  void RunWave(int64_t number, int64_t unit, size_t round) {
+  void RunWave(int64_t number, size_t round) {
     ExecutedPath path(context_, {.id = static_cast<uint32_t>(number), .workgroup = grid_.At(number)});
     for (const int64_t limit = work_ + kLongestWave; work_ < limit; ++work_) {
       const uint32_t at = path.Next();
       if (at == kNowhere) return;
       const Operation& op = context_.program.op(at);
       if (!op.IsVmem() || !op.Has(Trait::kLoad)) continue;
-      first_round_loads_ += round == 0 ? 1 : 0;
       const Access& access = path.access();
       if (access.pattern == nullptr || !access.is_placed || access.pattern->lines.empty()) continue;
+      const auto count = [&](uint64_t salt, Tally& tally) {
+        for (const TouchedLine line : access.pattern->lines)
+          Count(holders_[access.first_line + static_cast<uint64_t>(int64_t{line.index}) + salt], number, round, tally);
+      };
       Tally& tally = tallies_[at][round];
-      for (const TouchedLine line : access.pattern->lines)
-        Count(holders_[access.first_line + static_cast<uint64_t>(int64_t{line.index})], unit, round, tally);
+      count(0, tally);
+      // A load that steps along a line may come to no new one in the few trips that are run.
+      if (tally.lines == 0) count(Mix(at + 1), repeats_[at][round]);
       work_ += std::ssize(access.pattern->lines) / 4;
     }
   }
 
-  void Count(Holders& holders, int64_t unit, size_t round, Tally& tally) const {
+  void Count(Holders& holders, int64_t workgroup, size_t round, Tally& tally) const {
+    if (std::exchange(holders.last_workgroup, workgroup) == workgroup) return;
+    ++tally.group_lines;
+    const int64_t unit = workgroup % grid_.units;
     const int64_t mark = 2 * unit + static_cast<int64_t>(round);
     if (std::exchange(holders.last_unit, mark) == mark) return;
     const uint32_t die = 1U << unit % grid_.dies;
@@ -123,16 +139,17 @@ class Survey {
   const DealtGrid& grid_;
   absl::flat_hash_map<uint64_t, Holders> holders_;
   absl::flat_hash_map<uint32_t, std::array<Tally, 2>> tallies_;
-  double first_round_loads_ = 0;
+  absl::flat_hash_map<uint32_t, std::array<Tally, 2>> repeats_;  // As if each instruction had lines of its own.
   int64_t work_ = 0;
 };
 
 }  // namespace
 
-Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, double loads) {
+Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid,
+                      const absl::flat_hash_map<uint32_t, double>& lines) {
   Survey survey(context, timing, grid);
   survey.Run();
-  return survey.Finish(loads);
+  return survey.Finish(lines);
 }
 
 }  // namespace wavecnt

@@ -15,7 +15,8 @@ struct Sharing {
   double units_per_line = 1;  // In L2, on average.
 };
 
-// `loads` is how many loads a whole workgroup runs.
-Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, double loads);
+// `lines` is how many each instruction is first to bring into a whole workgroup, for each unit of the timing model.
+Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid,
+                      const absl::flat_hash_map<uint32_t, double>& lines);
 
 }  // namespace wavecnt

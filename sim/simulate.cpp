@@ -19,6 +19,8 @@ namespace {
 // A replay has no arguments, and a row of a matrix is longer than a cache line.
 constexpr uint32_t kGuessedStride = 4096 + 128;
 
+constexpr double kAllBandwidth = 1024;
+
 template <typename Wanted>
 bool AnyOperation(const Program& program, const Function& function, const Wanted& wanted) {
   return std::ranges::any_of(function.blocks, [&](const Block& block) {
@@ -27,11 +29,14 @@ bool AnyOperation(const Program& program, const Function& function, const Wanted
   });
 }
 
-std::array<double, kPipeCount> Utilisation(const ComputeUnit::Outcome& outcome, int simds, const Timing& timing) {
+std::array<double, kPipeCount> Utilisation(const ComputeUnit::Outcome& outcome, int simds, bool has_one_lds,
+                                           const Timing& timing) {
   std::array<double, kPipeCount> shares = {};
   const int64_t shared_pipes = (simds + timing.simds_per_memory_pipe - 1) / timing.simds_per_memory_pipe;
   for (size_t pipe = 0; pipe < kPipeCount && outcome.cycles > 0; ++pipe) {
-    const int64_t copies = pipe < Index(Pipe::kLds) ? simds : pipe < Index(Pipe::kL2) ? shared_pipes : 1;
+    const int64_t copies = pipe < Index(Pipe::kLds)                                                 ? simds
+                           : pipe < Index(Pipe::kL2) && !(has_one_lds && pipe == Index(Pipe::kLds)) ? shared_pipes
+                                                                                                    : 1;
     shares[pipe] =
         std::min(1.0, static_cast<double>(outcome.busy[pipe]) / static_cast<double>(copies * outcome.cycles));
   }
@@ -65,6 +70,7 @@ Cycle ReplayCycles(const Program& program, const Function& function, const Timin
                    const std::vector<uint32_t>& path, uint32_t waves) {
   if (path.empty()) return 0;
   SimulationOptions options;
+  options.replays_addresses = false;
   for (uint32_t wave = 0; wave < waves; ++wave) options.replay.push_back({.id = wave, .instructions = path});
   const Loops loops(program);
   const Inputs inputs;
@@ -162,6 +168,11 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   Assumptions assumptions(program_);
   RunContext context = {{program_, function, loops_, inputs, assumptions}, timing_, options_, listeners};
   context.surroundings.is_tiled = AnyOperation(program_, function, [](const Operation& op) { return op.IsMatrix(); });
+  if (!options_.grid) context.surroundings.absorbed_bytes = static_cast<double>(timing_.l2_bytes);
+  // A unit with slots to spare is taken to be in a GPU that has little to do, unless its tiles are why.
+  const bool is_sparse = replays ? std::ssize(launch.waves) <= timing_.wave_slots * timing_.simds
+                                 : !function.descriptor && !options_.waves;
+  if (!options_.grid && is_sparse && !context.surroundings.is_tiled) context.surroundings.bandwidth = kAllBandwidth;
   std::optional<StepTable> steps;
   std::optional<Runner> runner;
   std::optional<Accesses> accesses;
@@ -190,7 +201,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   summary.wave_cycles = outcome.wave_cycles;
   summary.waves = options_.grid ? outcome.waves : static_cast<int>(launch.waves.size());
   summary.simds = std::min(summary.simds, summary.waves);
-  summary.utilisation = Utilisation(outcome, summary.simds, timing_);
+  summary.utilisation = Utilisation(outcome, summary.simds, launch.has_one_lds, timing_);
   if (std::ranges::count(timing_.checked_on, program_.target.gpu->name) == 0) {
     summary.assumptions.insert(
         summary.assumptions.begin(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include "sim/sharing.h"
+#include "sim/work.h"
 
 namespace wavecnt {
 namespace {
@@ -11,30 +12,6 @@ namespace {
 constexpr double kUsualSample = 600'000;
 constexpr double kLongestRound = 2'000'000;
 constexpr int64_t kMostRounds = 24;
-
-struct Work {
-  double instructions = 0;
-  double loads = 0;
-  bool ends = true;
-};
-
-// Of the first workgroup, from some of its waves.
-Work CountWork(const PathContext& paths, int64_t group_waves, uint64_t most_instructions) {
-  Assumptions assumptions(paths.program);
-  const PathContext context = {paths.program, paths.function, paths.loops, paths.inputs, assumptions, paths.runner};
-  uint64_t instructions = 0;
-  uint64_t loads = 0;
-  int64_t counted = 0;
-  for (int64_t wave = 0; wave < group_waves; wave += std::max<int64_t>(1, group_waves / 4), ++counted) {
-    ExecutedPath path(context, {.number = static_cast<uint32_t>(wave)});
-    for (uint32_t at = path.Next(); at != kNowhere; at = path.Next()) {
-      if (++instructions > most_instructions) return {.ends = false};
-      loads += paths.program.op(at).IsVmem() && paths.program.op(at).Has(Trait::kLoad) ? 1 : 0;
-    }
-  }
-  const double scale = static_cast<double>(group_waves) / static_cast<double>(counted);
-  return {scale * static_cast<double>(instructions), scale * static_cast<double>(loads)};
-}
 
 class LaunchTimer {
  public:
@@ -50,8 +27,11 @@ class LaunchTimer {
 
   TimedLaunch Time() {
     const uint64_t limit = context_.options.max_instructions;
-    const Work work = CountWork(context_.paths, launch_.group_waves, limit);
-    const Sharing sharing = SurveySharing(context_.paths, timing_, grid_, work.loads / UnitShare());
+    PathContext counting = context_.paths;
+    if (grid_.workgroups() <= grid_.per_round()) counting.accesses = nullptr;
+    Work work = CountWork(counting, launch_.group_waves, limit);
+    for (auto& [at, lines] : work.lines) lines /= UnitShare();
+    const Sharing sharing = SurveySharing(context_.paths, timing_, grid_, work.lines);
     context_.surroundings.supplies = &sharing.supplies;
     const int64_t active = std::min(grid_.units, grid_.workgroups());
     context_.surroundings.room = UnitShare() * std::max(sharing.units_per_line, 1.0) *
@@ -119,8 +99,8 @@ class LaunchTimer {
 
   TimedLaunch FromStarts(const Work& work) {
     TimedLaunch timed;
-    double cycles =
-        RunStart(0, work, kLongestRound, timed.outcome) * static_cast<double>(std::max<int64_t>(full_rounds_, 1));
+    double cycles = RunStart(full_rounds_ > 2 ? 1 : 0, work, kLongestRound, timed.outcome) *
+                    static_cast<double>(std::max<int64_t>(full_rounds_, 1));
     if (full_rounds_ > 0 && left_over_ > 0) {
       context_.listeners.clear();
       ComputeUnit::Outcome last;

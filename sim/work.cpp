@@ -1,0 +1,45 @@
+#include "sim/work.h"
+
+#include <algorithm>
+#include "sim/cache.h"
+
+namespace wavecnt {
+namespace {
+
+constexpr int64_t kCountedWaves = 4;
+constexpr int64_t kRememberedLines = 1 << 16;
+constexpr uint64_t kLinesForEachKept = 4;
+
+}  // namespace
+
+Work CountWork(const PathContext& paths, int64_t group_waves, uint64_t most_instructions) {
+  Assumptions assumptions(paths.program);
+  const PathContext context = {paths.program, paths.function, paths.loops,   paths.inputs,
+                               assumptions,   paths.runner,   paths.accesses};
+  Work work;
+  Cache seen(kRememberedLines);
+  uint64_t instructions = 0;
+  const int64_t counted = std::min(group_waves, kCountedWaves);
+  for (int64_t wave = 0; wave < counted; ++wave) {
+    // The first wave brings in what all share, so only the later ones stand for those that are left out.
+    const double weight =
+        kLinesForEachKept * (wave == 0 ? 1 : static_cast<double>(group_waves - 1) / static_cast<double>(counted - 1));
+    ExecutedPath path(context, {.number = static_cast<uint32_t>(wave * group_waves / counted)});
+    for (uint32_t at = path.Next(); at != kNowhere; at = path.Next()) {
+      if (++instructions > most_instructions) return {.ends = false};
+      const Operation& op = paths.program.op(at);
+      if (!op.IsVmem() || !op.Has(Trait::kLoad) || path.access().pattern == nullptr) continue;
+      for (const TouchedLine touched : path.access().pattern->lines) {
+        const uint64_t line = path.access().first_line + static_cast<uint64_t>(int64_t{touched.index});
+        bool is_hit = Mix(line) % kLinesForEachKept != 0;
+        if (!is_hit) seen.Touch(line, is_hit);
+        if (!is_hit) work.lines[at] += weight;
+      }
+    }
+  }
+  work.instructions =
+      static_cast<double>(instructions) * static_cast<double>(group_waves) / static_cast<double>(counted);
+  return work;
+}
+
+}  // namespace wavecnt

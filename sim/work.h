@@ -1,0 +1,18 @@
+// How much the first workgroup of a launch does, from some of its waves, run without timing.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include "sim/path.h"
+
+namespace wavecnt {
+
+struct Work {
+  double instructions = 0;
+  absl::flat_hash_map<uint32_t, double> lines = {};  // That each load is first to touch.
+  bool ends = true;
+};
+
+// Lines are counted only if the context has `accesses`.
+Work CountWork(const PathContext& paths, int64_t group_waves, uint64_t most_instructions);
+
+}  // namespace wavecnt
