@@ -41,7 +41,7 @@ Value Timing::* MemberNamed(const std::array<Parameter<Value>, kSize>& parameter
 
 // Some values divide others, and some size the simulator's tables.
 std::pair<int64_t, int64_t> RangeOf(std::string_view name) {
-  if (name.starts_with("simds") || NameMatches(name, "wave_slots lds_queue vmem_queue vmem_phase_lanes"))
+  if (name.starts_with("simds") || NameMatches(name, "wave_slots lds_*queue vmem_queue vmem_phase_lanes"))
     return {1, 64};
   if (name == "valu_queue") return {0, 64};
   if (name == "line_bytes") return {16, 4096};

@@ -154,26 +154,27 @@ void AluModel::AwaitPipe(const Operation& op, const SimdAlus& simd, Delayed& del
     delayed.AtLeast(simd.matrix, Cause::kMatrixBusy);
   }
   if (IsSingleTrans(op)) delayed.AtLeast(simd.trans_issue, Cause::kTransBusy);
-  const auto [sooner, later] = std::minmax(simd.valu_issue, simd.second_issue);
-  delayed.AtLeast(CanPair(op) ? sooner : later, Cause::kValuBusy);
+  delayed.AtLeast(CanPair(op) ? std::min(simd.valu_issue, simd.second_issue) : simd.valu_issue, Cause::kValuBusy);
 }
 
 bool AluModel::CanPair(const Operation& op) const {
-  return timing_.valu_pairs != 0 && !op.IsMatrix() &&
+  return timing_.valu_pair_gap != 0 && !op.IsMatrix() &&
          !op.traits.HasAny({Trait::kPackedFloat, Trait::kTranscendental, Trait::kDouble, Trait::kPermuteLanes});
 }
 
 // Returns when the last source has been read. The banks can run a few cycles ahead, so a lone conflict costs nothing.
 Cycle AluModel::ReadBanks(const Operation& op, Cycle wanted, const WaveAlus& wave, SimdAlus& simd) const {
-  if (std::exchange(simd.kept_for, &wave) != &wave) simd.bank_kept = {};
+  auto previous = std::exchange(simd.bank_kept, {});
+  if (std::exchange(simd.kept_for, &wave) != &wave) previous = {};
   Cycle read = wanted;
   for (const Operand& operand : op.operands) {
     if (operand.written || !operand.registers.IsVector() || operand.role < Role::kSource0 ||
         operand.role > Role::kSource2)
       continue;
     const size_t bank = operand.registers.first % simd.bank_free.size();
-    uint16_t& kept = simd.bank_kept[bank][Index(operand.role) - Index(Role::kSource0)];
-    if (std::exchange(kept, operand.registers.first) == operand.registers.first) continue;
+    const size_t source = Index(operand.role) - Index(Role::kSource0);
+    simd.bank_kept[bank][source] = operand.registers.first;
+    if (std::exchange(previous[bank][source], operand.registers.first) == operand.registers.first) continue;
     Cycle& free = simd.bank_free[bank];
     free = std::max(free, wanted - timing_.vgpr_read_ahead) + 1;
     read = std::max(read, free - 1);
@@ -217,14 +218,16 @@ Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAl
   }
   simd.valu_execute = executes.until + occupied;
   const Cycle port_free = now + (matrix && HasQueue() ? timing_.issue_cycles : occupied);
-  if (CanPair(op)) {
-    (simd.valu_issue <= now ? simd.valu_issue : simd.second_issue) = port_free;
+  const bool is_second = simd.valu_issue > now;
+  if (is_second) {
+    simd.second_issue = now + timing_.valu_pair_gap;
   } else {
-    simd.valu_issue = simd.second_issue = port_free;
+    simd.valu_issue = port_free;
+    if (!CanPair(op)) simd.second_issue = std::max(simd.second_issue, port_free);
   }
   if (trans) simd.trans_issue = now + rate;
   if (matrix) simd.matrix = executes.until + rate;
-  busy_[Index(matrix ? Pipe::kMatrix : trans ? Pipe::kTrans : Pipe::kValu)] += CanPair(op) ? rate / 2 : rate;
+  busy_[Index(matrix ? Pipe::kMatrix : trans ? Pipe::kTrans : Pipe::kValu)] += is_second ? 0 : rate;
 
   const Cycle latency = matrix  ? rate + timing_.matrix_latency
                         : trans ? timing_.trans_latency + 2 * std::max<Cycle>(0, rate - timing_.trans_rate)

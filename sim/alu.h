@@ -24,13 +24,13 @@ struct SimdAlus {
   };
 
   Cycle valu_issue = 0;    // When each is next free.
-  Cycle second_issue = 0;  // Of the port that takes only plain instructions, if there is one.
+  Cycle second_issue = 0;  // When a plain instruction can next share the slot of another.
   Cycle trans_issue = 0;
   Cycle valu_execute = 0;
   Cycle matrix = 0;
   Cycle salu = 0;
   History<Queued> queue;
-  // Each VGPR bank reads one register in a cycle, and keeps the last that it gave to each of the three sources.
+  // Each VGPR bank reads one register in a cycle, and keeps what it gave to each source for the next instruction.
   std::array<Cycle, 4> bank_free = {};
   std::array<std::array<uint16_t, 3>, 4> bank_kept = {};
   const void* kept_for = nullptr;

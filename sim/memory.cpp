@@ -30,6 +30,8 @@ MemoryModel::MemoryModel(const Program& program, const Timing& timing, const Sur
       pipes_(static_cast<size_t>(timing.simds)),
       ports_(static_cast<size_t>(timing.simds)),
       lds_ports_(static_cast<size_t>(timing.simds)),
+      lds_returns_(lds_ports_.size()),
+      lds_queues_(lds_ports_.size()),
       hierarchy_(program, timing, surroundings, assumptions),
       scalar_cache_(kScalarCacheBytes / timing.line_bytes) {}
 
@@ -43,6 +45,7 @@ void MemoryModel::AwaitPipe(const Operation& op, int simd, Delayed& delayed) con
     delayed.AtLeast(ports.vector, Cause::kArbitration);
   } else {
     delayed.AtLeast(pipes_[LdsOf(simd)].lds.starts.Back(static_cast<size_t>(timing_.lds_queue)), Cause::kLdsBusy);
+    delayed.AtLeast(lds_queues_[LdsPortOf(simd)].Back(static_cast<size_t>(timing_.lds_port_queue)), Cause::kLdsBusy);
     delayed.AtLeast(lds_ports_[LdsPortOf(simd)], Cause::kLdsBusy);
   }
 }
@@ -53,7 +56,7 @@ MemoryTimes MemoryModel::Issue(uint32_t at, const Access& access, int simd, Cycl
   Ports& ports = ports_[static_cast<size_t>(simd)];
   if (op.IsLds()) {
     lds_ports_[LdsPortOf(simd)] = now + std::max(timing_.issue_cycles, timing_.lds_port_rate * VectorSources(op));
-    MemoryTimes times = IssueLds(at, access, now, pipes_[LdsOf(simd)].lds);
+    MemoryTimes times = IssueLds(at, access, now, simd);
     times.wave_free = lds_ports_[LdsPortOf(simd)];
     return times;
   }
@@ -72,11 +75,14 @@ MemoryTimes MemoryModel::Send(const Operation& op, Cycle now, Cycle source_rate,
   return {channel.bus_free + timing_.source_latency, channel.free};
 }
 
-MemoryTimes MemoryModel::IssueLds(uint32_t at, const Access& access, Cycle now, Channel& channel) {
+MemoryTimes MemoryModel::IssueLds(uint32_t at, const Access& access, Cycle now, int simd) {
   const Operation& op = program_.op(at);
   const Annotation& annotation = program_.annotation(at);
   const int64_t bytes = int64_t{4} * std::max<int>(op.dwords, 1) * program_.target.wave_size;
-  const Cycle plain = std::max(timing_.lds_rate, DivideUp(bytes, timing_.lds_bytes_per_cycle));
+  const int64_t bandwidth = op.Has(Trait::kLoad)
+                                ? timing_.lds_bytes_per_cycle
+                                : std::min(timing_.lds_bytes_per_cycle, timing_.lds_write_bytes_per_cycle);
+  const Cycle plain = std::max(timing_.lds_rate, DivideUp(bytes, bandwidth));
   Cycle conflicts = 0;
   if (annotation.conflicts) {
     conflicts = plain * (Cycle{*annotation.conflicts} - 1);
@@ -86,9 +92,16 @@ MemoryTimes MemoryModel::IssueLds(uint32_t at, const Access& access, Cycle now, 
     assumptions_.Note(Guess::kNoConflicts, at);
   }
   lds_bytes_ += access.pattern != nullptr ? access.pattern->bytes : op.Has(Trait::kTouchesLds) ? bytes : 0;
+  Channel& channel = pipes_[LdsOf(simd)].lds;
   const Cycle start = std::max(now, channel.free);
   MemoryTimes times = Send(op, now, timing_.lds_source_rate, plain + conflicts, channel);
   busy_[Index(Pipe::kLds)] += times.done - start;
+  // Results go back over a bus of the port's, and a request keeps its place in the queue until that is free.
+  Cycle& returns = lds_returns_[LdsPortOf(simd)];
+  const Cycle leaves = std::max(start, returns);
+  lds_queues_[LdsPortOf(simd)].Push(leaves);
+  returns = leaves + timing_.lds_return_rate * op.Find(Role::kDestination).count;
+  times.done = std::max(times.done, returns);
   times.done = annotation.latency ? start + *annotation.latency : times.done + timing_.lds_latency;
   times.conflict_cycles = conflicts;
   return times;

@@ -60,7 +60,7 @@ class MemoryModel {
   // Where sending an LDS instruction holds up issue, two SIMDs share the port that does it.
   size_t LdsPortOf(int simd) const { return static_cast<size_t>(timing_.lds_port_rate > 0 ? simd / 2 : simd); }
   MemoryTimes Send(const Operation& op, Cycle now, Cycle source_rate, Cycle length, Channel& channel) const;
-  MemoryTimes IssueLds(uint32_t at, const Access& access, Cycle now, Channel& channel);
+  MemoryTimes IssueLds(uint32_t at, const Access& access, Cycle now, int simd);
   MemoryTimes IssueVector(uint32_t at, const Access& access, Cycle now, size_t pipe);
   MemoryTimes IssueScalar(uint32_t at, const Access& access, Cycle now, Pipes& pipes);
   void MakeRoom(int64_t bytes, Cycle now, Pipes& pipes) const;
@@ -73,6 +73,8 @@ class MemoryModel {
   std::vector<Pipes> pipes_;
   std::vector<Ports> ports_;
   std::vector<Cycle> lds_ports_;
+  std::vector<Cycle> lds_returns_;
+  std::vector<History<Cycle>> lds_queues_;
   Hierarchy hierarchy_;
   Cache scalar_cache_;
   int64_t lds_bytes_ = 0;

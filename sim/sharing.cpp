@@ -40,12 +40,14 @@ class Survey {
   }
 
   // A unit's workgroups are run together, so that one mark says whether it has had a line.
-  void Run() {
+  void Run(const std::vector<uint32_t>& waves) {
     for (size_t round = 0; round < 2; ++round) {
       const int64_t first = static_cast<int64_t>(round) * grid_.per_round();
       const int64_t end = std::min(first + grid_.per_round(), grid_.workgroups());
       for (int64_t unit = 0; unit < grid_.units && work_ < kMostWork; ++unit) {
-        for (int64_t number = first + unit; number < end; number += grid_.units) RunWave(number, round);
+        for (int64_t number = first + unit; number < end; number += grid_.units) {
+          for (const uint32_t wave : waves) RunWave(number, wave, round);
+        }
       }
     }
   }
@@ -92,8 +94,8 @@ class Survey {
     return {past_l2, std::min(past_l2, from_dram), cycles / tally.lines};
   }
 
-  void RunWave(int64_t number, size_t round) {
-    ExecutedPath path(context_, {.id = static_cast<uint32_t>(number), .workgroup = grid_.At(number)});
+  void RunWave(int64_t number, uint32_t wave, size_t round) {
+    ExecutedPath path(context_, {.id = static_cast<uint32_t>(number), .number = wave, .workgroup = grid_.At(number)});
     for (const int64_t limit = work_ + kLongestWave; work_ < limit; ++work_) {
       const uint32_t at = path.Next();
       if (at == kNowhere) return;
@@ -145,11 +147,10 @@ class Survey {
 
 }  // namespace
 
-Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid,
-                      const absl::flat_hash_map<uint32_t, double>& lines) {
+Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, const Work& work) {
   Survey survey(context, timing, grid);
-  survey.Run();
-  return survey.Finish(lines);
+  survey.Run(work.loaders);
+  return survey.Finish(work.lines);
 }
 
 }  // namespace wavecnt

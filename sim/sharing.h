@@ -1,12 +1,13 @@
 // Finds how much of what a unit loads is wanted by other units too, so that L2 or the MALL fetches it once for all.
 //
-// In a GEMM, the workgroups of a row load the same rows of A. To see that, one wave of each workgroup of the first two
-// rounds is run for its addresses, with its loops cut short. Workgroups of one round are taken to keep in step.
+// In a GEMM, the workgroups of a row load the same rows of A. To see that, a wave or two of each workgroup of the first
+// two rounds is run for its addresses, with its loops cut short. Workgroups of one round are taken to keep in step.
 #pragma once
 
 #include "sim/grid.h"
 #include "sim/hierarchy.h"
 #include "sim/path.h"
+#include "sim/work.h"
 
 namespace wavecnt {
 
@@ -15,8 +16,7 @@ struct Sharing {
   double units_per_line = 1;  // In L2, on average.
 };
 
-// `lines` is how many each instruction is first to bring into a whole workgroup, for each unit of the timing model.
-Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid,
-                      const absl::flat_hash_map<uint32_t, double>& lines);
+// The work's lines are for each unit of the timing model.
+Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, const Work& work);
 
 }  // namespace wavecnt

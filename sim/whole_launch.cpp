@@ -31,7 +31,7 @@ class LaunchTimer {
     if (grid_.workgroups() <= grid_.per_round()) counting.accesses = nullptr;
     Work work = CountWork(counting, launch_.group_waves, limit);
     for (auto& [at, lines] : work.lines) lines /= UnitShare();
-    const Sharing sharing = SurveySharing(context_.paths, timing_, grid_, work.lines);
+    const Sharing sharing = SurveySharing(context_.paths, timing_, grid_, work);
     context_.surroundings.supplies = &sharing.supplies;
     const int64_t active = std::min(grid_.units, grid_.workgroups());
     context_.surroundings.room = UnitShare() * std::max(sharing.units_per_line, 1.0) *

@@ -24,18 +24,24 @@ Work CountWork(const PathContext& paths, int64_t group_waves, uint64_t most_inst
     // The first wave brings in what all share, so only the later ones stand for those that are left out.
     const double weight =
         kLinesForEachKept * (wave == 0 ? 1 : static_cast<double>(group_waves - 1) / static_cast<double>(counted - 1));
-    ExecutedPath path(context, {.number = static_cast<uint32_t>(wave * group_waves / counted)});
+    // Both odd and even ones, from both halves: kernels give those different code.
+    const auto number = static_cast<uint32_t>(wave * (group_waves - 1) / std::max<int64_t>(counted - 1, 1));
+    const size_t loads_before = work.lines.size();
+    ExecutedPath path(context, {.number = number});
     for (uint32_t at = path.Next(); at != kNowhere; at = path.Next()) {
       if (++instructions > most_instructions) return {.ends = false};
       const Operation& op = paths.program.op(at);
-      if (!op.IsVmem() || !op.Has(Trait::kLoad) || path.access().pattern == nullptr) continue;
+      if (!op.IsVmem() || !op.Has(Trait::kLoad)) continue;
+      double& lines = work.lines[at];
+      if (path.access().pattern == nullptr) continue;
       for (const TouchedLine touched : path.access().pattern->lines) {
         const uint64_t line = path.access().first_line + static_cast<uint64_t>(int64_t{touched.index});
         bool is_hit = Mix(line) % kLinesForEachKept != 0;
         if (!is_hit) seen.Touch(line, is_hit);
-        if (!is_hit) work.lines[at] += weight;
+        if (!is_hit) lines += weight;
       }
     }
+    if (work.lines.size() > loads_before) work.loaders.push_back(number);
   }
   work.instructions =
       static_cast<double>(instructions) * static_cast<double>(group_waves) / static_cast<double>(counted);

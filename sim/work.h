@@ -8,7 +8,8 @@ namespace wavecnt {
 
 struct Work {
   double instructions = 0;
-  absl::flat_hash_map<uint32_t, double> lines = {};  // That each load is first to touch.
+  absl::flat_hash_map<uint32_t, double> lines = {};  // By load: how many it is first to touch.
+  std::vector<uint32_t> loaders = {};                // Waves that between them run every load.
   bool ends = true;
 };
 
