@@ -18,6 +18,7 @@ struct Device {
   int clock_mhz;      // The highest.
   int mall_gb_per_s;  // These two as a kernel can sustain them, which is less than on the data sheet.
   int dram_gb_per_s;
+  bool has_power_to_spare = false;  // So few of its units are enabled that its clock never falls.
 };
 
 std::span<const Device> AllDevices();
