@@ -1,4 +1,4 @@
-// The three commands, once their flags have been read.
+// The commands, once their flags have been read.
 #pragma once
 
 #include <optional>
@@ -30,6 +30,7 @@ struct Limits {
 
 Exit RunVerify(const Files& files, Options options);
 Exit RunFix(const Files& files, Options options);
+Exit RunCalibrate(const Files& files, Options options);
 Exit RunSimulate(const Files& files, const Limits& limits, Options options);
 
 }  // namespace wavecnt

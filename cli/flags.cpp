@@ -21,6 +21,7 @@ constexpr const char* kExamples = R"(Examples:
   wavecnt verify-waits --perf build/kernels/
   wavecnt fix-waits --mcpu=gfx942 --in-place gemm.s
   wavecnt simulate --trip .Lloop=64 --waves 2 gemm.s
+  wavecnt simulate --device mi300x --grid 32,32 --arg K=8192 gemm.co
   wavecnt explain missing-wait
 
 Exit codes: 0 clean, 1 a fault, 2 bad usage or input, 3 some code could not be checked.)";
@@ -79,6 +80,7 @@ class CommandLine {
     AddVerify();
     AddFix();
     AddSimulate();
+    AddCalibrate();
     AddLookups();
   }
 
@@ -212,14 +214,18 @@ class CommandLine {
                 });
   }
 
+  void AddDeviceName(CLI::App& command) {
+    AddRepeated(command, "--device", "NAME", "The product that it runs on; `wavecnt devices` lists them",
+                [this](const std::string& text) { options_.run.device = &DeviceNamed(text); });
+  }
+
   void AddDevice(CLI::App& command) {
     SimulationOptions& options = options_.run;
     AddWorkgroupSize(command);
     AddRepeated(command, "--grid", "X[,Y,Z]", "Time a whole launch of this many workgroups",
                 [&](const std::string& text) { options.grid = ParseGrid(text); })
         ->excludes("--simds");
-    AddRepeated(command, "--device", "NAME", "The product that it runs on; `wavecnt devices` lists them",
-                [&](const std::string& text) { options.device = &DeviceNamed(text); });
+    AddDeviceName(command);
     AddNumber(command, "--lds", 0, 1 << 24, options.dynamic_lds_bytes, "Bytes of dynamic LDS for each workgroup");
     AddNumber(command, "--clock", 1, 100'000, options.clock_mhz,
               "The shader clock in MHz (default: the device's, less what heavy matrix work costs)");
@@ -228,8 +234,13 @@ class CommandLine {
   void AddSimulate() {
     CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
     SimulationOptions& options = options_.run;
-    command.add_option("FILE", name_, "Assembly, a listing or a binary; - is standard input")->required();
+    command
+        .add_option("FILE", name_,
+                    "Assembly, a listing, a binary, or a ui_output_* folder of rocprofv3; - is standard input")
+        ->required();
     AddFormat(command, {"text", "json", "html", "perfetto"});
+    AddNumber(command, "--engine", 0, INT32_MAX, options_.engine,
+              "The shader engine of a trace (default: the first with waves)");
     command.add_flag("--all-lines", options_.all_lines, "List every line in the text report");
     AddNumber(command, "--waves", 1, 64, options.waves, "Waves on each SIMD (default: what the descriptor allows)");
     AddNumber(command, "--simds", 1, 64, options.simds, "SIMDs to use (default: all of the compute unit's)");
@@ -270,6 +281,15 @@ class CommandLine {
       files_.inputs = {name_};
       exit_ = RunSimulate(files_, limits_, options_);
     });
+  }
+
+  void AddCalibrate() {
+    CLI::App& command = AddCommand("calibrate", "Fit a --model file to rocprofv3 traces of one GPU");
+    command.add_option("TRACE", files_.inputs, "ui_output_* folders")->required();
+    AddDeviceName(command);
+    AddWorkgroupSize(command);
+    command.add_option("--model", files_.model, "Start from this model")->type_name("FILE");
+    command.callback([this] { exit_ = RunCalibrate(files_, options_); });
   }
 
   static TripCount ParseTrip(const std::string& text) {

@@ -1,16 +1,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "driver/simulate_buffer.h"
+#include "driver/simulate_trace.h"
 #include "reports/render_simulation.h"
 
 namespace wavecnt {
 namespace {
 
 absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const Options& options) {
+  if (std::error_code error; std::filesystem::is_directory(path, error)) return SimulateTrace(path, options);
   const absl::StatusOr<Buffer> input = LoadBuffer(path);
   return input.ok() ? SimulateBuffer(*input, options) : input.status();
 }

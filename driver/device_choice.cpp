@@ -32,16 +32,19 @@ const Device* DeviceFor(const Program& program, const SimulationOptions& options
 }
 
 Timing TimingFor(const Program& program, const Options& options) {
+  const auto overridden = [&](Timing timing) {
+    try {
+      if (options.model) ApplyModelFile(Decode(*options.model).text, timing);
+    } catch (const std::invalid_argument& error) {
+      throw InputError(options.model->path, 0, error.what());
+    }
+    timing.clock_mhz = options.run.clock_mhz.value_or(timing.clock_mhz);
+    return timing;
+  };
   const Device* device = DeviceFor(program, options.run);
-  Timing timing =
-      device != nullptr ? TimingOf(*device, options.run.clock_mhz.value_or(0)) : BuiltInTiming(*program.target.gpu);
-  try {
-    if (options.model) ApplyModelFile(Decode(*options.model).text, timing);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(options.model->path, 0, error.what());
-  }
-  timing.clock_mhz = options.run.clock_mhz.value_or(timing.clock_mhz);
-  return timing;
+  if (device == nullptr) return overridden(BuiltInTiming(*program.target.gpu));
+  // Memory keeps its speed at any shader clock, so the clock must be settled first.
+  return overridden(TimingOf(*device, overridden(TimingOf(*device, 0)).clock_mhz));
 }
 
 }  // namespace wavecnt

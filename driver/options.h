@@ -38,6 +38,7 @@ struct Options {
   SimulationOptions run;
   std::optional<Buffer> model;
   std::optional<Buffer> replay;
+  std::optional<int> engine;  // Of a trace.
   bool logs_issues = false;
   bool all_lines = false;
 

@@ -5,12 +5,10 @@
 #include <algorithm>
 
 #include "driver/device_choice.h"
-#include "driver/pricing.h"
-#include "kernel/wording.h"
+#include "driver/report_parts.h"
 #include "reports/stall_profile.h"
 #include "reports/timeline_recorder.h"
 #include "traces/replay.h"
-#include "verifier/verify.h"
 
 namespace wavecnt {
 namespace {
@@ -50,23 +48,6 @@ std::vector<std::vector<TripCount>> TripsByProgram(const std::vector<Program>& p
     if (!is_used[trip]) by_program.front().push_back(trips[trip]);
   }
   return by_program;
-}
-
-void AddNote(const std::string& note, SimulateReport& report) {
-  if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
-}
-
-// A library may have thousands of kernels, so only the first that reached a limit is described.
-void AddTimelineNotes(SimulateReport& report) {
-  size_t limited = 0;
-  for (const KernelReport& kernel : report.kernels) {
-    if (kernel.timeline.notes.empty() || limited++ > 0) continue;
-    for (const std::string& note : kernel.timeline.notes) AddNote(Demangled(kernel.name) + ": " + note, report);
-  }
-  if (limited == 0 || report.kernels.size() == 1) return;
-  AddNote(fmt::format("{} of {} timelines are cut or coarsened; they share one budget, which --kernel gives to fewer",
-                      limited, report.kernels.size()),
-          report);
 }
 
 // `all_kernels` counts those of every program in the input.
@@ -117,15 +98,7 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
 
       const std::vector<uint32_t> functions = FunctionsToRun(program, options);
       RunKernels(program, functions, options, all_kernels, report);
-      if (options.format != "html") continue;
-      const std::vector<uint32_t> shown = RequireFunctions(program, options);
-      Selection every_rule = kAllRules;
-      every_rule.grading = Grading::kByEvidence;
-      std::vector<Finding> findings = Verify(program, shown, every_rule);
-      std::erase_if(findings, [](const Finding& finding) { return finding.is_only_counted; });
-      PriceFindings(program, findings);
-      report.code_views.push_back(
-          MakeCodeView(program, shown, findings, std::span(report.kernels).last(functions.size())));
+      if (options.format == "html") AddCodeView(program, RequireFunctions(program, options), functions.size(), report);
     }
     AddTimelineNotes(report);
     return report;

@@ -30,7 +30,8 @@ struct LineReport {
   int64_t count = 0;
   int64_t stall_cycles = 0;
   int64_t bank_conflict_cycles = 0;
-  std::optional<int64_t> measured_stall_cycles;  // From a trace.
+  std::optional<int64_t> measured_stall_cycles;  // From a trace,
+  std::optional<uint64_t> traced_address;        // ... as is this, where no code object gives it.
   StallsByCause stalls;
   std::map<Place, int64_t> waited_for;  // Cycles, by the operation that ended the wait.
 };

@@ -25,6 +25,7 @@ Json ToJson(const LineReport& line) {
                               {"stall_cycles", line.stall_cycles},
                               {"stalls", line.stalls},
                               {"bank_conflict_cycles", line.bank_conflict_cycles}});
+  if (line.traced_address) json["address"] = *line.traced_address;
   if (line.measured_stall_cycles) json["measured_stall_cycles"] = *line.measured_stall_cycles;
   if (const std::optional<Origin>& origin = line.origin) {
     json["source"] = {{"path", origin->path},

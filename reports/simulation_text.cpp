@@ -2,6 +2,7 @@
 
 #include "kernel/program.h"
 #include "kernel/wording.h"
+#include "reports/launch_text.h"
 #include "reports/simulation_formats.h"
 #include "support/colour.h"
 #include "support/printable.h"
@@ -29,7 +30,7 @@ class TextReport {
     AddPainted("{} ({}): {}, {} instructions, {} wave{} on {} SIMD{}", In(Ink::kBold, Demangled(kernel.name)),
                kernel.target, In(Ink::kBold, fmt::format("{} cycles", kernel.cycles)), kernel.instructions,
                kernel.waves, kernel.waves == 1 ? "" : "s", kernel.simds, kernel.simds == 1 ? "" : "s");
-    if (kernel.launch) AddLaunch(*kernel.launch, kernel.occupancy.value_or(OccupancySummary()));
+    AddLaunch(LaunchLines(kernel));
     if (kernel.measured) AddMeasured(kernel, *kernel.measured);
     AddFaults(kernel);
     Add("{}", kernel.bottleneck);
@@ -77,27 +78,14 @@ class TextReport {
 
   std::string In(Ink ink, std::string_view text) const { return Paint(colour_, ink, Printable(text)); }
 
-  void AddLaunch(const LaunchSummary& launch, const OccupancySummary& occupancy) {
-    AddPainted("{} on {} at {:.0f} MHz, {:.4g} TFLOP/s", In(Ink::kBold, fmt::format("{:.2f} us", launch.microseconds)),
-               launch.device, launch.clock_mhz, launch.flops / launch.microseconds / 1e6);
-    Add("  {} workgroup{} in {:.3g} rounds; each of {} units holds {}, or {:g} waves a SIMD, limited by {}",
-        launch.workgroups, launch.workgroups == 1 ? "" : "s", launch.rounds, launch.units, occupancy.workgroups,
-        occupancy.waves_per_simd, occupancy.limit);
-    std::vector<std::string> rates;
-    const auto add = [&](std::string_view level, double bytes) {
-      if (bytes > 0) rates.push_back(fmt::format("{} {:.0f}", level, bytes / launch.microseconds / 1e3));
-    };
-    add("lds", launch.lds_bytes);
-    for (const MemoryLevel level : kCountedLevels) add(MemoryLevelName(level), launch.bytes[Index(level)]);
-    if (!rates.empty()) Add("  GB/s: {}", fmt::join(rates, ", "));
-    if (launch.sampled < 1)
-      Add("  the launch takes {} cycles; the other counts here are of the {:.2g}% of one unit's work that was run",
-          launch.cycles, 100 * launch.sampled);
+  void AddLaunch(const std::vector<std::string>& lines) {
+    for (const std::string& line : lines)
+      AddPainted("{}", &line == lines.data() ? In(Ink::kBold, line) : "  " + Printable(line));
   }
 
   void AddMeasured(const KernelReport& kernel, const MeasuredReport& measured) {
     const std::string clock = measured.clock_mhz ? fmt::format(" at {:.0f} MHz", *measured.clock_mhz) : "";
-    AddPainted("{}{}, in {} workgroup{} of shader engine {}; the simulated waves live {:+.1f}% longer",
+    AddPainted("{}{}, in {} workgroup{} of shader engine {}; the simulated life of a wave is off by {:+.1f}%",
                In(Ink::kBold, fmt::format("measured: {} cycles", measured.cycles)), clock, measured.workgroups,
                measured.workgroups == 1 ? "" : "s", measured.engine,
                100.0 * static_cast<double>(kernel.wave_cycles) /
@@ -163,6 +151,7 @@ class TextReport {
     std::string cause = line.stalls.empty() ? "" : Ranked(line.stalls).front().first;
     if (!line.waited_for.empty()) cause += fmt::format(" ({})", Ranked(line.waited_for).front().first.Name());
     std::string where = IsIncluded(line.place) ? "  in " + line.place.path : "";
+    if (line.traced_address) where += fmt::format("  at {:#x}", *line.traced_address);
     if (line.origin) where += fmt::format("  from {}:{}", line.origin->path, line.origin->line);
     const Ink heat = percent >= kHotPercent ? Ink::kRed : percent >= kWarmPercent ? Ink::kYellow : Ink::kFaint;
     AddPainted("  {:>{}} {:>9}{} {:>11} {}  {} {}{}", line.place.Number(), width, line.count,

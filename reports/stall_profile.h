@@ -18,7 +18,9 @@ class StallProfile : public Listener {
 
   void OnIssue(uint32_t wave, uint32_t instruction, Cycle cycle, Cycle length) override;
   void OnStall(uint32_t wave, uint32_t instruction, Cycle begin, const Delayed& stall) override;
-  void OnBankConflicts(uint32_t instruction, Cycle cycles) override { totals_[instruction].conflict_cycles += cycles; }
+  void OnBankConflicts(uint32_t /*wave*/, uint32_t instruction, Cycle cycles) override {
+    totals_[instruction].conflict_cycles += cycles;
+  }
   void OnStale(uint32_t wave, const StaleAccess& access) override;
 
   KernelReport Report(const Function& function, const Loops& loops, const RunSummary& summary) const;

@@ -69,7 +69,7 @@ class Listener {
   // `cycle` is when a trace would show it: a wait or a nop at its release. It takes `length` cycles.
   virtual void OnIssue(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*cycle*/, Cycle /*length*/) {}
   virtual void OnStall(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*begin*/, const Delayed& /*stall*/) {}
-  virtual void OnBankConflicts(uint32_t /*instruction*/, Cycle /*cycles*/) {}
+  virtual void OnBankConflicts(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*cycles*/) {}
   virtual void OnStale(uint32_t /*wave*/, const StaleAccess& /*access*/) {}
 
   // An operation is on its counter from `begin` until `done`. Only a listener that wants these is told, so that the

@@ -30,8 +30,6 @@ class Simulator {
   // The trip counts stay those that it was made with.
   void SetOptions(SimulationOptions options) { options_ = std::move(options); }
 
-  void SetTiming(Timing timing) { timing_ = std::move(timing); }
-
   // Throws InputError if an argument's name is not in the kernel's metadata, or the kernel does not fit the device.
   RunSummary Run(const Function& function, const std::vector<Listener*>& listeners) const;
 

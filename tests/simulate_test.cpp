@@ -226,7 +226,7 @@ TEST(StaleTest, OtherOrdersExposeWhatTheUsualOneHides) {
 TEST(TimingTest, EveryModelGivesEveryParameterWithItsSource) {
   const std::string manual = ReadFileBytes(WAVECNT_SOURCE_DIR "/docs/timing.md");
 #define WAVECNT_NAME(name) #name,
-  const std::vector<std::string> names = {WAVECNT_TIMING_PARAMETERS(WAVECNT_NAME)};
+  const std::vector<std::string> names = {WAVECNT_TIMING_PARAMETERS(WAVECNT_NAME) WAVECNT_TIMING_BANDWIDTHS(WAVECNT_NAME)};
 #undef WAVECNT_NAME
   for (const std::string& name : names) EXPECT_THAT(manual, HasSubstr("`" + name + "`"));
   for (const Gpu& gpu : AllGpus()) {

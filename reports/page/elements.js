@@ -27,7 +27,7 @@ const COLOURS = {
   'wait-alu': '#1f9e9a', 'valu-dependency': '#35bdb2', 'salu-dependency': '#7fd1c7', 'valu-to-scalar': '#23807d',
   'valu-to-memory': '#5fa39b', 'memory-source': '#a3a847',
   'valu-busy': '#62aef0', 'trans-busy': '#9ccaf5', 'matrix-busy': '#3572d9', 'lds-busy': '#8087e8',
-  'memory-busy': '#2b8fb8',
+  'memory-busy': '#2b8fb8', 'vgpr-bank': '#4f63b8',
   'arbitration': '#9aa5b5', 'pipeline': '#b8b2a7', 'branch': '#6b7689', 'nop': '#96786a', 'sleep': '#7d7391',
 };
 const colourOf = (activity) => COLOURS[activity] || '#888888';

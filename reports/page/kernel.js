@@ -13,10 +13,12 @@ class Kernel {
   constructor(data, listing) {
     Object.assign(this, data);
     this.listing = listing;
-    this.lines = data.lines.map(([row, count, stalls, awaited]) => ({
+    this.lines = data.lines.map(([row, count, stalls, awaited, conflicts, measured]) => ({
       row,
       count,
       awaited,
+      conflicts,
+      measured,
       stalls: stalls.map(([activity, cycles]) => [data.activities[activity], cycles]),
       stalled: stalls.reduce((sum, [, cycles]) => sum + cycles, 0),
     }));
@@ -32,7 +34,8 @@ class Kernel {
 
   indexFindings() {
     const stale = this.stale.map((access) => ({...access, severity: 'error', rule: 'stale', function: this.name}));
-    const all = [...stale, ...this.listing.findings];
+    const unused = this.warnings.map((warning) => ({...warning, severity: 'warning', rule: 'no effect', function: this.name}));
+    const all = [...stale, ...unused, ...this.listing.findings];
     this.findingsAt = new Map();
     for (const finding of all) addTo(this.findingsAt, finding.row, finding);
     const saving = (finding) => finding.cost ? finding.cost.cycles : 0;

@@ -32,6 +32,7 @@ class ListingView {
     });
     this.height = Math.min(this.items.length * ROW_HEIGHT, TALLEST);
     byId('spacer').style.height = `${this.height}px`;
+    for (const id of ['measured-title', 'simulated-title']) byId(id).hidden = kernel.measuredCycles === null;
     byId('number-title').textContent = kernel.listing.numbers.some((number) => typeof number === 'string') ? 'address' : 'line';
   }
 
@@ -81,7 +82,7 @@ class ListingView {
     const made = element('div', 'row',
         element('span', 'number', numbers[row] !== null && String(numbers[row])),
         element('span', 'count', line && whole(line.count)),
-        ...this.stallCells(line), text,
+        ...this.measuredCells(line), ...this.stallCells(line), text,
         origins[row] > 0 && element('span', 'origin', originNames[origins[row]].replace(/.*[/\\]/s, '')));
     const chosen = this.kernel.lineAt.get(this.chosen);
     made.dataset.row = row;
@@ -94,6 +95,11 @@ class ListingView {
       made.style.background = `color-mix(in srgb, ${colourOf(line.stalls[0][0])} ${strength}%, transparent)`;
     }
     return made;
+  }
+
+  measuredCells(line) {
+    if (this.kernel.measuredCycles === null) return [];
+    return [line && line.measured, line && line.stalled].map((cycles) => element('span', 'count', cycles > 0 && whole(cycles)));
   }
 
   stallCells(line) {

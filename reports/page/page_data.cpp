@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include "kernel/wording.h"
 #include "reports/finding_text.h"
+#include "reports/launch_text.h"
 
 namespace wavecnt {
 namespace {
@@ -78,7 +79,8 @@ Json CodeViewData(const CodeView& view, const Rows& row_of) {
           {"findings", std::move(findings)}};
 }
 
-// Each is [row, count, [[activity, cycles]...], [[awaited row, cycles]...]], with the most cycles first.
+// Each is [row, count, [[activity, cycles]...], [[awaited row, cycles]...], conflict cycles, measured stalls], with the
+// most cycles first.
 Json LinesData(const KernelReport& kernel, const Rows& row_of) {
   const std::vector<std::string>& activities = kernel.timeline.activities;
   Json lines = Json::array();
@@ -88,7 +90,8 @@ Json LinesData(const KernelReport& kernel, const Rows& row_of) {
       stalls.push_back({std::ranges::find(activities, cause) - activities.begin(), cycles});
     Json awaited = Json::array();
     for (const auto& [place, cycles] : Ranked(line.waited_for)) awaited.push_back({row_of(place), cycles});
-    lines.push_back({row_of(line.place), line.count, std::move(stalls), std::move(awaited)});
+    lines.push_back({row_of(line.place), line.count, std::move(stalls), std::move(awaited), line.bank_conflict_cycles,
+                     line.measured_stall_cycles ? Json(*line.measured_stall_cycles) : Json()});
   }
   return lines;
 }
@@ -118,6 +121,9 @@ Json KernelData(const KernelReport& kernel, const Rows& row_of) {
     stale.push_back(
         {{"row", row_of(access.place)}, {"producer", row_of(access.producer)}, {"message", access.Message()}});
   }
+  Json warnings = Json::array();
+  for (const WarningReport& warning : kernel.warnings)
+    warnings.push_back({{"row", row_of(warning.place)}, {"producer", nullptr}, {"message", warning.message}});
   return {{"name", Demangled(kernel.name)},
           {"path", kernel.path},
           {"target", kernel.target},
@@ -130,11 +136,15 @@ Json KernelData(const KernelReport& kernel, const Rows& row_of) {
           {"stalls", Ranked(kernel.stalls)},
           {"pipes", kernel.pipes},
           {"bottleneck", kernel.bottleneck},
+          {"microseconds", kernel.launch ? Json(kernel.launch->microseconds) : Json()},
+          {"launch", LaunchLines(kernel)},
+          {"measuredCycles", kernel.measured ? Json(kernel.measured->cycles) : Json()},
           {"stopped", kernel.stopped},
           {"assumptions", kernel.assumptions},
           {"activities", kernel.timeline.activities},
           {"loops", std::move(loops)},
           {"stale", std::move(stale)},
+          {"warnings", std::move(warnings)},
           {"lines", LinesData(kernel, row_of)},
           {"timeline", TimelineData(kernel.timeline)}};
 }

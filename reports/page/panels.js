@@ -81,7 +81,9 @@ function showHeader(kernel) {
   byId('name').textContent = kernel.name;
   byId('path').textContent = `${kernel.target} · ${kernel.path}`;
   const totals = [[kernel.cycles, 'cycle'], [kernel.instructions, 'instruction'], [kernel.waves, 'wave'], [kernel.simds, 'SIMD']];
+  if (kernel.measuredCycles !== null) totals.splice(1, 0, [kernel.measuredCycles, 'measured cycle']);
   byId('totals').replaceChildren(
+      kernel.microseconds === null ? '' : element('span', '', element('b', '', kernel.microseconds.toFixed(2)), ' µs'),
       ...totals.map(([count, noun]) => element('span', '', element('b', '', whole(count)), ` ${noun}${count === 1 ? '' : 's'}`)));
   byId('bottleneck').replaceChildren(kernel.stopped && element('b', 'error', `The run ${kernel.stopped}. `), kernel.bottleneck);
   const times = [['issue', kernel.issueCycles], ...kernel.stalls];
@@ -92,9 +94,14 @@ function showHeader(kernel) {
 
 function showSummary(kernel) {
   showHeader(kernel);
+  const ranked = (key) => some(kernel.lines.filter((line) => line[key] > 0).sort((a, b) => b[key] - a[key]), 5,
+      (line) => rowEntry(kernel, line.row, whole(line[key])));
   const panels = [
+    panel('launch', 'Launch', kernel.launch.map((text) => element('div', '', text))),
     panel('comparison', 'Comparison', kernel.comparison ? comparisonEntries(kernel.comparison) : []),
     panel('hottest', 'Most stalled', some(kernel.hottest, 5, (line) => rowEntry(kernel, line.row, percent(kernel.share(line.stalled))))),
+    panel('measured', 'Most stalled on the GPU', ranked('measured')),
+    panel('conflicts', 'Bank conflict cycles', ranked('conflicts')),
     panel('loops', 'Loops', some(kernel.loops, 5, (loop) => loopEntry(kernel, loop))),
     panel('findings', 'Findings', kernel.findings.length === 0 ? [element('div', 'quiet', 'None.')] :
         some(kernel.findings, 4, (finding) => findingEntry(kernel, finding))),
@@ -110,12 +117,14 @@ function showSelection(kernel, row) {
   const line = kernel.lineAt.get(row) || {count: 0, stalls: [], awaited: []};
   const related = (title, rows) => rows.length === 0 ? [] :
       [element('h2', '', title), ...some(rows, 3, ([other, cycles]) => rowEntry(kernel, other, whole(cycles)))];
+  const cost = (cycles) => figure(`${whole(cycles)} cycles, ${(cycles / Math.max(line.count, 1)).toFixed(1)} each`);
   const title = `${kernel.placeName(row)} · ran ${whole(line.count)} time${line.count === 1 ? '' : 's'}`;
   byId('selection').replaceChildren(panel('chosen', title, [
     element('code', '', texts[row].trim()),
     origins[row] > 0 && element('div', 'quiet', `from ${originNames[origins[row]]}`),
-    ...line.stalls.map(([cause, cycles]) => entry(element('span', '', swatch(cause), cause),
-        figure(`${whole(cycles)} cycles, ${(cycles / Math.max(line.count, 1)).toFixed(1)} each`))),
+    ...line.stalls.map(([cause, cycles]) => entry(element('span', '', swatch(cause), cause), cost(cycles))),
+    line.conflicts > 0 && entry(element('span', '', 'bank conflicts'), cost(line.conflicts)),
+    line.measured > 0 && entry(element('span', '', 'stalled on the GPU'), cost(line.measured)),
     ...related('Waited for', line.awaited),
     ...related('Held up', kernel.waitersOf.get(row) || []),
     ...some(kernel.findingsAt.get(row) || [], 5, (finding) => findingDetails(kernel, finding)),

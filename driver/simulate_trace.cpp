@@ -1,0 +1,130 @@
+#include "driver/simulate_trace.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include "driver/device_choice.h"
+#include "driver/report_parts.h"
+#include "driver/traced_program.h"
+#include "reports/stall_profile.h"
+#include "reports/timeline_recorder.h"
+#include "support/scan.h"
+#include "traces/replay.h"
+
+namespace wavecnt {
+namespace {
+
+// Passes on only the waves that were traced, so that both columns are sums over the same ones.
+class OnlyTraced : public Listener {
+ public:
+  OnlyTraced(const EngineTrace& engine, Listener& next) : engine_(engine), next_(next) {}
+
+  void OnIssue(uint32_t wave, uint32_t instruction, Cycle cycle, Cycle length) override {
+    if (IsTraced(wave)) next_.OnIssue(wave, instruction, cycle, length);
+    cycles_ += IsTraced(wave) ? length : 0;
+  }
+  void OnStall(uint32_t wave, uint32_t instruction, Cycle begin, const Delayed& stall) override {
+    if (IsTraced(wave)) next_.OnStall(wave, instruction, begin, stall);
+    cycles_ += IsTraced(wave) ? stall.until - begin : 0;
+  }
+  void OnBankConflicts(uint32_t wave, uint32_t instruction, Cycle cycles) override {
+    if (IsTraced(wave)) next_.OnBankConflicts(wave, instruction, cycles);
+  }
+  void OnStale(uint32_t wave, const StaleAccess& access) override {
+    if (IsTraced(wave)) next_.OnStale(wave, access);
+  }
+  bool WantsOperations() const override { return next_.WantsOperations(); }
+  void OnOperation(uint32_t wave, Counter counter, Cycle begin, Cycle done) override {
+    if (IsTraced(wave)) next_.OnOperation(wave, counter, begin, done);
+  }
+
+  Cycle wave_cycles() const { return cycles_; }
+
+ private:
+  bool IsTraced(uint32_t wave) const { return !engine_.waves[wave].records.empty(); }
+
+  const EngineTrace& engine_;
+  Listener& next_;
+  Cycle cycles_ = 0;
+};
+
+std::optional<Origin> OriginIn(const std::string& source) {
+  const size_t colon = source.rfind(':');
+  const std::optional<int64_t> line =
+      colon == std::string::npos ? std::nullopt : ParseInteger(source.substr(colon + 1));
+  if (!line || *line < 1 || *line > UINT32_MAX) return std::nullopt;
+  return Origin{source.substr(0, colon), static_cast<uint32_t>(*line)};
+}
+
+void AddMeasurements(const ThreadTrace& trace, const EngineTrace& engine, const TracedProgram& traced,
+                     const SimulationOptions& run, KernelReport& kernel) {
+  MeasuredReport& measured = kernel.measured.emplace();
+  measured.clock_mhz = engine.clock_mhz;
+  measured.engine = engine.engine;
+  measured.workgroups = static_cast<int>(run.replay.back().workgroup.value_or(0)) + 1;
+  std::map<uint32_t, Cycle> stalls;  // By row.
+  for (const TracedWave& wave : engine.waves) {
+    measured.cycles = std::max(measured.cycles, wave.end - engine.waves.front().begin);
+    if (!wave.records.empty()) measured.wave_cycles += wave.end - wave.records.front().issue;
+    for (const TraceRecord& record : wave.records) stalls[record.row] += record.stalled;
+  }
+  for (LineReport& line : kernel.lines) line.measured_stall_cycles = 0;
+  for (const auto& [row, cycles] : stalls) {
+    measured.stall_cycles += cycles;
+    const Place place = PlaceOf(traced.program, traced.instructions[row]);
+    const auto line = std::ranges::lower_bound(kernel.lines, place, {}, &LineReport::place);
+    if (line == kernel.lines.end() || line->place != place) continue;  // The run was stopped before it.
+    line->measured_stall_cycles = line->measured_stall_cycles.value_or(0) + cycles;
+    if (traced.program.is_binary()) continue;
+    line->traced_address = trace.rows()[row].address;
+    line->origin = OriginIn(trace.rows()[row].source);
+  }
+}
+
+SimulateReport Replay(const std::string& folder, const Options& options) {
+  if (options.run.grid || options.replay)
+    throw InputError(
+        folder, 0,
+        fmt::format("a trace has its own waves, so {} does not apply to it", options.replay ? "--replay" : "--grid"));
+  const ThreadTrace trace(folder, options.read.on_include);
+  const EngineTrace engine = trace.Read(options.engine.value_or(trace.engines().front()));
+  const TracedProgram traced = LoadTracedProgram(trace, engine, options);
+  const Program& program = traced.program;
+  const Function& function = program.functions[traced.function];
+  const SimulationOptions run = traced.OptionsFor(trace, engine, options.run);
+
+  StallProfile profile(program);
+  TimelineRecorder recorder(program, 1);
+  IssueLog log(program, run.replay);
+  OnlyTraced profiled(engine, profile);
+  OnlyTraced recorded(engine, recorder);
+  std::vector<Listener*> listeners = {&profiled};
+  const bool with_timeline = options.format == "html" || options.format == "perfetto";
+  if (with_timeline) listeners.push_back(&recorded);
+  if (options.logs_issues) listeners.push_back(&log);
+  const Simulator simulator(program, TimingFor(program, options), run);
+  RunSummary summary = simulator.Run(function, listeners);
+  summary.wave_cycles = profiled.wave_cycles();
+  summary.assumptions.insert(summary.assumptions.begin(), traced.assumptions.begin(), traced.assumptions.end());
+  if (const auto others =
+          std::ranges::count_if(engine.waves, [](const TracedWave& wave) { return wave.records.empty(); });
+      others > 0)
+    summary.assumptions.push_back(
+        fmt::format("{} waves that were not traced take the first one's path, and are left out of the sums", others));
+
+  SimulateReport report;
+  KernelReport& kernel = report.kernels.emplace_back(profile.Report(function, simulator.loops(), summary));
+  AddMeasurements(trace, engine, traced, run, kernel);
+  if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
+  report.issue_log = log.Csv();
+  if (options.format == "html") AddCodeView(program, {traced.function}, 1, report);
+  AddTimelineNotes(report);
+  return report;
+}
+
+}  // namespace
+
+absl::StatusOr<SimulateReport> SimulateTrace(const std::string& folder, const Options& options) {
+  return AsStatus(folder, [&] { return Replay(folder, options); });
+}
+
+}  // namespace wavecnt

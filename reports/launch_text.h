@@ -1,0 +1,13 @@
+// A launch's figures in words, for the text report and the page.
+#pragma once
+
+#include <string>
+#include <vector>
+#include "reports/kernel_report.h"
+
+namespace wavecnt {
+
+// The first line has its time. There are none if the run was of no launch.
+std::vector<std::string> LaunchLines(const KernelReport& kernel);
+
+}  // namespace wavecnt
