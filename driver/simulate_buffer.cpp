@@ -50,6 +50,22 @@ std::vector<std::vector<TripCount>> TripsByProgram(const std::vector<Program>& p
   return by_program;
 }
 
+// A kernel warns of its own loops that it did not reach. This is for those of other functions.
+void WarnOfUnusedTrips(const Program& program, const Loops& loops, const std::vector<TripCount>& trips,
+                       std::span<KernelReport> kernels) {
+  for (const TripCount& trip : trips) {
+    const std::vector<uint32_t> named = LoopsNamed(program, loops, trip.label);
+    const Place place = PlaceOf(program, loops[named.front()].header);
+    const auto has_met = [&](const KernelReport& kernel) {
+      return !kernel.stopped.empty() || std::ranges::count(kernel.lines, place, &LineReport::place) > 0 ||
+             std::ranges::count(kernel.warnings, place, &WarningReport::place) > 0;
+    };
+    if (named.size() == 1 && std::ranges::none_of(kernels, has_met))
+      kernels.back().warnings.push_back(
+          {place, fmt::format("--trip {} took no effect: its loop is in no function that ran", trip.label)});
+  }
+}
+
 // `all_kernels` counts those of every program in the input.
 void RunKernels(const Program& program, const std::vector<uint32_t>& functions, const Options& options,
                 size_t all_kernels, SimulateReport& report) {
@@ -72,6 +88,7 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
     if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
   }
   report.issue_log = log.Csv();
+  WarnOfUnusedTrips(program, simulator.loops(), run.trips, std::span(report.kernels).last(functions.size()));
 }
 
 }  // namespace

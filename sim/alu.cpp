@@ -173,8 +173,9 @@ Cycle AluModel::ReadBanks(const Operation& op, Cycle wanted, const WaveAlus& wav
       continue;
     const size_t bank = operand.registers.first % simd.bank_free.size();
     const size_t source = Index(operand.role) - Index(Role::kSource0);
+    const bool is_read = std::ranges::count(simd.bank_kept[bank], operand.registers.first) > 0;
     simd.bank_kept[bank][source] = operand.registers.first;
-    if (std::exchange(previous[bank][source], operand.registers.first) == operand.registers.first) continue;
+    if (is_read || previous[bank][source] == operand.registers.first) continue;
     Cycle& free = simd.bank_free[bank];
     free = std::max(free, wanted - timing_.vgpr_read_ahead) + 1;
     read = std::max(read, free - 1);

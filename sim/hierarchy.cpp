@@ -165,7 +165,8 @@ Cycle Hierarchy::Transfer(const Traffic& traffic, Cycle start, Cycle sent) {
     free_[level] = std::max(free_[level], static_cast<double>(start)) + length;
     served = std::max(served, free_[level]);
   }
-  const Cycle done = std::max(static_cast<Cycle>(served) + traffic.latency, traffic.arrives);
+  // A line that is on its way must still go through the pipe when it comes.
+  const Cycle done = std::max(static_cast<Cycle>(served) + traffic.latency, traffic.arrives + sent - start);
   for (Cache::Line* line : filling_) line->arrives = done;
   filling_.clear();
   return done;

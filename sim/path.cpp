@@ -208,6 +208,9 @@ std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, Decision ta
     return state.iteration >= *trip + grace;
   }
   if (known) {
+    // Which lanes a fragment starts with is a guess too.
+    has_guessed_ =
+        has_guessed_ || (!context().function.descriptor && TestedBy(program_.op(at), program_.target).first == kExec);
     if (*known == exit.when_taken || !has_guessed_ || state.idle <= kMostIdleIterations)
       return *known == exit.when_taken;
     assumptions_.Note(Guess::kForcedExit, at);

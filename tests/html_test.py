@@ -19,7 +19,8 @@ from black_box import WAVECNT
 
 TARGET = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n'
 # The load on line 4 is out of sight of its wait on line 205.
-FAR_LOAD = TARGET + "k:\n.Lloop:\n  global_load_dword v1, v0, s[0:1]\n" + "; filler\n" * 200 + """  s_waitcnt vmcnt(0)
+FAR_LOAD = TARGET + "k:\n.Lloop:\n  global_load_dword v1, v0, s[0:1] ; wavecnt: hit=dram\n" + \
+    "; filler\n" * 200 + """  s_waitcnt vmcnt(0)
   v_add_f32 v3, v1, v1
   s_cbranch_scc1 .Lloop
   s_endpgm

@@ -155,19 +155,24 @@ Figures ErrorsOf(const std::vector<Specimen>& specimens, const Timing& timing) {
 std::vector<std::string> Fit(const std::vector<Specimen>& specimens, Timing& timing) {
   const Timing before = timing;
   double loss = Loss(specimens, timing);
-  for (const double step : {0.6, 0.4, 0.2, 0.1, 0.05}) {
+  // In a tiled kernel, slow DRAM cannot be told from few hits.
+  const bool streams = std::ranges::any_of(
+      specimens, [](const Specimen& one) { return !one.program->traits.HasAny({Trait::kMfma, Trait::kWmma}); });
+  // A step must earn the right to move a parameter. Once one has moved, any gain refines it.
+  const auto try_step = [&](const Knob& knob, double step) {
+    const double value = ParameterOf(timing, knob.name);
+    Timing trial = timing;
+    SetParameter(trial, knob.name, knob.name.ends_with("_percent") ? value + 50 * step : value * std::exp(step));
+    const double other = Loss(specimens, trial);
+    if (other >= loss - (value == ParameterOf(before, knob.name) ? knob.least_gain : 0)) return false;
+    loss = other;
+    timing = trial;
+    return true;
+  };
+  for (const double step : {0.6, 0.4, 0.2, 0.1, 0.05, 0.025}) {
     for (const Knob& knob : kKnobs) {
-      const double value = ParameterOf(timing, knob.name);
-      for (const double sign : {1.0, -1.0}) {
-        Timing trial = timing;
-        SetParameter(trial, knob.name,
-                     knob.name.ends_with("_percent") ? value + 50 * sign * step : value * std::exp(sign * step));
-        const double other = Loss(specimens, trial);
-        if (other > loss - knob.least_gain) continue;
-        loss = other;
-        timing = trial;
-        break;
-      }
+      if (knob.name == "dram_bytes_per_cycle" && !streams) continue;
+      if (!try_step(knob, step)) try_step(knob, -step);
     }
   }
   std::vector<std::string> changed;

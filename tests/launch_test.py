@@ -1,0 +1,168 @@
+"""The paths that simulate's waves take, how many a unit holds, and whole launches."""
+import unittest
+
+from black_box import ROOT, BlackBoxTest, target
+from launched_kernel import ARGUMENTS, kernel, line_with, repeated
+
+MFMA = "v_mfma_f32_16x16x16_f16 v[8:11], v[4:5], v[6:7], v[8:11]"
+MULTIPLY = kernel(ARGUMENTS + repeated(f".rept 8\n{MFMA}\n.endr"), lds=40000)
+
+
+def copy(row="s2"):
+    """Each workgroup reads n rows of 4 KiB, from row `row` * n on."""
+    step = "global_load_dwordx4 v[4:7], v1, s[4:5]\ns_add_u32 s4, s4, 4096\ns_addc_u32 s5, s5, 0\ns_waitcnt vmcnt(4)"
+    return kernel(f"{ARGUMENTS}s_mul_i32 s9, {row}, s8\nv_lshlrev_b32 v1, 4, v0\nv_lshl_add_u32 v1, s9, 12, v1\n{repeated(step)}")
+
+
+class SimulateTest(BlackBoxTest):
+    def simulate(self, text, *options):
+        return self.json(0, "simulate", self.write("k.s", text), *options)["kernels"][0]
+
+
+class PathTest(SimulateTest):
+    def test_each_wave_takes_its_own_path(self):
+        report = self.simulate(kernel("v_readfirstlane_b32 s9, v0\ns_cmp_lt_u32 s9, 64\ns_cbranch_scc1 .Lfirst\ns_nop 7\n.Lfirst:"),
+                               "--waves=1")
+        self.assertEqual(line_with(report, "s_nop 7")["count"], 3)
+
+    def test_with_no_arguments_it_reaches_the_loop_and_names_the_argument(self):
+        by_branch = "s_cmp_gt_i32 s8, 0\ns_cbranch_scc1 .Lloop\ns_nop 0\ns_branch .Lend\n"
+        by_flag = "s_cmp_gt_i32 s8, 0\ns_mov_b32 s9, 1\ns_cbranch_scc1 .Ltest\ns_mov_b32 s9, 0\n" \
+                  ".Ltest:\ns_cmp_eq_u32 s9, 0\ns_cbranch_scc1 .Lend\n"
+        for guard in (by_branch, by_flag):
+            report = self.simulate(kernel(f"{ARGUMENTS}{guard}{repeated(MFMA)}.Lend:"), "--waves=1", "--simds=1")
+            self.assertEqual(line_with(report, "v_mfma")["count"], 8)
+            self.assertTrue(any("--arg n=N" in one for one in report["assumptions"]), report["assumptions"])
+
+    def test_every_real_gemm_reaches_its_matrix_loop(self):
+        paths = sorted((ROOT / "tests/triton").glob("gemm*.s"))
+        self.assertTrue(paths)
+        for path in paths:
+            report = self.json(0, "simulate", path, "--waves=1", "--simds=1", "--workgroup-size=64")["kernels"][0]
+            self.assertGreaterEqual(max(line["count"] for line in report["lines"] if "mma_" in line["text"] or "mfma" in line["text"]), 8)
+
+    def test_assume_steers_a_branch_and_a_loop(self):
+        def count(fact):
+            body = f"; wavecnt: assume={fact}\n{ARGUMENTS}s_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lend\n{repeated(MFMA)}.Lend:"
+            report = self.simulate(kernel(body), "--waves=1", "--simds=1")
+            return sum(line["count"] for line in report["lines"] if "v_mfma" in line["text"])
+        self.assertEqual([count(fact) for fact in ("arg.n==0", "arg.n==100", "arg.n>=100")], [0, 100, 100])
+
+    def test_a_trip_or_an_annotation_that_takes_no_effect_is_a_warning(self):
+        body = f"{ARGUMENTS}s_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lend\n{repeated('s_nop 0')}" \
+               "ds_read_b32 v1, v0 ; wavecnt: conflicts=2\n.Lend:"
+        path = self.write("k.s", kernel(body))
+        text = self.run_tool(0, "simulate", path, "--trip=.Lloop=5", "--arg=n=0").stdout
+        self.assertIn("k.s:13: warning: the trip count of the loop .Lloop took no effect", text)
+        self.assertIn("k.s:17: warning: conflicts= took no effect", text)
+        self.assertEqual(self.simulate(kernel(body), "--trip=.Lloop=5")["warnings"], [])
+
+    def test_a_trip_in_a_function_that_is_not_run_is_noted(self):
+        text = f"{target('gfx942')}.globl a\na:\ns_endpgm\n.globl b\nb:\n{repeated('s_nop 0')}s_endpgm\n"
+        run = self.run_tool(0, "simulate", self.write("k.s", text), "--kernel=a", "--trip=.Lloop=5")
+        self.assertIn("warning: --trip .Lloop took no effect", run.stdout + run.stderr)
+
+    def test_values_survive_being_forgotten_in_a_long_run(self):
+        body = "v_mov_b32 v1, v0\n.Lloop:\nv_add_u32 v1, 3, v1\ns_add_u32 s20, s20, s21\ns_mul_i32 s21, s21, s20\n" \
+               "global_load_dword v2, v1, s[20:21]\ns_waitcnt vmcnt(0)\nv_cmp_gt_u32 vcc, 90000, v1\ns_cbranch_vccnz .Lloop"
+        self.assertEqual(self.simulate(kernel(body), "--waves=1", "--simds=1")["loops"][0]["iterations"], 30000)
+
+    def test_a_callee_gets_its_arguments(self):
+        body = "s_mov_b32 s8, 13\ns_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@rel32@lo+4\ns_addc_u32 s5, s5, f@rel32@hi+12\n" \
+               f"s_swappc_b64 s[30:31], s[4:5]\ns_endpgm\n.type f,@function\nf:\n{repeated('s_nop 3')}s_setpc_b64 s[30:31]"
+        self.assertEqual(line_with(self.simulate(kernel(body), "--waves=1", "--simds=1"), "s_nop 3")["count"], 13)
+
+
+class OccupancyTest(SimulateTest):
+    def occupancy(self, *options, **resources):
+        found = self.simulate(kernel("", **resources), *options)["occupancy"]
+        return found["workgroups"], found["limit"]
+
+    def test_dynamic_lds_adds_to_the_static(self):
+        self.assertEqual(self.occupancy("--lds=16384", lds=16384), (2, "its LDS"))
+
+    def test_lds_is_handed_out_in_each_gpus_steps(self):
+        self.assertEqual(self.occupancy(gpu="gfx950", lds=32768)[0], 163840 // 33280)
+        self.assertEqual(self.occupancy(gpu="gfx1030", threads=32, lds=2560)[0], 131072 // 3072)
+        self.assertEqual(self.occupancy(gpu="gfx1250", threads=32, lds=9216)[0], 327680 // 10240)
+
+    def test_register_files(self):
+        self.assertEqual(self.occupancy(gpu="gfx12-generic", threads=32, vgprs=96), self.occupancy(gpu="gfx1201", threads=32, vgprs=96))
+        self.assertEqual(self.occupancy(gpu="gfx700", threads=64, vgprs=4, sgprs=90), (4 * (512 // 96), "its SGPRs"))
+
+    def test_the_workgroup_size_is_named_when_it_is_the_limit(self):
+        self.assertEqual(self.occupancy(threads=768), (2, "its workgroup size"))
+        self.assertEqual(self.occupancy(threads=512), (4, "the wave slots"))
+
+
+class LaunchTest(SimulateTest):
+    def launch(self, text, grid, *options):
+        return self.simulate(text, "--device=mi300x", f"--grid={grid}", *options)
+
+    def test_a_matrix_loop_runs_at_the_data_sheets_rate(self):
+        report = self.launch(MULTIPLY, 304 * 50, "--arg=n=500", "--clock=2100")
+        self.assertAlmostEqual(report["launch"]["flops"] / (304 * 50 * 4 * 500 * 8 * 2 * 16 ** 3), 1)
+        self.assertTrue(0.75 * 1307 < report["launch"]["tflops"] <= 1307, report["launch"])
+        self.assertIn("matrix pipe", report["bottleneck"])
+
+    def test_the_clock_is_the_given_one_or_falls_with_matrix_work(self):
+        free, fast, slow = (self.launch(MULTIPLY, 3040, "--arg=n=500", *clock) for clock in ([], ["--clock=2000"], ["--clock=1000"]))
+        self.assertLess(free["launch"]["clock_mhz"], 1800)
+        self.assertAlmostEqual(slow["microseconds"] / fast["microseconds"], 2, delta=0.05)
+
+    def test_one_workgroup_more_costs_a_round(self):
+        full, over, two = (self.launch(MULTIPLY, grid, "--arg=n=500") for grid in (304, 305, 608))
+        self.assertAlmostEqual(over["launch"]["cycles"] / full["launch"]["cycles"], 2, delta=0.05)
+        self.assertAlmostEqual(over["launch"]["cycles"] / two["launch"]["cycles"], 1, delta=0.01)
+        self.assertIn("last of 2 rounds", over["bottleneck"])
+
+    def test_sampled_launches_agree_with_one_that_is_run_whole(self):
+        def cycles_each(rounds, trips):
+            report = self.launch(MULTIPLY, 304 * rounds, f"--arg=n={trips}")
+            self.assertEqual(report["launch"]["sampled"] == 1, rounds * trips <= 10000)
+            self.assertLessEqual(report["instructions"], 2_000_000)
+            return report["launch"]["cycles"] / rounds / trips
+        whole = cycles_each(5, 2000)
+        self.assertAlmostEqual(cycles_each(5000, 2000) / whole, 1, delta=0.01)
+        self.assertAlmostEqual(cycles_each(3, 200000) / whole, 1, delta=0.01)
+
+    def test_a_stream_is_bound_by_dram_and_a_shared_one_is_not(self):
+        own, shared = (self.launch(copy(row), "304,16", "--arg=n=32") for row in ("s2", "s3"))
+        apart = self.launch(copy(), 304 * 16, "--arg=n=32")
+        rate = apart["launch"]["bytes_per_second"]["dram"]
+        self.assertAlmostEqual(rate * apart["microseconds"] / 1e6 / (304 * 16 * 32 * 4096), 1, delta=0.02)
+        self.assertTrue(3.3e12 < rate < 4e12, rate)
+        self.assertIn("dram pipe", apart["bottleneck"])
+        for reused in (own, shared):
+            self.assertLess(reused["microseconds"], apart["microseconds"] / 2)
+
+    def test_a_small_grid_says_that_units_are_idle(self):
+        self.assertIn("Only 8 of 304 units", self.launch(MULTIPLY, 8, "--arg=n=500")["bottleneck"])
+
+    def test_a_limit_applies_to_the_whole_launch(self):
+        run = self.run_tool(1, "simulate", self.write("k.s", MULTIPLY), "--grid=304000", "--arg=n=100", "--max-cycles=1000000")
+        self.assertIn("more than --max-cycles", run.stderr)
+        self.assertIn("the device is mi300x", run.stdout)
+
+    def test_a_launch_that_never_ends_is_stopped(self):
+        report = self.json(1, "simulate", self.write("k.s", kernel(".L: s_branch .L")), "--grid=9999", "--max-instructions=5000")
+        self.assertIn("limit of 5000", report["kernels"][0]["stopped"])
+
+    def test_what_cannot_be_launched_is_an_error(self):
+        for text, options, message in (
+                (MULTIPLY, ["--device=mi300x", "--lds=30000"], "does not fit mi300x: it needs 70000 bytes of LDS"),
+                (kernel("", threads=1024, vgprs=256), ["--grid=1"], "its VGPRs leave no room"),
+                (MULTIPLY, ["--device=rx7900xtx"], "does not run on rx7900xtx"), (MULTIPLY, ["--device=h100"], "no device is named"),
+                (kernel("", gpu="gfx900"), ["--grid=1"], "none is known for gfx900"), (MULTIPLY, ["--grid=0"], "is not a grid"),
+                (MULTIPLY, ["--grid=99999,99999"], "is not a grid")):
+            self.assertIn(message, self.run_tool(2, "simulate", self.write("k.s", text), *options).stderr)
+
+    def test_every_device_times_text_that_names_no_gpu(self):
+        devices = [row.split()[0] for row in self.run_tool(0, "devices").stdout.splitlines()[1:]]
+        self.assertLessEqual({"mi210", "mi300x", "mi355x", "rx7900xtx", "rx9070xt"}, set(devices))
+        for device in devices:
+            self.assertGreater(self.simulate("k: v_add_f32 v1, v0, v0\ns_endpgm\n", f"--device={device}", "--grid=5000")["microseconds"], 1)
+
+
+if __name__ == "__main__":
+    unittest.main()
