@@ -46,16 +46,19 @@ class Planner {
  private:
   void PlaceReplay() {
     std::set<int> simds;
-    std::map<size_t, uint32_t> members;
     for (const ReplayedWave& wave : options_.replay) {
       const auto simd = static_cast<int>(wave.simd % timing_.simds);
-      const size_t by_order =
-          launch_.group_waves > 0 ? launch_.waves.size() / static_cast<size_t>(launch_.group_waves) : 0;
-      const size_t workgroup = wave.workgroup ? *wave.workgroup : by_order;
-      launch_.waves.push_back({wave.id, simd, wave.start, workgroup, members[workgroup]++, &wave});
+      launch_.waves.push_back({.id = wave.id, .simd = simd, .start = wave.start, .replay = &wave});
       simds.insert(simd);
     }
     std::ranges::stable_sort(launch_.waves, {}, &WaveLaunch::start);
+    std::map<size_t, uint32_t> members;
+    size_t started = 0;
+    for (WaveLaunch& wave : launch_.waves) {
+      const size_t by_start = launch_.group_waves > 0 ? started++ / static_cast<size_t>(launch_.group_waves) : 0;
+      wave.workgroup = wave.replay->workgroup ? *wave.replay->workgroup : by_start;
+      wave.number = members[wave.workgroup]++;
+    }
     launch_.simds = static_cast<int>(simds.size());
     if (options_.replays_addresses) launch_.slots = timing_.wave_slots;
     launch_.joins_on_start = launch_.group_waves == 0 && !options_.replay.front().workgroup;
