@@ -17,9 +17,7 @@ constexpr int kLongestChain = 48;
 void WaveValues::Register(Word word) {
   const Node& node = (*this)[word];
   if (node.kind == Kind::kVector) {
-    by_lanes_.emplace(
-        std::string_view(reinterpret_cast<const char*>(vectors_[node.lanes].data()), wave_size_ * sizeof(KnownBits)),
-        word);
+    by_lanes_.emplace(&vectors_[node.lanes], word);
   } else if (node.kind == Kind::kInput) {
     if (node.source != Source::kMerged)
       made_.emplace(Key(node.kind, static_cast<uint8_t>(node.source), node.parts), word);
@@ -52,24 +50,31 @@ void WaveValues::Keep(std::span<Word* const> words) {
     if (is_held[index]) std::ranges::for_each(nodes_[index].parts, hold);
   }
 
-  const std::vector<Node> old_nodes = std::exchange(nodes_, {});
-  const std::deque<Lanes> old_vectors = std::exchange(vectors_, {});
-  made_.clear();
-  by_lanes_.clear();
+  const auto empty = [](auto& table) {
+    const size_t size = table.size();
+    table.clear();
+    table.reserve(size);
+  };
+  empty(made_);
+  empty(by_lanes_);
   gathered_.clear();
-  std::vector<Word> renamed(old_nodes.size());
+  std::vector<Word> renamed(nodes_.size());
   const auto rename = [&](Word& word) { word = word.is_number() ? word : renamed[word.bits]; };
-  for (size_t index = 0; index < old_nodes.size(); ++index) {
+  uint32_t kept = 0;
+  uint32_t kept_vectors = 0;
+  for (size_t index = 0; index < nodes_.size(); ++index) {
     if (!is_held[index]) continue;
-    Node node = old_nodes[index];
+    Node& node = nodes_[kept] = nodes_[index];
     std::ranges::for_each(node.parts, rename);
     if (node.kind == Kind::kVector) {
-      vectors_.push_back(old_vectors[node.lanes]);
-      node.lanes = static_cast<uint32_t>(vectors_.size() - 1);
+      vectors_[kept_vectors] = vectors_[node.lanes];
+      node.lanes = kept_vectors++;
     }
-    renamed[index] = Add(node);
+    renamed[index] = Word::Symbol(kept++);
     Register(renamed[index]);
   }
+  nodes_.resize(kept);
+  vectors_.resize(kept_vectors);
   rename(unknown_);
   rename(lane_numbers_);
   for (Word* word : words) rename(*word);

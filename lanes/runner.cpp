@@ -5,7 +5,7 @@
 namespace wavecnt {
 namespace {
 
-constexpr size_t kUsualWeight = 1 << 15;
+constexpr size_t kUsualWeight = 1 << 13;
 
 Watch InterestIn(const Operation& op) {
   return op.IsLds() || op.IsVmem() || op.IsSmem() || (op.flow != Flow::kNext && op.flow != Flow::kEnd) ? Watch::kTiming
@@ -19,8 +19,10 @@ bool EntersFunction(const Instruction& instruction) {
 
 }  // namespace
 
-StepTable::StepTable(const Program& program, const Function& function)
-    : slice_(program, function, [&](uint32_t /*block*/, uint32_t at) { return InterestIn(program.op(at)); }) {
+StepTable::StepTable(const Program& program, const Function& function, const std::function<bool(uint32_t)>& is_given)
+    : slice_(program, function, [&](uint32_t /*block*/, uint32_t at) {
+        return program.op(at).condition != Condition::kNone && is_given(at) ? Watch::kNone : InterestIn(program.op(at));
+      }) {
   uint32_t end = 0;
   for (const Block& block : function.blocks) {
     first_ = std::min(first_, block.begin);

@@ -15,7 +15,8 @@ namespace wavecnt {
 // What is the same for every run of a function.
 class StepTable {
  public:
-  StepTable(const Program& program, const Function& function);
+  // What a branch tests is not worked out if its way `is_given`.
+  StepTable(const Program& program, const Function& function, const std::function<bool(uint32_t)>& is_given);
 
   LaneSlice& slice() { return slice_; }
   const Step& At(uint32_t at) { return at - first_ < steps_.size() ? steps_[at - first_] : Elsewhere(at); }

@@ -102,6 +102,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
       step.number = steps++;
       step.is_divergent = divergent[index][at - block.begin];
       step.watch = std::max(interest(index, at), program.annotation(at).facts.empty() ? Watch::kNone : Watch::kIssue);
+      is_for_timing_ = is_for_timing_ || step.watch == Watch::kTiming;
     }
   }
   Solve();
@@ -175,7 +176,7 @@ void LaneSlice::Solve() {
       if (live_in_[index].Add(live)) {
         for (const uint32_t predecessor : predecessors[index]) is_stale[predecessor] = true;
       }
-      if (!matters) continue;
+      if (!matters || is_for_timing_) continue;
       for (const uint32_t controller : std::exchange(controllers[index], {})) {
         if (!std::exchange(blocks_[controller].branches, true)) is_stale[controller] = true;
       }

@@ -16,7 +16,8 @@ enum class Watch : uint8_t {
   kIssue,
   kAddresses,  // In LDS.
   kData,
-  kTiming,  // Its addresses in any memory, or where it jumps.
+  kTiming,  // Its addresses in any memory, or where it jumps. A slice with these has only the branches that are
+            // watched.
 };
 
 struct Step {
@@ -106,6 +107,7 @@ class LaneSlice {
   const Program& program_;
   const Function& function_;
   bool follows_loads_;
+  bool is_for_timing_ = false;
   Slots slots_;
   std::vector<SlicedBlock> blocks_;
   std::vector<Live> live_in_;

@@ -44,6 +44,14 @@ std::optional<Word> Trivial(Primitive primitive, Word a, Word b, Word c) {
   }
 }
 
+std::array<LaneNumbers, 2> RandomFactors() {
+  std::array<LaneNumbers, 2> factors;
+  Random random(1);
+  for (LaneNumbers& row : factors)
+    std::ranges::generate(row, [&] { return static_cast<uint32_t>(random.Below(uint64_t{1} << 32)); });
+  return factors;
+}
+
 }  // namespace
 
 WaveValues::Key::Key(Kind kind, uint8_t what, const std::array<Word, 4>& parts)
@@ -141,7 +149,7 @@ Word WaveValues::OnExactLanes(Primitive primitive, const std::array<Word, 3>& op
     if (operands[index].is_number()) {
       numbers[index].fill(operands[index].bits);
     } else {
-      std::ranges::transform(vectors_[(*this)[operands[index]].lanes], numbers[index].begin(), &KnownBits::value);
+      std::ranges::transform(LanesOfVector(operands[index]), numbers[index].begin(), &KnownBits::value);
     }
   }
   const LaneNumbers results = ComputeEach(primitive, numbers);
@@ -167,7 +175,7 @@ Word WaveValues::OnLanes(Primitive primitive, Word a, Word b, Word c) {
   for (const Word operand : {a, b, c}) {
     const Word flat = Flat(operand);
     if (IsUniform(flat)) uniform[index] = BitsOf(flat);
-    first[index] = IsUniform(flat) ? &uniform[index] : vectors_[(*this)[flat].lanes].data();
+    first[index] = IsUniform(flat) ? &uniform[index] : LanesOfVector(flat).data();
     stride[index++] = IsUniform(flat) ? 0 : 1;
   }
   Lanes lanes = {};
@@ -197,16 +205,21 @@ Word WaveValues::NewInput(Source source, KnownBits bits, bool is_guess) {
 }
 
 Word WaveValues::Vector(const Lanes& lanes) {
-  const auto bytes = [&](const Lanes& of) {
-    return std::string_view(reinterpret_cast<const char*>(of.data()), wave_size_ * sizeof(KnownBits));
-  };
-  if (lanes[0].is_exact() &&
-      std::all_of(lanes.data(), lanes.data() + wave_size_, [&](KnownBits lane) { return lane == lanes[0]; }))
-    return lanes[0].value;
-  const auto [found, is_new] = by_lanes_.try_emplace(bytes(vectors_.emplace_back(lanes)));
+  static const std::array<LaneNumbers, 2> kFactors = RandomFactors();
+  uint32_t known = UINT32_MAX;
+  uint32_t differs = 0;
+  uint64_t shape = 0;
+  for (size_t lane = 0; lane < wave_size_; ++lane) {
+    const uint32_t step = lanes[lane].value - lanes[0].value;
+    known &= lanes[lane].known;
+    differs |= step;
+    shape += uint64_t{step + kFactors[0][lane]} * (lanes[lane].known + kFactors[1][lane]);
+  }
+  if (known == UINT32_MAX && differs == 0) return lanes[0].value;
+  StoredVector& stored = vectors_.emplace_back(StoredVector{lanes, shape});
+  std::fill(stored.lanes.data() + wave_size_, stored.lanes.data() + kMostLanes, KnownBits());
+  const auto [found, is_new] = by_lanes_.try_emplace(&stored);
   if (is_new) {
-    uint32_t known = UINT32_MAX;
-    for (size_t lane = 0; lane < wave_size_; ++lane) known &= lanes[lane].known;
     found->second =
         Add({.kind = Kind::kVector, .bits = {known, 0}, .lanes = static_cast<uint32_t>(vectors_.size() - 1)});
   } else {
@@ -222,7 +235,7 @@ Lanes WaveValues::LanesOf(Word word) const {
     return lanes;
   }
   const Node& node = (*this)[word];
-  if (node.kind == Kind::kVector) return vectors_[node.lanes];
+  if (node.kind == Kind::kVector) return LanesOfVector(word);
   if (node.kind == Kind::kOffset) {
     Lanes sums = LanesOf(node.parts[1]);
     for (size_t lane = 0; lane < wave_size_; ++lane)

@@ -12,6 +12,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <array>
+#include <cstring>
 #include <deque>
 #include <optional>
 #include <span>
@@ -92,6 +93,9 @@ class WaveValues final : public Algebra {
     return uniform.is_number() ? KnownBits::Of(uniform.bits) : (*this)[uniform].bits;
   }
   Lanes LanesOf(Word word) const;
+  // Of a Kind::kVector. Two have the same shape, a hash, if they differ by one number in every lane.
+  const Lanes& LanesOfVector(Word word) const { return vectors_[(*this)[word].lanes].lanes; }
+  uint64_t ShapeOf(Word word) const { return vectors_[(*this)[word].lanes].shape; }
   bool IsExactVector(Word word) const { return Is(word, Node::Kind::kVector) && (*this)[word].bits.is_exact(); }
   // A uniform word or a vector, with the same known bits.
   Word Flat(Word word) { return IsUniform(word) || Is(word, Node::Kind::kVector) ? word : FlatOf(word); }
@@ -138,6 +142,19 @@ class WaveValues final : public Algebra {
     }
   };
 
+  struct StoredVector {
+    Lanes lanes;
+    uint64_t shape;
+  };
+  struct VectorHash {
+    size_t operator()(const StoredVector* vector) const { return Mix(vector->shape + vector->lanes[0].value); }
+  };
+  struct VectorEqual {
+    bool operator()(const StoredVector* a, const StoredVector* b) const {
+      return std::memcmp(a, b, sizeof(StoredVector)) == 0;
+    }
+  };
+
   Word Add(const Node& node);
   Word FlatOf(Word word);
   Word Made(Node::Kind kind, Word uniform, Word vector);
@@ -157,9 +174,9 @@ class WaveValues final : public Algebra {
 
   size_t wave_size_;
   std::vector<Node> nodes_;
-  std::deque<Lanes> vectors_;
+  std::deque<StoredVector> vectors_;
   absl::flat_hash_map<Key, Word, KeyHash> made_;
-  absl::flat_hash_map<std::string_view, Word> by_lanes_;
+  absl::flat_hash_map<const StoredVector*, Word, VectorHash, VectorEqual> by_lanes_;
   absl::flat_hash_map<uint32_t, std::array<KnownBits, 2>> gathered_;
   Word unknown_;
   Word lane_numbers_;

@@ -53,14 +53,20 @@ std::string LaunchBottleneck(const LaunchSummary& launch, const std::string& of_
 
 }  // namespace
 
+StallProfile::Totals& StallProfile::TotalsOf(uint32_t instruction) {
+  auto& [recent, totals] = recent_[instruction % recent_.size()];
+  if (totals == nullptr || recent != instruction) totals = &totals_[recent = instruction];
+  return *totals;
+}
+
 void StallProfile::OnIssue(uint32_t /*wave*/, uint32_t instruction, Cycle /*cycle*/, Cycle length) {
-  Totals& totals = totals_[instruction];
+  Totals& totals = TotalsOf(instruction);
   ++totals.count;
   totals.issue_cycles += length;
 }
 
 void StallProfile::OnStall(uint32_t /*wave*/, uint32_t instruction, Cycle begin, const Delayed& stall) {
-  Totals& totals = totals_[instruction];
+  Totals& totals = TotalsOf(instruction);
   totals.stalls[Index(stall.cause)] += stall.until - begin;
   if (stall.awaited != kNowhere) totals.awaited[stall.awaited] += stall.until - begin;
 }

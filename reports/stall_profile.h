@@ -19,7 +19,7 @@ class StallProfile : public Listener {
   void OnIssue(uint32_t wave, uint32_t instruction, Cycle cycle, Cycle length) override;
   void OnStall(uint32_t wave, uint32_t instruction, Cycle begin, const Delayed& stall) override;
   void OnBankConflicts(uint32_t /*wave*/, uint32_t instruction, Cycle cycles) override {
-    totals_[instruction].conflict_cycles += cycles;
+    TotalsOf(instruction).conflict_cycles += cycles;
   }
   void OnStale(uint32_t wave, const StaleAccess& access) override;
 
@@ -39,12 +39,14 @@ class StallProfile : public Listener {
     int64_t count = 0;
   };
 
+  Totals& TotalsOf(uint32_t instruction);
   void AddStale(KernelReport& report) const;
   void AddLines(KernelReport& report) const;
   void AddLoops(const Loops& loops, KernelReport& report) const;
 
   const Program& program_;
   absl::node_hash_map<uint32_t, Totals> totals_;
+  std::array<std::pair<uint32_t, Totals*>, 2048> recent_ = {};  // Spares a loop the hashing.
   std::map<std::pair<uint32_t, uint32_t>, StaleTotals> stale_;  // By the instruction and its producer.
 };
 

@@ -13,8 +13,6 @@ constexpr int kDeepestName = 64;
 constexpr uint64_t kPlaceMask = ~uint64_t{0} << 36;
 constexpr uint32_t kBankBits = 0xfc;
 
-uint64_t Bits(Word word) { return std::bit_cast<uint64_t>(word); }
-
 }  // namespace
 
 Accesses::Accesses(const Program& program, const Timing& timing, Runner& runner)
@@ -35,8 +33,19 @@ Word Accesses::Plain(Word word) const {
   return word;
 }
 
-bool Accesses::Gather(Word word, uint32_t needed_bits, LaneAddresses& addresses) const {
-  const Lanes lanes = values_.LanesOf(word);
+uint64_t Accesses::LanesBelow(Word flat, uint32_t limit) const {
+  if (flat.is_number()) return flat.bits < limit ? UINT64_MAX : 0;
+  const Lanes& lanes = values_.LanesOfVector(flat);
+  uint32_t most = 0;
+  for (const KnownBits lane : lanes) most |= lane.value;
+  if (most < limit) return UINT64_MAX;
+  uint64_t below = 0;
+  for (size_t lane = 0; lane < lanes.size(); ++lane) below |= uint64_t{lanes[lane].value < limit ? 1U : 0U} << lane;
+  return below;
+}
+
+bool Accesses::Gather(Word flat, uint32_t needed_bits, LaneAddresses& addresses) const {
+  const Lanes lanes = values_.LanesOf(flat);
   uint32_t known = UINT32_MAX;
   for (size_t lane = 0; lane < values_.wave_size(); ++lane) {
     addresses.of_lane[lane] = lanes[lane].value;
@@ -50,9 +59,11 @@ Access Accesses::InLds(const Operation& op, const Wave& wave) {
   Word word = Plain(footprints_.LanesOf(wave, op, 0).address);
   // Adding the same to every lane only turns the banks round.
   if (values_.Is(word, Kind::kOffset)) word = values_[word].parts[1];
+  word = values_.Flat(word);
   if (values_.IsUniform(word)) word = 0;
   const uint64_t active = ActiveLanes(wave);
-  const auto [found, is_new] = patterns_.try_emplace(Key{Bits(word), active, op.form, 0});
+  const auto [found, is_new] =
+      patterns_.try_emplace(Key{ShapeOf(word), active, uint64_t{op.opcode + 1} << 40 | FirstLane(word) % 4});
   if (!is_new) return {found->second};
   LaneAddresses addresses = {.active = active, .bytes = std::max<int>(op.access_bytes, 1)};
   if (!Gather(word, kBankBits, addresses)) return {};
@@ -144,10 +155,8 @@ Access Accesses::Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32
   if (!runner_.Watches(at) || !op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic}) ||
       op.traits.HasAny({Trait::kImage, Trait::kTensor}))
     return {};
-  if (std::exchange(era_, runner_.era()) != runner_.era() || patterns_.size() > kMostPatterns) {
-    patterns_.clear();
-    names_.clear();
-  }
+  if (std::exchange(era_, runner_.era()) != runner_.era()) names_.clear();
+  if (patterns_.size() > kMostPatterns) patterns_.clear();
   if (op.IsLds()) return InLds(op, wave.lanes);
   Address address;
   const std::optional<int> scratch = runner_.dispatch().descriptor().scratch_buffer;
@@ -159,24 +168,22 @@ Access Accesses::Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32
     address = AddressOf(op, wave.lanes);
   }
   if (op.IsVmem()) address.base += Mix(space) & kPlaceMask;
-  const uint64_t active = op.IsSmem() ? 1 : ActiveLanes(wave.lanes);
+  uint64_t active = op.IsSmem() ? 1 : ActiveLanes(wave.lanes);
   const int line_bits = std::bit_width(static_cast<uint64_t>(timing_.line_bytes)) - 1;
-  const auto within_line = static_cast<uint32_t>(address.base & ((1U << line_bits) - 1));
-  LaneAddresses addresses = {.active = active, .bytes = std::max<int>(op.access_bytes, 1)};
-  // The limit changes with each step through a buffer, so it stays out of the key, and only the lanes that it drops go
-  // in.
-  const bool is_limited = address.limit != UINT32_MAX;
-  if (is_limited) {
-    if (!Gather(address.lanes, UINT32_MAX, addresses)) return {};
-    for (size_t lane = 0; lane < addresses.of_lane.size(); ++lane)
-      addresses.active &= ~(uint64_t{addresses.of_lane[lane] >= address.limit ? 1U : 0U} << lane);
+  const Word lanes = values_.Flat(address.lanes);
+  if (!lanes.is_number() && values_.IsUniform(lanes)) return {};
+  if (address.limit != UINT32_MAX) active &= LanesBelow(lanes, address.limit);
+  const auto within_line = static_cast<uint32_t>((address.base + FirstLane(lanes)) & ((1U << line_bits) - 1));
+  const auto [found, is_new] =
+      patterns_.try_emplace(Key{ShapeOf(lanes), active, uint64_t{op.access_bytes} << 32 | within_line});
+  if (is_new) {
+    LaneAddresses addresses = {.active = active, .bytes = std::max<int>(op.access_bytes, 1)};
+    if (Gather(lanes, UINT32_MAX, addresses))
+      found->second =
+          std::make_shared<AccessPattern>(Coalesce(addresses, static_cast<uint32_t>(address.base), timing_));
   }
-  const auto [found, is_new] = patterns_.try_emplace(
-      Key{Bits(address.lanes), addresses.active, uint64_t{op.access_bytes} << 32 | within_line, 1});
-  if (is_new && (is_limited || Gather(address.lanes, UINT32_MAX, addresses)))
-    found->second = std::make_shared<AccessPattern>(Coalesce(addresses, within_line, timing_));
   if (found->second == nullptr) return {};
-  return {found->second, (address.base + found->second->first) >> line_bits, address.is_placed};
+  return {found->second, (address.base + (FirstLane(lanes) + found->second->first)) >> line_bits, address.is_placed};
 }
 
 }  // namespace wavecnt

@@ -42,9 +42,13 @@ class Accesses {
   uint64_t NameOf(Word uniform, bool& is_placed, int depth = 0);
   Word Plain(Word word) const;
   uint64_t ActiveLanes(const Wave& wave) const;
-  bool Gather(Word word, uint32_t needed_bits, LaneAddresses& addresses) const;
+  uint64_t ShapeOf(Word flat) const { return flat.is_number() ? 0 : values_.ShapeOf(flat); }
+  uint32_t FirstLane(Word flat) const { return flat.is_number() ? flat.bits : values_.LanesOfVector(flat)[0].value; }
+  uint64_t LanesBelow(Word flat, uint32_t limit) const;
+  bool Gather(Word flat, uint32_t needed_bits, LaneAddresses& addresses) const;
 
-  using Key = std::array<uint64_t, 4>;
+  // A step through memory moves every lane alike, so a pattern is found by the shape of its addresses.
+  using Key = std::tuple<uint64_t, uint64_t, uint64_t>;
 
   const Program& program_;
   const Timing& timing_;

@@ -91,14 +91,19 @@ void ExecutedPath::Enter(uint32_t at, uint32_t from) {
     const Wide address = context().runner->executor().ReadWide(wave().lanes, op.Find(Role::kSource0));
     jump_address_ = address.low.is_number() ? uint64_t{address.high.bits} << 32 | address.low.bits : 0;
   }
-  const bool compares = op.Has(Trait::kCompare) || (op.IsSalu() && IsComparison(op.action.function));
-  const uint32_t next = program_.Following(at);
-  const bool counts =
-      op.IsSalu() && IsSum(op.action.function) && next != kNowhere && program_.op(next).condition != Condition::kNone;
-  if (loop != kNowhere && (compares || counts) && context().runner->Runs(at)) {
+  if (loop != kNowhere && context().runner->Runs(at) && IsTest(at)) {
     if (const std::optional<uint64_t> operands = KnownOperands(op)) NoteProgress(at, *operands);
   }
   Execute(at);
+}
+
+// A comparison, or a count whose carry a branch takes.
+bool ExecutedPath::IsTest(uint32_t at) const {
+  const Operation& op = program_.op(at);
+  if (!op.IsSalu()) return op.Has(Trait::kCompare);
+  const uint32_t next = program_.Following(at);
+  return IsComparison(op.action.function) ||
+         (IsSum(op.action.function) && next != kNowhere && program_.op(next).condition != Condition::kNone);
 }
 
 void ExecutedPath::NoteProgress(uint32_t at, uint64_t operands) {
@@ -176,7 +181,9 @@ void ExecutedPath::Remember(Decision taken, bool is_taken) {
 }
 
 bool ExecutedPath::IsTaken(uint32_t at) {
-  const Decision taken = context().runner->executor().Taken(wave().lanes, program_.op(at));
+  Runner& runner = *context().runner;
+  const Decision taken =
+      runner.Watches(at) ? runner.executor().Taken(wave().lanes, program_.op(at)) : Decision{runner.values().unknown()};
   if (const std::optional<double> share = program_.annotation(at).taken) {
     // Spread evenly, so that the share is exact and the run repeats.
     const auto visit = static_cast<double>(visits_[at]++);
@@ -184,7 +191,7 @@ bool ExecutedPath::IsTaken(uint32_t at) {
     if (!Decide(wave().guessed, taken)) Remember(taken, is_taken);
     return is_taken;
   }
-  const std::optional<bool> known = Decide(wave().assumed, taken);
+  const std::optional<bool> known = runner.Watches(at) ? Decide(wave().assumed, taken) : std::nullopt;
   if (known && !taken.test.is_number()) NoteProgress(at, taken.test.bits);
   if (const LoopExit exit = loops_.ExitAt(at); exit.loop != kNowhere) {
     if (const std::optional<bool> leaves = Leaves(at, exit, taken, known)) {

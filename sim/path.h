@@ -99,6 +99,7 @@ class ExecutedPath : public Path {
 
   uint32_t Successor(uint32_t at);
   void Enter(uint32_t at, uint32_t from);
+  bool IsTest(uint32_t at) const;
   void NoteProgress(uint32_t at, uint64_t operands);
   std::optional<uint64_t> KnownOperands(const Operation& op) const;
   uint32_t Target(uint32_t at) const;

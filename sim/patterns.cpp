@@ -79,13 +79,14 @@ AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timi
   if (addresses.active == 0) return pattern;
   const int line_bits = std::bit_width(static_cast<uint64_t>(timing.line_bytes)) - 1;
   const int sector_bits = std::min(line_bits, std::countr_zero(uint64_t{kSectorBytes}));
-  pattern.first = addresses.of_lane[static_cast<size_t>(std::countr_zero(addresses.active))];
-  const int64_t within_line = (base + pattern.first) & ((1U << line_bits) - 1);
+  const uint32_t first = addresses.of_lane[static_cast<size_t>(std::countr_zero(addresses.active))];
+  pattern.first = first - addresses.of_lane[0];
+  const int64_t within_line = (base + first) & ((1U << line_bits) - 1);
   std::array<int64_t, 64> relative = {};
   Numbers sectors;
   for (uint64_t rest = addresses.active; rest != 0; rest &= rest - 1) {
     const auto lane = static_cast<size_t>(std::countr_zero(rest));
-    relative[lane] = within_line + static_cast<int32_t>(addresses.of_lane[lane] - pattern.first);
+    relative[lane] = within_line + static_cast<int32_t>(addresses.of_lane[lane] - first);
     AddUnits(relative[lane], addresses.bytes, sector_bits, sectors);
   }
   KeepDistinct(sectors);

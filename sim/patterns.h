@@ -21,7 +21,7 @@ struct TouchedLine {
 struct AccessPattern {
   Cycle cycles = 0;    // In LDS, those that conflicts add. In memory, those that it takes to look the lines up.
   int64_t bytes = 0;   // Of the active lanes.
-  uint32_t first = 0;  // The address of the first of them.
+  uint32_t first = 0;  // From the address of lane 0 to that of the first of them.
   absl::InlinedVector<TouchedLine, 8> lines = {};
 };
 

@@ -177,7 +177,11 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   std::optional<Runner> runner;
   std::optional<Accesses> accesses;
   if (!replays || options_.replays_addresses) {
-    context.paths.runner = &runner.emplace(steps.emplace(program_, function), dispatch);
+    const auto is_given = [&](uint32_t at) {
+      const uint32_t loop = loops_.ExitAt(at).loop;
+      return replays || (loop != kNowhere && trips_[loop] && !program_.annotation(at).taken);
+    };
+    context.paths.runner = &runner.emplace(steps.emplace(program_, function, is_given), dispatch);
     context.paths.accesses = &accesses.emplace(program_, timing_, *runner);
     if (replays) runner->values().GuessStrides(kGuessedStride);
     if (!replays) Steer(program_, function, loops_, *runner, inputs);
