@@ -45,7 +45,7 @@ std::pair<int64_t, int64_t> RangeOf(std::string_view name) {
     return {1, 64};
   if (name == "valu_queue") return {0, 64};
   if (name == "line_bytes") return {16, 4096};
-  if (name.ends_with("_percent")) return {0, 100};
+  if (name.ends_with("_hit_percent")) return {0, 100};
   if (name == "matrix_clock_drop") return {0, 90};
   return {NameMatches(name, "*per_cycle issue_cycles *_granule wave64_passes clock_mhz") ? 1 : 0, kLargestValue};
 }

@@ -143,6 +143,10 @@ void AluModel::AwaitDelay(DelayId id, const WaveAlus& wave, Delayed& delayed) {
 }
 
 void AluModel::AwaitPipe(const Operation& op, const SimdAlus& simd, Delayed& delayed) const {
+  if (op.IsLds() || op.IsVmem()) {
+    delayed.AtLeast(simd.matrix_reads, Cause::kMatrixBusy);
+    return;
+  }
   if (!op.IsValu()) {
     delayed.AtLeast(simd.salu, Cause::kArbitration);
     return;
@@ -155,6 +159,11 @@ void AluModel::AwaitPipe(const Operation& op, const SimdAlus& simd, Delayed& del
   }
   if (IsSingleTrans(op)) delayed.AtLeast(simd.trans_issue, Cause::kTransBusy);
   delayed.AtLeast(CanPair(op) ? std::min(simd.valu_issue, simd.second_issue) : simd.valu_issue, Cause::kValuBusy);
+}
+
+// A scaled MFMA is two instructions in one.
+Cycle AluModel::SlotsOf(const Operation& op) const {
+  return timing_.issue_cycles * (op.Has(Trait::kMfma) && op.size > 8 ? 2 : 1);
 }
 
 bool AluModel::CanPair(const Operation& op) const {
@@ -205,7 +214,7 @@ Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAl
   const bool matrix = op.IsMatrix();
   const bool trans = IsSingleTrans(op);
   // How long the main pipe is taken: a unit of its own frees it early.
-  const Cycle occupied = matrix ? std::min(rate, timing_.matrix_blocks_valu * (op.size > 8 && !HasQueue() ? 2 : 1))
+  const Cycle occupied = matrix ? std::min(rate, timing_.matrix_blocks_valu + SlotsOf(op) - timing_.issue_cycles)
                          : trans && timing_.trans_has_own_pipe != 0 ? timing_.issue_cycles
                                                                     : rate;
   Delayed executes = {now + timing_.valu_to_execute, Cause::kValuBusy};
@@ -228,6 +237,7 @@ Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAl
   }
   if (trans) simd.trans_issue = now + rate;
   if (matrix) simd.matrix = executes.until + rate;
+  if (matrix && !HasQueue()) simd.matrix_reads = port_free;
   busy_[Index(matrix ? Pipe::kMatrix : trans ? Pipe::kTrans : Pipe::kValu)] += is_second ? 0 : rate;
 
   const Cycle latency = matrix  ? rate + timing_.matrix_latency

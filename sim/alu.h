@@ -28,6 +28,7 @@ struct SimdAlus {
   Cycle trans_issue = 0;
   Cycle valu_execute = 0;
   Cycle matrix = 0;
+  Cycle matrix_reads = 0;  // Until then a matrix instruction has the VGPRs' read ports.
   Cycle salu = 0;
   History<Queued> queue;
   // Each VGPR bank reads one register in a cycle, and keeps what it gave to each source for the next instruction.
@@ -63,8 +64,11 @@ class AluModel {
   void AwaitOperands(const Instruction& instruction, const WaveAlus& wave, Delayed& delayed) const;
   static void AwaitDelay(DelayId id, const WaveAlus& wave, Delayed& delayed);
 
-  // What the waves of the SIMD ask of an ALU instruction.
+  // What the waves of the SIMD ask of an ALU instruction, or of one that sends VGPRs to memory.
   void AwaitPipe(const Operation& op, const SimdAlus& simd, Delayed& delayed) const;
+
+  // How long it takes to issue.
+  Cycle SlotsOf(const Operation& op) const;
 
   // Returns when the result is done.
   Cycle IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAlus& simd) const;

@@ -23,7 +23,7 @@ ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
       launch_(launch),
       queue_model_(program_.target, context.paths.function.memory_ordered()),
       alu_(program_.target, timing_, outcome_.busy),
-      memory_(program_, timing_, context_.surroundings, launch.has_one_lds, context.paths.assumptions, outcome_.busy),
+      memory_(program_, timing_, context_.surroundings, context.paths.assumptions, outcome_.busy),
       simds_(static_cast<size_t>(timing_.simds)),
       workgroups_(std::ranges::max(launch.waves, {}, &WaveLaunch::workgroup).workgroup + 1) {
   if (context.options.seed) random_.emplace(*context.options.seed);
@@ -80,6 +80,12 @@ ComputeUnit::Turn ComputeUnit::TurnOf(const Wave& wave) const {
   const uint64_t urgency = static_cast<uint64_t>(kHighestPriority - wave.priority) << kAgeBits | wave.age;
   return {wave.now, in_lds_queue ? wave.ready_since : wave.now,
           urgency << kWaveBits | static_cast<uint64_t>(&wave - waves_.data())};
+}
+
+Seat ComputeUnit::SeatOf(const Wave& wave) const {
+  if (!launch_.spans_halves) return {wave.launch.simd, wave.launch.simd};
+  return {wave.launch.simd, static_cast<int>(static_cast<int64_t>(wave.launch.workgroup) *
+                                             timing_.simds_per_memory_pipe % launch_.simds)};
 }
 
 ComputeUnit::Outcome ComputeUnit::Run(uint64_t most_instructions) {
@@ -203,9 +209,8 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
 bool ComputeUnit::AwaitPipe(Wave& wave) {
   const Operation& op = program_.op(wave.at);
   Delayed delayed = {wave.now};
-  if (op.IsMemory()) {
-    memory_.AwaitPipe(op, wave.launch.simd, delayed);
-  } else if (op.IsValu() || (op.IsSalu() && op.special == Special::kNone)) {
+  if (op.IsMemory()) memory_.AwaitPipe(op, SeatOf(wave), delayed);
+  if (op.IsValu() || op.IsLds() || op.IsVmem() || (op.IsSalu() && op.special == Special::kNone)) {
     alu_.AwaitPipe(op, simds_[static_cast<size_t>(wave.launch.simd)], delayed);
   }
   const bool stalls = delayed.until > wave.now;
@@ -222,7 +227,7 @@ void ComputeUnit::Issue(Wave& wave) {
     times.done = alu_.IssueValu(op, wave.now, alus, simd);
     outcome_.flops += op.flops * program_.target.wave_size;
   } else if (op.IsMemory()) {
-    times = memory_.Issue(wave.at, wave.state->path->access(), wave.launch.simd, wave.now);
+    times = memory_.Issue(wave.at, wave.state->path->access(), SeatOf(wave), wave.now);
     for (Listener* listener : context_.listeners) {
       if (times.conflict_cycles > 0) listener->OnBankConflicts(wave.launch.id, wave.at, times.conflict_cycles);
     }
@@ -246,12 +251,10 @@ void ComputeUnit::Issue(Wave& wave) {
   if (op.Is(Special::kDelay)) wave.delay = DecodeDelay(op.immediate);
   wave.delay_position = op.Is(Special::kDelay) ? 0 : std::min(wave.delay_position + 1, kPastAnyDelay);
 
-  // These are folded into the instruction after them. A scaled MFMA is two instructions in one.
+  // These are folded into the instruction after them.
   const bool is_free = op.Is(Special::kDelay) ||
                        (op.wait_encoding == WaitEncoding::kAlu && program_.target.Has(Capability::kFreeAluWait));
-  const Cycle length = op.IsMatrix() && op.size > 8 && timing_.valu_queue == 0
-                           ? 2 * timing_.issue_cycles
-                           : std::max(timing_.issue_cycles, times.wave_free - wave.now);
+  const Cycle length = std::max(alu_.SlotsOf(op), times.wave_free - wave.now);
   Log(wave, wave.now, is_free ? 0 : length);
 }
 

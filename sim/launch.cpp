@@ -30,8 +30,8 @@ class Planner {
           fmt::format("a workgroup has {} threads, {}; set it with --workgroup-size", threads, why));
     }
     launch_.group_waves = DivideUp(threads, program_.target.wave_size);
-    launch_.has_one_lds =
-        timing_.lds_joined != 0 && function_.descriptor && function_.descriptor->workgroup_processor_mode;
+    launch_.spans_halves =
+        timing_.lds_far_percent != 0 && function_.descriptor && function_.descriptor->workgroup_processor_mode;
     if (replays) {
       PlaceReplay();
     } else {

@@ -32,7 +32,7 @@ struct Launch {
   int simds = 1;                // That have a wave.
   int64_t unit_simds = 1;       // That a workgroup may spread over.
   int64_t slots = INT64_MAX;    // On each SIMD.
-  bool has_one_lds = false;     // Both halves of a workgroup processor take turns at it.
+  bool spans_halves = false;    // A workgroup's waves are in both halves of a workgroup processor, and its LDS in one.
   bool joins_on_start = false;  // A barrier waits only for the waves that have started.
   std::optional<OccupancySummary> occupancy;
   std::vector<std::string> assumptions;

@@ -21,10 +21,9 @@ int VectorSources(const Operation& op) {
 }  // namespace
 
 MemoryModel::MemoryModel(const Program& program, const Timing& timing, const Surroundings& surroundings,
-                         bool has_one_lds, Assumptions& assumptions, PipeCycles& busy)
+                         Assumptions& assumptions, PipeCycles& busy)
     : program_(program),
       timing_(timing),
-      has_one_lds_(has_one_lds),
       assumptions_(assumptions),
       busy_(busy),
       pipes_(static_cast<size_t>(timing.simds)),
@@ -35,33 +34,35 @@ MemoryModel::MemoryModel(const Program& program, const Timing& timing, const Sur
       hierarchy_(program, timing, surroundings, assumptions),
       scalar_cache_(kScalarCacheBytes / timing.line_bytes) {}
 
-void MemoryModel::AwaitPipe(const Operation& op, int simd, Delayed& delayed) const {
-  const Pipes& pipes = pipes_[PipesOf(simd)];
-  const Ports& ports = ports_[static_cast<size_t>(simd)];
+void MemoryModel::AwaitPipe(const Operation& op, Seat seat, Delayed& delayed) const {
+  const Pipes& pipes = pipes_[PipesOf(seat.simd)];
+  const Ports& ports = ports_[static_cast<size_t>(seat.simd)];
   if (op.IsSmem()) {
     delayed.AtLeast(ports.scalar, Cause::kArbitration);
   } else if (op.IsVmem()) {
     delayed.AtLeast(pipes.vector.starts.Back(static_cast<size_t>(timing_.vmem_queue)), Cause::kMemoryBusy);
     delayed.AtLeast(ports.vector, Cause::kArbitration);
   } else {
-    delayed.AtLeast(pipes_[LdsOf(simd)].lds.starts.Back(static_cast<size_t>(timing_.lds_queue)), Cause::kLdsBusy);
-    delayed.AtLeast(lds_queues_[LdsPortOf(simd)].Back(static_cast<size_t>(timing_.lds_port_queue)), Cause::kLdsBusy);
-    delayed.AtLeast(lds_ports_[LdsPortOf(simd)], Cause::kLdsBusy);
+    delayed.AtLeast(pipes_[PipesOf(seat.lds_simd)].lds.starts.Back(static_cast<size_t>(timing_.lds_queue)),
+                    Cause::kLdsBusy);
+    delayed.AtLeast(lds_queues_[LdsPortOf(seat.simd)].Back(static_cast<size_t>(timing_.lds_port_queue)),
+                    Cause::kLdsBusy);
+    delayed.AtLeast(lds_ports_[LdsPortOf(seat.simd)], Cause::kLdsBusy);
   }
 }
 
-MemoryTimes MemoryModel::Issue(uint32_t at, const Access& access, int simd, Cycle now) {
+MemoryTimes MemoryModel::Issue(uint32_t at, const Access& access, Seat seat, Cycle now) {
   const Operation& op = program_.op(at);
-  Pipes& pipes = pipes_[PipesOf(simd)];
-  Ports& ports = ports_[static_cast<size_t>(simd)];
+  Pipes& pipes = pipes_[PipesOf(seat.simd)];
+  Ports& ports = ports_[static_cast<size_t>(seat.simd)];
   if (op.IsLds()) {
-    lds_ports_[LdsPortOf(simd)] = now + std::max(timing_.issue_cycles, timing_.lds_port_rate * VectorSources(op));
-    MemoryTimes times = IssueLds(at, access, now, simd);
-    times.wave_free = lds_ports_[LdsPortOf(simd)];
+    lds_ports_[LdsPortOf(seat.simd)] = now + std::max(timing_.issue_cycles, timing_.lds_port_rate * VectorSources(op));
+    MemoryTimes times = IssueLds(at, access, now, seat);
+    times.wave_free = lds_ports_[LdsPortOf(seat.simd)];
     return times;
   }
   (op.IsSmem() ? ports.scalar : ports.vector) = now + timing_.issue_cycles;
-  return op.IsSmem() ? IssueScalar(at, access, now, pipes) : IssueVector(at, access, now, PipesOf(simd));
+  return op.IsSmem() ? IssueScalar(at, access, now, pipes) : IssueVector(at, access, now, PipesOf(seat.simd));
 }
 
 // Returns when the sources have crossed the bus, and when the pipe has finished with the request.
@@ -75,7 +76,7 @@ MemoryTimes MemoryModel::Send(const Operation& op, Cycle now, Cycle source_rate,
   return {channel.bus_free + timing_.source_latency, channel.free};
 }
 
-MemoryTimes MemoryModel::IssueLds(uint32_t at, const Access& access, Cycle now, int simd) {
+MemoryTimes MemoryModel::IssueLds(uint32_t at, const Access& access, Cycle now, Seat seat) {
   const Operation& op = program_.op(at);
   const Annotation& annotation = program_.annotation(at);
   const int64_t bytes = int64_t{4} * std::max<int>(op.dwords, 1) * program_.target.wave_size;
@@ -92,14 +93,16 @@ MemoryTimes MemoryModel::IssueLds(uint32_t at, const Access& access, Cycle now, 
     assumptions_.Note(Guess::kNoConflicts, at);
   }
   lds_bytes_ += access.pattern != nullptr ? access.pattern->bytes : op.Has(Trait::kTouchesLds) ? bytes : 0;
-  Channel& channel = pipes_[LdsOf(simd)].lds;
+  Channel& channel = pipes_[PipesOf(seat.lds_simd)].lds;
   const Cycle start = std::max(now, channel.free);
-  MemoryTimes times = Send(op, now, timing_.lds_source_rate, plain + conflicts, channel);
+  const Cycle crossing =
+      PipesOf(seat.simd) == PipesOf(seat.lds_simd) ? 0 : ((plain + conflicts) * timing_.lds_far_percent + 50) / 100;
+  MemoryTimes times = Send(op, now, timing_.lds_source_rate, plain + conflicts + crossing, channel);
   busy_[Index(Pipe::kLds)] += times.done - start;
   // Results go back over a bus of the port's, and a request keeps its place in the queue until that is free.
-  Cycle& returns = lds_returns_[LdsPortOf(simd)];
+  Cycle& returns = lds_returns_[LdsPortOf(seat.simd)];
   const Cycle leaves = std::max(start, returns);
-  lds_queues_[LdsPortOf(simd)].Push(leaves);
+  lds_queues_[LdsPortOf(seat.simd)].Push(leaves);
   returns = leaves + timing_.lds_return_rate * op.Find(Role::kDestination).count;
   times.done = std::max(times.done, returns);
   times.done = annotation.latency ? start + *annotation.latency : times.done + timing_.lds_latency;

@@ -23,13 +23,19 @@ struct MemoryTimes {
   Cycle wave_free = 0;  // When the wave can issue again, if sending the sources holds it.
 };
 
+// Where a wave is.
+struct Seat {
+  int simd = 0;
+  int lds_simd = 0;  // One that is next to its workgroup's LDS.
+};
+
 class MemoryModel {
  public:
-  MemoryModel(const Program& program, const Timing& timing, const Surroundings& surroundings, bool has_one_lds,
-              Assumptions& assumptions, PipeCycles& busy);
+  MemoryModel(const Program& program, const Timing& timing, const Surroundings& surroundings, Assumptions& assumptions,
+              PipeCycles& busy);
 
-  void AwaitPipe(const Operation& op, int simd, Delayed& delayed) const;
-  MemoryTimes Issue(uint32_t at, const Access& access, int simd, Cycle now);
+  void AwaitPipe(const Operation& op, Seat seat, Delayed& delayed) const;
+  MemoryTimes Issue(uint32_t at, const Access& access, Seat seat, Cycle now);
 
   const Hierarchy& hierarchy() const { return hierarchy_; }
   int64_t lds_bytes() const { return lds_bytes_; }
@@ -56,18 +62,16 @@ class MemoryModel {
   };
 
   size_t PipesOf(int simd) const { return static_cast<size_t>(simd / timing_.simds_per_memory_pipe); }
-  size_t LdsOf(int simd) const { return has_one_lds_ ? 0 : PipesOf(simd); }
   // Where sending an LDS instruction holds up issue, two SIMDs share the port that does it.
   size_t LdsPortOf(int simd) const { return static_cast<size_t>(timing_.lds_port_rate > 0 ? simd / 2 : simd); }
   MemoryTimes Send(const Operation& op, Cycle now, Cycle source_rate, Cycle length, Channel& channel) const;
-  MemoryTimes IssueLds(uint32_t at, const Access& access, Cycle now, int simd);
+  MemoryTimes IssueLds(uint32_t at, const Access& access, Cycle now, Seat seat);
   MemoryTimes IssueVector(uint32_t at, const Access& access, Cycle now, size_t pipe);
   MemoryTimes IssueScalar(uint32_t at, const Access& access, Cycle now, Pipes& pipes);
   void MakeRoom(int64_t bytes, Cycle now, Pipes& pipes) const;
 
   const Program& program_;
   const Timing& timing_;
-  bool has_one_lds_;
   Assumptions& assumptions_;
   PipeCycles& busy_;
   std::vector<Pipes> pipes_;

@@ -29,14 +29,11 @@ bool AnyOperation(const Program& program, const Function& function, const Wanted
   });
 }
 
-std::array<double, kPipeCount> Utilisation(const ComputeUnit::Outcome& outcome, int simds, bool has_one_lds,
-                                           const Timing& timing) {
+std::array<double, kPipeCount> Utilisation(const ComputeUnit::Outcome& outcome, int simds, const Timing& timing) {
   std::array<double, kPipeCount> shares = {};
   const int64_t shared_pipes = (simds + timing.simds_per_memory_pipe - 1) / timing.simds_per_memory_pipe;
   for (size_t pipe = 0; pipe < kPipeCount && outcome.cycles > 0; ++pipe) {
-    const int64_t copies = pipe < Index(Pipe::kLds)                                                 ? simds
-                           : pipe < Index(Pipe::kL2) && !(has_one_lds && pipe == Index(Pipe::kLds)) ? shared_pipes
-                                                                                                    : 1;
+    const int64_t copies = pipe < Index(Pipe::kLds) ? simds : pipe < Index(Pipe::kL2) ? shared_pipes : 1;
     shares[pipe] =
         std::min(1.0, static_cast<double>(outcome.busy[pipe]) / static_cast<double>(copies * outcome.cycles));
   }
@@ -205,7 +202,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   summary.wave_cycles = outcome.wave_cycles;
   summary.waves = options_.grid ? outcome.waves : static_cast<int>(launch.waves.size());
   summary.simds = std::min(summary.simds, summary.waves);
-  summary.utilisation = Utilisation(outcome, summary.simds, launch.has_one_lds, timing_);
+  summary.utilisation = Utilisation(outcome, summary.simds, timing_);
   if (std::ranges::count(timing_.checked_on, program_.target.gpu->name) == 0) {
     summary.assumptions.insert(
         summary.assumptions.begin(),
