@@ -69,9 +69,8 @@ Access Accesses::InLds(const Operation& op, const Wave& wave) {
   if (!Gather(word, kBankBits, addresses)) return {};
   const int parts = op.Has(Trait::kTwoOffsets) ? 2 : 1;
   const LdsPhases phases = LdsPhasesOf(program_.target, addresses.bytes, op.Has(Trait::kLoad));
-  const bool is_atomic = op.Has(Trait::kAtomic) && !op.Has(Trait::kCountsInLds);
   found->second =
-      std::make_shared<AccessPattern>(AccessPattern{.cycles = parts * ConflictCycles(addresses, phases, is_atomic),
+      std::make_shared<AccessPattern>(AccessPattern{.cycles = parts * ConflictCycles(addresses, phases),
                                                     .bytes = int64_t{parts} * std::popcount(active) * addresses.bytes});
   return {found->second};
 }

@@ -140,7 +140,12 @@ MemoryTimes MemoryModel::IssueVector(uint32_t at, const Access& access, Cycle no
   MemoryTimes times = Send(op, now, timing_.vmem_source_rate, length, pipes.vector);
   busy_[Index(Pipe::kVectorMemory)] += times.done - start;
   times.done = maintains ? times.done + hierarchy_.Maintain(op) : hierarchy_.Transfer(traffic, start, times.done);
-  if (annotation.latency) times.done = start + *annotation.latency;
+  if (annotation.latency) {
+    times.done = start + *annotation.latency;
+  } else if (op.Has(Trait::kLoad)) {
+    // Data comes back in the order that it was asked for, so one wave's hit waits behind another's miss.
+    times.done = pipes.last_return = std::max(times.done, pipes.last_return + length);
+  }
   if (missed > 0) {
     pipes.in_flight.emplace_back(times.done, missed);
     pipes.bytes_in_flight += missed;

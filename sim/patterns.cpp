@@ -58,7 +58,7 @@ Cycle LookUpCycles(const std::array<int64_t, 64>& addresses, uint64_t active, in
 
 }  // namespace
 
-Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases, bool is_atomic) {
+Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases) {
   Cycle extra = 0;
   Numbers dwords;
   for (int phase = 0; phase < phases.count; ++phase) {
@@ -68,7 +68,7 @@ Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases, bo
       for (int byte = 0; phases.of_lane[lane] == phase && byte < addresses.bytes; byte += 4)
         dwords.push_back((addresses.of_lane[lane] + static_cast<uint32_t>(byte)) / 4);
     }
-    if (!is_atomic) KeepDistinct(dwords);
+    KeepDistinct(dwords);
     extra += std::max<Cycle>(Ways(dwords, phases.banks) - 1, 0);
   }
   return extra;

@@ -31,8 +31,8 @@ struct LaneAddresses {
   int bytes = 0;  // At each.
 };
 
-// Lanes that want the same dword share a cycle, unless they update it.
-Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases, bool is_atomic);
+// Lanes that want the same dword share a cycle.
+Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases);
 
 // `base` is added to each address.
 AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing);

@@ -25,16 +25,22 @@ Weights WeighLoops(const Program& program, const Function& function, const Loops
 
 void SteerByWeight(const Program& program, const Function& function, const Loops& loops, const Weights& weights,
                    Inputs& inputs) {
-  std::vector<int64_t> ahead(function.blocks.size());
+  // By block, the most that lies ahead: on any way, and on those that stay in a loop. A branch in a loop goes by the
+  // second, or it would leave early for the loops after it.
+  std::vector<std::array<int64_t, 2>> ahead(function.blocks.size());
   for (size_t index = ahead.size(); index-- > 0;) {
     const Block& block = function.blocks[index];
+    const uint32_t loop = loops.Innermost(block.begin);
+    const int64_t own = loop != kNowhere && loops[loop].header == block.begin ? weights.at(loop) : 0;
+    ahead[index] = {own, own};
     std::array<int64_t, 2> ways = {};
     for (const Edge edge : block.successors) {
-      if (edge.block > index) ways[edge.taken ? 1 : 0] = std::max(ways[edge.taken ? 1 : 0], ahead[edge.block]);
+      if (edge.block <= index) continue;
+      const bool stays = loop != kNowhere && loops.Contains(loop, function.blocks[edge.block].begin);
+      const int64_t within = stays ? ahead[edge.block][1] : 0;
+      ahead[index] = {std::max(ahead[index][0], own + ahead[edge.block][0]), std::max(ahead[index][1], own + within)};
+      ways[edge.taken ? 1 : 0] = loop == kNowhere ? ahead[edge.block][0] : within;
     }
-    const uint32_t loop = loops.Innermost(block.begin);
-    ahead[index] =
-        std::max(ways[0], ways[1]) + (loop != kNowhere && loops[loop].header == block.begin ? weights.at(loop) : 0);
     const Condition condition = program.op(block.end - 1).condition;
     const bool is_free =
         condition != Condition::kNone && condition != Condition::kExecZero && condition != Condition::kExecSet;

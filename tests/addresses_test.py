@@ -40,9 +40,8 @@ class BankTest(AddressTest):
                 return self.conflicts(gpu, "v_lshlrev_b32 v1, 8, v0\n" + mask, READS[width])
             self.assertEqual([other for other in range(1, 32) if two_lanes(other)], partners, (gpu, width))
 
-    def test_one_address_is_broadcast_but_not_to_an_atomic(self):
+    def test_one_address_is_broadcast(self):
         self.assertEqual(self.strided("gfx942", 0, READS[4]), 0)
-        self.assertEqual(self.strided("gfx942", 0, "ds_add_u32 v1, v2"), 62)
 
     def test_an_offset_that_is_not_known_changes_nothing(self):
         self.assertEqual(self.conflicts("gfx942", "v_lshl_add_u32 v1, v0, 7, s9", READS[4]), 62)

@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "analysis/feasible_paths.h"
-#include "analysis/scalar_values.h"
 #include "kernel/wording.h"
+#include "scalar_values.h"
 #include "support.h"
 #include "support/random.h"
 

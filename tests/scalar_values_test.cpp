@@ -1,4 +1,4 @@
-#include "analysis/scalar_values.h"
+#include "scalar_values.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
-// The executor: runs scalar instructions for their values, along one path. Anything that it cannot work out is unknown,
-// never guessed.
+// Runs scalar instructions for their values along one path, as a judge for the analyses. What it cannot work out is
+// unknown, never guessed.
 #pragma once
 
 #include <array>
