@@ -71,12 +71,13 @@ absl::StatusOr<Compared> CompareWithOther(const SimulateReport& report, const Fi
 // Says why, if the kernel is.
 bool IsTooSlow(const Comparison& comparison, const std::string& path, double max_slowdown) {
   if (comparison.other_stopped) return false;
-  const Change& cycles = comparison.cycles;
-  const double slowdown = 100 * (cycles.after - cycles.before) / std::max(cycles.before, 1.0);
+  const Change time = comparison.microseconds.value_or(comparison.cycles);
+  const int digits = comparison.microseconds ? 2 : 0;
+  const double slowdown = 100 * (time.after - time.before) / std::max(time.before, 1.0);
   if (slowdown <= max_slowdown) return false;
-  Say(fmt::format(
-      "{}: error: {} takes {:.0f} cycles, {:.2f}% longer than its {:.0f} in {}; --max-slowdown allows {:g}%",
-      comparison.other_path, comparison.name, cycles.after, slowdown, cycles.before, path, max_slowdown));
+  Say(fmt::format("{}: error: {} takes {:.{}f} {}, {:.2f}% longer than its {:.{}f} in {}; --max-slowdown allows {:g}%",
+                  comparison.other_path, comparison.name, time.after, digits, time.name, slowdown, time.before, digits,
+                  path, max_slowdown));
   return true;
 }
 

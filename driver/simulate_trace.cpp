@@ -13,6 +13,8 @@
 namespace wavecnt {
 namespace {
 
+constexpr size_t kMostGaps = 4;
+
 // Passes on only the waves that were traced, so that both columns are sums over the same ones.
 class OnlyTraced : public Listener {
  public:
@@ -80,16 +82,39 @@ void AddMeasurements(const ThreadTrace& trace, const EngineTrace& engine, const 
   }
 }
 
+// A full trace buffer loses records, and leaves files that are sound otherwise.
+void WarnOfGaps(const Program& program, const std::vector<ReplayedWave>& replay, std::vector<RunWarning>& warnings) {
+  std::map<uint32_t, const char*> gaps;
+  for (const ReplayedWave& wave : replay) {
+    const std::vector<uint32_t>& path = wave.instructions;
+    for (size_t step = 1; step < path.size(); ++step) {
+      if (program.op(path[step - 1]).flow == Flow::kNext && path[step] != path[step - 1] + 1)
+        gaps[path[step - 1]] =
+            "the trace is incomplete: a wave's records skip from here, so its times are not to be trusted";
+    }
+    if (program.op(path.back()).flow != Flow::kEnd)
+      gaps[path.back()] = "the trace is incomplete: a wave's records stop here, before its end";
+  }
+  for (const auto& [at, message] : gaps) {
+    if (warnings.size() < kMostGaps) warnings.push_back({at, message});
+  }
+}
+
 SimulateReport Replay(const std::string& folder, const Options& options) {
-  if (options.run.grid || options.replay)
-    throw InputError(
-        folder, 0,
-        fmt::format("a trace has its own waves, so {} does not apply to it", options.replay ? "--replay" : "--grid"));
+  const SimulationOptions& asked = options.run;
+  for (const auto& [name, is_given] :
+       {std::pair("--grid", asked.grid.has_value()), std::pair("--replay", options.replay.has_value()),
+        std::pair("--waves", asked.waves.has_value()), std::pair("--simds", asked.simds.has_value())}) {
+    if (is_given)
+      throw InputError(folder, 0, fmt::format("a trace has its own waves, so {} does not apply to it", name));
+  }
   const ThreadTrace trace(folder, options.read.on_include);
   const EngineTrace engine = trace.Read(options.engine.value_or(trace.engines().front()));
   const TracedProgram traced = LoadTracedProgram(trace, engine, options);
   const Program& program = traced.program;
   const Function& function = program.functions[traced.function];
+  if (options.kernels && std::ranges::count(RequireFunctions(program, options), traced.function) == 0)
+    throw NoFunction(folder, options);
   const SimulationOptions run = traced.OptionsFor(trace, engine, options.run);
 
   StallProfile profile(program);
@@ -109,10 +134,14 @@ SimulateReport Replay(const std::string& folder, const Options& options) {
           std::ranges::count_if(engine.waves, [](const TracedWave& wave) { return wave.records.empty(); });
       others > 0)
     summary.assumptions.push_back(
-        fmt::format("{} waves that were not traced take the first one's path, and are left out of the sums", others));
+        fmt::format("waves that were not traced ({}) take the first one's path, and are left out of the sums", others));
+  const size_t sound = summary.warnings.size();
+  WarnOfGaps(program, run.replay, summary.warnings);
+  const bool has_gaps = summary.warnings.size() > sound;
 
   SimulateReport report;
   KernelReport& kernel = report.kernels.emplace_back(profile.Report(function, simulator.loops(), summary));
+  if (has_gaps) kernel.stale.clear();  // The missing records may have been waits.
   AddMeasurements(trace, engine, traced, run, kernel);
   if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
   report.issue_log = log.Csv();

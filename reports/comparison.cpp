@@ -32,6 +32,10 @@ Comparison CompareOne(size_t kernel, const KernelReport& before, const KernelRep
           .other_stopped = !after.stopped.empty(),
 
           .cycles = {"cycles", static_cast<double>(before.whole_cycles()), static_cast<double>(after.whole_cycles())},
+          .microseconds =
+              before.launch && after.launch
+                  ? std::optional(Change{"microseconds", before.launch->microseconds, after.launch->microseconds})
+                  : std::nullopt,
           .instructions = {"instructions", static_cast<double>(before.instructions),
                            static_cast<double>(after.instructions)},
           .stalls = Changes(before, after,

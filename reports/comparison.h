@@ -22,6 +22,7 @@ struct Comparison {
   bool other_stopped = false;  // The run after was cut short, so it takes longer than `cycles` says.
 
   Change cycles;
+  std::optional<Change> microseconds;  // Of a launch.
   Change instructions;
   std::vector<Change> stalls;  // The largest change first.
   std::vector<Change> loops;   // In cycles per iteration.

@@ -12,8 +12,9 @@ std::vector<std::string> LaunchLines(const KernelReport& kernel) {
   std::vector<std::string> lines = {
       fmt::format("{:.2f} us on {} at {:.0f} MHz, {:.2f} TFLOP/s", launch.microseconds, launch.device, launch.clock_mhz,
                   launch.flops / launch.microseconds / 1e6),
-      fmt::format("{} workgroup{} in {:.2f} rounds; each of {} units holds {}, or {:g} wave{} a SIMD, limited by {}",
-                  launch.workgroups, plural(static_cast<double>(launch.workgroups)), launch.rounds, launch.units,
+      fmt::format("{} workgroup{} in {}; each of {} units holds {}, or {:g} wave{} a SIMD, limited by {}",
+                  launch.workgroups, plural(static_cast<double>(launch.workgroups)),
+                  launch.rounds <= 1 ? "one round" : fmt::format("{:.2f} rounds", launch.rounds), launch.units,
                   occupancy.workgroups, occupancy.waves_per_simd, plural(occupancy.waves_per_simd), occupancy.limit)};
   std::vector<std::string> rates;
   const auto add = [&](std::string_view level, double bytes) {

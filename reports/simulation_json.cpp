@@ -123,14 +123,16 @@ Json ToJson(const KernelReport& kernel) {
 }
 
 Json ToJson(const Comparison& comparison) {
-  return {{"name", comparison.name},
-          {"target", comparison.target},
-          {"other", comparison.other_path},
-          {"cycles", ToJson(comparison.cycles)},
-          {"instructions", ToJson(comparison.instructions)},
-          {"stalls", ToJson(comparison.stalls)},
-          {"loops", ToJson(comparison.loops)},
-          {"lines", ToJson(comparison.lines)}};
+  Json json = {{"name", comparison.name},
+               {"target", comparison.target},
+               {"other", comparison.other_path},
+               {"cycles", ToJson(comparison.cycles)},
+               {"instructions", ToJson(comparison.instructions)},
+               {"stalls", ToJson(comparison.stalls)},
+               {"loops", ToJson(comparison.loops)},
+               {"lines", ToJson(comparison.lines)}};
+  if (comparison.microseconds) json["microseconds"] = ToJson(*comparison.microseconds);
+  return json;
 }
 
 }  // namespace

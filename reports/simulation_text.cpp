@@ -39,8 +39,9 @@ class TextReport {
     if (!kernel.loops.empty()) Add("");
     for (const LoopReport& loop : kernel.loops) {
       const std::string place = loop.label == loop.place.Name() ? "" : fmt::format(" ({})", loop.place.Name());
-      AddPainted("{:{}}loop {}{}: {:.1f} cycles per iteration, {} iterations in all", "", 2 * std::min(loop.depth, 20),
-                 In(Ink::kBold, loop.label), place, loop.cycles_per_iteration, loop.iterations);
+      AddPainted("{:{}}loop {}{}: {:.1f} cycles per iteration, {} iteration{} in all", "", 2 * std::min(loop.depth, 20),
+                 In(Ink::kBold, loop.label), place, loop.cycles_per_iteration, loop.iterations,
+                 loop.iterations == 1 ? "" : "s");
     }
     AddShares(kernel);
     if (!kernel.assumptions.empty()) Add("");
@@ -56,6 +57,7 @@ class TextReport {
     Add("");
     AddPainted("{}, from this file to {}:", In(Ink::kBold, Demangled(comparison.name)),
                Printable(comparison.other_path));
+    if (comparison.microseconds) AddChange("", *comparison.microseconds, 2);
     AddChange("", comparison.cycles);
     AddChange("", comparison.instructions);
     for (const Change& change : comparison.loops) AddChange("cycles per iteration of ", change);
@@ -174,11 +176,11 @@ class TextReport {
     if (!pipes.empty()) Add("  pipes busy: {}", fmt::join(pipes, ", "));
   }
 
-  void AddChange(std::string_view prefix, const Change& change) {
+  void AddChange(std::string_view prefix, const Change& change, int digits = 0) {
     const std::string relative =
         change.before == 0 ? "new" : fmt::format("{:+.1f}%", 100 * (change.after / change.before - 1));
     const Ink ink = change.after > change.before ? Ink::kRed : change.after < change.before ? Ink::kGreen : Ink::kFaint;
-    AddPainted("  {:>12.0f} -> {:<12.0f} {}  {}{}", change.before, change.after,
+    AddPainted("  {:>12.{}f} -> {:<12.{}f} {}  {}{}", change.before, digits, change.after, digits,
                In(ink, fmt::format("{:>8}", relative)), prefix, Printable(change.name));
   }
 

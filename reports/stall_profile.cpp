@@ -13,14 +13,17 @@ namespace {
 constexpr double kSaturated = 0.75;
 
 std::string Bottleneck(const KernelReport& report) {
-  const auto& [pipe, share] = *std::ranges::max_element(report.pipes, {}, &std::pair<std::string, double>::second);
-  if (share >= kSaturated && pipe == PipeName(Pipe::kLds)) {
-    const LineReport& worst = *std::ranges::max_element(report.lines, {}, &LineReport::bank_conflict_cycles);
-    if (worst.bank_conflict_cycles > 0)
-      return fmt::format("The lds pipe is busy for {:.0f}% of the run, with bank conflicts, most at {}.", 100 * share,
-                         worst.place.Name());
+  std::vector<std::pair<std::string, double>> pipes = report.pipes;
+  std::ranges::stable_sort(pipes, std::greater<>(), &std::pair<std::string, double>::second);
+  if (pipes[0].second >= kSaturated) {
+    std::string text = fmt::format("The {} pipe is busy for {:.0f}% of the run", pipes[0].first, 100 * pipes[0].second);
+    const auto worst = std::ranges::max_element(report.lines, {}, &LineReport::bank_conflict_cycles);
+    if (pipes[0].first == PipeName(Pipe::kLds) && worst->bank_conflict_cycles > 0)
+      text += ", with bank conflicts, most at " + worst->place.Name();
+    if (pipes[1].second >= kSaturated)
+      text += fmt::format(", and the {} pipe for {:.0f}%", pipes[1].first, 100 * pipes[1].second);
+    return text + ".";
   }
-  if (share >= kSaturated) return fmt::format("The {} pipe is busy for {:.0f}% of the run.", pipe, 100 * share);
   const auto causes = Ranked(report.stalls);
   if (causes.empty() || causes.front().second < report.issue_cycles) {
     return fmt::format("Waves spend {:.0f}% of their time issuing instructions.", Percent(report.issue_cycles, report));
@@ -45,7 +48,7 @@ std::string LaunchBottleneck(const LaunchSummary& launch, const std::string& of_
   const double last = launch.rounds - std::floor(launch.rounds);
   if (launch.workgroups < launch.units) {
     text += fmt::format("Only {} of {} units get a workgroup. ", launch.workgroups, launch.units);
-  } else if (launch.rounds > 1 && last > 0 && (1 - last) / std::ceil(launch.rounds) >= kLargeShare / 2) {
+  } else if (launch.rounds > 1 && last > 0 && last <= 0.5 && (1 - last) / std::ceil(launch.rounds) >= kLargeShare / 2) {
     text += fmt::format("The last of {:.0f} rounds is only {:.0f}% full. ", std::ceil(launch.rounds), 100 * last);
   }
   return text + of_unit;

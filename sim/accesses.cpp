@@ -160,8 +160,11 @@ Access Accesses::Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32
   Address address;
   const std::optional<int> scratch = runner_.dispatch().descriptor().scratch_buffer;
   if (op.Has(Trait::kScratch) || (op.Has(Trait::kBuffer) && op.Find(Role::kDescriptor).first == scratch)) {
+    address = AddressOf(op, wave.lanes);
+    if (!address.lanes.is_number()) return {};
     // The lanes' dwords are interleaved.
-    address = {(Mix(wave_id + 1) & kPlaceMask) + static_cast<uint64_t>(op.immediate) * values_.wave_size(),
+    const auto offset = static_cast<uint32_t>(address.base + address.lanes.bits);
+    address = {(Mix(wave_id + 1) & kPlaceMask) + uint64_t{offset} * values_.wave_size(),
                values_.lane_numbers() * uint32_t{op.access_bytes}};
   } else {
     address = AddressOf(op, wave.lanes);

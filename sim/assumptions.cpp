@@ -32,7 +32,7 @@ std::string Assumptions::Places(const std::vector<uint32_t>& instructions) const
   return fmt::format("line{} {}", places.size() == 1 ? "" : "s", fmt::join(places, ", "));
 }
 
-std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
+std::vector<std::string> Assumptions::Sentences(const Loops& loops, bool of_replay) const {
   std::vector<std::string> sentences;
   for (const uint32_t header : Where(Guess::kTrip)) {
     const uint32_t loop = loops.Innermost(header);
@@ -46,6 +46,7 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
                                     DefaultTrip(loops[loop]), arguments, cure));
   }
   constexpr auto kGroups = std::to_array<std::pair<Guess, std::string_view>>({
+      {Guess::kShortestAssumed, "a loop runs as few times as assume= allows; set it with trip="},
       {Guess::kForcedExit, "a loop that the guessed branches would never leave is left"},
       {Guess::kTaken, "a branch on an unknown value is taken; set it with taken="},
       {Guess::kNotTaken, "a branch on an unknown value is not taken; set it with taken="},
@@ -63,8 +64,10 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops) const {
   });
   for (const auto& [guess, sentence] : kGroups) {
     const std::vector<uint32_t> instructions = Where(guess);
-    // What follows the semicolon is an annotation, which a binary cannot hold.
-    const std::string_view shown = program_.is_binary() ? sentence.substr(0, sentence.find(';')) : sentence;
+    // What follows the semicolon is an annotation, which a binary cannot hold, or an option that a replay does not
+    // take.
+    const std::string_view shown =
+        program_.is_binary() || of_replay ? sentence.substr(0, sentence.find(';')) : sentence;
     if (!instructions.empty()) sentences.push_back(fmt::format("{} ({})", shown, Places(instructions)));
   }
   return sentences;

@@ -15,6 +15,7 @@ namespace wavecnt {
 
 enum class Guess : uint8_t {
   kTrip,  // Noted at the loop's header.
+  kShortestAssumed,
   kForcedExit,
   kTaken,
   kNotTaken,
@@ -49,7 +50,7 @@ class Assumptions {
   std::vector<uint32_t> Where(Guess guess) const;
   // Whether the run met code whose effect is not known.
   bool MetUnchecked() const;
-  std::vector<std::string> Sentences(const Loops& loops) const;
+  std::vector<std::string> Sentences(const Loops& loops, bool of_replay) const;
 
  private:
   std::string Places(const std::vector<uint32_t>& instructions) const;

@@ -63,7 +63,7 @@ void ComputeUnit::StartWorkgroup(size_t place, Cycle now) {
   context_.surroundings.is_first_round = queued.is_in_first_round;
   context_.surroundings.bandwidth = queued.bandwidth;
   const auto size = static_cast<size_t>(launch_.group_waves);
-  workgroups_[place] = {static_cast<int>(size), {}, queued.id};
+  workgroups_[place] = {static_cast<int>(size), {}, queued.id, queued.space};
   const Cycle start = std::max(now, dispatcher_free_);
   dispatcher_free_ = start + launch_.group_waves * timing_.dispatch_gap * timing_.simds / launch_.unit_simds;
   for (Wave& wave : std::span(waves_).subspan(place * size, size)) {
@@ -122,7 +122,7 @@ ComputeUnit::Outcome ComputeUnit::Run(uint64_t most_instructions) {
 void ComputeUnit::Start(Wave& wave) {
   // With no grid each workgroup is the first, so that it has work to do, and has memory of its own.
   const WavePlace place = {wave.launch.id, wave.launch.number, workgroups_[wave.launch.workgroup].id,
-                           launch_.queue.empty() ? wave.launch.workgroup : 0};
+                           launch_.queue.empty() ? wave.launch.workgroup : workgroups_[wave.launch.workgroup].space};
   std::unique_ptr<Path> path;
   if (wave.launch.replay != nullptr) {
     path = std::make_unique<ReplayedPath>(context_.paths, place, wave.launch.replay->instructions);

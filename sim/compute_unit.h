@@ -72,6 +72,7 @@ class ComputeUnit {
     int members = 0;
     std::vector<Wave*> arrived;
     GridPoint id = {};
+    uint64_t space = 0;
     Cycle ended = 0;
     std::vector<Wave*> waves = {};  // Of a replay.
   };

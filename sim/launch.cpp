@@ -29,6 +29,11 @@ class Planner {
       launch_.assumptions.push_back(
           fmt::format("a workgroup has {} threads, {}; set it with --workgroup-size", threads, why));
     }
+    if (options_.grid && metadata_ != nullptr && metadata_->required_shape && threads != metadata_->workgroup_size) {
+      throw InputError(program_.path(), program_.line(function_.entry()),
+                       fmt::format("{} requires workgroups of {} threads, not {}", function_.name,
+                                   metadata_->workgroup_size, threads));
+    }
     launch_.group_waves = DivideUp(threads, program_.target.wave_size);
     launch_.spans_halves =
         timing_.lds_far_percent != 0 && function_.descriptor && function_.descriptor->workgroup_processor_mode;
@@ -71,6 +76,9 @@ class Planner {
     int64_t waves = group;
     if (function_.descriptor || options_.grid || options_.dynamic_lds_bytes) waves = Resident(simds, group);
     if (options_.waves) {
+      if (launch_.occupancy && *options_.waves * simds > waves)
+        launch_.assumptions.push_back(fmt::format("--waves holds, although {} would allow only {} waves on the unit",
+                                                  launch_.occupancy->limit, waves));
       waves = *options_.waves * simds;
       if (options_.grid) waves = std::max(group, waves / group * group);
       launch_.occupancy = {0, 0, "--waves"};
@@ -111,6 +119,8 @@ class Planner {
           fmt::format("{} does not fit {}: {}", function_.name,
                       options_.device != nullptr ? options_.device->name : program_.target.gpu->name, need));
     }
+    if (!occupancy.fits)
+      launch_.assumptions.push_back(fmt::format("one workgroup runs, although {} would not let it", occupancy.limit));
     const bool uses_lds = std::ranges::any_of(function_.blocks, [&](const Block& block) {
       return std::any_of(&program_.instructions[block.begin], &program_.instructions[block.end - 1] + 1,
                          [](const Instruction& one) { return one.op->Has(Trait::kTouchesLds); });

@@ -21,6 +21,7 @@ struct QueuedWorkgroup {
   GridPoint id = {};
   bool is_in_first_round = true;
   double bandwidth = 1;  // As in Surroundings.
+  uint64_t space = 0;    // As Accesses takes it.
 };
 
 struct Launch {

@@ -93,6 +93,7 @@ void ExecutedPath::Enter(uint32_t at, uint32_t from) {
   }
   if (loop != kNowhere && context().runner->Runs(at) && IsTest(at)) {
     if (const std::optional<uint64_t> operands = KnownOperands(op)) NoteProgress(at, *operands);
+    if (op.IsValu() && assumptions_.WantsArguments(loops_[loop].header)) NoteCompared(op, loop);
   }
   Execute(at);
 }
@@ -204,7 +205,7 @@ bool ExecutedPath::IsTaken(uint32_t at) {
 }
 
 std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, Decision taken, std::optional<bool> known) {
-  const LoopState state = loop_states_[exit.loop];
+  const LoopState& state = loop_states_[exit.loop];
   const Loop& loop = loops_[exit.loop];
   // An early exit is for the iteration after the last, in case the path never comes to the main one.
   const uint64_t grace = at == loop.main_exit ? 0 : 1;
@@ -227,23 +228,46 @@ std::optional<bool> ExecutedPath::Leaves(uint32_t at, LoopExit exit, Decision ta
   if (Decide(wave().guessed, taken) == exit.when_taken) return true;
   const bool leaves = (grace == 0 ? state.iteration : state.idle) >= DefaultTrip(loop) + grace;
   if (grace == 0 || leaves) {
-    NoteTrip(loop.header, taken);
+    NoteTrip(exit.loop, taken);
   } else {
     assumptions_.Note(exit.when_taken ? Guess::kNotTaken : Guess::kTaken, at);
   }
   return leaves;
 }
 
-void ExecutedPath::NoteTrip(uint32_t header, Decision taken) {
-  assumptions_.Note(Guess::kTrip, header);
-  if (!assumptions_.WantsArguments(header)) return;
-  Runner& runner = *context().runner;
-  std::set<uint32_t> offsets;
-  for (const Word input : InputsOf(runner.values(), {&taken, 1})) {
-    if (runner.values()[input].source == Source::kArgument) offsets.insert(runner.values()[input].parts[0].bits);
+void ExecutedPath::AddArgumentsOf(Word word, std::set<uint32_t>& offsets) const {
+  const WaveValues& values = context().runner->values();
+  const Decision uniform = {values.Is(word, Node::Kind::kOffset) ? values[word].parts[0] : word};
+  if (!values.IsUniform(uniform.test)) return;
+  for (const Word input : InputsOf(values, {&uniform, 1})) {
+    if (values[input].source == Source::kArgument) offsets.insert(values[input].parts[0].bits);
   }
+}
+
+// A mask of lanes does not say what it was made from.
+void ExecutedPath::NoteCompared(const Operation& op, uint32_t loop) {
+  LoopState& state = loop_states_[loop];
+  if (state.iteration > 1) return;
+  state.compared.clear();
+  for (const Operand& operand : op.operands) {
+    if (!operand.written && !operand.implicit)
+      AddArgumentsOf(context().runner->executor().Read(wave().lanes, operand.registers.first), state.compared);
+  }
+}
+
+void ExecutedPath::NoteTrip(uint32_t loop, Decision taken) {
+  const uint32_t header = loops_[loop].header;
+  const LoopState& state = loop_states_[loop];
+  assumptions_.Note(!wave().assumed.decisions().empty() && state.iteration > DefaultTrip(loops_[loop]) + 1
+                        ? Guess::kShortestAssumed
+                        : Guess::kTrip,
+                    header);
+  if (!assumptions_.WantsArguments(header)) return;
+  std::set<uint32_t> offsets;
+  AddArgumentsOf(taken.test, offsets);
   std::vector<std::string> names;
-  for (const uint32_t offset : offsets) names.push_back(runner.dispatch().ArgumentKey(offset));
+  for (const uint32_t offset : offsets.empty() ? state.compared : offsets)
+    names.push_back(context().runner->dispatch().ArgumentKey(offset));
   assumptions_.NoteArguments(header, std::move(names));
 }
 

@@ -95,6 +95,7 @@ class ExecutedPath : public Path {
     uint64_t iteration = 0;
     uint64_t idle = 0;  // Iterations in a row in which no known value that it compares has changed.
     uint64_t progress_seen = 0;
+    std::set<uint32_t> compared;  // The arguments that its last vector comparison took.
   };
 
   uint32_t Successor(uint32_t at);
@@ -107,7 +108,9 @@ class ExecutedPath : public Path {
   std::optional<bool> Decide(const Facts& facts, Decision taken) const;
   void Remember(Decision taken, bool is_taken);
   std::optional<bool> Leaves(uint32_t at, LoopExit exit, Decision taken, std::optional<bool> known);
-  void NoteTrip(uint32_t header, Decision taken);
+  void AddArgumentsOf(Word word, std::set<uint32_t>& offsets) const;
+  void NoteCompared(const Operation& op, uint32_t loop);
+  void NoteTrip(uint32_t loop, Decision taken);
   bool IsOverdue(uint32_t innermost) const;
   bool GuessBranch(uint32_t at, Decision taken);
 

@@ -8,6 +8,8 @@ namespace {
 constexpr uint64_t kSurveyedTrips = 3;
 constexpr int64_t kLongestWave = 20'000;
 constexpr int64_t kMostWork = 3'000'000;  // Instructions and lines.
+constexpr int64_t kWorkForMoreRounds = 500'000;
+constexpr int64_t kMostRounds = 33;
 
 // Of the lines that were new to a unit.
 struct Tally {
@@ -22,8 +24,10 @@ struct Tally {
 };
 
 struct Holders {
-  std::array<uint32_t, 2> dies = {};  // A bit for each, by round.
-  int64_t last_unit = -1;             // With its round.
+  int64_t round = 0;          // The latest that had the line.
+  uint32_t dies = 0;          // A bit for each, in that round,
+  uint32_t earlier_dies = 0;  // ... and in the one before.
+  int64_t last_unit = -1;
   int64_t last_workgroup = -1;
 };
 
@@ -41,8 +45,8 @@ class Survey {
 
   // A unit's workgroups are run together, so that one mark says whether it has had a line.
   void Run(const std::vector<uint32_t>& waves) {
-    for (size_t round = 0; round < 2; ++round) {
-      const int64_t first = static_cast<int64_t>(round) * grid_.per_round();
+    for (int64_t round = 0; round < kMostRounds && (round < 2 || work_ < kWorkForMoreRounds); ++round) {
+      const int64_t first = round * grid_.per_round();
       const int64_t end = std::min(first + grid_.per_round(), grid_.workgroups());
       for (int64_t unit = 0; unit < grid_.units && work_ < kMostWork; ++unit) {
         for (int64_t number = first + unit; number < end; number += grid_.units) {
@@ -94,7 +98,7 @@ class Survey {
     return {past_l2, std::min(past_l2, from_dram), cycles / tally.lines};
   }
 
-  void RunWave(int64_t number, uint32_t wave, size_t round) {
+  void RunWave(int64_t number, uint32_t wave, int64_t round) {
     ExecutedPath path(context_, {.id = static_cast<uint32_t>(number), .number = wave, .workgroup = grid_.At(number)});
     for (const int64_t limit = work_ + kLongestWave; work_ < limit; ++work_) {
       const uint32_t at = path.Next();
@@ -107,31 +111,31 @@ class Survey {
         for (const TouchedLine line : access.pattern->lines)
           Count(holders_[access.first_line + static_cast<uint64_t>(int64_t{line.index}) + salt], number, round, tally);
       };
-      Tally& tally = tallies_[at][round];
+      Tally& tally = tallies_[at][round == 0 ? 0 : 1];
       count(0, tally);
       // A load that steps along a line may come to no new one in the few trips that are run.
-      if (tally.lines == 0) count(Mix(at + 1), repeats_[at][round]);
+      if (tally.lines == 0) count(Mix(at + 1), repeats_[at][round == 0 ? 0 : 1]);
       work_ += std::ssize(access.pattern->lines) / 4;
     }
   }
 
-  void Count(Holders& holders, int64_t workgroup, size_t round, Tally& tally) const {
+  void Count(Holders& holders, int64_t workgroup, int64_t round, Tally& tally) const {
+    if (holders.round != round) holders = {round, 0, holders.round == round - 1 ? holders.dies : 0};
     if (std::exchange(holders.last_workgroup, workgroup) == workgroup) return;
     ++tally.group_lines;
     const int64_t unit = workgroup % grid_.units;
-    const int64_t mark = 2 * unit + static_cast<int64_t>(round);
-    if (std::exchange(holders.last_unit, mark) == mark) return;
+    if (std::exchange(holders.last_unit, unit) == unit) return;
     const uint32_t die = 1U << unit % grid_.dies;
-    const uint32_t earlier = round == 0 ? 0 : holders.dies[0];
+    const uint32_t earlier = holders.earlier_dies;
     const auto add = [](double& sum, bool counts) { sum += counts ? 1 : 0; };
     ++tally.lines;
-    add(tally.new_to_die, (holders.dies[round] & die) == 0);
-    add(tally.new_to_device, holders.dies[round] == 0);
+    add(tally.new_to_die, (holders.dies & die) == 0);
+    add(tally.new_to_device, holders.dies == 0);
     add(tally.earlier_in_die, (earlier & die) != 0);
     add(tally.earlier_in_device, earlier != 0);
-    add(tally.die_misses_earlier_in_die, (earlier & die & ~holders.dies[round]) != 0);
-    add(tally.device_misses_earlier, earlier != 0 && holders.dies[round] == 0);
-    holders.dies[round] |= die;
+    add(tally.die_misses_earlier_in_die, (earlier & die & ~holders.dies) != 0);
+    add(tally.device_misses_earlier, earlier != 0 && holders.dies == 0);
+    holders.dies |= die;
   }
 
   Inputs inputs_;
@@ -140,7 +144,7 @@ class Survey {
   const Timing& timing_;
   const DealtGrid& grid_;
   absl::flat_hash_map<uint64_t, Holders> holders_;
-  absl::flat_hash_map<uint32_t, std::array<Tally, 2>> tallies_;
+  absl::flat_hash_map<uint32_t, std::array<Tally, 2>> tallies_;  // Of the first round, and of the later ones.
   absl::flat_hash_map<uint32_t, std::array<Tally, 2>> repeats_;  // As if each instruction had lines of its own.
   int64_t work_ = 0;
 };

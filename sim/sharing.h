@@ -1,7 +1,7 @@
 // Finds how much of what a unit loads is wanted by other units too, so that L2 or the MALL fetches it once for all.
 //
 // In a GEMM, the workgroups of a row load the same rows of A. To see that, a wave or two of each workgroup of the first
-// two rounds is run for its addresses, with its loops cut short. Workgroups of one round are taken to keep in step.
+// few rounds is run for its addresses, with its loops cut short. Workgroups of one round are taken to keep in step.
 #pragma once
 
 #include "sim/grid.h"

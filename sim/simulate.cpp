@@ -194,7 +194,8 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   if (options_.grid) {
     TimedLaunch timed = TimeLaunch(context, launch);
     outcome = std::move(timed.outcome);
-    summary.launch = std::move(timed.summary);
+    if (outcome.stopped_at == kNowhere) summary.launch = std::move(timed.summary);
+    std::ranges::move(timed.assumptions, std::back_inserter(summary.assumptions));
   } else {
     outcome = ComputeUnit(context, launch).Run(options_.max_instructions);
   }
@@ -208,7 +209,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
         summary.assumptions.begin(),
         fmt::format("the timing of {} has never been checked against hardware", program_.target.gpu->name));
   }
-  std::ranges::move(assumptions.Sentences(loops_), std::back_inserter(summary.assumptions));
+  std::ranges::move(assumptions.Sentences(loops_, replays), std::back_inserter(summary.assumptions));
   summary.met_unchecked = assumptions.MetUnchecked();
   if (outcome.stopped_at != kNowhere) {
     const std::string limit =

@@ -1,7 +1,9 @@
 #include "sim/whole_launch.h"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
+#include "sim/lengths.h"
 #include "sim/sharing.h"
 #include "sim/work.h"
 
@@ -29,7 +31,8 @@ class LaunchTimer {
     const uint64_t limit = context_.options.max_instructions;
     PathContext counting = context_.paths;
     if (grid_.workgroups() <= grid_.per_round()) counting.accesses = nullptr;
-    Work work = CountWork(counting, launch_.group_waves, limit);
+    const WorkgroupLengths lengths(context_.paths, grid_, limit);
+    Work work = CountWork(counting, grid_.At(lengths.is_even() ? 0 : lengths.longest()), launch_.group_waves, limit);
     for (auto& [at, lines] : work.lines) lines /= UnitShare();
     const Sharing sharing = SurveySharing(context_.paths, timing_, grid_, work);
     context_.surroundings.supplies = &sharing.supplies;
@@ -37,9 +40,13 @@ class LaunchTimer {
     context_.surroundings.room = UnitShare() * std::max(sharing.units_per_line, 1.0) *
                                  static_cast<double>(grid_.units) / static_cast<double>(active);
     const double per_round = work.instructions * static_cast<double>(full_rounds_ > 0 ? grid_.resident : last_on_unit_);
-    TimedLaunch timed = work.ends && per_round > kLongestRound && static_cast<double>(limit) > kLongestRound
-                            ? FromStarts(work)
-                            : FromRounds(per_round);
+    const bool may_cut = work.ends && static_cast<double>(limit) > kLongestRound;
+    TimedLaunch timed = !lengths.is_even()                     ? FromLongest(lengths, work)
+                        : may_cut && per_round > kLongestRound ? FromStarts(work)
+                                                               : FromRounds(per_round);
+    if (!context_.paths.function.descriptor)
+      timed.assumptions.emplace_back(
+          "with no kernel descriptor, the workgroup's id is not known, so workgroups are alike and share no memory");
     Sum(timed);
     return timed;
   }
@@ -58,9 +65,11 @@ class LaunchTimer {
             : static_cast<int64_t>(Mix(static_cast<uint64_t>(round)) % static_cast<uint64_t>(grid_.units));
     const double bandwidth =
         is_part ? static_cast<double>(last_on_unit_ * grid_.units) / static_cast<double>(left_over_) : 1;
-    for (int64_t place = 0; place < (is_part ? last_on_unit_ : grid_.resident); ++place)
-      launch_.queue.push_back(
-          {grid_.At(round * grid_.per_round() + place * grid_.units + unit), round == 0, bandwidth * UnitShare()});
+    for (int64_t place = 0; place < (is_part ? last_on_unit_ : grid_.resident); ++place) {
+      const uint64_t space = context_.paths.function.descriptor ? 0 : launch_.queue.size();
+      launch_.queue.push_back({grid_.At(round * grid_.per_round() + place * grid_.units + unit), round == 0,
+                               bandwidth * UnitShare(), space});
+    }
   }
 
   TimedLaunch FromRounds(double per_round) {
@@ -72,7 +81,7 @@ class LaunchTimer {
     QueueRound(full_rounds_);
     TimedLaunch timed = {ComputeUnit(context_, launch_).Run(context_.options.max_instructions), {}};
     timed.summary.cycles = timed.outcome.cycles;
-    timed.summary.sampled = static_cast<double>(launch_.queue.size()) / static_cast<double>(OnUnit());
+    workgroups_run_ = static_cast<double>(launch_.queue.size());
     if (rounds == full_rounds_ || timed.outcome.stopped_at != kNowhere) return timed;
     // The first round starts cold, and the last may have the unit to itself.
     const auto end_of = [&](int64_t round) {
@@ -86,29 +95,60 @@ class LaunchTimer {
     return timed;
   }
 
-  // Returns the cycles that the round would take, at the pace that it has once it is warm.
-  double RunStart(int64_t round, const Work& work, double most, ComputeUnit::Outcome& outcome) {
-    launch_.queue.clear();
-    QueueRound(round);
+  // Empties the queue. Returns the cycles that it would take, at the pace that it has once it is warm.
+  double RunStart(const Work& work, double most, ComputeUnit::Outcome& outcome) {
     outcome = ComputeUnit(context_, launch_).Run(static_cast<uint64_t>(most));
+    const auto workgroups = static_cast<double>(std::exchange(launch_.queue, {}).size());
     if (std::exchange(outcome.stopped_at, kNowhere) == kNowhere) return static_cast<double>(outcome.cycles);
-    const double rest = std::max(work.instructions * static_cast<double>(launch_.queue.size()) - most, 0.0);
+    const double rest = std::max(work.instructions * workgroups - most, 0.0);
     return static_cast<double>(outcome.cycles) +
            rest * static_cast<double>(outcome.cycles - outcome.warm) / (0.75 * most);
   }
 
   TimedLaunch FromStarts(const Work& work) {
     TimedLaunch timed;
-    double cycles = RunStart(full_rounds_ > 2 ? 1 : 0, work, kLongestRound, timed.outcome) *
-                    static_cast<double>(std::max<int64_t>(full_rounds_, 1));
+    QueueRound(full_rounds_ > 2 ? 1 : 0);
+    double cycles =
+        RunStart(work, kLongestRound, timed.outcome) * static_cast<double>(std::max<int64_t>(full_rounds_, 1));
     if (full_rounds_ > 0 && left_over_ > 0) {
       context_.listeners.clear();
       ComputeUnit::Outcome last;
-      cycles += RunStart(full_rounds_, work, kUsualSample, last);
+      QueueRound(full_rounds_);
+      cycles += RunStart(work, kUsualSample, last);
     }
     timed.summary.cycles = std::llround(cycles);
-    timed.summary.sampled = std::min(
-        1.0, static_cast<double>(timed.outcome.instructions) / (work.instructions * static_cast<double>(OnUnit())));
+    workgroups_run_ = static_cast<double>(timed.outcome.instructions) / work.instructions;
+    return timed;
+  }
+
+  TimedLaunch FromLongest(const WorkgroupLengths& lengths, const Work& work) {
+    const double longest = lengths.Of(lengths.longest());
+    const auto queue = [&](int64_t copies, double units_at_work) {
+      for (int64_t copy = 0; copy < copies; ++copy)
+        launch_.queue.push_back({grid_.At(lengths.longest()), full_rounds_ < 2,
+                                 UnitShare() * static_cast<double>(grid_.units) / units_at_work,
+                                 static_cast<uint64_t>(copy)});
+    };
+    TimedLaunch timed;
+    const int64_t together = std::min(grid_.resident, OnUnit());
+    queue(together, static_cast<double>(std::min(grid_.units, grid_.workgroups())));
+    if (!work.ends) {
+      timed.outcome = ComputeUnit(context_, launch_).Run(context_.options.max_instructions);
+      return timed;
+    }
+    Pace pace = {.least_cycles = static_cast<double>(launch_.group_waves * timing_.dispatch_gap) / UnitShare()};
+    pace.together = RunStart(work, kLongestRound, timed.outcome) / (longest * static_cast<double>(together));
+    ComputeUnit::Outcome other;
+    context_.listeners.clear();
+    queue(1, 1);
+    pace.alone = RunStart(work, kUsualSample, other) / longest;
+    timed.summary.cycles = std::llround(lengths.Cycles(pace));
+    workgroups_run_ = static_cast<double>(timed.outcome.instructions) / work.instructions * longest *
+                      static_cast<double>(grid_.workgroups()) / lengths.total();
+    timed.assumptions.push_back(
+        fmt::format("workgroups differ, from {:.0f} to {:.0f} instructions in their first wave; the time is scaled "
+                    "from the longest of {} that were sampled, and the counts are of that one",
+                    lengths.least(), longest, lengths.samples()));
     return timed;
   }
 
@@ -119,7 +159,8 @@ class LaunchTimer {
     summary.workgroups = grid_.workgroups();
     summary.units = grid_.units;
     summary.rounds = static_cast<double>(grid_.workgroups()) / static_cast<double>(grid_.per_round());
-    const double scale = static_cast<double>(grid_.workgroups()) / static_cast<double>(OnUnit()) / summary.sampled;
+    summary.sampled = std::min(1.0, workgroups_run_ / static_cast<double>(OnUnit()));
+    const double scale = static_cast<double>(grid_.workgroups()) / workgroups_run_;
     summary.flops = scale * outcome.flops;
     summary.lds_bytes = scale * outcome.lds_bytes;
     std::ranges::transform(outcome.bytes, summary.bytes.begin(), [&](double bytes) { return scale * bytes; });
@@ -141,7 +182,8 @@ class LaunchTimer {
   DealtGrid grid_;
   int64_t full_rounds_ = 0;
   int64_t left_over_ = 0;
-  int64_t last_on_unit_ = 0;  // Of those, on the busiest unit.
+  int64_t last_on_unit_ = 0;   // Of those, on the busiest unit.
+  double workgroups_run_ = 1;  // In workgroups of the mean length.
 };
 
 }  // namespace

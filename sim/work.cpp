@@ -12,7 +12,7 @@ constexpr uint64_t kLinesForEachKept = 4;
 
 }  // namespace
 
-Work CountWork(const PathContext& paths, int64_t group_waves, uint64_t most_instructions) {
+Work CountWork(const PathContext& paths, const GridPoint& workgroup, int64_t group_waves, uint64_t most_instructions) {
   Assumptions assumptions(paths.program);
   const PathContext context = {paths.program, paths.function, paths.loops,   paths.inputs,
                                assumptions,   paths.runner,   paths.accesses};
@@ -27,7 +27,7 @@ Work CountWork(const PathContext& paths, int64_t group_waves, uint64_t most_inst
     // Both odd and even ones, from both halves: kernels give those different code.
     const auto number = static_cast<uint32_t>(wave * (group_waves - 1) / std::max<int64_t>(counted - 1, 1));
     const size_t loads_before = work.lines.size();
-    ExecutedPath path(context, {.number = number});
+    ExecutedPath path(context, {.number = number, .workgroup = workgroup});
     for (uint32_t at = path.Next(); at != kNowhere; at = path.Next()) {
       if (++instructions > most_instructions) return {.ends = false};
       const Operation& op = paths.program.op(at);

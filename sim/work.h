@@ -1,4 +1,4 @@
-// How much the first workgroup of a launch does, from some of its waves, run without timing.
+// How much one workgroup of a launch does, from some of its waves, run without timing.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -14,6 +14,6 @@ struct Work {
 };
 
 // Lines are counted only if the context has `accesses`.
-Work CountWork(const PathContext& paths, int64_t group_waves, uint64_t most_instructions);
+Work CountWork(const PathContext& paths, const GridPoint& workgroup, int64_t group_waves, uint64_t most_instructions);
 
 }  // namespace wavecnt

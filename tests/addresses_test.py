@@ -112,6 +112,12 @@ class CacheTest(AddressTest):
             return line_with(self.simulate(kernel(body)), "expcnt")["stall_cycles"]
         self.assertGreater(waited(64), 2 * waited(1))
 
+    def test_scratch_is_followed_through_its_register(self):
+        def cycles(step):
+            body = f"scratch_load_dword v2, off, s9\ns_add_u32 s9, s9, {step}\ns_waitcnt vmcnt(0)"
+            return self.simulate(kernel(f"{ARGUMENTS}s_mov_b32 s9, 0\n{repeated(body)}"), "--arg=n=50")["cycles"]
+        self.assertGreater(cycles(4), 3 * cycles(0))
+
     def test_stores_back_up(self):
         step = "global_store_dwordx4 v1, v[4:7], s[4:5]\nv_add_u32 v1, 4096, v1"
         report = self.json(0, "simulate", self.write("k.s", kernel(f"{ARGUMENTS}v_lshlrev_b32 v1, 4, v0\n{repeated(step)}")), "--arg=n=200")

@@ -34,6 +34,10 @@ class PathTest(SimulateTest):
             self.assertEqual(line_with(report, "v_mfma")["count"], 8)
             self.assertTrue(any("--arg n=N" in one for one in report["assumptions"]), report["assumptions"])
 
+    def test_a_loop_that_each_lane_leaves_names_its_argument_too(self):
+        body = f"{ARGUMENTS}.Lloop:\nv_add_u32 v0, 256, v0\nv_cmp_le_i32 vcc, s8, v0\ns_andn2_b64 exec, exec, vcc\ns_cbranch_execnz .Lloop"
+        self.assertTrue(any("--arg n=N" in one for one in self.simulate(kernel(body))["assumptions"]))
+
     def test_every_real_gemm_reaches_its_matrix_loop(self):
         paths = sorted((ROOT / "tests/triton").glob("gemm*.s"))
         self.assertTrue(paths)
@@ -135,6 +139,31 @@ class LaunchTest(SimulateTest):
         self.assertIn("dram pipe", apart["bottleneck"])
         for reused in (own, shared):
             self.assertLess(reused["microseconds"], apart["microseconds"] / 2)
+
+    def test_workgroups_of_different_lengths(self):
+        def time(first, grid, trips):
+            body = f"{ARGUMENTS}{first}\ns_cbranch_scc1 .Lend\n{repeated(MFMA)}.Lend:"
+            return self.launch(kernel(body, lds=40000), grid, f"--arg=n={trips}", "--clock=2000")["microseconds"]
+        for trips in (2000, 200000):
+            whole = time("s_cmp_eq_u32 0, 1", 3040, trips)
+            for first, grid, share in (("s_cmp_ge_u32 s2, 3040", 6000, 1), ("s_bitcmp1_b32 s2, 0", 6080, 1),
+                                       ("s_cmp_lg_u32 s2, 3039", 3040, 0.1)):
+                self.assertAlmostEqual(time(first, grid, trips) / whole / share, 1, delta=0.25, msg=(first, trips))
+        rising = time("s_add_u32 s9, s2, 1\ns_mul_i32 s8, s8, s9\ns_cmp_eq_u32 0, 1", 304, 20)
+        self.assertAlmostEqual(rising / time("s_cmp_eq_u32 0, 1", 1, 20 * 304), 1, delta=0.05)
+
+    def test_a_comparison_goes_by_time_and_not_by_cycles(self):
+        self.write("matrix.s", MULTIPLY)
+        self.write("nops.s", kernel(ARGUMENTS + repeated(".rept 8\ns_nop 3\n.endr\ns_nop 2"), lds=40000))
+        options = ["--grid=304", "--arg=n=5000", "--max-slowdown=1"]
+        change = self.json(0, "simulate", "matrix.s", "--compare=nops.s", *options)["comparisons"][0]
+        self.assertGreater(change["cycles"]["after"], 1.01 * change["cycles"]["before"])
+        self.assertIn("microseconds", self.run_tool(1, "simulate", "nops.s", "--compare=matrix.s", *options).stderr)
+
+    def test_without_a_descriptor_workgroups_share_nothing(self):
+        bare = f"{target('gfx942')}k:\nv_lshlrev_b32 v1, 4, v0\nglobal_load_dwordx4 v[4:7], v1, s[4:5]\ns_endpgm\n"
+        rates = self.launch(bare, 65536, "--workgroup-size=256")["launch"]["bytes_per_second"]
+        self.assertEqual(rates["l2"], rates["l0"])
 
     def test_a_small_grid_says_that_units_are_idle(self):
         self.assertIn("Only 8 of 304 units", self.launch(MULTIPLY, 8, "--arg=n=500")["bottleneck"])

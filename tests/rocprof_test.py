@@ -133,6 +133,16 @@ class TraceTest(BlackBoxTest):
                 self.assertIn(message, self.run_tool(2, command, folder).stderr)
         self.assertIn("has no code.json", self.run_tool(2, "simulate", self.folder).stderr)
 
+    def test_lost_records_are_named_and_not_blamed_on_the_kernel(self):
+        file = self.trace() / WAVE
+        whole = file.read_text()
+        for lost, message in ((slice(6, 7), "records skip from here"), (slice(30, None), "records stop here")):
+            content = json.loads(whole)
+            del content["wave"]["instructions"][lost]
+            content["num_insts"] = content["num_stitched"] = len(content["wave"]["instructions"])
+            file.write_text(json.dumps(content))
+            self.assertIn(message, self.run_tool(0, "simulate", file.parent).stdout)
+
     def test_no_changed_number_crashes_it(self):
         folder, seeded = self.trace(), random.Random(1)
         for _ in range(120):

@@ -15,6 +15,7 @@ using Json = nlohmann::json;
 
 constexpr int64_t kLatest = int64_t{1} << 48;
 constexpr int64_t kImmediate = 9;  // The kind of a wait, a nop or a barrier.
+constexpr Cycle kMostJitter = 64;
 constexpr size_t kMostWaves = 1 << 16;
 
 int64_t Number(const Json& value, std::string_view what, int64_t most = kLatest) {
@@ -33,6 +34,8 @@ std::vector<fs::path> Entries(const fs::path& folder) {
 }
 
 fs::path TraceFolder(const std::string& path) {
+  if (std::error_code error; !fs::is_directory(path, error))
+    throw InputError(path, 0, "is not a folder; give a ui_output_* folder of rocprofv3");
   std::vector<fs::path> inner;
   for (const fs::path& entry : Entries(path)) {
     if (entry.filename() == "code.json" || entry.filename() == "filenames.json") return path;
@@ -79,6 +82,8 @@ std::vector<TraceRecord> ReadRecords(const Json& instructions, const std::vector
     if (row >= rows.size() || rows[row].is_heading())
       throw StatementError(
           fmt::format("record {} names row {}, and code.json has no instruction there", records.size(), row));
+    if (!records.empty() && time + kMostJitter < records.back().issue - records.back().stalled)
+      throw StatementError(fmt::format("is damaged: time runs backwards at record {}", records.size()));
     Cycle idle = records.empty() ? 0 : std::max<Cycle>(0, time - ended);
     // The simulator charges a jump's delay to the jump, and the wait for the last stores to s_endpgm.
     if (idle > 0 && rows[records.back().row].text.find("branch") != std::string::npos)

@@ -156,8 +156,11 @@ Json ChangesData(const std::vector<Change>& changes) {
 }
 
 Json ComparisonData(const Comparison& comparison) {
+  std::vector<Change> totals = {comparison.cycles, comparison.instructions};
+  if (const std::optional<Change>& time = comparison.microseconds)
+    totals.insert(totals.begin(), {"nanoseconds", 1000 * time->before, 1000 * time->after});
   return {{"other", comparison.other_path},
-          {"totals", ChangesData({comparison.cycles, comparison.instructions})},
+          {"totals", ChangesData(totals)},
           {"loops", ChangesData(comparison.loops)},
           {"stalls", ChangesData(comparison.stalls)},
           {"lines", ChangesData(comparison.lines)}};

@@ -1,0 +1,47 @@
+// How long a grid's workgroups are, from a sample of them. In causal attention each is longer than the one before, and
+// where a grid is padded the last ones end at once.
+#pragma once
+
+#include <map>
+#include "sim/grid.h"
+#include "sim/path.h"
+
+namespace wavecnt {
+
+// What a unit makes of its longest workgroups, in cycles for each instruction of their first wave.
+struct Pace {
+  double alone = 0;
+  double together = 0;      // With the unit full: its time, divided among them.
+  double least_cycles = 0;  // That even an empty workgroup costs a unit.
+};
+
+class WorkgroupLengths {
+ public:
+  WorkgroupLengths(const PathContext& paths, const DealtGrid& grid, uint64_t most_instructions);
+
+  bool is_even() const { return is_even_; }
+  size_t samples() const { return lengths_.size(); }
+  int64_t longest() const;  // Its number in the grid.
+  double Of(int64_t sampled) const { return lengths_.at(sampled); }
+  double least() const;
+  double total() const;
+
+  // Units take workgroups in order as they have room, so the launch ends with the work, or with a long one that starts
+  // late.
+  double Cycles(const Pace& pace) const;
+
+ private:
+  void Measure(int64_t number);
+  void Refine();
+  // Of the workgroups from `begin` to before `end`, each counted as no less than `least` and no more than `most`.
+  double Sum(int64_t begin, int64_t end, double least, double most) const;
+
+  const PathContext& paths_;
+  const DealtGrid& grid_;
+  uint64_t most_instructions_;
+  uint64_t spent_ = 0;
+  std::map<int64_t, double> lengths_;  // In instructions of the first wave.
+  bool is_even_ = true;
+};
+
+}  // namespace wavecnt
