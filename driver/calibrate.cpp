@@ -84,6 +84,10 @@ Calibration Run(const std::vector<std::string>& folders, const Options& options)
   Timing after = before;
   std::vector<std::string> names = Fit(split.fitted, after);
 
+  // Alone, the first would set both.
+  if (std::ranges::count(names, "vmem_default_latency") > std::ranges::count(names, "tiled_latency"))
+    names.emplace_back("tiled_latency");
+
   std::vector<double> clocks;
   for (const Specimen& specimen : split.fitted) {
     if (specimen.trace.clock_mhz) clocks.push_back(*specimen.trace.clock_mhz);

@@ -87,6 +87,10 @@ void Apply(const Json& model, Timing& timing) {
     throw std::invalid_argument(fmt::format("this release reads format_version {} only", kFormatVersion));
   }
   for (const auto& [name, entry] : model["parameters"].items()) ApplyParameter(name, entry, timing);
+  // The first release had one latency for both kinds of kernel.
+  const Json& given = model["parameters"];
+  if (given.contains("vmem_default_latency") && !given.contains("tiled_latency"))
+    timing.tiled_latency = timing.vmem_default_latency;
 }
 
 }  // namespace

@@ -29,7 +29,9 @@ std::string CalibrationText(const CalibrationReport& report) {
   std::string text = report.parameters.empty() ? fmt::format("No parameter of {} is worth changing.\n", report.gpu)
                                                : fmt::format("Fitted for {}:\n", report.gpu);
   for (const Change& change : report.parameters)
-    text += fmt::format("  {:<22} {:>7g} -> {:g}\n", change.name, change.before, change.after);
+    text += change.before == change.after
+                ? ""
+                : fmt::format("  {:<22} {:>7g} -> {:g}\n", change.name, change.before, change.after);
   if (!report.has_clock) text += "The clock is unchanged: the fitted traces have no realtime.json.\n";
   text += fmt::format("\nError on {}, which the fit did not see:\n  {:<8} {:>7} {:>7}\n", Printable(report.checked_on),
                       "", "before", "after");

@@ -154,8 +154,10 @@ void AluModel::AwaitPipe(const Operation& op, const SimdAlus& simd, Delayed& del
   if (HasQueue()) {
     const SimdAlus::Queued& oldest = simd.queue.Back(static_cast<size_t>(timing_.valu_queue));
     delayed.AtLeast(oldest.executes - timing_.valu_queue_slack, oldest.cause);
-  } else if (op.IsMatrix() || (op.Has(Trait::kPackedFloat) && timing_.matrix_blocks_packed != 0)) {
+  } else if (op.IsMatrix()) {
     delayed.AtLeast(simd.matrix, Cause::kMatrixBusy);
+  } else if (op.Has(Trait::kPackedFloat) && timing_.matrix_blocks_packed > 0 && simd.matrix > 0) {
+    delayed.AtLeast(simd.matrix + timing_.matrix_blocks_packed, Cause::kMatrixBusy);
   }
   if (IsSingleTrans(op)) delayed.AtLeast(simd.trans_issue, Cause::kTransBusy);
   delayed.AtLeast(CanPair(op) ? std::min(simd.valu_issue, simd.second_issue) : simd.valu_issue, Cause::kValuBusy);

@@ -40,9 +40,11 @@ class LaunchTimer {
     context_.surroundings.room = UnitShare() * std::max(sharing.units_per_line, 1.0) *
                                  static_cast<double>(grid_.units) / static_cast<double>(active);
     const double per_round = work.instructions * static_cast<double>(full_rounds_ > 0 ? grid_.resident : last_on_unit_);
+    const double least_run =
+        per_round + (full_rounds_ > 0 ? work.instructions * static_cast<double>(last_on_unit_) : 0);
     const bool may_cut = work.ends && static_cast<double>(limit) > kLongestRound;
     TimedLaunch timed = !lengths.is_even()                     ? FromLongest(lengths, work)
-                        : may_cut && per_round > kLongestRound ? FromStarts(work)
+                        : may_cut && least_run > kLongestRound ? FromStarts(work)
                                                                : FromRounds(per_round);
     if (!context_.paths.function.descriptor)
       timed.assumptions.emplace_back(

@@ -186,6 +186,15 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.text(".chosen .number"), "31234")
         self.assertLess(self.page.stat().st_size, 5_000_000)
 
+    def test_a_launch_shows_its_time_its_conflicts_and_what_took_no_effect(self):
+        body = "k:\nv_lshlrev_b32 v1, 7, v0\nds_read_b32 v2, v1\ns_cbranch_execnz .Lend\nds_read_b32 v3, v1 ; wavecnt: latency=9\n"
+        self.load(TARGET + body + ".Lend: s_endpgm\n", "--grid=1000")
+        self.assertRegex(self.text("#totals"), r"^[\d.]+ µs")
+        self.assertIn("1000 workgroups", self.text("#launch"))
+        self.assertIn("ds_read_b32 v2, v1", self.text("#conflicts"))
+        self.assertIn("latency= took no effect", self.text("#findings"))
+        self.assertFalse(self.find("#measured-title").is_displayed())
+
     def test_a_long_run_is_coarsened_and_says_so(self):
         run = self.load(FAR_LOAD, "--trip", ".Lloop=1000000")
         self.assertIn("coarsened", run.stderr)

@@ -112,7 +112,7 @@ class TraceTest(BlackBoxTest):
         report = self.simulate(folder)
         self.assertEqual((report["waves"], line_with(report, "s_endpgm")["count"]), (4, 3))
         self.assertEqual(report["issue_cycles"] + sum(report["stalls"].values()), report["wave_cycles"])
-        self.assertIn("Most stalled on the GPU", self.run_tool(0, "simulate", folder, "--format=html").stdout)
+        self.assertIn(f'"measuredCycles":{self.end - 1000}', self.run_tool(0, "simulate", folder, "--format=html").stdout)
 
     def test_damage_is_named(self):
         whole = self.trace()

@@ -119,6 +119,37 @@ TEST(SimulateTest, AMissingDelayCostsTheOtherWaves) {
   EXPECT_LT(2 * cycles("s_delay_alu instid0(VALU_DEP_1)"), cycles(""));
 }
 
+// These three are gaps that traces of gfx942 and gfx950 show.
+TEST(SimulateTest, OnlyAPackedFloatWaitsForAnMfma) {
+  const auto gap = [](std::string_view next) {
+    const std::string mfma = "v_mfma_f32_16x16x16_f16 v[8:11], v[4:5], v[6:7], v[8:11]\n";
+    return 4 + LineOf(Simulate("gfx942", mfma + std::string(next)), 2).stall_cycles;
+  };
+  EXPECT_EQ(gap("v_add_f32 v0, v1, v2"), 4);
+  EXPECT_EQ(gap("v_pk_add_f32 v[0:1], v[0:1], v[2:3]"), 24);
+}
+
+TEST(SimulateTest, AnySaluWaitsAfterAValuWritesAnSgpr) {
+  EXPECT_EQ(4 + LineOf(Simulate("gfx950", "v_readfirstlane_b32 s4, v0\ns_add_u32 s5, s6, 1\n"), 2).stall_cycles, 20);
+}
+
+TEST(SimulateTest, OnlyGfx950PairsTheValuWorkOfTwoWaves) {
+  const auto cycles = [](std::string_view gpu, std::string_view instruction) {
+    return Simulate(gpu, fmt::format(".rept 200\n{}\n.endr\n", instruction), Waves(4)).cycles;
+  };
+  EXPECT_LT(cycles("gfx950", "v_add_f32 v0, v1, v2"), cycles("gfx942", "v_add_f32 v0, v1, v2") * 8 / 10);
+  EXPECT_EQ(cycles("gfx950", "v_pk_add_f32 v[0:1], v[2:3], v[4:5]"),
+            cycles("gfx942", "v_pk_add_f32 v[0:1], v[2:3], v[4:5]"));
+}
+
+TEST(TimingTest, TheFirstReleasesDefaultLatencyStillAppliesToMatrixKernels) {
+  Timing timing = BuiltInTiming(*FindGpu("gfx942"));
+  ApplyModelFile(R"({"parameters": {"vmem_default_latency": 300}})", timing);
+  EXPECT_EQ(timing.tiled_latency, 300);
+  ApplyModelFile(R"({"parameters": {"tiled_latency": 200, "vmem_default_latency": 300}})", timing);
+  EXPECT_EQ(timing.tiled_latency, 200);
+}
+
 TEST(SimulateTest, AFullCounterHoldsIssue) {
   EXPECT_GT(Simulate("gfx942", ".rept 20\nds_read_b32 v1, v0 ; wavecnt: latency=500\n.endr\n").stalls["counter-full"],
             0);
@@ -226,7 +257,8 @@ TEST(StaleTest, OtherOrdersExposeWhatTheUsualOneHides) {
 TEST(TimingTest, EveryModelGivesEveryParameterWithItsSource) {
   const std::string manual = ReadFileBytes(WAVECNT_SOURCE_DIR "/docs/timing.md");
 #define WAVECNT_NAME(name) #name,
-  const std::vector<std::string> names = {WAVECNT_TIMING_PARAMETERS(WAVECNT_NAME) WAVECNT_TIMING_BANDWIDTHS(WAVECNT_NAME)};
+  const std::vector<std::string> names = {WAVECNT_TIMING_PARAMETERS(WAVECNT_NAME)
+                                              WAVECNT_TIMING_BANDWIDTHS(WAVECNT_NAME)};
 #undef WAVECNT_NAME
   for (const std::string& name : names) EXPECT_THAT(manual, HasSubstr("`" + name + "`"));
   for (const Gpu& gpu : AllGpus()) {
