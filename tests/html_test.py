@@ -19,8 +19,7 @@ from black_box import WAVECNT
 
 TARGET = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n'
 # The load on line 4 is out of sight of its wait on line 205.
-FAR_LOAD = TARGET + "k:\n.Lloop:\n  global_load_dword v1, v0, s[0:1] ; wavecnt: hit=dram\n" + \
-    "; filler\n" * 200 + """  s_waitcnt vmcnt(0)
+FAR_LOAD = TARGET + "k:\n.Lloop:\n  global_load_dword v1, v0, s[0:1]\n" + "; filler\n" * 200 + """  s_waitcnt vmcnt(0)
   v_add_f32 v3, v1, v1
   s_cbranch_scc1 .Lloop
   s_endpgm
@@ -196,7 +195,7 @@ class PageTest(unittest.TestCase):
         self.assertFalse(self.find("#measured-title").is_displayed())
 
     def test_a_long_run_is_coarsened_and_says_so(self):
-        run = self.load(FAR_LOAD, "--trip", ".Lloop=1000000")
+        run = self.load(FAR_LOAD.replace("s[0:1]", "s[0:1] ; wavecnt: hit=dram"), "--trip", ".Lloop=1000000")
         self.assertIn("coarsened", run.stderr)
         self.assertIn("coarsened", self.text("#timeline-notes"))
         self.assertLess(self.page.stat().st_size, 5_000_000)
