@@ -85,8 +85,7 @@ class Hierarchy {
   double absorbed_bytes_ = 0;
   std::array<uint64_t, kMemoryLevelCount> emptied_ = {};  // Which invalidate last emptied each level.
   uint64_t invalidates_ = 0;
-  absl::flat_hash_map<uint32_t, uint64_t>
-      refilled_;  // For each load with no addresses, the invalidates that it has made good.
+  absl::flat_hash_map<uint32_t, uint64_t> refilled_;  // For each load, the invalidates that it has made good.
 };
 
 }  // namespace wavecnt

@@ -157,8 +157,8 @@ class CommandLineTest(BlackBoxTest):
         self.assertIn("paths.csv:2: error: line 4", self.run_tool(2, "simulate", "good.s", "--replay", "paths.csv").stderr)
 
     def test_compare(self):
-        self.write("near.s", REPAIRED.replace("v4, v0, s[0:1]\n", "v4, v0, s[0:1] ; wavecnt: hit=l0\n"))
-        change = self.json(0, "simulate", "good.s", "--compare", "near.s")["comparisons"][0]
+        self.write("far.s", REPAIRED.replace("v4, v0, s[0:1]\n", "v4, v0, s[0:1] ; wavecnt: hit=dram\n"))
+        change = self.json(0, "simulate", "far.s", "--compare", "good.s")["comparisons"][0]
         self.assertLess(change["cycles"]["after"], change["cycles"]["before"])
         self.assertEqual(change["stalls"][0]["name"], "loadcnt")
 

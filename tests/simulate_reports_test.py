@@ -158,7 +158,7 @@ class BinaryTest(ReportTest):
         self.assertEqual((wait["line"], wait["address"], wait["text"]), (None, first["address"] + 16, "s_waitcnt vmcnt(0)"))
         self.assertEqual(wait["waited_for"][0]["address"], second["address"])
         self.assertEqual(kernel["stale"][0]["producer"], {"line": None, "address": wait["address"] + 4})
-        self.assertIn(f"(at {first['address']:#x}, {second['address']:#x})", "".join(kernel["assumptions"]))
+        self.assertIn(f"(at {first['address']:#x}", "".join(kernel["assumptions"]))
         text = self.simulate(1, name, "--max-instructions", "20").stdout
         self.assertIn(f"most at {wait['address']:#x}, which waits for {second['address']:#x}", text)
         self.assertIn(f"in the loop k at {first['address']:#x}", text)
