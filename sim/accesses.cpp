@@ -171,7 +171,7 @@ Access Accesses::Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32
   }
   if (op.IsVmem()) address.base += Mix(space) & kPlaceMask;
   uint64_t active = op.IsSmem() ? 1 : ActiveLanes(wave.lanes);
-  const int line_bits = std::bit_width(static_cast<uint64_t>(timing_.line_bytes)) - 1;
+  const int line_bits = LineBits(timing_);
   const Word lanes = values_.Flat(address.lanes);
   if (!lanes.is_number() && values_.IsUniform(lanes)) return {};
   if (address.limit != UINT32_MAX) active &= LanesBelow(lanes, address.limit);

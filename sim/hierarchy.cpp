@@ -48,7 +48,7 @@ MemoryLevel Hierarchy::Existing(MemoryLevel level) const {
 }
 
 // Coherence bits take an access past the caches that its scope does not share.
-MemoryLevel Hierarchy::NearestFor(const Operation& op) const {
+MemoryLevel Hierarchy::NearestFor(const Operation& op) {
   return op.scope == Scope::kSystem ? kMall : op.scope == Scope::kDevice || op.Has(Trait::kAtomic) ? kL2 : kL0;
 }
 

@@ -67,7 +67,7 @@ class Hierarchy {
   void AddFresh(uint32_t at, bool is_placed, double bytes, Traffic& traffic);
   MemoryLevel LevelOf(uint32_t at, MemoryLevel asked);
   MemoryLevel Existing(MemoryLevel level) const;
-  MemoryLevel NearestFor(const Operation& op) const;
+  static MemoryLevel NearestFor(const Operation& op);
   Cycle LatencyOf(MemoryLevel level) const;
   double BandwidthOf(MemoryLevel level) const;
 

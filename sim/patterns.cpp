@@ -34,7 +34,7 @@ void AddUnits(int64_t address, int bytes, int unit_bits, Numbers& units) {
 // that follow one another in memory need only their data's time.
 Cycle LookUpCycles(const std::array<int64_t, 64>& addresses, uint64_t active, int bytes, const Timing& timing) {
   const auto lanes = static_cast<int>(timing.vmem_phase_lanes);
-  const int line_bits = std::bit_width(static_cast<uint64_t>(timing.line_bytes)) - 1;
+  const int line_bits = LineBits(timing);
   Cycle cycles = 0;
   bool is_dense = true;
   Numbers lines;
@@ -77,7 +77,7 @@ Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases) {
 AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing) {
   AccessPattern pattern = {.bytes = int64_t{std::popcount(addresses.active)} * addresses.bytes};
   if (addresses.active == 0) return pattern;
-  const int line_bits = std::bit_width(static_cast<uint64_t>(timing.line_bytes)) - 1;
+  const int line_bits = LineBits(timing);
   const int sector_bits = std::min(line_bits, std::countr_zero(uint64_t{kSectorBytes}));
   const uint32_t first = addresses.of_lane[static_cast<size_t>(std::countr_zero(addresses.active))];
   pattern.first = first - addresses.of_lane[0];

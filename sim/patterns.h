@@ -5,6 +5,7 @@
 #pragma once
 
 #include <absl/container/inlined_vector.h>
+#include <bit>
 #include <cstdint>
 #include "models/lds_banks.h"
 #include "models/timing.h"
@@ -30,6 +31,11 @@ struct LaneAddresses {
   uint64_t active = 0;
   int bytes = 0;  // At each.
 };
+
+// A line is taken to be a power of two.
+inline int LineBits(const Timing& timing) {
+  return std::countr_zero(std::bit_floor(static_cast<uint64_t>(timing.line_bytes)));
+}
 
 // Lanes that want the same dword share a cycle.
 Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases);
