@@ -5,36 +5,33 @@
 #include "support/scan.h"
 
 namespace wavecnt {
+namespace {
+
+// Up to three sizes with commas between them. Empty if that is not the text, or their product is over `most`.
+template <typename Sizes>
+std::optional<Sizes> ParseSizes(std::string_view text, int64_t most) {
+  Sizes sizes = {1, 1, 1};
+  int64_t product = 1;
+  for (size_t dimension = 0; dimension == 0 || !text.empty(); ++dimension) {
+    const int64_t size = ParseInteger(TakeUntil(text, ',')).value_or(0);
+    if (dimension == sizes.size() || size < 1 || size > most / product) return std::nullopt;
+    sizes[dimension] = static_cast<Sizes::value_type>(size);
+    product *= size;
+  }
+  return sizes;
+}
+
+}  // namespace
 
 WorkgroupShape ParseWorkgroupShape(std::string_view text) {
   constexpr int64_t kMostThreads = 1024;
-  WorkgroupShape shape = {1, 1, 1};
-  int64_t threads = 1;
-  std::string_view rest = text;
-  for (size_t dimension = 0; dimension == 0 || !rest.empty(); ++dimension) {
-    const int64_t size = ParseInteger(TakeUntil(rest, ',')).value_or(0);
-    if (dimension == shape.size() || size < 1 || size > kMostThreads / threads)
-      throw StatementError(
-          fmt::format("'{}' is not a shape of up to {} threads, as 256 or 16,16 is", text, kMostThreads));
-    shape[dimension] = static_cast<int>(size);
-    threads *= size;
-  }
-  return shape;
+  if (const auto shape = ParseSizes<WorkgroupShape>(text, kMostThreads)) return *shape;
+  throw StatementError(fmt::format("'{}' is not a shape of up to {} threads, as 256 or 16,16 is", text, kMostThreads));
 }
 
 GridPoint ParseGrid(std::string_view text) {
-  GridPoint grid = {1, 1, 1};
-  int64_t workgroups = 1;
-  std::string_view rest = text;
-  for (size_t dimension = 0; dimension == 0 || !rest.empty(); ++dimension) {
-    const int64_t size = ParseInteger(TakeUntil(rest, ',')).value_or(0);
-    if (dimension == grid.size() || size < 1 || size > UINT32_MAX / workgroups)
-      throw StatementError(
-          fmt::format("'{}' is not a grid of up to {} workgroups, as 1024 or 32,32 is", text, UINT32_MAX));
-    grid[dimension] = static_cast<uint32_t>(size);
-    workgroups *= size;
-  }
-  return grid;
+  if (const auto grid = ParseSizes<GridPoint>(text, UINT32_MAX)) return *grid;
+  throw StatementError(fmt::format("'{}' is not a grid of up to {} workgroups, as 1024 or 32,32 is", text, UINT32_MAX));
 }
 
 }  // namespace wavecnt

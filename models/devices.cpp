@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <string>
+#include "support/scan.h"
 
 namespace wavecnt {
 namespace {
@@ -29,11 +29,8 @@ constexpr auto kDevices = std::to_array<Device>({
 std::span<const Device> AllDevices() { return kDevices; }
 
 const Device* FindDevice(std::string_view name) {
-  std::string plain;
-  for (const char letter : name) {
-    if (letter != ' ' && letter != '-' && letter != '_')
-      plain += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  std::string plain = Lowercase(name);
+  std::erase_if(plain, [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
   const auto* found = std::ranges::find(kDevices, plain, &Device::name);
   return found == kDevices.end() ? nullptr : found;
 }

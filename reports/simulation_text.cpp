@@ -114,19 +114,16 @@ class TextReport {
   }
 
   void AddFaults(const KernelReport& kernel) {
-    const auto add = [&](const std::string& where, const std::string& message) {
-      AddPainted("{} {} {}", In(Ink::kBold, where + ":"), In(Ink::kRed, "error:"), Printable(message));
+    const auto add = [&](const std::string& where, Ink ink, std::string_view severity, const std::string& message) {
+      AddPainted("{} {} {}", In(Ink::kBold, where + ":"), In(ink, severity), Printable(message));
     };
-    if (!kernel.stopped.empty()) add(kernel.path, "the run " + kernel.stopped);
-    for (const StaleReport& stale : kernel.stale)
-      add(fmt::format("{}:{}", IsIncluded(stale.place) ? stale.place.path : kernel.path, stale.place.Number()),
-          stale.Message());
-    for (const WarningReport& warning : kernel.warnings) {
-      AddPainted("{} {} {}",
-                 In(Ink::kBold, fmt::format("{}:{}:", IsIncluded(warning.place) ? warning.place.path : kernel.path,
-                                            warning.place.Number())),
-                 In(Ink::kYellow, "warning:"), Printable(warning.message));
-    }
+    const auto line_of = [&](const auto& fault) {
+      return fmt::format("{}:{}", IsIncluded(fault.place) ? fault.place.path : kernel.path, fault.place.Number());
+    };
+    if (!kernel.stopped.empty()) add(kernel.path, Ink::kRed, "error:", "the run " + kernel.stopped);
+    for (const StaleReport& stale : kernel.stale) add(line_of(stale), Ink::kRed, "error:", stale.Message());
+    for (const WarningReport& warning : kernel.warnings)
+      add(line_of(warning), Ink::kYellow, "warning:", warning.message);
   }
 
   void AddLines(const KernelReport& kernel, bool all_lines) {

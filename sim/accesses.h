@@ -17,6 +17,8 @@ struct Access {
   std::shared_ptr<const AccessPattern> pattern;  // Null if the addresses are not known.
   uint64_t first_line = 0;
   bool is_placed = false;  // Its uniform part is a number, or comes from the kernel's arguments alone.
+
+  uint64_t LineOf(TouchedLine touched) const { return first_line + static_cast<uint64_t>(int64_t{touched.index}); }
 };
 
 class Accesses {

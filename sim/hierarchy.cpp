@@ -100,7 +100,7 @@ void Hierarchy::RouteLoad(uint32_t at, const Access& access, size_t pipe, Traffi
       Cache& cache = level == kL0 ? l0_[pipe] : outer_[Index(level)];
       if (!cache.exists()) continue;
       bool is_hit = false;
-      Cache::Line& line = cache.Touch(access.first_line + static_cast<uint64_t>(int64_t{touched.index}), is_hit);
+      Cache::Line& line = cache.Touch(access.LineOf(touched), is_hit);
       traffic.arrives = std::max(traffic.arrives, line.arrives);
       if (is_hit) break;
       filling_.push_back(&line);
@@ -123,7 +123,7 @@ void Hierarchy::RouteStore(const Access& access, Traffic& traffic) {
   for (const TouchedLine touched : access.pattern->lines) {
     traffic.bytes[Index(kL2)] += touched.bytes;
     bool is_hit = false;
-    const uint64_t line = access.first_line + static_cast<uint64_t>(int64_t{touched.index});
+    const uint64_t line = access.LineOf(touched);
     if (!l2.exists() || !std::exchange(l2.Touch(line, is_hit).is_dirty, true))
       traffic.bytes[Index(kDram)] += static_cast<double>(timing_.line_bytes);
   }

@@ -4,8 +4,6 @@
 // loads and stores no longer issue.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <deque>
 #include <vector>
 

@@ -109,7 +109,7 @@ class Survey {
       if (access.pattern == nullptr || !access.is_placed || access.pattern->lines.empty()) continue;
       const auto count = [&](uint64_t salt, Tally& tally) {
         for (const TouchedLine line : access.pattern->lines)
-          Count(holders_[access.first_line + static_cast<uint64_t>(int64_t{line.index}) + salt], number, round, tally);
+          Count(holders_[access.LineOf(line) + salt], number, round, tally);
       };
       Tally& tally = tallies_[at][round == 0 ? 0 : 1];
       count(0, tally);

@@ -35,7 +35,7 @@ Work CountWork(const PathContext& paths, const GridPoint& workgroup, int64_t gro
       double& lines = work.lines[at];
       if (path.access().pattern == nullptr) continue;
       for (const TouchedLine touched : path.access().pattern->lines) {
-        const uint64_t line = path.access().first_line + static_cast<uint64_t>(int64_t{touched.index});
+        const uint64_t line = path.access().LineOf(touched);
         bool is_hit = Mix(line) % kLinesForEachKept != 0;
         if (!is_hit) seen.Touch(line, is_hit);
         if (!is_hit) lines += weight;

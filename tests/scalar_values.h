@@ -18,7 +18,6 @@ class ScalarValues {
   // One register or a pair.
   Value Get(RegisterRange registers) const;
   void Set(RegisterRange registers, Value value);
-  void ForgetAll() { known_.fill(false); }
 
   // Source 0 or 1 of `op`, whether a register or a constant.
   Value Source(const Operation& op, int index) const;

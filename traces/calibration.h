@@ -21,7 +21,7 @@ struct Specimen {
   double to = 1;
 };
 
-// Relative errors, as docs/timing.md defines them. Each is the mean over the specimens that have it.
+// Relative errors, as docs/accuracy.md defines them. Each is the mean over the specimens that have it.
 inline constexpr std::array<std::string_view, 4> kFigureNames = {"busy", "profile", "loop", "life"};
 using Figures = std::array<std::optional<double>, kFigureNames.size()>;
 
