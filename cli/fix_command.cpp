@@ -29,9 +29,10 @@ void Summarise(const FixReport& report) {
   for (std::string_view rest = remaining; !rest.empty();) Say(TakeUntil(rest, '\n'));
   Say(fmt::format("{}: {} inserted, {} changed, {} removed", path, report.edits.inserted, report.edits.changed,
                   report.edits.removed));
-  if (report.cycles)
-    Say(fmt::format("{}: {} simulated cycles once repaired, {} once optimised", path, report.cycles->first,
-                    report.cycles->second));
+  if (const std::optional<Gain>& gain = report.gain) {
+    Say(fmt::format("{}: {} simulated cycles once repaired, {} once optimised; with one wave on each SIMD, {} and {}",
+                    path, gain->before.full(), gain->after.full(), gain->before.alone(), gain->after.alone()));
+  }
 }
 
 }  // namespace

@@ -136,6 +136,9 @@ class CommandLine {
     add("--enable", "Turn rules or hazards on", options_.enabled);
     add("--disable", "Turn rules or hazards off", options_.disabled);
     add("--only", "Turn all other rules and hazards off", options_.only);
+    command.add_flag(
+        "--assume-plain", options_.assumes_plain,
+        "For perf rules: no access without coherence bits is atomic or volatile, so waits may move further");
   }
 
   void AddLaunch(CLI::App& command) {

@@ -28,11 +28,16 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const Options& options)
     } else {
       Optimized optimized = Optimize(program, fix_options, SimulatedCycles);
       fixed = std::move(optimized.fixed);
-      report.cycles = {optimized.cycles_before, optimized.cycles_after};
+      report.gain = optimized.gain;
     }
     report.bytes = EncodeSource(fixed.file.text, fixed.file.encoding);
     report.edits = fixed.edits;
     report.remaining = MakeFileReport(program, functions, fixed.remaining);
+    if (report.gain && !options.assumes_plain) {
+      const Program result = ReadProgram(fixed.file, options.read);
+      std::string gain = GainIfPlain(result, RequireFunctions(result, options), fix_options.rules);
+      if (!gain.empty()) report.remaining.notes.push_back(std::move(gain));
+    }
     report.new_places = fixed.new_places;
     report.refusals = fixed.refusals;
     report.exit = ExitFor({report.remaining}, Severity::kWarning);

@@ -3,12 +3,11 @@
 
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 #include "driver/input.h"
 #include "driver/outcome.h"
 #include "reports/file_report.h"
-#include "verifier/fix/fix.h"
+#include "verifier/fix/optimize.h"
 
 namespace wavecnt {
 
@@ -17,8 +16,8 @@ struct FixReport {
   EditCounts edits;
   FileReport remaining;  // These two name lines of the input.
   std::vector<std::string> refusals;
-  std::vector<NewPlace> new_places;                   // For each finding that remains.
-  std::optional<std::pair<int64_t, int64_t>> cycles;  // Summed over the functions, before and after optimising.
+  std::vector<NewPlace> new_places;  // For each finding that remains.
+  std::optional<Gain> gain;          // Of optimising.
   Exit exit = Exit::kClean;
 };
 

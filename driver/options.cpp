@@ -16,6 +16,7 @@ Selection Select(const Options& options, Rules by_default, Grading grading) {
                                    options.only.hazards.end());
   selection.disabled = options.disabled;
   selection.grading = grading;
+  selection.assumes_plain = options.assumes_plain;
   return selection;
 }
 

@@ -28,6 +28,7 @@ struct Options {
   Named only;  // If it names any, all else is off.
   bool strict = false;
   bool perf = false;  // For a repair, that it also optimises.
+  bool assumes_plain = false;
   Severity fail_on = Severity::kError;
   Order order = Order::kDefault;
   bool lists_all = false;  // The text report has every finding, and not one for each group.

@@ -1,14 +1,18 @@
 // A function's path is recorded once. The part of it around each finding is then replayed, with and without the cure.
 #include "driver/pricing.h"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
 
 #include <tuple>
 #include "analysis/occupancy.h"
+#include "kernel/wording.h"
 #include "sim/simulate.h"
+#include "verifier/check.h"
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
+#include "verifier/fix/proposals.h"
 
 namespace wavecnt {
 namespace {
@@ -101,17 +105,35 @@ void Price(const Program& program, std::vector<Finding>& findings) {
   }
 }
 
-Cycles CyclesOf(const Program& program, const std::vector<uint32_t>& functions) {
+Cycles CyclesOf(const Program& program, const std::vector<uint32_t>& functions, Load load) {
   SimulationOptions options;
   options.max_instructions = kLongestTrial;
+  if (load.waves > 0) options.waves = load.waves;
+  options.seed = load.seed;
   const Simulator simulator(program, BuiltInTiming(*program.target.gpu), options);
+  const WavesPerSimd occupancy(program);
   Cycles cycles;
   cycles.reserve(functions.size());
   for (const uint32_t function : functions) {
+    // No launch has more waves than fit.
+    if (load.waves > occupancy.Of(program.functions[function]).value_or(load.waves) && load.waves > 1) {
+      cycles.emplace_back(0);
+      continue;
+    }
     const RunSummary summary = simulator.Run(program.functions[function], {});
     cycles.push_back(summary.stopped.empty() ? std::optional(summary.cycles) : std::nullopt);
   }
   return cycles;
+}
+
+// With one wave on each SIMD, once all that the findings propose has been done.
+Cycles CyclesOnceTuned(const Program& program, const std::vector<uint32_t>& functions, const Findings& findings) {
+  std::vector<Edit> edits;
+  for (const Finding& finding : findings) {
+    if (finding.Loosens()) Append(edits, finding.edits);
+  }
+  const Sites sites = Sites::EachAlone(program);
+  return SimulatedCycles(Apply(PlaceEdits(sites, edits)).program, functions, kLoads.front());
 }
 
 }  // namespace
@@ -127,12 +149,37 @@ void PriceFindings(const Program& program, std::vector<Finding>& findings) {
   }
 }
 
-Cycles SimulatedCycles(const Program& program, const std::vector<uint32_t>& functions) {
+Cycles SimulatedCycles(const Program& program, const std::vector<uint32_t>& functions, Load load) {
   try {
-    return CyclesOf(program, functions);
+    return CyclesOf(program, functions, load);
   } catch (const InputError&) {
     return Cycles(functions.size());
   }
+}
+
+std::string GainIfPlain(const Program& program, const std::vector<uint32_t>& functions, Selection rules) {
+  constexpr double kLeastWorthSaying = 0.01;
+  if (rules.assumes_plain || !rules.Has(Rule::kExcessiveWait)) return "";
+  rules = rules & Rules{Rule::kRedundantWait, Rule::kExcessiveWait, Rule::kLdsRace};
+  const Findings usual = Verify(program, functions, rules);
+  rules.assumes_plain = true;
+  const Findings plain = Verify(program, functions, rules);
+  if (std::ranges::equal(usual, plain, {}, &Finding::edits, &Finding::edits)) return "";
+  const Cycles before = CyclesOnceTuned(program, functions, usual);
+  const Cycles after = CyclesOnceTuned(program, functions, plain);
+  double best = 0;
+  uint32_t gainer = 0;
+  for (size_t index = 0; index < functions.size(); ++index) {
+    if (!before[index] || !after[index]) continue;
+    const double gain =
+        1 - static_cast<double>(*after[index]) / static_cast<double>(std::max<int64_t>(*before[index], 1));
+    if (gain > best) std::tie(best, gainer) = std::pair(gain, functions[index]);
+  }
+  if (best < kLeastWorthSaying) return "";
+  return fmt::format(
+      "if no access that looks plain is atomic or volatile, --assume-plain would save about {:.0f}% more of the "
+      "simulated cycles of {}, with one wave on each SIMD",
+      100 * best, Demangled(program.functions[gainer].name));
 }
 
 }  // namespace wavecnt

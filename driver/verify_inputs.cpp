@@ -44,6 +44,8 @@ FileReport VerifyProgram(const Program& program, const Options& options, Masked 
   FileReport report = MakeFileReport(program, functions, findings);
   report.lds = lds;
   NoteIdleArguments(program, report);
+  if (std::string gain = GainIfPlain(program, functions, options.RulesToVerify()); !gain.empty())
+    report.notes.push_back(std::move(gain));
   return report;
 }
 

@@ -34,6 +34,7 @@ struct Selection {
   Named enabled;  // Only the hazards of these two count. They overrule `rules`.
   Named disabled;
   Grading grading = Grading::kToRepair;
+  bool assumes_plain = false;  // No access without coherence bits is atomic or volatile.
 
   bool Has(Rule rule) const { return rules.Has(rule); }
   bool Has(const HazardInfo& hazard) const;

@@ -178,7 +178,7 @@ TEST(FixTest, ATrialThatCannotBeTimedNeverWins) {
   const Program program =
       Read(Source("gfx942", "ds_read_b32 v1, v0\ns_waitcnt lgkmcnt(0)\ns_waitcnt lgkmcnt(0)\ns_endpgm\n"));
   const auto edits_with = [&](std::optional<int64_t> once_edited) {
-    const CostFunction cost = [&](const Program& tried, const std::vector<uint32_t>& functions) {
+    const CostFunction cost = [&](const Program& tried, const std::vector<uint32_t>& functions, Load /*load*/) {
       return Cycles(functions.size(), tried.instructions.size() == program.instructions.size() ? 100 : once_edited);
     };
     return Optimize(program, {.read = {}, .rules = kAllRules}, cost).fixed.edits.removed;

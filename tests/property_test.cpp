@@ -91,7 +91,7 @@ TEST_P(PropertyTest, OptimisedProgramsAreSafeStableAndNoSlower) {
     ASSERT_TRUE(result.ok()) << result.status();
     const Program program = Read(result->bytes);
     EXPECT_THAT(VerifyAll(program), testing::IsEmpty()) << result->bytes;
-    EXPECT_LE(result->cycles->second, result->cycles->first);
+    EXPECT_LE(result->gain->after.full(), result->gain->before.full());
     EXPECT_EQ(FixBuffer({"k.s", result->bytes}, WithRules(kAllRules))->bytes, result->bytes);
     ExpectNothingStale(program, random);
     removed += result->edits.removed;

@@ -11,7 +11,6 @@
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
 #include "verifier/hazards/hazard_checks.h"
-#include "verifier/perf/padding_use.h"
 #include "verifier/perf/wait_tuning.h"
 #include "verifier/races/race_check.h"
 
@@ -52,7 +51,8 @@ void AddMasked(const Check& check, const HazardTable& table, Masked masked, Find
 }
 
 // `findings` starts empty.
-void CheckFunction(const Check& check, const HazardTable& table, Masked masked, Findings& findings) {
+void CheckFunction(const Check& check, const HazardTable& table, const KernelIndex& kernels, Masked masked,
+                   Findings& findings) {
   CheckFaults(check, table, findings);
   // What is clean on every path is clean on those that can run, so most functions never pay for telling them apart.
   const std::optional<Function> feasible =
@@ -66,14 +66,8 @@ void CheckFunction(const Check& check, const HazardTable& table, Masked masked, 
     CheckFaults(runnable, table, findings);
   }
   if (masked != Masked::kNone && !findings.empty()) AddMasked(runnable, table, masked, findings);
-  const size_t first_perf = findings.size();
   // Code that cannot be followed may enter anywhere and need anything.
-  if (check.function.gaps.empty()) {
-    if (check.rules.HasAny({Rule::kRedundantWait, Rule::kExcessiveWait, Rule::kLoopWait}))
-      CheckWaitTuning(check, findings);
-    if (findings.size() > first_perf || check.rules.Has(Rule::kRedundantNop))
-      CheckPaddingUse(check, table, first_perf, findings);
-  }
+  if (check.function.gaps.empty()) CheckTuning(check, table, kernels, findings);
   for (const std::vector<Gap>* gaps : {&check.function.gaps, &check.function.unreached_labels}) {
     for (const Gap& gap : *gaps) {
       if (check.Wants(Rule::kUnchecked, gap.instruction))
@@ -162,7 +156,7 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
     RaceVerdict races = CheckRaces(check, kernels);
     check.is_lds_settled = races.is_settled;
     covered[index] = races.coverage;
-    CheckFunction(check, table, masked, found[index]);
+    CheckFunction(check, table, kernels, masked, found[index]);
     std::erase_if(races.findings, [&](const Finding& race) { return race.is_masked && masked == Masked::kNone; });
     AddRaces(check, kernels, std::move(races), found[index]);
     if (waves) CheckDelays(check, waves->Of(check.function) == 1, found[index]);

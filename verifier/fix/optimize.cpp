@@ -4,72 +4,17 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include "kernel/wording.h"
 #include "verifier/fix/apply.h"
+#include "verifier/fix/expansions.h"
 #include "verifier/fix/placement.h"
+#include "verifier/fix/proposals.h"
 
 namespace wavecnt {
 namespace {
 
-constexpr size_t kMostLoopProposals = 8;
+constexpr size_t kMostParts = 8;
 constexpr int kMostPasses = 40;
-
-struct Proposal {
-  std::vector<Edit> edits;
-  bool is_for_loops = false;  // Those of one function touch different loops, and so can be made together.
-};
-
-void Append(std::vector<Edit>& edits, const std::vector<Edit>& more) {
-  edits.insert(edits.end(), more.begin(), more.end());
-}
-
-// One for each loop, or each run of loops if there are many; then one for all the findings of each other rule.
-std::vector<Proposal> Proposals(const std::vector<const Finding*>& findings) {
-  std::map<Rule, Proposal> by_rule;
-  std::vector<const Finding*> apart;
-  uint32_t free_from = 0;
-  for (const Finding* finding : findings) {
-    if (finding->rule != Rule::kLoopWait) {
-      Append(by_rule[finding->rule].edits, finding->edits);
-      continue;
-    }
-    const auto [first, last] = std::ranges::minmax(finding->edits, {}, &Edit::instruction);
-    if (first.instruction < free_from) continue;
-    free_from = last.instruction + 1;
-    apart.push_back(finding);
-  }
-  std::vector<Proposal> proposals(std::min(apart.size(), kMostLoopProposals), {{}, true});
-  for (size_t index = 0; index < apart.size(); ++index)
-    Append(proposals[index * proposals.size() / apart.size()].edits, apart[index]->edits);
-  for (const Finding* finding : findings) {
-    const bool is_left_out = finding->rule == Rule::kLoopWait && !std::ranges::binary_search(apart, finding);
-    if (is_left_out && proposals.size() < 2 * kMostLoopProposals) proposals.push_back({finding->edits});
-  }
-  for (auto& [rule, proposal] : by_rule) proposals.push_back(std::move(proposal));
-  return proposals;
-}
-
-int64_t Padding(const Program& program, const Function& function) {
-  int64_t padding = 0;
-  for (const Block& block : function.blocks) {
-    for (uint32_t at = block.begin; at < block.end; ++at) {
-      const Operation& op = program.op(at);
-      const Delay delay = op.Is(Special::kDelay) ? DecodeDelay(op.immediate) : Delay();
-      padding += (op.IsPadding() && !program.instructions[at].is_fill ? 1 : 0) + (delay.first.empty() ? 0 : 1) +
-                 (delay.second.empty() ? 0 : 1);
-      for ([[maybe_unused]] const Counter counter : op.waits.counters()) ++padding;
-    }
-  }
-  return padding;
-}
-
-// Less is better: first in cycles, then in padding. A run that cannot be timed is worse than any other.
-struct Score {
-  int64_t cycles = INT64_MAX;
-  int64_t padding = 0;
-  auto operator<=>(const Score&) const = default;
-};
 
 class Optimizer {
  public:
@@ -82,136 +27,160 @@ class Optimizer {
     repair_options_.rules = options.rules & kDefaultFixRules;
     remaining_ = Repair(best_, repair_options_);
     const std::vector<uint32_t> functions = FunctionsMatching(best_.program(), options.kernels);
-    const std::vector<Score> scores = Scores(best_.program(), functions);
+    const MaybeScores scores = Scores(best_.program(), functions, cost_, {});
     for (size_t index = 0; index < functions.size(); ++index) {
-      if (scores[index].cycles == Score().cycles) continue;
+      if (!scores[index]) continue;
       functions_.push_back(functions[index]);
-      scores_.push_back(scores[index]);
+      standings_.push_back({*scores[index], *scores[index]});
     }
   }
 
   Optimized Run() && {
-    const int64_t before = Total();
     const bool is_sound =
         std::ranges::none_of(remaining_, [](const Finding& f) { return f.severity >= Severity::kWarning; });
     for (int pass = 0; is_sound && pass < kMostPasses && Pass(); ++pass) {
     }
-    return {Finish(best_, std::move(remaining_)), before, Total()};
+    Gain gain;
+    for (const Standing& standing : standings_) {
+      for (size_t load = 0; load < kLoads.size(); ++load) {
+        gain.before.cycles[load] += standing.first.cycles[load];
+        gain.after.cycles[load] += standing.best.cycles[load];
+      }
+    }
+    return {Finish(best_, std::move(remaining_)), gain};
   }
 
  private:
   using Choice = std::vector<std::vector<Edit>>;  // For each function.
+  using MaybeScores = std::vector<std::optional<Score>>;
 
-  int64_t Total() const {
-    return std::accumulate(scores_.begin(), scores_.end(), int64_t{0},
-                           [](int64_t sum, Score score) { return sum + score.cycles; });
-  }
-
-  std::vector<Score> Scores(const Program& program, const std::vector<uint32_t>& functions) const {
-    const Cycles cycles = cost_(program, functions);
-    std::vector<Score> scores(functions.size());
-    for (size_t index = 0; index < functions.size(); ++index) {
-      if (cycles[index]) scores[index] = {*cycles[index], Padding(program, program.functions[functions[index]])};
-    }
-    return scores;
-  }
-
-  Patch PatchOf(const Choice& choice) const {
+  static std::vector<Edit> Together(const Choice& choice) {
     std::vector<Edit> all;
     for (const std::vector<Edit>& edits : choice) Append(all, edits);
-    return PlaceEdits(best_.sites(), all);
+    return all;
   }
 
   // The scores of the functions that have edits, with the delays that those edits call for in place.
-  std::vector<Score> Try(const Choice& choice) const {
+  MaybeScores Try(const Choice& choice, const std::vector<Standing>& standings) const {
     std::vector<uint32_t> tried;
+    std::vector<Standing> to_beat;
     for (size_t index = 0; index < choice.size(); ++index) {
-      if (!choice[index].empty()) tried.push_back(functions_[index]);
+      if (choice[index].empty()) continue;
+      tried.push_back(functions_[index]);
+      to_beat.push_back(standings[index]);
     }
-    const Edited edited = Apply(PatchOf(choice));
+    MaybeScores scores(choice.size());
+    if (tried.empty()) return scores;
+    const Edited edited = Apply(PlaceEdits(best_.sites(), Together(choice)));
     std::vector<Edit> delays;
     for (const Finding& finding : Verify(edited.program, tried, repair_options_.rules & Rules{Rule::kMissingDelayAlu}))
       Append(delays, finding.edits);
     const Sites sites = Sites::EachAlone(edited.program);
-    const std::vector<Score> own =
-        delays.empty() ? Scores(edited.program, tried) : Scores(Apply(PlaceEdits(sites, delays)).program, tried);
-    std::vector<Score> scores(choice.size());
+    const MaybeScores own = delays.empty() ? Scores(edited.program, tried, cost_, to_beat)
+                                           : Scores(Apply(PlaceEdits(sites, delays)).program, tried, cost_, to_beat);
     for (size_t index = 0, next = 0; index < choice.size(); ++index) {
       if (!choice[index].empty()) scores[index] = own[next++];
     }
     return scores;
   }
 
-  std::vector<std::vector<Proposal>> AllProposals() const {
-    const std::vector<Finding> findings = Verify(best_.program(), functions_, options_.rules);
-    std::map<uint32_t, std::vector<const Finding*>> by_function;
-    for (const Finding& finding : findings) {
-      if (finding.Loosens() && !BlockerOf(best_.sites(), finding.edits))
-        by_function[finding.function].push_back(&finding);
-    }
-    std::vector<std::vector<Proposal>> proposals;
-    proposals.reserve(functions_.size());
-    for (const uint32_t function : functions_) {
-      std::vector<Proposal>& own = proposals.emplace_back(Proposals(by_function[function]));
-      std::erase_if(own, [&](const Proposal& proposal) { return std::ranges::count(disproved_, proposal.edits) > 0; });
-    }
+  std::vector<Proposal> Untried(std::span<const Finding* const> findings, size_t parts) const {
+    std::vector<Proposal> proposals = Proposals(findings, parts);
+    std::erase_if(proposals, [&](const Proposal& own) { return std::ranges::count(disproved_, own.edits) > 0; });
     return proposals;
   }
 
   // Returns whether another pass may find more.
   bool Pass() {
-    const std::vector<std::vector<Proposal>> proposals = AllProposals();
+    const std::vector<Finding> findings = Verify(best_.program(), functions_, options_.rules);
+    std::map<uint32_t, std::vector<const Finding*>> by_function;
+    std::vector<const Finding*> in_macros;
+    for (const Finding& finding : findings) {
+      if (!finding.Loosens()) continue;
+      if (!TouchesSharedSite(best_.sites(), finding.edits)) {
+        if (!BlockerOf(best_.sites(), finding.edits)) by_function[finding.function].push_back(&finding);
+      } else if (!BlockerOfWriting(best_.sites(), finding.edits)) {
+        in_macros.push_back(&finding);
+      }
+    }
+    if (TuneMacros(in_macros)) return true;
+    std::vector<std::vector<Proposal>> proposals;
+    proposals.reserve(functions_.size());
+    for (const uint32_t function : functions_) proposals.push_back(Untried(by_function[function], kMostParts));
+    return TuneFunctions(proposals);
+  }
+
+  // A line of a macro is loosened only as far as every expansion asks, in whichever function, so these go together.
+  bool TuneMacros(const std::vector<const Finding*>& findings) {
+    for (const Proposal& proposal : Untried(findings, 1)) {
+      const std::vector<Edit> agreed = AgreedEdits(best_.sites(), proposal.edits);
+      if (std::ranges::any_of(agreed, &Edit::Loosens) && !Keep(agreed)) return true;
+      disproved_.push_back(proposal.edits);
+    }
+    return false;
+  }
+
+  bool TuneFunctions(const std::vector<std::vector<Proposal>>& proposals) {
     Choice winners(functions_.size());
-    std::vector<Score> to_beat = scores_;
-    std::vector<std::vector<const Proposal*>> parts(functions_.size());
-    for (size_t turn = 0;; ++turn) {
+    std::vector<Standing> standings = standings_;
+    std::vector<const Proposal*> latest(functions_.size());
+    size_t turns = 0;
+    for (const std::vector<Proposal>& own : proposals) turns = std::max(turns, own.size());
+    for (size_t turn = 0; turn < turns; ++turn) {
       Choice tried(functions_.size());
       for (size_t index = 0; index < functions_.size(); ++index) {
-        if (turn >= proposals[index].size() || (!winners[index].empty() && !proposals[index][turn].is_for_loops))
+        if (turn >= proposals[index].size()) continue;
+        const Proposal::Series series = proposals[index][turn].series;
+        if (latest[index] != nullptr && (series == Proposal::Series::kNone || series != latest[index]->series))
           continue;
         tried[index] = winners[index];
         Append(tried[index], proposals[index][turn].edits);
       }
-      if (std::ranges::all_of(tried, &std::vector<Edit>::empty)) break;
-      const std::vector<Score> scores = Try(tried);
+      const MaybeScores scores = Try(tried, standings);
       for (size_t index = 0; index < functions_.size(); ++index) {
-        if (scores[index] >= to_beat[index]) continue;
-        to_beat[index] = scores[index];
+        if (!scores[index] || !standings[index].IsBeatenBy(*scores[index])) continue;
+        standings[index].best = *scores[index];
         winners[index] = std::move(tried[index]);
-        parts[index].push_back(&proposals[index][turn]);
+        latest[index] = &proposals[index][turn];
       }
     }
     if (std::ranges::all_of(winners, &std::vector<Edit>::empty)) return false;
-    Keep(winners, parts);
+    if (const std::optional<MaybeScores> scores = Keep(Together(winners))) Blame(latest, *scores);
     return true;
   }
 
   // Only the text, written and repaired, has the last word. A function's time includes that of its callees, so the
-  // winners must also hold together.
-  void Keep(const Choice& winners, const std::vector<std::vector<const Proposal*>>& parts) {
+  // winners must also hold together. Returns their scores if they do not.
+  std::optional<MaybeScores> Keep(const std::vector<Edit>& edits) {
     Draft trial = best_;
-    const Patch patch = PatchOf(winners);
-    if (!trial.Try(patch)) {
+    if (!trial.Try(PlaceEdits(best_.sites(), edits))) {
       best_ = std::move(trial);  // Its text is the same, and it knows what not to touch.
-      return;
+      return std::nullopt;
     }
     std::vector<Finding> remaining = Repair(trial, repair_options_);
     const bool is_alike =
         trial.program().functions.size() == best_.program().functions.size() && remaining.size() <= remaining_.size();
-    const std::vector<Score> scores =
-        is_alike ? Scores(trial.program(), functions_) : std::vector<Score>(functions_.size());
-    if (scores != scores_ && std::ranges::equal(scores, scores_, std::less_equal<>())) {
-      best_ = std::move(trial);
-      remaining_ = std::move(remaining);
-      scores_ = scores;
-      disproved_.clear();
-      return;
+    MaybeScores scores =
+        is_alike ? Scores(trial.program(), functions_, cost_, standings_) : MaybeScores(functions_.size());
+    bool wins = false;
+    for (size_t index = 0; index < scores.size(); ++index) {
+      if (!scores[index]) return scores;
+      wins = wins || standings_[index].IsBeatenBy(*scores[index]);
     }
+    if (!wins) return scores;
+    best_ = std::move(trial);
+    remaining_ = std::move(remaining);
+    for (size_t index = 0; index < scores.size(); ++index) standings_[index].best = *scores[index];
+    disproved_.clear();
+    return std::nullopt;
+  }
+
+  void Blame(const std::vector<const Proposal*>& latest, const MaybeScores& scores) {
     const size_t known = disproved_.size();
     for (const bool blames_all : {false, true}) {
-      for (size_t index = 0; index < parts.size(); ++index) {
-        if (!parts[index].empty() && (blames_all || scores[index] >= scores_[index]))
-          disproved_.push_back(parts[index].back()->edits);
+      for (size_t index = 0; index < latest.size(); ++index) {
+        const bool has_won = scores[index] && standings_[index].IsBeatenBy(*scores[index]);
+        if (latest[index] != nullptr && (blames_all || !has_won)) disproved_.push_back(latest[index]->edits);
       }
       if (disproved_.size() > known) return;
     }
@@ -224,8 +193,8 @@ class Optimizer {
   Draft best_;
   std::vector<Finding> remaining_;
   std::vector<uint32_t> functions_;
-  std::vector<Score> scores_;
-  std::vector<std::vector<Edit>> disproved_;  // Proposals that won in memory, and not as text.
+  std::vector<Standing> standings_;
+  std::vector<std::vector<Edit>> disproved_;  // Proposals that have not won as text.
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "models/queues.h"
 #include "support/scan.h"
 #include "verifier/fix/delay_plan.h"
+#include "verifier/fix/expansions.h"
 
 namespace wavecnt {
 namespace {
@@ -64,8 +65,7 @@ uint32_t EnclosingClause(const Program& program, uint32_t instruction) {
     const Operation& op = program.op(instruction - distance);
     if (op.flow != Flow::kNext) break;
     if (!op.Is(Special::kClause)) continue;
-    return distance <= (static_cast<uint32_t>(op.immediate) & (kLongestClause - 1)) + 1 ? instruction - distance
-                                                                                        : kNowhere;
+    return distance <= ClauseLength(op) ? instruction - distance : kNowhere;
   }
   return kNowhere;
 }
@@ -223,6 +223,10 @@ std::optional<Blocker> BlockerOfChange(const Sites& sites, uint32_t at, const Si
 
 }  // namespace
 
+uint32_t ClauseLength(const Operation& op) {
+  return op.Is(Special::kClause) ? (static_cast<uint32_t>(op.immediate) & (kLongestClause - 1)) + 1 : 0;
+}
+
 Edit Anchored(const Sites& sites, Edit edit) {
   if (edit.Loosens() || edit.As<SetDelays>() != nullptr || edit.As<AppendWait>() != nullptr) return edit;
   // A cure that is an instruction of its own is meant to stand right before the consumer, even in a clause.
@@ -241,13 +245,16 @@ Patch PlaceEdits(const Sites& sites, std::span<const Edit> edits) {
 }
 
 std::optional<Blocker> BlockerOf(const Sites& sites, std::span<const Edit> edits) {
+  if (std::ranges::any_of(edits, &Edit::Loosens) && TouchesSharedSite(sites, edits))
+    return Blocker{{}, "it is expanded more than once"};
+  return BlockerOfWriting(sites, edits);
+}
+
+std::optional<Blocker> BlockerOfWriting(const Sites& sites, std::span<const Edit> edits) {
   const Program& program = sites.program();
-  const bool loosens = std::ranges::any_of(edits, &Edit::Loosens);
   for (const Edit& edit : edits) {
     const Instruction& instruction = program.instructions[edit.instruction];
     if (std::optional<Blocker> blocker = sites.BlockerAt(edit.instruction, false)) return blocker;
-    // A looser wait in a macro would have to suit every expansion.
-    if (loosens && sites.IsShared(edit.instruction)) return Blocker{{}, "it is expanded more than once"};
     if (edit.Loosens() && !sites.IsLiteral(edit.instruction))
       return Blocker{{}, "it is not written with plain numbers"};
     const bool is_whole_line =

@@ -14,12 +14,17 @@
 
 namespace wavecnt {
 
+// How many instructions an s_clause holds; 0 for any other.
+uint32_t ClauseLength(const Operation& op);
+
 // The same edit, moved to the instruction that it is to stand before.
 Edit Anchored(const Sites& sites, Edit edit);
 
 // Any patch can be applied in memory. It can be written only if BlockerOf finds nothing.
 Patch PlaceEdits(const Sites& sites, std::span<const Edit> edits);
 std::optional<Blocker> BlockerOf(const Sites& sites, std::span<const Edit> edits);
+// The same, for a caller that sees to it that a looser line of a macro suits every expansion.
+std::optional<Blocker> BlockerOfWriting(const Sites& sites, std::span<const Edit> edits);
 
 // The lines that the edits add, as they would be with nothing to merge into.
 std::vector<std::string> SpellAdditions(Family family, std::span<const Edit> edits);

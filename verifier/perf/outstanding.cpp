@@ -1,15 +1,12 @@
 #include "verifier/perf/outstanding.h"
 
 #include <algorithm>
+#include "verifier/perf/memory_order.h"
 
 namespace wavecnt {
 namespace {
 
 constexpr int kUnbounded = 64;
-
-bool IsPlainLoad(const Operation& op) {
-  return op.Has(Trait::kLoad) && op.scope == Scope::kNone && !op.traits.HasAny({Trait::kLoadsToLds, Trait::kGds});
-}
 
 }  // namespace
 
@@ -20,7 +17,8 @@ Outstanding Outstanding::OnEntry(const Function& function) {
 }
 
 bool Outstanding::Join(const Outstanding& other) {
-  bool grew = !guarded_.HasAll(other.guarded_);
+  bool grew = !guarded_.HasAll(other.guarded_) || !unknown_.HasAll(other.unknown_);
+  unknown_ |= other.unknown_;
   guarded_ |= other.guarded_;
   for (size_t counter = 0; counter < most_.size(); ++counter) {
     grew = grew || other.most_[counter] > most_[counter];
@@ -32,13 +30,16 @@ bool Outstanding::Join(const Outstanding& other) {
 void Outstanding::Wait(const Waits& waits) {
   for (const Counter counter : (waits.counters() & kTunableCounters)) {
     most_[Index(counter)] = static_cast<uint8_t>(std::min<int>(most_[Index(counter)], waits[counter]));
-    if (waits[counter] == 0) guarded_.Remove(counter);
+    if (waits[counter] > 0) continue;
+    guarded_.Remove(counter);
+    unknown_.Remove(counter);
   }
 }
 
 void Outstanding::Forget(Counters counters) {
   for (const Counter counter : counters) most_[Index(counter)] = kUnbounded;
   guarded_ |= counters;
+  unknown_ |= counters;
 }
 
 void Outstanding::Issue(const Instruction& instruction, const QueueModel& queues) {
@@ -48,8 +49,9 @@ void Outstanding::Issue(const Instruction& instruction, const QueueModel& queues
   if (op.unit == Unit::kUnknown || is_uncounted) Forget(kTunableCounters);
   if (instruction.transfer == Transfer::kCall) {
     Wait(Waits::Zero(kCallCounters));
-    // LLVM's callees may leave an invalidate in flight, and GCC's any store.
-    Forget(queues.target().convention == CallingConvention::kLlvm ? Counters{Counter::kLoad} : kTunableCounters);
+    // LLVM's callees may leave stores and an invalidate in flight, and GCC's anything.
+    Forget(queues.target().convention == CallingConvention::kLlvm ? Counters{Counter::kLoad, Counter::kStore}
+                                                                  : kTunableCounters);
   }
   Events events = op.events;
   events.AddIf(op.Has(Trait::kGenericFlat), Event::kFlatLds);
@@ -57,7 +59,7 @@ void Outstanding::Issue(const Instruction& instruction, const QueueModel& queues
     const Counter counter = queues[event].counter;
     if (!kTunableCounters.Has(counter)) continue;
     most_[Index(counter)] = static_cast<uint8_t>(std::min(kUnbounded, most_[Index(counter)] + (op.IsSmem() ? 2 : 1)));
-    guarded_.AddIf(!IsPlainLoad(op), counter);
+    guarded_.AddIf(TrafficOf(op) != Traffic::kRead, counter);
   }
 }
 

@@ -9,9 +9,8 @@
 
 namespace wavecnt {
 
-// Waits on the other counters guard memory that no register stands for, and are always left alone.
-inline constexpr Counters kTunableCounters = {Counter::kLoad, Counter::kSample, Counter::kBvh, Counter::kDs,
-                                              Counter::kKm};
+// Waits on the other counters are always left alone.
+inline constexpr Counters kTunableCounters = Counters::Range(Counter::kLoad, Counter::kKm);
 
 class Outstanding {
  public:
@@ -21,6 +20,8 @@ class Outstanding {
 
   // Whether anything but a plain load may be in flight: a store, an atomic, a cache operation, a coherent access.
   bool IsGuarded(Counter counter) const { return guarded_.Has(counter); }
+  // Whether something may be in flight that the function has not been seen to issue.
+  bool IsUnknown(Counter counter) const { return unknown_.Has(counter); }
 
   bool Join(const Outstanding& other);
   // Anything may be in flight on these.
@@ -31,6 +32,7 @@ class Outstanding {
  private:
   std::array<uint8_t, Index(Counter::kKm) + 1> most_ = {};
   Counters guarded_;
+  Counters unknown_;
 };
 
 }  // namespace wavecnt

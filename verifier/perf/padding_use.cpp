@@ -137,16 +137,19 @@ void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& l
 
 }  // namespace
 
-void CheckPaddingUse(const Check& check, const HazardTable& table, size_t first, Findings& findings) {
-  Losses losses = Candidates(check, std::span(findings).subspan(first));
+std::set<uint32_t> CheckPaddingUse(const Check& check, const HazardTable& table, Findings& findings) {
+  Losses losses = Candidates(check, findings);
   const std::map<uint32_t, std::string_view> purposes = KeepUnexplained(check, table, losses);
   if (!losses.empty()) KeepWhatHazardsNeed(check, table, losses);
-  const auto is_needed = [&](const Finding& finding) {
-    return std::ranges::any_of(finding.edits,
-                               [&](const Edit& edit) { return edit.Loosens() && !losses.contains(edit.instruction); });
-  };
-  findings.erase(std::remove_if(findings.begin() + static_cast<ptrdiff_t>(first), findings.end(), is_needed),
-                 findings.end());
+  const auto is_needed = [&](const Edit& edit) { return edit.Loosens() && !losses.contains(edit.instruction); };
+  std::set<uint32_t> holding_back;
+  for (const Finding& finding : findings) {
+    if (std::ranges::count_if(finding.edits, &Edit::Loosens) < 2) continue;
+    for (const Edit& edit : finding.edits) {
+      if (is_needed(edit)) holding_back.insert(edit.instruction);
+    }
+  }
+  std::erase_if(findings, [&](const Finding& finding) { return std::ranges::any_of(finding.edits, is_needed); });
   for (auto& [at, edits] : losses) {
     if (check.program.op(at).Is(Special::kWait)) continue;
     findings.push_back({.rule = Rule::kRedundantNop,
@@ -156,6 +159,7 @@ void CheckPaddingUse(const Check& check, const HazardTable& table, size_t first,
                                                          : "no hazard needs this nop",
                         .edits = std::move(edits)});
   }
+  return holding_back;
 }
 
 }  // namespace wavecnt

@@ -1,15 +1,16 @@
 // redundant-wait, excessive-wait and loop-wait.
 //
-// A fence or a volatile access can rest on a wait that no register needs, and the text does not show which. So only
-// two changes are ever proposed: dropping a threshold that its counter cannot be above, and sinking one through the ALU
-// instructions after it, in steps. Either way, all that it retired is retired before the next instruction of any other
-// kind.
+// A fence or a volatile access can rest on a wait that no register needs, and the text does not show which. So only two
+// changes are ever proposed: dropping a threshold that its counter cannot be above, and sinking one past instructions
+// that it cannot be there to order. memory_order.h says which those are.
 #pragma once
 
-#include "verifier/check.h"
+#include "lanes/dispatch.h"
+#include "verifier/hazards/hazard_checks.h"
 
 namespace wavecnt {
 
-void CheckWaitTuning(const Check& check, Findings& findings);
+// Also redundant-nop, since the nops that can go depend on the waits that do.
+void CheckTuning(const Check& check, const HazardTable& table, const KernelIndex& kernels, Findings& findings);
 
 }  // namespace wavecnt

@@ -106,7 +106,34 @@ void AddMismatches(const Check& check, const Dispatch& dispatch, const Survey& s
   }
 }
 
+// What holds for some arguments, or for the text on one side of a conditional, is no ground to loosen anything.
+std::optional<Dispatch> DispatchForTuning(const RaceSubject& subject, const KernelIndex& kernels) {
+  if (subject.direct_counters().empty() || subject.program().sources->has_variance) return std::nullopt;
+  std::optional<Dispatch> dispatch = Dispatch::Of(subject.program(), subject.function(), kernels);
+  return dispatch && dispatch->has_given_arguments() ? std::nullopt : dispatch;
+}
+
+// A pair that meets already, if harmlessly, would hide a race that a looser wait makes, so it counts too.
+std::set<uint32_t> AccessesInDoubt(const Program& program, const Survey& survey) {
+  std::set<uint32_t> accesses;
+  for (const AccessPair& pair : survey.doubts) accesses.insert({pair.first, pair.second});
+  for (const AccessPair& pair : survey.suspects) {
+    if (!MayStoreCopies(program, pair)) accesses.insert({pair.first, pair.second});
+  }
+  return accesses;
+}
+
 }  // namespace
+
+std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, const Function& function,
+                                                      const KernelIndex& kernels) {
+  const RaceSubject subject(program, function);
+  const std::optional<Dispatch> dispatch = DispatchForTuning(subject, kernels);
+  if (!dispatch) return std::nullopt;
+  LaneSlice slice = subject.SliceForRaces();
+  const Survey survey = SurveyPaths(subject, *dispatch, slice, BudgetOf(function, *dispatch));
+  return survey.is_complete() ? std::optional(AccessesInDoubt(program, survey)) : std::nullopt;
+}
 
 RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
   RaceVerdict verdict;
@@ -158,10 +185,8 @@ RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
 void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findings& findings) {
   const Program& program = check.program;
   const RaceSubject subject(program, check.function);
-  const std::optional<Dispatch> dispatch =
-      subject.direct_counters().empty() ? std::nullopt : Dispatch::Of(program, check.function, kernels);
-  // What holds for some arguments, or for the text on one side of a conditional, is no ground to loosen anything.
-  if (!dispatch || dispatch->has_given_arguments() || program.sources->has_variance) return;
+  const std::optional<Dispatch> dispatch = DispatchForTuning(subject, kernels);
+  if (!dispatch) return;
   LaneSlice slice = subject.SliceForTuning();
   int64_t budget = kTuningBudget;
   const auto survey = [&](const std::map<uint32_t, Waits>& tried) {
@@ -171,11 +196,7 @@ void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findi
     return result;
   };
   const Survey before = survey({});
-  // A pair that meets already, if harmlessly, would hide a race that a looser wait makes.
-  const auto may_race = [&](AccessPair pair) { return !MayStoreCopies(program, pair); };
-  const auto is_clean = [&](const Survey& of) {
-    return of.is_complete() && of.doubts.empty() && std::ranges::none_of(of.suspects, may_race);
-  };
+  const auto is_clean = [&](const Survey& of) { return of.is_complete() && AccessesInDoubt(program, of).empty(); };
   if (!is_clean(before)) return;
   std::map<uint32_t, Waits> trial;
   const auto is_safe = [&](uint32_t at, Counter counter, int limit) {

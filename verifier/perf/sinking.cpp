@@ -1,0 +1,281 @@
+#include "verifier/perf/sinking.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include "analysis/dataflow.h"
+#include "analysis/loops.h"
+#include "support/disjoint_sets.h"
+#include "verifier/counters/conflicts.h"
+#include "verifier/fix/placement.h"
+
+namespace wavecnt {
+namespace {
+
+// A wait in the new code, or a threshold of the old that has been taken away.
+struct Placed {
+  uint32_t at = 0;
+  int limit = Waits::kNone;
+  uint32_t group = kNowhere;
+  uint32_t earliest = 0;
+  bool is_old = false;
+
+  bool operator==(const Placed&) const = default;
+};
+using Plan = std::vector<std::vector<Placed>>;  // By block.
+
+// The first and last blocks of some loops.
+using LoopBlocks = std::map<uint32_t, uint32_t>;
+
+class Sinker {
+ public:
+  struct State {
+    Retired owed;
+    uint32_t group = kNowhere;  // One of the waits that have left debts.
+
+    bool empty() const { return owed.holds.empty() && owed.cohorts.all().empty(); }
+  };
+
+  // What a loop of `flushed` needs of the debts is paid on the way into it.
+  Sinker(const Check& check, const WaitEffects& effects, Counter counter, Reach reach, const LoopBlocks& flushed)
+      : check_(check),
+        program_(check.program),
+        sites_(Sites::EachAlone(program_)),
+        effects_(effects),
+        rules_(effects.rules()),
+        counter_(counter),
+        reach_(reach),
+        flushed_(flushed),
+        plan_(effects.blocks().size()) {
+    Solve(effects.blocks(), *this);
+  }
+
+  const Plan& plan() const { return plan_; }
+  bool has_entered_loop() const { return has_entered_loop_; }
+
+  static State Entry() { return {}; }
+
+  bool Join(State& into, const State& from) {
+    const bool joins_group = into.group == kNowhere && from.group != kNowhere;
+    if (from.group != kNowhere) Enlist(from.group, into);
+    const bool holds_more = JoinInFlight(into.owed.holds, from.owed.holds);
+    return into.owed.cohorts.Join(from.owed.cohorts) || holds_more || joins_group;
+  }
+
+  void Transfer(const Block& block, State& state) {
+    const auto index = static_cast<uint32_t>(&block - effects_.blocks().data());
+    std::vector<Placed>& placed = plan_[index];
+    placed.clear();
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      const Operation& op = program_.op(at);
+      const auto movable = op.Is(Special::kWait) ? effects_.movable().find({at, counter_}) : effects_.movable().end();
+      if (movable != effects_.movable().end()) {
+        JoinInFlight(state.owed.holds, movable->second.holds);
+        state.owed.cohorts.Join(movable->second.cohorts);
+        Enlist(at, state);
+        placed.push_back({.at = at, .group = at, .is_old = true});
+      } else if (!state.empty()) {
+        PayByOwnWaits(at, state);
+      }
+      if (!state.empty()) {
+        Pay(block, at, at + 1 == block.end ? NeedAtEnd(index, state) : NeedAt(block, at, state), state, placed);
+        rules_.Advance(at, state.owed.holds);
+        state.owed.cohorts.Advance(op, rules_.queues());
+      }
+      if (state.empty()) state.group = kNowhere;
+    }
+  }
+
+  std::vector<Move> Moves() {
+    std::map<uint32_t, std::vector<Edit>> groups;
+    for (const std::vector<Placed>& block : plan_) {
+      for (const Placed& placed : block) {
+        const int before = placed.is_old ? program_.op(placed.at).waits[counter_] : Waits::kNone;
+        Waits waits;
+        waits.Set(counter_, placed.limit);
+        std::vector<Edit>& edits = groups[groups_.Find(placed.group)];
+        if (placed.limit > before) edits.push_back({placed.at, SetThreshold{counter_, placed.limit}});
+        if (placed.limit < before) edits.push_back({placed.at, AddWait{waits}, placed.earliest});
+      }
+    }
+    std::vector<Move> moves;
+    for (auto& [group, edits] : groups) {
+      std::ranges::stable_sort(edits, {}, &Edit::instruction);
+      const auto first = std::ranges::find_if(edits, &Edit::Loosens);
+      if (first == edits.end()) continue;
+      std::rotate(edits.begin(), first, first + 1);
+      moves.push_back({counter_, std::move(edits)});
+    }
+    return moves;
+  }
+
+ private:
+  bool Varies(uint32_t at) const { return program_.instructions[at].variance != Variance::kNone; }
+  bool IsClosed(uint32_t at) const { return !sites_.CanResize(at); }
+
+  void Enlist(uint32_t wait, State& state) {
+    if (state.group != kNowhere) groups_.Unite(state.group, wait);
+    state.group = std::min(state.group, wait);
+  }
+
+  void Retire(const Waits& waits, State& state) const {
+    rules_.Wait(waits, state.owed.holds);
+    state.owed.cohorts.Wait(counter_, waits[counter_], rules_.queues());
+  }
+
+  // The thresholds on other counters may be moved too, and the idle ones dropped.
+  void PayByOwnWaits(uint32_t at, State& state) const {
+    const Operation& op = program_.op(at);
+    if (!op.Is(Special::kWait)) return rules_.Before(at, state.owed.holds);
+    Counters staying = op.waits.counters() - kTunableCounters;
+    staying.AddIf(!effects_.idle().contains({at, counter_}), counter_);
+    Retire(op.waits.Only(staying), state);
+  }
+
+  int NeedOfHold(const Pending& pending) const {
+    if (rules_.queues()[pending.event].counter == counter_) return pending.younger;
+    // A finished operation also frees its sources, which other counters track.
+    return std::clamp<int>(pending.later_readers[Index(counter_)], 1,
+                           CounterMaximum(program_.target.family(), counter_)) -
+           1;
+  }
+
+  int NeedOfAll(const State& state) const {
+    int need = Waits::kNone;
+    for (const Pending& pending : state.owed.holds) need = std::min(need, NeedOfHold(pending));
+    for (const Cohort& cohort : state.owed.cohorts.all()) need = std::min(need, std::countr_zero(cohort.ages));
+    return need;
+  }
+
+  bool MayPass(const Cohort& cohort, uint32_t at) const {
+    const Instruction& instruction = program_.instructions[at];
+    const Operation& op = *instruction.op;
+    if (IsQuiet(op)) return true;
+    if (!check_.rules.assumes_plain) return IsKeptInOrder(cohort, op, rules_.queues());
+    const bool is_plain = cohort.traffic != Traffic::kOrdering;
+    if (instruction.transfer == Transfer::kEnd) return is_plain && cohort.traffic != Traffic::kDirect;
+    if (op.HasBranchOffset()) return is_plain && kLocalTransfers.Has(instruction.transfer);
+    // Only a wait for 0 would retire it, and that would then be a wait for the later one too.
+    for (const Event event : (rules_.queues()[cohort.event].ordered() ? Events() : op.events)) {
+      if (event != cohort.event && rules_.queues()[event].counter == counter_) return false;
+    }
+    return IsUnorderedIfPlain(cohort, op, reach_.sharing_bytes != nullptr && !reach_.sharing_bytes->contains(at));
+  }
+
+  int NeedOf(uint32_t at, const State& state) const {
+    int need = Waits::kNone;
+    if (program_.op(at).Is(Special::kWait)) return need;
+    for (const Cohort& cohort : state.owed.cohorts.all()) {
+      if (!MayPass(cohort, at)) need = std::min(need, std::countr_zero(cohort.ages));
+    }
+    for (const Pending& pending : state.owed.holds) {
+      if (NeedOfHold(pending) < need && FindConflict(program_, rules_.queues(), at, pending, false))
+        need = NeedOfHold(pending);
+    }
+    return need;
+  }
+
+  // It also meets the needs of those after it that no wait can stand before: in its clause, or in an included file.
+  int NeedAt(const Block& block, uint32_t at, const State& state) const {
+    uint32_t end = std::min(block.end, at + 1 + ClauseLength(program_.op(at)));
+    while (!IsClosed(at) && end < block.end && IsClosed(end)) ++end;
+    if (end == block.end && IsClosed(end - 1)) return NeedOfAll(state);
+    int need = NeedOf(at, state);
+    for (uint32_t later = at + 1; later <= end && later < block.end; ++later) {
+      if (Varies(later)) return NeedOfAll(state);
+      if (later < end) need = std::min(need, NeedOf(later, state));
+    }
+    return need;
+  }
+
+  int NeedAtEnd(uint32_t index, const State& state) {
+    const std::vector<Block>& blocks = effects_.blocks();
+    const uint32_t last = blocks[index].end - 1;
+    const bool ends = program_.instructions[last].transfer == Transfer::kEnd && check_.rules.assumes_plain;
+    if (!ends && (!reach_.crosses_blocks || blocks[index].successors.empty())) return NeedOfAll(state);
+    int need = NeedOf(last, state);
+    for (const Edge edge : blocks[index].successors) {
+      if (IsClosed(blocks[edge.block].begin)) return NeedOfAll(state);
+      const auto loop = edge.block > index ? flushed_.find(edge.block) : flushed_.end();
+      if (loop == flushed_.end()) continue;
+      has_entered_loop_ = true;
+      for (uint32_t inside = loop->first; inside <= loop->second; ++inside) {
+        for (uint32_t at = blocks[inside].begin; at < blocks[inside].end && need > 0; ++at)
+          need = std::min(need, NeedOf(at, state));
+      }
+    }
+    return need;
+  }
+
+  // An old wait is reused if only padding stands after it.
+  void Pay(const Block& block, uint32_t at, int need, State& state, std::vector<Placed>& placed) {
+    if (need == Waits::kNone) return;
+    uint32_t first = at;
+    while (first > block.begin && program_.op(first - 1).IsPadding()) --first;
+    const auto near = std::ranges::lower_bound(placed, first, {}, &Placed::at);
+    const auto old = std::ranges::find_if(near, placed.end(), &Placed::is_old);
+    if (old == placed.end()) {
+      placed.push_back({at, need, state.group, placed.empty() ? block.begin : placed.back().at + 1});
+    } else {
+      old->limit = std::min(old->limit, need);
+      old->earliest = old->at;
+      groups_.Unite(old->group, state.group);
+    }
+    Waits waits;
+    waits.Set(counter_, need);
+    Retire(waits, state);
+  }
+
+  const Check& check_;
+  const Program& program_;
+  Sites sites_;
+  const WaitEffects& effects_;
+  const InFlightRules& rules_;
+  Counter counter_;
+  Reach reach_;
+  const LoopBlocks& flushed_;
+  Plan plan_;
+  DisjointSets groups_;
+  bool has_entered_loop_ = false;
+};
+
+bool HaveSameWaits(const std::vector<Placed>& a, const std::vector<Placed>& b) {
+  const auto wait = [](const Placed& placed) { return std::pair(placed.at, placed.limit); };
+  return std::ranges::equal(a, b, {}, wait, wait);
+}
+
+// A debt that is carried into a loop may make a wait there stricter in every iteration. Only then is it paid before.
+std::vector<Move> SinkOnCounter(const Check& check, const WaitEffects& effects, Counter counter, Reach reach,
+                                LoopBlocks loops) {
+  Sinker flushing(check, effects, counter, reach, loops);
+  if (!flushing.has_entered_loop()) return flushing.Moves();
+  const LoopBlocks none;
+  const Sinker carrying(check, effects, counter, reach, none);
+  std::erase_if(loops, [&](const auto& loop) {
+    const size_t count = loop.second - loop.first + 1;
+    return std::ranges::equal(std::span(flushing.plan()).subspan(loop.first, count),
+                              std::span(carrying.plan()).subspan(loop.first, count), HaveSameWaits);
+  });
+  return Sinker(check, effects, counter, reach, loops).Moves();
+}
+
+}  // namespace
+
+std::vector<Move> SinkWaits(const Check& check, const WaitEffects& effects, Reach reach) {
+  Counters counters;
+  for (const auto& [threshold, retired] : effects.movable()) counters.Add(threshold.second);
+  LoopBlocks loops;
+  if (reach.crosses_blocks && !counters.empty()) {
+    const LoopNest nest(effects.blocks());
+    for (uint32_t header = 0; header < effects.blocks().size(); ++header) {
+      if (nest.last_latch[header] != kNowhere && nest.height[header] <= kHighestTunedLoop)
+        loops[header] = nest.last_latch[header];
+    }
+  }
+  std::vector<Move> moves;
+  for (const Counter counter : counters)
+    std::ranges::move(SinkOnCounter(check, effects, counter, reach, loops), std::back_inserter(moves));
+  return moves;
+}
+
+}  // namespace wavecnt

@@ -1,0 +1,102 @@
+#include "verifier/perf/wait_effects.h"
+
+#include <algorithm>
+#include "analysis/dataflow.h"
+
+namespace wavecnt {
+namespace {
+
+bool Varies(const Program& program, uint32_t at) { return program.instructions[at].variance != Variance::kNone; }
+
+}  // namespace
+
+Counters TunedCounters(const Selection& rules) {
+  return rules.assumes_plain ? kTunableCounters : kTunableCounters - Counters{Counter::kStore};
+}
+
+WaitEffects::WaitEffects(const Check& check, const std::vector<Block>& blocks, const std::set<uint32_t>& pinned,
+                         std::optional<State> entry)
+    : check_(check),
+      blocks_(blocks),
+      counters_(TunedCounters(check.rules)),
+      rules_(check.program, check.function),
+      entry_(entry ? *std::move(entry) : State{rules_.OnEntry(), Outstanding::OnEntry(check.function)}) {
+  const Program& program = check.program;
+  states_ = Solve(blocks_, *this);
+  for (size_t index = 0; index < blocks.size(); ++index) {
+    State state = states_[index];
+    bool opens_function = blocks[index].begin == check.function.entry() && !check.function.descriptor;
+    for (uint32_t at = blocks[index].begin; at < blocks[index].end; Step(at++, state)) {
+      const Operation& op = program.op(at);
+      opens_function = opens_function && op.IsPadding();
+      if (!op.Is(Special::kWait) || opens_function || program.annotation(at).keep || Varies(program, at) ||
+          pinned.contains(at))
+        continue;
+      const Counters fields = CountersOfEncoding(program.target.family(), op.wait_encoding, op.wait_counter);
+      for (const Counter counter : (op.waits.counters() & fields & counters_)) Note(at, counter, state);
+    }
+  }
+}
+
+void WaitEffects::Note(uint32_t wait, Counter counter, const State& state) {
+  const Waits waits = check_.program.op(wait).waits.Only({counter});
+  if (!state.outstanding.CanStall(counter, waits[counter])) {
+    idle_.emplace(wait, counter);
+    return;
+  }
+  // Such a wait retires no one operation, so nothing says what it is for.
+  const auto is_unordered = [&](const Cohort& cohort) {
+    const Queue& queue = rules_.queues()[cohort.event];
+    return queue.counter == counter && !queue.ordered() && waits[counter] > 0;
+  };
+  const bool may_order =
+      check_.rules.assumes_plain ? state.outstanding.IsUnknown(counter) : state.outstanding.IsGuarded(counter);
+  if (may_order || std::ranges::any_of(state.cohorts.all(), is_unordered) ||
+      check_.program.annotation(wait).ignored.rules.Has(Rule::kExcessiveWait))
+    return;
+  Retired& retired = movable_[{wait, counter}];
+  InFlight holds = state.in_flight;
+  std::erase_if(holds, [&](const Pending& pending) { return !rules_.IsRetiredBy(pending, waits); });
+  JoinInFlight(retired.holds, holds);
+  retired.cohorts.Join(Cohorts(state.cohorts).Wait(counter, waits[counter], rules_.queues()));
+}
+
+WaitEffects::State WaitEffects::After(uint32_t block) const {
+  State state = states_[block];
+  Transfer(blocks_[block], state);
+  return state;
+}
+
+WaitEffects::State WaitEffects::Flushed(State state, Counter counter) const {
+  rules_.Wait(Waits::Zero({counter}), state.in_flight);
+  state.outstanding.Wait(Waits::Zero({counter}));
+  state.cohorts.Wait(counter, 0, rules_.queues());
+  return state;
+}
+
+bool WaitEffects::Join(State& into, const State& from) {
+  const bool holds_more = JoinInFlight(into.in_flight, from.in_flight);
+  const bool has_more_cohorts = into.cohorts.Join(from.cohorts);
+  return into.outstanding.Join(from.outstanding) || holds_more || has_more_cohorts;
+}
+
+void WaitEffects::Transfer(const Block& block, State& state) const {
+  for (uint32_t at = block.begin; at < block.end; ++at) Step(at, state);
+}
+
+void WaitEffects::Step(uint32_t at, State& state) const {
+  const Operation& op = check_.program.op(at);
+  if (Varies(check_.program, at)) state.outstanding.Forget(kTunableCounters);
+  rules_.Before(at, state.in_flight);
+  rules_.Advance(at, state.in_flight);
+  rules_.AddEntries(at, state.in_flight);
+  state.outstanding.Wait(op.waits);
+  state.outstanding.Issue(check_.program.instructions[at], rules_.queues());
+  for (const Counter counter : (op.waits.counters() & counters_))
+    state.cohorts.Wait(counter, op.waits[counter], rules_.queues());
+  if (op.events.empty()) return;
+  state.cohorts.Advance(op, rules_.queues());
+  state.cohorts.Add(op, rules_.queues(), counters_);
+}
+
+}  // namespace wavecnt
