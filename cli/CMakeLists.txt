@@ -1,8 +1,7 @@
-wavecnt_add_layer(cli USES wavecnt_driver PRIVATE CLI11::CLI11 spdlog::spdlog)
+wavecnt_add_layer(cli USES wavecnt_driver PRIVATE CLI11::CLI11 wavecnt_spdlog)
 
 add_executable(wavecnt main.cpp)
-target_link_libraries(wavecnt PRIVATE wavecnt_cli)
-target_link_options(wavecnt PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+target_link_libraries(wavecnt PRIVATE wavecnt_cli wavecnt_self_contained)
 set_target_properties(wavecnt PROPERTIES EXPORT_NAME program RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_executable(wavecnt::program ALIAS wavecnt)
 install(TARGETS wavecnt EXPORT wavecnt)

@@ -1,10 +1,10 @@
 // The commands, once their flags have been read.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "cli/limits.h"
 #include "driver/options.h"
 #include "driver/outcome.h"
 
@@ -23,13 +23,10 @@ struct Files {
   std::string compare;
 };
 
-struct Limits {
-  std::optional<int64_t> max_cycles;
-  std::optional<double> max_slowdown;  // In percent.
-};
-
 Exit RunVerify(const Files& files, Options options);
 Exit RunFix(const Files& files, Options options);
+Exit RunDisassemble(const Files& files, Options options);
+Exit RunDiff(const Files& files, const Limits& limits, Options options);
 Exit RunCalibrate(const Files& files, Options options);
 Exit RunSimulate(const Files& files, const Limits& limits, Options options);
 

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "driver/fix_buffer.h"
+#include "kernel/binary/containers.h"
 #include "reports/finding_text.h"
 #include "reports/unified_diff.h"
 #include "support/scan.h"
@@ -43,13 +44,19 @@ Exit RunFix(const Files& files, Options options) {
   if (!guard.Allows()) return Exit::kBadInput;
   const absl::StatusOr<Buffer> input = LoadBuffer(path);
   if (!Succeeded(input.status())) return Exit::kBadInput;
+  if (files.in_place && IsBinary(input->bytes.view())) {
+    Say(fmt::format("{}: error: is a binary, and its repair is assembly; give -o in place of --in-place", path));
+    return Exit::kBadInput;
+  }
   const absl::StatusOr<FixReport> report = FixBuffer(*input, options);
   if (!Succeeded(report.status()) || !guard.Allows()) return Exit::kBadInput;
   absl::Status written;
   if (files.in_place && report->bytes != input->bytes.view()) written = WriteOutput(path, report->bytes);
   if (files.diff) {
-    written.Update(
-        WriteOutput(files.output, UnifiedDiff(PathInPatch(input->path), input->bytes.view(), report->bytes)));
+    written.Update(WriteOutput(files.output,
+                               report->disassembly.empty()
+                                   ? UnifiedDiff(PathInPatch(input->path), input->bytes.view(), report->bytes)
+                                   : UnifiedDiff(PathInPatch(input->path + ".s"), report->disassembly, report->bytes)));
   } else if (!files.in_place) {
     written = WriteOutput(files.output, report->bytes);
   }

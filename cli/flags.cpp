@@ -33,7 +33,12 @@ constexpr const char* kVerifyExamples = R"(Examples:
 
 constexpr const char* kFixExamples = R"(Examples:
   wavecnt fix-waits --diff gemm.s
-  wavecnt fix-waits --optimize --in-place gemm.s)";
+  wavecnt fix-waits --optimize --assume-plain --in-place gemm.s
+  wavecnt fix-waits gemm.co -o gemm.s)";
+
+constexpr const char* kDiffExamples = R"(Examples:
+  git show main:gemm.s | wavecnt diff - gemm.s
+  wavecnt diff --mcpu=gfx942 --kernel '*csrmv*' old/librocsparse.so new/librocsparse.so)";
 
 // llvm-mc takes its long options with one dash too.
 void AcceptSingleDashes(Strings& arguments) {
@@ -80,6 +85,8 @@ class CommandLine {
     AddVerify();
     AddFix();
     AddSimulate();
+    AddDiff();
+    AddDisassemble();
     AddCalibrate();
     AddLookups();
   }
@@ -136,6 +143,10 @@ class CommandLine {
     add("--enable", "Turn rules or hazards on", options_.enabled);
     add("--disable", "Turn rules or hazards off", options_.disabled);
     add("--only", "Turn all other rules and hazards off", options_.only);
+  }
+
+  void AddTuning(CLI::App& command) {
+    AddLaunch(command);
     command.add_flag(
         "--assume-plain", options_.assumes_plain,
         "For perf rules: no access without coherence bits is atomic or volatile, so waits may move further");
@@ -179,7 +190,7 @@ class CommandLine {
     command.add_flag("--strict", options_.strict, "Make conditional and disputed findings errors");
     command.add_flag("--perf", options_.perf, "Turn the perf rules on");
     AddRules(command);
-    AddLaunch(command);
+    AddTuning(command);
     AddNumber(command, "-j", 1, 1024, options_.threads, "Threads (default: one for each core)");
     command.callback([this] {
       options_.fail_on = FailingSeverityNamed(fail_on_);
@@ -191,14 +202,15 @@ class CommandLine {
 
   void AddFix() {
     CLI::App& command = AddCommand("fix-waits", "Write the assembly with its faults repaired");
-    command.add_option("FILE", name_, "Assembly text; - is standard input")->required();
+    command.add_option("FILE", name_, "Assembly, or a code object, which comes out as assembly; - is standard input")
+        ->required();
     command.footer(kFixExamples);
     command.add_flag("--in-place", files_.in_place, "Replace the file");
     command.add_flag("--optimize", options_.perf,
                      "Also remove and loosen what costs time, where the simulator says it pays");
     command.add_flag("--diff", files_.diff, "Write a patch, not the whole text");
     AddRules(command);
-    AddLaunch(command);
+    AddTuning(command);
     command.callback([this] {
       if (files_.in_place && name_ == "-") throw CLI::ValidationError("--in-place needs a file");
       if (files_.in_place && !files_.diff && files_.output != "-")
@@ -234,17 +246,9 @@ class CommandLine {
               "The shader clock in MHz (default: the device's, less what heavy matrix work costs)");
   }
 
-  void AddSimulate() {
-    CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
+  // Returns --max-slowdown.
+  CLI::Option* AddRun(CLI::App& command) {
     SimulationOptions& options = options_.run;
-    command
-        .add_option("FILE", name_,
-                    "Assembly, a listing, a binary, or a ui_output_* folder of rocprofv3; - is standard input")
-        ->required();
-    AddFormat(command, {"text", "json", "html", "perfetto"});
-    AddNumber(command, "--engine", 0, INT32_MAX, options_.engine,
-              "The shader engine of a trace (default: the first with waves)");
-    command.add_flag("--all-lines", options_.all_lines, "List every line in the text report");
     AddNumber(command, "--waves", 1, 64, options.waves, "Waves on each SIMD (default: what the descriptor allows)");
     AddNumber(command, "--simds", 1, 64, options.simds, "SIMDs to use (default: all of the compute unit's)");
     AddDevice(command);
@@ -255,6 +259,63 @@ class CommandLine {
     AddRepeated(command, "--arg", "NAME=VALUE", "A kernel argument, by name or byte offset",
                 [&](const std::string& text) { options.arguments.push_back(ParseArgumentSetting(text)); });
     command.add_option("--model", files_.model, "JSON that overrides timing parameters")->type_name("FILE");
+    AddNumber(command, "--seed", 0, INT64_MAX, options.seed, "Try another legal order of completion");
+    command.add_flag("--worst-case", options.worst_case,
+                     "Let nothing finish until a wait forces it, to expose stale reads");
+    AddNumber(command, "--max-cycles", 0, INT64_MAX, limits_.max_cycles, "Exit with 1 if a kernel takes longer");
+    AddNumber(command, "--max-instructions", 1, INT64_MAX, options.max_instructions,
+              "Stop a run here (default: 100 million)");
+    return AddRepeated(command, "--max-slowdown", "PERCENT",
+                       "Exit with 1 if a kernel takes more than this much longer in the second version",
+                       [this](const std::string& text) {
+                         double percent = -1;
+                         const std::string number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
+                         if (!CLI::detail::lexical_cast(number, percent) || !std::isfinite(percent) || percent < 0)
+                           throw StatementError(fmt::format("takes a percentage of 0 or more, as 2.5, not '{}'", text));
+                         limits_.max_slowdown = percent;
+                       });
+  }
+
+  void AddDiff() {
+    CLI::App& command = AddCommand("diff", "Show which waits, findings and cycles changed between two versions");
+    command.add_option("OLD", name_, "Assembly, a listing or a binary; - is standard input")->required();
+    command.add_option("NEW", files_.compare, "The same. It exits with 1 if this has an error that OLD has not")
+        ->required();
+    command.footer(kDiffExamples);
+    AddFormat(command, {"text", "json", "html"});
+    command.add_flag("--all,--all-lines", options_.all_lines,
+                     "List every function and every change in the text report");
+    command.add_flag("--strict", options_.strict, "Make conditional and disputed findings errors");
+    AddRules(command);
+    AddRun(command);
+    command.callback([this] {
+      if (name_ == "-" && files_.compare == "-") throw CLI::ValidationError("only one version can be standard input");
+      files_.inputs = {name_};
+      exit_ = RunDiff(files_, limits_, options_);
+    });
+  }
+
+  void AddDisassemble() {
+    CLI::App& command = AddCommand("disassemble", "Write a code object as assembly that assembles again");
+    command.add_option("FILE", name_, "A code object, or a binary in which --mcpu and --kernel select one")->required();
+    command.callback([this] {
+      files_.inputs = {name_};
+      exit_ = RunDisassemble(files_, options_);
+    });
+  }
+
+  void AddSimulate() {
+    CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
+    command
+        .add_option(
+            "FILE", name_,
+            "Assembly, a listing, a binary, Triton's cache, or a ui_output_* folder of rocprofv3; - is standard input")
+        ->required();
+    AddFormat(command, {"text", "json", "html", "perfetto"});
+    AddNumber(command, "--engine", 0, INT32_MAX, options_.engine,
+              "The shader engine of a trace (default: the first with waves)");
+    command.add_flag("--all-lines", options_.all_lines, "List every line in the text report");
+    CLI::Option* slowdown = AddRun(command);
     CLI::Option* replay = command.add_option("--replay", files_.replay, "CSV of the paths that waves take")
                               ->type_name("FILE")
                               ->excludes("--grid");
@@ -264,22 +325,7 @@ class CommandLine {
         command.add_option("--compare", files_.compare, "Show what changes from FILE to another version")
             ->type_name("OTHER")
             ->excludes(replay);
-    AddRepeated(command, "--max-slowdown", "PERCENT",
-                "Exit with 1 if a kernel takes more than this much longer in OTHER than in FILE",
-                [this](const std::string& text) {
-                  double percent = -1;
-                  const std::string number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
-                  if (!CLI::detail::lexical_cast(number, percent) || !std::isfinite(percent) || percent < 0)
-                    throw StatementError(fmt::format("takes a percentage of 0 or more, as 2.5, not '{}'", text));
-                  limits_.max_slowdown = percent;
-                })
-        ->needs(compare);
-    AddNumber(command, "--seed", 0, INT64_MAX, options.seed, "Try another legal order of completion");
-    command.add_flag("--worst-case", options.worst_case,
-                     "Let nothing finish until a wait forces it, to expose stale reads");
-    AddNumber(command, "--max-cycles", 0, INT64_MAX, limits_.max_cycles, "Exit with 1 if a kernel takes longer");
-    AddNumber(command, "--max-instructions", 1, INT64_MAX, options.max_instructions,
-              "Stop a run here (default: 100 million)");
+    slowdown->needs(compare);
     command.callback([this] {
       files_.inputs = {name_};
       exit_ = RunSimulate(files_, limits_, options_);

@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "cli/commands.h"
-#include "cli/find_inputs.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
+#include "driver/find_inputs.h"
 #include "driver/verify_inputs.h"
 #include "reports/baseline.h"
 #include "reports/render_findings.h"

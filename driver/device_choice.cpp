@@ -5,18 +5,28 @@
 
 namespace wavecnt {
 
-std::vector<Program> ReadProgramsForDevice(const Buffer& input, const Options& options) {
+void ForEachProgramForDevice(const Buffer& input, const Options& options, const ProgramVisitor& visit) {
   const Device* device = options.run.device;
-  if (device == nullptr) return ReadPrograms(input, options);
+  if (device == nullptr) return ForEachProgram(input, options, visit);
   Options with_gpu = options;
   with_gpu.read.default_mcpu = device->gpu;
-  std::vector<Program> programs = ReadPrograms(input, with_gpu);
-  const std::string_view first = programs.front().target.gpu->name;
-  std::erase_if(programs, [&](const Program& program) { return !Runs(*device, *program.target.gpu); });
-  if (programs.empty())
+  std::string_view first;
+  bool runs_any = false;
+  ForEachProgram(input, with_gpu, [&](Program program) {
+    if (first.empty()) first = program.target.gpu->name;
+    if (!Runs(*device, *program.target.gpu)) return;
+    runs_any = true;
+    visit(std::move(program));
+  });
+  if (!runs_any)
     throw InputError(
         input.path, 0,
         fmt::format("this code is for {}, and does not run on {}, which is a {}", first, device->name, device->gpu));
+}
+
+std::vector<Program> ReadProgramsForDevice(const Buffer& input, const Options& options) {
+  std::vector<Program> programs;
+  ForEachProgramForDevice(input, options, [&](Program program) { programs.push_back(std::move(program)); });
   return programs;
 }
 

@@ -1,7 +1,9 @@
 #include "driver/fix_buffer.h"
 
 #include "analysis/load.h"
+#include "driver/disassemble_buffer.h"
 #include "driver/pricing.h"
+#include "driver/triton_cache.h"
 #include "kernel/binary/containers.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/text/text_parts.h"
@@ -9,10 +11,16 @@
 
 namespace wavecnt {
 
-absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const Options& options) {
+absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options) {
   return AsStatus(input.path, [&] {
-    if (IsBinary(input.bytes.view())) throw InputError(input.path, 0, "is a binary; fix-waits repairs assembly text");
-    const SourceFile file = Decode(input);
+    FixReport report;
+    options.read = WithStoredLaunch(input, options.read);
+    if (IsBinary(input.bytes.view())) {
+      report.disassembly = DisassembleBuffer(input, options);
+      options.read.mcpu.clear();  // It has chosen the code object, which names its own target.
+    }
+    const SourceFile file =
+        report.disassembly.empty() ? Decode(input) : SourceFile{input.path + " (disassembled)", report.disassembly};
     if (!IsListing(file.text) && !SplitText(file).empty())
       throw InputError(input.path, 0,
                        "is a log, or several assembly files in one; fix-waits repairs each in a file of its own");
@@ -21,7 +29,6 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const Options& options)
       throw InputError(input.path, 0, "is a disassembly listing; fix-waits repairs text that assembles");
     const std::vector<uint32_t> functions = RequireFunctions(program, options);
     const FixOptions fix_options = {options.read, options.kernels.value_or("*"), options.RulesToFix()};
-    FixReport report;
     Fixed fixed;
     if (kDefaultFixRules.HasAll(fix_options.rules.rules)) {
       fixed = FixWaits(program, fix_options);

@@ -12,7 +12,8 @@
 namespace wavecnt {
 
 struct FixReport {
-  std::string bytes;  // In the input's encoding.
+  std::string bytes;        // In the input's encoding.
+  std::string disassembly;  // Of a binary, which is repaired as that text.
   EditCounts edits;
   FileReport remaining;  // These two name lines of the input.
   std::vector<std::string> refusals;
@@ -22,6 +23,6 @@ struct FixReport {
 };
 
 // It also optimises if any rule that loosens is on.
-absl::StatusOr<FixReport> FixBuffer(const Buffer& input, const Options& options);
+absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options);
 
 }  // namespace wavecnt

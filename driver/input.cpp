@@ -31,19 +31,19 @@ InputError NoFunction(const std::string& path, const Options& options) {
           options.kernels ? fmt::format("no function matches --kernel {}", *options.kernels) : "holds no function"};
 }
 
-std::vector<Program> ReadPrograms(const Buffer& input, const Options& options) {
-  std::vector<Program> programs;
+void ForEachProgram(const Buffer& input, const Options& options, const ProgramVisitor& visit) {
+  bool has_any = false;
   Workers alone(1);
-  const auto keep = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
+  const auto select = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
     if (member.is_remark) return;
-    if (!read.ok()) throw InputError(std::string(read.status().message()));
-    for (Program& program : *read) {
-      if (!FunctionsMatching(program, options.kernels.value_or("*")).empty()) programs.push_back(std::move(program));
+    for (Program& program : ValueOf(std::move(read))) {
+      if (FunctionsMatching(program, options.kernels.value_or("*")).empty()) continue;
+      has_any = true;
+      visit(std::move(program));
     }
   };
-  ForEachMember(input, options.read, alone, keep);
-  if (programs.empty()) throw NoFunction(input.path, options);
-  return programs;
+  ForEachMember(input, options.read, alone, select);
+  if (!has_any) throw NoFunction(input.path, options);
 }
 
 }  // namespace wavecnt

@@ -51,6 +51,12 @@ auto AsStatus(const std::string& path, const Work& work) -> absl::StatusOr<declt
 
 // These throw InputError.
 
+template <typename Value>
+Value ValueOf(absl::StatusOr<Value> result) {
+  if (!result.ok()) throw InputError(std::string(result.status().message()));
+  return *std::move(result);
+}
+
 SourceFile Decode(const Buffer& buffer);
 
 // The functions that the options select, of which there must be one.
@@ -59,7 +65,9 @@ std::vector<uint32_t> RequireFunctions(const Program& program, const Options& op
 // "no function matches --kernel x", or the like.
 InputError NoFunction(const std::string& path, const Options& options);
 
+using ProgramVisitor = std::function<void(Program)>;
+
 // Those with a function that the options select, of which there must be one.
-std::vector<Program> ReadPrograms(const Buffer& input, const Options& options);
+void ForEachProgram(const Buffer& input, const Options& options, const ProgramVisitor& visit);
 
 }  // namespace wavecnt

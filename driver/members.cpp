@@ -10,6 +10,7 @@
 
 #include "analysis/load.h"
 #include "driver/text_members.h"
+#include "driver/triton_cache.h"
 #include "kernel/binary/containers.h"
 #include "kernel/binary/kpack.h"
 #include "kernel/binary/object_target.h"
@@ -211,7 +212,8 @@ class BinaryWalk {
 
 }  // namespace
 
-size_t ForEachMember(const Buffer& input, const ReadOptions& options, Workers& workers, const MemberVisitor& visit) {
+size_t ForEachMember(const Buffer& input, const ReadOptions& given, Workers& workers, const MemberVisitor& visit) {
+  const ReadOptions options = WithStoredLaunch(input, given);
   if (IsBinary(input.bytes.view())) return BinaryWalk(input, options, workers, visit).Run();
   return VisitText(Decode(input), options, workers, visit);
 }

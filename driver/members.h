@@ -26,6 +26,6 @@ using MemberVisitor = std::function<void(const Member&, absl::StatusOr<std::vect
 
 // Visits the members that --mcpu selects, on any of the workers' threads, and returns how many there were.
 // Throws InputError or StatementError if it cannot tell the members apart, and NoGpuCode if there is none.
-size_t ForEachMember(const Buffer& input, const ReadOptions& options, Workers& workers, const MemberVisitor& visit);
+size_t ForEachMember(const Buffer& input, const ReadOptions& given, Workers& workers, const MemberVisitor& visit);
 
 }  // namespace wavecnt

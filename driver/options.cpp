@@ -44,6 +44,11 @@ const Device& DeviceNamed(std::string_view name) {
   return *device;
 }
 
+void CheckFormatOfFindings(std::string_view name) {
+  if (name != "text" && name != "json" && name != "sarif")
+    throw StatementError("the format of findings is text, json or sarif");
+}
+
 Severity FailingSeverityNamed(std::string_view name) {
   for (const Severity severity : {Severity::kPerf, Severity::kWarning, Severity::kError}) {
     if (SeverityName(severity) == name) return severity;

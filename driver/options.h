@@ -15,6 +15,7 @@ namespace wavecnt {
 struct Buffer {
   std::string path;  // For messages, and for finding includes.
   Bytes bytes;
+  std::optional<StoredLaunch> stored = {};  // If it comes with the bytes, and not from files beside the path.
 };
 
 struct Options {
@@ -41,6 +42,7 @@ struct Options {
   std::optional<Buffer> replay;
   std::optional<int> engine;  // Of a trace.
   bool logs_issues = false;
+  bool keeps_outlines = false;  // For a comparison.
   bool all_lines = false;
 
   Selection RulesToVerify() const;
@@ -51,6 +53,7 @@ struct Options {
 // These take what a user has typed, and throw StatementError.
 void AddNamed(std::string_view name, Named& named);
 const Device& DeviceNamed(std::string_view name);
+void CheckFormatOfFindings(std::string_view name);
 Severity FailingSeverityNamed(std::string_view name);
 
 }  // namespace wavecnt

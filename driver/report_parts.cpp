@@ -25,6 +25,13 @@ void AddTimelineNotes(SimulateReport& report) {
           report);
 }
 
+void AddOutline(const Program& program, const Function& function, const Loops& loops, KernelReport& kernel) {
+  std::vector<uint32_t> run;
+  run.reserve(kernel.lines.size());
+  for (const LineReport& line : kernel.lines) run.push_back(line.instruction);
+  kernel.outline = OutlineOf(program, function, loops, run);
+}
+
 void AddCodeView(const Program& program, const std::vector<uint32_t>& shown, size_t kernels, SimulateReport& report) {
   Selection every_rule = kAllRules;
   every_rule.grading = Grading::kByEvidence;

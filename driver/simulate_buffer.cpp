@@ -13,16 +13,12 @@
 namespace wavecnt {
 namespace {
 
-bool Contains(const Function& function, uint32_t instruction) {
-  return std::ranges::any_of(function.blocks, [&](const Block& block) { return block.Contains(instruction); });
-}
-
 std::vector<uint32_t> FunctionsToRun(const Program& program, const Options& options) {
   const SimulationOptions& run = options.run;
   std::vector<uint32_t> functions = RequireFunctions(program, options);
   if (!run.replay.empty()) {
     const auto found = std::ranges::find_if(functions, [&](uint32_t index) {
-      return Contains(program.functions[index], run.replay.front().instructions.front());
+      return program.functions[index].Contains(run.replay.front().instructions.front());
     });
     return {found == functions.end() ? functions.front() : *found};
   }
@@ -54,6 +50,7 @@ std::vector<std::vector<TripCount>> TripsByProgram(const std::vector<Program>& p
 void WarnOfUnusedTrips(const Program& program, const Loops& loops, const std::vector<TripCount>& trips,
                        std::span<KernelReport> kernels) {
   for (const TripCount& trip : trips) {
+    if (trip.header != kNowhere) continue;
     const std::vector<uint32_t> named = LoopsNamed(program, loops, trip.label);
     const Place place = PlaceOf(program, loops[named.front()].header);
     const auto has_met = [&](const KernelReport& kernel) {
@@ -85,6 +82,7 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
         report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
     if (run.device != options.run.device)
       kernel.assumptions.push_back(fmt::format("the device is {}; set it with --device", run.device->name));
+    if (options.keeps_outlines) AddOutline(program, program.functions[index], simulator.loops(), kernel);
     if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
   }
   report.issue_log = log.Csv();
@@ -92,6 +90,12 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
 }
 
 }  // namespace
+
+KernelReport SimulateFunction(const Program& program, uint32_t function, const Options& options) {
+  SimulateReport report;
+  RunKernels(program, {function}, options, 1, report);
+  return std::move(report.kernels.front());
+}
 
 absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options options) {
   return AsStatus(input.path, [&] {

@@ -16,4 +16,7 @@ namespace wavecnt {
 // With no pattern it runs the entry points, or the callable functions if there are none.
 absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options options);
 
+// Throws InputError.
+KernelReport SimulateFunction(const Program& program, uint32_t function, const Options& options);
+
 }  // namespace wavecnt

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <ranges>
 #include "driver/device_choice.h"
 #include "driver/report_parts.h"
 #include "driver/traced_program.h"
@@ -54,7 +55,7 @@ std::optional<Origin> OriginIn(const std::string& source) {
   const std::optional<int64_t> line =
       colon == std::string::npos ? std::nullopt : ParseInteger(source.substr(colon + 1));
   if (!line || *line < 1 || *line > UINT32_MAX) return std::nullopt;
-  return Origin{source.substr(0, colon), static_cast<uint32_t>(*line)};
+  return Origin{{source.substr(0, colon), static_cast<uint32_t>(*line)}};
 }
 
 void AddMeasurements(const ThreadTrace& trace, const EngineTrace& engine, const TracedProgram& traced,
@@ -95,9 +96,7 @@ void WarnOfGaps(const Program& program, const std::vector<ReplayedWave>& replay,
     if (program.op(path.back()).flow != Flow::kEnd)
       gaps[path.back()] = "the trace is incomplete: a wave's records stop here, before its end";
   }
-  for (const auto& [at, message] : gaps) {
-    if (warnings.size() < kMostGaps) warnings.push_back({at, message});
-  }
+  for (const auto& [at, message] : gaps | std::views::take(kMostGaps)) warnings.push_back({at, message});
 }
 
 SimulateReport Replay(const std::string& folder, const Options& options) {
@@ -144,6 +143,7 @@ SimulateReport Replay(const std::string& folder, const Options& options) {
   if (has_gaps) kernel.stale.clear();  // The missing records may have been waits.
   AddMeasurements(trace, engine, traced, run, kernel);
   if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
+  if (options.keeps_outlines) AddOutline(program, function, simulator.loops(), kernel);
   report.issue_log = log.Csv();
   if (options.format == "html") AddCodeView(program, {traced.function}, 1, report);
   AddTimelineNotes(report);

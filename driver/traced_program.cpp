@@ -101,8 +101,7 @@ TracedProgram LoadTracedProgram(const ThreadTrace& trace, const EngineTrace& eng
   TracedProgram traced = object ? FromCodeObject(trace, entry, *object, options) : FromListing(trace, entry, options);
   const uint32_t first = traced.instructions[entry];
   for (uint32_t index = 0; index < traced.program.functions.size(); ++index) {
-    const std::vector<Block>& blocks = traced.program.functions[index].blocks;
-    if (std::ranges::none_of(blocks, [&](const Block& block) { return block.Contains(first); })) continue;
+    if (!traced.program.functions[index].Contains(first)) continue;
     traced.function = index;
     break;
   }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <vector>
 #include "kernel/annotation.h"
 
@@ -19,9 +20,18 @@ using GridPoint = std::array<uint32_t, 3>;
 // "64" or "32,32". Throws StatementError.
 GridPoint ParseGrid(std::string_view text);
 
+// What a compiler has stored beside a kernel, since its metadata does not say.
+struct StoredLaunch {
+  std::string kernel;
+  int threads = 0;
+  int dynamic_lds_bytes = 0;
+  std::vector<std::string> argument_names;
+};
+
 struct LaunchSettings {
   std::optional<WorkgroupShape> shape;
   std::vector<ArgumentSetting> arguments;
+  std::optional<StoredLaunch> stored = {};
 };
 
 }  // namespace wavecnt

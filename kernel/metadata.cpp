@@ -153,9 +153,7 @@ std::vector<KernelMetadata> ReadKernels(Node* root) {
   return kernels;
 }
 
-}  // namespace
-
-std::vector<KernelMetadata> ReadKernelMetadata(const Program& program) {
+std::vector<KernelMetadata> ReadOwnMetadata(const Program& program) {
   if (program.is_binary()) {
     msgpack::Reader reader(program.link->metadata);
     Packed root(reader);
@@ -165,6 +163,26 @@ std::vector<KernelMetadata> ReadKernelMetadata(const Program& program) {
   sources.setDiagHandler([](const llvm::SMDiagnostic& /*diagnostic*/, void* /*context*/) {});
   yaml::Stream stream(program.link->metadata, sources);
   return ReadKernels(stream.begin()->getRoot());
+}
+
+void AddStored(const StoredLaunch& stored, KernelMetadata& kernel) {
+  kernel.workgroup_size = stored.threads;
+  kernel.required_shape = {stored.threads, 1, 1};
+  kernel.dynamic_lds_bytes = stored.dynamic_lds_bytes;
+  for (size_t index = 0; index < std::min(kernel.arguments.size(), stored.argument_names.size()); ++index) {
+    if (kernel.arguments[index].name.empty()) kernel.arguments[index].name = stored.argument_names[index];
+  }
+}
+
+}  // namespace
+
+std::vector<KernelMetadata> ReadKernelMetadata(const Program& program) {
+  std::vector<KernelMetadata> kernels = ReadOwnMetadata(program);
+  const std::optional<StoredLaunch>& stored = program.link->launch.stored;
+  for (KernelMetadata& kernel : kernels) {
+    if (stored && kernel.name == stored->kernel) AddStored(*stored, kernel);
+  }
+  return kernels;
 }
 
 void ResolveArgumentFacts(Program& program) {

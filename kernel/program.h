@@ -3,6 +3,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <limits>
@@ -100,6 +101,7 @@ struct KernelMetadata {
   std::optional<WorkgroupShape> required_shape;
   bool has_default_limit = false;  // Its largest size is what a compiler gives when it is told none.
   std::vector<KernelArgument> arguments;
+  std::optional<int> dynamic_lds_bytes;
 };
 
 struct Edge {
@@ -133,6 +135,9 @@ struct Function {
   std::vector<Gap> unreached_labels = {};
 
   uint32_t entry() const { return blocks.front().begin; }
+  bool Contains(uint32_t instruction) const {
+    return std::ranges::any_of(blocks, [&](const Block& block) { return block.Contains(instruction); });
+  }
   bool memory_ordered() const { return !descriptor || descriptor->memory_ordered; }
 };
 
@@ -183,6 +188,9 @@ struct Program {
   void PlaceLabels();
 
   uint64_t AddressOf(uint32_t instruction) const { return link->ShownAddress(instructions[instruction].address); }
+  bool IsInlineAssembly(uint32_t instruction) const {
+    return link->origins.IsInlineAssembly(instructions[instruction].address);
+  }
   std::span<const uint32_t> TargetsOf(uint32_t instruction) const;
 
   // The instruction that runs when control reaches `address`, which may lie in alignment padding.
@@ -200,6 +208,13 @@ struct Program {
 
   uint32_t FallThrough(uint32_t instruction) const {
     return instructions[instruction].stops ? kNowhere : Following(instruction);
+  }
+  template <typename Wanted>
+  bool HasOperation(const Function& function, const Wanted& wanted) const {
+    return std::ranges::any_of(function.blocks, [&](const Block& block) {
+      return std::ranges::any_of(std::span(instructions).subspan(block.begin, block.end - block.begin),
+                                 [&](const Instruction& instruction) { return wanted(*instruction.op); });
+    });
   }
   // Whether the only way to `last` is straight down from `first`.
   bool RunsStraight(uint32_t first, uint32_t last) const;

@@ -1,12 +1,11 @@
-add_library(wavecnt_library SHARED wavecnt.cpp)
+add_library(wavecnt_library SHARED job.cpp python_bridge.cpp revision1.cpp wavecnt.cpp)
 add_library(wavecnt::wavecnt ALIAS wavecnt_library)
 target_include_directories(wavecnt_library PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(wavecnt_library INTERFACE cxx_std_17)
-target_link_libraries(wavecnt_library PRIVATE wavecnt_driver)
-# A caller may carry another LLVM, so ours must stay out of sight.
-target_link_options(wavecnt_library PRIVATE
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:--gc-sections LINKER:--as-needed)
+target_link_libraries(wavecnt_library PRIVATE wavecnt_driver wavecnt_self_contained nlohmann_json::nlohmann_json)
+# A caller may carry another LLVM, or another C++ library, so ours must stay out of sight.
+target_link_options(wavecnt_library PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(wavecnt_library PROPERTIES
   OUTPUT_NAME wavecnt EXPORT_NAME wavecnt VERSION ${PROJECT_VERSION} SOVERSION 0)
 

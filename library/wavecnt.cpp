@@ -2,37 +2,19 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include "driver/diff_buffers.h"
+#include "driver/disassemble_buffer.h"
 #include "driver/fix_buffer.h"
-#include "driver/outcome.h"
 #include "driver/simulate_buffer.h"
 #include "driver/verify_inputs.h"
+#include "job.h"
 #include "reports/finding_text.h"
-#include "reports/render_findings.h"
-#include "reports/render_simulation.h"
 
-namespace wavecnt::v1 {
+namespace wavecnt::v1::revision2 {
 namespace {
 
 // The bytes are the caller's, and are not kept past the call.
-Buffer BufferOf(std::string_view code, const Options& options) { return {options.name, Bytes(nullptr, code)}; }
-
-wavecnt::Options JobOf(const Options& options) {
-  wavecnt::Options job;
-  job.read.mcpu = options.mcpu;
-  job.read.mattr = options.mattr;
-  job.read.include_directories = options.include_directories;
-  for (const std::string& definition : options.definitions) {
-    definition.starts_with("-D") ? job.read.macros.push_back(definition.substr(2))
-                                 : job.read.definitions.push_back(definition);
-  }
-  if (!options.kernel.empty()) job.kernels = options.kernel;
-  for (const std::string& name : options.enable) AddNamed(name, job.enabled);
-  for (const std::string& name : options.disable) AddNamed(name, job.disabled);
-  job.perf = options.perf;
-  job.format = options.format;
-  job.threads = options.threads;
-  return job;
-}
+Buffer BufferOf(std::string_view code, const std::string& name) { return {name, Bytes(nullptr, code)}; }
 
 std::string Lines(const std::vector<std::string>& lines) { return fmt::format("{}", fmt::join(lines, "\n")); }
 
@@ -40,14 +22,12 @@ void AddFindings(const FileReport& file, std::vector<Finding>& findings) {
   for (const ReportedFinding& finding : file.findings) {
     findings.push_back({std::string(RuleName(finding.rule)), std::string(SeverityName(finding.severity)),
                         finding.function, finding.place.line, finding.place.address.value_or(0),
-                        finding.producer ? finding.producer->line : 0, FullMessage(finding), finding.fix});
+                        finding.producer ? finding.producer->line : 0, FullMessage(finding), finding.fix,
+                        finding.hazard, std::string(EvidenceName(finding.evidence)), finding.place.path,
+                        finding.place.column});
+    for (const TextEdit& edit : finding.edits)
+      findings.back().edits.push_back({edit.begin.line, edit.begin.column, edit.end.line, edit.end.column, edit.text});
   }
-}
-
-template <typename Value>
-Value Require(absl::StatusOr<Value> result) {
-  if (!result.ok()) throw InputError(std::string(result.status().message()));
-  return *std::move(result);
 }
 
 template <typename Work>
@@ -60,31 +40,15 @@ auto Guarded(const Options& options, const Work& work) {
   return failed;
 }
 
-void AddLaunch(const Launch& launch, wavecnt::Options& job) {
-  if (launch.waves < 0 || launch.waves > 64 || launch.workgroup_size < 0 || launch.workgroup_size > 1024) {
-    throw StatementError("a launch has at most 64 waves on a SIMD, and 1024 threads in a workgroup");
-  }
-  if (launch.waves > 0) job.run.waves = launch.waves;
-  if (launch.workgroup_size > 0) job.run.workgroup_size = launch.workgroup_size;
-  for (const auto& [label, count] : launch.trips) {
-    if (count == 0) throw StatementError("the trip count of " + label + " must be 1 or more");
-    job.run.trips.push_back({label, count});
-  }
-  for (const auto& [name, value] : launch.arguments) job.run.arguments.push_back({name, value});
-  if (!launch.model.empty()) job.model = Buffer{"<model>", launch.model};
-}
-
 }  // namespace
 
 Verified Verify(std::string_view code, const Options& options) {
   return Guarded(options, [&] {
     wavecnt::Options job = JobOf(options);
     job.fail_on = FailingSeverityNamed(options.fail_on);
-    if (options.format != "text" && options.format != "json" && options.format != "sarif") {
-      throw StatementError("the format of findings is text, json or sarif");
-    }
-    const VerifyInput input = {options.name, BufferOf(code, options).bytes};
-    const VerifyReport report = Require(VerifyInputs({&input, 1}, job));
+    CheckFormatOfFindings(options.format);
+    const VerifyInput input = {options.name, BufferOf(code, options.name).bytes};
+    const VerifyReport report = ValueOf(VerifyInputs({&input, 1}, job));
     Verified verified = {static_cast<Status>(report.exit),
                          Lines(report.errors),
                          {},
@@ -96,7 +60,7 @@ Verified Verify(std::string_view code, const Options& options) {
 
 Fixed Fix(std::string_view code, const Options& options) {
   return Guarded(options, [&] {
-    FixReport report = Require(FixBuffer(BufferOf(code, options), JobOf(options)));
+    FixReport report = ValueOf(FixBuffer(BufferOf(code, options.name), JobOf(options)));
     Fixed fixed = {static_cast<Status>(report.exit),
                    Lines(report.refusals),
                    std::move(report.bytes),
@@ -104,13 +68,13 @@ Fixed Fix(std::string_view code, const Options& options) {
                    report.edits.changed,
                    report.edits.removed,
                    {}};
-
     AddFindings(report.remaining, fixed.remaining);
     for (size_t index = 0; index < fixed.remaining.size(); ++index) {
       Finding& finding = fixed.remaining[index];
       finding.line = report.new_places[index].line;
       finding.producer_line = report.new_places[index].producer_line;
       finding.address = report.new_places[index].address;
+      finding.edits.clear();
     }
     return fixed;
   });
@@ -118,18 +82,43 @@ Fixed Fix(std::string_view code, const Options& options) {
 
 Simulated Simulate(std::string_view code, const Options& options, const Launch& launch) {
   return Guarded(options, [&] {
-    wavecnt::Options job = JobOf(options);
-    AddLaunch(launch, job);
-    const SimulateReport report = Require(SimulateBuffer(BufferOf(code, options), std::move(job)));
-    Simulated simulated = {
-        static_cast<Status>(ExitFor(report.kernels)), "", {}, Require(RenderSimulation(report, {}, {options.format}))};
+    const SimulateReport report = ValueOf(SimulateBuffer(BufferOf(code, options.name), JobOf(options, launch)));
+    Simulated simulated = {static_cast<Status>(ExitFor(report.kernels)),
+                           "",
+                           {},
+                           ValueOf(RenderSimulation(report, {}, {options.format, options.all}))};
     for (const KernelReport& kernel : report.kernels) {
-      simulated.kernels.push_back({kernel.name, kernel.target, kernel.cycles, kernel.instructions, kernel.stalls});
+      simulated.kernels.push_back({kernel.name, kernel.target, kernel.cycles, kernel.instructions, kernel.stalls,
+                                   kernel.launch ? kernel.launch->microseconds : 0, kernel.bottleneck});
     }
     return simulated;
   });
 }
 
+Diffed Diff(std::string_view before, std::string_view after, const Options& options, const Launch& launch) {
+  return Guarded(options, [&] {
+    const DiffReport report = ValueOf(
+        DiffBuffers(BufferOf(before, options.name + " (old)"), BufferOf(after, options.name), JobOf(options, launch)));
+    Diffed diffed = {static_cast<Status>(ExitFor(report)),
+                     "",
+                     Verdict(report),
+                     {},
+                     {},
+                     RenderDiff(report, {options.format, options.all})};
+    for (const FunctionDiff& function : report.functions) {
+      AddFindings(function.new_findings, diffed.new_findings);
+      AddFindings(function.cured_findings, diffed.cured_findings);
+    }
+    return diffed;
+  });
+}
+
+Disassembled Disassemble(std::string_view code, const Options& options) {
+  return Guarded(options, [&] {
+    return Disassembled{Status::kClean, "", DisassembleBuffer(BufferOf(code, options.name), JobOf(options))};
+  });
+}
+
 std::string_view Version() { return WAVECNT_VERSION; }
 
-}  // namespace wavecnt::v1
+}  // namespace wavecnt::v1::revision2

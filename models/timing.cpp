@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "support/json_error.h"
 #include "support/name_pattern.h"
 #include "timing_files.inc"
 
@@ -113,8 +114,7 @@ void ApplyModelFile(std::string_view json, Timing& timing) {
   try {
     Apply(Json::parse(json, shallow), timing);
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw std::invalid_argument(std::string(message.substr(message.find("] ") + 2)));
+    throw std::invalid_argument(std::string(JsonErrorText(error)));
   }
 }
 

@@ -9,6 +9,7 @@
 #include <tuple>
 #include "models/hazards.h"
 #include "support/hash.h"
+#include "support/json_error.h"
 #include "support/scan.h"
 
 namespace wavecnt {
@@ -138,8 +139,7 @@ Baseline::Baseline(const SourceFile& file) : path_(file.path) {
         guessed_.emplace(entry.at("path").get<std::string>(), ProducerOf(entry));
     }
   } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw InputError(file.path, 0, fmt::format("is not a baseline: {}", what.substr(what.find(']') + 2)));
+    throw InputError(file.path, 0, fmt::format("is not a baseline: {}", JsonErrorText(error)));
   }
 }
 

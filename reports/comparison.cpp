@@ -1,36 +1,90 @@
 #include "reports/comparison.h"
 
+#include <fmt/core.h>
 #include <cmath>
+#include <set>
 
 namespace wavecnt {
 namespace {
 
-template <typename Collect>
-std::vector<Change> Changes(const KernelReport& before, const KernelReport& after, const Collect& collect) {
-  std::map<std::string, Change> by_name;
-  collect(before, [&](const std::string& name, auto value) { by_name[name].before += static_cast<double>(value); });
-  collect(after, [&](const std::string& name, auto value) { by_name[name].after += static_cast<double>(value); });
-  std::vector<Change> changes;
-  for (const auto& [name, change] : by_name) {
-    if (change.before != change.after) changes.push_back({name, change.before, change.after});
-  }
+std::vector<Change> LargestFirst(std::vector<Change> changes) {
+  std::erase_if(changes, [](const Change& c) { return c.before == c.after; });
   std::ranges::stable_sort(changes, std::greater<>(), [](const Change& c) { return std::abs(c.after - c.before); });
   return changes;
 }
 
-// A binary's loops have no labels, and their addresses shift, so they are matched by their order.
-std::string LoopName(const KernelReport& report, size_t index) {
-  const LoopReport& loop = report.loops[index];
-  return loop.place.address && loop.label == loop.place.Name() ? "loop " + std::to_string(index + 1) : loop.label;
+std::vector<Change> StallChanges(const KernelReport& before, const KernelReport& after) {
+  StallsByCause causes = before.stalls;
+  causes.insert(after.stalls.begin(), after.stalls.end());
+  const auto cycles = [](const StallsByCause& stalls, const std::string& cause) {
+    return stalls.contains(cause) ? static_cast<double>(stalls.at(cause)) : 0;
+  };
+  std::vector<Change> changes;
+  for (const auto& [cause, own] : causes)
+    changes.push_back({cause, cycles(before.stalls, cause), cycles(after.stalls, cause)});
+  return LargestFirst(std::move(changes));
 }
 
-Comparison CompareOne(size_t kernel, const KernelReport& before, const KernelReport& after) {
-  return {.kernel = kernel,
-          .name = before.name,
+// A binary's loops have no labels.
+std::string LoopName(const KernelReport& report, const LoopReport& loop) {
+  return loop.place.address && loop.label == loop.place.Name() ? fmt::format("loop {}", &loop - report.loops.data() + 1)
+                                                               : loop.label;
+}
+
+std::vector<Change> LoopChanges(const KernelReport& before, const KernelReport& after, const Alignment& alignment) {
+  std::map<uint32_t, const LoopReport*> others;
+  for (const LoopReport& loop : after.loops) others[loop.header] = &loop;
+  std::vector<Change> changes;
+  for (const LoopReport& loop : before.loops) {
+    const auto twin = others.extract(alignment.LoopAfter(loop.header));
+    const LoopReport* other = twin.empty() ? nullptr : twin.mapped();
+    changes.push_back({LoopName(before, loop), loop.cycles_per_iteration,
+                       other == nullptr ? 0 : other->cycles_per_iteration, loop.place,
+                       other == nullptr ? std::nullopt : std::optional(other->place),
+                       other == nullptr ? "" : LoopName(after, *other)});
+  }
+  for (const auto& [header, loop] : others)
+    changes.push_back(
+        {LoopName(after, *loop), 0, loop->cycles_per_iteration, std::nullopt, loop->place, LoopName(after, *loop)});
+  return LargestFirst(std::move(changes));
+}
+
+double StallsAt(const KernelReport& kernel, const Place& place) {
+  const auto line = std::ranges::lower_bound(kernel.lines, place, {}, &LineReport::place);
+  return line != kernel.lines.end() && line->place == place ? static_cast<double>(line->stall_cycles) : 0;
+}
+
+// A macro's line stands for all its expansions, and is paired once.
+std::vector<Change> LineChanges(const KernelReport& before, const KernelReport& after, const Alignment& alignment) {
+  std::vector<Change> changes;
+  std::set<Place> seen_before;
+  std::set<Place> seen_after;
+  for (const OutlineRow& row : before.outline) {
+    if (!seen_before.insert(row.place).second) continue;
+    Change& change = changes.emplace_back(Change{row.text, StallsAt(before, row.place), 0, row.place});
+    const uint32_t twin = alignment.InstructionAfter(row.instruction);
+    const auto other = std::ranges::lower_bound(after.outline, twin, {}, &OutlineRow::instruction);
+    if (twin == kNowhere || !seen_after.insert(other->place).second) continue;
+    change.after = StallsAt(after, other->place);
+    change.after_place = other->place;
+    change.after_name = other->text;
+  }
+  for (const OutlineRow& row : after.outline) {
+    if (seen_after.insert(row.place).second)
+      changes.push_back({row.text, 0, StallsAt(after, row.place), std::nullopt, row.place, row.text});
+  }
+  return LargestFirst(std::move(changes));
+}
+
+}  // namespace
+
+Comparison Compare(const KernelReport& before, const KernelReport& after, const Alignment& alignment) {
+  return {.name = before.name,
           .target = before.target,
           .other_path = after.path,
           .other_stopped = !after.stopped.empty(),
-
+          .fault = std::string(after.Fault(before.met_unchecked)),
+          .own_fault = std::string(before.Fault(true)),
           .cycles = {"cycles", static_cast<double>(before.whole_cycles()), static_cast<double>(after.whole_cycles())},
           .microseconds =
               before.launch && after.launch
@@ -38,33 +92,45 @@ Comparison CompareOne(size_t kernel, const KernelReport& before, const KernelRep
                   : std::nullopt,
           .instructions = {"instructions", static_cast<double>(before.instructions),
                            static_cast<double>(after.instructions)},
-          .stalls = Changes(before, after,
-                            [](const KernelReport& report, const auto& add) {
-                              for (const auto& [cause, cycles] : report.stalls) add(cause, cycles);
-                            }),
-          .loops = Changes(before, after,
-                           [](const KernelReport& report, const auto& add) {
-                             for (size_t index = 0; index < report.loops.size(); ++index)
-                               add(LoopName(report, index), report.loops[index].cycles_per_iteration);
-                           }),
-          .lines = Changes(before, after, [](const KernelReport& report, const auto& add) {
-            for (const LineReport& line : report.lines) add(line.text, line.stall_cycles);
-          })};
+          .stalls = StallChanges(before, after),
+          .loops = LoopChanges(before, after, alignment),
+          .lines = LineChanges(before, after, alignment)};
 }
 
-}  // namespace
-
 std::vector<Comparison> Compare(const std::vector<KernelReport>& before, const std::vector<KernelReport>& after) {
-  if (before.size() == 1 && after.size() == 1) return {CompareOne(0, before.front(), after.front())};
   std::vector<Comparison> comparisons;
   for (size_t index = 0; index < before.size(); ++index) {
     const KernelReport& kernel = before[index];
     auto twin = std::ranges::find_if(
         after, [&](const KernelReport& other) { return other.name == kernel.name && other.target == kernel.target; });
     if (twin == after.end()) twin = std::ranges::find(after, kernel.name, &KernelReport::name);
-    if (twin != after.end()) comparisons.push_back(CompareOne(index, kernel, *twin));
+    if (before.size() == 1 && after.size() == 1) twin = after.begin();
+    if (twin == after.end()) continue;
+    comparisons.push_back(Compare(kernel, *twin, Alignment(kernel.outline, twin->outline)));
+    comparisons.back().kernel = index;
   }
   return comparisons;
+}
+
+std::string RelativeChange(const Change& change) {
+  if (change.is_gone()) return "gone";
+  return change.before == 0 ? (change.after == 0 ? "" : "new")
+                            : fmt::format("{:+.1f}%", 100 * (change.after / change.before - 1));
+}
+
+std::string SpeedVerdict(const Change& time) {
+  if (time.before == time.after) return "takes the same time";
+  const double percent = 100 * std::abs(time.after - time.before) / std::max(time.before, 1e-9);
+  return fmt::format("takes {} {} time", percent < 0.05 ? "under 0.1%" : fmt::format("{:.1f}%", percent),
+                     time.after < time.before ? "less" : "more");
+}
+
+std::string Verdict(const Comparison& comparison) {
+  if (!comparison.fault.empty())
+    return fmt::format("The kernel in {} {}, so its time means nothing.", comparison.other_path, comparison.fault);
+  const std::string doubt = comparison.own_fault.empty() ? "" : fmt::format(", but this one {}", comparison.own_fault);
+  return fmt::format("The kernel in {} {}{}.", comparison.other_path,
+                     SpeedVerdict(comparison.microseconds.value_or(comparison.cycles)), doubt);
 }
 
 }  // namespace wavecnt

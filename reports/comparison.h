@@ -1,9 +1,10 @@
-// What changed between two versions of a kernel.
+// What changed in the time of a kernel, from one version to another.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "reports/diff/alignment.h"
 #include "reports/kernel_report.h"
 
 namespace wavecnt {
@@ -12,6 +13,13 @@ struct Change {
   std::string name;
   double before = 0;
   double after = 0;
+  // Of a line or a loop. It has none in a version that lacks it.
+  std::optional<Place> before_place = {};
+  std::optional<Place> after_place = {};
+  std::string after_name = {};
+
+  bool is_gone() const { return before_place && !after_place; }
+  bool is_new() const { return after_place && !before_place; }
 };
 
 struct Comparison {
@@ -20,16 +28,29 @@ struct Comparison {
   std::string target;
   std::string other_path;
   bool other_stopped = false;  // The run after was cut short, so it takes longer than `cycles` says.
+  std::string fault;           // Why the time of that run means nothing, as "does not end"; or empty.
+  std::string own_fault;       // The same of the run before.
 
   Change cycles;
   std::optional<Change> microseconds;  // Of a launch.
   Change instructions;
   std::vector<Change> stalls;  // The largest change first.
   std::vector<Change> loops;   // In cycles per iteration.
-  std::vector<Change> lines;   // In stall cycles, by the instruction's text, since line numbers shift.
+  std::vector<Change> lines;   // In stall cycles.
 };
 
+// `alignment` is of the two outlines.
+Comparison Compare(const KernelReport& before, const KernelReport& after, const Alignment& alignment);
+
 // Kernels are paired by name, on the same target where there is a choice, or with each other if there is one of each.
+// They must have their outlines.
 std::vector<Comparison> Compare(const std::vector<KernelReport>& before, const std::vector<KernelReport>& after);
+
+// "+2.5%", "new" or "gone".
+std::string RelativeChange(const Change& change);
+// "takes 2.5% more time", or "takes the same time".
+std::string SpeedVerdict(const Change& time);
+// One sentence.
+std::string Verdict(const Comparison& comparison);
 
 }  // namespace wavecnt

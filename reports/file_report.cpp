@@ -6,6 +6,7 @@
 
 #include "kernel/wording.h"
 #include "models/hazards.h"
+#include "reports/inline_assembly.h"
 #include "support/scan.h"
 #include "verifier/fix/placement.h"
 #include "verifier/fix/suggestions.h"
@@ -168,11 +169,20 @@ class Describer {
   void AddCure(const Finding& finding, ReportedFinding& reported) {
     if (!finding.Loosens())
       reported.fix = fmt::format("{}", fmt::join(SpellAdditions(program_.target.family(), finding.edits), "\n"));
-    const Suggestion& suggestion = suggester_.Suggest(finding);
+    const Suggestion& suggestion = suggester_.Suggest(program_.is_binary() ? AtAuthorsWait(finding) : finding);
     reported.help = Help(program_, finding, suggestion);
+    if (std::optional<OvertakenWait> overtaken = FindOvertakenWait(program_, finding))
+      reported.help.insert(reported.help.begin(), RemarkAt(program_, overtaken->wait, std::move(overtaken->advice)));
     if (!suggestion.is_safe) return;
     for (Splice& splice : SplicesOf(suggestion.patch))
       reported.edits.push_back({PositionOf(splice.begin), PositionOf(splice.end), std::move(splice.text)});
+  }
+
+  // Placement does this for text, where it needs no debug information.
+  Finding AtAuthorsWait(Finding finding) const {
+    if (!finding.Loosens())
+      MoveToAuthorsWait(program_, [&](uint32_t at) { return IsAuthorsWait(program_, at); }, finding.edits.front());
+    return finding;
   }
 
   uint32_t CyclesAlong(const std::vector<Stretch>& route) {

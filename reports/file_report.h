@@ -24,6 +24,12 @@ struct Remark {
   std::optional<Origin> origin = {};
 };
 
+// A binary's only lines are those of its source.
+inline SourceLine LineOf(const Remark& remark) {
+  return remark.line == 0 && remark.origin ? SourceLine(*remark.origin)
+                                           : SourceLine{remark.path, remark.line, remark.column};
+}
+
 // From 1, in characters.
 struct TextPosition {
   uint32_t line = 0;

@@ -20,7 +20,7 @@ std::string Where(const Remark& remark) {
   return fmt::format("{}:{}:{}", remark.path, remark.line, remark.column);
 }
 
-std::string Where(const Origin& origin) {
+std::string Where(const SourceLine& origin) {
   return fmt::format("{}:{}{}", origin.path, origin.line, origin.column == 0 ? "" : fmt::format(":{}", origin.column));
 }
 
@@ -73,6 +73,13 @@ std::string ExpansionMessage(const Remark& use) {
   return use.message == ".include" ? "included from here" : "expanded from " + use.message + " here";
 }
 
+std::vector<std::pair<SourceLine, std::string_view>> SourceNotes(const Remark& remark) {
+  if (!remark.origin) return {};
+  std::vector<std::pair<SourceLine, std::string_view>> notes = {{*remark.origin, "compiled from this line"}};
+  for (const SourceLine& call : remark.origin->inlined_at) notes.emplace_back(call, "inlined here");
+  return notes;
+}
+
 std::string Counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -91,16 +98,21 @@ std::string FindingText(const ReportedFinding& finding, bool colour) {
   if (finding.place.is_decoded && finding.place.line != 0)
     text += note(Where(finding.place), "this is " + finding.place.instruction);
   for (const Remark& use : finding.expansions) text += note(Where(use), ExpansionMessage(use));
-  if (finding.place.origin) text += note(Where(*finding.place.origin), "compiled from this line");
+  const auto add_source = [&](const Remark& of) {
+    for (const auto& [line, message] : SourceNotes(of)) text += note(Where(line), std::string(message));
+  };
+  add_source(finding.place);
   if (const std::optional<Remark>& producer = finding.producer) {
     text +=
         note(Where(*producer), producer->message + (producer->is_decoded ? " (" + producer->instruction + ")" : ""));
+    add_source(*producer);
   }
   for (size_t index = 0; index < std::min(finding.help.size(), kMostHelpLines); ++index) {
     const size_t more = index + 1 == kMostHelpLines ? finding.help.size() - kMostHelpLines : 0;
     const Remark& help = finding.help[index];
     text += remark(Where(help), Ink::kGreen, "help",
                    help.message + (more == 0 ? "" : ", and " + Counted(more, "more change")));
+    if (help.address != finding.place.address && finding.severity > Severity::kPerf) add_source(help);
   }
   return text;
 }

@@ -10,6 +10,8 @@ namespace wavecnt {
 // The message with its hazard and evidence, or its cost.
 std::string FullMessage(const ReportedFinding& finding);
 std::string ExpansionMessage(const Remark& use);
+// The line that an instruction was compiled from, and the calls that it was inlined through.
+std::vector<std::pair<SourceLine, std::string_view>> SourceNotes(const Remark& remark);
 std::string Counted(size_t count, std::string_view noun);
 
 // The line that names its function, in a binary. Empty otherwise.

@@ -1,4 +1,4 @@
-#include <nlohmann/json.hpp>
+#include "reports/findings_json.h"
 
 #include <fmt/format.h>
 #include <utility>
@@ -14,27 +14,30 @@ Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text)
 
 Json OrNull(uint32_t number) { return number == 0 ? Json() : Json(number); }
 
-// A binary's only lines are those of its source.
-Origin LineOf(const Remark& remark) {
-  return remark.line == 0 && remark.origin ? *remark.origin : Origin{remark.path, remark.line, remark.column};
+Json ToJson(const SourceLine& line) {
+  return {{"path", line.path}, {"line", line.line}, {"column", OrNull(line.column)}};
 }
 
 Json SourceOf(const Remark& remark) {
   if (!remark.origin) return nullptr;
-  return {{"path", remark.origin->path}, {"line", remark.origin->line}, {"column", OrNull(remark.origin->column)}};
+  Json json = ToJson(*remark.origin);
+  for (const SourceLine& call : remark.origin->inlined_at) json["inlined_at"].push_back(ToJson(call));
+  return json;
 }
 
-Json ProducerJson(const Remark& producer) {
-  return {{"path", LineOf(producer).path},
-          {"line", OrNull(LineOf(producer).line)},
-          {"address", producer.address.value_or(0)},
-          {"instruction", producer.instruction},
-          {"source", SourceOf(producer)},
-          {"message", producer.message}};
+Json RemarkJson(const Remark& remark) {
+  return {{"path", LineOf(remark).path},
+          {"line", OrNull(LineOf(remark).line)},
+          {"address", remark.address.value_or(0)},
+          {"instruction", remark.instruction},
+          {"source", SourceOf(remark)},
+          {"message", remark.message}};
 }
 
-Json ToJson(const FileReport& file, const ReportedFinding& finding) {
-  const Origin place = LineOf(finding.place);
+}  // namespace
+
+Json FindingJson(const FileReport& file, const ReportedFinding& finding) {
+  const SourceLine place = LineOf(finding.place);
   Json json = {{"rule", RuleName(finding.rule)},
                {"severity", SeverityName(finding.severity)},
                {"hazard", OrNull(finding.hazard)},
@@ -49,11 +52,21 @@ Json ToJson(const FileReport& file, const ReportedFinding& finding) {
                {"instruction", finding.place.instruction},
                {"source", SourceOf(finding.place)},
                {"message", finding.place.message},
-               {"producer", finding.producer ? ProducerJson(*finding.producer) : Json()},
+               {"producer", finding.producer ? RemarkJson(*finding.producer) : Json()},
                {"route", Json::array()},
                {"cycles_apart", finding.cycles_apart ? Json(*finding.cycles_apart) : Json()},
                {"expansions", Json::array()},
-               {"fix", OrNull(finding.fix)}};
+               {"fix", OrNull(finding.fix)},
+               {"help", Json::array()},
+               {"edits", Json::array()}};
+  for (const Remark& help : finding.help) json["help"].push_back(RemarkJson(help));
+  for (const TextEdit& edit : finding.edits) {
+    json["edits"].push_back({{"line", edit.begin.line},
+                             {"column", edit.begin.column},
+                             {"end_line", edit.end.line},
+                             {"end_column", edit.end.column},
+                             {"text", edit.text}});
+  }
   if (finding.severity == Severity::kPerf) {
     json["cycles"] = finding.cost ? Json(finding.cost->cycles) : Json();
     json["per_iteration"] = finding.cost && finding.cost->per_iteration;
@@ -69,6 +82,8 @@ Json ToJson(const FileReport& file, const ReportedFinding& finding) {
   }
   return json;
 }
+
+namespace {
 
 Json ToJson(const LdsCoverage& lds) {
   Json gaps = Json::array();
@@ -89,7 +104,7 @@ class JsonPieces : public FindingsWriter {
     if (!has_files_) Open();
     sink_(Element(OpenArray(head, "findings", 2), !std::exchange(has_files_, true), 2));
     for (const ReportedFinding& finding : file.findings)
-      sink_(Element(Dump(ToJson(file, finding), 4), &finding == file.findings.data(), 4));
+      sink_(Element(Dump(FindingJson(file, finding), 4), &finding == file.findings.data(), 4));
     sink_(CloseArray(file.findings.empty(), 2) + NewLine(2) + "}");
   }
 

@@ -55,7 +55,7 @@ Json Location(const std::string& path, Json region) {
   return {{"physicalLocation", {{"artifactLocation", Artifact(path)}, {"region", std::move(region)}}}};
 }
 
-Json Location(const Origin& origin) { return Location(origin.path, {{"startLine", origin.line}}); }
+Json Location(const SourceLine& origin) { return Location(origin.path, {{"startLine", origin.line}}); }
 
 // A finding in a binary is shown on its source line where that is known.
 Json Location(const Remark& remark) {
@@ -88,7 +88,16 @@ Json RelatedLocations(const ReportedFinding& finding) {
   };
   if (finding.producer) add(Location(*finding.producer), finding.producer->message);
   for (const Remark& use : finding.expansions) add(Location(use), ExpansionMessage(use));
-  if (finding.place.line != 0 && finding.place.origin) add(Location(*finding.place.origin), "compiled from this line");
+  // A binary's own location is already its line of source.
+  const auto add_source = [&](const Remark& of, std::string_view subject, bool is_located) {
+    const auto notes = SourceNotes(of);
+    for (size_t index = of.line == 0 && is_located ? 1 : 0; index < notes.size(); ++index)
+      add(Location(notes[index].first), fmt::format("{}{}", subject, notes[index].second));
+  };
+  add_source(finding.place, "", true);
+  if (finding.producer) add_source(*finding.producer, "the producer is ", true);
+  if (!finding.help.empty() && finding.help.front().address != finding.place.address)
+    add_source(finding.help.front(), "the place to change is ", false);
   return related;
 }
 

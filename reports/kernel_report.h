@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/diff/outline.h"
 #include "reports/place.h"
 #include "reports/timeline.h"
 #include "sim/run_options.h"
@@ -42,6 +43,7 @@ struct LoopReport {
   int depth = 1;
   int64_t iterations = 0;
   double cycles_per_iteration = 0;
+  uint32_t header = 0;
 };
 
 struct StaleReport {
@@ -95,7 +97,15 @@ struct KernelReport {
   std::vector<std::string> assumptions;
   std::string stopped;
   bool met_unchecked = false;
-  Timeline timeline;  // Empty unless it was asked for.
+  Timeline timeline;  // These two are empty unless they were asked for.
+  Outline outline;
+
+  // Why its time means nothing; empty if the run went well.
+  std::string_view Fault(bool allows_unchecked) const {
+    if (!stopped.empty()) return "does not end";
+    if (!stale.empty()) return "reads a stale register";
+    return met_unchecked && !allows_unchecked ? "meets code that cannot be followed" : "";
+  }
 
   // What limits and comparisons go by. `cycles` is of the part of a launch that was run.
   int64_t whole_cycles() const { return launch ? launch->cycles : cycles; }

@@ -1,14 +1,13 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "reports/change_json.h"
 #include "reports/simulation_formats.h"
 
 namespace wavecnt {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-double Rounded(double value) { return std::round(value * 1000) / 1000; }
 
 // The keys of a place, and then the others.
 Json At(const Place& place, const Json& others = Json::object()) {
@@ -51,10 +50,6 @@ Json ToJson(const StaleReport& stale) {
                           {"count", stale.count}});
 }
 
-Json ToJson(const Change& change) {
-  return {{"name", change.name}, {"before", Rounded(change.before)}, {"after", Rounded(change.after)}};
-}
-
 Json ToJson(const WarningReport& warning) { return At(warning.place, {{"message", warning.message}}); }
 
 Json ToJson(const LaunchSummary& launch) {
@@ -94,6 +89,7 @@ Json ToJson(const KernelReport& kernel) {
   Json pipes;
   for (const auto& [pipe, share] : kernel.pipes) pipes[pipe] = Rounded(share);
   Json json = {{"name", kernel.name},
+               {"path", kernel.path},
                {"target", kernel.target},
                {"cycles", kernel.cycles},
                {"instructions", kernel.instructions},
@@ -123,15 +119,8 @@ Json ToJson(const KernelReport& kernel) {
 }
 
 Json ToJson(const Comparison& comparison) {
-  Json json = {{"name", comparison.name},
-               {"target", comparison.target},
-               {"other", comparison.other_path},
-               {"cycles", ToJson(comparison.cycles)},
-               {"instructions", ToJson(comparison.instructions)},
-               {"stalls", ToJson(comparison.stalls)},
-               {"loops", ToJson(comparison.loops)},
-               {"lines", ToJson(comparison.lines)}};
-  if (comparison.microseconds) json["microseconds"] = ToJson(*comparison.microseconds);
+  Json json = {{"name", comparison.name}, {"target", comparison.target}, {"other", comparison.other_path}};
+  AddChanges(comparison, json);
   return json;
 }
 

@@ -2,6 +2,7 @@
 
 #include "kernel/program.h"
 #include "kernel/wording.h"
+#include "reports/change_text.h"
 #include "reports/launch_text.h"
 #include "reports/simulation_formats.h"
 #include "support/colour.h"
@@ -25,8 +26,9 @@ class TextReport {
 
   std::string Take() { return std::move(text_); }
 
-  void AddKernel(const KernelReport& kernel, bool all_lines) {
+  void AddKernel(const KernelReport& kernel, bool all_lines, bool names_path) {
     if (!text_.empty()) Add("");
+    if (names_path) Add("{}:", kernel.path);
     AddPainted("{} ({}): {}, {} instructions, {} wave{} on {} SIMD{}", In(Ink::kBold, Demangled(kernel.name)),
                kernel.target, In(Ink::kBold, fmt::format("{} cycles", kernel.cycles)), kernel.instructions,
                kernel.waves, kernel.waves == 1 ? "" : "s", kernel.simds, kernel.simds == 1 ? "" : "s");
@@ -57,13 +59,8 @@ class TextReport {
     Add("");
     AddPainted("{}, from this file to {}:", In(Ink::kBold, Demangled(comparison.name)),
                Printable(comparison.other_path));
-    if (comparison.microseconds) AddChange("", *comparison.microseconds, 2);
-    AddChange("", comparison.cycles);
-    AddChange("", comparison.instructions);
-    for (const Change& change : comparison.loops) AddChange("cycles per iteration of ", change);
-    for (const Change& change : comparison.stalls) AddChange("stalls on ", change);
-    for (size_t index = 0; index < std::min(kTopLines, comparison.lines.size()); ++index)
-      AddChange("stalls at ", comparison.lines[index]);
+    text_ += ChangesText(comparison, kTopLines, colour_);
+    AddPainted("{}", In(Ink::kBold, Verdict(comparison)));
   }
 
  private:
@@ -173,14 +170,6 @@ class TextReport {
     if (!pipes.empty()) Add("  pipes busy: {}", fmt::join(pipes, ", "));
   }
 
-  void AddChange(std::string_view prefix, const Change& change, int digits = 0) {
-    const std::string relative =
-        change.before == 0 ? "new" : fmt::format("{:+.1f}%", 100 * (change.after / change.before - 1));
-    const Ink ink = change.after > change.before ? Ink::kRed : change.after < change.before ? Ink::kGreen : Ink::kFaint;
-    AddPainted("  {:>12.{}f} -> {:<12.{}f} {}  {}{}", change.before, digits, change.after, digits,
-               In(ink, fmt::format("{:>8}", relative)), prefix, Printable(change.name));
-  }
-
   bool colour_;
   std::string text_;
 };
@@ -190,7 +179,8 @@ class TextReport {
 std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
                            bool all_lines, bool colour) {
   TextReport report(colour);
-  for (const KernelReport& kernel : kernels) report.AddKernel(kernel, all_lines);
+  const bool has_several_files = !kernels.empty() && kernels.front().path != kernels.back().path;
+  for (const KernelReport& kernel : kernels) report.AddKernel(kernel, all_lines, has_several_files);
   for (const Comparison& comparison : comparisons) report.AddComparison(comparison);
   return report.Take();
 }

@@ -136,8 +136,8 @@ void StallProfile::AddLoops(const Loops& loops, KernelReport& report) const {
     if (header == totals_.end() || header->second.count == 0) continue;
     const int64_t iterations = header->second.count;
     report.loops.push_back({JumpName(program_, loops[loop].header), PlaceOf(program_, loops[loop].header),
-                            loops[loop].depth, iterations,
-                            static_cast<double>(spent) / static_cast<double>(iterations)});
+                            loops[loop].depth, iterations, static_cast<double>(spent) / static_cast<double>(iterations),
+                            loops[loop].header});
   }
   std::ranges::reverse(report.loops);
 }

@@ -22,6 +22,8 @@ class Planner {
 
   Launch Plan() && {
     const bool replays = !options_.replay.empty();
+    launch_.dynamic_lds_bytes =
+        options_.dynamic_lds_bytes || metadata_ == nullptr ? options_.dynamic_lds_bytes : metadata_->dynamic_lds_bytes;
     int threads = options_.workgroup_size.value_or(metadata_ != nullptr && !replays ? metadata_->workgroup_size : 0);
     if (options_.grid && !options_.workgroup_size && (metadata_ == nullptr || !metadata_->required_shape)) {
       const char* why = threads == 0 ? "one wave's" : "the most that the metadata allows";
@@ -74,7 +76,7 @@ class Planner {
         std::min<int64_t>(options_.simds.value_or(SimdsOfWorkgroup(program_, function_, timing_)), timing_.simds);
     const int64_t group = std::max<int64_t>(launch_.group_waves, 1);
     int64_t waves = group;
-    if (function_.descriptor || options_.grid || options_.dynamic_lds_bytes) waves = Resident(simds, group);
+    if (function_.descriptor || options_.grid || launch_.dynamic_lds_bytes) waves = Resident(simds, group);
     if (options_.waves) {
       if (launch_.occupancy && *options_.waves * simds > waves)
         launch_.assumptions.push_back(fmt::format("--waves holds, although {} would allow only {} waves on the unit",
@@ -105,9 +107,9 @@ class Planner {
 
   int64_t Resident(int64_t simds, int64_t group) {
     Descriptor descriptor = function_.descriptor.value_or(Descriptor());
-    descriptor.lds_bytes += options_.dynamic_lds_bytes.value_or(0);
+    descriptor.lds_bytes += launch_.dynamic_lds_bytes.value_or(0);
     const Occupancy occupancy = OccupancyOf(program_, function_, descriptor, timing_, simds, group);
-    if (!occupancy.fits && (options_.grid || options_.device != nullptr || options_.dynamic_lds_bytes)) {
+    if (!occupancy.fits && (options_.grid || options_.device != nullptr || launch_.dynamic_lds_bytes)) {
       const std::string need =
           occupancy.limit == "its LDS"
               ? fmt::format("it needs {} bytes of LDS, and a workgroup can have {}", descriptor.lds_bytes,
@@ -121,11 +123,9 @@ class Planner {
     }
     if (!occupancy.fits)
       launch_.assumptions.push_back(fmt::format("one workgroup runs, although {} would not let it", occupancy.limit));
-    const bool uses_lds = std::ranges::any_of(function_.blocks, [&](const Block& block) {
-      return std::any_of(&program_.instructions[block.begin], &program_.instructions[block.end - 1] + 1,
-                         [](const Instruction& one) { return one.op->Has(Trait::kTouchesLds); });
-    });
-    if (uses_lds && descriptor.lds_bytes == 0 && !options_.dynamic_lds_bytes && !options_.waves)
+    const bool uses_lds =
+        program_.HasOperation(function_, [](const Operation& op) { return op.Has(Trait::kTouchesLds); });
+    if (uses_lds && descriptor.lds_bytes == 0 && !launch_.dynamic_lds_bytes && !options_.waves)
       launch_.assumptions.emplace_back(
           "LDS does not limit occupancy, since the kernel uses it but declares none; give its dynamic size with --lds");
     launch_.occupancy = {0, 0, occupancy.limit};

@@ -35,6 +35,7 @@ struct Launch {
   int64_t slots = INT64_MAX;    // On each SIMD.
   bool spans_halves = false;    // A workgroup's waves are in both halves of a workgroup processor, and its LDS in one.
   bool joins_on_start = false;  // A barrier waits only for the waves that have started.
+  std::optional<int> dynamic_lds_bytes;
   std::optional<OccupancySummary> occupancy;
   std::vector<std::string> assumptions;
 };

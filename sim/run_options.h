@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 #include "kernel/launch_settings.h"
+#include "kernel/program.h"
 #include "models/devices.h"
 #include "sim/listener.h"
 
@@ -21,6 +22,7 @@ struct ReplayedWave {
 struct TripCount {
   std::string label;
   uint64_t count = 0;
+  uint32_t header = kNowhere;  // If it is known, the label is only for messages.
 };
 
 struct SimulationOptions {

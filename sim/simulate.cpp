@@ -21,14 +21,6 @@ constexpr uint32_t kGuessedStride = 4096 + 128;
 
 constexpr double kAllBandwidth = 1024;
 
-template <typename Wanted>
-bool AnyOperation(const Program& program, const Function& function, const Wanted& wanted) {
-  return std::ranges::any_of(function.blocks, [&](const Block& block) {
-    return std::any_of(&program.instructions[block.begin], &program.instructions[block.end - 1] + 1,
-                       [&](const Instruction& instruction) { return wanted(*instruction.op); });
-  });
-}
-
 std::array<double, kPipeCount> Utilisation(const ComputeUnit::Outcome& outcome, int simds, const Timing& timing) {
   std::array<double, kPipeCount> shares = {};
   const int64_t shared_pipes = (simds + timing.simds_per_memory_pipe - 1) / timing.simds_per_memory_pipe;
@@ -92,7 +84,8 @@ Simulator::Simulator(const Program& program, Timing timing, SimulationOptions op
     trips_[loops_.Innermost(at)] = program.annotation(at).trip;
   }
   for (const TripCount& trip : options_.trips) {
-    const std::vector<uint32_t> named = LoopsNamed(program, loops_, trip.label);
+    const std::vector<uint32_t> named =
+        trip.header == kNowhere ? LoopsNamed(program, loops_, trip.label) : std::vector{loops_.Innermost(trip.header)};
     if (named.empty()) {
       throw InputError(
           program.path(), 0,
@@ -160,11 +153,11 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   const Launch launch = PlanLaunch(program_, function, metadata, timing_, options_);
   const Dispatch dispatch = Dispatch::OfRun(program_, function, metadata,
                                             {launch.shape, options_.grid, ArgumentsOf(function, metadata),
-                                             static_cast<uint32_t>(options_.dynamic_lds_bytes.value_or(0))});
+                                             static_cast<uint32_t>(launch.dynamic_lds_bytes.value_or(0))});
   Inputs inputs = {trips_, options_.registers};
   Assumptions assumptions(program_);
   RunContext context = {{program_, function, loops_, inputs, assumptions}, timing_, options_, listeners};
-  context.surroundings.is_tiled = AnyOperation(program_, function, [](const Operation& op) { return op.IsMatrix(); });
+  context.surroundings.is_tiled = program_.HasOperation(function, [](const Operation& op) { return op.IsMatrix(); });
   if (!options_.grid) context.surroundings.absorbed_bytes = static_cast<double>(timing_.l2_bytes);
   // A unit with slots to spare is taken to be in a GPU that has little to do, unless its tiles are why.
   const bool is_sparse = replays ? std::ssize(launch.waves) <= timing_.wave_slots * timing_.simds

@@ -1,1 +1,1 @@
-wavecnt_add_layer(support USES wavecnt_abseil fmt::fmt PRIVATE Threads::Threads)
+wavecnt_add_layer(support USES wavecnt_abseil wavecnt_fmt PRIVATE Threads::Threads)

@@ -1,4 +1,4 @@
-// Runs the sections of checks/*.s. Each opens with ";; NAME GPU [perf | tune | -xnack | flat-is-global]".
+// Runs the sections of checks/*.s. Each opens with ";; NAME GPU [perf | tune | plain | -xnack | flat-is-global]".
 //
 // Without its "; cure" lines, a section must give just the findings that its lines expect, as in
 // "; expect: RULE [HAZARD or SEVERITY] [=> FIX]", and fix-waits must repair them. With those lines it must be clean.
@@ -28,6 +28,13 @@ struct Section {
   std::multimap<uint32_t, std::string> expected;  // By line of `faulty`.
   ReadOptions options;
   Rules rules = kDefaultRules;
+  bool assumes_plain = false;
+
+  Options Job(Rules some) const {
+    Options job = WithRules(some, options);
+    job.assumes_plain = assumes_plain;
+    return job;
+  }
 };
 
 Section OpenSection(const std::string& file, std::string_view header) {
@@ -36,7 +43,8 @@ Section OpenSection(const std::string& file, std::string_view header) {
   std::ranges::replace(section.name, '-', '_');
   section.faulty = section.cured = Source(TakeUntil(header, ' '), "");
   if (header == "perf") section.rules |= {Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu};
-  if (header == "tune")
+  section.assumes_plain = header == "plain";
+  if (header == "tune" || header == "plain")
     section.rules |= {Rule::kRedundantWait, Rule::kExcessiveWait, Rule::kLoopWait, Rule::kRedundantNop};
   if (header == "-xnack") section.options.mattr = header;
   if (header == "flat-is-global") section.options.flat_is_global = true;
@@ -76,7 +84,7 @@ std::string Describe(const ReportedFinding& finding, std::string_view expected) 
 
 FileReport Check(const Section& section, const std::string& text) {
   const VerifyInput input = {"k.s", Bytes(text)};
-  const VerifyReport report = VerifyInputs({&input, 1}, WithRules(section.rules, section.options)).value();
+  const VerifyReport report = VerifyInputs({&input, 1}, section.Job(section.rules)).value();
   EXPECT_THAT(report.errors, testing::IsEmpty()) << text;
   return report.files.empty() ? FileReport() : report.files.front();
 }
@@ -115,7 +123,7 @@ TEST_P(ChecksTest, FindsAndRepairs) {
     EXPECT_THAT(VerifyAll(Read(section.cured, section.options), section.rules), testing::IsEmpty());
   }
   const Rules repairable = section.rules - Rules{Rule::kUnchecked, Rule::kErratum};
-  const absl::StatusOr<FixReport> fixed = FixBuffer({"k.s", section.faulty}, WithRules(repairable, section.options));
+  const absl::StatusOr<FixReport> fixed = FixBuffer({"k.s", section.faulty}, section.Job(repairable));
   ASSERT_TRUE(fixed.ok()) << fixed.status();
   EXPECT_THAT(VerifyAll(Read(fixed->bytes, section.options), repairable), testing::IsEmpty()) << fixed->bytes;
 }

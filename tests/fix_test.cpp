@@ -187,6 +187,22 @@ TEST(FixTest, ATrialThatCannotBeTimedNeverWins) {
   EXPECT_GT(edits_with(99), 0);
 }
 
+TEST(FixTest, AGainWithManyWavesAloneIsTakenForLuck) {
+  const Program program =
+      Read(Source("gfx942", "ds_read_b32 v1, v0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v3, 0\nv_mov_b32 v2, v1\ns_endpgm\n"));
+  const auto is_changed = [&](int64_t alone, int64_t seeded, int64_t full) {
+    const CostFunction cost = [&](const Program& tried, const std::vector<uint32_t>& functions, Load load) {
+      const int64_t moved = load.waves != 1 ? full : load.seed ? seeded : alone;
+      return Cycles(functions.size(), tried.op(1).Is(Special::kWait) ? 100 : moved);
+    };
+    return Optimize(program, {.read = {}, .rules = kAllRules}, cost).fixed.edits.removed > 0;
+  };
+  EXPECT_TRUE(is_changed(90, 95, 100));
+  EXPECT_FALSE(is_changed(100, 100, 89));
+  EXPECT_FALSE(is_changed(90, 100, 89));
+  EXPECT_FALSE(is_changed(90, 95, 101));
+}
+
 // The fields of an instruction that the checks read, as text.
 std::vector<std::string> Summary(const Program& program) {
   std::vector<std::string> lines;

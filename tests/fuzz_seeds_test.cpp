@@ -11,7 +11,8 @@ namespace {
 TEST(FuzzTest, SeedsAreAcceptedAndTheirMutantsSurvived) {
   Random random(1);
   for (const FuzzTarget& target : FuzzTargets()) {
-    if (target.name == "binary") continue;  // Its seeds are built, and bad_input_test.py damages such files.
+    // Their seeds are built, and bad_input_test.py damages such files.
+    if (target.name == "binary" || target.name == "disassembly") continue;
     int refused = 0;
     for (const auto& entry :
          std::filesystem::directory_iterator(WAVECNT_SOURCE_DIR "/tests/fuzz/seeds/" + std::string(target.name))) {

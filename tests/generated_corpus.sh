@@ -18,3 +18,4 @@ for file in "$corpus"/{memory_model,many_vgprs,shaders}*.s; do
 done
 "$tools/compare_objects.py" "$build/wavecnt" "$corpus"/*.s
 "$tools/check_optimize.py" "$build/wavecnt" "$corpus"/{memory_model,lds_dma}.*.s
+"$tools/check_optimize.py" "$build/wavecnt" --assume-plain --zero "$corpus"/{memory_model,lds_dma}.*.s

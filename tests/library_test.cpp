@@ -57,5 +57,38 @@ TEST(LibraryTest, ThreadsMayCallItAtOnce) {
   for (std::future<Fixed>& result : results) EXPECT_THAT(result.get().text, HasSubstr("s_wait"));
 }
 
+TEST(LibraryTest, AFindingSaysWhereItIsAndHowToEditIt) {
+  Options options;
+  options.name = "k.s";
+  options.mcpu = "gfx942";
+  const Verified verified = Verify("v_rcp_f32 v1, v0\n  v_mov_b32 v2, v1\ns_endpgm\n", options);
+  ASSERT_EQ(verified.findings.size(), 1U);
+  const Finding& finding = verified.findings.front();
+  EXPECT_THAT(finding.hazard, testing::StartsWith("trans"));
+  EXPECT_EQ(std::tie(finding.evidence, finding.path, finding.line, finding.column),
+            std::tuple("established", "k.s", 2U, 3U));
+  EXPECT_THAT(finding.edits, testing::ElementsAre(testing::FieldsAre(2U, 1U, 2U, 1U, "  s_nop 0\n")));
+}
+
+TEST(LibraryTest, TimesALaunchAndComparesTwoVersions) {
+  constexpr std::string_view kGood =
+      "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nv_mov_b32 v2, v1\ns_endpgm\n";
+  Options options;
+  options.mcpu = "gfx942";
+  Launch launch;
+  launch.device = "mi300x";
+  const auto microseconds = [&](uint32_t rows) {
+    launch.grid = {1000, rows};
+    return Simulate(kGood, options, launch).kernels.at(0).microseconds;
+  };
+  EXPECT_GT(microseconds(1000), 2 * microseconds(1));
+  launch.device = "mi0";
+  EXPECT_THAT(Simulate(kGood, options, launch).error, testing::HasSubstr("no device is named 'mi0'"));
+  const Diffed diffed = Diff(kGood, "global_load_dword v5, v0, s[0:1]\nv_mov_b32 v2, v5\ns_endpgm\n", options);
+  EXPECT_EQ(diffed.status, Status::kFault);
+  EXPECT_THAT(diffed.new_findings, testing::ElementsAre(testing::Field(&Finding::line, 2U)));
+  EXPECT_EQ(Disassemble(kGood, options).status, Status::kBadInput);
+}
+
 }  // namespace
 }  // namespace wavecnt::v1

@@ -86,13 +86,14 @@ TEST_P(PropertyTest, OptimisedProgramsAreSafeStableAndNoSlower) {
     const Gpu& gpu = *FindGpu(GetParam());
     const Waits drain = Waits::Zero(kCallCounters & CountersOf(gpu.family));
     const std::string padding = fmt::format("{}\ns_nop 1\n", fmt::join(SpellWaits(gpu.family, drain), "\n"));
-    const absl::StatusOr<FixReport> result =
-        FixBuffer({"k.s", RandomProgram(gpu, random, padding)}, WithRules(kAllRules));
+    Options options = WithRules(kAllRules);
+    options.assumes_plain = seed % 2 == 1;
+    const absl::StatusOr<FixReport> result = FixBuffer({"k.s", RandomProgram(gpu, random, padding)}, options);
     ASSERT_TRUE(result.ok()) << result.status();
     const Program program = Read(result->bytes);
     EXPECT_THAT(VerifyAll(program), testing::IsEmpty()) << result->bytes;
     EXPECT_LE(result->gain->after.full(), result->gain->before.full());
-    EXPECT_EQ(FixBuffer({"k.s", result->bytes}, WithRules(kAllRules))->bytes, result->bytes);
+    EXPECT_EQ(FixBuffer({"k.s", result->bytes}, options)->bytes, result->bytes);
     ExpectNothingStale(program, random);
     removed += result->edits.removed;
   }

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Checks `fix-waits --optimize` against plain `fix-waits`, from outside, and prints what it gains.
 
-usage: check_optimize.py WAVECNT FILE...
+usage: check_optimize.py WAVECNT [--assume-plain] [--zero] FILE...
 
 The result must assemble, verify clean, be stable, be no slower in the simulator, and keep every ordering. For the last,
-both texts are walked along the same random paths with a counting model of this script's own: at each instruction that
-is not an ALU one, no counter may be able to hold more than it could before.
+both texts are walked along the same random paths with a counting model of this script's own. An operation that had
+finished at a memory instruction may now be in flight there only if `may_overlap` allows it.
+
+--zero first sets every threshold to 0, and also prints how much of what that costs is won back, with one wave on each SIMD.
 """
 import json
 import os
@@ -24,8 +26,12 @@ from assemble import assembler_command, gpu_of
 PADDING = ("s_wait", "s_nop", "v_nop", "s_delay_alu", "s_clause")
 ORDERED = re.compile(r"buffer_|tbuffer_|global_|flat_|scratch_|image_|ds_|exp|tensor_|s_(buffer_)?load|s_barrier|s_sendmsg|s_mem"
                      r"|s_dcache|s_swap_?pc|s_set_?pc|s_endpgm")
+NOT_PLAIN = re.compile(r"(?!(t?buffer|global|flat|scratch|image|s|s_buffer)_(load|store|sample|gather|get)|ds_(read|load|write|store|b?permute|swizzle))"
+                       r"|s_store|.*\b(glc|sc0|sc1|gds|scope:SCOPE_(SE|DEV|SYS))\b")
 WALKS = 4
 LONGEST_WALK = 3000
+
+InFlight = set[tuple[str, int, str]]  # Each with its counter, its step and its text.
 
 
 def thresholds(line: str, split: bool) -> dict[str, int]:
@@ -53,26 +59,28 @@ def counted_on(line: str, level: int) -> list[str]:
     return [main, "ds"] if line.startswith("flat_") else [main]
 
 
-def walk(lines: list[str], start: int, labels: dict[str, int], level: int, seed: int) -> Iterator[tuple[str, Counter[str]]]:
-    """Each instruction that ordering is about, with the most that the counters can hold at it."""
+def walk(lines: list[str], start: int, labels: dict[str, int], level: int, seed: int) -> Iterator[tuple[str, InFlight]]:
+    """Each instruction that ordering is about, with the operations that may be in flight at it."""
     choices = random.Random(seed)
-    most: Counter[str] = Counter()
+    queues: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
     at, steps = start, 0
     while at < len(lines) and steps < LONGEST_WALK and not lines[at].startswith(".Lfunc_end"):
         line, at = lines[at], at + 1
         if line.startswith("s_wait"):
-            most.update({name: min(0, limit - most[name]) for name, limit in thresholds(line, level >= 0x1200).items()})
+            for name, limit in thresholds(line, level >= 0x1200).items():
+                del queues[name][:max(0, len(queues[name]) - limit)]
         steps += not line.startswith(PADDING)
         if ORDERED.match(line):
-            yield line, most.copy()
-            most.update(counted_on(line, level))
+            yield line, {(name, *operation) for name, queue in queues.items() for operation in queue}
+            for name in counted_on(line, level):
+                queues[name].append((steps, line))
         if re.match(r"s_endpgm|s_set_?pc|s_add_pc", line):
             return
         if line.startswith("s_branch") or (line.startswith("s_cbranch") and choices.random() < 0.5):
             at = labels[line.split()[-1]]
 
 
-def traces(text: str, level: int) -> Iterator[tuple[str, Counter[str]]]:
+def traces(text: str, level: int) -> Iterator[tuple[str, InFlight]]:
     lines = [code for line in text.split("\n") if (code := re.split(r";|//", line)[0].strip())]
     labels = {line[:-1]: at for at, line in enumerate(lines) if line.endswith(":")}
     for name in re.findall(r"\.type\s+(\S+),@function", text):
@@ -80,42 +88,73 @@ def traces(text: str, level: int) -> Iterator[tuple[str, Counter[str]]]:
             yield from walk(lines, labels[name], labels, level, seed)
 
 
-def lost_ordering(before: str, after: str, level: int) -> str:
+def may_overlap(earlier: str, later: str, assumes_plain: bool) -> bool:
+    if NOT_PLAIN.match(earlier):
+        return False
+    if later.startswith("s_endpgm"):
+        return assumes_plain
+    if NOT_PLAIN.match(later):
+        return False
+    if assumes_plain:
+        return not (earlier.startswith("s_") and "_store" in later and not later.startswith("ds_"))
+    if earlier.startswith("ds_"):
+        return later.startswith("ds_") and not re.match("ds_(write|store)", earlier)
+    return not any(line.startswith(("s_", "ds_")) or "_store" in line or "lds" in line for line in (earlier, later))
+
+
+def lost_ordering(before: str, after: str, level: int, assumes_plain: bool = False) -> str:
     for (line, old), (same, new) in zip(traces(before, level), traces(after, level), strict=True):
-        if line != same or new - old:
-            return f"at `{line}` the counters may hold {dict(new)}, not {dict(old)}"
+        if line != same:
+            return f"`{line}` has become `{same}`"
+        for _, _, earlier in new - old:
+            if not may_overlap(earlier, line, assumes_plain):
+                return f"at `{line}`, `{earlier}` may now be in flight"
     return ""
 
 
-def check(tool: str, path: Path) -> tuple[str, Counter[str], list[str]]:
+def zeroed(text: str) -> str:
+    text = re.sub(r"\b(vmcnt|lgkmcnt|expcnt)\(\d+\)", r"\1(0)", text)
+    return re.sub(r"(s_wait_(?:load|store|sample|bvh|ds|km)cnt\w*) +\w+", r"\1 0x0", text)
+
+
+def check(tool: str, path: Path, flags: list[str]) -> tuple[str, Counter[str], list[str]]:
     def run(*arguments: object) -> str:
         done = subprocess.run([tool, *map(str, arguments)], capture_output=True, text=True, check=False)
         if done.returncode not in (0, 1, 3):
             raise RuntimeError(done.stderr)
         return done.stdout
 
-    def cycles(file: Path) -> list[int]:
-        return [kernel["cycles"] for kernel in json.loads(run("simulate", "--format", "json", file))["kernels"]]
+    def cycles(file: Path, *options: str) -> list[int]:
+        return [kernel["cycles"] for kernel in json.loads(run("simulate", "--format", "json", *options, file))["kernels"]]
+
+    def faults(file: Path) -> int:
+        return len(re.findall(r": (error|warning):", run("verify-waits", "--all", "--disable", "erratum", file)))
 
     def waits(text: str) -> int:
         return len(re.findall(r"^\s*s_wait(?!_alu|cnt_depctr)", text, re.MULTILINE))
 
     gpu = gpu_of(path)
+    optimize = ["fix-waits", "--optimize", *set(flags) - {"--zero"}]
     with tempfile.TemporaryDirectory() as folder:
-        plain, optimised = Path(folder, "plain.s"), Path(folder, "optimised." + path.name)
-        run("fix-waits", path, "-o", plain)
-        run("fix-waits", "--optimize", path, "-o", optimised)
+        given, repaired, plain, optimised = (Path(folder, f"{name}.{path.name}") for name in ("given", "repaired", "plain", "optimised"))
+        given.write_text(zeroed(path.read_text()) if "--zero" in flags else path.read_text())
+        run("fix-waits", given, "-o", plain)
+        run(*optimize, given, "-o", optimised)
         text = optimised.read_text()
         fast, slow = cycles(optimised), cycles(plain)
-        waits_once_repaired = waits(plain.read_text())
         problems = {
             "does not assemble": subprocess.run(assembler_command(optimised, os.devnull), check=False).returncode,
-            "has findings": re.search(r": (error|warning):", run("verify-waits", "--disable", "erratum", optimised)),
-            "is not stable": run("fix-waits", "--optimize", optimised) != text,
+            "has findings": faults(optimised),
+            "is not stable": run(*optimize, optimised) != text,
             "is slower": any(new > old for new, old in zip(fast, slow)),
-            "loses an ordering": lost_ordering(plain.read_text(), text, int(gpu[3:], 16))}
-    figures = Counter(kernels=len(fast), cycles_before=sum(slow), cycles_after=sum(fast),
-                      waits_before=waits_once_repaired, waits_after=waits(text))
+            "loses an ordering": lost_ordering(plain.read_text(), text, int(gpu[3:], 16), "--assume-plain" in flags)}
+        figures = Counter(kernels=len(fast), cycles_before=sum(slow), cycles_after=sum(fast),
+                          waits_before=waits(plain.read_text()), waits_after=waits(text))
+        if "--zero" in flags:
+            run("fix-waits", path, "-o", repaired)
+            # A kernel that comes out faster than it was compiled does not make up for another.
+            for compiled, drained, tuned in zip(*(cycles(file, "--waves", "1") for file in (repaired, plain, optimised))):
+                figures.update(lost=max(0, drained - compiled), regained=max(0, min(drained - tuned, drained - compiled)))
     return gpu, figures, [f"{path}: {problem} {detail}" for problem, detail in problems.items() if detail]
 
 
@@ -124,14 +163,16 @@ def main() -> None:
         sys.exit(__doc__)
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     failures = []
+    flags = [flag for flag in sys.argv[2:] if flag in ("--assume-plain", "--zero")]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for gpu, figures, problems in pool.map(lambda name: check(sys.argv[1], Path(name)), sys.argv[2:]):
+        for gpu, figures, problems in pool.map(lambda name: check(sys.argv[1], Path(name), flags), [name for name in sys.argv[2:] if name not in flags]):
             totals[gpu].update(figures)
             totals["all"].update(figures)
             failures += problems
     for gpu, total in sorted(totals.items()):
         print(f"{gpu:8} {total['kernels']:5} kernels, cycles {total['cycles_after'] / total['cycles_before'] - 1:+.2%}, "
-              f"waits {total['waits_before']} to {total['waits_after']}")
+              f"waits {total['waits_before']} to {total['waits_after']}" +
+              (f", {total['regained'] / total['lost']:.1%} of {total['lost']} cycles regained" if total["lost"] else ""))
     sys.exit("\n".join(failures) or 0)
 
 

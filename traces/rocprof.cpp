@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 #include <tuple>
+#include "support/json_error.h"
 #include "support/scan.h"
 
 namespace wavecnt {
@@ -136,17 +137,13 @@ void ThreadTrace::WithFile(const std::string& name, const Use& use) const {
     throw InputError(folder_.string(), 0, fmt::format("the trace is incomplete: it has no file {}", name));
   if (on_read_) on_read_(path);
   const std::string text = DecodeSource(path, ReadFileBytes(path)).text;
-  const auto reason = [](const Json::exception& error) {
-    const std::string_view message = error.what();
-    return message.substr(message.find("] ") + 2, 200);
-  };
   try {
     use(Json::parse(text));
   } catch (const Json::parse_error& error) {
     throw InputError(path, CountLineEnds(std::string_view(text).substr(0, error.byte)) + 1,
-                     fmt::format("is damaged or cut short: {}", reason(error)));
+                     fmt::format("is damaged or cut short: {}", JsonErrorText(error)));
   } catch (const Json::exception& error) {
-    throw InputError(path, 0, fmt::format("is not as rocprofv3 writes it: {}", reason(error)));
+    throw InputError(path, 0, fmt::format("is not as rocprofv3 writes it: {}", JsonErrorText(error)));
   } catch (const StatementError& error) {
     throw InputError(path, 0, error.what());
   }

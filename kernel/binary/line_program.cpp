@@ -4,70 +4,28 @@
 
 #include <algorithm>
 
-#include "kernel/binary/elf.h"
+#include "kernel/binary/dwarf_cursor.h"
 
 namespace wavecnt {
 namespace {
 
 namespace dwarf = llvm::dwarf;
 
-constexpr size_t kMostEntries = 16'000'000;
-constexpr size_t kLongestName = 4096;
-
-void Expect(bool holds) {
-  if (!holds) throw StatementError("has a damaged line table");
-}
-
-struct Cursor {
-  std::string_view rest;
-
-  std::string_view Take(uint64_t size) {
-    const std::string_view taken = Slice(rest, 0, size, "a line table");
-    rest.remove_prefix(size);
-    return taken;
-  }
-
-  uint64_t Number(uint64_t size) {
-    uint64_t value = 0;
-    const std::string_view bytes = Take(size);
-    for (size_t at = bytes.size(); at-- > 0;) value = value << 8 | static_cast<uint8_t>(bytes[at]);
-    return value;
-  }
-
-  uint64_t Leb(bool is_signed = false) {
-    uint64_t value = 0;
-    for (int shift = 0;; shift += 7) {
-      Expect(shift < 64);
-      const uint64_t byte = Number(1);
-      value |= (byte & 127) << shift;
-      if (byte < 128) return is_signed && byte >= 64 && shift < 57 ? value | UINT64_MAX << (shift + 7) : value;
-    }
-  }
-
-  std::string_view String() {
-    const std::string_view text = Take(rest.substr(0, kLongestName).find('\0'));
-    Take(1);
-    return text;
-  }
-};
-
 class Unit {
  public:
-  Unit(Cursor& section, const DebugSections& sections, LineRows& found) : sections_(sections), found_(found) {
-    uint64_t length = section.Number(4);
-    offset_size_ = length == dwarf::DW_LENGTH_DWARF64 ? 8 : 4;
-    if (offset_size_ == 8) length = section.Number(8);
-    program_ = {section.Take(length)};
+  Unit(DwarfCursor& section, const DebugSections& sections, LineRows& found) : sections_(sections), found_(found) {
+    found.first_files[sections.lines.size() - section.rest.size()] = first_file_;
+    program_ = section.TakeUnit(offset_size_);
     const uint64_t version = program_.Number(2);
-    Expect(version >= 2 && version <= 5);
+    ExpectOfDwarf(version >= 2 && version <= 5);
     program_.Take(version == 5 ? 2 : 0);
-    Cursor header = {program_.Take(program_.Number(offset_size_))};
+    DwarfCursor header = {program_.Take(program_.Number(offset_size_))};
     step_ = header.Number(1);
     header.Take(version >= 4 ? 2 : 1);
     line_base_ = (header.Number(1) ^ 128) - 128;
     line_range_ = header.Number(1);
     operand_counts_ = header.Take(header.Number(1) - 1);
-    Expect(line_range_ > 0);
+    ExpectOfDwarf(line_range_ > 0);
     version == 5 ? ReadNames(header) : ReadOldNames(header);
   }
 
@@ -89,11 +47,11 @@ class Unit {
 
  private:
   void AddFile(const std::vector<std::string_view>& directories, uint64_t directory, std::string_view name) {
-    Expect(found_.files.size() < kMostEntries);
+    ExpectOfDwarf(found_.files.size() < kMostDebugEntries);
     found_.files.push_back({directory > 0 && directory < directories.size() ? directories[directory] : "", name});
   }
 
-  void ReadOldNames(Cursor& header) {
+  void ReadOldNames(DwarfCursor& header) {
     std::vector<std::string_view> directories = {""};
     for (std::string_view name = header.String(); !name.empty(); name = header.String()) directories.push_back(name);
     AddFile(directories, 0, "");  // Files count from 1.
@@ -109,19 +67,18 @@ class Unit {
     std::string_view text = {};
   };
 
-  Value ReadValue(Cursor& header, uint64_t form) const {
+  Value ReadValue(DwarfCursor& header, uint64_t form) const {
     if (form == dwarf::DW_FORM_string) return {0, header.String()};
     if (form == dwarf::DW_FORM_udata) return {header.Leb()};
     if (form == dwarf::DW_FORM_data1 || form == dwarf::DW_FORM_data2)
       return {header.Number(form == dwarf::DW_FORM_data1 ? 1 : 2)};
     if (form == dwarf::DW_FORM_data16) return {0, header.Take(16)};
-    Expect(form == dwarf::DW_FORM_line_strp || form == dwarf::DW_FORM_strp);
-    Cursor strings = {form == dwarf::DW_FORM_strp ? sections_.strings : sections_.line_strings};
-    strings.Take(header.Number(offset_size_));
-    return {0, strings.String()};
+    ExpectOfDwarf(form == dwarf::DW_FORM_line_strp || form == dwarf::DW_FORM_strp);
+    const std::string_view strings = form == dwarf::DW_FORM_strp ? sections_.strings : sections_.line_strings;
+    return {0, DwarfCursor::At(strings, header.Number(offset_size_)).String()};
   }
 
-  void ReadNames(Cursor& header) {
+  void ReadNames(DwarfCursor& header) {
     std::vector<std::string_view> directories;
     for (const bool are_files : {false, true}) {
       std::vector<std::pair<uint64_t, uint64_t>> fields(header.Number(1));
@@ -130,7 +87,7 @@ class Unit {
         form = header.Leb();
       }
       uint64_t count = header.Leb();
-      Expect(count <= std::min(header.rest.size(), kMostEntries));
+      ExpectOfDwarf(count <= std::min(header.rest.size(), kMostDebugEntries));
       for (; count > 0; --count) {
         Value entry;
         for (const auto& [content, form] : fields) {
@@ -145,7 +102,7 @@ class Unit {
     }
   }
 
-  void RunExtended(Cursor operation) {
+  void RunExtended(DwarfCursor operation) {
     const uint64_t opcode = operation.Number(1);
     if (opcode == dwarf::DW_LNE_set_address) now_.begin = operation.Number(operation.rest.size());
     if (opcode != dwarf::DW_LNE_end_sequence) return;
@@ -184,7 +141,7 @@ class Unit {
   // A row lasts until the next one.
   void Emit() {
     if (now_.begin > open_.begin && open_.line != 0 && open_.file < found_.files.size() - first_file_) {
-      Expect(found_.rows.size() < kMostEntries);
+      ExpectOfDwarf(found_.rows.size() < kMostDebugEntries);
       found_.rows.push_back(
           {open_.begin, now_.begin, static_cast<uint32_t>(first_file_ + open_.file), open_.line, open_.column});
     }
@@ -197,7 +154,7 @@ class Unit {
   const DebugSections& sections_;
   LineRows& found_;
   size_t first_file_ = found_.files.size();
-  Cursor program_;
+  DwarfCursor program_;
   uint64_t offset_size_ = 4;
   uint64_t step_ = 1;
   uint64_t line_base_ = 0;
@@ -211,7 +168,7 @@ class Unit {
 
 LineRows RunLinePrograms(const DebugSections& sections) {
   LineRows found;
-  for (Cursor section = {sections.lines}; !section.rest.empty();) Unit(section, sections, found).Run();
+  for (DwarfCursor section = {sections.lines}; !section.rest.empty();) Unit(section, sections, found).Run();
   std::ranges::stable_sort(found.rows, {}, &LineRow::begin);
   return found;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +14,11 @@ struct DebugSections {
   std::string_view lines;
   std::string_view line_strings;
   std::string_view strings;
+  std::string_view info;
+  std::string_view abbreviations;
+  std::string_view addresses;
+  std::string_view ranges;
+  std::string_view old_ranges;  // Before DWARF 5.
 };
 
 struct LineFile {
@@ -29,8 +35,9 @@ struct LineRow {
 };
 
 struct LineRows {
-  std::vector<LineFile> files;  // They point into the sections.
-  std::vector<LineRow> rows;    // In address order. Code on line 0 counts as the line before it.
+  std::vector<LineFile> files;             // They point into the sections.
+  std::vector<LineRow> rows;               // In address order. Code on line 0 counts as the line before it.
+  std::map<uint64_t, size_t> first_files;  // Of each table, by its offset in the section.
 };
 
 // Throws StatementError.

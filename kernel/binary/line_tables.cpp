@@ -5,8 +5,9 @@
 
 #include "kernel/binary/containers.h"
 #include "kernel/binary/elf.h"
-#include "kernel/binary/line_program.h"
+#include "kernel/binary/inlined_calls.h"
 #include "support/little_endian.h"
+#include "support/name_pattern.h"
 
 namespace wavecnt {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 namespace elf = llvm::ELF;
 
 constexpr std::string_view kWhat = "a debug section";
+constexpr std::string_view kSectionNames =
+    ".debug_line .debug_line_str .debug_str .debug_info .debug_abbrev .debug_addr .debug_rnglists .debug_ranges";
 
 std::string PlainContents(const Elf& object, const Elf::Elf_Shdr& section) {
   const std::string_view bytes = Contents(object, section);
@@ -44,8 +47,7 @@ struct LineTables::State {
     const llvm::StringRef names = Require(object.getSectionStringTable(headers));
     for (uint32_t index = 0; index < headers.size(); ++index) {
       const llvm::StringRef name = Require(object.getSectionName(headers[index], names));
-      if ((name != ".debug_line" && name != ".debug_line_str" && name != ".debug_str") || sections.contains(name.str()))
-        continue;
+      if (!NameMatches(name, kSectionNames) || sections.contains(name.str())) continue;
       std::string bytes = PlainContents(object, headers[index]);
       const auto* relocations = std::ranges::find_if(headers, [&](const Elf::Elf_Shdr& header) {
         return header.sh_type == elf::SHT_RELA && header.sh_info == index;
@@ -53,12 +55,26 @@ struct LineTables::State {
       if (is_relocatable && relocations != headers.end()) Relocate(object, *relocations, bytes);
       sections[name.str()] = std::move(bytes);
     }
-    lines = RunLinePrograms({sections[".debug_line"], sections[".debug_line_str"], sections[".debug_str"]});
+    const DebugSections debug = {sections[".debug_line"],     sections[".debug_line_str"], sections[".debug_str"],
+                                 sections[".debug_info"],     sections[".debug_abbrev"],   sections[".debug_addr"],
+                                 sections[".debug_rnglists"], sections[".debug_ranges"]};
+    lines = RunLinePrograms(debug);
+    try {
+      inlined = ReadInlinedCalls(debug, lines);
+    } catch (const StatementError&) {
+      inlined = {};
+    }
+  }
+
+  SourceLine LineIn(uint32_t number, uint32_t line, uint32_t column) const {
+    const LineFile& file = lines.files[number];
+    return {(std::filesystem::path(file.directory) / file.name).lexically_normal(), line, column};
   }
 
   bool is_relocatable;
   std::map<std::string, std::string> sections;
   LineRows lines;
+  InlinedCalls inlined;
 };
 
 LineTables::LineTables(std::string_view object) {
@@ -78,8 +94,15 @@ std::optional<Origin> LineTables::At(uint32_t section, uint64_t address) const {
   const auto after = std::ranges::upper_bound(rows, address, {}, &LineRow::begin);
   if (after == rows.begin() || std::prev(after)->end <= address) return std::nullopt;
   const LineRow& row = *std::prev(after);
-  const LineFile& file = state_->lines.files[row.file];
-  return Origin{(std::filesystem::path(file.directory) / file.name).lexically_normal(), row.line, row.column};
+  Origin origin = {state_->LineIn(row.file, row.line, row.column)};
+  const InlinedCalls& inlined = state_->inlined;
+  const auto next = inlined.innermost.upper_bound(address);
+  for (std::optional<uint32_t> index = next == inlined.innermost.begin() ? std::nullopt : std::prev(next)->second;
+       index && origin.inlined_at.size() < kMostInlinedCalls; index = inlined.calls[*index].caller) {
+    const InlinedCall& call = inlined.calls[*index];
+    origin.inlined_at.push_back(state_->LineIn(call.file, call.line, call.column));
+  }
+  return origin;
 }
 
 }  // namespace wavecnt

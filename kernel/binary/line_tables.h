@@ -1,4 +1,4 @@
-// The DWARF line tables of one object.
+// The source lines of one object, and the calls that they were inlined through, from its DWARF.
 #pragma once
 
 #include <cstdint>

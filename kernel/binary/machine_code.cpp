@@ -1,35 +1,10 @@
 #include "kernel/binary/machine_code.h"
 
-#include <llvm/MC/MCInstPrinter.h>
-
 #include "kernel/binary/elf.h"
 #include "kernel/binary/line_tables.h"
 #include "kernel/mc/disassembler.h"
-#include "support/scan.h"
 
 namespace wavecnt {
-
-class MachineCode::Disassembly {
- public:
-  Disassembly(const Target& target, std::string_view features) : disassembler_(target, features) {}
-
-  std::string Of(std::string_view bytes) {
-    llvm::MCInst inst;
-    if (disassembler_.Decode(bytes, inst) == 0) {
-      return bytes.size() < 4 ? ".byte" : fmt::format(".long {:#010x}", NumberAt<uint32_t>(bytes, 0, "a word"));
-    }
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    printer_->printInst(&inst, 0, "", disassembler_.subtarget(), stream);
-    return std::string(Trim(text));
-  }
-
- private:
-  const LlvmTables& tables_ = LlvmTables::Get();
-  Disassembler disassembler_;
-  std::unique_ptr<llvm::MCInstPrinter> printer_{tables_.target->createMCInstPrinter(
-      tables_.triple, 0, *tables_.syntax, *tables_.instructions, *tables_.registers)};
-};
 
 MachineCode::MachineCode(Bytes object, std::vector<CodeRun> runs, const Target& target, std::string features)
     : object_(std::move(object)), runs_(std::move(runs)), target_(target), features_(std::move(features)) {}
@@ -37,9 +12,11 @@ MachineCode::MachineCode(Bytes object, std::vector<CodeRun> runs, const Target& 
 MachineCode::~MachineCode() = default;
 
 std::string MachineCode::Disassemble(uint64_t address) {
-  if (disassembly_ == nullptr) disassembly_ = std::make_unique<Disassembly>(target_, features_);
+  if (disassembler_ == nullptr) disassembler_ = std::make_unique<Disassembler>(target_, features_);
   const CodeRun& run = RunAt(address);
-  return disassembly_->Of(run.bytes.view().substr(address - run.address));
+  const std::string_view bytes = run.bytes.view().substr(address - run.address);
+  if (llvm::MCInst inst; disassembler_->Decode(bytes, inst) != 0) return disassembler_->Spell(inst);
+  return bytes.size() < 4 ? ".byte" : fmt::format(".long {:#010x}", NumberAt<uint32_t>(bytes, 0, "a word"));
 }
 
 std::optional<Origin> MachineCode::OriginAt(uint64_t address) {

@@ -13,6 +13,7 @@
 
 namespace wavecnt {
 
+class Disassembler;
 class LineTables;
 
 // A section of a binary, or a run of data directives.
@@ -30,21 +31,20 @@ class MachineCode {
   MachineCode(Bytes object, std::vector<CodeRun> runs, const Target& target, std::string features);
   ~MachineCode();
 
+  std::string_view object() const { return object_.view(); }
   std::string Disassemble(uint64_t address);
 
   // From DWARF. Debug information that is damaged gives none.
   std::optional<Origin> OriginAt(uint64_t address);
 
  private:
-  class Disassembly;
-
   const CodeRun& RunAt(uint64_t address) const;
 
   Bytes object_;
   std::vector<CodeRun> runs_;
   Target target_;
   std::string features_;
-  std::unique_ptr<Disassembly> disassembly_;
+  std::unique_ptr<Disassembler> disassembler_;
   std::unique_ptr<LineTables> lines_;
 };
 

@@ -52,4 +52,18 @@ void ForEachPackedValue(std::string_view bytes,
   Walk(reader, keys, visit);
 }
 
+bool IsPlainMessagePack(std::string_view bytes) {
+  using enum msgpack::Type;
+  try {
+    ForEachPackedValue(bytes, [](std::span<const PackedKey> /*keys*/, const PackedValue& /*value*/) {});
+    msgpack::Reader reader{llvm::StringRef(bytes)};
+    for (msgpack::Object object; Require(reader.read(object));) {
+      if (object.Kind == Binary || object.Kind == Extension || object.Kind == Float || object.Kind == Nil) return false;
+    }
+    return true;
+  } catch (const StatementError&) {
+    return false;
+  }
+}
+
 }  // namespace wavecnt

@@ -23,4 +23,7 @@ struct PackedValue {
 void ForEachPackedValue(std::string_view bytes,
                         const std::function<void(std::span<const PackedKey>, const PackedValue&)>& visit);
 
+// Whether it is whole, and holds nothing but maps with string keys, arrays, strings, integers and booleans.
+bool IsPlainMessagePack(std::string_view bytes);
+
 }  // namespace wavecnt

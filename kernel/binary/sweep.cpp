@@ -7,12 +7,6 @@
 namespace wavecnt {
 namespace {
 
-// Zeros, s_nop 0 or s_code_end.
-bool IsFiller(std::string_view word) {
-  using namespace std::string_view_literals;
-  return word == "\0\0\0\0"sv || word == "\0\0\x80\xbf"sv || word == "\0\0\x9f\xbf"sv;
-}
-
 size_t FillerLength(std::string_view bytes) {
   size_t length = 0;
   while (IsFiller(bytes.substr(length, 4))) length += 4;
@@ -81,6 +75,11 @@ class Sweep {
 };
 
 }  // namespace
+
+bool IsFiller(std::string_view word) {
+  using namespace std::string_view_literals;
+  return word == "\0\0\0\0"sv || word == "\0\0\x80\xbf"sv || word == "\0\0\x9f\xbf"sv;
+}
 
 void SweepSection(std::string_view bytes, uint64_t start, std::span<const Landmark> landmarks, Decoder& decoder,
                   Program& program) {

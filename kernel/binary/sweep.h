@@ -18,6 +18,9 @@ struct Landmark {
   std::optional<uint64_t> function_size = {};  // 0 if the function does not say.
 };
 
+// Zeros, s_nop 0 or s_code_end.
+bool IsFiller(std::string_view word);
+
 // Adds the instructions, and a label for each function whose symbol has been stripped. `landmarks` are in address
 // order.
 //

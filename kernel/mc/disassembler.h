@@ -5,10 +5,12 @@
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
 #include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCInstPrinter.h>
 
 #include <array>
 
 #include "kernel/mc/machine.h"
+#include "support/scan.h"
 
 namespace wavecnt {
 
@@ -16,8 +18,11 @@ class Disassembler {
  public:
   // Without real-true16, the high half of one register decodes as the whole of another.
   Disassembler(const Target& target, std::string_view features)
-      : subtarget_(MakeSubtarget(
-            target, std::string(features) + (target.Has(Capability::kHalfRegisters) ? ",+real-true16" : ""))) {
+      : Disassembler(target,
+                     MakeSubtarget(target, std::string(features) +
+                                               (target.Has(Capability::kHalfRegisters) ? ",+real-true16" : ""))) {}
+  Disassembler(const Target& target, std::unique_ptr<llvm::MCSubtargetInfo> subtarget)
+      : subtarget_(std::move(subtarget)) {
     if (target.Has(Capability::kDisassembler)) llvm_.reset(tables_.target->createMCDisassembler(*subtarget_, context_));
   }
 
@@ -42,11 +47,23 @@ class Disassembler {
     return decodes ? size : 0;
   }
 
+  std::string Spell(const llvm::MCInst& inst) {
+    if (printer_ == nullptr) {
+      printer_.reset(tables_.target->createMCInstPrinter(tables_.triple, 0, *tables_.syntax, *tables_.instructions,
+                                                         *tables_.registers));
+    }
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    printer_->printInst(&inst, 0, "", *subtarget_, stream);
+    return std::string(Trim(text));
+  }
+
  private:
   const LlvmTables& tables_ = LlvmTables::Get();
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget_;
   llvm::MCContext context_{tables_.triple, tables_.syntax.get(), tables_.registers.get(), subtarget_.get()};
   std::unique_ptr<llvm::MCDisassembler> llvm_;
+  std::unique_ptr<llvm::MCInstPrinter> printer_;
   mutable llvm::raw_null_ostream discarded_;  // llvm::nulls() has a buffer that all threads would share.
 };
 

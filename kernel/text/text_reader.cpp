@@ -94,7 +94,8 @@ class TextReader {
 
   void Handle(const Statement& statement) {
     if (statement.comment.find(kAnnotationMarker) != std::string_view::npos) Annotate(statement.comment);
-    if (statement.kind == Statement::Kind::kEmpty) return;
+    if (statement.kind == Statement::Kind::kEmpty)
+      return program_.link->origins.AddComment(statement.comment, layout_.next_address());
     if (open_block_ && AddToBlock(statement)) return;
     if (statement.kind == Statement::Kind::kLabel) {
       last_label_ = Unquoted(TrimRight(statement.text.substr(0, statement.text.size() - 1)));
@@ -164,7 +165,8 @@ class TextReader {
 
   void HandleDirective(const Statement& statement) {
     const std::string& directive = statement.directive;
-    if (directive == ".loc") return program_.link->origins.AddLocation(statement.operands, layout_.next_address());
+    if (directive == ".loc")
+      return program_.link->origins.AddLocation(statement.operands, statement.comment, layout_.next_address());
     if (directive == ".file") return program_.link->origins.AddFile(statement.operands);
     if (directive == ".size") return late_.AddSize(statement.operands);
     if (NameMatches(directive, kNumberDirectives)) late_.AddData(statement.operands, preprocessor_.location());

@@ -18,6 +18,8 @@ endfunction()
 
 wavecnt_embed(Markup page.html)
 wavecnt_embed(Style page.css)
+wavecnt_embed(PlainMarkup diff.html)
+wavecnt_embed(PlainStyle diff.css)
 wavecnt_embed(Script elements.js kernel.js listing.js timeline.js panels.js main.js)
 file(CONFIGURE OUTPUT page_files.inc @ONLY CONTENT "@page_code@")
 target_include_directories(wavecnt_reports PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

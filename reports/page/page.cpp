@@ -24,4 +24,10 @@ std::string SimulationPage(const SimulateReport& report, const std::vector<Compa
                               {"{{data}}", absl::StrReplaceAll(PageData(report, comparisons), {{"<", "\\u003c"}})}});
 }
 
+std::string PlainPage(const std::string& body) {
+  return absl::StrReplaceAll(
+      kPlainMarkup,
+      {{"{{style-hash}}", absl::Base64Escape(kPlainStyleHash)}, {"{{style}}", kPlainStyle}, {"{{body}}", body}});
+}
+
 }  // namespace wavecnt

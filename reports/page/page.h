@@ -12,4 +12,7 @@ namespace wavecnt {
 // The report must have its listings and timelines.
 std::string SimulationPage(const SimulateReport& report, const std::vector<Comparison>& comparisons);
 
+// A page with no script, around some markup.
+std::string PlainPage(const std::string& body);
+
 }  // namespace wavecnt

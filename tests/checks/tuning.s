@@ -113,3 +113,76 @@
   s_waitcnt lgkmcnt(0)
   v_mov_b32 v2, v1
   s_setpc_b64 s[10:11]
+
+;; past-a-load-that-stays-in-order gfx942 tune
+  global_load_dword v1, v0, s[0:1]
+  s_waitcnt vmcnt(0) ; expect: excessive-wait
+  global_load_dword v2, v0, s[0:1] offset:1024
+  s_waitcnt vmcnt(0)
+  v_add_f32 v3, v1, v2
+  s_endpgm
+
+;; past-a-store-to-lds gfx1100 tune
+  ds_load_b32 v1, v0
+  s_waitcnt lgkmcnt(0) ; expect: excessive-wait
+  ds_store_b32 v0, v2 offset:1024
+  v_mul_f32 v3, v2, v2
+  v_mul_f32 v3, v1, v1
+  s_endpgm
+
+;; not-past-a-store-that-may-release gfx90a tune
+  global_load_dword v1, v0, s[0:1]
+  s_waitcnt vmcnt(0)
+  global_store_dword v0, v2, s[2:3]
+  v_mov_b32 v3, v1
+  s_endpgm
+
+;; not-into-a-clause gfx1100 tune
+  global_load_b32 v1, v0, s[0:1]
+  s_waitcnt vmcnt(0)
+  s_clause 1
+  global_load_b32 v2, v0, s[0:1]
+  global_load_b32 v3, v1, s[0:1]
+  s_endpgm
+
+;; past-a-plain-store-and-a-branch gfx1030 plain
+  global_load_dword v1, v0, s[0:1]
+  s_waitcnt vmcnt(0) ; expect: excessive-wait
+  global_store_dword v0, v2, s[2:3]
+  s_cbranch_scc1 .Lskip
+  v_mul_f32 v3, v2, v2
+.Lskip:
+  v_mul_f32 v4, v2, v2
+  v_mul_f32 v3, v1, v1
+  s_endpgm
+
+;; nothing-orders-a-plain-store gfx1200 plain
+  global_store_b32 v0, v2, s[2:3]
+  s_wait_storecnt 0 ; expect: redundant-wait
+  global_load_b32 v1, v0, s[0:1]
+  s_endpgm
+
+;; plain-accesses-are-still-ordered-at-these gfx90a plain
+  global_store_dword v0, v2, s[2:3]
+  s_waitcnt vmcnt(0)
+  global_atomic_add v0, v2, s[0:1]
+  s_waitcnt vmcnt(0)
+  global_load_dword v1, v0, s[0:1]
+  s_waitcnt vmcnt(0)
+  global_load_dword v3, v0, s[0:1] glc
+  s_waitcnt vmcnt(0)
+  ds_write_b32 v0, v2
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  global_store_dword v0, v2, s[2:3]
+  s_waitcnt vmcnt(0)
+  s_sendmsg sendmsg(MSG_INTERRUPT)
+  s_endpgm
+
+;; the-scalar-cache-keeps-no-order-with-stores gfx1030 plain
+  s_load_dword s4, s[0:1], 0
+  s_waitcnt lgkmcnt(0)
+  global_store_dword v0, v2, s[0:1]
+  s_waitcnt_vscnt null, 0
+  s_load_dword s5, s[0:1], 0
+  s_endpgm

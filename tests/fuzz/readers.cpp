@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "driver/diff_buffers.h"
+#include "driver/disassemble_buffer.h"
 #include "driver/simulate_buffer.h"
+#include "driver/triton_cache.h"
 #include "driver/verify_inputs.h"
 #include "reports/baseline.h"
 #include "reports/render_findings.h"
@@ -71,13 +74,27 @@ bool ReadsBaseline(std::string_view input) {
       .ok();
 }
 
+bool ReadsDisassembly(std::string_view input) {
+  const Buffer binary = {"k.co", std::string(input)};
+  const absl::StatusOr<std::string> text = AsStatus(binary.path, [&] { return DisassembleBuffer(binary, {}); });
+  Options options;
+  options.run.max_instructions = 2000;
+  const absl::StatusOr<DiffReport> report = text.ok() ? DiffBuffers(binary, {"k.s", *text}, options) : text.status();
+  return report.ok() && !(DiffText(*report, true, false) + DiffJson(*report) + DiffPage(*report)).empty();
+}
+
 constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"annotations", ReadsAnnotations},
     {"assembly", [](std::string_view input) { return ReadsCode(input, "gfx1100"); }},
     {"baseline", ReadsBaseline},
     {"binary", [](std::string_view input) { return ReadsCode(input, ""); }},
+    {"disassembly", ReadsDisassembly},
     {"listing", [](std::string_view input) { return ReadsCode(input, "gfx942"); }},
     {"model", [](std::string_view input) { return ReadsSideFile(&Options::model, input); }},
+    {"triton",
+     [](std::string_view input) {
+       return AsStatus("k.json", [&] { return ParseTritonLaunch(input.substr(0, input.find('\n')), input); }).ok();
+     }},
     {"replay", [](std::string_view input) { return ReadsSideFile(&Options::replay, input); }},
 });
 

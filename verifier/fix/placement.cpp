@@ -14,6 +14,7 @@ namespace {
 // Every generation takes an s_nop this long.
 constexpr int kLongestNop = 8;
 constexpr uint32_t kLongestClause = 64;
+constexpr uint32_t kFurthestWait = 32;
 
 // What edits together put before one site. Each need is met by the largest that is asked for.
 struct Additions {
@@ -80,24 +81,30 @@ void MoveOverOwnPadding(const Program& program, Edit& edit) {
   }
 }
 
-// A wait would break a clause, so it goes before the clause unless what it waits for is inside.
-void MoveOutOfClause(const Sites& sites, Edit& edit) {
-  const Program& program = sites.program();
-  const uint32_t clause = EnclosingClause(program, edit.instruction);
+// The operations that it passes no longer count as younger ones.
+void MoveWaitUp(const Program& program, uint32_t to, Edit& edit) {
   Waits& waits = std::get<AddWait>(edit.change).waits;
-  if (clause == kNowhere || clause < edit.earliest || waits.counters().HasAny(kAluCounters) || !sites.CanResize(clause))
-    return;
-  for (uint32_t at = edit.instruction; at > clause; --at) {
-    if (program.instructions[at].is_target || program.instructions[at].variance != Variance::kNone) return;
-  }
   const QueueModel queues(program.target, true);
-  for (uint32_t at = clause + 1; at < edit.instruction; ++at) {
+  for (uint32_t at = to; at < edit.instruction; ++at) {
     for (const Event event : program.op(at).events) {
       const Counter counter = queues[event].counter;
       if (waits.counters().Has(counter)) waits.Set(counter, std::max(0, waits[counter] - 1));
     }
   }
-  edit.instruction = clause;
+  edit.instruction = to;
+}
+
+// A wait would break a clause, so it goes before the clause unless what it waits for is inside.
+void MoveOutOfClause(const Sites& sites, Edit& edit) {
+  const Program& program = sites.program();
+  const uint32_t clause = EnclosingClause(program, edit.instruction);
+  const Waits& waits = edit.As<AddWait>()->waits;
+  if (clause == kNowhere || clause < edit.earliest || waits.counters().HasAny(kAluCounters) || !sites.CanResize(clause))
+    return;
+  for (uint32_t at = edit.instruction; at > clause; --at) {
+    if (program.instructions[at].is_target || program.instructions[at].variance != Variance::kNone) return;
+  }
+  MoveWaitUp(program, clause, edit);
 }
 
 class Placer {
@@ -227,11 +234,24 @@ uint32_t ClauseLength(const Operation& op) {
   return op.Is(Special::kClause) ? (static_cast<uint32_t>(op.immediate) & (kLongestClause - 1)) + 1 : 0;
 }
 
+void MoveToAuthorsWait(const Program& program, const std::function<bool(uint32_t)>& is_authors, Edit& edit) {
+  const AddWait* cure = edit.As<AddWait>();
+  if (cure == nullptr || cure->waits.counters().HasAny(kAluCounters | Counters{Counter::kX})) return;
+  for (uint32_t at = edit.instruction; at != kNowhere && at >= edit.earliest && at + kFurthestWait >= edit.instruction;
+       at = Neighbour(program, at)) {
+    const Operation& op = program.op(at);
+    if (op.flow != Flow::kNext && at != edit.instruction) return;
+    if (op.Is(Special::kWait) && op.waits.counters().HasAny(cure->waits.counters()) && is_authors(at))
+      return MoveWaitUp(program, at, edit);
+  }
+}
+
 Edit Anchored(const Sites& sites, Edit edit) {
   if (edit.Loosens() || edit.As<SetDelays>() != nullptr || edit.As<AppendWait>() != nullptr) return edit;
   // A cure that is an instruction of its own is meant to stand right before the consumer, even in a clause.
   if (edit.As<AddInstructions>() != nullptr && EnclosingClause(sites.program(), edit.instruction) != kNowhere)
     return edit;
+  MoveToAuthorsWait(sites.program(), [&](uint32_t at) { return sites.program().IsInlineAssembly(at); }, edit);
   if (edit.As<AddWait>() != nullptr) MoveOutOfClause(sites, edit);
   MoveOverOwnPadding(sites.program(), edit);
   return edit;

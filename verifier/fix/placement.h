@@ -5,6 +5,7 @@
 // around it keeps its aim.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,6 +17,10 @@ namespace wavecnt {
 
 // How many instructions an s_clause holds; 0 for any other.
 uint32_t ClauseLength(const Operation& op);
+
+// A wait that its author has written a little before, on the same counter, is the one that is wrong. This moves the
+// edit there, if `is_authors` holds for such a wait.
+void MoveToAuthorsWait(const Program& program, const std::function<bool(uint32_t)>& is_authors, Edit& edit);
 
 // The same edit, moved to the instruction that it is to stand before.
 Edit Anchored(const Sites& sites, Edit edit);

@@ -1,5 +1,5 @@
-// Verifies, repairs and simulates AMD GPU code in memory. It needs C++17, and exposes nothing of LLVM, so a program
-// that carries its own LLVM can link it.
+// Verifies, repairs, simulates and compares AMD GPU code in memory. It needs C++17, and exposes nothing of LLVM, so a
+// program that carries its own LLVM can link it.
 //
 // Bad input gives kBadInput and a message; nothing is thrown for it. Any threads may call these at once.
 #pragma once
@@ -12,14 +12,15 @@
 
 #define WAVECNT_API __attribute__((visibility("default")))
 
-namespace wavecnt::v1 {
+// Write wavecnt::v1::Verify. The inner name changes when a struct grows, so that programs built earlier still run.
+namespace wavecnt::v1::revision2 {
 
 // The numbers are the program's exit codes.
 enum class Status : uint8_t { kClean = 0, kFault = 1, kBadInput = 2, kUnchecked = 3 };
 
 // Each is as the command-line option of the same name.
 struct Options {
-  std::string name = "<buffer>";  // For messages. Included files are also sought beside it.
+  std::string name = "<buffer>";  // For messages. Included files, and Triton's, are also sought beside it.
   std::string mcpu;
   std::string mattr;
   std::vector<std::string> include_directories;
@@ -31,6 +32,21 @@ struct Options {
   std::string fail_on = "error";
   std::string format = "text";  // Of the result's `report`.
   unsigned threads = 1;         // 0 for one on each core.
+  bool strict = false;
+  bool assume_plain = false;
+  bool all = false;                                // A text report lists everything.
+  std::string baseline = {};                       // The text of one.
+  std::vector<uint32_t> workgroup_size = {};       // X, and perhaps Y and Z. A Launch overrides these two.
+  std::map<std::string, uint64_t> arguments = {};  // By name or byte offset.
+};
+
+// Replaces some text. Lines and columns count from 1, in characters, and the end is not included.
+struct Edit {
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t end_line = 0;
+  uint32_t end_column = 0;
+  std::string text;
 };
 
 struct Finding {
@@ -41,7 +57,12 @@ struct Finding {
   uint64_t address = 0;
   uint32_t producer_line = 0;  // 0 if there is none.
   std::string message;
-  std::string fix;  // Instructions, one to a line.
+  std::string fix;          // Instructions, one to a line.
+  std::string hazard = {};  // Empty if the rule has none.
+  std::string evidence = {};
+  std::string path = {};  // Of the file that the line is in, which may be an included one.
+  uint32_t column = 0;
+  std::vector<Edit> edits = {};  // To the code that was given. None where they cannot be made safely.
 };
 
 struct Verified {
@@ -67,6 +88,11 @@ struct Launch {
   std::map<std::string, uint64_t> trips;      // By a loop's label.
   std::map<std::string, uint64_t> arguments;  // By name or byte offset.
   std::string model;                          // The text of a --model file.
+  std::string device = {};
+  std::vector<uint32_t> grid = {};  // In workgroups: X, and perhaps Y and Z.
+  int lds = -1;                     // Dynamic, in bytes; -1 if it is not stated.
+  int clock = 0;                    // In MHz; 0 for the device's.
+  uint64_t max_instructions = 0;    // 0 for the default.
 };
 
 struct Kernel {
@@ -75,6 +101,8 @@ struct Kernel {
   int64_t cycles = 0;
   int64_t instructions = 0;
   std::map<std::string, int64_t> stalls;  // Cycles by cause.
+  double microseconds = 0;                // Of the whole launch, if it has a grid.
+  std::string bottleneck = {};
 };
 
 struct Simulated {
@@ -84,11 +112,33 @@ struct Simulated {
   std::string report;
 };
 
-// `code` is assembly text, a listing or a binary. Fix takes assembly text only.
+struct Diffed {
+  Status status = Status::kClean;  // kFault if there is a new error.
+  std::string error;
+  std::string verdict;
+  std::vector<Finding> new_findings;
+  std::vector<Finding> cured_findings;
+  std::string report;
+};
+
+struct Disassembled {
+  Status status = Status::kClean;
+  std::string error;
+  std::string text;
+};
+
+// `code` is assembly text, a listing or a binary. Fix takes no listing, and gives assembly for a binary.
 WAVECNT_API Verified Verify(std::string_view code, const Options& options = {});
 WAVECNT_API Fixed Fix(std::string_view code, const Options& options = {});
 WAVECNT_API Simulated Simulate(std::string_view code, const Options& options = {}, const Launch& launch = {});
+WAVECNT_API Diffed Diff(std::string_view before, std::string_view after, const Options& options = {},
+                        const Launch& launch = {});
+WAVECNT_API Disassembled Disassemble(std::string_view code, const Options& options = {});
 
 WAVECNT_API std::string_view Version();
 
+}  // namespace wavecnt::v1::revision2
+
+namespace wavecnt::v1 {
+using namespace revision2;  // NOLINT(google-build-using-namespace)
 }  // namespace wavecnt::v1

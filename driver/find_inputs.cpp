@@ -1,4 +1,4 @@
-#include "cli/find_inputs.h"
+#include "driver/find_inputs.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -6,6 +6,7 @@
 #include <set>
 
 #include "driver/input.h"
+#include "driver/triton_cache.h"
 #include "driver/verify_inputs.h"
 #include "kernel/binary/containers.h"
 #include "kernel/binary/kpack.h"
@@ -101,7 +102,7 @@ void AddDirectory(const std::string& directory, std::vector<FoundInput>& inputs,
   }
   const bool has_kpack = std::ranges::any_of(paths, [](const std::string& path) { return path.ends_with(".kpack"); });
   for (const std::string& path : paths) {
-    if (has_kpack && IsCoveredByKpacks(path, seen)) continue;
+    if ((has_kpack && IsCoveredByKpacks(path, seen)) || IsTritonsSecondCopy(path)) continue;
     if (fs::is_symlink(path, ignored) && fs::exists(path, ignored) && !seen.insert(fs::canonical(path, ignored)).second)
       continue;
     inputs.push_back({path, directory, SizeOf(path)});

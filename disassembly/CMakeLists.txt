@@ -1,0 +1,1 @@
+wavecnt_add_layer(disassembly USES wavecnt_analysis)

@@ -1,0 +1,21 @@
+# Puts the package together in the build's python/, with links to the library and the program.
+set(package "${CMAKE_CURRENT_BINARY_DIR}/wavecnt")
+file(GLOB modules CONFIGURE_DEPENDS wavecnt/*.py wavecnt/py.typed)
+file(MAKE_DIRECTORY "${package}")
+foreach(module IN LISTS modules)
+  get_filename_component(name "${module}" NAME)
+  file(CREATE_LINK "${module}" "${package}/${name}" SYMBOLIC)
+endforeach()
+file(CREATE_LINK "${PROJECT_BINARY_DIR}/library/libwavecnt.so" "${package}/libwavecnt.so" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_BINARY_DIR}/wavecnt" "${package}/wavecnt" SYMBOLIC)
+
+# It works with any Python 3, so its folder names no version. Debian's and Ubuntu's Python look there under /usr.
+set(WAVECNT_INSTALL_PYTHONDIR lib/python3/dist-packages CACHE STRING "Where the Python package goes, under the prefix")
+set(installed "${WAVECNT_INSTALL_PYTHONDIR}/wavecnt")
+install(FILES ${modules} DESTINATION "${installed}")
+file(RELATIVE_PATH library "/${installed}" "/${CMAKE_INSTALL_LIBDIR}/libwavecnt.so.0")
+file(RELATIVE_PATH program "/${installed}" "/${CMAKE_INSTALL_BINDIR}/wavecnt")
+file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/links")
+file(CREATE_LINK "${library}" "${CMAKE_CURRENT_BINARY_DIR}/links/libwavecnt.so" SYMBOLIC)
+file(CREATE_LINK "${program}" "${CMAKE_CURRENT_BINARY_DIR}/links/wavecnt" SYMBOLIC)
+install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/links/" DESTINATION "${installed}")

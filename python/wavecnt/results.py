@@ -1,0 +1,285 @@
+"""What the calls return. Each attribute is the JSON key of that name, and is None where the JSON has none."""
+from __future__ import annotations
+
+import functools
+import typing
+from typing import Any, Optional
+
+
+@functools.lru_cache(maxsize=None)
+def _hints(kind: type) -> dict[str, Any]:
+    return typing.get_type_hints(kind)
+
+
+def _converted(hint: Any, value: Any) -> Any:
+    if typing.get_origin(hint) is list:
+        return [_converted(typing.get_args(hint)[0], item) for item in value or []]
+    if typing.get_origin(hint) is typing.Union:
+        hint = typing.get_args(hint)[0]
+    is_record = typing.get_origin(hint) is None and isinstance(hint, type) and issubclass(hint, Record)
+    return hint(value) if is_record and value is not None else value
+
+
+class Record:
+    def __init__(self, json: dict[str, Any]) -> None:
+        hints = _hints(type(self))
+        vars(self).update({key: _converted(hints.get(key), json.get(key)) for key in {**hints, **json}})
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        brief = (f"{key}={value!r}" for key, value in vars(self).items() if isinstance(value, (int, float, str)) and len(str(value)) < 100)
+        return f"{type(self).__name__}({', '.join(brief)})"
+
+
+class Result(Record):
+    status: int  # The program's exit code: 0 clean, 1 a fault, 3 some code could not be checked.
+    notes: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
+
+
+class SourceLine(Record):
+    path: str
+    line: int
+    column: Optional[int]
+
+
+class Source(SourceLine):
+    inlined_at: list[SourceLine]
+
+
+class Place(Record):
+    path: Optional[str]
+    line: Optional[int]
+    address: Optional[int]
+
+
+class Remark(Place):
+    instruction: str
+    source: Optional[Source]
+    message: str
+
+
+class Stretch(Record):
+    first_line: Optional[int]
+    last_line: Optional[int]
+    first_address: int
+    last_address: int
+
+
+class Expansion(Record):
+    path: str
+    line: int
+    name: str
+
+
+class Edit(Record):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class Finding(Remark):
+    rule: str
+    severity: str
+    hazard: Optional[str]
+    evidence: str
+    group: str
+    function: str
+    column: Optional[int]
+    offset: Optional[int]
+    producer: Optional[Remark]
+    route: list[Stretch]
+    cycles_apart: Optional[int]
+    expansions: list[Expansion]
+    fix: Optional[str]
+    help: list[Remark]
+    edits: list[Edit]
+    cycles: Optional[float]
+    per_iteration: Optional[bool]
+
+
+class Gap(Record):
+    function: str
+    reason: str
+
+
+class Lds(Record):
+    accesses: int
+    resolved: int
+    complete: bool
+    gaps: list[Gap]
+
+
+class File(Record):
+    path: str
+    object: Optional[str]
+    target: str
+    functions: int
+    instructions: int
+    unreached: int
+    baselined: int
+    disputed: int
+    lds: Lds
+    notes: list[str]
+    findings: list[Finding]
+
+
+class Verified(Result):
+    files: list[File]
+    findings: list[Finding]  # Of all the files.
+    report: str
+
+
+class Change(Record):
+    name: str
+    before: float
+    after: float
+    before_line: Optional[int]
+    after_line: Optional[int]
+    before_address: Optional[int]
+    after_address: Optional[int]
+
+
+class Fixed(Result):
+    text: str
+    data: bytes  # The same, in the encoding of the input.
+    inserted: int
+    changed: int
+    removed: int
+    remaining: list[Finding]  # These two name lines of the input.
+    refusals: list[str]
+    cycles: Optional[Change]  # By optimising.
+
+
+class Awaited(Place):
+    cycles: int
+
+
+class Line(Place):
+    text: str
+    count: int
+    stall_cycles: int
+    stalls: dict[str, int]
+    bank_conflict_cycles: int
+    measured_stall_cycles: Optional[int]
+    source: Optional[SourceLine]
+    waited_for: list[Awaited]
+
+
+class Loop(Place):
+    label: str
+    depth: int
+    iterations: int
+    cycles_per_iteration: float
+
+
+class Stale(Place):
+    producer: Place
+    registers: str
+    access: str
+    count: int
+
+
+class RunWarning(Place):
+    message: str
+
+
+class Occupancy(Record):
+    waves_per_simd: float
+    workgroups: int
+    limit: str
+
+
+class Launch(Record):
+    device: str
+    workgroups: int
+    units: int
+    rounds: float
+    sampled: float
+    cycles: int
+    clock_mhz: float
+    overhead_microseconds: float
+    flops: float
+    tflops: float
+    bytes_per_second: dict[str, float]
+
+
+class Measured(Record):
+    cycles: int
+    wave_cycles: int
+    stall_cycles: int
+    clock_mhz: Optional[float]
+    engine: int
+    workgroups: int
+
+
+class Kernel(Record):
+    name: str
+    path: str
+    target: str
+    cycles: int
+    instructions: int
+    waves: int
+    simds: int
+    wave_cycles: int
+    issue_cycles: int
+    bottleneck: str
+    stopped: Optional[str]
+    stale: list[Stale]
+    stalls: dict[str, int]
+    pipes: dict[str, float]
+    loops: list[Loop]
+    assumptions: list[str]
+    warnings: list[RunWarning]
+    occupancy: Optional[Occupancy]
+    microseconds: Optional[float]
+    launch: Optional[Launch]
+    measured: Optional[Measured]
+    lines: list[Line]
+
+
+class Simulated(Result):
+    kernels: list[Kernel]
+    report: str
+
+
+class ChangedWait(Record):
+    kind: str
+    moved: bool
+    before: Optional[str]
+    after: Optional[str]
+    before_line: Optional[int]
+    after_line: Optional[int]
+    before_address: Optional[int]
+    after_address: Optional[int]
+
+
+class FunctionDiff(Record):
+    name: str
+    target: str
+    status: str
+    waits: list[ChangedWait]
+    new_findings: list[Finding]
+    cured_findings: list[Finding]
+    cycles: Optional[Change]
+    microseconds: Optional[Change]
+    instructions: Optional[Change]
+    stalls: list[Change]
+    loops: list[Change]
+    lines: list[Change]
+    fault: Optional[str]
+
+
+class Diffed(Result):
+    before: str
+    after: str
+    verdict: str
+    functions: list[FunctionDiff]
+    report: str

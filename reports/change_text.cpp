@@ -1,0 +1,39 @@
+#include "reports/change_text.h"
+
+#include <fmt/core.h>
+#include <ranges>
+#include "support/colour.h"
+#include "support/printable.h"
+
+namespace wavecnt {
+
+std::string PlacesText(const std::optional<Place>& before, const std::optional<Place>& after) {
+  const auto number = [](const std::optional<Place>& place) { return place ? place->Number() : "-"; };
+  return fmt::format("{}{} -> {}", (before ? before : after)->address ? "" : "line ", number(before), number(after));
+}
+
+std::string ChangesText(const Comparison& comparison, size_t most, bool colour) {
+  std::string text;
+  const auto add = [&](std::string_view prefix, const Change& change, int digits) {
+    // What only one version has is neither faster nor slower.
+    const bool is_alone = change.is_gone() || change.is_new() || !comparison.fault.empty();
+    const Ink ink = is_alone || change.after == change.before ? Ink::kFaint
+                    : change.after > change.before            ? Ink::kRed
+                                                              : Ink::kGreen;
+    const std::string places = change.before_place || change.after_place
+                                   ? fmt::format(" ({})", PlacesText(change.before_place, change.after_place))
+                                   : "";
+    text += fmt::format("  {:>12.{}f} -> {:<12.{}f} {}  {}{}{}\n", change.before, digits, change.after, digits,
+                        Paint(colour, ink, fmt::format("{:>8}", RelativeChange(change))), prefix,
+                        Printable(change.name), Paint(colour, Ink::kFaint, places));
+  };
+  if (comparison.microseconds) add("", *comparison.microseconds, 2);
+  add("", comparison.cycles, 0);
+  add("", comparison.instructions, 0);
+  for (const Change& change : comparison.loops | std::views::take(most)) add("cycles per iteration of ", change, 0);
+  for (const Change& change : comparison.stalls | std::views::take(most)) add("stalls on ", change, 0);
+  for (const Change& change : comparison.lines | std::views::take(most)) add("stalls at ", change, 0);
+  return text;
+}
+
+}  // namespace wavecnt

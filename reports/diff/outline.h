@@ -1,0 +1,39 @@
+// A function's instructions as plain data, with keys that survive a renaming of registers and labels.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+#include "analysis/loops.h"
+#include "reports/place.h"
+
+namespace wavecnt {
+
+enum class Padding : uint8_t { kNone, kWait, kAluWait, kNop, kDelay };
+
+struct OutlineRow {
+  uint32_t instruction = 0;
+  Place place;
+  std::string text;
+  std::string label;  // If a jump leads here.
+  Padding padding = Padding::kNone;
+  uint32_t loop = kNowhere;  // The header of its innermost one.
+  int depth = 0;
+
+  // Each of these three tells more instructions apart than the one before.
+  uint64_t mnemonic = 0;
+  uint64_t shape = 0;  // With its numbers. For padding, all that it does.
+  uint64_t flow = 0;   // With the shapes of the instructions that wrote its sources.
+  uint64_t registers = 0;
+};
+
+using Outline = std::vector<OutlineRow>;  // In address order.
+
+// `others` are instructions outside the function that it runs.
+Outline OutlineOf(const Program& program, const Function& function, const Loops& loops,
+                  std::span<const uint32_t> others = {});
+
+// Equal for two functions with the same opcodes, registers, numbers and branches, wherever they lie.
+uint64_t FingerprintOf(const Program& program, const Function& function);
+
+}  // namespace wavecnt
