@@ -14,7 +14,6 @@
 namespace wavecnt {
 namespace {
 
-// Of a kernel's entry. One that preloads its arguments has a second entry this much further on.
 constexpr uint64_t kEntryAlignment = 256;
 constexpr size_t kBytesInLine = 32;
 constexpr size_t kLeastFill = 16;
@@ -65,7 +64,8 @@ class Writer {
   void NameWhatDataRefersTo() {
     for (const auto& [place, kernel] : kernels_) {
       aligned_.insert(kernel.entry);
-      if (kernel.preloads_arguments) aligned_.insert({kernel.entry.section, kernel.entry.offset + kEntryAlignment});
+      const ImagePlace second = {kernel.entry.section, kernel.entry.offset + SecondEntryOffset(settings_.target)};
+      if (kernel.preloads_arguments && code_.IsBoundary(second)) aligned_.insert(second);
       if (!kernel.block.empty()) continue;
       image_.references[{place.section, place.offset + kDescriptorEntryOffset}] = {
           names_.LabelAt(kernel.entry), {}, kDescriptorEntryOffset, "@rel64", 8, true};
@@ -109,7 +109,7 @@ class Writer {
   uint64_t WriteMarks(ImagePlace place) {
     const auto kernel = kernels_.find(place);
     const bool has_block = kernel != kernels_.end() && !kernel->second.block.empty();
-    if (kernel != kernels_.end() && place.offset % kDescriptorBytes == 0) text_ += ".p2align 6\n";
+    if (kernel != kernels_.end() && place.offset > 0 && place.offset % kDescriptorBytes == 0) text_ += ".p2align 6\n";
     text_ += names_.Definitions(place, has_block ? &image_.symbols[kernel->second.descriptor] : nullptr);
     if (has_block) {
       text_ += kernel->second.block;

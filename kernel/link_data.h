@@ -33,7 +33,7 @@ struct SymbolOffset {
   SourceLocation location = {};
 };
 
-// A count of bytes in text that a conditional has left out.
+// A count of bytes in text that a conditional has left out, or that follows a word that does not decode.
 struct SkippedDistance {
   enum class Kind : uint8_t { kBranch, kGetPc, kAddend, kOrigin };
 
@@ -41,6 +41,7 @@ struct SkippedDistance {
   SourceLocation location = {};
   int words = 0;         // Of a branch.
   uint64_t address = 0;  // Where the text would be.
+  bool is_undecoded = false;
 };
 
 struct LinkData {

@@ -10,6 +10,10 @@ namespace wavecnt {
 inline constexpr size_t kDescriptorBytes = 64;
 inline constexpr size_t kDescriptorEntryOffset = 16;  // Of the distance from the descriptor to its code.
 
+// A kernel that preloads its arguments starts with code that loads them, for older firmware. Newer firmware enters this
+// much further on. 0 where there is no such code.
+inline uint64_t SecondEntryOffset(const Target& target) { return target.family() <= Family::kGfx950 ? 256 : 0; }
+
 struct DescriptorField {
   std::string_view name;  // Without ".amdhsa_".
   int byte = 0;

@@ -33,6 +33,10 @@ std::string ChangesText(const Comparison& comparison, size_t most, bool colour) 
   for (const Change& change : comparison.loops | std::views::take(most)) add("cycles per iteration of ", change, 0);
   for (const Change& change : comparison.stalls | std::views::take(most)) add("stalls on ", change, 0);
   for (const Change& change : comparison.lines | std::views::take(most)) add("stalls at ", change, 0);
+  if (comparison.has_other_loops())
+    text += Paint(colour, Ink::kFaint,
+                  "  the two run different loops, so trip counts that are guessed may not match; --arg sets them") +
+            "\n";
   return text;
 }
 

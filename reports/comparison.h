@@ -37,6 +37,11 @@ struct Comparison {
   std::vector<Change> stalls;  // The largest change first.
   std::vector<Change> loops;   // In cycles per iteration.
   std::vector<Change> lines;   // In stall cycles.
+
+  // Then what was guessed for one, such as a trip count, may not be the same work in the other.
+  bool has_other_loops() const {
+    return std::ranges::any_of(loops, [](const Change& loop) { return loop.is_gone() || loop.is_new(); });
+  }
 };
 
 // `alignment` is of the two outlines.

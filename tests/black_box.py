@@ -27,9 +27,10 @@ class BlackBoxTest(unittest.TestCase):
         return path
 
     def run_tool(self, status, *arguments, **options):
+        """`status` is the exit code, or a tuple of those that are allowed."""
         options.setdefault("cwd", self.folder)
         run = subprocess.run([WAVECNT, *arguments], capture_output=True, text=True, errors="replace", **options)
-        self.assertEqual(run.returncode, status, run.stderr + run.stdout[:2000])
+        self.assertIn(run.returncode, status if isinstance(status, tuple) else (status,), run.stderr + run.stdout[:2000])
         return run
 
     def json(self, status, command, *arguments):

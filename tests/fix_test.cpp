@@ -153,6 +153,14 @@ TEST(FixTest, ARefusedRepairIsNotCountedOn) {
   EXPECT_THAT(fixed.refusals, ElementsAre(testing::StartsWith("k.s:5:")));
 }
 
+TEST(FixTest, AJumpMayHideAfterAWordThatDoesNotDecode) {
+  const auto text = [](const char* word) {
+    return Source("gfx942", fmt::format("{}.long 0xffffffff\n.long {}\ns_endpgm\n", kFault, word));
+  };
+  EXPECT_THAT(Fix(text("0xbf85fffb")).refusals, ElementsAre(HasSubstr("may count bytes across the edit")));
+  EXPECT_EQ(Fix(text("0xbf850000")).edits.inserted, 1);
+}
+
 TEST(FixTest, AnOrgWithRoomIsNoObstacle) {
   EXPECT_THAT(FixedBody("gfx942", fmt::format("{}s_endpgm\n.org 64\n.globl j\nj: s_endpgm\n", kFault)),
               HasSubstr("s_waitcnt"));

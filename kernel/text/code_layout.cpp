@@ -147,6 +147,23 @@ uint64_t CodeLayout::AddInstruction(const Operation* op) {
   return instruction.address;
 }
 
+namespace {
+
+// Any of the words after one that does not decode may start an instruction, and so be a jump that an edit would break.
+void NoteHiddenDistances(std::string_view words, const Instruction& first, Decoder& decoder, Program& program) {
+  constexpr uint8_t kScalarFormats = 0xb;
+  for (size_t at = 0; at + 4 <= words.size(); at += 4) {
+    const bool is_scalar = static_cast<uint8_t>(words[at + 3]) >> 4 == kScalarFormats;
+    const Operation* op = is_scalar ? decoder.Decode(words.substr(at, 4)) : nullptr;
+    if (op == nullptr || (!op->HasBranchOffset() && op->action.function != ScalarFunction::kGetPc)) continue;
+    program.link->skipped_distances.push_back(
+        {op->HasBranchOffset() ? SkippedDistance::Kind::kBranch : SkippedDistance::Kind::kGetPc, first.location,
+         op->HasBranchOffset() ? static_cast<int16_t>(op->immediate) : 0, first.address + at + 4, true});
+  }
+}
+
+}  // namespace
+
 // After a word that does not decode, what follows may be the rest of it, so nothing more is decoded until a label.
 void CodeLayout::DecodeRun(std::span<const Data> run, Decoder& decoder, Program& program,
                            std::vector<Instruction>& decoded) {
@@ -166,6 +183,9 @@ void CodeLayout::DecodeRun(std::span<const Data> run, Decoder& decoder, Program&
       instruction.op = lost ? nullptr : decoder.Decode(std::string_view(bytes).substr(address - start));
       lost = instruction.op == nullptr;
       if (lost) instruction.op = program.Unknown(std::min<uint64_t>(end - address, 4));
+      if (lost)
+        NoteHiddenDistances(std::string_view(bytes).substr(address - start, end - address), instruction, decoder,
+                            program);
       address = lost ? end : instruction.NextAddress();
     }
   }

@@ -50,6 +50,7 @@ std::string TimeClause(const DiffReport& report) {
   Change total;
   size_t kernels = 0;
   size_t slower = 0;
+  const char* doubt = "";
   for (const FunctionDiff& function : report.functions) {
     if (!function.time) continue;
     if (!function.time->fault.empty() && function.time->fault != function.time->own_fault)
@@ -60,9 +61,10 @@ std::string TimeClause(const DiffReport& report) {
     total.after += time.after;
     slower += time.after > time.before ? 1 : 0;
     ++kernels;
+    if (function.time->has_other_loops()) doubt = " (with other loops)";
   }
-  if (kernels < 2) return kernels == 0 ? "" : SpeedVerdict(total) + " in the simulator";
-  return fmt::format("{} in the simulator over {} kernels, {} of them slower", SpeedVerdict(total), kernels,
+  if (kernels < 2) return kernels == 0 ? "" : SpeedVerdict(total) + " in the simulator" + doubt;
+  return fmt::format("{} in the simulator{} over {} kernels, {} of them slower", SpeedVerdict(total), doubt, kernels,
                      slower == 0 ? "none" : std::to_string(slower));
 }
 

@@ -1,4 +1,6 @@
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
+#include <cmath>
 #include <ranges>
 #include "kernel/wording.h"
 #include "reports/change_text.h"
@@ -16,32 +18,48 @@ struct Limits {
   size_t findings = 5;
   size_t waits = 20;
   size_t changes = 3;
+  double least_share = 0.005;  // Of its time, for a change to be explained.
 };
+
+std::string Brief(const OutlineRow& row) {
+  if (row.padding != Padding::kDelay) return row.text;
+  return absl::StrReplaceAll(row.text,
+                             {{"instid0(", ""}, {"instid1(", ""}, {"instskip(", ""}, {") |", ","}, {")", ""}});
+}
 
 class DiffWriter {
  public:
   DiffWriter(bool lists_all, bool colour) : colour_(colour) {
-    if (lists_all) limits_ = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX};
+    if (lists_all) limits_ = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, 0};
   }
 
   std::string Write(const DiffReport& report) && {
-    size_t count = 0;
-    const std::vector<const FunctionDiff*> functions = MostChangedFirst(report);
-    for (const FunctionDiff* function : functions) {
-      const bool is_in_full = count++ < limits_.functions || !function->new_findings.findings.empty();
-      if (is_in_full || count <= limits_.functions + limits_.rows) AddHeading(*function);
-      if (is_in_full) AddDetails(*function);
+    std::vector<const FunctionDiff*> briefly;
+    size_t in_full = 0;
+    for (const FunctionDiff* function : MostChangedFirst(report)) {
+      const bool has_details =
+          !function->waits.empty() || !function->cured_findings.findings.empty() || HasOtherTime(*function);
+      if (function->new_findings.findings.empty() && (!has_details || in_full >= limits_.functions)) {
+        briefly.push_back(function);
+        continue;
+      }
+      ++in_full;
+      AddHeading(*function);
+      AddDetails(*function);
     }
-    if (count > limits_.functions) {
-      text_ +=
-          In(Ink::kFaint, fmt::format("{} changed; --kernel or --all shows more of them", Counted(count, "function"))) +
-          "\n\n";
-    }
+    for (const FunctionDiff* function : briefly | std::views::take(limits_.rows)) AddHeading(*function);
+    AddRest(briefly.size(), limits_.rows, "more changed function");
+    if (!briefly.empty()) text_ += "\n";
     return text_ + In(Ink::kBold, Verdict(report)) + "\n";
   }
 
  private:
   std::string In(Ink ink, std::string_view text) const { return Paint(colour_, ink, Printable(text)); }
+
+  bool HasOtherTime(const FunctionDiff& function) const {
+    const Change cycles = function.time ? function.time->cycles : Change();
+    return std::abs(cycles.after - cycles.before) > limits_.least_share * cycles.before;
+  }
 
   void AddHeading(const FunctionDiff& function) {
     text_ += fmt::format("{} ({}): {}\n", In(Ink::kBold, Demangled(function.name)), function.target, Summary(function));
@@ -66,15 +84,17 @@ class DiffWriter {
     }
     AddRest(function.cured_findings.findings.size(), limits_.findings, "more cured finding");
     AddWaits(function);
-    if (function.time) text_ += ChangesText(*function.time, limits_.changes, colour_);
+    if (function.time) text_ += ChangesText(*function.time, HasOtherTime(function) ? limits_.changes : 0, colour_);
     text_ += "\n";
   }
 
-  // If not all fit, the waits on counters go before other padding, and those in loops first.
+  // If not all fit, delays are left out. The waits on counters go before other padding, and those in loops first.
   void AddWaits(const FunctionDiff& function) {
     std::vector<const PaddingChange*> shown;
     shown.reserve(function.waits.size());
-    for (const PaddingChange& change : function.waits) shown.push_back(&change);
+    for (const PaddingChange& change : function.waits) {
+      if (function.waits.size() <= limits_.waits || KindOf(function, change) != "delay") shown.push_back(&change);
+    }
     std::ranges::stable_sort(shown, {}, [&](const PaddingChange* change) {
       const OutlineRow& row =
           change->before == kNowhere ? function.after[change->after] : function.before[change->before];
@@ -83,18 +103,18 @@ class DiffWriter {
     shown.resize(std::min(shown.size(), limits_.waits));
     std::ranges::sort(shown);
     for (const PaddingChange* change : shown) AddWait(function, *change);
-    AddRest(function.waits.size(), limits_.waits, "more change");
+    AddRest(function.waits.size(), shown.size(), "more change");
   }
 
   void AddWait(const FunctionDiff& function, const PaddingChange& change) {
     const OutlineRow* before = change.before == kNowhere ? nullptr : &function.before[change.before];
     const OutlineRow* after = change.after == kNowhere ? nullptr : &function.after[change.after];
     const auto place = [](const OutlineRow* row) { return row == nullptr ? std::nullopt : std::optional(row->place); };
-    const std::string what = before == nullptr  ? In(Ink::kGreen, "added    " + after->text)
-                             : after == nullptr ? In(Ink::kRed, "removed  " + before->text)
+    const std::string what = before == nullptr  ? In(Ink::kGreen, "added    " + Brief(*after))
+                             : after == nullptr ? In(Ink::kRed, "removed  " + Brief(*before))
                              : change.has_moved
-                                 ? "moved    " + Printable(after->text)
-                                 : In(Ink::kYellow, fmt::format("changed  {} -> {}", before->text, after->text));
+                                 ? "moved    " + Printable(Brief(*after))
+                                 : In(Ink::kYellow, fmt::format("changed  {} -> {}", Brief(*before), Brief(*after)));
     const std::span<const OutlineRow> rest = after == nullptr ? std::span(function.before).subspan(change.before)
                                                               : std::span(function.after).subspan(change.after);
     const auto next = std::ranges::find(rest, Padding::kNone, &OutlineRow::padding);

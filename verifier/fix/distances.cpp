@@ -50,10 +50,12 @@ Distance DistanceOf(const Program& program, const SkippedDistance& skipped) {
   constexpr uint64_t kNear = 256;
   const uint64_t section = SectionStart(SectionOf(skipped.address));
   const auto back = [&](uint64_t bytes) { return skipped.address - std::min(bytes, skipped.address - section); };
-  Distance distance = {skipped.address,
-                       skipped.address,
-                       {skipped.location, "text under a conditional here counts bytes across the edit"},
-                       false};
+  Distance distance = {
+      skipped.address,
+      skipped.address,
+      {skipped.location, skipped.is_undecoded ? "a word here that is not checked may count bytes across the edit"
+                                              : "text under a conditional here counts bytes across the edit"},
+      false};
   const uint64_t reach = 4 * static_cast<uint64_t>(std::abs(skipped.words));
   if (skipped.kind == SkippedDistance::Kind::kOrigin) distance.begin = section;
   if (skipped.kind == SkippedDistance::Kind::kGetPc) distance.end += kNear;

@@ -51,8 +51,8 @@ std::optional<Blocker> Sites::BlockerAt(uint32_t instruction, bool resizes) cons
 bool Sites::IsLiteral(uint32_t instruction) const {
   const Instruction& found = program_->instructions[instruction];
   const Sources& sources = *program_->sources;
-  if (program_->is_binary() || found.is_data || BlockerAt(instruction, false) ||
-      sources.substituted_lines.contains(found.location.line))
+  if (program_->is_binary()) return true;
+  if (found.is_data || BlockerAt(instruction, false) || sources.substituted_lines.contains(found.location.line))
     return false;
   const std::string code = sources.Extent(found.location).code;
   std::string_view rest = code;
