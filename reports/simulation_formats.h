@@ -9,6 +9,11 @@
 
 namespace wavecnt {
 
+// As those of Triton's cache are. Each then has its path in the report.
+inline bool AreFromSeveralFiles(const std::vector<KernelReport>& kernels) {
+  return kernels.front().path != kernels.back().path;
+}
+
 // With `all_lines` it lists every line that ran, and not only those that stall most.
 std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
                            bool all_lines, bool colour);

@@ -89,7 +89,6 @@ Json ToJson(const KernelReport& kernel) {
   Json pipes;
   for (const auto& [pipe, share] : kernel.pipes) pipes[pipe] = Rounded(share);
   Json json = {{"name", kernel.name},
-               {"path", kernel.path},
                {"target", kernel.target},
                {"cycles", kernel.cycles},
                {"instructions", kernel.instructions},
@@ -128,7 +127,10 @@ Json ToJson(const Comparison& comparison) {
 
 std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons) {
   Json json = {{"schema_version", 1}, {"kernels", Json::array()}};
-  for (const KernelReport& kernel : kernels) json["kernels"].push_back(ToJson(kernel));
+  for (const KernelReport& kernel : kernels) {
+    json["kernels"].push_back(ToJson(kernel));
+    if (AreFromSeveralFiles(kernels)) json["kernels"].back()["path"] = kernel.path;
+  }
   for (const Comparison& comparison : comparisons) json["comparisons"].push_back(ToJson(comparison));
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -179,8 +179,7 @@ class TextReport {
 std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
                            bool all_lines, bool colour) {
   TextReport report(colour);
-  const bool has_several_files = !kernels.empty() && kernels.front().path != kernels.back().path;
-  for (const KernelReport& kernel : kernels) report.AddKernel(kernel, all_lines, has_several_files);
+  for (const KernelReport& kernel : kernels) report.AddKernel(kernel, all_lines, AreFromSeveralFiles(kernels));
   for (const Comparison& comparison : comparisons) report.AddComparison(comparison);
   return report.Take();
 }

@@ -131,7 +131,9 @@ void ComputeUnit::Start(Wave& wave) {
   }
   const bool worst_case = context_.options.worst_case;
   wave.state = std::make_unique<Resident>(
-      Resident{std::move(path), {program_, queue_model_, worst_case, random_ ? &*random_ : nullptr}});
+      Resident{std::move(path), {program_, queue_model_, worst_case, random_ ? &*random_ : nullptr}, std::nullopt});
+  if (const std::optional<uint64_t> seed = context_.options.seed)
+    wave.state->delays.emplace(Mix(Mix(*seed) + wave.launch.id));
   wave.at = wave.state->path->Next();
   const Function& function = context_.paths.function;
   if (worst_case && function.callable && wave.at == function.entry()) wave.state->queues.StartCallerOperations();
@@ -267,7 +269,8 @@ void ComputeUnit::StartEvents(Wave& wave, const MemoryTimes& times) {
     Cycle done = kSourceEvents.Has(event) ? times.sent : times.done;
     if (event == Event::kFlatLds) done = wave.now + timing_.lds_latency;
     // Mostly near its usual time, and now and then far later.
-    if (random_) done += static_cast<Cycle>(random_->Below(uint64_t{2} << random_->Below(12)));
+    if (std::optional<Random>& delays = wave.state->delays)
+      done += static_cast<Cycle>(delays->Below(uint64_t{2} << delays->Below(12)));
     done = wave.state->queues.Start(wave.at, event, done);
     for (Listener* listener : operation_listeners_)
       listener->OnOperation(wave.launch.id, queue_model_[event].counter, wave.now, done);

@@ -48,6 +48,7 @@ class ComputeUnit {
   struct Resident {
     std::unique_ptr<Path> path;
     CounterQueues queues;
+    std::optional<Random> delays;  // Its own, so that two versions of a kernel meet the same ones.
     WaveAlus alus = {};
   };
 

@@ -168,11 +168,10 @@ class ObjectTest(BlackBoxTest):
             self.assertEqual(finding["line"], 12 if name == "k.s" else 9)
         self.assertIn("src/caf\xe9.hip:9:5: note: compiled from this line", self.run_tool(1, "verify-waits", "k.s").stdout)
 
-    def test_fix_waits_takes_assembly_only(self):
+    def test_fix_waits_takes_no_listing(self):
         self.assemble("k", "gfx900", kernel("k", LOAD + USE))
         self.write("k.txt", self.call("llvm-objdump-22", "-d", "k.co"))
-        for name in ("k.co", "k.txt"):
-            self.assertIn("fix-waits repairs", self.run_tool(2, "fix-waits", "--mcpu=gfx900", name).stderr)
+        self.assertIn("fix-waits repairs", self.run_tool(2, "fix-waits", "--mcpu=gfx900", "k.txt").stderr)
 
 
 class ContainerTest(BlackBoxTest):

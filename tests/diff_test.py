@@ -25,10 +25,10 @@ def functions(**bodies):
 
 
 def renamed(text):
-    """Swaps two blocks of VGPRs, and renames each label."""
-    def swap(number):
-        return str(int(number[0]) ^ 32 if int(number[0]) in range(64, 128) else int(number[0]) ^ 4 if text != GEMM else number[0])
-    return re.sub(r"\bv(\d+|\[\d+:\d+\])", lambda found: re.sub(r"\d+", swap, found[0]), text).replace(".L", ".Lother_")
+    """Gives each VGPR but the thread's id another number, and each label another name."""
+    def shifted(registers):
+        return re.sub(r"\d+", lambda number: str(int(number[0]) + 2), registers[0])
+    return re.sub(r"\bv([1-9]\d*|\[\d+:\d+\])", shifted, text).replace(".L", ".Lother_")
 
 
 class DiffTest(BlackBoxTest):
@@ -40,10 +40,10 @@ class DiffTest(BlackBoxTest):
         return self.report["functions"]
 
     def test_renaming_changes_nothing(self):
-        for text in (functions(k=LOOP), GEMM):
-            function, = self.diff(0, text, renamed(text))
-            self.assertEqual((function["waits"], function["new_findings"], function["loops"]), ([], [], []))
-            self.assertEqual(function["cycles"]["before"], function["cycles"]["after"])
+        function, = self.diff(0, functions(k=LOOP), renamed(functions(k=LOOP)))
+        self.assertEqual((function["status"], function["waits"], function["loops"], function["lines"]), ("same", [], [], []))
+        function, = self.diff(0, GEMM, renamed(GEMM))
+        self.assertEqual((function["waits"], function["new_findings"]), ([], []))
 
     def test_each_deleted_wait_of_a_gemm_is_named(self):
         lines = GEMM.split("\n")

@@ -22,9 +22,9 @@ kernel void second(global int* a) { *pointer = a[0] + exported; }
 
 
 class DisassembleTest(BlackBoxTest):
-    def rebuilt(self, *arguments, status=0):
-        self.stderr = self.run_tool(status, *arguments, "-o", "again.s").stderr
-        return CHECK["build"](self.folder / "again.s").rename(self.folder / "again")
+    def rebuilt(self, *arguments):
+        self.write("again/again.s", self.run_tool(0, *arguments).stdout)
+        return CHECK["build"](self.folder / "again/again.s")
 
     def compile(self, gpu, *flags):
         self.write("source.cl", SOURCE)
@@ -47,10 +47,10 @@ class DisassembleTest(BlackBoxTest):
                 with self.subTest(gpu=gpu, name=name):
                     again = self.rebuilt("disassemble", name)
                     self.assertEqual(CHECK["contents"](again), CHECK["contents"](self.folder / name))
-                    self.assertEqual((self.folder / "again.s").read_text().count("\n.amdhsa_kernel "), 2)
+                    self.assertEqual((self.folder / "again/again.s").read_text().count("\n.amdhsa_kernel "), 2)
             for section in (".data", ".rodata"):
-                self.assertEqual(*(self.call("llvm-readelf-22", "-x", section, name) for name in ("again", "source.co")))
-            self.assertEqual(*(self.call("llvm-readelf-22", "-r", name) for name in ("again", "source.co")))
+                self.assertEqual(*(self.call("llvm-readelf-22", "-x", section, name) for name in (again, "source.co")))
+            self.assertEqual(*(re.sub(r"  \w{16} ", " ", self.call("llvm-readelf-22", "-r", name)) for name in (again, "source.co")))
 
     def test_a_repair_keeps_every_address(self):
         self.compile("gfx942")

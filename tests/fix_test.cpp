@@ -207,7 +207,8 @@ TEST(FixTest, AGainWithManyWavesAloneIsTakenForLuck) {
   };
   EXPECT_TRUE(is_changed(90, 95, 100));
   EXPECT_FALSE(is_changed(100, 100, 89));
-  EXPECT_FALSE(is_changed(90, 100, 89));
+  EXPECT_FALSE(is_changed(90, 103, 89));
+  EXPECT_FALSE(is_changed(99, 102, 100));
   EXPECT_FALSE(is_changed(90, 95, 101));
 }
 

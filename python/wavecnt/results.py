@@ -222,7 +222,7 @@ class Measured(Record):
 
 class Kernel(Record):
     name: str
-    path: str
+    path: Optional[str]
     target: str
     cycles: int
     instructions: int

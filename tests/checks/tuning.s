@@ -118,8 +118,7 @@
   global_load_dword v1, v0, s[0:1]
   s_waitcnt vmcnt(0) ; expect: excessive-wait
   global_load_dword v2, v0, s[0:1] offset:1024
-  s_waitcnt vmcnt(0)
-  v_add_f32 v3, v1, v2
+  v_add_f32 v3, v1, v1
   s_endpgm
 
 ;; past-a-store-to-lds gfx1100 tune

@@ -6,7 +6,7 @@
 namespace wavecnt {
 namespace {
 
-// With many waves, a step may give back this share of what earlier ones have gained.
+// One part in this many is what a shift of the waves' phases alone may cost.
 constexpr int64_t kPhaseNoise = 50;
 
 int64_t Padding(const Program& program, const Function& function) {
@@ -26,16 +26,18 @@ int64_t Padding(const Program& program, const Function& function) {
 }  // namespace
 
 bool Standing::Allows(size_t load, int64_t cycles) const {
-  const int64_t noise = kLoads[load].waves == 1 ? 0 : best.cycles[load] / kPhaseNoise;
-  return cycles <= std::min(first.cycles[load], best.cycles[load] + noise);
+  if (load == 0) return cycles <= best.alone();
+  return cycles <= best.cycles[load] + best.cycles[load] / kPhaseNoise &&
+         (kLoads[load].waves != 0 || cycles <= first.full());
 }
 
 bool Standing::IsBeatenBy(const Score& score) const {
-  bool gains_alone = true;
+  double gain = 0;
   for (size_t load = 0; load < kLoads.size(); ++load)
-    gains_alone = gains_alone && (kLoads[load].waves != 1 || score.cycles[load] < best.cycles[load]);
-  return gains_alone ||
-         (score.padding < best.padding && std::ranges::equal(score.cycles, best.cycles, std::less_equal()));
+    gain += static_cast<double>(best.cycles[load] - score.cycles[load]) /
+            static_cast<double>(std::max<int64_t>(best.cycles[load], 1));
+  return score.alone() < best.alone() ? gain > 0 || score.padding < best.padding
+                                      : gain >= 0 && score.padding < best.padding;
 }
 
 std::vector<std::optional<Score>> Scores(const Program& program, const std::vector<uint32_t>& functions,

@@ -1,7 +1,7 @@
 // How the optimiser tells that one version of a function is better than another.
 //
 // With many waves, a change also shifts their phases, and may gain or lose by luck. So it must gain where a wave has
-// its SIMD to itself, and may lose nowhere.
+// its SIMD to itself, and over all the loads together, and may lose no more than luck does under any.
 #pragma once
 
 #include <array>

@@ -75,6 +75,9 @@ class Sinker {
         Enlist(at, state);
         placed.push_back({.at = at, .group = at, .is_old = true});
       } else if (!state.empty()) {
+        // Of two like waits in a row, it is the second that does nothing, even if that one must stay.
+        if (op.waits[counter_] == NeedOfAll(state) && OldWaitBefore(block, at, placed) != nullptr)
+          Pay(block, at, op.waits[counter_], state, placed);
         PayByOwnWaits(at, state);
       }
       if (!state.empty()) {
@@ -207,14 +210,17 @@ class Sinker {
     return need;
   }
 
-  // An old wait is reused if only padding stands after it.
+  // One with only padding after it; null if there is none.
+  Placed* OldWaitBefore(const Block& block, uint32_t at, std::vector<Placed>& placed) const {
+    while (at > block.begin && program_.op(at - 1).IsPadding()) --at;
+    const auto old =
+        std::ranges::find_if(std::ranges::lower_bound(placed, at, {}, &Placed::at), placed.end(), &Placed::is_old);
+    return old == placed.end() ? nullptr : &*old;
+  }
+
   void Pay(const Block& block, uint32_t at, int need, State& state, std::vector<Placed>& placed) {
     if (need == Waits::kNone) return;
-    uint32_t first = at;
-    while (first > block.begin && program_.op(first - 1).IsPadding()) --first;
-    const auto near = std::ranges::lower_bound(placed, first, {}, &Placed::at);
-    const auto old = std::ranges::find_if(near, placed.end(), &Placed::is_old);
-    if (old == placed.end()) {
+    if (Placed* old = OldWaitBefore(block, at, placed); old == nullptr) {
       placed.push_back({at, need, state.group, placed.empty() ? block.begin : placed.back().at + 1});
     } else {
       old->limit = std::min(old->limit, need);
