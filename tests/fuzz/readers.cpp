@@ -2,15 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "driver/diff_buffers.h"
 #include "driver/disassemble_buffer.h"
 #include "driver/simulate_buffer.h"
+#include "driver/simulate_trace.h"
 #include "driver/triton_cache.h"
 #include "driver/verify_inputs.h"
 #include "reports/baseline.h"
 #include "reports/render_findings.h"
 #include "reports/render_simulation.h"
+#include "support/scan.h"
 #include "verifier/fix/fix.h"
 
 namespace wavecnt {
@@ -83,6 +88,22 @@ bool ReadsDisassembly(std::string_view input) {
   return report.ok() && !(DiffText(*report, true, false) + DiffJson(*report) + DiffPage(*report)).empty();
 }
 
+// Each line is a file: its name, a space, and its text.
+bool ReadsTrace(std::string_view input) {
+  std::string folder = std::filesystem::temp_directory_path() / "wavecnt-fuzz-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) std::abort();
+  while (!input.empty()) {
+    std::string_view line = TakeUntil(input, '\n');
+    const std::string_view name = LeadingName(TakeUntil(line, ' '));
+    if (name.ends_with(".json")) std::ofstream(std::filesystem::path(folder) / name) << line;
+  }
+  Options options;
+  options.run.max_instructions = 2000;
+  const absl::StatusOr<SimulateReport> report = SimulateTrace(folder, options);
+  std::filesystem::remove_all(folder);
+  return report.ok() && RenderSimulation(*report, {}, {"json"}).ok();
+}
+
 constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"annotations", ReadsAnnotations},
     {"assembly", [](std::string_view input) { return ReadsCode(input, "gfx1100"); }},
@@ -95,6 +116,8 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
      [](std::string_view input) {
        return AsStatus("k.json", [&] { return ParseTritonLaunch(input.substr(0, input.find('\n')), input); }).ok();
      }},
+    {"kernel", [](std::string_view input) { return ReadsCode(input, ""); }},
+    {"trace", ReadsTrace},
     {"replay", [](std::string_view input) { return ReadsSideFile(&Options::replay, input); }},
 });
 
