@@ -21,7 +21,8 @@ FAULT = USE.replace("  s_waitcnt lgkmcnt(0)\n", "")
 
 
 def functions(**bodies):
-    return target("gfx942:xnack-") + "".join(f".globl {name}\n.type {name},@function\n{name}:\n{body}  s_endpgm\n" for name, body in bodies.items())
+    return target("gfx942:xnack-") + "".join(f".globl {name}\n.type {name},@function\n{name}:\n{body}  s_endpgm\n"
+                                             for name, body in bodies.items())
 
 
 def renamed(text):
@@ -61,7 +62,8 @@ class DiffTest(BlackBoxTest):
     def test_a_changed_a_moved_and_an_added_wait(self):
         new = LOOP.replace("vmcnt(1)", "vmcnt(0)").replace("  s_cbranch", "  s_nop 3\n  s_cbranch")
         function, = self.diff(0, functions(k=LOOP), renamed(functions(k="  v_mov_b32 v9, 0\n" + new)))
-        self.assertEqual([(wait["kind"], wait["before"], wait["after"], wait["before_line"], wait["after_line"]) for wait in function["waits"]],
+        self.assertEqual([(wait["kind"], wait["before"], wait["after"], wait["before_line"], wait["after_line"])
+                          for wait in function["waits"]],
                          [("wait", "s_waitcnt vmcnt(1)", "s_waitcnt vmcnt(0)", 8, 9), ("nop", None, "s_nop 3", None, 13)])
         loop, = function["loops"]
         self.assertLess(loop["before"], loop["after"])
@@ -81,7 +83,8 @@ class DiffTest(BlackBoxTest):
 
     def test_an_old_fault_hides_no_new_one(self):
         loads = "  ds_read_b32 v1, v0\n  ds_read_b32 v2, v0\n  v_mov_b32 v3, v2\n"
-        function, = self.diff(1, functions(k=loads + "  s_waitcnt lgkmcnt(1)\n  v_mul_f32 v4, v1, v1\n"), functions(k=loads + "  v_mul_f32 v4, v1, v1\n"))
+        function, = self.diff(1, functions(k=loads + "  s_waitcnt lgkmcnt(1)\n  v_mul_f32 v4, v1, v1\n"),
+                              functions(k=loads + "  v_mul_f32 v4, v1, v1\n"))
         self.assertEqual([finding["line"] for finding in function["new_findings"]], [8])
 
     def test_a_trip_count_follows_its_loop(self):
@@ -126,7 +129,8 @@ class DiffTest(BlackBoxTest):
         self.write("old.s", functions(k=USE + USE + LOOP))
         self.write("new.s", renamed(functions(k=USE + USE.replace("  s_wait", "  s_nop 7\n  s_wait") + LOOP + "  s_nop 0\n")))
         comparison, = self.json(0, "simulate", "old.s", "--compare", "new.s")["comparisons"]
-        self.assertEqual([(line["before_line"], line["after_line"]) for line in comparison["lines"] if "lgkmcnt" in line["name"]], [(9, 10)])
+        self.assertEqual([(line["before_line"], line["after_line"]) for line in comparison["lines"] if "lgkmcnt" in line["name"]],
+                         [(9, 10)])
         self.assertTrue(all(loop["after"] > 0.9 * loop["before"] > 0 for loop in comparison["loops"]))
 
 

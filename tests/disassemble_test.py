@@ -28,7 +28,8 @@ class DisassembleTest(BlackBoxTest):
 
     def compile(self, gpu, *flags):
         self.write("source.cl", SOURCE)
-        self.call("clang-22", "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-nogpulib", "-O2", "-c", *flags, "source.cl")
+        self.call("clang-22", "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-nogpulib", "-O2", "-c",
+                  *flags, "source.cl")
         self.call("ld.lld-22", "-shared", "source.o", "-o", "source.co")
 
     def pointees(self, path):
@@ -68,7 +69,8 @@ class DisassembleTest(BlackBoxTest):
     def test_long_jumps_become_labels(self):
         for jump in ("s_getpc_b64 s[4:5]\n.Lfrom:\ns_add_u32 s4, s4, (.Lto-.Lfrom)&4294967295\ns_addc_u32 s5, s5, (.Lto-.Lfrom)>>32\n",
                      "s_getpc_b64 s[4:5]\ns_add_i32 s6, .Lto, 4\ns_add_u32 s4, s4, s6\ns_addc_u32 s5, s5, 0\n"):
-            self.assemble("k", "gfx942", kernel("gfx942", f"s_cbranch_scc1 .Lnear\n{jump}s_setpc_b64 s[4:5]\n.Lnear:\n{FAULT}.Lto:\ns_nop 3"))
+            self.assemble("k", "gfx942",
+                          kernel("gfx942", f"s_cbranch_scc1 .Lnear\n{jump}s_setpc_b64 s[4:5]\n.Lnear:\n{FAULT}.Lto:\ns_nop 3"))
             self.assertEqual(CHECK["contents"](self.rebuilt("disassemble", "k.co")), CHECK["contents"](self.folder / "k.co"))
             listing = self.call("llvm-objdump-22", "-d", self.rebuilt("fix-waits", "k.co"))
             after_pc, nop = (int(re.search(rf"{name}.*// (\w+):", listing)[1], 16) for name in ("s_add_[ui]32", "s_nop 3"))
@@ -76,9 +78,11 @@ class DisassembleTest(BlackBoxTest):
             self.assertEqual((after_pc + distance, listing.count("s_waitcnt")), (nop, 1))
 
     def test_what_cannot_be_moved_is_refused(self):
-        self.assemble("k", "gfx942", kernel("gfx942", f"s_getpc_b64 s[4:5]\ns_load_dword s6, s[4:5], 32\n{FAULT}s_waitcnt lgkmcnt(0)\ns_endpgm\n.long 0, 5"))
+        self.assemble("k", "gfx942",
+                      kernel("gfx942", f"s_getpc_b64 s[4:5]\ns_load_dword s6, s[4:5], 32\n{FAULT}s_waitcnt lgkmcnt(0)\ns_endpgm\n.long 0, 5"))
         self.assertIn("fixed distance from s_getpc", self.run_tool(1, "fix-waits", "k.co").stderr)
-        self.assemble("k", "gfx942", kernel("gfx942", "s_getpc_b64 s[4:5]\ns_sub_u32 s4, s4, 0x1000\ns_subb_u32 s5, s5, 0\ns_load_dword s6, s[4:5], 0"))
+        self.assemble("k", "gfx942",
+                      kernel("gfx942", "s_getpc_b64 s[4:5]\ns_sub_u32 s4, s4, 0x1000\ns_subb_u32 s5, s5, 0\ns_load_dword s6, s[4:5], 0"))
         self.assertIn("s_getpc makes an address outside the code", self.run_tool(2, "disassemble", "k.co").stderr)
         self.assertIn("give -o", self.run_tool(2, "fix-waits", "--in-place", "k.co").stderr)
         self.assertIn("is no binary", self.run_tool(2, "disassemble", "k.s").stderr)

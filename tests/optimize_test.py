@@ -44,7 +44,7 @@ class OptimizeTest(BlackBoxTest):
         macro = ".macro USE r\n  s_waitcnt vmcnt(0)\n  v_add_f32 v9, v9, \\r\n" + WORK + ".endm\n"
         loads = "".join(load(1 + index, 1024 * index) for index in range(4))
         for second, count in (("v2", 2), ("v3", 1), ("v4", 0)):
-            text = macro + loads + "USE v1\n" + DRAIN + "v_add_f32 v8, v3, v4\n" + loads + f"USE {second}\n" + DRAIN + "v_add_f32 v8, v3, v4\n"
+            text = macro + "".join(f"{loads}USE {used}\n{DRAIN}v_add_f32 v8, v3, v4\n" for used in ("v1", second))
             self.assertIn(f".macro USE r\n  s_waitcnt vmcnt({count})\n", self.optimised(text + "s_endpgm\n"))
 
     def test_a_wait_stops_before_an_included_macro_that_needs_it(self):

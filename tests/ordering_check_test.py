@@ -31,7 +31,8 @@ class OrderingCheckTest(unittest.TestCase):
     def test_only_plain_accesses_may_come_to_overlap_and_stores_only_if_that_is_assumed(self):
         text = ".type k,@function\nk:\n{}\n{}\n{}\ns_waitcnt vmcnt(0) lgkmcnt(0)\ns_endpgm\n".format
         load, store = "global_load_dword v1, v0, s[0:1]", "global_store_dword v0, v2, s[0:1]"
-        for earlier, later, modes in ((load, load, [False, True]), (load, store, [True]), (load + " sc1", load, []), (load, load + " sc1", []),
+        for earlier, later, modes in ((load, load, [False, True]), (load, store, [True]), (load + " sc1", load, []),
+                                      (load, load + " sc1", []),
                                       (load, "s_barrier", []), ("ds_read_b32 v1, v0", "ds_write_b32 v0, v2", [False, True]),
                                       ("s_load_dword s2, s[0:1]", store, [])):
             before, after = text(earlier, "s_waitcnt vmcnt(0) lgkmcnt(0)", later), text(earlier, "", later)

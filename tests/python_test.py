@@ -47,7 +47,8 @@ class PythonTest(BlackBoxTest):
         self.assertEqual(as_json(wavecnt.verify(path, perf=True).files), as_json(self.json(1, "verify-waits", "--perf", path)["files"]))
         self.assertEqual(as_json(wavecnt.diff(GEMM, path).functions), as_json(self.json(1, "diff", GEMM, path)["functions"]))
         kernels = wavecnt.simulate(GEMM, device="mi300x", grid=(8, 8), args={32: 256}, lds=16384).kernels
-        self.assertEqual(as_json(kernels), as_json(self.json(0, "simulate", "--device=mi300x", "--grid=8,8", "--arg=32=256", "--lds=16384", GEMM)["kernels"]))
+        self.assertEqual(as_json(kernels),
+                         as_json(self.json(0, "simulate", "--device=mi300x", "--grid=8,8", "--arg=32=256", "--lds=16384", GEMM)["kernels"]))
         self.assertEqual(json.loads(wavecnt.verify(path, format="sarif").report)["version"], "2.1.0")
 
     def test_every_key_has_a_type(self):
@@ -58,19 +59,22 @@ class PythonTest(BlackBoxTest):
                 check(item)
 
         faulty = CODE.replace("s_waitcnt lgkmcnt(3)", "s_nop 0")
-        check([wavecnt.verify(faulty, perf=True), wavecnt.simulate(faulty, grid=4), wavecnt.diff(CODE, faulty, grid=4), wavecnt.fix(faulty, optimize=True)])
+        check([wavecnt.verify(faulty, perf=True), wavecnt.simulate(faulty, grid=4), wavecnt.diff(CODE, faulty, grid=4),
+               wavecnt.fix(faulty, optimize=True)])
 
     def test_a_compiled_triton_kernel_is_as_its_cache(self):
         write_entry(self.folder / "cache/A", 65536)
         metadata = SimpleNamespace(name="gemm", num_warps=4, shared=65536, target=SimpleNamespace(warp_size=64))
         compiled = SimpleNamespace(asm={"amdgcn": CODE, "ttgir": IR}, metadata=metadata)
-        runs = [wavecnt.simulate(code, device="mi300x", grid=(64, 64), args={"K": 512}).kernels[0] for code in (compiled, self.folder / "cache")]
+        runs = [wavecnt.simulate(code, device="mi300x", grid=(64, 64), args={"K": 512}).kernels[0]
+                for code in (compiled, self.folder / "cache")]
         self.assertEqual((runs[0].microseconds, runs[0].occupancy.workgroups), (runs[1].microseconds, 1))
         self.assertTrue(wavecnt.verify(compiled).ok)
 
     def test_bad_input_raises(self):
         for code, options, message in (("v_bogus\n", {"mcpu": "gfx942", "name": "k.s"}, "k.s:1: error"), (Path("none.s"), {}, "none.s"),
-                                       (b"\x7fELF", {}, "error"), (FAULT, {"mcpu": "gfx1"}, "gfx1"), (FAULT, {"mcpu": 942}, "an option is wrong"),
+                                       (b"\x7fELF", {}, "error"), (FAULT, {"mcpu": "gfx1"}, "gfx1"),
+                                       (FAULT, {"mcpu": 942}, "an option is wrong"),
                                        (FAULT, {"mcpu": "gfx942", "disable": "nothing"}, "no rule or hazard")):
             with self.assertRaisesRegex(wavecnt.InputError, message):
                 wavecnt.verify(code, **options)

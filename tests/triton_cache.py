@@ -6,7 +6,8 @@ from black_box import ROOT
 ARGUMENTS = ("a", "b", "c", "M", "N", "K")
 CODE = (ROOT / "tests/triton/gemm.gfx942.s").read_text()
 IR = "module {\n  tt.func public @gemm(" + ", ".join(
-    f'%{name}_0: {"i32" if name.isupper() else "!tt.ptr<f16>"} {{tt.divisibility = 16 : i32}} loc("{name}"(#loc))' for name in ARGUMENTS) + ") {\n"
+    f'%{name}_0: {"i32" if name.isupper() else "!tt.ptr<f16>"} {{tt.divisibility = 16 : i32}} loc("{name}"(#loc))'
+    for name in ARGUMENTS) + ") {\n"
 
 
 def metadata(shared):

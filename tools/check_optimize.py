@@ -26,7 +26,8 @@ from assemble import assembler_command, gpu_of
 PADDING = ("s_wait", "s_nop", "v_nop", "s_delay_alu", "s_clause")
 ORDERED = re.compile(r"buffer_|tbuffer_|global_|flat_|scratch_|image_|ds_|exp|tensor_|s_(buffer_)?load|s_barrier|s_sendmsg|s_mem"
                      r"|s_dcache|s_swap_?pc|s_set_?pc|s_endpgm")
-NOT_PLAIN = re.compile(r"(?!(t?buffer|global|flat|scratch|image|s|s_buffer)_(load|store|sample|gather|get)|ds_(read|load|write|store|b?permute|swizzle))"
+NOT_PLAIN = re.compile(r"(?!(t?buffer|global|flat|scratch|image|s|s_buffer)_(load|store|sample|gather|get)"
+                       r"|ds_(read|load|write|store|b?permute|swizzle))"
                        r"|s_store|.*\b(glc|sc0|sc1|gds|scope:SCOPE_(SE|DEV|SYS))\b")
 WALKS = 4
 LONGEST_WALK = 3000
@@ -165,7 +166,8 @@ def main() -> None:
     failures = []
     flags = [flag for flag in sys.argv[2:] if flag in ("--assume-plain", "--zero")]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for gpu, figures, problems in pool.map(lambda name: check(sys.argv[1], Path(name), flags), [name for name in sys.argv[2:] if name not in flags]):
+        paths = [Path(name) for name in sys.argv[2:] if name not in flags]
+        for gpu, figures, problems in pool.map(lambda path: check(sys.argv[1], path, flags), paths):
             totals[gpu].update(figures)
             totals["all"].update(figures)
             failures += problems

@@ -26,8 +26,9 @@ CONFIGS = [Config(32, 32, 32, 1), Config(64, 64, 64, 4), Config(128, 128, 32, 4)
            Config(256, 256, 64, 8), Config(256, 256, 128, 8)]
 
 
-@triton.jit
-def gemm(a: tl.tensor, b: tl.tensor, c: tl.tensor, N: tl.tensor, K: tl.tensor, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr) -> None:
+@triton.jit  # type: ignore[misc]
+def gemm(a: tl.tensor, b: tl.tensor, c: tl.tensor, N: tl.tensor, K: tl.tensor,
+         BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr) -> None:
     rows = tl.program_id(0) * BM + tl.arange(0, BM)
     columns = tl.program_id(1) * BN + tl.arange(0, BN)
     depth = tl.arange(0, BK)
@@ -56,7 +57,8 @@ def main() -> None:
             print(f"{config} is left out:\n{checked.report}")
             continue
         try:
-            run = wavecnt.simulate(kernel, device=DEVICE, grid=(size // config.block_m, size // config.block_n), args={"N": size, "K": size})
+            run = wavecnt.simulate(kernel, device=DEVICE, grid=(size // config.block_m, size // config.block_n),
+                                   args={"N": size, "K": size})
         except wavecnt.InputError as error:
             print(f"{config} is left out: {error}")
             continue

@@ -61,7 +61,8 @@ def call(command: str, codes: Sequence[Code], options: dict[str, Any]) -> tuple[
     owner = _library.wavecnt_python_call((ctypes.c_char_p * len(parts))(*parts), (ctypes.c_size_t * len(parts))(*map(len, parts)),
                                          len(parts), replies, sizes)
     try:
-        result, text = json.loads(ctypes.string_at(replies[0], sizes[0])), ctypes.string_at(replies[1], sizes[1])
+        encoded, text = (ctypes.string_at(reply or 0, size) for reply, size in zip(replies, sizes))
+        result = json.loads(encoded)
     finally:
         _library.wavecnt_python_free(owner)
     if "error" in result:

@@ -60,7 +60,9 @@ class SimulateOptions(_Launched, total=False):
     all: bool
 
 
-class DiffOptions(SimulateOptions, _Checked, total=False):
+class DiffOptions(SimulateOptions, total=False):
+    enable: Names
+    disable: Names
     strict: bool
 
 
@@ -84,13 +86,17 @@ def _names(value: Names) -> list[str]:
     return value.split(",") if isinstance(value, str) else list(value)
 
 
+def _paths(value: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]) -> list[str]:
+    return [os.fspath(path) for path in ([value] if isinstance(value, (str, os.PathLike)) else value)]
+
+
 def _file(path: os.PathLike[str] | str) -> str:
     return Path(path).read_text("utf-8-sig")
 
 
 # The name in the library, and the conversion.
 _CONVERSIONS: dict[str, tuple[str, Callable[[Any], Any]]] = {
-    "include": ("include_directories", lambda paths: [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]),
+    "include": ("include_directories", _paths),
     "defsym": ("definitions", lambda values: [f"{name}={value}" for name, value in values.items()]),
     "define": ("definitions", lambda values: [f"-D{name}={value}" for name, value in values.items()]),
     "args": ("arguments", lambda values: {str(name): operator.index(value) % 2**64 for name, value in values.items()}),

@@ -22,7 +22,8 @@ def _converted(hint: Any, value: Any) -> Any:
 
 class Record:
     def __init__(self, json: dict[str, Any]) -> None:
-        hints = _hints(type(self))
+        kind: type = type(self)
+        hints = _hints(kind)
         vars(self).update({key: _converted(hints.get(key), json.get(key)) for key in {**hints, **json}})
 
     def __eq__(self, other: object) -> bool:
