@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include "driver/changed_findings.h"
 #include "driver/function_pairs.h"
+#include "driver/report_parts.h"
 #include "driver/simulate_buffer.h"
 #include "kernel/wording.h"
 
@@ -30,9 +31,7 @@ class Differ {
       : options_(std::move(options)), report_{before.path, after.path, {}, {}} {
     options_.format = "text";
     options_.keeps_outlines = true;
-    options_.read.launch.arguments = options_.run.arguments;
-    if (const std::optional<int> threads = options_.run.workgroup_size)
-      options_.read.launch.shape = options_.run.shape.value_or(WorkgroupShape{*threads, 1, 1});
+    AdoptLaunch(options_.run, options_.read.launch);
     paired_ = PairFunctions(before, after, options_);
     is_trip_used_.resize(options_.run.trips.size());
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include "analysis/call_trees.h"
 #include "driver/pricing.h"
 #include "kernel/wording.h"
 #include "verifier/verify.h"
@@ -32,13 +33,23 @@ void AddOutline(const Program& program, const Function& function, const Loops& l
   kernel.outline = OutlineOf(program, function, loops, run);
 }
 
-void AddCodeView(const Program& program, const std::vector<uint32_t>& shown, size_t kernels, SimulateReport& report) {
+void AdoptLaunch(const SimulationOptions& run, LaunchSettings& launch) {
+  launch.arguments = run.arguments;
+  if (run.workgroup_size) launch.shape = run.shape.value_or(WorkgroupShape{*run.workgroup_size, 1, 1});
+}
+
+void AddCodeView(const Program& program, std::vector<uint32_t> shown, const std::vector<uint32_t>& run,
+                 SimulateReport& report) {
+  for (const std::vector<uint32_t>& called : CallTrees(program, run))
+    shown.insert(shown.end(), called.begin(), called.end());
+  std::ranges::sort(shown);
+  shown.erase(std::unique(shown.begin(), shown.end()), shown.end());
   Selection every_rule = kAllRules;
   every_rule.grading = Grading::kByEvidence;
   std::vector<Finding> findings = Verify(program, shown, every_rule);
   std::erase_if(findings, [](const Finding& finding) { return finding.is_only_counted; });
   PriceFindings(program, findings);
-  report.code_views.push_back(MakeCodeView(program, shown, findings, std::span(report.kernels).last(kernels)));
+  report.code_views.push_back(MakeCodeView(program, shown, findings, run, std::span(report.kernels).last(run.size())));
 }
 
 }  // namespace wavecnt

@@ -11,7 +11,11 @@ void AddNote(const std::string& note, SimulateReport& report);
 void AddTimelineNotes(SimulateReport& report);
 void AddOutline(const Program& program, const Function& function, const Loops& loops, KernelReport& kernel);
 
-// The page's listing of these functions with their findings, for the report's last `kernels`.
-void AddCodeView(const Program& program, const std::vector<uint32_t>& shown, size_t kernels, SimulateReport& report);
+// Lets the search for races see the launch that is simulated.
+void AdoptLaunch(const SimulationOptions& run, LaunchSettings& launch);
+
+// The page's listing of the functions `shown`, with their findings. The report's last kernels are the runs of `run`.
+void AddCodeView(const Program& program, std::vector<uint32_t> shown, const std::vector<uint32_t>& run,
+                 SimulateReport& report);
 
 }  // namespace wavecnt

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "driver/device_choice.h"
 #include "driver/report_parts.h"
@@ -13,6 +14,21 @@
 namespace wavecnt {
 namespace {
 
+// A kernel with preloaded arguments has a second entry, where the GPU starts it. The first is for older firmware.
+void DropFallbackEntries(const Program& program, std::vector<uint32_t>& functions) {
+  std::map<std::string_view, uint32_t> preloading;
+  const auto preloads = [&](uint32_t index) {
+    const std::optional<Descriptor>& descriptor = program.functions[index].descriptor;
+    return descriptor && descriptor->preload_dwords > 0;
+  };
+  for (const uint32_t index : functions) {
+    if (preloads(index)) preloading[program.functions[index].name] = index;
+  }
+  std::erase_if(functions, [&](uint32_t index) {
+    return preloads(index) && preloading.at(program.functions[index].name) != index;
+  });
+}
+
 std::vector<uint32_t> FunctionsToRun(const Program& program, const Options& options) {
   const SimulationOptions& run = options.run;
   std::vector<uint32_t> functions = RequireFunctions(program, options);
@@ -22,6 +38,7 @@ std::vector<uint32_t> FunctionsToRun(const Program& program, const Options& opti
     });
     return {found == functions.end() ? functions.front() : *found};
   }
+  DropFallbackEntries(program, functions);
   const auto is_callable = [&](uint32_t index) { return program.functions[index].callable; };
   if (!options.kernels && !std::ranges::all_of(functions, is_callable)) std::erase_if(functions, is_callable);
   return functions;
@@ -119,7 +136,9 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
 
       const std::vector<uint32_t> functions = FunctionsToRun(program, options);
       RunKernels(program, functions, options, all_kernels, report);
-      if (options.format == "html") AddCodeView(program, RequireFunctions(program, options), functions.size(), report);
+      if (options.format != "html") continue;
+      AdoptLaunch(options.run, program.link->launch);
+      AddCodeView(program, RequireFunctions(program, options), functions, report);
     }
     AddTimelineNotes(report);
     return report;

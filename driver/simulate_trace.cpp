@@ -29,8 +29,8 @@ class OnlyTraced : public Listener {
     if (IsTraced(wave)) next_.OnStall(wave, instruction, begin, stall);
     cycles_ += IsTraced(wave) ? stall.until - begin : 0;
   }
-  void OnBankConflicts(uint32_t wave, uint32_t instruction, Cycle cycles) override {
-    if (IsTraced(wave)) next_.OnBankConflicts(wave, instruction, cycles);
+  void OnBankConflicts(uint32_t wave, uint32_t instruction, Cycle cycles, BankCollision worst) override {
+    if (IsTraced(wave)) next_.OnBankConflicts(wave, instruction, cycles, worst);
   }
   void OnStale(uint32_t wave, const StaleAccess& access) override {
     if (IsTraced(wave)) next_.OnStale(wave, access);
@@ -145,7 +145,7 @@ SimulateReport Replay(const std::string& folder, const Options& options) {
   if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
   if (options.keeps_outlines) AddOutline(program, function, simulator.loops(), kernel);
   report.issue_log = log.Csv();
-  if (options.format == "html") AddCodeView(program, {traced.function}, 1, report);
+  if (options.format == "html") AddCodeView(program, {traced.function}, {traced.function}, report);
   AddTimelineNotes(report);
   return report;
 }

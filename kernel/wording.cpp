@@ -23,8 +23,9 @@ std::vector<uint32_t> FunctionsMatching(const Program& program, const std::strin
 }
 
 std::string PlaceName(const Program& program, uint32_t instruction) {
-  return program.is_binary() ? fmt::format("{:#x}", program.AddressOf(instruction))
-                             : fmt::format("line {}", program.line(instruction));
+  if (program.is_binary()) return fmt::format("{:#x}", program.AddressOf(instruction));
+  const SourceLocation location = program.instructions[instruction].location;
+  return fmt::format("line {}{}", location.line, location.file == 0 ? "" : " of " + program.sources->Path(location));
 }
 
 std::string JumpName(const Program& program, uint32_t instruction) {

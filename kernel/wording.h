@@ -15,7 +15,7 @@ std::string Demangled(const std::string& name);
 // `glob` is a shell pattern, matched against each name as it is written and as it is demangled.
 std::vector<uint32_t> FunctionsMatching(const Program& program, const std::string& glob);
 
-// "line 12", or in a binary "0x1a4".
+// "line 12" or "line 12 of macros.inc", or in a binary "0x1a4".
 std::string PlaceName(const Program& program, uint32_t instruction);
 // The name that a branch to it would use, or else its place.
 std::string JumpName(const Program& program, uint32_t instruction);

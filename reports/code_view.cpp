@@ -1,12 +1,18 @@
 #include "reports/code_view.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include <algorithm>
 #include <map>
 
+#include "analysis/call_trees.h"
 #include "kernel/wording.h"
 
 namespace wavecnt {
 namespace {
+
+constexpr size_t kMostDecodedInRow = 32;
 
 void AddFile(const std::string& included_path, std::string_view text, CodeView& view) {
   if (!included_path.empty()) view.rows.push_back({std::nullopt, included_path});
@@ -17,19 +23,56 @@ void AddFile(const std::string& included_path, std::string_view text, CodeView& 
   }
 }
 
+std::optional<Place> TargetOf(const Program& program, uint32_t at) {
+  const uint32_t target = program.instructions[at].target;
+  return target == kNowhere ? std::nullopt : std::optional(PlaceOf(program, target));
+}
+
+// The disassembler gives a branch's distance in words, which tells a reader nothing.
+std::string Decoded(const Program& program, uint32_t at) {
+  const std::string text = TextOf(program, at);
+  const uint32_t target = program.instructions[at].target;
+  const Flow flow = program.op(at).flow;
+  if (target == kNowhere || flow == Flow::kIndirectJump || flow == Flow::kIndirectCall) return text;
+  return text.substr(0, text.rfind(' ') + 1) + Demangled(JumpName(program, target));
+}
+
+// What the instructions of one line add to its text. A macro's line is shown as in its first use.
+struct LineFacts {
+  uint32_t expansion = 0;
+  std::optional<Origin> origin = {};
+  std::optional<Place> target = {};
+  std::vector<std::string> decoded = {};
+};
+
+void AddFacts(const LineFacts& facts, CodeRow& row) {
+  row.origin = facts.origin;
+  row.target = facts.target;
+  if (facts.decoded.empty()) return;
+  const std::string decoded = absl::StrJoin(facts.decoded, " | ");
+  row.text = facts.expansion == 0 ? absl::StrCat("  ", decoded, "  ; ", absl::StripAsciiWhitespace(row.text))
+                                  : absl::StrCat(row.text, "  ; first as ", decoded);
+}
+
 // The main file, and each included one that holds an instruction.
 void AddSources(const Program& program, CodeView& view) {
   std::map<std::string, std::string_view> files = {{"", program.sources->files.front().text}};
-  std::map<Place, Origin> origins;
+  std::map<Place, LineFacts> lines;
   for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    const Instruction& instruction = program.instructions[at];
     const Place place = PlaceOf(program, at);
-    files.try_emplace(place.path, program.sources->files[program.instructions[at].location.file].text);
-    if (std::optional<Origin> origin = OriginOf(program, at)) origins.try_emplace(place, *std::move(origin));
+    files.try_emplace(place.path, program.sources->files[instruction.location.file].text);
+    LineFacts& facts = lines.try_emplace(place, LineFacts{instruction.location.expansion}).first->second;
+    if (!facts.origin) facts.origin = OriginOf(program, at);
+    if (facts.expansion != instruction.location.expansion) continue;
+    if (!facts.target) facts.target = TargetOf(program, at);
+    if (IsDecoded(program, at) && !instruction.is_fill && facts.decoded.size() < kMostDecodedInRow)
+      facts.decoded.push_back(Decoded(program, at));
   }
   for (const auto& [path, text] : files) AddFile(path, text, view);
   for (CodeRow& row : view.rows) {
-    if (const auto found = row.place ? origins.find(*row.place) : origins.end(); found != origins.end())
-      row.origin = found->second;
+    if (const auto found = row.place ? lines.find(*row.place) : lines.end(); found != lines.end())
+      AddFacts(found->second, row);
   }
 }
 
@@ -47,7 +90,8 @@ void AddDisassembly(const Program& program, const std::vector<uint32_t>& functio
   for (uint32_t at = 0; at < program.instructions.size(); ++at) {
     if (!is_shown[at]) continue;
     if (const Label* label = program.LabelOf(at)) view.rows.push_back({std::nullopt, Demangled(label->name) + ":"});
-    view.rows.push_back({PlaceOf(program, at), "  " + TextOf(program, at), OriginOf(program, at)});
+    view.rows.push_back(
+        {PlaceOf(program, at), "  " + Decoded(program, at), OriginOf(program, at), TargetOf(program, at)});
   }
 }
 
@@ -61,12 +105,31 @@ void AddFindings(const Program& program, const std::vector<uint32_t>& functions,
   }
 }
 
+// Where the kernel's own text has it, outside any macro.
+Place OutermostPlace(const Program& program, uint32_t at) {
+  SourceLocation location = program.instructions[at].location;
+  if (location.expansion == 0) return PlaceOf(program, at);
+  while (location.expansion != 0) location = program.sources->expansions[location.expansion].site;
+  return {.line = location.line};
+}
+
+KernelScope ScopeOf(const Program& program, const std::vector<uint32_t>& call_tree) {
+  const Function& kernel = program.functions[call_tree.front()];
+  KernelScope scope = {.functions = {},
+                       .first = OutermostPlace(program, kernel.entry()),
+                       .last = OutermostPlace(program, std::ranges::max(kernel.blocks, {}, &Block::end).end - 1)};
+  for (const uint32_t function : call_tree) scope.functions.push_back(Demangled(program.functions[function].name));
+  return scope;
+}
+
 }  // namespace
 
 CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& functions,
-                      const std::vector<Finding>& findings, std::span<const KernelReport> kernels) {
+                      const std::vector<Finding>& findings, const std::vector<uint32_t>& run,
+                      std::span<const KernelReport> kernels) {
   CodeView view;
-  view.kernels = kernels.size();
+  view.path = program.path();
+  for (const std::vector<uint32_t>& tree : CallTrees(program, run)) view.kernels.push_back(ScopeOf(program, tree));
   if (program.is_binary()) {
     AddDisassembly(program, functions, kernels, view);
   } else {

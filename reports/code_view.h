@@ -15,6 +15,7 @@ struct CodeRow {
   std::optional<Place> place;  // A heading has none.
   std::string text;
   std::optional<Origin> origin = {};
+  std::optional<Place> target = {};  // Of a branch or a call.
 };
 
 struct ViewedFinding {
@@ -23,14 +24,23 @@ struct ViewedFinding {
   ReportedFinding finding;
 };
 
-struct CodeView {
-  std::vector<CodeRow> rows;
-  std::vector<ViewedFinding> findings;
-  size_t kernels = 0;  // How many of a report's kernels, in a row, ran in this program.
+// The part of the view that is about one kernel.
+struct KernelScope {
+  std::vector<std::string> functions;  // It and its callees, as findings name them.
+  Place first;                         // Of its own code.
+  Place last;
 };
 
-// `findings` are those of `functions`. `kernels` are the runs in this program.
+struct CodeView {
+  std::string path;
+  std::vector<CodeRow> rows;
+  std::vector<ViewedFinding> findings;
+  std::vector<KernelScope> kernels;  // So many of a report's kernels, in a row, ran in this program.
+};
+
+// `findings` are those of `functions`. `kernels` are the runs of the functions `run`.
 CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& functions,
-                      const std::vector<Finding>& findings, std::span<const KernelReport> kernels);
+                      const std::vector<Finding>& findings, const std::vector<uint32_t>& run,
+                      std::span<const KernelReport> kernels);
 
 }  // namespace wavecnt

@@ -76,6 +76,34 @@ std::vector<Change> LineChanges(const KernelReport& before, const KernelReport& 
   return LargestFirst(std::move(changes));
 }
 
+// Waits and other padding first: they are what a reader looks for.
+std::vector<Change> Edits(const KernelReport& before, const KernelReport& after, const Alignment& alignment) {
+  std::vector<Change> edits;
+  const auto add = [&](RowPair rows) {
+    Change& edit = edits.emplace_back();
+    if (rows.after != kNowhere) {
+      const OutlineRow& row = after.outline[rows.after];
+      edit = {row.text, 0, StallsAt(after, row.place), std::nullopt, row.place, row.text};
+    }
+    if (rows.before == kNowhere) return;
+    edit.name = before.outline[rows.before].text;
+    edit.before_place = before.outline[rows.before].place;
+    edit.before = StallsAt(before, *edit.before_place);
+  };
+  for (const PaddingChange& change : alignment.changes()) add(change);
+  std::set<uint32_t> kept;
+  for (uint32_t row = 0; row < before.outline.size(); ++row) {
+    const uint32_t twin = alignment.InstructionAfter(before.outline[row].instruction);
+    kept.insert(twin);
+    if (twin == kNowhere && before.outline[row].padding == Padding::kNone) add({.before = row});
+  }
+  for (uint32_t row = 0; row < after.outline.size(); ++row) {
+    if (after.outline[row].padding == Padding::kNone && !kept.contains(after.outline[row].instruction))
+      add({.after = row});
+  }
+  return edits;
+}
+
 }  // namespace
 
 Comparison Compare(const KernelReport& before, const KernelReport& after, const Alignment& alignment) {
@@ -94,7 +122,8 @@ Comparison Compare(const KernelReport& before, const KernelReport& after, const 
                            static_cast<double>(after.instructions)},
           .stalls = StallChanges(before, after),
           .loops = LoopChanges(before, after, alignment),
-          .lines = LineChanges(before, after, alignment)};
+          .lines = LineChanges(before, after, alignment),
+          .edits = Edits(before, after, alignment)};
 }
 
 std::vector<Comparison> Compare(const std::vector<KernelReport>& before, const std::vector<KernelReport>& after) {

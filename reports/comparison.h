@@ -37,6 +37,7 @@ struct Comparison {
   std::vector<Change> stalls;  // The largest change first.
   std::vector<Change> loops;   // In cycles per iteration.
   std::vector<Change> lines;   // In stall cycles.
+  std::vector<Change> edits;   // The same of the lines that are new or gone, or are padding that says something else.
 
   // Then what was guessed for one, such as a trip count, may not be the same work in the other.
   bool has_other_loops() const {

@@ -12,6 +12,7 @@
 #include "reports/diff/outline.h"
 #include "reports/place.h"
 #include "reports/timeline.h"
+#include "sim/listener.h"
 #include "sim/run_options.h"
 
 namespace wavecnt {
@@ -31,6 +32,7 @@ struct LineReport {
   int64_t count = 0;
   int64_t stall_cycles = 0;
   int64_t bank_conflict_cycles = 0;
+  BankCollision collision;
   std::optional<int64_t> measured_stall_cycles;  // From a trace,
   std::optional<uint64_t> traced_address;        // ... as is this, where no code object gives it.
   StallsByCause stalls;

@@ -7,7 +7,9 @@ namespace wavecnt {
 
 std::string Place::Number() const { return address ? fmt::format("{:#x}", *address) : std::to_string(line); }
 
-std::string Place::Name() const { return address ? Number() : "line " + Number(); }
+std::string Place::Name() const {
+  return address ? Number() : "line " + Number() + (path.empty() ? "" : " of " + path);
+}
 
 Place PlaceOf(const Program& program, uint32_t instruction) {
   if (program.is_binary()) {

@@ -22,7 +22,7 @@ struct Place {
   // "12" or "0x1a40".
   std::string Number() const;
 
-  // "line 12" or "0x1a40".
+  // "line 12", "line 12 of macros.inc" or "0x1a40".
   std::string Name() const;
 };
 

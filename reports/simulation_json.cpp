@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/change_json.h"
+#include "reports/collision_text.h"
 #include "reports/simulation_formats.h"
 
 namespace wavecnt {
@@ -24,6 +25,7 @@ Json ToJson(const LineReport& line) {
                               {"stall_cycles", line.stall_cycles},
                               {"stalls", line.stalls},
                               {"bank_conflict_cycles", line.bank_conflict_cycles}});
+  if (line.collision.lanes != 0) json["colliding_lanes"] = CollidingLanes(line.collision);
   if (line.traced_address) json["address"] = *line.traced_address;
   if (line.measured_stall_cycles) json["measured_stall_cycles"] = *line.measured_stall_cycles;
   if (const std::optional<Origin>& origin = line.origin) {

@@ -3,6 +3,7 @@
 #include "kernel/program.h"
 #include "kernel/wording.h"
 #include "reports/change_text.h"
+#include "reports/collision_text.h"
 #include "reports/launch_text.h"
 #include "reports/simulation_formats.h"
 #include "support/colour.h"
@@ -105,9 +106,11 @@ class TextReport {
     Add("  LDS bank conflicts: {} cycles, on {} line{}", total, lines.size(), lines.size() == 1 ? "" : "s");
     std::ranges::stable_sort(lines, std::greater<>(), &LineReport::bank_conflict_cycles);
     if (!all_lines) lines.resize(std::min(lines.size(), kTopConflicts));
-    for (const LineReport* line : lines)
+    for (const LineReport* line : lines) {
       Add("    {}: {:.3g} more each time  {}", line->place.Name(),
           static_cast<double>(line->bank_conflict_cycles) / static_cast<double>(line->count), line->text);
+      if (line->collision.lanes != 0) Add("      {}", CollisionText(line->collision));
+    }
   }
 
   void AddFaults(const KernelReport& kernel) {

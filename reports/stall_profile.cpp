@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include "kernel/wording.h"
@@ -28,15 +29,16 @@ std::string Bottleneck(const KernelReport& report) {
   if (causes.empty() || causes.front().second < report.issue_cycles) {
     return fmt::format("Waves spend {:.0f}% of their time issuing instructions.", Percent(report.issue_cycles, report));
   }
-  const std::string& cause = causes.front().first;
-  const LineReport& worst = *std::ranges::max_element(report.lines, {}, [&](const LineReport& line) {
-    const auto found = line.stalls.find(cause);
-    return found == line.stalls.end() ? 0 : found->second;
-  });
+  const LineReport& worst = *std::ranges::max_element(report.lines, {}, &LineReport::stall_cycles);
   const std::string awaited =
-      worst.waited_for.empty() ? "" : ", which waits for " + Ranked(worst.waited_for).front().first.Name();
-  return fmt::format("Waves stall on {} for {:.0f}% of their time, most at {}{}.", cause,
-                     Percent(causes.front().second, report), worst.place.Name(), awaited);
+      worst.waited_for.empty() ? "" : ", and waits for " + Ranked(worst.waited_for).front().first.Name();
+  return fmt::format("Waves stall on {} for {:.0f}% of their time. The worst instruction, at {}, takes {:.0f}%{}{}.",
+                     causes.front().first, Percent(causes.front().second, report), worst.place.Name(),
+                     Percent(worst.stall_cycles, report),
+                     Ranked(worst.stalls).front().first == causes.front().first
+                         ? ""
+                         : ", mostly on " + Ranked(worst.stalls).front().first,
+                     awaited);
 }
 
 // What is wrong with the launch comes before what is wrong with the code.
@@ -52,6 +54,10 @@ std::string LaunchBottleneck(const LaunchSummary& launch, const std::string& of_
     text += fmt::format("The last of {:.0f} rounds is only {:.0f}% full. ", std::ceil(launch.rounds), 100 * last);
   }
   return text + of_unit;
+}
+
+void KeepWorse(BankCollision& kept, BankCollision other) {
+  if (std::popcount(other.lanes) > std::popcount(kept.lanes)) kept = other;
 }
 
 }  // namespace
@@ -72,6 +78,12 @@ void StallProfile::OnStall(uint32_t /*wave*/, uint32_t instruction, Cycle begin,
   Totals& totals = TotalsOf(instruction);
   totals.stalls[Index(stall.cause)] += stall.until - begin;
   if (stall.awaited != kNowhere) totals.awaited[stall.awaited] += stall.until - begin;
+}
+
+void StallProfile::OnBankConflicts(uint32_t /*wave*/, uint32_t instruction, Cycle cycles, BankCollision worst) {
+  Totals& totals = TotalsOf(instruction);
+  totals.conflict_cycles += cycles;
+  KeepWorse(totals.collision, worst);
 }
 
 void StallProfile::OnStale(uint32_t /*wave*/, const StaleAccess& access) {
@@ -109,6 +121,7 @@ void StallProfile::AddLines(KernelReport& report) const {
     }
     line.count += totals.count;
     line.bank_conflict_cycles += totals.conflict_cycles;
+    KeepWorse(line.collision, totals.collision);
     report.instructions += totals.count;
     report.issue_cycles += totals.issue_cycles;
     for (size_t cause = 0; cause < kCauseCount; ++cause) {

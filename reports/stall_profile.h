@@ -18,9 +18,7 @@ class StallProfile : public Listener {
 
   void OnIssue(uint32_t wave, uint32_t instruction, Cycle cycle, Cycle length) override;
   void OnStall(uint32_t wave, uint32_t instruction, Cycle begin, const Delayed& stall) override;
-  void OnBankConflicts(uint32_t /*wave*/, uint32_t instruction, Cycle cycles) override {
-    TotalsOf(instruction).conflict_cycles += cycles;
-  }
+  void OnBankConflicts(uint32_t wave, uint32_t instruction, Cycle cycles, BankCollision worst) override;
   void OnStale(uint32_t wave, const StaleAccess& access) override;
 
   KernelReport Report(const Function& function, const Loops& loops, const RunSummary& summary) const;
@@ -30,6 +28,7 @@ class StallProfile : public Listener {
     int64_t count = 0;
     Cycle issue_cycles = 0;
     Cycle conflict_cycles = 0;
+    BankCollision collision;
     std::array<Cycle, kCauseCount> stalls = {};
     absl::flat_hash_map<uint32_t, Cycle> awaited;
   };

@@ -69,9 +69,10 @@ Access Accesses::InLds(const Operation& op, const Wave& wave) {
   if (!Gather(word, kBankBits, addresses)) return {};
   const int parts = op.Has(Trait::kTwoOffsets) ? 2 : 1;
   const LdsPhases phases = LdsPhasesOf(program_.target, addresses.bytes, op.Has(Trait::kLoad));
-  found->second =
-      std::make_shared<AccessPattern>(AccessPattern{.cycles = parts * ConflictCycles(addresses, phases),
-                                                    .bytes = int64_t{parts} * std::popcount(active) * addresses.bytes});
+  AccessPattern pattern = {.cycles = parts * ConflictCycles(addresses, phases),
+                           .bytes = int64_t{parts} * std::popcount(active) * addresses.bytes};
+  if (pattern.cycles > 0) pattern.collision = WorstCollision(addresses, phases);
+  found->second = std::make_shared<AccessPattern>(std::move(pattern));
   return {found->second};
 }
 

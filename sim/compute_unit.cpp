@@ -231,7 +231,8 @@ void ComputeUnit::Issue(Wave& wave) {
   } else if (op.IsMemory()) {
     times = memory_.Issue(wave.at, wave.state->path->access(), SeatOf(wave), wave.now);
     for (Listener* listener : context_.listeners) {
-      if (times.conflict_cycles > 0) listener->OnBankConflicts(wave.launch.id, wave.at, times.conflict_cycles);
+      if (times.conflict_cycles > 0)
+        listener->OnBankConflicts(wave.launch.id, wave.at, times.conflict_cycles, times.collision);
     }
     for (const Operand& operand : op.operands) {
       if (!operand.written && operand.registers.IsVector())

@@ -62,6 +62,12 @@ struct StaleAccess {
   bool written = false;
 };
 
+// The lanes of one LDS access that queue longest for a bank.
+struct BankCollision {
+  uint64_t lanes = 0;        // None where an annotation stands for the addresses.
+  uint32_t bytes_apart = 0;  // The least distance between two of the dwords that they want there.
+};
+
 class Listener {
  public:
   virtual ~Listener() = default;
@@ -69,7 +75,8 @@ class Listener {
   // `cycle` is when a trace would show it: a wait or a nop at its release. It takes `length` cycles.
   virtual void OnIssue(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*cycle*/, Cycle /*length*/) {}
   virtual void OnStall(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*begin*/, const Delayed& /*stall*/) {}
-  virtual void OnBankConflicts(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*cycles*/) {}
+  virtual void OnBankConflicts(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*cycles*/, BankCollision /*worst*/) {
+  }
   virtual void OnStale(uint32_t /*wave*/, const StaleAccess& /*access*/) {}
 
   // An operation is on its counter from `begin` until `done`. Only a listener that wants these is told, so that the

@@ -107,6 +107,7 @@ MemoryTimes MemoryModel::IssueLds(uint32_t at, const Access& access, Cycle now, 
   times.done = std::max(times.done, returns);
   times.done = annotation.latency ? start + *annotation.latency : times.done + timing_.lds_latency;
   times.conflict_cycles = conflicts;
+  if (!annotation.conflicts && access.pattern != nullptr) times.collision = access.pattern->collision;
   return times;
 }
 

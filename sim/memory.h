@@ -18,6 +18,7 @@ struct MemoryTimes {
   Cycle sent = 0;  // Its sources have been read.
   Cycle done = 0;
   Cycle conflict_cycles = 0;
+  BankCollision collision = {};
   Cycle wave_free = 0;  // When the wave can issue again, if sending the sources holds it.
 };
 

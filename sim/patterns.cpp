@@ -56,22 +56,50 @@ Cycle LookUpCycles(const std::array<int64_t, 64>& addresses, uint64_t active, in
   return is_dense && bytes >= 4 ? 0 : cycles;
 }
 
+// Calls `visit` with each lane of the phase, and each dword that it wants.
+template <typename Visit>
+void ForEachDword(const LaneAddresses& addresses, const LdsPhases& phases, int phase, const Visit& visit) {
+  for (uint64_t rest = addresses.active; rest != 0; rest &= rest - 1) {
+    const auto lane = static_cast<size_t>(std::countr_zero(rest));
+    for (int byte = 0; phases.of_lane[lane] == phase && byte < addresses.bytes; byte += 4)
+      visit(lane, (addresses.of_lane[lane] + static_cast<uint32_t>(byte)) / 4);
+  }
+}
+
+Numbers DwordsOf(const LaneAddresses& addresses, const LdsPhases& phases, int phase) {
+  Numbers dwords;
+  ForEachDword(addresses, phases, phase, [&](size_t /*lane*/, uint32_t dword) { dwords.push_back(dword); });
+  KeepDistinct(dwords);
+  return dwords;
+}
+
 }  // namespace
 
 Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases) {
   Cycle extra = 0;
-  Numbers dwords;
-  for (int phase = 0; phase < phases.count; ++phase) {
-    dwords.clear();
-    for (uint64_t rest = addresses.active; rest != 0; rest &= rest - 1) {
-      const auto lane = static_cast<size_t>(std::countr_zero(rest));
-      for (int byte = 0; phases.of_lane[lane] == phase && byte < addresses.bytes; byte += 4)
-        dwords.push_back((addresses.of_lane[lane] + static_cast<uint32_t>(byte)) / 4);
-    }
-    KeepDistinct(dwords);
-    extra += std::max<Cycle>(Ways(dwords, phases.banks) - 1, 0);
-  }
+  for (int phase = 0; phase < phases.count; ++phase)
+    extra += std::max<Cycle>(Ways(DwordsOf(addresses, phases, phase), phases.banks) - 1, 0);
   return extra;
+}
+
+BankCollision WorstCollision(const LaneAddresses& addresses, const LdsPhases& phases) {
+  BankCollision worst;
+  Cycle most = 1;
+  for (int phase = 0; phase < phases.count; ++phase) {
+    std::array<absl::InlinedVector<int64_t, 4>, kMostBanks> by_bank;
+    for (const int64_t dword : DwordsOf(addresses, phases, phase))
+      by_bank[static_cast<uint32_t>(dword) % phases.banks].push_back(dword);
+    const auto& queue = *std::ranges::max_element(by_bank, {}, [](const auto& dwords) { return dwords.size(); });
+    if (std::ssize(queue) <= most) continue;
+    most = std::ssize(queue);
+    worst = {.bytes_apart = UINT32_MAX};
+    for (size_t at = 1; at < queue.size(); ++at)
+      worst.bytes_apart = std::min(worst.bytes_apart, static_cast<uint32_t>(4 * (queue[at] - queue[at - 1])));
+    ForEachDword(addresses, phases, phase, [&](size_t lane, uint32_t dword) {
+      if (std::ranges::binary_search(queue, int64_t{dword})) worst.lanes |= uint64_t{1} << lane;
+    });
+  }
+  return worst;
 }
 
 AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing) {

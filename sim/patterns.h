@@ -24,6 +24,7 @@ struct AccessPattern {
   int64_t bytes = 0;   // Of the active lanes.
   uint32_t first = 0;  // From the address of lane 0 to that of the first of them.
   absl::InlinedVector<TouchedLine, 8> lines = {};
+  BankCollision collision = {};
 };
 
 struct LaneAddresses {
@@ -39,6 +40,7 @@ inline int LineBits(const Timing& timing) {
 
 // Lanes that want the same dword share a cycle.
 Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases);
+BankCollision WorstCollision(const LaneAddresses& addresses, const LdsPhases& phases);
 
 // `base` is added to each address.
 AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing);

@@ -56,6 +56,7 @@ class BankTest(AddressTest):
         self.assertGreater(self.simulate(column(128))["cycles"], 5 * self.simulate(column(132))["cycles"])
         text = self.run_tool(0, "simulate", self.write("k.s", column(128))).stdout
         self.assertIn("line 9: 62 more each time  ds_read_b32", text)
+        self.assertIn("lanes 0-31 share a bank, 128 bytes apart", text)
 
     def test_addresses_from_data_are_named_as_a_guess(self):
         report = self.simulate(kernel("ds_read_b32 v1, v0\ns_waitcnt lgkmcnt(0)\n" + READS[4]))

@@ -78,8 +78,8 @@ class DisassembleTest(BlackBoxTest):
             self.assertEqual((after_pc + distance, listing.count("s_waitcnt")), (nop, 1))
 
     def test_what_cannot_be_moved_is_refused(self):
-        self.assemble("k", "gfx942",
-                      kernel("gfx942", f"s_getpc_b64 s[4:5]\ns_load_dword s6, s[4:5], 32\n{FAULT}s_waitcnt lgkmcnt(0)\ns_endpgm\n.long 0, 5"))
+        body = f"s_getpc_b64 s[4:5]\ns_load_dword s6, s[4:5], 32\n{FAULT}s_waitcnt lgkmcnt(0)\ns_endpgm\n.long 0, 5"
+        self.assemble("k", "gfx942", kernel("gfx942", body))
         self.assertIn("fixed distance from s_getpc", self.run_tool(1, "fix-waits", "k.co").stderr)
         self.assemble("k", "gfx942",
                       kernel("gfx942", "s_getpc_b64 s[4:5]\ns_sub_u32 s4, s4, 0x1000\ns_subb_u32 s5, s5, 0\ns_load_dword s6, s[4:5], 0"))

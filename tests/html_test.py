@@ -24,6 +24,8 @@ FAR_LOAD = TARGET + "k:\n.Lloop:\n  global_load_dword v1, v0, s[0:1]\n" + "; fil
   s_cbranch_scc1 .Lloop
   s_endpgm
 """
+SECOND = ".type second,@function\nsecond:\n  ds_read_b32 v1, v0\n  s_waitcnt lgkmcnt(0)\n  v_mov_b32 v2, v1\n  s_endpgm\n"
+SAMPLE = Path(__file__).resolve().parents[1] / "examples/triton/gemm.gfx942.s"
 
 
 def start_browser():
@@ -63,7 +65,7 @@ class PageTest(unittest.TestCase):
     def load_file(self, name, *arguments, status=0):
         run = subprocess.run([WAVECNT, "simulate", "--format", "html", "-o", self.page, name, *arguments],
                              cwd=self.folder, capture_output=True, text=True, errors="replace")
-        self.assertEqual(run.returncode, status, run.stderr)
+        self.assertIn(run.returncode, (0, 1) if status is None else (status,), run.stderr)
         self.browser.get(self.page.as_uri())
         return run
 
@@ -93,7 +95,7 @@ class PageTest(unittest.TestCase):
 
     def test_it_opens_at_the_worst_wait_which_links_to_its_load(self):
         self.load(FAR_LOAD)
-        self.assertIn("most at line 205, which waits for line 4", self.text("#bottleneck"))
+        self.assertRegex(self.text("#bottleneck"), r"The worst instruction, at line 205, takes \d+%, and waits for line 4")
         self.assertEqual(self.texts(".chosen .number, .chosen .count, .chosen .cause"), ["205", "8", "vmcnt ← line 4"])
         self.assertRegex(self.text("#loops"), r"\.Lloop×8[\d.]+ cycles each")
         self.assertIn("default trip count of 8", self.text("#assumptions"))
@@ -106,7 +108,7 @@ class PageTest(unittest.TestCase):
     def test_findings_and_stale_reads_stand_under_their_lines(self):
         self.load(TARGET + "k:\nglobal_load_dword v1, v0, s[0:1]\nv_mov_b32 v2, v1\ns_endpgm\n", status=1)
         self.assertRegex(self.text("#rows .text"), r"v2, v1\nerror: stale  v1 is stale.*\nerror: missing-wait .*line 3\ns_endpgm")
-        self.assertIn("fix: s_waitcnt vmcnt(0)", self.text("#selection"))
+        self.assertEqual(self.texts("#selection .repair"), ["line 4: insert s_waitcnt vmcnt(0) before this line"])
         self.load(TARGET + "k:\nv_mov_b32 v2, v1\ns_waitcnt vmcnt(0)\ns_endpgm\n")
         self.assertRegex(self.text("#rows .text"), r"vmcnt\(0\)\nperf: redundant-wait .*\ns_endpgm")
 
@@ -132,14 +134,13 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.range(), whole)
 
     def test_each_kernel_has_its_own_figures_and_comparison(self):
-        second = ".type second,@function\nsecond:\n  ds_read_b32 v1, v0\n  s_waitcnt lgkmcnt(0)\n  v_mov_b32 v2, v1\n  s_endpgm\n"
-        (self.folder / "other.s").write_text(FAR_LOAD + second.replace("  s_endpgm", "  s_sleep 9\n  s_endpgm"))
-        self.load(FAR_LOAD + second, "--compare", "other.s")
+        (self.folder / "other.s").write_text(FAR_LOAD + SECOND.replace("  s_endpgm", "  s_sleep 9\n  s_endpgm"))
+        self.load(FAR_LOAD + SECOND, "--compare", "other.s")
         self.assertIn("From this file to other.s", self.text("#comparison"))
         self.assertEqual(self.texts("#comparison .slower"), [])
         Select(self.find("#kernels")).select_by_index(1)
         self.assertEqual(self.text(".chosen .cause"), "lgkmcnt ← line 211")
-        self.assertRegex(self.text("#comparison"), r"stalls on sleep0 → \d+ new")
+        self.assertRegex(self.text("#comparison"), r"sleep0 → \d+ new")
 
     def test_a_binary_shows_disassembly_addresses_and_source_lines(self):
         (self.folder / "k.s").write_text(FAR_LOAD + ".type k,@function\n")
@@ -191,6 +192,7 @@ class PageTest(unittest.TestCase):
         self.assertRegex(self.text("#totals"), r"^[\d.]+ µs")
         self.assertIn("1000 workgroups", self.text("#launch"))
         self.assertIn("ds_read_b32 v2, v1", self.text("#conflicts"))
+        self.assertIn("lanes 0-31 share a bank, 128 bytes apart", self.text("#conflicts"))
         self.assertIn("latency= took no effect", self.text("#findings"))
         self.assertFalse(self.find("#measured-title").is_displayed())
 
@@ -201,6 +203,118 @@ class PageTest(unittest.TestCase):
         self.assertLess(self.page.stat().st_size, 5_000_000)
         self.point_at_timeline(300).perform()
         self.assertRegex(self.find("#tip").text, r"vmcnt in wave 0\n9\d\.\d% of these [\d,]+ cycles, longest at line 205")
+
+    def test_a_comparison_gives_its_verdict_and_both_versions_of_a_line(self):
+        (self.folder / "other.s").write_text(FAR_LOAD.replace("  s_waitcnt vmcnt(0)", "  s_sleep 20\n  s_waitcnt vmcnt(0) lgkmcnt(0)"))
+        self.load(FAR_LOAD, "--compare", "other.s")
+        self.assertRegex(self.text("#verdict .slower"), r"other.s takes [\d.]+% more time")
+        self.assertEqual((self.texts("#comparison .removed")[0], self.texts("#comparison .added")[0]),
+                         ("s_waitcnt vmcnt(0)", "s_waitcnt vmcnt(0) lgkmcnt(0)"))
+        self.assertIn("line 205, there line 206", self.text("#comparison"))
+        self.find("#search").send_keys("1", Keys.ENTER)
+        self.browser.find_element(By.ID, "comparison").find_element(By.LINK_TEXT, "line 205").click()
+        self.assertEqual(self.text(".chosen .number"), "205")
+
+    def test_a_version_that_is_broken_is_no_speed_up(self):
+        for wait, fault in (("", "reads a stale register"), (".Lspin: s_branch .Lspin", "does not end")):
+            (self.folder / "other.s").write_text(FAR_LOAD.replace("s_waitcnt vmcnt(0)", wait))
+            self.load(FAR_LOAD, "--compare", "other.s", "--max-instructions=5000", status=None)
+            self.assertIn(f"Warning: The kernel in other.s {fault}", self.text("#verdict .error"))
+            self.assertEqual(self.texts(".faster"), [])
+
+    def test_an_error_in_a_callee_is_named_in_the_header_and_the_selector(self):
+        caller = ".type {0},@function\n{0}:\ns_cmp_eq_u32 0, 0\ns_cbranch_scc1 1\n{1}\ns_endpgm\n"
+        callee = ".type helper,@function\nhelper:\ns_waitcnt 0\nds_read_b32 v1, v0\nv_mov_b32 v2, v1\ns_waitcnt 0\ns_setpc_b64 s[30:31]\n"
+        source = TARGET + caller.format("clean", "s_nop 0") + caller.format("faulty", "s_call_b64 s[30:31], helper") + callee
+        self.load(source.replace("s_cmp_eq_u32 0, 0", "s_cmp_eq_u32 s4, 0"), status=None)
+        self.assertEqual([text.startswith("⚠") for text in self.texts("option")], [False, True])
+        self.assertEqual(self.text("#alerts"), "")
+        self.load_file("k.s", "--kernel=faulty", status=None)
+        self.assertRegex(self.text("#alerts"), r"error.* at line 18")
+        self.assertIn("missing-wait", self.text("#findings"))
+
+    def test_the_address_keeps_the_place(self):
+        self.load(FAR_LOAD + SECOND)
+        Select(self.find("#kernels")).select_by_index(1)
+        self.find(".chosen a").click()
+        self.browser.refresh()
+        self.assertEqual((self.browser.title, self.text(".chosen .number")), ("second – wavecnt", "211"))
+        self.browser.back()
+        self.assertEqual(self.text(".chosen .number"), "212")
+        self.browser.back()
+        self.assertEqual((self.browser.title, self.text(".chosen .number")), ("k – wavecnt", "205"))
+        self.assertTrue(self.find(".chosen a").get_attribute("href").endswith("#kernel=0&row=3"))
+        self.browser.get(self.page.as_uri() + "#kernel=7&row=-1")
+        self.assertEqual(self.text(".chosen .number"), "205")
+
+    def test_a_small_window_shows_whole_instructions_and_the_whole_chosen_line(self):
+        self.addCleanup(self.browser.set_window_size, 1400, 900)
+        self.load_file(SAMPLE)
+        for width in (1024, 1280):
+            self.browser.set_window_size(width, 650)
+            self.find("#search").clear()
+            self.find("#search").send_keys("v_mfma", Keys.ENTER)
+            self.settle()
+            cut = "return [...document.querySelectorAll(arguments[0])].filter(e => e.scrollWidth > e.clientWidth || " \
+                  "e.scrollHeight > e.clientHeight).map(e => e.textContent)"
+            self.assertEqual(self.browser.execute_script(cut, "html, .chosen .text, #selection"), [])
+        widths = [self.find("#listing").size["width"]]
+        for selector, key in (("#splitter", Keys.ARROW_RIGHT), ("#fold-aside", Keys.ENTER)):
+            self.find(selector).send_keys(key)
+            widths.append(self.find("#listing").size["width"])
+        self.assertTrue(widths[0] < widths[1] < widths[2], widths)
+        self.assertRegex(self.text("#sources"), r"rank_configs\.py:\d+")
+
+    def test_the_keyboard_steps_through_lines_and_slices(self):
+        self.load(FAR_LOAD)
+        self.assertIn("names none", self.text("#sources"))
+        for key, line in ((Keys.DOWN, "206"), (Keys.UP, "205"), (Keys.ENTER, "4"), (Keys.HOME, "1"), (Keys.END, "208")):
+            self.find("#listing").send_keys(key)
+            self.assertEqual(self.text(".chosen .number"), line)
+        self.assertEqual(self.find("#scroller").value_of_css_property("outline-style"), "solid")
+        seen = []
+        for _ in range(6):
+            self.find("#timeline").send_keys(Keys.RIGHT)
+            seen.append(self.text(".chosen .number"))
+            self.assertIn(f"line {seen[-1]}", self.find("#tip").text)
+        self.assertEqual(list(dict.fromkeys(seen))[:3], ["4", "205", "206"])
+
+    def test_words_are_shown_as_instructions_and_branches_by_their_targets(self):
+        self.load(TARGET + "k:\n.long 0xbf800001\n.long 0xbf85fffe\n.long 0xbf810000\n")
+        self.assertIn("  s_nop 1  ; .long 0xbf800001", self.texts("#rows .text"))
+        self.assertIn("  s_cbranch_scc1 k → 3  ; .long 0xbf85fffe", self.texts("#rows .text"))
+
+    def test_a_finding_in_a_macro_names_its_file_its_use_and_its_repair(self):
+        (self.folder / "use.inc").write_text(".macro USE r\nv_mov_b32 v9, \\r\n.endm\n")
+        self.load(TARGET + '.include "use.inc"\nk:\nds_read_b32 v1, v0\nUSE v1\ns_endpgm\n', status=1)
+        self.assertIn("line 2 of use.inc", self.text("#selection h2"))
+        self.assertIn("line 5: expanded from USE hereUSE v1", self.text("#selection"))
+        self.assertRegex(self.text("#selection .repair"), r"^line .*: insert s_waitcnt lgkmcnt\(0\) before this line")
+
+    def test_a_race_is_shown_at_both_accesses(self):
+        body = "k:\nv_lshlrev_b32 v1, 2, v0\nv_xor_b32 v2, 256, v1\nds_write_b32 v1, v0\nds_read_b32 v3, v2\ns_waitcnt lgkmcnt(0)\n"
+        self.load(TARGET + body + "global_store_dword v1, v3, s[0:1]\ns_endpgm\n", "--workgroup-size=128")
+        self.assertRegex(self.text("#rows .text"), r"ds_write_b32 v1, v0\nlds-race  races with line 6: wave \d's write is here\n")
+        self.assertEqual(self.texts("#selection .quoted"), ["ds_read_b32 v3, v2", "ds_write_b32 v1, v0"])
+        self.assertEqual(self.text(".awaited .number"), "5")
+
+    def test_the_search_counts_goes_both_ways_and_starts_in_the_chosen_kernel(self):
+        self.load(FAR_LOAD + SECOND)
+        Select(self.find("#kernels")).select_by_index(1)
+        self.find("#search").send_keys("S_WAITCNT")
+        self.assertEqual(self.text("#matches"), "2 found, 1 outside this kernel")
+        for keys, line, count in (((Keys.ENTER,), "212", "1"), ((Keys.ENTER,), "205", "2"), ((Keys.SHIFT, Keys.ENTER), "212", "1")):
+            self.find("#search").send_keys(*keys)
+            self.assertEqual((self.text(".chosen .number"), self.text("#matches")[:6]), (line, f"{count} of 2"))
+
+    def test_a_loop_zooms_to_one_iteration_and_the_tip_follows(self):
+        self.load(FAR_LOAD.replace("s[0:1]", "s[0:1] ; wavecnt: latency=300"), "--waves=1")
+        self.point_at_timeline(300).perform()
+        tip = self.find("#tip").text
+        self.browser.execute_script("document.querySelector('#loops a').click()")
+        self.assertNotEqual(self.find("#tip").text, tip)
+        first, last = self.range()
+        self.assertAlmostEqual(last - first, float(re.search(r"([\d.]+) cycles", self.text("#loops .figure"))[1]), delta=20)
 
     def test_the_theme_switches(self):
         self.load(FAR_LOAD)

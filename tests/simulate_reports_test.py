@@ -161,7 +161,7 @@ class BinaryTest(ReportTest):
         self.assertEqual(kernel["stale"][0]["producer"], {"line": None, "address": wait["address"] + 4})
         self.assertIn(f"(at {first['address']:#x}", "".join(kernel["assumptions"]))
         text = self.simulate(1, name, "--max-instructions", "20").stdout
-        self.assertIn(f"most at {wait['address']:#x}, which waits for {second['address']:#x}", text)
+        self.assertRegex(text, f"at {wait['address']:#x}, takes .*, and waits for {second['address']:#x}")
         self.assertIn(f"in the loop k at {first['address']:#x}", text)
         self.assertNotRegex(text, r"\blines? \d")
         self.assertIn(f'"at":"{wait["address"]:#x}"', self.simulate(1, name, "--format", "perfetto").stdout)

@@ -169,6 +169,7 @@ class Line(Place):
     stall_cycles: int
     stalls: dict[str, int]
     bank_conflict_cycles: int
+    colliding_lanes: list[int]
     measured_stall_cycles: Optional[int]
     source: Optional[SourceLine]
     waited_for: list[Awaited]

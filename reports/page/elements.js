@@ -1,10 +1,11 @@
 // Small parts that the views share. Text enters the page only through `element`, which never parses it.
-/* exported byId, element, whole, percent, clamp, themeColour, colourOf, swatch, stack, prepareCanvas, oncePerFrame */
+/* exported byId, element, whole, counted, percent, clamp, themeColour, colourOf, swatch, stack, prepareCanvas, oncePerFrame */
 'use strict';
 
 const byId = (id) => document.getElementById(id);
 const wholeNumbers = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0});
 const whole = (number) => wholeNumbers.format(number);
+const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
 const percent = (share) => share > 0 && share < 0.0005 ? '<0.1%' : `${(100 * share).toFixed(1)}%`;
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const themeColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);

@@ -1,6 +1,6 @@
 // One kernel's data, as page_data.cpp writes it, unpacked and indexed by the row of the listing.
 /* global element */
-/* exported Kernel */
+/* exported Kernel, findingsOf, addressOf, loopLink */
 
 const SEVERITIES = ['error', 'warning', 'perf', 'note'];
 
@@ -9,16 +9,40 @@ function addTo(map, key, value) {
   map.get(key).push(value);
 }
 
+// Of the run, and of the kernel and its callees.
+function findingsOf(kernel, listing) {
+  if (!listing.byFunction) {
+    listing.byFunction = new Map();
+    for (const finding of listing.findings) addTo(listing.byFunction, finding.function, finding);
+  }
+  return [
+    ...kernel.stale.map((access) => ({...access, severity: 'error', rule: 'stale'})),
+    ...kernel.warnings.map((warning) => ({...warning, severity: 'warning', rule: 'simulation'})),
+    ...[...new Set(kernel.functions)].flatMap((name) => listing.byFunction.get(name) || []),
+  ];
+}
+
+// What follows the page's own address. main.js reads it.
+const addressOf = (kernel, row) => `#kernel=${kernel}&row=${row}`;
+
+// Besides going to its line, it zooms the timeline to one iteration.
+function loopLink(kernel, loop) {
+  const link = kernel.link(loop.row, loop.label);
+  link.dataset.loop = kernel.loops.indexOf(loop);
+  return link;
+}
+
 class Kernel {
-  constructor(data, listing) {
-    Object.assign(this, data);
-    this.listing = listing;
-    this.lines = data.lines.map(([row, count, stalls, awaited, conflicts, measured]) => ({
+  constructor(index, data, listing) {
+    Object.assign(this, data, {index, listing});
+    this.targetOf = new Map(listing.targets);
+    this.lines = data.lines.map(([row, count, stalls, awaited, conflicts, measured, collision]) => ({
       row,
       count,
       awaited,
       conflicts,
       measured,
+      collision,
       stalls: stalls.map(([activity, cycles]) => [data.activities[activity], cycles]),
       stalled: stalls.reduce((sum, [, cycles]) => sum + cycles, 0),
     }));
@@ -33,13 +57,14 @@ class Kernel {
   }
 
   indexFindings() {
-    const stale = this.stale.map((access) => ({...access, severity: 'error', rule: 'stale', function: this.name}));
-    const unused = this.warnings.map((warning) => ({...warning, severity: 'warning', rule: 'no effect', function: this.name}));
-    const all = [...stale, ...unused, ...this.listing.findings];
+    this.findings = findingsOf(this, this.listing);
     this.findingsAt = new Map();
-    for (const finding of all) addTo(this.findingsAt, finding.row, finding);
+    for (const finding of new Set([...this.findings, ...this.listing.findings])) addTo(this.findingsAt, finding.row, finding);
+    this.racesFrom = new Map();
+    for (const finding of this.listing.findings) {
+      if (finding.rule === 'lds-race' && finding.producer !== finding.row) addTo(this.racesFrom, finding.producer, finding);
+    }
     const saving = (finding) => finding.cost ? finding.cost.cycles : 0;
-    this.findings = all.filter((finding) => finding.function === this.name || this.lineAt.has(finding.row));
     this.findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || saving(b) - saving(a));
   }
 
@@ -48,21 +73,25 @@ class Kernel {
     return cycles / Math.max(this.waveCycles, 1);
   }
 
-  // "line 12", or an address.
+  isOwn(row) {
+    return this.lineAt.has(row) || (row >= this.extent[0] - 1 && row <= this.extent[1]);
+  }
+
+  // "line 12", "line 12 of macros.inc", or an address.
   placeName(row) {
     const number = this.listing.numbers[row];
-    return typeof number === 'number' ? `line ${number}` : number || '';
+    if (typeof number !== 'number') return number || '';
+    const file = this.listing.included.filter(([first]) => first <= row).pop();
+    return `line ${number}${file ? ` of ${file[1].replace(/.*[/\\]/s, '')}` : ''}`;
   }
 
   statement(row) {
     return this.listing.texts[row].replace(/(;|\/\/).*/s, '').trim();
   }
 
-  // main.js follows it.
   link(row, text = this.placeName(row)) {
     const link = element('a', '', text);
-    link.href = '#';
-    link.dataset.goto = row;
+    link.href = addressOf(this.index, row);
     link.title = this.statement(row);
     return link;
   }

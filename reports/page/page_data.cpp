@@ -1,9 +1,11 @@
 // A place is the number of its row in the view. What there is much of is in arrays, which have no keys to repeat.
 #include "reports/page/page_data.h"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include "kernel/wording.h"
+#include "reports/collision_text.h"
 #include "reports/finding_text.h"
 #include "reports/launch_text.h"
 
@@ -16,9 +18,11 @@ constexpr size_t kLongestRow = 1000;
 
 class Rows {
  public:
-  explicit Rows(const CodeView& view) {
+  explicit Rows(const CodeView& view) : main_path_(view.path) {
     for (size_t row = 0; row < view.rows.size(); ++row) {
-      if (const std::optional<Place>& place = view.rows[row].place) rows_.emplace(*place, row);
+      const std::optional<Place>& place = view.rows[row].place;
+      if (place) rows_.emplace(*place, row);
+      if (place && place->address) by_address_.emplace(*place->address, row);
     }
   }
 
@@ -27,31 +31,41 @@ class Rows {
     return found == rows_.end() ? Json() : Json(found->second);
   }
 
- private:
-  std::map<Place, size_t> rows_;
-};
-
-std::string HelpText(const ReportedFinding& finding) {
-  std::string text;
-  for (const Remark& help : finding.help) {
-    const bool is_elsewhere = help.line != finding.place.line || help.path != finding.place.path;
-    text +=
-        (text.empty() ? "" : "; ") + (is_elsewhere ? "line " + std::to_string(help.line) + ": " : "") + help.message;
+  // The sections of an unlinked binary share addresses, so the row that is nearest to `near` is taken.
+  Json Of(const Remark& remark, const Json& near) const {
+    if (remark.line != 0)
+      return (*this)(Place{.path = remark.path == main_path_ ? "" : remark.path, .line = remark.line});
+    const auto [first, last] = by_address_.equal_range(remark.address.value_or(UINT64_MAX));
+    const auto found = std::ranges::min_element(first, last, {}, [&](const auto& entry) {
+      return std::abs(static_cast<int64_t>(entry.second) - (near.is_null() ? 0 : near.get<int64_t>()));
+    });
+    return found == last ? Json() : Json(found->second);
   }
-  return text;
-}
+
+ private:
+  std::string main_path_;
+  std::map<Place, size_t> rows_;
+  std::multimap<uint64_t, size_t> by_address_;
+};
 
 Json FindingData(const ViewedFinding& listed, const Rows& row_of) {
   const ReportedFinding& finding = listed.finding;
-  Json json = {{"row", row_of(listed.place)},
+  const Json row = row_of(listed.place);
+  const auto remark_data = [&](const Remark& remark, const std::string& message) {
+    return Json{{"row", row_of.Of(remark, row)},
+                {"where", fmt::format("line {} of {}", remark.line, remark.path)},
+                {"message", message}};
+  };
+  Json json = {{"row", row},
                {"function", finding.function},
                {"severity", SeverityName(finding.severity)},
                {"rule", RuleName(finding.rule)},
-               {"message", finding.place.message},
+               {"message", finding.cost ? finding.place.message : FullMessage(finding)},
                {"producer", row_of(listed.producer)},
                {"producerNote", finding.producer ? finding.producer->message : ""},
-               {"fix", finding.fix},
-               {"help", HelpText(finding)}};
+               {"fix", finding.fix}};
+  for (const Remark& use : finding.expansions) json["uses"].push_back(remark_data(use, ExpansionMessage(use)));
+  for (const Remark& help : finding.help) json["help"].push_back(remark_data(help, help.message));
   if (finding.cost) json["cost"] = {{"cycles", finding.cost->cycles}, {"perIteration", finding.cost->per_iteration}};
   return json;
 }
@@ -62,7 +76,12 @@ Json CodeViewData(const CodeView& view, const Rows& row_of) {
   Json origins = Json::array();
   Json origin_names = Json::array({""});
   std::map<std::string, size_t> origin_numbers = {{"", 0}};
+  Json targets = Json::array();
+  Json included = Json::array();
   for (const CodeRow& row : view.rows) {
+    if (const Json target = row_of(row.target); !target.is_null()) targets.push_back({texts.size(), target});
+    if (row.place && !row.place->address && row.place->line == 1 && !row.place->path.empty())
+      included.push_back({texts.size(), row.place->path});
     const std::string origin = row.origin ? row.origin->path + ":" + std::to_string(row.origin->line) : "";
     const auto [known, is_new] = origin_numbers.try_emplace(origin, origin_numbers.size());
     if (is_new) origin_names.push_back(origin);
@@ -72,15 +91,14 @@ Json CodeViewData(const CodeView& view, const Rows& row_of) {
   }
   Json findings = Json::array();
   for (const ViewedFinding& finding : view.findings) findings.push_back(FindingData(finding, row_of));
-  return {{"texts", std::move(texts)},
-          {"numbers", std::move(numbers)},
-          {"origins", std::move(origins)},
-          {"originNames", std::move(origin_names)},
+  return {{"texts", std::move(texts)},      {"numbers", std::move(numbers)},
+          {"origins", std::move(origins)},  {"originNames", std::move(origin_names)},
+          {"targets", std::move(targets)},  {"included", std::move(included)},
           {"findings", std::move(findings)}};
 }
 
-// Each is [row, count, [[activity, cycles]...], [[awaited row, cycles]...], conflict cycles, measured stalls], with the
-// most cycles first.
+// Each is [row, count, [[activity, cycles]...], [[awaited row, cycles]...], conflict cycles, measured stalls, the lanes
+// that collide], with the most cycles first.
 Json LinesData(const KernelReport& kernel, const Rows& row_of) {
   const std::vector<std::string>& activities = kernel.timeline.activities;
   Json lines = Json::array();
@@ -91,7 +109,8 @@ Json LinesData(const KernelReport& kernel, const Rows& row_of) {
     Json awaited = Json::array();
     for (const auto& [place, cycles] : Ranked(line.waited_for)) awaited.push_back({row_of(place), cycles});
     lines.push_back({row_of(line.place), line.count, std::move(stalls), std::move(awaited), line.bank_conflict_cycles,
-                     line.measured_stall_cycles ? Json(*line.measured_stall_cycles) : Json()});
+                     line.measured_stall_cycles ? Json(*line.measured_stall_cycles) : Json(),
+                     CollisionText(line.collision)});
   }
   return lines;
 }
@@ -149,21 +168,32 @@ Json KernelData(const KernelReport& kernel, const Rows& row_of) {
           {"timeline", TimelineData(kernel.timeline)}};
 }
 
-Json ChangesData(const std::vector<Change>& changes) {
+Json ChangesData(const std::vector<Change>& changes, const Rows& row_of) {
   Json json = Json::array();
-  for (const Change& change : changes) json.push_back({change.name, change.before, change.after});
+  for (const Change& change : changes) {
+    json.push_back({{"name", change.name},
+                    {"before", change.before},
+                    {"after", change.after},
+                    {"change", RelativeChange(change)},
+                    {"row", row_of(change.before_place)},
+                    {"otherPlace", change.after_place ? Json(change.after_place->Name()) : Json()},
+                    {"otherName", change.after_name}});
+  }
   return json;
 }
 
-Json ComparisonData(const Comparison& comparison) {
+Json ComparisonData(const Comparison& comparison, const Rows& row_of) {
   std::vector<Change> totals = {comparison.cycles, comparison.instructions};
   if (const std::optional<Change>& time = comparison.microseconds)
     totals.insert(totals.begin(), {"nanoseconds", 1000 * time->before, 1000 * time->after});
   return {{"other", comparison.other_path},
-          {"totals", ChangesData(totals)},
-          {"loops", ChangesData(comparison.loops)},
-          {"stalls", ChangesData(comparison.stalls)},
-          {"lines", ChangesData(comparison.lines)}};
+          {"verdict", Verdict(comparison)},
+          {"isSound", comparison.fault.empty() && comparison.own_fault.empty()},
+          {"totals", ChangesData(totals, row_of)},
+          {"loops", ChangesData(comparison.loops, row_of)},
+          {"stalls", ChangesData(comparison.stalls, row_of)},
+          {"lines", ChangesData(comparison.lines, row_of)},
+          {"edits", ChangesData(comparison.edits, row_of)}};
 }
 
 }  // namespace
@@ -173,14 +203,18 @@ std::string PageData(const SimulateReport& report, const std::vector<Comparison>
   Json kernels = Json::array();
   for (const CodeView& view : report.code_views) {
     const Rows row_of(view);
-    for (size_t count = 0; count < view.kernels; ++count) {
-      kernels.push_back(KernelData(report.kernels[kernels.size()], row_of));
-      kernels.back()["listing"] = listings.size();
+    for (const KernelScope& scope : view.kernels) {
+      Json kernel = KernelData(report.kernels[kernels.size()], row_of);
+      kernel["listing"] = listings.size();
+      kernel["functions"] = scope.functions;
+      kernel["extent"] = {row_of(scope.first), row_of(scope.last)};
+      const auto comparison = std::ranges::lower_bound(comparisons, kernels.size(), {}, &Comparison::kernel);
+      if (comparison != comparisons.end() && comparison->kernel == kernels.size())
+        kernel["comparison"] = ComparisonData(*comparison, row_of);
+      kernels.push_back(std::move(kernel));
     }
     listings.push_back(CodeViewData(view, row_of));
   }
-  for (const Comparison& comparison : comparisons)
-    kernels[comparison.kernel]["comparison"] = ComparisonData(comparison);
   const Json data = {{"listings", std::move(listings)}, {"kernels", std::move(kernels)}};
   return data.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

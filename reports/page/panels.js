@@ -1,14 +1,18 @@
-// The header, and the panels beside the listing.
-/* global byId, element, whole, percent, swatch, stack */
-/* exported showSummary, showSelection */
+// The panels beside the listing.
+/* global byId, element, whole, percent, swatch, loopLink */
+/* exported showPanels, showSelection */
 
 const entry = (...cells) => element('div', 'entry', ...cells);
 const figure = (text) => element('span', 'figure', text);
 
+const folded = new Set();
+
 function panel(id, title, entries) {
   if (entries.length === 0) return null;
-  const made = element('section', '', element('h2', '', title), ...entries);
+  const made = element('details', 'panel', element('summary', '', element('h2', '', title)), ...entries);
   made.id = id;
+  made.open = !folded.has(id);
+  made.addEventListener('toggle', () => made.open ? folded.delete(id) : folded.add(id));
   return made;
 }
 
@@ -32,35 +36,62 @@ function findingEntry(kernel, finding) {
 }
 
 function findingDetails(kernel, finding) {
-  return element('div', '', findingEntry(kernel, finding),
-      finding.producer !== null && element('div', 'quiet', kernel.link(finding.producer), ` ${finding.producerNote || 'issued here'}`),
-      finding.fix && element('div', 'quiet', 'fix: ', element('code', 'fix', finding.fix)),
-      finding.help && element('div', 'quiet', finding.help));
+  const quoted = (row) => row !== null && element('code', 'quoted', kernel.statement(row));
+  const remark = ({row, where, message}, kind) => element('div', kind, row === null ? where : kernel.link(row), `: ${message}`);
+  const help = (finding.help || []).map((each) => remark(each, 'repair'));
+  if (help.length === 0 && finding.fix) help.push(remark({row: finding.row, message: `insert ${finding.fix} before this line`}, 'repair'));
+  return element('div', '', findingEntry(kernel, finding), finding.rule === 'lds-race' && quoted(finding.row),
+      ...(finding.uses || []).flatMap((use) => [remark(use, 'quiet'), quoted(use.row)]),
+      ...finding.producer === null ? [] :
+          [remark({row: finding.producer, message: finding.producerNote || 'issued here'}, 'quiet'), quoted(finding.producer)],
+      ...help);
 }
 
-function changeEntry(prefix, [name, before, after]) {
-  const change = before === 0 ? 'new' : `${after < before ? '' : '+'}${(100 * (after / before - 1)).toFixed(1)}%`;
-  const label = element('span', 'clipped', prefix + name);
-  label.title = prefix + name;
-  return entry(label, element('span', '', `${whole(before)} → ${whole(after)} `,
-      element('b', after > before ? 'slower' : after < before ? 'faster' : 'quiet', change)));
+// A time that a fault gave is not shown as a gain.
+function changeFigure({before, after, change}, isSound) {
+  const kind = !isSound || after === before || change === 'gone' ? 'quiet' : after > before ? 'slower' : 'faster';
+  return element('span', '', `${whole(before)} → ${whole(after)} `, element('b', kind, change));
 }
 
-function comparisonEntries({other, totals, loops, stalls, lines}) {
+function comparisonEntries(kernel, {other, isSound, totals, loops, stalls, lines, edits}) {
+  const total = (change, ...label) =>
+    element('div', 'entry wrapped', element('span', '', ...label), changeFigure(change, isSound));
+  const line = (change) => {
+    const {row, name, otherPlace, otherName} = change;
+    const isSame = row !== null && otherName === name;
+    return element('div', '', total(change, row === null ? 'new' : kernel.link(row), otherPlace ? `, there ${otherPlace}` : ', gone'),
+        row !== null && element('code', isSame ? 'quoted' : 'quoted removed', name),
+        otherPlace && !isSame && element('code', 'quoted added', otherName));
+  };
+  const part = (title, changes, toEntry) => changes.length === 0 ? [] : [element('h2', '', title), ...some(changes, 4, toEntry)];
   return [
     element('div', 'quiet', `From this file to ${other}`),
-    ...totals.map((change) => changeEntry('', change)),
-    ...some(loops, 4, (change) => changeEntry('iteration of ', change)),
-    ...some(stalls, 4, (change) => changeEntry('stalls on ', change)),
-    ...some(lines, 4, (change) => changeEntry('stalls at ', change)),
+    ...totals.map((change) => total(change, change.name)),
+    ...part('Changed lines, and their stalls', edits, line),
+    ...part('Cycles in an iteration', loops, (loop) => total(loop, loop.row === null ? loop.name : kernel.link(loop.row, loop.name))),
+    ...part('Stalls by cause', stalls, (change) => total(change, change.name)),
+    ...part('Stalls by line', lines, line),
   ];
 }
 
 function loopEntry(kernel, loop) {
-  const made = entry(element('span', 'clipped', kernel.link(loop.row, loop.label)),
+  const made = entry(element('span', 'clipped', loopLink(kernel, loop)),
       element('span', 'quiet', `×${whole(loop.iterations)}`), figure(`${loop.cycles.toFixed(1)} cycles each`));
   made.style.paddingLeft = `${10 * Math.min(loop.depth - 1, 8)}px`;
   return made;
+}
+
+function sourceEntries(kernel) {
+  const {origins, originNames} = kernel.listing;
+  if (originNames.length === 1) return [element('div', 'quiet', 'The input names none. A compiler adds them with -g.')];
+  const sums = new Map();  // The row of each is its most stalled.
+  for (const {row, stalled} of kernel.hottest.filter((line) => origins[line.row] > 0)) {
+    if (!sums.has(origins[row])) sums.set(origins[row], {row, cycles: 0});
+    sums.get(origins[row]).cycles += stalled;
+  }
+  return some([...sums.values()].sort((a, b) => b.cycles - a.cycles), 5, ({row, cycles}) => entry(
+      element('span', 'clipped', kernel.link(row, originNames[origins[row]].replace(/.*[/\\]/s, ''))),
+      figure(percent(kernel.share(cycles)))));
 }
 
 function pipeEntry([pipe, share]) {
@@ -76,35 +107,22 @@ function assumptionEntry(text) {
   return element('details', '', element('summary', '', `${text.slice(0, cut)}, …`), text.slice(cut + 2));
 }
 
-function showHeader(kernel) {
-  document.title = `${kernel.name} – wavecnt`;
-  byId('name').textContent = kernel.name;
-  byId('path').textContent = `${kernel.target} · ${kernel.path}`;
-  const totals = [[kernel.cycles, 'cycle'], [kernel.instructions, 'instruction'], [kernel.waves, 'wave'], [kernel.simds, 'SIMD']];
-  if (kernel.measuredCycles !== null) totals.splice(1, 0, [kernel.measuredCycles, 'measured cycle']);
-  byId('totals').replaceChildren(
-      kernel.microseconds === null ? '' : element('span', '', element('b', '', kernel.microseconds.toFixed(2)), ' µs'),
-      ...totals.map(([count, noun]) => element('span', '', element('b', '', whole(count)), ` ${noun}${count === 1 ? '' : 's'}`)));
-  byId('bottleneck').replaceChildren(kernel.stopped && element('b', 'error', `The run ${kernel.stopped}. `), kernel.bottleneck);
-  const times = [['issue', kernel.issueCycles], ...kernel.stalls];
-  byId('shares').replaceChildren(...stack(times, kernel.waveCycles));
-  byId('legend').replaceChildren(...times.map(([activity, cycles]) =>
-    element('span', '', swatch(activity), `${activity} `, element('span', 'quiet', percent(kernel.share(cycles))))));
-}
-
-function showSummary(kernel) {
-  showHeader(kernel);
-  const ranked = (key) => some(kernel.lines.filter((line) => line[key] > 0).sort((a, b) => b[key] - a[key]), 5,
-      (line) => rowEntry(kernel, line.row, whole(line[key])));
+function showPanels(kernel) {
+  const ranked = (key, detail) => some(kernel.lines.filter((line) => line[key] > 0).sort((a, b) => b[key] - a[key]), 5,
+      (line) => element('div', '', rowEntry(kernel, line.row, whole(line[key])), detail && element('div', 'quiet', line[detail])));
+  const findings = panel('findings', 'Findings', kernel.findings.length === 0 ? [element('div', 'quiet', 'None.')] :
+      some(kernel.findings, 4, (finding) => findingEntry(kernel, finding)));
+  const hasErrors = kernel.findings.some((finding) => finding.severity === 'error');
   const panels = [
+    hasErrors && findings,
     panel('launch', 'Launch', kernel.launch.map((text) => element('div', '', text))),
-    panel('comparison', 'Comparison', kernel.comparison ? comparisonEntries(kernel.comparison) : []),
+    panel('comparison', 'Comparison', kernel.comparison ? comparisonEntries(kernel, kernel.comparison) : []),
     panel('hottest', 'Most stalled', some(kernel.hottest, 5, (line) => rowEntry(kernel, line.row, percent(kernel.share(line.stalled))))),
     panel('measured', 'Most stalled on the GPU', ranked('measured')),
-    panel('conflicts', 'Bank conflict cycles', ranked('conflicts')),
+    panel('conflicts', 'Bank conflict cycles', ranked('conflicts', 'collision')),
     panel('loops', 'Loops', some(kernel.loops, 5, (loop) => loopEntry(kernel, loop))),
-    panel('findings', 'Findings', kernel.findings.length === 0 ? [element('div', 'quiet', 'None.')] :
-        some(kernel.findings, 4, (finding) => findingEntry(kernel, finding))),
+    !hasErrors && findings,
+    panel('sources', 'Source lines', sourceEntries(kernel)),
     panel('pipes', 'Pipes busy', kernel.pipes.filter(([, share]) => share > 0).map(pipeEntry)),
     panel('assumptions', 'Assumed', some(kernel.assumptions, 12, assumptionEntry)),
   ];
@@ -124,9 +142,10 @@ function showSelection(kernel, row) {
     origins[row] > 0 && element('div', 'quiet', `from ${originNames[origins[row]]}`),
     ...line.stalls.map(([cause, cycles]) => entry(element('span', '', swatch(cause), cause), cost(cycles))),
     line.conflicts > 0 && entry(element('span', '', 'bank conflicts'), cost(line.conflicts)),
+    line.collision && element('div', 'quiet', line.collision),
     line.measured > 0 && entry(element('span', '', 'stalled on the GPU'), cost(line.measured)),
     ...related('Waited for', line.awaited),
     ...related('Held up', kernel.waitersOf.get(row) || []),
-    ...some(kernel.findingsAt.get(row) || [], 5, (finding) => findingDetails(kernel, finding)),
+    ...some([...kernel.findingsAt.get(row) || [], ...kernel.racesFrom.get(row) || []], 5, (finding) => findingDetails(kernel, finding)),
   ]));
 }

@@ -50,18 +50,27 @@ class TimelineView {
       if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.pan(event.deltaX * pixels);
       else this.zoom(Math.exp(event.deltaY * pixels / 300), this.cycleAt(event.offsetX));
     }, {passive: false});
-    const keys = new Map([['ArrowLeft', () => this.pan(-100)], ['ArrowRight', () => this.pan(100)],
-      ['+', () => this.zoom(0.5)], ['-', () => this.zoom(2)], ['0', () => this.zoom(Infinity)]]);
-    this.canvas.addEventListener('keydown', (event) => keys.has(event.key) && keys.get(event.key)());
-    byId('zoom-in').addEventListener('click', keys.get('+'));
-    byId('zoom-out').addEventListener('click', keys.get('-'));
-    byId('zoom-fit').addEventListener('click', keys.get('0'));
+    const zooms = {'+': 0.5, '-': 2, '0': Infinity};
+    const arrows = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]};
+    this.canvas.addEventListener('keydown', (event) => {
+      const {key} = event;
+      if (event.altKey || event.ctrlKey || event.metaKey || !(key in zooms || key in arrows)) return;
+      event.preventDefault();
+      if (key in zooms) this.zoom(zooms[key], this.cursor ? this.cursorCycle() : undefined);
+      else if (event.shiftKey) this.pan(100 * arrows[key][0]);
+      else this.step(...arrows[key], choose);
+    });
+    this.canvas.addEventListener('blur', () => this.dropCursor());
+    for (const [id, key] of [['zoom-in', '+'], ['zoom-out', '-'], ['zoom-fit', '0']]) {
+      byId(id).addEventListener('click', () => this.zoom(zooms[key]));
+    }
   }
 
   listenToPointer(choose) {
     let drag = null;
     this.canvas.addEventListener('pointerdown', (event) => {
       drag = {x: event.clientX, moved: false};
+      this.dropCursor();
       this.canvas.setPointerCapture(event.pointerId);
     });
     this.canvas.addEventListener('pointermove', (event) => {
@@ -69,25 +78,32 @@ class TimelineView {
         this.pan(drag.x - event.clientX);
         drag = {x: event.clientX, moved: true};
       }
-      this.showTip(drag ? null : this.hit(event), event);
+      this.pointer = drag ? null : {offsetX: event.offsetX, offsetY: event.offsetY};
+      this.refreshTip();
     });
     this.canvas.addEventListener('pointerup', (event) => {
       const hit = drag && !drag.moved && this.hit(event);
-      if (hit) choose(hit.line.row);
       drag = null;
+      if (!hit) return;
+      this.cursor = {lane: this.tracks.indexOf(hit.track), index: hit.index};
+      choose(hit.line.row);
     });
     this.canvas.addEventListener('pointercancel', () => drag = null);
-    this.canvas.addEventListener('pointerleave', () => this.showTip(null));
+    this.canvas.addEventListener('pointerleave', () => {
+      this.pointer = null;
+      this.showTip(null);
+    });
   }
 
   show(kernel) {
     this.kernel = kernel;
     this.chosen = null;
+    this.cursor = null;  // The slice that the keyboard is on.
     this.colours = kernel.activities.map(colourOf);
     this.tracks = kernel.timeline.tracks.map((track) => new Track(track));
     this.first = Math.min(...this.tracks.map((track) => track.start), Number.MAX_SAFE_INTEGER);
     this.last = Math.max(...this.tracks.map((track) => track.end), this.first + FEWEST_CYCLES);
-    this.pitch = clamp(Math.floor(192 / this.tracks.length), 3, 32);
+    this.pitch = clamp(Math.floor(Math.min(192, 0.2 * innerHeight) / this.tracks.length), 3, 32);
     this.canvas.style.height = `${AXIS + this.pitch * this.tracks.length}px`;
     byId('timeline-notes').textContent = kernel.timeline.notes.map((note) => `${note[0].toUpperCase()}${note.slice(1)}.`).join(' ');
     this.look(this.first, Infinity);
@@ -102,7 +118,56 @@ class TimelineView {
     this.span = clamp(span, FEWEST_CYCLES, this.last - this.first);
     this.from = clamp(from, this.first, this.last - this.span);
     byId('range').textContent = `cycles ${whole(this.from)} to ${whole(this.from + this.span)}`;
+    this.refreshTip();
     this.redraw();
+  }
+
+  // The iteration of median length in the first wave that runs the loop.
+  showIteration(loop) {
+    const isIssueFrom = (track, index) => track.activity(index) === 0 && this.kernel.lines[track.line(index)].row >= loop.row;
+    for (const track of this.tracks) {
+      // A header that takes no cycle has no slice, so the first line that has one stands for it.
+      const issues = [...Array(track.exact).keys()].filter((index) => isIssueFrom(track, index));
+      const header = issues.reduce((least, index) => Math.min(least, track.line(index)), Infinity);
+      const starts = issues.filter((index) => track.line(index) === header).map((index) => track.begins[index]);
+      if (starts.length === 0) continue;
+      const spans = starts.slice(1).map((end, index) => [starts[index], end - starts[index]]).sort((a, b) => a[1] - b[1]);
+      return this.look(...spans[spans.length >> 1] || [starts[0], loop.cycles]);
+    }
+  }
+
+  cursorCycle() {
+    return this.tracks[this.cursor.lane].begins[this.cursor.index];
+  }
+
+  dropCursor() {
+    this.cursor = null;
+    this.refreshTip();
+    this.redraw();
+  }
+
+  step(slices, lanes, choose) {
+    if (this.tracks.length === 0) return;
+    const {lane: before, index: at} = this.cursor || {lane: 0, index: this.tracks[0].indexAt(this.from) - slices};
+    const lane = clamp(before + lanes, 0, this.tracks.length - 1);
+    const track = this.tracks[lane];
+    if (track.count === 0) return;
+    const index = clamp(lane === before ? at + slices : track.indexAt(this.tracks[before].begins[at]), 0, track.count - 1);
+    this.cursor = {lane, index};
+    this.pointer = null;
+    const isInSight = track.begins[index] >= this.from && track.begins[index] < this.from + this.span;
+    this.look(isInSight ? this.from : track.begins[index] - this.span / 2, this.span);
+    choose(this.kernel.lines[track.line(index)].row, {isStep: true});
+  }
+
+  refreshTip() {
+    if (this.pointer) return this.showTip(this.hit(this.pointer), this.pointer);
+    if (!this.cursor) return this.showTip(null);
+    const {lane, index} = this.cursor;
+    const track = this.tracks[lane];
+    const windowCycles = index < track.exact ? 0 : this.kernel.timeline.window;
+    this.showTip({track, index, windowCycles, line: this.kernel.lines[track.line(index)]},
+        {offsetX: GUTTER + (this.cursorCycle() - this.from) / this.cyclesPerPixel(), offsetY: AXIS + lane * this.pitch});
   }
 
   zoom(factor, about = this.from + this.span / 2) {
@@ -138,7 +203,7 @@ class TimelineView {
     return {track, index, windowCycles, line: this.kernel.lines[track.line(index)]};
   }
 
-  showTip(hit, event) {
+  showTip(hit, at) {
     const tip = byId('tip');
     tip.hidden = !hit;
     if (!hit) return;
@@ -151,8 +216,9 @@ class TimelineView {
         element('div', '', swatch(activity), element('b', '', activity), ` in wave ${track.wave}`),
         element('div', 'quiet', `${when} ${this.kernel.placeName(line.row)}`),
         element('code', '', this.kernel.statement(line.row)));
-    tip.style.left = `${clamp(event.clientX + 14, 0, innerWidth - 360)}px`;
-    tip.style.top = `${event.clientY - tip.offsetHeight - 10}px`;
+    const box = this.canvas.getBoundingClientRect();
+    tip.style.left = `${clamp(box.left + at.offsetX + 14, 0, innerWidth - 360)}px`;
+    tip.style.top = `${box.top + at.offsetY - tip.offsetHeight - 10}px`;
   }
 
   draw() {
@@ -173,6 +239,7 @@ class TimelineView {
       this.drawShares(context, track, top, track.exactEnd, track.end, windowCycles * Math.ceil(COLUMN * scale / windowCycles));
       this.markChosen(context, track, top, first, last);
     });
+    if (this.cursor) this.ringCursor(context);
   }
 
   drawAxes(context) {
@@ -225,6 +292,14 @@ class TimelineView {
         context.fillRect(left, bottom, Math.round(this.x(until)) - left, height);
       });
     }
+  }
+
+  ringCursor(context) {
+    const {lane, index} = this.cursor;
+    const [left, right] = [index, index + 1].map((edge) => this.x(this.tracks[lane].begins[edge]));
+    context.strokeStyle = themeColour('text');
+    context.lineWidth = 2;
+    context.strokeRect(left - 1, AXIS + lane * this.pitch - 1, right - left + 2, this.pitch + 1);
   }
 
   markChosen(context, track, top, first, last) {
