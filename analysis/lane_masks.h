@@ -35,6 +35,7 @@ class LaneMasks {
   MaskBits OnLanesOf(uint32_t instruction) const;
   // What is known on the same lanes once an instruction has run.
   MaskBits After(uint32_t instruction, MaskBits before) const;
+  bool ChangesAt(uint32_t instruction) const { return Overwritten(instruction) != 0; }
   // Past a branch that has found no lane active. Empty if that shows that there are no such lanes.
   static std::optional<MaskBits> WhereExecIsZero(MaskBits bits);
   static bool AreInactive(MaskBits bits) { return (bits.zeros & 1) != 0; }

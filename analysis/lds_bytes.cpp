@@ -21,14 +21,20 @@ uint32_t StartOfRun(const Program& program, uint32_t at) {
 
 // A vector register has a number if a move has given every lane the same one.
 std::optional<uint32_t> NumberBefore(const Program& program, uint32_t at, RegisterRange reg) {
-  const uint32_t first = StartOfRun(program, at);
+  if (reg.empty()) return std::nullopt;
+  RegisterSketch wanted;
+  wanted.Add(reg);
   uint32_t end = at;
-  while (end > first && !program.op(end - 1).Writes(reg)) --end;
-  if (reg.empty() || end == first) return std::nullopt;
+  for (;; --end) {
+    if (end == at - std::min(at, kFurthest) || program.instructions[end].is_target) return std::nullopt;
+    if (program.op(end - 1).touched.Meets(wanted) && program.op(end - 1).Writes(reg)) break;
+  }
   const Operation& writer = program.op(end - 1);
   if (reg.IsVector() &&
       (!writer.Is(Special::kVectorMove) || writer.Has(Trait::kPartialWrite) || writer.Find(Role::kSource0).IsVector()))
     return std::nullopt;
+  const uint32_t first = StartOfRun(program, at);
+  if (end <= first) return std::nullopt;
   StraightValues values(program);
   for (uint32_t step = first; step < end; ++step) values.Execute(step);
   return reg.IsVector() ? values.evaluator.SourceNumber(end - 1, 0, values.registers) : values.Number(reg.first);
@@ -42,6 +48,10 @@ bool MayLackLanes(const Program& program, uint32_t at) {
 }
 
 }  // namespace
+
+bool HasKnownLdsAddress(const Program& program, uint32_t access) {
+  return NumberBefore(program, access, program.op(access).Find(Role::kAddress)).has_value();
+}
 
 bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access) {
   const Operation& load = program.op(dma);

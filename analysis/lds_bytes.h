@@ -7,6 +7,9 @@
 
 namespace wavecnt {
 
+// Without that, nothing is proven of it.
+bool HasKnownLdsAddress(const Program& program, uint32_t access);
+
 // `dma` is a direct load to LDS and `access` a ds_* instruction.
 bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access);
 

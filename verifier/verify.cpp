@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include <set>
 #include "analysis/feasible_paths.h"
@@ -17,10 +18,24 @@
 namespace wavecnt {
 namespace {
 
-void CheckFaults(const Check& check, const HazardTable& table, Findings& findings) {
-  CheckCounters(check, findings);
-  if (check.rules.HasAny({Rule::kMissingNop, Rule::kMissingWaitAlu})) CheckHazards(check, table, findings);
-  if (check.rules.HasAny({Rule::kErratum})) CheckErrata(check, findings);
+// Whether each of the checks is to run, or has found something.
+struct FaultChecks {
+  bool counters = true;
+  bool hazards = true;
+  bool errata = true;
+};
+
+FaultChecks CheckFaults(const Check& check, const HazardTable& table, Findings& findings, FaultChecks wanted = {}) {
+  size_t seen = findings.size();
+  const auto has_grown = [&] { return std::exchange(seen, findings.size()) < findings.size(); };
+  if (wanted.counters) CheckCounters(check, findings);
+  wanted.counters = has_grown();
+  if (wanted.hazards && check.rules.HasAny({Rule::kMissingNop, Rule::kMissingWaitAlu}))
+    CheckHazards(check, table, findings);
+  wanted.hazards = has_grown();
+  if (wanted.errata && check.rules.HasAny({Rule::kErratum})) CheckErrata(check, findings);
+  wanted.errata = has_grown();
+  return wanted;
 }
 
 void Grade(const Selection& selection, Finding& finding) {
@@ -53,7 +68,7 @@ void AddMasked(const Check& check, const HazardTable& table, Masked masked, Find
 // `findings` starts empty.
 void CheckFunction(const Check& check, const HazardTable& table, const KernelIndex& kernels, Masked masked,
                    Findings& findings) {
-  CheckFaults(check, table, findings);
+  const FaultChecks failed = CheckFaults(check, table, findings);
   // What is clean on every path is clean on those that can run, so most functions never pay for telling them apart.
   const std::optional<Function> feasible =
       findings.empty() ? std::nullopt : FeasiblePaths(check.program, check.function);
@@ -63,7 +78,7 @@ void CheckFunction(const Check& check, const HazardTable& table, const KernelInd
                           .is_lds_settled = check.is_lds_settled};
   if (feasible) {
     findings.clear();
-    CheckFaults(runnable, table, findings);
+    CheckFaults(runnable, table, findings, failed);
   }
   if (masked != Masked::kNone && !findings.empty()) AddMasked(runnable, table, masked, findings);
   // Code that cannot be followed may enter anywhere and need anything.

@@ -65,10 +65,11 @@ bool JoinEntries(Entries& into, const Entries& from, const Merge& merge) {
   return changed;
 }
 
-// Adds an entry in place of any with the same key.
+// Adds an entry in place of any with the same key. Most differ in their registers, which are quicker to compare.
 template <typename Entries>
 void PutEntry(Entries& entries, const typename Entries::value_type& entry) {
-  const auto twin = std::ranges::find(entries, entry.Key(), [](const auto& other) { return other.Key(); });
+  const auto twin = std::ranges::find_if(
+      entries, [&](const auto& other) { return other.registers == entry.registers && other.Key() == entry.Key(); });
   if (twin == entries.end()) {
     entries.push_back(entry);
   } else {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include <set>
+#include "analysis/lds_bytes.h"
+#include "models/register_set.h"
 #include "verifier/counters/conflicts.h"
 #include "verifier/counters/route.h"
 #include "verifier/walk.h"
@@ -15,19 +17,17 @@ class CounterStepper {
   using State = InFlight;
 
   CounterStepper(const Check& check, Probes* probes, const LaneMasks* lanes)
-      : check_(check),
-        probes_(probes),
-        follows_lanes_(lanes != nullptr),
-        rules_(check.program, check.function, lanes) {}
+      : check_(check), probes_(probes), lanes_(lanes), rules_(check.program, check.function, lanes) {}
 
   State Entry() const { return rules_.OnEntry(); }
   static bool Join(State& into, const State& from) { return JoinInFlight(into, from); }
-  bool EdgesMatter() const { return follows_lanes_ || check_.program.target.Has(Capability::kTranslationCounter); }
+  bool EdgesMatter() const { return lanes_ != nullptr || check_.program.target.Has(Capability::kTranslationCounter); }
 
   void Follow(Edge edge, State& state) const {
     InFlightRules::Follow(edge, state);
     const Condition has_no_lanes = edge.taken ? Condition::kExecZero : Condition::kExecSet;
-    if (follows_lanes_ && check_.program.op(latest_).condition == has_no_lanes) InFlightRules::FollowWithNoLanes(state);
+    if (lanes_ != nullptr && check_.program.op(latest_).condition == has_no_lanes)
+      InFlightRules::FollowWithNoLanes(state);
   }
 
   void BeginBlock(const State& state) { Summarise(state); }
@@ -38,15 +38,23 @@ class CounterStepper {
     if (!state.empty()) {
       if (probes_ != nullptr) AnswerProbe(at, state);
       rules_.Before(at, state);
+      const bool touches_held = TouchesHeld(check_.program.op(at));
       size_t entries = 0;
       do {
         entries = state.size();
-        for (const Need& need : Needs(at, state)) Report(at, need, state, findings);
+        for (const Need& need : Needs(at, state, touches_held)) Report(at, need, state, findings);
       } while (check_.lists_every_producer && state.size() < entries);
       rules_.Advance(at, state);
+      if (touches_held || !check_.program.op(at).waits.empty()) Summarise(state);
     }
     rules_.AddEntries(at, state);
-    Summarise(state);
+    const Instruction& instruction = check_.program.instructions[at];
+    for (const Event event : EventsInMode(*instruction.op, instruction.mode)) {
+      events_.Add(event);
+      for (const Operand& operand : instruction.op->operands) {
+        if (Holds(event, operand)) held_.Add(operand.registers);
+      }
+    }
   }
 
   // The entry behind a finding that has been kept.
@@ -72,14 +80,18 @@ class CounterStepper {
     }
   }
 
+  bool TouchesHeld(const Operation& op) const {
+    return std::ranges::any_of(op.operands, [&](const Operand& o) { return o.indexed || held_.Meets(o.registers); });
+  }
+
   // Most instructions are plain ALU ones that have nothing to do with what is in flight.
   bool IsBystander(uint32_t at) const {
     const Instruction& instruction = check_.program.instructions[at];
     const Operation& op = *instruction.op;
     const bool is_plain = op.IsValu() || (op.special == Special::kNone && (op.IsSalu() || op.unit == Unit::kControl));
-    return is_plain && !follows_lanes_ && kLocalTransfers.Has(instruction.transfer) && !op.touched.Meets(held_) &&
-           op.waits.empty() && EventsInMode(op, instruction.mode).empty() &&
-           !events_.HasAny(kTranslationEvents | kExpertEvents);
+    return is_plain && kLocalTransfers.Has(instruction.transfer) && op.waits.empty() &&
+           EventsInMode(op, instruction.mode).empty() && !events_.HasAny(kTranslationEvents | kExpertEvents) &&
+           !TouchesHeld(op) && (lanes_ == nullptr || !lanes_->ChangesAt(at));
   }
 
   // An error, then a sure one, then an entry with a producer to show, then the strictest, then the latest.
@@ -91,17 +103,22 @@ class CounterStepper {
     return rank(conflict, pending) > rank(need.conflict, need.pending);
   }
 
-  std::vector<Need> Needs(uint32_t at, const State& state) const {
+  std::vector<Need> Needs(uint32_t at, const State& state, bool touches_held) const {
     std::vector<Need> needs;
     const Operation& op = check_.program.op(at);
     if (op.Is(Special::kWait)) return needs;
     // Only a register can stand in the way of a VALU, and most entries are for other registers.
     const bool registers_only = op.IsValu();
     const bool overdue = !registers_only && std::ranges::count(state, Hold::kOverdueDma, &Pending::hold) > 0;
+    const bool spares_registers = op.flow == Flow::kNext && !touches_held;
+    std::optional<bool> has_known_address;
     for (const Pending& pending : state) {
-      RegisterSketch registers;
-      registers.Add(pending.registers);
-      if (pending.registers.empty() ? registers_only : op.flow == Flow::kNext && !op.touched.Meets(registers)) continue;
+      if (pending.registers.empty() ? registers_only : spares_registers) continue;
+      if (pending.hold == Hold::kDma && !overdue) {
+        if (!has_known_address)
+          has_known_address = op.Has(Trait::kTouchesLds) && HasKnownLdsAddress(check_.program, at);
+        if (!*has_known_address) continue;
+      }
       if (check_.is_lds_settled && IsGuessAboutLds(RuleOf(pending), op)) continue;
       const std::optional<Conflict> conflict = FindConflict(check_.program, rules_.queues(), at, pending, overdue);
       if (!conflict ||
@@ -140,7 +157,7 @@ class CounterStepper {
     if (probe == probes_->end()) return;
     State ahead = state;
     rules_.Before(probe->second.consumer, ahead);
-    for (const Need& need : Needs(probe->second.consumer, ahead)) probe->second.needed.Require(need.waits);
+    for (const Need& need : Needs(probe->second.consumer, ahead, true)) probe->second.needed.Require(need.waits);
   }
 
   void SetAside(uint32_t at, Rule rule, uint32_t shown, State& state) const {
@@ -172,10 +189,10 @@ class CounterStepper {
 
   const Check& check_;
   Probes* probes_;  // Null unless it plans.
-  bool follows_lanes_;
+  const LaneMasks* lanes_;
   uint32_t latest_ = 0;
   InFlightRules rules_;
-  RegisterSketch held_;  // These two sum up the state.
+  RegisterSet held_;  // These two sum up the state. They may also have what has left it.
   Events events_;
   absl::flat_hash_map<std::tuple<uint32_t, uint32_t, Rule>, Pending> causes_;
 };

@@ -146,7 +146,7 @@ void InFlightRules::Advance(uint32_t at, InFlight& state) const {
   const bool callee_drains =
       instruction.transfer == Transfer::kCall && program_.target.convention == CallingConvention::kLlvm;
   if (callee_drains || instruction.transfer == Transfer::kUnknown) Wait(Waits::Zero(kCallCounters), state);
-  if (lanes_ != nullptr) {
+  if (lanes_ != nullptr && lanes_->ChangesAt(at)) {
     for (Pending& pending : state) {
       if (HoldsLanes(pending)) pending.masks = lanes_->After(at, pending.masks);
     }

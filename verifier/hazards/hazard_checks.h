@@ -15,10 +15,12 @@ class HazardTable {
   struct Parts {
     uint64_t produces = 0;  // A bit for each row.
     uint64_t consumes = 0;
+    uint64_t produced_operands = 0;  // A bit for each operand that one of its rows is about.
   };
 
   explicit HazardTable(const Program& program);
 
+  size_t size() const { return rows_.size(); }
   const Hazard& row(size_t index) const { return *rows_[index]; }
   // An operation that an edit added is of no form.
   Parts parts(const Operation& op) const { return op.form == kNowhere ? Classify(op) : parts_[op.form]; }

@@ -6,6 +6,7 @@
 
 #include "support/scan.h"
 #include "verifier/hazards/hazard_checks.h"
+#include "verifier/hazards/openings.h"
 #include "verifier/walk.h"
 
 namespace wavecnt {
@@ -35,8 +36,8 @@ class TableStepper {
  public:
   using State = std::vector<Open>;
 
-  TableStepper(const Check& check, const HazardTable& table, uint64_t live)
-      : check_(check), table_(table), live_(live), family_(check.program.target.family()) {}
+  TableStepper(const Check& check, const HazardTable& table, const Openings& openings)
+      : check_(check), table_(table), openings_(openings), family_(check.program.target.family()) {}
 
   static State Entry() { return {}; }
 
@@ -49,19 +50,18 @@ class TableStepper {
   }
 
   void Step(uint32_t at, State& state, Findings& findings) const {
-    const Instruction& instruction = check_.program.instructions[at];
-    const Operation& op = *instruction.op;
-    const HazardTable::Parts parts = table_.parts(op);
     if (!state.empty()) {
+      const Instruction& instruction = check_.program.instructions[at];
+      const Operation& op = *instruction.op;
       if (!op.waits.empty()) Wait(op.waits, state);
-      if ((parts.consumes & live_) != 0) Consume(at, parts.consumes, state, findings);
+      if (const uint64_t rows = table_.parts(op).consumes; (rows & openings_.rows()) != 0)
+        Consume(at, rows, state, findings);
       Pass(op, state);
       if (op.IsSalu()) EndRewritten(op, state);
       // What a callee leaves open is not known: compilers do not look across a call either.
       if (op.unit == Unit::kUnknown || instruction.transfer == Transfer::kCall) state.clear();
     }
-    for (uint64_t rows = parts.produces & live_; rows != 0; rows &= rows - 1)
-      Produce(at, std::countr_zero(rows), state);
+    for (uint64_t rows = openings_.RowsAt(at); rows != 0; rows &= rows - 1) Produce(at, std::countr_zero(rows), state);
   }
 
  private:
@@ -114,22 +114,9 @@ class TableStepper {
     }
   }
 
-  // Whether the straight code after the producer runs out the row's distance with no consumer.
-  bool ExpiresUnseen(uint32_t at, int index, const Hazard& row) const {
-    if (row.spacing != Spacing::kWaitStates) return false;
-    const std::vector<Instruction>& instructions = check_.program.instructions;
-    for (int left = row.distance; left > 0; --left) {
-      if (instructions[at].transfer != Transfer::kNext || at + 1 == instructions.size()) return false;
-      ++at;
-      if ((table_.parts(*instructions[at].op).consumes >> index & 1) != 0) return false;
-    }
-    return true;
-  }
-
   void Produce(uint32_t at, int index, State& state) const {
     const Operation& op = check_.program.op(at);
     const Hazard& row = table_.row(static_cast<size_t>(index));
-    if (ExpiresUnseen(at, index, row)) return;
     const uint32_t coarse_kind =
         Index(op.unit) << 2 | (op.Has(Trait::kTranscendental) ? 2 : 0) | (op.Has(Trait::kLoad) ? 1 : 0);
     Open open = {.registers = {},
@@ -252,23 +239,9 @@ class TableStepper {
 
   const Check& check_;
   const HazardTable& table_;
-  uint64_t live_;
+  const Openings& openings_;
   Family family_;
 };
-
-// The rows that the function both opens and consumes.
-// Nearly every instruction opens some row, and few are consumed, so this saves most of the work.
-uint64_t LiveRows(const Check& check, const HazardTable& table) {
-  HazardTable::Parts all;
-  for (const Block& block : check.function.blocks) {
-    for (uint32_t at = block.begin; at < block.end; ++at) {
-      const HazardTable::Parts own = table.parts(check.program.op(at));
-      all.produces |= own.produces;
-      all.consumes |= own.consumes;
-    }
-  }
-  return all.produces & all.consumes;
-}
 
 }  // namespace
 
@@ -280,14 +253,20 @@ HazardTable::HazardTable(const Program& program) : rows_(HazardsOf(program.targe
 HazardTable::Parts HazardTable::Classify(const Operation& op) const {
   Parts parts;
   for (size_t index = 0; index < rows_.size() && op.unit != Unit::kUnknown; ++index) {
-    if (Matches(rows_[index]->producer, op)) parts.produces |= uint64_t{1} << index;
+    const HazardSide& producer = rows_[index]->producer;
+    if (Matches(producer, op)) {
+      parts.produces |= uint64_t{1} << index;
+      for (size_t operand = 0; producer.operand != nullptr && operand < op.operands.size(); ++operand)
+        parts.produced_operands |= producer.operand(op.operands[operand]) ? uint64_t{1} << operand % 64 : 0;
+    }
     if (Matches(rows_[index]->consumer, op)) parts.consumes |= uint64_t{1} << index;
   }
   return parts;
 }
 
 void CheckHazardTable(const Check& check, const HazardTable& table, Findings& findings) {
-  if (const uint64_t live = LiveRows(check, table); live != 0) Walker<TableStepper>(check, table, live).Run(findings);
+  const Openings openings(check.program, check.function, table);
+  if (openings.rows() != 0) Walker<TableStepper>(check, table, openings).Run(findings);
 }
 
 }  // namespace wavecnt

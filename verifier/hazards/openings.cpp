@@ -1,0 +1,104 @@
+#include "verifier/hazards/openings.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace wavecnt {
+namespace {
+
+class LookAhead {
+ public:
+  LookAhead(const Program& program, const HazardTable& table) : program_(program), table_(table) {
+    for (size_t index = 0; index < table.size(); ++index) {
+      const Hazard& row = table.row(index);
+      const uint64_t bit = uint64_t{1} << index;
+      if (row.consumer.operand == nullptr) of_any_register_ |= bit;
+      if (row.spacing != Spacing::kWaitStates) continue;
+      open_after_.resize(std::max(open_after_.size(), static_cast<size_t>(row.distance)));
+      for (size_t elapsed = 0; elapsed < static_cast<size_t>(row.distance); ++elapsed) open_after_[elapsed] |= bit;
+    }
+  }
+
+  // Those of `rows` that a consumer meets too soon, or that are still open where the straight code ends.
+  uint64_t Surviving(uint32_t at, uint64_t rows) const {
+    uint64_t undecided = rows & OpenAfter(0);
+    if (undecided == 0) return rows;
+    const Operation& producer = program_.op(at);
+    const uint64_t operands = table_.parts(producer).produced_operands;
+    RegisterSketch produced;
+    for (size_t index = 0; index < producer.operands.size(); ++index) {
+      if ((operands >> index % 64 & 1) != 0) produced.Add(producer.operands[index].registers);
+    }
+    uint64_t surviving = rows & ~undecided;
+    for (int elapsed = 0; undecided != 0; undecided &= OpenAfter(elapsed)) {
+      if (program_.instructions[at].transfer != Transfer::kNext || ++at == program_.instructions.size()) break;
+      const Operation& next = program_.op(at);
+      uint64_t met = undecided & table_.parts(next).consumes;
+      if (met != 0 && !(next.touched.Meets(produced) && SharesRegister(producer, operands, next)))
+        met &= of_any_register_;
+      for (; met != 0; met &= met - 1) {
+        const auto index = static_cast<size_t>(std::countr_zero(met));
+        if (IsTooSoon(table_.row(index), producer, next, elapsed)) surviving |= uint64_t{1} << index;
+      }
+      undecided &= ~surviving;
+      elapsed += next.Is(Special::kNop) ? Progress(Spacing::kWaitStates, next, program_.target.family()) : 1;
+    }
+    return surviving | undecided;
+  }
+
+ private:
+  uint64_t OpenAfter(int elapsed) const {
+    return elapsed < std::ssize(open_after_) ? open_after_[static_cast<size_t>(elapsed)] : 0;
+  }
+
+  static bool SharesRegister(const Operation& producer, uint64_t operands, const Operation& next) {
+    for (size_t index = 0; index < producer.operands.size(); ++index) {
+      const auto overlaps = [&](const Operand& o) { return o.registers.Overlaps(producer.operands[index].registers); };
+      if ((operands >> index % 64 & 1) != 0 && std::ranges::any_of(next.operands, overlaps)) return true;
+    }
+    return false;
+  }
+
+  // It leaves out what can only spare a pair, such as markers and halves.
+  bool IsTooSoon(const Hazard& row, const Operation& producer, const Operation& consumer, int elapsed) const {
+    const auto needs_more = [&](const Operand& operand) {
+      return row.distance_for == nullptr ||
+             row.distance_for({program_.target.family(), producer, consumer, operand, program_.target}) > elapsed;
+    };
+    if (row.consumer.operand == nullptr) return needs_more({});
+    for (const Operand& opened : producer.operands) {
+      if (row.producer.operand == nullptr || !row.producer.operand(opened)) continue;
+      for (const Operand& used : consumer.operands) {
+        if (used.registers.Overlaps(opened.registers) && row.consumer.operand(used) && needs_more(used)) return true;
+      }
+    }
+    return false;
+  }
+
+  const Program& program_;
+  const HazardTable& table_;
+  std::vector<uint64_t> open_after_;  // By wait states: the rows that count them, and last longer.
+  uint64_t of_any_register_ = 0;
+};
+
+}  // namespace
+
+Openings::Openings(const Program& program, const Function& function, const HazardTable& table)
+    : first_(std::ranges::min_element(function.blocks, {}, &Block::begin)->begin),
+      rows_at_(std::ranges::max_element(function.blocks, {}, &Block::end)->end - first_) {
+  uint64_t consumed = 0;
+  for (const Block& block : function.blocks) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      const HazardTable::Parts parts = table.parts(program.op(at));
+      rows_at_[at - first_] = parts.produces;
+      consumed |= parts.consumes;
+    }
+  }
+  const LookAhead look_ahead(program, table);
+  for (uint32_t index = 0; index < rows_at_.size(); ++index) {
+    rows_at_[index] = look_ahead.Surviving(first_ + index, rows_at_[index] & consumed);
+    rows_ |= rows_at_[index];
+  }
+}
+
+}  // namespace wavecnt
