@@ -1,5 +1,11 @@
 // Drops the paths that cannot run because of what earlier branches, constants or annotations say of a scalar value.
 //
+//   s_cmp_eq_u32 s4, 0
+//   s_cbranch_scc1 .La        skips a load
+//   ...
+//   s_cmp_eq_u32 s4, 0
+//   s_cbranch_scc1 .Lb        skips its wait; no wave skips the wait and not the load
+//
 // Each block is copied for each state of knowledge that reaches it, so the checks need no notion of a value. A block
 // has a bounded number of copies. Past that, what will be tested last is forgotten first, which only adds paths.
 #pragma once

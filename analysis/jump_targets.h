@@ -1,4 +1,9 @@
 // Works out where a jump or call through a register goes.
+//
+//   s_getpc_b64 s[4:5]
+//   s_add_u32 s4, s4, 0x120       a long jump, as LLVM and Tensile write it
+//   s_addc_u32 s5, s5, 0
+//   s_setpc_b64 s[4:5]
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,11 @@
 // Names a scalar value by how it was computed, so that two branches can be seen to test one value.
-// A term means the same from one run of its home block to the next.
+//
+//   s_load_dword s4, s[0:1], 8     s4 is the term "argument at 8"
+//   s_lshr_b32 s5, s4, 6           s5 is "that, shifted by 6"
+//   s_lshr_b32 s9, s4, 6           the same term again, so a test of s9 goes as a test of s5 did
+//
+// A term's home is the block that last gives one of its inputs a new value. It means one value until that block runs
+// again, and what was learnt of it is forgotten there.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>

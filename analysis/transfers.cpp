@@ -171,11 +171,14 @@ void ResolveComputed(Program& program, const std::vector<uint32_t>& jumps) {
     const auto found = near.find(jump);
     SetAddresses(program, jump, found == near.end() ? std::set<uint64_t>() : std::set{found->second.address});
   }
-  const auto is_get_pc = [](const Operation& op) { return op.action.function == ScalarFunction::kGetPc; };
-  const auto makes_return_address = [&](const Operation& op) { return is_get_pc(op) && op.Writes(kReturnAddress); };
-  if (jumps.empty() || (near.empty() && std::ranges::none_of(program.operations, is_get_pc))) return;
+  const auto is_get_pc = [](const Operation* op) { return op->action.function == ScalarFunction::kGetPc; };
+  const auto makes_return_address = [&](const Instruction& instruction) {
+    return is_get_pc(instruction.op) && instruction.op->Writes(kReturnAddress);
+  };
+  if (jumps.empty() || (near.empty() && std::ranges::none_of(program.instructions, is_get_pc, &Instruction::op)))
+    return;
   // A return is worth a second look only if some s_getpc makes an address in its registers.
-  const bool doubts_returns = std::ranges::any_of(program.operations, makes_return_address);
+  const bool doubts_returns = std::ranges::any_of(program.instructions, makes_return_address);
   const auto is_straight = [&](uint32_t jump) {
     const auto found = near.find(jump);
     return found != near.end() && found->second.get_pc <= jump && program.RunsStraight(found->second.get_pc, jump);

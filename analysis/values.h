@@ -1,5 +1,9 @@
 // The term of each scalar register at each block of a function, over all paths.
 //
+//        s_mov_b32 s4, 0          the constant 0
+//   .L:  s_add_u32 s4, s4, 1      reads the join of s4 at .L, since the two ways in bring different terms
+//        s_cbranch_scc1 .L
+//
 // This is value numbering in SSA form: where paths bring different terms, the register gets a new one for that join.
 #pragma once
 

@@ -45,7 +45,7 @@ const Operation* Program::AddOfSameForm(Operation&& op) {
     op.touched.Add(operand.registers);
     if (operand.indexed) op.touched = {UINT64_MAX, UINT64_MAX};
   }
-  return &operations.emplace_back(std::move(op));
+  return &operations.Add(std::move(op));
 }
 
 const Operation* Program::Unknown(size_t size) {

@@ -21,6 +21,7 @@
 #include "models/operation.h"
 #include "models/queues.h"
 #include "models/target.h"
+#include "support/stable_vector.h"
 
 namespace wavecnt {
 
@@ -151,7 +152,7 @@ struct Program {
   Target target;
   std::shared_ptr<Sources> sources = std::make_shared<Sources>();  // An edited program shares these two.
   std::shared_ptr<LinkData> link = std::make_shared<LinkData>();
-  std::deque<Operation> operations;
+  StableVector<Operation> operations;
   std::vector<const Operation*> forms;  // The first operation of each.
   Traits traits;                        // Of all the operations together, as are the next two.
   EnumSet<Special> specials;

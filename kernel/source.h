@@ -73,6 +73,8 @@ struct Sources {
   // The lines of the main file that the C preprocessor changed, each with whether that gave it a label.
   std::map<uint32_t, bool> substituted_lines;
   std::vector<std::string> data_files;  // Of .incbin.
+  // Of a text that is being repaired: for the lines of its instructions, those of the input, which messages name.
+  std::vector<uint32_t> input_lines;
 
   const std::string& Path(SourceLocation location) const { return files[location.file].path; }
 

@@ -25,7 +25,9 @@ std::vector<uint32_t> FunctionsMatching(const Program& program, const std::strin
 std::string PlaceName(const Program& program, uint32_t instruction) {
   if (program.is_binary()) return fmt::format("{:#x}", program.AddressOf(instruction));
   const SourceLocation location = program.instructions[instruction].location;
-  return fmt::format("line {}{}", location.line, location.file == 0 ? "" : " of " + program.sources->Path(location));
+  if (location.file != 0) return fmt::format("line {} of {}", location.line, program.sources->Path(location));
+  const std::vector<uint32_t>& input_lines = program.sources->input_lines;
+  return fmt::format("line {}", location.line < input_lines.size() ? input_lines[location.line] : location.line);
 }
 
 std::string JumpName(const Program& program, uint32_t instruction) {

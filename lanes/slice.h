@@ -1,5 +1,9 @@
 // The part of a function that must run for some instructions to be watched: what their addresses and EXEC depend on,
 // and the branches that decide whether they run. In a GEMM that leaves out the matrix work and the whole epilogue.
+//
+//   v_lshlrev_b32 v1, 2, v0       in: the address depends on it
+//   v_mul_f32 v2, v3, v4          out: only the data does
+//   ds_write_b32 v1, v2           watched
 #pragma once
 
 #include <absl/container/node_hash_map.h>

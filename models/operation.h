@@ -294,6 +294,7 @@ struct MaskAction {
 // What a conditional branch tests. It is taken when the register is zero, or when it is not.
 enum class Condition : uint8_t { kNone, kSccZero, kSccSet, kVccZero, kVccSet, kExecZero, kExecSet, kDebugger };
 
+// What every pass asks of every instruction comes first, so that it lies together in the cache.
 struct Operation {
   Unit unit = Unit::kUnknown;
   Flow flow = Flow::kNext;
@@ -309,16 +310,17 @@ struct Operation {
   uint8_t dwords = 0;        // Moved by a memory instruction, for each lane.
   uint8_t access_bytes = 0;  // At one address of one lane.
   uint16_t flops = 0;        // For each lane. A multiply-add is two, and integer matrix work counts too.
-  uint32_t opcode = 0;
-  uint32_t id = 0;        // Dense within a program, for tables of derived facts.
-  uint32_t form = 0;      // Dense too, and shared by operations that differ only in register numbers or branch offset.
-  int32_t immediate = 0;  // The 16-bit field of a scalar instruction, or a memory instruction's offset.
-  Traits traits;
+  uint32_t form =
+      0;  // Dense within a program, and shared by those that differ only in register numbers or branch offset.
   Events events;
-  RegisterSketch touched;                           // By its operands. An unknown index may touch any.
-  Waits waits;                                      // Performed before the instruction itself.
+  RegisterSketch touched;  // By its operands. An unknown index may touch any.
+  Waits waits;             // Performed before the instruction itself.
+  Traits traits;
+  absl::InlinedVector<Operand, 6> operands;
+  uint32_t opcode = 0;
+  uint32_t id = 0;        // Dense too, for tables of derived facts.
+  int32_t immediate = 0;  // The 16-bit field of a scalar instruction, or a memory instruction's offset.
   std::array<std::optional<int64_t>, 2> constants;  // Sources 0 and 1, where they are numbers.
-  absl::InlinedVector<Operand, 5> operands;
   Recipe recipe;
 
   bool operator==(const Operation&) const = default;

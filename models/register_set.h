@@ -12,8 +12,11 @@ namespace wavecnt {
 class RegisterSet {
  public:
   void Add(RegisterRange range) {
+    sketch_.Add(range);
     for (int reg = range.first; reg < range.end(); reg = NextWord(reg)) words_[WordOf(reg)] |= Bits(reg, range.end());
   }
+
+  bool MayMeet(const RegisterSketch& sketch) const { return sketch_.Meets(sketch); }
 
   bool Meets(RegisterRange range) const {
     for (int reg = range.first; reg < range.end(); reg = NextWord(reg)) {
@@ -28,6 +31,7 @@ class RegisterSet {
   // From `first` up to `end`, as far as they lie in its word.
   static uint64_t Bits(int first, int end) { return UINT64_MAX >> (64 - std::min(end - first, 64)) << (first & 63); }
 
+  RegisterSketch sketch_;
   std::array<uint64_t, kRegisterSlots / 64 + 1> words_ = {};
 };
 

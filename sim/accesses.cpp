@@ -158,17 +158,14 @@ Access Accesses::Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32
   if (std::exchange(era_, runner_.era()) != runner_.era()) names_.clear();
   if (patterns_.size() > kMostPatterns) patterns_.clear();
   if (op.IsLds()) return InLds(op, wave.lanes);
-  Address address;
+  Address address = AddressOf(op, wave.lanes);
   const std::optional<int> scratch = runner_.dispatch().descriptor().scratch_buffer;
   if (op.Has(Trait::kScratch) || (op.Has(Trait::kBuffer) && op.Find(Role::kDescriptor).first == scratch)) {
-    address = AddressOf(op, wave.lanes);
     if (!address.lanes.is_number()) return {};
     // The lanes' dwords are interleaved.
     const auto offset = static_cast<uint32_t>(address.base + address.lanes.bits);
     address = {(Mix(wave_id + 1) & kPlaceMask) + uint64_t{offset} * values_.wave_size(),
                values_.lane_numbers() * uint32_t{op.access_bytes}};
-  } else {
-    address = AddressOf(op, wave.lanes);
   }
   if (op.IsVmem()) address.base += Mix(space) & kPlaceMask;
   uint64_t active = op.IsSmem() ? 1 : ActiveLanes(wave.lanes);

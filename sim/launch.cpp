@@ -6,13 +6,12 @@
 #include <set>
 #include "analysis/occupancy.h"
 #include "kernel/input_error.h"
+#include "support/divide_up.h"
 
 namespace wavecnt {
 namespace {
 
 constexpr int kMostThreads = 1024;
-
-int64_t DivideUp(int64_t value, int64_t each) { return (value + each - 1) / each; }
 
 class Planner {
  public:

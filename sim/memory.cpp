@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <utility>
+#include "support/divide_up.h"
 
 namespace wavecnt {
 namespace {
 
 constexpr int64_t kScalarCacheBytes = 16384;
-
-Cycle DivideUp(int64_t amount, int64_t each) { return (amount + each - 1) / each; }
 
 int VectorSources(const Operation& op) {
   int dwords = 0;

@@ -11,6 +11,8 @@
 
 namespace wavecnt {
 
+class Openings;
+
 struct Check {
   const Program& program;
   const Function& function;
@@ -24,6 +26,9 @@ struct Check {
 
   // Addresses have shown which LDS accesses race, so lds-dma-wait and barrier-wait need not guess.
   bool is_lds_settled = false;
+
+  // Of this function, or of one that holds all its code. They are worked out anew if there are none.
+  const Openings* openings = nullptr;
 
   bool TakesAsCured(const Finding& finding) const { return !will_be_cured || will_be_cured(finding); }
   // Whether the rule is on, and not silenced at this instruction.

@@ -12,6 +12,7 @@
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
 #include "verifier/hazards/hazard_checks.h"
+#include "verifier/hazards/openings.h"
 #include "verifier/perf/wait_tuning.h"
 #include "verifier/races/race_check.h"
 
@@ -57,7 +58,7 @@ void AddMasked(const Check& check, const HazardTable& table, Masked masked, Find
   for (const Finding& finding : findings) listed.insert(key(finding));
   Findings uncured;
   CheckFaults({check.program, check.function, check.rules, [](const Finding& /*finding*/) { return false; },
-               masked == Masked::kAll, check.is_lds_settled},
+               masked == Masked::kAll, check.is_lds_settled, check.openings},
               table, uncured);
   for (Finding& finding : uncured) {
     finding.is_masked = true;
@@ -68,14 +69,18 @@ void AddMasked(const Check& check, const HazardTable& table, Masked masked, Find
 // `findings` starts empty.
 void CheckFunction(const Check& check, const HazardTable& table, const KernelIndex& kernels, Masked masked,
                    Findings& findings) {
-  const FaultChecks failed = CheckFaults(check, table, findings);
+  const Openings openings(check.program, check.function, table);
+  Check whole = check;
+  whole.openings = &openings;
+  const FaultChecks failed = CheckFaults(whole, table, findings);
   // What is clean on every path is clean on those that can run, so most functions never pay for telling them apart.
   const std::optional<Function> feasible =
       findings.empty() ? std::nullopt : FeasiblePaths(check.program, check.function);
   const Check runnable = {.program = check.program,
                           .function = feasible ? *feasible : check.function,
                           .rules = check.rules,
-                          .is_lds_settled = check.is_lds_settled};
+                          .is_lds_settled = check.is_lds_settled,
+                          .openings = &openings};
   if (feasible) {
     findings.clear();
     CheckFaults(runnable, table, findings, failed);

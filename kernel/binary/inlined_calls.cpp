@@ -148,9 +148,9 @@ class InfoUnit {
     auto& innermost = found_.innermost;
     const auto after = innermost.upper_bound(end);
     const std::optional<uint32_t> following = after == innermost.begin() ? std::nullopt : std::prev(after)->second;
-    innermost.erase(innermost.lower_bound(begin), after);
-    innermost[begin] = static_cast<uint32_t>(found_.calls.size() - 1);
-    innermost[end] = following;
+    while (after != innermost.begin() && std::prev(after)->first >= begin) innermost.erase(std::prev(after));
+    innermost.emplace_hint(innermost.emplace_hint(after, end, following), begin,
+                           static_cast<uint32_t>(found_.calls.size() - 1));
   }
 
   void CoverOldRanges(const Attribute& ranges) {

@@ -30,14 +30,16 @@ std::optional<EncodingPatterns::Decoded> EncodingPatterns::Decode(std::string_vi
   if (number == kNoPattern) return Add(blanked_, blank, bytes, code.words, found.fewest_words);
   Pattern& pattern = patterns_[number];
   if (pattern.field_of.empty() && !pattern.is_refused) pattern.is_refused = !Learn(pattern, found);
-  std::optional<Operation> op = pattern.is_refused ? std::nullopt : Fill(pattern, found, code.words);
-  return op ? Decoded{*std::move(op), number} : DecodeExactly(bytes, code);
+  if (!pattern.is_refused && Fill(pattern, found, code.words)) return Decoded{latest_, number};
+  return DecodeExactly(bytes, code);
 }
 
 std::optional<EncodingPatterns::Decoded> EncodingPatterns::DecodeExactly(std::string_view bytes,
                                                                          const CodeWords& code) {
   const uint32_t number = Find(exact_, code, 1);
-  return number == kNoPattern ? Add(exact_, code, bytes, code.words, 1) : Decoded{patterns_[number].model, number};
+  if (number == kNoPattern) return Add(exact_, code, bytes, code.words, 1);
+  latest_ = patterns_[number].model;
+  return Decoded{latest_, number};
 }
 
 uint32_t EncodingPatterns::Find(const Index& index, const CodeWords& code, size_t fewest_words) {
@@ -52,11 +54,12 @@ std::optional<EncodingPatterns::Decoded> EncodingPatterns::Add(Index& index, con
                                                                size_t fewest_words) {
   std::optional<Operation> op = Disassemble(bytes, words);
   if (!op) return std::nullopt;
-  if (op->size < 4 * fewest_words || op->size > sizeof(Words)) return Decoded{*std::move(op)};
+  latest_ = *op;
+  if (op->size < 4 * fewest_words || op->size > sizeof(Words)) return Decoded{latest_};
   const auto number = static_cast<uint32_t>(patterns_.size());
-  patterns_.push_back({*op, words, {}});
   index.emplace(key.First(op->size / 4), number);
-  return Decoded{*std::move(op), number};
+  patterns_.Add({*std::move(op), words, {}});
+  return Decoded{latest_, number};
 }
 
 std::optional<Operation> EncodingPatterns::Disassemble(std::string_view bytes, const Words& words) {
@@ -100,17 +103,16 @@ bool EncodingPatterns::Learn(Pattern& pattern, const EncodingFields& found) {
   return *twin == op;
 }
 
-std::optional<Operation> EncodingPatterns::Fill(const Pattern& pattern, const EncodingFields& found,
-                                                const Words& words) {
-  std::optional<Operation> op = pattern.model;
-  for (size_t index = 0; index < op->operands.size(); ++index) {
+bool EncodingPatterns::Fill(const Pattern& pattern, const EncodingFields& found, const Words& words) {
+  latest_ = pattern.model;
+  for (size_t index = 0; index < latest_.operands.size(); ++index) {
     if (pattern.field_of[index] == Pattern::kFixed) continue;
-    RegisterRange& registers = op->operands[index].registers;
+    RegisterRange& registers = latest_.operands[index].registers;
     const RegisterField field = found.fields[static_cast<size_t>(pattern.field_of[index])];
     registers.first = static_cast<uint16_t>(registers.first / 128 * 128 + field.In(words));
-    if (registers.first % 256 + registers.count > 256) return std::nullopt;
+    if (registers.first % 256 + registers.count > 256) return false;
   }
-  return op;
+  return true;
 }
 
 }  // namespace wavecnt

@@ -4,7 +4,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <deque>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -12,6 +11,7 @@
 #include "kernel/mc/classifier.h"
 #include "kernel/mc/disassembler.h"
 #include "kernel/mc/register_fields.h"
+#include "support/stable_vector.h"
 
 namespace wavecnt {
 
@@ -36,7 +36,7 @@ class EncodingPatterns {
   static constexpr uint32_t kNoPattern = UINT32_MAX;
 
   struct Decoded {
-    Operation op;
+    Operation& op;                  // The caller's to take, until the next is decoded.
     uint32_t pattern = kNoPattern;  // Dense, and the same for operations of one form.
   };
 
@@ -61,7 +61,7 @@ class EncodingPatterns {
   std::optional<Operation> Disassemble(std::string_view bytes, const Words& words);
   std::optional<Decoded> DecodeExactly(std::string_view bytes, const CodeWords& code);
   bool Learn(Pattern& pattern, const EncodingFields& found);
-  static std::optional<Operation> Fill(const Pattern& pattern, const EncodingFields& found, const Words& words);
+  bool Fill(const Pattern& pattern, const EncodingFields& found, const Words& words);
 
   using Index = absl::flat_hash_map<CodeWords, uint32_t>;
   static uint32_t Find(const Index& index, const CodeWords& code, size_t fewest_words);
@@ -71,7 +71,8 @@ class EncodingPatterns {
   Target target_;
   Disassembler disassembler_;
   Classifier classifier_;
-  std::deque<Pattern> patterns_;
+  StableVector<Pattern> patterns_;
+  Operation latest_;
   Index blanked_;
   Index exact_;  // Encodings with no register field, or whose pattern was refused.
 };

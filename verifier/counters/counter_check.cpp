@@ -37,6 +37,7 @@ class CounterStepper {
     if (IsBystander(at)) return;
     if (!state.empty()) {
       if (probes_ != nullptr) AnswerProbe(at, state);
+      const size_t entries_before = state.size();
       rules_.Before(at, state);
       const bool touches_held = TouchesHeld(check_.program.op(at));
       size_t entries = 0;
@@ -45,7 +46,7 @@ class CounterStepper {
         for (const Need& need : Needs(at, state, touches_held)) Report(at, need, state, findings);
       } while (check_.lists_every_producer && state.size() < entries);
       rules_.Advance(at, state);
-      if (touches_held || !check_.program.op(at).waits.empty()) Summarise(state);
+      if (touches_held || state.size() < entries_before) Summarise(state);
     }
     rules_.AddEntries(at, state);
     const Instruction& instruction = check_.program.instructions[at];
@@ -81,7 +82,8 @@ class CounterStepper {
   }
 
   bool TouchesHeld(const Operation& op) const {
-    return std::ranges::any_of(op.operands, [&](const Operand& o) { return o.indexed || held_.Meets(o.registers); });
+    return held_.MayMeet(op.touched) &&
+           std::ranges::any_of(op.operands, [&](const Operand& o) { return o.indexed || held_.Meets(o.registers); });
   }
 
   // Most instructions are plain ALU ones that have nothing to do with what is in flight.

@@ -1,5 +1,10 @@
 // What may be in flight at one point, over all paths to it.
 //
+//   global_load_dword v1, ...     {v1, 0 younger}
+//   global_load_dword v2, ...     {v1, 1 younger}  {v2, 0 younger}
+//   s_waitcnt vmcnt(1)                             {v2, 0 younger}     at most one is left, and they finish in order
+//   v_add_f32 v3, v1, v2          meets the entry for v2: a missing wait, whose cure is vmcnt(0)
+//
 // The state is a set of entries, each a thing that an unfinished event holds: a register it will write, a register it
 // has yet to read, or just its place on a counter. An entry carries `younger`, the fewest events of its own in-order
 // class that were issued after it on any path. A wait for N retires it if N <= younger; an event that finishes in any

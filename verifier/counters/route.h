@@ -1,4 +1,8 @@
 // Finds a path on which an entry really is still in flight at an instruction.
+//
+//   global_load_dword v1, ...
+//   s_cbranch_scc1 .Luse          the state at .Luse says only that some path has no wait; this finds it
+//   s_waitcnt vmcnt(0)
 #pragma once
 
 #include <vector>

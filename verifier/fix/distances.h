@@ -1,4 +1,8 @@
 // The stretches of code whose length the text counts on, so that no line can simply be added or removed there.
+//
+//   s_cbranch_scc1 2              two words on, whatever stands there
+//   v_mov_b32 v1, v2              with a wait put before this, the branch would land on the next line
+//   v_mov_b32 v3, v4
 #pragma once
 
 #include <cstdint>

@@ -26,6 +26,15 @@ Distance Everywhere(std::string reason, std::optional<SourceLocation> location =
   return {0, UINT64_MAX, {location, std::move(reason)}};
 }
 
+void NoteInputLines(const Program& input, const Correspondence& from_input, Program& after) {
+  std::vector<uint32_t>& lines = after.sources->input_lines;
+  for (uint32_t at = 0; at < after.instructions.size(); ++at) {
+    if (after.instructions[at].location.file != 0) continue;
+    lines.resize(std::max<size_t>(lines.size(), after.line(at) + 1));
+    lines[after.line(at)] = input.line(from_input.origin[at]);
+  }
+}
+
 }  // namespace
 
 Draft::Draft(const Program& input, const Constraints& constraints, const ReadOptions& options)
@@ -72,6 +81,7 @@ std::vector<Distance> Draft::Write(const Patch& patch) {
     std::vector<Distance> damage = FindDamage(*input_, constraints_->addresses, {after, whole});
     if (!damage.empty()) return damage;
     edits_ = counts;
+    NoteInputLines(*input_, whole, after);
     from_input_ = std::move(whole);
     current_ = std::make_shared<const Program>(std::move(after));
     return {};

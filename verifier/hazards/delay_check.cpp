@@ -1,5 +1,9 @@
 // missing-delay-alu and redundant-delay-alu.
 //
+//   v_mul_f32 v1, v2, v3
+//   s_delay_alu instid0(VALU_DEP_1)     lets other waves issue, where this one would hold the pipe until v1 is ready
+//   v_add_f32 v4, v1, v1
+//
 // The state is the ALU results that are not yet ready, each with its distance on its pipe. Paths that reach a point
 // with different halves of a delay still to act are kept apart, as tracks.
 #include <absl/container/flat_hash_map.h>

@@ -1,5 +1,9 @@
 // The mask-write hazard of gfx11 and the SGPR-read hazard of gfx12. Both take three steps: a VALU reads an SGPR, which
 // marks it; an ALU instruction writes it; an ALU instruction reads it before that write has been waited for.
+//
+//   v_cndmask_b32 v0, v1, v2, s[4:5]     marks s[4:5]
+//   s_mov_b64 s[4:5], exec
+//   s_and_b64 s[6:7], s[4:5], vcc        may get the old value, unless a wait for sa_sdst stands between
 #include <algorithm>
 #include <bitset>
 

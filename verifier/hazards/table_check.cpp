@@ -265,7 +265,9 @@ HazardTable::Parts HazardTable::Classify(const Operation& op) const {
 }
 
 void CheckHazardTable(const Check& check, const HazardTable& table, Findings& findings) {
-  const Openings openings(check.program, check.function, table);
+  std::optional<Openings> own;
+  const Openings& openings =
+      check.openings != nullptr ? *check.openings : own.emplace(check.program, check.function, table);
   if (openings.rows() != 0) Walker<TableStepper>(check, table, openings).Run(findings);
 }
 

@@ -1,5 +1,9 @@
 // Shows the races that a survey suspects, on paths for which it has found inputs. It merges nothing, and goes on from
 // each state a few times at most.
+//
+//   s_cmp_lt_i32 s4, 2            s4 is an argument
+//   s_cbranch_scc1 .Lread         the survey has seen that this way skips the barrier
+//   s_barrier                     the confirmation finds that s4 = 1 takes it, runs that, and names the waves and bytes
 #pragma once
 
 #include <map>

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cstdint>
+
+namespace wavecnt {
+
+constexpr int64_t DivideUp(int64_t amount, int64_t each) { return (amount + each - 1) / each; }
+
+}  // namespace wavecnt
