@@ -13,7 +13,7 @@
 namespace wavecnt {
 namespace {
 
-constexpr off_t kSmallestMapped = off_t{1} << 20;
+constexpr off_t kSmallestMapped = off_t{1} << 17;
 
 // Text is copied as it is decoded, so nothing is gained by mapping it.
 Bytes MapIfLargeBinary(const std::string& path) {

@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -29,6 +30,10 @@ struct FileCloser {
   throw InputError(path, 0, "cannot be read: " + std::generic_category().message(errno));
 }
 
+[[noreturn]] void ThrowTooLarge(const std::string& path) {
+  throw InputError(path, 0, "is larger than the limit of 1 GiB");
+}
+
 }  // namespace
 
 std::string ReadFileBytes(const std::string& path) {
@@ -36,9 +41,14 @@ std::string ReadFileBytes(const std::string& path) {
   std::FILE* file = path == "-" ? stdin : owned.get();
   if (file == nullptr) ThrowUnreadable(path);
   std::string bytes;
-  std::array<char, 1 << 16> chunk{};
+  std::error_code has_no_size;
+  if (const uintmax_t size = std::filesystem::file_size(path, has_no_size); file != stdin && !has_no_size) {
+    if (size > kMaxFileBytes) ThrowTooLarge(path);
+    bytes.reserve(size);
+  }
+  std::array<char, 1 << 14> chunk{};
   while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file)) {
-    if (bytes.size() + count > kMaxFileBytes) throw InputError(path, 0, "is larger than the limit of 1 GiB");
+    if (bytes.size() + count > kMaxFileBytes) ThrowTooLarge(path);
     bytes.append(chunk.data(), count);
   }
   if (std::ferror(file) != 0) ThrowUnreadable(path);

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Iterator, NamedTuple, Sequence
+from typing import Callable, Iterator, NamedTuple, Sequence
 
 from assemble import assembler_command
 
@@ -31,24 +31,29 @@ BUNDLE_MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 SAMPLE_STEP = 13  # Not a multiple of a library's number of targets, so that each is sampled.
 
 
+def seconds(command: Sequence[object]) -> float:
+    """The best of a few runs."""
+    words = [str(word) for word in command]
+    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    times = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        _, status = os.waitpid(os.posix_spawnp(words[0], words, os.environ, file_actions=quiet), 0)
+        times.append(time.perf_counter() - start)
+        if os.waitstatus_to_exitcode(status) not in (0, 1, 3):
+            sys.exit(f"{words[0]} exits with {os.waitstatus_to_exitcode(status)}")
+    return min(times)
+
+
 class Cost(NamedTuple):
     seconds: float
-    kibibytes: int
+    kibibytes: int  # The peak resident memory.
 
 
 def run(command: Sequence[object]) -> Cost:
-    """The best time of a few runs, and the peak resident memory."""
-    costs = []
+    # A child's own peak would include this interpreter's, which it starts as a copy of.
     with tempfile.NamedTemporaryFile("r") as peak:
-        for _ in range(REPEATS):
-            start = time.perf_counter()
-            # A child's own peak would include this interpreter's, which it starts as a copy of.
-            done = subprocess.run(["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *map(str, command)],
-                                  stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-            if done.returncode not in (0, 1, 3):
-                sys.exit(f"{command[0]} exits with {done.returncode}")
-            costs.append(Cost(time.perf_counter() - start, int(Path(peak.name).read_text())))
-    return min(costs)
+        return Cost(seconds(["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *command]), int(peak.read()))
 
 
 def simulation(tool: str, folder: Path) -> None:
@@ -117,20 +122,22 @@ def scaling_of_edits(tool: str, folder: Path) -> None:
                   f"{large / small:.1f} times the time ({large:.2f} s)", flush=True)
 
 
-def against(what: str, pairs: Sequence[tuple[Sequence[object], Sequence[object]]]) -> None:
-    ours, peer = (sum(run(pair[side]).seconds for pair in pairs) for side in (0, 1))
-    print(f"verify-waits, {len(pairs)} {what}, one process each: {ours:.2f} s, {pairs[0][1][0]} {peer:.2f} s: "
-          f"{peer / ours:.1f} times as fast")
+def against(tool: str, what: str, paths: Sequence[Path], peer: Callable[[Path], Sequence[object]]) -> None:
+    """The three take turns on each file, so that a change in the machine's speed falls on them alike."""
+    check = [tool, "verify-waits", "-j1"]
+    times = [(seconds([*check, path]), seconds([*check, "--disable=lds-race,barrier-mismatch", path]), seconds(peer(path)))
+             for path in paths]
+    whole, without_races, peers = map(sum, zip(*times))
+    print(f"verify-waits, {len(paths)} {what}, one process each: {peers / whole:.1f} times as fast as {peer(paths[0])[0]} "
+          f"({peers:.2f} s), or {peers / without_races:.1f} with no search for races", flush=True)
 
 
 def against_disassembler(tool: str, what: str, paths: Sequence[Path]) -> None:
-    variants: dict[str, list[str]] = {what: [], f"{what}, with no search for races": ["--disable=lds-race,barrier-mismatch"]}
-    for name, flags in variants.items():
-        against(name, [([tool, "verify-waits", "-j1", *flags, path], ["llvm-objdump-22", "-d", path]) for path in paths])
+    against(tool, what, paths, lambda path: ["llvm-objdump-22", "-d", path])
 
 
 def assembly(tool: str, paths: list[Path], folder: Path) -> None:
-    against("texts", [([tool, "verify-waits", "-j1", path], assembler_command(path, os.devnull)) for path in paths])
+    against(tool, "texts", paths, lambda path: assembler_command(path, os.devnull))
     objects = {path: folder / f"{path.name}.o" for path in paths if ".gfx6" not in path.name and ".gfx7" not in path.name}
     for path, made in objects.items():
         subprocess.run(assembler_command(path, made), check=True)

@@ -234,8 +234,12 @@ void CodeLayout::Finish(Program& program, std::string_view features,
       DecodeRun(data.first(length), *decoder, program, decoded);
       data = data.subspan(length);
     }
-    std::ranges::merge(section.instructions, decoded, std::back_inserter(program.instructions), {},
-                       &Instruction::address, &Instruction::address);
+    if (program.instructions.empty() && decoded.empty()) {
+      program.instructions = std::move(section.instructions);
+    } else {
+      std::ranges::merge(section.instructions, decoded, std::back_inserter(program.instructions), {},
+                         &Instruction::address, &Instruction::address);
+    }
     section.instructions = {};
     std::ranges::move(section.nop_fills, std::back_inserter(nop_fills));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 namespace wavecnt {
 namespace {
@@ -17,6 +18,14 @@ class LookAhead {
       open_after_.resize(std::max(open_after_.size(), static_cast<size_t>(row.distance)));
       for (size_t elapsed = 0; elapsed < static_cast<size_t>(row.distance); ++elapsed) open_after_[elapsed] |= bit;
     }
+  }
+
+  // A first test, by rows alone. `ahead` has those that each later instruction consumes.
+  uint64_t MayBeMet(uint64_t rows, std::span<const uint64_t> ahead) const {
+    uint64_t met = rows & ~OpenAfter(0);
+    for (size_t step = 0; step < open_after_.size() && (rows & open_after_[step] & ~met) != 0; ++step)
+      met |= rows & open_after_[step] & (step < ahead.size() ? ahead[step] : UINT64_MAX);
+    return met;
   }
 
   // Those of `rows` that a consumer meets too soon, or that are still open where the straight code ends.
@@ -87,16 +96,21 @@ Openings::Openings(const Program& program, const Function& function, const Hazar
     : first_(std::ranges::min_element(function.blocks, {}, &Block::begin)->begin),
       rows_at_(std::ranges::max_element(function.blocks, {}, &Block::end)->end - first_) {
   uint64_t consumed = 0;
+  // By the instruction after each. Where control may go elsewhere, any row may be.
+  std::vector<uint64_t> consumed_next(rows_at_.size(), UINT64_MAX);
   for (const Block& block : function.blocks) {
     for (uint32_t at = block.begin; at < block.end; ++at) {
       const HazardTable::Parts parts = table.parts(program.op(at));
       rows_at_[at - first_] = parts.produces;
       consumed |= parts.consumes;
+      if (at > first_ && program.instructions[at - 1].transfer == Transfer::kNext)
+        consumed_next[at - 1 - first_] = parts.consumes;
     }
   }
   const LookAhead look_ahead(program, table);
   for (uint32_t index = 0; index < rows_at_.size(); ++index) {
-    rows_at_[index] = look_ahead.Surviving(first_ + index, rows_at_[index] & consumed);
+    const uint64_t rows = look_ahead.MayBeMet(rows_at_[index] & consumed, std::span(consumed_next).subspan(index));
+    rows_at_[index] = look_ahead.Surviving(first_ + index, rows);
     rows_ |= rows_at_[index];
   }
 }
