@@ -140,6 +140,7 @@ class ObjectTest(BlackBoxTest):
         self.assemble("k", "gfx942", target("gfx942") + kernel("k", "  s_endpgm\n  .fill 63, 4, 0xbf800000\n" + LOAD + USE, *fields))
         for name in ("k.s", "k.o"):
             self.assertEqual([(f["function"], f["address"]) for f in self.findings(1, name)], [("k", 264)])
+            self.assertEqual([len(run["stale"]) for run in self.json(1, "simulate", name)["kernels"]], [1])
 
     def test_each_kernel_has_its_own_wave_size(self):
         body = "  v_cndmask_b32_e32 v0, v1, v2\n  s_mov_b32 vcc_lo, 0\n  s_mov_b32 s0, vcc_lo\n"
