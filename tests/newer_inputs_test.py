@@ -53,12 +53,13 @@ def offload_image(images, version=2):
     return b"\x10\xff\x10\xad" + struct.pack("<IQQQ", version, 32 + len(entries + body), 32, len(images)) + entries + body
 
 
-def wheel(members, method=zipfile.ZIP_DEFLATED):
+def wheel(members, method=zipfile.ZIP_DEFLATED, claimed_size=None):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", method) as archive:
         for name, content in members.items():
             with archive.open(name, "w", force_zip64=name.endswith(".so")) as member:
                 member.write(content)
+            archive.getinfo(name).file_size = claimed_size or len(content)
     return data.getvalue()
 
 
@@ -204,6 +205,15 @@ class ArchiveTest(NewerTest):
                               (nested, "nest too deeply")):
             self.write("k.bin", data)
             self.assertRegex(self.errors(2, "k.bin"), "^k.bin: error: .*" + re.escape(message))
+
+    def test_a_size_past_a_limit_is_refused_before_it_is_decompressed(self):
+        # Four bytes of the data make room for a header that gives a size.
+        too_large = b"\x28\xb5\x2f\xfd\x80\x38" + struct.pack("<I", 2**31 + 1) + zstd_frame(self.bad[4:])[6:]
+        for data, message in ((wheel({"k.so": self.good}, claimed_size=2**32 + 1), "limit of 4 GiB"),
+                              (kpack(self.entries[:1]).replace(zstd_frame(self.bad), too_large), "limit of 2 GiB"),
+                              (compressed(3, bundle([("gfx900", self.good)]), 2**31) * 4, "1000 times its size")):
+            self.write("k.bin", data)
+            self.assertRegex(self.errors(2, "k.bin"), f"k.bin: error: .*{message}")
 
 
 NIR = """shader: MESA_SHADER_COMPUTE

@@ -133,6 +133,20 @@ class TraceTest(BlackBoxTest):
                 self.assertIn(message, self.run_tool(2, command, folder).stderr)
         self.assertIn("has no code.json", self.run_tool(2, "simulate", self.folder).stderr)
 
+    def test_each_limit_is_a_refusal(self):
+        folder = self.trace(engines=(0,))
+        listed = (folder / "filenames.json").read_text()
+        for names, message in (([f"{n}.json" for n in range(65537)], "more than 65536 waves"), ([WAVE] * 2, f"lists {WAVE} twice")):
+            waves = {str(n): [name, 0, 0] for n, name in enumerate(names)}
+            (folder / "filenames.json").write_text(json.dumps({"gfxip": 9, "wave_filenames": {"0": {"0": {"0": waves}}}}))
+            self.assertRegex(self.run_tool(2, "simulate", folder).stderr, f"filenames.json: error: .*{message}")
+        (folder / "filenames.json").write_text(listed)
+        (folder / "occupancy.json").write_text(json.dumps({"0": [[1100, 3, 0, 1, 1], [1200, 3, 0, 1, 0]] * 65536}))
+        self.assertIn("more than 65536 waves", self.run_tool(2, "simulate", folder).stderr)
+        with (folder / WAVE).open("r+") as sparse:
+            sparse.truncate(2**30 + 1)
+        self.assertRegex(self.run_tool(2, "simulate", folder).stderr, f"{WAVE}: error: .*limit of 1 GiB")
+
     def test_lost_records_are_named_and_not_blamed_on_the_kernel(self):
         file = self.trace() / WAVE
         whole = file.read_text()

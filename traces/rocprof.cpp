@@ -98,6 +98,14 @@ std::vector<TraceRecord> ReadRecords(const Json& instructions, const std::vector
   return records;
 }
 
+// Before any is read. One large file, listed again and again, could stand for any amount of work.
+void CheckWaveFiles(std::vector<std::string> names) {
+  if (names.size() > kMostWaves) throw StatementError(fmt::format("lists more than {} waves on one unit", kMostWaves));
+  std::ranges::sort(names);
+  if (const auto twice = std::ranges::adjacent_find(names); twice != names.end())
+    throw StatementError(fmt::format("is damaged: it lists {} twice", *twice));
+}
+
 struct SlotEvent {
   Cycle time;
   int64_t unit;
@@ -168,6 +176,7 @@ ThreadTrace::ThreadTrace(const std::string& path, OnRead on_read)
       }
     }
     if (wave_files_.empty()) throw StatementError("lists no wave: the traced compute units were given none");
+    for (const auto& [engine, names] : wave_files_) CheckWaveFiles(names);
   });
 }
 
