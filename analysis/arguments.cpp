@@ -1,6 +1,7 @@
 #include "analysis/arguments.h"
 
 #include <algorithm>
+
 #include "support/scan.h"
 
 namespace wavecnt {

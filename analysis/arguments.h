@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 
-#include <map>
 #include "kernel/program.h"
 #include "models/operation.h"
 

@@ -1,8 +1,9 @@
 #include "analysis/claims.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 
-#include "absl/container/flat_hash_set.h"
 #include "analysis/values.h"
 #include "models/semantics.h"
 

@@ -1,8 +1,10 @@
 #include "analysis/extents.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <span>
+
 #include "kernel/wording.h"
 
 namespace wavecnt {

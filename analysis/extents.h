@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <vector>
+
 #include "kernel/program.h"
 
 namespace wavecnt {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+
 #include "analysis/dataflow.h"
 
 namespace wavecnt {

@@ -8,10 +8,12 @@
 // For a set of lanes, each register that holds a mask is known to be all ones there, or all zeros, or is not known.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <array>
 #include <cstdint>
 #include <optional>
-#include "absl/container/flat_hash_map.h"
+
 #include "kernel/program.h"
 
 namespace wavecnt {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+
 #include "kernel/metadata.h"
 
 namespace wavecnt {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+
 #include "kernel/program.h"
 #include "models/timing.h"
 

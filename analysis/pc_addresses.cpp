@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "analysis/values.h"
 #include "models/semantics.h"
 

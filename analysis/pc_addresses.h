@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <vector>
+
 #include "kernel/program.h"
 
 namespace wavecnt {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "kernel/program.h"
 
 namespace wavecnt {

@@ -12,9 +12,9 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include <optional>
 #include "kernel/program.h"
 
 namespace wavecnt {

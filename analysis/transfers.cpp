@@ -1,10 +1,10 @@
 #include "analysis/transfers.h"
 
 #include <algorithm>
-#include <set>
-
 #include <map>
+#include <set>
 #include <utility>
+
 #include "analysis/graph.h"
 #include "analysis/jump_targets.h"
 

@@ -1,8 +1,9 @@
 #include "analysis/values.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 
-#include "absl/container/flat_hash_set.h"
 #include "analysis/graph.h"
 
 namespace wavecnt {

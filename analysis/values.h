@@ -7,12 +7,13 @@
 // This is value numbering in SSA form: where paths bring different terms, the register gets a new one for that join.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "analysis/evaluator.h"
 
 namespace wavecnt {

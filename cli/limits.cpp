@@ -1,6 +1,7 @@
 #include "cli/limits.h"
 
 #include <fmt/core.h>
+
 #include "cli/output.h"
 
 namespace wavecnt {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+
 #include "reports/comparison.h"
 
 namespace wavecnt {

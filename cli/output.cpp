@@ -6,15 +6,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <system_error>
 
-#include <algorithm>
-#include <csignal>
-#include <functional>
 #include "kernel/input_error.h"
 #include "support/printable.h"
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "kernel/read.h"
 
 namespace wavecnt {

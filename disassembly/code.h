@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <ranges>
 #include <vector>
+
 #include "kernel/binary/object_image.h"
 #include "kernel/program.h"
 

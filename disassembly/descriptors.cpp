@@ -1,6 +1,7 @@
 #include "disassembly/descriptors.h"
 
 #include <fmt/core.h>
+
 #include "disassembly/names.h"
 #include "kernel/binary/descriptors.h"
 #include "models/descriptor_fields.h"

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+
 #include "disassembly/code.h"
 #include "kernel/binary/reassembly.h"
 

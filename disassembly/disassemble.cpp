@@ -1,8 +1,10 @@
 #include "disassembly/disassemble.h"
 
 #include <fmt/format.h>
+
 #include <bit>
 #include <set>
+
 #include "disassembly/descriptors.h"
 #include "disassembly/statements.h"
 #include "kernel/binary/machine_code.h"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+
 #include "kernel/program.h"
 
 namespace wavecnt {

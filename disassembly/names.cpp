@@ -1,8 +1,10 @@
 #include "disassembly/names.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
+
 #include "kernel/input_error.h"
 #include "support/printable.h"
 #include "support/scan.h"

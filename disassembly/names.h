@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <vector>
+
 #include "kernel/binary/object_image.h"
 
 namespace wavecnt {

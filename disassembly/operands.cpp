@@ -1,8 +1,10 @@
 #include "disassembly/operands.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
+
 #include "analysis/pc_addresses.h"
 #include "kernel/wording.h"
 #include "models/descriptor_fields.h"

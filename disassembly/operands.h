@@ -9,6 +9,7 @@
 
 #include <map>
 #include <string>
+
 #include "disassembly/code.h"
 #include "disassembly/names.h"
 

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
+
 #include "kernel/wording.h"
 #include "support/little_endian.h"
 #include "support/scan.h"

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "disassembly/operands.h"
 #include "kernel/binary/reassembly.h"
 

@@ -1,8 +1,10 @@
 #include "driver/calibrate.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
+
 #include "driver/device_choice.h"
 #include "driver/traced_program.h"
 #include "reports/calibration_formats.h"

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "driver/input.h"
 
 namespace wavecnt {

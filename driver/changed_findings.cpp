@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+
 #include "verifier/verify.h"
 
 namespace wavecnt {

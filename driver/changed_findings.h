@@ -2,6 +2,7 @@
 #pragma once
 
 #include <utility>
+
 #include "driver/options.h"
 #include "reports/diff/alignment.h"
 #include "reports/file_report.h"

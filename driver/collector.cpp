@@ -1,8 +1,10 @@
 #include "driver/collector.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
+
 #include "kernel/binary/object_target.h"
 #include "support/scan.h"
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "driver/verify_inputs.h"
 #include "reports/baseline.h"
 

@@ -1,6 +1,7 @@
 #include "driver/device_choice.h"
 
 #include <fmt/core.h>
+
 #include <stdexcept>
 
 namespace wavecnt {

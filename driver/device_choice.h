@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "driver/input.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "driver/diff_buffers.h"
 
 #include <fmt/core.h>
+
 #include "driver/changed_findings.h"
 #include "driver/function_pairs.h"
 #include "driver/report_parts.h"

@@ -1,7 +1,9 @@
 #include "driver/disassemble_buffer.h"
 
 #include <fmt/format.h>
+
 #include <set>
+
 #include "disassembly/disassemble.h"
 #include "driver/members.h"
 #include "kernel/binary/containers.h"

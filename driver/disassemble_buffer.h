@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "driver/input.h"
 
 namespace wavecnt {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "driver/input.h"
 #include "driver/outcome.h"
 #include "reports/file_report.h"

@@ -1,8 +1,10 @@
 #include "driver/function_pairs.h"
 
 #include <fmt/core.h>
+
 #include <map>
 #include <set>
+
 #include "driver/device_choice.h"
 #include "kernel/wording.h"
 #include "reports/diff/outline.h"

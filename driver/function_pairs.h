@@ -5,6 +5,7 @@
 #include <deque>
 #include <string>
 #include <vector>
+
 #include "analysis/loops.h"
 #include "driver/input.h"
 

@@ -1,6 +1,7 @@
 #include "driver/list_functions.h"
 
 #include <fmt/format.h>
+
 #include "driver/members.h"
 #include "kernel/wording.h"
 #include "reports/file_report.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "driver/input.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "driver/options.h"
 
 #include <fmt/format.h>
+
 #include "verifier/fix/fix.h"
 #include "verifier/verify.h"
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
 #include "kernel/bytes.h"
 #include "kernel/read.h"
 #include "models/selection.h"

@@ -2,10 +2,11 @@
 #include "driver/pricing.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
-
 #include <tuple>
+
 #include "analysis/occupancy.h"
 #include "kernel/wording.h"
 #include "sim/simulate.h"

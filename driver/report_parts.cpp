@@ -1,7 +1,9 @@
 #include "driver/report_parts.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "analysis/call_trees.h"
 #include "driver/pricing.h"
 #include "kernel/wording.h"

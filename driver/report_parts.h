@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "reports/render_simulation.h"
 
 namespace wavecnt {

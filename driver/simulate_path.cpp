@@ -1,7 +1,9 @@
 #include "driver/simulate_path.h"
 
 #include <fmt/core.h>
+
 #include <filesystem>
+
 #include "driver/device_choice.h"
 #include "driver/report_parts.h"
 #include "driver/simulate_buffer.h"

@@ -1,8 +1,10 @@
 #include "driver/simulate_trace.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <ranges>
+
 #include "driver/device_choice.h"
 #include "driver/report_parts.h"
 #include "driver/traced_program.h"

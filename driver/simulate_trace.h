@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "driver/input.h"
 #include "reports/render_simulation.h"
 

@@ -1,7 +1,9 @@
 #include "driver/traced_program.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "driver/device_choice.h"
 #include "kernel/metadata.h"
 #include "kernel/wording.h"

@@ -1,8 +1,10 @@
 #include "driver/triton_cache.h"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <filesystem>
-#include <nlohmann/json.hpp>
+
 #include "driver/input.h"
 #include "support/json_error.h"
 #include "support/scan.h"

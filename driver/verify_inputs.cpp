@@ -1,10 +1,12 @@
 #include "driver/verify_inputs.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
 #include <mutex>
+
 #include "analysis/arguments.h"
 #include "driver/collector.h"
 #include "driver/members.h"

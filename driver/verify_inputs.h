@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "driver/input.h"
 #include "driver/outcome.h"
 #include "reports/file_report.h"

@@ -1,6 +1,7 @@
 #include "kernel/launch_settings.h"
 
 #include <fmt/core.h>
+
 #include "kernel/input_error.h"
 #include "support/scan.h"
 

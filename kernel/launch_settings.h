@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "kernel/annotation.h"
 
 namespace wavecnt {

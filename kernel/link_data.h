@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "kernel/descriptor.h"
 #include "kernel/launch_settings.h"
 #include "kernel/origins.h"

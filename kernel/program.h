@@ -52,15 +52,14 @@ struct Instruction {
   uint32_t annotation = 0;
   Transfer transfer = Transfer::kNext;
   WaveMode mode;
-  bool is_target : 1 = false;    // A jump leads here, or a function starts here.
-  bool is_declared : 1 = false;  // A symbol, a descriptor or an annotation says that a function starts here.
-  bool stops : 1 = false;        // Another function starts after it, and control does not run on into that.
-  bool is_data : 1 = false;      // Written as numbers, not as a mnemonic.
-  bool inside_data : 1 = false;  // ... and not at the start of its statement.
-  bool is_fill : 1 = false;      // Put there by an alignment or by .org.
-  bool has_symbol : 1 = false;   // An operand is an address, written with a symbol.
-  bool pc_relative : 1 = false;  // ... relative to itself, so that its addend counts bytes from an s_getpc.
-
+  bool is_target : 1 = false;           // A jump leads here, or a function starts here.
+  bool is_declared : 1 = false;         // A symbol, a descriptor or an annotation says that a function starts here.
+  bool stops : 1 = false;               // Another function starts after it, and control does not run on into that.
+  bool is_data : 1 = false;             // Written as numbers, not as a mnemonic.
+  bool inside_data : 1 = false;         // ... and not at the start of its statement.
+  bool is_fill : 1 = false;             // Put there by an alignment or by .org.
+  bool has_symbol : 1 = false;          // An operand is an address, written with a symbol.
+  bool pc_relative : 1 = false;         // ... relative to itself, so that its addend counts bytes from an s_getpc.
   bool makes_address : 1 = false;       // It works on what an s_getpc has just given.
   Variance variance = Variance::kNone;  // Between the instruction before and this one.
 

@@ -1,11 +1,12 @@
 #include "kernel/read.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
-#include "absl/cleanup/cleanup.h"
+
 #include "kernel/text/c_preprocessor.h"
 #include "kernel/text/dump_survey.h"
 #include "kernel/text/listing_reader.h"

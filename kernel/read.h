@@ -1,11 +1,11 @@
 // Turns text into a Program.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <functional>
 #include "kernel/input_error.h"
 #include "kernel/launch_settings.h"
 #include "kernel/program.h"

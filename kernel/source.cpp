@@ -6,15 +6,15 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/ConvertUTF.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <system_error>
-
-#include <algorithm>
 #include <utility>
+
 #include "support/scan.h"
 
 namespace wavecnt {

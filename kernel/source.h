@@ -3,12 +3,12 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <map>
-#include <set>
 #include "kernel/input_error.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "lanes/dispatch.h"
 
 #include <algorithm>
+
 #include "kernel/metadata.h"
 
 namespace wavecnt {

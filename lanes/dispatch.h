@@ -3,6 +3,7 @@
 
 #include <mutex>
 #include <optional>
+
 #include "analysis/arguments.h"
 #include "kernel/program.h"
 #include "lanes/values.h"

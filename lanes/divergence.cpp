@@ -1,6 +1,7 @@
 #include "lanes/divergence.h"
 
 #include <bitset>
+
 #include "analysis/dataflow.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "lanes/executor.h"
 
 #include <optional>
+
 #include "lanes/crossings.h"
 #include "models/semantics.h"
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include <vector>
+
 #include "lanes/dispatch.h"
 #include "lanes/facts.h"
 #include "lanes/slice.h"

@@ -1,6 +1,7 @@
 #include "lanes/facts.h"
 
 #include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <span>
 

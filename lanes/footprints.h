@@ -3,8 +3,10 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
+
 #include <optional>
 #include <vector>
+
 #include "lanes/executor.h"
 
 namespace wavecnt {

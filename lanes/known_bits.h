@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "models/word.h"
 
 namespace wavecnt {

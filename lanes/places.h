@@ -5,9 +5,11 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
+
 #include "kernel/program.h"
 
 namespace wavecnt {

@@ -6,8 +6,10 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
+
 #include <memory>
 #include <vector>
+
 #include "lanes/executor.h"
 
 namespace wavecnt {

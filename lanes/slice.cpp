@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <utility>
+
 #include "analysis/graph.h"
 #include "analysis/post_dominators.h"
 #include "lanes/divergence.h"

@@ -7,8 +7,10 @@
 #pragma once
 
 #include <absl/container/node_hash_map.h>
+
 #include <functional>
 #include <vector>
+
 #include "kernel/program.h"
 #include "lanes/places.h"
 

@@ -1,8 +1,10 @@
 #include "lanes/solver.h"
 
 #include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <bit>
+
 #include "support/random.h"
 
 namespace wavecnt {

@@ -5,9 +5,11 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <span>
 #include <vector>
+
 #include "lanes/facts.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "lanes/values.h"
 
 #include <algorithm>
+
 #include "support/enum_set.h"
 #include "support/random.h"
 

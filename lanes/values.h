@@ -11,12 +11,14 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include <array>
 #include <cstring>
 #include <deque>
 #include <optional>
 #include <span>
 #include <vector>
+
 #include "lanes/known_bits.h"
 #include "models/word.h"
 #include "support/random.h"

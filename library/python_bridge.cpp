@@ -2,6 +2,7 @@
 // installed together. A request is JSON, with any code beside it as bytes.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
 #include "driver/diff_buffers.h"
 #include "driver/disassemble_buffer.h"
 #include "driver/find_inputs.h"

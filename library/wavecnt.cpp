@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include "driver/diff_buffers.h"
 #include "driver/disassemble_buffer.h"
 #include "driver/fix_buffer.h"

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string_view>
+
 #include "models/target.h"
 
 namespace wavecnt {

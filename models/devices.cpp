@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+
 #include "support/scan.h"
 
 namespace wavecnt {

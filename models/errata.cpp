@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "models/hazard_patterns.h"
 
 namespace wavecnt {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+
 #include "models/hazards.h"
 
 namespace wavecnt {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+
 #include "models/semantics.h"
 
 namespace wavecnt {

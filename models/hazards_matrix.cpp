@@ -1,7 +1,7 @@
 // Spacing around MFMA, dot products and WMMA.
+#include <algorithm>
 #include <array>
 
-#include <algorithm>
 #include "models/hazard_patterns.h"
 
 namespace wavecnt {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+
 #include "models/target.h"
 
 namespace wavecnt {

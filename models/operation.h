@@ -310,8 +310,7 @@ struct Operation {
   uint8_t dwords = 0;        // Moved by a memory instruction, for each lane.
   uint8_t access_bytes = 0;  // At one address of one lane.
   uint16_t flops = 0;        // For each lane. A multiply-add is two, and integer matrix work counts too.
-  uint32_t form =
-      0;  // Dense within a program, and shared by those that differ only in register numbers or branch offset.
+  uint32_t form = 0;         // Dense in a program. Those that differ only in registers or branch offset share one.
   Events events;
   RegisterSketch touched;  // By its operands. An unknown index may touch any.
   Waits waits;             // Performed before the instruction itself.

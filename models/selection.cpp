@@ -1,6 +1,7 @@
 #include "models/selection.h"
 
 #include <algorithm>
+
 #include "models/hazards.h"
 
 namespace wavecnt {

@@ -3,6 +3,7 @@
 
 #include <string_view>
 #include <vector>
+
 #include "models/rules.h"
 
 namespace wavecnt {

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
-#include <string>
 #include "support/enum_set.h"
 
 namespace wavecnt {

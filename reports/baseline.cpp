@@ -1,12 +1,12 @@
 #include "reports/baseline.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <filesystem>
-#include <nlohmann/json.hpp>
-
 #include <tuple>
+
 #include "models/hazards.h"
 #include "support/hash.h"
 #include "support/json_error.h"

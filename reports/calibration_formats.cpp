@@ -1,8 +1,10 @@
 #include "reports/calibration_formats.h"
 
 #include <fmt/core.h>
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include <cmath>
+
 #include "support/printable.h"
 
 namespace wavecnt {

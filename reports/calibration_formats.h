@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "reports/comparison.h"
 
 namespace wavecnt {

@@ -1,8 +1,10 @@
 // The figures of a comparison, for both reports that have one.
 #pragma once
 
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include <cmath>
+
 #include "reports/comparison.h"
 
 namespace wavecnt {

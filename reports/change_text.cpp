@@ -1,7 +1,9 @@
 #include "reports/change_text.h"
 
 #include <fmt/core.h>
+
 #include <ranges>
+
 #include "support/colour.h"
 #include "support/printable.h"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "reports/comparison.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "reports/collision_text.h"
 
 #include <fmt/format.h>
+
 #include <bit>
 
 namespace wavecnt {

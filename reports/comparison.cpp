@@ -1,6 +1,7 @@
 #include "reports/comparison.h"
 
 #include <fmt/core.h>
+
 #include <cmath>
 #include <set>
 

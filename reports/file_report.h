@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "kernel/program.h"
 #include "verifier/finding.h"
 #include "verifier/lds_coverage.h"

@@ -1,9 +1,11 @@
 #include "reports/finding_text.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
+
 #include "support/colour.h"
 #include "support/printable.h"
 

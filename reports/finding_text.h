@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+
 #include "reports/file_report.h"
 
 namespace wavecnt {

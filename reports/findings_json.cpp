@@ -1,7 +1,9 @@
 #include "reports/findings_json.h"
 
 #include <fmt/format.h>
+
 #include <utility>
+
 #include "reports/json_pieces.h"
 #include "reports/render_findings.h"
 

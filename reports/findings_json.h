@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+
 #include "reports/file_report.h"
 
 namespace wavecnt {

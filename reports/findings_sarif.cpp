@@ -1,12 +1,12 @@
 // SARIF 2.1.0, with what GitHub's code scanning also requires: a region in every location, and help for every rule.
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <filesystem>
-#include <nlohmann/json.hpp>
-
 #include <map>
 #include <set>
+
 #include "reports/baseline.h"
 #include "reports/explain.h"
 #include "reports/finding_text.h"

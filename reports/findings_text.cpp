@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
-#include <array>
 #include "reports/finding_text.h"
 #include "reports/render_findings.h"
 #include "reports/totals.h"

@@ -1,10 +1,12 @@
 #include "reports/groups.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <map>
 #include <tuple>
+
 #include "support/hash.h"
 #include "support/scan.h"
 

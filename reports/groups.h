@@ -4,6 +4,7 @@
 #include <compare>
 #include <string>
 #include <vector>
+
 #include "reports/file_report.h"
 
 namespace wavecnt {

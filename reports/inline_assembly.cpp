@@ -1,7 +1,9 @@
 #include "reports/inline_assembly.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "kernel/wording.h"
 
 namespace wavecnt {

@@ -8,6 +8,7 @@
 
 #include <optional>
 #include <string>
+
 #include "verifier/finding.h"
 
 namespace wavecnt {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+
 #include <string>
 #include <string_view>
+
 #include "support/printable.h"
 
 namespace wavecnt {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "reports/kernel_report.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "reports/place.h"
 
 #include <fmt/core.h>
+
 #include "kernel/wording.h"
 
 namespace wavecnt {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "reports/file_report.h"
 #include "reports/groups.h"
 

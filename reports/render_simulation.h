@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "reports/code_view.h"
 #include "reports/comparison.h"
 #include "reports/kernel_report.h"

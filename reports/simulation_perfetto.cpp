@@ -1,6 +1,5 @@
 // The trace-event format. A kernel is a process and a wave is a thread; a cycle is written as a microsecond.
 #include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "kernel/wording.h"

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+
 #include "kernel/wording.h"
 
 namespace wavecnt {

@@ -1,8 +1,10 @@
 #include "reports/totals.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
+
 #include "models/hazards.h"
 #include "reports/finding_text.h"
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+
 #include "reports/file_report.h"
 
 namespace wavecnt {

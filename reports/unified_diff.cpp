@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <vector>
+
 #include "support/printable.h"
 
 namespace wavecnt {

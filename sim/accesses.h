@@ -6,7 +6,9 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include <memory>
+
 #include "lanes/footprints.h"
 #include "lanes/runner.h"
 #include "sim/patterns.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-
 #include <absl/container/flat_hash_set.h>
+
 #include <cstdint>
 #include <string>
 #include <vector>

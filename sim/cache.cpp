@@ -1,7 +1,8 @@
 #include "sim/cache.h"
-#include "support/random.h"
 
 #include <algorithm>
+
+#include "support/random.h"
 
 namespace wavecnt {
 namespace {

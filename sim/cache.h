@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <vector>
+
 #include "sim/listener.h"
 
 namespace wavecnt {

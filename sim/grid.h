@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+
 #include "kernel/launch_settings.h"
 
 namespace wavecnt {

@@ -5,8 +5,10 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
+
 #include <array>
 #include <vector>
+
 #include "sim/accesses.h"
 #include "sim/assumptions.h"
 #include "sim/cache.h"

@@ -1,9 +1,11 @@
 #include "sim/launch.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
+
 #include "analysis/occupancy.h"
 #include "kernel/input_error.h"
 #include "support/divide_up.h"

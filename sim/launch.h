@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "sim/run_options.h"
 
 namespace wavecnt {

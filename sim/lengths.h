@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+
 #include "sim/grid.h"
 #include "sim/path.h"
 

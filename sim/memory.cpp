@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "support/divide_up.h"
 
 namespace wavecnt {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "lanes/solver.h"
 #include "models/semantics.h"
 

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include <optional>
 #include <set>
 #include <span>
 #include <utility>
 #include <vector>
+
 #include "analysis/loops.h"
 #include "lanes/runner.h"
 #include "sim/accesses.h"

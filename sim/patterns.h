@@ -5,8 +5,10 @@
 #pragma once
 
 #include <absl/container/inlined_vector.h>
+
 #include <bit>
 #include <cstdint>
+
 #include "models/lds_banks.h"
 #include "models/timing.h"
 #include "models/word.h"

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "kernel/launch_settings.h"
 #include "kernel/program.h"
 #include "models/devices.h"

@@ -1,8 +1,10 @@
 #include "sim/whole_launch.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "sim/lengths.h"
 #include "sim/sharing.h"
 #include "sim/work.h"

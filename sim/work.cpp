@@ -1,6 +1,7 @@
 #include "sim/work.h"
 
 #include <algorithm>
+
 #include "sim/cache.h"
 
 namespace wavecnt {

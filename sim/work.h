@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include "sim/path.h"
 
 namespace wavecnt {

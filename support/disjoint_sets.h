@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <utility>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/format.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>

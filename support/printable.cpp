@@ -1,6 +1,7 @@
 #include "support/printable.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 
 namespace wavecnt {

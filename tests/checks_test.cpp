@@ -4,13 +4,13 @@
 // "; expect: RULE [HAZARD or SEVERITY] [=> FIX]", and fix-waits must repair them. With those lines it must be clean.
 // No edit repairs an erratum, so its line is left out of that second form. Findings of any evidence are listed.
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
 #include "driver/fix_buffer.h"
 #include "driver/verify_inputs.h"
 #include "models/hazards.h"

@@ -1,7 +1,7 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <fmt/format.h>
 #include "analysis/load.h"
 #include "kernel/wording.h"
 #include "support.h"

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "analysis/load.h"
 #include "kernel/wording.h"
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "driver/options.h"
 #include "verifier/fix/fix.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+
 #include "traces/trace_replay.h"
 
 namespace wavecnt {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "sim/simulate.h"
 #include "traces/rocprof.h"
 

@@ -1,10 +1,12 @@
 #include "traces/rocprof.h"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 #include <set>
 #include <tuple>
+
 #include "support/json_error.h"
 #include "support/scan.h"
 

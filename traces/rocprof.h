@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "sim/listener.h"
 
 namespace wavecnt {

@@ -1,8 +1,10 @@
 #include "traces/trace_listing.h"
 
 #include <fmt/core.h>
+
 #include <map>
 #include <set>
+
 #include "support/scan.h"
 
 namespace wavecnt {

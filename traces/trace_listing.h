@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "traces/rocprof.h"
 
 namespace wavecnt {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "sim/run_options.h"
 #include "traces/rocprof.h"
 

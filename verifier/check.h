@@ -1,9 +1,9 @@
 // What every check of one function is given.
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include <functional>
 #include "kernel/program.h"
 #include "models/hazards.h"
 #include "models/selection.h"

@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 #include <vector>
+
 #include "models/counters.h"
 #include "models/delays.h"
 

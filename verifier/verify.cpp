@@ -1,10 +1,10 @@
 #include "verifier/verify.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
-#include <set>
 #include "analysis/feasible_paths.h"
 #include "analysis/occupancy.h"
 #include "verifier/counters/conflicts.h"

@@ -22,7 +22,6 @@ class Walker : public Stepper {
   explicit Walker(const Check& check, Arguments&&... arguments)
       : Stepper(check, std::forward<Arguments>(arguments)...),
         function_(check.function),
-
         found_(check.function.blocks.size()) {}
 
   // A block's last visit is the one with its final state, so only that one's findings are kept.
@@ -40,7 +39,6 @@ class Walker : public Stepper {
 
  private:
   const Function& function_;
-
   std::vector<Findings> found_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+
 #include "kernel/binary/elf.h"
 #include "support/little_endian.h"
 

@@ -1,6 +1,7 @@
 #include "kernel/binary/inlined_calls.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
+
 #include "kernel/binary/dwarf_cursor.h"
 
 namespace wavecnt {

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <vector>
+
 #include "kernel/binary/line_program.h"
 
 namespace wavecnt {

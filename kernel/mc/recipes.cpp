@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+
 #include "kernel/mc/machine.h"
 #include "kernel/mc/private_layout.h"
 #include "models/semantics.h"

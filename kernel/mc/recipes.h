@@ -2,7 +2,9 @@
 #pragma once
 
 #include <llvm/MC/MCInst.h>
+
 #include <string_view>
+
 #include "kernel/mc/opcode_table.h"
 #include "kernel/mc/operands.h"
 

@@ -5,6 +5,7 @@
 #include <llvm/MC/MCSymbol.h>
 
 #include <string>
+
 #include "kernel/input_error.h"
 #include "support/little_endian.h"
 

@@ -1,10 +1,11 @@
 #include "kernel/text/assemble_line.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <map>
 #include <memory>
 #include <mutex>
 
-#include "absl/container/flat_hash_map.h"
 #include "kernel/text/code_layout.h"
 
 namespace wavecnt {

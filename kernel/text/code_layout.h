@@ -5,13 +5,13 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <functional>
+#include <map>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <map>
-#include <optional>
-#include <set>
 #include "kernel/binary/machine_code.h"
 #include "kernel/mc/assembler.h"
 #include "kernel/program.h"

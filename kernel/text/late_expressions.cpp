@@ -1,6 +1,7 @@
 #include "kernel/text/late_expressions.h"
 
 #include <fmt/format.h>
+
 #include "support/scan.h"
 
 namespace wavecnt {

@@ -1,12 +1,14 @@
 // The expressions of a text that have a value only once every label has its address.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
+
 #include "kernel/mc/assembler.h"
 #include "kernel/text/code_layout.h"
 

@@ -1,10 +1,10 @@
 // Cuts a file into lines, and each line into its code and its comments.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
-#include <span>
 #include "kernel/source.h"
 
 namespace wavecnt {

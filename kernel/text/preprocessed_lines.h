@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <deque>
 #include "kernel/text/line_reader.h"
 
 namespace wavecnt {

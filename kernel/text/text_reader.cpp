@@ -3,9 +3,9 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <utility>
 
-#include <filesystem>
 #include "kernel/mc/assembler.h"
 #include "kernel/text/code_layout.h"
 #include "kernel/text/demangled_lines.h"

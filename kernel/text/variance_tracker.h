@@ -6,14 +6,15 @@
 //       s_waitcnt vmcnt(0)    ; needless only while DEBUG is set
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "kernel/link_data.h"
 #include "kernel/source.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <set>
+
 #include "reports/diff/matching.h"
 
 namespace wavecnt {

@@ -1,4 +1,5 @@
 #include <array>
+
 #include "kernel/wording.h"
 #include "reports/change_json.h"
 #include "reports/diff/diff_report.h"

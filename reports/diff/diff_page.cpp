@@ -1,7 +1,9 @@
 // Both versions side by side, around each wait that changed. It has no script.
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
+
 #include <set>
+
 #include "kernel/wording.h"
 #include "reports/change_text.h"
 #include "reports/diff/diff_report.h"

@@ -1,7 +1,9 @@
 #include "reports/diff/diff_report.h"
 
 #include <fmt/format.h>
+
 #include <cmath>
+
 #include "kernel/wording.h"
 #include "reports/finding_text.h"
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "reports/comparison.h"
 #include "reports/file_report.h"
 #include "reports/render_simulation.h"

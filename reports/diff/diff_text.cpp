@@ -1,7 +1,9 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
+
 #include <cmath>
 #include <ranges>
+
 #include "kernel/wording.h"
 #include "reports/change_text.h"
 #include "reports/diff/diff_report.h"

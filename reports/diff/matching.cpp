@@ -1,6 +1,7 @@
 #include "reports/diff/matching.h"
 
 #include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 
 namespace wavecnt {

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <vector>
+
 #include "reports/diff/outline.h"
 
 namespace wavecnt {

@@ -1,7 +1,9 @@
 #include "reports/diff/outline.h"
 
 #include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
+
 #include "kernel/wording.h"
 #include "support/random.h"
 #include "support/scan.h"

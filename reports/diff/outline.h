@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "analysis/loops.h"
 #include "reports/place.h"
 

@@ -2,8 +2,10 @@
 #include "reports/page/page_data.h"
 
 #include <fmt/core.h>
-#include <algorithm>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
+
 #include "kernel/wording.h"
 #include "reports/collision_text.h"
 #include "reports/finding_text.h"

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "analysis/load.h"
 #include "measure/measure.h"
 #include "verifier/fix/fix.h"

@@ -1,8 +1,8 @@
 #include "verifier/counters/conflicts.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
-#include <absl/container/flat_hash_set.h>
 #include "analysis/lds_bytes.h"
 #include "models/hazards.h"
 

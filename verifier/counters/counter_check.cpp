@@ -1,8 +1,8 @@
 #include "verifier/counters/counter_check.h"
 
 #include <algorithm>
-
 #include <set>
+
 #include "analysis/lds_bytes.h"
 #include "models/register_set.h"
 #include "verifier/counters/conflicts.h"

@@ -1,10 +1,12 @@
 #include "verifier/fix/apply.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <utility>
-#include "absl/container/flat_hash_map.h"
+
 #include "kernel/text/assemble_line.h"
 
 namespace wavecnt {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <vector>
+
 #include "kernel/program.h"
 #include "verifier/fix/patch.h"
 

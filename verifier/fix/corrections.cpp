@@ -1,6 +1,7 @@
 #include "verifier/fix/corrections.h"
 
 #include <fmt/format.h>
+
 #include "support/scan.h"
 
 namespace wavecnt {

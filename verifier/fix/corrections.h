@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+
 #include "analysis/pc_addresses.h"
 #include "verifier/fix/correspondence.h"
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <vector>
+
 #include "kernel/program.h"
 #include "verifier/fix/patch.h"
 

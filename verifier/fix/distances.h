@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <vector>
+
 #include "analysis/pc_addresses.h"
 #include "verifier/fix/sites.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "analysis/load.h"
 #include "verifier/fix/corrections.h"
 #include "verifier/fix/layout_check.h"

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <vector>
+
 #include "kernel/read.h"
 #include "verifier/finding.h"
 #include "verifier/fix/correspondence.h"

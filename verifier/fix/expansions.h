@@ -6,6 +6,7 @@
 
 #include <span>
 #include <vector>
+
 #include "verifier/edit.h"
 #include "verifier/fix/sites.h"
 

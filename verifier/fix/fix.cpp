@@ -1,9 +1,11 @@
 #include "verifier/fix/fix.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
+
 #include "kernel/wording.h"
 #include "verifier/fix/placement.h"
 #include "verifier/fix/wait_plan.h"

@@ -1,7 +1,8 @@
 #include "verifier/fix/layout_check.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
-#include "absl/container/flat_hash_map.h"
 
 namespace wavecnt {
 namespace {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <vector>
+
 #include "verifier/fix/corrections.h"
 #include "verifier/fix/distances.h"
 

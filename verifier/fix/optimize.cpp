@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+
 #include "kernel/wording.h"
 #include "verifier/fix/apply.h"
 #include "verifier/fix/expansions.h"

@@ -1,6 +1,7 @@
 #include "verifier/fix/patch.h"
 
 #include <algorithm>
+
 #include "support/scan.h"
 
 namespace wavecnt {

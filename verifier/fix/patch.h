@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "verifier/fix/sites.h"
 
 namespace wavecnt {

@@ -1,8 +1,10 @@
 #include "verifier/fix/placement.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
+
 #include "models/queues.h"
 #include "support/scan.h"
 #include "verifier/fix/delay_plan.h"

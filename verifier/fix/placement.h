@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "verifier/edit.h"
 #include "verifier/fix/patch.h"
 

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <vector>
+
 #include "verifier/finding.h"
 
 namespace wavecnt {

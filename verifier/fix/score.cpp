@@ -1,6 +1,7 @@
 #include "verifier/fix/score.h"
 
 #include <algorithm>
+
 #include "models/delays.h"
 
 namespace wavecnt {

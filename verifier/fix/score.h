@@ -8,6 +8,7 @@
 #include <functional>
 #include <optional>
 #include <vector>
+
 #include "kernel/program.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "verifier/fix/sites.h"
 
 #include <algorithm>
+
 #include "support/name_pattern.h"
 #include "support/scan.h"
 

@@ -2,11 +2,13 @@
 // often it is expanded, so an edit there is made once and acts on every expansion.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
-#include "absl/container/flat_hash_map.h"
+
 #include "kernel/program.h"
 
 namespace wavecnt {

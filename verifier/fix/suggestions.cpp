@@ -1,6 +1,7 @@
 #include "verifier/fix/suggestions.h"
 
 #include <algorithm>
+
 #include "verifier/fix/placement.h"
 
 namespace wavecnt {

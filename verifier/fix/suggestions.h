@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <vector>
+
 #include "verifier/finding.h"
 #include "verifier/fix/distances.h"
 #include "verifier/fix/patch.h"

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+
 #include "analysis/feasible_paths.h"
 #include "models/hazards.h"
 #include "verifier/counters/counter_check.h"

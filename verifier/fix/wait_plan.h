@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <vector>
+
 #include "models/rules.h"
 #include "models/selection.h"
 #include "verifier/edit.h"

@@ -1,6 +1,7 @@
 #include "verifier/perf/memory_order.h"
 
 #include <algorithm>
+
 #include "verifier/walk.h"
 
 namespace wavecnt {

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <vector>
+
 #include "models/queues.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "verifier/perf/outstanding.h"
 
 #include <algorithm>
+
 #include "verifier/perf/memory_order.h"
 
 namespace wavecnt {

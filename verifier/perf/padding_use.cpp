@@ -3,9 +3,11 @@
 #include "verifier/perf/padding_use.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
+
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
 #include "verifier/perf/shadows.h"

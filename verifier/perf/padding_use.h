@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+
 #include "verifier/hazards/hazard_checks.h"
 
 namespace wavecnt {

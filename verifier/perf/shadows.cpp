@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "analysis/dataflow.h"
 
 namespace wavecnt {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <set>
+
 #include "kernel/program.h"
 
 namespace wavecnt {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+
 #include "analysis/dataflow.h"
 #include "analysis/loops.h"
 #include "support/disjoint_sets.h"

@@ -11,6 +11,7 @@
 
 #include <set>
 #include <vector>
+
 #include "verifier/perf/wait_effects.h"
 
 namespace wavecnt {

@@ -1,6 +1,7 @@
 #include "verifier/perf/wait_effects.h"
 
 #include <algorithm>
+
 #include "analysis/dataflow.h"
 
 namespace wavecnt {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <vector>
+
 #include "verifier/check.h"
 #include "verifier/counters/in_flight.h"
 #include "verifier/perf/memory_order.h"

@@ -1,6 +1,7 @@
 #include "verifier/races/barrier_pairs.h"
 
 #include <algorithm>
+
 #include "analysis/dataflow.h"
 #include "verifier/races/race_findings.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+
 #include "support/random.h"
 #include "verifier/races/result_use.h"
 #include "verifier/races/stored_data.h"

@@ -9,6 +9,7 @@
 #include <map>
 #include <string>
 #include <vector>
+
 #include "verifier/races/survey.h"
 #include "verifier/races/workgroup_run.h"
 

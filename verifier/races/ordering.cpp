@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+
 #include "support/random.h"
 
 namespace wavecnt {

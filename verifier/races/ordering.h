@@ -8,6 +8,7 @@
 
 #include <array>
 #include <vector>
+
 #include "lanes/footprints.h"
 #include "models/queues.h"
 #include "verifier/races/barriers.h"

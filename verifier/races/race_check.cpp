@@ -1,7 +1,9 @@
 #include "verifier/races/race_check.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "analysis/feasible_paths.h"
 #include "kernel/wording.h"
 #include "verifier/races/barrier_pairs.h"

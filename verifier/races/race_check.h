@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <vector>
+
 #include "lanes/dispatch.h"
 #include "verifier/check.h"
 #include "verifier/lds_coverage.h"

@@ -1,7 +1,9 @@
 #include "verifier/races/race_findings.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "kernel/wording.h"
 
 namespace wavecnt {

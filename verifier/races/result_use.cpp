@@ -1,8 +1,10 @@
 #include "verifier/races/result_use.h"
 
 #include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <vector>
+
 #include "models/semantics.h"
 
 namespace wavecnt {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+
 #include "lanes/slice.h"
 
 namespace wavecnt {

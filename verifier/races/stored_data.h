@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+
 #include "lanes/footprints.h"
 
 namespace wavecnt {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "analysis/dataflow.h"
 #include "analysis/graph.h"
 #include "verifier/races/ordering.h"

@@ -3,6 +3,7 @@
 
 #include <set>
 #include <vector>
+
 #include "lanes/dispatch.h"
 #include "lanes/footprints.h"
 #include "lanes/slice.h"

@@ -1,10 +1,12 @@
 #include "verifier/races/survey.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <deque>
 #include <queue>
+
 #include "kernel/wording.h"
 #include "lanes/merger.h"
 #include "support/random.h"

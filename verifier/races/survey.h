@@ -7,6 +7,7 @@
 
 #include <map>
 #include <set>
+
 #include "verifier/races/subject.h"
 
 namespace wavecnt {

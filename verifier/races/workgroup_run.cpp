@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "support/random.h"
 
 namespace wavecnt {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+
 #include <vector>
+
 #include "analysis/loops.h"
 #include "lanes/executor.h"
 #include "lanes/footprints.h"
