@@ -5,7 +5,6 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
-find_library(WAVECNT_MINIZIP NAMES libminizip.a minizip REQUIRED)
 
 # LLVM's targets ask for the shared zstd.
 if(TARGET zstd::libzstd_static)
@@ -26,6 +25,20 @@ endif()
 add_library(wavecnt_spdlog INTERFACE)
 target_include_directories(wavecnt_spdlog SYSTEM INTERFACE $<TARGET_PROPERTY:spdlog::spdlog,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(wavecnt_spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
+
+# Debian 12's package of minizip misreads Zip64, which a wheel of over 2 GiB needs. The copy in zlib's source does not.
+set(WAVECNT_ZLIB_SOURCE /usr/local/src/zlib CACHE PATH "zlib's source; tools/setup puts Debian's here")
+set(minizip "${WAVECNT_ZLIB_SOURCE}/contrib/minizip")
+if(EXISTS "${minizip}/unzip.c")
+  add_library(wavecnt_minizip STATIC "${minizip}/unzip.c" "${minizip}/ioapi.c")
+  target_include_directories(wavecnt_minizip SYSTEM INTERFACE "${WAVECNT_ZLIB_SOURCE}/contrib")
+  target_compile_options(wavecnt_minizip PRIVATE -w)
+else()
+  find_library(WAVECNT_MINIZIP NAMES libminizip.a minizip REQUIRED)
+  add_library(wavecnt_minizip INTERFACE)
+  target_link_libraries(wavecnt_minizip INTERFACE ${WAVECNT_MINIZIP})
+endif()
+target_link_libraries(wavecnt_minizip INTERFACE ZLIB::ZLIB)
 
 # No distribution's build of Abseil can go into a shared library, so it is built here.
 set(WAVECNT_ABSEIL_SOURCE /usr/local/src/abseil CACHE PATH "Abseil's source; tools/setup puts Debian's here")

@@ -5,6 +5,7 @@ import re
 import struct
 import unittest
 import zipfile
+from unittest import mock
 
 from binaries_test import LOAD, USE, bundle, compressed, kernel
 from black_box import BlackBoxTest, target
@@ -206,10 +207,21 @@ class ArchiveTest(NewerTest):
             self.write("k.bin", data)
             self.assertRegex(self.errors(2, "k.bin"), "^k.bin: error: .*" + re.escape(message))
 
+    def test_a_wheel_that_is_too_large_for_32_bits_is_read(self):
+        members = {"good.so": self.good, "bad.so": self.bad}
+        self.write("k.whl", wheel(members))
+        expected = self.run_tool(1, "verify-waits", "k.whl").stdout
+        # Past this, sizes and offsets move to Zip64's fields.
+        with mock.patch("zipfile.ZIP64_LIMIT", 0):
+            self.write("k.whl", wheel(members))
+        self.assertEqual(self.run_tool(1, "verify-waits", "k.whl").stdout, expected)
+
     def test_a_size_past_a_limit_is_refused_before_it_is_decompressed(self):
         # Four bytes of the data make room for a header that gives a size.
         too_large = b"\x28\xb5\x2f\xfd\x80\x38" + struct.pack("<I", 2**31 + 1) + zstd_frame(self.bad[4:])[6:]
-        for data, message in ((wheel({"k.so": self.good}, claimed_size=2**32 + 1), "limit of 4 GiB"),
+        # A member's own header leaves so large a size to the list of members.
+        large_member = wheel({"k.so": self.good}, claimed_size=2**32 + 1)
+        for data, message in ((large_member[:22] + b"\xff" * 4 + large_member[26:], "limit of 4 GiB"),
                               (kpack(self.entries[:1]).replace(zstd_frame(self.bad), too_large), "limit of 2 GiB"),
                               (compressed(3, bundle([("gfx900", self.good)]), 2**31) * 4, "1000 times its size")):
             self.write("k.bin", data)
