@@ -272,6 +272,12 @@ class CertaintyTest(RaceTest):
         report = self.check(".Lloop: / ds_write_b32 v1, v0 / v_add_u32 v1, 0x400, v1 / s_branch .Lloop", is_complete=False)
         self.assertEqual(report["lds"]["resolved"], 1)
 
+    def test_a_search_past_its_limit_of_work_says_so(self):
+        body = ".rept {} / ds_read_b32 v3, v1 / ds_write_b32 v1, v3 / .endr"
+        self.check(body.format(30))
+        report = self.check(body.format(3000), is_complete=False)
+        self.assertIn("came to its limit of work", report["lds"]["gaps"][0]["reason"])
+
 
 class BarrierPairTest(RaceTest):
     def severities(self, body, gpu="gfx1200", **options):
