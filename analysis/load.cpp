@@ -16,13 +16,13 @@ namespace {
 void KeepAssemblersNops(Program& program) {
   constexpr uint64_t kLeastAlignment = 32;
   program.annotations.emplace_back().keep = true;
+  const bool pads_branches = program.target.Has(Capability::kBranchOffsetBug);
   bool fills = false;
   for (auto at = static_cast<uint32_t>(program.instructions.size()); at-- > 0;) {
     Instruction& instruction = program.instructions[at];
-    const bool is_nop = instruction.op->Is(Special::kNop) && instruction.op->immediate == 0;
-    const bool after_branch =
-        is_nop && at > 0 && program.op(at - 1).HasBranchOffset() && program.target.Has(Capability::kBranchOffsetBug);
-    if (is_nop && (fills || after_branch)) instruction.annotation = 1;
+    const bool after_branch = pads_branches && at > 0 && program.op(at - 1).HasBranchOffset();
+    const bool is_nop = (fills || after_branch) && instruction.op->Is(Special::kNop) && instruction.op->immediate == 0;
+    if (is_nop) instruction.annotation = 1;
     fills = (instruction.is_target && instruction.address % kLeastAlignment == 0) || (fills && is_nop);
   }
 }

@@ -175,8 +175,7 @@ void ResolveComputed(Program& program, const std::vector<uint32_t>& jumps) {
   const auto makes_return_address = [&](const Instruction& instruction) {
     return is_get_pc(instruction.op) && instruction.op->Writes(kReturnAddress);
   };
-  if (jumps.empty() || (near.empty() && std::ranges::none_of(program.instructions, is_get_pc, &Instruction::op)))
-    return;
+  if (jumps.empty() || (near.empty() && std::ranges::none_of(program.forms, is_get_pc))) return;
   // A return is worth a second look only if some s_getpc makes an address in its registers.
   const bool doubts_returns = std::ranges::any_of(program.instructions, makes_return_address);
   const auto is_straight = [&](uint32_t jump) {
@@ -203,6 +202,7 @@ void ResolveTransfers(Program& program) {
   std::vector<uint32_t> computed;
   for (uint32_t index = 0; index < program.instructions.size(); ++index) {
     Instruction& instruction = program.instructions[index];
+    program.PrefetchAhead(index);
     switch (instruction.op->flow) {
       case Flow::kNext:
         break;

@@ -82,12 +82,12 @@ class CommandLine {
   CommandLine() {
     app_.require_subcommand(1)->footer(kExamples)->set_version_flag("--version", "wavecnt " WAVECNT_VERSION);
     options_.threads = 0;
-    AddVerify();
-    AddFix();
-    AddSimulate();
-    AddDiff();
-    AddDisassemble();
-    AddCalibrate();
+    AddCommand("verify-waits", "Find missing waits, nops and delays on every path", &CommandLine::AddVerify);
+    AddCommand("fix-waits", "Write the assembly with its faults repaired", &CommandLine::AddFix);
+    AddCommand("simulate", "Run a kernel and report where it stalls", &CommandLine::AddSimulate);
+    AddCommand("diff", "Show which waits, findings and cycles changed between two versions", &CommandLine::AddDiff);
+    AddCommand("disassemble", "Write a code object as assembly that assembles again", &CommandLine::AddDisassemble);
+    AddCommand("calibrate", "Fit a --model file to rocprofv3 traces of one GPU", &CommandLine::AddCalibrate);
     AddLookups();
   }
 
@@ -106,8 +106,16 @@ class CommandLine {
   }
 
  private:
-  CLI::App& AddCommand(const std::string& name, const std::string& help) {
-    CLI::App& command = *app_.add_subcommand(name, help);
+  // Only the command that is used gets its options: to set up all would take a twentieth of a small file's check.
+  void AddCommand(const std::string& name, const std::string& help, void (CommandLine::*add_own)(CLI::App&)) {
+    CLI::App* command = app_.add_subcommand(name, help);
+    command->preparse_callback([this, command, add_own](size_t /*arguments*/) {
+      AddReading(*command);
+      (this->*add_own)(*command);
+    });
+  }
+
+  void AddReading(CLI::App& command) {
     ReadOptions& read = options_.read;
     command.add_option("--mcpu", read.mcpu, "The GPU, if not the file's own; in a binary, the GPUs to select")
         ->type_name("GPU")
@@ -131,7 +139,6 @@ class CommandLine {
             "--kernel", [&](const std::string& glob) { options_.kernels = glob; }, "Only functions whose names match")
         ->type_name("GLOB");
     command.add_option("-o", files_.output, "Write here, not to standard output")->type_name("FILE");
-    return command;
   }
 
   void AddRules(CLI::App& command) {
@@ -171,8 +178,7 @@ class CommandLine {
         [this] { options_.colour = colour_ == "auto" ? WantsColour(files_.output) : colour_ == "always"; });
   }
 
-  void AddVerify() {
-    CLI::App& command = AddCommand("verify-waits", "Find missing waits, nops and delays on every path");
+  void AddVerify(CLI::App& command) {
     command.add_option("PATH", files_.inputs, "Assembly, listings, binaries or directories; - is standard input")
         ->required();
     command.footer(kVerifyExamples);
@@ -200,8 +206,7 @@ class CommandLine {
     });
   }
 
-  void AddFix() {
-    CLI::App& command = AddCommand("fix-waits", "Write the assembly with its faults repaired");
+  void AddFix(CLI::App& command) {
     command.add_option("FILE", name_, "Assembly, or a code object, which comes out as assembly; - is standard input")
         ->required();
     command.footer(kFixExamples);
@@ -276,8 +281,7 @@ class CommandLine {
                        });
   }
 
-  void AddDiff() {
-    CLI::App& command = AddCommand("diff", "Show which waits, findings and cycles changed between two versions");
+  void AddDiff(CLI::App& command) {
     command.add_option("OLD", name_, "Assembly, a listing or a binary; - is standard input")->required();
     command.add_option("NEW", files_.compare, "The same. It exits with 1 if this has an error that OLD has not")
         ->required();
@@ -295,8 +299,7 @@ class CommandLine {
     });
   }
 
-  void AddDisassemble() {
-    CLI::App& command = AddCommand("disassemble", "Write a code object as assembly that assembles again");
+  void AddDisassemble(CLI::App& command) {
     command.add_option("FILE", name_, "A code object, or a binary in which --mcpu and --kernel select one")->required();
     command.callback([this] {
       files_.inputs = {name_};
@@ -304,8 +307,7 @@ class CommandLine {
     });
   }
 
-  void AddSimulate() {
-    CLI::App& command = AddCommand("simulate", "Run a kernel and report where it stalls");
+  void AddSimulate(CLI::App& command) {
     command
         .add_option(
             "FILE", name_,
@@ -332,8 +334,7 @@ class CommandLine {
     });
   }
 
-  void AddCalibrate() {
-    CLI::App& command = AddCommand("calibrate", "Fit a --model file to rocprofv3 traces of one GPU");
+  void AddCalibrate(CLI::App& command) {
     command.add_option("TRACE", files_.inputs, "ui_output_* folders")->required();
     AddDeviceName(command);
     AddWorkgroupSize(command);
@@ -350,6 +351,18 @@ class CommandLine {
     return {text.substr(0, equals), static_cast<uint64_t>(*count)};
   }
 
+  void AddKernels(CLI::App& command) {
+    command.add_option("FILE", name_, "Assembly, a listing or a binary")->required();
+    command.callback([this] {
+      OutputGuard guard({files_.output}, {name_}, options_.read);
+      const absl::StatusOr<Buffer> input = LoadBuffer(name_);
+      const absl::StatusOr<std::string> list = input.ok() ? ListFunctions(*input, options_) : input.status();
+      exit_ = Succeeded(list.status()) && guard.Allows() && Succeeded(WriteOutput(files_.output, *list))
+                  ? Exit::kClean
+                  : Exit::kBadInput;
+    });
+  }
+
   void AddLookups() {
     CLI::App& explain = *app_.add_subcommand("explain", "Say what a rule or a hazard means");
     explain.add_option("RULE", name_, "A rule or a hazard; with none, lists the rules");
@@ -358,16 +371,7 @@ class CommandLine {
       if (!text) throw CLI::ValidationError(fmt::format("no rule or hazard is named '{}'", name_));
       Print(*text);
     });
-    CLI::App& kernels = AddCommand("kernels", "List a file's functions: target, kind, instructions and name");
-    kernels.add_option("FILE", name_, "Assembly, a listing or a binary")->required();
-    kernels.callback([this] {
-      OutputGuard guard({files_.output}, {name_}, options_.read);
-      const absl::StatusOr<Buffer> input = LoadBuffer(name_);
-      const absl::StatusOr<std::string> list = input.ok() ? ListFunctions(*input, options_) : input.status();
-      exit_ = Succeeded(list.status()) && guard.Allows() && Succeeded(WriteOutput(files_.output, *list))
-                  ? Exit::kClean
-                  : Exit::kBadInput;
-    });
+    AddCommand("kernels", "List a file's functions: target, kind, instructions and name", &CommandLine::AddKernels);
     app_.add_subcommand("targets", "List the GPUs")->callback([this] { Print(TargetList()); });
     app_.add_subcommand("devices", "List the products that simulate --device takes")->callback([this] {
       Print(DeviceList());

@@ -64,6 +64,8 @@ target_link_libraries(wavecnt_abseil INTERFACE absl::flat_hash_map absl::inlined
 add_library(wavecnt_self_contained INTERFACE)
 target_link_options(wavecnt_self_contained INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 if(NOT WAVECNT_SANITIZE)
-  target_link_options(wavecnt_self_contained INTERFACE -static-libstdc++ -static-libgcc LINKER:--wrap=_dl_find_object)
-  target_sources(wavecnt_self_contained INTERFACE "${CMAKE_CURRENT_LIST_DIR}/older_glibc.cpp")
+  target_link_options(wavecnt_self_contained INTERFACE -static-libstdc++ -static-libgcc
+    LINKER:--wrap=_dl_find_object LINKER:--wrap=bcmp)
+  target_sources(wavecnt_self_contained INTERFACE
+    "${CMAKE_CURRENT_LIST_DIR}/older_glibc.cpp" "${CMAKE_CURRENT_LIST_DIR}/short_bcmp.cpp")
 endif()

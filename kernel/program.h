@@ -166,6 +166,11 @@ struct Program {
   bool is_binary() const { return sources->format == Sources::Format::kBinary; }
   const std::string& path() const { return sources->files.front().path; }
   const Operation& op(uint32_t instruction) const { return *instructions[instruction].op; }
+  // For a walk that is the first in a while to look at the operations, which lie all over memory.
+  void PrefetchAhead(uint32_t instruction) const {
+    constexpr size_t kDistance = 24;
+    if (instruction + kDistance < instructions.size()) __builtin_prefetch(instructions[instruction + kDistance].op);
+  }
   uint32_t line(uint32_t instruction) const { return instructions[instruction].location.line; }
   const Annotation& annotation(uint32_t instruction) const {
     return (original == nullptr ? this : original)->annotations[instructions[instruction].annotation];

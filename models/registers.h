@@ -9,6 +9,7 @@
 namespace wavecnt {
 
 inline constexpr int kSgprCount = 106;
+inline constexpr int kSgprsEverywhere = 102;  // On some GPUs the numbers above these are for other registers.
 inline constexpr int kVcc = 106;
 inline constexpr int kTtmp0 = 108;
 inline constexpr int kM0 = 124;

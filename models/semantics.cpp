@@ -121,13 +121,13 @@ Calculation CalculationOf(std::string_view opcode) {
   if (opcode.starts_with("V_")) calculation.is_signed = NameMatches(opcode, "*_I32 *_I64 *_I16 *_I24");
   if (opcode.ends_with("64")) calculation.width = 64;
   if (NameMatches(opcode, "V_*16") && !NameMatches(opcode, "*32_*")) calculation.width = 16;
-  const std::span<const Formula> others = LaneFormulas();
-  const auto other = std::ranges::find_if(others, [&](const Formula& row) { return NameMatches(opcode, row.opcodes); });
   if (const Semantics* row = FindRow(opcode); row->formula.compute != nullptr) {
     calculation.formula = static_cast<uint8_t>(row - kRows.data());
-  } else if (other != others.end()) {
-    calculation.formula = static_cast<uint8_t>(std::ssize(kRows) + (other - others.begin()));
+    return calculation;
   }
+  const std::span<const Formula> others = LaneFormulas();
+  const auto other = std::ranges::find_if(others, [&](const Formula& row) { return NameMatches(opcode, row.opcodes); });
+  if (other != others.end()) calculation.formula = static_cast<uint8_t>(std::ssize(kRows) + (other - others.begin()));
   return calculation;
 }
 

@@ -13,6 +13,10 @@ size_t FillerLength(std::string_view bytes) {
   return length;
 }
 
+bool Stops(const Operation& op) {
+  return op.flow == Flow::kEnd || op.flow == Flow::kIndirectJump || op.flow == Flow::kBranch;
+}
+
 class Sweep {
  public:
   Sweep(std::string_view bytes, uint64_t start, Decoder& decoder, Program& program)
@@ -32,11 +36,11 @@ class Sweep {
  private:
   void DecodeRange(uint64_t at, uint64_t end) {
     bool lost = at % 4 != 0;
-    bool stopped = false;
+    const Operation* op = nullptr;
     uint64_t filler_end = 0;
     while (at < end) {
       const std::string_view rest = bytes_.substr(at - start_, end - at);
-      const bool between_functions = stopped && at >= function_end_;
+      const bool between_functions = at >= function_end_ && op != nullptr && Stops(*op);
       if (between_functions && at >= filler_end) filler_end = at + FillerLength(rest);
       if (between_functions && filler_end == end) return;
       if (between_functions && at < filler_end && !IsBranchTarget(at)) {
@@ -44,15 +48,18 @@ class Sweep {
         continue;
       }
       lost = lost && !IsBranchTarget(at);
-      const Operation* op = lost ? nullptr : decoder_.Decode(rest);
+      uint64_t size = std::min<uint64_t>(4 - at % 4, end - at);
+      op = lost ? nullptr : decoder_.Decode(rest, size);
       lost = op == nullptr;
       if (between_functions && !lost) program_.labels.push_back(program_.UnnamedEntry(at));
-      if (lost) op = program_.Unknown(std::min<uint64_t>(4 - at % 4, end - at));
+      if (lost) op = program_.Unknown(size);
       if (program_.instructions.size() == kMaxInstructions)
         throw StatementError("has more than 16 million instructions in one code object");
-      program_.instructions.push_back({.op = op, .address = at, .location = {}, .mode = {}, .is_data = lost});
-      stopped = op->flow == Flow::kEnd || op->flow == Flow::kIndirectJump || op->flow == Flow::kBranch;
-      at += op->size;
+      Instruction& instruction = program_.instructions.emplace_back();
+      instruction.op = op;
+      instruction.address = at;
+      if (lost) instruction.is_data = true;
+      at += size;
     }
   }
 

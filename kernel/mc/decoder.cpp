@@ -11,7 +11,7 @@ class Decoder::State {
   State(Program& program, std::string_view features)
       : program_(program), patterns_(EncodingPatterns::For(program.target, features)) {}
 
-  const Operation* Decode(std::string_view bytes) {
+  const Operation* Decode(std::string_view bytes, uint64_t& size) {
     if (bytes.size() < 4) return nullptr;
     CodeWords code = {{}, static_cast<uint32_t>(std::min<size_t>(bytes.size() / 4, 3))};
     if (code.count == 3) {
@@ -19,27 +19,30 @@ class Decoder::State {
     } else {
       std::memcpy(code.words.data(), bytes.data(), size_t{4} * code.count);
     }
+    const Operation* op = nullptr;
+    const auto find = [&](const auto& known, const auto& key, uint32_t words) {
+      const auto found = code.count < words ? known.end() : known.find(key);
+      if (found == known.end()) return false;
+      op = found->second;
+      size = uint64_t{4} * words;
+      return true;
+    };
     // Few formats whose top bits are both set take one word only.
     const bool likely_long = code.words[0] >> 30 == 3;
-    if (const Operation* op = likely_long ? nullptr : Find(one_word_, code.words[0])) return op;
-    if (const Operation* op = code.count < 2 ? nullptr : Find(two_words_, code.FirstTwo())) return op;
-    if (const Operation* op = likely_long ? Find(one_word_, code.words[0]) : nullptr) return op;
-    if (const Operation* op = Find(three_words_, code)) return op;
+    if ((!likely_long && find(one_word_, code.words[0], 1)) || find(two_words_, code.FirstTwo(), 2) ||
+        (likely_long && find(one_word_, code.words[0], 1)) || find(three_words_, code, 3))
+      return op;
 
-    const Operation* op = IsControlFormat(code.words[0]) ? AddControl(bytes, code) : Add(bytes, code);
-    if (op != nullptr && op->size == 4) one_word_.emplace(code.words[0], op);
-    if (op != nullptr && op->size == 8) two_words_.emplace(code.FirstTwo(), op);
-    if (op != nullptr && op->size == 12) three_words_.emplace(code, op);
+    op = IsControlFormat(code.words[0]) ? AddControl(bytes, code) : Add(bytes, code);
+    if (op == nullptr) return nullptr;
+    size = op->size;
+    if (size == 4) one_word_.emplace(code.words[0], op);
+    if (size == 8) two_words_.emplace(code.FirstTwo(), op);
+    if (size == 12) three_words_.emplace(code, op);
     return op;
   }
 
  private:
-  template <typename Map, typename Key>
-  static const Operation* Find(const Map& map, const Key& key) {
-    const auto found = map.find(key);
-    return found == map.end() ? nullptr : found->second;
-  }
-
   const Operation* Add(std::string_view bytes, const CodeWords& code) {
     std::optional<EncodingPatterns::Decoded> decoded = patterns_->Decode(bytes, code);
     if (!decoded) return nullptr;
@@ -77,6 +80,6 @@ class Decoder::State {
 Decoder::Decoder(Program& program, std::string_view features) : state_(std::make_unique<State>(program, features)) {}
 Decoder::~Decoder() = default;
 
-const Operation* Decoder::Decode(std::string_view bytes) { return state_->Decode(bytes); }
+const Operation* Decoder::Decode(std::string_view bytes, uint64_t& size) { return state_->Decode(bytes, size); }
 
 }  // namespace wavecnt

@@ -15,7 +15,13 @@ class Decoder {
   ~Decoder();
 
   // The instruction that opens `bytes`, or null. LLVM decodes nothing for gfx6 and gfx7.
-  const Operation* Decode(std::string_view bytes);
+  const Operation* Decode(std::string_view bytes) {
+    uint64_t size = 0;
+    return Decode(bytes, size);
+  }
+
+  // If it decodes, this also gives its size, so that a sweep need not wait for the operation to come from memory.
+  const Operation* Decode(std::string_view bytes, uint64_t& size);
 
  private:
   class State;

@@ -6,6 +6,15 @@
 #include <tuple>
 
 namespace wavecnt {
+namespace {
+
+// LLVM rounds a scalar tuple down to its alignment.
+bool IsPlain(RegisterRange registers) {
+  if (registers.IsVector()) return registers.first % 256 + registers.count <= 256;
+  return registers.end() <= kSgprsEverywhere && registers.first % (registers.count > 2 ? 4 : registers.count) == 0;
+}
+
+}  // namespace
 
 std::shared_ptr<EncodingPatterns> EncodingPatterns::For(const Target& target, std::string_view features) {
   constexpr size_t kMostPatterns = 200'000;
@@ -75,7 +84,7 @@ std::optional<Operation> EncodingPatterns::Disassemble(std::string_view bytes, c
   return op.unit == Unit::kUnknown ? std::nullopt : std::optional(std::move(op));
 }
 
-// Decodes a twin with another number in each field. Nothing may change with them but the vector registers.
+// Decodes a twin with another number in each field. Nothing may change with them but the registers.
 bool EncodingPatterns::Learn(Pattern& pattern, const EncodingFields& found) {
   const Operation& op = pattern.model;
   const Words& words = pattern.words;
@@ -90,7 +99,7 @@ bool EncodingPatterns::Learn(Pattern& pattern, const EncodingFields& found) {
     RegisterRange& moved = twin->operands[index].registers;
     const RegisterRange own = op.operands[index].registers;
     const auto* field = std::ranges::find_if(found.fields, [&](RegisterField f) {
-      return own.IsVector() && own.first % 128 == f.In(words) && moved.first - own.first == f.In(changed) - f.In(words);
+      return IsPlain(own) && own.first % 128 == f.In(words) && moved.first - own.first == f.In(changed) - f.In(words);
     });
     if (field == found.fields.end() && moved != own) return false;
     pattern.field_of.push_back(moved == own ? Pattern::kFixed : static_cast<int8_t>(field - found.fields.begin()));
@@ -110,7 +119,7 @@ bool EncodingPatterns::Fill(const Pattern& pattern, const EncodingFields& found,
     RegisterRange& registers = latest_.operands[index].registers;
     const RegisterField field = found.fields[static_cast<size_t>(pattern.field_of[index])];
     registers.first = static_cast<uint16_t>(registers.first / 128 * 128 + field.In(words));
-    if (registers.first % 256 + registers.count > 256) return false;
+    if (!IsPlain(registers)) return false;
   }
   return true;
 }

@@ -1,4 +1,4 @@
-// Turns encodings into operations, and remembers them with their vector registers left out. LLVM's disassembler would
+// Turns encodings into operations, and remembers them with their register numbers left out. LLVM's disassembler would
 // take most of a run, and the code objects of one target differ in little else.
 #pragma once
 

@@ -36,8 +36,9 @@ LlvmTables MakeTables() {
 }  // namespace
 
 const LlvmTables& LlvmTables::Get() {
-  static const LlvmTables kTables = MakeTables();
-  return kTables;
+  // Never freed, which would only slow the exit.
+  static const LlvmTables* const kTables = new LlvmTables(MakeTables());
+  return *kTables;
 }
 
 std::unique_ptr<llvm::MCSubtargetInfo> MakeSubtarget(const Target& target, std::string_view features) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/registers.h"
+
 namespace wavecnt {
 namespace {
 
@@ -45,9 +47,12 @@ EncodingFields FindRegisterFields(const Words& words, const Target& target) {
     if (field.In(words) != 0) found.fields.push_back(field);
     found.fewest_words = std::max<size_t>(found.fewest_words, word + 1);
   };
+  const auto add_scalar = [&](uint8_t word, uint8_t shift, uint32_t mask = 255) {
+    if ((words[word] >> shift & mask) < kSgprsEverywhere) add(word, shift);
+  };
   // A source has a ninth bit, which is set for a vector register.
   const auto add_source = [&](uint8_t word, uint8_t shift) {
-    if ((words[word] >> shift & 256) != 0) add(word, shift);
+    (words[word] >> shift & 256) != 0 ? add(word, shift) : add_scalar(word, shift);
   };
   const uint32_t format = words[0] >> 26;
   const bool is_vop3 = format == (target.Has(Capability::kRdnaEncoding) ? 0x35 : 0x34);
@@ -55,8 +60,14 @@ EncodingFields FindRegisterFields(const Words& words, const Target& target) {
     add_source(0, 0);
     if (words[0] >> 25 != 0x3f) add(0, 9);
     if (words[0] >> 25 != 0x3e) add(0, 17);
+  } else if (words[0] >> 30 == 2 && !IsControlFormat(words[0])) {  // SOP1, SOPC, SOPK and SOP2
+    const uint32_t kind = words[0] >> 23;
+    const bool has_sources = words[0] >> 28 != 0xb || kind >= 0x17d;
+    if (has_sources) add_scalar(0, 0);
+    if (has_sources && kind != 0x17d) add_scalar(0, 8);
+    if (kind != 0x17e) add_scalar(0, 16, 127);
   } else if (is_vop3 || format == 0x33) {  // ... or VOP3P. The first opcodes are compares, which write an SGPR.
-    if (!is_vop3 || (words[0] >> 16 & 0x3ff) >= 0x100) add(0, 0);
+    !is_vop3 || (words[0] >> 16 & 0x3ff) >= 0x100 ? add(0, 0) : add_scalar(0, 0);
     for (const uint8_t shift : {0, 9, 18}) add_source(1, shift);
   } else if (format == 0x32 && target.Has(Capability::kDualIssue)) {  // VOPD
     for (const uint8_t word : {0, 1}) {

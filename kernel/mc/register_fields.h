@@ -1,4 +1,4 @@
-// How long an encoding is, and where it keeps its vector registers. Most instructions of a program differ from another
+// How long an encoding is, and where it keeps its registers. Most instructions of a program differ from another
 // in these alone.
 //
 // The table is only a guess at where to look: the decoder checks each pattern against the disassembler before it

@@ -7,7 +7,6 @@
 namespace wavecnt {
 namespace {
 
-constexpr int kSgprsEverywhere = 102;
 constexpr size_t kMostRegisters = 12;
 
 // Negative unless it is decimal, with no leading zero.

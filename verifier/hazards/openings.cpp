@@ -100,6 +100,7 @@ Openings::Openings(const Program& program, const Function& function, const Hazar
   std::vector<uint64_t> consumed_next(rows_at_.size(), UINT64_MAX);
   for (const Block& block : function.blocks) {
     for (uint32_t at = block.begin; at < block.end; ++at) {
+      program.PrefetchAhead(at);
       const HazardTable::Parts parts = table.parts(program.op(at));
       rows_at_[at - first_] = parts.produces;
       consumed |= parts.consumes;
