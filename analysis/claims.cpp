@@ -35,8 +35,7 @@ void AddTest(const Operation& branch, const RegisterTerms& registers, Evaluator&
   }
 }
 
-BlockClaims ClaimsOf(const Program& program, const Block& block, uint32_t index, Values& values) {
-  BlockClaims claims;
+void AddAssumptions(const Program& program, const Block& block, uint32_t index, Values& values, BlockClaims& claims) {
   Evaluator& evaluator = values.evaluator();
   RegisterTerms registers = values.Into(index);
   for (uint32_t at = block.begin; at < block.end; ++at) {
@@ -50,10 +49,19 @@ BlockClaims ClaimsOf(const Program& program, const Block& block, uint32_t index,
       }
     };
     assume(false);
-    if (program.instructions[at].transfer == Transfer::kConditional) AddTest(op, registers, evaluator, claims);
     evaluator.Execute(index, at, registers);
     assume(true);
   }
+}
+
+BlockClaims ClaimsOf(const Program& program, const Block& block, uint32_t index, Values& values) {
+  BlockClaims claims;
+  bool has_facts = false;
+  for (uint32_t at = block.begin; at < block.end && !has_facts; ++at) has_facts = !program.annotation(at).facts.empty();
+  if (has_facts) AddAssumptions(program, block, index, values, claims);
+  // A branch leaves what it tests as it is.
+  if (const Instruction& last = program.instructions[block.end - 1]; last.transfer == Transfer::kConditional)
+    AddTest(*last.op, values.OutOf(index), values.evaluator(), claims);
   return claims;
 }
 

@@ -169,7 +169,10 @@ struct Program {
   // For a walk that is the first in a while to look at the operations, which lie all over memory.
   void PrefetchAhead(uint32_t instruction) const {
     constexpr size_t kDistance = 24;
-    if (instruction + kDistance < instructions.size()) __builtin_prefetch(instructions[instruction + kDistance].op);
+    if (instruction + kDistance >= instructions.size()) return;
+    const Operation& ahead = *instructions[instruction + kDistance].op;
+    __builtin_prefetch(&ahead);
+    __builtin_prefetch(&ahead.traits);
   }
   uint32_t line(uint32_t instruction) const { return instructions[instruction].location.line; }
   const Annotation& annotation(uint32_t instruction) const {

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace wavecnt {
@@ -55,9 +56,14 @@ size_t LineEnd(std::string_view text, size_t at) {
 }
 
 size_t CodeEnd(std::string_view text, size_t at) {
+  static constexpr auto kMayEndCode = [] {
+    std::array<bool, 256> marks = {};
+    for (const char c : std::string_view(";/'\"\r\n")) marks[static_cast<uint8_t>(c)] = true;
+    return marks;
+  }();
   for (; at < text.size(); ++at) {
     const char c = text[at];
-    if (c > ';') continue;
+    if (!kMayEndCode[static_cast<uint8_t>(c)]) continue;
     if (c == ';' || EndsLine(c)) break;
     if (c == '/' && at + 1 < text.size() && (text[at + 1] == '/' || text[at + 1] == '*')) break;
     if (c == '\'') at += std::max<size_t>(CharacterLength(text.substr(at)), 1) - 1;

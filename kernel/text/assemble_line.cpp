@@ -24,7 +24,7 @@ struct LineAssembler {
 
 Operation AssembleLine(const Target& target, const std::string& line) {
   static std::mutex mutex;
-  // Never destroyed, since the tables that they use may go first.
+  // Never destroyed, since a thread may still be using one at the exit.
   static auto& assemblers = *new std::map<std::pair<const Gpu*, int>, std::unique_ptr<LineAssembler>>;
   const std::scoped_lock lock(mutex);
   std::unique_ptr<LineAssembler>& kept = assemblers[{target.gpu, target.wave_size}];

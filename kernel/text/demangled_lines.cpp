@@ -74,8 +74,10 @@ std::string_view TakeSuffix(std::string_view& text) {
 }  // namespace
 
 bool MayBeDemangled(std::string_view text) {
-  if (text.find("amdhsa.") != kNone && text.find(".amdgpu_metadata") == kNone) return true;
-  if (text.find(")@") != kNone || text.find("const@") != kNone) return true;
+  if (text.rfind(".amdgpu_metadata") == kNone && text.find("amdhsa.") != kNone) return true;
+  for (size_t at = text.find('@'); at != kNone; at = text.find('@', at + 1)) {
+    if (text.substr(0, at).ends_with(')') || text.substr(0, at).ends_with("const")) return true;
+  }
   for (size_t at = text.find(':'); at != kNone; at = text.find(':', at + 1)) {
     if (at + 1 < text.size() && !IsSpace(text[at + 1]) && !EndsLine(text[at + 1])) continue;
     const size_t begin = text.find_last_of("\r\n", at) + 1;
