@@ -31,7 +31,7 @@ std::optional<Place> TargetOf(const Program& program, uint32_t at) {
 
 // The disassembler gives a branch's distance in words, which tells a reader nothing.
 std::string Decoded(const Program& program, uint32_t at) {
-  const std::string text = TextOf(program, at);
+  std::string text = TextOf(program, at);
   const uint32_t target = program.instructions[at].target;
   const Flow flow = program.op(at).flow;
   if (target == kNowhere || flow == Flow::kIndirectJump || flow == Flow::kIndirectCall) return text;

@@ -40,8 +40,8 @@ class LookAhead {
     }
     uint64_t surviving = rows & ~undecided;
     for (int elapsed = 0; undecided != 0; undecided &= OpenAfter(elapsed)) {
-      if (program_.instructions[at].transfer != Transfer::kNext || ++at == program_.instructions.size()) break;
-      const Operation& next = program_.op(at);
+      if (program_.instructions[at].transfer != Transfer::kNext || at + 1 == program_.instructions.size()) break;
+      const Operation& next = program_.op(++at);
       uint64_t met = undecided & table_.parts(next).consumes;
       if (met != 0 && !(next.touched.Meets(produced) && SharesRegister(producer, operands, next)))
         met &= of_any_register_;

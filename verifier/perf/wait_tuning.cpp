@@ -118,7 +118,7 @@ void CheckLoops(const Check& check, const WaitEffects& effects, const std::set<u
 
 // Takes a direct load and an LDS access to share no byte, until the search for races shows that they may.
 Moves MovesByAddresses(const Check& check, const WaitEffects& effects, const KernelIndex& kernels, Reach reach) {
-  const Moves cautious = MovesOf(check, effects, reach);
+  Moves cautious = MovesOf(check, effects, reach);
   if (!check.rules.assumes_plain || !check.is_lds_settled || !check.program.traits.Has(Trait::kLoadsToLds))
     return cautious;
   const Sites sites = Sites::EachAlone(check.program);
