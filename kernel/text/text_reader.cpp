@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
+#include <llvm/Support/StringSaver.h>
 
 #include <filesystem>
 #include <utility>
@@ -47,6 +48,8 @@ class TextReader {
 
   // Returns where the subsections start, if they were given wrongly. The program is then of no use.
   std::optional<SubsectionStarts> Read() {
+    constexpr size_t kBytesForEachNewLine = 100;  // About, in a compiler's output.
+    cache_.reserve(std::min<size_t>(program_.sources->files.front().text.size() / kBytesForEachNewLine, 1 << 14));
     DefineSymbols();
     try {
       for (Statement statement; preprocessor_.Next(statement); ++statements_read_) Handle(statement);
@@ -263,11 +266,18 @@ class TextReader {
     if (std::optional<Operation> like = forms_.Find(text)) {
       const Operation* op = program_.AddOfSameForm(*std::move(like));
       assembler_.CountRegisters(*op);
-      cache_[key] = {op, std::nullopt};
+      Keep(text, {op, std::nullopt});
       Add(op);
     } else if (!AddKnownBranch(text)) {
       AddAssembled(text);
     }
+  }
+
+  void Keep(std::string_view text, Cached cached) {
+    const auto add = [&](const auto& construct) {
+      construct(absl::string_view(llvm::StringSaver(texts_).save(llvm::StringRef(text)).data(), text.size()), Cached());
+    };
+    cache_.lazy_emplace(absl::string_view(text.data(), text.size()), add)->second = cached;
   }
 
   // Only its label sets a branch apart from an earlier one with its mnemonic.
@@ -293,8 +303,7 @@ class TextReader {
       return;
     }
     const bool uses_variable = assembler_.UsesVariable(text);
-    cache_[absl::string_view(text.data(), text.size())] = {op,
-                                                           uses_variable ? std::optional(assignments_) : std::nullopt};
+    Keep(text, {op, uses_variable ? std::optional(assignments_) : std::nullopt});
     if (!uses_variable) forms_.Remember(*op);
   }
 
@@ -328,7 +337,8 @@ class TextReader {
   CodeLayout layout_;
   Assembler assembler_{program_.target, settings_.features, layout_};
   Preprocessor preprocessor_{*program_.sources, MainLines(), options_.include_directories, assembler_};
-  absl::flat_hash_map<std::string, Cached> cache_;
+  llvm::BumpPtrAllocator texts_;  // The keys of `cache_`.
+  absl::flat_hash_map<absl::string_view, Cached> cache_;
   StatementForms forms_;
   absl::flat_hash_map<std::string, const Operation*> branches_;  // By mnemonic.
   LateExpressions late_{assembler_, layout_, program_};
