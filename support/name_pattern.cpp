@@ -1,5 +1,7 @@
 #include "support/name_pattern.h"
 
+#include <algorithm>
+
 namespace wavecnt {
 namespace {
 
@@ -24,7 +26,7 @@ bool MatchesOne(std::string_view name, std::string_view pattern) {
 
 bool NameMatches(std::string_view name, std::string_view patterns) {
   for (size_t begin = 0, end = 0; begin < patterns.size(); begin = ++end) {
-    while (end < patterns.size() && patterns[end] != ' ') ++end;
+    end = std::min(patterns.find(' ', begin), patterns.size());
     if (MatchesOne(name, patterns.substr(begin, end - begin))) return true;
   }
   return false;

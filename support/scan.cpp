@@ -73,6 +73,7 @@ size_t CodeEnd(std::string_view text, size_t at) {
 }
 
 size_t LabelLength(std::string_view text) {
+  if (text.find(':') == std::string_view::npos) return 0;
   size_t at = text.starts_with('"') ? QuotedLength(text) : 0;
   while (at < text.size()) {
     if (IsNameCharacter(text[at]) || text[at] == '@' || text[at] == '?') {

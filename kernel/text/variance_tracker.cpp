@@ -8,6 +8,7 @@ namespace {
 
 // The symbol or macro that the statement defines, if any.
 std::string_view DefinedName(std::string_view code) {
+  if (!code.starts_with('.') && code.find('=') == std::string_view::npos) return "";
   const std::string_view first = LeadingName(code);
   const std::string_view rest = TrimLeft(code.substr(first.size()));
   if (rest.starts_with('=')) return first;
