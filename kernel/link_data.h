@@ -1,6 +1,8 @@
 // What an input holds besides its instructions: where they are placed, and what the loader and debugger are told.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -15,6 +17,7 @@
 namespace wavecnt {
 
 class MachineCode;
+struct Operation;
 
 inline constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 31;
 
@@ -56,6 +59,8 @@ struct LinkData {
   std::vector<uint64_t> alignments;           // The aligned addresses in code, in order.
   std::vector<uint64_t> section_bases;        // As a binary or a listing gives them.
   std::shared_ptr<MachineCode> machine_code;  // Of a binary, or of the data among a text's code.
+  // The statements into which a macro or a repeat put its arguments.
+  absl::flat_hash_map<const Operation*, std::string> substituted;
 
   // The address that a disassembler shows. In text it counts from the start of the section.
   uint64_t ShownAddress(uint64_t address) const {

@@ -47,6 +47,12 @@ std::string TextOf(const Program& program, uint32_t instruction) {
                                          : std::string(program.sources->Statement(found.location));
 }
 
+std::string SubstitutedTextOf(const Program& program, uint32_t instruction) {
+  const auto found = program.link->substituted.find(program.instructions[instruction].op);
+  const bool is_known = found != program.link->substituted.end() && found->second != TextOf(program, instruction);
+  return is_known ? found->second : "";
+}
+
 std::optional<Origin> OriginOf(const Program& program, uint32_t instruction) {
   const uint64_t address = program.instructions[instruction].address;
   if (program.is_binary()) return program.link->machine_code->OriginAt(address);

@@ -23,6 +23,8 @@ std::string JumpName(const Program& program, uint32_t instruction);
 bool IsDecoded(const Program& program, uint32_t instruction);
 // The statement as it is written, or else its disassembly.
 std::string TextOf(const Program& program, uint32_t instruction);
+// The statement with a macro's or a repeat's arguments put in. Empty if it has none.
+std::string SubstitutedTextOf(const Program& program, uint32_t instruction);
 // What it was compiled from, by .loc or by a binary's debug information.
 std::optional<Origin> OriginOf(const Program& program, uint32_t instruction);
 

@@ -69,6 +69,8 @@ void AddSources(const Program& program, CodeView& view) {
     if (!facts.target) facts.target = TargetOf(program, at);
     if (IsDecoded(program, at) && !instruction.is_fill && facts.decoded.size() < kMostDecodedInRow)
       facts.decoded.push_back(Decoded(program, at));
+    if (std::string text = SubstitutedTextOf(program, at); facts.decoded.empty() && !text.empty())
+      facts.decoded.push_back(std::move(text));
   }
   for (const auto& [path, text] : files) AddFile(path, text, view);
   for (CodeRow& row : view.rows) {
@@ -101,8 +103,11 @@ void AddFindings(const Program& program, const std::vector<uint32_t>& functions,
   FileReport report = MakeFileReport(program, functions, findings);
   for (size_t index = 0; index < findings.size(); ++index) {
     const Finding& finding = findings[index];
-    view.findings.push_back({PlaceOf(program, finding.instruction), {}, std::move(report.findings[index])});
-    if (finding.producer != kNowhere) view.findings.back().producer = PlaceOf(program, finding.producer);
+    view.findings.push_back({PlaceOf(program, finding.instruction), std::nullopt, std::move(report.findings[index]),
+                             SubstitutedTextOf(program, finding.instruction)});
+    if (finding.producer == kNowhere) continue;
+    view.findings.back().producer = PlaceOf(program, finding.producer);
+    view.findings.back().producer_substituted = SubstitutedTextOf(program, finding.producer);
   }
 }
 

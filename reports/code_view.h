@@ -22,6 +22,9 @@ struct ViewedFinding {
   Place place;
   std::optional<Place> producer;
   ReportedFinding finding;
+  // In a macro, the two statements with the arguments of the uses at fault.
+  std::string substituted;
+  std::string producer_substituted = {};
 };
 
 // The part of the view that is about one kernel.

@@ -291,6 +291,12 @@ class PageTest(unittest.TestCase):
         self.assertIn("line 5: expanded from USE hereUSE v1", self.text("#selection"))
         self.assertRegex(self.text("#selection .repair"), r"^line .*: insert s_waitcnt lgkmcnt\(0\) before this line")
 
+    def test_a_macros_lines_are_shown_with_their_arguments(self):
+        macros = ".macro LOAD r\nds_read_b32 \\r, v0\n.endm\n.macro USE r\nv_mov_b32 v9, \\r\n.endm\n"
+        self.load(TARGET + macros + "k:\nLOAD v3\nUSE v2\nLOAD v1\nUSE v1\ns_endpgm\n", status=1)
+        self.assertEqual(self.texts("#selection .quoted"), ["v_mov_b32 v9, v1", "USE v1", "ds_read_b32 v1, v0"])
+        self.assertIn("ds_read_b32 \\r, v0  ; first as ds_read_b32 v3, v0", self.text("#rows .text"))
+
     def test_a_race_is_shown_at_both_accesses(self):
         body = "k:\nv_lshlrev_b32 v1, 2, v0\nv_xor_b32 v2, 256, v1\nds_write_b32 v1, v0\nds_read_b32 v3, v2\ns_waitcnt lgkmcnt(0)\n"
         self.load(TARGET + body + "global_store_dword v1, v3, s[0:1]\ns_endpgm\n", "--workgroup-size=128")

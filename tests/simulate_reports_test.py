@@ -159,7 +159,7 @@ class BinaryTest(ReportTest):
         self.assertEqual((wait["line"], wait["address"], wait["text"]), (None, first["address"] + 16, "s_waitcnt vmcnt(0)"))
         self.assertEqual(wait["waited_for"][0]["address"], second["address"])
         self.assertEqual(kernel["stale"][0]["producer"], {"line": None, "address": wait["address"] + 4})
-        self.assertIn(f"(at {first['address']:#x}", "".join(kernel["assumptions"]))
+        self.assertRegex("".join(kernel["assumptions"]), rf"\(at {first['address']:#x}\b")
         text = self.simulate(1, name, "--max-instructions", "20").stdout
         self.assertRegex(text, f"at {wait['address']:#x}, takes .*, and waits for {second['address']:#x}")
         self.assertIn(f"in the loop k at {first['address']:#x}", text)

@@ -71,6 +71,7 @@ bool Preprocessor::ReadLine(bool verbatim) {
 }
 
 bool Preprocessor::ReadLineOfFrame(Frame& frame, bool verbatim) {
+  is_substituted_ = false;
   if (frame.file != nullptr) {
     if (!(verbatim ? frame.file->NextVerbatim(line_) : frame.file->Next(line_))) return false;
   } else {
@@ -90,6 +91,7 @@ bool Preprocessor::ReadLineOfFrame(Frame& frame, bool verbatim) {
              .skipped = body_line.skipped};
     if (frame.substitution.alternate || line_.code.find('\\') != std::string_view::npos) {
       frame.substitution.Apply(body_line.code, expanded_);
+      is_substituted_ = expanded_ != body_line.code;
       line_.code = Trim(expanded_);
     }
   }

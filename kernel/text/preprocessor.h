@@ -44,6 +44,8 @@ class Preprocessor {
   std::string TakeBlock(std::string_view end);
 
   SourceLocation location() const { return line_.location; }
+  // Whether a macro or a repeat put its arguments into the line.
+  bool is_substituted() const { return is_substituted_; }
   // As .include looks for it.
   std::optional<std::string> FindFile(std::string_view name) const;
   VarianceTracker& variance() { return variance_; }
@@ -104,6 +106,7 @@ class Preprocessor {
   absl::flat_hash_map<std::string, uint32_t> included_;
   Line line_;
   bool line_has_more_ = false;
+  bool is_substituted_ = false;
   std::string expanded_;
   uint64_t macros_expanded_ = 0;
   uint64_t lines_expanded_ = 0;

@@ -255,7 +255,7 @@ class TextReader {
     const absl::string_view key(text.data(), text.size());
     const auto found = cache_.find(key);
     if (found != cache_.end() && found->second.assignments.value_or(assignments_) == assignments_) {
-      Add(found->second.op);
+      Add(found->second.op, text);
       return;
     }
     if (TrimLeft(text.substr(LeadingName(text).size())).starts_with('=')) {
@@ -267,7 +267,7 @@ class TextReader {
       const Operation* op = program_.AddOfSameForm(*std::move(like));
       assembler_.CountRegisters(*op);
       Keep(text, {op, std::nullopt});
-      Add(op);
+      Add(op, text);
     } else if (!AddKnownBranch(text)) {
       AddAssembled(text);
     }
@@ -288,7 +288,7 @@ class TextReader {
     if (known == branches_.end() || !label.starts_with(".L") || label != LeadingName(label) ||
         assembler_.UsesVariable(text))
       return false;
-    late_.AddOperand({Add(program_.AddOfSameForm(Operation(*known->second))), assembler_.Defer(label), 0, true});
+    late_.AddOperand({Add(program_.AddOfSameForm(Operation(*known->second)), text), assembler_.Defer(label), 0, true});
     return true;
   }
 
@@ -296,7 +296,7 @@ class TextReader {
     std::optional<Assembled> assembled = Assemble(text);
     if (!assembled) return;
     const Operation* op = program_.Add(std::move(assembled->op));
-    const uint64_t address = Add(op);
+    const uint64_t address = Add(op, text);
     if (assembled->symbolic != nullptr) {
       late_.AddOperand({address, assembled->symbolic, assembled->symbolic_source, op->HasBranchOffset()});
       if (op->unit == Unit::kControl && op->HasBranchOffset()) branches_.emplace(std::string(LeadingName(text)), op);
@@ -318,7 +318,7 @@ class TextReader {
     }
   }
 
-  uint64_t Add(const Operation* op) {
+  uint64_t Add(const Operation* op, std::string_view text) {
     if (++instructions_ > kMaxInstructions) throw StatementError("there are more than 16 million instructions");
     // What a line of its own says about an operation reaches past any padding, so that a repair does not take it.
     std::optional<Annotation> later;
@@ -326,6 +326,7 @@ class TextReader {
       later = TakeOperationKeys(*pending_);
     }
     if (pending_) CheckAnnotationFits(*pending_, *op);
+    if (preprocessor_.is_substituted()) program_.link->substituted.try_emplace(op, text);
     const uint64_t address = layout_.AddInstruction(op);
     pending_ = std::move(later);
     return address;

@@ -66,6 +66,8 @@ Json FindingData(const ViewedFinding& listed, const Rows& row_of) {
                {"producer", row_of(listed.producer)},
                {"producerNote", finding.producer ? finding.producer->message : ""},
                {"fix", finding.fix}};
+  if (!listed.substituted.empty()) json["statement"] = listed.substituted;
+  if (!listed.producer_substituted.empty()) json["producerStatement"] = listed.producer_substituted;
   for (const Remark& use : finding.expansions) json["uses"].push_back(remark_data(use, ExpansionMessage(use)));
   for (const Remark& help : finding.help) json["help"].push_back(remark_data(help, help.message));
   if (finding.cost) json["cost"] = {{"cycles", finding.cost->cycles}, {"perIteration", finding.cost->per_iteration}};

@@ -36,14 +36,16 @@ function findingEntry(kernel, finding) {
 }
 
 function findingDetails(kernel, finding) {
-  const quoted = (row) => row !== null && element('code', 'quoted', kernel.statement(row));
+  const quoted = (row, statement) => row !== null && element('code', 'quoted', statement || kernel.statement(row));
   const remark = ({row, where, message}, kind) => element('div', kind, row === null ? where : kernel.link(row), `: ${message}`);
   const help = (finding.help || []).map((each) => remark(each, 'repair'));
   if (help.length === 0 && finding.fix) help.push(remark({row: finding.row, message: `insert ${finding.fix} before this line`}, 'repair'));
-  return element('div', '', findingEntry(kernel, finding), finding.rule === 'lds-race' && quoted(finding.row),
+  return element('div', '', findingEntry(kernel, finding),
+      (finding.rule === 'lds-race' || 'statement' in finding) && quoted(finding.row, finding.statement),
       ...(finding.uses || []).flatMap((use) => [remark(use, 'quiet'), quoted(use.row)]),
       ...finding.producer === null ? [] :
-          [remark({row: finding.producer, message: finding.producerNote || 'issued here'}, 'quiet'), quoted(finding.producer)],
+          [remark({row: finding.producer, message: finding.producerNote || 'issued here'}, 'quiet'),
+            quoted(finding.producer, finding.producerStatement)],
       ...help);
 }
 
