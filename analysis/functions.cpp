@@ -36,7 +36,8 @@ class FunctionFinder {
     for (const uint32_t entry : entries) AddFunction(entry);
     AddPreloadEntries();
     AddUndeclaredEntries();
-    std::ranges::sort(program_.functions, {}, &Function::entry);
+    if (!std::ranges::is_sorted(program_.functions, {}, &Function::entry))
+      std::ranges::sort(program_.functions, {}, &Function::entry);
     RecogniseGccConvention(program_);
     for (Function& function : program_.functions) {
       RecogniseTailCalls(function);

@@ -44,8 +44,8 @@ int SwizzleSource(int pattern, int lane) {
 }
 
 int SourceLane(const Target& target, const Operation& op, int lane, KnownBits selector) {
-  const auto control = static_cast<int>(op.recipe.control);
-  switch (op.recipe.crossing) {
+  const auto control = static_cast<int>(op.recipe->control);
+  switch (op.recipe->crossing) {
     case Crossing::kDpp:
       return DppSource(control, lane, target.wave_size);
     case Crossing::kDpp8:
@@ -62,7 +62,7 @@ int SourceLane(const Target& target, const Operation& op, int lane, KnownBits se
       return target.Halves() == 2 && (source ^ lane) >= 32 ? kNotKnown : source;
     }
     default: {
-      const int row = (lane & ~15) ^ (op.recipe.crossing == Crossing::kPermuteOtherRow ? 16 : 0);
+      const int row = (lane & ~15) ^ (op.recipe->crossing == Crossing::kPermuteOtherRow ? 16 : 0);
       return selector.is_exact() ? row | static_cast<int>(selector.value >> 4 * (lane & 7) & 15) : kNotKnown;
     }
   }
@@ -71,7 +71,7 @@ int SourceLane(const Target& target, const Operation& op, int lane, KnownBits se
 }  // namespace
 
 Crossed Cross(WaveValues& values, const Target& target, const Operation& op, Word source, Wide selectors, Wide exec) {
-  const Recipe& recipe = op.recipe;
+  const Recipe& recipe = *op.recipe;
   const Lanes from = values.LanesOf(source);
   const std::array<Lanes, 2> chosen = {values.LanesOf(selectors.low),
                                        values.LanesOf(op.IsLds() ? selectors.low : selectors.high)};

@@ -30,7 +30,7 @@ class Executor::Run {
   }
 
   void Park() {
-    if (!op_.IsVmem()) Whole(step_.slots.first) = SourceOf(op_.recipe.calculations[0], 0).low;
+    if (!op_.IsVmem()) Whole(step_.slots.first) = SourceOf(op_.recipe->calculations[0], 0).low;
     for (int index = 0; op_.IsVmem() && index < step_.slots.count; ++index)
       Write(step_.slots.first + index, Read(op_.Find(Role::kData).first + index));
   }
@@ -45,7 +45,7 @@ class Executor::Run {
   }
 
   Word Skips() {
-    const Calculation& how = op_.recipe.calculations[0];
+    const Calculation& how = op_.recipe->calculations[0];
     return SourceOf(how, 0).low >> SourceOf(how, 1).low & 1;
   }
 
@@ -78,12 +78,12 @@ class Executor::Run {
 
   void Compute() {
     using enum Crossing;
-    const Crossing crossing = op_.recipe.crossing;
+    const Crossing crossing = op_.recipe->crossing;
     if (crossing == kReadLane || crossing == kReadFirstLane) return ReadLane();
     if (crossing == kWriteLane) return WriteLane();
     if (crossing == kSwap || crossing == kSwapRows || crossing == kSwapHalves) return Swap();
     if (crossing != kNone && crossing != kDpp && crossing != kDpp8) return Permute();
-    const std::array<Calculation, 2>& halves = op_.recipe.calculations;
+    const std::array<Calculation, 2>& halves = op_.recipe->calculations;
     if (halves[1].destination == Calculation::kNoOperand) return Finish(Calculate(halves[0]));
     const auto is_wanted = [&](const Calculation& half) {
       return half.formula != 0 && (step_.results >> half.destination & 1) != 0;
@@ -127,7 +127,7 @@ class Executor::Run {
 
   void Write(int place, Word value) {
     Word& held = Whole(place);
-    const bool is_kept = step_.is_divergent || op_.recipe.crossing != Crossing::kNone;
+    const bool is_kept = step_.is_divergent || op_.recipe->crossing != Crossing::kNone;
     held = place < kVgpr0 ? value : values_.Guarded(written_, value, is_kept ? held : values_.unknown());
   }
 
@@ -160,13 +160,13 @@ class Executor::Run {
         return {source.number, sign};
       case kUnsigned:
       case kLong:
-        return {source.number, source.kind == kLong ? op_.recipe.high_word : 0};
+        return {source.number, source.kind == kLong ? op_.recipe->high_word : 0};
       case kLowWord:
         return {source.number, Unknown(kNull)};
       case kLdsAperture:
       case kScratchAperture: {
         const uint32_t base = source.kind == kLdsAperture ? kLdsBase : kScratchBase;
-        return op_.recipe.calculations[0].width == 64 ? Wide{0, base} : Wide{Unknown(kNull)};
+        return op_.recipe->calculations[0].width == 64 ? Wide{0, base} : Wide{Unknown(kNull)};
       }
       default:
         break;
@@ -183,7 +183,7 @@ class Executor::Run {
   Wide SourceOf(const Calculation& how, size_t index) {
     const Ingredient& source = how.sources[index];
     Wide value = Unmodified(source);
-    const bool is_dpp = op_.recipe.crossing == Crossing::kDpp || op_.recipe.crossing == Crossing::kDpp8;
+    const bool is_dpp = op_.recipe->crossing == Crossing::kDpp || op_.recipe->crossing == Crossing::kDpp8;
     if (index == 0 && is_dpp) {
       const auto cross = [&](int half) {
         return Cross(values_, executor_.target(), op_, WholeSource(source, half), {}, exec_);
@@ -220,9 +220,9 @@ class Executor::Run {
   }
 
   Word Placed(Word value, int place) {
-    const BitRange bits = op_.recipe.calculations[0].result;
+    const BitRange bits = op_.recipe->calculations[0].result;
     if (bits.width == 32) return value;
-    const OtherBits others = op_.recipe.other_bits;
+    const OtherBits others = op_.recipe->other_bits;
     const Word moved = BitField(value, 0, bits.width, others == OtherBits::kSign) << bits.first;
     return others == OtherBits::kKept ? moved | (Read(place) & ~(((1U << bits.width) - 1) << bits.first)) : moved;
   }
@@ -233,7 +233,7 @@ class Executor::Run {
       if ((step_.results >> index & 1) == 0) continue;
       const Operand& operand = op_.operands[index];
       const RegisterRange registers = operand.registers;
-      const bool is_destination = index == op_.recipe.calculations[0].destination;
+      const bool is_destination = index == op_.recipe->calculations[0].destination;
       if (is_destination || (registers.first == kExec && op_.mask_action.form > MaskAction::Form::kPlain)) {
         const bool saves = is_destination && op_.mask_action.form == MaskAction::Form::kSavesExec;
         const Wide value = saves ? old_exec : Wide{Placed(outcome.value.low, registers.first), outcome.value.high};
@@ -252,9 +252,9 @@ class Executor::Run {
   }
 
   void ReadLane() {
-    const Calculation& how = op_.recipe.calculations[0];
+    const Calculation& how = op_.recipe->calculations[0];
     const int place = op_.Find(Role::kDestination).first;
-    const bool is_first = op_.recipe.crossing == Crossing::kReadFirstLane;
+    const bool is_first = op_.recipe->crossing == Crossing::kReadFirstLane;
     const auto last = static_cast<uint32_t>(values_.wave_size() - 1);
     const Word lane = is_first ? Word() : SourceOf(how, 1).low & last;
     // The lanes that it may be.
@@ -275,7 +275,7 @@ class Executor::Run {
   }
 
   void WriteLane() {
-    const Calculation& how = op_.recipe.calculations[0];
+    const Calculation& how = op_.recipe->calculations[0];
     const Word lane = SourceOf(how, 1).low & static_cast<uint32_t>(values_.wave_size() - 1);
     const Word value = SourceOf(how, 0).low;
     Word& held = Whole(op_.Find(Role::kDestination).first);
@@ -285,7 +285,7 @@ class Executor::Run {
   void Swap() {
     const int first = op_.operands[0].registers.first;
     const int second = op_.operands[1].registers.first;
-    const Crossing crossing = op_.recipe.crossing;
+    const Crossing crossing = op_.recipe->crossing;
     const bool is_whole = exec_.low == values_.all_lanes().low && exec_.high == values_.all_lanes().high;
     if (crossing != Crossing::kSwap && !is_whole) return Forget();
     const Wide swapped = crossing == Crossing::kSwap ? Wide{Read(second), Read(first)}
@@ -296,8 +296,8 @@ class Executor::Run {
   }
 
   void Permute() {
-    const Calculation& how = op_.recipe.calculations[0];
-    const bool gathers = op_.recipe.crossing == Crossing::kGather;
+    const Calculation& how = op_.recipe->calculations[0];
+    const bool gathers = op_.recipe->crossing == Crossing::kGather;
     const Word source =
         op_.IsLds() ? Whole(op_.Find(gathers ? Role::kData : Role::kAddress).first) : WholeSource(how.sources[0]);
     const Wide selectors = gathers       ? Wide{Read(op_.Find(Role::kAddress).first)}

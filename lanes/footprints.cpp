@@ -32,7 +32,7 @@ LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t par
     access = {Select(Equal(address.high, kLdsBase), address.low, INT32_MAX), 0, op.access_bytes};
   } else {
     access.address = executor_.ReadWide(wave, op.Find(Role::kAddress)).low;
-    if (op.Has(Trait::kTwoOffsets)) access.offset = static_cast<int32_t>(op.recipe.offsets[part]);
+    if (op.Has(Trait::kTwoOffsets)) access.offset = static_cast<int32_t>(op.recipe->offsets[part]);
   }
   return access;
 }

@@ -7,8 +7,8 @@ namespace {
 
 // The VGPR and its lane, where that is a number.
 std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op) {
-  const Crossing crossing = op.recipe.crossing;
-  const Ingredient& lane = op.recipe.calculations[0].sources[1];
+  const Crossing crossing = op.recipe->crossing;
+  const Ingredient& lane = op.recipe->calculations[0].sources[1];
   if ((crossing != Crossing::kWriteLane && crossing != Crossing::kReadLane) || lane.kind != Ingredient::Kind::kNumber)
     return std::nullopt;
   return std::pair(op.Find(crossing == Crossing::kWriteLane ? Role::kDestination : Role::kSource0).first, lane.number);
@@ -16,14 +16,14 @@ std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op) {
 
 bool HasFixedDwords(const Operation& op) {
   return op.Find(Role::kAddress).empty() &&
-         op.recipe.calculations[0].sources[0] == Ingredient{.kind = Ingredient::Kind::kNumber} && op.immediate >= 0 &&
+         op.recipe->calculations[0].sources[0] == Ingredient{.kind = Ingredient::Kind::kNumber} && op.immediate >= 0 &&
          op.immediate % 4 == 0 && op.access_bytes % 4 == 0;
 }
 
 }  // namespace
 
 bool UsesAperture(const Operation& op, Ingredient::Kind aperture) {
-  return std::ranges::any_of(op.recipe.calculations, [&](const Calculation& calculation) {
+  return std::ranges::any_of(op.recipe->calculations, [&](const Calculation& calculation) {
     return std::ranges::count(calculation.sources, aperture, &Ingredient::kind) > 0;
   });
 }

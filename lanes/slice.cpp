@@ -17,7 +17,7 @@ using Kind = Step::Kind;
 constexpr uint32_t kLookBack = 32;
 
 bool IsComputed(const Operation& op) {
-  const Recipe& recipe = op.recipe;
+  const Recipe& recipe = *op.recipe;
   return (recipe.calculations[0].formula != 0 || recipe.calculations[1].formula != 0 ||
           recipe.crossing != Crossing::kNone) &&
          std::ranges::none_of(op.operands, &Operand::indexed);
@@ -47,7 +47,7 @@ bool MayShareAddress(const Program& program, uint32_t first, uint32_t at) {
 // The bits of its sources that these bits of its result depend on: from the lowest up to some bit.
 uint32_t SourceBits(const Operation& op, uint32_t result) {
   using enum ScalarFunction;
-  const Calculation& how = op.recipe.calculations[0];
+  const Calculation& how = op.recipe->calculations[0];
   if (result == 0 || op.Has(Trait::kDual)) return result == 0 ? 0 : UINT32_MAX;
   const Formula& formula = FormulaOf(how);
   const auto is = [&](ScalarFunction function) { return &formula == &SemanticsOf(function).formula; };
@@ -64,7 +64,7 @@ bool KeepsOldValue(const Step& step, const Operation& op, const Operand& result)
   if (result.indexed) return true;
   return result.registers.IsVector() &&
          (step.is_divergent || (step.kind == Kind::kCompute &&
-                                (op.recipe.other_bits == OtherBits::kKept || op.recipe.crossing != Crossing::kNone)));
+                                (op.recipe->other_bits == OtherBits::kKept || op.recipe->crossing != Crossing::kNone)));
 }
 
 }  // namespace
@@ -279,7 +279,7 @@ bool LaneSlice::BackOverResults(Step& step, Live& live) {
 
 void LaneSlice::UseSources(const Step& step, uint32_t addressing, Live& live) {
   const Operation& op = program_.op(step.at);
-  if (op.recipe.crossing != Crossing::kNone && step.kind == Kind::kCompute) {
+  if (op.recipe->crossing != Crossing::kNone && step.kind == Kind::kCompute) {
     for (const Operand& operand : op.operands)
       Use(operand.registers.IsVector() ? operand.registers : RegisterRange(), addressing, live);
   }
@@ -287,7 +287,7 @@ void LaneSlice::UseSources(const Step& step, uint32_t addressing, Live& live) {
   if (step.kind == Kind::kFetch) Use(step.slots, addressing, live);
   if (step.kind == Kind::kUnknown || step.kind == Kind::kCall || step.kind == Kind::kFetch) return;
   if (op.Has(Trait::kDual)) {
-    for (const Calculation& half : op.recipe.calculations) {
+    for (const Calculation& half : op.recipe->calculations) {
       if (half.formula == 0 || (step.results >> half.destination & 1) == 0) continue;
       for (const Ingredient& source : half.sources) {
         if (source.kind == Ingredient::Kind::kOperand) Use(op.operands[source.number].registers, addressing, live);

@@ -12,6 +12,7 @@
 #include "models/recipe.h"
 #include "models/registers.h"
 #include "support/enum_set.h"
+#include "support/shared.h"
 
 namespace wavecnt {
 
@@ -320,7 +321,7 @@ struct Operation {
   uint32_t id = 0;        // Dense too, for tables of derived facts.
   int32_t immediate = 0;  // The 16-bit field of a scalar instruction, or a memory instruction's offset.
   std::array<std::optional<int64_t>, 2> constants;  // Sources 0 and 1, where they are numbers.
-  Recipe recipe;
+  Shared<Recipe> recipe;
 
   bool operator==(const Operation&) const = default;
 

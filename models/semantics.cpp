@@ -143,7 +143,7 @@ ScalarAction ScalarActionOf(std::string_view opcode) {
 }
 
 MaskAction MaskActionOf(std::string_view opcode) {
-  constexpr auto kTruths = std::to_array<std::pair<std::string_view, uint8_t>>({
+  constexpr auto kTruths = std::to_array<ForNames<uint8_t>>({
       {"S_MOV_B*", 0b1100},
       {"S_NOT_B*", 0b0011},
       {"S_AND_*", 0b1000},
@@ -158,12 +158,12 @@ MaskAction MaskActionOf(std::string_view opcode) {
       {"S_XNOR_*", 0b1001},
   });
   using enum MaskAction::Form;
-  const auto* row = std::ranges::find_if(kTruths, [&](const auto& known) { return NameMatches(opcode, known.first); });
+  const auto* row = std::ranges::find_if(kTruths, [&](const auto& known) { return NameMatches(opcode, known.names); });
   if (row == kTruths.end()) return {};
   return {NameMatches(opcode, "*_SAVEEXEC_*") ? kSavesExec
           : NameMatches(opcode, "*_WREXEC_*") ? kWritesExec
                                               : kPlain,
-          row->second};
+          row->value};
 }
 
 ScalarOutcome ComputeScalar(ScalarAction action, uint64_t a, uint64_t b, bool scc) {

@@ -7,6 +7,7 @@
 
 #include "models/operation.h"
 #include "models/word.h"
+#include "support/name_pattern.h"
 
 namespace wavecnt {
 
@@ -29,8 +30,8 @@ struct Outcome {
 enum class FlagUse : uint8_t { kNone, kReadsScc, kReadsMask };
 
 struct Formula {
-  std::string_view opcodes;  // Patterns of LLVM's names.
-  int sources;               // With a lane mask, which is the last.
+  NamePatterns opcodes;  // Of LLVM's names.
+  int sources;           // With a lane mask, which is the last.
   Outcome (*compute)(const Sourced&);
   FlagUse flag = FlagUse::kNone;
   bool counts = false;  // It may step a loop's counter.

@@ -124,8 +124,8 @@ class Describer {
  public:
   explicit Describer(const Program& program) : program_(program), suggester_(program) {
     const std::string& text = program.sources->files.front().text;
-    for (size_t at = 0; at < text.size(); ++at) {
-      if (text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n')) line_starts_.push_back(at + 1);
+    for (size_t at = LineEnd(text, 0); at < text.size(); at = LineEnd(text, at + 1)) {
+      if (text[at] == '\n' || text[at + 1] != '\n') line_starts_.push_back(at + 1);
     }
   }
 

@@ -141,7 +141,7 @@ class Planner {
     if (!program_.target.Has(Capability::kPackedThreadIds)) return false;
     for (uint32_t at = function_.entry(); at < function_.blocks.front().end; ++at) {
       const Operation& op = program_.op(at);
-      const std::array<Ingredient, 3>& sources = op.recipe.calculations[0].sources;
+      const std::array<Ingredient, 3>& sources = op.recipe->calculations[0].sources;
       const auto is_bit = [](const Ingredient& source) {
         return source.kind == Ingredient::Kind::kNumber && source.number == kSecondIdBit;
       };

@@ -24,7 +24,7 @@ bool MatchesOne(std::string_view name, std::string_view pattern) {
 
 }  // namespace
 
-bool NameMatches(std::string_view name, std::string_view patterns) {
+bool MatchesAnyPattern(std::string_view name, std::string_view patterns) {
   for (size_t begin = 0, end = 0; begin < patterns.size(); begin = ++end) {
     end = std::min(patterns.find(' ', begin), patterns.size());
     if (MatchesOne(name, patterns.substr(begin, end - begin))) return true;

@@ -15,7 +15,7 @@ namespace {
 namespace elf = llvm::ELF;
 
 constexpr std::string_view kWhat = "a debug section";
-constexpr std::string_view kSectionNames =
+constexpr NamePatterns kSectionNames =
     ".debug_line .debug_line_str .debug_str .debug_info .debug_abbrev .debug_addr .debug_rnglists .debug_ranges";
 
 std::string PlainContents(const Elf& object, const Elf::Elf_Shdr& section) {

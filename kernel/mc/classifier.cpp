@@ -211,7 +211,7 @@ Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
   if (is_memory) FinishMemory(inst, facts, target_, op);
   AddEmbeddedWaits(inst, target_.family(), op);
   op.events = EventsOf(inst, facts, op, target_);
-  if (places) op.recipe = RecipeOf(inst, facts, *places, target_, op);
+  if (places) op.recipe = Shared(RecipeOf(inst, facts, *places, target_, op));
   if (!places || (is_memory && op.events.empty() && !facts.uncounted)) op.unit = Unit::kUnknown;
   return op;
 }

@@ -17,7 +17,7 @@ namespace {
 using enum Trait;
 
 struct Row {
-  std::string_view names;
+  NamePatterns names;
   Special special = Special::kNone;
   Traits traits = {};
 };
@@ -80,7 +80,7 @@ constexpr auto kMemoryRows = std::to_array<Row>({
     {"S_MEMTIME S_MEMREALTIME", Special::kTimer},
 });
 
-constexpr std::string_view kUncounted =
+constexpr NamePatterns kUncounted =
     "*PREFETCH* BUFFER_WBINVL1* BUFFER_INVL2 BUFFER_GL0_INV BUFFER_GL1_INV TENSOR_SAVE* TENSOR_STOP* "
     "DS_ATOMIC_ASYNC_BARRIER_*";
 
@@ -118,7 +118,7 @@ MatrixShape ShapeOf(std::string_view name, bool sparse) {
   const size_t first_x = name.find('X');
   std::from_chars(&name[name.rfind('_', first_x) + 1], name.end(), shape.m);
   const char* after = std::from_chars(&name[name.find('X', first_x + 1) + 1], name.end(), shape.k).ptr;
-  constexpr auto kInputs = std::to_array<std::pair<std::string_view, MatrixInput>>({
+  constexpr auto kInputs = std::to_array<ForNames<MatrixInput>>({
       {"*F64", MatrixInput::kF64},
       {"*XF32", MatrixInput::kXf32},
       {"*F32", MatrixInput::kF32},
@@ -128,21 +128,21 @@ MatrixShape ShapeOf(std::string_view name, bool sparse) {
       {"*F4", MatrixInput::kFloat4},
   });
   const auto* found = std::ranges::find_if(
-      kInputs, [&](const auto& input) { return NameMatches(std::string_view(after, name.end()), input.first); });
-  if (found != kInputs.end()) shape.input = found->second;
+      kInputs, [&](const auto& input) { return NameMatches(std::string_view(after, name.end()), input.names); });
+  if (found != kInputs.end()) shape.input = found->value;
   return shape;
 }
 
 int FlopsOf(std::string_view name) {
-  constexpr auto kCounts = std::to_array<std::pair<std::string_view, int>>({
+  constexpr auto kCounts = std::to_array<ForNames<int>>({
       {"*DOT8*", 16},
       {"*DOT4*", 8},
       {"*DOT2* *PK_FMA*", 4},
       {"*FMA* *MAC_F* *MAD_F* *MADAK_* *MADMK_* *MAD_MIX* *PK_ADD_F* *PK_MUL_F*", 2},
       {"*ADD_F* *SUB_F* *SUBREV_F* *MUL_F*", 1},
   });
-  const auto* found = std::ranges::find_if(kCounts, [&](const auto& row) { return NameMatches(name, row.first); });
-  return found == kCounts.end() ? 0 : found->second;
+  const auto* found = std::ranges::find_if(kCounts, [&](const auto& row) { return NameMatches(name, row.names); });
+  return found == kCounts.end() ? 0 : found->value;
 }
 
 void DescribeValu(const llvm::MCInstrDesc& desc, const Target& target, OpcodeFacts& facts) {

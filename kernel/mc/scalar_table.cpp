@@ -10,7 +10,7 @@ namespace wavecnt {
 namespace {
 
 struct FlowRow {
-  std::string_view names;
+  NamePatterns names;
   Flow flow;
   Condition condition = Condition::kNone;
 };
@@ -34,7 +34,7 @@ constexpr auto kFlowRows = std::to_array<FlowRow>({
 });
 
 struct WaitRow {
-  std::string_view names;
+  NamePatterns names;
   WaitEncoding form;
   Counter counter = Counter::kLoad;
 };
@@ -58,7 +58,7 @@ constexpr auto kWaitRows = std::to_array<WaitRow>({
 });
 
 struct SpecialRow {
-  std::string_view names;
+  NamePatterns names;
   Special special;
   Events events = {};
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <iterator>
 #include <optional>
 
@@ -74,7 +75,11 @@ std::string_view TakeSuffix(std::string_view& text) {
 }  // namespace
 
 bool MayBeDemangled(std::string_view text) {
-  if (text.rfind(".amdgpu_metadata") == kNone && text.find("amdhsa.") != kNone) return true;
+  // string_view's search stops at each first letter.
+  const auto contains = [&](std::string_view part) {
+    return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+  };
+  if (!contains(".amdgpu_metadata") && contains("amdhsa.")) return true;
   for (size_t at = text.find('@'); at != kNone; at = text.find('@', at + 1)) {
     if (text.substr(0, at).ends_with(')') || text.substr(0, at).ends_with("const")) return true;
   }

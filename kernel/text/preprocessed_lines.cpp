@@ -11,7 +11,7 @@
 namespace wavecnt {
 namespace {
 
-constexpr std::string_view kConditionals = "if ifdef ifndef elif elifdef elifndef else endif";
+constexpr NamePatterns kConditionals = "if ifdef ifndef elif elifdef elifndef else endif";
 
 std::string WithoutSpace(std::string_view text) {
   std::string dense(text);

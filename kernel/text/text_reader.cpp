@@ -24,11 +24,11 @@ namespace wavecnt {
 namespace {
 
 // These change neither the code nor any symbol's value.
-constexpr std::string_view kIgnoredDirectives =
+constexpr NamePatterns kIgnoredDirectives =
     ".cfi_* .ident .addrsig* .protected .hidden .print .warning .amdhsa_code_object_version "
     ".hsa_code_object_* .amd_amdgpu_pal_metadata .amdgpu_lds .amdgcn_target .amd_amdgpu_isa .prefalign";
-constexpr std::string_view kDataDirectives = ".byte .short .long .quad .asci* .*leb128 .zero .reloc";
-constexpr std::string_view kNumberDirectives = ".long .quad .int .word .short .hword .value .2byte .4byte .8byte";
+constexpr NamePatterns kDataDirectives = ".byte .short .long .quad .asci* .*leb128 .zero .reloc";
+constexpr NamePatterns kNumberDirectives = ".long .quad .int .word .short .hword .value .2byte .4byte .8byte";
 
 // Newer compilers cap a count of registers as in `.set k.num_vgpr, min(64, max(...))`, and LLVM 22 has only max.
 std::string WithoutMinimum(std::string_view assignment) {

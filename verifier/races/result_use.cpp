@@ -15,7 +15,7 @@ using Held = uint32_t;
 
 bool Selects(const Operation& op, const Operand& operand) {
   const Ingredient source = {static_cast<uint32_t>(&operand - op.operands.data()), Ingredient::Kind::kOperand};
-  return std::ranges::any_of(op.recipe.calculations, [&](const Calculation& how) {
+  return std::ranges::any_of(op.recipe->calculations, [&](const Calculation& how) {
     return FormulaOf(how).flag == FlagUse::kReadsMask && !FormulaOf(how).counts &&
            std::ranges::count(how.sources, source) > 0;
   });

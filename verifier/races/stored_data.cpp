@@ -28,7 +28,7 @@ void ForEachByte(const WaveValues& values, const StoredData& data, const Visit& 
 }
 
 Word SourceOfDirectLoad(const Executor& executor, const Wave& wave, const Operation& op) {
-  const Ingredient& offset = op.recipe.calculations[0].sources[0];
+  const Ingredient& offset = op.recipe->calculations[0].sources[0];
   Word source = static_cast<uint32_t>(op.immediate) + (offset.kind == Ingredient::Kind::kOperand ? 0 : offset.number);
   for (const Operand& operand : op.operands) {
     if (operand.role != Role::kState && operand.bank != Bank::kDestination)
