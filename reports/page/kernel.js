@@ -15,10 +15,15 @@ function findingsOf(kernel, listing) {
     listing.byFunction = new Map();
     for (const finding of listing.findings) addTo(listing.byFunction, finding.function, finding);
   }
+  const found = [...new Set(kernel.functions)].flatMap((name) => listing.byFunction.get(name) || []);
+  // The verifier's finding of the same pair already shows the load, and with a macro's arguments.
+  const pairOf = ({row, producer}) => `${row} ${producer}`;
+  const pairs = new Set(found.map(pairOf));
+  const producerOf = (access) => pairs.has(pairOf(access)) ? null : access.producer;
   return [
-    ...kernel.stale.map((access) => ({...access, severity: 'error', rule: 'stale'})),
+    ...kernel.stale.map((access) => ({...access, severity: 'error', rule: 'stale', producer: producerOf(access)})),
     ...kernel.warnings.map((warning) => ({...warning, severity: 'warning', rule: 'simulation'})),
-    ...[...new Set(kernel.functions)].flatMap((name) => listing.byFunction.get(name) || []),
+    ...found,
   ];
 }
 
