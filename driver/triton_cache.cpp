@@ -54,9 +54,12 @@ StoredLaunch ParseTritonLaunch(std::string_view metadata, std::string_view ir) {
   constexpr int64_t kMostThreads = 1024;
   try {
     const nlohmann::json json = nlohmann::json::parse(metadata);
-    const auto warps = json.at("num_warps").get<int64_t>();
-    const auto lanes = (json.contains("warp_size") ? json : json.at("target")).at("warp_size").get<int64_t>();
-    const auto shared = json.at("shared").get<int64_t>();
+    const auto count = [](const nlohmann::json& value) {
+      return value.is_number_integer() ? value.get<int64_t>() : -1;
+    };
+    const int64_t warps = count(json.at("num_warps"));
+    const int64_t lanes = count((json.contains("warp_size") ? json : json.at("target")).at("warp_size"));
+    const int64_t shared = count(json.at("shared"));
     if ((lanes != 32 && lanes != 64) || warps < 1 || warps > kMostThreads / lanes || shared < 0 || shared > 1 << 24)
       throw StatementError("Triton's metadata has a num_warps, warp_size or shared that no kernel can have");
     return {json.at("name").get<std::string>(), static_cast<int>(warps * lanes), static_cast<int>(shared),

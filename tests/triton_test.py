@@ -29,7 +29,8 @@ class TritonTest(BlackBoxTest):
         self.assertIn("name the folder of one", self.run_tool(2, "diff", "cache", "cache/B").stderr)
 
     def test_damaged_metadata_is_named_and_other_json_is_not_read(self):
-        for text in ('{"name": "gemm", "num_', '{"name": "gemm", "num_warps": 99, "warp_size": 64, "shared": 0}', "[]"):
+        counts = '{"name": "gemm", "num_warps": %s, "warp_size": 64, "shared": %s}'
+        for text in ('{"name": "gemm", "num_', counts % (99, 0), counts % (4.5, 0), counts % (4, 1e20), "[]"):
             self.write("cache/B/gemm.json", text)
             self.assertIn("cache/B/gemm.json: error: Triton's metadata", self.run_tool(2, "simulate", "cache/B").stderr)
         self.write("own.amdgcn", CODE)
