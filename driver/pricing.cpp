@@ -20,6 +20,7 @@ namespace {
 
 constexpr uint64_t kLongestPath = 20'000;
 constexpr uint64_t kLongestTrial = 20'000'000;
+constexpr uint64_t kLongestTrialForNote = 1'000'000;
 constexpr int64_t kWavesForDelays = 4;  // A missing delay costs a wave nothing, and its neighbours their turn.
 
 constexpr size_t kWholeRuns = 32;
@@ -106,9 +107,10 @@ void Price(const Program& program, std::vector<Finding>& findings) {
   }
 }
 
-Cycles CyclesOf(const Program& program, const std::vector<uint32_t>& functions, Load load) {
+// An annotation that only the simulator can fault must not stop a check or a repair, so they go without.
+Cycles CyclesOf(const Program& program, const std::vector<uint32_t>& functions, Load load, uint64_t longest) try {
   SimulationOptions options;
-  options.max_instructions = kLongestTrial;
+  options.max_instructions = longest;
   if (load.waves > 0) options.waves = load.waves;
   options.seed = load.seed;
   const Simulator simulator(program, BuiltInTiming(*program.target.gpu), options);
@@ -125,6 +127,8 @@ Cycles CyclesOf(const Program& program, const std::vector<uint32_t>& functions, 
     cycles.push_back(summary.stopped.empty() ? std::optional(summary.cycles) : std::nullopt);
   }
   return cycles;
+} catch (const InputError&) {
+  return Cycles(functions.size());
 }
 
 // With one wave on each SIMD, once all that the findings propose has been done.
@@ -134,12 +138,10 @@ Cycles CyclesOnceTuned(const Program& program, const std::vector<uint32_t>& func
     if (finding.Loosens()) Append(edits, finding.edits);
   }
   const Sites sites = Sites::EachAlone(program);
-  return SimulatedCycles(Apply(PlaceEdits(sites, edits)).program, functions, kLoads.front());
+  return CyclesOf(Apply(PlaceEdits(sites, edits)).program, functions, kLoads.front(), kLongestTrialForNote);
 }
 
 }  // namespace
-
-// An annotation that only the simulator can fault must not stop a check or a repair, so these two go without.
 
 void PriceFindings(const Program& program, std::vector<Finding>& findings) {
   try {
@@ -151,11 +153,7 @@ void PriceFindings(const Program& program, std::vector<Finding>& findings) {
 }
 
 Cycles SimulatedCycles(const Program& program, const std::vector<uint32_t>& functions, Load load) {
-  try {
-    return CyclesOf(program, functions, load);
-  } catch (const InputError&) {
-    return Cycles(functions.size());
-  }
+  return CyclesOf(program, functions, load, kLongestTrial);
 }
 
 std::string GainIfPlain(const Program& program, const std::vector<uint32_t>& functions, Selection rules) {

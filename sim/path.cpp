@@ -78,8 +78,7 @@ void ExecutedPath::Enter(uint32_t at, uint32_t from) {
     LoopState& state = loop_states_[loop];
     if (from == kNowhere || !loops_.Contains(loop, from)) state = {};
     ++state.iteration;
-    state.idle = state.progress_seen == progress_ ? state.idle + 1 : 1;
-    state.progress_seen = progress_;
+    state.idle = std::exchange(state.has_progressed, false) ? 1 : state.idle + 1;
     const std::optional<uint64_t> trip = inputs_.trips[loop];
     if (trip ? state.iteration > *trip + 1 : state.idle > DefaultTrip(loops_[loop]) + 1) {
       overdue_.insert(loop);
@@ -108,8 +107,20 @@ bool ExecutedPath::IsTest(uint32_t at) const {
          (IsSum(op.action.function) && next != kNowhere && program_.op(next).condition != Condition::kNone);
 }
 
+// An inner loop that counts the same way each time brings the outer one no nearer its end. So a loop is told only of
+// the first iterations of those within it.
 void ExecutedPath::NoteProgress(uint32_t at, uint64_t operands) {
-  if (std::exchange(compared_[at], operands) != operands) ++progress_;
+  size_t callers = returns_.size();
+  for (uint32_t loop = loops_.Innermost(at);; loop = loops_[loop].parent) {
+    while (loop == kNowhere && callers > 0) {
+      const uint32_t resume = returns_[--callers];
+      if (resume != kNowhere) loop = loops_.Innermost(resume - 1);
+    }
+    if (loop == kNowhere) return;
+    LoopState& state = loop_states_[loop];
+    if (std::exchange(compared_[{at, loop}], operands) != operands) state.has_progressed = true;
+    if (state.iteration > 1) return;
+  }
 }
 
 // A hash of them.

@@ -95,8 +95,8 @@ class ExecutedPath : public Path {
  private:
   struct LoopState {
     uint64_t iteration = 0;
-    uint64_t idle = 0;  // Iterations in a row in which no known value that it compares has changed.
-    uint64_t progress_seen = 0;
+    uint64_t idle = 0;            // Iterations in a row in which no known value that it compares has changed.
+    bool has_progressed = false;  // In this iteration.
     std::set<uint32_t> compared;  // The arguments that its last vector comparison took.
   };
 
@@ -125,10 +125,10 @@ class ExecutedPath : public Path {
   bool started_ = false;
   std::vector<uint32_t> returns_;
   absl::flat_hash_map<uint32_t, LoopState> loop_states_;
-  std::set<uint32_t> overdue_;                        // Loops.
-  absl::flat_hash_map<uint32_t, uint64_t> visits_;    // Of branches with taken=.
-  absl::flat_hash_map<uint32_t, uint64_t> compared_;  // The operands that each comparison last had.
-  uint64_t progress_ = 0;
+  std::set<uint32_t> overdue_;                      // Loops.
+  absl::flat_hash_map<uint32_t, uint64_t> visits_;  // Of branches with taken=.
+  // By comparison, and loop around it: the operands that it last had.
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint64_t> compared_;
   bool has_guessed_ = false;
   Random random_{1};
 };

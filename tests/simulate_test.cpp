@@ -226,6 +226,33 @@ TEST(PathTest, ALoopWhoseOnlyExitIsInAnInnerOneEnds) {
   EXPECT_EQ(Simulate("gfx942", body, options).stopped, "");
 }
 
+TEST(PathTest, AnInnerLoopKeepsTheOuterOneGoingOnlyIfItCountsOn) {
+  SimulationOptions options = Waves(1);
+  options.max_instructions = 100'000;
+  // After a guess, the outer loop tests a flag. The inner one sets that when s2 comes to 800.
+  const auto run = [&](std::string_view reset) {
+    constexpr std::string_view kBody = R"(s_cbranch_vccz start
+start: s_mov_b64 s[2:3], 0
+outer: s_mov_b32 s0, 0
+{}
+inner: s_add_i32 s2, s2, 1
+s_cmp_eq_u32 s2, 800
+s_cselect_b32 s3, 1, s3
+s_add_i32 s0, s0, 1
+s_cmp_lt_u32 s0, 4
+s_cbranch_scc1 inner
+s_cmp_eq_u32 s3, 0
+s_cbranch_scc1 outer
+s_endpgm
+)";
+    return Simulate("gfx942", fmt::format(kBody, reset), options);
+  };
+  EXPECT_EQ(LineOf(run("s_nop 0"), 3).count, 200);
+  const KernelReport repeating = run("s_mov_b32 s2, 0");
+  EXPECT_EQ(repeating.stopped, "");
+  EXPECT_THAT(repeating.assumptions, Contains(HasSubstr("would never leave is left")));
+}
+
 TEST(PathTest, AnEndlessRunStopsAndNamesItsLoop) {
   SimulationOptions options;
   options.max_instructions = 1000;
