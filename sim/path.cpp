@@ -80,7 +80,9 @@ void ExecutedPath::Enter(uint32_t at, uint32_t from) {
     ++state.iteration;
     state.idle = std::exchange(state.has_progressed, false) ? 1 : state.idle + 1;
     const std::optional<uint64_t> trip = inputs_.trips[loop];
-    if (trip ? state.iteration > *trip + 1 : state.idle > DefaultTrip(loops_[loop]) + 1) {
+    // With no exit of its own, what it counts may have nothing to do with its end.
+    const bool is_adrift = loops_[loop].main_exit == kNowhere && state.iteration > kMostIdleIterations;
+    if (trip ? state.iteration > *trip + 1 : is_adrift || state.idle > DefaultTrip(loops_[loop]) + 1) {
       overdue_.insert(loop);
     } else {
       overdue_.erase(loop);

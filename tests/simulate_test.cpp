@@ -224,6 +224,22 @@ TEST(PathTest, ALoopWhoseOnlyExitIsInAnInnerOneEnds) {
   const std::string body =
       "outer: s_nop 0\ninner: s_cbranch_execz done\ns_cbranch_execnz inner\ns_branch outer\ndone: s_endpgm\n";
   EXPECT_EQ(Simulate("gfx942", body, options).stopped, "");
+  // One loop with two ways round, as a compiler leaves it. Its count is known, and its limit is not.
+  options.waves = options.simds = 1;
+  const KernelReport counting = Simulate("gfx942", R"(s_mov_b32 s0, 0
+outer: s_nop 0
+inner: s_cmp_eq_u32 s0, 3
+s_cbranch_scc0 step
+s_nop 0
+step: s_add_i32 s0, s0, 1
+s_cmp_eq_u32 s0, s4
+s_cbranch_scc1 done
+s_cbranch_vccnz outer
+s_branch inner
+done: s_endpgm
+)",
+                                         options);
+  EXPECT_EQ(counting.stopped, "");
 }
 
 TEST(PathTest, AnInnerLoopKeepsTheOuterOneGoingOnlyIfItCountsOn) {
