@@ -107,7 +107,7 @@ void Price(const Program& program, std::vector<Finding>& findings) {
   }
 }
 
-// An annotation that only the simulator can fault must not stop a check or a repair, so they go without.
+// An annotation that only the simulator can fault must not stop a check or a repair, so it gives no times.
 Cycles CyclesOf(const Program& program, const std::vector<uint32_t>& functions, Load load, uint64_t longest) try {
   SimulationOptions options;
   options.max_instructions = longest;
@@ -143,6 +143,7 @@ Cycles CyclesOnceTuned(const Program& program, const std::vector<uint32_t>& func
 
 }  // namespace
 
+// An annotation that only the simulator can fault must not stop a check, so the findings go without a cost.
 void PriceFindings(const Program& program, std::vector<Finding>& findings) {
   try {
     Price(program, findings);

@@ -69,8 +69,8 @@ void AddSources(const Program& program, CodeView& view) {
     if (!facts.target) facts.target = TargetOf(program, at);
     if (IsDecoded(program, at) && !instruction.is_fill && facts.decoded.size() < kMostDecodedInRow)
       facts.decoded.push_back(Decoded(program, at));
-    if (std::string text = SubstitutedTextOf(program, at); facts.decoded.empty() && !text.empty())
-      facts.decoded.push_back(std::move(text));
+    if (!facts.decoded.empty()) continue;
+    if (std::string text = SubstitutedTextOf(program, at); !text.empty()) facts.decoded.push_back(std::move(text));
   }
   for (const auto& [path, text] : files) AddFile(path, text, view);
   for (CodeRow& row : view.rows) {
