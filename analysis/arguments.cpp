@@ -4,7 +4,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 bool AddArgument(const ArgumentSetting& setting, const KernelMetadata* metadata, ArgumentBytes& bytes) {
@@ -36,4 +36,4 @@ std::optional<std::string> PlaceArguments(std::vector<ArgumentSetting> settings,
   return absent;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -8,7 +8,7 @@
 #include "kernel/program.h"
 #include "models/operation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 using ArgumentBytes = std::map<uint32_t, uint8_t>;  // By offset.
 
@@ -36,4 +36,4 @@ std::optional<uint32_t> LoadedArgument(const Target& target, const Operation& op
   return *start + *offset + static_cast<uint32_t>(ScalarOffsetBytes(target, op));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -3,7 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 std::vector<std::vector<uint32_t>> CallTrees(const Program& program, const std::vector<uint32_t>& roots) {
   absl::flat_hash_map<uint32_t, uint32_t> by_entry;
@@ -25,4 +25,4 @@ std::vector<std::vector<uint32_t>> CallTrees(const Program& program, const std::
   return trees;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

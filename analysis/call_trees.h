@@ -6,9 +6,9 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // For each of `roots`: itself first, then every function that it calls or jumps to, directly or not.
 std::vector<std::vector<uint32_t>> CallTrees(const Program& program, const std::vector<uint32_t>& roots);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -7,7 +7,7 @@
 #include "analysis/values.h"
 #include "models/semantics.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 // With no descriptor, only an annotation says that s[0:1] points at arguments, and so at memory that never changes.
@@ -99,4 +99,4 @@ std::vector<BlockClaims> FindClaims(const Program& program, const Function& func
   return claims;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -7,7 +7,7 @@
 
 #include "analysis/terms.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 struct BlockClaims {
   std::optional<Claim> when_taken;             // Of the branch that ends it.
@@ -19,4 +19,4 @@ struct BlockClaims {
 // For each block. Empty if the function is too large.
 std::vector<BlockClaims> FindClaims(const Program& program, const Function& function);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

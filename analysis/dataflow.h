@@ -17,7 +17,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // The state on entry to each block.
 template <typename Problem>
@@ -61,4 +61,4 @@ std::vector<typename Problem::State> Solve(const std::vector<Block>& blocks, Pro
   return states;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -5,7 +5,7 @@
 #include "analysis/arguments.h"
 #include "models/semantics.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 using enum ScalarFunction;
@@ -163,4 +163,4 @@ std::optional<uint32_t> Evaluator::ArgumentLoadedBy(const Operation& op, const R
   return LoadedArgument(program_.target, op, distance, number);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

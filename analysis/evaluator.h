@@ -8,7 +8,7 @@
 #include "analysis/terms.h"
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 inline constexpr int kFollowedRegisters = kScc + 1;
 using RegisterTerms = std::array<Term, kFollowedRegisters>;
@@ -58,4 +58,4 @@ struct StraightValues {
   RegisterTerms registers;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

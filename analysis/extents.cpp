@@ -7,7 +7,7 @@
 
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 uint32_t EndOfExtent(const Program& program, size_t function) {
@@ -82,4 +82,4 @@ void SpreadVariance(Program& program) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -6,7 +6,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // Compilers leave padding, and a restore of the scheduling mode, after a function's last jump.
 bool IsFiller(const Instruction& instruction);
@@ -17,4 +17,4 @@ void FindUnreachedCode(const std::vector<uint8_t>& reached, Program& program);
 // Conditional text may hold a branch to any label of its function, so each of those varies too.
 void SpreadVariance(Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

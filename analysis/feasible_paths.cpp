@@ -7,7 +7,7 @@
 #include "analysis/claims.h"
 #include "analysis/graph.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr size_t kMostCopies = 16;  // Of a block. Its loop may add as many again.
@@ -201,4 +201,4 @@ std::optional<Function> FeasiblePaths(const Program& program, const Function& fu
   return feasible;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

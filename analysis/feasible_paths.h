@@ -14,9 +14,9 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // Nothing if every path can run, as far as this can tell.
 std::optional<Function> FeasiblePaths(const Program& program, const Function& function);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -11,7 +11,7 @@
 #include "analysis/graph.h"
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr int kLongestChain = 8;
@@ -219,4 +219,4 @@ void DeclareFunctions(Program& program) {
 
 void BuildFunctions(Program& program) { FunctionFinder(program).Run(); }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

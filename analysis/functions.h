@@ -3,11 +3,11 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // Marks the entries that symbols and annotations declare, and which of them the code before runs on into.
 void DeclareFunctions(Program& program);
 // Once the transfers are known.
 void BuildFunctions(Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

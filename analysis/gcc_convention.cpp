@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr uint32_t kLongestEpilogue = 256;
@@ -61,4 +61,4 @@ void RecogniseGccConvention(Program& program) {
   for (const uint32_t at : returns) program.instructions[at].transfer = Transfer::kReturn;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

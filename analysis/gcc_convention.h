@@ -3,9 +3,9 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // Once the functions have their blocks. It sets the target's convention, and settles the calls and returns that use it.
 void RecogniseGccConvention(Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr int kDeepestSubroutine = 16;
@@ -132,4 +132,4 @@ std::vector<Block> BuildGraph(Program& program, uint32_t entry, bool runs_into_f
   return GraphBuilder(program, runs_into_functions).Build(entry);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -5,7 +5,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // A subroutine is copied for each call.
 std::vector<Block> BuildGraph(Program& program, uint32_t entry, bool runs_into_functions = true);
@@ -16,4 +16,4 @@ std::vector<std::vector<uint32_t>> Predecessors(const std::vector<Block>& blocks
 // Every block must be reachable from the first.
 std::vector<Block> InReversePostOrder(std::vector<Block> blocks);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -4,7 +4,7 @@
 
 #include "analysis/values.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr int kLongestWalk = 32;
@@ -87,4 +87,4 @@ void AddJumpAddresses(const Program& program, const std::vector<Block>& blocks, 
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

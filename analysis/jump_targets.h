@@ -13,7 +13,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 struct NearJump {
   uint32_t get_pc = 0;  // The jump itself if it is a relative one.
@@ -38,4 +38,4 @@ struct JumpAddresses {
 void AddJumpAddresses(const Program& program, const std::vector<Block>& blocks, bool trust_unknown_calls,
                       std::map<uint32_t, JumpAddresses>& jumps);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -5,7 +5,7 @@
 
 #include "analysis/dataflow.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 using Form = MaskAction::Form;
@@ -212,4 +212,4 @@ bool StaysInItsLanes(const Operation& op, const Operand& operand) {
   return op.IsValu() && !op.IsMatrix() && !names_a_lane && !op.traits.HasAny({Trait::kDpp, Trait::kPermuteLanes});
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

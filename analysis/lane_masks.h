@@ -16,7 +16,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // What is known of the masks on one set of lanes. A bit stands for a register.
 struct MaskBits {
@@ -64,4 +64,4 @@ class LaneMasks {
 // Whether `op` makes this access on its active lanes only.
 bool StaysInItsLanes(const Operation& op, const Operand& operand);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -5,7 +5,7 @@
 
 #include "analysis/evaluator.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr uint32_t kFurthest = 64;
@@ -75,4 +75,4 @@ bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access)
   return false;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -5,7 +5,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // Without that, nothing is proven of it.
 bool HasKnownLdsAddress(const Program& program, uint32_t access);
@@ -13,4 +13,4 @@ bool HasKnownLdsAddress(const Program& program, uint32_t access);
 // `dma` is a direct load to LDS and `access` a ds_* instruction.
 bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

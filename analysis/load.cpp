@@ -8,7 +8,7 @@
 #include "kernel/binary/read_code_object.h"
 #include "kernel/metadata.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 // The assembler fills up to an aligned label with s_nop 0, and adds one after a gfx10.1 branch that would span 0x3f
@@ -62,4 +62,4 @@ std::vector<Program> ReadCodeObject(const std::string& path, const std::string& 
   return programs;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -8,7 +8,7 @@
 #include "kernel/program.h"
 #include "kernel/read.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // Both throw InputError.
 
@@ -19,4 +19,4 @@ Program ReadProgram(const SourceFile& file, const ReadOptions& options);
 std::vector<Program> ReadCodeObject(const std::string& path, const std::string& member, const Bytes& object,
                                     const ReadOptions& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

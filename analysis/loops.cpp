@@ -6,7 +6,7 @@
 
 #include "analysis/graph.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // Headers are taken innermost first, and each loop is collapsed into its header once it has been found.
 LoopNest::LoopNest(const std::vector<Block>& blocks)
@@ -105,4 +105,4 @@ void Loops::AddExits(const Program& program, const Function& function, const std
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

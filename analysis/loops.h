@@ -6,7 +6,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 struct Loop {
   uint32_t header = 0;  // An instruction.
@@ -60,4 +60,4 @@ class Loops {
   std::vector<LoopExit> exits_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

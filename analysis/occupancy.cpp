@@ -6,7 +6,7 @@
 
 #include "kernel/metadata.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr int kLargestWorkgroup = 1024;
@@ -86,4 +86,4 @@ std::optional<int64_t> WavesPerSimd::Of(const Function& function) const {
   return RoundUp(std::min(by_registers, waves(stated > 0 ? stated : kLargestWorkgroup)), simds) / simds;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -8,7 +8,7 @@
 #include "kernel/program.h"
 #include "models/timing.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 struct Occupancy {
   int64_t waves = 0;  // On all the SIMDs, in whole workgroups.
@@ -39,4 +39,4 @@ class WavesPerSimd {
   std::vector<KernelMetadata> metadata_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

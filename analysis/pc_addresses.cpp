@@ -6,7 +6,7 @@
 #include "analysis/values.h"
 #include "models/semantics.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 bool IsGetPc(const Operation& op) { return op.action.function == ScalarFunction::kGetPc; }
@@ -127,4 +127,4 @@ PcAddresses FindPcAddresses(const Program& program) {
   return found;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -10,7 +10,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 struct PcAddress {
   uint32_t instruction = 0;  // That uses it, or else that makes it.
@@ -30,4 +30,4 @@ struct PcAddresses {
 
 PcAddresses FindPcAddresses(const Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -5,7 +5,7 @@
 
 #include "analysis/graph.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 // The blocks in post-order of the reversed graph. A loop that never ends is given a way out, and joins `exits`.
@@ -63,4 +63,4 @@ std::vector<uint32_t> PostDominators(const std::vector<Block>& blocks) {
   return nearest;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

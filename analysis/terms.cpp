@@ -4,7 +4,7 @@
 
 #include "models/semantics.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 using enum ScalarFunction;
@@ -162,4 +162,4 @@ Claim Terms::Canonical(Computation made, bool holds) {
   return {term, Home(term), {0, 0}, holds == opposite};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

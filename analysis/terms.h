@@ -17,7 +17,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 inline constexpr size_t kMostBlocks = size_t{1} << 18;  // That a term has room for.
 
@@ -115,4 +115,4 @@ class Terms {
   std::vector<Known> computed_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

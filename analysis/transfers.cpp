@@ -8,7 +8,7 @@
 #include "analysis/graph.h"
 #include "analysis/jump_targets.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 void SetTarget(Program& program, Instruction& instruction, uint64_t address) {
@@ -227,4 +227,4 @@ void ResolveTransfers(Program& program) {
   ResolveComputed(program, computed);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

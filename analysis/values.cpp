@@ -6,7 +6,7 @@
 
 #include "analysis/graph.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr int kMostPasses = 12;
@@ -149,4 +149,4 @@ std::vector<uint32_t> Values::Numbers(Term term, int depth) {
   return numbers.size() > kMostNumbers ? std::vector<uint32_t>() : numbers_[term] = numbers;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

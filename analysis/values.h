@@ -16,7 +16,7 @@
 
 #include "analysis/evaluator.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 class Values {
  public:
@@ -56,4 +56,4 @@ class Values {
   absl::flat_hash_map<Term, std::vector<uint32_t>> numbers_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

@@ -7,7 +7,7 @@
 #include "analysis/dataflow.h"
 #include "analysis/evaluator.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr int kReplayBit = 25;
@@ -207,4 +207,4 @@ void ApplyWaveState(Program& program) {
   renumberer.Finish();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

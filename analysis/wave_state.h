@@ -4,9 +4,9 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline analysis {
 
 // Gives each instruction its mode and its real register numbers. Where paths disagree on them, it adds a gap.
 void ApplyWaveState(Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline analysis

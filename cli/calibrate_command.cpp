@@ -3,7 +3,7 @@
 #include "driver/calibrate.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 
 Exit RunCalibrate(const Files& files, Options options) {
   OutputGuard guard({files.output}, {files.model}, options.read);
@@ -17,4 +17,4 @@ Exit RunCalibrate(const Files& files, Options options) {
   return Exit::kClean;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

@@ -8,7 +8,7 @@
 #include "driver/options.h"
 #include "driver/outcome.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 
 // What only the program has: files to read and write, and limits that set its exit code.
 struct Files {
@@ -30,4 +30,4 @@ Exit RunDiff(const Files& files, const Limits& limits, Options options);
 Exit RunCalibrate(const Files& files, Options options);
 Exit RunSimulate(const Files& files, const Limits& limits, Options options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

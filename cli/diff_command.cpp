@@ -3,7 +3,7 @@
 #include "driver/diff_buffers.h"
 #include "driver/simulate_path.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 
 Exit RunDiff(const Files& files, const Limits& limits, Options options) {
   OutputGuard guard({files.output}, {files.inputs.front(), files.compare, files.model}, options.read);
@@ -27,4 +27,4 @@ Exit RunDiff(const Files& files, const Limits& limits, Options options) {
   return is_within ? ExitFor(*report) : Exit::kFault;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

@@ -2,7 +2,7 @@
 #include "cli/output.h"
 #include "driver/disassemble_buffer.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 
 Exit RunDisassemble(const Files& files, Options options) {
   OutputGuard guard({files.output}, files.inputs, options.read);
@@ -14,4 +14,4 @@ Exit RunDisassemble(const Files& files, Options options) {
                                                                                                    : Exit::kBadInput;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

@@ -10,7 +10,7 @@
 #include "reports/unified_diff.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 namespace {
 
 // `git apply` takes no absolute path and no "..".
@@ -65,4 +65,4 @@ Exit RunFix(const Files& files, Options options) {
   return report->exit;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

@@ -12,7 +12,7 @@
 #include "reports/explain.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 namespace {
 
 using Strings = std::vector<std::string>;
@@ -414,4 +414,4 @@ Exit RunCommandLine(std::vector<std::string> arguments) {
   return CommandLine().Run(std::move(arguments));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

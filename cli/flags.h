@@ -6,8 +6,8 @@
 
 #include "cli/commands.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 
 Exit RunCommandLine(std::vector<std::string> arguments);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

@@ -4,7 +4,7 @@
 
 #include "cli/output.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 
 bool Limits::AllowsCycles(const std::string& path, const std::string& kernel, int64_t cycles) const {
   if (!max_cycles || cycles <= *max_cycles) return true;
@@ -24,4 +24,4 @@ bool Limits::AllowsSlowdown(const std::string& path, const Comparison& compariso
   return false;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

@@ -6,7 +6,7 @@
 
 #include "reports/comparison.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 
 struct Limits {
   std::optional<int64_t> max_cycles;
@@ -17,4 +17,4 @@ struct Limits {
   bool AllowsSlowdown(const std::string& path, const Comparison& comparison) const;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

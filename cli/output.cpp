@@ -18,7 +18,7 @@
 #include "kernel/input_error.h"
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 namespace {
 
 constexpr size_t kChunkBytes = size_t{1} << 20;
@@ -212,4 +212,4 @@ absl::Status WriteOutput(const std::string& path, std::string_view bytes) {
   return WriteFile(path, [&](int descriptor) { return WriteAll(descriptor, bytes); });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

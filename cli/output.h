@@ -11,7 +11,7 @@
 
 #include "kernel/read.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 
 // One line on standard error.
 void Say(std::string_view line);
@@ -65,4 +65,4 @@ class StreamedOutput {
 // "-" is standard output. A regular file is replaced whole or not at all, and keeps its mode.
 absl::Status WriteOutput(const std::string& path, std::string_view bytes);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

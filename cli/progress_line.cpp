@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 namespace {
 
 constexpr std::chrono::milliseconds kQuietStart{700};
@@ -36,4 +36,4 @@ void ProgressLine::Add(double bytes) {
   shown_ = line.size();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <mutex>
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 
 class ProgressLine {
  public:
@@ -25,4 +25,4 @@ class ProgressLine {
   std::chrono::steady_clock::time_point next_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

@@ -7,7 +7,7 @@
 #include "driver/simulate_path.h"
 #include "reports/render_simulation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 namespace {
 
 // A time means nothing if the run went wrong. Says so, and returns whether one did.
@@ -81,4 +81,4 @@ Exit RunSimulate(const Files& files, const Limits& limits, Options options) {
   return exit;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

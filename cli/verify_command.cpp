@@ -10,7 +10,7 @@
 #include "reports/baseline.h"
 #include "reports/render_findings.h"
 
-namespace wavecnt {
+namespace wavecnt::inline cli {
 namespace {
 
 absl::StatusOr<VerifyReport> VerifyFound(const std::vector<FoundInput>& found, const Options& options,
@@ -65,4 +65,4 @@ Exit RunVerify(const Files& files, Options options) {
   return Succeeded(output.Finish()) && is_whole ? report->exit : Exit::kBadInput;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline cli

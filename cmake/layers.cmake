@@ -1,9 +1,24 @@
-# wavecnt_add_layer(NAME [USES target...] [PRIVATE target...])
+# wavecnt_compile_by_folder(TARGET)
+#
+# Compiles the sources of each folder as one unit, so that the headers and templates that they share are compiled once.
+# The names that files keep to themselves must then differ within a folder.
+function(wavecnt_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
+
+# wavecnt_add_layer(NAME [FILE_BY_FILE] [USES target...] [PRIVATE target...])
 #
 # Makes the library wavecnt_NAME from the sources of the present folder. Its headers are reached through a
 # directory that holds a link to this folder alone, so including from a layer that is not in USES fails the build.
 function(wavecnt_add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "FILE_BY_FILE" "" "USES;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   set(include_root "${PROJECT_BINARY_DIR}/layers/${name}")
@@ -12,4 +27,7 @@ function(wavecnt_add_layer name)
   add_library(wavecnt_${name} STATIC ${sources})
   target_include_directories(wavecnt_${name} PUBLIC "${include_root}")
   target_link_libraries(wavecnt_${name} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE})
+  if(NOT layer_FILE_BY_FILE)
+    wavecnt_compile_by_folder(wavecnt_${name})
+  endif()
 endfunction()

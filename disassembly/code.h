@@ -8,7 +8,7 @@
 #include "kernel/binary/object_image.h"
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 
 class Code {
  public:
@@ -52,4 +52,4 @@ class Code {
   std::vector<uint32_t> sections_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

@@ -7,7 +7,7 @@
 #include "models/descriptor_fields.h"
 #include "support/little_endian.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 namespace {
 
 constexpr int kMostNamedSgprs = 102;
@@ -89,4 +89,4 @@ std::map<ImagePlace, Kernel> FindKernels(const Code& code, const AssemblerSettin
   return kernels;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

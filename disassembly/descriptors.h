@@ -7,7 +7,7 @@
 #include "disassembly/code.h"
 #include "kernel/binary/reassembly.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 
 struct Kernel {
   size_t descriptor = 0;  // Its index among the symbols.
@@ -19,4 +19,4 @@ struct Kernel {
 // By the place of the descriptor. A kernel whose code has lost its symbol gets one again. Throws StatementError.
 std::map<ImagePlace, Kernel> FindKernels(const Code& code, const AssemblerSettings& settings, ObjectImage& image);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

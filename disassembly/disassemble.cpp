@@ -13,7 +13,7 @@
 #include "support/little_endian.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 namespace {
 
 constexpr uint64_t kEntryAlignment = 256;
@@ -221,4 +221,4 @@ std::string Disassemble(const Program& program) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

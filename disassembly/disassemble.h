@@ -6,9 +6,9 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 
 // `program` has been read from a binary. Throws InputError.
 std::string Disassemble(const Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

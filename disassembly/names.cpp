@@ -9,7 +9,7 @@
 #include "support/printable.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 namespace {
 
 // A name such as v0 or exec would be read as a register.
@@ -90,4 +90,4 @@ std::string Names::Declarations() const {
   return text;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

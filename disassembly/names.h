@@ -7,7 +7,7 @@
 
 #include "kernel/binary/object_image.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 
 class Names {
  public:
@@ -41,4 +41,4 @@ std::string SpellName(const std::string& name);
 // "+4", "-4" or nothing.
 std::string SpellAddend(int64_t addend);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

@@ -10,7 +10,7 @@
 #include "models/descriptor_fields.h"
 #include "support/little_endian.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 namespace {
 
 // Compilers put a few instructions between an s_getpc and its additions, such as a wait or a sign extension.
@@ -205,4 +205,4 @@ std::map<uint32_t, SymbolicOperand> SymbolicOperands(const Code& code, Names& na
   return OperandFinder(code, names).Run();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

@@ -13,7 +13,7 @@
 #include "disassembly/code.h"
 #include "disassembly/names.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 
 struct SymbolicOperand {
   static constexpr int kLast = -1;
@@ -25,4 +25,4 @@ struct SymbolicOperand {
 // By instruction. Throws StatementError for an address that linking again could break.
 std::map<uint32_t, SymbolicOperand> SymbolicOperands(const Code& code, Names& names);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

@@ -7,7 +7,7 @@
 #include "support/little_endian.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 namespace {
 
 constexpr size_t kRoom = 24;  // More than the longest instruction takes.
@@ -73,4 +73,4 @@ std::vector<std::string> SpellInstructions(const Code& code, const std::map<uint
   return statements;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

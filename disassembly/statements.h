@@ -7,7 +7,7 @@
 #include "disassembly/operands.h"
 #include "kernel/binary/reassembly.h"
 
-namespace wavecnt {
+namespace wavecnt::inline disassembly {
 
 // One that no mnemonic would give again is written as words. Throws StatementError if that one holds an address.
 std::vector<std::string> SpellInstructions(const Code& code, const std::map<uint32_t, SymbolicOperand>& operands,
@@ -16,4 +16,4 @@ std::vector<std::string> SpellInstructions(const Code& code, const std::map<uint
 // As one directive. Words, if their number allows.
 std::string SpellBytes(std::string_view bytes);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline disassembly

@@ -10,7 +10,7 @@
 #include "reports/calibration_formats.h"
 #include "traces/calibration.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 // Of each unit. The fit replays them about a hundred times.
@@ -119,4 +119,4 @@ absl::StatusOr<Calibration> Calibrate(const std::vector<std::string>& folders, c
   return AsStatus(folders.front(), [&] { return Run(folders, options); });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

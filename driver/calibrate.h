@@ -6,7 +6,7 @@
 
 #include "driver/input.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 struct Calibration {
   std::string model;
@@ -15,4 +15,4 @@ struct Calibration {
 
 absl::StatusOr<Calibration> Calibrate(const std::vector<std::string>& folders, const Options& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

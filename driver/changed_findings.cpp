@@ -5,7 +5,7 @@
 
 #include "verifier/verify.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 // With those that an earlier one hides, since curing that one does not make them new.
@@ -76,4 +76,4 @@ FileReport AllFindings(const Program& program, uint32_t function, const Options&
   return ReportOf({program, function}, FindingsOf({program, function}, options));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -7,7 +7,7 @@
 #include "reports/diff/alignment.h"
 #include "reports/file_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 struct FunctionIn {
   const Program& program;
@@ -20,4 +20,4 @@ std::pair<FileReport, FileReport> ChangedFindings(FunctionIn before, FunctionIn 
 
 FileReport AllFindings(const Program& program, uint32_t function, const Options& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

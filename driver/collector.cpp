@@ -8,7 +8,7 @@
 #include "kernel/binary/object_target.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 Collector::Collector(std::span<const VerifyInput> inputs, const Options& options, Baseline baseline,
                      FindingsWriter* writer)
@@ -133,4 +133,4 @@ void Collector::AddAbsentTargets(FileReport& file, const std::set<std::string>& 
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

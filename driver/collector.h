@@ -10,7 +10,7 @@
 #include "driver/verify_inputs.h"
 #include "reports/baseline.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // What was found in one input.
 struct InputOutcome {
@@ -54,4 +54,4 @@ class Collector {
   bool directory_has_code_ = false;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 void ForEachProgramForDevice(const Buffer& input, const Options& options, const ProgramVisitor& visit) {
   const Device* device = options.run.device;
@@ -58,4 +58,4 @@ Timing TimingFor(const Program& program, const Options& options) {
   return overridden(TimingOf(*device, overridden(TimingOf(*device, 0)).clock_mhz));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -5,7 +5,7 @@
 
 #include "driver/input.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // These throw InputError.
 
@@ -19,4 +19,4 @@ const Device* DeviceFor(const Program& program, const SimulationOptions& options
 // The model file overrides the device, and --clock overrides both.
 Timing TimingFor(const Program& program, const Options& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

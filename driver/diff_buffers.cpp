@@ -8,7 +8,7 @@
 #include "driver/simulate_buffer.h"
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 // Of a function in one version.
@@ -121,4 +121,4 @@ Exit ExitFor(const DiffReport& report) {
   return exit;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

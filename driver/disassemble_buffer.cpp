@@ -9,7 +9,7 @@
 #include "kernel/binary/containers.h"
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 std::string DisassembleBuffer(const Buffer& input, const Options& options) {
   if (!IsBinary(input.bytes.view()))
@@ -40,4 +40,4 @@ std::string DisassembleBuffer(const Buffer& input, const Options& options) {
   return Disassemble(chosen.front());
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -5,9 +5,9 @@
 
 #include "driver/input.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // --mcpu and --kernel choose among several. Throws InputError.
 std::string DisassembleBuffer(const Buffer& input, const Options& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -18,7 +18,7 @@
 #include "kernel/text/text_parts.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -128,4 +128,4 @@ std::vector<FoundInput> FindInputs(const std::vector<std::string>& paths, std::v
   return inputs;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 struct FoundInput {
   std::string path;
@@ -15,4 +15,4 @@ struct FoundInput {
 // A directory stands for the assembly files, listings and binaries under it, in the order of their names.
 std::vector<FoundInput> FindInputs(const std::vector<std::string>& paths, std::vector<std::string>& errors);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -9,7 +9,7 @@
 #include "kernel/text/text_parts.h"
 #include "verifier/fix/optimize.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options) {
   return AsStatus(input.path, [&] {
@@ -52,4 +52,4 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options) {
   });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -10,7 +10,7 @@
 #include "reports/file_report.h"
 #include "verifier/fix/optimize.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 struct FixReport {
   std::string bytes;        // In the input's encoding.
@@ -26,4 +26,4 @@ struct FixReport {
 // It also optimises if any rule that loosens is on.
 absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

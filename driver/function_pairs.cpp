@@ -9,7 +9,7 @@
 #include "kernel/wording.h"
 #include "reports/diff/outline.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 // Up to this many, even functions that are the same are checked and timed.
@@ -109,4 +109,4 @@ PairedFunctions PairFunctions(const Buffer& before, const Buffer& after, const O
   return paired;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -9,7 +9,7 @@
 #include "analysis/loops.h"
 #include "driver/input.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 struct Version {
   explicit Version(Program read) : program(std::move(read)), loops(program) {}
@@ -38,4 +38,4 @@ struct PairedFunctions {
 // On the same target where there is a choice, or with each other if there is one of each. Throws InputError.
 PairedFunctions PairFunctions(const Buffer& before, const Buffer& after, const Options& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -5,7 +5,7 @@
 #include "driver/members.h"
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 absl::StatusOr<Buffer> LoadBuffer(const std::string& path) {
   return AsStatus(path, [&] { return Buffer{path == "-" ? "<stdin>" : path, Bytes::OfFile(path)}; });
@@ -46,4 +46,4 @@ void ForEachProgram(const Buffer& input, const Options& options, const ProgramVi
   if (!has_any) throw NoFunction(input.path, options);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

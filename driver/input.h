@@ -11,7 +11,7 @@
 #include "kernel/bytes.h"
 #include "kernel/read.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // "-" is standard input.
 absl::StatusOr<Buffer> LoadBuffer(const std::string& path);
@@ -70,4 +70,4 @@ using ProgramVisitor = std::function<void(Program)>;
 // Those with a function that the options select, of which there must be one.
 void ForEachProgram(const Buffer& input, const Options& options, const ProgramVisitor& visit);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

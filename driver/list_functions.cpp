@@ -7,7 +7,7 @@
 #include "reports/file_report.h"
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 absl::StatusOr<std::string> ListFunctions(const Buffer& input, const Options& options) {
   return AsStatus(input.path, [&] {
@@ -31,4 +31,4 @@ absl::StatusOr<std::string> ListFunctions(const Buffer& input, const Options& op
   });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

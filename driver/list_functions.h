@@ -4,9 +4,9 @@
 
 #include "driver/input.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // A line for each function: its target, its kind, its instructions and its name.
 absl::StatusOr<std::string> ListFunctions(const Buffer& input, const Options& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -16,7 +16,7 @@
 #include "kernel/binary/object_target.h"
 #include "kernel/text/target_choice.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 // A wheel in a wheel, with a kpack archive of compressed bundles.
@@ -218,4 +218,4 @@ size_t ForEachMember(const Buffer& input, const ReadOptions& given, Workers& wor
   return VisitText(Decode(input), options, workers, visit);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -8,7 +8,7 @@
 #include "driver/input.h"
 #include "support/workers.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // A text, a part of a log, or one code object of a binary.
 struct Member {
@@ -28,4 +28,4 @@ using MemberVisitor = std::function<void(const Member&, absl::StatusOr<std::vect
 // Throws InputError or StatementError if it cannot tell the members apart, and NoGpuCode if there is none.
 size_t ForEachMember(const Buffer& input, const ReadOptions& given, Workers& workers, const MemberVisitor& visit);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

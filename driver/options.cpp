@@ -5,7 +5,7 @@
 #include "verifier/fix/fix.h"
 #include "verifier/verify.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 namespace {
 
@@ -57,4 +57,4 @@ Severity FailingSeverityNamed(std::string_view name) {
   throw StatementError("fail_on is error, warning or perf");
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -11,7 +11,7 @@
 #include "reports/render_findings.h"
 #include "sim/simulate.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 struct Buffer {
   std::string path;  // For messages, and for finding includes.
@@ -57,4 +57,4 @@ const Device& DeviceNamed(std::string_view name);
 void CheckFormatOfFindings(std::string_view name);
 Severity FailingSeverityNamed(std::string_view name);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 Exit ExitFor(const std::vector<FileReport>& files, Severity fail_on) {
   Exit exit = Exit::kClean;
@@ -21,4 +21,4 @@ Exit ExitFor(const std::vector<KernelReport>& kernels) {
   return std::ranges::any_of(kernels, &KernelReport::met_unchecked) ? Exit::kUnchecked : Exit::kClean;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

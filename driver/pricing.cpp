@@ -15,7 +15,7 @@
 #include "verifier/fix/placement.h"
 #include "verifier/fix/proposals.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 constexpr uint64_t kLongestPath = 20'000;
@@ -182,4 +182,4 @@ std::string GainIfPlain(const Program& program, const std::vector<uint32_t>& fun
       100 * best, Demangled(program.functions[gainer].name));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

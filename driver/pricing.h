@@ -7,7 +7,7 @@
 #include "verifier/finding.h"
 #include "verifier/fix/optimize.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // Sets the cost of each perf finding that the simulated path reaches. It does nothing if there is none.
 void PriceFindings(const Program& program, std::vector<Finding>& findings);
@@ -19,4 +19,4 @@ Cycles SimulatedCycles(const Program& program, const std::vector<uint32_t>& func
 // A note on the function that --assume-plain would speed up most. Empty if it is on, or would gain little.
 std::string GainIfPlain(const Program& program, const std::vector<uint32_t>& functions, Selection rules);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -9,7 +9,7 @@
 #include "kernel/wording.h"
 #include "verifier/verify.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 void AddNote(const std::string& note, SimulateReport& report) {
   if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
@@ -54,4 +54,4 @@ void AddCodeView(const Program& program, std::vector<uint32_t> shown, const std:
   report.code_views.push_back(MakeCodeView(program, shown, findings, run, std::span(report.kernels).last(run.size())));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

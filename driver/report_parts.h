@@ -6,7 +6,7 @@
 
 #include "reports/render_simulation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 void AddNote(const std::string& note, SimulateReport& report);
 void AddTimelineNotes(SimulateReport& report);
@@ -19,4 +19,4 @@ void AdoptLaunch(const SimulationOptions& run, LaunchSettings& launch);
 void AddCodeView(const Program& program, std::vector<uint32_t> shown, const std::vector<uint32_t>& run,
                  SimulateReport& report);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -11,7 +11,7 @@
 #include "reports/timeline_recorder.h"
 #include "traces/replay.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 // A kernel with preloaded arguments has a second entry, where the GPU starts it. The first is for older firmware.
@@ -145,4 +145,4 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
   });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

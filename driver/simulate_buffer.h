@@ -11,7 +11,7 @@
 #include "reports/render_simulation.h"
 #include "sim/simulate.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // With no pattern it runs the entry points, or the callable functions if there are none.
 absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options options);
@@ -19,4 +19,4 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
 // Throws InputError.
 KernelReport SimulateFunction(const Program& program, uint32_t function, const Options& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -11,7 +11,7 @@
 #include "driver/triton_cache.h"
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const Options& options) {
@@ -79,4 +79,4 @@ absl::StatusOr<Buffer> LoadKernel(const std::string& path) {
   return file.ok() ? LoadBuffer(*file) : file.status();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -4,11 +4,11 @@
 #include "driver/input.h"
 #include "reports/render_simulation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 absl::StatusOr<SimulateReport> SimulatePath(const std::string& path, const Options& options);
 
 // As LoadBuffer, but a folder of Triton's stands for its one kernel.
 absl::StatusOr<Buffer> LoadKernel(const std::string& path);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

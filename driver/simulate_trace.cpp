@@ -13,7 +13,7 @@
 #include "support/scan.h"
 #include "traces/replay.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 constexpr size_t kMostGaps = 4;
@@ -158,4 +158,4 @@ absl::StatusOr<SimulateReport> SimulateTrace(const std::string& folder, const Op
   return AsStatus(folder, [&] { return Replay(folder, options); });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -6,8 +6,8 @@
 #include "driver/input.h"
 #include "reports/render_simulation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 absl::StatusOr<SimulateReport> SimulateTrace(const std::string& folder, const Options& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

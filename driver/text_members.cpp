@@ -10,7 +10,7 @@
 #include "kernel/text/text_parts.h"
 #include "models/gpu_names.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 std::vector<Program> ReadWholeText(const SourceFile& file, const ReadOptions& options) {
   std::vector<Program> programs;
@@ -43,4 +43,4 @@ size_t VisitText(const SourceFile& file, const ReadOptions& options, Workers& wo
   return parts.size();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -5,7 +5,7 @@
 
 #include "driver/members.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // One program. Throws InputError, which is an UnreadGpuCode if its GPU is too new.
 std::vector<Program> ReadWholeText(const SourceFile& file, const ReadOptions& options);
@@ -13,4 +13,4 @@ std::vector<Program> ReadWholeText(const SourceFile& file, const ReadOptions& op
 // As ForEachMember.
 size_t VisitText(const SourceFile& file, const ReadOptions& options, Workers& workers, const MemberVisitor& visit);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -11,7 +11,7 @@
 #include "traces/trace_listing.h"
 #include "traces/trace_replay.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 uint32_t EntryRow(const EngineTrace& engine) {
@@ -136,4 +136,4 @@ SimulationOptions TracedProgram::OptionsFor(const ThreadTrace& trace, const Engi
   return options;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

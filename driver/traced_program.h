@@ -7,7 +7,7 @@
 #include "driver/input.h"
 #include "traces/rocprof.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 struct TracedProgram {
   Program program;
@@ -22,4 +22,4 @@ struct TracedProgram {
 // For the kernel that this engine's first wave ran. Throws InputError.
 TracedProgram LoadTracedProgram(const ThreadTrace& trace, const EngineTrace& engine, const Options& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

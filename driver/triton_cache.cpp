@@ -9,7 +9,7 @@
 #include "support/json_error.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -102,4 +102,4 @@ std::vector<std::string> TritonKernelsIn(const std::string& folder) {
   return kernels;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -11,7 +11,7 @@
 
 #include "driver/options.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 // Throws StatementError. `ir` may be empty.
 StoredLaunch ParseTritonLaunch(std::string_view metadata, std::string_view ir);
@@ -25,4 +25,4 @@ bool IsTritonsSecondCopy(const std::string& path);
 // One file for each kernel in a cache, or in one of its folders, in the order of their paths. None for anything else.
 std::vector<std::string> TritonKernelsIn(const std::string& folder);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

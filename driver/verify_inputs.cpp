@@ -19,7 +19,7 @@
 #include "support/in_order.h"
 #include "verifier/verify.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 namespace {
 
 constexpr size_t kMostFindingsHeld = 20'000;
@@ -142,4 +142,4 @@ std::string NothingToCheck(const std::string& directory) {
       .what();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

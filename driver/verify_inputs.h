@@ -11,7 +11,7 @@
 #include "driver/outcome.h"
 #include "reports/file_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline driver {
 
 struct VerifyInput {
   std::string path;
@@ -39,4 +39,4 @@ inline bool IsNamedAsCodeObject(std::string_view path) { return path.ends_with("
 // The error for a directory with nothing to check.
 std::string NothingToCheck(const std::string& directory);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline driver

@@ -8,7 +8,7 @@
 #include "kernel/input_error.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr std::array<std::string_view, kMemoryLevelCount> kLevelNames = {"l0", "l1", "l2", "mall", "dram"};
@@ -184,4 +184,4 @@ void CheckAnnotationFits(const Annotation& annotation, const Operation& op) {
   if (annotation.conflicts && !op.IsLds()) throw StatementError("conflicts= belongs on an LDS instruction");
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

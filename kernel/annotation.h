@@ -10,7 +10,7 @@
 #include "models/operation.h"
 #include "models/selection.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 inline constexpr std::string_view kAnnotationMarker = "wavecnt:";
 
@@ -70,4 +70,4 @@ std::optional<Annotation> TakeOperationKeys(Annotation& annotation);
 // Refuses a key that means nothing on this instruction.
 void CheckAnnotationFits(const Annotation& annotation, const Operation& op);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -10,7 +10,7 @@
 #include "kernel/binary/containers.h"
 #include "kernel/source.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr off_t kSmallestMapped = off_t{1} << 17;
@@ -57,4 +57,4 @@ void Bytes::Release() const {
   madvise(const_cast<char*>(view_.data() - into_page), view_.size() + into_page, MADV_DONTNEED);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class Bytes {
  public:
@@ -30,4 +30,4 @@ class Bytes {
   bool mapped_ = false;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // VCC, FLAT_SCRATCH and XNACK_MASK, which a wave is given beyond the SGPRs that it names.
 inline constexpr int kReservedSgprs = 6;
@@ -71,4 +71,4 @@ void PlaceWorkgroupIds(int user_sgprs, const IsAskedFor& is_asked_for, Descripto
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

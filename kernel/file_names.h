@@ -5,7 +5,7 @@
 
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 inline bool IsNamedAsAssembly(std::string_view path) { return NameMatches(path, "*.s *.S *.asm *.amdgcn *.isa"); }
 inline bool IsNamedAsWheel(std::string_view path) { return path.ends_with(".whl"); }
@@ -14,4 +14,4 @@ inline bool IsNamedAsLog(std::string_view path) {
   return NameMatches(path, "*.txt *.log *.lst *.dump *.dis *.out *.err");
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class InputError : public std::runtime_error {
  public:
@@ -24,4 +24,4 @@ class StatementError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -5,7 +5,7 @@
 #include "kernel/input_error.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // Up to three sizes with commas between them. Empty if that is not the text, or their product is over `most`.
@@ -35,4 +35,4 @@ GridPoint ParseGrid(std::string_view text) {
   throw StatementError(fmt::format("'{}' is not a grid of up to {} workgroups, as 1024 or 32,32 is", text, UINT32_MAX));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -8,7 +8,7 @@
 
 #include "kernel/annotation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 using WorkgroupShape = std::array<int, 3>;
 
@@ -35,4 +35,4 @@ struct LaunchSettings {
   std::optional<StoredLaunch> stored = {};
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

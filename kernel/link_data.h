@@ -13,11 +13,11 @@
 #include "kernel/launch_settings.h"
 #include "kernel/origins.h"
 #include "kernel/source.h"
+#include "models/operation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class MachineCode;
-struct Operation;
 
 inline constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 31;
 
@@ -68,4 +68,4 @@ struct LinkData {
   }
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

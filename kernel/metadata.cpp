@@ -8,7 +8,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 namespace yaml = llvm::yaml;
@@ -209,4 +209,4 @@ void ResolveArgumentFacts(Program& program) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -5,7 +5,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // As much as is valid. Reading a program does not parse it, since few runs need it.
 std::vector<KernelMetadata> ReadKernelMetadata(const Program& program);
@@ -13,4 +13,4 @@ std::vector<KernelMetadata> ReadKernelMetadata(const Program& program);
 // Gives each fact about an argument its offset. Throws InputError if the kernel has no such argument.
 void ResolveArgumentFacts(Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

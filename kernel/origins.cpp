@@ -6,7 +6,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr std::string_view kCallMark = " @[ ";
@@ -85,4 +85,4 @@ std::optional<Origin> Origins::At(uint64_t address, uint64_t floor) const {
   return std::nullopt;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

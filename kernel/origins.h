@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 inline constexpr size_t kMostInlinedCalls = 64;
 
@@ -58,4 +58,4 @@ class Origins {
   std::vector<Mark> marks_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // Labels for debug information come last.
@@ -122,4 +122,4 @@ bool Program::IsLabelled(uint32_t instruction) const {
 
 const Label* Program::JumpLabelOf(uint32_t instruction) const { return BestLabel(*this, instruction, JumpRank); }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -23,7 +23,7 @@
 #include "models/target.h"
 #include "support/stable_vector.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 inline constexpr uint32_t kNowhere = std::numeric_limits<uint32_t>::max();
 inline constexpr size_t kMaxInstructions = 16'000'000;
@@ -241,4 +241,4 @@ struct Program {
   std::array<const Operation*, 4> unknown_ = {};
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

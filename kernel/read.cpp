@@ -13,7 +13,7 @@
 #include "kernel/text/target_choice.h"
 #include "kernel/text/text_reader.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 struct Dialect {
@@ -140,4 +140,4 @@ Program ReadInstructions(const SourceFile& file, const ReadOptions& options) {
   return ReadInForm(file, std::nullopt, ListingForm::kDump, hints, options);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

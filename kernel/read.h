@@ -10,7 +10,7 @@
 #include "kernel/launch_settings.h"
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct ReadOptions {
   std::string mcpu;   // Empty for the file's own target.
@@ -33,4 +33,4 @@ struct NoInstructions : InputError {
 // Assembly text or a disassembly listing. It has no functions yet. Throws InputError.
 Program ReadInstructions(const SourceFile& file, const ReadOptions& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

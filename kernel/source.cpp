@@ -17,7 +17,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
@@ -165,4 +165,4 @@ InputError Sources::Error(SourceLocation location, std::string_view message) con
       fmt::format("{} (within {} at {}:{})", message, outermost->name, Path(outermost->site), outermost->site.line)};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -11,7 +11,7 @@
 
 #include "kernel/input_error.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 inline constexpr size_t kMaxFileBytes = size_t{1} << 30;
 
@@ -93,4 +93,4 @@ struct Sources {
   InputError Error(SourceLocation location, std::string_view message) const;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

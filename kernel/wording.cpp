@@ -6,7 +6,7 @@
 
 #include "kernel/binary/machine_code.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 std::string Demangled(const std::string& name) { return name.starts_with("_Z") ? llvm::demangle(name) : name; }
 
@@ -60,4 +60,4 @@ std::optional<Origin> OriginOf(const Program& program, uint32_t instruction) {
   return program.link->origins.At(address, program.instructions[function == nullptr ? 0 : function->entry()].address);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -8,7 +8,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // A C++ name as its author wrote it; any other name as it is.
 std::string Demangled(const std::string& name);
@@ -28,4 +28,4 @@ std::string SubstitutedTextOf(const Program& program, uint32_t instruction);
 // What it was compiled from, by .loc or by a binary's debug information.
 std::optional<Origin> OriginOf(const Program& program, uint32_t instruction);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -1,6 +1,6 @@
 #include "lanes/crossings.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 constexpr int kAbsent = -1;
@@ -105,4 +105,4 @@ Wide SwapLanes(WaveValues& values, Wide registers, size_t span) {
   return {values.Vector(first), values.Vector(second)};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

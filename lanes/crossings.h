@@ -4,7 +4,7 @@
 #include "lanes/values.h"
 #include "models/operation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 struct Crossed {
   Word value;
@@ -17,4 +17,4 @@ Crossed Cross(WaveValues& values, const Target& target, const Operation& op, Wor
 // What two registers hold after v_permlane16_swap or v_permlane32_swap, which swap `span` lanes at a time.
 Wide SwapLanes(WaveValues& values, Wide registers, size_t span);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -4,7 +4,7 @@
 
 #include "kernel/metadata.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 // Made-up upper words, as the apertures are. Each pointer's lower word is 0.
@@ -215,4 +215,4 @@ Word Dispatch::Initial(WaveValues& values, size_t wave, int reg) const {
   return reg == kScc ? input & 1 : input;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

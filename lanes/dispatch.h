@@ -8,7 +8,7 @@
 #include "kernel/program.h"
 #include "lanes/values.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 // Made-up upper words of flat addresses.
 inline constexpr uint32_t kLdsBase = 0x10000;
@@ -94,4 +94,4 @@ class Dispatch {
   ArgumentBytes hidden_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -4,7 +4,7 @@
 
 #include "analysis/dataflow.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 class DivergenceProblem {
@@ -68,4 +68,4 @@ std::vector<std::vector<bool>> FindDivergence(const Program& program, const Func
   return divergent;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

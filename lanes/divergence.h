@@ -7,9 +7,9 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 // For each block, whether that is so at each of its instructions.
 std::vector<std::vector<bool>> FindDivergence(const Program& program, const Function& function);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -5,7 +5,7 @@
 #include "lanes/crossings.h"
 #include "models/semantics.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 // One step of one wave.
 class Executor::Run {
@@ -400,4 +400,4 @@ Word Executor::Holds(const Wave& wave, const Fact& fact) const {
   return SemanticsOf(fact.relation).formula.compute({how, {subject}, {fact.value}}).flag;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

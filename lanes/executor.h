@@ -10,7 +10,7 @@
 #include "lanes/slice.h"
 #include "lanes/values.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 // Of vector instructions, by s_setvskip.
 enum class Skipping : uint8_t { kNo, kYes, kMaybe };
@@ -56,4 +56,4 @@ class Executor {
   mutable absl::flat_hash_map<uint32_t, size_t> unknown_steps_;  // Their places in a wave's `unknowns`.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -5,12 +5,10 @@
 #include <algorithm>
 #include <span>
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 using enum Primitive;
-
-constexpr uint32_t kSign = 1U << 31;
 
 // That `subject` is from `first` to `last`, which may wrap round.
 struct Span {
@@ -26,7 +24,7 @@ struct Span {
 Span SpanOf(const WaveValues& values, Word test) {
   Span span = {test, 1, UINT32_MAX};
   const auto [a, b, third, fourth] = values[test].parts;
-  const uint32_t least = values.IsTerm(test, kLessSigned) ? kSign : 0;
+  const uint32_t least = values.IsTerm(test, kLessSigned) ? kSignBit : 0;
   if (values.IsTerm(test, kEqual) && b.is_number()) {
     span = {a, b.bits, b.bits};
   } else if (values.IsTerm(test, kLess) || values.IsTerm(test, kLessSigned)) {
@@ -93,4 +91,4 @@ void Facts::Add(const WaveValues& values, Decision decision, int depth) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -9,7 +9,7 @@
 
 #include "lanes/values.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 // That a word is not zero, or that it is.
 struct Decision {
@@ -36,4 +36,4 @@ class Facts {
   std::vector<Decision> decisions_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

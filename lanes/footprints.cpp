@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 // An offset can bring an address from below 0 into LDS.
@@ -145,4 +145,4 @@ ByteRange Footprints::Overlap(const Footprint& a, const Footprint& b, bool is_ce
   return {common.begin + a.hull.begin, std::min({common.end + a.hull.begin, a.hull.end, b.hull.end})};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

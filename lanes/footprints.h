@@ -9,7 +9,7 @@
 
 #include "lanes/executor.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 struct ByteRange {
   int32_t begin = 0;
@@ -73,4 +73,4 @@ inline bool IsDirect(const Operation& op) {
          op.events.HasAny({Event::kAsyncStore, Event::kTensor});
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

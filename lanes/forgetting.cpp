@@ -4,7 +4,7 @@
 
 #include "lanes/values.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 using Kind = Node::Kind;
@@ -80,4 +80,4 @@ void WaveValues::Keep(std::span<Word* const> words) {
   for (Word* word : words) rename(*word);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
-
-constexpr uint32_t kSign = 1U << 31;
 
 KnownBits Between(uint32_t least, uint32_t most) {
   const auto known = static_cast<uint32_t>(~uint64_t{0} << std::bit_width(least ^ most));
@@ -14,7 +12,7 @@ KnownBits Between(uint32_t least, uint32_t most) {
 }
 
 KnownBits Inverted(KnownBits a) { return {a.known, ~a.value & a.known}; }
-KnownBits Biased(KnownBits a) { return {a.known, a.value ^ (a.known & kSign)}; }
+KnownBits Biased(KnownBits a) { return {a.known, a.value ^ (a.known & kSignBit)}; }
 KnownBits Verdict(bool holds, bool fails) { return holds || fails ? KnownBits::Of(holds ? 1 : 0) : Between(0, 1); }
 
 // A carry is known where it is the same for the least operands and for the greatest.
@@ -95,4 +93,4 @@ KnownBits Propagate(Primitive primitive, KnownBits a, KnownBits b, KnownBits c) 
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -5,7 +5,9 @@
 
 #include "models/word.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
+
+inline constexpr uint32_t kSignBit = 1U << 31;
 
 struct KnownBits {
   static constexpr KnownBits Of(uint32_t number) { return {UINT32_MAX, number}; }
@@ -29,4 +31,4 @@ inline KnownBits Either(KnownBits a, KnownBits b) {
 
 KnownBits Propagate(Primitive primitive, KnownBits a, KnownBits b, KnownBits c);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

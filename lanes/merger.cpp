@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 constexpr int kDeepest = 3;
@@ -101,4 +101,4 @@ bool Merger::Merge(Facts& kept, const Facts& other) {
   return std::exchange(kept, common).decisions() != common.decisions();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

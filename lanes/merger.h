@@ -12,7 +12,7 @@
 #include "lanes/facts.h"
 #include "lanes/values.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 class Merger {
  public:
@@ -42,4 +42,4 @@ class Merger {
   absl::flat_hash_map<uint64_t, Meaning> meanings_;  // By the kept word.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -2,7 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 // The VGPR and its lane, where that is a number.
@@ -103,4 +103,4 @@ Callee CalleeOf(const Program& program, uint32_t call) {
   return callee;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

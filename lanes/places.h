@@ -12,7 +12,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 inline constexpr int kLaneSlots = 256;
 inline constexpr int kScratchSlots = 1024;
@@ -90,4 +90,4 @@ struct Callee {
 // With all that it calls in turn.
 Callee CalleeOf(const Program& program, uint32_t call);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

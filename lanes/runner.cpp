@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 constexpr size_t kUsualWeight = 1 << 13;
@@ -60,24 +60,24 @@ Runner::Runner(StepTable& steps, const Dispatch& dispatch)
       executor_(values_, steps.slice(), dispatch),
       most_weight_(kUsualWeight) {}
 
-void Runner::Release::operator()(RunningWave* wave) const {
+void Runner::Release::operator()(SteppedWave* wave) const {
   runner->waves_.erase(wave);
-  std::default_delete<RunningWave>()(wave);
+  std::default_delete<SteppedWave>()(wave);
 }
 
 Runner::WaveHandle Runner::Start(size_t number, const GridPoint& workgroup) {
-  WaveHandle wave(new RunningWave{executor_.Start(number % dispatch_.waves()), {}, {}}, {this});
+  WaveHandle wave(new SteppedWave{executor_.Start(number % dispatch_.waves()), {}, {}}, {this});
   waves_.insert(wave.get());
   for (const auto& [reg, value] : dispatch_.IdRegisters(workgroup)) Set(Registers(reg), value, *wave);
   return wave;
 }
 
-void Runner::Set(RegisterRange registers, uint64_t value, RunningWave& wave) const {
+void Runner::Set(RegisterRange registers, uint64_t value, SteppedWave& wave) const {
   for (int reg = registers.first; reg < registers.end(); ++reg, value >>= 32)
     wave.lanes.places[steps_.slice().IndexOf(reg)] = static_cast<uint32_t>(value);
 }
 
-void Runner::Execute(const Step& step, RunningWave& wave) {
+void Runner::Execute(const Step& step, SteppedWave& wave) {
   if (step.kind == Step::Kind::kSetVskip) {
     wave.lanes.skipping = executor_.Skips(step, wave.lanes) == 1 ? Skipping::kYes : Skipping::kNo;
   } else {
@@ -88,7 +88,7 @@ void Runner::Execute(const Step& step, RunningWave& wave) {
 
 void Runner::Forget() {
   std::vector<Word*> held;
-  for (RunningWave* wave : waves_) {
+  for (SteppedWave* wave : waves_) {
     for (Word& word : wave->lanes.places) held.push_back(&word);
     for (Facts* facts : {&wave->guessed, &wave->assumed}) {
       for (Decision& decision : facts->decisions()) held.push_back(&decision.test);
@@ -99,4 +99,4 @@ void Runner::Forget() {
   ++era_;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -12,7 +12,7 @@
 
 #include "lanes/executor.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 // What is the same for every run of a function.
 class StepTable {
@@ -33,7 +33,7 @@ class StepTable {
   absl::node_hash_map<uint32_t, Step> others_;
 };
 
-struct RunningWave {
+struct SteppedWave {
   Wave lanes;
   Facts guessed;
   Facts assumed;  // By assume=.
@@ -44,9 +44,9 @@ class Runner {
  public:
   struct Release {
     Runner* runner;
-    void operator()(RunningWave* wave) const;
+    void operator()(SteppedWave* wave) const;
   };
-  using WaveHandle = std::unique_ptr<RunningWave, Release>;
+  using WaveHandle = std::unique_ptr<SteppedWave, Release>;
 
   Runner(StepTable& steps, const Dispatch& dispatch);
 
@@ -60,22 +60,22 @@ class Runner {
   // Whether the registers that its addresses or its jump come from are followed.
   bool Watches(uint32_t at) { return steps_.At(at).watch == Watch::kTiming; }
   bool Runs(uint32_t at) { return steps_.At(at).runs; }
-  void Execute(uint32_t at, RunningWave& wave) {
+  void Execute(uint32_t at, SteppedWave& wave) {
     if (const Step& step = steps_.At(at); step.runs) Execute(step, wave);
   }
-  void Set(RegisterRange registers, uint64_t value, RunningWave& wave) const;
+  void Set(RegisterRange registers, uint64_t value, SteppedWave& wave) const;
 
  private:
-  void Execute(const Step& step, RunningWave& wave);
+  void Execute(const Step& step, SteppedWave& wave);
   void Forget();
 
   StepTable& steps_;
   const Dispatch& dispatch_;
   WaveValues values_;
   Executor executor_;
-  absl::flat_hash_set<RunningWave*> waves_;
+  absl::flat_hash_set<SteppedWave*> waves_;
   size_t most_weight_;
   uint64_t era_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

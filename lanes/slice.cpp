@@ -9,10 +9,8 @@
 #include "lanes/divergence.h"
 #include "models/semantics.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
-
-using Kind = Step::Kind;
 
 constexpr uint32_t kLookBack = 32;
 
@@ -63,7 +61,7 @@ uint32_t SourceBits(const Operation& op, uint32_t result) {
 bool KeepsOldValue(const Step& step, const Operation& op, const Operand& result) {
   if (result.indexed) return true;
   return result.registers.IsVector() &&
-         (step.is_divergent || (step.kind == Kind::kCompute &&
+         (step.is_divergent || (step.kind == Step::Kind::kCompute &&
                                 (op.recipe->other_bits == OtherBits::kKept || op.recipe->crossing != Crossing::kNone)));
 }
 
@@ -128,7 +126,7 @@ void LaneSlice::KeepEveryRegister() {
 Step LaneSlice::WholeStep(uint32_t at) const {
   Step step = Prepare(0, at, {});
   const Operation& op = program_.op(at);
-  if (step.kind == Kind::kCall && program_.instructions[at].target != kNowhere) step.kind = Kind::kUnknown;
+  if (step.kind == Step::Kind::kCall && program_.instructions[at].target != kNowhere) step.kind = Step::Kind::kUnknown;
   step.number = at;
   step.watch = Watch::kTiming;
   step.is_divergent = step.runs = true;
@@ -141,15 +139,15 @@ Step LaneSlice::Prepare(uint32_t first, uint32_t at, RegisterRange slots) const 
   const Operation& op = program_.op(at);
   Step step = {.at = at, .slots = slots};
   if (!step.slots.empty()) {
-    step.kind = op.Has(Trait::kStore) || op.Is(Special::kWriteLane) ? Kind::kPark : Kind::kFetch;
+    step.kind = op.Has(Trait::kStore) || op.Is(Special::kWriteLane) ? Step::Kind::kPark : Step::Kind::kFetch;
   } else if (program_.instructions[at].transfer == Transfer::kCall) {
-    step.kind = Kind::kCall;
+    step.kind = Step::Kind::kCall;
   } else if (op.Is(Special::kSetVskip)) {
-    step.kind = Kind::kSetVskip;
+    step.kind = Step::Kind::kSetVskip;
   } else if (IsComputed(op)) {
-    step.kind = Kind::kCompute;
+    step.kind = Step::Kind::kCompute;
   } else if (op.IsMemory() && IsPlainLoad(op) && (follows_loads_ || MayShareAddress(program_, first, at))) {
-    step.kind = Kind::kLoad;
+    step.kind = Step::Kind::kLoad;
   }
   return step;
 }
@@ -254,7 +252,7 @@ void LaneSlice::UseForTiming(const Operation& op, Live& live) {
 bool LaneSlice::BackOverResults(Step& step, Live& live) {
   const Operation& op = program_.op(step.at);
   uint32_t addressing = 0;
-  bool is_used = step.kind == Kind::kCall || step.kind == Kind::kSetVskip;
+  bool is_used = step.kind == Step::Kind::kCall || step.kind == Step::Kind::kSetVskip;
   const auto overwrite = [&](RegisterRange range, bool keeps) {
     if (!live.any.HasAny(range)) return false;
     is_used = true;
@@ -266,26 +264,26 @@ bool LaneSlice::BackOverResults(Step& step, Live& live) {
     }
     return true;
   };
-  if (step.kind == Kind::kCall)
+  if (step.kind == Step::Kind::kCall)
     CalleeAt(step.at).results.ForEach([&](int place) { overwrite(Registers(place), true); });
-  if (step.kind == Kind::kPark) overwrite(step.slots, step.is_divergent && op.IsVmem());
-  for (size_t index = 0; index < op.operands.size() && step.kind != Kind::kPark; ++index) {
+  if (step.kind == Step::Kind::kPark) overwrite(step.slots, step.is_divergent && op.IsVmem());
+  for (size_t index = 0; index < op.operands.size() && step.kind != Step::Kind::kPark; ++index) {
     const Operand& operand = op.operands[index];
     if (operand.written && overwrite(ReachOf(operand), KeepsOldValue(step, op, operand))) step.results |= 1U << index;
   }
-  if (is_used) UseSources(step, step.kind == Kind::kCompute ? SourceBits(op, addressing) : addressing, live);
+  if (is_used) UseSources(step, step.kind == Step::Kind::kCompute ? SourceBits(op, addressing) : addressing, live);
   return is_used;
 }
 
 void LaneSlice::UseSources(const Step& step, uint32_t addressing, Live& live) {
   const Operation& op = program_.op(step.at);
-  if (op.recipe->crossing != Crossing::kNone && step.kind == Kind::kCompute) {
+  if (op.recipe->crossing != Crossing::kNone && step.kind == Step::Kind::kCompute) {
     for (const Operand& operand : op.operands)
       Use(operand.registers.IsVector() ? operand.registers : RegisterRange(), addressing, live);
   }
   if (!op.IsSalu() && !op.IsSmem()) Use(kExecPair, 0, live);
-  if (step.kind == Kind::kFetch) Use(step.slots, addressing, live);
-  if (step.kind == Kind::kUnknown || step.kind == Kind::kCall || step.kind == Kind::kFetch) return;
+  if (step.kind == Step::Kind::kFetch) Use(step.slots, addressing, live);
+  if (step.kind == Step::Kind::kUnknown || step.kind == Step::Kind::kCall || step.kind == Step::Kind::kFetch) return;
   if (op.Has(Trait::kDual)) {
     for (const Calculation& half : op.recipe->calculations) {
       if (half.formula == 0 || (step.results >> half.destination & 1) == 0) continue;
@@ -296,11 +294,11 @@ void LaneSlice::UseSources(const Step& step, uint32_t addressing, Live& live) {
     return;
   }
   for (const Operand& operand : op.operands) {
-    const bool is_source = step.kind == Kind::kPark   ? operand.role == (op.IsVmem() ? Role::kData : Role::kSource0)
-                           : step.kind == Kind::kLoad ? operand.role != Role::kState
-                                                      : true;
+    const bool is_source = step.kind == Step::Kind::kPark ? operand.role == (op.IsVmem() ? Role::kData : Role::kSource0)
+                           : step.kind == Step::Kind::kLoad ? operand.role != Role::kState
+                                                            : true;
     // Where a value is loaded from says nothing of what it is.
-    if (!operand.written && is_source) Use(operand.registers, step.kind == Kind::kLoad ? 0 : addressing, live);
+    if (!operand.written && is_source) Use(operand.registers, step.kind == Step::Kind::kLoad ? 0 : addressing, live);
   }
 }
 
@@ -315,4 +313,4 @@ const std::vector<LivePlace>& LaneSlice::LiveAt(uint32_t block, size_t step) {
   return places;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

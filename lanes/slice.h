@@ -14,7 +14,7 @@
 #include "kernel/program.h"
 #include "lanes/places.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 // How much of an instruction a listener wants.
 enum class Watch : uint8_t {
@@ -130,4 +130,4 @@ RegisterRange TestedBy(const Operation& branch, const Target& target);
 // All that a write through an index may change.
 RegisterRange ReachOf(const Operand& operand);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -7,7 +7,7 @@
 
 #include "support/random.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 using enum Primitive;
@@ -227,4 +227,4 @@ std::vector<Word> InputsOf(const WaveValues& values, std::span<const Decision> d
   return inputs;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -12,7 +12,7 @@
 
 #include "lanes/facts.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 // By node. An input that is absent has the least value that its known bits allow.
 using Witness = absl::flat_hash_map<uint32_t, uint32_t>;
@@ -26,4 +26,4 @@ void Polish(const WaveValues& values, std::span<const Decision> decisions, Witne
 // The inputs that the decisions depend on, oldest first.
 std::vector<Word> InputsOf(const WaveValues& values, std::span<const Decision> decisions);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

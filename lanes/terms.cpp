@@ -7,7 +7,7 @@
 
 #include "lanes/values.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 using enum Primitive;
@@ -145,4 +145,4 @@ Word WaveValues::OnTerms(Primitive primitive, Word a, Word b, Word c) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

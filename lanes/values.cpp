@@ -5,7 +5,7 @@
 #include "support/enum_set.h"
 #include "support/random.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 namespace {
 
 using Kind = Node::Kind;
@@ -329,4 +329,4 @@ std::array<KnownBits, 2> WaveValues::Gathered(Word flag) {
   return gathered_[flag.bits] = halves;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

@@ -23,7 +23,7 @@
 #include "models/word.h"
 #include "support/random.h"
 
-namespace wavecnt {
+namespace wavecnt::inline lanes {
 
 inline constexpr size_t kMostLanes = 64;
 using Lanes = std::array<KnownBits, kMostLanes>;
@@ -185,4 +185,4 @@ class WaveValues final : public Algebra {
   uint32_t guessed_stride_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline lanes

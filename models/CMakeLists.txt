@@ -1,4 +1,5 @@
-wavecnt_add_layer(models USES wavecnt_support PRIVATE nlohmann_json::nlohmann_json)
+# Each table is written in the bare names of its own enumerations, which would clash in one unit.
+wavecnt_add_layer(models FILE_BY_FILE USES wavecnt_support PRIVATE nlohmann_json::nlohmann_json)
 
 # The timing files are compiled in, so that the program needs nothing beside it.
 file(GLOB timing_files CONFIGURE_DEPENDS timing/*.json)

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 using enum Counter;
@@ -196,4 +196,4 @@ std::vector<std::string> SpellWaits(Family family, const Waits& waits) {
   return lines;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -11,7 +11,7 @@
 #include "models/target.h"
 #include "support/enum_set.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 // Named as on gfx12. Earlier, kLoad is vmcnt, kStore is vscnt and kDs is lgkmcnt.
 enum class Counter : uint8_t {
@@ -102,4 +102,4 @@ std::string SpellWait(Family family, WaitEncoding encoding, const Waits& waits);
 // The fewest instructions that perform `waits`.
 std::vector<std::string> SpellWaits(Family family, const Waits& waits);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

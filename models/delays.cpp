@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 DelayId DecodeId(int id) {
@@ -78,4 +78,4 @@ bool IsForwarded(const Operation& producer, const Operation& consumer, const Ope
          operand.registers == consumer.Find(Role::kDestination);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

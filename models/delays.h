@@ -8,7 +8,7 @@
 #include "models/operation.h"
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 // The pipes that a delay counts instructions on.
 enum class DelayPipe : uint8_t { kValu, kTranscendental, kSalu, kNone };
@@ -50,4 +50,4 @@ int DelayLatency(const Operation& op, Family family);
 // Whether the hardware hands `producer`'s result to this operand with no stall.
 bool IsForwarded(const Operation& producer, const Operation& consumer, const Operand& operand);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 using enum Family;
@@ -67,4 +67,4 @@ constexpr auto kFields = std::to_array<DescriptorField>({
 
 std::span<const DescriptorField> DescriptorFields() { return kFields; }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -6,7 +6,7 @@
 
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 inline constexpr size_t kDescriptorBytes = 64;
 inline constexpr size_t kDescriptorEntryOffset = 16;  // Of the distance from the descriptor to its code.
@@ -32,4 +32,4 @@ std::span<const DescriptorField> DescriptorFields();
 // The count of SGPRs, where the hardware ignores it and assemblers have differed over what to write.
 inline constexpr DescriptorField kIgnoredSgprCount = {"", 48, 6, 4, FamiliesFrom(Family::kGfx101)};
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -6,7 +6,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 // The first with a GPU is its usual one. An MI250 or MI250X is two devices, and its row is one of them.
@@ -64,4 +64,4 @@ Timing TimingOf(const Device& device, int64_t clock_mhz) {
   return timing;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

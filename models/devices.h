@@ -7,7 +7,7 @@
 
 #include "models/timing.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 struct Device {
   std::string_view name;
@@ -40,4 +40,4 @@ int UnitsOf(const Device& device);
 // `clock_mhz` is 0 for the device's own.
 Timing TimingOf(const Device& device, int64_t clock_mhz);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -5,7 +5,7 @@
 
 #include "models/hazard_patterns.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 using namespace pattern;  // NOLINT(google-build-using-namespace): the table is written in its words.
@@ -77,4 +77,4 @@ std::span<const Erratum> AllErrata() { return kErrata; }
 
 int VgprBlock(const Target& target) { return target.Has(Capability::kVgprMsb) ? 16 : 8; }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -5,7 +5,7 @@
 
 #include "models/hazards.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 struct ErratumSite {
   const Operation& op;
@@ -24,4 +24,4 @@ std::span<const Erratum> AllErrata();
 // VGPRs are given to a wave in blocks of this many.
 int VgprBlock(const Target& target);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

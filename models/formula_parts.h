@@ -6,7 +6,7 @@
 
 #include "models/semantics.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 namespace formula {
 
@@ -73,4 +73,4 @@ inline Word SumOverflows(Word a, Word b, Word sum) { return ((sum ^ a) & (sum ^ 
 // The rows that only the lanes follow: those of vector instructions, and the rarer scalar ones.
 std::span<const Formula> LaneFormulas();
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -8,7 +8,7 @@
 
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 struct OtherName {
@@ -85,4 +85,4 @@ std::string WhyNoGpu(std::string_view name) {
   return fmt::format("unknown target '{}'; `wavecnt targets` lists them", name);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

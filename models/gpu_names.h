@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 // The name that an object's machine number stands for, which may be any of these; empty if it is not known.
 std::string_view NameOfElfMachine(uint32_t machine);
@@ -23,4 +23,4 @@ std::string WhyNoGpu(std::string_view name);
 // Whether it is a GPU whose instructions LLVM does not know yet.
 bool IsTooNew(std::string_view name);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

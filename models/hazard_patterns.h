@@ -3,7 +3,7 @@
 
 #include "models/hazards.h"
 
-namespace wavecnt::pattern {
+namespace wavecnt::inline models::pattern {
 
 inline constexpr std::string_view kLlvm = "LLVM GCNHazardRecognizer";
 inline constexpr std::string_view kLlvmAndManual = "LLVM GCNHazardRecognizer; CDNA3 and CDNA4 ISA";
@@ -51,4 +51,4 @@ Waits WaitForZero(const OpenHazard& /*open*/) {
   return Waits::Zero({kCounters...});
 }
 
-}  // namespace wavecnt::pattern
+}  // namespace wavecnt::inline models::pattern

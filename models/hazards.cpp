@@ -5,7 +5,7 @@
 #include "models/errata.h"
 #include "models/hazard_patterns.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 constexpr HazardInfo kSoftClauseHazard = {
     "soft-clause",
@@ -134,4 +134,4 @@ bool AwaitsValuResults(const Operation& op) {
          op.waits[Counter::kVaVdst] == 0;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

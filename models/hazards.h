@@ -11,7 +11,7 @@
 #include "models/rules.h"
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 // What the manual and `explain` say of a hazard, whether or not it fits the table.
 struct HazardInfo {
@@ -99,4 +99,4 @@ int LeastIssueCycles(const Operation& op, const Target& target);
 // Whether the hardware holds `op` until every VALU has written its VGPRs.
 bool AwaitsValuResults(const Operation& op);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -4,7 +4,7 @@
 
 #include "models/hazard_patterns.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 using namespace pattern;  // NOLINT(google-build-using-namespace): the table is written in its words.
@@ -242,4 +242,4 @@ constexpr auto kHazards = std::to_array<Hazard>({
 
 std::span<const Hazard> MatrixHazards() { return kHazards; }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -2,7 +2,7 @@
 
 #include "models/formula_parts.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 using enum FlagUse;
@@ -221,4 +221,4 @@ constexpr auto kRows = std::to_array<Formula>({
 
 std::span<const Formula> LaneFormulas() { return kRows; }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 // The phase of each four lanes in a row. Lanes 32 to 63 repeat them.
@@ -32,4 +32,4 @@ LdsPhases LdsPhasesOf(const Target& target, int bytes, bool is_read) {
   return phases;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

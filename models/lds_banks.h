@@ -10,7 +10,7 @@
 
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 struct LdsPhases {
   uint32_t banks = 32;
@@ -21,4 +21,4 @@ struct LdsPhases {
 // For an access of this many bytes at each address.
 LdsPhases LdsPhasesOf(const Target& target, int bytes, bool is_read);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -1,6 +1,6 @@
 #include "models/matrix.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 using enum MatrixInput;
 
@@ -33,4 +33,4 @@ bool RunsOnXdl(Family family, const MatrixShape& shape) {
   return shape.input != kF32 || family < Family::kGfx942;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

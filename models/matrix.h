@@ -5,7 +5,7 @@
 
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 enum class MatrixInput : uint8_t { kF64, kF32, kXf32, kHalf, kFloat8, kInt8, kInt4, kMixedSmall, kFloat4 };
 
@@ -24,4 +24,4 @@ int WmmaPasses(const Target& target, const MatrixShape& shape);
 // Whether it runs on the matrix core proper, not on the 32-bit or 64-bit float pipe.
 bool RunsOnXdl(Family family, const MatrixShape& shape);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

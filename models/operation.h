@@ -14,7 +14,7 @@
 #include "support/enum_set.h"
 #include "support/shared.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 enum class Unit : uint8_t {
   kUnknown,  // A word that could not be decoded.
@@ -389,4 +389,4 @@ inline int64_t ScalarOffsetBytes(const Target& target, const Operation& op) {
   return int64_t{op.immediate} * (target.family() >= Family::kGfx8 ? 1 : 4);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

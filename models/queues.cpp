@@ -1,6 +1,6 @@
 #include "models/queues.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 using enum Event;
@@ -126,4 +126,4 @@ bool SourceBlocks(Event event, const Operation& op, WaveMode mode) {
   return event == kScalarTranslation || !op.events.Has(event);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

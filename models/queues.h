@@ -9,7 +9,7 @@
 #include "models/operation.h"
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 // Wave state, set by s_setreg, that changes what must be waited for.
 struct WaveMode {
@@ -89,4 +89,4 @@ bool Holds(Event event, const Operand& operand);
 // Whether `op` must not write a register that `event` has yet to read.
 bool SourceBlocks(Event event, const Operation& op, WaveMode mode);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 // Some bits of a register.
 struct BitRange {
@@ -90,4 +90,4 @@ struct Recipe {
   bool operator==(const Recipe&) const = default;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -7,7 +7,7 @@
 
 #include "models/registers.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 class RegisterSet {
  public:
@@ -35,4 +35,4 @@ class RegisterSet {
   std::array<uint64_t, kRegisterSlots / 64 + 1> words_ = {};
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

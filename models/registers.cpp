@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 std::string Numbered(std::string_view prefix, int first, int count) {
@@ -34,4 +34,4 @@ std::string RegisterName(RegisterRange range) {
   return Numbered("s", first, range.count);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

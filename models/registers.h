@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 inline constexpr int kSgprCount = 106;
 inline constexpr int kSgprsEverywhere = 102;  // On some GPUs the numbers above these are for other registers.
@@ -73,4 +73,4 @@ struct RegisterSketch {
 // The assembler's spelling: "v4", "s[0:3]", "vcc_lo".
 std::string RegisterName(RegisterRange range);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

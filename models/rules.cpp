@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 std::string_view RuleName(Rule rule) {
   static constexpr std::array<std::string_view, Index(Rule::kUnchecked) + 1> kNames = {
@@ -33,4 +33,4 @@ std::string_view SeverityName(Severity severity) {
   return kNames[Index(severity)];
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -7,7 +7,7 @@
 
 #include "support/enum_set.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 enum class Rule : uint8_t {
   kMissingWait,
@@ -50,4 +50,4 @@ std::string_view RuleName(Rule rule);
 std::optional<Rule> FindRule(std::string_view name);
 std::string_view SeverityName(Severity severity);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -4,7 +4,7 @@
 
 #include "models/hazards.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 bool Named::Add(std::string_view name) {
   const std::optional<Rule> rule = FindRule(name);
@@ -40,4 +40,4 @@ Selection Selection::operator&(Rules kept) const {
   return rest;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -6,7 +6,7 @@
 
 #include "models/rules.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 struct HazardInfo;
 
@@ -46,4 +46,4 @@ struct Selection {
   Selection operator-(Rules dropped) const { return *this & (kAllRules - dropped); }
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -6,7 +6,7 @@
 #include "models/formula_parts.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 namespace {
 
@@ -176,4 +176,4 @@ ScalarOutcome ComputeScalar(ScalarAction action, uint64_t a, uint64_t b, bool sc
   return {uint64_t{outcome.value.high.bits} << 32 | outcome.value.low.bits, outcome.flag.bits != 0};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

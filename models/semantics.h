@@ -9,7 +9,7 @@
 #include "models/word.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 // The sources of one calculation. A narrow one has been extended to 32 bits.
 struct Sourced {
@@ -72,4 +72,4 @@ inline bool TakenWhenZero(Condition condition) {
   return condition == Condition::kSccZero || condition == Condition::kVccZero || condition == Condition::kExecZero;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

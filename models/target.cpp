@@ -7,7 +7,7 @@
 #include <array>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 using enum Family;
@@ -99,4 +99,4 @@ Target DefaultTarget(const Gpu& gpu) {
           .flat_is_global = gpu.family < kGfx9};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -8,7 +8,7 @@
 
 #include "support/enum_set.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 enum class Family : uint8_t {
   kGfx6,
@@ -190,4 +190,4 @@ inline uint32_t MostLdsBytes(const Target& target) {
 // The settings that a compiler picks when it is given only the GPU's name.
 Target DefaultTarget(const Gpu& gpu);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

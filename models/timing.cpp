@@ -12,7 +12,7 @@
 #include "support/name_pattern.h"
 #include "timing_files.inc"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -134,4 +134,4 @@ void SetParameter(Timing& timing, std::string_view name, double value) {
 
 std::string DumpTiming(const Gpu& gpu) { return Flattened(gpu.timing_model).dump(2) + "\n"; }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

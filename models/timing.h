@@ -8,7 +8,7 @@
 
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 // A name here is the key in the JSON files.
 // clang-format off
@@ -56,4 +56,4 @@ void SetParameter(Timing& timing, std::string_view name, double value);
 // The whole built-in model, with the source of each value, as a file that ApplyModelFile takes.
 std::string DumpTiming(const Gpu& gpu);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

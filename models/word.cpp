@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 namespace {
 
 float AsFloat(uint32_t bits) { return std::bit_cast<float>(bits); }
@@ -181,4 +181,4 @@ Word Less(Wide a, Wide b, bool is_signed) {
   return Select(Equal(a.high, b.high), Less(a.low, b.low), Less(a.high, b.high, is_signed));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace wavecnt {
+namespace wavecnt::inline models {
 
 enum class Primitive : uint8_t {
   kAdd,
@@ -131,4 +131,4 @@ inline Wide Select(Word condition, Wide a, Wide b) {
   return {Select(condition, a.low, b.low), Select(condition, a.high, b.high)};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline models

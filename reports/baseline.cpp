@@ -8,15 +8,15 @@
 #include <tuple>
 
 #include "models/hazards.h"
+#include "reports/json_pieces.h"
 #include "support/hash.h"
 #include "support/json_error.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
 
 constexpr int kVersion = 1;
 constexpr std::array kIdentityKeys = {"target", "function", "rule", "hazard", "instruction", "producer"};
@@ -203,4 +203,4 @@ std::string Fingerprint(const FileReport& file, const ReportedFinding& finding) 
   return StableHash(IdentityOf(EntryOf("", file, finding)));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

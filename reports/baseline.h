@@ -11,7 +11,7 @@
 
 #include "reports/file_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 class Baseline {
  public:
@@ -59,4 +59,4 @@ class NewBaseline {
 // The same for a finding wherever its lines move to.
 std::string Fingerprint(const FileReport& file, const ReportedFinding& finding);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -5,12 +5,12 @@
 
 #include <cmath>
 
+#include "reports/json_pieces.h"
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 std::string CalibrationModel(const CalibrationReport& report, std::string_view earlier) {
-  using Json = nlohmann::ordered_json;
   Json parameters = Json::parse(earlier).value("parameters", Json::object());
   for (const Change& change : report.parameters) {
     const bool is_whole = change.after == std::round(change.after);
@@ -46,4 +46,4 @@ std::string CalibrationText(const CalibrationReport& report) {
   return text;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -6,7 +6,7 @@
 
 #include "reports/comparison.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 struct CalibrationReport {
   std::string gpu;
@@ -20,4 +20,4 @@ struct CalibrationReport {
 std::string CalibrationModel(const CalibrationReport& report, std::string_view earlier);
 std::string CalibrationText(const CalibrationReport& report);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

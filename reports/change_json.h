@@ -7,7 +7,7 @@
 
 #include "reports/comparison.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 inline double Rounded(double value) { return std::round(value * 1000) / 1000; }
 
@@ -38,4 +38,4 @@ inline void AddChanges(const Comparison& comparison, nlohmann::ordered_json& jso
   if (!comparison.fault.empty()) json["fault"] = comparison.fault;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

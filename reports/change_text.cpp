@@ -7,7 +7,7 @@
 #include "support/colour.h"
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 std::string PlacesText(const std::optional<Place>& before, const std::optional<Place>& after) {
   const auto number = [](const std::optional<Place>& place) { return place ? place->Number() : "-"; };
@@ -42,4 +42,4 @@ std::string ChangesText(const Comparison& comparison, size_t most, bool colour) 
   return text;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

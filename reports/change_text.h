@@ -5,7 +5,7 @@
 
 #include "reports/comparison.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // "line 12 -> 14", with "-" for a version that lacks it.
 std::string PlacesText(const std::optional<Place>& before, const std::optional<Place>& after);
@@ -13,4 +13,4 @@ std::string PlacesText(const std::optional<Place>& before, const std::optional<P
 // With at most `most` of its loops, of its causes and of its lines.
 std::string ChangesText(const Comparison& comparison, size_t most, bool colour);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -10,7 +10,7 @@
 #include "analysis/call_trees.h"
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kMostDecodedInRow = 32;
@@ -145,4 +145,4 @@ CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& funct
   return view;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -9,7 +9,7 @@
 #include "reports/file_report.h"
 #include "reports/kernel_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 struct CodeRow {
   std::optional<Place> place;  // A heading has none.
@@ -46,4 +46,4 @@ CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& funct
                       const std::vector<Finding>& findings, const std::vector<uint32_t>& run,
                       std::span<const KernelReport> kernels);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 std::vector<int> CollidingLanes(BankCollision collision) {
   std::vector<int> lanes;
@@ -23,4 +23,4 @@ std::string CollisionText(BankCollision collision) {
   return fmt::format("lanes {} share a bank, {} bytes apart", fmt::join(runs, ", "), collision.bytes_apart);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 std::vector<Change> LargestFirst(std::vector<Change> changes) {
@@ -163,4 +163,4 @@ std::string Verdict(const Comparison& comparison) {
                      SpeedVerdict(comparison.microseconds.value_or(comparison.cycles)), doubt);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -7,7 +7,7 @@
 #include "reports/diff/alignment.h"
 #include "reports/kernel_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 struct Change {
   std::string name;
@@ -59,4 +59,4 @@ std::string SpeedVerdict(const Change& time);
 // One sentence.
 std::string Verdict(const Comparison& comparison);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -10,7 +10,7 @@
 #include "models/timing.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 // In the order of Rule.
@@ -167,4 +167,4 @@ std::string TargetList() {
   return list;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -7,7 +7,7 @@
 
 #include "models/rules.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 struct RuleText {
   std::string_view title;
@@ -28,4 +28,4 @@ std::string HazardTableMarkdown();
 std::string TargetList();
 std::string DeviceList();
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

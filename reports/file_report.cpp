@@ -11,7 +11,7 @@
 #include "verifier/fix/placement.h"
 #include "verifier/fix/suggestions.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kMostLabelsShown = 4;
@@ -259,4 +259,4 @@ FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& f
   return report;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

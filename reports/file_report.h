@@ -11,7 +11,7 @@
 #include "verifier/finding.h"
 #include "verifier/lds_coverage.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 struct Remark {
   std::string path;
@@ -102,4 +102,4 @@ FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& f
 // That a file, or a part of it, is not checked at all.
 ReportedFinding UncheckedFile(const std::string& path, std::string reason);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -9,7 +9,7 @@
 #include "support/colour.h"
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kLongestShownLine = 400;
@@ -147,4 +147,4 @@ std::string HeadingOf(const FileReport& file, const ReportedFinding& finding, bo
                      Printable(finding.function), Printable(file.object.empty() ? file.target : file.object));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -6,7 +6,7 @@
 
 #include "reports/file_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // The message with its hazard and evidence, or its cost.
 std::string FullMessage(const ReportedFinding& finding);
@@ -21,4 +21,4 @@ std::string FindingText(const ReportedFinding& finding, bool colour);
 // The note that counts and places those after the first of a group.
 std::string OthersText(const FileReport& file, std::span<const ReportedFinding* const> group, bool colour);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

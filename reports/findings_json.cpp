@@ -7,10 +7,8 @@
 #include "reports/json_pieces.h"
 #include "reports/render_findings.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -127,4 +125,4 @@ class JsonPieces : public FindingsWriter {
 
 std::unique_ptr<FindingsWriter> JsonWriter(TextSink sink) { return std::make_unique<JsonPieces>(std::move(sink)); }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

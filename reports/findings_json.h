@@ -5,8 +5,8 @@
 
 #include "reports/file_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 nlohmann::ordered_json FindingJson(const FileReport& file, const ReportedFinding& finding);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -14,10 +14,8 @@
 #include "reports/render_findings.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // GitHub keeps 5,000 results of a run and 100 locations of a result, and refuses a file of over 10 MB.
 constexpr size_t kMostResults = 5'000;
@@ -242,4 +240,4 @@ class Sarif : public FindingsWriter {
 
 std::unique_ptr<FindingsWriter> SarifWriter(TextSink sink) { return std::make_unique<Sarif>(std::move(sink)); }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -6,7 +6,7 @@
 #include "reports/render_findings.h"
 #include "reports/totals.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 class Text : public FindingsWriter {
@@ -66,4 +66,4 @@ std::unique_ptr<FindingsWriter> TextWriter(const ReportStyle& style, TextSink si
   return std::make_unique<Text>(style, std::move(sink));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

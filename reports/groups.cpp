@@ -10,7 +10,7 @@
 #include "support/hash.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 std::string Opcode(std::string_view instruction) {
@@ -71,4 +71,4 @@ void Sort(Order order, std::vector<ReportedFinding>& findings) {
   });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -7,7 +7,7 @@
 
 #include "reports/file_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // The less comes first: errors before warnings, the sure before the conditional, counter faults before hazards, and
 // then the nearest to its producer, or else the costliest.
@@ -35,4 +35,4 @@ enum class Order : uint8_t {
 
 void Sort(Order order, std::vector<ReportedFinding>& findings);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

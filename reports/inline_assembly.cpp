@@ -6,7 +6,7 @@
 
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr uint32_t kFurthestMove = 256;
@@ -69,4 +69,4 @@ std::optional<OvertakenWait> FindOvertakenWait(const Program& program, const Fin
   return std::nullopt;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -11,7 +11,7 @@
 
 #include "verifier/finding.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // Whether a wait was written in an asm statement. Text marks those. In a binary it has a line of source to itself,
 // where a compiler's own shares that of the instruction that it is for.
@@ -25,4 +25,4 @@ struct OvertakenWait {
 // The author's wait that would cure a finding, if it did not stand after the use that it was written before.
 std::optional<OvertakenWait> FindOvertakenWait(const Program& program, const Finding& finding);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

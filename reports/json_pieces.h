@@ -8,7 +8,9 @@
 
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
+
+using Json = nlohmann::ordered_json;
 
 // Each line after the first is indented by `depth`.
 inline std::string Dump(const nlohmann::ordered_json& json, size_t depth) {
@@ -33,4 +35,4 @@ inline std::string Element(std::string_view dumped, bool is_first, size_t depth)
 
 inline std::string CloseArray(bool is_empty, size_t depth) { return is_empty ? "]" : NewLine(depth + 1) + "]"; }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -15,7 +15,7 @@
 #include "sim/listener.h"
 #include "sim/run_options.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // Cycles by the name of their cause.
 using StallsByCause = std::map<std::string, int64_t>;
@@ -126,4 +126,4 @@ std::vector<std::pair<Key, int64_t>> Ranked(const std::map<Key, int64_t>& cycles
   return ranked;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 std::vector<std::string> LaunchLines(const KernelReport& kernel) {
   if (!kernel.launch || !kernel.occupancy) return {};
@@ -30,4 +30,4 @@ std::vector<std::string> LaunchLines(const KernelReport& kernel) {
   return lines;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -6,9 +6,9 @@
 
 #include "reports/kernel_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // The first line has its time. There are none if the run was of no launch.
 std::vector<std::string> LaunchLines(const KernelReport& kernel);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -4,7 +4,7 @@
 
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 std::string Place::Number() const { return address ? fmt::format("{:#x}", *address) : std::to_string(line); }
 
@@ -22,4 +22,4 @@ Place PlaceOf(const Program& program, uint32_t instruction) {
   return {.path = location.file == 0 ? "" : program.sources->Path(location), .line = location.line};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

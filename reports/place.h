@@ -8,7 +8,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // In text, all that a macro's line expands to shares one place. In a binary, each instruction has its own.
 struct Place {
@@ -28,4 +28,4 @@ struct Place {
 
 Place PlaceOf(const Program& program, uint32_t instruction);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

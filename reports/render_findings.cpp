@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 std::unique_ptr<FindingsWriter> WriterFor(const ReportStyle& style, TextSink sink) {
   if (style.format == "json") return JsonWriter(std::move(sink));
@@ -18,4 +18,4 @@ std::string RenderFindings(const ReportStyle& style, const std::vector<FileRepor
   return text;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -9,7 +9,7 @@
 #include "reports/file_report.h"
 #include "reports/groups.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 struct ReportStyle {
   std::string format = "text";  // Or "json" or "sarif".
@@ -39,4 +39,4 @@ std::unique_ptr<FindingsWriter> WriterFor(const ReportStyle& style, TextSink sin
 std::string RenderFindings(const ReportStyle& style, const std::vector<FileReport>& files,
                            const std::vector<std::string>& errors);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

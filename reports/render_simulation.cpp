@@ -8,7 +8,7 @@
 #include "reports/simulation_formats.h"
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const std::vector<Comparison>& comparisons,
                                              const SimulationStyle& style) {
@@ -24,4 +24,4 @@ absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const
                                                     : SimulationPerfetto(report.kernels));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -11,7 +11,7 @@
 #include "reports/comparison.h"
 #include "reports/kernel_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 struct SimulateReport {
   std::vector<KernelReport> kernels;
@@ -30,4 +30,4 @@ struct SimulationStyle {
 absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const std::vector<Comparison>& comparisons,
                                              const SimulationStyle& style);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -7,7 +7,7 @@
 #include "reports/comparison.h"
 #include "reports/kernel_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // As those of Triton's cache are. Each then has its path in the report.
 inline bool AreFromSeveralFiles(const std::vector<KernelReport>& kernels) {
@@ -22,4 +22,4 @@ std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::
 // The kernels' timelines, as the trace-event JSON that Perfetto reads.
 std::string SimulationPerfetto(const std::vector<KernelReport>& kernels);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

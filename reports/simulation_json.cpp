@@ -4,12 +4,11 @@
 
 #include "reports/change_json.h"
 #include "reports/collision_text.h"
+#include "reports/json_pieces.h"
 #include "reports/simulation_formats.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // The keys of a place, and then the others.
 Json At(const Place& place, const Json& others = Json::object()) {
@@ -138,4 +137,4 @@ std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -5,7 +5,7 @@
 #include "kernel/wording.h"
 #include "reports/simulation_formats.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 // Each slice repeats its instruction, so a very long one would multiply the size of the trace.
@@ -103,4 +103,4 @@ std::string SimulationPerfetto(const std::vector<KernelReport>& kernels) {
   return writer.Take();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

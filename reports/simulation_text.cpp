@@ -9,7 +9,7 @@
 #include "support/colour.h"
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kTopLines = 8;
@@ -187,4 +187,4 @@ std::string SimulationText(const std::vector<KernelReport>& kernels, const std::
   return report.Take();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

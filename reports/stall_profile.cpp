@@ -8,7 +8,7 @@
 
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 // A pipe that is this busy leaves little for better waits to win.
@@ -186,4 +186,4 @@ KernelReport StallProfile::Report(const Function& function, const Loops& loops, 
   return report;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -10,7 +10,7 @@
 #include "reports/kernel_report.h"
 #include "sim/simulate.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 class StallProfile : public Listener {
  public:
@@ -49,4 +49,4 @@ class StallProfile : public Listener {
   std::map<std::pair<uint32_t, uint32_t>, StaleTotals> stale_;  // By the instruction and its producer.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

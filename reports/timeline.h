@@ -7,7 +7,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // An issue or a stall. It begins where the one before it ends.
 struct Slice {
@@ -43,4 +43,4 @@ struct Timeline {
   std::vector<std::string> notes;  // What was cut or summed, for the user.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

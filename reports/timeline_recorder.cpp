@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kMostSlices = 400'000;
@@ -145,4 +145,4 @@ Timeline TimelineRecorder::Finish(const KernelReport& kernel) && {
   return timeline;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

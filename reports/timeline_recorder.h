@@ -10,7 +10,7 @@
 #include "reports/kernel_report.h"
 #include "sim/listener.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 class TimelineRecorder : public Listener {
  public:
@@ -56,4 +56,4 @@ class TimelineRecorder : public Listener {
   absl::flat_hash_map<uint32_t, Recording> recordings_;  // By wave.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -8,7 +8,7 @@
 #include "models/hazards.h"
 #include "reports/finding_text.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kLongRun = 20;  // Findings that are shown, or files.
@@ -98,4 +98,4 @@ std::string Totals::Summary() const {
   return text + "\n";
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

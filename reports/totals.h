@@ -8,7 +8,7 @@
 
 #include "reports/file_report.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 class Totals {
  public:
@@ -44,4 +44,4 @@ class Totals {
   size_t lds_gaps_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -7,7 +7,7 @@
 
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kContext = 3;
@@ -102,4 +102,4 @@ std::string UnifiedDiff(std::string_view path, std::string_view before, std::str
   return diff;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 using Kind = Node::Kind;
@@ -150,7 +150,7 @@ Accesses::Address Accesses::AddressOf(const Operation& op, const Wave& wave) {
   return address;
 }
 
-Access Accesses::Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32_t wave_id) {
+Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t wave_id) {
   const Operation& op = program_.op(at);
   if (!runner_.Watches(at) || !op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic}) ||
       op.traits.HasAny({Trait::kImage, Trait::kTensor}))
@@ -186,4 +186,4 @@ Access Accesses::Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32
   return {found->second, (address.base + (FirstLane(lanes) + found->second->first)) >> line_bits, address.is_placed};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -13,7 +13,7 @@
 #include "lanes/runner.h"
 #include "sim/patterns.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct Access {
   std::shared_ptr<const AccessPattern> pattern;  // Null if the addresses are not known.
@@ -29,7 +29,7 @@ class Accesses {
 
   // Before the instruction runs. Waves with another `space` share no vector memory with this one, and `wave_id` tells
   // their scratch apart.
-  Access Of(uint32_t at, const RunningWave& wave, uint64_t space, uint32_t wave_id);
+  Access Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t wave_id);
 
  private:
   struct Address {
@@ -64,4 +64,4 @@ class Accesses {
   absl::flat_hash_map<uint32_t, std::pair<uint64_t, bool>> names_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

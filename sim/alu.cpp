@@ -5,7 +5,7 @@
 
 #include "models/hazards.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 bool IsSingleTrans(const Operation& op) { return op.Has(Trait::kTranscendental) && !op.Has(Trait::kDouble); }
@@ -269,4 +269,4 @@ void AluModel::IssueSalu(const Operation& op, Cycle now, WaveAlus& wave, SimdAlu
   busy_[Index(Pipe::kSalu)] += timing_.issue_cycles;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -11,7 +11,7 @@
 #include "sim/history.h"
 #include "sim/listener.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 using PipeCycles = std::array<Cycle, kPipeCount>;
 
@@ -91,4 +91,4 @@ class AluModel {
   PipeCycles& busy_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -7,7 +7,7 @@
 
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 std::vector<uint32_t> Assumptions::Where(Guess guess) const {
   std::vector<uint32_t> instructions;
@@ -74,4 +74,4 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops, bool of_repl
   return sentences;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -11,7 +11,7 @@
 #include "analysis/loops.h"
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 enum class Guess : uint8_t {
   kTrip,  // Noted at the loop's header.
@@ -62,4 +62,4 @@ class Assumptions {
   absl::flat_hash_set<uint32_t> counted_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -4,7 +4,7 @@
 
 #include "support/random.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr size_t kWays = 8;
@@ -29,4 +29,4 @@ Cache::Line& Cache::Touch(uint64_t line, bool& is_hit) {
   return *found;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -6,7 +6,7 @@
 
 #include "sim/listener.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 class Cache {
  public:
@@ -31,4 +31,4 @@ class Cache {
   uint64_t clock_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -6,7 +6,7 @@
 
 #include "models/hazards.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr int kWaveBits = 24;
@@ -351,4 +351,4 @@ void ComputeUnit::Log(Wave& wave, Cycle cycle, Cycle length) {
   ++outcome_.instructions;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -11,7 +11,7 @@
 #include "sim/memory.h"
 #include "sim/path.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct RunContext {
   PathContext paths;
@@ -123,4 +123,4 @@ class ComputeUnit {
   uint32_t next_age_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

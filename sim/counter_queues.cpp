@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 CounterQueues::CounterQueues(const Program& program, const QueueModel& model, bool worst_case, Random* random)
     : program_(program), model_(model), worst_case_(worst_case), random_(random) {}
@@ -192,4 +192,4 @@ std::optional<StaleAccess> CounterQueues::CheckReturn(uint32_t at) const {
   return stale;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

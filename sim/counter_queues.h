@@ -9,7 +9,7 @@
 #include "sim/listener.h"
 #include "support/random.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 class CounterQueues {
  public:
@@ -69,4 +69,4 @@ class CounterQueues {
   uint64_t serial_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

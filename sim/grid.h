@@ -7,7 +7,7 @@
 
 #include "kernel/launch_settings.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct DealtGrid {
   GridPoint size = {1, 1, 1};
@@ -23,4 +23,4 @@ struct DealtGrid {
   }
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

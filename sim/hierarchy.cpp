@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 using enum MemoryLevel;
@@ -63,14 +63,14 @@ MemoryLevel Hierarchy::LevelOf(uint32_t at, MemoryLevel asked) {
 Cycle Hierarchy::ScalarLatency(MemoryLevel asked) const { return LatencyOf(Existing(asked)); }
 
 // Only that level's bandwidth is charged, so that what an annotation says is all that counts.
-Traffic Hierarchy::AtLevel(MemoryLevel level, double bytes) const {
-  Traffic traffic = {.latency = LatencyOf(level)};
+RoutedBytes Hierarchy::AtLevel(MemoryLevel level, double bytes) const {
+  RoutedBytes traffic = {.latency = LatencyOf(level)};
   traffic.bytes[Index(kL0)] = traffic.bytes[Index(level)] = bytes;
   if (level > kL2) traffic.bytes[Index(kL2)] = bytes;
   return traffic;
 }
 
-void Hierarchy::AddFresh(uint32_t at, bool is_placed, double bytes, Traffic& traffic) {
+void Hierarchy::AddFresh(uint32_t at, bool is_placed, double bytes, RoutedBytes& traffic) {
   LineSupply supply;
   if (surroundings_.supplies != nullptr && is_placed) {
     const auto found = surroundings_.supplies->find(at);
@@ -90,7 +90,7 @@ void Hierarchy::AddFresh(uint32_t at, bool is_placed, double bytes, Traffic& tra
   traffic.latency = std::max(traffic.latency, static_cast<Cycle>(supply.latency));
 }
 
-void Hierarchy::RouteLoad(uint32_t at, const Access& access, size_t pipe, Traffic& traffic) {
+void Hierarchy::RouteLoad(uint32_t at, const Access& access, size_t pipe, RoutedBytes& traffic) {
   const MemoryLevel nearest = NearestFor(program_.op(at));
   const auto line_bytes = static_cast<double>(timing_.line_bytes);
   double fresh = 0;
@@ -118,7 +118,7 @@ void Hierarchy::RouteLoad(uint32_t at, const Access& access, size_t pipe, Traffi
 }
 
 // Stores go through to L2, which joins those to one line, and writes the line out once.
-void Hierarchy::RouteStore(const Access& access, Traffic& traffic) {
+void Hierarchy::RouteStore(const Access& access, RoutedBytes& traffic) {
   Cache& l2 = outer_[Index(kL2)];
   for (const TouchedLine touched : access.pattern->lines) {
     traffic.bytes[Index(kL2)] += touched.bytes;
@@ -129,11 +129,11 @@ void Hierarchy::RouteStore(const Access& access, Traffic& traffic) {
   }
 }
 
-Traffic Hierarchy::Route(uint32_t at, const Access& access, size_t pipe, int64_t bytes) {
+RoutedBytes Hierarchy::Route(uint32_t at, const Access& access, size_t pipe, int64_t bytes) {
   const Operation& op = program_.op(at);
   const auto amount = static_cast<double>(bytes);
   const bool stores = op.events.HasAny({Event::kStore, Event::kFlatStore, Event::kAsyncStore});
-  Traffic traffic = {.latency = stores ? timing_.store_latency : timing_.l0_latency};
+  RoutedBytes traffic = {.latency = stores ? timing_.store_latency : timing_.l0_latency};
   traffic.bytes[Index(kL0)] = amount;
   if (const std::optional<MemoryLevel> hit = program_.annotation(at).hit) {
     traffic = AtLevel(LevelOf(at, *hit), amount);
@@ -155,7 +155,7 @@ Traffic Hierarchy::Route(uint32_t at, const Access& access, size_t pipe, int64_t
   return traffic;
 }
 
-Cycle Hierarchy::Transfer(const Traffic& traffic, Cycle start, Cycle sent) {
+Cycle Hierarchy::Transfer(const RoutedBytes& traffic, Cycle start, Cycle sent) {
   auto served = static_cast<double>(sent);
   for (size_t level = 0; level < kMemoryLevelCount; ++level) {
     bytes_[level] += traffic.bytes[level];
@@ -194,4 +194,4 @@ Cycle Hierarchy::Maintain(const Operation& op) {
   return time;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

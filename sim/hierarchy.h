@@ -13,7 +13,7 @@
 #include "sim/assumptions.h"
 #include "sim/cache.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 // Where the lines come from that an instruction is first to bring into the unit.
 struct LineSupply {
@@ -28,7 +28,7 @@ using Supplies = absl::flat_hash_map<uint32_t, std::array<LineSupply, 2>>;
 using LevelBytes = std::array<double, kMemoryLevelCount>;
 
 // What a request asks of the levels.
-struct Traffic {
+struct RoutedBytes {
   LevelBytes bytes = {};
   Cycle latency = 0;
   Cycle arrives = 0;  // Of the lines that are already on their way.
@@ -49,9 +49,9 @@ class Hierarchy {
   Hierarchy(const Program& program, const Timing& timing, const Surroundings& surroundings, Assumptions& assumptions);
 
   // Each of these is followed by one call of Transfer.
-  Traffic Route(uint32_t at, const Access& access, size_t pipe, int64_t bytes);
+  RoutedBytes Route(uint32_t at, const Access& access, size_t pipe, int64_t bytes);
   // Takes the levels' bandwidth from `start` on. Returns when the request is done, if its own pipe is by `sent`.
-  Cycle Transfer(const Traffic& traffic, Cycle start, Cycle sent);
+  Cycle Transfer(const RoutedBytes& traffic, Cycle start, Cycle sent);
 
   // Returns how long an invalidate or a write-back takes.
   Cycle Maintain(const Operation& op);
@@ -63,10 +63,10 @@ class Hierarchy {
   const LevelBytes& busy() const { return busy_; }
 
  private:
-  Traffic AtLevel(MemoryLevel level, double bytes) const;
-  void RouteLoad(uint32_t at, const Access& access, size_t pipe, Traffic& traffic);
-  void RouteStore(const Access& access, Traffic& traffic);
-  void AddFresh(uint32_t at, bool is_placed, double bytes, Traffic& traffic);
+  RoutedBytes AtLevel(MemoryLevel level, double bytes) const;
+  void RouteLoad(uint32_t at, const Access& access, size_t pipe, RoutedBytes& traffic);
+  void RouteStore(const Access& access, RoutedBytes& traffic);
+  void AddFresh(uint32_t at, bool is_placed, double bytes, RoutedBytes& traffic);
   MemoryLevel LevelOf(uint32_t at, MemoryLevel asked);
   MemoryLevel Existing(MemoryLevel level) const;
   static MemoryLevel NearestFor(const Operation& op);
@@ -90,4 +90,4 @@ class Hierarchy {
   absl::flat_hash_map<uint32_t, uint64_t> refilled_;  // For each load, the invalidates that it has made good.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 // The latest 64 values of a sequence. Those from before its start are T{}.
 template <typename T>
@@ -19,4 +19,4 @@ class History {
   size_t next_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

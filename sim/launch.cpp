@@ -10,7 +10,7 @@
 #include "kernel/input_error.h"
 #include "support/divide_up.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr int kMostThreads = 1024;
@@ -181,4 +181,4 @@ Launch PlanLaunch(const Program& program, const Function& function, const Kernel
   return Planner(program, function, metadata, timing, options).Plan();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -7,7 +7,7 @@
 
 #include "sim/run_options.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct WaveLaunch {
   uint32_t id = 0;
@@ -45,4 +45,4 @@ struct Launch {
 Launch PlanLaunch(const Program& program, const Function& function, const KernelMetadata* metadata,
                   const Timing& timing, const SimulationOptions& options);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

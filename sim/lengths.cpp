@@ -5,7 +5,7 @@
 #include <limits>
 #include <numbers>
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr uint64_t kBudget = 8'000'000;  // In instructions.
@@ -94,4 +94,4 @@ double WorkgroupLengths::Cycles(const Pace& pace) const {
   return cycles;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -7,7 +7,7 @@
 #include "sim/grid.h"
 #include "sim/path.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 // What a unit makes of its longest workgroups, in cycles for each instruction of their first wave.
 struct Pace {
@@ -45,4 +45,4 @@ class WorkgroupLengths {
   bool is_even_ = true;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

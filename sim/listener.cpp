@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 std::string_view CauseName(Family family, Cause cause) {
   if (cause < Cause::kCounterFull) return CounterName(family, static_cast<Counter>(cause));
@@ -20,4 +20,4 @@ std::string_view PipeName(Pipe pipe) {
   return kNames[Index(pipe)];
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

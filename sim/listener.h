@@ -6,7 +6,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 using Cycle = int64_t;
 
@@ -85,4 +85,4 @@ class Listener {
   virtual void OnOperation(uint32_t /*wave*/, Counter /*counter*/, Cycle /*begin*/, Cycle /*done*/) {}
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

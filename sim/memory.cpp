@@ -5,7 +5,7 @@
 
 #include "support/divide_up.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr int64_t kScalarCacheBytes = 16384;
@@ -131,7 +131,8 @@ MemoryTimes MemoryModel::IssueVector(uint32_t at, const Access& access, Cycle no
   const AccessPattern* pattern = annotation.hit || annotation.latency ? nullptr : access.pattern.get();
   const int64_t bytes =
       pattern != nullptr ? pattern->bytes : whole / std::max(1, 4 / std::max<int>(op.access_bytes, 1));
-  const Traffic traffic = maintains || annotation.latency ? Traffic() : hierarchy_.Route(at, access, pipe, bytes);
+  const RoutedBytes traffic =
+      maintains || annotation.latency ? RoutedBytes() : hierarchy_.Route(at, access, pipe, bytes);
   const auto missed = static_cast<int64_t>(traffic.bytes[Index(MemoryLevel::kL2)]);
   if (missed > 0) MakeRoom(missed, now, pipes);
 
@@ -177,4 +178,4 @@ MemoryTimes MemoryModel::IssueScalar(uint32_t at, const Access& access, Cycle no
   return {start + timing_.source_latency, done};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

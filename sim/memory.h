@@ -12,7 +12,7 @@
 #include "sim/assumptions.h"
 #include "sim/hierarchy.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct MemoryTimes {
   Cycle sent = 0;  // Its sources have been read.
@@ -84,4 +84,4 @@ class MemoryModel {
   int64_t lds_bytes_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

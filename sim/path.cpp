@@ -6,7 +6,7 @@
 #include "lanes/solver.h"
 #include "models/semantics.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr size_t kDeepestCall = 64;
@@ -309,4 +309,4 @@ bool ExecutedPath::GuessBranch(uint32_t at, Decision taken) {
   return is_taken;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

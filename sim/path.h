@@ -15,7 +15,7 @@
 #include "sim/assumptions.h"
 #include "support/random.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 // What is given for a kernel's launch, and what has been chosen for it. All its waves share it.
 struct Inputs {
@@ -57,7 +57,7 @@ class Path {
 
   void Execute(uint32_t at);
   const PathContext& context() const { return context_; }
-  RunningWave& wave() const { return *wave_; }
+  SteppedWave& wave() const { return *wave_; }
 
  private:
   void Assume(const Fact& fact);
@@ -133,4 +133,4 @@ class ExecutedPath : public Path {
   Random random_{1};
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr int64_t kSectorBytes = 64;
@@ -127,4 +127,4 @@ AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timi
   return pattern;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

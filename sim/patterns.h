@@ -14,7 +14,7 @@
 #include "models/word.h"
 #include "sim/listener.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct TouchedLine {
   int32_t index = 0;  // From the line of the first active lane.
@@ -47,4 +47,4 @@ BankCollision WorstCollision(const LaneAddresses& addresses, const LdsPhases& ph
 // `base` is added to each address.
 AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

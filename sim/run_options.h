@@ -10,7 +10,7 @@
 #include "models/devices.h"
 #include "sim/listener.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct ReplayedWave {
   uint32_t id = 0;
@@ -87,4 +87,4 @@ struct RunSummary {
   bool met_unchecked = false;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

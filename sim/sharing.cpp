@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr uint64_t kSurveyedTrips = 3;
 constexpr int64_t kLongestWave = 20'000;
 constexpr int64_t kMostWork = 3'000'000;  // Instructions and lines.
 constexpr int64_t kWorkForMoreRounds = 500'000;
-constexpr int64_t kMostRounds = 33;
+constexpr int64_t kMostSharingRounds = 33;
 
 // Of the lines that were new to a unit.
 struct Tally {
@@ -45,7 +45,7 @@ class Survey {
 
   // A unit's workgroups are run together, so that one mark says whether it has had a line.
   void Run(const std::vector<uint32_t>& waves) {
-    for (int64_t round = 0; round < kMostRounds && (round < 2 || work_ < kWorkForMoreRounds); ++round) {
+    for (int64_t round = 0; round < kMostSharingRounds && (round < 2 || work_ < kWorkForMoreRounds); ++round) {
       const int64_t first = round * grid_.per_round();
       const int64_t end = std::min(first + grid_.per_round(), grid_.workgroups());
       for (int64_t unit = 0; unit < grid_.units && work_ < kMostWork; ++unit) {
@@ -157,4 +157,4 @@ Sharing SurveySharing(const PathContext& context, const Timing& timing, const De
   return survey.Finish(work.lines);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -9,7 +9,7 @@
 #include "sim/path.h"
 #include "sim/work.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct Sharing {
   Supplies supplies;
@@ -19,4 +19,4 @@ struct Sharing {
 // The work's lines are for each unit of the timing model.
 Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, const Work& work);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -13,7 +13,7 @@
 #include "sim/whole_launch.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 // A replay has no arguments, and a row of a matrix is longer than a cache line.
@@ -214,4 +214,4 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   return summary;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -11,7 +11,7 @@
 #include "sim/assumptions.h"
 #include "sim/run_options.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 // The loop that holds the label. In a binary the name may also be the address at which loops start, as reports give it.
 std::vector<uint32_t> LoopsNamed(const Program& program, const Loops& loops, const std::string& name);
@@ -45,4 +45,4 @@ class Simulator {
   std::vector<std::optional<uint64_t>> trips_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr int64_t kNamedWeight = int64_t{1} << 32;
@@ -107,4 +107,4 @@ void Steer(const Program& program, const Function& function, const Loops& loops,
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

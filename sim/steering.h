@@ -10,9 +10,9 @@
 
 #include "sim/path.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 // Sets `inputs.steering`.
 void Steer(const Program& program, const Function& function, const Loops& loops, Runner& runner, Inputs& inputs);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -9,7 +9,7 @@
 #include "sim/sharing.h"
 #include "sim/work.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 // In instructions. Rounds are run while they fit the first. One that is longer than the second is cut to it.
@@ -196,4 +196,4 @@ TimedLaunch TimeLaunch(RunContext context, Launch launch) {
   return LaunchTimer(std::move(context), std::move(launch)).Time();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -8,7 +8,7 @@
 
 #include "sim/compute_unit.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct TimedLaunch {
   ComputeUnit::Outcome outcome;  // Of the part that was run.
@@ -19,4 +19,4 @@ struct TimedLaunch {
 // The options must have a device and a grid.
 TimedLaunch TimeLaunch(RunContext context, Launch launch);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

@@ -4,7 +4,7 @@
 
 #include "sim/cache.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 namespace {
 
 constexpr int64_t kCountedWaves = 4;
@@ -49,4 +49,4 @@ Work CountWork(const PathContext& paths, const GridPoint& workgroup, int64_t gro
   return work;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

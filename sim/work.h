@@ -5,7 +5,7 @@
 
 #include "sim/path.h"
 
-namespace wavecnt {
+namespace wavecnt::inline sim {
 
 struct Work {
   double instructions = 0;
@@ -17,4 +17,4 @@ struct Work {
 // Lines are counted only if the context has `accesses`.
 Work CountWork(const PathContext& paths, const GridPoint& workgroup, int64_t group_waves, uint64_t most_instructions);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline sim

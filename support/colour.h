@@ -8,7 +8,7 @@
 
 #include "support/enum_set.h"
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 enum class Ink : uint8_t { kBold, kFaint, kRed, kGreen, kYellow, kMagenta, kCyan };
 
@@ -19,4 +19,4 @@ inline std::string Paint(bool colour, Ink ink, std::string_view text) {
   return std::string("\x1b[").append(kCodes[Index(ink)]).append("m").append(text).append("\x1b[0m");
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

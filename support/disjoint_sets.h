@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 class DisjointSets {
  public:
@@ -28,4 +28,4 @@ class DisjointSets {
   absl::flat_hash_map<uint32_t, uint32_t> parents_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 constexpr int64_t DivideUp(int64_t amount, int64_t each) { return (amount + each - 1) / each; }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

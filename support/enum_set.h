@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 template <typename Enum>
 constexpr size_t Index(Enum value) {
@@ -63,4 +63,4 @@ class EnumSet {
   uint64_t bits_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 // FNV-1a, which is fixed for ever, as a stored hash must be.
 inline std::string StableHash(std::string_view text) {
@@ -15,4 +15,4 @@ inline std::string StableHash(std::string_view text) {
   return fmt::format("{:016x}", hash);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

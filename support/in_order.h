@@ -7,7 +7,7 @@
 #include <mutex>
 #include <utility>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 template <typename Result>
 class InOrder {
@@ -49,4 +49,4 @@ class InOrder {
   bool has_failed_ = false;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

@@ -3,7 +3,7 @@
 #include <exception>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 // What nlohmann_json says, without its code, and with little of the input that it may quote.
 inline std::string_view JsonErrorText(const std::exception& error) {
@@ -12,4 +12,4 @@ inline std::string_view JsonErrorText(const std::exception& error) {
   return message.substr(message.find("] ") + 2, kLongest);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 // The lowest `size` bytes of a number, eight at most, with the lowest first.
 inline std::string LittleEndian(uint64_t value, size_t size) {
@@ -21,4 +21,4 @@ inline uint64_t FromLittleEndian(std::string_view bytes) {
   return value;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

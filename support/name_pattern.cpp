@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 namespace {
 
 // Nearly every pattern fails at its first letters, so this looks at no more than it must.
@@ -32,4 +32,4 @@ bool MatchesAnyPattern(std::string_view name, std::string_view patterns) {
   return false;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 // Patterns with a space between them, in which * stands for any text.
 //
@@ -52,4 +52,4 @@ inline bool NameMatches(std::string_view name, const NamePatterns& patterns) {
   return patterns.MayMatch(name) && MatchesAnyPattern(name, patterns.text());
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

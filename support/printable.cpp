@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 namespace {
 
 bool IsC1(char c) { return (c & 0xe0) == 0x80; }
@@ -46,4 +46,4 @@ std::string WithControlsEscaped(std::string_view json) {
   return escaped;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

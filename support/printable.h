@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 // With each byte of a control character, tabs aside, replaced by '?'. That includes the C1 controls, whether in UTF-8
 // or as the bytes of an 8-bit encoding.
@@ -13,4 +13,4 @@ std::string Printable(std::string_view text);
 // JSON in UTF-8 may hold DEL and the C1 controls as they are. This escapes them, which changes no value.
 std::string WithControlsEscaped(std::string_view json);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 namespace {
 
 template <typename Result>
@@ -72,4 +72,4 @@ ProcessResult RunProcess(std::vector<std::string> arguments, std::string_view in
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, streams[STDOUT_FILENO].Read(), streams[STDERR_FILENO].Read()};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

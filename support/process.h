@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 struct ProcessResult {
   int status = 0;  // Negative if a signal ended it.
@@ -17,4 +17,4 @@ struct ProcessResult {
 // behind. Throws std::system_error.
 ProcessResult RunProcess(std::vector<std::string> arguments, std::string_view input);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 inline uint64_t Mix(uint64_t value) {
   value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
@@ -20,4 +20,4 @@ class Random {
   uint64_t state_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

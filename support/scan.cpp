@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 std::string_view TakeUntil(std::string_view& text, char separator) {
   const std::string_view taken = text.substr(0, text.find(separator));
@@ -113,4 +113,4 @@ std::optional<int64_t> ParseInteger(std::string_view text) {
   return static_cast<int64_t>(negative ? 0 - value : value);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

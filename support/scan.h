@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 inline bool IsSpace(char c) { return c == ' ' || c == '\t'; }
 inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
@@ -77,4 +77,4 @@ std::string Lowercase(std::string_view text);
 // Decimal or 0x hexadecimal, with an optional minus sign, and nothing else.
 std::optional<int64_t> ParseInteger(std::string_view text);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 template <typename T>
 class Shared {
@@ -21,4 +21,4 @@ class Shared {
   std::shared_ptr<const T> value_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

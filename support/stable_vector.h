@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 template <typename T>
 class StableVector {
@@ -24,4 +24,4 @@ class StableVector {
   std::vector<std::vector<T>> chunks_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 namespace {
 
 unsigned UsableCores() {
@@ -81,4 +81,4 @@ Workers::Workers(unsigned threads) : idle_(static_cast<int>(threads == 0 ? Usabl
 
 void Workers::ForEach(size_t count, const std::function<void(size_t)>& work) { Loop(idle_, count, work).Run(); }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

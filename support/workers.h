@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <functional>
 
-namespace wavecnt {
+namespace wavecnt::inline support {
 
 class Workers {
  public:
@@ -22,4 +22,4 @@ class Workers {
   std::atomic<int> idle_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline support

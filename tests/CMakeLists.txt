@@ -14,6 +14,7 @@ endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(wavecnt-tests ${test_sources})
+wavecnt_compile_by_folder(wavecnt-tests)
 # This program has an LLVM of its own beside the library's, as the library's users may.
 target_link_libraries(wavecnt-tests PRIVATE
   wavecnt_measure wavecnt_fuzz_targets wavecnt::wavecnt wavecnt_llvm GTest::gmock GTest::gtest_main)

@@ -6,7 +6,7 @@
 
 #include "traces/trace_replay.h"
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 namespace {
 
 constexpr size_t kLeastIterations = 8;
@@ -183,4 +183,4 @@ std::vector<std::string> Fit(const std::vector<Specimen>& specimens, Timing& tim
   return changed;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

@@ -9,7 +9,7 @@
 #include "sim/simulate.h"
 #include "traces/rocprof.h"
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 
 // One traced unit. The program and the function must outlive it.
 struct Specimen {
@@ -31,4 +31,4 @@ Figures ErrorsOf(const std::vector<Specimen>& specimens, const Timing& timing);
 // Changes only those parameters that make a clear difference, and returns their names.
 std::vector<std::string> Fit(const std::vector<Specimen>& specimens, Timing& timing);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

@@ -10,7 +10,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 namespace {
 
 constexpr std::array<std::string_view, 4> kColumns = {"wave", "simd", "start_cycle", "line"};
@@ -123,4 +123,4 @@ std::string IssueLog::Csv() const {
   return csv;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

@@ -7,7 +7,7 @@
 
 #include "sim/simulate.h"
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 
 // Throws InputError.
 std::vector<ReplayedWave> ReadReplay(const SourceFile& file, const Program& program);
@@ -27,4 +27,4 @@ class IssueLog : public Listener {
   std::map<uint32_t, std::string> rows_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

@@ -10,7 +10,7 @@
 #include "support/json_error.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 namespace {
 
 namespace fs = std::filesystem;
@@ -19,7 +19,7 @@ using Json = nlohmann::json;
 constexpr int64_t kLatest = int64_t{1} << 48;
 constexpr int64_t kImmediate = 9;  // The kind of a wait, a nop or a barrier.
 constexpr Cycle kMostJitter = 64;
-constexpr size_t kMostWaves = 1 << 16;
+constexpr size_t kMostTracedWaves = 1 << 16;
 
 int64_t Number(const Json& value, std::string_view what, int64_t most = kLatest) {
   if (!value.is_number_integer() || value.get<int64_t>() < 0 || value.get<int64_t>() > most)
@@ -102,7 +102,8 @@ std::vector<TraceRecord> ReadRecords(const Json& instructions, const std::vector
 
 // Before any is read. One large file, listed again and again, could stand for any amount of work.
 void CheckWaveFiles(std::vector<std::string> names) {
-  if (names.size() > kMostWaves) throw StatementError(fmt::format("lists more than {} waves on one unit", kMostWaves));
+  if (names.size() > kMostTracedWaves)
+    throw StatementError(fmt::format("lists more than {} waves on one unit", kMostTracedWaves));
   std::ranges::sort(names);
   if (const auto twice = std::ranges::adjacent_find(names); twice != names.end())
     throw StatementError(fmt::format("is damaged: it lists {} twice", *twice));
@@ -218,8 +219,8 @@ EngineTrace ThreadTrace::Read(int engine) const {
   if (trace.waves.empty())
     throw InputError(folder_.string(), 0, fmt::format("no wave of shader engine {} was matched to the code", engine));
   AddUntraced(unit, trace);
-  if (trace.waves.size() > kMostWaves)
-    throw InputError(folder_.string(), 0, fmt::format("has more than {} waves on one unit", kMostWaves));
+  if (trace.waves.size() > kMostTracedWaves)
+    throw InputError(folder_.string(), 0, fmt::format("has more than {} waves on one unit", kMostTracedWaves));
   std::ranges::stable_sort(trace.waves, {}, &TracedWave::begin);
   if (std::error_code error; fs::exists(folder_ / "realtime.json", error))
     WithFile("realtime.json", [&](const Json& file) { trace.clock_mhz = ClockOf(file, engine); });
@@ -257,4 +258,4 @@ std::optional<fs::path> ThreadTrace::FileBeside(std::string_view ending) const {
   return std::nullopt;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

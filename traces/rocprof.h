@@ -11,7 +11,7 @@
 
 #include "sim/listener.h"
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 
 struct TraceRow {
   std::string text;    // An instruction, or "; name" before a kernel's first.
@@ -71,4 +71,4 @@ class ThreadTrace {
   std::map<int, std::vector<std::string>> wave_files_;  // By engine.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

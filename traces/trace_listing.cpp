@@ -7,7 +7,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 namespace {
 
 // A branch's operand is its 16-bit field, which counts words.
@@ -65,4 +65,4 @@ std::string KernelNameAt(const std::vector<TraceRow>& rows, uint32_t entry) {
   return best == nullptr ? "" : std::string(Trim(std::string_view(best->text).substr(1)));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

@@ -6,7 +6,7 @@
 
 #include "traces/rocprof.h"
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 
 struct TraceListing {
   std::string text;             // It names no GPU.
@@ -19,4 +19,4 @@ TraceListing ListTrace(const std::vector<TraceRow>& rows, uint32_t entry);
 // Empty if the trace does not say.
 std::string KernelNameAt(const std::vector<TraceRow>& rows, uint32_t entry);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

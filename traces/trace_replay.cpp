@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 namespace {
 
 // A workgroup's waves start a few cycles apart, and the next workgroup about 128 after the last.
@@ -60,4 +60,4 @@ std::vector<ReplayedWave> ReplayOf(const EngineTrace& trace, const std::vector<u
   return replay;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

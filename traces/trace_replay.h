@@ -6,7 +6,7 @@
 #include "sim/run_options.h"
 #include "traces/rocprof.h"
 
-namespace wavecnt {
+namespace wavecnt::inline traces {
 
 // A wave's id is its place in `trace.waves`. One that was not traced takes the path of the first that was.
 // `instructions` is by row. With `group_waves` of 0, waves that were launched together are a workgroup.
@@ -16,4 +16,4 @@ std::vector<ReplayedWave> ReplayOf(const EngineTrace& trace, const std::vector<u
 // Whether a trace has a record for it.
 bool IsTraced(const Operation& op, const Target& target);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline traces

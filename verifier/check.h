@@ -9,7 +9,7 @@
 #include "models/selection.h"
 #include "verifier/finding.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 class Openings;
 
@@ -43,4 +43,4 @@ struct Check {
 
 using Findings = std::vector<Finding>;
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

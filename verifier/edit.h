@@ -10,7 +10,7 @@
 #include "models/counters.h"
 #include "models/delays.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // These five put something before their instruction.
 struct AddWait {
@@ -76,4 +76,4 @@ struct Edit {
 // The `earliest` of an edit that must stay between these two.
 inline uint32_t EarliestAfter(uint32_t producer, uint32_t consumer) { return producer < consumer ? producer + 1 : 0; }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

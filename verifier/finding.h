@@ -14,7 +14,7 @@
 #include "models/rules.h"
 #include "verifier/edit.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // Instructions that run one after the other, both ends included.
 struct Stretch {
@@ -64,4 +64,4 @@ inline void Renumber(Finding& finding, std::span<const uint32_t> origin) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct LdsCoverage {
   struct Gap {
@@ -24,4 +24,4 @@ struct LdsCoverage {
   }
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -16,7 +16,7 @@
 #include "verifier/perf/wait_tuning.h"
 #include "verifier/races/race_check.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // Whether each of the checks is to run, or has found something.
@@ -210,4 +210,4 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
   return distinct;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

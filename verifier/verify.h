@@ -10,7 +10,7 @@
 #include "verifier/finding.h"
 #include "verifier/lds_coverage.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 inline constexpr Rules kDefaultRules = kAllRules - kPerfRules;
 
@@ -27,4 +27,4 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules,
                             Workers& workers, Masked masked = Masked::kNone, LdsCoverage* coverage = nullptr);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -11,7 +11,7 @@
 #include "analysis/dataflow.h"
 #include "verifier/check.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // `Stepper` is a problem for Solve, with `Step(uint32_t instruction, State&, Findings&)` in place of Transfer.
 // It may also have `BeginBlock(const State&)`.
@@ -75,4 +75,4 @@ void PutEntry(Entries& entries, const typename Entries::value_type& entry) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -13,7 +13,7 @@
 #include "kernel/binary/kpack.h"
 #include "kernel/binary/zip.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
@@ -243,4 +243,4 @@ Bytes Inflate(std::string_view data, bool is_zstd, uint64_t size) {
   return whole;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

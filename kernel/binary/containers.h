@@ -8,7 +8,7 @@
 #include "kernel/binary/packing.h"
 #include "kernel/bytes.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 inline constexpr uint64_t kMaxDecompressedBytes = uint64_t{2} << 30;
 
@@ -28,4 +28,4 @@ Packing Unpack(const Bytes& binary);
 Bytes Inflate(std::string_view data, bool is_zstd, uint64_t size);
 Bytes InflateUpTo(std::string_view data, bool is_zstd, uint64_t size);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

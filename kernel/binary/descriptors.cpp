@@ -2,17 +2,17 @@
 
 #include "kernel/binary/elf.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
-constexpr std::string_view kWhat = "a kernel descriptor";
+constexpr std::string_view kDescriptorNoun = "a kernel descriptor";
 
 int Field(uint32_t word, int first, int width = 1) { return static_cast<int>(word >> first & ((1U << width) - 1)); }
 
 // Both layouts keep the entry, the first resource word and the properties at the same offsets.
 StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool wave32, const Target& target) {
-  const auto resources = NumberAt<uint32_t>(bytes, 48, kWhat);
-  const auto properties = NumberAt<uint16_t>(bytes, 56, kWhat);
+  const auto resources = NumberAt<uint32_t>(bytes, 48, kDescriptorNoun);
+  const auto properties = NumberAt<uint16_t>(bytes, 56, kDescriptorNoun);
   Descriptor descriptor;
   descriptor.wave_size = !target.Has(Capability::kWave64) || (target.Has(Capability::kWave32) && wave32) ? 32 : 64;
   const bool has_one_file = target.Has(Capability::kUnifiedAccumulators);
@@ -23,29 +23,29 @@ StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool w
   descriptor.workgroup_processor_mode =
       target.Has(Capability::kWorkgroupProcessor) ? Field(resources, 29) != 0 : target.Has(Capability::kWave32);
   descriptor.memory_ordered = !target.Has(Capability::kMemoryOrderedBit) || Field(resources, 30) != 0;
-  const auto inputs = NumberAt<uint32_t>(bytes, 52, kWhat);
+  const auto inputs = NumberAt<uint32_t>(bytes, 52, kDescriptorNoun);
   descriptor.thread_dimensions = 1 + Field(inputs, 11, 2);
   PlaceWorkgroupIds(
       Field(inputs, 1, 5), [&](size_t dimension) { return Field(inputs, 7 + static_cast<int>(dimension)) != 0; },
       descriptor);
   PlaceUserSgprs([&](size_t kind) { return Field(properties, static_cast<int>(kind)) != 0; }, descriptor);
-  return {descriptor, NumberAt<int64_t>(bytes, 16, kWhat)};
+  return {descriptor, NumberAt<int64_t>(bytes, 16, kDescriptorNoun)};
 }
 
 }  // namespace
 
 StoredDescriptor DecodeDescriptor(std::string_view bytes, const Target& target) {
-  const bool wave32 = Field(NumberAt<uint16_t>(bytes, 56, kWhat), 10) != 0;
-  StoredDescriptor stored = DecodeShared(bytes, NumberAt<uint32_t>(bytes, 0, kWhat), wave32, target);
-  const auto preload = NumberAt<uint16_t>(bytes, 58, kWhat);
+  const bool wave32 = Field(NumberAt<uint16_t>(bytes, 56, kDescriptorNoun), 10) != 0;
+  StoredDescriptor stored = DecodeShared(bytes, NumberAt<uint32_t>(bytes, 0, kDescriptorNoun), wave32, target);
+  const auto preload = NumberAt<uint16_t>(bytes, 58, kDescriptorNoun);
   stored.descriptor.preload_dwords = std::min(Field(preload, 0, 7), 32);
   stored.descriptor.preload_offset = Field(preload, 7, 9);
   return stored;
 }
 
 StoredDescriptor DecodeOldDescriptor(std::string_view bytes, const Target& target) {
-  const bool wave32 = NumberAt<uint8_t>(bytes, 103, kWhat) == 5;  // As a power of two.
-  return DecodeShared(bytes, NumberAt<uint32_t>(bytes, 64, kWhat), wave32, target);
+  const bool wave32 = NumberAt<uint8_t>(bytes, 103, kDescriptorNoun) == 5;  // As a power of two.
+  return DecodeShared(bytes, NumberAt<uint32_t>(bytes, 64, kDescriptorNoun), wave32, target);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -5,7 +5,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct StoredDescriptor {
   Descriptor descriptor;
@@ -18,4 +18,4 @@ StoredDescriptor DecodeDescriptor(std::string_view bytes, const Target& target);
 // The header that stands before a kernel's code in code object v2.
 StoredDescriptor DecodeOldDescriptor(std::string_view bytes, const Target& target);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -7,7 +7,7 @@
 #include "kernel/binary/elf.h"
 #include "support/little_endian.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 inline constexpr size_t kMostDebugEntries = 16'000'000;
 
@@ -58,4 +58,4 @@ struct DwarfCursor {
   }
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

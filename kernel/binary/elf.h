@@ -8,7 +8,7 @@
 
 #include "kernel/input_error.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 using Elf = llvm::object::ELF64LEFile;
 
@@ -57,4 +57,4 @@ inline std::string_view FindNote(const Elf& elf, std::string_view owner, uint32_
   return {};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 
 #include "kernel/binary/dwarf_cursor.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 namespace dwarf = llvm::dwarf;
@@ -214,4 +214,4 @@ InlinedCalls ReadInlinedCalls(const DebugSections& sections, const LineRows& lin
   return found;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

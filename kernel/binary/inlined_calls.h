@@ -8,7 +8,7 @@
 
 #include "kernel/binary/line_program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct InlinedCall {
   std::optional<uint32_t> caller;  // The inlined call that this one is within.
@@ -25,4 +25,4 @@ struct InlinedCalls {
 // Throws StatementError.
 InlinedCalls ReadInlinedCalls(const DebugSections& sections, const LineRows& lines);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

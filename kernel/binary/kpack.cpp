@@ -15,12 +15,12 @@
 #include "kernel/binary/elf.h"
 #include "kernel/binary/message_pack.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kWhat = "an entry of a kpack archive";
+constexpr std::string_view kEntryNoun = "an entry of a kpack archive";
 constexpr size_t kLongestName = 1024;
 constexpr size_t kMostPaths = 256;
 
@@ -57,8 +57,8 @@ std::vector<std::string_view> StoredEntries(std::string_view archive, const Tabl
   std::vector<std::string_view> stored;
   if (contents.scheme == "zstd-per-kernel") {
     uint64_t at = contents.frames_offset + 4;
-    for (auto left = NumberAt<uint32_t>(archive, contents.frames_offset, kWhat); left > 0; --left) {
-      stored.push_back(Slice(archive, at + 4, NumberAt<uint32_t>(archive, at, kWhat), kWhat));
+    for (auto left = NumberAt<uint32_t>(archive, contents.frames_offset, kEntryNoun); left > 0; --left) {
+      stored.push_back(Slice(archive, at + 4, NumberAt<uint32_t>(archive, at, kEntryNoun), kEntryNoun));
       at += 4 + stored.back().size();
     }
     return stored;
@@ -69,7 +69,7 @@ std::vector<std::string_view> StoredEntries(std::string_view archive, const Tabl
   }
   uint64_t total = 0;
   for (const auto& [ordinal, place] : contents.blobs) {
-    stored.push_back(Slice(archive, place.first, place.second, kWhat));
+    stored.push_back(Slice(archive, place.first, place.second, kEntryNoun));
     total += place.second;
     if (total > archive.size()) throw StatementError("is damaged: its entries overlap");
   }
@@ -165,4 +165,4 @@ std::vector<std::string> FindKpacks(const std::string& host_path, const KpackRef
   return {found.begin(), found.end()};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

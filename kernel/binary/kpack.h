@@ -10,7 +10,7 @@
 
 #include "kernel/binary/packing.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 inline constexpr std::string_view kKpackSection = ".rocm_kpack_ref";
 
@@ -27,4 +27,4 @@ KpackReference ReadKpackReference(std::string_view section);
 // The files that it names and that exist. Only those of the GPUs that were installed do.
 std::vector<std::string> FindKpacks(const std::string& host_path, const KpackReference& reference);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

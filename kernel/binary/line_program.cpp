@@ -6,7 +6,7 @@
 
 #include "kernel/binary/dwarf_cursor.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 namespace dwarf = llvm::dwarf;
@@ -173,4 +173,4 @@ LineRows RunLinePrograms(const DebugSections& sections) {
   return found;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

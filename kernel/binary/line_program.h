@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct DebugSections {
   std::string_view lines;
@@ -43,4 +43,4 @@ struct LineRows {
 // Throws StatementError.
 LineRows RunLinePrograms(const DebugSections& sections);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -9,21 +9,22 @@
 #include "support/little_endian.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 namespace elf = llvm::ELF;
 
-constexpr std::string_view kWhat = "a debug section";
+constexpr std::string_view kDebugSectionNoun = "a debug section";
 constexpr NamePatterns kSectionNames =
     ".debug_line .debug_line_str .debug_str .debug_info .debug_abbrev .debug_addr .debug_rnglists .debug_ranges";
 
 std::string PlainContents(const Elf& object, const Elf::Elf_Shdr& section) {
   const std::string_view bytes = Contents(object, section);
   if ((section.sh_flags & elf::SHF_COMPRESSED) == 0) return std::string(bytes);
-  const std::string_view header = Slice(bytes, 0, sizeof(Elf::Elf_Chdr), kWhat);
-  const bool is_zstd = NumberAt<uint32_t>(header, 0, kWhat) == elf::ELFCOMPRESS_ZSTD;
-  return std::string(Inflate(bytes.substr(header.size()), is_zstd, NumberAt<uint64_t>(header, 8, kWhat)).view());
+  const std::string_view header = Slice(bytes, 0, sizeof(Elf::Elf_Chdr), kDebugSectionNoun);
+  const bool is_zstd = NumberAt<uint32_t>(header, 0, kDebugSectionNoun) == elf::ELFCOMPRESS_ZSTD;
+  return std::string(
+      Inflate(bytes.substr(header.size()), is_zstd, NumberAt<uint64_t>(header, 8, kDebugSectionNoun)).view());
 }
 
 // Every section of a relocatable object starts at 0, so an address of code gets its section's index in its upper half.
@@ -31,7 +32,7 @@ void Relocate(const Elf& object, const Elf::Elf_Shdr& relocations, std::string& 
   const Elf::Elf_Sym_Range symbols = Require(object.symbols(Require(object.getSection(relocations.sh_link))));
   for (const Elf::Elf_Rela& entry : Require(object.relas(relocations))) {
     const size_t size = entry.getType(false) == elf::R_AMDGPU_ABS64 ? 8 : 4;
-    Slice(bytes, entry.r_offset, size, kWhat);
+    Slice(bytes, entry.r_offset, size, kDebugSectionNoun);
     if (entry.getSymbol(false) >= symbols.size()) continue;
     const Elf::Elf_Sym& symbol = symbols[entry.getSymbol(false)];
     const uint64_t value = (uint64_t{symbol.st_shndx} << 32) + symbol.st_value + static_cast<uint64_t>(entry.r_addend);
@@ -105,4 +106,4 @@ std::optional<Origin> LineTables::At(uint32_t section, uint64_t address) const {
   return origin;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -8,7 +8,7 @@
 
 #include "kernel/origins.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class LineTables {
  public:
@@ -24,4 +24,4 @@ class LineTables {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 #include "kernel/binary/line_tables.h"
 #include "kernel/mc/disassembler.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 MachineCode::MachineCode(Bytes object, std::vector<CodeRun> runs, const Target& target, std::string features)
     : object_(std::move(object)), runs_(std::move(runs)), target_(target), features_(std::move(features)) {}
@@ -29,4 +29,4 @@ const CodeRun& MachineCode::RunAt(uint64_t address) const {
   return *std::prev(std::ranges::upper_bound(runs_, address, {}, &CodeRun::address));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -11,7 +11,7 @@
 #include "kernel/origins.h"
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class Disassembler;
 class LineTables;
@@ -48,4 +48,4 @@ class MachineCode {
   std::unique_ptr<LineTables> lines_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

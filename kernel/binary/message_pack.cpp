@@ -6,12 +6,12 @@
 
 #include "kernel/binary/elf.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 namespace msgpack = llvm::msgpack;
 
-constexpr size_t kDeepestNesting = 32;
+constexpr size_t kDeepestDocument = 32;
 
 msgpack::Object Next(msgpack::Reader& reader) {
   msgpack::Object object;
@@ -30,7 +30,7 @@ void Walk(msgpack::Reader& reader, std::vector<PackedKey>& keys,
   if (object.Kind == msgpack::Type::UInt) return visit(keys, {{}, object.UInt});
   if (object.Kind == msgpack::Type::Int) return visit(keys, {{}, static_cast<uint64_t>(object.Int)});
   if (object.Kind != msgpack::Type::Map && object.Kind != msgpack::Type::Array) return;
-  if (keys.size() == kDeepestNesting) throw StatementError("is damaged: its MessagePack nests too deeply");
+  if (keys.size() == kDeepestDocument) throw StatementError("is damaged: its MessagePack nests too deeply");
   for (uint64_t index = 0; index < object.Length; ++index) {
     keys.push_back({{}, index});
     if (object.Kind == msgpack::Type::Map) {
@@ -66,4 +66,4 @@ bool IsPlainMessagePack(std::string_view bytes) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // A step into a map or an array.
 struct PackedKey {
@@ -26,4 +26,4 @@ void ForEachPackedValue(std::string_view bytes,
 // Whether it is whole, and holds nothing but maps with string keys, arrays, strings, integers and booleans.
 bool IsPlainMessagePack(std::string_view bytes);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

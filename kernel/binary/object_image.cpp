@@ -7,7 +7,7 @@
 #include "kernel/binary/object_target.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 namespace elf = llvm::ELF;
@@ -223,4 +223,4 @@ std::optional<ImagePlace> ObjectImage::PlaceOf(uint64_t address) const {
 
 ObjectImage ReadImage(std::string_view object) { return ImageReader(object).Read(); }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

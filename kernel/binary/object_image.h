@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct ImagePlace {
   uint32_t section = 0;  // Among those of the image.
@@ -65,4 +65,4 @@ struct ObjectImage {
 // It points into `object`. Throws StatementError for what no assembly could give again.
 ObjectImage ReadImage(std::string_view object);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -10,7 +10,7 @@
 #include "kernel/binary/machine_code.h"
 #include "kernel/binary/sweep.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 namespace elf = llvm::ELF;
@@ -217,4 +217,4 @@ std::optional<int> FirstWaveSize(const Bytes& object, const Target& target) {
   return symbols.link->descriptors.empty() ? std::nullopt : std::optional(symbols.link->descriptors.front().wave_size);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

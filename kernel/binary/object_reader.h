@@ -6,7 +6,7 @@
 #include "kernel/bytes.h"
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // Fills in the instructions, labels and descriptors. Throws StatementError.
 void ReadObject(const Bytes& object, const std::string& features, Program& program);
@@ -14,4 +14,4 @@ void ReadObject(const Bytes& object, const std::string& features, Program& progr
 // The wave size of the object's first kernel, if it has one. Throws StatementError.
 std::optional<int> FirstWaveSize(const Bytes& object, const Target& target);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

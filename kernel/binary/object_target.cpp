@@ -7,7 +7,7 @@
 #include "models/target.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 namespace elf = llvm::ELF;
@@ -83,4 +83,4 @@ std::string WhyNotDecoded(std::string_view target_id) {
                                     : "a GPU that LLVM 22 does not know and cannot decode");
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // As "gfx90a:xnack-"; empty if it does not say. Throws StatementError.
 std::string TargetIdOf(std::string_view code_object);
@@ -19,4 +19,4 @@ void CheckListedTargets(std::string_view mcpu);
 // As "holds code for gfx1170, which ..."; empty unless LLVM does not know the GPU.
 std::string WhyNotDecoded(std::string_view target_id);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -9,7 +9,7 @@
 
 #include "kernel/bytes.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // A code object, or something that is left compressed so that a library need not all be in memory at once.
 struct Packed {
@@ -36,4 +36,4 @@ struct Packing {
   std::vector<std::string> unread;    // Members that are named as GPU code, and are of no kind that is read.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

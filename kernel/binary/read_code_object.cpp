@@ -8,7 +8,7 @@
 #include "kernel/binary/object_target.h"
 #include "kernel/text/target_choice.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 Program ReadFor(const std::string& path, const Bytes& object, const Target& target, const ReadOptions& options) {
@@ -71,4 +71,4 @@ std::vector<Program> DecodeCodeObject(const std::string& path, const std::string
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -17,7 +17,7 @@
 #include "kernel/mc/disassembler.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 struct Assembled {
@@ -123,4 +123,4 @@ std::vector<std::string> SpellEach(const AssemblerSettings& settings, std::span<
   return texts;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -10,7 +10,7 @@
 
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // What the assembler is to be told.
 struct AssemblerSettings {
@@ -30,4 +30,4 @@ std::optional<std::string> SpellMetadata(const AssemblerSettings& settings, std:
 // As the assembler reads it with no feature asked for; empty if the bytes are no one instruction.
 std::vector<std::string> SpellEach(const AssemblerSettings& settings, std::span<const std::string_view> encodings);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 size_t FillerLength(std::string_view bytes) {
@@ -93,4 +93,4 @@ void SweepSection(std::string_view bytes, uint64_t start, std::span<const Landma
   Sweep(bytes, start, decoder, program).Run(landmarks);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

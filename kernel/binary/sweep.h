@@ -9,7 +9,7 @@
 #include "kernel/mc/decoder.h"
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // A place where a symbol says that something starts.
 struct Landmark {
@@ -29,4 +29,4 @@ bool IsFiller(std::string_view word);
 void SweepSection(std::string_view bytes, uint64_t start, std::span<const Landmark> landmarks, Decoder& decoder,
                   Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

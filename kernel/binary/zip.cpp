@@ -13,7 +13,7 @@
 #include "kernel/binary/elf.h"
 #include "kernel/file_names.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr uint64_t kMaxMemberBytes = uint64_t{4} << 30;
@@ -147,4 +147,4 @@ void AddZipMembers(const Bytes& archive, Packing& packing) {
   packing.parts = std::move(ordered);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -5,11 +5,11 @@
 
 #include "kernel/binary/packing.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 inline bool IsZip(std::string_view bytes) { return bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6"); }
 
 // Adds the members that are binaries by their first bytes, or assembly by their names. Throws StatementError.
 void AddZipMembers(const Bytes& archive, Packing& packing);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -17,7 +17,7 @@
 #include "kernel/mc/streamer.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // After a bad operand LLVM skips to the end of the line, for ever if that operand has taken the last one.
@@ -225,4 +225,4 @@ bool Assembler::UsesVariable(std::string_view statement) const {
                  [&](std::string_view name) { return IsVariable(name); });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -15,7 +15,7 @@ namespace llvm {
 class MCExpr;
 }
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // An expression whose value may depend on labels and symbols that come later. It lives as long as its Assembler.
 using Deferred = const llvm::MCExpr*;
@@ -83,4 +83,4 @@ class Assembler : public Symbols {
   SectionSink& sink_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -9,7 +9,7 @@
 #include "models/semantics.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 int FieldOrZero(const llvm::MCInst& inst, Field field) { return ImmediateField(inst, field).value_or(0); }
@@ -216,4 +216,4 @@ Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
   return op;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -6,7 +6,7 @@
 
 #include "kernel/mc/opcode_table.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class Classifier {
  public:
@@ -20,4 +20,4 @@ class Classifier {
   absl::node_hash_map<unsigned, OpcodeFacts> opcodes_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 
 #include "kernel/mc/encoding_patterns.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class Decoder::State {
  public:
@@ -82,4 +82,4 @@ Decoder::~Decoder() = default;
 
 const Operation* Decoder::Decode(std::string_view bytes, uint64_t& size) { return state_->Decode(bytes, size); }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

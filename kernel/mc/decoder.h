@@ -6,7 +6,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class Decoder {
  public:
@@ -28,4 +28,4 @@ class Decoder {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -12,7 +12,7 @@
 #include "kernel/mc/machine.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class Disassembler {
  public:
@@ -67,4 +67,4 @@ class Disassembler {
   mutable llvm::raw_null_ostream discarded_;  // llvm::nulls() has a buffer that all threads would share.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

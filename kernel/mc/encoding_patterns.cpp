@@ -5,7 +5,7 @@
 #include <string>
 #include <tuple>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // LLVM rounds a scalar tuple down to its alignment.
@@ -124,4 +124,4 @@ bool EncodingPatterns::Fill(const Pattern& pattern, const EncodingFields& found,
   return true;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -13,7 +13,7 @@
 #include "kernel/mc/register_fields.h"
 #include "support/stable_vector.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // The first `count` words of some code. The rest are zero.
 struct CodeWords {
@@ -77,4 +77,4 @@ class EncodingPatterns {
   Index exact_;  // Encodings with no register field, or whose pattern was refused.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 #include <llvm/MC/MCSymbol.h>
 #include <llvm/Support/Casting.h>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 class Evaluator {
@@ -99,4 +99,4 @@ Resolved ResolveExpression(const llvm::MCExpr& expression, uint64_t place, const
   return Evaluator(labels, context).Run(expression, place);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

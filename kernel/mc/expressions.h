@@ -7,11 +7,11 @@
 
 #include "kernel/mc/assembler.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 using LabelAddresses = absl::flat_hash_map<const llvm::MCSymbol*, uint64_t>;
 
 Resolved ResolveExpression(const llvm::MCExpr& expression, uint64_t place, const LabelAddresses& labels,
                            llvm::MCContext& context);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -9,7 +9,7 @@
 #include "kernel/input_error.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // A last resort, for where LLVM would end the process: it allows this handler no return. Errors that input is known to
@@ -60,4 +60,4 @@ std::unique_ptr<llvm::MCSubtargetInfo> MakeSubtarget(const Target& target, std::
   return subtarget;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

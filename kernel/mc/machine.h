@@ -13,7 +13,7 @@
 
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // The tables that all GPUs share. They never change, so every thread may read them.
 struct LlvmTables {
@@ -30,4 +30,4 @@ struct LlvmTables {
 // `features` is as for --mattr. Throws StatementError on one that LLVM does not know.
 std::unique_ptr<llvm::MCSubtargetInfo> MakeSubtarget(const Target& target, std::string_view features);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -11,7 +11,7 @@
 #include "kernel/mc/scalar_table.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 using enum Trait;
@@ -222,4 +222,4 @@ OpcodeFacts DescribeOpcode(unsigned opcode, const Target& target) {
   return facts;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

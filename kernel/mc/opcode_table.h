@@ -8,7 +8,7 @@
 #include "models/operation.h"
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct OpcodeFacts {
   std::string_view name;  // Without the suffixes for encoding and generation.
@@ -25,4 +25,4 @@ struct OpcodeFacts {
 
 OpcodeFacts DescribeOpcode(unsigned opcode, const Target& target);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

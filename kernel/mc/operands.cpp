@@ -10,7 +10,7 @@
 #include "kernel/mc/private_layout.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 struct Named {
@@ -297,4 +297,4 @@ std::optional<int64_t> NumberAt(const llvm::MCInst& inst, unsigned index) {
 
 bool HasReturnBit(const llvm::MCInst& inst) { return (ImmediateField(inst, Field::kCachePolicy).value_or(0) & 1) != 0; }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -6,7 +6,7 @@
 
 #include "kernel/mc/opcode_table.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // For each of LLVM's operands, its place among the operation's, or Calculation::kNoOperand.
 using OperandPlaces = absl::InlinedVector<uint8_t, 24>;
@@ -21,4 +21,4 @@ std::optional<OperandPlaces> AddOperands(const llvm::MCInst& inst, const OpcodeF
 // Bit 0 of the cache policy, which makes an atomic return its old value on every generation.
 bool HasReturnBit(const llvm::MCInst& inst);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

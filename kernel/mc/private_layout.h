@@ -18,7 +18,7 @@ OpName getOperandIdxName(Opcode opcode, int16_t index);  // NOLINT(readability-i
 int16_t getNamedOperandIdx(Opcode opcode, OpName name);  // NOLINT(readability-identifier-naming)
 }  // namespace llvm::AMDGPU
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 enum class Format : uint8_t {
   kSalu = 0,
@@ -153,4 +153,4 @@ inline std::optional<int> ImmediateField(const llvm::MCInst& inst, Field field) 
   return operand.isImm() ? std::optional(static_cast<int>(operand.getImm())) : std::nullopt;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

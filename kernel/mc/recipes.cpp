@@ -9,7 +9,7 @@
 #include "models/semantics.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 using Kind = Ingredient::Kind;
@@ -321,4 +321,4 @@ Recipe RecipeOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operan
   return is_followed ? RecipeReader(inst, facts, places, target, op).ForAlu() : Recipe();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

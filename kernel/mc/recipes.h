@@ -8,7 +8,7 @@
 #include "kernel/mc/opcode_table.h"
 #include "kernel/mc/operands.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // `name` is LLVM's whole name for an opcode.
 Recipe FormulasOf(std::string_view name);
@@ -17,4 +17,4 @@ Recipe FormulasOf(std::string_view name);
 Recipe RecipeOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const OperandPlaces& places, const Target& target,
                 const Operation& op);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 
 #include "models/registers.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 bool IsVop3(uint32_t word, const Target& target) {
@@ -88,4 +88,4 @@ EncodingFields FindRegisterFields(const Words& words, const Target& target) {
   return found;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

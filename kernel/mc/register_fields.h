@@ -12,7 +12,7 @@
 
 #include "models/target.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 using Words = std::array<uint32_t, 3>;
 
@@ -43,4 +43,4 @@ inline bool IsControlFormat(uint32_t word) { return word >> 23 == 0x17f; }
 // same.
 size_t LikelySize(const Words& words, const Target& target);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -6,7 +6,7 @@
 #include "models/semantics.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 struct FlowRow {
@@ -136,4 +136,4 @@ void DescribeScalar(OpcodeFacts& facts) {
   facts.reads_destination = NameMatches(name, "S_BITSET* S_CMOV*");
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -3,9 +3,9 @@
 
 #include "kernel/mc/opcode_table.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // A control instruction or a wait that is in no table is left with no class, so that it cannot pass as harmless.
 void DescribeScalar(OpcodeFacts& facts);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

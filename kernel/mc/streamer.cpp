@@ -9,7 +9,7 @@
 #include "kernel/input_error.h"
 #include "support/little_endian.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // LLVM is built without exceptions, so one that passed through its parser would skip the parser's clean-up.
 template <typename Call>
@@ -98,4 +98,4 @@ void Streamer::AddNumber(int64_t value, int64_t size, int64_t repeat) {
   if (repeat > 0) TellSink([&] { sink_.AddData(bytes, static_cast<uint64_t>(repeat)); });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -9,7 +9,7 @@
 #include "kernel/mc/assembler.h"
 #include "kernel/mc/expressions.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class Streamer : public llvm::MCStreamer {
  public:
@@ -45,4 +45,4 @@ class Streamer : public llvm::MCStreamer {
   std::optional<llvm::MCInst> instruction_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -8,7 +8,7 @@
 
 #include "kernel/text/code_layout.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // Edits are made of few distinct lines, and an assembler is slow to start.
@@ -36,4 +36,4 @@ Operation AssembleLine(const Target& target, const std::string& line) {
   return found->second;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

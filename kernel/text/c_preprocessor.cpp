@@ -13,7 +13,7 @@
 #include "support/process.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // The limits are on memory (KiB), output (blocks of 512 bytes) and seconds, since macros can grow without end.
@@ -132,4 +132,4 @@ std::string RunCPreprocessor(const SourceFile& file, const ReadOptions& options,
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -7,7 +7,7 @@
 #include "kernel/read.h"
 #include "kernel/source.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // What the line markers of the output call the main file.
 inline constexpr std::string_view kPreprocessedName = "/dev/fd/0";
@@ -21,4 +21,4 @@ bool NeedsCPreprocessor(const SourceFile& file);
 // The output, with line markers and without C comments. `target_id` may be empty. Throws InputError.
 std::string RunCPreprocessor(const SourceFile& file, const ReadOptions& options, std::string_view target_id);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -6,7 +6,7 @@
 #include "kernel/mc/decoder.h"
 #include "kernel/text/assemble_line.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr uint64_t kMaxDataBytes = uint64_t{64} << 20;
@@ -267,4 +267,4 @@ void CodeLayout::FinishLabels(Program& program) {
   program.PlaceLabels();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

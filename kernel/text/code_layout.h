@@ -16,7 +16,7 @@
 #include "kernel/mc/assembler.h"
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class Decoder;
 
@@ -106,4 +106,4 @@ class CodeLayout : public SectionSink {
   uint64_t data_bytes_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 bool SameText(std::string_view operands, bool quoted) {
@@ -54,4 +54,4 @@ bool Conditionals::Handle(std::string_view directive, std::string_view operands,
   return true;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -7,7 +7,7 @@
 #include "kernel/source.h"
 #include "kernel/text/macro.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class Conditionals {
  public:
@@ -30,4 +30,4 @@ class Conditionals {
   std::vector<Open> open_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

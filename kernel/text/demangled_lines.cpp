@@ -10,20 +10,20 @@
 #include "support/name_pattern.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kPrefix = "_D$";
 constexpr size_t kLongestName = size_t{1} << 16;
 
 // Not a quoted name, nor one that a macro makes.
 bool IsDemangled(std::string_view name) {
-  if (name.empty() || name.size() > kLongestName || name.find_first_of("\\\"") != kNone) return false;
+  if (name.empty() || name.size() > kLongestName || name.find_first_of("\\\"") != std::string_view::npos) return false;
   if (name.front() == '.' || name.front() == '-' || IsDigit(name.front()) ||
       LabelLength(name.substr(0, name.find("::"))) > 0)
     return false;
-  return name.find_first_of("(<") != kNone || name.find("::") != kNone || name.find(" for ") != kNone;
+  return name.find_first_of("(<") != std::string_view::npos || name.find("::") != std::string_view::npos ||
+         name.find(" for ") != std::string_view::npos;
 }
 
 std::string_view DemangledLabel(std::string_view code) {
@@ -52,9 +52,10 @@ void Restore(std::string& name) {
 // In "s_add_u32 s4, s4, f(int, int)@rel32@lo+4" the name is all of the last operand up to its @.
 std::string_view RelocatedName(std::string_view code) {
   const size_t end = code.rfind('@', std::min({code.find("@rel"), code.find("@gotpcrel"), code.find("@abs")}));
-  if (end == kNone) return {};
+  if (end == std::string_view::npos) return {};
   size_t begin = LeadingName(code).size();
-  for (size_t comma = code.find(','); comma < end && code.substr(begin, comma - begin).find_first_of("(<") == kNone;
+  for (size_t comma = code.find(',');
+       comma < end && code.substr(begin, comma - begin).find_first_of("(<") == std::string_view::npos;
        comma = code.find(',', begin))
     begin = comma + 1;
   const std::string_view name = begin < end ? TrimLeft(code.substr(begin, end - begin)) : "";
@@ -80,10 +81,10 @@ bool MayBeDemangled(std::string_view text) {
     return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
   };
   if (!contains(".amdgpu_metadata") && contains("amdhsa.")) return true;
-  for (size_t at = text.find('@'); at != kNone; at = text.find('@', at + 1)) {
+  for (size_t at = text.find('@'); at != std::string_view::npos; at = text.find('@', at + 1)) {
     if (text.substr(0, at).ends_with(')') || text.substr(0, at).ends_with("const")) return true;
   }
-  for (size_t at = text.find(':'); at != kNone; at = text.find(':', at + 1)) {
+  for (size_t at = text.find(':'); at != std::string_view::npos; at = text.find(':', at + 1)) {
     if (at + 1 < text.size() && !IsSpace(text[at + 1]) && !EndsLine(text[at + 1])) continue;
     const size_t begin = text.find_last_of("\r\n", at) + 1;
     if (CodeEnd(text, begin) > at && !DemangledLabel(TrimLeft(text.substr(begin, at + 1 - begin))).empty()) return true;
@@ -155,9 +156,9 @@ void RestoreDemangledNames(Program& program) {
     if (!label.name.starts_with(kPrefix)) continue;
     Restore(label.name);
     // The filter takes .type away, but only a function has parameters.
-    label.is_function =
-        label.is_function || (label.name.find('(') != kNone && !program.instructions[label.instruction].is_data);
+    label.is_function = label.is_function || (label.name.find('(') != std::string_view::npos &&
+                                              !program.instructions[label.instruction].is_data);
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -14,7 +14,7 @@
 #include "kernel/program.h"
 #include "kernel/text/line_reader.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // A quick look, which may say yes to other text too.
 bool MayBeDemangled(std::string_view text);
@@ -39,4 +39,4 @@ class DemangledLines final : public LineSource {
 
 void RestoreDemangledNames(Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& target) const {
   // Each field is looked up by its present name and by its name in code object v2.
@@ -42,4 +42,4 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   return descriptor;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

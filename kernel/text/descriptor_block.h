@@ -8,7 +8,7 @@
 #include "kernel/mc/assembler.h"
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class DescriptorBlock {
  public:
@@ -24,4 +24,4 @@ class DescriptorBlock {
   std::vector<std::pair<std::string, Deferred>> entries_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -14,7 +14,7 @@
 #include "support/name_pattern.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // A stronger sign overrules a weaker one. A wave64 may set the halves of EXEC one by one, and a debugger that is not
@@ -110,4 +110,4 @@ DumpSurvey SurveyDump(const SourceFile& file) {
   return survey;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

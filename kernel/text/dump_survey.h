@@ -7,7 +7,7 @@
 
 #include "kernel/source.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct DumpSurvey {
   struct Shader {
@@ -27,4 +27,4 @@ struct DumpSurvey {
 // Throws InputError.
 DumpSurvey SurveyDump(const SourceFile& file);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 void LateExpressions::AddAssignment(std::string_view operands, SourceLocation location) {
   assigned_at_[std::string(LeadingName(operands))] = location;
@@ -85,4 +85,4 @@ void LateExpressions::ResolveOperands() {
   for (const Symbolic& symbolic : symbolic_) Resolve(symbolic);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

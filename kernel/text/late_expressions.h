@@ -12,7 +12,7 @@
 #include "kernel/mc/assembler.h"
 #include "kernel/text/code_layout.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class LateExpressions {
  public:
@@ -58,4 +58,4 @@ class LateExpressions {
   std::optional<absl::flat_hash_set<int64_t>> branch_targets_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -2,7 +2,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 bool LineReader::Next(Line& line) {
   if (at_ >= text_.size()) return false;
@@ -58,4 +58,4 @@ void LineReader::SkipBlockComment(SourceLocation location) {
   at_ = close + 2;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

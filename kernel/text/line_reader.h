@@ -7,7 +7,7 @@
 
 #include "kernel/source.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct SkippedLine {
   std::string_view code;  // It lasts as long as its file.
@@ -55,4 +55,4 @@ class LineReader final : public LineSource {
   std::string comment_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -8,10 +8,9 @@
 #include "support/name_pattern.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kRadvMark = "disasm:";
 constexpr std::string_view kNoDisassembly = "Shader disassembly is not supported";
 constexpr uint64_t kLongestInstruction = 20;
@@ -54,13 +53,13 @@ class FormFinder {
     if (whole == kRadvMark) may_be_assembly_ = false;
     if (LooksLikeInstruction(code) && !ListedInComment(line.substr(end)).empty()) {
       has_code_ = !may_be_assembly_;
-    } else if ((line.substr(end).starts_with("/*") && line.find("*/", end) == kNone) ||
+    } else if ((line.substr(end).starts_with("/*") && line.find("*/", end) == std::string_view::npos) ||
                (!in_intermediate_code_ &&
                 ((IsDirective(code) && !code.starts_with(".long")) || LooksLikeInstruction(code)))) {
       if (!has_frame_ || code.starts_with(".amdgcn_target")) return Result();
       may_be_assembly_ = true;
     } else {
-      const bool is_foreign = !code.empty() && code.find('=') == kNone && !code.starts_with('.');
+      const bool is_foreign = !code.empty() && code.find('=') == std::string_view::npos && !code.starts_with('.');
       has_frame_ = has_frame_ || is_foreign || whole == kRadvMark || (has_code_ && whole == "BB0:");
     }
     return has_code_ && has_frame_ ? std::optional(Result()) : std::nullopt;
@@ -104,7 +103,7 @@ bool ListedLines::Next(ListedLine& next) {
       last_ = {{last_code_, {}, line.location}, {std::nullopt, next.listed.bytes}, false, {}, {}};
       return true;
     }
-    if (!in_intermediate_code_ && line.comment.find(kAnnotationMarker) != kNone) {
+    if (!in_intermediate_code_ && line.comment.find(kAnnotationMarker) != std::string_view::npos) {
       next = {{{}, line.comment, line.location}, {}, false, {}, {}};
       return true;
     }
@@ -135,10 +134,10 @@ bool ListedLines::ReadLine(Line& line) {
 bool ListedLines::AddObjdumpLine(Line& line, Listed& listed) {
   const std::string_view code = line.code;
   // Lines of source stand in comments, and -r adds lines for relocations. The rest comes with a paste.
-  if (code.empty() || code.find(":  R_AMDGPU_") != kNone || NameMatches(code, ".amdgcn_target* ```*") ||
-      code.starts_with("$ ") || code == "$")
+  if (code.empty() || code.find(":  R_AMDGPU_") != std::string_view::npos ||
+      NameMatches(code, ".amdgcn_target* ```*") || code.starts_with("$ ") || code == "$")
     return false;
-  if (code.find("file format ") != kNone || code.starts_with("In archive ")) {
+  if (code.find("file format ") != std::string_view::npos || code.starts_with("In archive ")) {
     in_tables_ = true;
     is_for_host_ = !IsFileHeading(code);
     return false;
@@ -217,7 +216,7 @@ bool ListedLines::AddHeadingLine(const Line& line) {
   if (code.starts_with(kNoDisassembly))
     throw sources_.Error(line.location, "the driver could not disassemble this shader, so it cannot be checked");
   if (code == kRadvMark) {
-    const bool has_title = NameMatches(title_, "*hader* *rolog* *pilog*") && title_.find(':') == kNone;
+    const bool has_title = NameMatches(title_, "*hader* *rolog* *pilog*") && title_.find(':') == std::string_view::npos;
     Open(has_title ? title_ : "shader", has_title ? title_offset_ : line_offset_, true);
   } else if (const auto shader = Between(code, "Shader ", " disassembly:")) {
     Open(*shader, line_offset_, true);
@@ -229,7 +228,8 @@ bool ListedLines::AddHeadingLine(const Line& line) {
     Open(*faulting, line_offset_, false);
   } else if (code.starts_with("Dump of assembler code from ")) {
     Open("", line_offset_, false);
-  } else if (NameMatches(code, "(gdb)* (rocgdb)*") || code.find(": x/") != kNone || code.starts_with("End of ")) {
+  } else if (NameMatches(code, "(gdb)* (rocgdb)*") || code.find(": x/") != std::string_view::npos ||
+             code.starts_with("End of ")) {
     after_prompt_ = true;
   } else if (const auto size = Between(code, "wave_size(", ")"); size && pending_.heading) {
     pending_.heading->wave_size = size == "32" ? 32 : 64;
@@ -259,4 +259,4 @@ void ListedLines::Open(std::string_view name, size_t offset, bool is_shader) {
   title_.clear();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

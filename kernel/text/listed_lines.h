@@ -10,7 +10,7 @@
 #include "kernel/text/line_reader.h"
 #include "kernel/text/listing_syntax.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 enum class ListingForm : uint8_t {
   kNone,
@@ -80,4 +80,4 @@ class ListedLines {
   uint32_t foreign_line_ = 0;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

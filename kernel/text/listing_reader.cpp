@@ -16,7 +16,7 @@
 #include "kernel/text/code_layout.h"
 #include "support/name_pattern.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 class ListingReader {
@@ -247,4 +247,4 @@ void ReadListing(ListingForm form, const TextSettings& settings, Program& progra
   ListingReader(form, settings, program).Read();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -9,7 +9,7 @@
 #include "kernel/text/listed_lines.h"
 #include "kernel/text/text_reader.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // Whether it is one, and no assembly text.
 bool IsListing(std::string_view text);
@@ -17,4 +17,4 @@ bool IsListing(std::string_view text);
 // As ReadText. With `settings.trusts_words`, a line that does not assemble is decoded from the words in its comment.
 void ReadListing(ListingForm form, const TextSettings& settings, Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

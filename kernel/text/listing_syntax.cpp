@@ -7,10 +7,8 @@
 #include "support/name_pattern.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
-
-constexpr size_t kNone = std::string_view::npos;
 
 std::optional<uint64_t> TakeHexadecimal(std::string_view& text, size_t fewest_digits, size_t most_digits) {
   uint64_t value = 0;
@@ -41,12 +39,12 @@ Listed ListedAfterMark(std::string_view text) {
 
 Listed ListedInComment(std::string_view comment) {
   // A block comment's last slash may stand right before the two.
-  if (const size_t close = comment.rfind("*///"); close != kNone) comment.remove_prefix(close + 2);
-  if (const size_t mark = comment.find("//"); mark != kNone) {
+  if (const size_t close = comment.rfind("*///"); close != std::string_view::npos) comment.remove_prefix(close + 2);
+  if (const size_t mark = comment.find("//"); mark != std::string_view::npos) {
     Listed listed = ListedAfterMark(comment.substr(mark + 2));
     if (listed.address) return listed;
   }
-  for (size_t mark = comment.find(';'); mark != kNone; mark = comment.find(';', mark + 1)) {
+  for (size_t mark = comment.find(';'); mark != std::string_view::npos; mark = comment.find(';', mark + 1)) {
     Listed listed = ListedAfterMark(comment.substr(mark + 1, 200));
     if (!listed.empty()) return listed;
   }
@@ -56,7 +54,7 @@ Listed ListedInComment(std::string_view comment) {
 std::optional<DebuggerLine> ParseDebuggerLine(std::string_view line) {
   // The pager leaves its question at the start of the next line.
   constexpr std::string_view kPagerEnd = "paging--";
-  if (line.starts_with("--Type <") && line.find(kPagerEnd) != kNone) {
+  if (line.starts_with("--Type <") && line.find(kPagerEnd) != std::string_view::npos) {
     line.remove_prefix(line.find(kPagerEnd) + kPagerEnd.size());
     line = TrimLeft(line.substr(line.starts_with('c') ? 1 : 0));
   }
@@ -67,7 +65,7 @@ std::optional<DebuggerLine> ParseDebuggerLine(std::string_view line) {
   parsed.listed.address = TakeHexadecimal(line, 1, 16);
   if (line.starts_with('<')) {
     const size_t close = std::min(line.find(">:\t"), line.find(">: "));
-    if (close == kNone) return std::nullopt;
+    if (close == std::string_view::npos) return std::nullopt;
     parsed.symbol = line.substr(1, std::min(close, line.rfind('+', close)) - 1);
     line.remove_prefix(close + 1);
   }
@@ -90,7 +88,8 @@ std::optional<std::string_view> SymbolOn(std::string_view line) {
 }
 
 bool IsFileHeading(std::string_view line) {
-  return line.find("file format elf64-amdgpu") != kNone || line.find("file format ELF64-amdgpu") != kNone;
+  return line.find("file format elf64-amdgpu") != std::string_view::npos ||
+         line.find("file format ELF64-amdgpu") != std::string_view::npos;
 }
 
 bool LooksLikeInstruction(std::string_view code) {
@@ -106,7 +105,7 @@ bool LooksLikeInstruction(std::string_view code) {
 bool IsIntermediateCode(std::string_view code) {
   const size_t value = code.find('%');
   return code.starts_with("shader: MESA_") || code.starts_with("ACO shader stage") || code == "BB0" ||
-         (value != kNone && value + 1 < code.size() && IsDigit(code[value + 1]));
+         (value != std::string_view::npos && value + 1 < code.size() && IsDigit(code[value + 1]));
 }
 
 std::string_view TakeLine(std::string_view& text) {
@@ -116,4 +115,4 @@ std::string_view TakeLine(std::string_view& text) {
   return Trim(line);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // Where an instruction is and how it is encoded, as far as its line says.
 struct Listed {
@@ -42,4 +42,4 @@ bool IsIntermediateCode(std::string_view code);
 // Removes the first line from the text, and returns it trimmed.
 std::string_view TakeLine(std::string_view& text);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -8,7 +8,7 @@
 #include "kernel/input_error.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr size_t kMaxLineBytes = size_t{1} << 20;
@@ -158,4 +158,4 @@ std::vector<std::string> SplitMacroArguments(std::string_view text, Symbols* alt
   return values;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // What expansion needs from the assembler. Both may throw StatementError.
 class Symbols {
@@ -49,4 +49,4 @@ std::vector<Binding> BindMacroArguments(const std::vector<MacroParameter>& param
 // The values of an .irp.
 std::vector<std::string> SplitMacroArguments(std::string_view text, Symbols* alternate);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

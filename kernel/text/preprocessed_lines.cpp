@@ -8,7 +8,7 @@
 #include "support/name_pattern.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr NamePatterns kConditionals = "if ifdef ifndef elif elifdef elifndef else endif";
@@ -165,4 +165,4 @@ void PreprocessedLines::RestoreAnnotations(Line& line) {
   if (!HasAnnotation(line.comment) && HasAnnotation(written)) line.comment = written.substr(CodeEnd(written, 0));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

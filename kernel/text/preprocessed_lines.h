@@ -10,7 +10,7 @@
 
 #include "kernel/text/line_reader.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class PreprocessedLines final : public LineSource {
  public:
@@ -54,4 +54,4 @@ class PreprocessedLines final : public LineSource {
   std::deque<Line> queue_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

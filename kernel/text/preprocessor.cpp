@@ -9,7 +9,7 @@
 #include "kernel/annotation.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr size_t kMaxNesting = 200;
@@ -293,4 +293,4 @@ Preprocessor::Frame& Preprocessor::Push(Expansion expansion) {
   return frame;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -19,7 +19,7 @@
 #include "kernel/text/macro.h"
 #include "kernel/text/variance_tracker.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct Statement {
   enum class Kind : uint8_t { kEmpty, kLabel, kDirective, kOther };
@@ -114,4 +114,4 @@ class Preprocessor {
   bool alternate_ = false;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -4,7 +4,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 constexpr size_t kMostRegisters = 12;
@@ -98,4 +98,4 @@ void StatementForms::Remember(const Operation& op) {
   forms_.emplace(key_, std::move(form));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -14,7 +14,7 @@
 
 #include "models/operation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class StatementForms {
  public:
@@ -38,4 +38,4 @@ class StatementForms {
   absl::InlinedVector<RegisterRange, 12> registers_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

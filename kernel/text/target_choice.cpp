@@ -7,7 +7,7 @@
 #include "models/gpu_names.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // What follows `key` on the first line that opens with it.
@@ -113,4 +113,4 @@ Target ChooseTarget(const TargetHints& hints, const ReadOptions& options, std::s
   return target;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

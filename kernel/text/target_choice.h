@@ -7,7 +7,7 @@
 
 #include "kernel/read.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // From "amdgcn-amd-amdhsa--gfx90a:xnack-" or "amdgpu9.0a-amd-amdhsa-unknown-gfx90a:xnack-" to "gfx90a:xnack-".
 std::string StripTriple(std::string_view target_id);
@@ -31,4 +31,4 @@ std::optional<int> RequestedWaveSize(std::string_view features);
 // Throws StatementError if the GPU is unknown. `note` is set when it is read as another.
 Target ChooseTarget(const TargetHints& hints, const ReadOptions& options, std::string& note);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -9,12 +9,11 @@
 #include "support/name_pattern.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 using Spans = std::vector<TextPart::Span>;
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kTritonMark = "// -----// AMDGCN Dump //----- //";
 constexpr std::string_view kBundleStart = "# __CLANG_OFFLOAD_BUNDLE____START__ ";
 constexpr std::string_view kBundleEnd = "# __CLANG_OFFLOAD_BUNDLE____END__";
@@ -26,13 +25,14 @@ size_t LineStart(std::string_view text, size_t at) { return at == 0 ? 0 : text.f
 // The first place in each line that has the key.
 std::vector<size_t> Places(std::string_view text, std::string_view key) {
   std::vector<size_t> places;
-  for (size_t at = text.find(key); at != kNone; at = text.find(key, LineEnd(text, at))) places.push_back(at);
+  for (size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, LineEnd(text, at)))
+    places.push_back(at);
   return places;
 }
 
 // From each place to the next. What stands before the first is kept if it has code.
 Spans SpansFrom(std::string_view text, std::vector<size_t> places) {
-  if (text.substr(0, places.front()).find("s_endpgm") != kNone) places.insert(places.begin(), 0);
+  if (text.substr(0, places.front()).find("s_endpgm") != std::string_view::npos) places.insert(places.begin(), 0);
   Spans spans;
   for (size_t index = 0; index < places.size(); ++index)
     spans.push_back({places[index], index + 1 < places.size() ? places[index + 1] : text.size()});
@@ -42,7 +42,7 @@ Spans SpansFrom(std::string_view text, std::vector<size_t> places) {
 // A compiler's output ends with its metadata, and perhaps an empty line table. The program's own output follows.
 size_t LengthOfAssembly(std::string_view text) {
   const size_t close = text.rfind(".end_amdgpu_metadata");
-  if (close == kNone || text.find("s_endpgm", close) != kNone) return text.size();
+  if (close == std::string_view::npos || text.find("s_endpgm", close) != std::string_view::npos) return text.size();
   std::string_view rest = text.substr(close);
   TakeLine(rest);
   for (std::string_view ahead = rest; NameMatches(TakeLine(ahead), ".section* .L*:");) rest = ahead;
@@ -53,8 +53,8 @@ std::vector<size_t> TritonMarks(std::string_view text) {
   std::vector<size_t> marks = Places(text, kTritonMark);
   std::erase_if(marks, [&](size_t at) {
     const size_t next = text.find_first_not_of(" \t\r\n", at + kTritonMark.size());
-    return next == kNone ||
-           !(LabelLength(text.substr(next, 1000)) > 0 || std::string_view(".;").find(text[next]) != kNone);
+    return next == std::string_view::npos || !(LabelLength(text.substr(next, 1000)) > 0 ||
+                                               std::string_view(".;").find(text[next]) != std::string_view::npos);
   });
   return marks;
 }
@@ -67,7 +67,8 @@ Spans BundleSpans(std::string_view text) {
   for (TextPart::Span span : SpansFrom(text, starts)) {
     const std::string_view entry = text.substr(span.begin, span.end - span.begin);
     const size_t close = entry.find(kBundleEnd);
-    if (close != kNone && entry.find("s_endpgm", close) == kNone) span.end = span.begin + close;
+    if (close != std::string_view::npos && entry.find("s_endpgm", close) == std::string_view::npos)
+      span.end = span.begin + close;
     if (!entry.starts_with(kBundleStart) || NameMatches(entry.substr(0, LineEnd(entry, 0)), "*-amdgcn-* *-amdgpu*"))
       spans.push_back(span);
   }
@@ -77,9 +78,9 @@ Spans BundleSpans(std::string_view text) {
 // Files that were put one after another could not be assembled as one, since each has this label.
 bool IsConcatenation(std::string_view text) {
   const size_t first = text.find(".Lfunc_end0:");
-  return first != kNone && text.find(".Lfunc_end0:", first + 1) != kNone &&
+  return first != std::string_view::npos && text.find(".Lfunc_end0:", first + 1) != std::string_view::npos &&
          std::ranges::all_of(std::array{".endif", "#endif", ".endm", "/*"},
-                             [&](const char* key) { return text.find(key) == kNone; });
+                             [&](const char* key) { return text.find(key) == std::string_view::npos; });
 }
 
 Spans SpansAtLines(std::string_view text, std::string_view key) {
@@ -164,4 +165,4 @@ SourceFile FileOfPart(const SourceFile& file, const TextPart& part) {
   return own;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -9,7 +9,7 @@
 
 #include "kernel/source.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 struct TextPart {
   struct Span {
@@ -31,4 +31,4 @@ SourceFile FileOfPart(const SourceFile& file, const TextPart& part);
 // Whether it is a log with Triton's assembly in it.
 bool HasTritonDump(std::string_view text);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

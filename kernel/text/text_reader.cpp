@@ -20,7 +20,7 @@
 #include "support/name_pattern.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // These change neither the code nor any symbol's value.
@@ -372,4 +372,4 @@ void ReadText(const ReadOptions& options, const TextSettings& settings, Program&
   throw InputError(program.path(), 0, "the sizes of its subsections depend on each other, and never settle");
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -6,7 +6,7 @@
 #include "kernel/program.h"
 #include "kernel/read.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 // Thrown when the text names a target other than the one that it is being read for.
 struct TargetFound : std::exception {
@@ -33,4 +33,4 @@ struct TextSettings {
 // Throws InputError or TargetFound.
 void ReadText(const ReadOptions& options, const TextSettings& settings, Program& program);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

@@ -3,7 +3,7 @@
 #include "support/name_pattern.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 namespace {
 
 // The symbol or macro that the statement defines, if any.
@@ -83,4 +83,4 @@ void VarianceTracker::NoteDistance(std::string_view code, SourceLocation locatio
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

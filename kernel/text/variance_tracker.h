@@ -18,7 +18,7 @@
 #include "kernel/link_data.h"
 #include "kernel/source.h"
 
-namespace wavecnt {
+namespace wavecnt::inline kernel {
 
 class VarianceTracker {
  public:
@@ -53,4 +53,4 @@ class VarianceTracker {
   bool statement_varies_ = false;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline kernel

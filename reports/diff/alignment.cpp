@@ -6,7 +6,7 @@
 
 #include "reports/diff/matching.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 // In rows. Padding that is alike and further apart is taken for one removed and another added.
@@ -111,4 +111,4 @@ void Alignment::PairLoops(const Outline& before, const Outline& after) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

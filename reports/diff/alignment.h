@@ -11,7 +11,7 @@
 
 #include "reports/diff/outline.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // Rows of the two outlines. One may be kNowhere.
 struct RowPair {
@@ -55,4 +55,4 @@ class Alignment {
   std::set<uint32_t> in_place_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

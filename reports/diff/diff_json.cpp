@@ -6,7 +6,7 @@
 #include "reports/findings_json.h"
 #include "reports/json_pieces.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -55,4 +55,4 @@ std::string DiffJson(const DiffReport& report) {
   return text + CloseArray(report.functions.empty(), 0) + "\n}\n";
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

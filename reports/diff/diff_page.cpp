@@ -11,7 +11,7 @@
 #include "reports/page/page.h"
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kContext = 4;
@@ -101,4 +101,4 @@ std::string DiffPage(const DiffReport& report) {
   return PlainPage(body);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -7,7 +7,7 @@
 #include "kernel/wording.h"
 #include "reports/finding_text.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 // "a", "a and b", "a, b and c".
@@ -120,4 +120,4 @@ std::string RenderDiff(const DiffReport& report, const SimulationStyle& style) {
   throw StatementError("the format of a diff is text, json or html");
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

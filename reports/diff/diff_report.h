@@ -9,7 +9,7 @@
 #include "reports/file_report.h"
 #include "reports/render_simulation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 struct FunctionDiff {
   enum class Presence : uint8_t { kBoth, kRemoved, kAdded };
@@ -53,4 +53,4 @@ std::string DiffPage(const DiffReport& report);
 // Throws StatementError if the format is none of those three.
 std::string RenderDiff(const DiffReport& report, const SimulationStyle& style);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -11,7 +11,7 @@
 #include "support/colour.h"
 #include "support/printable.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 struct Limits {
@@ -136,4 +136,4 @@ std::string DiffText(const DiffReport& report, bool lists_all, bool colour) {
   return DiffWriter(lists_all, colour).Write(report);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

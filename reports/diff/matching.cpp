@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kMostCells = 1 << 22;
@@ -96,4 +96,4 @@ Matches Match(Rows before, Rows after) {
   return matches;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -6,7 +6,7 @@
 
 #include "reports/diff/outline.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 using Rows = std::span<const OutlineRow* const>;
 using Matches = std::vector<std::pair<const OutlineRow*, const OutlineRow*>>;
@@ -15,4 +15,4 @@ using Matches = std::vector<std::pair<const OutlineRow*, const OutlineRow*>>;
 // rows that each has only once, so the time is near linear.
 Matches Match(Rows before, Rows after);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

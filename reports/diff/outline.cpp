@@ -8,7 +8,7 @@
 #include "support/random.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 template <typename... Numbers>
@@ -100,4 +100,4 @@ uint64_t FingerprintOf(const Program& program, const Function& function) {
   return hash;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

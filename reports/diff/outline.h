@@ -8,7 +8,7 @@
 #include "analysis/loops.h"
 #include "reports/place.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 enum class Padding : uint8_t { kNone, kWait, kAluWait, kNop, kDelay };
 
@@ -37,4 +37,4 @@ Outline OutlineOf(const Program& program, const Function& function, const Loops&
 // Equal for two functions with the same opcodes, registers, numbers and branches, wherever they lie.
 uint64_t FingerprintOf(const Program& program, const Function& function);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -7,7 +7,7 @@
 
 #include "reports/page/page_data.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 #include "page_files.inc"
@@ -30,4 +30,4 @@ std::string PlainPage(const std::string& body) {
       {{"{{style-hash}}", absl::Base64Escape(kPlainStyleHash)}, {"{{style}}", kPlainStyle}, {"{{body}}", body}});
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -7,7 +7,7 @@
 #include "reports/comparison.h"
 #include "reports/render_simulation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // The report must have its listings and timelines.
 std::string SimulationPage(const SimulateReport& report, const std::vector<Comparison>& comparisons);
@@ -15,4 +15,4 @@ std::string SimulationPage(const SimulateReport& report, const std::vector<Compa
 // A page with no script, around some markup.
 std::string PlainPage(const std::string& body);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

@@ -11,7 +11,7 @@
 #include "reports/finding_text.h"
 #include "reports/launch_text.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 namespace {
 
 using Json = nlohmann::json;
@@ -223,4 +223,4 @@ std::string PageData(const SimulateReport& report, const std::vector<Comparison>
   return data.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

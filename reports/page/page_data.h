@@ -7,9 +7,9 @@
 #include "reports/comparison.h"
 #include "reports/render_simulation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline reports {
 
 // As JSON in valid UTF-8.
 std::string PageData(const SimulateReport& report, const std::vector<Comparison>& comparisons);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline reports

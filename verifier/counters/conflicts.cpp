@@ -6,7 +6,7 @@
 #include "analysis/lds_bytes.h"
 #include "models/hazards.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 bool ArrivesAtBarrier(const Operation& op) { return op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal); }
@@ -269,4 +269,4 @@ Finding DescribeConflict(const Program& program, const QueueModel& queues, uint3
   return finding;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -8,7 +8,7 @@
 #include "verifier/counters/in_flight.h"
 #include "verifier/finding.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct Conflict {
   Rule rule = Rule::kMissingWait;
@@ -33,4 +33,4 @@ std::optional<Conflict> FindConflict(const Program& program, const QueueModel& q
 Finding DescribeConflict(const Program& program, const QueueModel& queues, uint32_t at, const Pending& pending,
                          const Conflict& conflict);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -9,7 +9,7 @@
 #include "verifier/counters/route.h"
 #include "verifier/walk.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 class CounterStepper {
@@ -244,4 +244,4 @@ void CheckCounters(const Check& check, Findings& findings) { Run(check, nullptr,
 
 void CheckCountersForPlan(const Check& check, Probes& probes, Findings& findings) { Run(check, &probes, findings); }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

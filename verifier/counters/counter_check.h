@@ -7,7 +7,7 @@
 
 #include "verifier/check.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // A cure retires what it would for its own rule only, so that a warning never hides an error.
 void CheckCounters(const Check& check, Findings& findings);
@@ -22,4 +22,4 @@ using Probes = absl::flat_hash_map<uint32_t, Probe>;
 // For planning a repair: a cure retires what it would for every rule, and the probes are answered.
 void CheckCountersForPlan(const Check& check, Probes& probes, Findings& findings);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -4,7 +4,7 @@
 
 #include "verifier/walk.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 uint8_t BarrierId(const Operation& op) { return static_cast<uint8_t>(op.immediate); }
@@ -234,4 +234,4 @@ void InFlightRules::Follow(Edge edge, InFlight& state) {
   if (edge.taken) std::erase_if(state, [](const Pending& pending) { return kTranslationEvents.Has(pending.event); });
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

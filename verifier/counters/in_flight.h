@@ -22,7 +22,7 @@
 #include "kernel/program.h"
 #include "models/queues.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 enum class Hold : uint8_t {
   kResult,
@@ -102,4 +102,4 @@ class InFlightRules {
   QueueModel queues_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr size_t kMostSteps = 1'000'000;
@@ -90,4 +90,4 @@ std::vector<Stretch> RouteFinder::Find(const Pending& pending, uint32_t consumer
   return {};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

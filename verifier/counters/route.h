@@ -10,7 +10,7 @@
 #include "verifier/counters/in_flight.h"
 #include "verifier/finding.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 class RouteFinder {
  public:
@@ -27,4 +27,4 @@ class RouteFinder {
   std::vector<uint32_t> by_address_;  // The blocks, by their first instruction.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

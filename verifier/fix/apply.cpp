@@ -9,7 +9,7 @@
 
 #include "kernel/text/assemble_line.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 class Copier {
@@ -171,4 +171,4 @@ Edited Apply(const Patch& patch, std::vector<uint32_t>& path) {
   return edited;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

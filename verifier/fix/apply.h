@@ -9,7 +9,7 @@
 #include "kernel/program.h"
 #include "verifier/fix/patch.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // A copy of a part of a program, with a patch made. It has no labels. Each instruction keeps its address and location,
 // and a new one has those of the one that it stands beside.
@@ -28,4 +28,4 @@ Edited Apply(const Patch& patch, const Function& function);
 // Only what a path runs, with no functions. `path` becomes the same path through the result.
 Edited Apply(const Patch& patch, std::vector<uint32_t>& path);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -4,7 +4,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 int64_t BytesBetween(const Program& program, uint32_t from, uint32_t to) {
@@ -72,4 +72,4 @@ std::map<uint32_t, std::string> CorrectDistances(const Program& input, const PcA
   return statements;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -7,7 +7,7 @@
 #include "analysis/pc_addresses.h"
 #include "verifier/fix/correspondence.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // One text on the way from the input to the result.
 struct Stage {
@@ -20,4 +20,4 @@ struct Stage {
 std::map<uint32_t, std::string> CorrectDistances(const Program& input, const PcAddresses& addresses, Stage before,
                                                  Stage after);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

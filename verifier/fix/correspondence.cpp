@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // Where the patch's text lies in the new file.
@@ -80,4 +80,4 @@ std::optional<Correspondence> Correspond(const Patch& patch, const Program& afte
   return old == count ? std::optional(std::move(found)) : std::nullopt;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -8,7 +8,7 @@
 #include "kernel/program.h"
 #include "verifier/fix/patch.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct Correspondence {
   // These two are for each old instruction.
@@ -24,4 +24,4 @@ struct Correspondence {
 // `after` was read from the patched file. Nothing if it differs by more than the patch's own lines.
 std::optional<Correspondence> Correspond(const Patch& patch, const Program& after);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 class DelayPlanner {
@@ -136,4 +136,4 @@ void PlanDelays(const DelayDemands& demands, Patch& patch) {
   DelayPlanner(merged, patch).Run();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -7,7 +7,7 @@
 #include "models/delays.h"
 #include "verifier/fix/patch.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // For each instruction whose delays change, all the halves that it is to have.
 using DelayDemands = std::map<uint32_t, std::vector<DelayId>>;
@@ -15,4 +15,4 @@ using DelayDemands = std::map<uint32_t, std::vector<DelayId>>;
 // `patch` already holds the other edits.
 void PlanDelays(const DelayDemands& demands, Patch& patch);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

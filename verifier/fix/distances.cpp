@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 Distance Between(uint64_t a, uint64_t b, SourceLocation location, std::string reason) {
@@ -145,4 +145,4 @@ Distance WithAlignments(const Program& program, Distance distance) {
   return distance;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -11,7 +11,7 @@
 #include "analysis/pc_addresses.h"
 #include "verifier/fix/sites.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct Distance {
   uint64_t begin = 0;  // Addresses. A change at an instruction from `begin` and before `end` alters it.
@@ -42,4 +42,4 @@ std::pair<uint32_t, uint32_t> InstructionsIn(const Program& program, const Dista
 // An alignment within it lets a change anywhere before alter it. This gives that longer stretch.
 Distance WithAlignments(const Program& program, Distance distance);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -7,7 +7,7 @@
 #include "verifier/fix/corrections.h"
 #include "verifier/fix/layout_check.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // A line in a macro is rewritten only if all its expansions agree on how.
@@ -144,4 +144,4 @@ void Draft::Refresh() {
   sites_ = std::make_shared<const Sites>(*current_, blockers);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -12,7 +12,7 @@
 #include "verifier/fix/correspondence.h"
 #include "verifier/fix/distances.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 class Draft {
  public:
@@ -48,4 +48,4 @@ class Draft {
   EditCounts edits_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

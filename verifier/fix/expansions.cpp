@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // Which part of its instruction an edit loosens.
@@ -54,4 +54,4 @@ std::vector<Edit> AgreedEdits(const Sites& sites, std::span<const Edit> edits) {
   return agreed;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -10,7 +10,7 @@
 #include "verifier/edit.h"
 #include "verifier/fix/sites.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 bool TouchesSharedSite(const Sites& sites, std::span<const Edit> edits);
 
@@ -18,4 +18,4 @@ bool TouchesSharedSite(const Sites& sites, std::span<const Edit> edits);
 // so each expansion waits at least as it asked to.
 std::vector<Edit> AgreedEdits(const Sites& sites, std::span<const Edit> edits);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -10,7 +10,7 @@
 #include "verifier/fix/placement.h"
 #include "verifier/fix/wait_plan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr int kMostRounds = 32;
@@ -98,4 +98,4 @@ Fixed FixWaits(const Program& input, const FixOptions& options) {
   return Finish(draft, std::move(remaining));
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -11,7 +11,7 @@
 #include "verifier/fix/patch.h"
 #include "verifier/verify.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 inline constexpr Rules kDefaultFixRules = kDefaultRules | Rules{Rule::kMissingDelayAlu};
 
@@ -42,4 +42,4 @@ Fixed FixWaits(const Program& input, const FixOptions& options);
 std::vector<Finding> Repair(Draft& draft, const FixOptions& options);
 Fixed Finish(const Draft& draft, std::vector<Finding> remaining);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

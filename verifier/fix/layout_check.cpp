@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr int64_t kBranchReach = int64_t{4} << 15;
@@ -163,4 +163,4 @@ std::vector<Distance> FindDamage(const Program& input, const PcAddresses& addres
   return LayoutCheck(input, after).Run(addresses);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

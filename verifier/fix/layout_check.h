@@ -7,9 +7,9 @@
 #include "verifier/fix/corrections.h"
 #include "verifier/fix/distances.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // The distances of the input that the new text has broken.
 std::vector<Distance> FindDamage(const Program& input, const PcAddresses& addresses, Stage after);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -11,7 +11,7 @@
 #include "verifier/fix/placement.h"
 #include "verifier/fix/proposals.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr size_t kMostParts = 8;
@@ -204,4 +204,4 @@ Optimized Optimize(const Program& input, const FixOptions& options, const CostFu
   return Optimizer(input, options, cost).Run();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

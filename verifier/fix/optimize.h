@@ -4,7 +4,7 @@
 #include "verifier/fix/fix.h"
 #include "verifier/fix/score.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // Summed over the functions.
 struct Gain {
@@ -20,4 +20,4 @@ struct Optimized {
 // Repairs first, as FixWaits does. No function comes out slower than the repairs alone leave it.
 Optimized Optimize(const Program& input, const FixOptions& options, const CostFunction& cost);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

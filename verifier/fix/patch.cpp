@@ -4,7 +4,7 @@
 
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 std::string_view LineEndAt(std::string_view text, size_t at) {
@@ -92,4 +92,4 @@ SourceFile PatchedFile(const Patch& patch) {
   return {file.path, text.append(file.text, copied), file.encoding};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -8,7 +8,7 @@
 
 #include "verifier/fix/sites.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct SiteChange {
   std::vector<std::string> before;
@@ -53,4 +53,4 @@ std::vector<Splice> SplicesOf(const Patch& patch);
 // The main file with the patch made.
 SourceFile PatchedFile(const Patch& patch);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

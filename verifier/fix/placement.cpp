@@ -10,7 +10,7 @@
 #include "verifier/fix/delay_plan.h"
 #include "verifier/fix/expansions.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // Every generation takes an s_nop this long.
@@ -299,4 +299,4 @@ std::vector<std::string> SpellAdditions(Family family, std::span<const Edit> edi
   return additions.Spell(family);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -14,7 +14,7 @@
 #include "verifier/edit.h"
 #include "verifier/fix/patch.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // How many instructions an s_clause holds; 0 for any other.
 uint32_t ClauseLength(const Operation& op);
@@ -35,4 +35,4 @@ std::optional<Blocker> BlockerOfWriting(const Sites& sites, std::span<const Edit
 // The lines that the edits add, as they would be with nothing to merge into.
 std::vector<std::string> SpellAdditions(Family family, std::span<const Edit> edits);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 void AddSeries(const std::vector<const Finding*>& findings, size_t parts, Proposal::Series series,
@@ -46,4 +46,4 @@ std::vector<Proposal> Proposals(std::span<const Finding* const> findings, size_t
   return proposals;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -6,7 +6,7 @@
 
 #include "verifier/finding.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct Proposal {
   // Those of one series touch different code, and so can be made together.
@@ -24,4 +24,4 @@ inline void Append(std::vector<Edit>& edits, const std::vector<Edit>& more) {
   edits.insert(edits.end(), more.begin(), more.end());
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

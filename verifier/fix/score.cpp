@@ -4,7 +4,7 @@
 
 #include "models/delays.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // One part in this many is what a shift of the waves' phases alone may cost.
@@ -63,4 +63,4 @@ std::vector<std::optional<Score>> Scores(const Program& program, const std::vect
   return scores;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -11,7 +11,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct Load {
   int waves = 0;  // For each SIMD; 0 for as many as fit.
@@ -47,4 +47,4 @@ struct Standing {
 std::vector<std::optional<Score>> Scores(const Program& program, const std::vector<uint32_t>& functions,
                                          const CostFunction& cost, const std::vector<Standing>& standings);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

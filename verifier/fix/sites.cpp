@@ -5,7 +5,7 @@
 #include "support/name_pattern.h"
 #include "support/scan.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 std::string_view ReasonNotWritable(const Instruction& instruction) {
@@ -69,4 +69,4 @@ bool Sites::IsLiteral(uint32_t instruction) const {
   return true;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

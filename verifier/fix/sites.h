@@ -11,7 +11,7 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // What keeps an edit from being made safely.
 struct Blocker {
@@ -48,4 +48,4 @@ class Sites {
   absl::flat_hash_map<uint32_t, const Blocker*> blockers_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

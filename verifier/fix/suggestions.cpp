@@ -4,7 +4,7 @@
 
 #include "verifier/fix/placement.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 const Suggestion& Suggester::Suggest(const Finding& finding) {
   if (!sites_.IsShared(finding.instruction) || finding.Loosens()) return last_ = Make(finding);
@@ -56,4 +56,4 @@ const Distance* Suggester::CrossedBy(const Patch& patch) {
   return worst;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

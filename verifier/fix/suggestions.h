@@ -9,7 +9,7 @@
 #include "verifier/fix/distances.h"
 #include "verifier/fix/patch.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct Suggestion {
   Patch patch;
@@ -36,4 +36,4 @@ class Suggester {
   Suggestion last_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -15,10 +15,10 @@
 #include "verifier/races/race_check.h"
 #include "verifier/verify.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
-constexpr int kMostRounds = 8;
+constexpr int kMostPlanningRounds = 8;
 constexpr int kMostTrials = 400;  // Past these, a wait may stay stricter than it must be.
 
 // A threshold that may be looser than it is.
@@ -72,13 +72,14 @@ class WaitPlanner {
     if (findings.empty() && !has_races) return;
     faulty_[function] = FeasiblePaths(program_, whole).value_or(whole);
     const auto add_cures = [&] {
-      for (int round = 0; round < kMostRounds && AddCures(function); ++round) {
+      for (int round = 0; round < kMostPlanningRounds && AddCures(function); ++round) {
       }
     };
     if (has_races || races.is_settled) {
       settled_.insert(function);
       add_cures();
-      for (int round = 1; has_races && round <= 2 * kMostRounds && AddRaceCures(function, round > kMostRounds);
+      for (int round = 1;
+           has_races && round <= 2 * kMostPlanningRounds && AddRaceCures(function, round > kMostPlanningRounds);
            ++round) {
       }
     }
@@ -279,4 +280,4 @@ std::vector<Edit> PlanWaits(const Sites& sites, const std::vector<uint32_t>& fun
   return WaitPlanner(sites, rules).Run(functions);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

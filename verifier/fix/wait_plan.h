@@ -15,9 +15,9 @@
 #include "verifier/edit.h"
 #include "verifier/fix/sites.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // It leaves out what cannot be written, and does not count on it.
 std::vector<Edit> PlanWaits(const Sites& sites, const std::vector<uint32_t>& functions, const Selection& rules);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

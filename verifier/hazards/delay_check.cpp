@@ -15,7 +15,7 @@
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/walk.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // The least that any result takes, on the main and the transcendental pipe.
@@ -307,4 +307,4 @@ void CheckDelays(const Check& check, bool is_alone, Findings& findings) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

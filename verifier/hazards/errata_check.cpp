@@ -4,7 +4,7 @@
 #include "models/errata.h"
 #include "verifier/hazards/hazard_checks.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // With no descriptor, the wave may have no more than the function names.
@@ -35,4 +35,4 @@ void CheckErrata(const Check& check, Findings& findings) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -7,7 +7,7 @@
 #include "models/hazards.h"
 #include "verifier/check.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // The rows of the hazard tables that one program can meet, and what each of its operations is to them.
 class HazardTable {
@@ -58,4 +58,4 @@ inline Finding HazardFinding(const HazardInfo& hazard, uint32_t consumer, uint32
           .evidence = hazard.evidence};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -4,7 +4,7 @@
 #include <bit>
 #include <span>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 class LookAhead {
@@ -116,4 +116,4 @@ Openings::Openings(const Program& program, const Function& function, const Hazar
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

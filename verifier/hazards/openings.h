@@ -13,7 +13,7 @@
 
 #include "verifier/hazards/hazard_checks.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 class Openings {
  public:
@@ -28,4 +28,4 @@ class Openings {
   uint64_t rows_ = 0;  // Of all the instructions together.
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

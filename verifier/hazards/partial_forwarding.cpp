@@ -5,7 +5,7 @@
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/walk.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr int kMostValusBetweenWrites = 2;
@@ -94,4 +94,4 @@ void CheckPartialForwarding(const Check& check, Findings& findings) {
     Walker<ForwardingStepper>(check).Run(findings);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

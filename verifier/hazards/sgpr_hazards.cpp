@@ -10,7 +10,7 @@
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/walk.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // A scalar write has landed once this many more scalar instructions have issued; one more for a vector reader.
@@ -185,4 +185,4 @@ void CheckSgprHazards(const Check& check, Findings& findings) {
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -5,7 +5,7 @@
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/walk.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 class SoftClauseStepper {
@@ -80,4 +80,4 @@ void CheckSoftClauses(const Check& check, Findings& findings) {
   if (target.xnack && kSoftClauseHazard.families.Has(target.family())) Walker<SoftClauseStepper>(check).Run(findings);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

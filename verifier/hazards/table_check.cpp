@@ -9,7 +9,7 @@
 #include "verifier/hazards/openings.h"
 #include "verifier/walk.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 bool Matches(const HazardSide& side, const Operation& op) {
@@ -271,4 +271,4 @@ void CheckHazardTable(const Check& check, const HazardTable& table, Findings& fi
   if (openings.rows() != 0) Walker<TableStepper>(check, table, openings).Run(findings);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

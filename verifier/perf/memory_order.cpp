@@ -4,7 +4,7 @@
 
 #include "verifier/walk.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr Events kFlatEvents = {Event::kFlatLoad, Event::kFlatStore, Event::kFlatLds};
@@ -95,4 +95,4 @@ bool IsUnorderedIfPlain(const Cohort& earlier, const Operation& later, bool are_
   return was_lds || later.IsLds() || (earlier.event != Event::kScalarMemory && !later.IsSmem());
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -11,7 +11,7 @@
 
 #include "models/queues.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 enum class Traffic : uint8_t {
   kRead,
@@ -56,4 +56,4 @@ bool IsKeptInOrder(const Cohort& earlier, const Operation& later, const QueueMod
 // shares no byte of LDS with them.
 bool IsUnorderedIfPlain(const Cohort& earlier, const Operation& later, bool are_bytes_apart);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

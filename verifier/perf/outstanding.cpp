@@ -4,7 +4,7 @@
 
 #include "verifier/perf/memory_order.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr int kUnbounded = 64;
@@ -64,4 +64,4 @@ void Outstanding::Issue(const Instruction& instruction, const QueueModel& queues
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

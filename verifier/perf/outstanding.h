@@ -7,7 +7,7 @@
 #include "kernel/program.h"
 #include "models/queues.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // Waits on the other counters are always left alone.
 inline constexpr Counters kTunableCounters = Counters::Range(Counter::kLoad, Counter::kKm);
@@ -35,4 +35,4 @@ class Outstanding {
   Counters unknown_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

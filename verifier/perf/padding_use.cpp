@@ -12,11 +12,11 @@
 #include "verifier/fix/placement.h"
 #include "verifier/perf/shadows.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr uint32_t kLongestHazard = 20;
-constexpr int kMostRounds = 24;
+constexpr int kMostPaddingRounds = 24;
 
 // Hazards are not followed into other functions or unknown code, so a nop close to them may be there for one.
 bool IsNearUnknown(const Check& check, uint32_t nop) {
@@ -133,7 +133,7 @@ void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& l
       const bool repeats = index > 0 && opened[index].instruction == opened[index - 1].instruction;
       progressed = (!repeats && GiveBack(opened[index], losses)) || progressed;
     }
-    if (!progressed || round == kMostRounds) losses.clear();
+    if (!progressed || round == kMostPaddingRounds) losses.clear();
   }
 }
 
@@ -164,4 +164,4 @@ std::set<uint32_t> CheckPaddingUse(const Check& check, const HazardTable& table,
   return holding_back;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

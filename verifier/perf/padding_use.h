@@ -5,10 +5,10 @@
 
 #include "verifier/hazards/hazard_checks.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // Adds redundant-nop findings, and takes back each finding that loosens a wait which a hazard needs. Returns those of
 // such waits that have taken others with them.
 std::set<uint32_t> CheckPaddingUse(const Check& check, const HazardTable& table, Findings& findings);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

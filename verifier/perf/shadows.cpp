@@ -5,7 +5,7 @@
 
 #include "analysis/dataflow.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // In instructions other than padding.
@@ -47,4 +47,4 @@ std::set<uint32_t> NopsInShadows(const Program& program, const Function& functio
   return std::move(shadows.nops);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

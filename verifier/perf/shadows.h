@@ -6,11 +6,11 @@
 
 #include "kernel/program.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 bool CastsShadow(const Operation& op);
 
 // The nops of the function that closely follow such an instruction, on some path.
 std::set<uint32_t> NopsInShadows(const Program& program, const Function& function);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -10,7 +10,7 @@
 #include "verifier/counters/conflicts.h"
 #include "verifier/fix/placement.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // A wait in the new code, or a threshold of the old that has been taken away.
@@ -285,4 +285,4 @@ std::vector<Move> SinkWaits(const Check& check, const WaitEffects& effects, Reac
   return moves;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

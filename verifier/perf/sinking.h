@@ -14,7 +14,7 @@
 
 #include "verifier/perf/wait_effects.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // Each loop is gone through again for its flush, so the time grows with how deeply they nest.
 inline constexpr int kHighestTunedLoop = 4;
@@ -35,4 +35,4 @@ struct Reach {
 
 std::vector<Move> SinkWaits(const Check& check, const WaitEffects& effects, Reach reach);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

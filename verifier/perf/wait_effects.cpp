@@ -4,7 +4,7 @@
 
 #include "analysis/dataflow.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 bool Varies(const Program& program, uint32_t at) { return program.instructions[at].variance != Variance::kNone; }
@@ -100,4 +100,4 @@ void WaitEffects::Step(uint32_t at, State& state) const {
   state.cohorts.Add(op, rules_.queues(), counters_);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

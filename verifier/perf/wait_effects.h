@@ -11,7 +11,7 @@
 #include "verifier/perf/memory_order.h"
 #include "verifier/perf/outstanding.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct Retired {
   InFlight holds;
@@ -64,4 +64,4 @@ class WaitEffects {
 // The counters whose waits may be changed.
 Counters TunedCounters(const Selection& rules);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -14,7 +14,7 @@
 #include "verifier/perf/sinking.h"
 #include "verifier/races/race_check.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr int kMostRounds = 4;
@@ -192,4 +192,4 @@ void CheckTuning(const Check& check, const HazardTable& table, const KernelIndex
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

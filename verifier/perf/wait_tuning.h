@@ -8,9 +8,9 @@
 #include "lanes/dispatch.h"
 #include "verifier/hazards/hazard_checks.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // Also redundant-nop, since the nops that can go depend on the waits that do.
 void CheckTuning(const Check& check, const HazardTable& table, const KernelIndex& kernels, Findings& findings);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -5,7 +5,7 @@
 #include "analysis/dataflow.h"
 #include "verifier/races/race_findings.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 std::optional<size_t> BarrierOf(const Operation& op) {
@@ -98,4 +98,4 @@ void CheckBarrierPairs(const Check& check, Findings& findings) {
     problem.Transfer(check.function.blocks[index], states[index], &findings);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

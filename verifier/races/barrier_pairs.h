@@ -3,9 +3,9 @@
 
 #include "verifier/check.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // Its findings are warnings, since it knows too little of values to be sure that a path can run.
 void CheckBarrierPairs(const Check& check, Findings& findings);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -2,7 +2,7 @@
 
 #include "support/random.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 bool Barriers::Signal(size_t wave, size_t barrier) {
   waves_[wave].signalled |= 1U << barrier;
@@ -60,4 +60,4 @@ uint64_t Barriers::Hash() const {
   return hash;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

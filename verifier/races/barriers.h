@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // A set of a workgroup's waves.
 using WaveSet = uint32_t;
@@ -59,4 +59,4 @@ class Barriers {
   std::vector<Member> waves_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

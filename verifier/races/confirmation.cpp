@@ -7,7 +7,7 @@
 #include "verifier/races/result_use.h"
 #include "verifier/races/stored_data.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr int kMostVisitsOfState = 2;
@@ -340,4 +340,4 @@ Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const
   return Confirmer(subject, dispatch, slice, budget).Run();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -13,7 +13,7 @@
 #include "verifier/races/survey.h"
 #include "verifier/races/workgroup_run.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct RaceSide {
   uint32_t at = 0;
@@ -49,4 +49,4 @@ struct Confirmation {
 
 Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const Survey& survey, int64_t budget);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -5,7 +5,7 @@
 
 #include "support/random.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 auto Identity(const Touch& touch) {
@@ -202,4 +202,4 @@ uint64_t Ordering::Hash(bool is_of_all) const {
   return hash;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -13,7 +13,7 @@
 #include "models/queues.h"
 #include "verifier/races/barriers.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // The events that an access can be counted by.
 inline constexpr std::array kAccessEvents = {Event::kLds,       Event::kFlatLds,    Event::kLoad,  Event::kStore,
@@ -108,4 +108,4 @@ class Ordering {
   std::vector<Member> waves_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -9,7 +9,7 @@
 #include "verifier/races/barrier_pairs.h"
 #include "verifier/races/race_findings.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 constexpr int64_t kTuningBudget = 20'000'000;  // For all the trials of looser waits in one kernel.
@@ -232,4 +232,4 @@ void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findi
   }
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -9,7 +9,7 @@
 #include "verifier/check.h"
 #include "verifier/lds_coverage.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct RaceVerdict {
   Findings findings;
@@ -28,4 +28,4 @@ std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, co
 // Only for a kernel that is settled and has no race. Its findings can be applied together.
 void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findings& findings);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -6,7 +6,7 @@
 
 #include "kernel/wording.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 std::string InIteration(const RaceSide& side) {
@@ -136,4 +136,4 @@ Finding DescribeMismatch(uint32_t at, Mismatch mismatch, uint32_t signal) {
           .producer_note = signal == kNowhere ? "" : "the earlier signal is here"};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -4,7 +4,7 @@
 #include "verifier/check.h"
 #include "verifier/races/confirmation.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // `is_sure` says whether a race holds whatever the shape of the workgroup is.
 void DescribeRaces(const Check& check, const Dispatch& dispatch, std::vector<Race> races,
@@ -12,4 +12,4 @@ void DescribeRaces(const Check& check, const Dispatch& dispatch, std::vector<Rac
 
 Finding DescribeMismatch(uint32_t at, Mismatch mismatch, uint32_t signal);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

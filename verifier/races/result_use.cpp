@@ -7,7 +7,7 @@
 
 #include "models/semantics.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // Bit n stands for register n of the result.
@@ -98,4 +98,4 @@ Usage UsageOfResult(const LaneSlice& slice, uint32_t read, std::span<const uint3
   return use.is_selected() ? Usage::kSelected : Usage::kNone;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -6,7 +6,7 @@
 
 #include "lanes/slice.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 enum class Usage : uint8_t {
   kNone,
@@ -17,4 +17,4 @@ enum class Usage : uint8_t {
 // `route` is the blocks that the wave has entered, from that of the read. Past them it may go anywhere.
 Usage UsageOfResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, int64_t& work);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

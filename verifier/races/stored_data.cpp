@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 struct StoredByte {
@@ -90,4 +90,4 @@ Likeness CompareData(const WaveValues& values, const StoredData& a, const Stored
   return likeness != Likeness::kNotKnown && a.base != b.base ? Likeness::kFromElsewhere : likeness;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

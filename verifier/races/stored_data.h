@@ -5,7 +5,7 @@
 
 #include "lanes/footprints.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 struct StoredData {
   LaneAccess lanes;
@@ -23,4 +23,4 @@ enum class Likeness : uint8_t { kSame, kNotKnown, kFromElsewhere, kDifferent };
 
 Likeness CompareData(const WaveValues& values, const StoredData& a, const StoredData& b);
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

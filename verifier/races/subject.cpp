@@ -7,7 +7,7 @@
 #include "analysis/graph.h"
 #include "verifier/races/ordering.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // Before gfx11 the aperture may also come from a hardware register, or from the queue.
@@ -119,4 +119,4 @@ LaneSlice RaceSubject::SliceOf(const std::set<uint32_t>& stores, bool is_for_tun
   return {program_, function_, interest, !stores.empty()};
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -9,7 +9,7 @@
 #include "lanes/slice.h"
 #include "models/queues.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 class RaceSubject {
  public:
@@ -58,4 +58,4 @@ inline bool WritesMemory(const Operation& op) {
   return op.IsVmem() && op.traits.HasAny({Trait::kStore, Trait::kAtomic}) && !op.Has(Trait::kScratch);
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

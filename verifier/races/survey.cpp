@@ -12,7 +12,7 @@
 #include "support/random.h"
 #include "verifier/races/workgroup_run.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 // Of the states at one place. Past the first, each new one is merged with the likest; past the second it is dropped.
@@ -219,4 +219,4 @@ Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSli
   return Surveyor(subject, dispatch, slice, budget, trial).Run();
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -10,7 +10,7 @@
 
 #include "verifier/races/subject.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 // Two instructions, the lower first.
 using AccessPair = std::pair<uint32_t, uint32_t>;
@@ -37,4 +37,4 @@ struct Survey {
 Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget,
                    const std::map<uint32_t, Waits>& trial = {});
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -5,7 +5,7 @@
 
 #include "support/random.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 namespace {
 
 using Status = RunningWave::Status;
@@ -319,4 +319,4 @@ uint32_t WorkgroupRun::IterationOf(const RunningWave& running) const {
   return found == running.iterations.end() ? 0 : found->second;
 }
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier

@@ -13,7 +13,7 @@
 #include "verifier/races/ordering.h"
 #include "verifier/races/subject.h"
 
-namespace wavecnt {
+namespace wavecnt::inline verifier {
 
 enum class Mismatch : uint8_t { kSecondSignal, kNoSignal, kNoWait, kNeverCompletes };
 
@@ -126,4 +126,4 @@ class WorkgroupRun {
   int64_t budget_;
 };
 
-}  // namespace wavecnt
+}  // namespace wavecnt::inline verifier
