@@ -19,6 +19,12 @@ struct Buffer {
   std::optional<StoredLaunch> stored = {};  // If it comes with the bytes, and not from files beside the path.
 };
 
+// The limits on time that set the exit code.
+struct TimeLimits {
+  std::optional<int64_t> max_cycles;
+  std::optional<double> max_slowdown;  // In percent.
+};
+
 struct Options {
   ReadOptions read;
   std::optional<std::string> kernels;  // A shell pattern.
@@ -32,6 +38,7 @@ struct Options {
   bool perf = false;  // For a repair, that it also optimises.
   bool assumes_plain = false;
   Severity fail_on = Severity::kError;
+  bool fails_if_unproven = false;  // A search for races that is not complete fails as an error does.
   Order order = Order::kDefault;
   bool lists_all = false;  // The text report has every finding, and not one for each group.
   unsigned threads = 1;    // 0 for one on each core.
@@ -39,6 +46,7 @@ struct Options {
   std::string new_baseline;  // The path of one that is to record every finding.
 
   SimulationOptions run;
+  TimeLimits limits;
   std::optional<Buffer> model;
   std::optional<Buffer> replay;
   std::optional<int> engine;  // Of a trace.

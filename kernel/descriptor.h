@@ -32,6 +32,7 @@ struct Descriptor {
   int preload_dwords = 0;
   int preload_offset = 0;                           // In dwords.
   std::array<std::optional<int>, 3> workgroup_ids;  // The SGPR of each that it asks for.
+  std::optional<int> workgroup_info;                // The SGPR that tells a wave its place in the workgroup.
 };
 
 struct UserSgpr {
@@ -63,12 +64,15 @@ void PlaceUserSgprs(const IsAskedFor& is_asked_for, Descriptor& descriptor) {
   descriptor.preload_first_sgpr = next;
 }
 
-// They follow the user SGPRs. `is_asked_for` takes a dimension.
+inline constexpr size_t kWorkgroupInfo = 3;
+
+// They follow the user SGPRs. `is_asked_for` takes a dimension, or kWorkgroupInfo.
 template <typename IsAskedFor>
 void PlaceWorkgroupIds(int user_sgprs, const IsAskedFor& is_asked_for, Descriptor& descriptor) {
   for (size_t dimension = 0; dimension < descriptor.workgroup_ids.size(); ++dimension) {
     if (is_asked_for(dimension)) descriptor.workgroup_ids[dimension] = user_sgprs++;
   }
+  if (is_asked_for(kWorkgroupInfo)) descriptor.workgroup_info = user_sgprs;
 }
 
 }  // namespace wavecnt::inline kernel

@@ -131,6 +131,7 @@ KernelMetadata ReadKernel(Node* node) {
     if (key == ".name") kernel.name = Text(value);
     if (key == ".max_flat_workgroup_size") largest = Number(value);
     names_language = names_language || key == ".language";
+    if (key == ".uniform_work_group_size") kernel.has_whole_workgroups = Number(value) != 0;
     if (key == ".args") ForEachItem(value, [&](Node* item) { kernel.arguments.push_back(ReadArgument(item)); });
     if (key == ".reqd_workgroup_size") {
       ForEachItem(value, [&](Node* item) { required.push_back(static_cast<int>(std::min(Number(item), 1024U))); });

@@ -99,7 +99,8 @@ struct KernelMetadata {
   std::string name;
   int workgroup_size = 0;  // The required one, or else the largest.
   std::optional<WorkgroupShape> required_shape;
-  bool has_default_limit = false;  // Its largest size is what a compiler gives when it is told none.
+  bool has_default_limit = false;     // Its largest size is what a compiler gives when it is told none.
+  bool has_whole_workgroups = false;  // The last of a grid is as large as the others.
   std::vector<KernelArgument> arguments;
   std::optional<int> dynamic_lds_bytes;
 };

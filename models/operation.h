@@ -96,6 +96,7 @@ enum class Trait : uint8_t {
   kGenericFlat,
   kScratch,
   kIndexedBuffer,  // Its first address register counts records, not bytes.
+  kScalesOffset,   // Its offset register counts in units of the bytes that it moves.
   kNonSequentialAddress,
   kPointSample,
   // What a memory instruction does. An atomic is neither a load nor a store.

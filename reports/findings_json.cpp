@@ -87,7 +87,8 @@ namespace {
 
 Json ToJson(const LdsCoverage& lds) {
   Json gaps = Json::array();
-  for (const LdsCoverage::Gap& gap : lds.gaps) gaps.push_back({{"function", gap.function}, {"reason", gap.reason}});
+  for (const LdsCoverage::Assumption& gap : lds.assumptions)
+    gaps.push_back({{"function", gap.function}, {"reason", gap.reason}});
   return {{"accesses", lds.accesses}, {"resolved", lds.resolved}, {"complete", gaps.empty()}, {"gaps", gaps}};
 }
 

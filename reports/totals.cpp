@@ -33,7 +33,7 @@ void Totals::Add(const FileReport& file) {
   baselined_ += file.baselined;
   lds_accesses_ += file.lds.accesses;
   lds_resolved_ += file.lds.resolved;
-  lds_gaps_ += file.lds.gaps.size();
+  lds_gaps_ += file.lds.assumptions.size();
   for (const ReportedFinding& finding : file.findings) {
     Count({finding.severity, finding.rule, finding.hazard}, file.path, 1);
     if (finding.severity == Severity::kError) paths_with_errors_.insert(file.path);

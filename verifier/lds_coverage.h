@@ -2,24 +2,30 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace wavecnt::inline verifier {
 
 struct LdsCoverage {
-  struct Gap {
+  // Something that a clean report takes for granted. A race may have been missed if it does not hold.
+  struct Assumption {
     std::string function;
+    std::string_view kind;  // A name in verifier/races/assumptions.cpp.
     std::string reason;
+    std::string_view help;  // Which option would settle it; empty if none would.
   };
 
   size_t accesses = 0;
-  size_t resolved = 0;         // The address of every lane was known, each time that it ran.
-  std::vector<Gap> gaps = {};  // One for each function in which a race may have been missed.
+  size_t resolved = 0;                       // The address of every lane was known, each time that it ran.
+  std::vector<Assumption> assumptions = {};  // Those of a function stand together, and it has one of each kind at most.
+
+  bool is_complete() const { return assumptions.empty(); }
 
   LdsCoverage& operator+=(const LdsCoverage& other) {
     accesses += other.accesses;
     resolved += other.resolved;
-    gaps.insert(gaps.end(), other.gaps.begin(), other.gaps.end());
+    assumptions.insert(assumptions.end(), other.assumptions.begin(), other.assumptions.end());
     return *this;
   }
 };

@@ -103,41 +103,12 @@ Counter TunedCounter(const Finding& finding) {
   return {};
 }
 
-// A wait may also be the cure of a hazard, or free a source.
-bool BringsFault(const Check& check, const Findings& loosenings) {
-  std::vector<Edit> edits;
-  for (const Finding& finding : loosenings) edits.insert(edits.end(), finding.edits.begin(), finding.edits.end());
-  const Sites sites = Sites::EachAlone(check.program);
-  const auto count_faults = [&](std::span<const Edit> made) {
-    const Edited edited = Apply(PlaceEdits(sites, made), check.function);
-    Findings faults;
-    CheckFaults({.program = edited.program,
-                 .function = edited.program.functions.front(),
-                 .rules = kDefaultRules,
-                 .is_lds_settled = true},
-                HazardTable(edited.program), faults);
-    return faults.size();
-  };
-  return count_faults(edits) > count_faults({});
-}
-
-void AddRaces(const Check& check, const KernelIndex& kernels, RaceVerdict races, Findings& findings) {
+void AddRaces(const Check& check, RaceVerdict races, Findings& findings) {
   std::erase_if(findings, [&](const Finding& finding) {
     return races.racing.contains(finding.producer) &&
            IsGuessAboutLds(finding.rule, check.program.op(finding.instruction));
   });
-  const bool is_sound = races.is_settled && races.racing.empty() && check.function.gaps.empty();
   std::ranges::move(races.findings, std::back_inserter(findings));
-  if (!is_sound || !check.rules.Has(Rule::kExcessiveWait)) return;
-  Findings drained;
-  CheckDrainedPipelines(check, kernels, drained);
-  if (drained.empty() || BringsFault(check, drained)) return;
-  // Any other change to a wait on the same counter was worked out with these as they are.
-  std::erase_if(findings, [&](const Finding& finding) {
-    return finding.Loosens() && finding.rule != Rule::kRedundantNop &&
-           std::ranges::count(drained, TunedCounter(finding), TunedCounter) > 0;
-  });
-  std::ranges::move(drained, std::back_inserter(findings));
 }
 
 // What one caller of a subroutine can spare, another may need.
@@ -178,7 +149,7 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
     covered[index] = races.coverage;
     CheckFunction(check, table, kernels, masked, found[index]);
     std::erase_if(races.findings, [&](const Finding& race) { return race.is_masked && masked == Masked::kNone; });
-    AddRaces(check, kernels, std::move(races), found[index]);
+    AddRaces(check, std::move(races), found[index]);
     if (waves) CheckDelays(check, waves->Of(check.function) == 1, found[index]);
     for (Finding& finding : found[index]) {
       finding.function = functions[index];

@@ -188,6 +188,8 @@ void FinishMemory(const llvm::MCInst& inst, const OpcodeFacts& facts, const Targ
   const int dwords = std::max<int>(stored, op.Find(Role::kDestination).count);
   op.dwords = static_cast<uint8_t>(dwords == 0 ? unseen : dwords);
   op.access_bytes = static_cast<uint8_t>(AccessBytes(facts.name, op));
+  constexpr int kScaleOffsetBit = 1 << 11;
+  op.traits.AddIf((FieldOrZero(inst, Field::kCachePolicy) & kScaleOffsetBit) != 0, Trait::kScalesOffset);
   op.traits.AddIf(op.Has(Trait::kImage) && addresses > 1, Trait::kNonSequentialAddress);
 }
 

@@ -35,7 +35,8 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   const int user_sgprs =
       field(".amdhsa_user_sgpr_count", "user_sgpr_count", descriptor.preload_first_sgpr + descriptor.preload_dwords);
   const auto has_id = [&](size_t dimension) {
-    const std::string name = std::string("sgpr_workgroup_id_") + "xyz"[dimension];
+    const std::string name =
+        dimension == kWorkgroupInfo ? "sgpr_workgroup_info" : std::string("sgpr_workgroup_id_") + "xyz"[dimension];
     return field(".amdhsa_system_" + name, "enable_" + name, dimension == 0 ? 1 : 0) != 0;
   };
   PlaceWorkgroupIds(std::min(user_sgprs, 63), has_id, descriptor);

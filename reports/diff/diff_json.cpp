@@ -9,8 +9,6 @@
 namespace wavecnt::inline reports {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 Json WaitJson(const FunctionDiff& function, const PaddingChange& change) {
   Json json = {{"kind", KindOf(function, change)}, {"moved", change.has_moved}};
   const auto add = [&](const std::string& version, const Outline& outline, uint32_t row) {

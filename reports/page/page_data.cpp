@@ -14,7 +14,7 @@
 namespace wavecnt::inline reports {
 namespace {
 
-using Json = nlohmann::json;
+using PageJson = nlohmann::json;
 
 constexpr size_t kLongestRow = 1000;
 
@@ -28,20 +28,20 @@ class Rows {
     }
   }
 
-  Json operator()(const std::optional<Place>& place) const {
+  PageJson operator()(const std::optional<Place>& place) const {
     const auto found = place ? rows_.find(*place) : rows_.end();
-    return found == rows_.end() ? Json() : Json(found->second);
+    return found == rows_.end() ? PageJson() : PageJson(found->second);
   }
 
   // The sections of an unlinked binary share addresses, so the row that is nearest to `near` is taken.
-  Json Of(const Remark& remark, const Json& near) const {
+  PageJson Of(const Remark& remark, const PageJson& near) const {
     if (remark.line != 0)
       return (*this)(Place{.path = remark.path == main_path_ ? "" : remark.path, .line = remark.line});
     const auto [first, last] = by_address_.equal_range(remark.address.value_or(UINT64_MAX));
     const auto found = std::ranges::min_element(first, last, {}, [&](const auto& entry) {
       return std::abs(static_cast<int64_t>(entry.second) - (near.is_null() ? 0 : near.get<int64_t>()));
     });
-    return found == last ? Json() : Json(found->second);
+    return found == last ? PageJson() : PageJson(found->second);
   }
 
  private:
@@ -50,22 +50,22 @@ class Rows {
   std::multimap<uint64_t, size_t> by_address_;
 };
 
-Json FindingData(const ViewedFinding& listed, const Rows& row_of) {
+PageJson FindingData(const ViewedFinding& listed, const Rows& row_of) {
   const ReportedFinding& finding = listed.finding;
-  const Json row = row_of(listed.place);
+  const PageJson row = row_of(listed.place);
   const auto remark_data = [&](const Remark& remark, const std::string& message) {
-    return Json{{"row", row_of.Of(remark, row)},
-                {"where", fmt::format("line {} of {}", remark.line, remark.path)},
-                {"message", message}};
+    return PageJson{{"row", row_of.Of(remark, row)},
+                    {"where", fmt::format("line {} of {}", remark.line, remark.path)},
+                    {"message", message}};
   };
-  Json json = {{"row", row},
-               {"function", finding.function},
-               {"severity", SeverityName(finding.severity)},
-               {"rule", RuleName(finding.rule)},
-               {"message", finding.cost ? finding.place.message : FullMessage(finding)},
-               {"producer", row_of(listed.producer)},
-               {"producerNote", finding.producer ? finding.producer->message : ""},
-               {"fix", finding.fix}};
+  PageJson json = {{"row", row},
+                   {"function", finding.function},
+                   {"severity", SeverityName(finding.severity)},
+                   {"rule", RuleName(finding.rule)},
+                   {"message", finding.cost ? finding.place.message : FullMessage(finding)},
+                   {"producer", row_of(listed.producer)},
+                   {"producerNote", finding.producer ? finding.producer->message : ""},
+                   {"fix", finding.fix}};
   if (!listed.substituted.empty()) json["statement"] = listed.substituted;
   if (!listed.producer_substituted.empty()) json["producerStatement"] = listed.producer_substituted;
   for (const Remark& use : finding.expansions) json["uses"].push_back(remark_data(use, ExpansionMessage(use)));
@@ -74,16 +74,16 @@ Json FindingData(const ViewedFinding& listed, const Rows& row_of) {
   return json;
 }
 
-Json CodeViewData(const CodeView& view, const Rows& row_of) {
-  Json texts = Json::array();
-  Json numbers = Json::array();
-  Json origins = Json::array();
-  Json origin_names = Json::array({""});
+PageJson CodeViewData(const CodeView& view, const Rows& row_of) {
+  PageJson texts = PageJson::array();
+  PageJson numbers = PageJson::array();
+  PageJson origins = PageJson::array();
+  PageJson origin_names = PageJson::array({""});
   std::map<std::string, size_t> origin_numbers = {{"", 0}};
-  Json targets = Json::array();
-  Json included = Json::array();
+  PageJson targets = PageJson::array();
+  PageJson included = PageJson::array();
   for (const CodeRow& row : view.rows) {
-    if (const Json target = row_of(row.target); !target.is_null()) targets.push_back({texts.size(), target});
+    if (const PageJson target = row_of(row.target); !target.is_null()) targets.push_back({texts.size(), target});
     if (row.place && !row.place->address && row.place->line == 1 && !row.place->path.empty())
       included.push_back({texts.size(), row.place->path});
     const std::string origin = row.origin ? row.origin->path + ":" + std::to_string(row.origin->line) : "";
@@ -91,9 +91,11 @@ Json CodeViewData(const CodeView& view, const Rows& row_of) {
     if (is_new) origin_names.push_back(origin);
     origins.push_back(known->second);
     texts.push_back(row.text.size() > kLongestRow ? row.text.substr(0, kLongestRow) + "..." : row.text);
-    numbers.push_back(!row.place ? Json() : row.place->address ? Json(row.place->Number()) : Json(row.place->line));
+    numbers.push_back(!row.place           ? PageJson()
+                      : row.place->address ? PageJson(row.place->Number())
+                                           : PageJson(row.place->line));
   }
-  Json findings = Json::array();
+  PageJson findings = PageJson::array();
   for (const ViewedFinding& finding : view.findings) findings.push_back(FindingData(finding, row_of));
   return {{"texts", std::move(texts)},      {"numbers", std::move(numbers)},
           {"origins", std::move(origins)},  {"originNames", std::move(origin_names)},
@@ -103,25 +105,25 @@ Json CodeViewData(const CodeView& view, const Rows& row_of) {
 
 // Each is [row, count, [[activity, cycles]...], [[awaited row, cycles]...], conflict cycles, measured stalls, the lanes
 // that collide], with the most cycles first.
-Json LinesData(const KernelReport& kernel, const Rows& row_of) {
+PageJson LinesData(const KernelReport& kernel, const Rows& row_of) {
   const std::vector<std::string>& activities = kernel.timeline.activities;
-  Json lines = Json::array();
+  PageJson lines = PageJson::array();
   for (const LineReport& line : kernel.lines) {
-    Json stalls = Json::array();
+    PageJson stalls = PageJson::array();
     for (const auto& [cause, cycles] : Ranked(line.stalls))
       stalls.push_back({std::ranges::find(activities, cause) - activities.begin(), cycles});
-    Json awaited = Json::array();
+    PageJson awaited = PageJson::array();
     for (const auto& [place, cycles] : Ranked(line.waited_for)) awaited.push_back({row_of(place), cycles});
     lines.push_back({row_of(line.place), line.count, std::move(stalls), std::move(awaited), line.bank_conflict_cycles,
-                     line.measured_stall_cycles ? Json(*line.measured_stall_cycles) : Json(),
+                     line.measured_stall_cycles ? PageJson(*line.measured_stall_cycles) : PageJson(),
                      CollisionText(line.collision)});
   }
   return lines;
 }
 
 // A track's slices are one run of numbers: cycles, line, activity, and again.
-Json TimelineData(const Timeline& timeline) {
-  Json tracks = Json::array();
+PageJson TimelineData(const Timeline& timeline) {
+  PageJson tracks = PageJson::array();
   for (const WaveTrack& track : timeline.tracks) {
     std::vector<int64_t> slices;
     for (const Slice& slice : track.slices) slices.insert(slices.end(), {slice.cycles, slice.line, slice.activity});
@@ -130,8 +132,8 @@ Json TimelineData(const Timeline& timeline) {
   return {{"window", timeline.window}, {"notes", timeline.notes}, {"tracks", std::move(tracks)}};
 }
 
-Json KernelData(const KernelReport& kernel, const Rows& row_of) {
-  Json loops = Json::array();
+PageJson KernelData(const KernelReport& kernel, const Rows& row_of) {
+  PageJson loops = PageJson::array();
   for (const LoopReport& loop : kernel.loops) {
     loops.push_back({{"label", loop.label},
                      {"row", row_of(loop.place)},
@@ -139,12 +141,12 @@ Json KernelData(const KernelReport& kernel, const Rows& row_of) {
                      {"iterations", loop.iterations},
                      {"cycles", loop.cycles_per_iteration}});
   }
-  Json stale = Json::array();
+  PageJson stale = PageJson::array();
   for (const StaleReport& access : kernel.stale) {
     stale.push_back(
         {{"row", row_of(access.place)}, {"producer", row_of(access.producer)}, {"message", access.Message()}});
   }
-  Json warnings = Json::array();
+  PageJson warnings = PageJson::array();
   for (const WarningReport& warning : kernel.warnings)
     warnings.push_back({{"row", row_of(warning.place)}, {"producer", nullptr}, {"message", warning.message}});
   return {{"name", Demangled(kernel.name)},
@@ -159,9 +161,9 @@ Json KernelData(const KernelReport& kernel, const Rows& row_of) {
           {"stalls", Ranked(kernel.stalls)},
           {"pipes", kernel.pipes},
           {"bottleneck", kernel.bottleneck},
-          {"microseconds", kernel.launch ? Json(kernel.launch->microseconds) : Json()},
+          {"microseconds", kernel.launch ? PageJson(kernel.launch->microseconds) : PageJson()},
           {"launch", LaunchLines(kernel)},
-          {"measuredCycles", kernel.measured ? Json(kernel.measured->cycles) : Json()},
+          {"measuredCycles", kernel.measured ? PageJson(kernel.measured->cycles) : PageJson()},
           {"stopped", kernel.stopped},
           {"assumptions", kernel.assumptions},
           {"activities", kernel.timeline.activities},
@@ -172,21 +174,21 @@ Json KernelData(const KernelReport& kernel, const Rows& row_of) {
           {"timeline", TimelineData(kernel.timeline)}};
 }
 
-Json ChangesData(const std::vector<Change>& changes, const Rows& row_of) {
-  Json json = Json::array();
+PageJson ChangesData(const std::vector<Change>& changes, const Rows& row_of) {
+  PageJson json = PageJson::array();
   for (const Change& change : changes) {
     json.push_back({{"name", change.name},
                     {"before", change.before},
                     {"after", change.after},
                     {"change", RelativeChange(change)},
                     {"row", row_of(change.before_place)},
-                    {"otherPlace", change.after_place ? Json(change.after_place->Name()) : Json()},
+                    {"otherPlace", change.after_place ? PageJson(change.after_place->Name()) : PageJson()},
                     {"otherName", change.after_name}});
   }
   return json;
 }
 
-Json ComparisonData(const Comparison& comparison, const Rows& row_of) {
+PageJson ComparisonData(const Comparison& comparison, const Rows& row_of) {
   std::vector<Change> totals = {comparison.cycles, comparison.instructions};
   if (const std::optional<Change>& time = comparison.microseconds)
     totals.insert(totals.begin(), {"nanoseconds", 1000 * time->before, 1000 * time->after});
@@ -203,12 +205,12 @@ Json ComparisonData(const Comparison& comparison, const Rows& row_of) {
 }  // namespace
 
 std::string PageData(const SimulateReport& report, const std::vector<Comparison>& comparisons) {
-  Json listings = Json::array();
-  Json kernels = Json::array();
+  PageJson listings = PageJson::array();
+  PageJson kernels = PageJson::array();
   for (const CodeView& view : report.code_views) {
     const Rows row_of(view);
     for (const KernelScope& scope : view.kernels) {
-      Json kernel = KernelData(report.kernels[kernels.size()], row_of);
+      PageJson kernel = KernelData(report.kernels[kernels.size()], row_of);
       kernel["listing"] = listings.size();
       kernel["functions"] = scope.functions;
       kernel["extent"] = {row_of(scope.first), row_of(scope.last)};
@@ -219,8 +221,8 @@ std::string PageData(const SimulateReport& report, const std::vector<Comparison>
     }
     listings.push_back(CodeViewData(view, row_of));
   }
-  const Json data = {{"listings", std::move(listings)}, {"kernels", std::move(kernels)}};
-  return data.dump(-1, ' ', false, Json::error_handler_t::replace);
+  const PageJson data = {{"listings", std::move(listings)}, {"kernels", std::move(kernels)}};
+  return data.dump(-1, ' ', false, PageJson::error_handler_t::replace);
 }
 
 }  // namespace wavecnt::inline reports

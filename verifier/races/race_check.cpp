@@ -12,8 +12,6 @@
 namespace wavecnt::inline verifier {
 namespace {
 
-constexpr int64_t kTuningBudget = 20'000'000;  // For all the trials of looser waits in one kernel.
-
 // In steps of one wave. It allows for some dozens of runs through the whole kernel.
 int64_t BudgetOf(const Function& function, const Dispatch& dispatch) {
   constexpr int64_t kMost = 4'000'000;
@@ -154,7 +152,7 @@ RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
   if (seeks_races) verdict.coverage.accesses = subject.accesses().size();
   const auto add_gap = [&](std::string reason) {
     if (seeks_races && !reason.empty())
-      verdict.coverage.gaps.push_back({Demangled(check.function.name), std::move(reason)});
+      verdict.coverage.assumptions.push_back({Demangled(check.function.name), "unsettled", std::move(reason), ""});
   };
   std::optional<Dispatch> dispatch =
       seeks_races || pairs_barriers ? Dispatch::Of(program, check.function, kernels) : std::nullopt;
@@ -177,59 +175,11 @@ RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
   if (!seeks_races) return verdict;
   verdict.coverage.resolved = subject.accesses().size() - survey.unresolved.size();
   add_gap(GapOf(program, survey, shown));
-  if (verdict.coverage.gaps.empty() && dispatch->shape_source() == ShapeSource::kGuessed)
+  if (verdict.coverage.is_complete() && dispatch->shape_source() == ShapeSource::kGuessed)
     add_gap("the workgroup's shape is not stated; --workgroup-size gives it");
-  verdict.is_settled = verdict.coverage.gaps.empty();
+  verdict.is_settled = verdict.coverage.is_complete();
   AddRaces(check, subject, *dispatch, survey, shown, verdict);
   return verdict;
-}
-
-void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findings& findings) {
-  const Program& program = check.program;
-  const RaceSubject subject(program, check.function);
-  const std::optional<Dispatch> dispatch = DispatchForTuning(subject, kernels);
-  if (!dispatch) return;
-  LaneSlice slice = subject.SliceForTuning();
-  int64_t budget = kTuningBudget;
-  const auto survey = [&](const std::map<uint32_t, Waits>& tried) {
-    Survey result =
-        SurveyPaths(subject, *dispatch, slice, std::min(budget, BudgetOf(check.function, *dispatch)), tried);
-    budget -= result.work;
-    return result;
-  };
-  const Survey before = survey({});
-  const auto is_clean = [&](const Survey& of) { return of.is_complete() && AccessesInDoubt(program, of).empty(); };
-  if (!is_clean(before)) return;
-  std::map<uint32_t, Waits> trial;
-  const auto is_safe = [&](uint32_t at, Counter counter, int limit) {
-    std::map<uint32_t, Waits> tried = trial;
-    tried.try_emplace(at, program.op(at).waits).first->second.Set(counter, limit);
-    const Survey after = survey(tried);
-    return is_clean(after) && std::ranges::includes(before.suspects, after.suspects) &&
-           std::ranges::includes(before.exposed, after.exposed);
-  };
-  for (const auto& [where, slack] : before.slack) {
-    const auto [at, counter] = where;
-    const Operation& op = program.op(at);
-    if (!check.Wants(Rule::kExcessiveWait, at) || program.annotation(at).keep ||
-        !CountersOfEncoding(program.target.family(), op.wait_encoding, op.wait_counter).Has(counter))
-      continue;
-    int safe = op.waits[counter];
-    for (int unsafe = std::min(slack + 1, CounterMaximum(program.target.family(), counter)); safe + 1 < unsafe;) {
-      const int limit = safe == op.waits[counter] ? safe + 1 : (safe + unsafe) / 2;
-      (is_safe(at, counter, limit) ? safe : unsafe) = limit;
-    }
-    if (safe == op.waits[counter]) continue;
-    trial.try_emplace(at, op.waits).first->second.Set(counter, safe);
-    const std::string_view name = CounterName(program.target.family(), counter);
-    findings.push_back(
-        {.rule = Rule::kExcessiveWait,
-         .severity = Severity::kPerf,
-         .instruction = at,
-         .message = fmt::format("this waits for direct loads whose bytes no wave needs yet; {} can be {}, not {}", name,
-                                safe, op.waits[counter]),
-         .edits = {{at, SetThreshold{counter, safe}}}});
-  }
 }
 
 }  // namespace wavecnt::inline verifier

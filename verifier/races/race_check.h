@@ -1,4 +1,4 @@
-// lds-race and barrier-mismatch, and the waits that drain a pipeline of direct loads for nothing.
+// lds-race and barrier-mismatch.
 #pragma once
 
 #include <optional>
@@ -24,8 +24,5 @@ RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels);
 // Those that may race for any arguments. Nothing if the search is not complete.
 std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, const Function& function,
                                                       const KernelIndex& kernels);
-
-// Only for a kernel that is settled and has no race. Its findings can be applied together.
-void CheckDrainedPipelines(const Check& check, const KernelIndex& kernels, Findings& findings);
 
 }  // namespace wavecnt::inline verifier
