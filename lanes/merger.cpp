@@ -6,7 +6,7 @@
 namespace wavecnt::inline lanes {
 namespace {
 
-constexpr int kDeepest = 3;
+constexpr int kDeepestLikeness = 3;
 
 // A test, or a choice between two numbers, that both make of some value.
 bool AreLikeTests(const WaveValues& values, Word a, Word b) {
@@ -26,7 +26,7 @@ bool AreLikeTests(const WaveValues& values, Word a, Word b) {
 
 bool Merger::Merge(Word& kept, Word other, bool is_coarse) {
   is_coarse_ = is_coarse;
-  const Word merged = Merged(kept, other, kDeepest);
+  const Word merged = Merged(kept, other, kDeepestLikeness);
   return std::exchange(kept, merged) != merged;
 }
 
@@ -95,7 +95,7 @@ Merger::Meaning Merger::Restated(Word word, int depth) {
 bool Merger::Merge(Facts& kept, const Facts& other) {
   Facts common;
   for (const Decision& decision : kept.decisions()) {
-    const Meaning meaning = Restated(decision.test, kDeepest);
+    const Meaning meaning = Restated(decision.test, kDeepestLikeness);
     if (other.Decide(values_, meaning.other) == decision.holds) common.Add(values_, {meaning.merged, decision.holds});
   }
   return std::exchange(kept, common).decisions() != common.decisions();

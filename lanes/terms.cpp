@@ -13,7 +13,7 @@ namespace {
 using enum Primitive;
 
 // Past this, logic is no longer multiplied out.
-constexpr uint8_t kDeepest = 6;
+constexpr uint8_t kDeepestLogic = 6;
 
 bool IsComparison(Primitive primitive) {
   return primitive == kEqual || primitive == kLess || primitive == kLessSigned || primitive == kFloatLess ||
@@ -34,7 +34,7 @@ struct Split {
 Split SplitOf(const WaveValues& values, Word word) {
   const Node& node = values[word];
   if (node.kind == Node::Kind::kTerm && IsComparison(node.primitive)) return {word, 1, 0};
-  if (node.depth == 0 || node.depth > kDeepest) return {word, UINT32_MAX, 0, true};
+  if (node.depth == 0 || node.depth > kDeepestLogic) return {word, UINT32_MAX, 0, true};
   return {node.parts[0], node.parts[1], node.parts[2], node.primitive == kBlend};
 }
 
@@ -46,8 +46,9 @@ Word WaveValues::Term(Primitive primitive, Word a, Word b, Word c) {
   const KnownBits bits = Propagate(primitive, BitsOf(a), BitsOf(b), BitsOf(c));
   if (bits.is_exact()) return bits.value;
   const auto depth_of = [&](Word word) { return word.is_number() ? 0 : (*this)[word].depth; };
-  const int depth =
-      primitive == kBlend || primitive == kSelect ? std::min(std::max(depth_of(b), depth_of(c)) + 1, kDeepest + 1) : 0;
+  const int depth = primitive == kBlend || primitive == kSelect
+                        ? std::min(std::max(depth_of(b), depth_of(c)) + 1, kDeepestLogic + 1)
+                        : 0;
   const auto [found, is_new] = made_.try_emplace(Key(Node::Kind::kTerm, static_cast<uint8_t>(primitive), {a, b, c}));
   if (is_new) {
     found->second = Add({.kind = Node::Kind::kTerm,

@@ -277,12 +277,12 @@ uint64_t WaveValues::Outline(Word word) const {
 }
 
 Word WaveValues::Guarded(Wide mask, Word inside, Word outside) {
-  constexpr uint8_t kDeepest = 4;
+  constexpr uint8_t kDeepestGuard = 4;
   const auto mask_of = [&](Word guarded) { return Wide{(*this)[guarded].parts[0], (*this)[guarded].parts[1]}; };
   while (IsGuarded(outside) && IsWithin(mask_of(outside), mask)) outside = (*this)[outside].parts[3];
   if (inside == outside || (mask.low == all_lanes().low && mask.high == all_lanes().high)) return inside;
   if (mask.low == 0 && mask.high == 0) return outside;
-  if (IsGuarded(outside) && (*this)[outside].depth == kDeepest) outside = FlatOf(outside);
+  if (IsGuarded(outside) && (*this)[outside].depth == kDeepestGuard) outside = FlatOf(outside);
   const std::array parts = {mask.low, mask.high, inside, outside};
   const auto [found, is_new] = made_.try_emplace(Key(Kind::kGuarded, 0, parts));
   const auto depth = static_cast<uint8_t>(IsGuarded(outside) ? (*this)[outside].depth + 1 : 1);
