@@ -1,4 +1,5 @@
-# The libraries that the product uses, as targets that are linked in: what is installed needs only the C library and zlib.
+# The libraries that the product uses, as targets that are linked in: what is installed needs only the C library,
+# libgcc_s and zlib.
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
@@ -60,12 +61,10 @@ endif()
 add_library(wavecnt_abseil INTERFACE)
 target_link_libraries(wavecnt_abseil INTERFACE absl::flat_hash_map absl::inlined_vector absl::statusor absl::strings)
 
-# For the program and the library. A sanitizer's runtime needs the shared C++ library.
+# For the program and the library. A sanitizer's runtime needs the shared C++ library. libgcc stays shared, since
+# its static unwinder would need glibc 2.35, which RHEL 9 lacks.
 add_library(wavecnt_self_contained INTERFACE)
 target_link_options(wavecnt_self_contained INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 if(NOT WAVECNT_SANITIZE)
-  target_link_options(wavecnt_self_contained INTERFACE -static-libstdc++ -static-libgcc
-    LINKER:--wrap=_dl_find_object LINKER:--wrap=bcmp)
-  target_sources(wavecnt_self_contained INTERFACE
-    "${CMAKE_CURRENT_LIST_DIR}/older_glibc.cpp" "${CMAKE_CURRENT_LIST_DIR}/short_bcmp.cpp")
+  target_link_options(wavecnt_self_contained INTERFACE -static-libstdc++)
 endif()
