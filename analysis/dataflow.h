@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "kernel/program.h"
+#include "support/stop_request.h"
 
 namespace wavecnt::inline analysis {
 
@@ -40,6 +41,7 @@ std::vector<typename Problem::State> Solve(const std::vector<Block>& blocks, Pro
 
   flow_into(0, problem.Entry());
   for (State state; !work.empty();) {
+    ThrowIfStopped();
     const uint32_t index = work.top();
     const Block& block = blocks[index];
     work.pop();

@@ -5,6 +5,7 @@
 
 #include "lanes/solver.h"
 #include "models/semantics.h"
+#include "support/stop_request.h"
 
 namespace wavecnt::inline sim {
 namespace {
@@ -59,6 +60,7 @@ void Path::Execute(uint32_t at) {
 }
 
 uint32_t ReplayedPath::Next() {
+  ThrowIfStopped();
   if (rest_.empty()) return kNowhere;
   const uint32_t at = std::exchange(rest_, rest_.subspan(1)).front();
   Execute(at);
@@ -66,6 +68,7 @@ uint32_t ReplayedPath::Next() {
 }
 
 uint32_t ExecutedPath::Next() {
+  ThrowIfStopped();
   const uint32_t from = current_;
   current_ = std::exchange(started_, true) ? Successor(from) : context().function.entry();
   if (current_ != kNowhere) Enter(current_, from);

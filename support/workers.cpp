@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "support/stop_request.h"
+
 namespace wavecnt::inline support {
 namespace {
 
@@ -40,6 +42,7 @@ class Workers::Loop {
     for (size_t index = next_++; index < count_; index = next_++) {
       if (index + 1 < count_) Recruit();
       try {
+        ThrowIfStopped();
         work_(index);
       } catch (...) {
         const std::scoped_lock lock(mutex_);
@@ -58,7 +61,10 @@ class Workers::Loop {
     if (idle == 0 || !idle_.compare_exchange_strong(idle, idle - 1)) return;
     const std::scoped_lock lock(mutex_);
     try {
-      helpers_.emplace_back([this] { Work(); });
+      helpers_.emplace_back([this, stop = StopScope::Flag()] {
+        const StopScope scope(stop);
+        Work();
+      });
       ++running_;
     } catch (const std::exception&) {
       return;  // The system has no thread to give, so that place stays empty.
