@@ -6,8 +6,8 @@
 namespace wavecnt::inline cli {
 
 Exit RunCalibrate(const Files& files, Options options) {
-  OutputGuard guard({files.output}, {files.model}, options.read);
-  if (!guard.Allows() || !Succeeded(LoadIfGiven(files.model, options.model))) return Exit::kBadInput;
+  OutputGuard guard({files.output}, {}, options.read);
+  if (!guard.Allows()) return Exit::kBadInput;
   const absl::StatusOr<Calibration> calibration = Calibrate(files.inputs, options);
   if (!Succeeded(calibration.status()) || !guard.Allows() || !Succeeded(WriteOutput(files.output, calibration->model)))
     return Exit::kBadInput;

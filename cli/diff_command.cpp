@@ -1,11 +1,13 @@
 #include "cli/commands.h"
+#include "cli/limits.h"
 #include "cli/output.h"
 #include "driver/diff_buffers.h"
 #include "driver/simulate_path.h"
 
 namespace wavecnt::inline cli {
 
-Exit RunDiff(const Files& files, const Limits& limits, Options options) {
+Exit RunDiff(const Files& files, Options options) {
+  const Limits limits = {options.limits.max_cycles, options.limits.max_slowdown};
   OutputGuard guard({files.output}, {files.inputs.front(), files.compare, files.model}, options.read);
   if (!guard.Allows() || !Succeeded(LoadIfGiven(files.model, options.model))) return Exit::kBadInput;
   const absl::StatusOr<Buffer> before = LoadKernel(files.inputs.front());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/limits.h"
 #include "cli/output.h"
 #include "driver/simulate_path.h"
 #include "reports/render_simulation.h"
@@ -51,7 +52,8 @@ absl::StatusOr<Compared> CompareWithOther(const SimulateReport& report, const Fi
 
 }  // namespace
 
-Exit RunSimulate(const Files& files, const Limits& limits, Options options) {
+Exit RunSimulate(const Files& files, Options options) {
+  const Limits limits = {options.limits.max_cycles, options.limits.max_slowdown};
   const std::string& path = files.inputs.front();
   options.logs_issues = !files.issue_log.empty();
   options.keeps_outlines = !files.compare.empty();

@@ -43,10 +43,10 @@ bool WriteBaseline(const std::string& path, const VerifyReport& report) {
 Exit RunVerify(const Files& files, Options options) {
   std::vector<std::string> errors;
   const std::vector<FoundInput> found = FindInputs(files.inputs, errors);
-  std::vector<std::string> read = {files.baseline, options.new_baseline};
+  std::vector<std::string> read = {options.new_baseline};
   for (const FoundInput& input : found) read.push_back(input.path);
   OutputGuard guard({files.output}, read, options.read);
-  if (!guard.Allows() || !Succeeded(LoadIfGiven(files.baseline, options.baseline))) return Exit::kBadInput;
+  if (!guard.Allows()) return Exit::kBadInput;
   StreamedOutput output(files.output);
   const std::unique_ptr<FindingsWriter> writer =
       WriterFor(options.Style(), [&](std::string_view part) { output.Append(part); });

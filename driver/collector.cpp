@@ -92,9 +92,18 @@ void Collector::Publish(std::vector<FileReport> files) {
     has_files_ = true;
     has_functions_ = has_functions_ || file.functions > 0;
     for (const std::string& note : file.notes) Note(file.path, note);
+    if (options_.fails_if_unproven && options_.new_baseline.empty()) RequireProof(file);
     Sort(options_.order, file.findings);
     writer_ == nullptr ? report_.files.push_back(std::move(file)) : writer_->Add(file);
   }
+}
+
+void Collector::RequireProof(const FileReport& file) {
+  if (file.lds.is_complete()) return;
+  report_.exit = Exit::kFault;
+  report_.notes.push_back(
+      fmt::format("{}: error: the search for races is not complete{}{}, and --fail-on unproven needs it to be",
+                  file.path, file.object.empty() ? "" : " in ", file.object));
 }
 
 void Collector::Note(const std::string& path, const std::string& note) {

@@ -33,6 +33,7 @@ class Collector {
   // Returns whether it is an input for a GPU, as a binary in a directory need not be.
   bool Gather(const VerifyInput& input, InputOutcome& outcome, std::vector<FileReport>& files);
   void Publish(std::vector<FileReport> files);
+  void RequireProof(const FileReport& file);
   void Note(const std::string& path, const std::string& note);
   FileReport Unread(const std::string& error);
   void AddUnchecked(FileReport& file, std::string reason) const;

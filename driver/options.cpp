@@ -1,7 +1,5 @@
 #include "driver/options.h"
 
-#include <fmt/format.h>
-
 #include "verifier/fix/fix.h"
 #include "verifier/verify.h"
 
@@ -31,30 +29,5 @@ Selection Options::RulesToVerify() const {
 Selection Options::RulesToFix() const { return Select(*this, perf ? kAllRules : kDefaultFixRules, Grading::kToRepair); }
 
 ReportStyle Options::Style() const { return {format, colour, order, lists_all, !new_baseline.empty()}; }
-
-void AddNamed(std::string_view name, Named& named) {
-  if (!named.Add(name))
-    throw StatementError(fmt::format(
-        "no rule or hazard is named '{}'; `wavecnt explain` lists the rules, and with a rule its hazards", name));
-}
-
-const Device& DeviceNamed(std::string_view name) {
-  const Device* device = FindDevice(name);
-  if (device == nullptr)
-    throw StatementError(fmt::format("no device is named '{}'; `wavecnt devices` lists them", name));
-  return *device;
-}
-
-void CheckFormatOfFindings(std::string_view name) {
-  if (name != "text" && name != "json" && name != "sarif")
-    throw StatementError("the format of findings is text, json or sarif");
-}
-
-Severity FailingSeverityNamed(std::string_view name) {
-  for (const Severity severity : {Severity::kPerf, Severity::kWarning, Severity::kError}) {
-    if (SeverityName(severity) == name) return severity;
-  }
-  throw StatementError("fail_on is error, warning or perf");
-}
 
 }  // namespace wavecnt::inline driver

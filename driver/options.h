@@ -1,9 +1,8 @@
-// What a job is asked to do. The command line and the library each fill this in, and add no logic of their own.
+// What a job is asked to do. Each front fills this in through option_table.h, and adds no logic of its own.
 #pragma once
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "kernel/bytes.h"
 #include "kernel/read.h"
@@ -58,11 +57,5 @@ struct Options {
   Selection RulesToFix() const;
   ReportStyle Style() const;
 };
-
-// These take what a user has typed, and throw StatementError.
-void AddNamed(std::string_view name, Named& named);
-const Device& DeviceNamed(std::string_view name);
-void CheckFormatOfFindings(std::string_view name);
-Severity FailingSeverityNamed(std::string_view name);
 
 }  // namespace wavecnt::inline driver

@@ -36,7 +36,9 @@ if(NOT WAVECNT_SANITIZE)
   add_test(NAME package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh" "${PROJECT_BINARY_DIR}")
 endif()
 
-# It includes the header that it was written against.
+# A program that was written for release 0.2, compiled with today's header and no more than C++17.
 add_executable(wavecnt-stored-program stored/0.2/program.cpp)
+set_target_properties(wavecnt-stored-program PROPERTIES CXX_STANDARD 17)
+target_include_directories(wavecnt-stored-program PRIVATE "${PROJECT_SOURCE_DIR}/library/include/wavecnt")
 target_link_libraries(wavecnt-stored-program PRIVATE wavecnt::wavecnt)
 add_test(NAME stored_program COMMAND wavecnt-stored-program)

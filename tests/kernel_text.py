@@ -1,6 +1,9 @@
 """Wraps some instructions as a kernel with a descriptor and metadata."""
 from black_box import target
 
+# No race can be shown in it, and none ruled out, since it writes LDS at an address that it has loaded.
+UNPROVEN = "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nds_write_b32 v1, v0"
+
 
 def kernel(gpu, body, threads=256, shape="reqd", dimensions=1):
     """The arguments' address is in s[0:1]. `shape` is "reqd", "max" or "none": what the metadata says of the threads."""

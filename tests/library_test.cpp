@@ -90,5 +90,27 @@ TEST(LibraryTest, TimesALaunchAndComparesTwoVersions) {
   EXPECT_EQ(Disassemble(kGood, options).status, Status::kBadInput);
 }
 
+TEST(LibraryTest, TakesAnyOptionByNameAndAnyBytes) {
+  Options options = For("gfx942");
+  options.name = "caf\xe9 \"1\".s";
+  EXPECT_EQ(Verify(kLoop, options).findings.at(0).path, options.name);
+  EXPECT_THAT(Fix("ds_read_b32 v1, v0 ; \xe9\nv_mov_b32 v2, v1\n", options).text, HasSubstr("\xe9\ns_waitcnt"));
+  options.more = {{"only", "missing-nop"}};
+  EXPECT_EQ(Verify(kLoop, options).status, Status::kClean);
+  EXPECT_THAT(Simulate(kLoop, options).error, HasSubstr("simulate has no option 'only'"));
+}
+
+TEST(LibraryTest, FailsOnASearchThatIsNotCompleteIfAsked) {
+  constexpr std::string_view kUnproven =
+      "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nds_write_b32 v1, v0\ns_endpgm\n";
+  Options options = For("gfx942");
+  options.workgroup_size = {256};
+  EXPECT_EQ(Verify(kUnproven, options).status, Status::kClean);
+  options.fail_on = "unproven";
+  const Verified verified = Verify(kUnproven, options);
+  EXPECT_EQ(verified.status, Status::kFault);
+  EXPECT_THAT(verified.notes, testing::Contains(HasSubstr("not complete")));
+}
+
 }  // namespace
 }  // namespace wavecnt::v1

@@ -3,6 +3,7 @@ import json
 import os
 import random
 import resource
+import signal
 import sys
 import threading
 import unittest
@@ -94,6 +95,24 @@ class PythonTest(BlackBoxTest):
         self.write("pipe.s", FAULT)
         caller.join()
         self.assertEqual(results[0].status, 1)
+
+    def test_ctrl_c_stops_a_call_and_its_work(self):
+        # Unless it is stopped, this runs for years.
+        endless = {"mcpu": "gfx942", "trips": {".Lloop": 2**60}, "max_instructions": 2**62}
+        os.mkfifo(self.folder / "pipe.s")
+
+        def interrupt():
+            self.write("pipe.s", ".Lloop:\nv_mov_b32 v1, v0\ns_cbranch_scc1 .Lloop\ns_endpgm\n")  # So the call has begun.
+            os.kill(os.getpid(), signal.SIGINT)
+
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+        threading.Thread(target=interrupt).start()
+        with self.assertRaises(KeyboardInterrupt):
+            wavecnt.simulate(self.folder / "pipe.s", **endless)
+        for thread in set(threading.enumerate()) - {threading.current_thread()}:
+            thread.join(60)
+            self.assertFalse(thread.is_alive())
+        self.assertEqual(wavecnt.verify(FAULT, mcpu="gfx942").status, 1)
 
     def test_thousands_of_calls_good_and_bad_leave_nothing_behind(self):
         binary = self.assemble("k", "gfx942", FAULT).read_bytes()

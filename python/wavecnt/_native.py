@@ -1,75 +1,87 @@
-"""Calls the library that lies beside this file. ctypes releases the GIL meanwhile."""
+"""Calls the library that lies beside this file, through its C entry. ctypes releases the GIL meanwhile."""
 from __future__ import annotations
 
-import codecs
 import ctypes
 import json
-import os
+import threading
 from pathlib import Path
-from typing import Any, Mapping, Protocol, Sequence, Union
+from typing import Any, Callable, NamedTuple, Sequence, TypeVar
+
+_Result = TypeVar("_Result")
+
+_BAD_INPUT = 2
+_POLL_SECONDS = 0.05  # Not every interruption wakes a thread that waits: that of _thread.interrupt_main does not.
+_SECONDS_TO_STOP = 1.0  # A job that is blocked on a pipe cannot stop, and is left behind.
 
 
 class InputError(ValueError):
     """The code cannot be read, or an option is wrong. The message names the file and line."""
 
 
-class TritonKernel(Protocol):
-    """What triton.compile returns, or a launch."""
-
-    @property
-    def asm(self) -> Mapping[str, Any]: ...
-
-    @property
-    def metadata(self) -> Any: ...
+class Reply(NamedTuple):
+    result: dict[str, Any]  # With the status and the notes.
+    text: bytes
 
 
-Code = Union[str, bytes, bytearray, memoryview, "os.PathLike[str]", TritonKernel]
+class _Bytes(ctypes.Structure):
+    _fields_ = [("data", ctypes.c_void_p), ("size", ctypes.c_size_t)]
 
-_Strings = ctypes.POINTER(ctypes.c_void_p)
-_Sizes = ctypes.POINTER(ctypes.c_size_t)
+
 _library = ctypes.CDLL(str(Path(__file__).with_name("libwavecnt.so")))
-_library.wavecnt_python_call.argtypes = [ctypes.POINTER(ctypes.c_char_p), _Sizes, ctypes.c_size_t, _Strings, _Sizes]
-_library.wavecnt_python_call.restype = ctypes.c_void_p
-_library.wavecnt_python_free.argtypes = [ctypes.c_void_p]
-_library.wavecnt_python_free.restype = None
+_library.wavecnt_call.argtypes = [ctypes.c_char_p, ctypes.POINTER(_Bytes), ctypes.c_size_t, ctypes.POINTER(ctypes.c_int)]
+_library.wavecnt_call.restype = ctypes.c_void_p
+_library.wavecnt_get.argtypes = [ctypes.c_void_p, ctypes.c_char_p]
+_library.wavecnt_get.restype = _Bytes
+_library.wavecnt_free.argtypes = [ctypes.c_void_p]
+_library.wavecnt_free.restype = None
 
 
-def _input_of(code: Code, name: str) -> tuple[dict[str, Any], bytes, bytes]:
-    """What the request says of it, its name, and its bytes."""
-    if isinstance(code, str):
-        return {}, os.fsencode(name), code.encode("utf-8", "surrogateescape")
-    if isinstance(code, (bytes, bytearray, memoryview)):
-        return {}, os.fsencode(name), bytes(code)
-    if isinstance(code, os.PathLike):
-        path = os.fsencode(code)
-        return {"is_path": True}, b"./-" if path == b"-" else path, b""
-    if not hasattr(code, "asm") or not hasattr(code, "metadata"):
-        raise TypeError(f"code is a str, bytes, a path or a compiled Triton kernel, not {type(code).__name__}")
-    if "amdgcn" not in code.asm:
-        raise InputError("this Triton kernel was not compiled for an AMD GPU")
-    metadata = code.metadata
-    stored = {"name": metadata.name, "num_warps": metadata.num_warps, "warp_size": metadata.target.warp_size, "shared": metadata.shared}
-    return {"triton": stored, "ir": code.asm.get("ttgir", "")}, os.fsencode(f"<{metadata.name}>"), code.asm["amdgcn"].encode()
+def _get(reply: int | None, pointer: bytes) -> bytes:
+    part = _library.wavecnt_get(reply, pointer)
+    if part.data is None:
+        raise MemoryError("wavecnt has no memory for its reply")
+    return ctypes.string_at(part.data, part.size)
 
 
-def call(command: str, codes: Sequence[Code], options: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
-    names = [options.pop("name", "<code>")] if len(codes) < 2 else ["<old>", options.pop("name", "<new>")]
-    inputs = [_input_of(code, name) for code, name in zip(codes, names)]
-    request = {"command": command, "options": options, "inputs": [about for about, _, _ in inputs]}
-    parts = [json.dumps(request).encode(), *(part for _, name, data in inputs for part in (name, data))]
-    replies, sizes = (ctypes.c_void_p * 2)(), (ctypes.c_size_t * 2)()
-    owner = _library.wavecnt_python_call((ctypes.c_char_p * len(parts))(*parts), (ctypes.c_size_t * len(parts))(*map(len, parts)),
-                                         len(parts), replies, sizes)
+def call(request: dict[str, Any], attached: Sequence[bytes] = (), stop: ctypes.c_int | None = None) -> Reply:
+    views = (_Bytes * len(attached))(*(_Bytes(ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p), len(data)) for data in attached))
+    reply = _library.wavecnt_call(json.dumps(request).encode(), views, len(views), stop)
     try:
-        encoded, text = (ctypes.string_at(reply or 0, size) for reply, size in zip(replies, sizes))
-        result = json.loads(encoded)
+        status = int(_get(reply, b"/status"))
+        if status == _BAD_INPUT:
+            raise InputError(_get(reply, b"/error").decode(errors="replace"))
+        result = {**json.loads(_get(reply, b"/result")), "status": status, "notes": json.loads(_get(reply, b"/notes"))}
+        return Reply(result, _get(reply, b"/text"))
     finally:
-        _library.wavecnt_python_free(owner)
-    if "error" in result:
-        raise InputError(result["error"])
-    return result, text
+        _library.wavecnt_free(reply)
 
 
-def text_of(data: bytes) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16") if is_wide else data.decode("utf-8", "surrogateescape")
+def interruptibly(work: Callable[[ctypes.c_int], _Result]) -> _Result:
+    """Python handles signals only in its main thread, and only between calls to C. So that thread hands the work to another and
+    waits. If a handler raises, as that of Ctrl-C does, the work is told to stop through the flag that it was given."""
+    stop = ctypes.c_int(0)
+    if threading.current_thread() is not threading.main_thread():
+        return work(stop)
+    results: list[_Result] = []
+    errors: list[BaseException] = []
+    done = threading.Event()
+
+    def run() -> None:
+        try:
+            results.append(work(stop))
+        except BaseException as error:
+            errors.append(error)
+        done.set()
+
+    thread = threading.Thread(target=run, name="wavecnt", daemon=True)
+    try:
+        thread.start()
+        while not done.wait(_POLL_SECONDS):
+            pass
+    finally:
+        stop.value = 1
+        if thread.is_alive():
+            thread.join(_SECONDS_TO_STOP)
+    if errors:
+        raise errors.pop()
+    return results[0]

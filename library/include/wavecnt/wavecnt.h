@@ -1,24 +1,23 @@
 // Verifies, repairs, simulates and compares AMD GPU code in memory. It needs C++17, and exposes nothing of LLVM, so a
-// program that carries its own LLVM can link it.
+// program that carries its own LLVM can link it. The functions are inline over the C entry of call.h, so these structs
+// can grow and a program that has been built still runs.
 //
 // Bad input gives kBadInput and a message; nothing is thrown for it. Any threads may call these at once.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#define WAVECNT_API __attribute__((visibility("default")))
-
-// Write wavecnt::v1::Verify. The inner name changes when a struct grows, so that programs built earlier still run.
-namespace wavecnt::v1::revision2 {
+namespace wavecnt::v1 {
 
 // The numbers are the program's exit codes.
 enum class Status : uint8_t { kClean = 0, kFault = 1, kBadInput = 2, kUnchecked = 3 };
 
-// Each is as the command-line option of the same name.
+// Each is as the command-line option of the same name. A call passes over those that its command does not have.
 struct Options {
   std::string name = "<buffer>";  // For messages. Included files, and Triton's, are also sought beside it.
   std::string mcpu;
@@ -38,6 +37,9 @@ struct Options {
   std::string baseline = {};                       // The text of one.
   std::vector<uint32_t> workgroup_size = {};       // X, and perhaps Y and Z. A Launch overrides these two.
   std::map<std::string, uint64_t> arguments = {};  // By name or byte offset.
+  // Any other option, by its name in Python and as the command line writes its value: {"seed", "3"}. Here one that the
+  // command does not have is an error.
+  std::multimap<std::string, std::string> more = {};
 };
 
 // Replaces some text. Lines and columns count from 1, in characters, and the end is not included.
@@ -70,6 +72,7 @@ struct Verified {
   std::string error;
   std::vector<Finding> findings;
   std::string report;
+  std::vector<std::string> notes = {};  // What the program would print on standard error.
 };
 
 struct Fixed {
@@ -80,6 +83,7 @@ struct Fixed {
   int changed = 0;
   int removed = 0;
   std::vector<Finding> remaining;
+  std::vector<std::string> notes = {};
 };
 
 struct Launch {
@@ -89,10 +93,12 @@ struct Launch {
   std::map<std::string, uint64_t> arguments;  // By name or byte offset.
   std::string model;                          // The text of a --model file.
   std::string device = {};
-  std::vector<uint32_t> grid = {};  // In workgroups: X, and perhaps Y and Z.
-  int lds = -1;                     // Dynamic, in bytes; -1 if it is not stated.
-  int clock = 0;                    // In MHz; 0 for the device's.
-  uint64_t max_instructions = 0;    // 0 for the default.
+  std::vector<uint32_t> grid = {};          // In workgroups: X, and perhaps Y and Z.
+  int lds = -1;                             // Dynamic, in bytes; -1 if it is not stated.
+  int clock = 0;                            // In MHz; 0 for the device's.
+  uint64_t max_instructions = 0;            // 0 for the default.
+  std::optional<int64_t> max_cycles = {};   // Over either of these, the status is kFault, and `notes` says why.
+  std::optional<double> max_slowdown = {};  // In percent, for Diff.
 };
 
 struct Kernel {
@@ -110,15 +116,17 @@ struct Simulated {
   std::string error;
   std::vector<Kernel> kernels;
   std::string report;
+  std::vector<std::string> notes = {};
 };
 
 struct Diffed {
-  Status status = Status::kClean;  // kFault if there is a new error.
+  Status status = Status::kClean;  // kFault if there is a new error, or a limit is passed.
   std::string error;
   std::string verdict;
   std::vector<Finding> new_findings;
   std::vector<Finding> cured_findings;
   std::string report;
+  std::vector<std::string> notes = {};
 };
 
 struct Disassembled {
@@ -128,17 +136,15 @@ struct Disassembled {
 };
 
 // `code` is assembly text, a listing or a binary. Fix takes no listing, and gives assembly for a binary.
-WAVECNT_API Verified Verify(std::string_view code, const Options& options = {});
-WAVECNT_API Fixed Fix(std::string_view code, const Options& options = {});
-WAVECNT_API Simulated Simulate(std::string_view code, const Options& options = {}, const Launch& launch = {});
-WAVECNT_API Diffed Diff(std::string_view before, std::string_view after, const Options& options = {},
-                        const Launch& launch = {});
-WAVECNT_API Disassembled Disassemble(std::string_view code, const Options& options = {});
+inline Verified Verify(std::string_view code, const Options& options = {});
+inline Fixed Fix(std::string_view code, const Options& options = {});
+inline Simulated Simulate(std::string_view code, const Options& options = {}, const Launch& launch = {});
+inline Diffed Diff(std::string_view before, std::string_view after, const Options& options = {},
+                   const Launch& launch = {});
+inline Disassembled Disassemble(std::string_view code, const Options& options = {});
 
-WAVECNT_API std::string_view Version();
+inline std::string_view Version();
 
-}  // namespace wavecnt::v1::revision2
-
-namespace wavecnt::v1 {
-using namespace revision2;  // NOLINT(google-build-using-namespace)
 }  // namespace wavecnt::v1
+
+#include "inline_calls.h"  // IWYU pragma: export

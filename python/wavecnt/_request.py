@@ -1,0 +1,101 @@
+"""Turns a call's code and options into the library's request. Which options there are is the library's to say."""
+from __future__ import annotations
+
+import json
+import math
+import numbers
+import os
+from collections.abc import Iterable, Mapping, Set
+from typing import Any, Protocol, Sequence, Union
+
+from . import _native
+from ._native import InputError, Reply
+
+DESCRIPTION = _native.call({"command": "describe"}).result
+
+
+class TritonKernel(Protocol):
+    """What triton.compile returns, or a launch."""
+
+    @property
+    def asm(self) -> Mapping[str, Any]: ...
+
+    @property
+    def metadata(self) -> Any: ...
+
+
+Code = Union[str, bytes, bytearray, memoryview, "os.PathLike[str]", TritonKernel]
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's and PyTorch's numbers and arrays, as Python's own."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+class _Request:
+    def __init__(self) -> None:
+        self.attached: list[bytes] = []
+
+    def attach(self, data: bytes) -> dict[str, int]:
+        self.attached.append(data)
+        return {"@bytes": len(self.attached) - 1}
+
+    def string(self, text: str | os.PathLike[str]) -> Any:
+        """JSON has no place for a name that is not UTF-8."""
+        return text if isinstance(text, str) and text.isascii() else self.attach(os.fsencode(text))
+
+    def input(self, code: Code, name: str) -> Any:
+        if isinstance(code, os.PathLike):
+            return self.string(code)
+        if isinstance(code, (str, bytes, bytearray, memoryview)):
+            data = code.encode("utf-8", "surrogateescape") if isinstance(code, str) else bytes(code)
+            return {"name": self.string(name), "content": self.attach(data)}
+        if not hasattr(code, "asm") or not hasattr(code, "metadata"):
+            raise TypeError(f"code is a str, bytes, a path or a compiled Triton kernel, not {type(code).__name__}")
+        if "amdgcn" not in code.asm:
+            raise InputError("this Triton kernel was not compiled for an AMD GPU")
+        metadata = code.metadata
+        stored = {"name": metadata.name, "num_warps": metadata.num_warps, "warp_size": metadata.target.warp_size, "shared": metadata.shared}
+        return {**self.input(code.asm["amdgcn"], f"<{metadata.name}>"), "triton": stored, "ir": self.string(code.asm.get("ttgir", ""))}
+
+    def value(self, option: str, value: Any) -> Any:
+        """As JSON. The library then decides whether the option takes such a value."""
+        value = _plain(value)
+        if isinstance(value, (str, os.PathLike)):
+            return self.string(value)
+        if isinstance(value, bool):
+            return value
+        if hasattr(value, "__index__"):
+            whole = int(value.__index__())
+            return whole if -2**63 <= whole < 2**64 else str(whole)  # As a number, JSON's reader would round it.
+        if isinstance(value, numbers.Real):
+            if not math.isfinite(value):
+                raise InputError(f"{option} cannot take {value}")
+            return float(value)
+        if isinstance(value, Mapping):
+            return [self.value(option, pair) for pair in value.items()]  # A symbol may use those before it.
+        if isinstance(value, Iterable) and not isinstance(value, (bytes, bytearray)):
+            return [self.value(option, item) for item in value]
+        raise TypeError(f"{option} cannot take {value!r}")
+
+    def option(self, name: str, kind: str, value: Any) -> Any:
+        if kind == "file" and isinstance(value, Mapping):
+            return self.input(json.dumps(dict(value), default=lambda item: self.value(name, item)), f"<{name}>")
+        if kind == "sizes" and isinstance(value, (Set, Mapping)):
+            raise TypeError(f"{name} takes a number or a sequence, not {value!r}")
+        return self.value(name, value)
+
+
+def send(command: str, codes: Sequence[Code], options: Mapping[str, Any]) -> Reply:
+    """Raises TypeError for an option that the command does not have. One that is None is left out."""
+    table = DESCRIPTION["commands"][command]
+    for key in options:
+        if key != "name" and key not in table:
+            raise TypeError(f"there is no option {key!r} here, only {', '.join(sorted([*table, 'name']))}")
+    given = {key: value for key, value in options.items() if value is not None}
+    names = [given.pop("name", "<code>")] if len(codes) == 1 else ["<old>", given.pop("name", "<new>")]
+    request = _Request()
+    body = {"command": command,
+            "inputs": [request.input(code, name) for code, name in zip(codes, names)],
+            "options": {key: request.option(key, table[key]["type"], value) for key, value in given.items()}}
+    return _native.interruptibly(lambda stop: _native.call(body, request.attached, stop))
