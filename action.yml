@@ -7,8 +7,11 @@ inputs:
   options:
     description: More options for verify-waits, with spaces between them.
     default: ""
+  fail-on:
+    description: What fails the step besides an error, with commas between. It is warning, perf, or unproven for a search for races that is not complete.
+    default: ""
   upload:
-    description: Whether to upload the findings to code scanning, which needs the permission security-events write.
+    description: Whether to upload the findings to code scanning, which needs the permissions security-events write and actions read.
     default: "true"
 outputs:
   sarif:
@@ -38,9 +41,10 @@ runs:
       shell: bash
       env:
         WAVECNT_PATHS: ${{ inputs.paths }}
+        WAVECNT_FAIL_ON: ${{ inputs.fail-on }}
         WAVECNT_OPTIONS: ${{ inputs.options }}
       run: '"$GITHUB_ACTION_PATH/tools/action" check'
     - if: ${{ !cancelled() && inputs.upload == 'true' && steps.check.outputs.written == 'true' }}
-      uses: github/codeql-action/upload-sarif@v3
+      uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ runner.temp }}/wavecnt.sarif
