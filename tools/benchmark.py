@@ -1,17 +1,17 @@
 #!/usr/bin/env python3
-"""Times wavecnt against LLVM's tools in the same run. It needs Debian's `time`."""
+"""Times wavecnt against LLVM's tools in the same run, each at its best and without its start-up. It needs Debian's `time`."""
 import argparse
+import functools
 import mmap
 import os
+import random
 import struct
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Callable, Iterator, NamedTuple, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
-from assemble import assembler_command
+from assemble import assembler_command, gpu_of
 
 BODY = """\
   global_load_dword v1, v0, s[0:1]
@@ -28,21 +28,40 @@ HEADER = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\nk:\n'
 LOOP_LENGTH = BODY.count("\n") + 1
 REPEATS = 3
 BUNDLE_MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
-SAMPLE_STEP = 13  # Not a multiple of a library's number of targets, so that each is sampled.
+DROPPED_BY_LLVM = ("gfx940", "gfx941")
+NO_RACES = "--disable=lds-race,barrier-mismatch"
 
 
-def seconds(command: Sequence[object]) -> float:
-    """The best of a few runs."""
+def seconds(command: Sequence[object], allowed: Sequence[int] = (0, 1, 3)) -> float:
+    """The processor time of one run, which other work on the machine disturbs less than the time on the clock."""
     words = [str(word) for word in command]
     quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        _, status = os.waitpid(os.posix_spawnp(words[0], words, os.environ, file_actions=quiet), 0)
-        times.append(time.perf_counter() - start)
-        if os.waitstatus_to_exitcode(status) not in (0, 1, 3):
-            sys.exit(f"{words[0]} exits with {os.waitstatus_to_exitcode(status)}")
-    return min(times)
+    _, status, usage = os.wait4(os.posix_spawnp(words[0], words, os.environ, file_actions=quiet), 0)
+    if os.waitstatus_to_exitcode(status) not in allowed:
+        sys.exit(f"exit code {os.waitstatus_to_exitcode(status)} from {' '.join(words)[:300]}")
+    return float(usage.ru_utime + usage.ru_stime)
+
+
+@functools.lru_cache(maxsize=None)
+def start_up(program: object) -> float:
+    """llvm-mc starts once for each file, so the setting up of its target is left out too."""
+    idle = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "-o", os.devnull, os.devnull]
+    return min(seconds([program, *(idle if program == "llvm-mc-22" else ["--version"])]) for _ in range(2 * REPEATS))
+
+
+def working_seconds(*jobs: Sequence[Sequence[object]]) -> list[float]:
+    """The best of a few runs of each job, less the start-up of each of its commands.
+
+    The jobs take turns, so that a change in the machine's speed falls on them alike. A peer must read every file.
+    """
+    def work(command: Sequence[object]) -> float:
+        return seconds(command, (0,) if str(command[0]).startswith("llvm-") else (0, 1, 3)) - start_up(command[0])
+
+    rounds = [[sum(map(work, job)) for job in jobs] for _ in range(REPEATS)]
+    best = [min(times) for times in zip(*rounds)]
+    if min(best) <= 0:
+        sys.exit("The inputs are too small to time.")
+    return best
 
 
 class Cost(NamedTuple):
@@ -53,18 +72,20 @@ class Cost(NamedTuple):
 def run(command: Sequence[object]) -> Cost:
     # A child's own peak would include this interpreter's, which it starts as a copy of.
     with tempfile.NamedTemporaryFile("r") as peak:
-        return Cost(seconds(["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *command]), int(peak.read()))
+        best = min(seconds(["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *command]) for _ in range(REPEATS))
+        return Cost(best, int(peak.read()))
 
 
 def simulation(tool: str, folder: Path) -> None:
     trips = 1_000_000 // LOOP_LENGTH
     loop = folder / "loop.s"
     loop.write_text(HEADER + ".Lloop:\n" + BODY + "  s_cbranch_scc1 .Lloop\n")
-    ours, longer = (run([tool, "simulate", loop, "--trip", f".Lloop={count}"]) for count in (trips, 10 * trips))
-    peer = run(["llvm-mca-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", f"-iterations={trips}", loop])
-    print(f"simulate, a million instructions: {ours.seconds:.3f} s, llvm-mca {peer.seconds:.3f} s: "
-          f"{peer.seconds / ours.seconds:.1f} times as fast")
-    print(f"simulate, ten times longer: {longer.kibibytes / ours.kibibytes:.2f} times the memory ({longer.kibibytes} KiB)")
+    ours, peer = working_seconds([[tool, "simulate", loop, "--trip", f".Lloop={trips}"]],
+                                 [["llvm-mca-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", f"-iterations={trips}",
+                                   "-instruction-info=false", "-resource-pressure=false", loop]])
+    print(f"simulate, a million instructions: {peer / ours:.1f} times as fast as llvm-mca-22 ({ours:.3f} s against {peer:.3f} s)")
+    short, long = (run([tool, "simulate", loop, "--trip", f".Lloop={count}"]) for count in (trips, 10 * trips))
+    print(f"simulate, ten times longer: {long.kibibytes / short.kibibytes:.2f} times the memory ({long.kibibytes} KiB)", flush=True)
 
 
 def scaling(tool: str, folder: Path) -> None:
@@ -122,26 +143,23 @@ def scaling_of_edits(tool: str, folder: Path) -> None:
                   f"{large / small:.1f} times the time ({large:.2f} s)", flush=True)
 
 
-def against(tool: str, what: str, paths: Sequence[Path], peer: Callable[[Path], Sequence[object]]) -> None:
-    """The three take turns on each file, so that a change in the machine's speed falls on them alike."""
+def sample(paths: Sequence[Path], megabytes: float) -> list[Path]:
+    """Some at random, and the same each time, until they are that large together."""
+    chosen: list[Path] = []
+    size = 0
+    for path in random.Random(0).sample(paths, len(paths)):
+        if size >= megabytes * 1e6:
+            break
+        chosen.append(path)
+        size += path.stat().st_size
+    return chosen
+
+
+def against(tool: str, what: str, paths: Sequence[Path], peer: Sequence[Sequence[object]]) -> None:
     check = [tool, "verify-waits", "-j1"]
-    times = [(seconds([*check, path]), seconds([*check, "--disable=lds-race,barrier-mismatch", path]), seconds(peer(path)))
-             for path in paths]
-    whole, without_races, peers = map(sum, zip(*times))
-    print(f"verify-waits, {len(paths)} {what}, one process each: {peers / whole:.1f} times as fast as {peer(paths[0])[0]} "
-          f"({peers:.2f} s), or {peers / without_races:.1f} with no search for races", flush=True)
-
-
-def against_disassembler(tool: str, what: str, paths: Sequence[Path]) -> None:
-    against(tool, what, paths, lambda path: ["llvm-objdump-22", "-d", path])
-
-
-def assembly(tool: str, paths: list[Path], folder: Path) -> None:
-    against(tool, "texts", paths, lambda path: assembler_command(path, os.devnull))
-    objects = {path: folder / f"{path.name}.o" for path in paths if ".gfx6" not in path.name and ".gfx7" not in path.name}
-    for path, made in objects.items():
-        subprocess.run(assembler_command(path, made), check=True)
-    against_disassembler(tool, "objects of those texts", list(objects.values()))
+    whole, without_races, peers = working_seconds([[*check, *paths]], [[*check, NO_RACES, *paths]], peer)
+    print(f"verify-waits, {len(paths)} {what}: {peers / whole:.1f} times as fast as {peer[0][0]} ({whole:.2f} s against {peers:.2f} s), "
+          f"or {peers / without_races:.1f} with no search for races", flush=True)
 
 
 def code_objects(path: Path) -> Iterator[bytes]:
@@ -157,35 +175,44 @@ def code_objects(path: Path) -> Iterator[bytes]:
             start = data.find(BUNDLE_MAGIC, at)
 
 
-def library(tool: str, path: Path, folder: Path) -> None:
-    sample = []
+def files_of(path: Path, *patterns: str) -> list[Path]:
+    return sorted(file for pattern in patterns for file in path.rglob(pattern)) if path.is_dir() else [path]
+
+
+def objects_of(path: Path, folder: Path) -> list[Path]:
+    """Those of a folder, or those that a host library bundles, which llvm-objdump -d would not look into."""
+    if path.is_dir():
+        return files_of(path, "*.co", "*.hsaco")
+    paths = []
     for index, code in enumerate(code_objects(path)):
-        if index % SAMPLE_STEP == 0:
-            sample.append(folder / f"{index}.co")
-            sample[-1].write_bytes(code)
-    against_disassembler(tool, "code objects of the library", sample)
-    one, two = (run([tool, "verify-waits", jobs, path]) for jobs in ("-j1", "-j2"))
-    print(f"verify-waits, the whole library: {one.seconds:.1f} s on one thread, {two.seconds:.1f} s on two: "
-          f"{one.seconds / two.seconds:.2f} times as fast, in {two.kibibytes // 1024} MiB with the mapped file")
+        paths.append(folder / f"{index}.co")
+        paths[-1].write_bytes(code)
+    return paths or [path]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wavecnt")
-    parser.add_argument("texts", nargs="*", type=Path, help="assembly files, to time against the assembler and the disassembler")
-    parser.add_argument("--library", type=Path, help="a host library with uncompressed bundles")
-    parser.add_argument("--objects", nargs="*", type=Path, default=[], help="hand-written code objects")
+    parser.add_argument("--objects", nargs="+", type=Path, default=[], metavar="PATH",
+                        help="each is timed apart: a folder of code objects, or a host library with uncompressed bundles")
+    parser.add_argument("--texts", nargs="+", type=Path, default=[], metavar="PATH", help="each is timed apart: a folder of assembly")
+    parser.add_argument("--megabytes", type=float, default=4, help="how much of each to sample (default: %(default)s)")
+    parser.add_argument("--scaling", action="store_true", help="also time inputs of ten times the size")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        simulation(arguments.wavecnt, Path(folder))
-        scaling(arguments.wavecnt, Path(folder))
-        scaling_of_edits(arguments.wavecnt, Path(folder))
-        if arguments.texts:
-            assembly(arguments.wavecnt, arguments.texts, Path(folder))
-        if arguments.objects:
-            against_disassembler(arguments.wavecnt, "hand-written objects", arguments.objects)
-        if arguments.library:
-            library(arguments.wavecnt, arguments.library, Path(folder))
+    tool = arguments.wavecnt
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        simulation(tool, folder)
+        for path in arguments.objects:
+            objects = sample(objects_of(path, folder), arguments.megabytes)
+            against(tool, f"code objects of {path}", objects, [["llvm-objdump-22", "-d", *objects]])
+        for path in arguments.texts:
+            # llvm-mc takes one file at a time.
+            texts = sample([text for text in files_of(path, "*.s") if gpu_of(text) not in DROPPED_BY_LLVM], arguments.megabytes)
+            against(tool, f"texts of {path}", texts, [assembler_command(text, os.devnull) for text in texts])
+        if arguments.scaling:
+            scaling(tool, folder)
+            scaling_of_edits(tool, folder)
 
 
 if __name__ == "__main__":
