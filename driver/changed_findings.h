@@ -1,11 +1,9 @@
 // Tells which findings one version of a function has and the other has not.
 #pragma once
 
-#include <utility>
-
 #include "driver/options.h"
 #include "reports/diff/alignment.h"
-#include "reports/file_report.h"
+#include "reports/diff/diff_report.h"
 
 namespace wavecnt::inline driver {
 
@@ -14,10 +12,10 @@ struct FunctionIn {
   uint32_t index = 0;
 };
 
-// Those that only the first has, and those that only the second has.
-std::pair<FileReport, FileReport> ChangedFindings(FunctionIn before, FunctionIn after, const Alignment& alignment,
-                                                  const Options& options);
+// These check a function, and give `diff` its findings, its proof and what the search for races assumed.
 
-FileReport AllFindings(const Program& program, uint32_t function, const Options& options);
+void CheckBothVersions(FunctionIn before, FunctionIn after, const Alignment& alignment, const Options& options,
+                       FunctionDiff& diff);
+void CheckAddedFunction(FunctionIn added, const Options& options, FunctionDiff& diff);
 
 }  // namespace wavecnt::inline driver

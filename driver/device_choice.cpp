@@ -6,19 +6,21 @@
 
 namespace wavecnt::inline driver {
 
-void ForEachProgramForDevice(const Buffer& input, const Options& options, const ProgramVisitor& visit) {
+void ForEachProgramForDevice(const Buffer& input, const Options& options, const ProgramVisitor& visit,
+                             const UnreadListener& on_unread) {
   const Device* device = options.run.device;
-  if (device == nullptr) return ForEachProgram(input, options, visit);
+  if (device == nullptr) return ForEachProgram(input, options, visit, on_unread);
   Options with_gpu = options;
   with_gpu.read.default_mcpu = device->gpu;
   std::string_view first;
   bool runs_any = false;
-  ForEachProgram(input, with_gpu, [&](Program program) {
+  const auto visit_if_it_runs = [&](Program program) {
     if (first.empty()) first = program.target.gpu->name;
     if (!Runs(*device, *program.target.gpu)) return;
     runs_any = true;
     visit(std::move(program));
-  });
+  };
+  ForEachProgram(input, with_gpu, visit_if_it_runs, on_unread);
   if (!runs_any)
     throw InputError(
         input.path, 0,

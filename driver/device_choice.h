@@ -10,7 +10,8 @@ namespace wavecnt::inline driver {
 // These throw InputError.
 
 // Those that the device runs, if one is named. Text that names no GPU is read for the device's.
-void ForEachProgramForDevice(const Buffer& input, const Options& options, const ProgramVisitor& visit);
+void ForEachProgramForDevice(const Buffer& input, const Options& options, const ProgramVisitor& visit,
+                             const UnreadListener& on_unread = {});
 std::vector<Program> ReadProgramsForDevice(const Buffer& input, const Options& options);
 
 // The one that is named, or with a grid the usual one for the program's GPU. Otherwise null.

@@ -2,73 +2,92 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "analysis/call_trees.h"
 #include "driver/changed_findings.h"
 #include "driver/function_pairs.h"
+#include "driver/gates.h"
+#include "driver/paired_trips.h"
 #include "driver/report_parts.h"
 #include "driver/simulate_buffer.h"
-#include "kernel/wording.h"
+#include "driver/simulate_trace.h"
 
 namespace wavecnt::inline driver {
 namespace {
-
-// Of a function in one version.
-struct Side {
-  const Version* version = nullptr;
-  uint32_t index = 0;
-
-  const Program& program() const { return version->program; }
-  const Function& function() const { return version->program.functions[index]; }
-  Outline outline() const { return OutlineOf(program(), function(), version->loops); }
-};
 
 bool HasSameRows(const Outline& a, const Outline& b) {
   const auto key = [](const OutlineRow& row) { return std::pair(row.shape, row.depth); };
   return std::ranges::equal(a, b, {}, key, key);
 }
 
+void AddGuesses(const KernelReport& run, std::vector<Assumed>& assumed) {
+  for (const std::string& guess : run.assumptions) assumed.push_back({Assumed::kOfSimulator, guess});
+}
+
 class Differ {
  public:
-  Differ(const Buffer& before, const Buffer& after, Options options)
-      : options_(std::move(options)), report_{before.path, after.path, {}, {}} {
+  Differ(const KernelFiles& before, const KernelFiles& after, Options options, std::span<const KernelReport> old_runs)
+      : before_(before),
+        after_(after),
+        old_runs_(old_runs),
+        options_(std::move(options)),
+        trips_(options_.run.trips),
+        report_{before.path, after.path} {
     options_.format = "text";
     options_.keeps_outlines = true;
+    options_.logs_issues = false;
     AdoptLaunch(options_.run, options_.read.launch);
     paired_ = PairFunctions(before, after, options_);
-    is_trip_used_.resize(options_.run.trips.size());
   }
 
   DiffReport Run() && {
-    for (const FunctionPair& pair : paired_.pairs) {
-      FunctionDiff& function = report_.functions.emplace_back(FunctionDiff{pair.name, pair.target});
-      const Side before = {pair.before, pair.before_index};
-      const Side after = {pair.after, pair.after_index};
-      if (pair.before != nullptr && pair.after != nullptr) {
-        Compare(before, after, function);
-      } else if (pair.after != nullptr) {
-        function.presence = FunctionDiff::Presence::kAdded;
-        function.new_findings = AllFindings(after.program(), after.index, options_);
-      } else if (pair.is_removed) {
-        function.presence = FunctionDiff::Presence::kRemoved;
-      }
-    }
-    for (size_t trip = 0; trip < is_trip_used_.size(); ++trip) {
-      if (!is_trip_used_[trip])
-        throw InputError(report_.before_path, 0,
-                         fmt::format("--trip: no loop has the label '{}'", options_.run.trips[trip].label));
-    }
+    for (const FunctionPair& pair : paired_.pairs) report_.functions.push_back(DiffOf(pair));
+    if (old_runs_.empty()) trips_.RequireAllUsed(report_.before_path);
+    VoidTimesOfBrokenKernels();
     report_.notes = std::move(paired_.notes);
+    report_.unread = std::move(paired_.unread);
+    for (const std::string& reason : report_.unread)
+      report_.notes.push_back(fmt::format("{}: note: not all is checked, since it {}", after_.path, reason));
+    ApplyGates(options_, report_);
     return std::move(report_);
   }
 
  private:
-  void Compare(Side before, Side after, FunctionDiff& function) {
-    Outline own = before.outline();
-    Outline other = after.outline();
+  FunctionDiff DiffOf(const FunctionPair& pair) {
+    FunctionDiff function = {pair.name, pair.target};
+    function.is_run = (pair.before && pair.before->run) || (pair.after && pair.after->run);
+    function.changed_settings = pair.changed_settings;
+    if (!pair.after) {
+      function.presence = FunctionDiff::Presence::kRemoved;
+    } else if (!pair.before) {
+      function.presence = FunctionDiff::Presence::kAdded;
+      CheckAddedFunction({pair.after->program(), pair.after->index}, options_, function);
+      TimeForLimit(*pair.after, function);
+    } else if (!pair.is_passed_over) {
+      CompareVersions(*pair.before, *pair.after, function);
+    } else if (const std::optional<size_t> run = pair.before->run; run && !old_runs_.empty()) {
+      const KernelReport& both = old_runs_[*run];
+      AddTime(both, both, Alignment(both.outline, both.outline), *run, function);
+    } else {
+      TimeForLimit(*pair.after, function);
+    }
+    return function;
+  }
+
+  void CompareVersions(const Side& before, const Side& after, FunctionDiff& function) {
+    Outline own = OutlineOf(before.program(), before.function(), before.version->loops);
+    Outline other = OutlineOf(after.program(), after.function(), after.version->loops);
     const Alignment alignment(own, other);
-    std::tie(function.cured_findings, function.new_findings) =
-        ChangedFindings({before.program(), before.index}, {after.program(), after.index}, alignment, options_);
-    if (!before.function().callable || options_.kernels || paired_.pairs.size() == 1)
-      function.time = Time(before, after, alignment);
+    CheckBothVersions({before.program(), before.index}, {after.program(), after.index}, alignment, options_, function);
+    if (old_runs_.empty() ? function.is_run : before.run.has_value()) {
+      const size_t run = before.run.value_or(0);
+      const KernelReport first = old_runs_.empty() ? RunOf(before_, before, trips_.Of(before)) : old_runs_[run];
+      const KernelReport second = RunOf(after_, after, trips_.After(before, after));
+      // The outline of a run also has what it has called.
+      const bool has_callees = first.outline.size() != own.size() || second.outline.size() != other.size();
+      AddTime(first, second, has_callees ? Alignment(first.outline, second.outline) : alignment, run, function);
+    }
     if (HasSameRows(own, other)) return;
     function.pairs = alignment.pairs();
     function.waits = alignment.changes();
@@ -76,46 +95,73 @@ class Differ {
     function.after = std::move(other);
   }
 
-  // --trip names a loop of the old version, and holds for whatever that has become.
-  Comparison Time(Side before, Side after, const Alignment& alignment) {
-    Options own = options_;
-    Options other = options_;
-    own.run.trips = other.run.trips = {};
-    for (size_t index = 0; index < options_.run.trips.size(); ++index) {
-      const TripCount& trip = options_.run.trips[index];
-      for (const uint32_t loop : LoopsNamed(before.program(), before.version->loops, trip.label)) {
-        is_trip_used_[index] = true;
-        own.run.trips.push_back(trip);
-        const uint32_t twin = alignment.LoopAfter(before.version->loops[loop].header);
-        if (twin != kNowhere) other.run.trips.push_back({JumpName(after.program(), twin), trip.count, twin});
-      }
-    }
-    const KernelReport first = SimulateFunction(before.program(), before.index, own);
-    const KernelReport second = SimulateFunction(after.program(), after.index, other);
-    // What they call is aligned too.
-    const bool calls = std::ranges::any_of(first.outline, [&](const OutlineRow& row) {
-      return before.program().instructions[row.instruction].transfer == Transfer::kCall;
-    });
-    return calls ? wavecnt::Compare(first, second, Alignment(first.outline, second.outline))
-                 : wavecnt::Compare(first, second, alignment);
+  KernelReport RunOf(const KernelFiles& input, const Side& side, std::vector<TripCount> trips) const {
+    if (input.is_trace()) return ValueOf(SimulateTrace(input.path, options_)).kernels.front();
+    Options options = options_;
+    options.run.trips = std::move(trips);
+    return SimulateFunction(side.program(), side.index, options);
   }
 
+  void AddTime(const KernelReport& before, const KernelReport& after, const Alignment& alignment, size_t run,
+               FunctionDiff& function) {
+    Comparison& time = function.time.emplace(Compare(before, after, alignment));
+    time.kernel = run;
+    AddGuesses(before, function.assumed_before);
+    AddGuesses(after, function.assumed_after);
+    report_.failures.push_back(CyclesFailure(options_.limits, after));
+  }
+
+  // --max-cycles holds for every kernel of the new version, whether or not there is anything to compare it with.
+  void TimeForLimit(const Side& side, FunctionDiff& function) {
+    if (!options_.limits.max_cycles || !side.run) return;
+    const KernelReport run = RunOf(after_, side, trips_.Of(side));
+    function.new_cycles = run.whole_cycles();
+    AddGuesses(run, function.assumed_after);
+    report_.failures.push_back(CyclesFailure(options_.limits, run));
+  }
+
+  // A race or a missing nop leaves no mark on a run, and often shortens it.
+  void VoidTimesOfBrokenKernels() {
+    std::map<const Version*, std::set<uint32_t>> broken;
+    for (size_t index = 0; index < paired_.pairs.size(); ++index) {
+      const std::optional<Side>& side = paired_.pairs[index].after;
+      if (side && report_.functions[index].has_new_error()) broken[side->version].insert(side->index);
+    }
+    for (size_t index = 0; index < paired_.pairs.size(); ++index) {
+      const std::optional<Side>& side = paired_.pairs[index].after;
+      std::optional<Comparison>& time = report_.functions[index].time;
+      if (!side || !time || !time->fault.empty() || !broken.contains(side->version)) continue;
+      const std::vector<std::vector<uint32_t>> trees = CallTrees(side->program(), {side->index});
+      if (std::ranges::any_of(trees.front(), [&](uint32_t called) { return broken[side->version].contains(called); }))
+        time->fault = "has a new error";
+    }
+  }
+
+  const KernelFiles& before_;
+  const KernelFiles& after_;
+  std::span<const KernelReport> old_runs_;
   Options options_;
+  PairedTrips trips_;
   DiffReport report_;
   PairedFunctions paired_;
-  std::vector<bool> is_trip_used_;
 };
 
 }  // namespace
 
+absl::StatusOr<DiffReport> DiffFiles(const KernelFiles& before, const KernelFiles& after, Options options,
+                                     std::span<const KernelReport> old_runs) {
+  return AsStatus(after.path, [&] { return Differ(before, after, std::move(options), old_runs).Run(); });
+}
+
 absl::StatusOr<DiffReport> DiffBuffers(const Buffer& before, const Buffer& after, Options options) {
-  return AsStatus(after.path, [&] { return Differ(before, after, std::move(options)).Run(); });
+  return DiffFiles({before.path, {before}}, {after.path, {after}}, std::move(options), {});
 }
 
 Exit ExitFor(const DiffReport& report) {
-  Exit exit = Exit::kClean;
+  if (!report.failures.empty()) return Exit::kFault;
+  Exit exit = report.unread.empty() ? Exit::kClean : Exit::kUnchecked;
   for (const FunctionDiff& function : report.functions) {
-    const Exit own = ExitFor({function.new_findings}, Severity::kError);
+    const Exit own = ExitFor({function.new_findings}, report.fail_on);
     if (own != Exit::kClean && exit != Exit::kFault) exit = own;
   }
   return exit;

@@ -18,7 +18,7 @@ std::string DisassembleBuffer(const Buffer& input, const Options& options) {
   size_t objects = 0;
   std::set<std::string> targets;
   const auto consider = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
-    if (member.is_remark) return;
+    if (!member.remark.empty()) return;
     if (!read.ok()) throw InputError(std::string(read.status().message()));
     const auto is_wanted = [&](const Program& program) {
       return program.is_binary() && (!options.kernels || !FunctionsMatching(program, *options.kernels).empty());

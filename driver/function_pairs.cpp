@@ -5,7 +5,10 @@
 #include <map>
 #include <set>
 
+#include "analysis/call_trees.h"
 #include "driver/device_choice.h"
+#include "driver/simulate_buffer.h"
+#include "driver/traced_program.h"
 #include "kernel/wording.h"
 #include "reports/diff/outline.h"
 
@@ -20,41 +23,89 @@ struct Entry {
   std::string target;
   uint64_t fingerprint = 0;
   size_t program = 0;  // Its number in the input.
-  uint32_t function = 0;
+  Side side;
 };
 
-std::vector<Entry> Survey(const Buffer& input, const Options& options, std::set<std::string>& notes) {
+struct Catalogue {
   std::vector<Entry> entries;
-  size_t number = 0;
-  ForEachProgramForDevice(input, options, [&](Program program) {
-    for (const std::string& note : program.sources->notes) notes.insert(fmt::format("{}: note: {}", input.path, note));
-    for (const uint32_t index : FunctionsMatching(program, options.kernels.value_or("*"))) {
-      const Function& function = program.functions[index];
-      entries.push_back(
-          {function.name, std::string(program.target.gpu->name), FingerprintOf(program, function), number, index});
-    }
-    ++number;
-  });
-  return entries;
+  std::set<std::string> notes;
+  std::set<std::string> unread;
+};
+
+// With the functions that are selected, and those of them that `simulate` runs.
+using SelectionVisitor = std::function<void(Program, const std::vector<uint32_t>&, const std::vector<uint32_t>&)>;
+
+void ForEachSelection(const KernelFiles& input, const Options& options, const SelectionVisitor& visit,
+                      const UnreadListener& on_unread = {}) {
+  if (input.is_trace()) {
+    const ThreadTrace trace(input.path, options.read.on_include);
+    TracedProgram traced =
+        LoadTracedProgram(trace, trace.Read(options.engine.value_or(trace.engines().front())), options);
+    return visit(std::move(traced.program), {traced.function}, {traced.function});
+  }
+  const auto select = [&](Program program) {
+    const std::vector<uint32_t> selected = RequireFunctions(program, options);
+    const std::vector<uint32_t> run = FunctionsToRun(program, options);
+    visit(std::move(program), selected, run);
+  };
+  for (const Buffer& file : input.files) ForEachProgramForDevice(file, options, select, on_unread);
 }
 
-// For each entry after, its twin before or null. Equal ones go first, since a library may have several of one name.
+Catalogue CatalogueOf(const KernelFiles& input, const Options& options) {
+  Catalogue catalogue;
+  size_t programs = 0;
+  size_t runs = 0;
+  const auto add = [&](const Program& program, const std::vector<uint32_t>& selected,
+                       const std::vector<uint32_t>& run) {
+    for (const std::string& note : program.sources->notes)
+      catalogue.notes.insert(fmt::format("{}: note: {}", input.path, note));
+    // A kernel is no sounder than what it calls.
+    std::set<uint32_t> functions;
+    for (const std::vector<uint32_t>& tree : CallTrees(program, selected)) functions.insert(tree.begin(), tree.end());
+    for (const uint32_t index : functions) {
+      const Function& function = program.functions[index];
+      const std::optional<size_t> place = std::ranges::binary_search(run, index) ? std::optional(runs++) : std::nullopt;
+      catalogue.entries.push_back({function.name,
+                                   std::string(program.target.gpu->name),
+                                   FingerprintOf(program, function),
+                                   programs,
+                                   {.index = index, .run = place}});
+    }
+    ++programs;
+  };
+  ForEachSelection(input, options, add, [&](std::string_view reason) { catalogue.unread.emplace(reason); });
+  return catalogue;
+}
+
+// A library may have several functions of one name, so those that agree in the most are paired first.
+enum class Likeness : uint8_t { kName, kTarget, kRole, kFingerprint };
+
+auto KeyOf(const Entry& entry, Likeness likeness) {
+  return std::tuple(std::string_view(entry.name), likeness >= Likeness::kTarget ? std::string_view(entry.target) : "",
+                    likeness >= Likeness::kRole && entry.side.run.has_value(),
+                    likeness >= Likeness::kFingerprint ? entry.fingerprint : 0);
+}
+
+const Entry* OnlyKernel(const std::vector<Entry>& entries) {
+  const auto is_run = [](const Entry& entry) { return entry.side.run.has_value(); };
+  return std::ranges::count_if(entries, is_run) == 1 ? &*std::ranges::find_if(entries, is_run) : nullptr;
+}
+
+// For each entry after, its twin before or null.
 std::vector<const Entry*> Twins(const std::vector<Entry>& before, const std::vector<Entry>& after) {
-  if (before.size() == 1 && after.size() == 1) return {before.data()};
   std::vector<const Entry*> twins(after.size());
   std::set<const Entry*> taken;
-  for (int looseness = 0; looseness < 3; ++looseness) {
-    const auto key = [&](const Entry& entry) {
-      return std::tuple(std::string_view(entry.name), looseness < 2 ? std::string_view(entry.target) : "",
-                        looseness < 1 ? entry.fingerprint : 0);
-    };
-    std::multimap<decltype(key(before.front())), const Entry*> left;
+  if (const Entry* kernel = OnlyKernel(after); kernel != nullptr && OnlyKernel(before) != nullptr)
+    taken.insert(twins[static_cast<size_t>(kernel - after.data())] = OnlyKernel(before));
+  for (const Likeness likeness : {Likeness::kFingerprint, Likeness::kRole, Likeness::kTarget, Likeness::kName}) {
+    std::multimap<decltype(KeyOf(before.front(), likeness)), const Entry*> left;
     for (const Entry& entry : before) {
-      if (!taken.contains(&entry)) left.emplace(key(entry), &entry);
+      if (!taken.contains(&entry)) left.emplace(KeyOf(entry, likeness), &entry);
     }
     for (size_t index = 0; index < after.size(); ++index) {
-      const auto found = left.lower_bound(key(after[index]));
-      if (twins[index] != nullptr || found == left.end() || found->first != key(after[index])) continue;
+      const auto key = KeyOf(after[index], likeness);
+      const auto found = left.lower_bound(key);
+      if (twins[index] != nullptr || found == left.end() || found->first != key) continue;
       taken.insert(twins[index] = found->second);
       left.erase(found);
     }
@@ -62,50 +113,52 @@ std::vector<const Entry*> Twins(const std::vector<Entry>& before, const std::vec
   return twins;
 }
 
-using Wanted = std::map<size_t, const Version*>;
+// By the number of a program, the sides that need it.
+using WantedPrograms = std::map<size_t, std::vector<Side*>>;
 
-void Keep(const Buffer& input, const Options& options, Wanted& wanted, std::deque<Version>& versions) {
-  size_t number = 0;
+void ReadAgain(const KernelFiles& input, const Options& options, const WantedPrograms& wanted,
+               std::deque<Version>& versions) {
   if (wanted.empty()) return;
-  ForEachProgramForDevice(input, options, [&](Program program) {
-    if (const auto found = wanted.find(number++); found != wanted.end())
-      found->second = &versions.emplace_back(std::move(program));
+  size_t number = 0;
+  ForEachSelection(input, options, [&](Program program, const auto& /*selected*/, const auto& /*run*/) {
+    const auto found = wanted.find(number++);
+    if (found == wanted.end()) return;
+    const Version& version = versions.emplace_back(std::move(program));
+    for (Side* side : found->second) side->version = &version;
   });
 }
 
 }  // namespace
 
-PairedFunctions PairFunctions(const Buffer& before, const Buffer& after, const Options& options) {
-  std::set<std::string> notes;
-  const std::vector<Entry> own = Survey(before, options, notes);
-  const std::vector<Entry> other = Survey(after, options, notes);
-  const std::vector<const Entry*> twins = Twins(own, other);
-  const auto is_looked_at = [&](size_t index) {
-    return other.size() <= kFewFunctions || twins[index] == nullptr ||
-           twins[index]->fingerprint != other[index].fingerprint || twins[index]->target != other[index].target;
-  };
-  Wanted old_programs;
-  Wanted new_programs;
-  for (size_t index = 0; index < other.size(); ++index) {
-    if (is_looked_at(index)) new_programs[other[index].program] = nullptr;
-    if (is_looked_at(index) && twins[index] != nullptr) old_programs[twins[index]->program] = nullptr;
-  }
-  PairedFunctions paired = {{}, {}, {notes.begin(), notes.end()}};
-  Keep(before, options, old_programs, paired.versions);
-  Keep(after, options, new_programs, paired.versions);
-  for (size_t index = 0; index < other.size(); ++index) {
+PairedFunctions PairFunctions(const KernelFiles& before, const KernelFiles& after, const Options& options) {
+  Catalogue own = CatalogueOf(before, options);
+  const Catalogue other = CatalogueOf(after, options);
+  const std::vector<const Entry*> twins = Twins(own.entries, other.entries);
+  PairedFunctions paired;
+  paired.pairs.reserve(own.entries.size() + other.entries.size());  // Their sides must stay where they are.
+  WantedPrograms old_programs;
+  WantedPrograms new_programs;
+  for (size_t index = 0; index < other.entries.size(); ++index) {
+    const Entry& entry = other.entries[index];
     const Entry* twin = twins[index];
-    FunctionPair& pair = paired.pairs.emplace_back(FunctionPair{other[index].name, other[index].target});
-    if (!is_looked_at(index)) continue;
-    std::tie(pair.after, pair.after_index) = std::pair(new_programs[other[index].program], other[index].function);
-    if (twin != nullptr)
-      std::tie(pair.before, pair.before_index) = std::pair(old_programs[twin->program], twin->function);
+    FunctionPair& pair = paired.pairs.emplace_back(FunctionPair{entry.name, entry.target});
+    pair.is_passed_over = other.entries.size() > kFewFunctions && twin != nullptr &&
+                          twin->fingerprint == entry.fingerprint && twin->target == entry.target;
+    Side& side = pair.after.emplace(entry.side);
+    if (!pair.is_passed_over || (options.limits.max_cycles && side.run)) new_programs[entry.program].push_back(&side);
+    if (twin == nullptr) continue;
+    Side& old_side = pair.before.emplace(twin->side);
+    if (!pair.is_passed_over) old_programs[twin->program].push_back(&old_side);
   }
   const std::set<const Entry*> taken(twins.begin(), twins.end());
-  for (const Entry& entry : own) {
-    if (!taken.contains(&entry))
-      paired.pairs.push_back({.name = entry.name, .target = entry.target, .is_removed = true});
+  for (const Entry& entry : own.entries) {
+    if (!taken.contains(&entry)) paired.pairs.push_back({entry.name, entry.target, entry.side});
   }
+  ReadAgain(before, options, old_programs, paired.versions);
+  ReadAgain(after, options, new_programs, paired.versions);
+  own.notes.insert(other.notes.begin(), other.notes.end());
+  paired.notes.assign(own.notes.begin(), own.notes.end());
+  std::ranges::set_difference(other.unread, own.unread, std::back_inserter(paired.unread));
   return paired;
 }
 

@@ -3,11 +3,12 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/loops.h"
-#include "driver/input.h"
+#include "driver/simulate_path.h"
 
 namespace wavecnt::inline driver {
 
@@ -18,24 +19,34 @@ struct Version {
   Loops loops;
 };
 
-// It has neither version if they are the same in a large input, or if it is removed.
+// A function in one version.
+struct Side {
+  const Version* version = nullptr;  // Null where nothing needs its code.
+  uint32_t index = 0;
+  std::optional<size_t> run = {};  // Its place among the functions that `simulate` runs.
+
+  const Program& program() const { return version->program; }
+  const Function& function() const { return version->program.functions[index]; }
+};
+
 struct FunctionPair {
   std::string name;
   std::string target;
-  const Version* before = nullptr;
-  const Version* after = nullptr;
-  uint32_t before_index = 0;
-  uint32_t after_index = 0;
-  bool is_removed = false;
+  std::optional<Side> before = {};
+  std::optional<Side> after = {};
+  bool is_passed_over = false;  // It is the same in both versions of a large input.
+  std::vector<std::string> changed_settings = {};
 };
 
 struct PairedFunctions {
   std::deque<Version> versions;
   std::vector<FunctionPair> pairs;
   std::vector<std::string> notes;
+  std::vector<std::string> unread;  // As in DiffReport.
 };
 
-// On the same target where there is a choice, or with each other if there is one of each. Throws InputError.
-PairedFunctions PairFunctions(const Buffer& before, const Buffer& after, const Options& options);
+// Those that the options select, and what they call. They are paired on the same target where there is a choice, and
+// whatever their names if each version has one kernel. Throws InputError.
+PairedFunctions PairFunctions(const KernelFiles& before, const KernelFiles& after, const Options& options);
 
 }  // namespace wavecnt::inline driver

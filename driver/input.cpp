@@ -31,11 +31,13 @@ InputError NoFunction(const std::string& path, const Options& options) {
           options.kernels ? fmt::format("no function matches --kernel {}", *options.kernels) : "holds no function"};
 }
 
-void ForEachProgram(const Buffer& input, const Options& options, const ProgramVisitor& visit) {
+void ForEachProgram(const Buffer& input, const Options& options, const ProgramVisitor& visit,
+                    const UnreadListener& on_unread) {
   bool has_any = false;
   Workers alone(1);
   const auto select = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
-    if (member.is_remark) return;
+    if (!member.remark.empty() && on_unread) on_unread(member.remark);
+    if (!member.remark.empty()) return;
     for (Program& program : ValueOf(std::move(read))) {
       if (FunctionsMatching(program, options.kernels.value_or("*")).empty()) continue;
       has_any = true;

@@ -66,8 +66,11 @@ std::vector<uint32_t> RequireFunctions(const Program& program, const Options& op
 InputError NoFunction(const std::string& path, const Options& options);
 
 using ProgramVisitor = std::function<void(Program)>;
+// Is told of GPU code that cannot be read, as "holds ...".
+using UnreadListener = std::function<void(std::string_view)>;
 
 // Those with a function that the options select, of which there must be one.
-void ForEachProgram(const Buffer& input, const Options& options, const ProgramVisitor& visit);
+void ForEachProgram(const Buffer& input, const Options& options, const ProgramVisitor& visit,
+                    const UnreadListener& on_unread = {});
 
 }  // namespace wavecnt::inline driver

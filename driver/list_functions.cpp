@@ -13,7 +13,7 @@ absl::StatusOr<std::string> ListFunctions(const Buffer& input, const Options& op
   return AsStatus(input.path, [&] {
     std::string list;
     const auto add = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
-      if (member.is_remark) return;
+      if (!member.remark.empty()) return;
       if (!read.ok()) throw InputError(std::string(read.status().message()));
       for (const Program& program : *read) {
         for (const uint32_t index : FunctionsMatching(program, options.kernels.value_or("*"))) {

@@ -44,7 +44,7 @@ class BinaryWalk {
     if (visited_ > 0) {
       size_t number = 0;
       for (const std::string& remark : remarks) {
-        visit_({{0, number++}, "", 0, "none", false, true},
+        visit_({{0, number++}, "", 0, "none", false, remark},
                absl::FailedPreconditionError(InputError(input_.path, 0, remark).what()));
       }
       return visited_;

@@ -19,7 +19,7 @@ struct Member {
   double share = 1;                // Of the input's bytes.
   std::string target_id = {};      // Of a code object.
   bool is_beside_bitcode = false;  // The input also holds GPU code that has yet to be compiled.
-  bool is_remark = false;          // No member, but a status that tells of code that is left unchecked.
+  std::string remark = {};         // If it is no member, but tells of code that is left unchecked.
 };
 
 using MemberVisitor = std::function<void(const Member&, absl::StatusOr<std::vector<Program>>)>;

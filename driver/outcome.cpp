@@ -16,7 +16,9 @@ Exit ExitFor(const std::vector<FileReport>& files, Severity fail_on) {
 }
 
 Exit ExitFor(const std::vector<KernelReport>& kernels) {
-  const auto is_faulty = [](const KernelReport& kernel) { return !kernel.stale.empty() || !kernel.stopped.empty(); };
+  const auto is_faulty = [](const KernelReport& kernel) {
+    return !kernel.stale.empty() || !kernel.stopped.empty() || !kernel.failure.empty();
+  };
   if (std::ranges::any_of(kernels, is_faulty)) return Exit::kFault;
   return std::ranges::any_of(kernels, &KernelReport::met_unchecked) ? Exit::kUnchecked : Exit::kClean;
 }

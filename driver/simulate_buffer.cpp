@@ -6,6 +6,7 @@
 #include <map>
 
 #include "driver/device_choice.h"
+#include "driver/gates.h"
 #include "driver/report_parts.h"
 #include "reports/stall_profile.h"
 #include "reports/timeline_recorder.h"
@@ -27,21 +28,6 @@ void DropFallbackEntries(const Program& program, std::vector<uint32_t>& function
   std::erase_if(functions, [&](uint32_t index) {
     return preloads(index) && preloading.at(program.functions[index].name) != index;
   });
-}
-
-std::vector<uint32_t> FunctionsToRun(const Program& program, const Options& options) {
-  const SimulationOptions& run = options.run;
-  std::vector<uint32_t> functions = RequireFunctions(program, options);
-  if (!run.replay.empty()) {
-    const auto found = std::ranges::find_if(functions, [&](uint32_t index) {
-      return program.functions[index].Contains(run.replay.front().instructions.front());
-    });
-    return {found == functions.end() ? functions.front() : *found};
-  }
-  DropFallbackEntries(program, functions);
-  const auto is_callable = [&](uint32_t index) { return program.functions[index].callable; };
-  if (!options.kernels && !std::ranges::all_of(functions, is_callable)) std::erase_if(functions, is_callable);
-  return functions;
 }
 
 // Each program gets the trip counts that name a loop of its own. One that names none goes to the first, to be refused.
@@ -99,6 +85,7 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
         report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
     if (run.device != options.run.device)
       kernel.assumptions.push_back(fmt::format("the device is {}; set it with --device", run.device->name));
+    kernel.failure = CyclesFailure(options.limits, kernel);
     if (options.keeps_outlines) AddOutline(program, program.functions[index], simulator.loops(), kernel);
     if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
   }
@@ -107,6 +94,21 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
 }
 
 }  // namespace
+
+std::vector<uint32_t> FunctionsToRun(const Program& program, const Options& options) {
+  const SimulationOptions& run = options.run;
+  std::vector<uint32_t> functions = RequireFunctions(program, options);
+  if (!run.replay.empty()) {
+    const auto found = std::ranges::find_if(functions, [&](uint32_t index) {
+      return program.functions[index].Contains(run.replay.front().instructions.front());
+    });
+    return {found == functions.end() ? functions.front() : *found};
+  }
+  DropFallbackEntries(program, functions);
+  const auto is_callable = [&](uint32_t index) { return program.functions[index].callable; };
+  if (!options.kernels && !std::ranges::all_of(functions, is_callable)) std::erase_if(functions, is_callable);
+  return functions;
+}
 
 KernelReport SimulateFunction(const Program& program, uint32_t function, const Options& options) {
   SimulateReport report;

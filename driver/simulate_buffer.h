@@ -13,7 +13,9 @@
 
 namespace wavecnt::inline driver {
 
-// With no pattern it runs the entry points, or the callable functions if there are none.
+// In order. With no pattern they are the entry points, or the callable functions if there are none.
+std::vector<uint32_t> FunctionsToRun(const Program& program, const Options& options);
+
 absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options options);
 
 // Throws InputError.

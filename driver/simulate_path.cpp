@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "driver/device_choice.h"
+#include "driver/gates.h"
 #include "driver/report_parts.h"
 #include "driver/simulate_buffer.h"
 #include "driver/simulate_trace.h"
@@ -14,43 +15,30 @@
 namespace wavecnt::inline driver {
 namespace {
 
-absl::StatusOr<SimulateReport> SimulateFile(const std::string& path, const Options& options) {
-  const absl::StatusOr<Buffer> input = LoadBuffer(path);
-  return input.ok() ? SimulateBuffer(*input, options) : input.status();
-}
-
 // A cache holds whatever has been compiled, for any GPU, so the options choose among its kernels.
-bool IsChosen(const std::string& path, const Options& options) {
+bool IsChosen(const Buffer& file, const Options& options) {
   Options all;
   all.read = options.read;
   const Device* device = options.run.device;
   bool is_chosen = false;
-  ForEachProgram({path, Bytes::OfFile(path)}, all, [&](const Program& program) {
+  ForEachProgram(file, all, [&](const Program& program) {
     is_chosen = is_chosen || ((device == nullptr || Runs(*device, *program.target.gpu)) &&
                               !FunctionsMatching(program, options.kernels.value_or("*")).empty());
   });
   return is_chosen;
 }
 
-absl::StatusOr<SimulateReport> SimulateCache(const std::string& folder, std::vector<std::string> kernels,
-                                             const Options& options) {
-  const absl::StatusOr<size_t> dropped = AsStatus(folder, [&] {
-    return std::erase_if(kernels, [&](const std::string& path) { return !IsChosen(path, options); });
-  });
-  if (!dropped.ok()) return dropped.status();
-  if (kernels.empty())
-    return absl::NotFoundError(InputError(folder, 0, "holds no kernel that --kernel and --device select").what());
-  if (kernels.size() > 1 && (options.replay || options.logs_issues))
+absl::StatusOr<SimulateReport> SimulateCache(const KernelFiles& cache, const Options& options) {
+  if (options.replay || options.logs_issues)
     return absl::InvalidArgumentError(
-        InputError(folder, 0, "holds several kernels, and --replay and --issue-log need one").what());
+        InputError(cache.path, 0, "holds several kernels, and --replay and --issue-log need one").what());
   SimulateReport all;
-  for (const std::string& path : kernels) {
-    absl::StatusOr<SimulateReport> one = SimulateFile(path, options);
+  for (const Buffer& file : cache.files) {
+    absl::StatusOr<SimulateReport> one = SimulateBuffer(file, options);
     if (!one.ok()) return one.status();
     std::ranges::move(one->kernels, std::back_inserter(all.kernels));
     std::ranges::move(one->code_views, std::back_inserter(all.code_views));
     for (const std::string& note : one->notes) AddNote(note, all);
-    all.issue_log = std::move(one->issue_log);
   }
   return all;
 }
@@ -62,11 +50,35 @@ bool IsFolder(const std::string& path) {
 
 }  // namespace
 
+absl::StatusOr<KernelFiles> LoadKernelFiles(const std::string& path, const Options& options) {
+  return AsStatus(path, [&] {
+    if (!IsFolder(path)) {
+      const Buffer file = ValueOf(LoadBuffer(path));
+      return KernelFiles{file.path, {file}};
+    }
+    KernelFiles folder = {path, {}};
+    const std::vector<std::string> kernels = TritonKernelsIn(path);
+    for (const std::string& kernel : kernels) {
+      Buffer file = ValueOf(LoadBuffer(kernel));
+      if (IsChosen(file, options)) folder.files.push_back(std::move(file));
+    }
+    if (folder.files.empty() && !kernels.empty())
+      throw StatementError("holds no kernel that --kernel and --device select");
+    return folder;
+  });
+}
+
+absl::StatusOr<SimulateReport> SimulateFiles(const KernelFiles& input, const Options& options) {
+  if (input.files.size() == 1) return SimulateBuffer(input.files.front(), options);
+  if (!input.is_trace()) return SimulateCache(input, options);
+  absl::StatusOr<SimulateReport> report = SimulateTrace(input.path, options);
+  if (report.ok()) report->kernels.front().failure = CyclesFailure(options.limits, report->kernels.front());
+  return report;
+}
+
 absl::StatusOr<SimulateReport> SimulatePath(const std::string& path, const Options& options) {
-  if (!IsFolder(path)) return SimulateFile(path, options);
-  absl::StatusOr<std::vector<std::string>> kernels = AsStatus(path, [&] { return TritonKernelsIn(path); });
-  if (!kernels.ok()) return kernels.status();
-  return kernels->empty() ? SimulateTrace(path, options) : SimulateCache(path, *std::move(kernels), options);
+  const absl::StatusOr<KernelFiles> input = LoadKernelFiles(path, options);
+  return input.ok() ? SimulateFiles(*input, options) : input.status();
 }
 
 absl::StatusOr<Buffer> LoadKernel(const std::string& path) {

@@ -6,6 +6,17 @@
 
 namespace wavecnt::inline driver {
 
+struct KernelFiles {
+  std::string path;
+  std::vector<Buffer> files;  // One, or those of Triton's cache that the options select, or none for a trace.
+
+  bool is_trace() const { return files.empty(); }
+};
+
+absl::StatusOr<KernelFiles> LoadKernelFiles(const std::string& path, const Options& options);
+absl::StatusOr<SimulateReport> SimulateFiles(const KernelFiles& input, const Options& options);
+
+// Those two in turn.
 absl::StatusOr<SimulateReport> SimulatePath(const std::string& path, const Options& options);
 
 // As LoadBuffer, but a folder of Triton's stands for its one kernel.

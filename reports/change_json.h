@@ -35,7 +35,12 @@ inline void AddChanges(const Comparison& comparison, nlohmann::ordered_json& jso
     for (const Change& change : *changes) json[key].push_back(ChangeJson(change));
   }
   if (comparison.microseconds) json["microseconds"] = ChangeJson(*comparison.microseconds);
+  if (comparison.cycles_for_equal_waves)
+    json["cycles_for_equal_waves"] = ChangeJson(*comparison.cycles_for_equal_waves);
   if (!comparison.fault.empty()) json["fault"] = comparison.fault;
+  if (!comparison.own_fault.empty()) json["before_fault"] = comparison.own_fault;
+  json["caveats"] = nlohmann::ordered_json::array();
+  for (const Caveat& caveat : comparison.caveats) json["caveats"].push_back(caveat.text);
 }
 
 }  // namespace wavecnt::inline reports

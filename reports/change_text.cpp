@@ -18,7 +18,7 @@ std::string ChangesText(const Comparison& comparison, size_t most, bool colour) 
   std::string text;
   const auto add = [&](std::string_view prefix, const Change& change, int digits) {
     // What only one version has is neither faster nor slower.
-    const bool is_alone = change.is_gone() || change.is_new() || !comparison.fault.empty();
+    const bool is_alone = change.is_gone() || change.is_new() || !comparison.is_sound();
     const Ink ink = is_alone || change.after == change.before ? Ink::kFaint
                     : change.after > change.before            ? Ink::kRed
                                                               : Ink::kGreen;
@@ -30,16 +30,24 @@ std::string ChangesText(const Comparison& comparison, size_t most, bool colour) 
                         Printable(change.name), Paint(colour, Ink::kFaint, places));
   };
   if (comparison.microseconds) add("", *comparison.microseconds, 2);
+  if (comparison.cycles_for_equal_waves) add("", *comparison.cycles_for_equal_waves, 0);
   add("", comparison.cycles, 0);
   add("", comparison.instructions, 0);
   for (const Change& change : comparison.loops | std::views::take(most)) add("cycles per iteration of ", change, 0);
   for (const Change& change : comparison.stalls | std::views::take(most)) add("stalls on ", change, 0);
   for (const Change& change : comparison.lines | std::views::take(most)) add("stalls at ", change, 0);
-  if (comparison.has_other_loops())
-    text += Paint(colour, Ink::kFaint,
-                  "  the two run different loops, so trip counts that are guessed may not match; --arg sets them") +
-            "\n";
+  for (const Caveat& caveat : comparison.caveats)
+    text += "  " + Paint(colour, Ink::kYellow, Printable(caveat.text)) + "\n";
   return text;
+}
+
+std::string AssumptionText(const std::string& assumption, bool is_whole, bool colour) {
+  constexpr size_t kLongest = 210;
+  const size_t places = assumption.rfind(" (");
+  const size_t cut = assumption.rfind(',', kLongest);
+  const bool is_cut = !is_whole && assumption.size() > kLongest && cut != std::string::npos && places < cut;
+  return "  " + Paint(colour, Ink::kFaint, Printable(is_cut ? assumption.substr(0, cut) + ", ...)" : assumption)) +
+         "\n";
 }
 
 }  // namespace wavecnt::inline reports

@@ -13,4 +13,7 @@ std::string PlacesText(const std::optional<Place>& before, const std::optional<P
 // With at most `most` of its loops, of its causes and of its lines.
 std::string ChangesText(const Comparison& comparison, size_t most, bool colour);
 
+// One line. Unless `is_whole`, a long list of places is cut.
+std::string AssumptionText(const std::string& assumption, bool is_whole, bool colour);
+
 }  // namespace wavecnt::inline reports

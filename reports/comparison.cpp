@@ -105,41 +105,50 @@ std::vector<Change> Edits(const KernelReport& before, const KernelReport& after,
   return edits;
 }
 
+int64_t WavesInWorkgroup(const KernelReport& kernel) {
+  return kernel.occupancy ? kernel.waves / std::max<int64_t>(kernel.occupancy->workgroups, 1) : kernel.waves;
+}
+
+// With no grid, a run is of as many waves as a unit holds. A version of which fewer fit ends sooner, with less done.
+void EvenOutWaves(const KernelReport& before, const KernelReport& after, Comparison& comparison) {
+  if (comparison.microseconds || comparison.has_fault()) return;
+  if (WavesInWorkgroup(before) != WavesInWorkgroup(after)) {
+    comparison.caveats.push_back(
+        {"another workgroup size", fmt::format("a workgroup has {} waves and then {}, so the two may do different work",
+                                               WavesInWorkgroup(before), WavesInWorkgroup(after))});
+  } else if (before.waves != after.waves) {
+    comparison.cycles_for_equal_waves =
+        Change{fmt::format("cycles for {} waves, of which a unit now holds {}", before.waves, after.waves),
+               comparison.cycles.before, std::round(comparison.cycles.after * before.waves / after.waves)};
+  }
+}
+
 }  // namespace
 
 Comparison Compare(const KernelReport& before, const KernelReport& after, const Alignment& alignment) {
-  return {.name = before.name,
-          .target = before.target,
-          .other_path = after.path,
-          .other_stopped = !after.stopped.empty(),
-          .fault = std::string(after.Fault(before.met_unchecked)),
-          .own_fault = std::string(before.Fault(true)),
-          .cycles = {"cycles", static_cast<double>(before.whole_cycles()), static_cast<double>(after.whole_cycles())},
-          .microseconds =
-              before.launch && after.launch
-                  ? std::optional(Change{"microseconds", before.launch->microseconds, after.launch->microseconds})
-                  : std::nullopt,
-          .instructions = {"instructions", static_cast<double>(before.instructions),
-                           static_cast<double>(after.instructions)},
-          .stalls = StallChanges(before, after),
-          .loops = LoopChanges(before, after, alignment),
-          .lines = LineChanges(before, after, alignment),
-          .edits = Edits(before, after, alignment)};
-}
-
-std::vector<Comparison> Compare(const std::vector<KernelReport>& before, const std::vector<KernelReport>& after) {
-  std::vector<Comparison> comparisons;
-  for (size_t index = 0; index < before.size(); ++index) {
-    const KernelReport& kernel = before[index];
-    auto twin = std::ranges::find_if(
-        after, [&](const KernelReport& other) { return other.name == kernel.name && other.target == kernel.target; });
-    if (twin == after.end()) twin = std::ranges::find(after, kernel.name, &KernelReport::name);
-    if (before.size() == 1 && after.size() == 1) twin = after.begin();
-    if (twin == after.end()) continue;
-    comparisons.push_back(Compare(kernel, *twin, Alignment(kernel.outline, twin->outline)));
-    comparisons.back().kernel = index;
+  Comparison comparison;
+  comparison.name = before.name;
+  comparison.own_stopped = !before.stopped.empty();
+  comparison.other_stopped = !after.stopped.empty();
+  comparison.fault = after.Fault(before.met_unchecked);
+  comparison.own_fault = before.Fault(true);
+  comparison.cycles = {"cycles", static_cast<double>(before.whole_cycles()), static_cast<double>(after.whole_cycles())};
+  if (before.launch && after.launch)
+    comparison.microseconds = Change{"microseconds", before.launch->microseconds, after.launch->microseconds};
+  comparison.instructions = {"instructions", static_cast<double>(before.instructions),
+                             static_cast<double>(after.instructions)};
+  comparison.stalls = StallChanges(before, after);
+  comparison.loops = LoopChanges(before, after, alignment);
+  comparison.lines = LineChanges(before, after, alignment);
+  comparison.edits = Edits(before, after, alignment);
+  if (std::ranges::any_of(comparison.loops, [](const Change& loop) { return loop.is_gone() || loop.is_new(); })) {
+    comparison.caveats.push_back(
+        {"other loops", "the two run different loops, so trip counts that are guessed may not match; --arg sets them"});
   }
-  return comparisons;
+  if (before.target != after.target)
+    comparison.caveats.push_back({"another GPU", fmt::format("the two run on {} and {}", before.target, after.target)});
+  EvenOutWaves(before, after, comparison);
+  return comparison;
 }
 
 std::string RelativeChange(const Change& change) {
@@ -153,14 +162,6 @@ std::string SpeedVerdict(const Change& time) {
   const double percent = 100 * std::abs(time.after - time.before) / std::max(time.before, 1e-9);
   return fmt::format("takes {} {} time", percent < 0.05 ? "under 0.1%" : fmt::format("{:.1f}%", percent),
                      time.after < time.before ? "less" : "more");
-}
-
-std::string Verdict(const Comparison& comparison) {
-  if (!comparison.fault.empty())
-    return fmt::format("The kernel in {} {}, so its time means nothing.", comparison.other_path, comparison.fault);
-  const std::string doubt = comparison.own_fault.empty() ? "" : fmt::format(", but this one {}", comparison.own_fault);
-  return fmt::format("The kernel in {} {}{}.", comparison.other_path,
-                     SpeedVerdict(comparison.microseconds.value_or(comparison.cycles)), doubt);
 }
 
 }  // namespace wavecnt::inline reports

@@ -22,41 +22,42 @@ struct Change {
   bool is_new() const { return after_place && !before_place; }
 };
 
+// Why two times may not be of the same work.
+struct Caveat {
+  std::string_view difference;  // "other loops"
+  std::string text;
+};
+
 struct Comparison {
-  size_t kernel = 0;  // Its index among the kernels before.
+  size_t kernel = 0;  // Its index among the runs that `simulate` reports.
   std::string name;
-  std::string target;
-  std::string other_path;
-  bool other_stopped = false;  // The run after was cut short, so it takes longer than `cycles` says.
-  std::string fault;           // Why the time of that run means nothing, as "does not end"; or empty.
-  std::string own_fault;       // The same of the run before.
+  bool own_stopped = false;    // The run before was cut short, so it takes longer than `cycles` says.
+  bool other_stopped = false;  // The same of the run after.
+  std::string fault;           // Why the time after means nothing, as "does not end"; or empty.
+  std::string own_fault;       // The same of the time before.
+  std::vector<Caveat> caveats;
 
   Change cycles;
-  std::optional<Change> microseconds;  // Of a launch.
+  std::optional<Change> microseconds;            // Of a launch.
+  std::optional<Change> cycles_for_equal_waves;  // Without a launch, where a unit holds more waves of one version.
   Change instructions;
   std::vector<Change> stalls;  // The largest change first.
   std::vector<Change> loops;   // In cycles per iteration.
   std::vector<Change> lines;   // In stall cycles.
   std::vector<Change> edits;   // The same of the lines that are new or gone, or are padding that says something else.
 
-  // Then what was guessed for one, such as a trip count, may not be the same work in the other.
-  bool has_other_loops() const {
-    return std::ranges::any_of(loops, [](const Change& loop) { return loop.is_gone() || loop.is_new(); });
-  }
+  // What verdicts and --max-slowdown go by.
+  Change time() const { return microseconds.value_or(cycles_for_equal_waves.value_or(cycles)); }
+  bool has_fault() const { return !fault.empty() || !own_fault.empty(); }
+  bool is_sound() const { return !has_fault() && caveats.empty(); }
 };
 
 // `alignment` is of the two outlines.
 Comparison Compare(const KernelReport& before, const KernelReport& after, const Alignment& alignment);
 
-// Kernels are paired by name, on the same target where there is a choice, or with each other if there is one of each.
-// They must have their outlines.
-std::vector<Comparison> Compare(const std::vector<KernelReport>& before, const std::vector<KernelReport>& after);
-
 // "+2.5%", "new" or "gone".
 std::string RelativeChange(const Change& change);
 // "takes 2.5% more time", or "takes the same time".
 std::string SpeedVerdict(const Change& time);
-// One sentence.
-std::string Verdict(const Comparison& comparison);
 
 }  // namespace wavecnt::inline reports

@@ -99,7 +99,8 @@ struct KernelReport {
   std::vector<std::string> assumptions;
   std::string stopped;
   bool met_unchecked = false;
-  Timeline timeline;  // These two are empty unless they were asked for.
+  std::string failure;  // The error for a run that breaks --max-cycles.
+  Timeline timeline;    // These two are empty unless they were asked for.
   Outline outline;
 
   // Why its time means nothing; empty if the run went well.

@@ -10,17 +10,17 @@
 
 namespace wavecnt::inline reports {
 
-absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const std::vector<Comparison>& comparisons,
+absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const DiffReport* diff,
                                              const SimulationStyle& style) {
-  if (style.format == "text") return SimulationText(report.kernels, comparisons, style.all_lines, style.colour);
-  if (style.format == "json") return WithControlsEscaped(SimulationJson(report.kernels, comparisons));
+  if (style.format == "text") return SimulationText(report.kernels, diff, style.all_lines, style.colour);
+  if (style.format == "json") return WithControlsEscaped(SimulationJson(report.kernels, diff));
   if (style.format != "html" && style.format != "perfetto")
     return absl::InvalidArgumentError(fmt::format("no format is named '{}'", style.format));
   const bool lacks_timeline = std::ranges::any_of(
       report.kernels, [](const KernelReport& kernel) { return kernel.timeline.activities.empty(); });
   if (lacks_timeline || (style.format == "html" && report.code_views.empty()))
     return absl::FailedPreconditionError(fmt::format("the run did not record what {} shows", style.format));
-  return WithControlsEscaped(style.format == "html" ? SimulationPage(report, comparisons)
+  return WithControlsEscaped(style.format == "html" ? SimulationPage(report, diff)
                                                     : SimulationPerfetto(report.kernels));
 }
 

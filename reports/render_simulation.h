@@ -8,10 +8,11 @@
 #include <vector>
 
 #include "reports/code_view.h"
-#include "reports/comparison.h"
 #include "reports/kernel_report.h"
 
 namespace wavecnt::inline reports {
+
+struct DiffReport;
 
 struct SimulateReport {
   std::vector<KernelReport> kernels;
@@ -26,8 +27,9 @@ struct SimulationStyle {
   bool colour = false;
 };
 
+// `diff` is from these kernels to another version of them, or null.
 // It fails if the format is unknown, or if the run did not record what it shows.
-absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const std::vector<Comparison>& comparisons,
+absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const DiffReport* diff,
                                              const SimulationStyle& style);
 
 }  // namespace wavecnt::inline reports

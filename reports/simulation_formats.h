@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "reports/comparison.h"
 #include "reports/kernel_report.h"
+#include "reports/render_simulation.h"
 
 namespace wavecnt::inline reports {
 
@@ -15,9 +15,9 @@ inline bool AreFromSeveralFiles(const std::vector<KernelReport>& kernels) {
 }
 
 // With `all_lines` it lists every line that ran, and not only those that stall most.
-std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
-                           bool all_lines, bool colour);
-std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons);
+std::string SimulationText(const std::vector<KernelReport>& kernels, const DiffReport* diff, bool all_lines,
+                           bool colour);
+std::string SimulationJson(const std::vector<KernelReport>& kernels, const DiffReport* diff);
 
 // The kernels' timelines, as the trace-event JSON that Perfetto reads.
 std::string SimulationPerfetto(const std::vector<KernelReport>& kernels);

@@ -4,6 +4,8 @@
 
 #include "reports/change_json.h"
 #include "reports/collision_text.h"
+#include "reports/diff/diff_json.h"
+#include "reports/findings_json.h"
 #include "reports/json_pieces.h"
 #include "reports/simulation_formats.h"
 
@@ -114,26 +116,46 @@ Json ToJson(const KernelReport& kernel) {
     json["microseconds"] = Rounded(kernel.launch->microseconds);
     json["launch"] = ToJson(*kernel.launch);
   }
+  if (!kernel.failure.empty()) json["failure"] = kernel.failure;
   if (kernel.measured) json["measured"] = ToJson(*kernel.measured);
   json["lines"] = ToJson(kernel.lines);
   return json;
 }
 
-Json ToJson(const Comparison& comparison) {
-  Json json = {{"name", comparison.name}, {"target", comparison.target}, {"other", comparison.other_path}};
-  AddChanges(comparison, json);
+// A function that was not run has no entry in "comparisons", and may still have an error.
+Json NewFindingsJson(const DiffReport& diff) {
+  Json json = Json::array();
+  for (const FunctionDiff* function : MostChangedFirst(diff)) {
+    for (const ReportedFinding& finding : function->new_findings.findings)
+      json.push_back(FindingJson(function->new_findings, finding));
+  }
+  return json;
+}
+
+Json ComparisonsJson(const DiffReport& diff) {
+  Json json = Json::array();
+  for (const FunctionDiff* function : TimedInOrder(diff)) {
+    json.push_back(FunctionDiffJson(*function));
+    if (function->time) json.back()["name"] = function->time->name;  // As in "kernels".
+    json.back()["other"] = diff.after_path;
+  }
   return json;
 }
 
 }  // namespace
 
-std::string SimulationJson(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons) {
-  Json json = {{"schema_version", 1}, {"kernels", Json::array()}};
+std::string SimulationJson(const std::vector<KernelReport>& kernels, const DiffReport* diff) {
+  Json json = {{"schema_version", 1}};
+  if (diff != nullptr) {
+    AddVerdict(*diff, json);
+    json["new_findings"] = NewFindingsJson(*diff);
+  }
+  json["kernels"] = Json::array();
   for (const KernelReport& kernel : kernels) {
     json["kernels"].push_back(ToJson(kernel));
     if (AreFromSeveralFiles(kernels)) json["kernels"].back()["path"] = kernel.path;
   }
-  for (const Comparison& comparison : comparisons) json["comparisons"].push_back(ToJson(comparison));
+  if (diff != nullptr) json["comparisons"] = ComparisonsJson(*diff);
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -1,9 +1,13 @@
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "kernel/program.h"
 #include "kernel/wording.h"
 #include "reports/change_text.h"
 #include "reports/collision_text.h"
+#include "reports/diff/diff_report.h"
+#include "reports/finding_text.h"
 #include "reports/launch_text.h"
 #include "reports/simulation_formats.h"
 #include "support/colour.h"
@@ -13,7 +17,6 @@ namespace wavecnt::inline reports {
 namespace {
 
 constexpr size_t kTopLines = 8;
-constexpr size_t kLongestAssumption = 200;
 constexpr double kHotPercent = 10;
 constexpr double kWarmPercent = 2;
 
@@ -48,20 +51,34 @@ class TextReport {
     }
     AddShares(kernel);
     if (!kernel.assumptions.empty()) Add("");
-    for (const std::string& assumption : kernel.assumptions) {
-      const bool is_long = assumption.size() > kLongestAssumption && !all_lines;
-      const std::string shown =
-          is_long ? assumption.substr(0, assumption.rfind(',', kLongestAssumption)) + ", ...)" : assumption;
-      AddPainted("  {}", In(Ink::kFaint, "assumed: " + shown));
+    for (const std::string& assumption : kernel.assumptions)
+      text_ += AssumptionText("assumed: " + assumption, all_lines, colour_);
+  }
+
+  // What is worse in the other version stands before any figure.
+  void AddRegressions(const DiffReport& diff, bool all_lines) {
+    constexpr size_t kTopFindings = 5;
+    for (const FunctionDiff* function : MostChangedFirst(diff)) {
+      const std::vector<ReportedFinding>& findings = function->new_findings.findings;
+      if (findings.empty() && !function->has_worse_proof()) continue;
+      AddPainted("{} in {}: {}", In(Ink::kBold, Demangled(function->name)), Printable(diff.after_path),
+                 Printable(Summary(*function)));
+      for (const ReportedFinding& finding : findings | std::views::take(all_lines ? findings.size() : kTopFindings))
+        text_ += FindingText(finding, colour_);
     }
   }
 
-  void AddComparison(const Comparison& comparison) {
+  void AddComparison(const DiffReport& diff, bool all_lines) {
+    for (const FunctionDiff* function : TimedInOrder(diff)) {
+      Add("");
+      AddPainted("{}, from this file to {}: {}", In(Ink::kBold, Demangled(function->name)), Printable(diff.after_path),
+                 Printable(Summary(*function)));
+      if (function->time) text_ += ChangesText(*function->time, kTopLines, colour_);
+      for (const std::string& line : AssumptionLines(diff, *function))
+        text_ += AssumptionText(line, all_lines, colour_);
+    }
     Add("");
-    AddPainted("{}, from this file to {}:", In(Ink::kBold, Demangled(comparison.name)),
-               Printable(comparison.other_path));
-    text_ += ChangesText(comparison, kTopLines, colour_);
-    AddPainted("{}", In(Ink::kBold, Verdict(comparison)));
+    AddPainted("{}", In(Ink::kBold, Verdict(diff)));
   }
 
  private:
@@ -179,11 +196,12 @@ class TextReport {
 
 }  // namespace
 
-std::string SimulationText(const std::vector<KernelReport>& kernels, const std::vector<Comparison>& comparisons,
-                           bool all_lines, bool colour) {
+std::string SimulationText(const std::vector<KernelReport>& kernels, const DiffReport* diff, bool all_lines,
+                           bool colour) {
   TextReport report(colour);
+  if (diff != nullptr) report.AddRegressions(*diff, all_lines);
   for (const KernelReport& kernel : kernels) report.AddKernel(kernel, all_lines, AreFromSeveralFiles(kernels));
-  for (const Comparison& comparison : comparisons) report.AddComparison(comparison);
+  if (diff != nullptr) report.AddComparison(*diff, all_lines);
   return report.Take();
 }
 

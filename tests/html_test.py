@@ -16,6 +16,8 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select
 
 from black_box import WAVECNT
+from gates_test import EXCHANGE, RACE
+from launched_kernel import kernel
 
 TARGET = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n'
 # The load on line 4 is out of sight of its wait on line 205.
@@ -207,7 +209,7 @@ class PageTest(unittest.TestCase):
     def test_a_comparison_gives_its_verdict_and_both_versions_of_a_line(self):
         (self.folder / "other.s").write_text(FAR_LOAD.replace("  s_waitcnt vmcnt(0)", "  s_sleep 20\n  s_waitcnt vmcnt(0) lgkmcnt(0)"))
         self.load(FAR_LOAD, "--compare", "other.s")
-        self.assertRegex(self.text("#verdict .slower"), r"other.s takes [\d.]+% more time")
+        self.assertRegex(self.text("#verdict .slower"), r"other.s has no new error, and takes [\d.]+% more time")
         self.assertEqual((self.texts("#comparison .removed")[0], self.texts("#comparison .added")[0]),
                          ("s_waitcnt vmcnt(0)", "s_waitcnt vmcnt(0) lgkmcnt(0)"))
         self.assertIn("line 205, there line 206", self.text("#comparison"))
@@ -216,11 +218,25 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.text(".chosen .number"), "205")
 
     def test_a_version_that_is_broken_is_no_speed_up(self):
-        for wait, fault in (("", "reads a stale register"), (".Lspin: s_branch .Lspin", "does not end")):
+        for wait, fault in (("", "has 1 new error"), (".Lspin: s_branch .Lspin", "k does not end")):
             (self.folder / "other.s").write_text(FAR_LOAD.replace("s_waitcnt vmcnt(0)", wait))
-            self.load(FAR_LOAD, "--compare", "other.s", "--max-instructions=5000", status=None)
-            self.assertIn(f"Warning: The kernel in other.s {fault}", self.text("#verdict .error"))
+            self.load(FAR_LOAD, "--compare", "other.s", "--max-instructions=5000")
+            self.assertRegex(self.text("#verdict .error"), f"^other.s .*{fault}.*, so its time means nothing")
             self.assertEqual(self.texts(".faster"), [])
+
+    def test_a_new_race_leads_the_page(self):
+        (self.folder / "other.s").write_text(kernel(RACE, lds=1024))
+        self.load(kernel(EXCHANGE, lds=1024), "--compare", "other.s")
+        self.assertIn("other.s has 1 new error", self.text("#verdict .error"))
+        self.assertRegex(self.text("#panels > :first-child"), r"other.s:\d+ lds-race")
+        self.assertEqual(self.texts(".faster"), [])
+
+    def test_a_version_with_other_loops_is_no_plain_speed_up(self):
+        (self.folder / "other.s").write_text(FAR_LOAD.replace("s_cbranch_scc1 .Lloop", ""))
+        self.load(FAR_LOAD, "--compare", "other.s")
+        self.assertIn("less time in the simulator (with other loops)", self.text("#verdict .warning"))
+        self.assertIn("the two run different loops", self.text("#comparison .warning"))
+        self.assertEqual(self.texts(".faster"), [])
 
     def test_an_error_in_a_callee_is_named_in_the_header_and_the_selector(self):
         caller = ".type {0},@function\n{0}:\ns_cmp_eq_u32 0, 0\ns_cbranch_scc1 1\n{1}\ns_endpgm\n"

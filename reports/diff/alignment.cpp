@@ -38,7 +38,9 @@ Alignment::Alignment(const Outline& before, const Outline& after) {
   for (const RowPair pair : pairs_) {
     if (pair.before == kNowhere || pair.after == kNowhere) continue;
     instructions_[before[pair.before].instruction] = after[pair.after].instruction;
-    if (before[pair.before].flow == after[pair.after].flow) in_place_.insert(before[pair.before].instruction);
+    if (before[pair.before].flow != after[pair.after].flow) continue;
+    in_place_.insert(before[pair.before].instruction);
+    in_place_after_.insert(after[pair.after].instruction);
   }
   PairLoops(before, after);
   PairMoved(before, after);

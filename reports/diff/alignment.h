@@ -36,6 +36,8 @@ class Alignment {
   uint32_t LoopAfter(uint32_t before) const { return Lookup(loops_, before); }
   // Whether it is still there, with the same sources, and has not been moved.
   bool IsInPlace(uint32_t before) const { return in_place_.contains(before); }
+  // The same, asked of an instruction after.
+  bool WasInPlace(uint32_t after) const { return in_place_after_.contains(after); }
 
  private:
   using Twins = std::map<uint32_t, uint32_t>;
@@ -53,6 +55,7 @@ class Alignment {
   Twins instructions_;
   Twins loops_;
   std::set<uint32_t> in_place_;
+  std::set<uint32_t> in_place_after_;
 };
 
 }  // namespace wavecnt::inline reports

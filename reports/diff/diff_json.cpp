@@ -1,10 +1,10 @@
+#include "reports/diff/diff_json.h"
+
 #include <array>
 
 #include "kernel/wording.h"
 #include "reports/change_json.h"
-#include "reports/diff/diff_report.h"
 #include "reports/findings_json.h"
-#include "reports/json_pieces.h"
 
 namespace wavecnt::inline reports {
 namespace {
@@ -26,30 +26,49 @@ Json FindingsJson(const FileReport& file) {
   return json;
 }
 
-Json FunctionJson(const FunctionDiff& function) {
-  constexpr std::array kStatuses = {"changed", "removed", "added"};
-  Json json = {{"name", Demangled(function.name)},
-               {"target", function.target},
-               {"status", function.has_changed() ? kStatuses[Index(function.presence)] : "same"},
-               {"waits", Json::array()},
-               {"new_findings", FindingsJson(function.new_findings)},
-               {"cured_findings", FindingsJson(function.cured_findings)},
-               {"cycles", nullptr}};
-  for (const PaddingChange& change : function.waits) json["waits"].push_back(WaitJson(function, change));
-  if (function.time) AddChanges(*function.time, json);
+Json AssumedJson(const std::vector<Assumed>& assumptions) {
+  Json json = Json::array();
+  for (const Assumed& assumed : assumptions) {
+    json.push_back({{"kind", assumed.kind}, {"reason", assumed.reason}});
+    if (!assumed.help.empty()) json.back()["help"] = assumed.help;
+  }
   return json;
 }
 
 }  // namespace
 
+void AddVerdict(const DiffReport& report, Json& json) {
+  json["verdict"] = Verdict(report);
+  if (!report.failures.empty()) json["failures"] = report.failures;
+  if (!report.unread.empty()) json["unread"] = report.unread;
+}
+
+Json FunctionDiffJson(const FunctionDiff& function) {
+  constexpr std::array kStatuses = {"changed", "removed", "added"};
+  constexpr std::array kProofs = {"not-sought", "holds", "gained", "absent", "weakened", "lost"};
+  Json json = {{"name", Demangled(function.name)},
+               {"target", function.target},
+               {"status", function.has_changed() ? kStatuses[Index(function.presence)] : "same"},
+               {"new_findings", FindingsJson(function.new_findings)},
+               {"cured_findings", FindingsJson(function.cured_findings)},
+               {"proof", kProofs[Index(function.proof)]},
+               {"waits", Json::array()},
+               {"changed_settings", function.changed_settings},
+               {"cycles", nullptr}};
+  for (const PaddingChange& change : function.waits) json["waits"].push_back(WaitJson(function, change));
+  if (function.time) AddChanges(*function.time, json);
+  if (function.new_cycles) json["new_cycles"] = *function.new_cycles;
+  json["assumptions"] = AssumedJson(function.assumed_after);
+  json["before_assumptions"] = AssumedJson(function.assumed_before);
+  return json;
+}
+
 std::string DiffJson(const DiffReport& report) {
-  std::string text = OpenArray({{"schema_version", 1},
-                                {"before", report.before_path},
-                                {"after", report.after_path},
-                                {"verdict", Verdict(report)}},
-                               "functions", 0);
+  Json head = {{"schema_version", 1}, {"before", report.before_path}, {"after", report.after_path}};
+  AddVerdict(report, head);
+  std::string text = OpenArray(head, "functions", 0);
   for (const FunctionDiff& function : report.functions)
-    text += Element(Dump(FunctionJson(function), 2), &function == report.functions.data(), 2);
+    text += Element(Dump(FunctionDiffJson(function), 2), &function == report.functions.data(), 2);
   return text + CloseArray(report.functions.empty(), 0) + "\n}\n";
 }
 

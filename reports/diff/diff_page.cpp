@@ -87,6 +87,8 @@ std::string Section(const DiffReport& report, const FunctionDiff& function, bool
       html += fmt::format("<pre>{}</pre>\n", Escaped(FindingText(finding, false)));
   }
   if (function.time) html += fmt::format("<pre>{}</pre>\n", Escaped(ChangesText(*function.time, kMostChanges, false)));
+  for (const std::string& line : AssumptionLines(report, function))
+    html += fmt::format("<p class=\"assumed\">{}</p>\n", Shown(line));
   return html + (function.waits.empty() ? "" : Listing(report, function)) + "</details>\n";
 }
 
@@ -94,8 +96,12 @@ std::string Section(const DiffReport& report, const FunctionDiff& function, bool
 
 std::string DiffPage(const DiffReport& report) {
   const std::vector<const FunctionDiff*> functions = MostChangedFirst(report);
-  const bool has_fault = !functions.empty() && !functions.front()->new_findings.findings.empty();
-  std::string body = fmt::format("<h1 class=\"{}\">{}</h1>\n", has_fault ? "fault" : "", Shown(Verdict(report)));
+  const Tone tone = report.failures.empty() ? ToneOf(report) : Tone::kFault;
+  const char* style = tone == Tone::kFault ? "fault" : tone == Tone::kDoubt ? "doubt" : "";
+  std::string body = fmt::format("<h1 class=\"{}\">{}</h1>\n", style, Shown(Verdict(report)));
+  for (const std::vector<std::string>* lines : {&report.failures, &report.unread}) {
+    for (const std::string& line : *lines) body += fmt::format("<p>{}</p>\n", Shown(line));
+  }
   for (size_t index = 0; index < functions.size(); ++index)
     body += Section(report, *functions[index], index < kMostOpen);
   return PlainPage(body);

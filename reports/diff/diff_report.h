@@ -1,4 +1,4 @@
-// What `diff` has found, as plain data, and its formats.
+// What `diff` has found, as plain data, and its formats. `simulate --compare` shows the same report.
 #pragma once
 
 #include <optional>
@@ -11,41 +11,84 @@
 
 namespace wavecnt::inline reports {
 
+// What the search for races or the simulator took for granted in one version.
+struct Assumed {
+  static constexpr std::string_view kOfSimulator = "simulation";
+
+  std::string_view kind;
+  std::string reason;
+  std::string_view help = {};
+};
+
+// What has become of the proof that a function has no LDS race.
+enum class ProofChange : uint8_t {
+  kNotSought,  // It uses no LDS, or was not checked.
+  kHolds,
+  kGained,
+  kAbsent,    // Neither version has one.
+  kWeakened,  // ... and the new one rests on a further kind of assumption.
+  kLost,
+};
+
 struct FunctionDiff {
   enum class Presence : uint8_t { kBoth, kRemoved, kAdded };
 
   std::string name;
   std::string target;
   Presence presence = Presence::kBoth;
+  bool is_run = false;  // `simulate` would run it.
   Outline before = {};  // These two, and the pairs, are empty if no instruction differs.
   Outline after = {};
   std::vector<RowPair> pairs = {};
   std::vector<PaddingChange> waits = {};
+  std::vector<std::string> changed_settings = {};  // Of "descriptor", "metadata" and "annotations".
   FileReport new_findings = {};
   FileReport cured_findings = {};
-  std::optional<Comparison> time = {};  // Of a kernel.
+  ProofChange proof = ProofChange::kNotSought;
+  std::vector<Assumed> assumed_before = {};
+  std::vector<Assumed> assumed_after = {};
+  std::optional<Comparison> time = {};
+  std::optional<int64_t> new_cycles = {};  // Of a kernel that is run only for --max-cycles.
 
+  bool has_new_error() const {
+    return std::ranges::count(new_findings.findings, Severity::kError, &ReportedFinding::severity) > 0;
+  }
+  bool has_worse_proof() const { return proof == ProofChange::kLost || proof == ProofChange::kWeakened; }
   bool has_changed() const {
-    return presence != Presence::kBoth || !pairs.empty() || !new_findings.findings.empty() ||
-           !cured_findings.findings.empty() || (time && time->cycles.before != time->cycles.after);
+    return presence != Presence::kBoth || !pairs.empty() || !changed_settings.empty() || has_worse_proof() ||
+           !new_findings.findings.empty() || !cured_findings.findings.empty() ||
+           (time && time->cycles.before != time->cycles.after);
   }
 };
 
 struct DiffReport {
   std::string before_path;
   std::string after_path;
-  std::vector<FunctionDiff> functions;
-  std::vector<std::string> notes;
+  std::vector<FunctionDiff> functions = {};
+  std::vector<std::string> unread = {};  // Why parts of the new version could not be read, where the old had no such.
+  Severity fail_on = Severity::kError;
+  // These two are lines for standard error. A failure is a gate that the new version does not pass.
+  std::vector<std::string> notes = {};
+  std::vector<std::string> failures = {};
 };
 
 // "wait", "nop" or "delay". s_wait_alu is a wait.
 std::string_view KindOf(const FunctionDiff& function, const PaddingChange& change);
-// "3 waits and 1 nop changed; it takes 2.5% more time".
+// "3 waits and 1 nop changed; it takes 2.5% more time". A new error comes first.
 std::string Summary(const FunctionDiff& function);
-// One sentence.
+// One sentence, which every format of both commands shows.
 std::string Verdict(const DiffReport& report);
-// Those that have changed, with new findings first and then by how much their time has.
+
+// How a verdict is to be taken. Only a time that nothing casts doubt on is slower or faster.
+enum class Tone : uint8_t { kFault, kDoubt, kSlower, kFaster, kSame };
+Tone ToneOf(const DiffReport& report);
+
+// Those that have changed, with new findings and lost proofs first and then by how much their time has.
 std::vector<const FunctionDiff*> MostChangedFirst(const DiffReport& report);
+// Those with a time, in the order of the runs that `simulate` reports.
+std::vector<const FunctionDiff*> TimedInOrder(const DiffReport& report);
+// "assumed: ..." for the new version, and then "assumed of old.s: ..." where that differs.
+std::vector<std::string> AssumptionLines(const DiffReport& report, const FunctionDiff& function);
 
 std::string DiffText(const DiffReport& report, bool lists_all, bool colour);
 std::string DiffJson(const DiffReport& report);

@@ -31,7 +31,7 @@ std::string Brief(const OutlineRow& row) {
 
 class DiffWriter {
  public:
-  DiffWriter(bool lists_all, bool colour) : colour_(colour) {
+  DiffWriter(bool lists_all, bool colour) : lists_all_(lists_all), colour_(colour) {
     if (lists_all) limits_ = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX, 0};
   }
 
@@ -39,15 +39,19 @@ class DiffWriter {
     std::vector<const FunctionDiff*> briefly;
     size_t in_full = 0;
     for (const FunctionDiff* function : MostChangedFirst(report)) {
-      const bool has_details =
-          !function->waits.empty() || !function->cured_findings.findings.empty() || HasOtherTime(*function);
-      if (function->new_findings.findings.empty() && (!has_details || in_full >= limits_.functions)) {
+      const bool has_details = !function->waits.empty() || !function->cured_findings.findings.empty() ||
+                               HasOtherTime(*function) || !function->assumed_after.empty();
+      const bool is_worse = !function->new_findings.findings.empty() || function->has_worse_proof();
+      if (!is_worse && (!has_details || in_full >= limits_.functions)) {
         briefly.push_back(function);
         continue;
       }
       ++in_full;
       AddHeading(*function);
       AddDetails(*function);
+      for (const std::string& line : AssumptionLines(report, *function))
+        text_ += AssumptionText(line, lists_all_, colour_);
+      text_ += "\n";
     }
     for (const FunctionDiff* function : briefly | std::views::take(limits_.rows)) AddHeading(*function);
     AddRest(briefly.size(), limits_.rows, "more changed function");
@@ -59,8 +63,8 @@ class DiffWriter {
   std::string In(Ink ink, std::string_view text) const { return Paint(colour_, ink, Printable(text)); }
 
   bool HasOtherTime(const FunctionDiff& function) const {
-    const Change cycles = function.time ? function.time->cycles : Change();
-    return std::abs(cycles.after - cycles.before) > limits_.least_share * cycles.before;
+    const Change time = function.time ? function.time->time() : Change();
+    return std::abs(time.after - time.before) > limits_.least_share * time.before;
   }
 
   void AddHeading(const FunctionDiff& function) {
@@ -87,7 +91,6 @@ class DiffWriter {
     AddRest(function.cured_findings.findings.size(), limits_.findings, "more cured finding");
     AddWaits(function);
     if (function.time) text_ += ChangesText(*function.time, HasOtherTime(function) ? limits_.changes : 0, colour_);
-    text_ += "\n";
   }
 
   // If not all fit, delays are left out. The waits on counters go before other padding, and those in loops first.
@@ -125,6 +128,7 @@ class DiffWriter {
     text_ += fmt::format("  {:<22} {}{}\n", PlacesText(place(before), place(after)), what, In(Ink::kFaint, where));
   }
 
+  bool lists_all_;
   bool colour_;
   Limits limits_;
   std::string text_;

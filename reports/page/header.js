@@ -13,12 +13,8 @@ function alertsOf(kernel) {
   return [kernel.stopped && element('b', 'error', `The run ${kernel.stopped}.`), first('error'), first('warning')].filter(Boolean);
 }
 
-function verdictOf({verdict, isSound, totals: [{before, after}]}) {
-  if (!isSound) return element('b', 'error', `Warning: ${verdict}`);
-  return element('b', after > before ? 'slower' : after < before ? 'faster' : '', verdict);
-}
-
-function showHeader(kernel) {
+// `verdict` is null without --compare.
+function showHeader(kernel, verdict) {
   document.title = `${kernel.name} – wavecnt`;
   byId('name').textContent = kernel.name;
   byId('path').textContent = `${kernel.target} · ${kernel.path}`;
@@ -28,7 +24,7 @@ function showHeader(kernel) {
       kernel.microseconds === null ? '' : element('span', '', element('b', '', kernel.microseconds.toFixed(2)), ' µs'),
       ...totals.map(([count, noun]) => element('span', '', element('b', '', whole(count)), ` ${noun}${count === 1 ? '' : 's'}`)));
   byId('alerts').replaceChildren(...alertsOf(kernel));
-  byId('verdict').replaceChildren(...kernel.comparison ? [verdictOf(kernel.comparison)] : []);
+  byId('verdict').replaceChildren(...verdict ? [element('b', verdict.tone, verdict.text)] : []);
   byId('bottleneck').textContent = kernel.bottleneck;
   const times = [['issue', kernel.issueCycles], ...kernel.stalls];
   byId('shares').replaceChildren(...stack(times, kernel.waveCycles));

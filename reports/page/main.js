@@ -91,8 +91,8 @@ class Report {
     const data = this.data.kernels[index];
     this.kernel = new Kernel(index, data, this.data.listings[data.listing]);
     byId('kernels').selectedIndex = index;
-    showHeader(this.kernel);
-    showPanels(this.kernel);
+    showHeader(this.kernel, this.data.verdict);
+    showPanels(this.kernel, this.data.verdict);
     for (const view of [this.timeline, this.listing, this.search]) view.show(this.kernel);
     this.draw();
   }

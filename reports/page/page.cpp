@@ -14,14 +14,13 @@ namespace {
 
 }  // namespace
 
-std::string SimulationPage(const SimulateReport& report, const std::vector<Comparison>& comparisons) {
+std::string SimulationPage(const SimulateReport& report, const DiffReport* diff) {
   // What is put in is not searched again, so the user's text cannot name a slot.
-  return absl::StrReplaceAll(kMarkup,
-                             {{"{{style-hash}}", absl::Base64Escape(kStyleHash)},
-                              {"{{script-hash}}", absl::Base64Escape(kScriptHash)},
-                              {"{{style}}", kStyle},
-                              {"{{script}}", kScript},
-                              {"{{data}}", absl::StrReplaceAll(PageData(report, comparisons), {{"<", "\\u003c"}})}});
+  return absl::StrReplaceAll(kMarkup, {{"{{style-hash}}", absl::Base64Escape(kStyleHash)},
+                                       {"{{script-hash}}", absl::Base64Escape(kScriptHash)},
+                                       {"{{style}}", kStyle},
+                                       {"{{script}}", kScript},
+                                       {"{{data}}", absl::StrReplaceAll(PageData(report, diff), {{"<", "\\u003c"}})}});
 }
 
 std::string PlainPage(const std::string& body) {

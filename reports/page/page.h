@@ -4,13 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "reports/comparison.h"
 #include "reports/render_simulation.h"
 
 namespace wavecnt::inline reports {
 
 // The report must have its listings and timelines.
-std::string SimulationPage(const SimulateReport& report, const std::vector<Comparison>& comparisons);
+std::string SimulationPage(const SimulateReport& report, const DiffReport* diff);
 
 // A page with no script, around some markup.
 std::string PlainPage(const std::string& body);

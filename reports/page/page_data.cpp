@@ -5,9 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 
 #include "kernel/wording.h"
 #include "reports/collision_text.h"
+#include "reports/diff/diff_report.h"
 #include "reports/finding_text.h"
 #include "reports/launch_text.h"
 
@@ -188,13 +190,40 @@ PageJson ChangesData(const std::vector<Change>& changes, const Rows& row_of) {
   return json;
 }
 
-PageJson ComparisonData(const Comparison& comparison, const Rows& row_of) {
+PageJson VerdictData(const DiffReport& diff) {
+  constexpr std::array kTones = {"error", "warning", "slower", "faster", ""};
+  PageJson findings = PageJson::array();
+  for (const FunctionDiff* function : MostChangedFirst(diff)) {
+    for (const ReportedFinding& finding : function->new_findings.findings) {
+      const Remark& place = finding.place;
+      findings.push_back(
+          {{"severity", SeverityName(finding.severity)},
+           {"rule", RuleName(finding.rule)},
+           {"where", place.line == 0 ? fmt::format("{:#x} in {}", place.address.value_or(0), finding.function)
+                                     : fmt::format("{}:{}", place.path, place.line)},
+           {"message", FullMessage(finding)},
+           {"statement", place.instruction}});
+    }
+  }
+  return {{"text", Verdict(diff)},
+          {"tone", kTones[Index(ToneOf(diff))]},
+          {"other", diff.after_path},
+          {"findings", std::move(findings)}};
+}
+
+PageJson ComparisonData(const DiffReport& diff, const FunctionDiff& function, const Comparison& comparison,
+                        const Rows& row_of) {
   std::vector<Change> totals = {comparison.cycles, comparison.instructions};
+  if (comparison.cycles_for_equal_waves) totals.insert(totals.begin(), *comparison.cycles_for_equal_waves);
   if (const std::optional<Change>& time = comparison.microseconds)
     totals.insert(totals.begin(), {"nanoseconds", 1000 * time->before, 1000 * time->after});
-  return {{"other", comparison.other_path},
-          {"verdict", Verdict(comparison)},
-          {"isSound", comparison.fault.empty() && comparison.own_fault.empty()},
+  PageJson caveats = PageJson::array();
+  for (const Caveat& caveat : comparison.caveats) caveats.push_back(caveat.text);
+  return {{"other", diff.after_path},
+          {"summary", Summary(function)},
+          {"isSound", comparison.is_sound() && !function.has_worse_proof() && function.new_findings.findings.empty()},
+          {"caveats", std::move(caveats)},
+          {"assumptions", AssumptionLines(diff, function)},
           {"totals", ChangesData(totals, row_of)},
           {"loops", ChangesData(comparison.loops, row_of)},
           {"stalls", ChangesData(comparison.stalls, row_of)},
@@ -204,9 +233,14 @@ PageJson ComparisonData(const Comparison& comparison, const Rows& row_of) {
 
 }  // namespace
 
-std::string PageData(const SimulateReport& report, const std::vector<Comparison>& comparisons) {
+std::string PageData(const SimulateReport& report, const DiffReport* diff) {
   PageJson listings = PageJson::array();
   PageJson kernels = PageJson::array();
+  std::map<size_t, const FunctionDiff*> compared;
+  for (size_t index = 0; diff != nullptr && index < diff->functions.size(); ++index) {
+    const FunctionDiff& function = diff->functions[index];
+    if (function.time) compared[function.time->kernel] = &function;
+  }
   for (const CodeView& view : report.code_views) {
     const Rows row_of(view);
     for (const KernelScope& scope : view.kernels) {
@@ -214,14 +248,15 @@ std::string PageData(const SimulateReport& report, const std::vector<Comparison>
       kernel["listing"] = listings.size();
       kernel["functions"] = scope.functions;
       kernel["extent"] = {row_of(scope.first), row_of(scope.last)};
-      const auto comparison = std::ranges::lower_bound(comparisons, kernels.size(), {}, &Comparison::kernel);
-      if (comparison != comparisons.end() && comparison->kernel == kernels.size())
-        kernel["comparison"] = ComparisonData(*comparison, row_of);
+      if (const FunctionDiff* function = compared[kernels.size()]; function != nullptr && function->time)
+        kernel["comparison"] = ComparisonData(*diff, *function, *function->time, row_of);
       kernels.push_back(std::move(kernel));
     }
     listings.push_back(CodeViewData(view, row_of));
   }
-  const PageJson data = {{"listings", std::move(listings)}, {"kernels", std::move(kernels)}};
+  const PageJson data = {{"listings", std::move(listings)},
+                         {"kernels", std::move(kernels)},
+                         {"verdict", diff == nullptr ? PageJson() : VerdictData(*diff)}};
   return data.dump(-1, ' ', false, PageJson::error_handler_t::replace);
 }
 

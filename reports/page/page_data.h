@@ -4,12 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "reports/comparison.h"
 #include "reports/render_simulation.h"
 
 namespace wavecnt::inline reports {
 
 // As JSON in valid UTF-8.
-std::string PageData(const SimulateReport& report, const std::vector<Comparison>& comparisons);
+std::string PageData(const SimulateReport& report, const DiffReport* diff);
 
 }  // namespace wavecnt::inline reports

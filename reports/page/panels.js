@@ -55,7 +55,11 @@ function changeFigure({before, after, change}, isSound) {
   return element('span', '', `${whole(before)} → ${whole(after)} `, element('b', kind, change));
 }
 
-function comparisonEntries(kernel, {other, isSound, totals, loops, stalls, lines, edits}) {
+function newFindingEntry({severity, rule, where, message, statement}) {
+  return element('div', '', `${where} `, element('b', severity, rule), ` ${message}`, element('code', 'quoted', statement));
+}
+
+function comparisonEntries(kernel, {other, summary, isSound, caveats, assumptions, totals, loops, stalls, lines, edits}) {
   const total = (change, ...label) =>
     element('div', 'entry wrapped', element('span', '', ...label), changeFigure(change, isSound));
   const line = (change) => {
@@ -67,12 +71,14 @@ function comparisonEntries(kernel, {other, isSound, totals, loops, stalls, lines
   };
   const part = (title, changes, toEntry) => changes.length === 0 ? [] : [element('h2', '', title), ...some(changes, 4, toEntry)];
   return [
-    element('div', 'quiet', `From this file to ${other}`),
+    element('div', 'quiet', `From this file to ${other}: ${summary}`),
+    ...caveats.map((text) => element('div', 'warning', text)),
     ...totals.map((change) => total(change, change.name)),
     ...part('Changed lines, and their stalls', edits, line),
     ...part('Cycles in an iteration', loops, (loop) => total(loop, loop.row === null ? loop.name : kernel.link(loop.row, loop.name))),
     ...part('Stalls by cause', stalls, (change) => total(change, change.name)),
     ...part('Stalls by line', lines, line),
+    ...part('Assumed in the comparison', assumptions, assumptionEntry),
   ];
 }
 
@@ -109,13 +115,14 @@ function assumptionEntry(text) {
   return element('details', '', element('summary', '', `${text.slice(0, cut)}, …`), text.slice(cut + 2));
 }
 
-function showPanels(kernel) {
+function showPanels(kernel, verdict) {
   const ranked = (key, detail) => some(kernel.lines.filter((line) => line[key] > 0).sort((a, b) => b[key] - a[key]), 5,
       (line) => element('div', '', rowEntry(kernel, line.row, whole(line[key])), detail && element('div', 'quiet', line[detail])));
   const findings = panel('findings', 'Findings', kernel.findings.length === 0 ? [element('div', 'quiet', 'None.')] :
       some(kernel.findings, 4, (finding) => findingEntry(kernel, finding)));
   const hasErrors = kernel.findings.some((finding) => finding.severity === 'error');
   const panels = [
+    verdict && panel('new-findings', `New in ${verdict.other}`, some(verdict.findings, 4, newFindingEntry)),
     hasErrors && findings,
     panel('launch', 'Launch', kernel.launch.map((text) => element('div', '', text))),
     panel('comparison', 'Comparison', kernel.comparison ? comparisonEntries(kernel, kernel.comparison) : []),

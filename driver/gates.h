@@ -1,0 +1,17 @@
+// What sets the exit code besides findings: the limits on time, a run that no longer ends, and a proof that is lost.
+#pragma once
+
+#include <string>
+
+#include "driver/options.h"
+#include "reports/diff/diff_report.h"
+
+namespace wavecnt::inline driver {
+
+// The error for a kernel that breaks --max-cycles, or an empty string.
+std::string CyclesFailure(const TimeLimits& limits, const KernelReport& kernel);
+
+// Adds the failures of the functions that were compared, and warns of the kernels that --max-slowdown cannot check.
+void ApplyGates(const Options& options, DiffReport& report);
+
+}  // namespace wavecnt::inline driver

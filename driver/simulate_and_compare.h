@@ -1,0 +1,20 @@
+// `simulate --compare`: the stalls of one version, beside what `diff` finds between it and another.
+#pragma once
+
+#include <string>
+
+#include "driver/diff_buffers.h"
+
+namespace wavecnt::inline driver {
+
+struct ComparedSimulation {
+  SimulateReport simulation;
+  DiffReport diff;
+  // That of the simulation. What is wrong with the other version is a warning, unless --max-slowdown makes it a gate.
+  Exit exit = Exit::kClean;
+};
+
+absl::StatusOr<ComparedSimulation> SimulateAndCompare(const std::string& path, const std::string& other_path,
+                                                      Options options);
+
+}  // namespace wavecnt::inline driver
