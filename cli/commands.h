@@ -15,8 +15,6 @@ struct Files {
   std::string output = "-";
   bool in_place = false;
   bool diff = false;
-  std::string model;
-  std::string replay;
   std::string issue_log;
   std::string compare;
 };

@@ -6,8 +6,8 @@
 namespace wavecnt::inline cli {
 
 Exit RunDiff(const Files& files, Options options) {
-  OutputGuard guard({files.output}, {files.inputs.front(), files.compare, files.model}, options.read);
-  if (!guard.Allows() || !Succeeded(LoadIfGiven(files.model, options.model))) return Exit::kBadInput;
+  OutputGuard guard({files.output}, {files.inputs.front(), files.compare}, options.read);
+  if (!guard.Allows()) return Exit::kBadInput;
   const absl::StatusOr<Buffer> before = LoadKernel(files.inputs.front());
   if (!Succeeded(before.status())) return Exit::kBadInput;
   const absl::StatusOr<Buffer> after = LoadKernel(files.compare);

@@ -28,10 +28,8 @@ bool WriteSimulation(const SimulateReport& report, const DiffReport* diff, const
 Exit RunSimulate(const Files& files, Options options) {
   const std::string& path = files.inputs.front();
   options.logs_issues = !files.issue_log.empty();
-  OutputGuard guard({files.output, files.issue_log}, {path, files.model, files.replay, files.compare}, options.read);
-  if (!guard.Allows() || !Succeeded(LoadIfGiven(files.model, options.model)) ||
-      !Succeeded(LoadIfGiven(files.replay, options.replay)))
-    return Exit::kBadInput;
+  OutputGuard guard({files.output, files.issue_log}, {path, files.compare}, options.read);
+  if (!guard.Allows()) return Exit::kBadInput;
   if (files.compare.empty()) {
     const absl::StatusOr<SimulateReport> report = SimulatePath(path, options);
     if (!Succeeded(report.status()) || !WriteSimulation(*report, nullptr, files, options, guard))

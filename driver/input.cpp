@@ -11,13 +11,6 @@ absl::StatusOr<Buffer> LoadBuffer(const std::string& path) {
   return AsStatus(path, [&] { return Buffer{path == "-" ? "<stdin>" : path, Bytes::OfFile(path)}; });
 }
 
-absl::Status LoadIfGiven(const std::string& path, std::optional<Buffer>& buffer) {
-  if (path.empty()) return absl::OkStatus();
-  absl::StatusOr<Buffer> loaded = LoadBuffer(path);
-  if (loaded.ok()) buffer = *loaded;
-  return loaded.status();
-}
-
 SourceFile Decode(const Buffer& buffer) { return DecodeSource(buffer.path, std::string(buffer.bytes.view())); }
 
 std::vector<uint32_t> RequireFunctions(const Program& program, const Options& options) {

@@ -16,9 +16,6 @@ namespace wavecnt::inline driver {
 // "-" is standard input.
 absl::StatusOr<Buffer> LoadBuffer(const std::string& path);
 
-// An empty path leaves the buffer as it is.
-absl::Status LoadIfGiven(const std::string& path, std::optional<Buffer>& buffer);
-
 // A binary with nothing in it to check. Its status is NotFound, since in a directory that is no fault.
 struct NoGpuCode : InputError {
   using InputError::InputError;

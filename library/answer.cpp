@@ -117,11 +117,14 @@ Answer AnswerSimulate(const Request& request, const Options& options) {
   const SimulationStyle style = {options.format, options.all_lines};
   const SimulateReport report =
       ValueOf(path ? SimulatePath(*path, options) : SimulateBuffer(request.Input(0), options));
-  Answer answer = {ExitFor(report.kernels), "", report.notes, ValueOf(RenderSimulation(report, {}, style))};
+  Answer answer = {ExitFor(report.kernels), "", report.notes, ValueOf(RenderSimulation(report, nullptr, style))};
+  for (const KernelReport& kernel : report.kernels) {
+    if (!kernel.failure.empty()) answer.notes.push_back(kernel.failure);
+  }
   if (request.is_brief()) {
     for (const KernelReport& kernel : report.kernels) answer.result["kernels"].push_back(BriefKernel(kernel));
   } else {
-    answer.result = json::parse(ValueOf(RenderSimulation(report, {}, {"json"})));
+    answer.result = json::parse(ValueOf(RenderSimulation(report, nullptr, {"json"})));
   }
   return answer;
 }
@@ -131,6 +134,7 @@ Answer AnswerDiff(const Request& request, const Options& options) {
   const Buffer before = request.Input(0);
   const DiffReport report = ValueOf(DiffBuffers(before, request.Input(1), options));
   Answer answer = {ExitFor(report), "", report.notes, RenderDiff(report, style)};
+  answer.notes.insert(answer.notes.end(), report.failures.begin(), report.failures.end());
   if (!request.is_brief()) {
     answer.result = json::parse(DiffJson(report));
     return answer;

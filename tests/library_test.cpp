@@ -100,6 +100,21 @@ TEST(LibraryTest, TakesAnyOptionByNameAndAnyBytes) {
   EXPECT_THAT(Simulate(kLoop, options).error, HasSubstr("simulate has no option 'only'"));
 }
 
+TEST(LibraryTest, HasTheGatesOnTime) {
+  constexpr std::string_view kSlower = "s_nop 7\ns_nop 7\ns_endpgm\n";
+  Launch launch;
+  launch.max_cycles = Simulate(kSlower, For("gfx942")).kernels.at(0).cycles;
+  EXPECT_EQ(Simulate(kSlower, For("gfx942"), launch).status, Status::kClean);
+  --*launch.max_cycles;
+  EXPECT_EQ(Simulate(kSlower, For("gfx942"), launch).status, Status::kFault);
+  launch = {};
+  launch.max_slowdown = 2.5;
+  EXPECT_EQ(Diff(kSlower, "s_nop 0\ns_endpgm\n", For("gfx942"), launch).status, Status::kClean);
+  const Diffed diffed = Diff("s_nop 0\ns_endpgm\n", kSlower, For("gfx942"), launch);
+  EXPECT_EQ(diffed.status, Status::kFault);
+  EXPECT_THAT(diffed.notes, testing::Contains(HasSubstr("--max-slowdown allows 2.5%")));
+}
+
 TEST(LibraryTest, FailsOnASearchThatIsNotCompleteIfAsked) {
   constexpr std::string_view kUnproven =
       "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nds_write_b32 v1, v0\ns_endpgm\n";

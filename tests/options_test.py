@@ -71,6 +71,18 @@ class GateTest(BlackBoxTest):
         self.run_tool(0, "verify-waits", "--write-baseline", "base.json", unproven)
         self.run_tool(1, "verify-waits", "--fail-on=unproven", "--baseline", "base.json", unproven)
 
+    def test_python_has_the_gates_of_diff_and_simulate(self):
+        old, slower = kernel("gfx942", "s_nop 0"), kernel("gfx942", "s_nop 7\n" * 20)
+        cycles = wavecnt.simulate(slower).kernels[0].cycles
+        for call, passes, fails, reason in (
+                (lambda **gate: wavecnt.simulate(slower, **gate), {"max_cycles": cycles}, {"max_cycles": cycles - 1}, "--max-cycles"),
+                (lambda **gate: wavecnt.diff(old, slower, **gate), {"max_cycles": cycles}, {"max_cycles": cycles - 1}, "--max-cycles"),
+                (lambda **gate: wavecnt.diff(old, slower, **gate), {"max_slowdown": 1e6}, {"max_slowdown": 2.5}, "--max-slowdown"),
+                (lambda **gate: wavecnt.diff(old, kernel("gfx942", UNPROVEN), **gate), {}, {"fail_on": "unproven"}, "--fail-on unproven")):
+            with self.subTest(fails):
+                self.assertEqual((call(**passes).status, call(**fails).status), (0, 1))
+                self.assertIn(reason, "".join(call(**fails).notes))
+
 
 class PythonValueTest(BlackBoxTest):
     def test_a_macro_or_symbol_gets_the_number_that_was_meant(self):

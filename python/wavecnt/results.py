@@ -234,6 +234,7 @@ class Kernel(Record):
     issue_cycles: int
     bottleneck: str
     stopped: Optional[str]
+    failure: Optional[str]
     stale: list[Stale]
     stalls: dict[str, int]
     pipes: dict[str, float]
@@ -263,6 +264,12 @@ class ChangedWait(Record):
     after_address: Optional[int]
 
 
+class Assumed(Record):
+    kind: str
+    reason: str
+    help: Optional[str]
+
+
 class FunctionDiff(Record):
     name: str
     target: str
@@ -277,11 +284,21 @@ class FunctionDiff(Record):
     loops: list[Change]
     lines: list[Change]
     fault: Optional[str]
+    before_fault: Optional[str]
+    caveats: list[str]
+    cycles_for_equal_waves: Optional[Change]
+    new_cycles: Optional[int]
+    changed_settings: list[str]
+    proof: Optional[str]
+    assumptions: list[Assumed]
+    before_assumptions: list[Assumed]
 
 
 class Diffed(Result):
     before: str
     after: str
     verdict: str
+    failures: list[str]
+    unread: list[str]
     functions: list[FunctionDiff]
     report: str

@@ -84,6 +84,7 @@ class Call {
     Set("mcpu", options.mcpu);
     Set("mattr", options.mattr);
     Set("kernel", options.kernel);
+    Set("fail_on", options.fail_on);
     Set("format", options.format);
     Set("threads", std::to_string(std::min(options.threads, 1024U)));
     SetFlag("perf", options.perf);
@@ -114,8 +115,6 @@ class Call {
     if (launch.max_slowdown) Set("max_slowdown", Digits(*launch.max_slowdown));
   }
 
-  void Set(const std::string& name, const std::string& value) { SetJson(name, Copy(value)); }
-
   Value Run(const std::string& command) const {
     const std::string request = R"({"brief":true,"command":")" + command + R"(","inputs":[)" + inputs_ +
                                 R"(],"shared_options":[)" + shared_ + R"(],"options":[)" + own_ + "]}";
@@ -144,6 +143,7 @@ class Call {
   }
 
   void SetJson(const std::string& name, const std::string& json) { Append(shared_, "[\"" + name + "\"," + json + "]"); }
+  void Set(const std::string& name, const std::string& value) { SetJson(name, Copy(value)); }
   void SetFlag(const std::string& name, bool is_on) { SetJson(name, is_on ? "true" : "false"); }
 
   void SetFile(const std::string& name, const std::string& text) {
@@ -212,7 +212,6 @@ inline Verified Verify(std::string_view code, const Options& options) {
   detail::Call call;
   call.AddInput(options.name, code);
   call.Add(options, {});
-  call.Set("fail_on", options.fail_on);
   const detail::Value reply = call.Run("verify");
   return {detail::StatusOf(reply), reply["error"].Text(), reply["result"]["findings"].List(detail::FindingOf),
           reply["text"].Text(), reply["notes"].Texts()};
@@ -248,8 +247,6 @@ inline Diffed Diff(std::string_view before, std::string_view after, const Option
   call.AddInput(options.name + " (old)", before);
   call.AddInput(options.name, after);
   call.Add(options, launch);
-  // A severity is only for Verify.
-  if (options.fail_on.find("unproven") != std::string::npos) call.Set("fail_on", "unproven");
   const detail::Value reply = call.Run("diff");
   const detail::Value result = reply["result"];
   return {detail::StatusOf(reply),
