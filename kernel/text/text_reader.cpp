@@ -19,6 +19,7 @@
 #include "support/little_endian.h"
 #include "support/name_pattern.h"
 #include "support/scan.h"
+#include "support/stop_request.h"
 
 namespace wavecnt::inline kernel {
 namespace {
@@ -96,6 +97,7 @@ class TextReader {
   }
 
   void Handle(const Statement& statement) {
+    ThrowIfStopped();
     if (statement.comment.find(kAnnotationMarker) != std::string_view::npos) Annotate(statement.comment);
     if (statement.kind == Statement::Kind::kEmpty)
       return program_.link->origins.AddComment(statement.comment, layout_.next_address());

@@ -111,11 +111,19 @@ class Gap(Record):
     reason: str
 
 
+class Assumed(Record):
+    function: Optional[str]
+    kind: str
+    reason: str
+    help: Optional[str]
+
+
 class Lds(Record):
     accesses: int
     resolved: int
     complete: bool
     gaps: list[Gap]
+    assumptions: list[Assumed]
 
 
 class File(Record):
@@ -262,12 +270,6 @@ class ChangedWait(Record):
     after_line: Optional[int]
     before_address: Optional[int]
     after_address: Optional[int]
-
-
-class Assumed(Record):
-    kind: str
-    reason: str
-    help: Optional[str]
 
 
 class FunctionDiff(Record):

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "support/random.h"
+#include "support/stop_request.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -59,6 +60,7 @@ bool WorkgroupRun::Advance(WorkgroupState& path) {
 }
 
 WorkgroupRun::Outcome WorkgroupRun::RunWave(WorkgroupState& path, size_t wave) {
+  ThrowIfStopped();
   RunningWave& running = path.waves[wave];
   Outcome outcome = Outcome::kGoesOn;
   while (outcome == Outcome::kGoesOn) {
