@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/pc_addresses.h"
+#include "disassembly/stored_distances.h"
 #include "kernel/wording.h"
 #include "models/descriptor_fields.h"
 #include "support/little_endian.h"
@@ -33,6 +34,10 @@ class OperandFinder {
       if (program_.op(at).HasBranchOffset() && !operands_.contains(at)) AddBranch(at);
       if (IsGetPc(program_.op(at)) && !AddAddress(at)) CheckStaysInSection(at);
     }
+    if (const std::optional<uint32_t> at = FindStoredDistance(code_, operands_))
+      Refuse(*at,
+             "an address is made with a distance that is stored in data, which would be wrong once the code is linked "
+             "again");
     return std::move(operands_);
   }
 
@@ -87,6 +92,17 @@ class OperandFinder {
       if (!code_.IsBoundary(reference.place)) Refuse(at, "an address leads into the middle of an instruction");
     }
     operands_[at] = {*index, names_.Spell(reference)};
+    if (!is_branch) NoteTarget(at, reference);
+  }
+
+  void NoteTarget(uint32_t at, const ImageReference& reference) {
+    SymbolicOperand& operand = operands_[at];
+    operand.is_indirect = reference.modifier.starts_with("@gotpcrel");
+    if (reference.is_external) return;
+    operand.target = reference.place;
+    // The addend of a section's symbol is an offset in it, and a few bytes for the way from the s_getpc.
+    const bool is_local = reference.symbol.empty() && !image_.sections[reference.place.section].is_code;
+    if (is_local) operand.target->offset += static_cast<uint64_t>(reference.addend);
   }
 
   // The first after an s_getpc that `wanted` holds for.
@@ -135,6 +151,7 @@ class OperandFinder {
                        is_near && !is_wide
                            ? fmt::format("({}-{}){}", name, names_.LabelAt(code_.PlaceAfter(get_pc)), of_distance)
                            : fmt::format("{}{}{}{:+}", name, target->modifier, bits, Distance(get_pc, at))};
+      NoteTarget(at, *target);
     };
     write(*low, is_wide ? "64" : "32@lo", "&4294967295");
     if (has_high_literal) write(*high, "32@hi", ">>32");
@@ -148,7 +165,10 @@ class OperandFinder {
     if (!image_.is_linked) return std::nullopt;
     const uint64_t address = image_.sections[place.section].address + place.offset;
     if (const auto slot = image_.offset_table.find(address); slot != image_.offset_table.end())
-      return ImageReference{slot->second.symbol, slot->second.place, 0, "@gotpcrel"};
+      return ImageReference{.symbol = slot->second.symbol,
+                            .place = slot->second.place,
+                            .modifier = "@gotpcrel",
+                            .is_external = slot->second.is_external};
     const std::optional<ImagePlace> other = image_.PlaceOf(address);
     return other && code_.IsBoundary(*other) ? std::optional(ImageReference{"", *other, 0, "@rel"}) : std::nullopt;
   }

@@ -40,6 +40,40 @@ class DisassembleTest(BlackBoxTest):
                 for pc, literal in re.findall(pattern, self.call("llvm-objdump-22", "-d", path))]
         return [(symbol[1], address - symbol[0]) for address in sums for symbol in [max(s for s in symbols if s[0] <= address)]]
 
+    def test_a_distance_that_is_stored_in_data_is_refused(self):
+        table, relative = ((ROOT / f"tests/proofs/data-{name}.s").read_text() for name in ("jump-table", "self-relative"))
+        sums = "s_add_u32 s10, s10, s12\ns_addc_u32 s11, s11, s13\n"
+        forms = {
+            "table": table,
+            "relative": relative,
+            "within the code": table.replace(".La-.Ltab, .Lc-.Ltab", "0, (.Lc-.La)/4").replace(
+                "s_add_u32 s14", "s_lshl_b32 s12, s12, 2\ns_getpc_b64 s[10:11]\n"
+                "s_add_u32 s10, s10, .La@rel32@lo+4\ns_addc_u32 s11, s11, .La@rel32@hi+12\ns_add_u32 s14"),
+            "as an offset": relative.replace(sums + "s_load_dword s12, s[10:11], 0", "s_load_dword s12, s[10:11], s12"),
+            "through a VGPR, after a branch": relative.replace(
+                sums, "v_mov_b32 v9, s12\ns_mov_b32 s12, 0\ns_cbranch_scc1 .Lon\n.Lon:\nv_readfirstlane_b32 s12, v9\n" + sums),
+        }
+        for name, text in forms.items():
+            self.assemble("k", "gfx942", text, "-mattr=-xnack")
+            self.call("ld.lld-22", "-shared", "--build-id", "k.o", "-o", "id.co")
+            for command, path in (("disassemble", "k.co"), ("disassemble", "id.co"), ("fix-waits", "id.co")):
+                with self.subTest(name=name, command=command, path=path):
+                    self.assertIn("a distance that is stored in data", self.run_tool(2, command, path).stderr)
+
+    def test_tables_of_indices_and_offsets_are_no_distances(self):
+        numbers = ", ".join(str(number * 52 % 12000) for number in range(3000))
+        self.write("source.cl", f"""
+            constant uint offsets[] = {{{numbers}}};
+            constant char text[12000] = {{1}};
+            kernel void k(global uint* a) {{
+              uint at = offsets[a[0]];
+              a[1] = text[at] + offsets[at / 4] + offsets[offsets[a[2]] & 1023];
+            }}""")
+        for gpu in ("gfx942", "gfx1100"):
+            self.call("clang-22", "-target", "amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-nogpulib", "-O2", "source.cl", "-o", "source.co")
+            self.assertEqual(CHECK["contents"](self.rebuilt("disassemble", "source.co"))[".text"],
+                             CHECK["contents"](self.folder / "source.co")[".text"])
+
     def test_compiled_code_with_calls_and_data_comes_back_the_same(self):
         for gpu, *flags in (["gfx803"], ["gfx90a:xnack+:sramecc-"], ["gfx942", "-mllvm", "-amdgpu-kernarg-preload-count=4"], ["gfx1030"],
                             ["gfx1100", "-mwavefrontsize64"], ["gfx1200", "-mcode-object-version=5"], ["gfx1250"], ["gfx11-generic"]):

@@ -172,6 +172,7 @@ class ImageReader {
     }
     if (!place && reference.symbol.empty()) throw StatementError("has a relocation that leads to no code or data");
     reference.place = place.value_or(ImagePlace());
+    reference.is_external = !place;
     return reference;
   }
 

@@ -45,6 +45,7 @@ struct ImageReference {
   std::string_view modifier = {};  // As "@rel32@lo".
   uint32_t size = 4;
   bool is_relative = false;  // To the field itself.
+  bool is_external = false;  // Another object defines its symbol, so `place` means nothing.
 };
 
 struct ObjectImage {
