@@ -131,6 +131,10 @@ SimulateReport Replay(const std::string& folder, const Options& options) {
   RunSummary summary = simulator.Run(function, listeners);
   summary.wave_cycles = profiled.wave_cycles();
   summary.assumptions.insert(summary.assumptions.begin(), traced.assumptions.begin(), traced.assumptions.end());
+  if (engine.unmatched > 0)
+    summary.assumptions.push_back(
+        fmt::format("waves whose records rocprofv3 did not match to the code ({}) are left out, as if not traced",
+                    engine.unmatched));
   if (const auto others =
           std::ranges::count_if(engine.waves, [](const TracedWave& wave) { return wave.records.empty(); });
       others > 0)

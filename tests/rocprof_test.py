@@ -66,6 +66,19 @@ class TraceTest(BlackBoxTest):
         jsonschema.validate(report, json.loads(next((ROOT / "docs/schemas").glob("sim*")).read_text()))
         return report["kernels"][0]
 
+    def test_a_wave_with_a_record_that_has_no_address_is_left_out(self):
+        report = self.simulate(ROOT / "tests/proofs/trace-unmatched")
+        self.assertEqual(line_with(report, "v_mov_b32")["count"], 1)
+        self.assertTrue(any("did not match to the code (1)" in one for one in report["assumptions"]), report["assumptions"])
+
+    def test_the_twins_that_macos_makes_of_files_are_passed_over(self):
+        folder = self.trace()
+        shutil.copy(self.object, folder.parent / "k_code_object_id_7.out")
+        before = self.simulate(folder.parent)
+        for path in list(folder.parent.rglob("*")):
+            path.with_name("._" + path.name).write_bytes(b"\0\5\x16\7\0\2\0\0Mac OS X")
+        self.assertEqual(self.simulate(folder.parent), before)
+
     def test_measured_stalls_stand_beside_simulated_ones(self):
         folder = self.trace()
         report = self.simulate(folder)

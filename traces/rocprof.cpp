@@ -30,8 +30,11 @@ int64_t Number(const Json& value, std::string_view what, int64_t most = kLatest)
 std::vector<fs::path> Entries(const fs::path& folder) {
   std::vector<fs::path> entries;
   std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error))
-    entries.push_back(entry->path());
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    // macOS puts a file's attributes in a twin of this name, when it copies it to another kind of disk or an archive.
+    if (!entry->path().filename().string().starts_with("._")) entries.push_back(entry->path());
+  }
   std::ranges::sort(entries);
   return entries;
 }
@@ -98,6 +101,15 @@ std::vector<TraceRecord> ReadRecords(const Json& instructions, const std::vector
     ended = time + (slot > 1 ? duration : stall + slot);
   }
   return records;
+}
+
+// Whether the decoder followed the wave through the code. It gives a record whose address it lost the row 0, which is a
+// kernel's heading.
+bool IsMatched(const Json& file, const std::vector<TraceRow>& rows) {
+  if (Number(file.at("num_insts"), "num_insts") != Number(file.at("num_stitched"), "num_stitched")) return false;
+  const Json& records = file.at("wave").at("instructions");
+  return rows.empty() || !rows.front().is_heading() ||
+         std::none_of(records.begin(), records.end(), [](const Json& fields) { return fields.at(4) == 0; });
 }
 
 // Before any is read. One large file, listed again and again, could stand for any amount of work.
@@ -201,9 +213,9 @@ EngineTrace ThreadTrace::Read(int engine) const {
       const Json& wave = file.at("wave");
       unit = Number(wave.at("cu"), "cu");
       // One that the decoder could not match to the code is as one that was not traced.
-      if (Number(file.at("num_insts"), "num_insts") != Number(file.at("num_stitched"), "num_stitched") ||
-          file.at("num_insts") == 0)
-        return;
+      const bool is_matched = IsMatched(file, rows_);
+      if (!is_matched) ++trace.unmatched;
+      if (!is_matched || file.at("num_insts") == 0) return;
       if (file.at("num_insts") != wave.at("instructions").size())
         throw StatementError(fmt::format("is incomplete: it has {} of its {} instructions",
                                          wave.at("instructions").size(), file.at("num_insts").get<int64_t>()));

@@ -40,6 +40,7 @@ struct EngineTrace {
   int engine = 0;
   std::vector<TracedWave> waves;  // In the order of their launch.
   std::optional<double> clock_mhz;
+  size_t unmatched = 0;  // Waves that were traced, and that rocprofv3 could not match to the code.
 };
 
 // All its functions throw InputError.
