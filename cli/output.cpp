@@ -17,6 +17,7 @@
 
 #include "kernel/input_error.h"
 #include "support/printable.h"
+#include "support/scan.h"
 
 namespace wavecnt::inline cli {
 namespace {
@@ -145,7 +146,8 @@ void Say(std::string_view line) {
 }
 
 bool Succeeded(const absl::Status& status) {
-  if (!status.ok()) Say(std::string(status.message()));
+  const std::string errors(status.message());
+  for (std::string_view rest = errors; !rest.empty();) Say(TakeUntil(rest, '\n'));
   return status.ok();
 }
 

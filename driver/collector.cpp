@@ -59,7 +59,8 @@ bool Collector::Gather(const VerifyInput& input, InputOutcome& outcome, std::vec
                (is_in_directory && absl::IsUnimplemented(result.status()))) {
       files.push_back(Unread(std::string(result.status().message())));
     } else if (!is_in_directory || !absl::IsNotFound(result.status())) {
-      report_.errors.emplace_back(result.status().message());
+      const std::string lines(result.status().message());
+      for (std::string_view rest = lines; !rest.empty();) report_.errors.emplace_back(TakeUntil(rest, '\n'));
     }
   }
   if (files.empty()) return report_.errors.size() > errors;

@@ -1,6 +1,7 @@
 // Something wrong with what the user gave. It is thrown where it is found and becomes a status at the API.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -8,14 +9,21 @@
 
 namespace wavecnt::inline kernel {
 
+// Each line of its message is one error.
 class InputError : public std::runtime_error {
  public:
   explicit InputError(const std::string& formatted) : std::runtime_error(formatted) {}
 
   // Formats as "path:line: error: message". A line of 0 is left out.
   InputError(std::string_view path, uint32_t line, std::string_view message)
-      : std::runtime_error(std::string(path) + (line == 0 ? "" : ":" + std::to_string(line)) +
-                           ": error: " + std::string(message)) {}
+      : std::runtime_error(OneLine(std::string(path) + (line == 0 ? "" : ":" + std::to_string(line)) +
+                                   ": error: " + std::string(message))) {}
+
+ private:
+  static std::string OneLine(std::string text) {
+    std::replace(text.begin(), text.end(), '\n', '?');
+    return text;
+  }
 };
 
 // The same, from code that sees one statement and does not know where it stands.

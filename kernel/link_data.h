@@ -49,7 +49,7 @@ struct SkippedDistance {
 
 struct LinkData {
   std::vector<Descriptor> descriptors;
-  std::string metadata;  // The text of .amdgpu_metadata, or a binary's MessagePack.
+  std::string metadata;  // The YAML of each .amdgpu_metadata in turn, or the MessagePack of each of a binary's notes.
   LaunchSettings launch;
   Origins origins;
   std::vector<SymbolOffset> symbol_offsets;

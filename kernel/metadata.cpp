@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/SmallString.h>
-#include <llvm/BinaryFormat/MsgPackReader.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/YAMLParser.h>
 
+#include <map>
+
+#include "kernel/binary/message_pack.h"
 #include "support/scan.h"
 
 namespace wavecnt::inline kernel {
@@ -13,157 +15,107 @@ namespace {
 
 namespace yaml = llvm::yaml;
 
-std::string Text(yaml::Node* node) {
+// A document, "amdhsa.kernels", a kernel, ".args", an argument and its key.
+constexpr size_t kDeepestKey = 6;
+constexpr uint32_t kMostWorkgroupThreads = 1024;
+
+std::string ScalarText(yaml::Node* node) {
   llvm::SmallString<64> storage;
   const auto* scalar = llvm::dyn_cast_or_null<yaml::ScalarNode>(node);
   return scalar == nullptr ? "" : scalar->getValue(storage).str();
 }
 
-uint32_t Number(yaml::Node* node) { return static_cast<uint32_t>(ParseInteger(Text(node)).value_or(0)); }
-
-template <typename Visit>
-void ForEachItem(yaml::Node* node, const Visit& visit) {
+// Visits the values that the assembler would pack.
+void WalkYaml(yaml::Node* node, std::vector<PackedKey>& keys, const PackedVisitor& visit) {
+  const auto descend = [&](PackedKey key, yaml::Node* value) {
+    keys.push_back(key);
+    if (keys.size() <= kDeepestKey) WalkYaml(value, keys, visit);
+    keys.pop_back();
+  };
   if (auto* sequence = llvm::dyn_cast_or_null<yaml::SequenceNode>(node)) {
-    for (yaml::Node& item : *sequence) visit(&item);
-  }
-}
-
-template <typename Visit>
-void ForEachKey(yaml::Node* node, const Visit& visit) {
-  if (auto* mapping = llvm::dyn_cast_or_null<yaml::MappingNode>(node)) {
+    uint64_t index = 0;
+    for (yaml::Node& item : *sequence) descend({{}, index++}, &item);
+  } else if (auto* mapping = llvm::dyn_cast_or_null<yaml::MappingNode>(node)) {
     for (yaml::KeyValueNode& entry : *mapping) {
-      const std::string key = Text(entry.getKey());
-      visit(key, entry.getValue());
+      const std::string key = ScalarText(entry.getKey());
+      descend({key}, entry.getValue());
     }
+  } else {
+    const std::string text = ScalarText(node);
+    uint64_t number = 0;
+    const bool is_number = !llvm::StringRef(text).getAsInteger(0, number);
+    visit(keys, {text, is_number ? number : 0});
   }
 }
 
-namespace msgpack = llvm::msgpack;
-
-// The next value of a MessagePack stream. Whatever of it has not been read is skipped when it goes.
-class Packed {
- public:
-  explicit Packed(msgpack::Reader& reader) : reader_(reader), unread_(Read(value_)) {}
-  Packed(const Packed&) = delete;
-  Packed& operator=(const Packed&) = delete;
-  ~Packed() {
-    for (msgpack::Object skipped; unread_ > 0 && !ended_; --unread_) unread_ += Read(skipped);
-  }
-
-  const msgpack::Object& value() const { return value_; }
-
-  // Calls `visit` with a way to read each `group` values, if this is of that kind.
-  template <typename Visit>
-  void ForEach(msgpack::Type kind, uint64_t group, const Visit& visit) {
-    for (; value_.Kind == kind && unread_ > 0 && !ended_; unread_ -= group) ended_ = !visit(reader_);
-  }
-  bool ended() const { return ended_; }
-
- private:
-  // Returns how many values the one that it read holds.
-  uint64_t Read(msgpack::Object& object) {
-    ended_ = !llvm::expectedToOptional(reader_.read(object)).value_or(false);
-    if (ended_) object.Kind = msgpack::Type::Nil;
-    return object.Kind == msgpack::Type::Map     ? 2 * object.Length
-           : object.Kind == msgpack::Type::Array ? object.Length
-                                                 : 0;
-  }
-
-  msgpack::Reader& reader_;
-  msgpack::Object value_;
-  bool ended_ = false;
-  uint64_t unread_;
-};
-
-std::string Text(const Packed* node) {
-  return node->value().Kind == msgpack::Type::String ? node->value().Raw.str() : "";
-}
-
-uint32_t Number(const Packed* node) {
-  const msgpack::Object& value = node->value();
-  return static_cast<uint32_t>(value.Kind == msgpack::Type::UInt  ? value.UInt
-                               : value.Kind == msgpack::Type::Int ? value.Int
-                                                                  : 0);
-}
-
-template <typename Visit>
-void ForEachItem(Packed* node, const Visit& visit) {
-  node->ForEach(msgpack::Type::Array, 1, [&](msgpack::Reader& reader) {
-    Packed item(reader);
-    visit(&item);
-    return !item.ended();
-  });
-}
-
-template <typename Visit>
-void ForEachKey(Packed* node, const Visit& visit) {
-  node->ForEach(msgpack::Type::Map, 2, [&](msgpack::Reader& reader) {
-    const std::string key = [&] {
-      const Packed name(reader);
-      return Text(&name);
-    }();
-    Packed value(reader);
-    visit(key, &value);
-    return !value.ended();
-  });
-}
-
-template <typename Node>
-KernelArgument ReadArgument(Node* node) {
-  KernelArgument argument;
-  ForEachKey(node, [&](const std::string& key, Node* value) {
-    if (key == ".name") argument.name = Text(value);
-    if (key == ".value_kind") argument.kind = Text(value);
-    argument.has_type = argument.has_type || key == ".type_name";
-    if (key == ".offset") argument.offset = Number(value);
-    if (key == ".size") argument.size = Number(value);
-  });
-  return argument;
-}
-
-template <typename Node>
-KernelMetadata ReadKernel(Node* node) {
-  KernelMetadata kernel;
-  uint32_t largest = 0;
-  bool names_language = false;
-  std::vector<int> required;
-  ForEachKey(node, [&](const std::string& key, Node* value) {
-    if (key == ".name") kernel.name = Text(value);
-    if (key == ".max_flat_workgroup_size") largest = Number(value);
-    names_language = names_language || key == ".language";
-    if (key == ".uniform_work_group_size") kernel.has_whole_workgroups = Number(value) != 0;
-    if (key == ".args") ForEachItem(value, [&](Node* item) { kernel.arguments.push_back(ReadArgument(item)); });
-    if (key == ".reqd_workgroup_size") {
-      ForEachItem(value, [&](Node* item) { required.push_back(static_cast<int>(std::min(Number(item), 1024U))); });
-    }
-  });
-  const bool is_opencl = std::ranges::any_of(kernel.arguments, &KernelArgument::has_type);
-  kernel.has_default_limit = names_language && largest == (is_opencl ? 256 : 1024);
-  const int threads = required.size() == 3 ? required[0] * required[1] * required[2] : 0;
-  if (threads > 0 && threads <= 1024) kernel.required_shape = {required[0], required[1], required[2]};
-  kernel.workgroup_size = static_cast<int>(std::min(threads > 0 ? static_cast<uint32_t>(threads) : largest, 1024U));
-  return kernel;
-}
-
-template <typename Node>
-std::vector<KernelMetadata> ReadKernels(Node* root) {
-  std::vector<KernelMetadata> kernels;
-  ForEachKey(root, [&](const std::string& key, Node* value) {
-    if (key == "amdhsa.kernels") ForEachItem(value, [&](Node* item) { kernels.push_back(ReadKernel(item)); });
-  });
-  return kernels;
-}
-
-std::vector<KernelMetadata> ReadOwnMetadata(const Program& program) {
-  if (program.is_binary()) {
-    msgpack::Reader reader(program.link->metadata);
-    Packed root(reader);
-    return ReadKernels(&root);
-  }
+void ForEachYamlValue(const std::string& text, const PackedVisitor& visit) {
   llvm::SourceMgr sources;
   sources.setDiagHandler([](const llvm::SMDiagnostic& /*diagnostic*/, void* /*context*/) {});
-  yaml::Stream stream(program.link->metadata, sources);
-  return ReadKernels(stream.begin()->getRoot());
+  yaml::Stream stream(text, sources);
+  std::vector<PackedKey> keys(1);
+  for (yaml::Document& document : stream) {
+    WalkYaml(document.getRoot(), keys, visit);
+    ++keys.front().index;
+  }
+}
+
+class KernelReader {
+ public:
+  // `keys` lead on from the kernel's own map.
+  void Add(std::span<const PackedKey> keys, const PackedValue& value) {
+    const std::string_view key = keys.front().name;
+    const auto number = static_cast<uint32_t>(value.number);
+    if (key == ".name") kernel_.name = value.text;
+    if (key == ".max_flat_workgroup_size") largest_ = number;
+    names_language_ = names_language_ || key == ".language";
+    if (key == ".uniform_work_group_size") kernel_.has_whole_workgroups = number != 0;
+    if (key == ".reqd_workgroup_size") required_.push_back(static_cast<int>(std::min(number, kMostWorkgroupThreads)));
+    if (key == ".args" && keys.size() == 3) AddToArgument(keys[1].index, keys[2].name, value);
+  }
+
+  KernelMetadata Finish() && {
+    const bool is_opencl = std::ranges::any_of(kernel_.arguments, &KernelArgument::has_type);
+    kernel_.has_default_limit = names_language_ && largest_ == (is_opencl ? 256 : kMostWorkgroupThreads);
+    const auto threads = static_cast<uint32_t>(required_.size() == 3 ? required_[0] * required_[1] * required_[2] : 0);
+    if (threads > 0 && threads <= kMostWorkgroupThreads)
+      kernel_.required_shape = {required_[0], required_[1], required_[2]};
+    kernel_.workgroup_size = static_cast<int>(std::min(threads > 0 ? threads : largest_, kMostWorkgroupThreads));
+    return std::move(kernel_);
+  }
+
+ private:
+  void AddToArgument(uint64_t index, std::string_view key, const PackedValue& value) {
+    if (std::exchange(last_argument_, index) != index) kernel_.arguments.emplace_back();
+    KernelArgument& argument = kernel_.arguments.back();
+    if (key == ".name") argument.name = value.text;
+    if (key == ".value_kind") argument.kind = value.text;
+    argument.has_type = argument.has_type || key == ".type_name";
+    if (key == ".offset") argument.offset = static_cast<uint32_t>(value.number);
+    if (key == ".size") argument.size = static_cast<uint32_t>(value.number);
+  }
+
+  KernelMetadata kernel_;
+  std::optional<uint64_t> last_argument_;
+  uint32_t largest_ = 0;
+  bool names_language_ = false;
+  std::vector<int> required_;
+};
+
+std::vector<KernelMetadata> ReadOwnMetadata(const Program& program) {
+  std::map<std::pair<uint64_t, uint64_t>, KernelReader> readers;  // By document, and place in it.
+  const PackedVisitor visit = [&](std::span<const PackedKey> keys, const PackedValue& value) {
+    if (keys.size() > 3 && keys[1].name == "amdhsa.kernels")
+      readers[{keys[0].index, keys[2].index}].Add(keys.subspan(3), value);
+  };
+  try {
+    program.is_binary() ? ForEachPackedValueOfAll(program.link->metadata, visit)
+                        : ForEachYamlValue(program.link->metadata, visit);
+  } catch (const StatementError&) {  // NOLINT(bugprone-empty-catch): what came before the damage still holds.
+  }
+  std::vector<KernelMetadata> kernels;
+  kernels.reserve(readers.size());
+  for (auto& [place, reader] : readers) kernels.push_back(std::move(reader).Finish());
+  return kernels;
 }
 
 void AddStored(const StoredLaunch& stored, KernelMetadata& kernel) {

@@ -38,6 +38,26 @@ std::vector<Dialect> Dialects(const Target& target, const TargetHints& hints, co
   return dialects;
 }
 
+// A wrong dialect fails on sound statements, so it is the one with the fewest errors that is reported.
+InputError AllErrors(const SourceFile& file, const std::vector<Dialect>& dialects, TextSettings settings,
+                     const ReadOptions& options, const InstructionError& first) {
+  settings.stops_at_first_error = false;
+  std::optional<InstructionError> fewest;
+  for (const Dialect& dialect : dialects) {
+    Program program;
+    program.target = dialect.target;
+    program.sources->files.push_back(file);
+    settings.features = dialect.features;
+    try {
+      ReadText(options, settings, program);
+    } catch (const InstructionError& error) {
+      if (!fewest || std::pair(error.count, fewest->statements_read) < std::pair(fewest->count, error.statements_read))
+        fewest = error;
+    }
+  }
+  return InputError(fewest.value_or(first).what());
+}
+
 Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& preprocessed, ListingForm form,
                       const TargetHints& hints, const ReadOptions& options) {
   // With no target yet, any one will do to expand the text as far as a directive that names the real one.
@@ -72,7 +92,8 @@ Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& 
     if (!note.empty()) program.sources->notes.push_back(note);
     return program;
   }
-  throw InputError(*furthest);
+  if (is_listing) throw InputError(*furthest);
+  throw AllErrors(file, dialects, {"", hints.id, has_target, false, preprocessed}, options, *furthest);
 }
 
 // The target defines macros, and may itself be named in an included file or under a conditional.

@@ -43,6 +43,8 @@ enum class Quirk : uint8_t {
   kLargeVectorFile,  // Has half as many VGPRs again.
   kFastDouble,       // Runs 64-bit floats at half rate or better.
   kSlowWmma,         // Takes 16 or 32 cycles for each WMMA.
+  kModeResetsMsb,    // An s_setreg_imm32_b32 of any field of MODE also sets the VGPR MSBs, from the literal's bits 12
+                     // to 19.
 };
 
 // What whole families do. Code outside models/ asks for one of these and never names a family, so that a new family
@@ -61,6 +63,8 @@ enum class Capability : uint8_t {
   kPackedThreadIds,       // v0 starts with all three, in ten bits each.
   kIdsInTrapRegisters,    // A wave starts with its number in ttmp8.
   kApertureInQueue,       // No register says where LDS lies among flat addresses.
+  kReversedShiftDpp,      // DPP permutes the value of v_lshlrev and its kin, and not the count.
+  kSgprBlocksOf16,        // A wave is given SGPRs by 16, and not by 8.
   // Memory.
   kLdsLimitInM0,
   kStoreDataOnExpcnt,
@@ -84,6 +88,7 @@ enum class Capability : uint8_t {
   kDisassembler,  // LLVM has one.
   kRdnaEncoding,
   kDualIssue,           // VOPD
+  kDualSharesVgprs,     // Both its halves may read one VGPR, though they may not read two of one bank.
   kWideMemoryEncoding,  // VFLAT and VBUFFER take three words.
   kLongLiterals,        // Of 64 bits.
   kBranchOffsetBug,     // The assembler adds a nop after a branch that would span 0x3f words.
@@ -135,11 +140,15 @@ constexpr Families FamiliesWith(Capability capability) {
     case kIdsInTrapRegisters:
     case kExpertScheduling:
     case kFreeAluWait:
+    case kDualSharesVgprs:
     case kWideMemoryEncoding:
       return FamiliesFrom(kGfx12);
     case kDeviceScopeReachesL2:
     case kVectorSoftClauses:
       return Families::Range(kGfx6, kGfx950);
+    case kReversedShiftDpp:
+      return Families::Range(kGfx8, kGfx103);
+    case kSgprBlocksOf16:
     case kDisassembler:
       return FamiliesFrom(kGfx8);
     case kBranchOffsetBug:
@@ -172,9 +181,10 @@ struct Target {
   bool flat_is_global = false;  // No flat_* address lands in LDS or scratch.
   bool xnack_is_stated = false;
   CallingConvention convention = CallingConvention::kLlvm;
+  EnumSet<Quirk> added_quirks = {};  // Of a generic target that is read as `gpu`.
 
   Family family() const { return gpu->family; }
-  bool Has(Quirk quirk) const { return gpu->quirks.Has(quirk); }
+  bool Has(Quirk quirk) const { return (gpu->quirks | added_quirks).Has(quirk); }
   bool Has(Capability capability) const { return FamiliesWith(capability).Has(family()); }
   bool MayReplayWithCounter() const { return xnack && Has(Capability::kTranslationCounter); }
   bool HasBothWaveSizes() const { return Has(Capability::kWave32) && Has(Capability::kWave64); }

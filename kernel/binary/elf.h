@@ -5,6 +5,7 @@
 #include <llvm/Object/ELF.h>
 
 #include <string_view>
+#include <vector>
 
 #include "kernel/input_error.h"
 
@@ -42,19 +43,29 @@ inline std::string_view Contents(const Elf& elf, const Elf::Elf_Shdr& section) {
                "a section");
 }
 
-// The body of the first note of this owner and type; empty if there is none.
-inline std::string_view FindNote(const Elf& elf, std::string_view owner, uint32_t type) {
+// The bodies of the notes of this owner and type.
+inline std::vector<std::string_view> FindNotes(const Elf& elf, std::string_view owner, uint32_t type) {
+  std::vector<std::string_view> bodies;
   for (const Elf::Elf_Shdr& section : Require(elf.sections())) {
     if (section.sh_type != llvm::ELF::SHT_NOTE) continue;
     for (std::string_view rest = Contents(elf, section); rest.size() >= 12;) {
       const std::string_view name = Slice(rest, 12, NumberAt<uint32_t>(rest, 0, "a note"), "a note");
       const uint64_t start = 12 + llvm::alignTo(name.size(), 4);
       const std::string_view body = Slice(rest, start, NumberAt<uint32_t>(rest, 4, "a note"), "a note");
-      if (name.substr(0, name.find('\0')) == owner && NumberAt<uint32_t>(rest, 8, "a note") == type) return body;
+      if (name.substr(0, name.find('\0')) == owner && NumberAt<uint32_t>(rest, 8, "a note") == type)
+        bodies.push_back(body);
       rest.remove_prefix(std::min<uint64_t>(rest.size(), start + llvm::alignTo(body.size(), 4)));
     }
+    // Only in a damaged file do several sections hold them, and those may all be the same bytes.
+    if (!bodies.empty()) break;
   }
-  return {};
+  return bodies;
+}
+
+// The first of them; empty if there is none.
+inline std::string_view FindNote(const Elf& elf, std::string_view owner, uint32_t type) {
+  const std::vector<std::string_view> bodies = FindNotes(elf, owner, type);
+  return bodies.empty() ? std::string_view() : bodies.front();
 }
 
 }  // namespace wavecnt::inline kernel

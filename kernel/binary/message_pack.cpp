@@ -23,9 +23,8 @@ bool IsText(const msgpack::Object& object) {
   return object.Kind == msgpack::Type::String || object.Kind == msgpack::Type::Binary;
 }
 
-void Walk(msgpack::Reader& reader, std::vector<PackedKey>& keys,
-          const std::function<void(std::span<const PackedKey>, const PackedValue&)>& visit) {
-  const msgpack::Object object = Next(reader);
+void Walk(const msgpack::Object& object, msgpack::Reader& reader, std::vector<PackedKey>& keys,
+          const PackedVisitor& visit) {
   if (IsText(object)) return visit(keys, {object.Raw});
   if (object.Kind == msgpack::Type::UInt) return visit(keys, {{}, object.UInt});
   if (object.Kind == msgpack::Type::Int) return visit(keys, {{}, static_cast<uint64_t>(object.Int)});
@@ -38,18 +37,23 @@ void Walk(msgpack::Reader& reader, std::vector<PackedKey>& keys,
       if (!IsText(key)) throw StatementError("is damaged: a key in its MessagePack is no string");
       keys.back().name = key.Raw;
     }
-    Walk(reader, keys, visit);
+    Walk(Next(reader), reader, keys, visit);
     keys.pop_back();
   }
 }
 
 }  // namespace
 
-void ForEachPackedValue(std::string_view bytes,
-                        const std::function<void(std::span<const PackedKey>, const PackedValue&)>& visit) {
+void ForEachPackedValue(std::string_view bytes, const PackedVisitor& visit) {
   msgpack::Reader reader{llvm::StringRef(bytes)};
   std::vector<PackedKey> keys;
-  Walk(reader, keys, visit);
+  Walk(Next(reader), reader, keys, visit);
+}
+
+void ForEachPackedValueOfAll(std::string_view bytes, const PackedVisitor& visit) {
+  msgpack::Reader reader{llvm::StringRef(bytes)};
+  std::vector<PackedKey> keys(1);
+  for (msgpack::Object object; Require(reader.read(object)); ++keys.front().index) Walk(object, reader, keys, visit);
 }
 
 bool IsPlainMessagePack(std::string_view bytes) {

@@ -52,7 +52,8 @@ class ObjectReader {
     }
     program_.PlaceLabels();
     program_.sources->format = Sources::Format::kBinary;
-    program_.link->metadata = FindNote(elf_, "AMDGPU", elf::NT_AMDGPU_METADATA);
+    for (const std::string_view note : FindNotes(elf_, "AMDGPU", elf::NT_AMDGPU_METADATA))
+      program_.link->metadata += note;
     program_.link->machine_code =
         std::make_shared<MachineCode>(object_, std::move(sections_), program_.target, features);
   }

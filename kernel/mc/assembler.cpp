@@ -9,6 +9,7 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "kernel/input_error.h"
 #include "kernel/mc/classifier.h"
@@ -19,6 +20,8 @@
 
 namespace wavecnt::inline kernel {
 namespace {
+
+constexpr const char* kInvalid = "invalid statement";
 
 // After a bad operand LLVM skips to the end of the line, for ever if that operand has taken the last one.
 constexpr std::string_view kEnding = "\n\n\n\n";
@@ -34,7 +37,7 @@ void CheckClosed(std::string_view text) {
     if (text[at] == '"') {
       for (close = 1; close < rest.size() && rest[close] != '"';) close += rest[close] == '\\' ? 2 : 1;
     }
-    if (close >= rest.size()) throw StatementError("a quote or a comment is never closed");
+    if (close >= rest.size()) throw SyntaxError("a quote or a comment is never closed");
     at += close;
   }
 }
@@ -46,7 +49,7 @@ void CheckComplexity(std::string_view text) {
   size_t operators = 0;
   for (const char c : text) {
     operators = c == ',' ? operators / 2 : operators + (IsNameCharacter(c) || IsSpace(c) ? 0 : 1);
-    if (operators > kMostOperators) throw StatementError("an expression has more than 2000 operators");
+    if (operators > kMostOperators) throw SyntaxError("an expression has more than 2000 operators");
   }
 }
 
@@ -60,7 +63,7 @@ void CheckNumberedLabels(std::string_view text) {
       const std::string_view after = TrimLeft(rest);
       const std::string_view direction = LeadingName(after);
       if ((text.data() == start && after.starts_with(':')) || direction == "f" || direction == "b")
-        throw StatementError("the number of this label is too large");
+        throw SyntaxError("the number of this label is too large");
     }
     text.remove_prefix(std::max<size_t>(1, LeadingName(text).size()));
   }
@@ -71,7 +74,10 @@ void CheckNumberedLabels(std::string_view text) {
 class Assembler::State {
  public:
   State(const Target& target, std::string_view features, SectionSink& sink)
-      : subtarget_(MakeSubtarget(target, features)), streamer_(context_, sink), classifier_(target) {
+      : subtarget_(MakeSubtarget(target, features)),
+        streamer_(context_, sink),
+        classifier_(target),
+        dual_shares_vgprs_(target.Has(Capability::kDualSharesVgprs)) {
     sources_.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(""), llvm::SMLoc());
     sources_.setDiagHandler([](const llvm::SMDiagnostic& d, void* self) { static_cast<State*>(self)->Record(d); },
                             this);
@@ -88,9 +94,10 @@ class Assembler::State {
   }
 
   std::optional<Assembled> Run(std::string_view statement) {
-    Load(statement);
-    Check(parser_->Run(/*NoInitialTextSection=*/true, /*NoFinalize=*/true));
+    RunParser(statement);
+    if (dual_shares_vgprs_ && error_.ends_with("must use different VGPR banks")) RunWithSharedVgprs(statement);
     std::optional<llvm::MCInst> inst = streamer_.TakeInstruction();
+    Check(false);
     if (!inst) return std::nullopt;
 
     Assembled assembled;
@@ -113,7 +120,9 @@ class Assembler::State {
     parser_->Lex();
     const llvm::MCExpr* expression = nullptr;
     llvm::SMLoc end;
-    Check(parser_->parseExpression(expression, end) || parser_->parseEOL());
+    const bool failed = parser_->parseExpression(expression, end) || parser_->parseEOL();
+    while (failed && !parser_->getTok().is(llvm::AsmToken::Eof)) parser_->getLexer().Lex();
+    Check(failed);
     return expression;
   }
 
@@ -138,6 +147,26 @@ class Assembler::State {
   }
 
  private:
+  void RunParser(std::string_view statement) {
+    Load(statement);
+    // Once the context has had an error, the parser says of every statement that it failed.
+    const bool had_error = context_.hadError();
+    const bool failed = parser_->Run(/*NoInitialTextSection=*/true, /*NoFinalize=*/true);
+    parser_->printPendingErrors();
+    if (failed && !had_error && error_.empty()) error_ = kInvalid;
+  }
+
+  // LLVM 22 lets both halves of a VOPD read one VGPR only on gfx1250, and gfx12 allows it too (pull request 196198).
+  // The parser asks the subtarget as it validates, but chooses the opcode by the features that it started with.
+  void RunWithSharedVgprs(std::string_view statement) {
+    const llvm::FeatureBitset own = subtarget_->getFeatureBits();
+    subtarget_->ApplyFeatureFlag("+gfx1250-insts");
+    std::string first_error = std::exchange(error_, {});
+    RunParser(statement);
+    subtarget_->setFeatureBits(own);
+    if (!error_.empty()) error_ = std::move(first_error);
+  }
+
   void Raise(llvm::MCSymbol* count, int64_t least) {
     int64_t value = 0;
     if (count->isVariable() && count->getVariableValue()->evaluateAsAbsolute(value) && value < least) {
@@ -165,7 +194,7 @@ class Assembler::State {
 
   void Check(bool failed) {
     parser_->printPendingErrors();
-    if (failed || !error_.empty()) throw StatementError(error_.empty() ? "invalid statement" : error_);
+    if (failed || !error_.empty()) throw SyntaxError(error_.empty() ? kInvalid : std::exchange(error_, {}));
   }
 
   const LlvmTables& tables_ = LlvmTables::Get();
@@ -179,6 +208,7 @@ class Assembler::State {
   std::unique_ptr<llvm::MCAsmParser> parser_;
   std::unique_ptr<llvm::MCTargetAsmParser> target_parser_;
   Classifier classifier_;
+  bool dual_shares_vgprs_;
   llvm::MCSymbol* next_free_vgpr_ = context_.getOrCreateSymbol(".amdgcn.next_free_vgpr");
   llvm::MCSymbol* next_free_sgpr_ = context_.getOrCreateSymbol(".amdgcn.next_free_sgpr");
   llvm::MutableArrayRef<char> scratch_;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "kernel/input_error.h"
 #include "kernel/link_data.h"
 #include "kernel/text/macro.h"
 #include "models/operation.h"
@@ -52,7 +53,13 @@ struct Resolved {
   std::string_view undefined;          // A symbol that kept it from having a value.
 };
 
-// Every call may throw StatementError, after which the assembler is of no further use.
+// The statement is refused, and the next can still be read.
+class SyntaxError : public StatementError {
+ public:
+  using StatementError::StatementError;
+};
+
+// Every call may throw StatementError. Unless that is a SyntaxError, the assembler is then of no further use.
 class Assembler : public Symbols {
  public:
   Assembler(const Target& target, std::string_view features, SectionSink& sink);

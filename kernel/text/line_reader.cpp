@@ -12,7 +12,7 @@ bool LineReader::Next(Line& line) {
   bool joined = false;
   for (;;) {
     if (code_.empty()) {
-      while (at_ < text_.size() && IsSpace(text_[at_])) ++at_;
+      for (; at_ < text_.size() && IsSpace(text_[at_]); ++at_) ++line.indent;
       line.location = {.file = file_, .offset = static_cast<uint32_t>(at_), .line = line_};
     }
     const size_t begin = at_;

@@ -18,6 +18,7 @@ struct Line {
   std::string_view code;     // Trimmed.
   std::string_view comment;  // With its opening marks.
   SourceLocation location;
+  uint32_t indent = 0;                // What was trimmed before the code. It matters in YAML.
   Variance before = Variance::kNone;  // These three are what the C preprocessor adds.
   bool is_under_conditional = false;
   std::span<const SkippedLine> skipped = {};  // By an #if, just before this line.

@@ -29,6 +29,16 @@ bool ClosesBody(std::string_view directive, bool is_macro) {
   return is_macro ? directive == ".endm" || directive == ".endmacro" : directive == ".endr";
 }
 
+// Of a line of YAML. The assembler takes out its own comments first.
+std::string WithoutComments(std::string_view line) {
+  std::string code(line.substr(0, CodeEnd(line, 0)));
+  const std::string_view rest = line.substr(code.size());
+  const size_t close = rest.starts_with("/*") ? rest.find("*/", 2) : std::string_view::npos;
+  if (close == std::string_view::npos || !Trim(code).empty()) return code;
+  const std::string_view after = rest.substr(close + 2);
+  return code.append(after.substr(0, CodeEnd(after, 0)));
+}
+
 bool IsAssignment(std::string_view after_name) { return after_name.starts_with('=') && !after_name.starts_with("=="); }
 
 }  // namespace
@@ -52,7 +62,7 @@ std::string Preprocessor::TakeBlock(std::string_view end) {
   std::string block;
   while (ReadLine(true)) {
     if (LeadingName(TrimLeft(line_.code)) == end) return block;
-    block.append(line_.code).push_back('\n');
+    block.append(line_.indent, ' ').append(WithoutComments(line_.code)).push_back('\n');
   }
   throw sources_.Error(start, fmt::format("this block has no {}", end));
 }
@@ -86,6 +96,7 @@ bool Preprocessor::ReadLineOfFrame(Frame& frame, bool verbatim) {
     line_ = {.code = body_line.code,
              .comment = body_line.comment,
              .location = body_line.location,
+             .indent = body_line.indent,
              .before = body_line.before,
              .is_under_conditional = body_line.is_under_conditional,
              .skipped = body_line.skipped};
@@ -97,7 +108,7 @@ bool Preprocessor::ReadLineOfFrame(Frame& frame, bool verbatim) {
   }
   line_.location.expansion = frame.expansion;
   if (frame.expansion != 0) {
-    bytes_expanded_ += line_.code.size() + line_.comment.size();
+    bytes_expanded_ += line_.indent + line_.code.size() + line_.comment.size();
     if (++lines_expanded_ > kMaxExpandedLines || bytes_expanded_ > kMaxExpandedBytes) ThrowTooLarge();
   }
   return true;
@@ -194,6 +205,7 @@ Preprocessor::Body Preprocessor::TakeBody(bool is_macro) {
       body->push_back({std::string(code),
                        std::string(annotated ? line_.comment : ""),
                        line_.location,
+                       line_.indent,
                        line_.before,
                        line_.is_under_conditional,
                        {line_.skipped.begin(), line_.skipped.end()}});

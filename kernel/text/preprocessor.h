@@ -40,7 +40,7 @@ class Preprocessor {
   // The views stay valid until the next call. Throws InputError, or StatementError about location().
   bool Next(Statement& statement);
 
-  // The lines up to the directive `end`, with nothing taken out of them.
+  // The lines up to the directive `end`, indented as they are written, without their comments.
   std::string TakeBlock(std::string_view end);
 
   SourceLocation location() const { return line_.location; }
@@ -55,6 +55,7 @@ class Preprocessor {
     std::string code;
     std::string comment;
     SourceLocation location;
+    uint32_t indent;
     Variance before;
     bool is_under_conditional;
     std::vector<SkippedLine> skipped;

@@ -15,6 +15,7 @@
 #include "kernel/text/preprocessed_lines.h"
 #include "kernel/text/preprocessor.h"
 #include "kernel/text/statement_forms.h"
+#include "kernel/text/syntax_errors.h"
 #include "kernel/text/target_choice.h"
 #include "support/little_endian.h"
 #include "support/name_pattern.h"
@@ -52,11 +53,7 @@ class TextReader {
     constexpr size_t kBytesForEachNewLine = 100;  // About, in a compiler's output.
     cache_.reserve(std::min<size_t>(program_.sources->files.front().text.size() / kBytesForEachNewLine, 1 << 14));
     DefineSymbols();
-    try {
-      for (Statement statement; preprocessor_.Next(statement); ++statements_read_) Handle(statement);
-    } catch (const StatementError& error) {
-      throw program_.sources->Error(preprocessor_.location(), error.what());
-    }
+    ReadStatements();
     NoteSkippedDistances();
     if (pending_) throw program_.sources->Error(pending_location_, "no instruction follows this annotation");
     if (open_block_) throw program_.sources->Error(block_location_, "this kernel descriptor is never closed");
@@ -93,6 +90,31 @@ class TextReader {
       } catch (const StatementError& error) {
         throw InputError(program_.path(), 0, fmt::format("--defsym {}: {}", definition, error.what()));
       }
+    }
+  }
+
+  void ReadStatements() {
+    SyntaxErrors errors(*program_.sources);
+    try {
+      for (Statement statement; preprocessor_.Next(statement) && TryToHandle(statement, errors);) ++statements_read_;
+    } catch (const StatementError& error) {
+      if (errors.empty()) throw program_.sources->Error(preprocessor_.location(), error.what());
+      errors.AddLast(program_.sources->Error(preprocessor_.location(), error.what()));
+    } catch (const InputError& error) {
+      if (errors.empty()) throw;
+      errors.AddLast(error);
+    }
+    if (!errors.empty()) throw errors.Together();
+  }
+
+  // Returns whether to read on.
+  bool TryToHandle(const Statement& statement, SyntaxErrors& errors) {
+    try {
+      Handle(statement);
+      return true;
+    } catch (const SyntaxError& error) {
+      pending_.reset();
+      return errors.Add(preprocessor_.location(), error.what(), statements_read_) && !settings_.stops_at_first_error;
     }
   }
 
@@ -185,7 +207,9 @@ class TextReader {
       OpenBlock(last_label_);
       layout_.Skip(kOldDescriptorBytes);
     } else if (NameMatches(directive, ".amdgpu_metadata .amdgpu_pal_metadata .amd_amdgpu_hsa_metadata")) {
-      program_.link->metadata = preprocessor_.TakeBlock(".end_" + directive.substr(1));
+      std::string& documents = program_.link->metadata;
+      if (!documents.empty()) documents += "---\n";
+      documents += preprocessor_.TakeBlock(".end_" + directive.substr(1));
     } else if (directive == ".amdgpu_info") {
       preprocessor_.TakeBlock(".end_amdgpu_info");
     } else if (directive == ".set" &&
@@ -313,10 +337,8 @@ class TextReader {
     if (!settings_.has_target) throw StatementError("the file names no target; give one with --mcpu or .amdgcn_target");
     try {
       return assembler_.Run(text);
-    } catch (const StatementError& error) {
-      const std::string message =
-          fmt::format("{}: '{}' on {}", error.what(), text.substr(0, 200), program_.target.gpu->name);
-      throw InstructionError(program_.sources->Error(preprocessor_.location(), message), statements_read_);
+    } catch (const SyntaxError& error) {
+      throw SyntaxError(fmt::format("{}: '{}' on {}", error.what(), text.substr(0, 200), program_.target.gpu->name));
     }
   }
 

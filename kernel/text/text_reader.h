@@ -15,10 +15,12 @@ struct TargetFound : std::exception {
   uint32_t line;
 };
 
-// Thrown for an instruction that does not assemble, since it might under other features.
+// Thrown for statements that do not assemble, since they might under other features.
 struct InstructionError : InputError {
-  InstructionError(const InputError& error, uint64_t read) : InputError(error), statements_read(read) {}
-  uint64_t statements_read;
+  InstructionError(const InputError& error, uint64_t read, size_t errors = 1)
+      : InputError(error), statements_read(read), count(errors) {}
+  uint64_t statements_read;  // Before the first.
+  size_t count;
 };
 
 struct TextSettings {
@@ -27,6 +29,7 @@ struct TextSettings {
   bool has_target = true;       // If not, the first instruction is an error.
   bool trusts_words = false;
   std::optional<std::string_view> preprocessed = {};  // The C preprocessor's output, to read in place of the file.
+  bool stops_at_first_error = true;
 };
 
 // Fills in the instructions, labels, annotations and descriptors of a program that has its target and its main file.
