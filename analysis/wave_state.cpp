@@ -79,12 +79,12 @@ class WaveStateProblem {
     if (written.id == HardwareRegister::kSchedulingMode && written.Covers(1)) state.mode.expert_scheduling = may_set(1);
     if (written.id != HardwareRegister::kMode || !program_.target.Has(Capability::kVgprMsb)) return;
     if (written.Covers(kReplayBit)) state.mode.multi_group_replay = may_set(kReplayBit);
-    if (value) {
-      state.msb = MsbFromMode(static_cast<uint64_t>(*value));
-      state.msb_unknown = 0;
-    } else if (written.offset < kFirstMsbBit + 8 && written.offset + written.width > kFirstMsbBit) {
-      state.msb_unknown = 0xff;
-    }
+    const uint8_t named = MsbFromMode(((uint64_t{1} << written.width) - 1) << written.offset);
+    const bool resets = program_.target.Has(Quirk::kModeResetsMsb) && (value || named != 0);
+    const uint8_t changed = resets ? 0xff : named;
+    const uint8_t bits = MsbFromMode(static_cast<uint64_t>(value.value_or(0)) << (resets ? 0 : written.offset));
+    state.msb = static_cast<uint8_t>((state.msb & ~changed) | (bits & changed));
+    state.msb_unknown = static_cast<uint8_t>(value ? state.msb_unknown & ~changed : state.msb_unknown | changed);
   }
 
   const Program& program_;
@@ -130,7 +130,7 @@ class Renumberer {
       const uint8_t indexed = seen.state.indexing && instruction.op->IsValu() ? seen.state.indexed : 0;
       const bool is_relative = indexed != 0 || instruction.op->Has(Trait::kRelative);
       if (seen.state.msb == 0 && !is_relative) continue;
-      const int index = is_relative ? seen.index.value_or(-1) : -1;
+      const int index = is_relative && !instruction.op->Has(Trait::kTwoIndices) ? seen.index.value_or(-1) : -1;
       const Operation*& variant = variants_[{instruction.op->id, seen.state.msb, indexed, index}];
       if (variant == nullptr) variant = program_.Add(Renumbered(*instruction.op, seen.state.msb, indexed, index));
       instruction.op = variant;

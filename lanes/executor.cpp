@@ -216,7 +216,18 @@ class Executor::Run {
     if (formula.sources > 2) sourced.c = SourceOf(how, 2);
     if (formula.flag == FlagUse::kReadsScc) sourced.flag = Whole(kScc);
     if (formula.flag == FlagUse::kReadsMask) sourced.flag = values_.LaneBits(sourced.c, exec_);
-    return formula.compute(sourced);
+    return WithoutDoubts(formula.compute(sourced));
+  }
+
+  Outcome WithoutDoubts(Outcome outcome) {
+    const auto forget = [&](Word doubt, Word& result, int place) {
+      if (doubt == 0 || (outcome.is_float && !doubt.is_number() && values_.IsUniform(doubt))) return;
+      result = Select(doubt, op_.IsValu() ? values_.unknown() : Unknown(place), result);
+    };
+    forget(outcome.value_doubt, outcome.value.low, kNull);
+    forget(outcome.value_doubt, outcome.value.high, kTrapBase);
+    forget(outcome.flag_doubt, outcome.flag, kScc);
+    return outcome;
   }
 
   Word Placed(Word value, int place) {
@@ -224,7 +235,9 @@ class Executor::Run {
     if (bits.width == 32) return value;
     const OtherBits others = op_.recipe->other_bits;
     const Word moved = BitField(value, 0, bits.width, others == OtherBits::kSign) << bits.first;
-    return others == OtherBits::kKept ? moved | (Read(place) & ~(((1U << bits.width) - 1) << bits.first)) : moved;
+    if (others != OtherBits::kKept && others != OtherBits::kUnknown) return moved;
+    const Word rest = others == OtherBits::kKept ? Read(place) : values_.unknown();
+    return moved | (rest & ~(((1U << bits.width) - 1) << bits.first));
   }
 
   void Finish(const Outcome& outcome) {

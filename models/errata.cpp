@@ -14,6 +14,14 @@ using enum Family;
 constexpr Rule kRule = Rule::kErratum;
 constexpr Evidence kSure = Evidence::kEstablished;
 
+// DPP is also used for its masks of rows and banks alone.
+bool LeavesLanesInPlace(const Recipe& recipe) {
+  constexpr uint32_t kSameQuad = 0xe4;
+  constexpr uint32_t kSameEight = 076543210;
+  return (recipe.crossing == Crossing::kDpp && recipe.control == kSameQuad) ||
+         (recipe.crossing == Crossing::kDpp8 && recipe.control == kSameEight);
+}
+
 constexpr auto kErrata = std::to_array<Erratum>({
     {{"shift-by-last-vgpr",
       kRule,
@@ -35,6 +43,17 @@ constexpr auto kErrata = std::to_array<Erratum>({
       "swap the first two sources, or use two 32-bit instructions"},
      Has<Trait::kCrossedHalves>,
      [](const ErratumSite& /*site*/) { return true; }},
+    {{"reversed-dpp",
+      kRule,
+      FamiliesFrom(kGfx8),
+      "DPP permutes the second source, not the first, of an integer v_subrev or v_subbrev, and before gfx11 of a "
+      "reversed shift",
+      "LLVM pull request 216835, before which llc emits them; Mesa ACO",
+      kSure,
+      {},
+      "permute with v_mov_b32_dpp, and use the instruction without DPP"},
+     Has<Trait::kReversedDpp>,
+     [](const ErratumSite& site) { return !LeavesLanesInPlace(*site.op.recipe); }},
     {{"branch-offset-3f",
       kRule,
       {kGfx101},

@@ -15,6 +15,7 @@ struct OtherName {
   std::string_view name;
   uint8_t elf_machine;       // 0 if it has none of its own.
   std::string_view read_as;  // Empty if no GPU that LLVM knows has its instructions.
+  EnumSet<Quirk> added_quirks = {};
 };
 
 constexpr auto kOtherNames = std::to_array<OtherName>({
@@ -22,7 +23,7 @@ constexpr auto kOtherNames = std::to_array<OtherName>({
     {"gfx941", 0x4b, "gfx942"},
     {"gfx1154", 0x57, "gfx1153"},
     {"gfx1250-strict", 0, "gfx1250"},
-    {"gfx12-5-generic", 0x5b, "gfx1251"},  // The stricter of its two.
+    {"gfx12-5-generic", 0x5b, "gfx1251", {Quirk::kModeResetsMsb}},  // The stricter of its two, but for this.
     {"gfx1170", 0x5d, ""},
     {"gfx1171", 0x5e, ""},
     {"gfx1172", 0x5c, ""},
@@ -68,6 +69,11 @@ std::string_view NameOfElfMachine(uint32_t machine) {
 std::string_view PresentName(std::string_view name) {
   const OtherName* other = FindOtherName(name);
   return other == nullptr || other->read_as.empty() ? name : other->read_as;
+}
+
+EnumSet<Quirk> AddedQuirks(std::string_view name) {
+  const OtherName* other = FindOtherName(name);
+  return other == nullptr ? EnumSet<Quirk>() : other->added_quirks;
 }
 
 std::string_view NumberOfProduct(std::string_view name) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "models/target.h"
+
 namespace wavecnt::inline models {
 
 // The name that an object's machine number stands for, which may be any of these; empty if it is not known.
@@ -13,6 +15,8 @@ std::string_view NameOfElfMachine(uint32_t machine);
 
 // The GPU that this one is read as, since they share an instruction set. Any other name stays as it is.
 std::string_view PresentName(std::string_view name);
+// Those that it has, and that the GPU which it is read as has not.
+EnumSet<Quirk> AddedQuirks(std::string_view name);
 
 // From "fiji" or "navi21" to its gfx number. Any other name stays as it is.
 std::string_view NumberOfProduct(std::string_view name);

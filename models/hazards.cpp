@@ -48,7 +48,7 @@ constexpr HazardInfo kReplayedAtomicHazard = {
     "replayed-atomic",
     Rule::kMissingWait,
     FamiliesWith(Capability::kTranslationCounter),
-    "a flat or global atomic follows an access that may yet fault, and would be replayed with it",
+    "a flat, global or buffer atomic follows an access that may yet fault, and would be replayed with it",
     "LLVM SIMemoryLegalizer. It is established where the target says xnack+, or the code turns multi-group replay on",
     Evidence::kConditional,
     {},

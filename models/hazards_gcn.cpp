@@ -44,6 +44,11 @@ int AfterSetRegister(const HazardPair& pair) {
   return pair.family <= kGfx7 && pair.consumer.Is(Special::kSetRegister) ? 1 : 2;
 }
 
+// Of a reversed opcode, the manuals say that the first source is permuted, and measurements that the second is.
+int BeforeDpp(const HazardPair& pair) {
+  return pair.operand.role == Role::kSource0 || pair.consumer.Has(Trait::kReversedDpp) ? 2 : 0;
+}
+
 bool WritesHalfOfVcc(const Operation& op) { return op.Writes(Registers(kVcc)) != op.Writes(Registers(kVcc + 1)); }
 bool SaluWritingHighVcc(const Operation& op) {
   return op.IsSalu() && WritesHalfOfVcc(op) && op.Writes(Registers(kVcc + 1));
@@ -92,8 +97,10 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .distance = 5},
     {.info = {"valu-vgpr-to-dpp", kNop, kFromGfx8, "DPP permutes a VGPR that a VALU wrote", kLlvmAndAco},
      .producer = {Valu, WritesVector},
-     .consumer = {Has<Trait::kDpp>, [](const Operand& o) { return o.role == Role::kSource0; }},
-     .distance = 2},
+     .consumer = {Has<Trait::kDpp>,
+                  [](const Operand& o) { return o.role == Role::kSource0 || o.role == Role::kSource1; }},
+     .distance = 2,
+     .distance_for = BeforeDpp},
     {.info = {"valu-exec-to-dpp", kNop, kFromGfx8, "a DPP instruction follows a VALU write of EXEC", kLlvmAndManual},
      .producer = {Valu, WritesExec},
      .consumer = {Has<Trait::kDpp>},

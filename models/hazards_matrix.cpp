@@ -98,7 +98,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
          }},
     {.info = {"valu-exec-to-mfma", kNop, kCdna, "an MFMA, or on gfx908 v_accvgpr_write, follows a VALU write of EXEC",
               kLlvmAndManual},
-     .producer = {ValuWritingExec},
+     .producer = {Valu, WritesExec},
      .consumer = {MfmaOrAccWrite},
      .distance = 4,
      .distance_for =

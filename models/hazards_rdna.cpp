@@ -285,7 +285,9 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .spacing = Spacing::kValus,
      .distance = 2},
     {.info = {"set-mode-to-vgpr-msb", kNop, FamiliesFrom(kGfx125),
-              "s_set_vgpr_msb straight after an s_setreg_imm32_b32 of MODE is lost", "LLVM AMDGPULowerVGPREncoding"},
+              "except on gfx1251, s_set_vgpr_msb straight after an s_setreg_imm32_b32 of MODE is lost",
+              "LLVM AMDGPULowerVGPREncoding"},
+     .applies = [](const Target& target) { return target.Has(Quirk::kModeResetsMsb); },
      .producer = {[](const Operation& op) {
        return AccessesHardwareRegister<Special::kSetRegister, HardwareRegister::kMode>(op) &&
               op.constants[0].has_value();

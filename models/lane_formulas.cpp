@@ -10,7 +10,6 @@ using enum Primitive;
 using namespace formula;  // NOLINT(google-build-using-namespace): the rows are written in nothing else.
 
 Outcome Just(Word value) { return {{value}}; }
-Outcome Holds(Word flag) { return {{}, flag}; }
 Word Low24(In s, Wide value) { return BitField(value.low, 0, 24, s.how.is_signed); }
 Word Low16(In s, Wide value) { return BitField(value.low, 0, 16, s.how.is_signed); }
 
@@ -55,6 +54,18 @@ Outcome WideMultiplyAdd(In s) {
   if (!s.wants_flag) return {sum};
   const Word carry = Less(sum, product, false);
   return {sum, s.how.is_signed ? carry ^ (product.high ^ s.c.high) >> 31 : carry};
+}
+
+// The 64-bit form supports counts up to 4. For more, AMD's pseudocode takes three bits, and its prose says 0.
+Outcome ShiftAndAdd(In s) {
+  Outcome sum = Sum(s, Left(s, s.a, s.b.low), s.c);
+  if (IsWide(s)) sum.value_doubt = Less(4, s.b.low);
+  return sum;
+}
+
+// Older manuals take five bits of the count, and newer ones two.
+Outcome AlignBytes(In s) {
+  return {.value = {ShiftRight({s.b.low, s.a.low}, (s.c.low & 3) << 3, false).low}, .value_doubt = s.c.low & 0x1c};
 }
 
 // These three give -1 where there is no such bit.
@@ -117,13 +128,31 @@ Word FloatBelow(Wide a, Wide b) { return Apply(kFloatLess, a.low, b.low); }
 Word FloatSame(In s) { return Apply(kFloatEqual, s.a.low, s.b.low); }
 Word FloatNegated(Wide a) { return a.low ^ 1U << 31; }
 
+Word IsDenormal(Word value) { return Less((value & INT32_MAX) - 1, 0x7fffff); }
+Word IsNan(Word value) { return Less(0x7f800000, value & INT32_MAX); }
+
+// Whether denormals are flushed depends on MODE and on the opcode, and a NaN's bits need not be the host's.
+Outcome Float(In s, Word value, Word doubt = 0) {
+  for (const Word word : {s.a.low, s.b.low, s.c.low, value}) doubt = doubt | IsDenormal(word);
+  return {.value = {value}, .value_doubt = doubt | IsNan(value), .is_float = true};
+}
+Outcome FloatHolds(In s, Word flag) {
+  return {.flag = flag, .flag_doubt = IsDenormal(s.a.low) | IsDenormal(s.b.low), .is_float = true};
+}
+
+Outcome MultiplyThenAdd(In s) {
+  const Word product = Apply(kFloatMultiply, s.a.low, s.b.low);
+  return Float(s, Apply(kFloatAdd, product, s.c.low), IsDenormal(product));
+}
+
 // In two steps, since one power of two cannot span all exponents.
 Outcome Scaled(In s) {
   const auto power = [](Word exponent) { return (exponent + 127) << 23; };
   const Word least = static_cast<uint32_t>(-252);
   const Word exponent = Select(Less(s.b.low, least, true), least, Select(Less(254, s.b.low, true), 254, s.b.low));
   const Word half = ShiftRight(exponent, 1, true);
-  return Just(Apply(kFloatMultiply, Apply(kFloatMultiply, s.a.low, power(half)), power(exponent - half)));
+  const Word value = Apply(kFloatMultiply, Apply(kFloatMultiply, s.a.low, power(half)), power(exponent - half));
+  return Float({.how = s.how, .a = s.a}, value, Less(s.b.low, least, true));
 }
 
 // The first row that matches a name applies. A packed or a dual instruction goes by the name of a plain one.
@@ -139,7 +168,7 @@ constexpr auto kRows = std::to_array<Formula>({
     {"V_SUB_U* V_SUB_I* V_SUB_CO_* V_SUB_NC_*", 2, [](In s) { return Subtract(s, s.a, s.b); }, kNone, true},
     {"V_SUBREV_U* V_SUBREV_I* V_SUBREV_CO_* V_SUBREV_NC_*", 2, [](In s) { return Subtract(s, s.b, s.a); }, kNone, true},
     {"V_ADD3_*", 3, [](In s) { return Just(s.a.low + s.b.low + s.c.low); }, kNone, true},
-    {"V_LSHL_ADD_*", 3, [](In s) { return Sum(s, Left(s, s.a, IsWide(s) ? s.b.low & 7 : s.b.low), s.c); }, kNone, true},
+    {"V_LSHL_ADD_*", 3, ShiftAndAdd, kNone, true},
     {"V_ADD_LSHL_*", 3, [](In s) { return Just((s.a.low + s.b.low) << s.c.low); }},
     {"V_XAD_*", 3, [](In s) { return Just((s.a.low ^ s.b.low) + s.c.low); }},
     {"V_SAD_U32", 3, [](In s) { return Just(Distance(s) + s.c.low); }},
@@ -177,7 +206,7 @@ constexpr auto kRows = std::to_array<Formula>({
     {"S_BITSET1_*", 2, [](In s) { return SetBit(s, true); }},
     {"V_BFREV_* S_BREV_*", 1, Reverse},
     {"V_ALIGNBIT_*", 3, [](In s) { return Just(ShiftRight({s.b.low, s.a.low}, s.c.low & 31, false).low); }},
-    {"V_ALIGNBYTE_*", 3, [](In s) { return Just(ShiftRight({s.b.low, s.a.low}, (s.c.low & 3) << 3, false).low); }},
+    {"V_ALIGNBYTE_*", 3, AlignBytes},
     {"V_PERM_B32", 3, PermuteBytes},
     {"S_PACK_LL_*", 2, [](In s) { return Pack(s.a.low, s.b.low); }},
     {"S_PACK_LH_*", 2, [](In s) { return Pack(s.a.low, s.b.low >> 16); }},
@@ -198,23 +227,22 @@ constexpr auto kRows = std::to_array<Formula>({
      [](In s) { return Just(Apply(kFloatFromUnsigned, BitField(s.a.low, 8 * s.how.constant, 8))); }},
     {"*_CVT_U32_F32", 1, [](In s) { return Just(Apply(kFloatToUnsigned, s.a.low)); }},
     {"*_CVT_I32_F32", 1, [](In s) { return Just(Apply(kFloatToSigned, s.a.low)); }},
-    {"V_RCP_F32 V_RCP_IFLAG_F32 V_S_RCP_F32", 1, [](In s) { return Just(Apply(kReciprocal, s.a.low)); }},
+    {"V_RCP_F32 V_RCP_IFLAG_F32 V_S_RCP_F32", 1, [](In s) { return Float(s, Apply(kReciprocal, s.a.low)); }},
     {"V_LDEXP_F32", 2, Scaled},
-    {"*_TRUNC_F32", 1, [](In s) { return Just(Apply(kTruncate, s.a.low)); }},
-    {"V_MUL_F32 S_MUL_F32", 2, [](In s) { return Just(Apply(kFloatMultiply, s.a.low, s.b.low)); }},
-    {"V_ADD_F32 S_ADD_F32", 2, [](In s) { return Just(Apply(kFloatAdd, s.a.low, s.b.low)); }},
-    {"V_SUB_F32 S_SUB_F32", 2, [](In s) { return Just(Apply(kFloatAdd, s.a.low, FloatNegated(s.b))); }},
-    {"V_SUBREV_F32", 2, [](In s) { return Just(Apply(kFloatAdd, FloatNegated(s.a), s.b.low)); }},
+    {"*_TRUNC_F32", 1, [](In s) { return Float(s, Apply(kTruncate, s.a.low)); }},
+    {"V_MUL_F32 S_MUL_F32", 2, [](In s) { return Float(s, Apply(kFloatMultiply, s.a.low, s.b.low)); }},
+    {"V_ADD_F32 S_ADD_F32", 2, [](In s) { return Float(s, Apply(kFloatAdd, s.a.low, s.b.low)); }},
+    {"V_SUB_F32 S_SUB_F32", 2, [](In s) { return Float(s, Apply(kFloatAdd, s.a.low, FloatNegated(s.b))); }},
+    {"V_SUBREV_F32", 2, [](In s) { return Float(s, Apply(kFloatAdd, FloatNegated(s.a), s.b.low)); }},
     {"V_FMA_F32 V_FMAC_F32 S_FMAC_F32 *_FMAMK_F32 *_FMAAK_F32", 3,
-     [](In s) { return Just(Apply(kFloatFma, s.a.low, s.b.low, s.c.low)); }},
-    {"V_MAD_F32 V_MAC_F32 V_MADMK_F32 V_MADAK_F32", 3,
-     [](In s) { return Just(Apply(kFloatAdd, Apply(kFloatMultiply, s.a.low, s.b.low), s.c.low)); }},
-    {"*_CMP_LT_F32 *_CMPX_LT_F32", 2, [](In s) { return Holds(FloatBelow(s.a, s.b)); }},
-    {"*_CMP_GT_F32 *_CMPX_GT_F32", 2, [](In s) { return Holds(FloatBelow(s.b, s.a)); }},
-    {"*_CMP_LE_F32 *_CMPX_LE_F32", 2, [](In s) { return Holds(FloatBelow(s.a, s.b) | FloatSame(s)); }},
-    {"*_CMP_GE_F32 *_CMPX_GE_F32", 2, [](In s) { return Holds(FloatBelow(s.b, s.a) | FloatSame(s)); }},
-    {"*_CMP_EQ_F32 *_CMPX_EQ_F32", 2, [](In s) { return Holds(FloatSame(s)); }},
-    {"*_CMP_NEQ_F32 *_CMPX_NEQ_F32", 2, [](In s) { return Holds(IsZero(FloatSame(s))); }},
+     [](In s) { return Float(s, Apply(kFloatFma, s.a.low, s.b.low, s.c.low)); }},
+    {"V_MAD_F32 V_MAC_F32 V_MADMK_F32 V_MADAK_F32", 3, MultiplyThenAdd},
+    {"*_CMP_LT_F32 *_CMPX_LT_F32", 2, [](In s) { return FloatHolds(s, FloatBelow(s.a, s.b)); }},
+    {"*_CMP_GT_F32 *_CMPX_GT_F32", 2, [](In s) { return FloatHolds(s, FloatBelow(s.b, s.a)); }},
+    {"*_CMP_LE_F32 *_CMPX_LE_F32", 2, [](In s) { return FloatHolds(s, FloatBelow(s.a, s.b) | FloatSame(s)); }},
+    {"*_CMP_GE_F32 *_CMPX_GE_F32", 2, [](In s) { return FloatHolds(s, FloatBelow(s.b, s.a) | FloatSame(s)); }},
+    {"*_CMP_EQ_F32 *_CMPX_EQ_F32", 2, [](In s) { return FloatHolds(s, FloatSame(s)); }},
+    {"*_CMP_NEQ_F32 *_CMPX_NEQ_F32", 2, [](In s) { return FloatHolds(s, IsZero(FloatSame(s))); }},
 });
 
 }  // namespace

@@ -127,6 +127,7 @@ enum class Trait : uint8_t {
   kScalarFloat,
   kPackedFloat,  // Of two 32-bit floats.
   kDpp,
+  kReversedDpp,  // DPP permutes its second source, since the hardware exchanges the two first.
   kDot,
   kMfma,
   kWmma,
@@ -144,6 +145,7 @@ enum class Trait : uint8_t {
   kCrossedHalves,  // A packed 32-bit float instruction whose low result takes the high half of a later source.
   kInterpolate,
   kRelative,              // Adds M0 to a register number.
+  kTwoIndices,            // ... one field of it to the source's, and another to the destination's.
   kReadsZeroFlag,         // vccz or execz as data.
   kReadsLdsDirect,        // lds_direct as data.
   kReadsFlatScratchBase,  // src_flat_scratch_base as data.
@@ -168,6 +170,7 @@ enum class Event : uint8_t {
   kParamLoad,
   kAsyncLoad,
   kAsyncStore,
+  kAsyncArrive,
   kTensor,
   // These last until the sources have been read.
   kExportColor,

@@ -54,7 +54,8 @@ QueueModel::QueueModel(const Target& target, bool memory_ordered) : target_(targ
   each_in_order(scalar, {kMessage, kMessageReturn});
   in_order(Counter::kDs, {kGds});
   each_in_order(Counter::kExp, kExportEvents | Events{kGdsSources, kStoreData, kParamLoad});
-  each_in_order(Counter::kAsync, {kAsyncLoad, kAsyncStore});
+  in_order(Counter::kAsync, {kAsyncLoad, kAsyncArrive});
+  in_order(Counter::kAsync, {kAsyncStore});
   in_order(Counter::kTensor, {kTensor});
   in_order(Counter::kX, {kVectorTranslation});
   any_order(Counter::kX, {kScalarTranslation});

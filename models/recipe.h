@@ -55,7 +55,7 @@ struct Calculation {
 };
 
 // What becomes of a destination's other bits.
-enum class OtherBits : uint8_t { kZero, kSign, kKept };
+enum class OtherBits : uint8_t { kZero, kSign, kKept, kUnknown };
 
 enum class Crossing : uint8_t {
   kNone,

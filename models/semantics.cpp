@@ -17,6 +17,13 @@ using namespace formula;  // NOLINT(google-build-using-namespace): the rows are 
 
 Outcome Truth(Word holds) { return {{holds}, holds}; }
 Outcome Choice(In s, Word first) { return {Select(first, s.a, s.b), first}; }
+// A tie sets SCC in the manuals of CDNA4, RDNA3.5 and RDNA4, and clears it in that of RDNA2.
+Outcome Maximum(In s) {
+  Outcome outcome = Choice(s, Below(s, s.b, s.a));
+  if (s.wants_flag) outcome.flag_doubt = Same(s, s.a, s.b);
+  return outcome;
+}
+
 Word BitOf(In s) { return Right(s, s.a, s.b.low).low & 1; }
 
 // SCC is the overflow of a signed sum and the carry of an unsigned one.
@@ -59,7 +66,7 @@ constexpr auto kRows = std::to_array<Semantics>({
       [](In s) { return Outcome{{MultiplyHigh(s.a.low, s.b.low, s.how.is_signed)}}; }}},
     {kMultiply, kUnchanged, {"S_MUL_* S_MULK_* V_MUL_LO_* V_MUL_U64", 2, [](In s) { return Outcome{Product(s)}; }}},
     {kMinimum, kChoice, {"S_MIN_* V_MIN_I* V_MIN_U*", 2, [](In s) { return Choice(s, Below(s, s.a, s.b)); }}},
-    {kMaximum, kChoice, {"S_MAX_* V_MAX_I* V_MAX_U*", 2, [](In s) { return Choice(s, Below(s, s.b, s.a)); }}},
+    {kMaximum, kChoice, {"S_MAX_* V_MAX_I* V_MAX_U*", 2, Maximum}},
     {kAbsolute,
      kNotZero,
      {"S_ABS_*", 1, [](In s) { return Tested(s, {Select(Below(s, s.a, {}), 0 - s.a.low, s.a.low)}); }}},

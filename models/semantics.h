@@ -25,6 +25,11 @@ struct Sourced {
 struct Outcome {
   Wide value = {};
   Word flag = {};
+  // Where one of these two is not zero, AMD's manuals differ or a mode decides, and that result is not known.
+  Word value_doubt = {};
+  Word flag_doubt = {};
+  // As a term of unknown inputs, it stands for whatever the hardware gives for them, so only a number can be wrong.
+  bool is_float = false;
 };
 
 enum class FlagUse : uint8_t { kNone, kReadsScc, kReadsMask };

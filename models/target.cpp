@@ -66,7 +66,7 @@ constexpr auto kGpus = std::to_array<Gpu>({
     {"gfx1200", 0x48, kGfx12, "gfx12", {kLargeVectorFile}},
     {"gfx1201", 0x4e, kGfx12, "gfx12", {kLargeVectorFile}},
     {"gfx12-generic", 0x59, kGfx12, "gfx12", {kLargeVectorFile}},
-    {"gfx1250", 0x49, kGfx125, "gfx125", {kXnack}},
+    {"gfx1250", 0x49, kGfx125, "gfx125", {kXnack, kModeResetsMsb}},
     {"gfx1251", 0x5a, kGfx125, "gfx125", {kXnack, kFastDouble, kSlowWmma}},
 });
 

@@ -75,6 +75,7 @@ Events EventsOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operat
       if (target.MayReplayWithCounter()) return {Event::kScalarMemory, Event::kScalarTranslation};
       return {Event::kScalarMemory};
     case Unit::kLds:
+      if (op.Is(Special::kAsyncBarrierArrive)) return {Event::kAsyncArrive};
       return op.Has(Trait::kGds) ? Events{Event::kGds, Event::kGdsSources} : Events{Event::kLds, Event::kLdsSources};
     case Unit::kParamLoad:
       return {Event::kParamLoad};

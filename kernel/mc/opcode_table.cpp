@@ -47,6 +47,7 @@ constexpr auto kValuRows = std::to_array<Row>({
     {"V_CMP*", {}, {kCompare}},
     {"V_INTERP_*", {}, {kInterpolate}},
     {"V_MOVREL* V_SWAPREL_*", {}, {kRelative}},
+    {"V_MOVRELSD_2_* V_SWAPREL_*", {}, {kTwoIndices}},
     {"V_MAD_MIXHI_* V_FMA_MIXHI_* V_CVT_SCALEF32_SR_PK_FP4_*", {}, {kPartialWrite}},
     {"V_MAD_MIXLO_* V_FMA_MIXLO_*", {}, {kLowWrite}},
     {"V_PERM_PK16_*", {}, {kTableLookup}},
@@ -81,8 +82,7 @@ constexpr auto kMemoryRows = std::to_array<Row>({
 });
 
 constexpr NamePatterns kUncounted =
-    "*PREFETCH* BUFFER_WBINVL1* BUFFER_INVL2 BUFFER_GL0_INV BUFFER_GL1_INV TENSOR_SAVE* TENSOR_STOP* "
-    "DS_ATOMIC_ASYNC_BARRIER_*";
+    "*PREFETCH* BUFFER_WBINVL1* BUFFER_INVL2 BUFFER_GL0_INV BUFFER_GL1_INV TENSOR_SAVE* TENSOR_STOP*";
 
 std::string_view BaseName(std::string_view name) {
   name = name.substr(0, name.find_first_of("abcdefghijklmnopqrstuvwxyz"));
@@ -145,11 +145,18 @@ int FlopsOf(std::string_view name) {
   return found == kCounts.end() ? 0 : found->value;
 }
 
+// The manuals say that DPP always permutes the first source. Measurements say otherwise (LLVM pull request 216835).
+bool PermutesSecondSource(std::string_view name, const Target& target) {
+  if (NameMatches(name, "V_LSHLREV_* V_LSHRREV_* V_ASHRREV_*")) return target.Has(Capability::kReversedShiftDpp);
+  return NameMatches(name, "V_SUBREV_* V_SUBBREV_*") && !NameMatches(name, "*_F16 *_F32");
+}
+
 void DescribeValu(const llvm::MCInstrDesc& desc, const Target& target, OpcodeFacts& facts) {
   Operation& op = facts.base;
   ApplyRows(kValuRows, facts);
   op.traits.AddIf(HasFormat(desc, Format::kTrans), kTranscendental);
   op.traits.AddIf(HasFormat(desc, Format::kDpp), kDpp);
+  op.traits.AddIf(op.Has(kDpp) && PermutesSecondSource(facts.name, target), kReversedDpp);
   op.traits.AddIf(HasFormat(desc, Format::kDot), kDot);
   if (op.IsMatrix()) {
     facts.shape = ShapeOf(facts.name, op.Has(kSparse));
@@ -175,7 +182,8 @@ void DescribeMemory(const llvm::MCInstrDesc& desc, const Target& target, OpcodeF
 
   if (op.IsLds()) {
     if (NameMatches(facts.name, "DS_*PERMUTE_* DS_SWIZZLE_* DS_NOP DS_GWS_*")) return;
-    op.traits.Add(kTouchesLds);
+    // No barrier or wait is meant to order an asynchronous arrival: other waves poll the word that it changes.
+    op.traits.AddIf(!op.Is(Special::kAsyncBarrierArrive), kTouchesLds);
     const bool loads = NameMatches(facts.name, "DS_READ* DS_LOAD_*");
     op.traits.Add(loads ? kLoad : NameMatches(facts.name, "DS_WRITE* DS_STORE_*") ? kStore : kAtomic);
   } else if (NameMatches(facts.name, "*_ATOMIC_*")) {

@@ -81,7 +81,7 @@ class RecipeReader {
     first().destination = PlaceOf([](const Operand& o) { return o.written && !o.implicit; });
     if (op_.Has(Trait::kDual)) recipe_.calculations[1].destination = places_[1];
     if (op_.Has(Trait::kCompare)) first().destination = Calculation::kNoOperand;
-    if (!ReadSources()) return {};
+    if (!ReadSources() || HasWideHalf()) return {};
     if (recipe_.crossing != Crossing::kNone) {
       recipe_.reads_inactive = (modifiers_[0][0] & kSelectHigh) != 0 || Value(Field::kFetchInactive) != 0;
       recipe_.reads_zero_if_idle = (modifiers_[0][1] & kSelectHigh) != 0;
@@ -96,7 +96,7 @@ class RecipeReader {
         recipe_.calculations[half].constant = static_cast<uint8_t>(Value(Field::kTruthTable));
       for (size_t source = 0; source < 3; ++source) Modify(half, source);
     }
-    PlaceResult();
+    if (!PlaceResult()) return {};
     ReadDpp();
     return recipe_;
   }
@@ -113,6 +113,12 @@ class RecipeReader {
 
   Half HalfOf(uint32_t operand) const {
     return operand == Calculation::kNoOperand ? Half::kBoth : op_.operands[operand].half;
+  }
+
+  // Each half of a VOPD is followed as one word.
+  bool HasWideHalf() const {
+    return op_.Has(Trait::kDual) &&
+           std::ranges::any_of(op_.operands, [](const Operand& o) { return o.written && o.registers.count > 1; });
   }
 
   // How a 32-bit literal with its top bit set is widened depends on the opcode and the generation.
@@ -213,24 +219,45 @@ class RecipeReader {
     } else if (selector && Selected(*selector) == kHighHalf) {
       source.bits = kHighHalf;
     }
-    const bool is_float = source.is_negated || source.is_absolute;
-    if ((is_float && calculation.width != 32) || (is_high && source.kind != Kind::kOperand)) source = {};
+    if (!IsFollowed(calculation, index, is_high)) source = {};
   }
 
-  void PlaceResult() {
+  // Whether the manuals agree on what a source's modifiers do, and the formulas do the same.
+  bool IsFollowed(const Calculation& calculation, size_t index, bool is_high) const {
+    const Ingredient& source = calculation.sources[index];
+    const bool is_short = calculation.width == 16;
+    if ((source.is_negated || source.is_absolute) && (calculation.width != 32 || source.bits.width != 32)) return false;
+    // The formulas need an unsigned short to have no upper bits.
+    if (is_short && source.extends_sign && !calculation.is_signed) return false;
+    if (source.kind != Kind::kOperand) {
+      // Generations differ on what a float constant is as a short, and on what a short constant's upper half is.
+      const bool fits =
+          static_cast<int32_t>(source.number) >= INT16_MIN && static_cast<int32_t>(source.number) <= UINT16_MAX;
+      return !is_high && (!is_short || (fits && source.bits.first < 16));
+    }
+    const bool has_halves =
+        is_short || (index < 2 ? NameMatches(facts_.name, "*32_I16 *32_U16") : facts_.name.starts_with("V_ALIGN"));
+    return !is_high || has_halves;
+  }
+
+  // Returns whether that is known.
+  bool PlaceResult() {
+    const bool selects_high = (modifiers_[0][0] & kSecondSelectHigh) != 0;
     if (const std::optional<int> selector = ImmediateField(inst_, Field::kDstSel)) {
       first().result = Selected(*selector);
       recipe_.other_bits = static_cast<OtherBits>(std::min(Value(Field::kDstUnused), 2));
       if (first().width == 16 && first().result.width == 32) {
+        // SDWA asks for the whole register to be written, and the opcode for its upper half to be left.
         first().result = kLowHalf;
-        recipe_.other_bits = target_.Has(Capability::kKeepsUpperHalf) ? OtherBits::kKept : OtherBits::kZero;
+        recipe_.other_bits = target_.Has(Capability::kKeepsUpperHalf) ? OtherBits::kUnknown : OtherBits::kZero;
       }
-    } else if (first().width == 16) {
-      const bool selects = IndexOfField(inst_.getOpcode(), Field::kOpSel) >= 0;
-      const bool is_high = (modifiers_[0][0] & kSecondSelectHigh) != 0 || HalfOf(first().destination) == Half::kHigh;
-      first().result = is_high ? kHighHalf : kLowHalf;
-      if (selects || target_.Has(Capability::kKeepsUpperHalf)) recipe_.other_bits = OtherBits::kKept;
+      return !first().clamps || first().result.width == first().width;
     }
+    if (first().width != 16) return !selects_high;
+    const bool can_select = IndexOfField(inst_.getOpcode(), Field::kOpSel) >= 0;
+    first().result = selects_high || HalfOf(first().destination) == Half::kHigh ? kHighHalf : kLowHalf;
+    if (can_select || target_.Has(Capability::kKeepsUpperHalf)) recipe_.other_bits = OtherBits::kKept;
+    return true;
   }
 
   Recipe Packed() {
@@ -259,7 +286,10 @@ class RecipeReader {
       move.destination = read.destination;
       move.result.first = 32 * half;
       move.sources[0] = read.sources[half];
-      if ((modifiers_[0][half] & kSelectHigh) != 0) move.sources[0].bits.first = 32;
+      const bool is_high = (modifiers_[0][half] & kSelectHigh) != 0;
+      if ((modifiers_[0][half] & (kNegate | kAbsolute)) != 0 || (is_high && move.sources[0].kind != Kind::kOperand))
+        return {};
+      if (is_high) move.sources[0].bits.first = 32;
     }
     return recipe_;
   }
@@ -269,6 +299,8 @@ class RecipeReader {
     const std::optional<int> selectors = ImmediateField(inst_, Field::kDpp8);
     if (!control && !selectors) return;
     recipe_.crossing = control ? Crossing::kDpp : Crossing::kDpp8;
+    // The manuals and the measurements differ on which of the two is permuted.
+    if (op_.Has(Trait::kReversedDpp)) first().sources[0] = first().sources[1] = {};
     recipe_.control = static_cast<uint32_t>(control ? *control : *selectors);
     recipe_.rows = static_cast<uint8_t>(ImmediateField(inst_, Field::kRowMask).value_or(15));
     recipe_.banks = static_cast<uint8_t>(ImmediateField(inst_, Field::kBankMask).value_or(15));

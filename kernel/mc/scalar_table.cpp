@@ -133,6 +133,7 @@ void DescribeScalar(OpcodeFacts& facts) {
   if (!is_listed && (op.unit == Unit::kControl || name.starts_with("S_WAIT"))) op.unit = Unit::kUnknown;
   op.traits.AddIf(NameMatches(name, "*_F16* *_F32*"), Trait::kScalarFloat);
   op.traits.AddIf(name.starts_with("S_MOVREL"), Trait::kRelative);
+  op.traits.AddIf(name.starts_with("S_MOVRELSD_2_"), Trait::kTwoIndices);
   facts.reads_destination = NameMatches(name, "S_BITSET* S_CMOV*");
 }
 

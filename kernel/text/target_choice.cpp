@@ -98,6 +98,7 @@ Target ChooseTarget(const TargetHints& hints, const ReadOptions& options, std::s
   const auto name_in = [](std::string_view id) { return id.substr(0, id.find_first_of(":+")); };
   const std::string_view id = !options.mcpu.empty() ? options.mcpu : hints.id.empty() ? options.default_mcpu : hints.id;
   Target target = DefaultTarget(NamedGpu(name_in(id), note));
+  target.added_quirks = AddedQuirks(name_in(id));
   if (!hints.id.empty() && name_in(hints.id) != name_in(id) && name_in(hints.id) != target.gpu->name) {
     note = fmt::format("the file is for {}, and --mcpu reads it as {}", name_in(hints.id), target.gpu->name);
   }

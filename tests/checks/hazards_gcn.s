@@ -59,6 +59,11 @@
   s_nop 0 ; cure
   v_mov_b32_dpp v2, v1 row_shr:1 ; expect: missing-nop valu-vgpr-to-dpp
 
+;; reversed-dpp-permutes-its-second-source gfx900
+  v_mov_b32 v1, 0
+  s_nop 1 ; cure
+  v_subrev_u32_dpp v2, v0, v1 quad_perm:[0,1,2,3] ; expect: missing-nop valu-vgpr-to-dpp
+
 ;; valu-exec-to-dpp gfx900
   v_cmpx_eq_u32 vcc, v0, v1
   s_nop 3

@@ -138,6 +138,10 @@
   s_nop 0 ; cure
   s_set_vgpr_msb 1 ; expect: missing-nop set-mode-to-vgpr-msb
 
+;; gfx1251-keeps-vgpr-msb gfx1251
+  s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 1), 0
+  s_set_vgpr_msb 1
+
 ;; alu-to-get-status gfx1250
   v_mov_b32 v0, 0
   s_wait_alu 0 ; cure

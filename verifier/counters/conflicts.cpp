@@ -54,7 +54,7 @@ Evidence EvidenceOfReplay(const Target& target, const Instruction& instruction) 
 
 std::optional<Conflict> ReplayConflict(const Target& target, const Instruction& instruction) {
   const Operation& op = *instruction.op;
-  const bool is_atomic = op.traits.HasAll({Trait::kAtomic, Trait::kFlatFormat});
+  const bool is_atomic = op.IsVmem() && op.Has(Trait::kAtomic);
   if (!is_atomic && !op.Is(Special::kScalarPrefetch) && !SleepsForever(op)) return std::nullopt;
   return Conflict{.hazard = is_atomic ? &kReplayedAtomicHazard : &kReplayedBeforeScalarHazard,
                   .evidence = EvidenceOfReplay(target, instruction)};
