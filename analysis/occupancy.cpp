@@ -10,6 +10,8 @@ namespace wavecnt::inline analysis {
 namespace {
 
 constexpr int kLargestWorkgroup = 1024;
+constexpr int64_t kTrapHandlerSgprs = 16;  // The HSA runtime always installs one.
+constexpr int64_t kBarriersPerCu = 16;
 
 int64_t RoundUp(int64_t value, int64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
@@ -49,8 +51,14 @@ Occupancy OccupancyOf(const Program& program, const Function& function, const De
   const int64_t granule = std::max<int64_t>(1, timing.vgpr_granule * halves / per_lane);
   const int64_t vgprs = RoundUp(std::max(descriptor.vgprs, VgprsUsed(program, function)), granule);
   limit(timing.vgprs_per_lane * halves / per_lane / vgprs * simds, "its VGPRs");
-  if (timing.sgprs_per_simd > 0)
-    limit(timing.sgprs_per_simd / RoundUp(std::max(descriptor.sgprs + kReservedSgprs, 1), 8) * simds, "its SGPRs");
+  if (timing.sgprs_per_simd > 0) {
+    const int64_t block = target.Has(Capability::kSgprBlocksOf16) ? 16 : 8;
+    const int64_t sgprs = RoundUp(std::max(descriptor.sgprs + kReservedSgprs, 1), block) + kTrapHandlerSgprs;
+    limit(timing.sgprs_per_simd / sgprs * simds, "its SGPRs");
+  }
+  // A workgroup of several waves is given a barrier, whether or not its code uses it.
+  const int64_t barriers = kBarriersPerCu * (target.Has(Capability::kWorkgroupProcessor) ? 2 : 1);
+  if (group_waves > 1) limit(barriers * simds / timing.simds * group_waves, "the unit's barriers");
   if (descriptor.lds_bytes > 0) {
     const int64_t groups = timing.lds_bytes * simds / timing.simds / RoundUp(descriptor.lds_bytes, timing.lds_granule);
     limit(std::cmp_greater(descriptor.lds_bytes, MostLdsBytes(target)) ? 0 : groups * group_waves, "its LDS");

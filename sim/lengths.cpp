@@ -4,6 +4,9 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <set>
+
+#include "models/semantics.h"
 
 namespace wavecnt::inline sim {
 namespace {
@@ -12,39 +15,126 @@ constexpr uint64_t kBudget = 8'000'000;  // In instructions.
 constexpr int kLeastSamples = 6;
 constexpr int kSamplesIfEven = 16;
 constexpr int kSamples = 128;
-constexpr size_t kMostSamples = 256;
+constexpr int kMostRefinements = 128;
 constexpr double kUneven = 1.25;
 constexpr double kUnlimited = std::numeric_limits<double>::max();
 
+// The search for rare workgroups stops here if it has found none. Starting a wave costs as much as some instructions.
+constexpr uint64_t kSearchBudget = 1'000'000;
+constexpr uint64_t kCostOfStart = 40;
+constexpr size_t kMostKept = 2048;
+
+// Only a loop or a call lets a path be longer than the code.
+double MostLength(const PathContext& paths) {
+  double length = 0;
+  for (const Block& block : paths.function.blocks) {
+    if (paths.loops.Innermost(block.begin) != kNowhere) return kUnlimited;
+    length += block.end - block.begin;
+  }
+  const auto calls = [](const Operation& op) { return op.IsCall() || op.flow == Flow::kIndirectJump; };
+  return paths.program.HasOperation(paths.function, calls) ? kUnlimited : length;
+}
+
+// The numbers that an id may be tested against: the constants of comparisons, and the arguments.
+std::set<int64_t> NamedIds(const PathContext& paths, const std::vector<ArgumentSetting>& arguments) {
+  std::set<int64_t> ids;
+  for (const Block& block : paths.function.blocks) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      const Operation& op = paths.program.op(at);
+      if (!op.Has(Trait::kCompare) && !IsComparison(op.action.function)) continue;
+      for (const std::optional<int64_t>& constant : op.constants) ids.insert(constant.value_or(0));
+    }
+  }
+  for (const ArgumentSetting& argument : arguments)
+    ids.insert({static_cast<int64_t>(argument.value), static_cast<int64_t>(argument.value - 1)});
+  return ids;
+}
+
+// The workgroup that has `id` as its number, and those that have it in y or in z, with 0 for the rest.
+std::vector<int64_t> WorkgroupsWithId(const DealtGrid& grid, int64_t id) {
+  if (id < 0 || id >= grid.workgroups()) return {};
+  std::vector<int64_t> numbers = {id};
+  if (id < grid.size[1]) numbers.push_back(grid.NumberOf({0, static_cast<uint32_t>(id), 0}));
+  if (id < grid.size[2]) numbers.push_back(grid.NumberOf({0, 0, static_cast<uint32_t>(id)}));
+  return numbers;
+}
+
 }  // namespace
 
-WorkgroupLengths::WorkgroupLengths(const PathContext& paths, const DealtGrid& grid, uint64_t most_instructions)
-    : paths_(paths), grid_(grid), most_instructions_(most_instructions) {
+WorkgroupLengths::WorkgroupLengths(const PathContext& paths, const DealtGrid& grid, const SimulationOptions& options)
+    : paths_(paths), grid_(grid), most_instructions_(options.max_instructions) {
+  Sample();
+  const bool may_differ = paths.function.descriptor && MostLength(paths) / kUneven > least();
+  if (may_differ && SeekRare(options.arguments)) Sample();
+}
+
+void WorkgroupLengths::Sample() {
   Measure(0);
-  Measure(grid.workgroups() - 1);
+  Measure(grid_.workgroups() - 1);
   // Steps of the golden ratio spread evenly, and fall in with no row length.
   for (int step = 1; step < (is_even_ ? kSamplesIfEven : kSamples) && (step < kLeastSamples || spent_ < kBudget);
        ++step)
     Measure(
-        static_cast<int64_t>(std::fmod(step * (std::numbers::phi - 1), 1.0) * static_cast<double>(grid.workgroups())));
+        static_cast<int64_t>(std::fmod(step * (std::numbers::phi - 1), 1.0) * static_cast<double>(grid_.workgroups())));
   if (!is_even_) Refine();
 }
 
-void WorkgroupLengths::Measure(int64_t number) {
-  if (lengths_.contains(number) || spent_ > most_instructions_) return;
+double WorkgroupLengths::Count(int64_t number) {
   Assumptions assumptions(paths_.program);
   ExecutedPath path({paths_.program, paths_.function, paths_.loops, paths_.inputs, assumptions, paths_.runner},
                     {.workgroup = grid_.At(number)});
   uint64_t length = 0;
   while (length <= most_instructions_ && path.Next() != kNowhere) ++length;
   spent_ += length;
-  lengths_[number] = static_cast<double>(length);
-  is_even_ = Of(longest()) <= kUneven * least();
+  return static_cast<double>(length);
+}
+
+void WorkgroupLengths::Record(int64_t number, double length) {
+  lengths_[number] = length;
+  is_even_ = is_even_ && Of(longest()) <= kUneven * least();
+}
+
+void WorkgroupLengths::Measure(int64_t number) {
+  if (!lengths_.contains(number) && spent_ <= most_instructions_) Record(number, Count(number));
+}
+
+// First the ids that the kernel names, and then all in turn, which finds those that a mask or a remainder picks.
+bool WorkgroupLengths::SeekRare(const std::vector<ArgumentSetting>& arguments) {
+  const uint64_t spent_before = spent_;
+  uint64_t starts = 0;
+  bool has_found = false;
+  const auto try_id = [&](int64_t id) {
+    for (const int64_t number : WorkgroupsWithId(grid_, id)) {
+      const uint64_t cost = spent_ - spent_before + kCostOfStart * starts++;
+      if (cost > (has_found ? kBudget : kSearchBudget) || spent_ > most_instructions_ || lengths_.size() >= kMostKept)
+        return false;
+      has_found = Probe(number) || has_found;
+    }
+    return true;
+  };
+  bool has_budget = std::ranges::all_of(NamedIds(paths_, arguments), try_id);
+  for (int64_t id = 0; has_budget && id < grid_.workgroups(); ++id) has_budget = try_id(id);
+  return has_found;
+}
+
+bool WorkgroupLengths::Probe(int64_t number) {
+  // The first workgroup and the last are samples, so any other lies between two.
+  const auto after = lengths_.lower_bound(number);
+  if (after == lengths_.end() || after->first == number) return false;
+  const auto before = std::prev(after);
+  const double expected = (number <= (before->first + after->first) / 2 ? before : after)->second;
+  const double length = Count(number);
+  if (std::max(length, expected) <= kUneven * std::min(length, expected)) return false;
+  // With its neighbours, so that it stands for no more than itself.
+  Record(number, length);
+  Measure(number - 1);
+  Measure(number + 1);
+  return true;
 }
 
 // Halves the gap that leaves the sum most in doubt, which finds where the busy part of a padded grid ends.
 void WorkgroupLengths::Refine() {
-  while (lengths_.size() < kMostSamples && spent_ < std::min(2 * kBudget, most_instructions_)) {
+  for (int count = 0; count < kMostRefinements && spent_ < std::min(2 * kBudget, most_instructions_); ++count) {
     double most = total() / 200;
     std::optional<int64_t> middle;
     for (auto left = lengths_.begin(), right = std::next(left); right != lengths_.end(); left = right++) {

@@ -1,11 +1,13 @@
 // How long a grid's workgroups are, from a sample of them. In causal attention each is longer than the one before, and
-// where a grid is padded the last ones end at once.
+// where a grid is padded the last ones end at once. A few may be far longer than the rest, as when one does a
+// reduction, and those are sought apart.
 #pragma once
 
 #include <map>
 
 #include "sim/grid.h"
 #include "sim/path.h"
+#include "sim/run_options.h"
 
 namespace wavecnt::inline sim {
 
@@ -18,7 +20,7 @@ struct Pace {
 
 class WorkgroupLengths {
  public:
-  WorkgroupLengths(const PathContext& paths, const DealtGrid& grid, uint64_t most_instructions);
+  WorkgroupLengths(const PathContext& paths, const DealtGrid& grid, const SimulationOptions& options);
 
   bool is_even() const { return is_even_; }
   size_t samples() const { return lengths_.size(); }
@@ -32,8 +34,14 @@ class WorkgroupLengths {
   double Cycles(const Pace& pace) const;
 
  private:
+  void Sample();
+  double Count(int64_t number);
+  void Record(int64_t number, double length);
   void Measure(int64_t number);
   void Refine();
+  // These two return whether they have found a workgroup that is unlike the nearest sample.
+  bool SeekRare(const std::vector<ArgumentSetting>& arguments);
+  bool Probe(int64_t number);
   // Of the workgroups from `begin` to before `end`, each counted as no less than `least` and no more than `most`.
   double Sum(int64_t begin, int64_t end, double least, double most) const;
 

@@ -5,7 +5,7 @@
 namespace wavecnt::inline sim {
 namespace {
 
-constexpr uint64_t kSurveyedTrips = 3;
+constexpr uint64_t kTracedTrips = 3;
 constexpr int64_t kLongestWave = 20'000;
 constexpr int64_t kMostWork = 3'000'000;  // Instructions and lines.
 constexpr int64_t kWorkForMoreRounds = 500'000;
@@ -31,16 +31,16 @@ struct Holders {
   int64_t last_workgroup = -1;
 };
 
-class Survey {
+class SharingFinder {
  public:
-  Survey(const PathContext& context, const Timing& timing, const DealtGrid& grid)
+  SharingFinder(const PathContext& context, const Timing& timing, const DealtGrid& grid)
       : inputs_(context.inputs),
         assumptions_(context.program),
         context_{context.program, context.function, context.loops,   inputs_,
                  assumptions_,    context.runner,   context.accesses},
         timing_(timing),
         grid_(grid) {
-    inputs_.most_trips = kSurveyedTrips;
+    inputs_.most_trips = kTracedTrips;
   }
 
   // A unit's workgroups are run together, so that one mark says whether it has had a line.
@@ -151,10 +151,10 @@ class Survey {
 
 }  // namespace
 
-Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, const Work& work) {
-  Survey survey(context, timing, grid);
-  survey.Run(work.loaders);
-  return survey.Finish(work.lines);
+Sharing FindSharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, const Work& work) {
+  SharingFinder finder(context, timing, grid);
+  finder.Run(work.loaders);
+  return finder.Finish(work.lines);
 }
 
 }  // namespace wavecnt::inline sim

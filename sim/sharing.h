@@ -17,6 +17,6 @@ struct Sharing {
 };
 
 // The work's lines are for each unit of the timing model.
-Sharing SurveySharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, const Work& work);
+Sharing FindSharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, const Work& work);
 
 }  // namespace wavecnt::inline sim

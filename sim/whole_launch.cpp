@@ -33,10 +33,10 @@ class LaunchTimer {
     const uint64_t limit = context_.options.max_instructions;
     PathContext counting = context_.paths;
     if (grid_.workgroups() <= grid_.per_round()) counting.accesses = nullptr;
-    const WorkgroupLengths lengths(context_.paths, grid_, limit);
+    const WorkgroupLengths lengths(context_.paths, grid_, context_.options);
     Work work = CountWork(counting, grid_.At(lengths.is_even() ? 0 : lengths.longest()), launch_.group_waves, limit);
     for (auto& [at, lines] : work.lines) lines /= UnitShare();
-    const Sharing sharing = SurveySharing(context_.paths, timing_, grid_, work);
+    const Sharing sharing = FindSharing(context_.paths, timing_, grid_, work);
     context_.surroundings.supplies = &sharing.supplies;
     const int64_t active = std::min(grid_.units, grid_.workgroups());
     context_.surroundings.room = UnitShare() * std::max(sharing.units_per_line, 1.0) *
@@ -127,15 +127,15 @@ class LaunchTimer {
 
   TimedLaunch FromLongest(const WorkgroupLengths& lengths, const Work& work) {
     const double longest = lengths.Of(lengths.longest());
-    const auto queue = [&](int64_t copies, double units_at_work) {
+    const auto queue = [&](int64_t copies, double units_at_work, bool is_cold) {
       for (int64_t copy = 0; copy < copies; ++copy)
-        launch_.queue.push_back({grid_.At(lengths.longest()), full_rounds_ < 2,
+        launch_.queue.push_back({grid_.At(lengths.longest()), is_cold,
                                  UnitShare() * static_cast<double>(grid_.units) / units_at_work,
                                  static_cast<uint64_t>(copy)});
     };
     TimedLaunch timed;
     const int64_t together = std::min(grid_.resident, OnUnit());
-    queue(together, static_cast<double>(std::min(grid_.units, grid_.workgroups())));
+    queue(together, static_cast<double>(std::min(grid_.units, grid_.workgroups())), full_rounds_ < 2);
     if (!work.ends) {
       timed.outcome = ComputeUnit(context_, launch_).Run(context_.options.max_instructions);
       return timed;
@@ -144,7 +144,7 @@ class LaunchTimer {
     pace.together = RunStart(work, kLongestRound, timed.outcome) / (longest * static_cast<double>(together));
     ComputeUnit::Outcome other;
     context_.listeners.clear();
-    queue(1, 1);
+    queue(1, 1, full_rounds_ < 2 || lengths.longest() < grid_.per_round());
     pace.alone = RunStart(work, kUsualSample, other) / longest;
     timed.summary.cycles = std::llround(lengths.Cycles(pace));
     workgroups_run_ = static_cast<double>(timed.outcome.instructions) / work.instructions * longest *

@@ -92,7 +92,16 @@ class OccupancyTest(SimulateTest):
 
     def test_register_files(self):
         self.assertEqual(self.occupancy(gpu="gfx12-generic", threads=32, vgprs=96), self.occupancy(gpu="gfx1201", threads=32, vgprs=96))
-        self.assertEqual(self.occupancy(gpu="gfx700", threads=64, vgprs=4, sgprs=90), (4 * (512 // 96), "its SGPRs"))
+        self.assertEqual(self.occupancy(gpu="gfx700", threads=64, vgprs=4, sgprs=90), (4 * (512 // (96 + 16)), "its SGPRs"))
+
+    def test_sgprs_come_in_blocks_and_the_trap_handler_takes_one(self):
+        # Six more are reserved for VCC and the like.
+        for gpu, sgprs, waves in (("gfx942", 74, 8), ("gfx942", 75, 7), ("gfx942", 91, 6), ("gfx906", 58, 10), ("gfx906", 59, 8)):
+            self.assertEqual(self.occupancy(gpu=gpu, threads=64, vgprs=32 if gpu == "gfx942" else 4, sgprs=sgprs)[0], 4 * waves)
+
+    def test_a_compute_unit_has_16_barriers(self):
+        self.assertEqual(self.occupancy(gpu="gfx906", threads=128, vgprs=4), (16, "the unit's barriers"))
+        self.assertEqual(self.occupancy(gpu="gfx906", threads=64, vgprs=4), (40, "the wave slots"))
 
     def test_the_workgroup_size_is_named_when_it_is_the_limit(self):
         self.assertEqual(self.occupancy(threads=768), (2, "its workgroup size"))
@@ -191,6 +200,23 @@ class LaunchTest(SimulateTest):
         self.assertLessEqual({"mi210", "mi300x", "mi355x", "rx7900xtx", "rx9070xt"}, set(devices))
         for device in devices:
             self.assertGreater(self.simulate("k: v_add_f32 v1, v0, v0\ns_endpgm\n", f"--device={device}", "--grid=5000")["microseconds"], 1)
+
+
+class RareWorkgroupTest(SimulateTest):
+    def microseconds(self, choice, grid):
+        """`choice` sets SCC in the workgroups that are long."""
+        text = (ROOT / "tests/proofs/one-long-workgroup.s").read_text().replace("s10, 2000", "s10, 200")
+        text = text.replace("s_and_b32 s10, s2, 63\ns_cmp_eq_u32 s10, 5", choice)
+        text = text.replace(".end_amdhsa_kernel", ".amdhsa_system_sgpr_workgroup_id_y 1\n.end_amdhsa_kernel")
+        return self.simulate(text, f"--grid={grid}", "--arg=n=700001")["microseconds"]
+
+    def test_a_launch_lasts_as_long_as_its_longest_workgroup(self):
+        alone = self.microseconds("s_cmp_eq_u32 s2, 5", 6)
+        for choice, grid in (("s_and_b32 s10, s2, 63\ns_cmp_eq_u32 s10, 5", 4096), ("s_cmp_eq_u32 s2, 54321", 60000),
+                             ("s_xor_b32 s10, s2, 777\ns_cmp_eq_u32 s10, 0", 1000), ("s_cmp_eq_u32 s3, 997", "64,1000"),
+                             ("s_add_u32 s10, s2, 1\ns_cmp_eq_u32 s10, s8", 800000)):
+            with self.subTest(choice):
+                self.assertTrue(0.9 * alone < self.microseconds(choice, grid) < 20 * alone)
 
 
 if __name__ == "__main__":
