@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "kernel/text/c_preprocessor.h"
-#include "kernel/text/dump_survey.h"
+#include "kernel/text/dump_clues.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/text/target_choice.h"
 #include "kernel/text/text_reader.h"
@@ -106,24 +106,24 @@ std::string Preprocess(const SourceFile& file, const ReadOptions& options, Targe
 }
 
 void AddHintsOfDump(const SourceFile& file, ListingForm form, const ReadOptions& options, TargetHints& hints) {
-  const DumpSurvey survey = SurveyDump(file);
-  hints.is_graphics = survey.is_graphics;
+  const DumpClues clues = FindDumpClues(file);
+  hints.is_graphics = clues.is_graphics;
   if (options.mcpu.empty() && hints.id.empty()) {
-    hints.id = survey.gpu;
-    hints.note = survey.gpu_note;
+    hints.id = clues.gpu;
+    hints.note = clues.gpu_note;
   }
   if (form == ListingForm::kBare) return;
-  if (survey.HasWaveSize(32) && survey.HasWaveSize(64))
+  if (clues.HasWaveSize(32) && clues.HasWaveSize(64))
     throw InputError(file.path, 0,
                      "holds shaders of both wave sizes, with nothing to set them apart; give each its own file");
-  if (survey.HasWaveSize(32) || survey.HasWaveSize(64)) hints.wave_size = survey.HasWaveSize(32) ? 32 : 64;
+  if (clues.HasWaveSize(32) || clues.HasWaveSize(64)) hints.wave_size = clues.HasWaveSize(32) ? 32 : 64;
 }
 
 // A disassembler's lines that do not assemble, with none of the directives that a listing's reader would pass over.
 bool IsUnmarkedDump(const SourceFile& file) {
   constexpr std::array kDirectives = {".macro", ".if", ".rept", ".irp", ".include", ".set", ".equ", ".amdhsa_", ".org"};
   return std::ranges::all_of(kDirectives, [&](const char* key) { return file.text.find(key) == std::string::npos; }) &&
-         SurveyDump(file).is_mostly_encoded;
+         FindDumpClues(file).is_mostly_encoded;
 }
 
 Program ReadInForm(const SourceFile& file, const std::optional<std::string>& preprocessed, ListingForm form,

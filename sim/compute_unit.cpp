@@ -121,8 +121,8 @@ ComputeUnit::Outcome ComputeUnit::Run(uint64_t most_instructions) {
 
 void ComputeUnit::Start(Wave& wave) {
   // With no grid each workgroup is the first, so that it has work to do, and has memory of its own.
-  const WavePlace place = {wave.launch.id, wave.launch.number, workgroups_[wave.launch.workgroup].id,
-                           launch_.queue.empty() ? wave.launch.workgroup : workgroups_[wave.launch.workgroup].space};
+  const WaveIdentity place = {wave.launch.id, wave.launch.number, workgroups_[wave.launch.workgroup].id,
+                              launch_.queue.empty() ? wave.launch.workgroup : workgroups_[wave.launch.workgroup].space};
   std::unique_ptr<Path> path;
   if (wave.launch.replay != nullptr) {
     path = std::make_unique<ReplayedPath>(context_.paths, place, wave.launch.replay->instructions);

@@ -24,7 +24,7 @@ void AddFact(const WaveValues& values, Decision decision, Facts& facts) {
 
 }  // namespace
 
-Path::Path(const PathContext& context, const WavePlace& place) : context_(context), place_(place) {
+Path::Path(const PathContext& context, const WaveIdentity& place) : context_(context), place_(place) {
   if (context.runner == nullptr) return;
   wave_ = context.runner->Start(place.number, place.workgroup);
   for (const RegisterSetting& setting : context.inputs.registers)
@@ -293,8 +293,8 @@ bool ExecutedPath::IsOverdue(uint32_t innermost) const {
   return std::ranges::any_of(overdue_, [&](uint32_t loop) { return loops_.IsWithin(innermost, loop); });
 }
 
-// A guess does the work: it takes some lane to be active, and goes where it is steered. Otherwise it does not skip
-// ahead, unless staying would end the wave.
+// A guess does the work: it takes some lane to be active, and goes the way that was guessed ahead. Otherwise it does
+// not skip ahead, unless staying would end the wave.
 bool ExecutedPath::GuessBranch(uint32_t at, Decision taken) {
   const Operation& branch = program_.op(at);
   has_guessed_ = true;
@@ -304,7 +304,8 @@ bool ExecutedPath::GuessBranch(uint32_t at, Decision taken) {
                              : next;
   const bool would_end = after == kNowhere || program_.instructions[after].transfer == Transfer::kEnd;
   bool usual = branch.condition != Condition::kExecZero && (branch.condition == Condition::kExecSet || would_end);
-  if (const auto steered = inputs_.steering.find(at); steered != inputs_.steering.end()) usual = steered->second;
+  if (const auto guessed = inputs_.guessed_ways.find(at); guessed != inputs_.guessed_ways.end())
+    usual = guessed->second;
   const std::optional<bool> recalled = Decide(wave().guessed, taken);
   const bool is_taken = IsOverdue(loops_.Innermost(at)) ? random_.Below(2) == 0 : recalled.value_or(usual);
   if (!recalled) Remember(taken, is_taken);

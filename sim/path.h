@@ -21,7 +21,7 @@ namespace wavecnt::inline sim {
 struct Inputs {
   std::vector<std::optional<uint64_t>> trips = {};  // By loop.
   std::vector<RegisterSetting> registers = {};
-  absl::flat_hash_map<uint32_t, bool> steering =
+  absl::flat_hash_map<uint32_t, bool> guessed_ways =
       {};                            // Whether to take each of these branches, where no value decides it.
   uint64_t most_trips = UINT64_MAX;  // For a look ahead, which need not run loops to their end.
 };
@@ -36,7 +36,7 @@ struct PathContext {
   Accesses* accesses = nullptr;
 };
 
-struct WavePlace {
+struct WaveIdentity {
   uint32_t id = 0;
   uint32_t number = 0;  // In its workgroup.
   GridPoint workgroup = {};
@@ -53,7 +53,7 @@ class Path {
   const Access& access() const { return access_; }
 
  protected:
-  Path(const PathContext& context, const WavePlace& place);
+  Path(const PathContext& context, const WaveIdentity& place);
 
   void Execute(uint32_t at);
   const PathContext& context() const { return context_; }
@@ -63,14 +63,14 @@ class Path {
   void Assume(const Fact& fact);
 
   PathContext context_;
-  WavePlace place_;
+  WaveIdentity place_;
   Runner::WaveHandle wave_;
   Access access_;
 };
 
 class ReplayedPath : public Path {
  public:
-  ReplayedPath(const PathContext& context, const WavePlace& place, std::span<const uint32_t> instructions)
+  ReplayedPath(const PathContext& context, const WaveIdentity& place, std::span<const uint32_t> instructions)
       : Path(context, place), rest_(instructions) {}
 
   uint32_t Next() override;
@@ -83,7 +83,7 @@ class ReplayedPath : public Path {
 // that value, and a new guess.
 class ExecutedPath : public Path {
  public:
-  ExecutedPath(const PathContext& context, const WavePlace& place)
+  ExecutedPath(const PathContext& context, const WaveIdentity& place)
       : Path(context, place),
         program_(context.program),
         loops_(context.loops),

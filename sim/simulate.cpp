@@ -9,7 +9,7 @@
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
 #include "sim/compute_unit.h"
-#include "sim/steering.h"
+#include "sim/guesses.h"
 #include "sim/whole_launch.h"
 #include "support/scan.h"
 
@@ -174,7 +174,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
     context.paths.runner = &runner.emplace(steps.emplace(program_, function, is_given), dispatch);
     context.paths.accesses = &accesses.emplace(program_, timing_, *runner);
     if (replays) runner->values().GuessStrides(kGuessedStride);
-    if (!replays) Steer(program_, function, loops_, *runner, inputs);
+    if (!replays) GuessBranches(program_, function, loops_, *runner, inputs);
   }
 
   RunSummary summary = {.simds = launch.simds,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernel/text/dump_survey.h"
+#include "kernel/text/dump_clues.h"
 #include "kernel/text/listed_lines.h"
 #include "kernel/text/target_choice.h"
 #include "support/name_pattern.h"
@@ -109,14 +109,14 @@ bool IsPartOfAssembly(std::string_view text) {
 }
 
 std::vector<TextPart> PartsByWaveSize(const SourceFile& file) {
-  const DumpSurvey survey = SurveyDump(file);
-  if (!survey.HasWaveSize(32) || !survey.HasWaveSize(64)) return {};
+  const DumpClues clues = FindDumpClues(file);
+  if (!clues.HasWaveSize(32) || !clues.HasWaveSize(64)) return {};
   std::vector<TextPart> parts(2);
   uint32_t lines = 0;
-  for (size_t index = 0; index < survey.shaders.size(); ++index) {
-    const size_t begin = survey.shaders[index].offset;
-    const size_t end = index + 1 < survey.shaders.size() ? survey.shaders[index + 1].offset : file.text.size();
-    parts[survey.shaders[index].wave_size == survey.shaders.front().wave_size.value_or(32) ? 0 : 1].spans.push_back(
+  for (size_t index = 0; index < clues.shaders.size(); ++index) {
+    const size_t begin = clues.shaders[index].offset;
+    const size_t end = index + 1 < clues.shaders.size() ? clues.shaders[index + 1].offset : file.text.size();
+    parts[clues.shaders[index].wave_size == clues.shaders.front().wave_size.value_or(32) ? 0 : 1].spans.push_back(
         {begin, end, lines});
     lines += CountLineEnds(std::string_view(file.text).substr(begin, end - begin));
   }

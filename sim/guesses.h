@@ -12,7 +12,8 @@
 
 namespace wavecnt::inline sim {
 
-// Sets `inputs.steering`.
-void Steer(const Program& program, const Function& function, const Loops& loops, Runner& runner, Inputs& inputs);
+// Sets `inputs.guessed_ways`.
+void GuessBranches(const Program& program, const Function& function, const Loops& loops, Runner& runner,
+                   Inputs& inputs);
 
 }  // namespace wavecnt::inline sim

@@ -9,7 +9,7 @@
 
 namespace wavecnt::inline kernel {
 
-struct DumpSurvey {
+struct DumpClues {
   struct Shader {
     size_t offset = 0;  // Of its first line.
     std::optional<int> wave_size;
@@ -25,6 +25,6 @@ struct DumpSurvey {
 };
 
 // Throws InputError.
-DumpSurvey SurveyDump(const SourceFile& file);
+DumpClues FindDumpClues(const SourceFile& file);
 
 }  // namespace wavecnt::inline kernel

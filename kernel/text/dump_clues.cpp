@@ -1,4 +1,4 @@
-#include "kernel/text/dump_survey.h"
+#include "kernel/text/dump_clues.h"
 
 #include <fmt/core.h>
 
@@ -48,12 +48,12 @@ WaveSign SignIn(std::string_view code) {
 }
 
 // RGA opens the name of each file with its GPU, and its own compiler names the generation.
-void FindGpuOf(const std::string& path, std::string_view asic, DumpSurvey& survey) {
+void FindGpuOf(const std::string& path, std::string_view asic, DumpClues& clues) {
   const std::string file = std::filesystem::path(path).filename().string();
   const std::string prefix = file.substr(0, file.find('_'));
   if (file.ends_with(".isa") && (FindGpu(PresentName(prefix)) != nullptr || IsTooNew(prefix))) {
-    survey.gpu = prefix;
-    survey.gpu_note = fmt::format("it is read as {}, as its name says", prefix);
+    clues.gpu = prefix;
+    clues.gpu_note = fmt::format("it is read as {}, as its name says", prefix);
     return;
   }
   constexpr auto kGenerations = std::to_array<std::pair<std::string_view, std::string_view>>({{"VI", "gfx803"},
@@ -65,22 +65,22 @@ void FindGpuOf(const std::string& path, std::string_view asic, DumpSurvey& surve
                                                                                               {"GFX12", "gfx1201"}});
   for (const auto& [generation, gpu] : kGenerations) {
     if (asic != generation) continue;
-    survey.gpu = gpu;
-    survey.gpu_note = fmt::format("asic({}) is read as {}; --mcpu names another", asic, gpu);
+    clues.gpu = gpu;
+    clues.gpu_note = fmt::format("asic({}) is read as {}; --mcpu names another", asic, gpu);
   }
 }
 
 }  // namespace
 
-bool DumpSurvey::HasWaveSize(int size) const {
+bool DumpClues::HasWaveSize(int size) const {
   return std::ranges::any_of(shaders, [&](const Shader& shader) { return shader.wave_size == size; });
 }
 
-DumpSurvey SurveyDump(const SourceFile& file) {
+DumpClues FindDumpClues(const SourceFile& file) {
   Sources named;
   named.files.push_back({file.path, {}});
   ListedLines lines(named, file.text, ListingForm::kDump);
-  DumpSurvey survey;
+  DumpClues clues;
   std::string asic;
   Sign strongest = Sign::kNone;
   size_t instructions = 0;
@@ -88,16 +88,16 @@ DumpSurvey SurveyDump(const SourceFile& file) {
   const auto weigh = [&](WaveSign sign) {
     if (sign.strength <= strongest) return;
     strongest = sign.strength;
-    survey.shaders.back().wave_size = sign.size;
+    clues.shaders.back().wave_size = sign.size;
   };
   for (ListedLine next; instructions <= kMaxInstructions && lines.Next(next);) {
     if (next.line.code.empty()) continue;
-    if (next.heading || survey.shaders.empty()) {
-      survey.shaders.push_back({survey.shaders.empty() ? 0 : next.heading->offset, std::nullopt});
+    if (next.heading || clues.shaders.empty()) {
+      clues.shaders.push_back({clues.shaders.empty() ? 0 : next.heading->offset, std::nullopt});
       strongest = Sign::kNone;
     }
     if (next.heading && next.heading->is_shader) {
-      survey.is_graphics = true;
+      clues.is_graphics = true;
       weigh({next.heading->wave_size ? Sign::kDeclared : Sign::kShader, next.heading->wave_size.value_or(64)});
       if (asic.empty()) asic = next.heading->asic;
     }
@@ -105,9 +105,9 @@ DumpSurvey SurveyDump(const SourceFile& file) {
     ++instructions;
     encoded += next.listed.empty() ? 0 : 1;
   }
-  survey.is_mostly_encoded = 2 * encoded > instructions;
-  FindGpuOf(file.path, asic, survey);
-  return survey;
+  clues.is_mostly_encoded = 2 * encoded > instructions;
+  FindGpuOf(file.path, asic, clues);
+  return clues;
 }
 
 }  // namespace wavecnt::inline kernel

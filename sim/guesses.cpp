@@ -1,4 +1,4 @@
-#include "sim/steering.h"
+#include "sim/guesses.h"
 
 #include <algorithm>
 #include <map>
@@ -23,7 +23,7 @@ Weights WeighLoops(const Program& program, const Function& function, const Loops
   return weights;
 }
 
-void SteerByWeight(const Program& program, const Function& function, const Loops& loops, const Weights& weights,
+void GuessByWeight(const Program& program, const Function& function, const Loops& loops, const Weights& weights,
                    Inputs& inputs) {
   // By block, the most that lies ahead: on any way, and on those that stay in a loop. A branch in a loop goes by the
   // second, or it would leave early for the loops after it.
@@ -44,7 +44,7 @@ void SteerByWeight(const Program& program, const Function& function, const Loops
     const Condition condition = program.op(block.end - 1).condition;
     const bool is_free =
         condition != Condition::kNone && condition != Condition::kExecZero && condition != Condition::kExecSet;
-    if (is_free && ways[0] != ways[1]) inputs.steering[block.end - 1] = ways[1] > ways[0];
+    if (is_free && ways[0] != ways[1]) inputs.guessed_ways[block.end - 1] = ways[1] > ways[0];
   }
 }
 
@@ -83,10 +83,11 @@ Scouted Scout(PathContext context, const Weights& weights) {
 
 }  // namespace
 
-void Steer(const Program& program, const Function& function, const Loops& loops, Runner& runner, Inputs& inputs) {
+void GuessBranches(const Program& program, const Function& function, const Loops& loops, Runner& runner,
+                   Inputs& inputs) {
   const Weights weights = WeighLoops(program, function, loops, inputs);
   if (weights.empty()) return;
-  SteerByWeight(program, function, loops, weights, inputs);
+  GuessByWeight(program, function, loops, weights, inputs);
   Inputs trial = inputs;
   trial.most_trips = 2;
   const auto scout = [&] {
@@ -97,11 +98,11 @@ void Steer(const Program& program, const Function& function, const Loops& loops,
   size_t next = 0;
   for (int trials = 0; trials < kMostTrials && !best.is_enough && next < best.guesses.size(); ++trials) {
     const auto [at, taken] = best.guesses[next++];
-    trial.steering = inputs.steering;
-    trial.steering[at] = !taken;
+    trial.guessed_ways = inputs.guessed_ways;
+    trial.guessed_ways[at] = !taken;
     if (Scouted other = scout(); other.weight > best.weight) {
       best = std::move(other);
-      inputs.steering = trial.steering;
+      inputs.guessed_ways = trial.guessed_ways;
       next = 0;
     }
   }
