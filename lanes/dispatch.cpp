@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/metadata.h"
+#include "models/workgroup_info.h"
 
 namespace wavecnt::inline lanes {
 namespace {
@@ -101,6 +102,7 @@ void Dispatch::ChooseShape(const std::optional<WorkgroupShape>& given) {
   if (required || given) {
     shape_ = required ? *required : *given;
     shape_source_ = ShapeSource::kStated;
+    is_shape_given_ = given.has_value();
     return;
   }
   const int largest = metadata_ == nullptr ? 0 : metadata_->workgroup_size;
@@ -116,11 +118,34 @@ Dispatch Dispatch::Smaller() const {
   return smaller;
 }
 
+Dispatch Dispatch::ForProof() const {
+  Dispatch general = *this;
+  general.is_for_proof_ = true;
+  general.hidden_.clear();
+  general.FillHiddenArguments();
+  return general;
+}
+
+size_t Dispatch::CountArguments(std::string_view kind) const {
+  return metadata_ == nullptr
+             ? 0
+             : static_cast<size_t>(std::ranges::count(metadata_->arguments, kind, &KernelArgument::kind));
+}
+
+// OpenCL 2 lets a grid end in a workgroup that is not whole, even where a shape is required.
+bool Dispatch::MayBeSmaller() const {
+  if (shape_source_ != ShapeSource::kStated) return true;
+  return !is_shape_given_ && CountArguments("hidden_remainder_x") > 0 && !metadata_->has_whole_workgroups;
+}
+
+bool Dispatch::SharesOutLds() const {
+  return CountArguments("dynamic_shared_pointer") + (descriptor_.lds_bytes > 0 ? 1 : 0) > 1;
+}
+
 void Dispatch::FillHiddenArguments() {
   if (metadata_ == nullptr) return;
   // Pointers to LDS share out what the kernel itself leaves.
-  const auto pointers =
-      static_cast<uint32_t>(std::ranges::count(metadata_->arguments, "dynamic_shared_pointer", &KernelArgument::kind));
+  const auto pointers = static_cast<uint32_t>(CountArguments("dynamic_shared_pointer"));
   uint32_t next = std::min((static_cast<uint32_t>(descriptor_.lds_bytes) + 255) & ~255U, MostLdsBytes(target_));
   const uint32_t share = (MostLdsBytes(target_) - next) / std::max(pointers, 1U) & ~255U;
   for (const KernelArgument& argument : metadata_->arguments) {
@@ -128,9 +153,12 @@ void Dispatch::FillHiddenArguments() {
     if (kind == "dynamic_shared_pointer") PutHidden(argument, std::exchange(next, next + share));
     if (kind == "hidden_shared_base") PutHidden(argument, kLdsBase);
     if (kind == "hidden_private_base") PutHidden(argument, kScratchBase);
-    // The last workgroup of a grid is taken to be whole.
-    const bool is_size = kind.starts_with("hidden_group_size_") || kind.starts_with("hidden_remainder_");
-    if (is_size && KnowsIds() && kind.back() >= 'x' && kind.back() <= 'z')
+    // Outside a proof, the last workgroup of a grid is taken to be whole.
+    const bool is_size =
+        kind.starts_with("hidden_group_size_") || (kind.starts_with("hidden_remainder_") && !is_for_proof_);
+    // Only the first dimension is in doubt where a kernel has one.
+    const bool is_known = KnowsSizes() || (KnowsIds() && kind.back() != 'x');
+    if (is_size && is_known && kind.back() >= 'x' && kind.back() <= 'z')
       PutHidden(argument, static_cast<uint32_t>(shape_[static_cast<size_t>(kind.back() - 'x')]));
   }
 }
@@ -164,7 +192,7 @@ std::optional<Word> Dispatch::Constant(WaveValues& values, Wide address) const {
   if (!address.low.is_number()) return std::nullopt;
   const uint32_t offset = address.low.bits;
   if (address.high == kArguments) return Argument(values, offset);
-  if (address.high == kPacket && KnowsIds() && offset == 4) return static_cast<uint32_t>(shape_[0] | shape_[1] << 16);
+  if (address.high == kPacket && KnowsSizes() && offset == 4) return static_cast<uint32_t>(shape_[0] | shape_[1] << 16);
   if (address.high == kPacket && KnowsIds() && offset == 8) return static_cast<uint32_t>(shape_[2]);
   if (address.high == kPacket && grid_ && offset >= 12 && offset <= 20)
     return (*grid_)[offset / 4 - 3] * static_cast<uint32_t>(shape_[offset / 4 - 3]);
@@ -188,31 +216,50 @@ Word Dispatch::ThreadIds(WaveValues& values, size_t wave, int reg) const {
     lanes[lane] =
         KnowsIds() ? KnownBits::Of(static_cast<uint32_t>(id)) : KnownBits{is_packed ? ~0U << 30 : ~0U << 10, 0};
   }
-  return values.Vector(lanes);
+  if (KnowsSizes() || !KnowsIds()) return values.Vector(lanes);
+  // A lane that the launch leaves out is given no id.
+  return values.Guarded({InitialExec(values, wave, 0), InitialExec(values, wave, 1)}, values.Vector(lanes),
+                        values.unknown());
+}
+
+Word Dispatch::InitialExec(WaveValues& values, size_t wave, int half) const {
+  const int lanes = std::min(threads() - static_cast<int>(wave) * target_.wave_size, target_.wave_size) - 32 * half;
+  const auto most = static_cast<uint32_t>((uint64_t{1} << std::clamp(lanes, 0, 32)) - 1);
+  if (!is_for_proof_ || !MayBeSmaller()) return most;
+  // Any wave may be the last, and have only its first lane. One that is absent does less than one that runs.
+  const uint32_t least = half == 0 ? 1 : 0;
+  return WaveValues::With({~most | least, least}, values.Input(Source::kLanes, {static_cast<uint32_t>(kExec + half)}));
+}
+
+// A proof takes only the user SGPRs and the workgroup's ids to be the same in every wave.
+Word Dispatch::SystemRegister(WaveValues& values, size_t wave, int reg) const {
+  const bool has_trap_ids = target_.Has(Capability::kIdsInTrapRegisters);
+  const bool is_id = has_trap_ids ? reg == kTtmp0 + 9 : std::ranges::count(descriptor_.workgroup_ids, reg) > 0;
+  const bool is_wave_info = reg == descriptor_.workgroup_info || (has_trap_ids && reg == kTtmp0 + 8);
+  const bool is_shared = (!is_for_proof_ && !is_wave_info) || is_id || (has_trap_ids && reg == kTtmp0 + 7) ||
+                         reg < descriptor_.preload_first_sgpr + descriptor_.preload_dwords;
+  const Word input =
+      values.Input(has_descriptor() && is_shared ? Source::kLaunch : Source::kLanes, {static_cast<uint32_t>(reg)});
+  if (has_trap_ids && reg == kTtmp0 + 8) return WaveValues::With({31U << 25, static_cast<uint32_t>(wave) << 25}, input);
+  if (reg == descriptor_.workgroup_info) {
+    const std::optional<uint32_t> count = KnowsSizes() ? std::optional(static_cast<uint32_t>(waves())) : std::nullopt;
+    const WorkgroupInfo info = WorkgroupInfoOf(target_, static_cast<uint32_t>(wave), count);
+    return WaveValues::With({info.known, info.value}, input);
+  }
+  if (is_id && has_descriptor() && !is_for_proof_) return input & (kMostWorkgroups - 1);
+  return reg == kScc ? input & 1 : input;
 }
 
 Word Dispatch::Initial(WaveValues& values, size_t wave, int reg) const {
   if (reg >= kVgpr0) return ThreadIds(values, wave, reg);
-  if (reg == kExec || reg == kExec + 1) {
-    const int lanes =
-        std::min(threads() - static_cast<int>(wave) * target_.wave_size, target_.wave_size) - 32 * (reg - kExec);
-    return static_cast<uint32_t>((uint64_t{1} << std::clamp(lanes, 0, 32)) - 1);
-  }
+  if (reg == kExec || reg == kExec + 1) return InitialExec(values, wave, reg - kExec);
   for (const auto& [first, high] :
        {std::pair(descriptor_.kernarg_pointer, kArguments), std::pair(descriptor_.dispatch_pointer, kPacket),
         std::pair(descriptor_.queue_pointer, kQueue)}) {
     if (first == reg || first == reg - 1) return first == reg ? 0 : high;
   }
   if (const std::optional<uint32_t> offset = PreloadedArgument(descriptor_, reg)) return Argument(values, *offset);
-  // With no descriptor to say what it is, it may be the wave's number.
-  const Word input = values.Input(has_descriptor() ? Source::kLaunch : Source::kLanes, {static_cast<uint32_t>(reg)});
-  if (reg == kTtmp0 + 8 && target_.Has(Capability::kIdsInTrapRegisters))
-    return WaveValues::With({31U << 25, static_cast<uint32_t>(wave) << 25}, input);
-  const int first_id = descriptor_.preload_first_sgpr + descriptor_.preload_dwords;
-  const bool may_be_id =
-      target_.Has(Capability::kIdsInTrapRegisters) ? reg == kTtmp0 + 9 : reg >= first_id && reg < kSgprCount;
-  if (may_be_id && has_descriptor()) return input & (kMostWorkgroups - 1);
-  return reg == kScc ? input & 1 : input;
+  return SystemRegister(values, wave, reg);
 }
 
 }  // namespace wavecnt::inline lanes

@@ -55,6 +55,14 @@ class Dispatch {
   size_t waves() const { return static_cast<size_t>((threads() + target_.wave_size - 1) / target_.wave_size); }
   // The same with a shape that is not stated cut down to two waves.
   Dispatch Smaller() const;
+  // The same for every launch that the kernel allows: with any workgroup id, and with fewer threads where it may have
+  // them.
+  Dispatch ForProof() const;
+  bool is_for_proof() const { return is_for_proof_; }
+  // Whether a workgroup may have fewer threads than `threads`.
+  bool MayBeSmaller() const;
+  // Whether its own LDS, and that which its arguments point to, are several parts whose places are made up.
+  bool SharesOutLds() const;
   bool KnowsIds() const { return shape_source_ == ShapeSource::kStated || descriptor_.thread_dimensions == 1; }
   bool has_descriptor() const { return !descriptor_.name.empty(); }
   bool is_run() const { return is_run_; }
@@ -80,6 +88,10 @@ class Dispatch {
   void FillHiddenArguments();
   void FillArgumentsOfRun(uint32_t dynamic_lds_bytes);
   void PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes = 4);
+  bool KnowsSizes() const { return KnowsIds() && !(is_for_proof_ && MayBeSmaller()); }
+  size_t CountArguments(std::string_view kind) const;
+  Word InitialExec(WaveValues& values, size_t wave, int half) const;
+  Word SystemRegister(WaveValues& values, size_t wave, int reg) const;
   Word ThreadIds(WaveValues& values, size_t wave, int reg) const;
 
   Target target_;
@@ -89,6 +101,8 @@ class Dispatch {
   ShapeSource shape_source_ = ShapeSource::kGuessed;
   bool is_run_ = false;
   bool is_called_ = false;
+  bool is_for_proof_ = false;
+  bool is_shape_given_ = false;  // By the user.
   std::optional<GridPoint> grid_;
   ArgumentBytes given_;
   ArgumentBytes hidden_;

@@ -20,6 +20,8 @@ class Executor::Run {
         written_(exec_) {}
 
   void Forget() {
+    for (int index = 0; step_.kind == Step::Kind::kPark && index < step_.slots.count; ++index)
+      Whole(step_.slots.first + index) = values_.unknown();
     for (const Operand& operand : op_.operands) {
       if (operand.written) Forget(operand);
     }
@@ -58,22 +60,8 @@ class Executor::Run {
         Write(destination.first + index, values_.Loaded(address.low + static_cast<uint32_t>(4 * index)));
       return;
     }
-    for (int index = 0; index < destination.count; ++index) {
-      const auto offset = static_cast<uint32_t>(4 * index);
-      const Word low = address.low + offset;
-      const bool is_narrow = op_.access_bytes < 4;
-      std::optional<Word> value = executor_.dispatch_.Constant(values_, {is_narrow ? low & ~3U : low, address.high});
-      if (value && is_narrow)
-        value = BitField(*value, 8 * (low.bits & (4U - op_.access_bytes)), 8U * op_.access_bytes,
-                         op_.Has(Trait::kSignExtends));
-      // A scalar load with no coherence bits is of memory that does not change.
-      const bool is_constant = op_.IsSmem() && op_.scope == Scope::kNone;
-      const Source source = is_constant && !executor_.dispatch_.has_descriptor() ? Source::kLaunch : Source::kMemory;
-      if (!value)
-        value = values_.Input(source, {low, address.high, is_constant ? op_.access_bytes % 4U : step_.number + 4,
-                                       is_constant ? 0 : Count()});
-      Write(destination.first + index, *value);
-    }
+    for (int index = 0; index < destination.count; ++index)
+      Write(destination.first + index, LoadedFrom({address.low + static_cast<uint32_t>(4 * index), address.high}));
   }
 
   void Compute() {
@@ -103,6 +91,25 @@ class Executor::Run {
   Word& Whole(int place) { return wave_.places[executor_.slice_.IndexOf(place)]; }
   Word Read(int place) { return place < kVgpr0 ? Whole(place) : values_.Under(exec_, Whole(place)); }
 
+  Word LoadedFrom(Wide address) {
+    const Dispatch& dispatch = executor_.dispatch_;
+    const bool is_narrow = op_.access_bytes < 4;
+    // The scalar cache ignores the low bits of an address.
+    const bool is_aligned = is_narrow || (op_.IsSmem() && address.low.is_number());
+    const Word dword = is_aligned ? address.low & ~3U : address.low;
+    if (const std::optional<Word> constant = dispatch.Constant(values_, {dword, address.high})) {
+      if (!is_narrow) return *constant;
+      return BitField(*constant, 8 * (address.low.bits & (4U - op_.access_bytes)), 8U * op_.access_bytes,
+                      op_.Has(Trait::kSignExtends));
+    }
+    // A scalar load with no coherence bits is meant for memory that does not change. A proof does not rely on that.
+    if (op_.IsSmem() && op_.scope == Scope::kNone && !dispatch.is_for_proof()) {
+      return values_.Input(dispatch.has_descriptor() ? Source::kMemory : Source::kLaunch,
+                           {address.low, address.high, op_.access_bytes % 4U});
+    }
+    return values_.Input(Source::kMemory, {address.low, address.high, step_.number + 4, Count()});
+  }
+
   uint32_t Count() {
     if (count_) return *count_;
     const size_t index =
@@ -124,6 +131,9 @@ class Executor::Run {
         {is_address ? step_.at : step_.number, is_address ? 0 : Count(), static_cast<uint32_t>(place), 1});
     return place == kScc ? input & 1 : input;
   }
+
+  // Each use gives another value, since two operands that are not known need not be equal.
+  Word UnknownOperand() { return values_.Input(Source::kLanes, {step_.number, Count(), unknown_operands_++, 2}); }
 
   void Write(int place, Word value) {
     Word& held = Whole(place);
@@ -162,11 +172,11 @@ class Executor::Run {
       case kLong:
         return {source.number, source.kind == kLong ? op_.recipe->high_word : 0};
       case kLowWord:
-        return {source.number, Unknown(kNull)};
+        return {source.number, UnknownOperand()};
       case kLdsAperture:
       case kScratchAperture: {
         const uint32_t base = source.kind == kLdsAperture ? kLdsBase : kScratchBase;
-        return op_.recipe->calculations[0].width == 64 ? Wide{0, base} : Wide{Unknown(kNull)};
+        return op_.recipe->calculations[0].width == 64 ? Wide{0, base} : Wide{UnknownOperand()};
       }
       default:
         break;
@@ -177,7 +187,7 @@ class Executor::Run {
             ? op_.constants[source.number]
             : std::nullopt;
     if (late) return {static_cast<uint32_t>(*late), static_cast<uint32_t>(*late >> 32)};
-    return op_.IsValu() ? Wide{values_.unknown(), values_.unknown()} : Wide{Unknown(kNull), Unknown(kTrapBase)};
+    return op_.IsValu() ? Wide{values_.unknown(), values_.unknown()} : Wide{UnknownOperand(), UnknownOperand()};
   }
 
   Wide SourceOf(const Calculation& how, size_t index) {
@@ -273,6 +283,9 @@ class Executor::Run {
     // The lanes that it may be.
     Wide mask = is_first ? exec_ : lane.is_number() ? ShiftLeft({1}, lane) : values_.all_lanes();
     if (mask.low == 0 && mask.high == 0) mask.low = 1;
+    // With no lane active, the first is read.
+    const bool may_be_idle = is_first && !executor_.HasActiveLane(wave_);
+    if (may_be_idle) mask.low = mask.low | 1;
     const Word value = values_.Under(mask, WholeSource(how.sources[0]));
     if (op_.Find(Role::kDestination).empty()) return;
     if (values_.IsUniform(value)) return Write(place, value);
@@ -281,7 +294,7 @@ class Executor::Run {
     for (size_t index = 0; index <= last; ++index) {
       const KnownBits half = values_.BitsOf(index < 32 ? mask.low : mask.high);
       if ((half.most() >> index % 32 & 1) != 0) bits = Either(bits.value_or(lanes[index]), lanes[index]);
-      if (is_first && (half.least() >> index % 32 & 1) != 0) break;
+      if (is_first && !may_be_idle && (half.least() >> index % 32 & 1) != 0) break;
     }
     const KnownBits known = bits.value_or(KnownBits());
     Write(place, known.is_exact() ? known.value : WaveValues::With(known, Unknown(place)));
@@ -329,6 +342,7 @@ class Executor::Run {
   Wide exec_;
   Wide written_;
   std::optional<uint32_t> count_;
+  uint32_t unknown_operands_ = 0;
 };
 
 Wave Executor::Start(size_t number) const {
@@ -343,7 +357,7 @@ void Executor::Execute(const Step& step, Wave& wave) const {
   using enum Step::Kind;
   Run run(*this, step, wave);
   const Operation& op = slice_.program().op(step.at);
-  const Skipping skipping = op.IsValu() || op.IsVmem() || op.IsLds() ? wave.skipping : Skipping::kNo;
+  const Skipping skipping = IsSkippable(op) ? wave.skipping : Skipping::kNo;
   if (skipping == Skipping::kYes) return;
   switch (skipping == Skipping::kNo ? step.kind : kUnknown) {
     case kCompute:
@@ -370,6 +384,13 @@ Wide Executor::Exec(const Wave& wave) const {
   return {wave.places[slice_.IndexOf(kExec)], values_.wave_size() == 64 ? wave.places[slice_.IndexOf(kExec + 1)] : 0};
 }
 
+bool Executor::HasActiveLane(const Wave& wave) const {
+  if (!dispatch_.is_for_proof()) return true;
+  const Wide exec = Exec(wave);
+  if ((values_.BitsOf(exec.low).least() | values_.BitsOf(exec.high).least()) != 0) return true;
+  return (wave.not_empty.low != 0 || wave.not_empty.high != 0) && IsWithin(wave.not_empty, exec);
+}
+
 Word Executor::Read(const Wave& wave, int place) const {
   const Word word = wave.places[slice_.IndexOf(place)];
   return values_.IsGuarded(word) ? values_.Under(Exec(wave), word) : word;
@@ -380,6 +401,12 @@ Wide Executor::ReadWide(const Wave& wave, RegisterRange registers) const {
           registers.count > 1 ? Read(wave, registers.first + 1) : 0};
 }
 
+Wide Executor::PartOfAddress(const Wave& wave, const Operation& op, const Operand& operand) const {
+  const Wide part = ReadWide(wave, operand.registers);
+  const bool is_offset = op.IsSmem() ? operand.role == Role::kOffset : operand.registers.IsVector();
+  return op.Has(Trait::kScalesOffset) && is_offset ? Wide{part.low * op.access_bytes, part.high} : part;
+}
+
 Wide Executor::AddressOf(const Wave& wave, const Operation& op) const {
   const int64_t offset = op.IsSmem() ? ScalarOffsetBytes(target(), op) : op.immediate;
   Wide address = {static_cast<uint32_t>(offset), static_cast<uint32_t>(offset >> 32)};
@@ -387,7 +414,7 @@ Wide Executor::AddressOf(const Wave& wave, const Operation& op) const {
     const bool is_part =
         operand.role == Role::kAddress || operand.role == Role::kOffset || operand.role == Role::kDescriptor;
     if (!is_part) continue;
-    const Wide part = ReadWide(wave, operand.registers);
+    const Wide part = PartOfAddress(wave, op, operand);
     // A carry out of a base that is not known would make each offset's upper word another term, and tell nothing.
     address = address.low.is_number() && part.low.is_number() ? address + part
                                                               : Wide{address.low + part.low, address.high + part.high};
@@ -402,7 +429,7 @@ Decision Executor::Taken(const Wave& wave, const Operation& branch) const {
   const Wide exec = Exec(wave);
   const bool is_of_exec =
       TestedBy(branch, target()).first == kVcc && (tested.low & ~exec.low) == 0 && (tested.high & ~exec.high) == 0;
-  const Word flag = is_of_exec ? values_.LaneBits(tested, exec) : values_.unknown();
+  const Word flag = is_of_exec && HasActiveLane(wave) ? values_.LaneBits(tested, exec) : values_.unknown();
   return {values_.IsUniform(flag) ? flag : tested.low | tested.high, !TakenWhenZero(branch.condition)};
 }
 

@@ -22,6 +22,7 @@ struct Wave {
   std::vector<Word> places;  // By the slice's index.
   // How often each step has given a value that is not known. Waves name those alike, and so branch alike.
   std::vector<uint32_t> unknowns = {};
+  Wide not_empty = {};  // A mask that a branch has shown to have a lane. Only a proof keeps it.
 };
 
 class Executor {
@@ -30,6 +31,7 @@ class Executor {
       : values_(values), slice_(slice), dispatch_(dispatch) {}
 
   WaveValues& values() const { return values_; }
+  const Dispatch& dispatch() const { return dispatch_; }
   const Target& target() const { return slice_.program().target; }
 
   Wave Start(size_t number) const;
@@ -37,9 +39,13 @@ class Executor {
   void Execute(const Step& step, Wave& wave) const;
 
   Wide Exec(const Wave& wave) const;
+  // Compilers rely on some lane being active wherever it matters. Only a proof does not take their word for it.
+  bool HasActiveLane(const Wave& wave) const;
   // As the active lanes see it. The slice must hold what it depends on.
   Word Read(const Wave& wave, int place) const;
   Wide ReadWide(const Wave& wave, RegisterRange registers) const;
+  // What one operand adds to an address in memory.
+  Wide PartOfAddress(const Wave& wave, const Operation& op, const Operand& operand) const;
   // With its offset.
   Wide AddressOf(const Wave& wave, const Operation& op) const;
   // What holds if the branch is taken.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "models/lds_addressing.h"
+
 namespace wavecnt::inline lanes {
 namespace {
 
@@ -11,12 +13,16 @@ constexpr int32_t kLongestOffset = 1 << 17;
 
 }  // namespace
 
+// Where sources differ on the bits that M0 has set, the address is not known. A simulation takes them to count.
+Word Footprints::BaseInM0(const Wave& wave, const Operation& op) const {
+  const M0Base base = M0BaseOf(executor_.target(), op);
+  const Word m0 = executor_.Read(wave, kM0);
+  if (executor_.dispatch().is_run()) return m0 & (base.added | base.disputed);
+  return (m0 & base.disputed) == 0 ? m0 & base.added : values_.unknown();
+}
+
 LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t part) const {
   LaneAccess access = {0, op.immediate, op.access_bytes};
-  // A kernel that asks for more LDS than there is cannot be launched, so its addresses are not taken to wrap.
-  const auto m0 = [&] {
-    return executor_.Read(wave, kM0) & (std::max(std::bit_ceil(MostLdsBytes(executor_.target())), 1U << 18) - 1);
-  };
   if (op.events.HasAny({Event::kAsyncLoad, Event::kAsyncStore})) {
     const auto* address = std::ranges::find_if(
         op.operands, [](const Operand& o) { return o.role == Role::kData || o.bank == Bank::kDestination; });
@@ -24,9 +30,13 @@ LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t par
   } else if (IsDirect(op) || op.Has(Trait::kAddsThreadId)) {
     // A byte or a short takes a dword, and three dwords take the room of four.
     access.bytes = std::max(access.bytes, 4);
-    access.address = m0() + values_.lane_numbers() * std::bit_ceil(static_cast<uint32_t>(access.bytes));
+    access.address = BaseInM0(wave, op) + values_.lane_numbers() * std::bit_ceil(static_cast<uint32_t>(access.bytes));
   } else if (op.Has(Trait::kCountsInLds)) {
-    access = {m0(), op.immediate, 4};
+    access = {BaseInM0(wave, op), op.immediate, 4};
+  } else if (op.Has(Trait::kReadsLdsDirect)) {
+    // Above the address, M0 has the size of the value, as a power of two.
+    const Word size = BitField(executor_.Read(wave, kM0), 16, 2);
+    access = {size.is_number() ? BaseInM0(wave, op) : values_.unknown(), 0, 1 << std::min(size.bits, 2U)};
   } else if (op.Has(Trait::kGenericFlat)) {
     const Wide address = executor_.AddressOf(wave, op);
     access = {Select(Equal(address.high, kLdsBase), address.low, INT32_MAX), 0, op.access_bytes};
@@ -38,8 +48,13 @@ LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t par
 }
 
 std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operation& op) {
-  if (op.Has(Trait::kIndirectLds)) return std::nullopt;
-  const auto size = static_cast<int32_t>(MostLdsBytes(executor_.target()));
+  if (op.Has(Trait::kIndirectLds) || op.unit == Unit::kParamLoad) return std::nullopt;
+  auto size = static_cast<int32_t>(MostLdsBytes(executor_.target()));
+  // Up to gfx8 it is M0 that says where LDS ends. If that is not known, any lane may be dropped.
+  const bool has_limit = op.IsLds() && executor_.target().Has(Capability::kLdsLimitInM0) &&
+                         !op.traits.HasAny({Trait::kCountsInLds, Trait::kAddsThreadId});
+  const Word limit = has_limit ? executor_.Read(wave, kM0) : UINT32_MAX;
+  if (limit.is_number() && std::cmp_less(limit.bits, size)) size = static_cast<int32_t>(limit.bits);
   Parts parts;
   for (size_t part = 0; part < (op.Has(Trait::kTwoOffsets) ? 2 : 1); ++part) {
     const LaneAccess access = op.Has(Trait::kTensor) ? LaneAccess() : LanesOf(wave, op, part);
@@ -47,6 +62,7 @@ std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operatio
         op.Has(Trait::kTensor) ? OfTensor(wave, op) : Measure(access.address, executor_.Exec(wave), access.bytes);
     if (!footprint) return std::nullopt;
     footprint->hull = {footprint->hull.begin + access.offset, std::min(footprint->hull.end + access.offset, size)};
+    if (!limit.is_number()) footprint->certain = 0;
     // Kernels aim an access past the end of LDS to have it dropped.
     parts.push_back(footprint->hull.empty() || footprint->hull.end <= 0 ? Footprint() : *footprint);
   }
@@ -54,17 +70,18 @@ std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operatio
 }
 
 std::optional<Footprint> Footprints::Measure(Word address, Wide exec, int32_t bytes) {
-  const auto [found, is_new] =
-      measured_.try_emplace({values_.Outline(address), values_.Outline(exec.low), values_.Outline(exec.high), bytes});
-  if (!is_new) return found->second;
   const auto size = static_cast<int32_t>(MostLdsBytes(executor_.target()));
   const auto is_outside = [&](uint32_t at) {
     return static_cast<int32_t>(at) < -kLongestOffset || static_cast<int32_t>(at) >= size;
   };
   // A lane that may be aimed outside LDS is as one that may not be active.
-  const Word number = values_.Is(address, Node::Kind::kMasked) ? values_[address].parts[0] : 0;
-  const bool is_masked = number.bits >= static_cast<uint32_t>(size);
-  const Lanes lanes = values_.LanesOf(is_masked ? values_[address].parts[1] : address);
+  const bool is_masked = values_.Is(address, Node::Kind::kMasked) && is_outside(values_[address].parts[0].bits);
+  const Word flat = values_.Flat(is_masked ? values_[address].parts[1] : address);
+  const auto known = [&](Word word) { return std::bit_cast<uint64_t>(values_.BitsOf(word)); };
+  const auto [found, is_new] =
+      measured_.try_emplace({std::bit_cast<uint64_t>(flat), known(exec.low), known(exec.high), bytes, is_masked});
+  if (!is_new) return found->second;
+  const Lanes lanes = values_.LanesOf(flat);
   Pattern possible;
   Pattern certain;
   for (size_t lane = 0; lane < values_.wave_size(); ++lane) {
@@ -106,8 +123,8 @@ std::optional<Footprint> Footprints::OfTensor(const Wave& wave, const Operation&
   const bool pads = field(1, 0, 20, 1) != 0 && op.Has(Trait::kLoad);
   const int64_t run = pads ? 8 << field(1, 0, 22, 3) : size;
   const int64_t gap = pads ? 4 * (field(1, 0, 25, 7) + 1) : 0;
-  // It may also gather, iterate, or signal a barrier in LDS.
-  if (field(0, 0, 31, 1) != 0 || field(1, 0, 18, 2) != 0 || !is_known) return std::nullopt;
+  // It may also gather, write to the other workgroups of a cluster, iterate, or signal a barrier in LDS.
+  if (field(0, 0, 31, 1) != 0 || field(1, 0, 0, 16) != 0 || field(1, 0, 18, 2) != 0 || !is_known) return std::nullopt;
   Pattern ranges;
   for (int64_t begin = first; bytes > 0 && begin < size; begin += run + gap, bytes -= run)
     ranges.push_back({static_cast<int32_t>(begin), static_cast<int32_t>(begin + std::min(run, bytes))});

@@ -36,7 +36,7 @@ void WaveValues::Keep(std::span<Word* const> words) {
       if (!part.is_number()) chains[index] = std::max(chains[index], chains[part.bits] + 1);
     }
     if (chains[index] <= kLongestChain || node.kind > Kind::kTerm) continue;
-    node = {.source = Source::kMerged, .is_guess = node.is_guess, .bits = node.bits};
+    node = {.source = Source::kMerged, .agreement = node.agreement, .bits = node.bits};
     chains[index] = 0;
   }
   std::vector<bool> is_held(nodes_.size());

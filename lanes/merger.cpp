@@ -47,7 +47,7 @@ Word Merger::Merged(Word kept, Word other, int depth) {
              values_[kept].parts[1] == values_[other].parts[1]) {
     const std::array<Word, 4> parts = values_[kept].parts;
     merged = Merged(parts[0], values_[other].parts[0], depth) + parts[1];
-  } else if (kept == other || kept == values_.unknown()) {
+  } else if ((kept == other && !HasVariable(kept)) || kept == values_.unknown()) {
     merged = kept;
   } else {
     Lanes lanes = values_.LanesOf(values_.Flat(kept));
@@ -60,9 +60,9 @@ Word Merger::Merged(Word kept, Word other, int depth) {
 
 Word Merger::MergedUniform(Word kept, Word other, int depth) {
   const bool is_variable = !kept.is_number() && variables_.contains(kept.bits);
-  const bool is_guess = values_.IsGuess(kept) || values_.IsGuess(other);
+  const Agreement agreement = std::max({values_.AgreementOn(kept), values_.AgreementOn(other), choice_});
   if (is_variable && !meanings_.contains(Id(kept)) && values_.BitsOf(kept).Covers(values_.BitsOf(other)) &&
-      is_guess == values_.IsGuess(kept))
+      agreement == values_.AgreementOn(kept))
     return kept;
   if (depth > 0 && AreLikeTests(values_, kept, other)) {
     std::array<Word, 4> parts = values_[kept].parts;
@@ -74,29 +74,43 @@ Word Merger::MergedUniform(Word kept, Word other, int depth) {
   if (!kept.is_number() && !pairs_.empty()) {
     if (const auto found = pairs_.find({Id(~kept), Id(~other)}); found != pairs_.end()) return ~found->second;
   }
-  if (kept == other && !is_variable) return kept;
+  if (kept == other && !HasVariable(kept)) return kept;
   const KnownBits bits = Either(values_.BitsOf(kept), values_.BitsOf(other));
   const Word variable = values_.NewInput(
-      Source::kMerged, is_coarse_ && bits != values_.BitsOf(kept) && bits.most() > 1 ? KnownBits() : bits, is_guess);
+      Source::kMerged, is_coarse_ && bits != values_.BitsOf(kept) && bits.most() > 1 ? KnownBits() : bits, agreement);
   variables_.insert(variable.bits);
   return variable;
 }
 
-Merger::Meaning Merger::Restated(Word word, int depth) {
+// This merge may give a variable another meaning, so a word that is made of one need not mean the same on both paths.
+bool Merger::HasVariable(Word word) {
+  if (word.is_number() || variables_.empty()) return false;
+  if (variables_.contains(word.bits)) return true;
+  // A node's parts are older than it is.
+  if (word.bits < first_variable_ || values_[word].kind == Node::Kind::kInput) return false;
+  if (const auto found = has_variable_.find(word.bits); found != has_variable_.end()) return found->second;
+  const bool has = std::ranges::any_of(values_[word].parts, [&](Word part) { return HasVariable(part); });
+  return has_variable_[word.bits] = has;
+}
+
+std::optional<Merger::Meaning> Merger::Restated(Word word, int depth) {
   if (const auto found = meanings_.find(Id(word)); found != meanings_.end()) return found->second;
-  if (word.is_number() || depth == 0 || values_[word].kind != Node::Kind::kTerm) return {word, word};
+  if (word.is_number() || values_[word].kind != Node::Kind::kTerm) return Meaning{word, word};
+  if (depth == 0) return HasVariable(word) ? std::nullopt : std::optional(Meaning{word, word});
   const Node node = values_[word];
   const std::array parts = {Restated(node.parts[0], depth - 1), Restated(node.parts[1], depth - 1),
                             Restated(node.parts[2], depth - 1)};
-  return {Apply(node.primitive, parts[0].other, parts[1].other, parts[2].other),
-          Apply(node.primitive, parts[0].merged, parts[1].merged, parts[2].merged)};
+  if (!parts[0] || !parts[1] || !parts[2]) return std::nullopt;
+  return Meaning{Apply(node.primitive, parts[0]->other, parts[1]->other, parts[2]->other),
+                 Apply(node.primitive, parts[0]->merged, parts[1]->merged, parts[2]->merged)};
 }
 
 bool Merger::Merge(Facts& kept, const Facts& other) {
   Facts common;
   for (const Decision& decision : kept.decisions()) {
-    const Meaning meaning = Restated(decision.test, kDeepestLikeness);
-    if (other.Decide(values_, meaning.other) == decision.holds) common.Add(values_, {meaning.merged, decision.holds});
+    const std::optional<Meaning> meaning = Restated(decision.test, kDeepestLikeness);
+    if (meaning && other.Decide(values_, meaning->other) == decision.holds)
+      common.Add(values_, {meaning->merged, decision.holds});
   }
   return std::exchange(kept, common).decisions() != common.decisions();
 }

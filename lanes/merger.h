@@ -9,6 +9,9 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include <algorithm>
+#include <optional>
+
 #include "lanes/facts.h"
 #include "lanes/values.h"
 
@@ -17,7 +20,12 @@ namespace wavecnt::inline lanes {
 class Merger {
  public:
   // `variables` are the inputs that earlier merges into this path have made. They may stand for anything.
-  Merger(WaveValues& values, absl::flat_hash_set<uint32_t>& variables) : values_(values), variables_(variables) {}
+  // `choice` says whether the waves agree on which of the two paths is run.
+  Merger(WaveValues& values, absl::flat_hash_set<uint32_t>& variables, Agreement choice)
+      : values_(values),
+        variables_(variables),
+        choice_(choice),
+        first_variable_(variables.empty() ? UINT32_MAX : std::ranges::min(variables)) {}
 
   // Both return whether `kept` has changed. The facts come after all the words.
   // With `is_coarse`, words that differ keep none of their known bits, so that a loop need not wear those away.
@@ -33,11 +41,16 @@ class Merger {
 
   Word Merged(Word kept, Word other, int depth);
   Word MergedUniform(Word kept, Word other, int depth);
-  Meaning Restated(Word word, int depth);
+  // Nothing if it is made of a variable that lies too deep to be restated.
+  std::optional<Meaning> Restated(Word word, int depth);
+  bool HasVariable(Word word);
 
   WaveValues& values_;
   bool is_coarse_ = false;
   absl::flat_hash_set<uint32_t>& variables_;
+  Agreement choice_;
+  uint32_t first_variable_;
+  absl::flat_hash_map<uint32_t, bool> has_variable_;
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, Word> pairs_;
   absl::flat_hash_map<uint64_t, Meaning> meanings_;  // By the kept word.
 };

@@ -22,6 +22,13 @@ bool HasFixedDwords(const Operation& op) {
 
 }  // namespace
 
+RegisterRange ReachOf(const Operand& operand) {
+  if (!operand.indexed) return operand.registers;
+  return Registers(
+      operand.registers.first,
+      std::max(operand.registers.end(), operand.registers.IsVector() ? kAgpr0 : kSgprCount) - operand.registers.first);
+}
+
 bool UsesAperture(const Operation& op, Ingredient::Kind aperture) {
   return std::ranges::any_of(op.recipe->calculations, [&](const Calculation& calculation) {
     return std::ranges::count(calculation.sources, aperture, &Ingredient::kind) > 0;
@@ -48,9 +55,10 @@ void Slots::Note(const Operation& op) {
     lanes_.try_emplace(*lane, kRegisterSlots + std::ssize(lanes_));
   for (const Operand& operand : op.operands) {
     if (!operand.written || (lane && op.Is(Special::kWriteLane) && lanes_.contains(*lane))) continue;
-    written_otherwise_.Add(operand.registers);
+    written_otherwise_.Add(ReachOf(operand));
   }
-  if (op.IsCall() || UsesAperture(op, Ingredient::Kind::kScratchAperture) ||
+  const bool may_store_by_flat_address = op.events.Has(Event::kFlatLds) && !op.Has(Trait::kLoad);
+  if (op.IsCall() || may_store_by_flat_address || UsesAperture(op, Ingredient::Kind::kScratchAperture) ||
       (IsScratch(op) && !op.Has(Trait::kLoad) && !HasFixedDwords(op)))
     follows_scratch_ = false;
 }

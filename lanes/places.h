@@ -78,6 +78,8 @@ class Slots {
   absl::flat_hash_map<std::pair<int, uint32_t>, int> lanes_;
 };
 
+// All that a write through an index may change.
+RegisterRange ReachOf(const Operand& operand);
 // Whether it makes flat addresses in this aperture.
 bool UsesAperture(const Operation& op, Ingredient::Kind aperture);
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "analysis/call_trees.h"
 #include "analysis/graph.h"
 #include "analysis/post_dominators.h"
 #include "lanes/divergence.h"
@@ -74,13 +75,6 @@ RegisterRange TestedBy(const Operation& branch, const Target& target) {
   return Registers(branch.condition == kVccZero || branch.condition == kVccSet ? kVcc : kExec, target.wave_size / 32);
 }
 
-RegisterRange ReachOf(const Operand& operand) {
-  if (!operand.indexed) return operand.registers;
-  return Registers(
-      operand.registers.first,
-      std::max(operand.registers.end(), operand.registers.IsVector() ? kAgpr0 : kSgprCount) - operand.registers.first);
-}
-
 LaneSlice::LaneSlice(const Program& program, const Function& function, const Interest& interest, bool follows_loads)
     : program_(program),
       function_(function),
@@ -99,6 +93,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
     for (uint32_t at = block.begin; at < block.end; ++at) {
       Step& step = blocks_[index].steps.emplace_back(Prepare(block.begin, at, slots_.Of(program.op(at))));
       step.number = steps++;
+      if (step.kind == Step::Kind::kCall && EntersCallee(block)) step.kind = Step::Kind::kUnknown;
       step.is_divergent = divergent[index][at - block.begin];
       step.watch = std::max(interest(index, at), program.annotation(at).facts.empty() ? Watch::kNone : Watch::kIssue);
       is_for_timing_ = is_for_timing_ || step.watch == Watch::kTiming;
@@ -266,10 +261,12 @@ bool LaneSlice::BackOverResults(Step& step, Live& live) {
   };
   if (step.kind == Step::Kind::kCall)
     CalleeAt(step.at).results.ForEach([&](int place) { overwrite(Registers(place), true); });
-  if (step.kind == Step::Kind::kPark) overwrite(step.slots, step.is_divergent && op.IsVmem());
+  const bool may_be_skipped = program_.specials.Has(Special::kSetVskip) && IsSkippable(op);
+  if (step.kind == Step::Kind::kPark) overwrite(step.slots, may_be_skipped || (step.is_divergent && op.IsVmem()));
   for (size_t index = 0; index < op.operands.size() && step.kind != Step::Kind::kPark; ++index) {
     const Operand& operand = op.operands[index];
-    if (operand.written && overwrite(ReachOf(operand), KeepsOldValue(step, op, operand))) step.results |= 1U << index;
+    if (operand.written && overwrite(ReachOf(operand), may_be_skipped || KeepsOldValue(step, op, operand)))
+      step.results |= 1U << index;
   }
   if (is_used) UseSources(step, step.kind == Step::Kind::kCompute ? SourceBits(op, addressing) : addressing, live);
   return is_used;

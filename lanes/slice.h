@@ -125,9 +125,9 @@ class LaneSlice {
   absl::node_hash_map<uint32_t, Callee> callees_;
 };
 
+// Whether s_setvskip applies to it.
+inline bool IsSkippable(const Operation& op) { return op.IsValu() || op.IsVmem() || op.IsLds(); }
 // The registers that a conditional branch tests.
 RegisterRange TestedBy(const Operation& branch, const Target& target);
-// All that a write through an index may change.
-RegisterRange ReachOf(const Operand& operand);
 
 }  // namespace wavecnt::inline lanes

@@ -54,7 +54,7 @@ Word WaveValues::Term(Primitive primitive, Word a, Word b, Word c) {
     found->second = Add({.kind = Node::Kind::kTerm,
                          .primitive = primitive,
                          .depth = static_cast<uint8_t>(depth),
-                         .is_guess = IsGuess(a) || IsGuess(b) || IsGuess(c),
+                         .agreement = std::max({AgreementOn(a), AgreementOn(b), AgreementOn(c)}),
                          .bits = bits,
                          .parts = {a, b, c}});
   }

@@ -15,8 +15,7 @@ constexpr EnumSet<Primitive> kSpreadUnknown =
     EnumSet<Primitive>::Range(Primitive::kFloatFromUnsigned, Primitive::kTruncate);
 
 bool AreApart(Wide a, Wide b) { return (a.low & b.low) == 0 && (a.high & b.high) == 0; }
-bool IsWithin(Word a, Word b) { return a == b || Apply(Primitive::kBlend, b, 0, a) == 0; }
-bool IsWithin(Wide a, Wide b) { return IsWithin(a.low, b.low) && IsWithin(a.high, b.high); }
+bool AreBitsWithin(Word a, Word b) { return a == b || Apply(Primitive::kBlend, b, 0, a) == 0; }
 
 // What holds of any word, a vector too, where one operand is a number.
 std::optional<Word> Trivial(Primitive primitive, Word a, Word b, Word c) {
@@ -54,6 +53,10 @@ std::array<LaneNumbers, 2> RandomFactors() {
 }
 
 }  // namespace
+
+bool IsWithin(Wide inner, Wide outer) {
+  return AreBitsWithin(inner.low, outer.low) && AreBitsWithin(inner.high, outer.high);
+}
 
 WaveValues::Key::Key(Kind kind, uint8_t what, const std::array<Word, 4>& parts)
     : first(uint64_t{parts[0].bits} << 32 | parts[1].bits),
@@ -195,14 +198,13 @@ Word WaveValues::OnLanes(Primitive primitive, Word a, Word b, Word c) {
 Word WaveValues::Input(Source source, const std::array<Word, 4>& name) {
   const auto [found, is_new] = made_.try_emplace(Key(Kind::kInput, static_cast<uint8_t>(source), name));
   if (!is_new) return found->second;
-  const bool is_guess =
-      source == Source::kLanes ||
-      (source == Source::kMemory && std::ranges::any_of(name, [&](Word part) { return IsGuess(part); }));
-  return found->second = Add({.source = source, .is_guess = is_guess, .parts = name});
+  Agreement agreement = source == Source::kLanes ? Agreement::kGuessed : Agreement::kSure;
+  if (source == Source::kMemory) agreement = std::max({Agreement::kLoaded, AgreementOn(name[0]), AgreementOn(name[1])});
+  return found->second = Add({.source = source, .agreement = agreement, .parts = name});
 }
 
-Word WaveValues::NewInput(Source source, KnownBits bits, bool is_guess) {
-  return Add({.source = source, .is_guess = is_guess, .bits = bits});
+Word WaveValues::NewInput(Source source, KnownBits bits, Agreement agreement) {
+  return Add({.source = source, .agreement = agreement, .bits = bits});
 }
 
 Word WaveValues::Vector(const Lanes& lanes) {
@@ -278,8 +280,7 @@ uint64_t WaveValues::Outline(Word word) const {
 
 Word WaveValues::Guarded(Wide mask, Word inside, Word outside) {
   constexpr uint8_t kDeepestGuard = 4;
-  const auto mask_of = [&](Word guarded) { return Wide{(*this)[guarded].parts[0], (*this)[guarded].parts[1]}; };
-  while (IsGuarded(outside) && IsWithin(mask_of(outside), mask)) outside = (*this)[outside].parts[3];
+  outside = WithoutWritesUnder(mask, outside);
   if (inside == outside || (mask.low == all_lanes().low && mask.high == all_lanes().high)) return inside;
   if (mask.low == 0 && mask.high == 0) return outside;
   if (IsGuarded(outside) && (*this)[outside].depth == kDeepestGuard) outside = FlatOf(outside);
@@ -288,6 +289,12 @@ Word WaveValues::Guarded(Wide mask, Word inside, Word outside) {
   const auto depth = static_cast<uint8_t>(IsGuarded(outside) ? (*this)[outside].depth + 1 : 1);
   if (is_new) found->second = Add({.kind = Kind::kGuarded, .depth = depth, .parts = parts});
   return found->second;
+}
+
+Word WaveValues::WithoutWritesUnder(Wide mask, Word word) const {
+  while (IsGuarded(word) && IsWithin({(*this)[word].parts[0], (*this)[word].parts[1]}, mask))
+    word = (*this)[word].parts[3];
+  return word;
 }
 
 Word WaveValues::Under(Wide exec, Word word) {

@@ -36,21 +36,31 @@ enum class Source : uint8_t {
   kMerged,  // Stands for what one path or another has in a register.
 };
 
+// Whether a uniform word is one value in all the waves that hold it. A term takes the last of its operands'.
+enum class Agreement : uint8_t {
+  kSure,
+  kLoaded,   // Only if the memory did not change between their loads.
+  kGuessed,  // Only by chance.
+};
+
 struct Node {
   enum class Kind : uint8_t { kInput, kTerm, kVector, kGuarded, kOffset, kMasked, kChoice, kLoaded };
 
   Kind kind = Kind::kInput;
   Source source = Source::kLaunch;
   Primitive primitive = Primitive::kAdd;
-  uint8_t depth = 0;      // Of the choices and blends that it is made of.
-  bool is_guess = false;  // It depends on a Source::kLanes.
-  KnownBits bits = {};    // Of an input or a term. A vector has only the `known` bits that all its lanes have.
-  uint32_t lanes = 0;     // Of a vector, its place among them.
+  uint8_t depth = 0;  // Of the choices and blends that it is made of.
+  Agreement agreement = Agreement::kSure;
+  KnownBits bits = {};  // Of an input or a term. A vector has only the `known` bits that all its lanes have.
+  uint32_t lanes = 0;   // Of a vector, its place among them.
   // An input's name; a term's operands; the two words of a mask and then the values within and outside it; or an
   // offset or a number, then its vector, and for a number what the two come to; a choice's test and its arms; or a
   // load's address.
   std::array<Word, 4> parts = {};
 };
+
+// Whether every lane of the first mask is in the second, as far as their terms show.
+bool IsWithin(Wide inner, Wide outer);
 
 class WaveValues final : public Algebra {
  public:
@@ -74,7 +84,7 @@ class WaveValues final : public Algebra {
 
   // The same name gives the same word.
   Word Input(Source source, const std::array<Word, 4>& name);
-  Word NewInput(Source source, KnownBits bits, bool is_guess);
+  Word NewInput(Source source, KnownBits bits, Agreement agreement);
   // A vector of which nothing is known.
   Word unknown() const { return unknown_; }
   Word lane_numbers() const { return lane_numbers_; }
@@ -90,7 +100,8 @@ class WaveValues final : public Algebra {
   }
   bool Is(Word word, Node::Kind kind) const { return !word.is_number() && (*this)[word].kind == kind; }
   bool IsGuarded(Word word) const { return Is(word, Node::Kind::kGuarded); }
-  bool IsGuess(Word word) const { return !word.is_number() && (*this)[word].is_guess; }
+  Agreement AgreementOn(Word word) const { return word.is_number() ? Agreement::kSure : (*this)[word].agreement; }
+  bool IsGuess(Word word) const { return AgreementOn(word) == Agreement::kGuessed; }
   KnownBits BitsOf(Word uniform) const {
     return uniform.is_number() ? KnownBits::Of(uniform.bits) : (*this)[uniform].bits;
   }
@@ -108,6 +119,10 @@ class WaveValues final : public Algebra {
   Word Guarded(Wide mask, Word inside, Word outside);
   // As far as the lanes of `exec` can tell. The result is not guarded.
   Word Under(Wide exec, Word word);
+  // What was last written, on the lanes that it was written on.
+  Word LastWritten(Word word) const { return IsGuarded(word) ? (*this)[word].parts[2] : word; }
+  // What the word comes to if `mask` has no lanes.
+  Word WithoutWritesUnder(Wide mask, Word word) const;
   // 0 or 1 in each lane, of which only those of `exec` matter.
   Word LaneBits(Wide mask, Wide exec);
   // The lanes of `exec` whose flag is set. `unknown` gives the bits of those whose flag is not known.

@@ -87,9 +87,20 @@ namespace {
 
 Json ToJson(const LdsCoverage& lds) {
   Json gaps = Json::array();
-  for (const LdsCoverage::Assumption& gap : lds.assumptions)
-    gaps.push_back({{"function", gap.function}, {"reason", gap.reason}});
-  return {{"accesses", lds.accesses}, {"resolved", lds.resolved}, {"complete", gaps.empty()}, {"gaps", gaps}};
+  Json assumptions = Json::array();
+  for (const LdsCoverage::Assumption& assumption : lds.assumptions) {
+    if (gaps.empty() || gaps.back()["function"] != assumption.function)
+      gaps.push_back({{"function", assumption.function}, {"reason", assumption.reason}});
+    assumptions.push_back({{"function", assumption.function},
+                           {"kind", assumption.kind},
+                           {"reason", assumption.reason},
+                           {"help", OrNull(std::string(assumption.help))}});
+  }
+  return {{"accesses", lds.accesses},
+          {"resolved", lds.resolved},
+          {"complete", lds.is_complete()},
+          {"gaps", gaps},
+          {"assumptions", assumptions}};
 }
 
 class JsonPieces : public FindingsWriter {

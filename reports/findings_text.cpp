@@ -32,7 +32,7 @@ class Text : public FindingsWriter {
 
   std::string Finish(const std::vector<std::string>& /*errors*/) override {
     Flush();
-    if (!totals_.empty()) sink_((style_.summary_only ? "" : totals_.Table()) + totals_.Summary());
+    if (!totals_.empty()) sink_((style_.summary_only ? "" : totals_.Unproven() + totals_.Table()) + totals_.Summary());
     return "";
   }
 

@@ -7,6 +7,7 @@
 
 #include "models/hazards.h"
 #include "reports/finding_text.h"
+#include "support/printable.h"
 
 namespace wavecnt::inline reports {
 namespace {
@@ -33,13 +34,36 @@ void Totals::Add(const FileReport& file) {
   baselined_ += file.baselined;
   lds_accesses_ += file.lds.accesses;
   lds_resolved_ += file.lds.resolved;
-  lds_gaps_ += file.lds.assumptions.size();
+  CountAssumptions(file);
   for (const ReportedFinding& finding : file.findings) {
     Count({finding.severity, finding.rule, finding.hazard}, file.path, 1);
     if (finding.severity == Severity::kError) paths_with_errors_.insert(file.path);
   }
   for (const auto& [hazard, count] : file.disputed)
     Count({std::nullopt, FindHazard(hazard)->rule, std::string(hazard)}, file.path, count);
+}
+
+void Totals::CountAssumptions(const FileReport& file) {
+  const std::string* function = nullptr;
+  for (const LdsCoverage::Assumption& assumption : file.lds.assumptions) {
+    if (assumption.kind == LdsCoverage::kRuleIsOff) continue;
+    if (function == nullptr || *function != assumption.function) ++unproven_functions_;
+    function = &assumption.function;
+    auto known = std::ranges::find(assumed_, assumption.kind, [](const Assumed& row) { return row.first.kind; });
+    if (known == assumed_.end()) known = assumed_.insert(known, {file.path, assumption});
+    ++known->functions;
+  }
+}
+
+std::string Totals::Unproven() const {
+  std::string text;
+  for (const auto& [path, first, functions] : assumed_) {
+    std::string line = fmt::format("{}: note: no proof for {}: {}", path, first.function, first.reason);
+    if (functions > 1) line += fmt::format("; likewise in {}", Counted(functions - 1, "other function"));
+    if (!first.help.empty()) line += fmt::format("; {}", first.help);
+    text += Printable(fmt::format("{} [{}]", line, first.kind)) + "\n";
+  }
+  return text;
 }
 
 void Totals::Count(const Key& key, const std::string& path, size_t findings) {
@@ -90,10 +114,11 @@ std::string Totals::Summary() const {
   add(unreached_, "instruction", " not checked, since no path leads there");
   add(baselined_, "finding", " in the baseline");
   add(Total(std::nullopt), "disputed finding", ", which --strict shows");
-  if (lds_accesses_ > 0) {
-    text += fmt::format("; {} of {} LDS access{} resolved, and the search for races is {}", lds_resolved_,
-                        lds_accesses_, lds_accesses_ == 1 ? "" : "es",
-                        lds_gaps_ == 0 ? "complete" : "not complete in " + Counted(lds_gaps_, "function"));
+  if (lds_accesses_ > 0 || unproven_functions_ > 0) {
+    text += fmt::format(
+        "; {} of {} LDS access{} resolved, and the search for races is {}", lds_resolved_, lds_accesses_,
+        lds_accesses_ == 1 ? "" : "es",
+        unproven_functions_ == 0 ? "complete" : "not complete in " + Counted(unproven_functions_, "function"));
   }
   return text + "\n";
 }

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "reports/file_report.h"
 
@@ -17,6 +18,8 @@ class Totals {
   bool empty() const { return paths_.empty(); }
   // By rule and hazard, with what to do about a row. Empty for a short run.
   std::string Table() const;
+  // Why the search for races is not complete: a note for each kind of assumption.
+  std::string Unproven() const;
   std::string Summary() const;
 
  private:
@@ -25,10 +28,16 @@ class Totals {
     size_t files = 0;
     std::string last_path;
   };
+  struct Assumed {
+    std::string path;  // Of the first.
+    LdsCoverage::Assumption first;
+    size_t functions = 0;
+  };
   // A disputed row has no severity.
   using Key = std::tuple<std::optional<Severity>, Rule, std::string>;
 
   void Count(const Key& key, const std::string& path, size_t findings);
+  void CountAssumptions(const FileReport& file);
   size_t Total(std::optional<Severity> severity) const;
 
   std::map<Key, Row> rows_;
@@ -41,7 +50,8 @@ class Totals {
   size_t baselined_ = 0;
   size_t lds_accesses_ = 0;
   size_t lds_resolved_ = 0;
-  size_t lds_gaps_ = 0;
+  size_t unproven_functions_ = 0;
+  std::vector<Assumed> assumed_;
 };
 
 }  // namespace wavecnt::inline reports

@@ -144,7 +144,7 @@ Accesses::Address Accesses::AddressOf(const Operation& op, const Wave& wave) {
     const bool is_part =
         operand.role == Role::kOffset ||
         (operand.role == Role::kAddress && operand.bank != Bank::kDestination && !op.Has(Trait::kBuffer));
-    if (is_part) AddPart(runner_.executor().ReadWide(wave, operand.registers), address);
+    if (is_part) AddPart(runner_.executor().PartOfAddress(wave, op, operand), address);
   }
   if (op.Has(Trait::kBuffer)) ApplyDescriptor(op, wave, address);
   return address;

@@ -56,22 +56,24 @@ class OrderTest(RaceTest):
         self.check("ds_add_u32 v1, v0 / ds_max_u32 v2, v0")
         self.check("ds_write_b32 v1, v0 / ds_read_b32 v3, v1" + USE)
         self.check("v_mov_b32 v4, 7 / ds_write_b32 v1, v4 / ds_write_b32 v2, v4")
-        self.check("ds_read_b32 v3, v1" + USE + "ds_cmpst_rtn_b32 v3, v2, v3, v9")
+        self.check("ds_read_b32 v3, v1" + USE + "ds_cmpst_rtn_b32 v3, v2, v3, v9", is_complete=False)
 
     def test_one_store_races_with_itself_only_where_its_data_is_known_to_differ(self):
         self.check_both("v_and_b32 v1, 0xfc, v1 / {} / ds_write_b32 v1, v4 @", "v_mov_b32 v4, v0", "v_and_b32 v4, 63, v0")
-        self.check("v_and_b32 v1, 0xfc, v1 / ds_write_b32 v1, v20 / ds_read_b32 v3, v1" + USE)
+        self.check("v_and_b32 v1, 0xfc, v1 / ds_write_b32 v1, v20 / ds_read_b32 v3, v1" + USE, is_complete=False)
 
     def test_direct_loads_of_one_source_to_one_place_do_not_race(self):
         body = ("s_load_dwordx2 s[6:7], s[0:1], 8 / v_readfirstlane_b32 s4, v1 / s_waitcnt lgkmcnt(0) / s_mov_b32 m0, s4 / s_nop 0 / "
                 "global_load_lds_dword v1, s[6:7] / s_xor_b32 m0, s4, 0x100 / s_nop 0 / global_load_lds_dword {}, s[6:7] @")
-        self.check_both(body, "v1", "v2")
+        self.check(body.replace("{}", "v1").replace("@", "; lds-race"))
+        self.check(body.replace("{}", "v2").replace("@", ""), is_complete=False)
         self.check(body.replace("{}", "v20").replace("@", ""), is_complete=False)
 
     def test_stores_of_loaded_data_are_alike_if_their_sources_are(self):
         body = ("s_load_dwordx2 s[6:7], s[0:1], 8 / s_waitcnt lgkmcnt(0) / global_load_dword v4, v1, s[6:7] / "
                 "global_load_dword v5, {}, s[6:7] / s_waitcnt vmcnt(0) / ds_write_b32 v1, v4 / ds_write_b32 v2, v5 @")
-        self.check_both(body, "v1", "v2")
+        self.check(body.replace("{}", "v1").replace("@", "; lds-race"))
+        self.check(body.replace("{}", "v2").replace("@", ""), is_complete=False)
 
     def test_a_lane_that_a_select_may_drop_is_not_shown_to_race(self):
         self.check("ds_write_b32 v1, v0 / ds_read_b32 v3, v2 / s_waitcnt lgkmcnt(0) / v_cndmask_b32 v3, 0, v3, vcc", is_complete=False)
@@ -270,10 +272,10 @@ class CertaintyTest(RaceTest):
 
     def test_an_endless_loop_of_new_addresses_is_given_up(self):
         report = self.check(".Lloop: / ds_write_b32 v1, v0 / v_add_u32 v1, 0x400, v1 / s_branch .Lloop", is_complete=False)
-        self.assertEqual(report["lds"]["resolved"], 1)
+        self.assertEqual(report["lds"]["resolved"], 0)
 
     def test_a_search_past_its_limit_of_work_says_so(self):
-        body = ".rept {} / ds_read_b32 v3, v1 / ds_write_b32 v1, v3 / .endr"
+        body = "n = 0 / .rept {} / ds_read_b32 v3, v1 offset:n / ds_read_b32 v4, v2 offset:n / n = n + 4 / .endr"
         self.check(body.format(30))
         report = self.check(body.format(3000), is_complete=False)
         self.assertIn("came to its limit of work", report["lds"]["gaps"][0]["reason"])

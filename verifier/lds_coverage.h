@@ -8,10 +8,12 @@
 namespace wavecnt::inline verifier {
 
 struct LdsCoverage {
+  static constexpr std::string_view kRuleIsOff = "off";  // The kind of assumption where no search was asked for.
+
   // Something that a clean report takes for granted. A race may have been missed if it does not hold.
   struct Assumption {
     std::string function;
-    std::string_view kind;  // A name in verifier/races/assumptions.cpp.
+    std::string_view kind;  // A name in verifier/races/assumptions.h or exemptions.cpp.
     std::string reason;
     std::string_view help;  // Which option would settle it; empty if none would.
   };

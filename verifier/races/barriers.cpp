@@ -1,10 +1,22 @@
 #include "verifier/races/barriers.h"
 
+#include <bit>
+
 #include "support/random.h"
 
 namespace wavecnt::inline verifier {
 
+void Barriers::SetMembers(size_t barrier, uint8_t count) {
+  depends_on_timing_ = depends_on_timing_ || (signallers_[barrier] != 0 && members_[barrier] != count);
+  members_[barrier] = count;
+}
+
 bool Barriers::Signal(size_t wave, size_t barrier) {
+  if (barrier != kWorkgroupBarrier) {
+    signallers_[barrier] |= 1U << wave;
+    depends_on_timing_ = depends_on_timing_ || HasSignalled(wave, barrier) || Joined(wave) != barrier ||
+                         std::popcount(signallers_[barrier]) > members_[barrier];
+  }
   waves_[wave].signalled |= 1U << barrier;
   if (barrier == kWorkgroupBarrier) arrived_ |= 1U << wave;
   if (barrier >= kFirstNamedBarrier) ++signals_[barrier];
@@ -21,6 +33,7 @@ bool Barriers::Leave(size_t wave) {
   const std::optional<size_t> barrier = Joined(wave);
   Join(wave, 0);
   if (!barrier || members_[*barrier] == 0) return false;
+  depends_on_timing_ = true;
   --members_[*barrier];
   return Complete(*barrier);
 }
@@ -44,6 +57,7 @@ bool Barriers::Complete(size_t barrier) {
 bool Barriers::Pass(size_t wave, size_t barrier) {
   Member& member = waves_[wave];
   if (member.completions[barrier] == 0) return false;
+  depends_on_timing_ = depends_on_timing_ || !HasSignalled(wave, barrier);
   --member.completions[barrier];
   member.signalled &= ~(1U << barrier);
   return true;

@@ -32,22 +32,29 @@ class Barriers {
   bool HasSignalled(size_t wave, size_t barrier) const { return (waves_[wave].signalled >> barrier & 1) != 0; }
   std::optional<size_t> Joined(size_t wave) const { return BarrierNumbered(waves_[wave].joined); }
 
+  // Whether other timing could have matched the signals and the waits otherwise. It cannot while each named barrier has
+  // just its members, and each of those signals and waits in turn.
+  bool depends_on_timing() const { return depends_on_timing_; }
+
   // These three return whether a barrier has completed: for End, the workgroup's.
   bool Signal(size_t wave, size_t barrier);
   bool End(size_t wave);
   bool Leave(size_t wave);
-  void SetMembers(size_t barrier, uint8_t count) { members_[barrier] = count; }
+  void SetMembers(size_t barrier, uint8_t count);
   void Join(size_t wave, int number) { waves_[wave].joined = static_cast<uint8_t>(number); }
   // False if it must go on waiting.
   bool Pass(size_t wave, size_t barrier);
 
   uint64_t Hash() const;
+  bool operator==(const Barriers&) const = default;
 
  private:
   struct Member {
     uint32_t signalled = 0;
     uint8_t joined = 0;
     std::array<uint8_t, kBarrierCount> completions = {};  // That it has yet to wait for.
+
+    bool operator==(const Member&) const = default;
   };
 
   bool Complete(size_t barrier);
@@ -56,6 +63,8 @@ class Barriers {
   WaveSet arrived_ = 0;  // At the workgroup's.
   std::array<uint8_t, kBarrierCount> members_ = {};
   std::array<uint8_t, kBarrierCount> signals_ = {};
+  std::array<WaveSet, kBarrierCount> signallers_ = {};
+  bool depends_on_timing_ = false;
   std::vector<Member> waves_;
 };
 

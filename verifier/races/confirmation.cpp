@@ -4,22 +4,18 @@
 #include <deque>
 
 #include "support/random.h"
-#include "verifier/races/result_use.h"
-#include "verifier/races/stored_data.h"
+#include "verifier/races/search_limits.h"
 
 namespace wavecnt::inline verifier {
 namespace {
-
-constexpr int kMostVisitsOfState = 2;
-constexpr int kMostVisitsOfPlace = 64;
 
 // The later access, the earlier, and where a wait would order them.
 using RaceKey = std::tuple<uint32_t, uint32_t, uint32_t>;
 
 class Confirmer final : public WorkgroupRun {
  public:
-  Confirmer(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget)
-      : WorkgroupRun(subject, dispatch, slice, budget), waves_(dispatch.waves()) {
+  Confirmer(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice)
+      : WorkgroupRun(subject, dispatch, slice), waves_(dispatch.waves()) {
     FindPolls();
     for (const Block& block : subject.function().blocks) {
       for (uint32_t at = block.begin; at < block.end; ++at) {
@@ -36,31 +32,30 @@ class Confirmer final : public WorkgroupRun {
     Follow(std::move(start));
     while (!waiting_.empty() && !IsSpent()) {
       const WorkgroupState fork = std::move(waiting_.extract(waiting_.begin()).mapped());
-      const uint32_t block = fork.waves[Leader(fork)].wave.block;
+      const uint32_t block = fork.Fork();
       is_exhaustive_ = is_exhaustive_ && !polls_[block];
+      if (polls_[block]) result_.poll = subject_.function().blocks[block].end - 1;
       for (size_t edge = 0; !polls_[block] && edge < subject_.function().blocks[block].successors.size(); ++edge) {
         WorkgroupState path = fork;
         if (SkipsOnGuess(fork, edge)) {
           is_exhaustive_ = false;
-        } else if (Steer(path, edge)) {
+        } else if (TakeEdge(path, edge)) {
           Follow(std::move(path));
         }
       }
     }
     // That two accesses did no harm on some paths says nothing of the others.
     for (const auto& [pair, is_harmless] : harmless_) {
-      if (is_harmless && is_exhaustive_ && !IsSpent()) result_.explained.insert(pair);
+      if (is_harmless && is_exhaustive_ && !IsSpent()) result_.harmless.insert(pair);
     }
-    for (auto& [key, race] : races_) {
-      result_.explained.insert(std::minmax(race.earlier.at, race.later.at));
-      result_.races.push_back(std::move(race));
-    }
+    for (auto& [key, race] : races_) result_.races.push_back(std::move(race));
     return std::move(result_);
   }
 
  private:
   struct Signalled {
     uint32_t at;
+    uint32_t steps;
     Issued issued;
   };
   struct Detail {
@@ -74,6 +69,10 @@ class Confirmer final : public WorkgroupRun {
   struct Stage {
     uint32_t block;
     uint32_t previous;
+  };
+  struct Visits {
+    int all = 0;
+    absl::flat_hash_map<uint64_t, int> by_state;
   };
   // A race, unless its read turns out to be idle.
   struct Lead {
@@ -96,7 +95,8 @@ class Confirmer final : public WorkgroupRun {
       auto& [reads, meets] = reads_and_meets[LoopOf(block)];
       for (const Step& step : slice_[block].steps) {
         const Operation& op = program_.op(step.at);
-        const bool is_shared = op.Has(Trait::kTouchesLds) || op.Has(Trait::kAtomic) || op.scope != Scope::kNone;
+        const bool is_shared =
+            op.traits.HasAny({Trait::kTouchesLds, Trait::kReadsLdsDirect, Trait::kAtomic}) || op.scope != Scope::kNone;
         reads = reads || (step.runs && is_shared);
         meets = meets || IsBarrier(op);
       }
@@ -109,7 +109,7 @@ class Confirmer final : public WorkgroupRun {
 
   // A wave may well have no lanes left for some code, but nothing shows that it can. A loop must still be left.
   bool SkipsOnGuess(const WorkgroupState& path, size_t edge) const {
-    const Wave& wave = path.waves[Leader(path)].wave;
+    const Wave& wave = path.waves[path.Leader()].wave;
     const Block& block = BlockOf(wave);
     const Operation& branch = program_.op(block.end - 1);
     if (branch.condition != (block.successors[edge].taken ? Condition::kExecZero : Condition::kExecSet)) return false;
@@ -122,7 +122,7 @@ class Confirmer final : public WorkgroupRun {
 
   // Which values are still to be chosen. A path that has set a trip count to 0 cannot stand for one that has not.
   uint64_t OpenValuesOf(const WorkgroupState& path) {
-    const Wave& wave = path.waves[Leader(path)].wave;
+    const Wave& wave = path.waves[path.Leader()].wave;
     uint64_t hash = 0;
     for (const LivePlace place : slice_.LiveAt(wave.block, wave.step)) {
       const Word word = wave.places[place.index];
@@ -137,14 +137,15 @@ class Confirmer final : public WorkgroupRun {
     if (!goes_on) return;
     path.ordering.Tidy();
     work_ += static_cast<int64_t>(path.ordering.size() + waves_ * slice_.places().size() / 4 + path.witness.size());
-    const uint64_t place = PlaceOf(path);
-    const uint64_t state = Mix(Mix(Mix(place) + AddressingOf(path)) + OpenValuesOf(path)) + path.ordering.Hash(true);
-    if (++visits_[state] > kMostVisitsOfState || ++visits_[place] > kMostVisitsOfPlace) {
+    Visits& visits = visits_[path.Where()];
+    // To mistake one state for another here can only end the search sooner.
+    const uint64_t state = Mix(Mix(path.Addressing(values_, slice_)) + OpenValuesOf(path)) + path.ordering.Hash(true);
+    if (++visits.by_state[state] > SearchLimits::kVisitsOfState || ++visits.all > SearchLimits::kVisitsOfPosition) {
       is_exhaustive_ = false;
       return;
     }
-    const uint32_t block = path.waves[Leader(path)].wave.block;
-    waiting_.emplace(std::pair(visits_[place], block), std::move(path));
+    const uint32_t block = path.Fork();
+    waiting_.emplace(std::pair(visits.all, block), std::move(path));
   }
 
   bool Assume(WorkgroupState& path, Decision decision) override {
@@ -161,12 +162,14 @@ class Confirmer final : public WorkgroupRun {
   Skipping SkippingOf(WorkgroupState& path, Word test) override {
     const Skipping known = WorkgroupRun::SkippingOf(path, test);
     if (known != Skipping::kMaybe) return known;
+    is_exhaustive_ = false;
     if (Assume(path, {test, false})) return Skipping::kNo;
     Assume(path, {test, true});
     return Skipping::kYes;
   }
 
   void OnAccess(WorkgroupState& path, size_t wave, const Step& step, size_t part, Touch* touch) override {
+    is_exhaustive_ = is_exhaustive_ && touch != nullptr;
     if (touch == nullptr) return;
     const RunningWave& running = path.waves[wave];
     if (step.watch == Watch::kData)
@@ -186,24 +189,18 @@ class Confirmer final : public WorkgroupRun {
     return CompareData(values_, first, second);
   }
 
-  // Waves that hold copies of a tile store them with one instruction, so there only a known difference counts.
-  static bool AreAlike(const Touch& a, const Touch& b, Likeness likeness) {
-    return likeness == Likeness::kSame || (likeness != Likeness::kDifferent && a.at == b.at);
-  }
-
   void OnConflict(const WorkgroupState& path, const Touch& earlier, size_t owner, const Touch& later,
                   size_t wave) override {
     const ByteRange bytes = footprints_.Overlap(earlier.bytes, later.bytes, true);
-    if (bytes.empty()) {
-      harmless_[std::minmax(earlier.at, later.at)] = false;
-      return;
-    }
+    const auto is_certain = [](const Touch& touch) { return touch.bytes.certain == touch.bytes.possible; };
+    if (!is_certain(earlier) || !is_certain(later)) harmless_[std::minmax(earlier.at, later.at)] = false;
+    if (bytes.empty()) return;
     const auto side = [&](const Touch& touch, size_t of) {
       return RaceSide{touch.at, of, details_[touch.detail].iteration, touch.use, touch.is_direct};
     };
     Race race = {side(earlier, owner), side(later, wave), bytes, details_[later.detail].last_barrier};
     const uint32_t seen = path.signals[Seen(wave, owner)];
-    if (owner == wave || (seen != kNowhere && signals_[seen].issued[earlier.queue] >= earlier.issued)) {
+    if (owner == wave || (seen != kNowhere && signals_[seen].steps > details_[earlier.detail].steps)) {
       race.wait_at = owner == wave ? later.at : signals_[seen].at;
       race.counter = subject_.queues()[kAccessEvents[earlier.queue]].counter;
       race.limit = path.ordering.Younger(earlier, owner == wave ? path.ordering.issued(wave) : signals_[seen].issued);
@@ -215,21 +212,23 @@ class Confirmer final : public WorkgroupRun {
     const RaceKey key(race.later.at, race.earlier.at, race.wait_at);
     const auto known = races_.find(key);
     if (known != races_.end() && known->second.limit <= race.limit) return;
-    const Likeness likeness = Compare(earlier, later);
-    // Waves may load overlapping parts of one tile at once.
-    const bool may_be_copies =
-        likeness == Likeness::kNotKnown && earlier.is_direct && later.is_direct && race.wait_at == kNowhere;
-    Note(race, !may_be_copies);
-    if (may_be_copies || AreAlike(earlier, later, likeness)) return;
     const bool reads_first = earlier.use == AccessKind::kRead;
     const bool reads = reads_first || later.use == AccessKind::kRead;
-    if (reads && owner != wave &&
-        HasWrittenToo(path, reads_first ? earlier : later, reads_first ? owner : wave, reads_first ? later : earlier,
-                      bytes))
-      return;
-    const Lead lead = {race, !reads ? kNowhere : reads_first ? earlier.detail : later.detail};
+    const Touch& read = reads_first ? earlier : later;
+    const Touch& write = reads_first ? later : earlier;
+    const Meeting meeting = {
+        .data = Compare(earlier, later),
+        .is_one_instruction = earlier.at == later.at,
+        .are_direct_loads_with_no_barrier = earlier.is_direct && later.is_direct && race.wait_at == kNowhere,
+        .is_read_and_swap = reads && owner != wave && write.use == AccessKind::kCompareAndSwap,
+        .reader_has_stored_copy =
+            reads && owner != wave && HasWrittenToo(path, read, reads_first ? owner : wave, write, bytes)};
+    if (IsExempt(race, meeting)) return;
+    constexpr int64_t kCostOfLead = 16;
+    const Lead lead = {race, reads ? read.detail : kNowhere};
     const auto [kept, is_new] = leads_.try_emplace({key, reads ? details_[lead.read].route : 0}, lead);
     if (race.limit < kept->second.race.limit) kept->second = lead;
+    work_ += is_new ? kCostOfLead : 0;
   }
 
   // Waves that each store a copy of the same values may each read them back at once.
@@ -239,13 +238,19 @@ class Confirmer final : public WorkgroupRun {
       const ByteRange common = own.at == write.at ? footprints_.Overlap(own.bytes, read.bytes, true) : ByteRange();
       return common.begin <= bytes.begin && bytes.end <= common.end && !own.is_direct && own.bytes == write.bytes &&
              details_[own.detail].iteration == details_[write.detail].iteration &&
-             details_[own.detail].steps < details_[read.detail].steps && AreAlike(own, write, Compare(own, write));
+             details_[own.detail].steps < details_[read.detail].steps && MayStoreCopies(Compare(own, write), true);
     });
   }
 
-  void Note(const Race& race, bool is_harmless) {
-    bool& all_are = harmless_.try_emplace(std::minmax(race.earlier.at, race.later.at), true).first->second;
-    all_are = all_are && is_harmless;
+  bool IsExempt(const Race& race, const Meeting& meeting) {
+    const Exemption* exemption = ExemptionFor(meeting);
+    const AccessPair pair = std::minmax(race.earlier.at, race.later.at);
+    if (exemption == nullptr) return false;
+    const bool is_fact = exemption->is_fact != nullptr && exemption->is_fact(meeting);
+    bool& is_harmless = harmless_.try_emplace(pair, true).first->second;
+    is_harmless = is_harmless && is_fact;
+    if (!is_fact || !result_.exempted.contains(pair)) result_.exempted[pair] = exemption;
+    return true;
   }
 
   bool IsIdle(const WorkgroupState& path, const Lead& lead) {
@@ -258,9 +263,7 @@ class Confirmer final : public WorkgroupRun {
          stage = stages_[stage].previous)
       route.push_back(stages_[stage].block);
     std::ranges::reverse(route);
-    const Usage usage = UsageOfResult(slice_, read.at, route, work_);
-    Note(lead.race, usage == Usage::kNone);
-    return usage != Usage::kUsed;
+    return IsExempt(lead.race, {.usage = UsageOfResult(slice_, read.at, route, work_)});
   }
 
   // Once every wave has gone as far as it can, so that most is known of where each has been.
@@ -277,6 +280,7 @@ class Confirmer final : public WorkgroupRun {
     }
     for (auto& [key, lead] : std::exchange(leads_, {})) {
       lead.race.arguments = arguments;
+      harmless_[std::minmax(lead.race.earlier.at, lead.race.later.at)] = false;
       const auto [kept, is_new] = races_.try_emplace(key.first, lead.race);
       if (lead.race.limit < kept->second.limit) kept->second = lead.race;
     }
@@ -287,7 +291,9 @@ class Confirmer final : public WorkgroupRun {
     running.route = static_cast<uint32_t>(stages_.size() - 1);
   }
 
-  void OnLost(uint32_t /*at*/) override { is_exhaustive_ = false; }
+  void OnGuess(uint32_t /*at*/) override { is_exhaustive_ = false; }
+  void OnLost(const WorkgroupState& /*path*/, uint32_t /*at*/) override { is_exhaustive_ = false; }
+  void OnLooseBarrier(uint32_t /*at*/) override { is_exhaustive_ = false; }
 
   void OnMismatch(const WorkgroupState& path, size_t wave, uint32_t at, uint32_t signal, Mismatch mismatch) override {
     if (!path.waves[wave].doubted_until) result_.mismatches.try_emplace(at, ShownMismatch{mismatch, wave, signal});
@@ -295,7 +301,7 @@ class Confirmer final : public WorkgroupRun {
 
   void OnSignal(WorkgroupState& path, size_t wave, uint32_t at, size_t barrier) override {
     path.signals[Arrived(barrier, wave)] = static_cast<uint32_t>(signals_.size());
-    signals_.push_back({at, path.ordering.issued(wave)});
+    signals_.push_back({at, path.waves[wave].steps, path.ordering.issued(wave)});
   }
 
   void OnRelease(WorkgroupState& path, size_t barrier) override {
@@ -319,10 +325,10 @@ class Confirmer final : public WorkgroupRun {
   std::vector<Detail> details_;
   std::vector<Stage> stages_ = {{0, kNowhere}};
   std::map<std::pair<RaceKey, uint32_t>, Lead> leads_;  // Also by the stage of the read.
-  std::map<AccessPair, bool> harmless_;                 // False for a pair of which that could not be told.
+  std::map<AccessPair, bool> harmless_;                 // False if that was ever in doubt.
   bool is_exhaustive_ = true;
   std::deque<StoredData> data_{1};
-  absl::flat_hash_map<uint64_t, int> visits_;
+  absl::flat_hash_map<Position, Visits> visits_;
   std::multimap<std::pair<int, uint32_t>, WorkgroupState> waiting_;
   std::map<RaceKey, Race> races_;
   Confirmation result_;
@@ -330,14 +336,14 @@ class Confirmer final : public WorkgroupRun {
 
 }  // namespace
 
-Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const Survey& survey, int64_t budget) {
+Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& suspects) {
   std::set<uint32_t> stores;
-  for (const auto& [first, second] : survey.suspects) {
+  for (const auto& [first, second] : suspects) {
     const auto writes = [&](uint32_t at) { return TouchOf(subject.program().op(at), at).use == AccessKind::kWrite; };
     if (writes(first) && writes(second)) stores.insert({first, second});
   }
-  LaneSlice slice = subject.SliceForRaces(stores);
-  return Confirmer(subject, dispatch, slice, budget).Run();
+  LaneSlice slice = subject.Slice(stores);
+  return Confirmer(subject, dispatch, slice).Run();
 }
 
 }  // namespace wavecnt::inline verifier

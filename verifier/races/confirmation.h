@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "verifier/races/exemptions.h"
 #include "verifier/races/survey.h"
 #include "verifier/races/workgroup_run.h"
 
@@ -42,11 +43,13 @@ struct ShownMismatch {
 };
 
 struct Confirmation {
-  std::vector<Race> races;         // For each pair of accesses and each place to wait, the one that needs most.
-  std::set<AccessPair> explained;  // They race, or on no path does it do harm that they meet.
+  std::vector<Race> races;  // For each pair of accesses and each place to wait, the one that needs most.
+  std::map<AccessPair, const Exemption*> exempted;  // Where they met, and no race was shown.
+  std::set<AccessPair> harmless;  // Every path was run, and wherever these met, their exemption was a fact.
+  uint32_t poll = kNowhere;       // The branch of a loop that was not run, since it may order what follows.
   std::map<uint32_t, ShownMismatch> mismatches;
 };
 
-Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const Survey& survey, int64_t budget);
+Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& suspects);
 
 }  // namespace wavecnt::inline verifier

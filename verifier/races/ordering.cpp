@@ -1,9 +1,12 @@
 #include "verifier/races/ordering.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <tuple>
 
 #include "support/random.h"
+#include "verifier/races/search_limits.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -17,7 +20,8 @@ ByteRange Around(ByteRange a, ByteRange b) { return {std::min(a.begin, b.begin),
 }  // namespace
 
 Touch TouchOf(const Operation& op, uint32_t at) {
-  Touch touch = {.bytes = {}, .at = at, .is_direct = IsDirect(op)};
+  Touch touch = {.bytes = {}, .at = at, .is_direct = IsDirect(op), .is_instant = !op.IsMemory()};
+  if (touch.is_instant) return touch;
   touch.queue = static_cast<uint8_t>(
       std::ranges::find_if(kAccessEvents, [&](Event event) { return op.events.Has(event); }) - kAccessEvents.begin());
   if (op.Has(Trait::kAtomic)) {
@@ -41,16 +45,17 @@ bool Ordering::IsInFlight(const Touch& touch, size_t owner) const {
 
 bool Ordering::AreUnordered(const Touch& earlier, size_t owner, const Touch& later, size_t wave) const {
   if (!Has(earlier.unaware, wave)) return false;
-  if (owner == wave)
-    return (earlier.is_direct || later.is_direct) && earlier.queue != later.queue && IsInFlight(earlier, owner);
-  // A compare-and-swap checks the value that its loop has read.
-  const auto [weaker, stronger] = std::minmax(earlier.use, later.use);
-  return weaker == AccessKind::kWrite || (weaker == AccessKind::kRead && stronger != AccessKind::kCompareAndSwap);
+  if (owner != wave) return std::min(earlier.use, later.use) <= AccessKind::kWrite;  // Atomics keep one another apart.
+  // Async loads report in order that they are done, but may reach LDS in any.
+  const bool keeps_order = earlier.queue == later.queue && kAccessEvents[earlier.queue] != Event::kAsyncLoad;
+  return (earlier.is_direct || later.is_direct) && !keeps_order && IsInFlight(earlier, owner);
 }
 
-bool Ordering::HasDirectInFlight(size_t wave) const {
-  return std::ranges::any_of(waves_[wave].writes.all,
-                             [&](const Touch& touch) { return touch.is_direct && IsInFlight(touch, wave); });
+Ordering Ordering::Detach(size_t wave) {
+  Ordering alone(*queues_, waves_.size());
+  alone.others_ = this;
+  std::swap(alone.waves_[wave], waves_[wave]);
+  return alone;
 }
 
 size_t Ordering::size() const {
@@ -64,10 +69,6 @@ void Ordering::Issue(size_t wave, const Operation& op) {
   for (size_t queue = 0; queue < kAccessEvents.size(); ++queue) {
     if (op.events.Has(kAccessEvents[queue]) || (*queues_)[kAccessEvents[queue]].in_order_with.HasAny(op.events))
       ++member.issued[queue];
-  }
-  for (const Event event : op.events) {
-    uint8_t& latest = member.latest_direct[Index((*queues_)[event].counter)];
-    latest = op.Has(Trait::kLoadsToLds) ? std::min<uint8_t>(latest, UINT8_MAX - 1) + 1 : 0;
   }
 }
 
@@ -126,7 +127,39 @@ void Ordering::Append(const Touch& touch, size_t wave) {
   Touches& touches = touch.use == AccessKind::kRead ? waves_[wave].reads : waves_[wave].writes;
   touches.all.push_back(touch);
   touches.hull = Around(touches.hull, touch.bytes.hull);
-  if (touches.all.size() > 2 * touches.tidy_size + kLeastToTidy) Tidy(touches);
+  if (touches.all.size() <= 2 * touches.tidy_size + kLeastToTidy) return;
+  Tidy(touches);
+  Thin(touches, wave);
+}
+
+// If each of many stores to some bytes met each of many reads of them, the time would grow with the square.
+void Ordering::Thin(Touches& touches, size_t wave) const {
+  struct Like {
+    size_t seen = 0;
+    size_t count = 0;
+    Touch* last = nullptr;
+  };
+  absl::flat_hash_map<std::tuple<ByteRange, uint32_t, uint8_t, AccessKind, bool>, Like> likes;
+  const auto like_of = [&](const Touch& touch) -> Like& {
+    return likes[{touch.bytes.hull, touch.bytes.possible, touch.queue, touch.use, touch.is_direct}];
+  };
+  for (Touch& touch : touches.all) {
+    Like& like = like_of(touch);
+    like = {0, like.count + 1, &touch};
+  }
+  std::vector<Touch> kept;
+  for (const Touch& touch : touches.all) {
+    Like& like = like_of(touch);
+    const size_t index = like.seen++;
+    if (std::min(index, like.count - 1 - index) < SearchLimits::kLikeAccesses) {
+      kept.push_back(touch);
+    } else {
+      Absorb(*like.last, touch, wave);
+      like.last->stands_for_more = true;
+    }
+  }
+  touches.all = std::move(kept);
+  touches.tidy_size = touches.all.size();
 }
 
 // It keeps what is least far on of the two. Their counts are of the same wave.
@@ -138,8 +171,11 @@ bool Ordering::Absorb(Touch& kept, const Touch& other, size_t owner) const {
   kept.unaware |= other.unaware;
   kept.carried &= other.carried;
   kept.released &= other.released;
-  return std::tie(before.issued, before.unaware, before.carried, before.released) !=
-         std::tie(kept.issued, kept.unaware, kept.carried, kept.released);
+  kept.stands_for_more = kept.stands_for_more || other.stands_for_more;
+  const auto progress = [](const Touch& touch) {
+    return std::tuple(touch.issued, touch.unaware, touch.carried, touch.released, touch.stands_for_more);
+  };
+  return progress(before) != progress(kept);
 }
 
 // Of two that are alike, the later finishes no sooner.
@@ -147,6 +183,10 @@ void Ordering::Tidy(Touches& touches) {
   std::vector<Touch>& all = touches.all;
   std::ranges::reverse(all);
   std::ranges::stable_sort(all, {}, Identity);
+  for (size_t index = all.size(); index-- > 1;) {
+    if (all[index].stands_for_more && Identity(all[index - 1]) == Identity(all[index]))
+      all[index - 1].stands_for_more = true;
+  }
   all.erase(std::ranges::unique(all, {}, Identity).begin(), all.end());
   touches.tidy_size = all.size();
 }
@@ -163,10 +203,6 @@ bool Ordering::Merge(const Ordering& other) {
   for (size_t wave = 0; wave < waves_.size(); ++wave) {
     Member& member = waves_[wave];
     const Member& theirs = other.waves_[wave];
-    for (size_t counter = 0; counter < kCounterCount; ++counter) {
-      changed = changed || theirs.latest_direct[counter] < member.latest_direct[counter];
-      member.latest_direct[counter] = std::min(member.latest_direct[counter], theirs.latest_direct[counter]);
-    }
     for (const auto& [touches, more] :
          {std::pair(&member.reads, &theirs.reads), std::pair(&member.writes, &theirs.writes)}) {
       std::vector<Touch>& all = touches->all;

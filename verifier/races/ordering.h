@@ -33,6 +33,8 @@ struct Touch {
   uint8_t queue = 0;    // An index into kAccessEvents.
   AccessKind use = AccessKind::kRead;
   bool is_direct = false;
+  bool is_instant = false;       // It is complete once it has issued.
+  bool stands_for_more = false;  // ... accesses to the same bytes, by other instructions.
 };
 
 // All but its bytes and what the run fills in.
@@ -46,9 +48,6 @@ class Ordering {
   const std::vector<Touch>& writes(size_t wave) const { return waves_[wave].writes.all; }
   // The loosest wait that retires it, once its wave has issued that much.
   int Younger(const Touch& touch, const Issued& issued) const;
-  // How many of the wave's latest operations on this counter were direct loads.
-  int LatestDirect(size_t wave, Counter counter) const { return waves_[wave].latest_direct[Index(counter)]; }
-  bool HasDirectInFlight(size_t wave) const;
   size_t size() const;
 
   void Issue(size_t wave, const Operation& op);
@@ -62,11 +61,12 @@ class Ordering {
   template <typename Conflict>
   void Add(size_t wave, Touch touch, WaveSet live, const Conflict& conflict) {
     touch.issued = waves_[wave].issued[touch.queue];
-    touch.unaware = live;
+    touch.unaware = touch.is_instant ? live & ~(1U << wave) : live;
     for (size_t owner = 0; owner < waves_.size(); ++owner) {
-      for (const Touches* touches : {&waves_[owner].writes, &waves_[owner].reads}) {
-        const bool may_meet = (touch.use != AccessKind::kRead || touches == &waves_[owner].writes) &&
-                              Meet(touches->hull, touch.bytes.hull);
+      const Member& member = (owner == wave || others_ == nullptr ? this : others_)->waves_[owner];
+      for (const Touches* touches : {&member.writes, &member.reads}) {
+        const bool may_meet =
+            (touch.use != AccessKind::kRead || touches == &member.writes) && Meet(touches->hull, touch.bytes.hull);
         for (size_t index = 0; may_meet && index < touches->all.size(); ++index) {
           const Touch& earlier = touches->all[index];
           if (Meet(earlier.bytes.hull, touch.bytes.hull) && AreUnordered(earlier, owner, touch, wave))
@@ -76,6 +76,11 @@ class Ordering {
     }
     Append(touch, wave);
   }
+
+  // Takes one wave's accesses out, for that wave to run by itself. This must not move or change until they are put
+  // back.
+  Ordering Detach(size_t wave);
+  void Attach(size_t wave, Ordering alone) { waves_[wave] = std::move(alone.waves_[wave]); }
 
   // Makes this stand for both, and returns whether it has changed. Both must have been tidied.
   bool Merge(const Ordering& other);
@@ -94,7 +99,6 @@ class Ordering {
     Touches reads;
     Touches writes;
     Issued issued = {};
-    std::array<uint8_t, kCounterCount> latest_direct = {};
   };
 
   static bool Meet(ByteRange a, ByteRange b) { return a.begin < b.end && b.begin < a.end; }
@@ -102,9 +106,11 @@ class Ordering {
   bool IsInFlight(const Touch& touch, size_t owner) const;
   void Append(const Touch& touch, size_t wave);
   static void Tidy(Touches& touches);
+  void Thin(Touches& touches, size_t wave) const;
   bool Absorb(Touch& kept, const Touch& other, size_t owner) const;
 
   const QueueModel* queues_;
+  const Ordering* others_ = nullptr;  // Of a wave that runs by itself.
   std::vector<Member> waves_;
 };
 

@@ -12,27 +12,17 @@
 namespace wavecnt::inline verifier {
 namespace {
 
-// In steps of one wave. It allows for some dozens of runs through the whole kernel.
-int64_t BudgetOf(const Function& function, const Dispatch& dispatch) {
-  constexpr int64_t kMost = 4'000'000;
-  constexpr size_t kMostWaves = 8;
-  int64_t instructions = 0;
-  for (const Block& block : function.blocks) instructions += block.end - block.begin;
-  return std::min((32 * instructions + 16'000) * static_cast<int64_t>(std::min(dispatch.waves(), kMostWaves)), kMost);
-}
-
-// Where the shape is not stated, waves past the second can add only warnings, unless the search can be complete. If it
-// cannot, `dispatch` is cut down to two.
-Survey SurveyWhatPays(const RaceSubject& subject, LaneSlice& slice, Dispatch& dispatch) {
-  if (dispatch.shape_source() != ShapeSource::kStated && dispatch.waves() > 2) {
-    const Dispatch smaller = dispatch.Smaller();
-    Survey survey = SurveyPaths(subject, smaller, slice, BudgetOf(subject.function(), smaller));
-    if (!survey.is_complete()) {
-      dispatch = smaller;
-      return survey;
-    }
-  }
-  return SurveyPaths(subject, dispatch, slice, BudgetOf(subject.function(), dispatch));
+// Most programs can be passed over without a look at the function's instructions.
+bool MayUseLds(const Program& program, const Function& function) {
+  using enum Trait;
+  return program.units.HasAny({Unit::kLds, Unit::kParamLoad, Unit::kUnknown}) ||
+         program.traits.HasAny({kLoadsToLds, kStoresFromLds, kGenericFlat, kReadsLdsDirect, kTensor}) ||
+         program.target.Has(Capability::kTranslationCounter) ||
+         program.specials.HasAny({Special::kBarrierSignal, Special::kBarrierWait}) ||
+         std::ranges::any_of(function.blocks, [&](const Block& block) {
+           const Transfer transfer = program.instructions[block.end - 1].transfer;
+           return transfer != Transfer::kEnd && !kLocalTransfers.Has(transfer);
+         });
 }
 
 Findings StaticMismatches(const Check& check) {
@@ -46,139 +36,253 @@ Findings StaticMismatches(const Check& check) {
   return findings;
 }
 
-// Waves that hold copies of a tile store them with one instruction. That is taken to be meant, unless it is shown to
-// race.
-bool MayStoreCopies(const Program& program, AccessPair pair) {
-  return pair.first == pair.second && !IsDirect(program.op(pair.first));
+// Code that may use LDS, and is not among the accesses.
+AssumptionSet UnseenAccesses(const RaceSubject& subject) {
+  AssumptionSet assumptions;
+  const Function& function = subject.function();
+  const auto place = [&](uint32_t at) { return PlaceName(subject.program(), at); };
+  if (subject.way_out_of_sight() != kNowhere && !function.callable)
+    assumptions.Add(assumed::kNotFollowed,
+                    fmt::format("the instruction at {} cannot be followed", place(subject.way_out_of_sight())));
+  const bool has_lds = !subject.accesses().empty() || (function.descriptor && function.descriptor->lds_bytes > 0);
+  if (subject.doubtful_flat_access() != kNowhere && has_lds) {
+    assumptions.Add(assumed::kFlat, fmt::format("the flat access at {} is taken not to reach LDS",
+                                                place(subject.doubtful_flat_access())));
+  }
+  return assumptions;
 }
 
-// Why a race may have been missed; empty if none has.
-std::string GapOf(const Program& program, const Survey& survey, const Confirmation& shown) {
-  if (!survey.shortfall.empty()) return survey.shortfall;
-  if (survey.unknown_bytes != kNowhere)
-    return fmt::format("the address at {} is not known", PlaceName(program, survey.unknown_bytes));
-  if (!survey.mismatches.empty())
-    return fmt::format("the barrier at {} may have no partner", PlaceName(program, *survey.mismatches.begin()));
-  for (const std::set<AccessPair>* pairs : {&survey.suspects, &survey.doubts}) {
-    for (const auto& [first, second] : *pairs) {
-      if (shown.explained.contains({first, second}) ||
-          (pairs == &survey.suspects && MayStoreCopies(program, {first, second})))
-        continue;
-      return fmt::format("the accesses at {} and {} may race {}", PlaceName(program, first), PlaceName(program, second),
-                         pairs == &survey.suspects ? "on a path, or with data, that has not been shown"
-                                                   : "on lanes that are not known to be active");
+// What keeps a search from standing for every launch, whatever it finds.
+AssumptionSet AssumptionsOfLaunch(const Function& function, const std::optional<Dispatch>& dispatch) {
+  AssumptionSet assumptions;
+  if (function.callable) {
+    assumptions.Add(assumed::kCalled, "it is no kernel, and is searched only as a part of one");
+  } else if (!dispatch) {
+    assumptions.Add(assumed::kShape, "it has no descriptor");
+  } else if (!dispatch->KnowsIds()) {
+    assumptions.Add(assumed::kShape, "its workgroup has several dimensions, whose sizes are not stated");
+  } else if (dispatch->shape_source() == ShapeSource::kGuessed) {
+    assumptions.Add(assumed::kShape, "the workgroup's shape is not stated");
+  } else if (dispatch->MayBeSmaller() && dispatch->descriptor().thread_dimensions > 1) {
+    assumptions.Add(assumed::kShape, "the last workgroup of a grid is taken to be whole");
+  }
+  if (dispatch && dispatch->SharesOutLds())
+    assumptions.Add(assumed::kLdsPointers,
+                    "accesses are taken to stay within the parts of LDS that its arguments point to");
+  return assumptions;
+}
+
+std::set<AccessPair> PairsOf(const Survey& survey) {
+  std::set<AccessPair> pairs = survey.suspects;
+  pairs.insert(survey.doubts.begin(), survey.doubts.end());
+  return pairs;
+}
+
+// The search of one kernel that can be run: a proof if there is one, and else a look for suspects.
+class RaceSearch {
+ public:
+  RaceSearch(const Check& check, const RaceSubject& subject, const Dispatch& dispatch, AssumptionSet& assumptions)
+      : check_(check),
+        subject_(subject),
+        stated_(dispatch),
+        likely_(dispatch),
+        slice_(subject.Slice()),
+        assumptions_(assumptions) {}
+
+  // `verdict` starts with the mismatches that the text shows.
+  void Run(bool seeks_races, bool pairs_barriers, RaceVerdict& verdict) {
+    std::optional<Survey> proof;
+    if (assumptions_.empty()) proof = SurveyPaths(subject_, stated_.ForProof(), slice_);
+    const bool is_proven = proof && proof->assumptions.empty();
+    // A proof may be unsure of lanes that the likeliest launch has active.
+    const bool has_shown_all = is_proven && proof->doubts.empty() &&
+                               (!stated_.MayBeSmaller() || (proof->suspects.empty() && proof->mismatches.empty()));
+    const Survey leads = has_shown_all ? *proof : SurveyLikelyLaunch(is_proven);
+    if ((seeks_races && !leads.suspects.empty()) || (pairs_barriers && !leads.mismatches.empty()))
+      shown_ = Confirm(subject_, likely_, leads.suspects);
+    AddMismatches(is_proven ? &*proof : nullptr, verdict.findings);
+    if (!seeks_races) return;
+
+    if (is_proven) {
+      AssumeOfPairs(*proof, leads);
+    } else {
+      assumptions_.Add(leads.assumptions);
+      AssumeOfPairs(leads, leads);
+      if (proof) AssumeOfFailedProof(*proof, leads);
+    }
+    verdict.coverage.resolved = (is_proven ? *proof : leads).resolved;
+    AddRaces(leads, verdict);
+  }
+
+ private:
+  std::string Place(uint32_t at) const { return PlaceName(subject_.program(), at); }
+
+  // Where the shape is not stated, waves past the second can add only warnings. They are left out if even two cannot be
+  // followed.
+  Survey SurveyLikelyLaunch(bool is_proven) {
+    if (stated_.shape_source() != ShapeSource::kStated && stated_.waves() > 2 && !is_proven) {
+      likely_ = stated_.Smaller();
+      if (Survey survey = SurveyPaths(subject_, likely_, slice_); !survey.assumptions.empty()) return survey;
+      likely_ = stated_;
+    }
+    return SurveyPaths(subject_, likely_, slice_);
+  }
+
+  void AssumeLargestLaunch() {
+    assumptions_.Add(assumed::kShape,
+                     fmt::format("a workgroup of {} threads is taken to stand for smaller ones", stated_.threads()));
+  }
+
+  // What the largest launch knows, and the proof does not, may be lost only in a smaller one.
+  void AssumeOfFailedProof(const Survey& proof, const Survey& leads) {
+    const bool lacks_value = proof.assumptions.Has(assumed::kAddress) || proof.assumptions.Has(assumed::kWavesAgree);
+    if (lacks_value && leads.assumptions.empty() && stated_.MayBeSmaller()) return AssumeLargestLaunch();
+    assumptions_.Add(proof.assumptions);
+  }
+
+  // A load that is reported as left in flight also meets the next one to its bytes, and one wait cures both.
+  bool FollowsFromRace(AccessPair pair, const std::set<uint32_t>& producers) const {
+    const auto is_async = [&](uint32_t at) { return subject_.program().op(at).events.Has(Event::kAsyncLoad); };
+    return is_async(pair.first) && is_async(pair.second) &&
+           (producers.contains(pair.first) || producers.contains(pair.second));
+  }
+
+  // Those that may race, and have been shown neither to race nor to be harmless.
+  std::set<AccessPair> OpenPairs(const Survey& survey) const {
+    std::set<AccessPair> open = PairsOf(survey);
+    std::set<uint32_t> producers;
+    for (const Race& race : shown_.races) {
+      open.erase(std::minmax(race.earlier.at, race.later.at));
+      producers.insert(race.earlier.at);
+    }
+    std::erase_if(open, [&](AccessPair pair) { return FollowsFromRace(pair, producers); });
+    // What is harmless in the likeliest launch must be shown to be so in all.
+    if (!open.empty() && assumptions_.empty() && std::ranges::includes(shown_.harmless, open) &&
+        std::ranges::includes(Confirm(subject_, stated_.ForProof(), open).harmless, open))
+      return {};
+    return open;
+  }
+
+  void AssumeOfPairs(const Survey& survey, const Survey& leads) {
+    if (!survey.mismatches.empty())
+      assumptions_.Add(assumed::kBarrier,
+                       fmt::format("the barrier at {} may have no partner", Place(*survey.mismatches.begin())));
+    for (const AccessPair& pair : OpenPairs(survey)) {
+      const auto assume = [&](const AssumptionKind& kind, std::string_view verb, std::string_view rest) {
+        if (assumptions_.Has(kind)) return;
+        assumptions_.Add(kind, pair.first == pair.second
+                                   ? fmt::format("two waves' accesses at {} {} {}", Place(pair.first), verb, rest)
+                                   : fmt::format("the accesses at {} and {} {} {}", Place(pair.first),
+                                                 Place(pair.second), verb, rest));
+      };
+      const bool is_lead = leads.suspects.contains(pair) || leads.doubts.contains(pair);
+      if (!is_lead && stated_.MayBeSmaller()) AssumeLargestLaunch();
+      if (const auto exempted = shown_.exempted.find(pair); exempted != shown_.exempted.end()) {
+        assume(exempted->second->kind, "meet, and", exempted->second->reason);
+      } else if (!is_lead) {
+        assume(assumed::kWavesAgree, "may race", "unless the waves go the same way at each branch");
+      } else if (!leads.suspects.contains(pair)) {
+        assume(assumed::kLanes, "may race", "on lanes that are not known to be active");
+      } else if (shown_.poll != kNowhere) {
+        assume(assumed::kPoll, "may race",
+               fmt::format("unless the loop at {} polls a flag that orders them", Place(shown_.poll)));
+      } else {
+        assume(assumed::kPath, "may race", "on a path, or with data, that has not been shown");
+      }
     }
   }
-  return "";
-}
 
-void AddRaces(const Check& check, const RaceSubject& subject, const Dispatch& dispatch, const Survey& survey,
-              Confirmation& shown, RaceVerdict& verdict) {
-  if (shown.races.empty()) return;
-  // Where only a limit is stated, a race between the first two waves is there whenever there is a second.
-  std::set<AccessPair> in_two_waves;
-  if (dispatch.shape_source() == ShapeSource::kLargest) {
-    for (const Race& race : dispatch.waves() > 2
-                                ? Confirm(subject, dispatch.Smaller(), survey, BudgetOf(check.function, dispatch)).races
-                                : shown.races)
-      in_two_waves.insert(std::minmax(race.earlier.at, race.later.at));
+  void AddRaces(const Survey& leads, RaceVerdict& verdict) {
+    if (shown_.races.empty()) return;
+    // Where only a limit is stated, a race between the first two waves is there whenever there is a second.
+    std::set<AccessPair> in_two_waves;
+    if (likely_.shape_source() == ShapeSource::kLargest) {
+      for (const Race& race :
+           likely_.waves() > 2 ? Confirm(subject_, likely_.Smaller(), leads.suspects).races : shown_.races)
+        in_two_waves.insert(std::minmax(race.earlier.at, race.later.at));
+    }
+    for (const Race& race : shown_.races) verdict.racing.insert({race.earlier.at, race.later.at});
+    const auto is_sure = [&](const Race& race) {
+      return likely_.shape_source() == ShapeSource::kStated || race.earlier.wave + race.later.wave == 0 ||
+             in_two_waves.contains(std::minmax(race.earlier.at, race.later.at));
+    };
+    DescribeRaces(check_, likely_, std::move(shown_.races), is_sure, verdict.findings);
   }
-  for (const Race& race : shown.races) verdict.racing.insert({race.earlier.at, race.later.at});
-  const auto is_sure = [&](const Race& race) {
-    return dispatch.shape_source() == ShapeSource::kStated || race.earlier.wave + race.later.wave == 0 ||
-           in_two_waves.contains(std::minmax(race.earlier.at, race.later.at));
-  };
-  DescribeRaces(check, dispatch, std::move(shown.races), is_sure, verdict.findings);
-}
 
-void AddMismatches(const Check& check, const Dispatch& dispatch, const Survey& survey, const Confirmation& shown,
-                   Findings& findings) {
-  std::erase_if(findings, [&](const Finding& finding) {
-    return shown.mismatches.contains(finding.instruction) ||
-           (survey.is_complete() && !survey.mismatches.contains(finding.instruction));
-  });
-  for (const auto& [at, mismatch] : shown.mismatches) {
-    if (!check.Wants(Rule::kBarrierMismatch, at)) continue;
-    Finding& finding = findings.emplace_back(DescribeMismatch(at, mismatch.kind, mismatch.signal));
-    finding.message = fmt::format("in wave {}, {}", mismatch.wave, finding.message);
-    const bool needs_shape = mismatch.kind == Mismatch::kNeverCompletes || mismatch.wave > 0;
-    if (needs_shape && dispatch.shape_source() != ShapeSource::kStated) finding.evidence = Evidence::kConditional;
+  void AddMismatches(const Survey* proof, Findings& findings) const {
+    std::erase_if(findings, [&](const Finding& finding) {
+      return shown_.mismatches.contains(finding.instruction) || (proof != nullptr && proof->mismatches.empty());
+    });
+    for (const auto& [at, mismatch] : shown_.mismatches) {
+      if (!check_.Wants(Rule::kBarrierMismatch, at)) continue;
+      Finding& finding = findings.emplace_back(DescribeMismatch(at, mismatch.kind, mismatch.signal));
+      finding.message = fmt::format("in wave {}, {}", mismatch.wave, finding.message);
+      const bool needs_shape = mismatch.kind == Mismatch::kNeverCompletes || mismatch.wave > 0;
+      if (needs_shape && likely_.shape_source() != ShapeSource::kStated) finding.evidence = Evidence::kConditional;
+    }
   }
-}
 
-// What holds for some arguments, or for the text on one side of a conditional, is no ground to loosen anything.
-std::optional<Dispatch> DispatchForTuning(const RaceSubject& subject, const KernelIndex& kernels) {
-  if (subject.direct_counters().empty() || subject.program().sources->has_variance) return std::nullopt;
-  std::optional<Dispatch> dispatch = Dispatch::Of(subject.program(), subject.function(), kernels);
-  return dispatch && dispatch->has_given_arguments() ? std::nullopt : dispatch;
-}
-
-// A pair that meets already, if harmlessly, would hide a race that a looser wait makes, so it counts too.
-std::set<uint32_t> AccessesInDoubt(const Program& program, const Survey& survey) {
-  std::set<uint32_t> accesses;
-  for (const AccessPair& pair : survey.doubts) accesses.insert({pair.first, pair.second});
-  for (const AccessPair& pair : survey.suspects) {
-    if (!MayStoreCopies(program, pair)) accesses.insert({pair.first, pair.second});
-  }
-  return accesses;
-}
+  const Check& check_;
+  const RaceSubject& subject_;
+  const Dispatch& stated_;
+  Dispatch likely_;
+  LaneSlice slice_;
+  AssumptionSet& assumptions_;
+  Confirmation shown_;
+};
 
 }  // namespace
 
+// What holds for some arguments, or for the text on one side of a conditional, is no ground to loosen anything.
 std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, const Function& function,
                                                       const KernelIndex& kernels) {
-  const RaceSubject subject(program, function);
-  const std::optional<Dispatch> dispatch = DispatchForTuning(subject, kernels);
-  if (!dispatch) return std::nullopt;
-  LaneSlice slice = subject.SliceForRaces();
-  const Survey survey = SurveyPaths(subject, *dispatch, slice, BudgetOf(function, *dispatch));
-  return survey.is_complete() ? std::optional(AccessesInDoubt(program, survey)) : std::nullopt;
+  const RaceSubject subject(program, function, kernels);
+  const std::optional<Dispatch> dispatch = Dispatch::Of(program, function, kernels);
+  if (!subject.has_direct_loads() || program.sources->has_variance ||
+      !AssumptionsOfLaunch(function, dispatch).empty() || !UnseenAccesses(subject).empty() ||
+      dispatch->has_given_arguments())
+    return std::nullopt;
+  LaneSlice slice = subject.Slice();
+  const Survey proof = SurveyPaths(subject, dispatch->ForProof(), slice);
+  if (!proof.assumptions.empty() || !proof.mismatches.empty()) return std::nullopt;
+  // A pair that meets already, if harmlessly, would hide a race that a looser wait makes, so it counts too.
+  std::set<uint32_t> accesses;
+  for (const AccessPair& pair : PairsOf(proof)) accesses.insert({pair.first, pair.second});
+  return accesses;
 }
 
 RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
   RaceVerdict verdict;
   const Program& program = check.program;
-  const bool has_lds = program.units.Has(Unit::kLds) ||
-                       program.traits.HasAny({Trait::kLoadsToLds, Trait::kStoresFromLds, Trait::kGenericFlat});
-  if (!check.rules.HasAny({Rule::kLdsRace, Rule::kBarrierMismatch}) ||
-      (!has_lds && !program.specials.HasAny({Special::kBarrierSignal, Special::kBarrierWait})))
-    return verdict;
-  const RaceSubject subject(program, check.function);
+  const Function& function = check.function;
+  if (!MayUseLds(program, function)) return verdict;
+  const RaceSubject subject(program, function, kernels);
   const bool pairs_barriers = subject.has_split_barriers() && check.rules.Has(Rule::kBarrierMismatch);
-  // clang keeps the body of each OpenCL kernel a second time, for other kernels to call.
-  const bool is_copy = check.function.callable && check.function.name.starts_with("__clang_ocl_kern_imp_");
-  const bool seeks_races = !subject.accesses().empty() && !is_copy && check.rules.Has(Rule::kLdsRace);
   if (pairs_barriers) verdict.findings = StaticMismatches(check);
-  if (seeks_races) verdict.coverage.accesses = subject.accesses().size();
-  const auto add_gap = [&](std::string reason) {
-    if (seeks_races && !reason.empty())
-      verdict.coverage.assumptions.push_back({Demangled(check.function.name), "unsettled", std::move(reason), ""});
-  };
-  std::optional<Dispatch> dispatch =
-      seeks_races || pairs_barriers ? Dispatch::Of(program, check.function, kernels) : std::nullopt;
-  if (dispatch && !dispatch->KnowsIds()) {
-    add_gap("its workgroup has several dimensions, whose sizes are not stated; --workgroup-size gives them");
-    return verdict;
-  }
-  if (!dispatch) {
-    add_gap(check.function.callable ? "it is called, and only kernels are run"
-                                    : "it has no descriptor; --workgroup-size would stand in for one");
-    return verdict;
-  }
+  // clang keeps the body of each OpenCL kernel a second time, for other kernels to call.
+  const bool is_copy = function.callable && function.name.starts_with("__clang_ocl_kern_imp_");
+  if (is_copy) return verdict;
 
-  LaneSlice slice = subject.SliceForRaces();
-  const Survey survey = SurveyWhatPays(subject, slice, *dispatch);
-  const bool has_leads = (seeks_races && !survey.suspects.empty()) || (pairs_barriers && !survey.mismatches.empty());
-  Confirmation shown =
-      has_leads ? Confirm(subject, *dispatch, survey, BudgetOf(check.function, *dispatch)) : Confirmation();
-  AddMismatches(check, *dispatch, survey, shown, verdict.findings);
-  if (!seeks_races) return verdict;
-  verdict.coverage.resolved = subject.accesses().size() - survey.unresolved.size();
-  add_gap(GapOf(program, survey, shown));
-  if (verdict.coverage.is_complete() && dispatch->shape_source() == ShapeSource::kGuessed)
-    add_gap("the workgroup's shape is not stated; --workgroup-size gives it");
-  verdict.is_settled = verdict.coverage.is_complete();
-  AddRaces(check, subject, *dispatch, survey, shown, verdict);
+  const bool seeks_races = !subject.accesses().empty() && check.rules.Has(Rule::kLdsRace);
+  AssumptionSet unseen = UnseenAccesses(subject);
+  AssumptionSet assumptions;
+  if (seeks_races || pairs_barriers) {
+    const std::optional<Dispatch> dispatch = Dispatch::Of(program, function, kernels);
+    assumptions = AssumptionsOfLaunch(function, dispatch);
+    assumptions.Add(unseen);
+    if (dispatch && dispatch->KnowsIds())
+      RaceSearch(check, subject, *dispatch, assumptions).Run(seeks_races, pairs_barriers, verdict);
+  }
+  if (seeks_races) {
+    verdict.coverage.accesses = subject.accesses().size();
+    verdict.is_settled = assumptions.empty();
+  } else if (check.rules.Has(Rule::kLdsRace)) {
+    assumptions = std::move(unseen);
+  } else {
+    assumptions = {};
+    if (!subject.accesses().empty() || !unseen.empty()) assumptions.Add(assumed::kOff, "no search was asked for");
+  }
+  if (!assumptions.empty()) assumptions.ListFor(Demangled(function.name), verdict.coverage);
   return verdict;
 }
 

@@ -14,14 +14,14 @@ namespace wavecnt::inline verifier {
 struct RaceVerdict {
   Findings findings;
   LdsCoverage coverage;
-  // Every race that there can be is among the findings, so that nothing is left to guess.
+  // Every race that there can be is among the findings, and that rests on no assumption.
   bool is_settled = false;
   std::set<uint32_t> racing = {};  // The accesses that race.
 };
 
 RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels);
 
-// Those that may race for any arguments. Nothing if the search is not complete.
+// Those that may race for any arguments. Nothing if that would rest on an assumption.
 std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, const Function& function,
                                                       const KernelIndex& kernels);
 

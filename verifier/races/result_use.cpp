@@ -12,6 +12,8 @@ namespace {
 
 // Bit n stands for register n of the result.
 using Held = uint32_t;
+// Beside those: other lanes may be active by now than were for the read.
+constexpr Held kExecHasChanged = 1U << 31;
 
 bool Selects(const Operation& op, const Operand& operand) {
   const Ingredient source = {static_cast<uint32_t>(&operand - op.operands.data()), Ingredient::Kind::kOperand};
@@ -26,7 +28,7 @@ class ResultUse {
   ResultUse(const LaneSlice& slice, RegisterRange result, int64_t& work)
       : slice_(slice), result_(result), work_(work) {}
 
-  bool is_selected() const { return is_selected_; }
+  Usage usage() const { return usage_; }
 
   // A write under a part of EXEC may leave some of the result.
   bool Scan(uint32_t block, uint32_t from, Held& held) {
@@ -40,6 +42,7 @@ class ResultUse {
       if (op.unit == Unit::kUnknown || instruction.transfer == Transfer::kCall ||
           instruction.transfer == Transfer::kUnknown)
         return true;
+      if (op.Writes(kExecPair)) held |= kExecHasChanged;
       if (!op.touched.Meets(sketch)) continue;
       Held overwritten = 0;
       for (const Operand& operand : op.operands) {
@@ -47,12 +50,17 @@ class ResultUse {
         const Held bits = common.empty() ? 0 : ((1U << common.count) - 1) << (common.first - result_.first);
         const bool reads = !operand.written && (bits & held) != 0;
         if (reads && !Selects(op, operand)) return true;
-        is_selected_ = is_selected_ || reads;
+        if (reads) usage_ = Usage::kSelected;
         const bool is_whole =
             !operand.indexed && operand.half == Half::kBoth && !slice_[block].is_divergent[at - range.begin];
         if (operand.written && is_whole) overwritten |= bits;
       }
+      const bool may_leave_lanes = (held & kExecHasChanged) != 0 || op.Has(Trait::kDpp) ||
+                                   op.Has(Trait::kPermuteLanes) || op.Is(Special::kWriteLane) ||
+                                   slice_.program().specials.Has(Special::kSetVskip);
+      if (may_leave_lanes && (held & overwritten) != 0) usage_ = std::max(usage_, Usage::kLikelyNone);
       held &= ~overwritten;
+      if (held == kExecHasChanged) held = 0;
     }
     return false;
   }
@@ -77,14 +85,14 @@ class ResultUse {
   const LaneSlice& slice_;
   RegisterRange result_;
   int64_t& work_;
-  bool is_selected_ = false;
+  Usage usage_ = Usage::kNone;
 };
 
 }  // namespace
 
 Usage UsageOfResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, int64_t& work) {
   const RegisterRange result = slice.program().op(read).Find(Role::kDestination);
-  if (result.empty()) return Usage::kUsed;
+  if (result.empty() || !slice.program().op(read).IsMemory()) return Usage::kUsed;
   ResultUse use(slice, result, work);
   Held held = (1U << result.count) - 1;
   for (size_t index = 0; index < route.size() && held != 0; ++index) {
@@ -95,7 +103,7 @@ Usage UsageOfResult(const LaneSlice& slice, uint32_t read, std::span<const uint3
     if ((is_last || !slice[block].branches) && use.Search(block, is_last ? kNowhere : route[index + 1], held))
       return Usage::kUsed;
   }
-  return use.is_selected() ? Usage::kSelected : Usage::kNone;
+  return use.usage();
 }
 
 }  // namespace wavecnt::inline verifier

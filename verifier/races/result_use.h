@@ -10,7 +10,8 @@ namespace wavecnt::inline verifier {
 
 enum class Usage : uint8_t {
   kNone,
-  kSelected,  // Only by v_cndmask, which may drop the very lanes that race.
+  kLikelyNone,  // It is overwritten, but under another EXEC, which is only guessed to have every lane.
+  kSelected,    // Only by v_cndmask, which may drop the very lanes that race.
   kUsed,
 };
 

@@ -72,7 +72,10 @@ StoredData DataOf(const Executor& executor, const Footprints& footprints, const 
   return source == values.unknown() ? data : WithSource(values, source, data);
 }
 
-Likeness CompareData(const WaveValues& values, const StoredData& a, const StoredData& b) {
+namespace {
+
+// Each lane of `b` with the last lane of `a` that has its address.
+Likeness CompareWithLast(const WaveValues& values, const StoredData& a, const StoredData& b) {
   if (a.base.has_value() != b.base.has_value()) return Likeness::kNotKnown;
   absl::flat_hash_map<uint32_t, StoredByte> first;
   ForEachByte(values, a, [&](uint32_t address, const StoredByte& byte) { first[address] = byte; });
@@ -85,9 +88,19 @@ Likeness CompareData(const WaveValues& values, const StoredData& a, const Stored
     const bool is_one_value = byte.dword == other.dword && byte.shift == other.shift && values.IsUniform(byte.dword);
     if (((byte.bits.value >> byte.shift ^ other.bits.value >> other.shift) & known) != 0)
       likeness = Likeness::kDifferent;
-    if (known != 255 && !is_one_value) likeness = std::max(likeness, Likeness::kNotKnown);
+    if (known == 255) return;
+    if (!is_one_value) likeness = std::max(likeness, Likeness::kNotKnown);
+    if (values.AgreementOn(byte.dword) != Agreement::kSure) likeness = std::max(likeness, Likeness::kSameSource);
   });
-  return likeness != Likeness::kNotKnown && a.base != b.base ? Likeness::kFromElsewhere : likeness;
+  if (likeness == Likeness::kNotKnown || !a.base) return likeness;
+  return a.base != b.base ? Likeness::kFromElsewhere : std::max(likeness, Likeness::kSameSource);
+}
+
+}  // namespace
+
+Likeness CompareData(const WaveValues& values, const StoredData& a, const StoredData& b) {
+  const Likeness likeness = CompareWithLast(values, a, b);
+  return likeness == Likeness::kSame && CompareWithLast(values, b, a) != likeness ? Likeness::kSameSource : likeness;
 }
 
 }  // namespace wavecnt::inline verifier

@@ -19,7 +19,13 @@ struct StoredData {
 StoredData DataOf(const Executor& executor, const Footprints& footprints, const Wave& wave, const Operation& op,
                   size_t part);
 
-enum class Likeness : uint8_t { kSame, kNotKnown, kFromElsewhere, kDifferent };
+enum class Likeness : uint8_t {
+  kSame,
+  kSameSource,  // The same, if memory has not changed between the loads and the waves agree on what is not known.
+  kNotKnown,
+  kFromElsewhere,
+  kDifferent,
+};
 
 Likeness CompareData(const WaveValues& values, const StoredData& a, const StoredData& b);
 

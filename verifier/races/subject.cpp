@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/call_trees.h"
 #include "analysis/dataflow.h"
 #include "analysis/graph.h"
 #include "verifier/races/ordering.h"
@@ -10,14 +11,26 @@
 namespace wavecnt::inline verifier {
 namespace {
 
-// Before gfx11 the aperture may also come from a hardware register, or from the queue.
-bool MayMakeFlatAddress(const Program& program, const Function& function, const Operation& op) {
+// Where in memory a kernel can read the place of LDS among flat addresses: offsets in the queue or in the arguments.
+std::vector<int64_t> OffsetsOfAperture(const Function& function, const KernelMetadata* metadata) {
+  constexpr int64_t kInQueue = 0x40;
+  std::vector<int64_t> offsets;
+  if (function.descriptor && function.descriptor->queue_pointer) offsets.push_back(kInQueue);
+  for (size_t index = 0; metadata != nullptr && index < metadata->arguments.size(); ++index) {
+    if (metadata->arguments[index].kind == "hidden_shared_base") offsets.push_back(metadata->arguments[index].offset);
+  }
+  return offsets;
+}
+
+// Before gfx11 the aperture may also come from a hardware register.
+bool MayReadAperture(const Target& target, const Operation& op, const std::vector<int64_t>& offsets) {
   constexpr int kMemoryBases = 15;
   if (op.Is(Special::kGetRegister))
-    return HardwareRegister(op).id == kMemoryBases && !program.target.Has(Capability::kHalfRegisters);
-  if (program.target.Has(Capability::kApertureInQueue))
-    return function.descriptor && function.descriptor->lds_bytes > 0;
-  return (op.IsSalu() || op.IsValu()) && UsesAperture(op, Ingredient::Kind::kLdsAperture);
+    return HardwareRegister(op).id == kMemoryBases && !target.Has(Capability::kHalfRegisters);
+  if (!op.IsSmem()) return (op.IsSalu() || op.IsValu()) && UsesAperture(op, Ingredient::Kind::kLdsAperture);
+  const int64_t first = ScalarOffsetBytes(target, op);
+  return std::ranges::any_of(offsets,
+                             [&](int64_t offset) { return first <= offset && offset < first + op.access_bytes; });
 }
 
 // Which counters may hold an access.
@@ -42,38 +55,69 @@ struct BusyProblem {
 
 }  // namespace
 
-RaceSubject::RaceSubject(const Program& program, const Function& function)
-    : program_(program), function_(function), queues_(program.target, function.memory_ordered()) {
-  const bool may_be_flat = program.traits.Has(Trait::kGenericFlat) && !program.target.flat_is_global;
-  for (const Block& block : function.blocks) {
-    for (uint32_t at = block.begin; may_be_flat && at < block.end; ++at)
-      makes_flat_addresses_ = makes_flat_addresses_ || MayMakeFlatAddress(program, function, program.op(at));
-  }
-  for (const Block& block : function.blocks) {
+RaceSubject::RaceSubject(const Program& program, const Function& function, const KernelIndex& kernels)
+    : program_(program),
+      with_callees_(function.callable ? std::nullopt : WithCallees(program, function)),
+      function_(with_callees_ ? *with_callees_ : function),
+      queues_(program.target, function.memory_ordered()) {
+  if (program.traits.Has(Trait::kGenericFlat)) FindFlatAddresses(kernels);
+  for (const Block& block : function_.blocks) {
+    instructions_ += block.end - block.begin;
     for (uint32_t at = block.begin; at < block.end; ++at) {
       const Operation& op = program.op(at);
       has_split_barriers_ = has_split_barriers_ || op.Is(Special::kBarrierSignal) || op.Is(Special::kBarrierWait);
-      if (!op.IsMemory() || !IsAccess(op)) continue;
+      has_named_barriers_ = has_named_barriers_ || op.Is(Special::kBarrierJoin) || op.Is(Special::kBarrierInit);
+      if (LeadsOutOfSight(block, at)) way_out_of_sight_ = std::min(way_out_of_sight_, at);
+      if (!IsAccess(op)) continue;
       accesses_.push_back(at);
-      direct_counters_.AddIf(op.Has(Trait::kLoadsToLds), queues_[kAccessEvents[TouchOf(op, at).queue]].counter);
+      has_direct_loads_ = has_direct_loads_ || op.Has(Trait::kLoadsToLds);
     }
   }
   std::ranges::sort(accesses_);
   accesses_.erase(std::ranges::unique(accesses_).begin(), accesses_.end());
 }
 
-// An access, a barrier, or code that may be either.
-bool RaceSubject::IsLandmark(uint32_t at) const {
-  const Instruction& instruction = program_.instructions[at];
-  const Operation& op = *instruction.op;
-  if (op.IsValu()) return false;
-  const bool is_followed = kLocalTransfers.Has(instruction.transfer) || instruction.transfer == Transfer::kEnd ||
-                           instruction.transfer == Transfer::kSubroutineCall ||
-                           instruction.transfer == Transfer::kSubroutineReturn;
-  return !is_followed || op.unit == Unit::kUnknown || IsBarrier(op) || (op.IsMemory() && IsAccess(op));
+// Compilers read the aperture to make a flat address of LDS. Without that, one could still be passed in or be stored.
+void RaceSubject::FindFlatAddresses(const KernelIndex& kernels) {
+  const Target& target = program_.target;
+  // Before gfx9 all of memory is reached by flat_*, which is global by default, and not only by the user's word.
+  const bool is_global_by_default = target.Has(Capability::kApertureInQueue);
+  if (target.flat_is_global && !is_global_by_default) return;
+  const std::vector<int64_t> offsets = OffsetsOfAperture(function_, kernels.Find(function_));
+  bool reads_aperture = false;
+  uint32_t first_flat = kNowhere;
+  for (const Block& block : function_.blocks) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      reads_aperture = reads_aperture || MayReadAperture(target, program_.op(at), offsets);
+      if (program_.op(at).Has(Trait::kGenericFlat)) first_flat = std::min(first_flat, at);
+    }
+  }
+  makes_flat_addresses_ = reads_aperture && !target.flat_is_global;
+  if (target.flat_is_global ? reads_aperture : !reads_aperture) doubtful_flat_access_ = first_flat;
 }
 
-// For each block, the first instruction that no landmark can follow.
+bool RaceSubject::LeadsOutOfSight(const Block& block, uint32_t at) const {
+  const Instruction& instruction = program_.instructions[at];
+  switch (instruction.transfer) {
+    case Transfer::kUnknown:
+      return true;
+    case Transfer::kCall:
+    case Transfer::kTailCall:
+    case Transfer::kReturn:
+    case Transfer::kSubroutineCall:
+    case Transfer::kSubroutineReturn:
+      return !EntersCallee(block);
+    default:
+      return instruction.op->unit == Unit::kUnknown;
+  }
+}
+
+// An access, a barrier, or code that may be either.
+bool RaceSubject::IsLandmark(const Block& block, uint32_t at) const {
+  const Operation& op = program_.op(at);
+  return IsAccess(op) || IsBarrier(op) || LeadsOutOfSight(block, at);
+}
+
 std::vector<uint32_t> RaceSubject::QuietFrom() const {
   const std::vector<Block>& blocks = function_.blocks;
   const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks);
@@ -81,7 +125,7 @@ std::vector<uint32_t> RaceSubject::QuietFrom() const {
   std::vector<uint32_t> work;
   for (uint32_t index = 0; index < blocks.size(); ++index) {
     uint32_t end = blocks[index].end;
-    while (end > blocks[index].begin && !IsLandmark(end - 1)) --end;
+    while (end > blocks[index].begin && !IsLandmark(blocks[index], end - 1)) --end;
     quiet_from[index] = end;
     if (end > blocks[index].begin) work.insert(work.end(), predecessors[index].begin(), predecessors[index].end());
   }
@@ -103,18 +147,18 @@ bool RaceSubject::Moves(const Operation& op, Counters counters) const {
          });
 }
 
-LaneSlice RaceSubject::SliceOf(const std::set<uint32_t>& stores, bool is_for_tuning) const {
+LaneSlice RaceSubject::Slice(const std::set<uint32_t>& stores) const {
   const std::vector<uint32_t> quiet_from = QuietFrom();
   const BusyProblem problem = {*this};
   std::vector<Counters> busy = Solve(function_.blocks, problem);
   const auto interest = [&](uint32_t block, uint32_t at) {
     const Operation& op = program_.op(at);
-    const Counters before = busy[block] | (is_for_tuning ? direct_counters_ : Counters());
+    const Counters before = busy[block];
     problem.Step(at, busy[block]);
-    if (at >= quiet_from[block] && !is_for_tuning) return Watch::kNone;
-    if (IsLandmark(at))
-      return stores.contains(at) ? Watch::kData : op.IsMemory() || IsBarrier(op) ? Watch::kAddresses : Watch::kIssue;
-    return Moves(op, before) || (is_for_tuning && op.IsVmem()) ? Watch::kIssue : Watch::kNone;
+    if (at >= quiet_from[block]) return Watch::kNone;
+    if (IsLandmark(function_.blocks[block], at))
+      return stores.contains(at) ? Watch::kData : IsAccess(op) || IsBarrier(op) ? Watch::kAddresses : Watch::kIssue;
+    return Moves(op, before) ? Watch::kIssue : Watch::kNone;
   };
   return {program_, function_, interest, !stores.empty()};
 }

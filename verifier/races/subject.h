@@ -1,6 +1,7 @@
-// One kernel, as the searches for races see it: which of its instructions they watch.
+// One kernel with all that it calls, as the searches for races see it: which of its instructions they watch.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -13,49 +14,61 @@ namespace wavecnt::inline verifier {
 
 class RaceSubject {
  public:
-  RaceSubject(const Program& program, const Function& function);
+  RaceSubject(const Program& program, const Function& function, const KernelIndex& kernels);
+  RaceSubject(const RaceSubject&) = delete;
+  RaceSubject& operator=(const RaceSubject&) = delete;
 
   const Program& program() const { return program_; }
   const Function& function() const { return function_; }
   const QueueModel& queues() const { return queues_; }
+  int64_t instructions() const { return instructions_; }
   const std::vector<uint32_t>& accesses() const { return accesses_; }  // In order, each once.
   bool has_flat_accesses() const { return makes_flat_addresses_; }
+  bool has_direct_loads() const { return has_direct_loads_; }
   bool has_split_barriers() const { return has_split_barriers_; }
-  // Those that direct loads are counted on.
-  Counters direct_counters() const { return direct_counters_; }
+  bool has_named_barriers() const { return has_named_barriers_; }
+  bool is_on_one_unit() const { return function_.descriptor && !function_.descriptor->workgroup_processor_mode; }
+  // These two are the first such instruction, or kNowhere. The first is a flat access that is not among the accesses,
+  // though nothing shows that it cannot reach LDS.
+  uint32_t doubtful_flat_access() const { return doubtful_flat_access_; }
+  uint32_t way_out_of_sight() const { return way_out_of_sight_; }
 
   bool IsAccess(const Operation& op) const {
     if (op.events.Has(Event::kFlatLds)) return makes_flat_addresses_;
+    if (!op.IsMemory()) return op.Has(Trait::kReadsLdsDirect) || op.unit == Unit::kParamLoad;
     return !op.events.empty() && (op.Has(Trait::kTouchesLds) || IsDirect(op));
   }
+  // Whether the graph does not show what runs with this instruction of the block, or after it.
+  bool LeadsOutOfSight(const Block& block, uint32_t at) const;
 
+  // For each block, the first instruction that no access, barrier or unseen code can follow; kNowhere if there is none.
+  std::vector<uint32_t> QuietFrom() const;
   // What orders the accesses, for as long as one can follow. `stores` are those whose data is wanted too.
-  LaneSlice SliceForRaces(const std::set<uint32_t>& stores = {}) const { return SliceOf(stores, false); }
-  // Also all that a direct load could be in flight across.
-  LaneSlice SliceForTuning() const { return SliceOf({}, true); }
+  LaneSlice Slice(const std::set<uint32_t>& stores = {}) const;
 
  private:
-  LaneSlice SliceOf(const std::set<uint32_t>& stores, bool is_for_tuning) const;
-  bool IsLandmark(uint32_t at) const;
-  std::vector<uint32_t> QuietFrom() const;
+  void FindFlatAddresses(const KernelIndex& kernels);
+  bool IsLandmark(const Block& block, uint32_t at) const;
   bool Moves(const Operation& op, Counters counters) const;
 
   const Program& program_;
+  std::optional<Function> with_callees_;
   const Function& function_;
   QueueModel queues_;
+  int64_t instructions_ = 0;
   std::vector<uint32_t> accesses_;
   bool makes_flat_addresses_ = false;
+  bool has_direct_loads_ = false;
   bool has_split_barriers_ = false;
-  Counters direct_counters_;
+  bool has_named_barriers_ = false;
+  uint32_t doubtful_flat_access_ = kNowhere;
+  uint32_t way_out_of_sight_ = kNowhere;
 };
 
 inline bool IsBarrier(const Operation& op) {
   using enum Special;
   return EnumSet<Special>{kBarrier, kBarrierSignal, kBarrierWait, kBarrierInit, kBarrierJoin, kBarrierLeave}.Has(
       op.special);
-}
-inline bool WritesMemory(const Operation& op) {
-  return op.IsVmem() && op.traits.HasAny({Trait::kStore, Trait::kAtomic}) && !op.Has(Trait::kScratch);
 }
 
 }  // namespace wavecnt::inline verifier

@@ -3,182 +3,309 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
-#include <deque>
-#include <queue>
 
+#include "analysis/graph.h"
 #include "kernel/wording.h"
-#include "lanes/merger.h"
-#include "support/random.h"
+#include "verifier/races/forks.h"
 #include "verifier/races/workgroup_run.h"
 
 namespace wavecnt::inline verifier {
 namespace {
 
-// Of the states at one place. Past the first, each new one is merged with the likest; past the second it is dropped.
-constexpr size_t kMostExactStates = 24;
-constexpr size_t kMostStates = 96;
-constexpr int kMostWaysInFlight = 4;
-// Past these, all are merged into one.
-constexpr size_t kMostStatesIfPressed = 12;
-constexpr size_t kMostStatesIfIncomplete = 2;
-constexpr int kMostRunsIfIncomplete = 2;
+// The blocks that these lead to, themselves included.
+template <typename Next>
+std::vector<bool> Reached(size_t count, std::vector<uint32_t> work, const Next& for_each_next) {
+  std::vector<bool> is_reached(count);
+  while (!work.empty()) {
+    const uint32_t block = work.back();
+    work.pop_back();
+    if (block == kNowhere || is_reached[block]) continue;
+    is_reached[block] = true;
+    for_each_next(block, work);
+  }
+  return is_reached;
+}
+
+std::vector<bool> ReachedFrom(const std::vector<Block>& blocks, std::vector<uint32_t> first) {
+  return Reached(blocks.size(), std::move(first), [&](uint32_t block, std::vector<uint32_t>& work) {
+    for (const Edge edge : blocks[block].successors) work.push_back(edge.block);
+  });
+}
+
+std::vector<bool> BlocksThatCanEnd(const std::vector<Block>& blocks) {
+  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks);
+  std::vector<uint32_t> ends;
+  for (uint32_t block = 0; block < blocks.size(); ++block) {
+    if (blocks[block].successors.empty()) ends.push_back(block);
+  }
+  return Reached(blocks.size(), std::move(ends), [&](uint32_t block, std::vector<uint32_t>& work) {
+    work.insert(work.end(), predecessors[block].begin(), predecessors[block].end());
+  });
+}
 
 class Surveyor final : public WorkgroupRun {
  public:
-  Surveyor(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget,
-           const std::map<uint32_t, Waits>& trial)
-      : WorkgroupRun(subject, dispatch, slice, budget), trial_(trial) {}
+  Surveyor(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice)
+      : WorkgroupRun(subject, dispatch, slice),
+        blocks_(subject.function().blocks),
+        quiet_from_(subject.QuietFrom()),
+        is_proof_(dispatch.is_for_proof()) {}
 
   Survey Run() && {
-    Follow(Start());
-    while (!waiting_.empty() && !IsSpent()) {
-      State& state = states_[waiting_.top().second];
-      waiting_.pop();
-      state.is_waiting = false;
-      ++state.runs;
-      const WorkgroupState fork = state.path;
-      for (size_t edge = 0; edge < BlockOf(fork.waves[Leader(fork)].wave).successors.size(); ++edge) {
-        if (WorkgroupState path = fork; Steer(path, edge)) Follow(std::move(path));
+    NoteEndlessLoop();
+    Forks forks(values_, slice_, Agreement::kSure, work_);
+    const auto follow = [&](WorkgroupState path) {
+      while (!IsOver() && Advance(path)) {
+        // To merge within a branch on EXEC would lose how its mask was made, so the path goes on to the join.
+        if (!is_proof_ || !MayPart(path) || !MeetsNoBarrier(path.Fork())) return Wait(std::move(path), forks);
+        if (!Part(path)) return;
+      }
+    };
+    follow(Start());
+    while (std::optional<WorkgroupState> fork = IsOver() ? std::nullopt : forks.Next()) {
+      if (is_proof_ && MayPart(*fork)) {
+        if (Part(*fork)) follow(std::move(*fork));
+      } else {
+        TakeEachEdge(*fork, follow);
       }
     }
-    if (IsSpent() && survey_.is_complete()) survey_.shortfall = "the search came to its limit of work";
-    for (const uint32_t at : subject_.accesses()) {
-      // One that no path reaches touches nothing.
-      const bool is_resolved =
-          !unresolved_.contains(at) && (resolved_.contains(at) || (survey_.shortfall.empty() && !IsSpent() &&
-                                                                   !has_skipped_ && !lost_in_merge_.contains(at)));
-      if (!is_resolved) survey_.unresolved.push_back(at);
+    if (IsSpent()) {
+      survey_.assumptions.Add(assumed::kLimit, "the search came to its limit of work");
+      unfinished_.push_back(0);
     }
-    survey_.work = Work();
+    CountResolved();
     return std::move(survey_);
   }
 
  private:
-  struct State {
-    WorkgroupState path;
-    uint64_t addressing = 0;
-    uint64_t in_flight = 0;
-    absl::flat_hash_set<uint32_t> variables = {};
-    bool is_waiting = false;
-    int changes = 0;
-    int runs = 0;
-  };
+  using Status = RunningWave::Status;
 
-  void Follow(WorkgroupState path) {
-    if (!Advance(path)) return;
-    path.ordering.Tidy();
-    work_ += static_cast<int64_t>(path.ordering.size() + path.waves.size() * slice_.places().size() / 4 +
-                                  path.facts.decisions().size());
-    std::vector<size_t>& here = by_place_[PlaceOf(path)];
-    State state = {std::move(path)};
-    state.addressing = AddressingOf(state.path);
-    state.in_flight = state.path.ordering.Hash(false);
-    // Loads that may be skipped give a number of states that doubles with each.
-    const auto has_same_addresses = [&](size_t index) { return states_[index].addressing == state.addressing; };
-    const bool is_crowded =
-        std::ranges::count_if(here, has_same_addresses) >= kMostWaysInFlight || IsPressed() || !survey_.is_complete();
-    const auto is_alike = [&](size_t index) {
-      return has_same_addresses(index) && (is_crowded || states_[index].in_flight == state.in_flight);
-    };
-    auto twin = std::ranges::find_if(here, is_alike);
-    if (twin == here.end() && (survey_.is_complete() ? IsPressed() && here.size() >= kMostStatesIfPressed
-                                                     : here.size() >= kMostStatesIfIncomplete)) {
-      twin = here.end() - 1;
-      states_[*twin].path.is_widened = true;
-      states_[*twin].addressing = 0;
-    } else if (twin == here.end() && here.size() >= kMostExactStates) {
-      const WorkgroupState& likest =
-          states_[std::ranges::min(here, {}, [&](size_t index) { return Distance(states_[index].path, state.path); })]
-              .path;
-      MergeRegisters(state, likest);
-      state.path.is_widened = true;
-      state.addressing = AddressingOf(state.path);
-      twin = std::ranges::find_if(here, is_alike);
+  bool IsOver() const { return IsSpent() || (is_proof_ && !survey_.assumptions.empty()); }
+  bool IsQuiet(uint32_t block) const { return quiet_from_[block] == blocks_[block].begin; }
+
+  void Note(const AssumptionKind& kind, std::string_view before, uint32_t at, std::string_view after) {
+    if (!survey_.assumptions.Has(kind))
+      survey_.assumptions.Add(kind, fmt::format("{} at {} {}", before, PlaceName(program_, at), after));
+  }
+
+  // Waves take turns only at barriers and forks, so one that never ends could keep the others from being run.
+  void NoteEndlessLoop() {
+    const std::vector<bool> can_end = BlocksThatCanEnd(blocks_);
+    for (uint32_t block = 0; block < blocks_.size(); ++block) {
+      if (!can_end[block] && !IsQuiet(block))
+        Note(assumed::kNotFollowed, "the code", blocks_[block].begin, "never ends");
     }
-    if (twin != here.end()) {
-      State& kept = states_[*twin];
-      // What cannot be complete is only looked over for suspects.
-      if (!survey_.is_complete() && kept.runs >= kMostRunsIfIncomplete && !kept.is_waiting) {
-        has_skipped_ = true;
-        return;
+  }
+
+  void LeaveUnfinished(const WorkgroupState& path) {
+    for (const RunningWave& running : path.waves) unfinished_.push_back(running.wave.block);
+  }
+
+  void CountResolved() {
+    const std::vector<bool> is_unfinished = ReachedFrom(blocks_, unfinished_);
+    for (uint32_t block = 0; block < blocks_.size(); ++block) {
+      for (const Step& step : is_unfinished[block] ? slice_[block].steps : std::span<const Step>())
+        unresolved_.insert(step.at);
+    }
+    survey_.resolved = static_cast<size_t>(
+        std::ranges::count_if(subject_.accesses(), [&](uint32_t at) { return !unresolved_.contains(at); }));
+  }
+
+  void Wait(WorkgroupState path, Forks& forks) {
+    const ForkRoom& room = !survey_.assumptions.empty() ? SearchLimits::kCursory
+                           : IsPressed()                ? SearchLimits::kPressed
+                                                        : SearchLimits::kAmple;
+    if (!forks.Add(path, room)) LeaveUnfinished(path);
+  }
+
+  template <typename Follow>
+  void TakeEachEdge(const WorkgroupState& fork, const Follow& follow) {
+    for (size_t edge = 0; edge < blocks_[fork.Fork()].successors.size(); ++edge) {
+      if (WorkgroupState path = fork; TakeEdge(path, edge)) follow(std::move(path));
+    }
+  }
+
+  // Whether the waves may be taken to agree on a wave's way from its fork. It is so of a way that is known.
+  Agreement AgreementAt(const WorkgroupState& path, size_t wave) const {
+    const Wave& own = path.waves[wave].wave;
+    if (IsJumpTable(BlockOf(own))) return Agreement::kGuessed;
+    const Word test = Takes(own, 0).test;
+    return path.facts.Decide(values_, test) ? Agreement::kSure : values_.AgreementOn(test);
+  }
+
+  std::vector<size_t> WavesAtFork(const WorkgroupState& path) const {
+    std::vector<size_t> waves;
+    for (size_t wave = path.Leader(); wave < path.waves.size(); ++wave) {
+      if (path.waves[wave].status == Status::kAtFork && path.waves[wave].wave.block == path.Fork())
+        waves.push_back(wave);
+    }
+    return waves;
+  }
+
+  // Whether one decision for the whole workgroup will not do. Waves that each test another value of the arguments could
+  // be decided one at a time, but that is worth its cost only where a barrier depends on it.
+  bool MayPart(const WorkgroupState& path) {
+    if (!slice_[path.Fork()].branches) return false;
+    if (AgreementAt(path, path.Leader()) != Agreement::kSure) return true;
+    const Word test = Takes(path.waves[path.Leader()].wave, 0).test;
+    const auto differs = [&](size_t wave) { return Takes(path.waves[wave].wave, 0).test != test; };
+    return !path.facts.Decide(values_, test) && std::ranges::any_of(WavesAtFork(path), differs) &&
+           MeetsNoBarrier(path.Fork());
+  }
+
+  // On any way from the fork to where its ways meet.
+  bool MeetsNoBarrier(uint32_t fork) {
+    const auto [found, is_new] = meets_no_barrier_.try_emplace(fork, true);
+    if (!is_new) return found->second;
+    std::vector<uint32_t> arms;
+    for (const Edge edge : blocks_[fork].successors) arms.push_back(edge.block);
+    absl::flat_hash_set<uint32_t> seen = {slice_[fork].join};
+    while (!arms.empty() && found->second) {
+      const uint32_t block = arms.back();
+      arms.pop_back();
+      if (!seen.insert(block).second) continue;
+      ++work_;
+      found->second = std::ranges::none_of(slice_[block].steps, [&](const Step& step) {
+        return IsBarrier(program_.op(step.at)) || step.kind == Step::Kind::kSetVskip;
+      });
+      for (const Edge edge : blocks_[block].successors) arms.push_back(edge.block);
+    }
+    return found->second;
+  }
+
+  // Takes the waves past a fork at which each may go its own way. False if that cannot be done.
+  bool Part(WorkgroupState& path) {
+    const uint32_t fork = path.Fork();
+    for (const size_t wave : WavesAtFork(path)) {
+      if (MeetsNoBarrier(fork)) {
+        if (!RunApart(path, wave)) return false;
+      } else if (const Agreement agreement = AgreementAt(path, wave);
+                 agreement != Agreement::kSure && !GoOn(path, wave)) {
+        const bool is_loaded = agreement == Agreement::kLoaded;
+        Note(is_loaded ? assumed::kUniformLoad : assumed::kWavesAgree, "the branch", blocks_[fork].end - 1,
+             is_loaded ? "decides on a barrier by a loaded value, which is taken to be the same for every wave"
+                       : "decides on a barrier, and is taken to go the same way in every wave");
+        return false;
       }
-      const bool changed = MergeRegisters(kept, state.path);
-      if (kept.path.ordering.Merge(state.path.ordering) || changed) Queue(*twin);
-    } else if (here.size() < kMostStates) {
-      here.push_back(states_.size());
-      states_.push_back(std::move(state));
-      Queue(here.back());
-    } else {
-      FallShort("the branch", BlockOf(state.path.waves[Leader(state.path)].wave).end - 1,
-                "is reached in too many ways");
     }
+    return true;
   }
 
-  // The earliest fork goes first, so that paths have met before they go on.
-  void Queue(size_t index) {
-    const WorkgroupState& path = states_[index].path;
-    if (!std::exchange(states_[index].is_waiting, true)) waiting_.emplace(path.waves[Leader(path)].wave.block, index);
+  // Where one way only ends the wave, the other stands for both: a wave that has ended owes no barrier, and has
+  // finished all that it began.
+  bool GoOn(WorkgroupState& path, size_t wave) {
+    const auto& edges = BlockOf(path.waves[wave].wave).successors;
+    if (edges.size() != 2 || subject_.has_named_barriers() || path.barriers.HasSignalled(wave, kWorkgroupBarrier) ||
+        (!IsQuiet(edges[0].block) && !IsQuiet(edges[1].block)))
+      return false;
+    Send(path, wave, IsQuiet(edges[0].block) ? 1 : 0);
+    return true;
   }
 
-  template <typename Visit>
-  void ForEachLive(const WorkgroupState& path, const Visit& visit) {
-    for (size_t wave = 0; wave < path.waves.size(); ++wave) {
-      const RunningWave& running = path.waves[wave];
-      if (running.status == RunningWave::Status::kEnded) continue;
-      for (const LivePlace place : slice_.LiveAt(running.wave.block, running.wave.step)) visit(wave, place);
+  // Between two barriers a wave depends on no other. So it takes every way by itself, against the accesses that the
+  // others have made, and what it holds where the ways meet stands for all of them.
+  bool RunApart(WorkgroupState& path, size_t wave) {
+    std::optional<WorkgroupState> joined = Rejoin(path.Detach(wave), 0);
+    if (!joined) return false;
+    path.Attach(wave, std::move(*joined));
+    if (path.waves[wave].wave.block == kNowhere) End(path, wave);
+    return true;
+  }
+
+  std::optional<WorkgroupState> Rejoin(WorkgroupState start, int depth) {
+    const size_t wave = start.Leader();
+    const uint32_t branch = blocks_[start.Fork()].end - 1;
+    const std::optional<uint32_t> outer_join = std::exchange(start.join, slice_[start.Fork()].join);
+    const Agreement choice = AgreementAt(start, wave) == Agreement::kLoaded ? Agreement::kLoaded : Agreement::kGuessed;
+    Forks forks(values_, slice_, choice, work_);
+    std::vector<WorkgroupState> arrived;
+    const auto follow = [&](WorkgroupState path) {
+      if (Advance(path)) return Wait(std::move(path), forks);
+      if (path.waves[wave].status == Status::kAtJoin) arrived.push_back(std::move(path));
+    };
+    TakeEachEdge(start, follow);
+    while (std::optional<WorkgroupState> fork = IsOver() ? std::nullopt : forks.Next()) {
+      const SlicedBlock& inner = slice_[fork->Fork()];
+      if (!inner.branches || inner.join == start.join || depth == SearchLimits::kDeepestBranch) {
+        TakeEachEdge(*fork, follow);
+      } else if (std::optional<WorkgroupState> joined = Rejoin(std::move(*fork), depth + 1)) {
+        follow(std::move(*joined));
+      }
     }
+    if (IsOver()) return std::nullopt;
+    if (arrived.empty()) {
+      Note(assumed::kNotFollowed, "the code after the branch", branch, "never ends");
+      return std::nullopt;
+    }
+    WorkgroupState joined = MergedAtJoin(start, std::move(arrived), choice);
+    joined.join = outer_join;
+    joined.facts = start.facts;
+    joined.waves[wave].wave.not_empty = start.waves[wave].wave.not_empty;
+    joined.waves[wave].status = Status::kRunning;
+    return joined;
   }
 
-  bool MergeRegisters(State& kept, const WorkgroupState& other) {
-    constexpr int kMostFineChanges = 2;
-    Merger merger(values_, kept.variables);
-    bool changed = false;
-    ForEachLive(other, [&](size_t wave, LivePlace place) {
-      changed = merger.Merge(kept.path.waves[wave].wave.places[place.index], other.waves[wave].wave.places[place.index],
-                             kept.changes >= kMostFineChanges && (place.addressing == 0 || kept.addressing == 0)) ||
-                changed;
-    });
-    kept.changes += changed ? 1 : 0;
-    return merger.Merge(kept.path.facts, other.facts) || changed;
-  }
-
-  // How many registers differ, and then how few low bits they share. A counter that indexes a ring keeps those.
-  std::pair<int, int> Distance(const WorkgroupState& a, const WorkgroupState& b) {
-    std::pair<int, int> distance;
-    ForEachLive(a, [&](size_t wave, LivePlace place) {
-      const Word own = a.waves[wave].wave.places[place.index];
-      const Word other = b.waves[wave].wave.places[place.index];
-      if (own == other || values_.Outline(own & place.addressing) == values_.Outline(other & place.addressing)) return;
-      ++distance.first;
-      distance.second -=
-          std::countr_one(Either(values_.LanesOf(values_.Flat(own))[0], values_.LanesOf(values_.Flat(other))[0]).known);
-      work_ += 4;
-    });
-    work_ += static_cast<int64_t>(slice_.places().size());
-    return distance;
+  WorkgroupState MergedAtJoin(const WorkgroupState& start, std::vector<WorkgroupState> arrived, Agreement choice) {
+    const size_t wave = start.Leader();
+    const Wide exec = executor_.Exec(start.waves[wave].wave);
+    const auto had_no_lanes = [&](const WorkgroupState& path) {
+      return path.facts.Decide(values_, exec.low | exec.high) == false;
+    };
+    const Condition condition = program_.op(blocks_[start.Fork()].end - 1).condition;
+    const bool tests_exec = condition == Condition::kExecZero || condition == Condition::kExecSet;
+    if (tests_exec) std::ranges::stable_sort(arrived, {}, had_no_lanes);
+    for (WorkgroupState& path : arrived) path.ordering.Tidy();
+    MergedState merged = {std::move(arrived.front())};
+    Wave& kept = merged.path.waves[wave].wave;
+    for (WorkgroupState& path : std::span(arrived).subspan(1)) {
+      Wave& other = path.waves[wave].wave;
+      work_ += static_cast<int64_t>(path.ordering.size() + slice_.places().size() / 4);
+      // To skip code for lack of lanes leaves the vector registers just as to run it with none would.
+      const bool has_skipped = tests_exec && had_no_lanes(path);
+      path.ForEachLive(slice_, [&](size_t /*wave*/, LivePlace place) {
+        Word& word = other.places[place.index];
+        if (has_skipped &&
+            values_.WithoutWritesUnder(exec, word) == values_.WithoutWritesUnder(exec, kept.places[place.index]))
+          word = kept.places[place.index];
+      });
+      kept.unknowns.resize(std::max(kept.unknowns.size(), other.unknowns.size()));
+      for (size_t step = 0; step < other.unknowns.size(); ++step)
+        kept.unknowns[step] = std::max(kept.unknowns[step], other.unknowns[step]);
+      merged.Merge(path, values_, slice_, choice);
+    }
+    return std::move(merged.path);
   }
 
   bool Assume(WorkgroupState& path, Decision decision) override {
     path.facts.Add(values_, decision);
     return true;
   }
-  void FallShort(std::string_view before, uint32_t at, std::string_view after) {
-    if (survey_.shortfall.empty())
-      survey_.shortfall = fmt::format("{} at {} {}", before, PlaceName(program_, at), after);
-  }
-  void OnGuess(uint32_t at) override { FallShort("the branch", at, "may go different ways in different waves"); }
-  void OnLost(uint32_t at) override { FallShort("the instruction", at, "cannot be followed"); }
 
-  void OnAccess(WorkgroupState& path, size_t /*wave*/, const Step& step, size_t /*part*/, Touch* touch) override {
-    (touch != nullptr ? resolved_ : path.is_widened ? lost_in_merge_ : unresolved_).insert(step.at);
-    if (touch == nullptr) survey_.unknown_bytes = std::min(survey_.unknown_bytes, step.at);
+  // A proof asks MayPart before it sends waves together.
+  void OnGuess(uint32_t at) override {
+    if (!is_proof_) Note(assumed::kWavesAgree, "the branch", at, "is taken to go the same way in every wave");
+  }
+
+  void OnLost(const WorkgroupState& path, uint32_t at) override {
+    Note(assumed::kNotFollowed, "the instruction", at, "cannot be followed");
+    LeaveUnfinished(path);
+    if (program_.instructions[at].transfer == Transfer::kUnknown) unfinished_.push_back(0);
+  }
+
+  void OnLooseBarrier(uint32_t at) override {
+    if (is_proof_) Note(assumed::kBarrier, "the barrier", at, "is taken to meet the same signals under any timing");
+  }
+
+  void OnAccess(WorkgroupState& /*path*/, size_t /*wave*/, const Step& step, size_t /*part*/, Touch* touch) override {
+    if (touch == nullptr && unresolved_.insert(step.at).second)
+      Note(assumed::kAddress, "the address", step.at, "is not known");
   }
 
   void OnConflict(const WorkgroupState& /*path*/, const Touch& earlier, size_t /*owner*/, const Touch& later,
                   size_t /*wave*/) override {
     const bool is_certain = !footprints_.Overlap(earlier.bytes, later.bytes, true).empty();
     (is_certain ? survey_.suspects : survey_.doubts).insert(std::minmax(earlier.at, later.at));
+    if (earlier.stands_for_more) Note(assumed::kLimit, "the access", later.at, "meets too many others to try each");
   }
 
   void OnMismatch(const WorkgroupState& /*path*/, size_t /*wave*/, uint32_t at, uint32_t /*signal*/,
@@ -186,37 +313,19 @@ class Surveyor final : public WorkgroupRun {
     survey_.mismatches.insert(at);
   }
 
-  void OnWait(WorkgroupState& path, size_t wave, uint32_t at) override {
-    const auto tried = trial_.find(at);
-    const Waits& waits = tried == trial_.end() ? program_.op(at).waits : tried->second;
-    for (const Counter counter : waits.counters() & subject_.direct_counters()) {
-      const int latest = path.ordering.LatestDirect(wave, counter);
-      int& slack = survey_.slack.try_emplace({at, counter}, latest).first->second;
-      slack = std::min(slack, latest);
-    }
-    path.ordering.Wait(wave, waits, is_one_unit());
-  }
-
-  void OnStore(const WorkgroupState& path, size_t wave, uint32_t at) override {
-    if (path.ordering.HasDirectInFlight(wave)) survey_.exposed.insert(at);
-  }
-
-  const std::map<uint32_t, Waits>& trial_;
+  const std::vector<Block>& blocks_;
+  std::vector<uint32_t> quiet_from_;
+  bool is_proof_;
   Survey survey_;
-  bool has_skipped_ = false;
-  absl::flat_hash_set<uint32_t> resolved_;
+  absl::flat_hash_map<uint32_t, bool> meets_no_barrier_;
   absl::flat_hash_set<uint32_t> unresolved_;
-  absl::flat_hash_set<uint32_t> lost_in_merge_;
-  std::deque<State> states_;
-  absl::flat_hash_map<uint64_t, std::vector<size_t>> by_place_;
-  std::priority_queue<std::pair<uint32_t, size_t>, std::vector<std::pair<uint32_t, size_t>>, std::greater<>> waiting_;
+  std::vector<uint32_t> unfinished_;  // Blocks from which some state was not followed.
 };
 
 }  // namespace
 
-Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget,
-                   const std::map<uint32_t, Waits>& trial) {
-  return Surveyor(subject, dispatch, slice, budget, trial).Run();
+Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice) {
+  return Surveyor(subject, dispatch, slice).Run();
 }
 
 }  // namespace wavecnt::inline verifier

@@ -1,13 +1,13 @@
-// Follows every path of a workgroup, and some that cannot run. What it does not find is not there, if it has reached
-// every state; what it finds is for confirmation.h to show.
+// Follows every path of a workgroup, and some that cannot run. What it finds is for confirmation.h to show.
 //
-// Paths that come to a fork with the same addresses in their registers, and the same direct loads in flight, go on as
-// one. So a loop is run until its ring of buffers has come round.
+// For a proof, it takes nothing for granted, and stops at the first thing that it would have to. What it has not found
+// by its end is then not there. Otherwise it only looks for suspects: in the likeliest launch, with the waves going the
+// same way at each branch.
 #pragma once
 
-#include <map>
 #include <set>
 
+#include "verifier/races/assumptions.h"
 #include "verifier/races/subject.h"
 
 namespace wavecnt::inline verifier {
@@ -16,25 +16,14 @@ namespace wavecnt::inline verifier {
 using AccessPair = std::pair<uint32_t, uint32_t>;
 
 struct Survey {
-  std::string shortfall;  // Why some states were not reached; empty if all were.
-  std::vector<uint32_t> unresolved;
-  uint32_t unknown_bytes = kNowhere;  // The first access of which some were.
-  std::set<AccessPair> suspects;      // They race, on lanes that are known to be active.
-  std::set<AccessPair> doubts;        // They would, if lanes are active that may be.
+  AssumptionSet assumptions;
+  size_t resolved = 0;            // The accesses whose bytes were known each time, in every state that leads to them.
+  std::set<AccessPair> suspects;  // They race, on lanes that are known to be active.
+  std::set<AccessPair> doubts;    // They would, if lanes are active that may be.
   std::set<uint32_t> mismatches;
-
-  // For each wait on the counter of a direct load: the loosest count that would leave nothing else in flight.
-  std::map<std::pair<uint32_t, Counter>, int> slack;
-  // The stores that are reached with a direct load in flight, and kNowhere if the end is.
-  std::set<uint32_t> exposed;
-
-  int64_t work = 0;
-
-  bool is_complete() const { return shortfall.empty() && unknown_bytes == kNowhere; }
 };
 
-// `trial` gives some waits other thresholds.
-Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget,
-                   const std::map<uint32_t, Waits>& trial = {});
+// It is a proof if `dispatch` is for one.
+Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice);
 
 }  // namespace wavecnt::inline verifier

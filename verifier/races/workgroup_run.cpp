@@ -3,20 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/random.h"
 #include "support/stop_request.h"
+#include "verifier/races/search_limits.h"
 
 namespace wavecnt::inline verifier {
 namespace {
 
 using Status = RunningWave::Status;
 
-// A loop that numbers count is run as it is, up to here. From then on each iteration ends in a fork.
-constexpr uint32_t kLongLoop = 256;
-
 }  // namespace
 
-WorkgroupRun::WorkgroupRun(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget)
+WorkgroupRun::WorkgroupRun(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice)
     : subject_(subject),
       program_(subject.program()),
       dispatch_(dispatch),
@@ -25,7 +22,7 @@ WorkgroupRun::WorkgroupRun(const RaceSubject& subject, const Dispatch& dispatch,
       values_(program_.target.wave_size),
       executor_(values_, slice, dispatch),
       footprints_(executor_),
-      budget_(budget) {}
+      budget_(SearchLimits::StepsFor(subject.instructions(), dispatch.waves())) {}
 
 WorkgroupState WorkgroupRun::Start() {
   WorkgroupState path = {{}, Barriers(dispatch_.waves()), Ordering(subject_.queues(), dispatch_.waves())};
@@ -36,8 +33,8 @@ WorkgroupState WorkgroupRun::Start() {
   return path;
 }
 
-WorkgroupRun::Outcome WorkgroupRun::Lose(uint32_t at) {
-  OnLost(at);
+WorkgroupRun::Outcome WorkgroupRun::Lose(const WorkgroupState& path, uint32_t at) {
+  OnLost(path, at);
   return Outcome::kOver;
 }
 
@@ -72,6 +69,7 @@ WorkgroupRun::Outcome WorkgroupRun::RunWave(WorkgroupState& path, size_t wave) {
       const Step& step = steps[running.wave.step];
       if (step.watch != Watch::kNone) outcome = Observe(path, wave, step);
       if (outcome >= Outcome::kBlocked) return outcome;
+      if (IsSpent()) return Outcome::kOver;
       if (step.runs) executor_.Execute(step, running.wave);
       if (step.kind == Step::Kind::kSetVskip)
         running.wave.skipping = SkippingOf(path, executor_.Skips(step, running.wave));
@@ -83,41 +81,41 @@ WorkgroupRun::Outcome WorkgroupRun::RunWave(WorkgroupState& path, size_t wave) {
 }
 
 WorkgroupRun::Outcome WorkgroupRun::Observe(WorkgroupState& path, size_t wave, const Step& step) {
-  const Instruction& instruction = program_.instructions[step.at];
-  const Operation& op = *instruction.op;
+  const Operation& op = program_.op(step.at);
   for (const Fact& fact : program_.annotation(step.at).facts) {
     const Word holds = executor_.Holds(path.waves[wave].wave, fact);
     const std::optional<bool> known = path.facts.Decide(values_, holds);
     if (known ? !*known : !Assume(path, {holds})) return Outcome::kOver;
   }
-  if (IsBarrier(op)) return Synchronise(path, wave, step.at);
-  if (instruction.transfer == Transfer::kCall) {
-    const Callee& callee = slice_.CalleeAt(step.at);
-    if (callee.may_touch_lds || (callee.has_flat_accesses && subject_.has_flat_accesses())) return Lose(step.at);
+  if (IsBarrier(op)) {
+    const Outcome outcome = Synchronise(path, wave, step.at);
+    if (path.barriers.depends_on_timing()) OnLooseBarrier(step.at);
+    return outcome;
+  }
+  if (subject_.LeadsOutOfSight(BlockOf(path.waves[wave].wave), step.at)) {
+    if (!CanStepOver(step.at)) return Lose(path, step.at);
     if (program_.target.convention == CallingConvention::kLlvm)
       path.ordering.Wait(wave, Waits::Zero(kCallCounters), false);
-  } else if (op.unit == Unit::kUnknown ||
-             (BlockOf(path.waves[wave].wave).successors.empty() && op.flow != Flow::kNext && op.flow != Flow::kEnd &&
-              instruction.transfer != Transfer::kEnd)) {
-    return Lose(step.at);
   }
-  const Skipping skipping = op.IsSmem() ? Skipping::kNo : path.waves[wave].wave.skipping;
-  if (!op.waits.empty()) OnWait(path, wave, step.at);
-  if (!op.IsMemory() || skipping == Skipping::kYes) return Outcome::kGoesOn;
-  if (WritesMemory(op)) OnStore(path, wave, step.at);
-  if (skipping == Skipping::kMaybe) return subject_.IsAccess(op) ? Lose(step.at) : Outcome::kGoesOn;
-  path.ordering.Issue(wave, op);
+  if (!op.waits.empty()) path.ordering.Wait(wave, op.waits, subject_.is_on_one_unit());
+  const Skipping skipping = IsSkippable(op) ? path.waves[wave].wave.skipping : Skipping::kNo;
+  if (skipping == Skipping::kYes) return Outcome::kGoesOn;
+  if (skipping == Skipping::kMaybe) return subject_.IsAccess(op) ? Lose(path, step.at) : Outcome::kGoesOn;
+  if (op.IsMemory()) path.ordering.Issue(wave, op);
   if (subject_.IsAccess(op)) Access(path, wave, step);
   return Outcome::kGoesOn;
+}
+
+// A callee that could not be copied in is taken to keep to the calling convention. A proof takes no such thing.
+bool WorkgroupRun::CanStepOver(uint32_t at) {
+  if (program_.instructions[at].transfer != Transfer::kCall || dispatch_.is_for_proof()) return false;
+  const Callee& callee = slice_.CalleeAt(at);
+  return !callee.may_touch_lds && !(callee.has_flat_accesses && subject_.has_flat_accesses());
 }
 
 Skipping WorkgroupRun::SkippingOf(WorkgroupState& path, Word test) {
   const std::optional<bool> skips = path.facts.Decide(values_, test);
   return !skips ? Skipping::kMaybe : *skips ? Skipping::kYes : Skipping::kNo;
-}
-
-void WorkgroupRun::OnWait(WorkgroupState& path, size_t wave, uint32_t at) {
-  path.ordering.Wait(wave, program_.op(at).waits, is_one_unit());
 }
 
 void WorkgroupRun::Access(WorkgroupState& path, size_t wave, const Step& step) {
@@ -152,7 +150,7 @@ WorkgroupRun::Outcome WorkgroupRun::Synchronise(WorkgroupState& path, size_t wav
   }
   // M0 has a named barrier's number, and above that how many members it has.
   const Word m0 = op.Reads(Registers(kM0)) ? executor_.Read(path.waves[wave].wave, kM0) : 0;
-  if (!m0.is_number()) return Lose(at);
+  if (!m0.is_number()) return Lose(path, at);
   const bool is_numbered = !op.Reads(Registers(kM0)) || op.immediate != 0;
   const int number = is_numbered ? static_cast<int16_t>(op.immediate) : static_cast<int>(m0.bits & 63);
   const std::optional<size_t> barrier = op.Is(Special::kBarrierWait) && number > 0 ? joined : BarrierNumbered(number);
@@ -170,7 +168,7 @@ WorkgroupRun::Outcome WorkgroupRun::Signal(WorkgroupState& path, size_t wave, ui
     const uint32_t earlier = std::exchange(path.waves[wave].signalled_at[barrier], at);
     if (path.barriers.HasSignalled(wave, barrier)) {
       OnMismatch(path, wave, at, earlier, Mismatch::kSecondSignal);
-      return Lose(at);
+      return Lose(path, at);
     }
   }
   ++path.waves[wave].steps;
@@ -184,7 +182,7 @@ WorkgroupRun::Outcome WorkgroupRun::Signal(WorkgroupState& path, size_t wave, ui
 WorkgroupRun::Outcome WorkgroupRun::Await(WorkgroupState& path, size_t wave, uint32_t at, size_t barrier) {
   if (barrier == kWorkgroupBarrier && !path.barriers.HasSignalled(wave, barrier)) {
     OnMismatch(path, wave, at, kNowhere, Mismatch::kNoSignal);
-    return Lose(at);
+    return Lose(path, at);
   }
   if (!path.barriers.Pass(wave, barrier)) return Outcome::kBlocked;
   path.ordering.Pass(wave, barrier, path.barriers.live());
@@ -204,7 +202,6 @@ void WorkgroupRun::End(WorkgroupState& path, size_t wave) {
     if (path.barriers.HasSignalled(wave, barrier))
       OnMismatch(path, wave, running.signalled_at[barrier], kNowhere, Mismatch::kNoWait);
   }
-  OnStore(path, wave, kNowhere);
   running = {.wave = {kNowhere, 0, Skipping::kNo, {}},
              .status = Status::kEnded,
              .steps = running.steps,
@@ -229,44 +226,48 @@ WorkgroupRun::Outcome WorkgroupRun::LeaveBlock(WorkgroupState& path, size_t wave
   uint32_t next = sliced.join;
   if (sliced.branches) {
     const Decision first = Takes(running.wave, 0);
-    const bool is_table = block.successors.size() > 1 && program_.op(block.end - 1).condition == Condition::kNone;
-    const std::optional<bool> known = is_table ? std::nullopt : path.facts.Decide(values_, first.test);
+    const std::optional<bool> known = IsJumpTable(block) ? std::nullopt : path.facts.Decide(values_, first.test);
     next = known ? block.successors[*known == first.holds ? 0 : 1].block : kNowhere;
   }
-  const bool is_long =
-      next <= running.wave.block && running.iterations[next] >= (IsPressed() ? kLongLoop / 16 : kLongLoop);
+  const uint32_t most_iterations = IsPressed() ? SearchLimits::kLongLoopIfPressed : SearchLimits::kLongLoop;
+  const bool is_long = next <= running.wave.block && running.iterations[next] >= most_iterations;
   if (is_long || (sliced.branches && next == kNowhere)) {
     running.status = Status::kAtFork;
-  } else if (next == kNowhere) {
-    End(path, wave);
+  } else if (next != kNowhere || path.join == kNowhere) {
+    Enter(path, wave, next);
+  } else if (path.join) {
+    return Lose(path, block.end - 1);
   } else {
-    Enter(running, next);
+    End(path, wave);
   }
   return running.status == Status::kRunning ? Outcome::kGoesOn : Outcome::kYields;
 }
 
-void WorkgroupRun::Enter(RunningWave& running, uint32_t block) {
-  if (loops_.last_latch[block] != kNowhere) {
+void WorkgroupRun::Enter(WorkgroupState& path, size_t wave, uint32_t block) {
+  RunningWave& running = path.waves[wave];
+  if (block != kNowhere && loops_.last_latch[block] != kNowhere) {
     uint32_t& iteration = running.iterations[block];
     iteration = block <= running.wave.block ? iteration + 1 : 1;
   }
   if (running.doubted_until == block) running.doubted_until.reset();
   running.wave.block = block;
   running.wave.step = 0;
-  running.status = Status::kRunning;
+  running.status = path.join == block ? Status::kAtJoin : Status::kRunning;
   OnEnter(running);
 }
 
-size_t WorkgroupRun::Leader(const WorkgroupState& path) {
-  const auto rank = [](const RunningWave& running) {
-    return running.status == Status::kAtFork ? running.wave.block : kNowhere;
-  };
-  return static_cast<size_t>(std::ranges::min_element(path.waves, {}, rank) - path.waves.begin());
+void WorkgroupRun::Send(WorkgroupState& path, size_t wave, size_t edge) {
+  Wave& own = path.waves[wave].wave;
+  const Block& block = BlockOf(own);
+  const Condition has_lanes = block.successors[edge].taken ? Condition::kExecSet : Condition::kExecZero;
+  if (dispatch_.is_for_proof() && program_.op(block.end - 1).condition == has_lanes)
+    own.not_empty = executor_.Exec(own);
+  Enter(path, wave, block.successors[edge].block);
 }
 
-bool WorkgroupRun::Steer(WorkgroupState& path, size_t edge) {
-  const size_t leader = Leader(path);
-  const uint32_t fork = path.waves[leader].wave.block;
+bool WorkgroupRun::TakeEdge(WorkgroupState& path, size_t edge) {
+  const size_t leader = path.Leader();
+  const uint32_t fork = path.Fork();
   const Block& block = subject_.function().blocks[fork];
   const Condition condition = program_.op(block.end - 1).condition;
   if (!slice_[fork].branches && edge > 0) return false;
@@ -274,46 +275,29 @@ bool WorkgroupRun::Steer(WorkgroupState& path, size_t edge) {
     RunningWave& running = path.waves[wave];
     if (running.status != Status::kAtFork || running.wave.block != fork) continue;
     if (!slice_[fork].branches) {
-      Enter(running, slice_[fork].join);
+      Enter(path, wave, slice_[fork].join);
       continue;
     }
     const Decision decision = Takes(running.wave, edge);
     const std::optional<bool> known = path.facts.Decide(values_, decision.test);
+    if (dispatch_.is_for_proof() && !known && wave != leader) continue;
     const bool follows = known ? *known == decision.holds : Assume(path, decision);
     if (!follows && (wave == leader || (!known && !Assume(path, {decision.test, !decision.holds})))) return false;
-    // What a wave does with no lanes, it would do no more of by skipping it.
-    const bool is_for_lanes = condition == Condition::kExecZero || condition == Condition::kExecSet;
-    const bool is_guess = !is_for_lanes && (values_.IsGuess(decision.test) ||
-                                            (condition == Condition::kNone && block.successors.size() > 1));
-    if (is_guess || (!known && !is_for_lanes && wave != leader)) OnGuess(block.end - 1);
+
+    // Code that is run with no lanes touches no bytes, so to enter it casts no doubt on what the wave does there.
+    const bool tests_exec = condition == Condition::kExecZero || condition == Condition::kExecSet;
+    const bool is_guess = IsJumpTable(block) || (!tests_exec && values_.IsGuess(decision.test));
+    const bool may_part = dispatch_.is_for_proof() ? !known && values_.AgreementOn(decision.test) != Agreement::kSure
+                                                   : !known && !tests_exec && wave != leader;
+    if (!path.join && (is_guess || may_part)) OnGuess(block.end - 1);
     if (is_guess && !running.doubted_until) running.doubted_until = slice_[fork].join;
-    Enter(running, block.successors[follows ? edge : 1 - edge].block);
+    Send(path, wave, follows ? edge : 1 - edge);
   }
   // Waves with another copy of the code may be waiting to test the same value.
   for (RunningWave& running : path.waves) {
     if (running.status == Status::kAtFork) running.status = Status::kRunning;
   }
   return true;
-}
-
-uint64_t WorkgroupRun::PlaceOf(const WorkgroupState& path) {
-  uint64_t hash = path.barriers.Hash();
-  for (const RunningWave& running : path.waves)
-    hash = Mix(hash) + (uint64_t{running.wave.block} << 32) + 4 * uint64_t{running.wave.step} +
-           Index(running.wave.skipping);
-  return hash;
-}
-
-uint64_t WorkgroupRun::AddressingOf(const WorkgroupState& path) {
-  uint64_t hash = 0;
-  for (const RunningWave& running : path.waves) {
-    if (running.status == Status::kEnded) continue;
-    for (const LivePlace place : slice_.LiveAt(running.wave.block, running.wave.step)) {
-      if (place.addressing != 0)
-        hash = Mix(hash) + values_.Outline(running.wave.places[place.index] & place.addressing);
-    }
-  }
-  return hash;
 }
 
 uint32_t WorkgroupRun::IterationOf(const RunningWave& running) const {

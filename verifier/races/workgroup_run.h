@@ -2,43 +2,14 @@
 // The two searches, survey.h and confirmation.h, say which paths are taken from there.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
-#include <vector>
-
 #include "analysis/loops.h"
-#include "lanes/executor.h"
 #include "lanes/footprints.h"
-#include "lanes/solver.h"
-#include "verifier/races/ordering.h"
 #include "verifier/races/subject.h"
+#include "verifier/races/workgroup_state.h"
 
 namespace wavecnt::inline verifier {
 
 enum class Mismatch : uint8_t { kSecondSignal, kNoSignal, kNoWait, kNeverCompletes };
-
-struct RunningWave {
-  enum class Status : uint8_t { kRunning, kAtFork, kEnded };
-
-  Wave wave;
-  Status status = Status::kRunning;
-  uint32_t steps = 0;
-  uint32_t route = 0;  // For the listener.
-  // It has taken a branch that it is not known to take. Until it is here again with every path, it may not be running.
-  std::optional<uint32_t> doubted_until = {};
-  std::array<uint32_t, kFirstNamedBarrier> signalled_at = {};
-  absl::flat_hash_map<uint32_t, uint32_t> iterations = {};  // By the header of the loop.
-};
-
-struct WorkgroupState {
-  std::vector<RunningWave> waves;
-  Barriers barriers;
-  Ordering ordering;
-  Facts facts = {};
-  bool is_widened = false;  // Addresses have been lost in a merge.
-  Witness witness = {};     // These two are the confirmation's.
-  std::vector<uint32_t> signals = {};
-};
 
 class WorkgroupRun {
  public:
@@ -46,21 +17,26 @@ class WorkgroupRun {
   WorkgroupRun& operator=(const WorkgroupRun&) = delete;
 
  protected:
-  WorkgroupRun(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice, int64_t budget);
+  WorkgroupRun(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice);
   ~WorkgroupRun() = default;
 
   WorkgroupState Start();
   // Returns whether it has come to a fork. Otherwise the path is over.
   bool Advance(WorkgroupState& path);
-  // The wave that is furthest back, of those at a fork.
-  static size_t Leader(const WorkgroupState& path);
   const Block& BlockOf(const Wave& wave) const { return subject_.function().blocks[wave.block]; }
-  // Sends the waves at the leader's fork by one of its edges, but for those that are known to take another. False if
-  // the leader cannot take it.
-  bool Steer(WorkgroupState& path, size_t edge);
-  // Hashes of where the waves are, and of what they may yet make addresses from.
-  static uint64_t PlaceOf(const WorkgroupState& path);
-  uint64_t AddressingOf(const WorkgroupState& path);
+  // What holds if the wave leaves its block by this edge.
+  Decision Takes(const Wave& wave, size_t edge) const;
+  // Whether the block ends in a jump with several targets, of which no value picks one.
+  bool IsJumpTable(const Block& block) const {
+    return block.successors.size() > 1 && program_.op(block.end - 1).condition == Condition::kNone;
+  }
+  // Sends the leader by one edge of its fork, and with it the other waves there. A proof sends only those that are
+  // known to go one way or the other. False if the leader cannot take the edge.
+  bool TakeEdge(WorkgroupState& path, size_t edge);
+  // Sends one wave, with no question asked.
+  void Send(WorkgroupState& path, size_t wave, size_t edge);
+  void End(WorkgroupState& path, size_t wave);
+
   // The header of the innermost loop around a block, or kNowhere.
   uint32_t LoopOf(uint32_t block) const {
     return loops_.last_latch[block] != kNowhere ? block : loops_.enclosing[block];
@@ -70,7 +46,6 @@ class WorkgroupRun {
   // A new value takes much longer than a step that finds its own among the old.
   int64_t Work() const { return work_ + 8 * static_cast<int64_t>(values_.size()); }
   bool IsSpent() const { return Work() > budget_; }
-  // From here on the rest of the kernel matters more than the detail of one loop.
   bool IsPressed() const { return Work() > budget_ / 3; }
 
   // False if the path cannot go that way.
@@ -79,23 +54,18 @@ class WorkgroupRun {
   // The waves have been sent one way together, though they need not agree.
   virtual void OnGuess(uint32_t /*at*/) {}
   // The path has run into something that cannot be followed.
-  virtual void OnLost(uint32_t /*at*/) {}
+  virtual void OnLost(const WorkgroupState& path, uint32_t at) = 0;
+  // Other timing could match this barrier's signals and waits otherwise.
+  virtual void OnLooseBarrier(uint32_t at) = 0;
   // Gives the touch its detail. Null for an access whose bytes are not known.
   virtual void OnAccess(WorkgroupState& path, size_t wave, const Step& step, size_t part, Touch* touch) = 0;
   virtual void OnConflict(const WorkgroupState& path, const Touch& earlier, size_t owner, const Touch& later,
                           size_t wave) = 0;
   virtual void OnMismatch(const WorkgroupState& path, size_t wave, uint32_t at, uint32_t signal, Mismatch mismatch) = 0;
-  virtual void OnWait(WorkgroupState& path, size_t wave, uint32_t at);
-  // `at` is kNowhere for the end of the wave.
-  virtual void OnStore(const WorkgroupState& /*path*/, size_t /*wave*/, uint32_t /*at*/) {}
   virtual void OnSignal(WorkgroupState& /*path*/, size_t /*wave*/, uint32_t /*at*/, size_t /*barrier*/) {}
   virtual void OnEnter(RunningWave& /*running*/) {}
   virtual void OnRelease(WorkgroupState& /*path*/, size_t /*barrier*/) {}
   virtual void OnPass(WorkgroupState& /*path*/, size_t /*wave*/, uint32_t /*at*/, size_t /*barrier*/) {}
-
-  bool is_one_unit() const {
-    return subject_.function().descriptor && !subject_.function().descriptor->workgroup_processor_mode;
-  }
 
   const RaceSubject& subject_;
   const Program& program_;
@@ -117,11 +87,10 @@ class WorkgroupRun {
   Outcome Await(WorkgroupState& path, size_t wave, uint32_t at, size_t barrier);
   Outcome LeaveBlock(WorkgroupState& path, size_t wave);
   void Access(WorkgroupState& path, size_t wave, const Step& step);
-  void End(WorkgroupState& path, size_t wave);
   void Release(WorkgroupState& path, size_t barrier);
-  void Enter(RunningWave& running, uint32_t block);
-  Decision Takes(const Wave& wave, size_t edge) const;
-  Outcome Lose(uint32_t at);
+  void Enter(WorkgroupState& path, size_t wave, uint32_t block);
+  bool CanStepOver(uint32_t at);
+  Outcome Lose(const WorkgroupState& path, uint32_t at);
 
   int64_t budget_;
 };
