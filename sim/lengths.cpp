@@ -19,9 +19,10 @@ constexpr int kMostRefinements = 128;
 constexpr double kUneven = 1.25;
 constexpr double kUnlimited = std::numeric_limits<double>::max();
 
-// The search for rare workgroups stops here if it has found none. Starting a wave costs as much as some instructions.
+// The search for rare workgroups has the longer budget once it has shown that an even grid is not so.
 constexpr uint64_t kSearchBudget = 1'000'000;
-constexpr uint64_t kCostOfStart = 40;
+constexpr uint64_t kLongSearchBudget = 3'000'000;
+constexpr uint64_t kCostOfStart = 40;  // Of a wave, as so many instructions.
 constexpr size_t kMostKept = 2048;
 
 // Only a loop or a call lets a path be longer than the code.
@@ -101,12 +102,14 @@ void WorkgroupLengths::Measure(int64_t number) {
 // First the ids that the kernel names, and then all in turn, which finds those that a mask or a remainder picks.
 bool WorkgroupLengths::SeekRare(const std::vector<ArgumentSetting>& arguments) {
   const uint64_t spent_before = spent_;
+  const bool was_even = is_even_;
   uint64_t starts = 0;
   bool has_found = false;
   const auto try_id = [&](int64_t id) {
     for (const int64_t number : WorkgroupsWithId(grid_, id)) {
       const uint64_t cost = spent_ - spent_before + kCostOfStart * starts++;
-      if (cost > (has_found ? kBudget : kSearchBudget) || spent_ > most_instructions_ || lengths_.size() >= kMostKept)
+      if (cost > (has_found && was_even ? kLongSearchBudget : kSearchBudget) || spent_ > most_instructions_ ||
+          lengths_.size() >= kMostKept)
         return false;
       has_found = Probe(number) || has_found;
     }

@@ -23,7 +23,8 @@ class ValueTest(BlackBoxTest):
 
     def test_scc_of_a_maximum_is_unknown_only_on_a_tie(self):
         for opcode, first, scc in (("max_i32", 8, None), ("max_u32", 8, None), ("max_i32", 9, 1), ("max_u32", 7, 0), ("min_i32", 8, 0)):
-            self.assert_values("gfx942", f"s_mov_b32 s4, {first}\ns_{opcode} s5, s4, 8\ns_cselect_b32 s6, 1, 0\nv_mov_b32 v1, s6", [scc] * 4)
+            body = f"s_mov_b32 s4, {first}\ns_{opcode} s5, s4, 8\ns_cselect_b32 s6, 1, 0\nv_mov_b32 v1, s6"
+            self.assert_values("gfx942", body, [scc] * 4)
         self.assert_values("gfx942", "s_mov_b32 s4, 8\ns_max_i32 s5, s4, 8\nv_mov_b32 v1, s5", [8] * 4)
 
     def test_counts_on_which_the_manuals_differ(self):

@@ -46,7 +46,8 @@ class SyntaxErrorTest(BlackBoxTest):
         return [int(line) for line in re.findall(r"^k\.s:(\d+): error: ", stderr, re.M)]
 
     def test_all_are_reported(self):
-        body = "k:\nv_frob v0\ns_nop 0\n.frob\nk:\ns_mov_b32 s0, (1\ns_nop 0\n.fill later, 4, 0\nv_mov_b32 v0, 1\nv_mov_b32 v999, 0\ns_endpgm\n"
+        body = "k:\nv_frob v0\ns_nop 0\n.frob\nk:\ns_mov_b32 s0, (1\ns_nop 0\n.fill later, 4, 0\n" \
+               "v_mov_b32 v0, 1\nv_mov_b32 v999, 0\ns_endpgm\n"
         for command in ("verify-waits", "fix-waits", "simulate"):
             self.assertEqual(self.lines("gfx942", body, command), [3, 5, 6, 7, 9, 11], command)
         self.assertEqual(len(self.json(2, "verify-waits", "k.s")["errors"]), 6)
