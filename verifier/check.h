@@ -30,14 +30,17 @@ struct Check {
   // Of this function, or of one that holds all its code. They are worked out anew if there are none.
   const Openings* openings = nullptr;
 
+  // An `ignore=` says that a finding is not to be shown, and not that the padding near it is spare.
+  bool heeds_ignores = true;
+
   bool TakesAsCured(const Finding& finding) const { return !will_be_cured || will_be_cured(finding); }
   // Whether the rule is on, and not silenced at this instruction.
   bool Wants(Rule rule, uint32_t instruction) const {
-    return rules.Has(rule) && !program.annotation(instruction).ignored.rules.Has(rule);
+    return rules.Has(rule) && !(heeds_ignores && program.annotation(instruction).ignored.rules.Has(rule));
   }
   bool Wants(const HazardInfo& hazard, uint32_t instruction) const {
     const Named& ignored = program.annotation(instruction).ignored;
-    return rules.Has(hazard) && !ignored.rules.Has(hazard.rule) && !ignored.HasHazard(hazard);
+    return rules.Has(hazard) && !(heeds_ignores && (ignored.rules.Has(hazard.rule) || ignored.HasHazard(hazard)));
   }
 };
 

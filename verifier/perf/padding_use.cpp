@@ -8,8 +8,10 @@
 #include <map>
 #include <set>
 
+#include "verifier/counters/counter_check.h"
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
+#include "verifier/perf/nearness.h"
 #include "verifier/perf/shadows.h"
 
 namespace wavecnt::inline verifier {
@@ -19,17 +21,20 @@ constexpr uint32_t kLongestHazard = 20;
 constexpr int kMostPaddingRounds = 24;
 
 // Hazards are not followed into other functions or unknown code, so a nop close to them may be there for one.
-bool IsNearUnknown(const Check& check, uint32_t nop) {
+std::set<uint32_t> NearUnknown(const Check& check) {
   const Program& program = check.program;
-  if (check.function.callable && nop - check.function.entry() < kLongestHazard) return true;
-  const auto end = std::min<size_t>(program.instructions.size(), nop + kLongestHazard);
-  for (uint32_t at = nop - std::min(nop, kLongestHazard); at < end; ++at) {
-    const Transfer transfer = program.instructions[at].transfer;
-    const bool leaves = transfer == Transfer::kReturn || transfer == Transfer::kTailCall;
-    if ((leaves && at > nop) || transfer == Transfer::kCall || transfer == Transfer::kUnknown) return true;
-    if (program.op(at).unit == Unit::kUnknown || program.op(at).Has(Trait::kGds)) return true;
-  }
-  return false;
+  const auto is_unknown = [&](uint32_t at) {
+    constexpr EnumSet<Transfer> kLeaving = {Transfer::kCall, Transfer::kTailCall, Transfer::kReturn,
+                                            Transfer::kUnknown};
+    return kLeaving.Has(program.instructions[at].transfer) || program.op(at).unit == Unit::kUnknown ||
+           program.op(at).Has(Trait::kGds);
+  };
+  const auto follows_unknown = [&](uint32_t at) {
+    return is_unknown(at) || (check.function.callable && at == check.function.entry());
+  };
+  std::set<uint32_t> near = InstructionsBefore(check.function, kLongestHazard, is_unknown);
+  near.merge(InstructionsAfter(check.function, kLongestHazard, follows_unknown));
+  return near;
 }
 
 // Nor into conditional text, where any instruction may be the other end of one.
@@ -56,11 +61,14 @@ Losses Candidates(const Check& check, std::span<const Finding> tunings) {
       if (edit.Loosens()) losses[edit.instruction].push_back(edit);
     }
   }
+  const std::set<uint32_t> near_unknown = NearUnknown(check);
   for (const Block& block : check.function.blocks) {
+    uint32_t clause_end = 0;  // Without a nop of its own, a clause would take in what follows it.
     for (uint32_t at = block.begin; at < block.end && !program.target.Has(Capability::kUnsettledErrata); ++at) {
+      if (program.op(at).Is(Special::kClause)) clause_end = at + 1 + ClauseLength(program.op(at));
       const bool is_nop = program.op(at).Is(Special::kNop) || program.op(at).Is(Special::kVectorNop);
-      if (is_nop && check.Wants(Rule::kRedundantNop, at) && !program.annotation(at).keep &&
-          !program.instructions[at].is_fill && !IsNearUnknown(check, at))
+      if (is_nop && at >= clause_end && check.Wants(Rule::kRedundantNop, at) && !program.annotation(at).keep &&
+          !program.instructions[at].is_fill && !near_unknown.contains(at))
         losses[at] = {{at, Remove{}}};
     }
   }
@@ -68,13 +76,28 @@ Losses Candidates(const Check& check, std::span<const Finding> tunings) {
   return losses;
 }
 
+// Unless multi-group replay is on, any instruction between two accesses keeps them from being replayed together.
+bool IsReplayOfNeighbour(const Program& program, const Finding& fault) {
+  const AddWait* cure = fault.edits.empty() ? nullptr : fault.edits.front().As<AddWait>();
+  return cure != nullptr && cure->waits.counters().Has(Counter::kX) &&
+         !program.instructions[fault.instruction].mode.multi_group_replay;
+}
+
+Findings EveryHazard(const Program& program, const Function& function, const HazardTable& table) {
+  const Check check = {.program = program, .function = function, .rules = kAllRules, .heeds_ignores = false};
+  Findings hazards;
+  if (program.target.MayReplayWithCounter()) CheckCounters(check, hazards);
+  std::erase_if(hazards, [&](const Finding& fault) { return !IsReplayOfNeighbour(program, fault); });
+  CheckHazards(check, table, hazards);
+  return hazards;
+}
+
 Findings HazardsAfter(const Check& check, const HazardTable& table, const Losses& losses) {
   std::vector<Edit> edits;
   for (const auto& [at, own] : losses) edits.insert(edits.end(), own.begin(), own.end());
   const Sites sites = Sites::EachAlone(check.program);
   const Edited edited = Apply(PlaceEdits(sites, edits), check.function);
-  Findings hazards;
-  CheckHazards({edited.program, edited.program.functions.front(), kAllRules}, table, hazards);
+  Findings hazards = EveryHazard(edited.program, edited.program.functions.front(), table);
   for (Finding& hazard : hazards) Renumber(hazard, edited.origin);
   return hazards;
 }
@@ -112,21 +135,24 @@ std::map<uint32_t, std::string_view> KeepUnexplained(const Check& check, const H
 
 void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& losses) {
   // Padding near a hazard that is open already is not enough, and so not spare.
-  Findings before;
-  CheckHazards({check.program, check.function, kAllRules}, table, before);
-  std::set<uint32_t> already_open;
-  for (const Finding& hazard : before) {
-    already_open.insert(hazard.instruction);
-    for (auto loss = losses.lower_bound(hazard.instruction - std::min(hazard.instruction, kLongestHazard));
-         loss != losses.end() && loss->first <= hazard.instruction;) {
-      const bool removes =
-          std::ranges::any_of(loss->second, [](const Edit& edit) { return edit.As<Remove>() != nullptr; });
-      loss = removes ? losses.erase(loss) : std::next(loss);
-    }
+  std::set<std::pair<uint32_t, std::string_view>> already_open;
+  std::set<uint32_t> consumers;
+  for (const Finding& hazard : EveryHazard(check.program, check.function, table)) {
+    already_open.emplace(hazard.instruction, hazard.hazard);
+    consumers.insert(hazard.instruction);
+  }
+  const auto removes = [](const Edit& edit) {
+    return edit.As<SetThreshold>() == nullptr || edit.As<SetThreshold>()->limit == Waits::kNone;
+  };
+  const auto is_consumer = [&](uint32_t at) { return consumers.contains(at); };
+  for (const uint32_t at : InstructionsBefore(check.function, kLongestHazard, is_consumer)) {
+    const auto loss = losses.find(at);
+    if (loss != losses.end() && std::ranges::any_of(loss->second, removes)) losses.erase(loss);
   }
   for (int round = 0; !losses.empty(); ++round) {
     Findings opened = HazardsAfter(check, table, losses);
-    std::erase_if(opened, [&](const Finding& hazard) { return already_open.contains(hazard.instruction); });
+    std::erase_if(opened,
+                  [&](const Finding& hazard) { return already_open.contains({hazard.instruction, hazard.hazard}); });
     if (opened.empty()) return;
     bool progressed = false;
     for (size_t index = 0; index < opened.size(); ++index) {
@@ -138,6 +164,17 @@ void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& l
 }
 
 }  // namespace
+
+void KeepNeededDelays(const Check& check, const HazardTable& table, Findings& findings) {
+  Losses losses;
+  for (const Finding& finding : findings) {
+    if (finding.Loosens()) losses[finding.instruction] = finding.edits;
+  }
+  if (losses.empty()) return;
+  KeepWhatHazardsNeed(check, table, losses);
+  std::erase_if(findings,
+                [&](const Finding& finding) { return finding.Loosens() && !losses.contains(finding.instruction); });
+}
 
 std::set<uint32_t> CheckPaddingUse(const Check& check, const HazardTable& table, Findings& findings) {
   Losses losses = Candidates(check, findings);

@@ -1,4 +1,4 @@
-// Which waits and nops are needed as wait states or as the cure of a hazard.
+// Which waits, nops and delays are needed as wait states or as the cure of a hazard.
 #pragma once
 
 #include <set>
@@ -10,5 +10,8 @@ namespace wavecnt::inline verifier {
 // Adds redundant-nop findings, and takes back each finding that loosens a wait which a hazard needs. Returns those of
 // such waits that have taken others with them.
 std::set<uint32_t> CheckPaddingUse(const Check& check, const HazardTable& table, Findings& findings);
+
+// A delay is a wait state too. This takes back each redundant-delay-alu finding about one that a hazard needs.
+void KeepNeededDelays(const Check& check, const HazardTable& table, Findings& findings);
 
 }  // namespace wavecnt::inline verifier

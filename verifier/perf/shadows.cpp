@@ -12,7 +12,16 @@ namespace {
 constexpr int kMatrixShadow = 20;
 constexpr int kOtherShadow = 6;
 
+// No rule says all that must follow these: s_icache_inv, for one, wants 16 nops.
+bool ChangesWaveState(const Operation& op) {
+  using enum Special;
+  constexpr EnumSet<Special> kOfControl = {kNone, kHalt, kTrap, kMessage, kTraceData, kDenormMode};
+  return op.Is(kSetRegister) || op.Is(kSetVskip) ||
+         (op.unit == Unit::kControl && op.flow == Flow::kNext && kOfControl.Has(op.special));
+}
+
 int ShadowOf(const Operation& op) {
+  if (ChangesWaveState(op)) return kOtherShadow;
   if (op.IsMatrix() || op.Has(Trait::kDot)) return kMatrixShadow;
   return op.traits.HasAny({Trait::kTranscendental, Trait::kPermuteLanes, Trait::kDpp, Trait::kTableLookup})
              ? kOtherShadow

@@ -1,5 +1,5 @@
-// Most errata that come to light are about what follows a matrix, transcendental or permuting instruction. Padding
-// there may be for one that has no rule yet.
+// Most errata that come to light are about what follows a matrix, transcendental or permuting instruction, or one
+// that changes the wave's state. Padding there may be for one that has no rule yet.
 #pragma once
 
 #include <set>
