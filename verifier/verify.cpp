@@ -1,43 +1,17 @@
 #include "verifier/verify.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 #include <utility>
 
-#include "analysis/feasible_paths.h"
-#include "analysis/occupancy.h"
-#include "verifier/counters/conflicts.h"
-#include "verifier/counters/counter_check.h"
-#include "verifier/fix/apply.h"
-#include "verifier/fix/placement.h"
-#include "verifier/hazards/hazard_checks.h"
-#include "verifier/hazards/openings.h"
-#include "verifier/perf/wait_tuning.h"
-#include "verifier/races/race_check.h"
+#include "verifier/check_rows.h"
+#include "verifier/perf/advice.h"
+#include "verifier/perf/shared_code.h"
 
 namespace wavecnt::inline verifier {
 namespace {
-
-// Whether each of the checks is to run, or has found something.
-struct FaultChecks {
-  bool counters = true;
-  bool hazards = true;
-  bool errata = true;
-};
-
-FaultChecks CheckFaults(const Check& check, const HazardTable& table, Findings& findings, FaultChecks wanted = {}) {
-  size_t seen = findings.size();
-  const auto has_grown = [&] { return std::exchange(seen, findings.size()) < findings.size(); };
-  if (wanted.counters) CheckCounters(check, findings);
-  wanted.counters = has_grown();
-  if (wanted.hazards && check.rules.HasAny({Rule::kMissingNop, Rule::kMissingWaitAlu}))
-    CheckHazards(check, table, findings);
-  wanted.hazards = has_grown();
-  if (wanted.errata && check.rules.HasAny({Rule::kErratum})) CheckErrata(check, findings);
-  wanted.errata = has_grown();
-  return wanted;
-}
 
 void Grade(const Selection& selection, Finding& finding) {
   // A repair pads what is in doubt, but a race that rests on a guess is no surer for being left.
@@ -50,128 +24,114 @@ void Grade(const Selection& selection, Finding& finding) {
   finding.is_only_counted = finding.evidence == Evidence::kDisputed;
 }
 
-void AddMasked(const Check& check, const HazardTable& table, Masked masked, Findings& findings) {
+// A label that nothing reaches may be entered from outside, unless its author has said otherwise.
+bool IsEveryPathKnown(const Program& program, const Function& function) {
+  return function.gaps.empty() && std::ranges::all_of(function.unreached_labels, [&](const Gap& label) {
+           return program.annotation(label.instruction).ignored.rules.Has(Rule::kUnchecked);
+         });
+}
+
+void AddMasked(const CheckRow& row, Check check, FunctionAnalyses& analyses, Masked masked, Findings& findings) {
   const auto key = [&](const Finding& f) {
     return std::tuple(f.instruction, f.rule, f.evidence, masked == Masked::kAll ? f.producer : 0);
   };
   std::set<std::tuple<uint32_t, Rule, Evidence, uint32_t>> listed;
   for (const Finding& finding : findings) listed.insert(key(finding));
+  check.will_be_cured = [](const Finding& /*finding*/) { return false; };
+  check.lists_every_producer = masked == Masked::kAll;
   Findings uncured;
-  CheckFaults({check.program, check.function, check.rules, [](const Finding& /*finding*/) { return false; },
-               masked == Masked::kAll, check.is_lds_settled, check.openings},
-              table, uncured);
+  row.run(check, analyses, uncured);
   for (Finding& finding : uncured) {
     finding.is_masked = true;
     if (finding.rule != Rule::kUnchecked && listed.insert(key(finding)).second) findings.push_back(std::move(finding));
   }
 }
 
-// `findings` starts empty.
-void CheckFunction(const Check& check, const HazardTable& table, const KernelIndex& kernels, Masked masked,
-                   Findings& findings) {
-  const Openings openings(check.program, check.function, table);
-  Check whole = check;
-  whole.openings = &openings;
-  const FaultChecks failed = CheckFaults(whole, table, findings);
-  // What is clean on every path is clean on those that can run, so most functions never pay for telling them apart.
-  const std::optional<Function> feasible =
-      findings.empty() ? std::nullopt : FeasiblePaths(check.program, check.function);
-  const Check runnable = {.program = check.program,
-                          .function = feasible ? *feasible : check.function,
-                          .rules = check.rules,
-                          .is_lds_settled = check.is_lds_settled,
-                          .openings = &openings};
-  if (feasible) {
-    findings.clear();
-    CheckFaults(runnable, table, findings, failed);
-  }
-  if (masked != Masked::kNone && !findings.empty()) AddMasked(runnable, table, masked, findings);
-  // Code that cannot be followed may enter anywhere and need anything.
-  if (check.function.gaps.empty()) CheckTuning(check, table, kernels, findings);
-  for (const std::vector<Gap>* gaps : {&check.function.gaps, &check.function.unreached_labels}) {
-    for (const Gap& gap : *gaps) {
-      if (check.Wants(Rule::kUnchecked, gap.instruction))
-        findings.push_back({.severity = Severity::kNote, .instruction = gap.instruction, .message = gap.reason});
-    }
-  }
-}
-
-Counter TunedCounter(const Finding& finding) {
-  for (const Edit& edit : finding.edits) {
-    if (const auto* threshold = edit.As<SetThreshold>()) return threshold->counter;
-  }
-  return {};
-}
-
-void AddRaces(const Check& check, RaceVerdict races, Findings& findings) {
-  std::erase_if(findings, [&](const Finding& finding) {
-    return races.racing.contains(finding.producer) &&
-           IsGuessAboutLds(finding.rule, check.program.op(finding.instruction));
-  });
-  std::ranges::move(races.findings, std::back_inserter(findings));
-}
-
-// What one caller of a subroutine can spare, another may need.
-void DropEditsOfSharedCode(const Program& program, Findings& findings) {
-  if (std::ranges::none_of(findings, &Finding::Loosens)) return;
-  std::vector<uint32_t> users(program.instructions.size());
-  for (const Function& function : program.functions) {
-    for (const Block& block : function.blocks) {
-      for (uint32_t at = block.begin; at < block.end; ++at) ++users[at];
-    }
-  }
-  std::erase_if(findings, [&](const Finding& finding) {
-    return finding.Loosens() &&
-           std::ranges::any_of(finding.edits, [&](const Edit& edit) { return users[edit.instruction] > 1; });
-  });
-}
-
-}  // namespace
-
-std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules) {
-  Workers alone(1);
-  return Verify(program, functions, rules, alone);
-}
-
-std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules,
-                            Workers& workers, Masked masked, LdsCoverage* coverage) {
-  const HazardTable table(program);
-  std::optional<WavesPerSimd> waves;
-  if (program.target.Has(Capability::kDelayAlu) && rules.HasAny({Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu}))
-    waves.emplace(program);
-  std::vector<Findings> found(functions.size());
-  std::vector<LdsCoverage> covered(functions.size());
-  const KernelIndex kernels(program);
-  workers.ForEach(functions.size(), [&](size_t index) {
-    Check check = {program, program.functions[functions[index]], rules};
-    RaceVerdict races = CheckRaces(check, kernels);
-    check.is_lds_settled = races.is_settled;
-    covered[index] = races.coverage;
-    CheckFunction(check, table, kernels, masked, found[index]);
-    std::erase_if(races.findings, [&](const Finding& race) { return race.is_masked && masked == Masked::kNone; });
-    AddRaces(check, std::move(races), found[index]);
-    if (waves) CheckDelays(check, waves->Of(check.function) == 1, found[index]);
-    for (Finding& finding : found[index]) {
-      finding.function = functions[index];
-      Grade(rules, finding);
-    }
-  });
-  for (size_t index = 0; coverage != nullptr && index < covered.size(); ++index) *coverage += covered[index];
-  Findings findings;
-  for (Findings& some : found) std::ranges::move(some, std::back_inserter(findings));
-  DropEditsOfSharedCode(program, findings);
-  // A wait has a finding for each counter that can be tuned.
-  const auto key = [](const Finding& f) {
-    return std::tuple(f.instruction, f.rule, f.hazard, TunedCounter(f), f.is_masked,
-                      f.is_masked || f.rule == Rule::kLdsRace ? f.producer : 0);
+Findings RunRow(const CheckRow& row, FunctionAnalyses& analyses, const Selection& rules, Masked masked) {
+  const Program& program = analyses.whole().program();
+  const Function& whole = analyses.function();
+  if (!rules.HasAny(row.rules) || (row.needs.Has(CheckNeed::kEveryPathKnown) && !IsEveryPathKnown(program, whole)))
+    return {};
+  const auto check_of = [&](const Function& paths) {
+    return Check{.program = program,
+                 .function = paths,
+                 .rules = rules,
+                 .is_lds_settled = row.needs.Has(CheckNeed::kRaceVerdict) && analyses.Races(rules).is_settled,
+                 .openings = row.needs.Has(CheckNeed::kOpenings) ? &analyses.HazardOpenings() : nullptr};
   };
-  std::ranges::stable_sort(findings, {}, key);
+  Findings findings;
+  row.run(check_of(whole), analyses, findings);
+  // What is clean on every path is clean on those that can run, so most functions never pay for telling them apart.
+  if (findings.empty() || !row.needs.Has(CheckNeed::kRunnablePaths)) return findings;
+  const Function& runnable = analyses.RunnablePaths();
+  if (&runnable != &whole) {
+    findings.clear();
+    row.run(check_of(runnable), analyses, findings);
+  }
+  if (masked != Masked::kNone && !findings.empty()) AddMasked(row, check_of(runnable), analyses, masked, findings);
+  return findings;
+}
+
+bool TakesPlaceOf(const Finding& shown, const Finding& guess) {
+  if (shown.severity < guess.severity || (shown.is_masked && !guess.is_masked)) return false;
+  if (shown.producer == guess.producer) return true;
+  const auto wait_of = [&](const Finding& finding) {
+    const bool has_one = !finding.edits.empty() && finding.edits.front().instruction == guess.instruction;
+    return has_one ? finding.edits.front().As<AddWait>() : nullptr;
+  };
+  return wait_of(shown) != nullptr && wait_of(guess) != nullptr && wait_of(shown)->waits.Covers(wait_of(guess)->waits);
+}
+
+// The findings of one function, less the guesses that give way.
+class FunctionFindings {
+ public:
+  void Add(const CheckRow& row, Finding finding) {
+    const auto [first, end] = rivals_.equal_range({finding.rule, finding.instruction});
+    if (std::any_of(first, end, [&](const auto& rival) { return TakesPlaceOf(all_[rival.second], finding); })) return;
+    for (const Rule rule : row.supersedes) {
+      rivals_.insert({{rule, finding.instruction}, all_.size()});
+      for (const Edit& edit : finding.edits) rivals_.insert({{rule, edit.instruction}, all_.size()});
+    }
+    all_.push_back(std::move(finding));
+  }
+  Findings Take() && { return std::move(all_); }
+
+ private:
+  Findings all_;
+  // By the rule that one supersedes, and where it or its cure stands.
+  std::multimap<std::pair<Rule, uint32_t>, size_t> rivals_;
+};
+
+Findings CheckFunction(ProgramAnalyses& analyses, uint32_t function, const Selection& rules, Masked masked) {
+  FunctionAnalyses& own = analyses.Of(function);
+  FunctionFindings findings;
+  for (const CheckRow& row : CheckRows()) {
+    for (Finding& finding : RunRow(row, own, rules, masked)) {
+      if (finding.is_masked && masked == Masked::kNone) continue;
+      finding.function = function;
+      Grade(rules, finding);
+      findings.Add(row, std::move(finding));
+    }
+  }
+  own.Trim();
+  return std::move(findings).Take();
+}
+
+// A wait has a finding for each counter that can be tuned.
+auto IdentityOf(const Finding& f) {
+  return std::tuple(f.instruction, f.rule, f.hazard, TunedCounter(f), f.is_masked,
+                    f.is_masked || f.rule == Rule::kLdsRace ? f.producer : 0);
+}
+
+// In address order.
+Findings Distinct(Findings findings) {
+  std::ranges::stable_sort(findings, {}, IdentityOf);
   Findings distinct;
   for (Finding& finding : findings) {
-    if (distinct.empty() || key(distinct.back()) != key(finding)) {
+    if (distinct.empty() || IdentityOf(distinct.back()) != IdentityOf(finding)) {
       distinct.push_back(std::move(finding));
-    } else {
-      // The same fault, reached through another caller or another function, may need more.
+    } else if (!finding.Loosens()) {
+      // The same fault, reached through another caller, may need more. Two ways to loosen a wait do not add up.
       for (const Edit& edit : finding.edits) {
         if (std::ranges::count(distinct.back().edits, edit) == 0) distinct.back().edits.push_back(edit);
       }
@@ -179,6 +139,38 @@ std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>&
     }
   }
   return distinct;
+}
+
+}  // namespace
+
+std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules) {
+  ProgramAnalyses analyses(program);
+  return Verify(analyses, functions, rules);
+}
+
+std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules,
+                            Workers& workers, Masked masked, LdsCoverage* coverage) {
+  ProgramAnalyses analyses(program);
+  return Verify(analyses, functions, rules, workers, masked, coverage);
+}
+
+std::vector<Finding> Verify(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, const Selection& rules) {
+  Workers alone(1);
+  return Verify(analyses, functions, rules, alone);
+}
+
+std::vector<Finding> Verify(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, const Selection& rules,
+                            Workers& workers, Masked masked, LdsCoverage* coverage) {
+  std::vector<Findings> found(functions.size());
+  workers.ForEach(functions.size(),
+                  [&](size_t index) { found[index] = CheckFunction(analyses, functions[index], rules, masked); });
+  for (size_t index = 0; coverage != nullptr && index < functions.size(); ++index)
+    *coverage += analyses.Of(functions[index]).Races(rules).coverage;
+  Findings findings;
+  for (Findings& some : found) std::ranges::move(some, std::back_inserter(findings));
+  findings = Distinct(std::move(findings));
+  if (std::ranges::none_of(findings, &Finding::Loosens)) return findings;
+  return Distinct(SuitedToEveryUse(analyses.program(), rules, std::move(findings)));
 }
 
 }  // namespace wavecnt::inline verifier

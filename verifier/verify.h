@@ -12,6 +12,8 @@
 
 namespace wavecnt::inline verifier {
 
+class ProgramAnalyses;
+
 inline constexpr Rules kDefaultRules = kAllRules - kPerfRules;
 
 // Which of the faults that another's cure would cure too are listed.
@@ -25,6 +27,11 @@ enum class Masked : uint8_t {
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules);
 // A baseline needs the masked findings too, since what it excuses is not cured.
 std::vector<Finding> Verify(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules,
+                            Workers& workers, Masked masked = Masked::kNone, LdsCoverage* coverage = nullptr);
+
+// The same two, for a program that is verified more than once.
+std::vector<Finding> Verify(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, const Selection& rules);
+std::vector<Finding> Verify(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, const Selection& rules,
                             Workers& workers, Masked masked = Masked::kNone, LdsCoverage* coverage = nullptr);
 
 }  // namespace wavecnt::inline verifier

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/load.h"
+#include "verifier/analyses.h"
 #include "verifier/fix/corrections.h"
 #include "verifier/fix/layout_check.h"
 
@@ -36,13 +37,23 @@ void NoteInputLines(const Program& input, const Correspondence& from_input, Prog
   }
 }
 
+std::shared_ptr<ProgramAnalyses> Analysed(Program program) {
+  struct AnalysedProgram {
+    explicit AnalysedProgram(Program own) : program(std::move(own)), analyses(program) {}
+    Program program;
+    ProgramAnalyses analyses;
+  };
+  const auto both = std::make_shared<AnalysedProgram>(std::move(program));
+  return {both, &both->analyses};
+}
+
 }  // namespace
 
 Draft::Draft(const Program& input, const Constraints& constraints, const ReadOptions& options)
     : input_(&input),
       constraints_(&constraints),
       options_(&options),
-      current_(std::shared_ptr<const Program>(), &input),
+      current_(std::make_shared<ProgramAnalyses>(input)),
       from_input_(Correspondence::Identity(input.instructions.size())),
       blockers_(input.instructions.size()) {
   const Distance* last = nullptr;
@@ -53,6 +64,8 @@ Draft::Draft(const Program& input, const Constraints& constraints, const ReadOpt
   }
   Refresh();
 }
+
+const Program& Draft::program() const { return current_->program(); }
 
 bool Draft::Try(const Patch& patch) {
   const std::vector<Distance> damage = Write(patch);
@@ -70,7 +83,7 @@ std::vector<Distance> Draft::Write(const Patch& patch) {
     EditCounts counts = edits_;
     counts.Add(patch);
     const std::map<uint32_t, std::string> statements =
-        CorrectDistances(*input_, constraints_->addresses, {*current_, from_input_}, {after, whole});
+        CorrectDistances(*input_, constraints_->addresses, {program(), from_input_}, {after, whole});
     if (!statements.empty()) {
       const Sites sites(after);
       const Patch correction = PatchOfCorrections(sites, statements);
@@ -84,7 +97,7 @@ std::vector<Distance> Draft::Write(const Patch& patch) {
     edits_ = counts;
     NoteInputLines(*input_, whole, after);
     from_input_ = std::move(whole);
-    current_ = std::make_shared<const Program>(std::move(after));
+    current_ = Analysed(std::move(after));
     return {};
   } catch (const InputError&) {
     // The error is about text that the user has never seen, so the place is sought in the input.
@@ -131,6 +144,11 @@ void Draft::Block(const Distance& distance) {
   std::replace(blockers_.begin() + first, blockers_.begin() + end, std::shared_ptr<const Blocker>(), blocker);
 }
 
+void Draft::CountAsDisputed(const DisputedEdits& disputed) {
+  edits_.disputed.count += disputed.count;
+  edits_.disputed.hazards.insert(disputed.hazards.begin(), disputed.hazards.end());
+}
+
 void Draft::Close(const std::set<uint32_t>& instructions, std::string reason) {
   const auto blocker = std::make_shared<const Blocker>(Blocker{{}, std::move(reason), false});
   for (const uint32_t at : instructions) blockers_[at] = blocker;
@@ -141,7 +159,7 @@ void Draft::Refresh() {
   std::vector<const Blocker*> blockers;
   blockers.reserve(origin().size());
   for (const uint32_t at : origin()) blockers.push_back(blockers_[at].get());
-  sites_ = std::make_shared<const Sites>(*current_, blockers);
+  sites_ = std::make_shared<const Sites>(program(), blockers);
 }
 
 }  // namespace wavecnt::inline verifier

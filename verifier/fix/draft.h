@@ -14,13 +14,17 @@
 
 namespace wavecnt::inline verifier {
 
+class ProgramAnalyses;
+
 class Draft {
  public:
   // All three must outlive it.
   Draft(const Program& input, const Constraints& constraints, const ReadOptions& options);
 
   const Program& input() const { return *input_; }
-  const Program& program() const { return *current_; }
+  const Program& program() const;
+  // Copies of a draft share them until one is edited. They keep the program alive, unless that is the input.
+  const std::shared_ptr<ProgramAnalyses>& analyses() const { return current_; }
   // Edits are placed by these. They last until the next call of Try or Close.
   const Sites& sites() const { return *sites_; }
   const EditCounts& edits() const { return edits_; }
@@ -29,6 +33,8 @@ class Draft {
 
   // Returns whether the patch was kept.
   bool Try(const Patch& patch);
+  // Says how many of the edits that have just been kept are only for these hazards.
+  void CountAsDisputed(const DisputedEdits& disputed);
   // Allows no more edits at these instructions of the input.
   void Close(const std::set<uint32_t>& instructions, std::string reason);
 
@@ -41,7 +47,7 @@ class Draft {
   const Program* input_;
   const Constraints* constraints_;
   const ReadOptions* options_;
-  std::shared_ptr<const Program> current_;
+  std::shared_ptr<ProgramAnalyses> current_;
   Correspondence from_input_;
   std::vector<std::shared_ptr<const Blocker>> blockers_;  // For each instruction of the input.
   std::shared_ptr<const Sites> sites_;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kernel/wording.h"
+#include "models/hazards.h"
 #include "verifier/fix/placement.h"
 #include "verifier/fix/wait_plan.h"
 
@@ -16,24 +17,57 @@ namespace {
 constexpr int kMostRounds = 32;
 constexpr int kMostEditsOfOnePlace = 8;
 
-// If it is empty, `findings` are those that no edit cures.
-Patch NextPatch(const Sites& sites, const FixOptions& options, std::vector<Finding>& findings) {
-  const std::vector<uint32_t> functions = FunctionsMatching(sites.program(), options.kernels);
-  Patch patch = PlaceEdits(sites, PlanWaits(sites, functions, options.rules));
-  if (!patch.empty()) return patch;
-  findings = Verify(sites.program(), functions, options.rules);
-  for (const bool delays : {false, true}) {
-    std::vector<Edit> edits;
-    for (const Finding& finding : findings) {
-      const bool is_its_turn =
-          delays ? finding.rule == Rule::kMissingDelayAlu : !finding.hazard.empty() && !finding.edits.empty();
-      if (is_its_turn && !BlockerOf(sites, finding.edits))
-        edits.insert(edits.end(), finding.edits.begin(), finding.edits.end());
-    }
-    patch = PlaceEdits(sites, edits);
-    if (!patch.empty()) break;
+bool IsHazard(const Finding& finding) { return !finding.hazard.empty() && !finding.edits.empty(); }
+bool IsMissingDelay(const Finding& finding) { return finding.rule == Rule::kMissingDelayAlu; }
+
+Patch PatchOf(const Sites& sites, const Findings& findings, bool (*is_wanted)(const Finding&)) {
+  std::vector<Edit> edits;
+  for (const Finding& finding : findings) {
+    if (is_wanted(finding) && !BlockerOf(sites, finding.edits))
+      edits.insert(edits.end(), finding.edits.begin(), finding.edits.end());
   }
-  return patch;
+  return PlaceEdits(sites, edits);
+}
+
+int CountOf(const Patch& patch) {
+  EditCounts counts;
+  counts.Add(patch);
+  return counts.inserted + counts.changed + counts.removed;
+}
+
+// The cure of a disputed hazard may stand in for that of a sure one, so the check runs again without them.
+DisputedEdits DisputedIn(const Patch& patch, const Findings& findings, ProgramAnalyses& analyses,
+                         const std::vector<uint32_t>& functions, const Selection& rules) {
+  DisputedEdits disputed;
+  for (const Finding& finding : findings) {
+    if (IsHazard(finding) && finding.evidence == Evidence::kDisputed) disputed.hazards.insert(finding.hazard);
+  }
+  if (disputed.hazards.empty()) return {};
+  Selection surer = rules & Rules{Rule::kMissingWait, Rule::kMissingWaitAlu, Rule::kMissingNop};
+  for (const HazardInfo* hazard : AllHazardInfo()) {
+    if (hazard->evidence == Evidence::kDisputed) surer.disabled.hazards.push_back(hazard);
+  }
+  disputed.count = CountOf(patch) - CountOf(PatchOf(*patch.sites, Verify(analyses, functions, surer), IsHazard));
+  return disputed.count > 0 ? disputed : DisputedEdits();
+}
+
+struct RepairRound {
+  Patch patch;
+  DisputedEdits disputed = {};
+};
+
+// If its patch is empty, `findings` are those that no edit cures.
+RepairRound NextRound(const Draft& draft, const FixOptions& options, Findings& findings) {
+  const Sites& sites = draft.sites();
+  ProgramAnalyses& analyses = *draft.analyses();
+  const std::vector<uint32_t> functions = FunctionsMatching(sites.program(), options.kernels);
+  Patch patch = PlaceEdits(sites, PlanWaits(sites, analyses, functions, options.rules));
+  if (!patch.empty()) return {std::move(patch)};
+  findings = Verify(analyses, functions, options.rules);
+  patch = PatchOf(sites, findings, IsHazard);
+  if (patch.empty()) return {PatchOf(sites, findings, IsMissingDelay)};
+  DisputedEdits disputed = DisputedIn(patch, findings, analyses, functions, options.rules);
+  return {std::move(patch), std::move(disputed)};
 }
 
 // Returns the instructions of the input at which one edit after another has cured nothing.
@@ -41,16 +75,17 @@ std::set<uint32_t> RunRounds(Draft& draft, const FixOptions& options, std::vecto
   std::map<uint32_t, int> times_edited;
   std::set<uint32_t> stuck;
   for (int round = 0; round < kMostRounds && stuck.empty(); ++round) {
-    const Patch patch = NextPatch(draft.sites(), options, remaining);
+    const auto [patch, disputed] = NextRound(draft, options, remaining);
     if (patch.empty()) return {};
     std::set<uint32_t> edited;
     for (const auto& [site, change] : patch.changes) edited.insert(draft.origin()[site]);
     if (!draft.Try(patch)) continue;
+    draft.CountAsDisputed(disputed);
     for (const uint32_t at : edited) {
       if (++times_edited[at] == kMostEditsOfOnePlace) stuck.insert(at);
     }
   }
-  remaining = Verify(draft.program(), FunctionsMatching(draft.program(), options.kernels), options.rules);
+  remaining = Verify(*draft.analyses(), FunctionsMatching(draft.program(), options.kernels), options.rules);
   return stuck;
 }
 

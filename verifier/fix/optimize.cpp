@@ -7,7 +7,6 @@
 
 #include "kernel/wording.h"
 #include "verifier/fix/apply.h"
-#include "verifier/fix/expansions.h"
 #include "verifier/fix/placement.h"
 #include "verifier/fix/proposals.h"
 
@@ -48,7 +47,7 @@ class Optimizer {
         gain.after.cycles[load] += standing.best.cycles[load];
       }
     }
-    return {Finish(best_, std::move(remaining_)), gain};
+    return {Finish(best_, std::move(remaining_)), gain, best_.analyses()};
   }
 
  private:
@@ -93,7 +92,7 @@ class Optimizer {
 
   // Returns whether another pass may find more.
   bool Pass() {
-    const std::vector<Finding> findings = Verify(best_.program(), functions_, options_.rules);
+    const std::vector<Finding> findings = Verify(*best_.analyses(), functions_, options_.rules);
     std::map<uint32_t, std::vector<const Finding*>> by_function;
     std::vector<const Finding*> in_macros;
     for (const Finding& finding : findings) {
@@ -111,11 +110,10 @@ class Optimizer {
     return TuneFunctions(proposals);
   }
 
-  // A line of a macro is loosened only as far as every expansion asks, in whichever function, so these go together.
+  // A line of a macro may be expanded in any function, so these are tried on the whole text.
   bool TuneMacros(const std::vector<const Finding*>& findings) {
     for (const Proposal& proposal : Untried(findings, 1)) {
-      const std::vector<Edit> agreed = AgreedEdits(best_.sites(), proposal.edits);
-      if (std::ranges::any_of(agreed, &Edit::Loosens) && !Keep(agreed)) return true;
+      if (!Keep(proposal.edits)) return true;
       disproved_.push_back(proposal.edits);
     }
     return false;

@@ -1,6 +1,8 @@
 // Makes the changes that perf findings propose, and keeps those that pay.
 #pragma once
 
+#include <memory>
+
 #include "verifier/fix/fix.h"
 #include "verifier/fix/score.h"
 
@@ -15,6 +17,7 @@ struct Gain {
 struct Optimized {
   Fixed fixed;
   Gain gain;
+  std::shared_ptr<ProgramAnalyses> analyses;  // Of the result. The input must outlive them.
 };
 
 // Repairs first, as FixWaits does. No function comes out slower than the repairs alone leave it.

@@ -3,7 +3,9 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "verifier/fix/sites.h"
@@ -30,10 +32,17 @@ struct Patch {
   SiteChange& ToChange(uint32_t instruction) { return changes[sites->Of(instruction)]; }
 };
 
+// Those that would not have been made with the disputed hazards turned off.
+struct DisputedEdits {
+  int count = 0;
+  std::set<std::string_view> hazards = {};
+};
+
 struct EditCounts {
   int inserted = 0;
   int changed = 0;
   int removed = 0;
+  DisputedEdits disputed = {};
 
   void Add(const Patch& patch);
 };

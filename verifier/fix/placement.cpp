@@ -8,7 +8,6 @@
 #include "models/queues.h"
 #include "support/scan.h"
 #include "verifier/fix/delay_plan.h"
-#include "verifier/fix/expansions.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -264,6 +263,10 @@ Patch PlaceEdits(const Sites& sites, std::span<const Edit> edits) {
   Patch patch = placer.patch();
   PlanDelays(placer.demands(), patch);
   return patch;
+}
+
+bool TouchesSharedSite(const Sites& sites, std::span<const Edit> edits) {
+  return std::ranges::any_of(edits, [&](const Edit& edit) { return sites.IsShared(edit.instruction); });
 }
 
 std::optional<Blocker> BlockerOf(const Sites& sites, std::span<const Edit> edits) {

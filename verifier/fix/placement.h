@@ -26,6 +26,8 @@ void MoveToAuthorsWait(const Program& program, const std::function<bool(uint32_t
 // The same edit, moved to the instruction that it is to stand before.
 Edit Anchored(const Sites& sites, Edit edit);
 
+bool TouchesSharedSite(const Sites& sites, std::span<const Edit> edits);
+
 // Any patch can be applied in memory. It can be written only if BlockerOf finds nothing.
 Patch PlaceEdits(const Sites& sites, std::span<const Edit> edits);
 std::optional<Blocker> BlockerOf(const Sites& sites, std::span<const Edit> edits);

@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "analysis/feasible_paths.h"
 #include "models/hazards.h"
 #include "verifier/counters/counter_check.h"
 #include "verifier/fix/apply.h"
@@ -33,12 +32,12 @@ struct Slack {
 
 class WaitPlanner {
  public:
-  WaitPlanner(const Sites& sites, const Selection& rules)
+  WaitPlanner(const Sites& sites, ProgramAnalyses& analyses, const Selection& rules)
       : program_(sites.program()),
         sites_(sites),
         rules_(rules - Rules{Rule::kUnchecked}),
         patch_{&sites},
-        kernels_(program_) {}
+        analyses_(analyses) {}
 
   std::vector<Edit> Run(const std::vector<uint32_t>& functions) {
     for (const uint32_t function : functions) Cure(function);
@@ -64,13 +63,13 @@ class WaitPlanner {
   // The waits that registers need may cure races too, and the guesses come last, since they ask for most.
   void Cure(uint32_t function) {
     const Function& whole = program_.functions[function];
-    const RaceVerdict races = CheckRaces({program_, whole, rules_ & Rules{Rule::kLdsRace}}, kernels_);
+    const RaceVerdict& races = analyses_.Of(function).Races(rules_);
     const bool has_races = std::ranges::any_of(races.findings, [](const Finding& race) { return !race.edits.empty(); });
     Findings findings;
     CheckCounters({.program = program_, .function = whole, .rules = rules_, .is_lds_settled = races.is_settled},
                   findings);
     if (findings.empty() && !has_races) return;
-    faulty_[function] = FeasiblePaths(program_, whole).value_or(whole);
+    faulty_[function] = analyses_.Of(function).RunnablePaths();
     const auto add_cures = [&] {
       for (int round = 0; round < kMostPlanningRounds && AddCures(function); ++round) {
       }
@@ -91,9 +90,9 @@ class WaitPlanner {
   // One at a time, since a wait before one barrier may do for the next as well.
   bool AddRaceCures(uint32_t function, bool adds_all) {
     const Edited edited = Apply(patch_, program_.functions[function]);
-    Findings races =
-        CheckRaces({edited.program, edited.program.functions.front(), rules_ & Rules{Rule::kLdsRace}}, kernels_)
-            .findings;
+    Findings races = CheckRaces({edited.program, edited.program.functions.front(), rules_ & Rules{Rule::kLdsRace}},
+                                analyses_.kernels())
+                         .findings;
     for (Finding& race : races) Renumber(race, edited.origin);
     std::erase_if(races, [&](const Finding& race) { return race.edits.empty() || BlockerOf(sites_, race.edits); });
     std::ranges::sort(races, {}, [](const Finding& race) { return race.edits.front().instruction; });
@@ -158,7 +157,7 @@ class WaitPlanner {
       return row->wait != nullptr && row->info.rule == Rule::kMissingNop;
     };
     if (std::ranges::none_of(HazardsOf(program_.target), is_cured_by_counter)) return;
-    for (const Finding& hazard : Verify(program_, functions, rules_ & Rules{Rule::kMissingNop})) {
+    for (const Finding& hazard : Verify(analyses_, functions, rules_ & Rules{Rule::kMissingNop})) {
       const AddWait* cure = hazard.edits.front().As<AddWait>();
       if (cure == nullptr || cure->waits[Counter::kDs] != 0 || BlockerOf(sites_, hazard.edits) ||
           !program_.RunsStraight(hazard.producer, hazard.instruction))
@@ -268,7 +267,7 @@ class WaitPlanner {
   std::map<uint32_t, Function> faulty_;  // Each with only the paths that can run.
   std::map<uint32_t, Planned> plan_;     // By site.
   Patch patch_;
-  KernelIndex kernels_;
+  ProgramAnalyses& analyses_;
   std::set<uint32_t> settled_;                    // The functions whose LDS accesses need no guesses.
   std::map<uint32_t, std::set<uint32_t>> users_;  // The functions that each site lies in.
   int trials_ = 0;
@@ -276,8 +275,9 @@ class WaitPlanner {
 
 }  // namespace
 
-std::vector<Edit> PlanWaits(const Sites& sites, const std::vector<uint32_t>& functions, const Selection& rules) {
-  return WaitPlanner(sites, rules).Run(functions);
+std::vector<Edit> PlanWaits(const Sites& sites, ProgramAnalyses& analyses, const std::vector<uint32_t>& functions,
+                            const Selection& rules) {
+  return WaitPlanner(sites, analyses, rules).Run(functions);
 }
 
 }  // namespace wavecnt::inline verifier

@@ -12,12 +12,14 @@
 
 #include "models/rules.h"
 #include "models/selection.h"
+#include "verifier/analyses.h"
 #include "verifier/edit.h"
 #include "verifier/fix/sites.h"
 
 namespace wavecnt::inline verifier {
 
 // It leaves out what cannot be written, and does not count on it.
-std::vector<Edit> PlanWaits(const Sites& sites, const std::vector<uint32_t>& functions, const Selection& rules);
+std::vector<Edit> PlanWaits(const Sites& sites, ProgramAnalyses& analyses, const std::vector<uint32_t>& functions,
+                            const Selection& rules);
 
 }  // namespace wavecnt::inline verifier

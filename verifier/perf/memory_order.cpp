@@ -9,7 +9,16 @@ namespace {
 
 constexpr Events kFlatEvents = {Event::kFlatLoad, Event::kFlatStore, Event::kFlatLds};
 
-uint64_t AgesBelow(int limit) { return limit >= 64 ? ~uint64_t{0} : (uint64_t{1} << limit) - 1; }
+// Hardware orders a wave's accesses to one address only along one of these. A flat access may take either of two.
+enum class MemoryPath : uint8_t { kFlat, kLds, kScalarCache, kSampler, kRayTracer, kVector };
+
+MemoryPath PathOf(Events events) {
+  if (events.HasAny(kFlatEvents)) return MemoryPath::kFlat;
+  if (events.Has(Event::kLds)) return MemoryPath::kLds;
+  if (events.Has(Event::kScalarMemory)) return MemoryPath::kScalarCache;
+  if (events.Has(Event::kSample)) return MemoryPath::kSampler;
+  return events.Has(Event::kBvh) ? MemoryPath::kRayTracer : MemoryPath::kVector;
+}
 
 }  // namespace
 
@@ -25,7 +34,12 @@ Traffic TrafficOf(const Operation& op) {
 }
 
 bool IsQuiet(const Operation& op) {
-  const bool plain_scalar = op.IsSalu() && op.special == Special::kNone && op.flow == Flow::kNext &&
+  // One that sets nothing but SCC, and is no comparison, is run for some other effect, as s_alloc_vgpr is.
+  const bool computes = op.action.function != ScalarFunction::kUnknown || op.Has(Trait::kScalarFloat) ||
+                        std::ranges::any_of(op.operands, [](const Operand& operand) {
+                          return operand.written && operand.registers.first != kScc;
+                        });
+  const bool plain_scalar = op.IsSalu() && computes && op.special == Special::kNone && op.flow == Flow::kNext &&
                             op.events.empty() && op.action.function != ScalarFunction::kGetPc;
   const bool plain_vector = op.IsValu() && !op.Has(Trait::kReadsLdsDirect);
   return plain_vector || plain_scalar || op.IsPadding() || op.Is(Special::kSetVgprMsb) || op.Is(Special::kClause) ||
@@ -63,36 +77,51 @@ Cohorts Cohorts::Wait(Counter counter, int limit, const QueueModel& queues) {
   Cohorts retired;
   for (Cohort& cohort : all_) {
     const uint64_t ages = queues[cohort.event].counter == counter ? cohort.ages & ~AgesBelow(limit) : 0;
-    if (ages != 0) retired.all_.push_back({cohort.event, cohort.traffic, ages});
+    if (ages != 0) retired.all_.push_back({cohort.event, cohort.traffic, ages, cohort.is_apart});
     cohort.ages &= ~ages;
   }
   std::erase_if(all_, [](const Cohort& cohort) { return cohort.ages == 0; });
   return retired;
 }
 
+void Cohorts::MarkDirect(uint64_t ages, bool is_apart) {
+  Cohorts marked;
+  for (Cohort& cohort : all_) {
+    if (cohort.traffic != Traffic::kDirect || cohort.is_apart == is_apart || (cohort.ages & ages) == 0) continue;
+    marked.all_.push_back({cohort.event, cohort.traffic, cohort.ages & ages, is_apart});
+    cohort.ages &= ~ages;
+  }
+  std::erase_if(all_, [](const Cohort& cohort) { return cohort.ages == 0; });
+  Join(marked);
+}
+
 // Vector stores share a counter with loads before gfx10, but nothing says when another unit sees them.
 bool IsKeptInOrder(const Cohort& earlier, const Operation& later, const QueueModel& queues) {
   const Traffic traffic = TrafficOf(later);
-  return earlier.traffic == Traffic::kRead && queues[earlier.event].in_order_with.HasAny(later.events) &&
-         !kFlatEvents.Has(earlier.event) && !later.events.HasAny(kFlatEvents) &&
+  const MemoryPath path = PathOf({earlier.event});
+  if (path == MemoryPath::kFlat || path != PathOf(later.events) ||
+      !queues[earlier.event].in_order_with.HasAny(later.events))
+    return false;
+  if (earlier.traffic == Traffic::kDirect) return traffic == Traffic::kRead || traffic == Traffic::kDirect;
+  return earlier.traffic == Traffic::kRead &&
          (traffic == Traffic::kRead || (traffic == Traffic::kWrite && later.IsLds()));
 }
 
-// Hardware orders a wave's accesses to one address only along one path: the scalar cache, vector memory, or LDS.
 bool IsUnorderedIfPlain(const Cohort& earlier, const Operation& later, bool are_bytes_apart) {
   const Traffic traffic = TrafficOf(later);
   if (earlier.traffic == Traffic::kOrdering || traffic == Traffic::kOrdering) return false;
   if (earlier.traffic == Traffic::kRead && traffic == Traffic::kRead) return true;
-  const bool was_flat = kFlatEvents.Has(earlier.event);
-  const bool is_flat = later.events.HasAny(kFlatEvents);
-  if (was_flat || is_flat) return false;
-  const bool was_lds = earlier.event == Event::kLds;
+  const MemoryPath first = PathOf({earlier.event});
+  const MemoryPath second = PathOf(later.events);
+  if (first == MemoryPath::kFlat || second == MemoryPath::kFlat) return false;
   if (earlier.traffic == Traffic::kDirect) {
+    // A store may overwrite its source, or tell another wave that it may.
     if (later.IsVmem() && traffic == Traffic::kWrite) return false;
     return are_bytes_apart || (!later.Has(Trait::kTouchesLds) && traffic != Traffic::kDirect);
   }
-  if (traffic == Traffic::kDirect) return was_lds ? are_bytes_apart : earlier.traffic == Traffic::kRead;
-  return was_lds || later.IsLds() || (earlier.event != Event::kScalarMemory && !later.IsSmem());
+  if (traffic == Traffic::kDirect)
+    return first == MemoryPath::kLds ? are_bytes_apart : earlier.traffic == Traffic::kRead;
+  return first == second || first == MemoryPath::kLds || second == MemoryPath::kLds;
 }
 
 }  // namespace wavecnt::inline verifier

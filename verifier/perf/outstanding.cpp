@@ -9,6 +9,14 @@ namespace {
 
 constexpr int kUnbounded = 64;
 
+// While VSKIP is set, vector and LDS instructions are not issued, and so do not count as younger operations.
+bool MayChangeSkipping(const Operation& op) {
+  constexpr int kVskipBit = 28;
+  const HardwareRegister field(op);
+  return op.Is(Special::kSetVskip) ||
+         (op.Is(Special::kSetRegister) && field.id == HardwareRegister::kMode && field.Covers(kVskipBit));
+}
+
 }  // namespace
 
 Outstanding Outstanding::OnEntry(const Function& function) {
@@ -47,20 +55,23 @@ void Outstanding::Issue(const Instruction& instruction, const QueueModel& queues
   const Operation& op = *instruction.op;
   // The hardware may count what no source says that it does.
   const bool is_uncounted = op.IsMemory() && op.events.empty();
-  if (op.unit == Unit::kUnknown || is_uncounted) Forget(kTunableCounters);
+  if (op.unit == Unit::kUnknown || is_uncounted || MayChangeSkipping(op)) Forget(kTunableCounters);
   if (instruction.transfer == Transfer::kCall) {
     Wait(Waits::Zero(kCallCounters));
     // LLVM's callees may leave stores and an invalidate in flight, and GCC's anything.
-    Forget(queues.target().convention == CallingConvention::kLlvm ? Counters{Counter::kLoad, Counter::kStore}
-                                                                  : kTunableCounters);
+    Forget(queues.target().convention == CallingConvention::kLlvm
+               ? Counters{Counter::kLoad, Counter::kStore, Counter::kAsync}
+               : kTunableCounters);
   }
   Events events = op.events;
   events.AddIf(op.Has(Trait::kGenericFlat), Event::kFlatLds);
   for (const Event event : events) {
     const Counter counter = queues[event].counter;
     if (!kTunableCounters.Has(counter)) continue;
-    most_[Index(counter)] = static_cast<uint8_t>(std::min(kUnbounded, most_[Index(counter)] + (op.IsSmem() ? 2 : 1)));
-    guarded_.AddIf(TrafficOf(op) != Traffic::kRead, counter);
+    const int counts = op.IsSmem() || event == Event::kMessageReturn ? 2 : 1;
+    most_[Index(counter)] = static_cast<uint8_t>(std::min(kUnbounded, most_[Index(counter)] + counts));
+    const Traffic traffic = TrafficOf(op);
+    guarded_.AddIf(traffic != Traffic::kRead && traffic != Traffic::kDirect, counter);
   }
 }
 

@@ -10,7 +10,7 @@
 namespace wavecnt::inline verifier {
 
 // Waits on the other counters are always left alone.
-inline constexpr Counters kTunableCounters = Counters::Range(Counter::kLoad, Counter::kKm);
+inline constexpr Counters kTunableCounters = Counters::Range(Counter::kLoad, Counter::kKm) | Counters{Counter::kAsync};
 
 class Outstanding {
  public:
@@ -18,7 +18,8 @@ class Outstanding {
 
   bool CanStall(Counter counter, int limit) const { return most_[Index(counter)] > limit; }
 
-  // Whether anything but a plain load may be in flight: a store, an atomic, a cache operation, a coherent access.
+  // Whether more than plain and direct loads may be in flight: a store, an atomic, a cache operation, a coherent
+  // access.
   bool IsGuarded(Counter counter) const { return guarded_.Has(counter); }
   // Whether something may be in flight that the function has not been seen to issue.
   bool IsUnknown(Counter counter) const { return unknown_.Has(counter); }
@@ -30,7 +31,7 @@ class Outstanding {
   void Issue(const Instruction& instruction, const QueueModel& queues);
 
  private:
-  std::array<uint8_t, Index(Counter::kKm) + 1> most_ = {};
+  std::array<uint8_t, Index(Counter::kAsync) + 1> most_ = {};
   Counters guarded_;
   Counters unknown_;
 };

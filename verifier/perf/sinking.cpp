@@ -9,6 +9,7 @@
 #include "support/disjoint_sets.h"
 #include "verifier/counters/conflicts.h"
 #include "verifier/fix/placement.h"
+#include "verifier/perf/load_sources.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -35,10 +36,11 @@ class Sinker {
     uint32_t group = kNowhere;  // One of the waits that have left debts.
 
     bool empty() const { return owed.holds.empty() && owed.cohorts.all().empty(); }
+    bool has_apart() const { return std::ranges::any_of(owed.cohorts.all(), &Cohort::is_apart); }
   };
 
   // What a loop of `flushed` needs of the debts is paid on the way into it.
-  Sinker(const Check& check, const WaitEffects& effects, Counter counter, Reach reach, const LoopBlocks& flushed)
+  Sinker(const Check& check, const WaitEffects& effects, Counter counter, const Reach& reach, const LoopBlocks& flushed)
       : check_(check),
         program_(check.program),
         sites_(Sites::EachAlone(program_)),
@@ -47,7 +49,8 @@ class Sinker {
         counter_(counter),
         reach_(reach),
         flushed_(flushed),
-        plan_(effects.blocks().size()) {
+        plan_(effects.blocks().size()),
+        passes_(effects.blocks().size()) {
     Solve(effects.blocks(), *this);
   }
 
@@ -67,13 +70,11 @@ class Sinker {
     const auto index = static_cast<uint32_t>(&block - effects_.blocks().data());
     std::vector<Placed>& placed = plan_[index];
     placed.clear();
+    passes_[index] = 0;
     for (uint32_t at = block.begin; at < block.end; ++at) {
       const Operation& op = program_.op(at);
-      const auto movable = op.Is(Special::kWait) ? effects_.movable().find({at, counter_}) : effects_.movable().end();
-      if (movable != effects_.movable().end()) {
-        JoinInFlight(state.owed.holds, movable->second.holds);
-        state.owed.cohorts.Join(movable->second.cohorts);
-        Enlist(at, state);
+      if (const Retired* retired = op.Is(Special::kWait) ? DebtsOf(at, state) : nullptr) {
+        TakeAway(at, *retired, state);
         placed.push_back({.at = at, .group = at, .is_old = true});
       } else if (!state.empty()) {
         // Of two like waits in a row, it is the second that does nothing, even if that one must stay.
@@ -83,18 +84,20 @@ class Sinker {
       }
       if (!state.empty()) {
         Pay(block, at, at + 1 == block.end ? NeedAtEnd(index, state) : NeedAt(block, at, state), state, placed);
-        rules_.Advance(at, state.owed.holds);
+        passes_[index] += PassesOf(op, state);
+        effects_.Advance(at, state.owed.holds);
         state.owed.cohorts.Advance(op, rules_.queues());
       }
       if (state.empty()) state.group = kNowhere;
     }
   }
 
-  std::vector<Move> Moves() {
+  void AddMoves(Sunk& sunk) {
     std::map<uint32_t, std::vector<Edit>> groups;
     for (const std::vector<Placed>& block : plan_) {
       for (const Placed& placed : block) {
         const int before = placed.is_old ? program_.op(placed.at).waits[counter_] : Waits::kNone;
+        if (placed.is_old) sunk.moves.erase({placed.at, counter_});
         Waits waits;
         waits.Set(counter_, placed.limit);
         std::vector<Edit>& edits = groups[groups_.Find(placed.group)];
@@ -102,15 +105,16 @@ class Sinker {
         if (placed.limit < before) edits.push_back({placed.at, AddWait{waits}, placed.earliest});
       }
     }
-    std::vector<Move> moves;
     for (auto& [group, edits] : groups) {
       std::ranges::stable_sort(edits, {}, &Edit::instruction);
       const auto first = std::ranges::find_if(edits, &Edit::Loosens);
       if (first == edits.end()) continue;
       std::rotate(edits.begin(), first, first + 1);
-      moves.push_back({counter_, std::move(edits)});
+      const Threshold threshold = {edits.front().instruction, counter_};
+      sunk.moves[threshold] = {counter_, std::move(edits), reach_.leeway.contains(threshold)};
     }
-    return moves;
+    for (const int64_t passes : passes_) sunk.passes += passes;
+    sunk.hold_direct_loads.merge(hold_direct_loads_);
   }
 
  private:
@@ -120,6 +124,33 @@ class Sinker {
   void Enlist(uint32_t wait, State& state) {
     if (state.group != kNowhere) groups_.Unite(state.group, wait);
     state.group = std::min(state.group, wait);
+  }
+
+  // What is owed without this wait; null if it stays. An idle one that loads are left in flight to has work again.
+  const Retired* DebtsOf(uint32_t wait, const State& state) const {
+    const auto movable = effects_.movable().find({wait, counter_});
+    if (movable != effects_.movable().end()) return &movable->second;
+    return state.has_apart() && effects_.idle().contains({wait, counter_}) ? &nothing_ : nullptr;
+  }
+
+  void TakeAway(uint32_t wait, const Retired& retired, State& state) {
+    const auto given = reach_.leeway.find({wait, counter_});
+    const int leeway = given == reach_.leeway.end() ? program_.op(wait).waits[counter_] : given->second;
+    Cohorts cohorts = retired.cohorts;
+    cohorts.SetApartBelow(leeway);
+    state.owed.cohorts.KeepApartBelow(leeway);
+    state.owed.cohorts.Join(cohorts);
+    const auto is_held = [](const Cohort& cohort) { return cohort.traffic == Traffic::kDirect && !cohort.is_apart; };
+    if (std::ranges::any_of(state.owed.cohorts.all(), is_held)) hold_direct_loads_.emplace(wait, counter_);
+    JoinInFlight(state.owed.holds, retired.holds);
+    Enlist(wait, state);
+  }
+
+  static int PassesOf(const Operation& op, const State& state) {
+    int passes = 0;
+    for (const Cohort& cohort : state.owed.cohorts.all())
+      passes += cohort.is_apart && (op.IsMemory() || IsWorkgroupBarrier(op)) ? std::popcount(cohort.ages) : 0;
+    return passes;
   }
 
   void Retire(const Waits& waits, State& state) const {
@@ -144,26 +175,37 @@ class Sinker {
            1;
   }
 
-  int NeedOfAll(const State& state) const {
+  int NeedOfAll(const State& state, bool spares_apart = false) const {
     int need = Waits::kNone;
     for (const Pending& pending : state.owed.holds) need = std::min(need, NeedOfHold(pending));
-    for (const Cohort& cohort : state.owed.cohorts.all()) need = std::min(need, std::countr_zero(cohort.ages));
+    for (const Cohort& cohort : state.owed.cohorts.all()) {
+      if (!spares_apart || !cohort.is_apart) need = std::min(need, std::countr_zero(cohort.ages));
+    }
     return need;
   }
 
   bool MayPass(const Cohort& cohort, uint32_t at) const {
     const Instruction& instruction = program_.instructions[at];
     const Operation& op = *instruction.op;
+    const bool is_local_branch = op.HasBranchOffset() && kLocalTransfers.Has(instruction.transfer);
+    if (cohort.is_apart) {
+      // Its bytes of LDS are spoken for. What is left is its source, which it must have read before any write.
+      if (IsWorkgroupBarrier(op)) return op.Is(Special::kBarrierWait) || reach_.open_barriers.contains(at);
+      if (is_local_branch || (op.IsLds() && TrafficOf(op) != Traffic::kOrdering)) return true;
+      if (IsKeptInOrder(cohort, op, rules_.queues())) return true;
+    } else if (cohort.traffic == Traffic::kDirect && !check_.rules.assumes_plain) {
+      return false;
+    }
     if (IsQuiet(op)) return true;
     if (!check_.rules.assumes_plain) return IsKeptInOrder(cohort, op, rules_.queues());
     const bool is_plain = cohort.traffic != Traffic::kOrdering;
     if (instruction.transfer == Transfer::kEnd) return is_plain && cohort.traffic != Traffic::kDirect;
-    if (op.HasBranchOffset()) return is_plain && kLocalTransfers.Has(instruction.transfer);
+    if (op.HasBranchOffset()) return is_plain && is_local_branch;
     // Only a wait for 0 would retire it, and that would then be a wait for the later one too.
     for (const Event event : (rules_.queues()[cohort.event].ordered() ? Events() : op.events)) {
       if (event != cohort.event && rules_.queues()[event].counter == counter_) return false;
     }
-    return IsUnorderedIfPlain(cohort, op, reach_.sharing_bytes != nullptr && !reach_.sharing_bytes->contains(at));
+    return IsUnorderedIfPlain(cohort, op, reach_.sharing_bytes && !reach_.sharing_bytes->contains(at));
   }
 
   int NeedOf(uint32_t at, const State& state) const {
@@ -196,8 +238,9 @@ class Sinker {
     const std::vector<Block>& blocks = effects_.blocks();
     const uint32_t last = blocks[index].end - 1;
     const bool ends = program_.instructions[last].transfer == Transfer::kEnd && check_.rules.assumes_plain;
-    if (!ends && (!reach_.crosses_blocks || blocks[index].successors.empty())) return NeedOfAll(state);
+    if (!ends && blocks[index].successors.empty()) return NeedOfAll(state);
     int need = NeedOf(last, state);
+    if (!ends && !reach_.crosses_blocks) need = std::min(need, NeedOfAll(state, true));
     for (const Edge edge : blocks[index].successors) {
       if (IsClosed(blocks[edge.block].begin)) return NeedOfAll(state);
       const auto loop = edge.block > index ? flushed_.find(edge.block) : flushed_.end();
@@ -239,9 +282,12 @@ class Sinker {
   const WaitEffects& effects_;
   const InFlightRules& rules_;
   Counter counter_;
-  Reach reach_;
+  const Reach& reach_;
   const LoopBlocks& flushed_;
+  const Retired nothing_ = {};
   Plan plan_;
+  std::vector<int64_t> passes_;  // By block.
+  std::set<Threshold> hold_direct_loads_;
   DisjointSets groups_;
   bool has_entered_loop_ = false;
 };
@@ -252,10 +298,10 @@ bool HaveSameWaits(const std::vector<Placed>& a, const std::vector<Placed>& b) {
 }
 
 // A debt that is carried into a loop may make a wait there stricter in every iteration. Only then is it paid before.
-std::vector<Move> SinkOnCounter(const Check& check, const WaitEffects& effects, Counter counter, Reach reach,
-                                LoopBlocks loops) {
+void SinkOnCounter(const Check& check, const WaitEffects& effects, Counter counter, const Reach& reach,
+                   LoopBlocks loops, Sunk& sunk) {
   Sinker flushing(check, effects, counter, reach, loops);
-  if (!flushing.has_entered_loop()) return flushing.Moves();
+  if (!flushing.has_entered_loop()) return flushing.AddMoves(sunk);
   const LoopBlocks none;
   const Sinker carrying(check, effects, counter, reach, none);
   std::erase_if(loops, [&](const auto& loop) {
@@ -263,12 +309,12 @@ std::vector<Move> SinkOnCounter(const Check& check, const WaitEffects& effects, 
     return std::ranges::equal(std::span(flushing.plan()).subspan(loop.first, count),
                               std::span(carrying.plan()).subspan(loop.first, count), HaveSameWaits);
   });
-  return Sinker(check, effects, counter, reach, loops).Moves();
+  Sinker(check, effects, counter, reach, loops).AddMoves(sunk);
 }
 
 }  // namespace
 
-std::vector<Move> SinkWaits(const Check& check, const WaitEffects& effects, Reach reach) {
+Sunk SinkWaits(const Check& check, const WaitEffects& effects, const Reach& reach) {
   Counters counters;
   for (const auto& [threshold, retired] : effects.movable()) counters.Add(threshold.second);
   LoopBlocks loops;
@@ -279,10 +325,11 @@ std::vector<Move> SinkWaits(const Check& check, const WaitEffects& effects, Reac
         loops[header] = nest.last_latch[header];
     }
   }
-  std::vector<Move> moves;
-  for (const Counter counter : counters)
-    std::ranges::move(SinkOnCounter(check, effects, counter, reach, loops), std::back_inserter(moves));
-  return moves;
+  Sunk sunk;
+  for (const auto& [wait, counter] : effects.idle())
+    sunk.moves[{wait, counter}] = {counter, {{wait, SetThreshold{counter, Waits::kNone}}}};
+  for (const Counter counter : counters) SinkOnCounter(check, effects, counter, reach, loops, sunk);
+  return sunk;
 }
 
 }  // namespace wavecnt::inline verifier

@@ -7,8 +7,13 @@
 //
 // A debt is paid by the first instruction that needs its registers, or that it may have to be ordered with. Waits whose
 // debts overlap make one move. No move counts on another, so any of them may be made.
+//
+// Where a debt on direct loads must be paid depends on addresses. The sinker takes what Reach says of them on trust,
+// and address_trials.h has the search for races confirm the result.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -22,17 +27,30 @@ inline constexpr int kHighestTunedLoop = 4;
 struct Move {
   Counter counter = Counter::kLoad;
   std::vector<Edit> edits;  // The first loosens a threshold.
+  bool leaves_direct_loads = false;
 
   uint32_t wait() const { return edits.front().instruction; }
   bool operator==(const Move&) const = default;
 };
+using Moves = std::map<Threshold, Move>;  // By the first threshold of each.
 
 struct Reach {
   bool crosses_blocks = false;
+  // For some waits: the direct loads with fewer younger operations than this are apart, until the next wait.
+  std::map<Threshold, int> leeway = {};
+  // Those that such loads may be in flight at, as far as their sources go.
+  std::set<uint32_t> open_barriers = {};
   // If it is known: the LDS accesses that may share bytes with one in flight.
-  const std::set<uint32_t>* sharing_bytes = nullptr;
+  std::optional<std::set<uint32_t>> sharing_bytes = {};
 };
 
-std::vector<Move> SinkWaits(const Check& check, const WaitEffects& effects, Reach reach);
+struct Sunk {
+  Moves moves;  // With those that drop an idle threshold.
+  // How often a load that is apart passes a barrier or an access. Leeway that does not raise this is of no use.
+  int64_t passes = 0;
+  std::set<Threshold> hold_direct_loads = {};  // Leeway at any other wait would change nothing.
+};
+
+Sunk SinkWaits(const Check& check, const WaitEffects& effects, const Reach& reach);
 
 }  // namespace wavecnt::inline verifier

@@ -3,11 +3,23 @@
 #include <algorithm>
 
 #include "analysis/dataflow.h"
+#include "verifier/counters/conflicts.h"
 
 namespace wavecnt::inline verifier {
 namespace {
 
 bool Varies(const Program& program, uint32_t at) { return program.instructions[at].variance != Variance::kNone; }
+
+// An entry has the fewest younger operations of any path. On another path, a wait for `limit` may retire it.
+void AssumeOldEnough(const QueueModel& queues, const Cohorts& retired, Counter counter, int limit, Pending& pending) {
+  if (queues[pending.event].counter == counter) {
+    if (std::ranges::count(retired.all(), pending.event, &Cohort::event) > 0)
+      pending.younger = static_cast<uint8_t>(std::max<int>(pending.younger, limit));
+  } else if (Index(counter) < kCompletionCounters && !retired.all().empty()) {
+    uint8_t& readers = pending.later_readers[Index(counter)];
+    if (readers > 0) readers = static_cast<uint8_t>(std::max<int>(readers, limit + 1));
+  }
+}
 
 }  // namespace
 
@@ -34,12 +46,12 @@ WaitEffects::WaitEffects(const Check& check, const std::vector<Block>& blocks, c
           pinned.contains(at))
         continue;
       const Counters fields = CountersOfEncoding(program.target.family(), op.wait_encoding, op.wait_counter);
-      for (const Counter counter : (op.waits.counters() & fields & counters_)) Note(at, counter, state);
+      for (const Counter counter : (op.waits.counters() & fields & counters_)) Note(blocks[index], at, counter, state);
     }
   }
 }
 
-void WaitEffects::Note(uint32_t wait, Counter counter, const State& state) {
+void WaitEffects::Note(const Block& block, uint32_t wait, Counter counter, const State& state) {
   const Waits waits = check_.program.op(wait).waits.Only({counter});
   if (!state.outstanding.CanStall(counter, waits[counter])) {
     idle_.emplace(wait, counter);
@@ -55,11 +67,36 @@ void WaitEffects::Note(uint32_t wait, Counter counter, const State& state) {
   if (may_order || std::ranges::any_of(state.cohorts.all(), is_unordered) ||
       check_.program.annotation(wait).ignored.rules.Has(Rule::kExcessiveWait))
     return;
+  const Retired here = RetiredBy(block, wait, counter, state);
   Retired& retired = movable_[{wait, counter}];
-  InFlight holds = state.in_flight;
-  std::erase_if(holds, [&](const Pending& pending) { return !rules_.IsRetiredBy(pending, waits); });
-  JoinInFlight(retired.holds, holds);
-  retired.cohorts.Join(Cohorts(state.cohorts).Wait(counter, waits[counter], rules_.queues()));
+  JoinInFlight(retired.holds, here.holds);
+  retired.cohorts.Join(here.cohorts);
+}
+
+// All that it retires on some path, since a later branch may let only that path use it.
+Retired WaitEffects::RetiredBy(const Block& block, uint32_t wait, Counter counter, const State& state) const {
+  const Waits waits = check_.program.op(wait).waits.Only({counter});
+  Retired retired = {{}, Cohorts(state.cohorts).Wait(counter, waits[counter], rules_.queues())};
+  for (Pending pending : state.in_flight) {
+    // The cohorts stand for the direct loads.
+    if (RuleOf(pending) == Rule::kLdsDmaWait) continue;
+    const bool is_alike_on_all_paths = block.begin <= pending.producer && pending.producer < wait;
+    if (!is_alike_on_all_paths) AssumeOldEnough(rules_.queues(), retired.cohorts, counter, waits[counter], pending);
+    if (rules_.IsRetiredBy(pending, waits)) retired.holds.push_back(pending);
+  }
+  return retired;
+}
+
+// No wait is given up for a full counter: as with the cohorts, what has filled one stays as its oldest.
+void WaitEffects::Advance(uint32_t at, InFlight& holds) const {
+  const Events events = check_.program.op(at).events;
+  for (Pending& pending : holds) {
+    const Queue& queue = rules_.queues()[pending.event];
+    if (queue.in_order_with.HasAny(events) && kTunableCounters.Has(queue.counter) && pending.younger > 0 &&
+        pending.younger + 1 == queue.capacity)
+      --pending.younger;
+  }
+  rules_.Advance(at, holds);
 }
 
 WaitEffects::State WaitEffects::After(uint32_t block) const {
@@ -89,7 +126,7 @@ void WaitEffects::Step(uint32_t at, State& state) const {
   const Operation& op = check_.program.op(at);
   if (Varies(check_.program, at)) state.outstanding.Forget(kTunableCounters);
   rules_.Before(at, state.in_flight);
-  rules_.Advance(at, state.in_flight);
+  Advance(at, state.in_flight);
   rules_.AddEntries(at, state.in_flight);
   state.outstanding.Wait(op.waits);
   state.outstanding.Issue(check_.program.instructions[at], rules_.queues());

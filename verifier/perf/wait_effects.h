@@ -39,6 +39,9 @@ class WaitEffects {
   const std::set<Threshold>& idle() const { return idle_; }  // Their counters cannot be above them.
   const std::map<Threshold, Retired>& movable() const { return movable_; }
 
+  // Makes the entries older by one instruction.
+  void Advance(uint32_t at, InFlight& holds) const;
+
   State After(uint32_t block) const;
   State Flushed(State state, Counter counter) const;
 
@@ -49,7 +52,8 @@ class WaitEffects {
 
  private:
   void Step(uint32_t at, State& state) const;
-  void Note(uint32_t wait, Counter counter, const State& state);
+  void Note(const Block& block, uint32_t wait, Counter counter, const State& state);
+  Retired RetiredBy(const Block& block, uint32_t wait, Counter counter, const State& state) const;
 
   const Check& check_;
   const std::vector<Block>& blocks_;

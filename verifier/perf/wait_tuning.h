@@ -5,12 +5,11 @@
 // that it cannot be there to order. memory_order.h says which those are.
 #pragma once
 
-#include "lanes/dispatch.h"
-#include "verifier/hazards/hazard_checks.h"
+#include "verifier/analyses.h"
 
 namespace wavecnt::inline verifier {
 
 // Also redundant-nop, since the nops that can go depend on the waits that do.
-void CheckTuning(const Check& check, const HazardTable& table, const KernelIndex& kernels, Findings& findings);
+void CheckTuning(const Check& check, FunctionAnalyses& analyses, Findings& findings);
 
 }  // namespace wavecnt::inline verifier
