@@ -7,6 +7,7 @@
 #include "kernel/binary/containers.h"
 #include "kernel/text/listing_reader.h"
 #include "kernel/text/text_parts.h"
+#include "verifier/analyses.h"
 #include "verifier/fix/optimize.h"
 
 namespace wavecnt::inline driver {
@@ -30,21 +31,20 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options) {
     const std::vector<uint32_t> functions = RequireFunctions(program, options);
     const FixOptions fix_options = {options.read, options.kernels.value_or("*"), options.RulesToFix()};
     Fixed fixed;
+    std::string gain_if_plain;
     if (kDefaultFixRules.HasAll(fix_options.rules.rules)) {
       fixed = FixWaits(program, fix_options);
     } else {
       Optimized optimized = Optimize(program, fix_options, SimulatedCycles);
       fixed = std::move(optimized.fixed);
       report.gain = optimized.gain;
+      ProgramAnalyses& result = *optimized.analyses;
+      gain_if_plain = GainIfPlain(result, RequireFunctions(result.program(), options), fix_options.rules);
     }
     report.bytes = EncodeSource(fixed.file.text, fixed.file.encoding);
     report.edits = fixed.edits;
     report.remaining = MakeFileReport(program, functions, fixed.remaining);
-    if (report.gain && !options.assumes_plain) {
-      const Program result = ReadProgram(fixed.file, options.read);
-      std::string gain = GainIfPlain(result, RequireFunctions(result, options), fix_options.rules);
-      if (!gain.empty()) report.remaining.notes.push_back(std::move(gain));
-    }
+    if (!gain_if_plain.empty()) report.remaining.notes.push_back(std::move(gain_if_plain));
     report.new_places = fixed.new_places;
     report.refusals = fixed.refusals;
     report.exit = ExitFor({report.remaining}, Severity::kWarning);

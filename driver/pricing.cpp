@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <tuple>
 
 #include "analysis/occupancy.h"
 #include "kernel/wording.h"
 #include "sim/simulate.h"
-#include "verifier/check.h"
+#include "verifier/analyses.h"
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
 #include "verifier/fix/proposals.h"
@@ -51,20 +52,28 @@ class FunctionPricer {
     reach_ = std::max(kLeastReach, kWholeRuns * path_.size() / findings);
   }
 
-  void Price(Finding& finding) {
-    const auto found = steps_.find(finding.instruction);
-    if (found == steps_.end()) return;
+  // Returns whether it loosens something, and is seen to take longer for that.
+  bool Price(Finding& finding) {
+    const auto own = steps_.find(finding.instruction);
+    // A path that does not run a wait may still run one of those that take its place.
+    auto found = own;
+    for (size_t index = 0; found == steps_.end() && index < finding.edits.size(); ++index)
+      found = steps_.find(finding.edits[index].instruction);
+    if (found == steps_.end()) return false;
     const std::vector<size_t>& steps = found->second;
     const size_t begin = steps.front() - std::min(steps.front(), reach_);
     const size_t end = std::min(path_.size(), steps.front() + reach_);
     const uint32_t waves = finding.rule == Rule::kMissingDelayAlu ? waves_for_delays_ : 1;
     const auto [known, is_new] = as_written_.try_emplace({begin, end, waves});
     if (is_new) known->second = Replay({&sites_}, begin, end, waves);
-    const Cycle saved =
-        std::max<Cycle>(0, known->second - Replay(PlaceEdits(sites_, finding.edits), begin, end, waves));
+    const Cycle saved = known->second - Replay(PlaceEdits(sites_, finding.edits), begin, end, waves);
+    if (saved < 0 && finding.Loosens()) return true;
+    if (own == steps_.end()) return false;
     const bool in_loop = simulator_.loops().Innermost(finding.instruction) != kNowhere;
     const auto runs = in_loop ? std::ranges::lower_bound(steps, end) - steps.begin() : 1;
-    finding.cost = {std::round(10 * static_cast<double>(saved) / static_cast<double>(waves * runs)) / 10, in_loop};
+    const auto gain = static_cast<double>(std::max<Cycle>(saved, 0));
+    finding.cost = {std::round(10 * gain / static_cast<double>(waves * runs)) / 10, in_loop};
+    return false;
   }
 
  private:
@@ -85,7 +94,7 @@ class FunctionPricer {
   std::map<std::tuple<size_t, size_t, uint32_t>, Cycle> as_written_;
 };
 
-void Price(const Program& program, std::vector<Finding>& findings) {
+void Price(const Program& program, std::vector<Finding>& findings, std::set<const Finding*>& slower) {
   std::map<uint32_t, std::vector<Finding*>> by_function;
   for (Finding& finding : findings) {
     if (finding.severity == Severity::kPerf) by_function[finding.function].push_back(&finding);
@@ -103,7 +112,9 @@ void Price(const Program& program, std::vector<Finding>& findings) {
         std::min(occupancy.Of(program.functions[function]).value_or(kWavesForDelays), kWavesForDelays);
     FunctionPricer pricer(simulator, timing, sites, program.functions[function], own.size(),
                           static_cast<uint32_t>(waves));
-    for (Finding* finding : own) pricer.Price(*finding);
+    for (Finding* finding : own) {
+      if (pricer.Price(*finding)) slower.insert(finding);
+    }
   }
 }
 
@@ -131,12 +142,18 @@ Cycles CyclesOf(const Program& program, const std::vector<uint32_t>& functions, 
   return Cycles(functions.size());
 }
 
-// With one wave on each SIMD, once all that the findings propose has been done.
-Cycles CyclesOnceTuned(const Program& program, const std::vector<uint32_t>& functions, const Findings& findings) {
+constexpr Rules kMovesOfWaits = {Rule::kRedundantWait, Rule::kExcessiveWait};
+
+std::vector<Edit> MovesAmong(const Findings& findings) {
   std::vector<Edit> edits;
   for (const Finding& finding : findings) {
-    if (finding.Loosens()) Append(edits, finding.edits);
+    if (kMovesOfWaits.Has(finding.rule)) Append(edits, finding.edits);
   }
+  return edits;
+}
+
+// With one wave on each SIMD.
+Cycles CyclesOnceTuned(const Program& program, const std::vector<uint32_t>& functions, std::span<const Edit> edits) {
   const Sites sites = Sites::EachAlone(program);
   return CyclesOf(Apply(PlaceEdits(sites, edits)).program, functions, kLoads.front(), kLongestTrialForNote);
 }
@@ -145,26 +162,31 @@ Cycles CyclesOnceTuned(const Program& program, const std::vector<uint32_t>& func
 
 // An annotation that only the simulator can fault must not stop a check, so the findings go without a cost.
 void PriceFindings(const Program& program, std::vector<Finding>& findings) {
+  std::set<const Finding*> slower;
   try {
-    Price(program, findings);
+    Price(program, findings, slower);
   } catch (const InputError& error) {
     program.sources->notes.push_back(std::string("some perf findings have no cost, since simulate refuses this: ") +
                                      error.what());
   }
+  std::erase_if(findings, [&](const Finding& finding) { return slower.contains(&finding); });
 }
 
 Cycles SimulatedCycles(const Program& program, const std::vector<uint32_t>& functions, Load load) {
   return CyclesOf(program, functions, load, kLongestTrial);
 }
 
-std::string GainIfPlain(const Program& program, const std::vector<uint32_t>& functions, Selection rules) {
+std::string GainIfPlain(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, Selection rules,
+                        const Findings* found) {
   constexpr double kLeastWorthSaying = 0.01;
   if (rules.assumes_plain || !rules.Has(Rule::kExcessiveWait)) return "";
-  rules = rules & Rules{Rule::kRedundantWait, Rule::kExcessiveWait, Rule::kLdsRace};
-  const Findings usual = Verify(program, functions, rules);
+  const Program& program = analyses.program();
+  rules = rules & (kMovesOfWaits | kRaceRules);
+  const std::vector<Edit> usual =
+      found != nullptr ? MovesAmong(*found) : MovesAmong(Verify(analyses, functions, rules));
   rules.assumes_plain = true;
-  const Findings plain = Verify(program, functions, rules);
-  if (std::ranges::equal(usual, plain, {}, &Finding::edits, &Finding::edits)) return "";
+  const std::vector<Edit> plain = MovesAmong(Verify(analyses, functions, rules));
+  if (usual == plain) return "";
   const Cycles before = CyclesOnceTuned(program, functions, usual);
   const Cycles after = CyclesOnceTuned(program, functions, plain);
   double best = 0;

@@ -9,7 +9,8 @@
 
 namespace wavecnt::inline driver {
 
-// Sets the cost of each perf finding that the simulated path reaches. It does nothing if there is none.
+// Sets the cost of each perf finding that the simulated path reaches, and drops those that would loosen something
+// and take longer.
 void PriceFindings(const Program& program, std::vector<Finding>& findings);
 
 // As `simulate` would give them under that load; nothing for a function that cannot run, or runs too long to try
@@ -17,6 +18,8 @@ void PriceFindings(const Program& program, std::vector<Finding>& findings);
 Cycles SimulatedCycles(const Program& program, const std::vector<uint32_t>& functions, Load load);
 
 // A note on the function that --assume-plain would speed up most. Empty if it is on, or would gain little.
-std::string GainIfPlain(const Program& program, const std::vector<uint32_t>& functions, Selection rules);
+// `found` is what Verify has given for these rules, if it has run.
+std::string GainIfPlain(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, Selection rules,
+                        const std::vector<Finding>* found = nullptr);
 
 }  // namespace wavecnt::inline driver

@@ -17,6 +17,7 @@
 #include "kernel/wording.h"
 #include "reports/baseline.h"
 #include "support/in_order.h"
+#include "verifier/analyses.h"
 #include "verifier/verify.h"
 
 namespace wavecnt::inline driver {
@@ -41,13 +42,14 @@ void NoteIdleArguments(const Program& program, FileReport& report) {
 FileReport VerifyProgram(const Program& program, const Options& options, Masked masked, Workers& workers) {
   const std::vector<uint32_t> functions = FunctionsMatching(program, options.kernels.value_or("*"));
   LdsCoverage lds;
-  std::vector<Finding> findings = Verify(program, functions, options.RulesToVerify(), workers, masked, &lds);
+  ProgramAnalyses analyses(program);
+  std::vector<Finding> findings = Verify(analyses, functions, options.RulesToVerify(), workers, masked, &lds);
+  std::string gain = GainIfPlain(analyses, functions, options.RulesToVerify(), &findings);
   PriceFindings(program, findings);
   FileReport report = MakeFileReport(program, functions, findings);
   report.lds = lds;
   NoteIdleArguments(program, report);
-  if (std::string gain = GainIfPlain(program, functions, options.RulesToVerify()); !gain.empty())
-    report.notes.push_back(std::move(gain));
+  if (!gain.empty()) report.notes.push_back(std::move(gain));
   return report;
 }
 
