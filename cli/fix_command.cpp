@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
@@ -30,6 +30,10 @@ void Summarise(const FixReport& report) {
   for (std::string_view rest = remaining; !rest.empty();) Say(TakeUntil(rest, '\n'));
   Say(fmt::format("{}: {} inserted, {} changed, {} removed", path, report.edits.inserted, report.edits.changed,
                   report.edits.removed));
+  if (const DisputedEdits& disputed = report.edits.disputed; disputed.count > 0) {
+    Say(fmt::format("{}: {} of these edits {} only for disputed hazards, which --disable {} leaves out", path,
+                    disputed.count, disputed.count == 1 ? "is" : "are", fmt::join(disputed.hazards, ",")));
+  }
   if (const std::optional<Gain>& gain = report.gain) {
     Say(fmt::format("{}: {} simulated cycles once repaired, {} once optimised; with one wave on each SIMD, {} and {}",
                     path, gain->before.full(), gain->after.full(), gain->before.alone(), gain->after.alone()));

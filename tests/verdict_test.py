@@ -5,6 +5,7 @@ import re
 import subprocess
 import unittest
 
+import kernel_text
 from black_box import WAVECNT, BlackBoxTest, target
 
 MASK = "  v_cmp_lt_u32 vcc, v1, v2\n  v_cndmask_b32 v3, v1, v2, vcc\n"
@@ -67,6 +68,21 @@ class EvidenceTest(BlackBoxTest):
         self.assertEqual(self.findings(0, "--strict", "--enable", "redundant-nop", "fixed.s"), [])
         self.assertEqual(self.run_tool(0, "fix-waits", "--optimize", "fixed.s").stdout.count("s_nop"), 2)
         self.assertEqual(self.run_tool(0, "fix-waits", "--disable", "valu-sgpr-to-select-mask", "k.s").stdout.count("s_nop"), 1)
+
+    def test_a_repair_says_which_edits_are_only_for_disputed_hazards(self):
+        self.write("k.s", kernel(CLAUSE + MASK * 3))
+        self.assertIn("k.s: 4 inserted, 0 changed, 0 removed\nk.s: 3 of these edits are only for disputed hazards, which --disable "
+                      "valu-sgpr-to-select-mask leaves out\n", self.run_tool(0, "fix-waits", "k.s").stderr)
+        self.assertEqual(self.run_tool(0, "fix-waits", "--disable", "valu-sgpr-to-select-mask", "k.s").stderr,
+                         "k.s: 1 inserted, 0 changed, 0 removed\n")
+
+    def test_a_guess_gives_way_only_to_the_race_that_takes_its_place(self):
+        def rules(body):
+            self.write("k.s", kernel_text.kernel("gfx942", f"v_lshlrev_b32 v1, 2, v0\nv_xor_b32 v2, 256, v1\n{body}\nds_read_b32 v4, v20"))
+            return [finding["rule"] for finding in self.findings(1, "k.s")]
+
+        self.assertEqual(rules("ds_write_b32 v1, v0\ns_barrier\nds_read_b32 v3, v2"), ["lds-race"])
+        self.assertEqual(rules("ds_write_b32 v1, v0\nds_read_b32 v3, v2\ns_barrier"), ["lds-race", "barrier-wait"])
 
     def test_explain_cites_the_source_of_a_grade(self):
         self.assertRegex(self.run_tool(0, "explain", "m0-to-buffer-load").stdout, r"(?s)Evidence: disputed.*Source: LLVM.*Table 11")
