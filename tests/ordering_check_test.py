@@ -34,6 +34,7 @@ class OrderingCheckTest(unittest.TestCase):
         for earlier, later, modes in ((load, load, [False, True]), (load, store, [True]), (load + " sc1", load, []),
                                       (load, load + " sc1", []),
                                       (load, "s_barrier", []), ("ds_read_b32 v1, v0", "ds_write_b32 v0, v2", [False, True]),
+                                      ("global_load_lds_dword v0, s[0:1]", store, []), ("image_sample v1, v0, s[0:7], s[8:11]", store, []),
                                       ("s_load_dword s2, s[0:1]", store, [])):
             before, after = text(earlier, "s_waitcnt vmcnt(0) lgkmcnt(0)", later), text(earlier, "", later)
             self.assertEqual([mode for mode in (False, True) if not lost_ordering(before, after, 0x942, mode)], modes, (earlier, later))

@@ -29,6 +29,7 @@ ORDERED = re.compile(r"buffer_|tbuffer_|global_|flat_|scratch_|image_|ds_|exp|te
 NOT_PLAIN = re.compile(r"(?!(t?buffer|global|flat|scratch|image|s|s_buffer)_(load|store|sample|gather|get)"
                        r"|ds_(read|load|write|store|b?permute|swizzle))"
                        r"|s_store|.*\b(glc|sc0|sc1|gds|scope:SCOPE_(SE|DEV|SYS))\b")
+OTHER_PATH = re.compile(r"s_|image_(sample|gather)|(?!ds_).*[ _]lds(\b|_)")  # Than a store's.
 WALKS = 4
 LONGEST_WALK = 3000
 
@@ -97,7 +98,9 @@ def may_overlap(earlier: str, later: str, assumes_plain: bool) -> bool:
     if NOT_PLAIN.match(later):
         return False
     if assumes_plain:
-        return not (earlier.startswith("s_") and "_store" in later and not later.startswith("ds_"))
+        pair = (earlier, later)
+        writes_memory = any("_store" in line and not line.startswith("ds_") for line in pair)
+        return not (writes_memory and any(OTHER_PATH.match(line) for line in pair))
     if earlier.startswith("ds_"):
         return later.startswith("ds_") and not re.match("ds_(write|store)", earlier)
     return not any(line.startswith(("s_", "ds_")) or "_store" in line or "lds" in line for line in (earlier, later))
