@@ -23,80 +23,139 @@ Descriptor DescriptorOf(const Program& program, const Function& function) {
   return descriptor;
 }
 
-void AddTest(const Operation& branch, const RegisterTerms& registers, Evaluator& evaluator, BlockClaims& claims) {
-  const std::optional<Term> tested = evaluator.Tested(branch, registers);
-  if (!tested) return;
-  const ScalarFunction relation = TakenWhenZero(branch.condition) ? ScalarFunction::kEqual : ScalarFunction::kNotEqual;
-  const Claim claim = evaluator.terms().About(*tested, Relation(relation, false, 0));
-  if (IsConstant(claim.subject)) {
-    claims.is_taken = claim.range.Contains(static_cast<uint32_t>(claim.subject)) == claim.inside;
-  } else {
-    claims.when_taken = claim;
-  }
-}
+// Puts the terms that branches test into the algebra, which shows when two tests are of one value.
+class ClaimFinder {
+ public:
+  ClaimFinder(const Program& program, const Function& function)
+      : program_(program), blocks_(function.blocks), values_(program, blocks_, Evaluator(program, DescriptorOf(program, function))) {}
 
-void AddAssumptions(const Program& program, const Block& block, uint32_t index, Values& values, BlockClaims& claims) {
-  Evaluator& evaluator = values.evaluator();
-  RegisterTerms registers = values.Into(index);
-  for (uint32_t at = block.begin; at < block.end; ++at) {
-    const Operation& op = program.op(at);
-    const auto assume = [&](bool on_result) {
-      for (const Fact& fact : program.annotation(at).facts) {
-        if (on_result != (op.Writes(fact.registers) && !op.Reads(fact.registers))) continue;
-        const Term term = fact.registers.empty() ? MakeTerm(TermKind::kArgument, fact.argument_offset)
-                                                 : registers[fact.registers.first];
-        claims.assumed.push_back(evaluator.terms().About(term, Relation(fact.relation, true, fact.value)));
-      }
+  std::vector<BlockClaims> Run() && {
+    for (uint32_t block = 0; block < blocks_.size(); ++block) claims_.push_back(ClaimsOf(block));
+    AddEdgeConstants();
+    return std::move(claims_);
+  }
+
+ private:
+  const Terms& terms() { return values_.evaluator().terms(); }
+
+  // What lies deeper in a long computation is taken as an input.
+  Word WordOf(Term term, int depth = 0) {
+    constexpr int kDeepest = 16;
+    if (IsConstant(term)) return static_cast<uint32_t>(term);
+    if (const auto found = words_.find(term); found != words_.end()) return found->second;
+    const Computation* made = terms().Find(term);
+    if (made == nullptr || depth == kDeepest || !made->Evaluate({})) {
+      const Word input = algebra_.NewInput(Source::kLaunch, {}, Agreement::kSure);
+      inputs_[input.bits] = term;
+      return words_[term] = input;
+    }
+    const auto source = [&](TermPair pair) {
+      const Word low = WordOf(pair[0], depth + 1);
+      return Wide{low, made->action.wide ? WordOf(pair[1], depth + 1) : 0};
     };
-    assume(false);
-    evaluator.Execute(index, at, registers);
-    assume(true);
+    const Wide a = source(made->a);
+    const Wide b = source(made->b);
+    const Outcome outcome = ComputeScalar(made->action, a, b, WordOf(made->scc, depth + 1));
+    return words_[term] = std::array{outcome.value.low, outcome.value.high, outcome.flag}[static_cast<size_t>(made->part)];
   }
-}
 
-BlockClaims ClaimsOf(const Program& program, const Block& block, uint32_t index, Values& values) {
-  BlockClaims claims;
-  bool has_facts = false;
-  for (uint32_t at = block.begin; at < block.end && !has_facts; ++at) has_facts = !program.annotation(at).facts.empty();
-  if (has_facts) AddAssumptions(program, block, index, values, claims);
-  // A branch leaves what it tests as it is.
-  if (const Instruction& last = program.instructions[block.end - 1]; last.transfer == Transfer::kConditional)
-    AddTest(*last.op, values.OutOf(index), values.evaluator(), claims);
-  return claims;
-}
-
-void AddEdgeConstants(const std::vector<Block>& blocks, const Values& values, std::vector<BlockClaims>& all) {
-  absl::flat_hash_map<uint32_t, absl::flat_hash_set<Term>> tested_joins;
-  for (const BlockClaims& claims : all) {
-    const std::optional<Claim>& test = claims.when_taken;
-    if (test && KindOf(test->subject) == TermKind::kJoin) tested_joins[test->home].insert(test->subject);
+  // Each node's parts are older than it is. One more than the block is kept, so that kNowhere comes first.
+  uint32_t HomeOf(Word word) {
+    while (homes_.size() <= word.bits) {
+      const auto id = static_cast<uint32_t>(homes_.size());
+      const Node& node = algebra_[Word::Symbol(id)];
+      uint32_t latest = node.kind == Node::Kind::kInput ? terms().Home(inputs_.at(id)) + 1 : 0;
+      for (const Word part : node.parts) latest = std::max(latest, part.is_number() ? 0 : homes_[part.bits]);
+      homes_.push_back(latest);
+    }
+    return homes_[word.bits] - 1;
   }
-  for (const auto& [home, joins] : tested_joins) {
-    const std::vector<uint32_t>& before = values.predecessors(home);
-    for (const uint32_t block : absl::flat_hash_set<uint32_t>(before.begin(), before.end())) {
-      const auto& edges = blocks[block].successors;
-      all[block].along_edge.resize(edges.size());
-      for (const Term join : joins) {
-        const Term value = values.OutOf(block)[RegisterOf(join)];
-        for (size_t edge = 0; IsConstant(value) && edge < edges.size(); ++edge) {
-          const ValueRange range = {static_cast<uint32_t>(value), static_cast<uint32_t>(value)};
-          if (edges[edge].block == home) all[block].along_edge[edge].push_back({join, home, range});
+
+  Claim ClaimThat(Decision decision) {
+    const Span span = SpanWhere(algebra_, decision);
+    return {span, HomeOf(span.subject)};
+  }
+
+  void AddTest(const Operation& branch, const RegisterTerms& registers, BlockClaims& claims) {
+    const std::optional<Term> tested = values_.evaluator().Tested(branch, registers);
+    if (!tested) return;
+    const Decision taken = {WordOf(*tested), !TakenWhenZero(branch.condition)};
+    if (const std::optional<bool> is_set = Decisions().Decide(algebra_, taken.test)) {
+      claims.is_taken = *is_set == taken.holds;
+    } else {
+      claims.when_taken = ClaimThat(taken);
+    }
+  }
+
+  void AddFacts(uint32_t block, BlockClaims& claims) {
+    RegisterTerms registers = values_.Into(block);
+    for (uint32_t at = blocks_[block].begin; at < blocks_[block].end; ++at) {
+      const Operation& op = program_.op(at);
+      const auto assume = [&](bool on_result) {
+        for (const Fact& fact : program_.annotation(at).facts) {
+          if (on_result != (op.Writes(fact.registers) && !op.Reads(fact.registers))) continue;
+          const Term term = fact.registers.empty() ? MakeTerm(TermKind::kArgument, fact.argument_offset)
+                                                   : registers[fact.registers.first];
+          const Word holds = ComputeScalar({fact.relation, true}, Wide{WordOf(term)}, Wide{fact.value}, 0).flag;
+          if (!holds.is_number()) claims.assumed.push_back(ClaimThat({holds}));
+        }
+      };
+      assume(false);
+      values_.evaluator().Execute(block, at, registers);
+      assume(true);
+    }
+  }
+
+  BlockClaims ClaimsOf(uint32_t index) {
+    const Block& block = blocks_[index];
+    BlockClaims claims;
+    bool has_facts = false;
+    for (uint32_t at = block.begin; at < block.end && !has_facts; ++at) has_facts = !program_.annotation(at).facts.empty();
+    if (has_facts) AddFacts(index, claims);
+    // A branch leaves what it tests as it is.
+    if (const Instruction& last = program_.instructions[block.end - 1]; last.transfer == Transfer::kConditional)
+      AddTest(*last.op, values_.OutOf(index), claims);
+    return claims;
+  }
+
+  // Where a branch tests a join, each way into that join may bring it a constant.
+  void AddEdgeConstants() {
+    absl::flat_hash_map<uint32_t, absl::flat_hash_set<Term>> tested_joins;
+    for (const BlockClaims& claims : claims_) {
+      const auto input = claims.when_taken ? inputs_.find(claims.when_taken->subject()) : inputs_.end();
+      if (input != inputs_.end() && KindOf(input->second) == TermKind::kJoin)
+        tested_joins[claims.when_taken->home].insert(input->second);
+    }
+    for (const auto& [home, joins] : tested_joins) {
+      const std::vector<uint32_t>& before = values_.predecessors(home);
+      for (const uint32_t block : absl::flat_hash_set<uint32_t>(before.begin(), before.end())) {
+        const auto& edges = blocks_[block].successors;
+        claims_[block].along_edge.resize(edges.size());
+        for (const Term join : joins) {
+          const Term value = values_.OutOf(block)[RegisterOf(join)];
+          const Span span = {WordOf(join), static_cast<uint32_t>(value), static_cast<uint32_t>(value)};
+          for (size_t edge = 0; IsConstant(value) && edge < edges.size(); ++edge) {
+            if (edges[edge].block == home) claims_[block].along_edge[edge].push_back({span, home});
+          }
         }
       }
     }
   }
-}
+
+  const Program& program_;
+  const std::vector<Block>& blocks_;
+  Values values_;
+  UniformValues algebra_;
+  absl::flat_hash_map<Term, Word> words_;
+  absl::flat_hash_map<uint32_t, Term> inputs_;
+  std::vector<uint32_t> homes_;
+  std::vector<BlockClaims> claims_;
+};
 
 }  // namespace
 
 std::vector<BlockClaims> FindClaims(const Program& program, const Function& function) {
-  std::vector<BlockClaims> claims;
-  if (!Values::CanFollow(function.blocks)) return claims;
-  Values values(program, function.blocks, Evaluator(program, DescriptorOf(program, function)));
-  for (uint32_t block = 0; block < function.blocks.size(); ++block)
-    claims.push_back(ClaimsOf(program, function.blocks[block], block, values));
-  AddEdgeConstants(function.blocks, values, claims);
-  return claims;
+  return Values::CanFollow(function.blocks) ? ClaimFinder(program, function).Run() : std::vector<BlockClaims>();
 }
 
 }  // namespace wavecnt::inline analysis

@@ -5,9 +5,18 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/terms.h"
+#include "analysis/algebra/decisions.h"
+#include "kernel/program.h"
 
 namespace wavecnt::inline analysis {
+
+// That a value lies in a span. It means one value until its home runs again, and what was learnt of it is forgotten there.
+struct Claim {
+  Span span;
+  uint32_t home = kNowhere;  // The block that gives the value; kNowhere if it has one on entry.
+
+  uint32_t subject() const { return span.subject.bits; }
+};
 
 struct BlockClaims {
   std::optional<Claim> when_taken;             // Of the branch that ends it.

@@ -25,14 +25,14 @@ struct Subject {
   uint64_t PiecesOf(const Claim& claim) const {
     uint64_t pieces = 0;
     for (size_t piece = 0; piece < cuts.size(); ++piece) {
-      if (claim.range.Contains(cuts[piece]) == claim.inside) pieces |= uint64_t{1} << piece;
+      if (claim.span.Contains(cuts[piece])) pieces |= uint64_t{1} << piece;
     }
     return pieces;
   }
 };
 
 // The pieces that each value may be in. One that is left out may be in any.
-using Knowledge = std::map<Term, uint64_t>;
+using Knowledge = std::map<uint32_t, uint64_t>;
 
 bool Implies(const Knowledge& known, const Knowledge& weaker) {
   return std::ranges::all_of(weaker, [&](const auto& fact) {
@@ -71,9 +71,9 @@ class Splitter {
 
   void FindSubjects() {
     const auto add = [&](const Claim& claim) -> Subject& {
-      Subject& subject = subjects_[claim.subject];
+      Subject& subject = subjects_[claim.subject()];
       subject.home = claim.home;
-      subject.cuts.insert(subject.cuts.end(), {claim.range.first, claim.range.last + 1});
+      subject.cuts.insert(subject.cuts.end(), {claim.span.first, claim.span.last + 1});
       return subject;
     };
     for (uint32_t block = 0; block < blocks_.size(); ++block) {
@@ -84,7 +84,7 @@ class Splitter {
         for (const Claim& claim : along) add(claim).is_given = true;
       }
     }
-    for (auto& [term, subject] : subjects_) {
+    for (auto& [value, subject] : subjects_) {
       std::ranges::sort(subject.cuts);
       subject.cuts.erase(std::ranges::unique(subject.cuts).begin(), subject.cuts.end());
     }
@@ -98,14 +98,14 @@ class Splitter {
   void FindLiveness() {
     const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks_);
     size_t steps = 0;
-    for (const auto& [term, subject] : subjects_) {
+    for (const auto& [value, subject] : subjects_) {
       if (steps > kLiveSubjectsPerBlock * blocks_.size()) return;
       std::vector<std::pair<uint32_t, uint32_t>> queue;
       queue.reserve(subject.testers.size());
       for (const uint32_t block : subject.testers) queue.emplace_back(block, 0);
       for (size_t index = 0; index < queue.size(); ++index) {
         const auto [block, distance] = queue[index];
-        if (!live_[block].try_emplace(term, distance).second) continue;
+        if (!live_[block].try_emplace(value, distance).second) continue;
         ++steps;
         if (block == subject.home) continue;
         for (const uint32_t before : predecessors[block]) queue.emplace_back(before, distance + 1);
@@ -115,9 +115,9 @@ class Splitter {
 
   // Returns whether the claim can hold.
   bool Learn(const Claim& claim, Knowledge& known) const {
-    const auto subject = subjects_.find(claim.subject);
+    const auto subject = subjects_.find(claim.subject());
     if (subject == subjects_.end()) return true;
-    uint64_t& pieces = known.try_emplace(claim.subject, UINT64_MAX).first->second;
+    uint64_t& pieces = known.try_emplace(claim.subject(), UINT64_MAX).first->second;
     pieces &= subject->second.PiecesOf(claim);
     return pieces != 0;
   }
@@ -136,10 +136,10 @@ class Splitter {
   void ForgetUntilFew(uint32_t block, std::vector<Arrival>& arrivals) const {
     while (arrivals.size() > most_copies_) {
       std::set<Knowledge> distinct;
-      std::pair<uint32_t, Term> furthest;
+      std::pair<uint32_t, uint32_t> furthest;
       for (const Arrival& arrival : arrivals) {
         distinct.insert(arrival.known);
-        for (const auto& [term, pieces] : arrival.known) furthest = std::max(furthest, {live_[block].at(term), term});
+        for (const auto& [value, pieces] : arrival.known) furthest = std::max(furthest, {live_[block].at(value), value});
       }
       if (distinct.size() <= most_copies_) return;
       for (Arrival& arrival : arrivals) arrival.known.erase(furthest.second);
@@ -168,7 +168,7 @@ class Splitter {
       const Edge edge = blocks_[block].successors[index];
       Knowledge along = known;
       std::optional<Claim> outcome = claims.when_taken;
-      if (outcome) outcome->inside = outcome->inside == edge.taken;
+      if (outcome && !edge.taken) outcome->span = outcome->span.Opposite();
       if (claims.is_taken.value_or(edge.taken) != edge.taken || (outcome && !Learn(*outcome, along))) {
         dropped_ = true;
       } else {
@@ -181,8 +181,8 @@ class Splitter {
   const std::vector<Block>& blocks_;
   std::vector<BlockClaims> claims_;
   size_t most_copies_;
-  std::map<Term, Subject> subjects_;
-  std::vector<std::map<Term, uint32_t>> live_;  // For each block, how many blocks away each value's next test is.
+  std::map<uint32_t, Subject> subjects_;
+  std::vector<std::map<uint32_t, uint32_t>> live_;  // For each block, how many blocks away each value's next test is.
   std::vector<std::map<Knowledge, uint32_t>> copies_;
   std::map<uint32_t, std::vector<Arrival>> arrivals_;
   std::vector<Block> split_;

@@ -9,33 +9,12 @@ namespace {
 
 using enum ScalarFunction;
 
-// The same comparison with its operands exchanged.
-ScalarFunction Mirrored(ScalarFunction function) {
-  if (function == kLess || function == kGreater) return function == kLess ? kGreater : kLess;
-  if (function == kLessEqual || function == kGreaterEqual) return function == kLessEqual ? kGreaterEqual : kLessEqual;
-  return function;
-}
-
 bool IsOffset(const Computation& made) {
   return made.part == 0 && !made.action.wide && (made.action.function == kAdd || made.action.function == kSubtract) &&
          IsConstant(made.b[0]);
 }
 
 }  // namespace
-
-Claim Relation(ScalarFunction function, bool is_signed, uint32_t constant) {
-  const uint32_t least = is_signed ? 1U << 31 : 0;
-  switch (function) {
-    case kLessEqual:
-    case kGreater:
-      return {.range = {least, constant}, .inside = function == kLessEqual};
-    case kGreaterEqual:
-    case kLess:
-      return {.range = {constant, least - 1}, .inside = function == kGreaterEqual};
-    default:
-      return {.range = {constant, constant}, .inside = function == kEqual};
-  }
-}
 
 std::optional<uint32_t> Computation::Evaluate(const std::array<uint32_t, 5>& inputs) const {
   // Generations differ on the SCC of a maximum of equal values.
@@ -109,57 +88,6 @@ const Computation* Terms::Find(Term term) const {
 uint32_t Terms::Home(Term term) const {
   if (KindOf(term) == TermKind::kComputed) return computed_[static_cast<uint32_t>(term)].home;
   return KindOf(term) == TermKind::kJoin || KindOf(term) == TermKind::kWritten ? BlockOf(term) : kNowhere;
-}
-
-Claim Terms::About(Term term, Claim claim) {
-  constexpr int kDeepest = 16;
-  for (int depth = 0; depth < kDeepest && Find(term) != nullptr; ++depth) {
-    const Computation made = *Find(term);
-    if (IsOffset(made)) {
-      const auto step = static_cast<uint32_t>(made.b[0]);
-      claim.range = {claim.range.first - step, claim.range.last - step};
-      term = made.a[0];
-      continue;
-    }
-    const bool selects =
-        made.action.function == kSelect && made.part == 0 && IsConstant(made.a[0]) && IsConstant(made.b[0]);
-    if (!selects && !IsComparison(made.action.function)) break;
-    const bool if_set = claim.range.Contains(selects ? static_cast<uint32_t>(made.a[0]) : 1) == claim.inside;
-    if (if_set == (claim.range.Contains(selects ? static_cast<uint32_t>(made.b[0]) : 0) == claim.inside)) break;
-    const bool has_constant = !made.action.wide && made.action.function != kBitClear &&
-                              made.action.function != kBitSet && IsConstant(made.a[0]) != IsConstant(made.b[0]);
-    if (selects) {
-      term = made.scc;
-      claim = Relation(kNotEqual, false, 0);
-    } else if (has_constant) {
-      const bool mirrors = IsConstant(made.a[0]);
-      term = mirrors ? made.b[0] : made.a[0];
-      claim = Relation(mirrors ? Mirrored(made.action.function) : made.action.function, made.action.is_signed,
-                       static_cast<uint32_t>(mirrors ? made.a[0] : made.b[0]));
-    } else {
-      return Canonical(made, if_set);
-    }
-    claim.inside = claim.inside == if_set;
-  }
-  return {term, Home(term), claim.range, claim.inside};
-}
-
-// Each comparison of two unknowns is one of =, < and "the bit is set", or the opposite of one.
-Claim Terms::Canonical(Computation made, bool holds) {
-  if (made.action.function == kGreater || made.action.function == kLessEqual ||
-      ((made.action.function == kEqual || made.action.function == kNotEqual) && made.b < made.a)) {
-    std::swap(made.a, made.b);
-    made.action.function = Mirrored(made.action.function);
-  }
-  const bool opposite =
-      made.action.function == kNotEqual || made.action.function == kGreaterEqual || made.action.function == kBitClear;
-  if (opposite)
-    made.action.function = made.action.function == kNotEqual   ? kEqual
-                           : made.action.function == kBitClear ? kBitSet
-                                                               : kLess;
-  made.action.is_signed = made.action.is_signed && made.action.function == kLess;
-  const Term term = Compute(made);
-  return {term, Home(term), {0, 0}, holds == opposite};
 }
 
 }  // namespace wavecnt::inline analysis

@@ -1,11 +1,8 @@
-// Names a scalar value by how it was computed, so that two branches can be seen to test one value.
+// Names a scalar value by the instructions that computed it. This only numbers values; claims.h reasons about them.
 //
 //   s_load_dword s4, s[0:1], 8     s4 is the term "argument at 8"
 //   s_lshr_b32 s5, s4, 6           s5 is "that, shifted by 6"
-//   s_lshr_b32 s9, s4, 6           the same term again, so a test of s9 goes as a test of s5 did
-//
-// A term's home is the block that last gives one of its inputs a new value. It means one value until that block runs
-// again, and what was learnt of it is forgotten there.
+//   s_lshr_b32 s9, s4, 6           the same term again
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -22,22 +19,6 @@ namespace wavecnt::inline analysis {
 inline constexpr size_t kMostBlocks = size_t{1} << 18;  // That a term has room for.
 
 using Term = uint64_t;
-
-// The 32-bit values from `first` up to `last`, going round past the largest if need be.
-struct ValueRange {
-  uint32_t first = 0;
-  uint32_t last = 0;
-
-  bool Contains(uint32_t value) const { return value - first <= last - first; }
-};
-
-// That a value lies within a range, or outside it.
-struct Claim {
-  Term subject = 0;
-  uint32_t home = kNowhere;  // The block that gives the subject its value; kNowhere if it has one on entry.
-  ValueRange range;
-  bool inside = true;
-};
 
 // A term holds its kind in the top bits. Below them: a block, an instruction and a register, or else a number.
 enum class TermKind : uint8_t { kConstant, kEntry, kArgument, kJoin, kWritten, kComputed };
@@ -82,9 +63,6 @@ struct Placement {
   bool is_address = false;
 };
 
-// That a value stands in this relation to a constant.
-Claim Relation(ScalarFunction function, bool is_signed, uint32_t constant);
-
 class Terms {
  public:
   Term Compute(Computation computation);
@@ -97,8 +75,8 @@ class Terms {
   // Null unless it is computed.
   const Computation* Find(Term term) const;
 
-  // Restates a claim about `term` as one about what `term` was computed from, as far as that is exact.
-  Claim About(Term term, Claim claim);
+  // The block that last gives one of its inputs a new value; kNowhere if they all have theirs on entry.
+  uint32_t Home(Term term) const;
 
  private:
   struct Known {
@@ -107,9 +85,7 @@ class Terms {
     Placement placement;
   };
 
-  uint32_t Home(Term term) const;
   Placement Place(const Computation& computation) const;
-  Claim Canonical(Computation made, bool holds);
 
   absl::flat_hash_map<Computation, Term> known_;
   std::vector<Known> computed_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "lanes/dispatch.h"
-#include "lanes/facts.h"
+#include "analysis/algebra/decisions.h"
 #include "lanes/slice.h"
 #include "lanes/values.h"
 

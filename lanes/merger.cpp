@@ -105,14 +105,14 @@ std::optional<Merger::Meaning> Merger::Restated(Word word, int depth) {
                  Apply(node.primitive, parts[0]->merged, parts[1]->merged, parts[2]->merged)};
 }
 
-bool Merger::Merge(Facts& kept, const Facts& other) {
-  Facts common;
-  for (const Decision& decision : kept.decisions()) {
+bool Merger::Merge(Decisions& kept, const Decisions& other) {
+  Decisions common;
+  for (const Decision& decision : kept.all()) {
     const std::optional<Meaning> meaning = Restated(decision.test, kDeepestLikeness);
     if (meaning && other.Decide(values_, meaning->other) == decision.holds)
       common.Add(values_, {meaning->merged, decision.holds});
   }
-  return std::exchange(kept, common).decisions() != common.decisions();
+  return std::exchange(kept, common).all() != common.all();
 }
 
 }  // namespace wavecnt::inline lanes

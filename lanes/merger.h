@@ -12,7 +12,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "lanes/facts.h"
+#include "analysis/algebra/decisions.h"
 #include "lanes/values.h"
 
 namespace wavecnt::inline lanes {
@@ -27,10 +27,10 @@ class Merger {
         choice_(choice),
         first_variable_(variables.empty() ? UINT32_MAX : std::ranges::min(variables)) {}
 
-  // Both return whether `kept` has changed. The facts come after all the words.
+  // Both return whether `kept` has changed. The decisions come after all the words.
   // With `is_coarse`, words that differ keep none of their known bits, so that a loop need not wear those away.
   bool Merge(Word& kept, Word other, bool is_coarse);
-  bool Merge(Facts& kept, const Facts& other);
+  bool Merge(Decisions& kept, const Decisions& other);
 
  private:
   struct Meaning {

@@ -90,8 +90,8 @@ void Runner::Forget() {
   std::vector<Word*> held;
   for (SteppedWave* wave : waves_) {
     for (Word& word : wave->lanes.places) held.push_back(&word);
-    for (Facts* facts : {&wave->guessed, &wave->assumed}) {
-      for (Decision& decision : facts->decisions()) held.push_back(&decision.test);
+    for (Decisions* made : {&wave->guessed, &wave->assumed}) {
+      for (Decision& decision : made->all()) held.push_back(&decision.test);
     }
   }
   values_.Keep(held);

@@ -35,8 +35,8 @@ class StepTable {
 
 struct SteppedWave {
   Wave lanes;
-  Facts guessed;
-  Facts assumed;  // By assume=.
+  Decisions guessed;
+  Decisions assumed;  // By assume=.
 };
 
 // Of those that live at once, only the newest may be used: it is its thread's algebra.

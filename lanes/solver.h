@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "lanes/facts.h"
+#include "analysis/algebra/decisions.h"
 
 namespace wavecnt::inline lanes {
 

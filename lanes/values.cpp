@@ -17,33 +17,6 @@ constexpr EnumSet<Primitive> kSpreadUnknown =
 bool AreApart(Wide a, Wide b) { return (a.low & b.low) == 0 && (a.high & b.high) == 0; }
 bool AreBitsWithin(Word a, Word b) { return a == b || Apply(Primitive::kBlend, b, 0, a) == 0; }
 
-// What holds of any word, a vector too, where one operand is a number.
-std::optional<Word> Trivial(Primitive primitive, Word a, Word b, Word c) {
-  using enum Primitive;
-  const auto unless = [&](Word neutral) {
-    return a == neutral ? std::optional(b) : b == neutral ? std::optional(a) : std::nullopt;
-  };
-  switch (primitive) {
-    case kAdd:
-    case kOr:
-    case kXor:
-      return unless(0);
-    case kAnd:
-      return a == 0 || b == 0 ? Word(0) : unless(UINT32_MAX);
-    case kMultiply:
-      return a == 0 || b == 0 ? Word(0) : unless(1);
-    case kSubtract:
-    case kShiftLeft:
-    case kShiftRight:
-    case kShiftSigned:
-      return b == 0 ? std::optional(a) : std::nullopt;
-    case kSelect:
-      return a.is_number() ? std::optional(a == 0 ? c : b) : b == c ? std::optional(b) : std::nullopt;
-    default:
-      return std::nullopt;
-  }
-}
-
 std::array<LaneNumbers, 2> RandomFactors() {
   std::array<LaneNumbers, 2> factors;
   Random random(1);
@@ -58,13 +31,6 @@ bool IsWithin(Wide inner, Wide outer) {
   return AreBitsWithin(inner.low, outer.low) && AreBitsWithin(inner.high, outer.high);
 }
 
-WaveValues::Key::Key(Kind kind, uint8_t what, const std::array<Word, 4>& parts)
-    : first(uint64_t{parts[0].bits} << 32 | parts[1].bits),
-      second(uint64_t{parts[2].bits} << 32 | parts[3].bits),
-      tag(static_cast<uint32_t>(kind) << 8 | what) {
-  for (const Word part : parts) tag = tag << 1 | (part.is_number() ? 0 : 1);
-}
-
 WaveValues::WaveValues(int wave_size) : wave_size_(static_cast<size_t>(wave_size)) {
   constexpr size_t kUsualNodes = 1024;
   nodes_.reserve(kUsualNodes);
@@ -73,11 +39,6 @@ WaveValues::WaveValues(int wave_size) : wave_size_(static_cast<size_t>(wave_size
   unknown_ = Vector(lanes);
   for (uint32_t lane = 0; lane < wave_size_; ++lane) lanes[lane] = KnownBits::Of(lane);
   lane_numbers_ = Vector(lanes);
-}
-
-Word WaveValues::Add(const Node& node) {
-  nodes_.push_back(node);
-  return Word::Symbol(static_cast<uint32_t>(nodes_.size() - 1));
 }
 
 Word WaveValues::Apply(Primitive primitive, Word a, Word b, Word c) {
@@ -193,18 +154,6 @@ Word WaveValues::OnLanes(Primitive primitive, Word a, Word b, Word c) {
       other != unknown_ &&
       !std::all_of(lanes.data(), lanes.data() + wave_size_, [](KnownBits lane) { return lane.is_exact(); });
   return masks ? Add({.kind = Kind::kMasked, .parts = {b.is_number() ? b : c, other, result}}) : result;
-}
-
-Word WaveValues::Input(Source source, const std::array<Word, 4>& name) {
-  const auto [found, is_new] = made_.try_emplace(Key(Kind::kInput, static_cast<uint8_t>(source), name));
-  if (!is_new) return found->second;
-  Agreement agreement = source == Source::kLanes ? Agreement::kGuessed : Agreement::kSure;
-  if (source == Source::kMemory) agreement = std::max({Agreement::kLoaded, AgreementOn(name[0]), AgreementOn(name[1])});
-  return found->second = Add({.source = source, .agreement = agreement, .parts = name});
-}
-
-Word WaveValues::NewInput(Source source, KnownBits bits, Agreement agreement) {
-  return Add({.source = source, .agreement = agreement, .bits = bits});
 }
 
 Word WaveValues::Vector(const Lanes& lanes) {

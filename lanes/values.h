@@ -1,7 +1,6 @@
 // What a register of a wave holds, as a Word. Equal words hold equal values, unless they are vectors.
 //
-//   s_load_dword s4, ...         an input: not known, and the same in every wave
-//   s_lshr_b32 s5, s4, 6         a term of that input, which a later branch can be matched with
+//   s_lshr_b32 s5, s4, 6         uniform: an input, or a term of some
 //   v_lshlrev_b32 v1, 2, v0      a vector: the known bits of each lane
 //   v_add_u32 v2, s5, v1         that vector with an offset, which may be taken off again
 //   v_cndmask_b32 v3, -1, v1     masked: a number in some lanes, as an address is that is to be dropped
@@ -19,8 +18,7 @@
 #include <span>
 #include <vector>
 
-#include "lanes/known_bits.h"
-#include "models/word.h"
+#include "analysis/algebra/uniform_values.h"
 #include "support/random.h"
 
 namespace wavecnt::inline lanes {
@@ -28,48 +26,15 @@ namespace wavecnt::inline lanes {
 inline constexpr size_t kMostLanes = 64;
 using Lanes = std::array<KnownBits, kMostLanes>;
 
-enum class Source : uint8_t {
-  kArgument,  // By its byte offset.
-  kLaunch,    // Such as the workgroup's id.
-  kMemory,
-  kLanes,   // Made from lanes that are not known. It is a guess that the waves agree on it.
-  kMerged,  // Stands for what one path or another has in a register.
-};
-
-// Whether a uniform word is one value in all the waves that hold it. A term takes the last of its operands'.
-enum class Agreement : uint8_t {
-  kSure,
-  kLoaded,   // Only if the memory did not change between their loads.
-  kGuessed,  // Only by chance.
-};
-
-struct Node {
-  enum class Kind : uint8_t { kInput, kTerm, kVector, kGuarded, kOffset, kMasked, kChoice, kLoaded };
-
-  Kind kind = Kind::kInput;
-  Source source = Source::kLaunch;
-  Primitive primitive = Primitive::kAdd;
-  uint8_t depth = 0;  // Of the choices and blends that it is made of.
-  Agreement agreement = Agreement::kSure;
-  KnownBits bits = {};  // Of an input or a term. A vector has only the `known` bits that all its lanes have.
-  uint32_t lanes = 0;   // Of a vector, its place among them.
-  // An input's name; a term's operands; the two words of a mask and then the values within and outside it; or an
-  // offset or a number, then its vector, and for a number what the two come to; a choice's test and its arms; or a
-  // load's address.
-  std::array<Word, 4> parts = {};
-};
-
 // Whether every lane of the first mask is in the second, as far as their terms show.
 bool IsWithin(Wide inner, Wide outer);
 
-class WaveValues final : public Algebra {
+class WaveValues final : public UniformValues {
  public:
   explicit WaveValues(int wave_size);
 
   size_t wave_size() const { return wave_size_; }
   Wide all_lanes() const { return {UINT32_MAX, wave_size_ == 64 ? UINT32_MAX : 0}; }
-  size_t size() const { return nodes_.size(); }
-  const Node& operator[](Word word) const { return nodes_[word.bits]; }
 
   Word Apply(Primitive primitive, Word a, Word b, Word c) override;
 
@@ -82,9 +47,6 @@ class WaveValues final : public Algebra {
   // apart, as they do at any real stride. Nothing may then be concluded from a value.
   void GuessStrides(uint32_t stride) { guessed_stride_ = stride; }
 
-  // The same name gives the same word.
-  Word Input(Source source, const std::array<Word, 4>& name);
-  Word NewInput(Source source, KnownBits bits, Agreement agreement);
   // A vector of which nothing is known.
   Word unknown() const { return unknown_; }
   Word lane_numbers() const { return lane_numbers_; }
@@ -94,17 +56,7 @@ class WaveValues final : public Algebra {
     return address == unknown_ ? unknown_ : Add({.kind = Node::Kind::kLoaded, .parts = {address, 0, unknown_}});
   }
 
-  bool IsUniform(Word word) const { return word.is_number() || (*this)[word].kind <= Node::Kind::kTerm; }
-  bool IsTerm(Word word, Primitive primitive) const {
-    return !word.is_number() && (*this)[word].kind == Node::Kind::kTerm && (*this)[word].primitive == primitive;
-  }
-  bool Is(Word word, Node::Kind kind) const { return !word.is_number() && (*this)[word].kind == kind; }
   bool IsGuarded(Word word) const { return Is(word, Node::Kind::kGuarded); }
-  Agreement AgreementOn(Word word) const { return word.is_number() ? Agreement::kSure : (*this)[word].agreement; }
-  bool IsGuess(Word word) const { return AgreementOn(word) == Agreement::kGuessed; }
-  KnownBits BitsOf(Word uniform) const {
-    return uniform.is_number() ? KnownBits::Of(uniform.bits) : (*this)[uniform].bits;
-  }
   Lanes LanesOf(Word word) const;
   // Of a Kind::kVector. Two have the same shape, a hash, if they differ by one number in every lane.
   const Lanes& LanesOfVector(Word word) const { return vectors_[(*this)[word].lanes].lanes; }
@@ -143,22 +95,6 @@ class WaveValues final : public Algebra {
   static Word With(KnownBits bits, Word rest) { return (rest & ~bits.known) | bits.value; }
 
  private:
-  struct Key {
-    uint64_t first;
-    uint64_t second;
-    uint32_t tag;
-
-    Key(Node::Kind kind, uint8_t what, const std::array<Word, 4>& parts);
-    bool operator==(const Key& other) const {
-      return ((first ^ other.first) | (second ^ other.second) | (tag ^ other.tag)) == 0;
-    }
-  };
-  struct KeyHash {
-    size_t operator()(const Key& key) const {
-      return Mix(key.first * 0x9e3779b97f4a7c15 + key.second * 0xc2b2ae3d27d4eb4f + key.tag);
-    }
-  };
-
   struct StoredVector {
     Lanes lanes;
     uint64_t shape;
@@ -172,7 +108,6 @@ class WaveValues final : public Algebra {
     }
   };
 
-  Word Add(const Node& node);
   Word FlatOf(Word word);
   Word Made(Node::Kind kind, Word uniform, Word vector);
   std::optional<Word> OnVectorChoices(Primitive primitive, const std::array<Word, 3>& operands);
@@ -183,16 +118,8 @@ class WaveValues final : public Algebra {
   Word OnExactLanes(Primitive primitive, const std::array<Word, 3>& operands);
   void Register(Word word);
 
-  // These are in lanes/terms.cpp.
-  Word OnTerms(Primitive primitive, Word a, Word b, Word c);
-  Word Term(Primitive primitive, Word a, Word b, Word c);
-  std::optional<Word> OnChoices(Primitive primitive, const std::array<Word, 3>& operands) const;
-  Word Blend(const std::array<Word, 3>& operands);
-
   size_t wave_size_;
-  std::vector<Node> nodes_;
   std::deque<StoredVector> vectors_;
-  absl::flat_hash_map<Key, Word, KeyHash> made_;
   absl::flat_hash_map<const StoredVector*, Word, VectorHash, VectorEqual> by_lanes_;
   absl::flat_hash_map<uint32_t, std::array<KnownBits, 2>> gathered_;
   Word unknown_;

@@ -173,13 +173,17 @@ MaskAction MaskActionOf(std::string_view opcode) {
           row->value};
 }
 
+Outcome ComputeScalar(ScalarAction action, Wide a, Wide b, Word scc) {
+  const Calculation how = {
+      .width = static_cast<uint8_t>(action.wide ? 64 : 32), .is_signed = action.is_signed, .constant = action.shift};
+  return SemanticsOf(action.function).formula.compute({how, a, b, {}, scc});
+}
+
 ScalarOutcome ComputeScalar(ScalarAction action, uint64_t a, uint64_t b, bool scc) {
   const auto split = [&](uint64_t value) {
     return Wide{static_cast<uint32_t>(value), action.wide ? static_cast<uint32_t>(value >> 32) : 0};
   };
-  const Calculation how = {
-      .width = static_cast<uint8_t>(action.wide ? 64 : 32), .is_signed = action.is_signed, .constant = action.shift};
-  const Outcome outcome = SemanticsOf(action.function).formula.compute({how, split(a), split(b), {}, scc ? 1U : 0U});
+  const Outcome outcome = ComputeScalar(action, split(a), split(b), scc ? 1U : 0U);
   return {uint64_t{outcome.value.high.bits} << 32 | outcome.value.low.bits, outcome.flag.bits != 0};
 }
 

@@ -69,6 +69,7 @@ const Semantics& SemanticsOf(ScalarFunction function);
 ScalarAction ScalarActionOf(std::string_view opcode);
 MaskAction MaskActionOf(std::string_view opcode);
 // The action's row must have a `compute`.
+Outcome ComputeScalar(ScalarAction action, Wide a, Wide b, Word scc);
 ScalarOutcome ComputeScalar(ScalarAction action, uint64_t a, uint64_t b, bool scc);
 
 inline bool IsComparison(ScalarFunction function) { return SemanticsOf(function).scc == SccResult::kComparison; }

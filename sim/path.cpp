@@ -14,10 +14,10 @@ constexpr size_t kDeepestCall = 64;
 constexpr uint64_t kMostIdleIterations = 64;
 constexpr size_t kMostFacts = 64;
 
-void AddFact(const WaveValues& values, Decision decision, Facts& facts) {
+void AddFact(const WaveValues& values, Decision decision, Decisions& facts) {
   facts.Add(values, decision);
   // The oldest are of the kernel's arguments, and the newest of the loop that it is in.
-  std::vector<Decision>& decisions = facts.decisions();
+  std::vector<Decision>& decisions = facts.all();
   if (decisions.size() > kMostFacts)
     decisions.erase(decisions.begin() + kMostFacts / 2, decisions.end() - kMostFacts / 4);
 }
@@ -189,7 +189,7 @@ uint32_t ExecutedPath::Target(uint32_t at) const {
   return std::ranges::count(targets, chosen) > 0 ? chosen : targets.front();
 }
 
-std::optional<bool> ExecutedPath::Decide(const Facts& facts, Decision taken) const {
+std::optional<bool> ExecutedPath::Decide(const Decisions& facts, Decision taken) const {
   const std::optional<bool> holds = facts.Decide(context().runner->values(), taken.test);
   return holds ? std::optional(*holds == taken.holds) : std::nullopt;
 }
@@ -275,7 +275,7 @@ void ExecutedPath::NoteCompared(const Operation& op, uint32_t loop) {
 void ExecutedPath::NoteTrip(uint32_t loop, Decision taken) {
   const uint32_t header = loops_[loop].header;
   const LoopState& state = loop_states_[loop];
-  assumptions_.Note(!wave().assumed.decisions().empty() && state.iteration > DefaultTrip(loops_[loop]) + 1
+  assumptions_.Note(!wave().assumed.all().empty() && state.iteration > DefaultTrip(loops_[loop]) + 1
                         ? Guess::kShortestAssumed
                         : Guess::kTrip,
                     header);

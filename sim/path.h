@@ -107,7 +107,7 @@ class ExecutedPath : public Path {
   std::optional<uint64_t> KnownOperands(const Operation& op) const;
   uint32_t Target(uint32_t at) const;
   bool IsTaken(uint32_t at);
-  std::optional<bool> Decide(const Facts& facts, Decision taken) const;
+  std::optional<bool> Decide(const Decisions& facts, Decision taken) const;
   void Remember(Decision taken, bool is_taken);
   std::optional<bool> Leaves(uint32_t at, LoopExit exit, Decision taken, std::optional<bool> known);
   void AddArgumentsOf(Word word, std::set<uint32_t>& offsets) const;

@@ -32,7 +32,7 @@ std::optional<Lanes> RunWave(const Executor& executor, const LaneSlice& slice, W
     wave.block = sliced.join;
     if (!sliced.branches) continue;
     const Decision taken = executor.Taken(wave, slice.program().op(block.end - 1));
-    const std::optional<bool> is_set = Facts().Decide(executor.values(), taken.test);
+    const std::optional<bool> is_set = Decisions().Decide(executor.values(), taken.test);
     if (!is_set || count == kMostBlocks) return std::nullopt;
     wave.block = block.successors[(*is_set == taken.holds) == block.successors[0].taken ? 0 : 1].block;
   }

@@ -117,7 +117,7 @@ class Confirmer final : public WorkgroupRun {
     const uint32_t loop = LoopOf(wave.block);
     const bool stays = loop == kNowhere || LoopOf(next) == loop || loops_.enclosing[next] == loop;
     const Word test = executor_.Taken(wave, branch).test;
-    return stays && values_.IsGuess(test) && !path.facts.Decide(values_, test);
+    return stays && values_.IsGuess(test) && !path.decisions.Decide(values_, test);
   }
 
   // Which values are still to be chosen. A path that has set a trip count to 0 cannot stand for one that has not.
@@ -149,13 +149,13 @@ class Confirmer final : public WorkgroupRun {
   }
 
   bool Assume(WorkgroupState& path, Decision decision) override {
-    Facts facts = path.facts;
-    facts.Add(values_, decision);
-    if (!Satisfy(values_, facts.decisions(), path.witness, work_)) {
+    Decisions decisions = path.decisions;
+    decisions.Add(values_, decision);
+    if (!Satisfy(values_, decisions.all(), path.witness, work_)) {
       is_exhaustive_ = false;
       return false;
     }
-    path.facts = std::move(facts);
+    path.decisions = std::move(decisions);
     return true;
   }
 
@@ -271,9 +271,9 @@ class Confirmer final : public WorkgroupRun {
     std::erase_if(leads_, [&](const auto& lead) { return IsIdle(path, lead.second); });
     if (leads_.empty()) return;
     Witness witness = path.witness;
-    Polish(values_, path.facts.decisions(), witness);
+    Polish(values_, path.decisions.all(), witness);
     decltype(Race::arguments) arguments;
-    for (const Word input : InputsOf(values_, path.facts.decisions())) {
+    for (const Word input : InputsOf(values_, path.decisions.all())) {
       if (values_[input].source == Source::kArgument)
         arguments.emplace_back(dispatch_.ArgumentName(values_[input].parts[0].bits),
                                static_cast<int32_t>(witness[input.bits]));

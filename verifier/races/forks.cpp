@@ -32,7 +32,7 @@ bool MergedState::Merge(const WorkgroupState& other, WaveValues& values, LaneSli
     }
   }
   changes += changed ? 1 : 0;
-  changed = merger.Merge(path.facts, other.facts) || changed;
+  changed = merger.Merge(path.decisions, other.decisions) || changed;
   return path.ordering.Merge(other.ordering) || changed;
 }
 
@@ -40,7 +40,7 @@ bool Forks::Add(WorkgroupState& path, const ForkRoom& room) {
   path.ordering.Tidy();
   const size_t present = path.join ? 1 : path.waves.size();
   work_ +=
-      static_cast<int64_t>(path.ordering.size() + present * slice_.places().size() / 4 + path.facts.decisions().size());
+      static_cast<int64_t>(path.ordering.size() + present * slice_.places().size() / 4 + path.decisions.all().size());
   std::vector<size_t>& here = by_position_[path.Where()];
   const uint64_t addressing = path.Addressing(values_, slice_);
   const uint64_t in_flight = path.ordering.Hash(false);

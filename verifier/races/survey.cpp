@@ -130,7 +130,7 @@ class Surveyor final : public WorkgroupRun {
     const Wave& own = path.waves[wave].wave;
     if (IsJumpTable(BlockOf(own))) return Agreement::kGuessed;
     const Word test = Takes(own, 0).test;
-    return path.facts.Decide(values_, test) ? Agreement::kSure : values_.AgreementOn(test);
+    return path.decisions.Decide(values_, test) ? Agreement::kSure : values_.AgreementOn(test);
   }
 
   std::vector<size_t> WavesAtFork(const WorkgroupState& path) const {
@@ -149,7 +149,7 @@ class Surveyor final : public WorkgroupRun {
     if (AgreementAt(path, path.Leader()) != Agreement::kSure) return true;
     const Word test = Takes(path.waves[path.Leader()].wave, 0).test;
     const auto differs = [&](size_t wave) { return Takes(path.waves[wave].wave, 0).test != test; };
-    return !path.facts.Decide(values_, test) && std::ranges::any_of(WavesAtFork(path), differs) &&
+    return !path.decisions.Decide(values_, test) && std::ranges::any_of(WavesAtFork(path), differs) &&
            MeetsNoBarrier(path.Fork());
   }
 
@@ -239,7 +239,7 @@ class Surveyor final : public WorkgroupRun {
     }
     WorkgroupState joined = MergedAtJoin(start, std::move(arrived), choice);
     joined.join = outer_join;
-    joined.facts = start.facts;
+    joined.decisions = start.decisions;
     joined.waves[wave].wave.not_empty = start.waves[wave].wave.not_empty;
     joined.waves[wave].status = Status::kRunning;
     return joined;
@@ -249,7 +249,7 @@ class Surveyor final : public WorkgroupRun {
     const size_t wave = start.Leader();
     const Wide exec = executor_.Exec(start.waves[wave].wave);
     const auto had_no_lanes = [&](const WorkgroupState& path) {
-      return path.facts.Decide(values_, exec.low | exec.high) == false;
+      return path.decisions.Decide(values_, exec.low | exec.high) == false;
     };
     const Condition condition = program_.op(blocks_[start.Fork()].end - 1).condition;
     const bool tests_exec = condition == Condition::kExecZero || condition == Condition::kExecSet;
@@ -277,7 +277,7 @@ class Surveyor final : public WorkgroupRun {
   }
 
   bool Assume(WorkgroupState& path, Decision decision) override {
-    path.facts.Add(values_, decision);
+    path.decisions.Add(values_, decision);
     return true;
   }
 

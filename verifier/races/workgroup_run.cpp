@@ -84,7 +84,7 @@ WorkgroupRun::Outcome WorkgroupRun::Observe(WorkgroupState& path, size_t wave, c
   const Operation& op = program_.op(step.at);
   for (const Fact& fact : program_.annotation(step.at).facts) {
     const Word holds = executor_.Holds(path.waves[wave].wave, fact);
-    const std::optional<bool> known = path.facts.Decide(values_, holds);
+    const std::optional<bool> known = path.decisions.Decide(values_, holds);
     if (known ? !*known : !Assume(path, {holds})) return Outcome::kOver;
   }
   if (IsBarrier(op)) {
@@ -114,7 +114,7 @@ bool WorkgroupRun::CanStepOver(uint32_t at) {
 }
 
 Skipping WorkgroupRun::SkippingOf(WorkgroupState& path, Word test) {
-  const std::optional<bool> skips = path.facts.Decide(values_, test);
+  const std::optional<bool> skips = path.decisions.Decide(values_, test);
   return !skips ? Skipping::kMaybe : *skips ? Skipping::kYes : Skipping::kNo;
 }
 
@@ -226,7 +226,7 @@ WorkgroupRun::Outcome WorkgroupRun::LeaveBlock(WorkgroupState& path, size_t wave
   uint32_t next = sliced.join;
   if (sliced.branches) {
     const Decision first = Takes(running.wave, 0);
-    const std::optional<bool> known = IsJumpTable(block) ? std::nullopt : path.facts.Decide(values_, first.test);
+    const std::optional<bool> known = IsJumpTable(block) ? std::nullopt : path.decisions.Decide(values_, first.test);
     next = known ? block.successors[*known == first.holds ? 0 : 1].block : kNowhere;
   }
   const uint32_t most_iterations = IsPressed() ? SearchLimits::kLongLoopIfPressed : SearchLimits::kLongLoop;
@@ -279,7 +279,7 @@ bool WorkgroupRun::TakeEdge(WorkgroupState& path, size_t edge) {
       continue;
     }
     const Decision decision = Takes(running.wave, edge);
-    const std::optional<bool> known = path.facts.Decide(values_, decision.test);
+    const std::optional<bool> known = path.decisions.Decide(values_, decision.test);
     if (dispatch_.is_for_proof() && !known && wave != leader) continue;
     const bool follows = known ? *known == decision.holds : Assume(path, decision);
     if (!follows && (wave == leader || (!known && !Assume(path, {decision.test, !decision.holds})))) return false;

@@ -32,7 +32,7 @@ uint64_t WorkgroupState::Addressing(const WaveValues& values, LaneSlice& slice) 
 
 WorkgroupState WorkgroupState::Detach(size_t wave) {
   const RunningWave absent = {.wave = {kNowhere, 0, Skipping::kNo, {}}, .status = RunningWave::Status::kEnded};
-  WorkgroupState alone = {std::vector(waves.size(), absent), barriers, ordering.Detach(wave), facts};
+  WorkgroupState alone = {std::vector(waves.size(), absent), barriers, ordering.Detach(wave), decisions};
   std::swap(alone.waves[wave], waves[wave]);
   return alone;
 }

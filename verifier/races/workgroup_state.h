@@ -41,7 +41,7 @@ struct WorkgroupState {
   std::vector<RunningWave> waves;
   Barriers barriers;
   Ordering ordering;
-  Facts facts = {};
+  Decisions decisions = {};
   // If one wave runs by itself: the block where it stops, or kNowhere for its end.
   std::optional<uint32_t> join = {};
   Witness witness = {};  // These two are the confirmation's.
@@ -56,7 +56,7 @@ struct WorkgroupState {
 
   // A state in which only this wave is present. This one must be left alone until Attach.
   WorkgroupState Detach(size_t wave);
-  // What the wave has learnt by itself need not hold for the others, so its facts are dropped.
+  // What the wave has learnt by itself need not hold for the others, so its decisions are dropped.
   void Attach(size_t wave, WorkgroupState alone);
 
   // Calls `visit(wave, place)` for each place whose value may yet be used.

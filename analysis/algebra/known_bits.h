@@ -5,7 +5,7 @@
 
 #include "models/word.h"
 
-namespace wavecnt::inline lanes {
+namespace wavecnt::inline analysis {
 
 inline constexpr uint32_t kSignBit = 1U << 31;
 
@@ -31,4 +31,4 @@ inline KnownBits Either(KnownBits a, KnownBits b) {
 
 KnownBits Propagate(Primitive primitive, KnownBits a, KnownBits b, KnownBits c);
 
-}  // namespace wavecnt::inline lanes
+}  // namespace wavecnt::inline analysis

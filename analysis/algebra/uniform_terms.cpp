@@ -5,9 +5,9 @@
 //   (m & e) | (~m & e)      e, as EXEC is after an `if` and its `else`. Logic is kept as a decision diagram
 #include <algorithm>
 
-#include "lanes/values.h"
+#include "analysis/algebra/uniform_values.h"
 
-namespace wavecnt::inline lanes {
+namespace wavecnt::inline analysis {
 namespace {
 
 using enum Primitive;
@@ -31,7 +31,7 @@ struct Split {
   std::pair<bool, uint32_t> Rank() const { return {!by_bit, test.bits}; }
 };
 
-Split SplitOf(const WaveValues& values, Word word) {
+Split SplitOf(const UniformValues& values, Word word) {
   const Node& node = values[word];
   if (node.kind == Node::Kind::kTerm && IsComparison(node.primitive)) return {word, 1, 0};
   if (node.depth == 0 || node.depth > kDeepestLogic) return {word, UINT32_MAX, 0, true};
@@ -42,7 +42,7 @@ bool IsChoiceOfNumbers(const Split& split) { return !split.by_bit && split.set.i
 
 }  // namespace
 
-Word WaveValues::Term(Primitive primitive, Word a, Word b, Word c) {
+Word UniformValues::Term(Primitive primitive, Word a, Word b, Word c) {
   const KnownBits bits = Propagate(primitive, BitsOf(a), BitsOf(b), BitsOf(c));
   if (bits.is_exact()) return bits.value;
   const auto depth_of = [&](Word word) { return word.is_number() ? 0 : (*this)[word].depth; };
@@ -62,7 +62,7 @@ Word WaveValues::Term(Primitive primitive, Word a, Word b, Word c) {
 }
 
 // Where every operand is one number or another by the same test, so is the result.
-std::optional<Word> WaveValues::OnChoices(Primitive primitive, const std::array<Word, 3>& operands) const {
+std::optional<Word> UniformValues::OnChoices(Primitive primitive, const std::array<Word, 3>& operands) const {
   std::optional<Word> test;
   std::array<uint32_t, 3> set = {};
   std::array<uint32_t, 3> clear = {};
@@ -80,7 +80,7 @@ std::optional<Word> WaveValues::OnChoices(Primitive primitive, const std::array<
 }
 
 // By Shannon's expansion on one of the values that the operands test.
-Word WaveValues::Blend(const std::array<Word, 3>& operands) {
+Word UniformValues::Blend(const std::array<Word, 3>& operands) {
   if (operands[0] == UINT32_MAX || operands[1] == operands[2]) return operands[1];
   if (operands[0] == 0) return operands[2];
   if (operands[1] == UINT32_MAX && operands[2] == 0) return operands[0];
@@ -105,7 +105,7 @@ Word WaveValues::Blend(const std::array<Word, 3>& operands) {
   return when_set == UINT32_MAX && when_clear == 0 ? top.test : Term(kBlend, top.test, when_set, when_clear);
 }
 
-Word WaveValues::OnTerms(Primitive primitive, Word a, Word b, Word c) {
+Word UniformValues::OnTerms(Primitive primitive, Word a, Word b, Word c) {
   if (primitive == kSelect) {
     const KnownBits bits = BitsOf(a);
     const Split split = SplitOf(*this, a);
@@ -146,4 +146,4 @@ Word WaveValues::OnTerms(Primitive primitive, Word a, Word b, Word c) {
   }
 }
 
-}  // namespace wavecnt::inline lanes
+}  // namespace wavecnt::inline analysis

@@ -1,27 +1,17 @@
-#include "lanes/facts.h"
+#include "analysis/algebra/decisions.h"
 
 #include <absl/container/inlined_vector.h>
 
 #include <algorithm>
 #include <span>
 
-namespace wavecnt::inline lanes {
+namespace wavecnt::inline analysis {
 namespace {
 
 using enum Primitive;
 
-// That `subject` is from `first` to `last`, which may wrap round.
-struct Span {
-  Word subject;
-  uint32_t first = 0;
-  uint32_t last = 0;
-
-  Span Opposite() const { return {subject, last + 1, first - 1}; }
-  bool Contains(uint32_t value) const { return value - first <= last - first; }
-};
-
 // Where the test holds. A comparison that always holds, or never, is a number and does not come here.
-Span SpanOf(const WaveValues& values, Word test) {
+Span SpanOf(const UniformValues& values, Word test) {
   Span span = {test, 1, UINT32_MAX};
   const auto [a, b, third, fourth] = values[test].parts;
   const uint32_t least = values.IsTerm(test, kLessSigned) ? kSignBit : 0;
@@ -46,7 +36,7 @@ bool Meet(const Span& wanted, std::span<const Span> others) {
 }
 
 // Without the steps that only turn a truth into two numbers.
-Decision Plain(const WaveValues& values, Decision decision) {
+Decision Plain(const UniformValues& values, Decision decision) {
   while (values.IsTerm(decision.test, kSelect)) {
     const std::array<Word, 4>& parts = values[decision.test].parts;
     if (!parts[1].is_number() || !parts[2].is_number() || (parts[1] == 0) == (parts[2] == 0)) break;
@@ -57,7 +47,13 @@ Decision Plain(const WaveValues& values, Decision decision) {
 
 }  // namespace
 
-std::optional<bool> Facts::Decide(const WaveValues& values, Word test, int depth) const {
+Span SpanWhere(const UniformValues& values, Decision decision) {
+  decision = Plain(values, decision);
+  const Span span = SpanOf(values, decision.test);
+  return decision.holds ? span : span.Opposite();
+}
+
+std::optional<bool> Decisions::Decide(const UniformValues& values, Word test, int depth) const {
   if (test.is_number() || values.BitsOf(test).least() != 0) return values.BitsOf(test).least() != 0;
   const Decision asked = Plain(values, {test});
   const Span wanted = SpanOf(values, asked.test);
@@ -77,7 +73,7 @@ std::optional<bool> Facts::Decide(const WaveValues& values, Word test, int depth
   return *first == asked.holds;
 }
 
-void Facts::Add(const WaveValues& values, Decision decision, int depth) {
+void Decisions::Add(const UniformValues& values, Decision decision, int depth) {
   decision = Plain(values, decision);
   if (decision.test.is_number() || std::ranges::count(decisions_, decision) > 0) return;
   decisions_.push_back(decision);
@@ -91,4 +87,4 @@ void Facts::Add(const WaveValues& values, Decision decision, int depth) {
   }
 }
 
-}  // namespace wavecnt::inline lanes
+}  // namespace wavecnt::inline analysis

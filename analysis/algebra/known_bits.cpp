@@ -1,9 +1,9 @@
-#include "lanes/known_bits.h"
+#include "analysis/algebra/known_bits.h"
 
 #include <algorithm>
 #include <bit>
 
-namespace wavecnt::inline lanes {
+namespace wavecnt::inline analysis {
 namespace {
 
 KnownBits Between(uint32_t least, uint32_t most) {
@@ -93,4 +93,4 @@ KnownBits Propagate(Primitive primitive, KnownBits a, KnownBits b, KnownBits c) 
   }
 }
 
-}  // namespace wavecnt::inline lanes
+}  // namespace wavecnt::inline analysis

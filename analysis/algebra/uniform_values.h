@@ -1,0 +1,111 @@
+// The algebra of values that are not known, and are the same in every lane. Equal words hold equal values.
+//
+//   s_load_dword s4, ...         an input
+//   s_lshr_b32 s5, s4, 6         a term of that input, which a later branch can be matched with
+//
+// The paths that the checks drop, and those that the lanes follow, are both decided in it.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "analysis/algebra/known_bits.h"
+#include "models/word.h"
+#include "support/random.h"
+
+namespace wavecnt::inline analysis {
+
+enum class Source : uint8_t {
+  kArgument,  // By its byte offset.
+  kLaunch,    // Such as the workgroup's id.
+  kMemory,
+  kLanes,   // Made from lanes that are not known. It is a guess that the waves agree on it.
+  kMerged,  // Stands for what one path or another has in a register.
+};
+
+// Whether a uniform word is one value in all the waves that hold it. A term takes the last of its operands'.
+enum class Agreement : uint8_t {
+  kSure,
+  kLoaded,   // Only if the memory did not change between their loads.
+  kGuessed,  // Only by chance.
+};
+
+struct Node {
+  // Those after kTerm differ from lane to lane, and only lanes/values.h makes them.
+  enum class Kind : uint8_t { kInput, kTerm, kVector, kGuarded, kOffset, kMasked, kChoice, kLoaded };
+
+  Kind kind = Kind::kInput;
+  Source source = Source::kLaunch;
+  Primitive primitive = Primitive::kAdd;
+  uint8_t depth = 0;  // Of the choices and blends that it is made of.
+  Agreement agreement = Agreement::kSure;
+  KnownBits bits = {};  // Of an input or a term. A vector has only the `known` bits that all its lanes have.
+  uint32_t lanes = 0;   // Of a vector, its place among them.
+  // An input's name; a term's operands; the two words of a mask and then the values within and outside it; or an
+  // offset or a number, then its vector, and for a number what the two come to; a choice's test and its arms; or a
+  // load's address.
+  std::array<Word, 4> parts = {};
+};
+
+class UniformValues : public Algebra {
+ public:
+  UniformValues() = default;
+  virtual ~UniformValues() = default;
+
+  size_t size() const { return nodes_.size(); }
+  const Node& operator[](Word word) const { return nodes_[word.bits]; }
+
+  Word Apply(Primitive primitive, Word a, Word b, Word c) override;
+
+  // The same name gives the same word.
+  Word Input(Source source, const std::array<Word, 4>& name);
+  Word NewInput(Source source, KnownBits bits, Agreement agreement);
+
+  bool IsUniform(Word word) const { return word.is_number() || (*this)[word].kind <= Node::Kind::kTerm; }
+  bool IsTerm(Word word, Primitive primitive) const {
+    return !word.is_number() && (*this)[word].kind == Node::Kind::kTerm && (*this)[word].primitive == primitive;
+  }
+  bool Is(Word word, Node::Kind kind) const { return !word.is_number() && (*this)[word].kind == kind; }
+  Agreement AgreementOn(Word word) const { return word.is_number() ? Agreement::kSure : (*this)[word].agreement; }
+  bool IsGuess(Word word) const { return AgreementOn(word) == Agreement::kGuessed; }
+  KnownBits BitsOf(Word uniform) const {
+    return uniform.is_number() ? KnownBits::Of(uniform.bits) : (*this)[uniform].bits;
+  }
+
+ protected:
+  struct Key {
+    uint64_t first;
+    uint64_t second;
+    uint32_t tag;
+
+    Key(Node::Kind kind, uint8_t what, const std::array<Word, 4>& parts);
+    bool operator==(const Key& other) const {
+      return ((first ^ other.first) | (second ^ other.second) | (tag ^ other.tag)) == 0;
+    }
+  };
+  struct KeyHash {
+    size_t operator()(const Key& key) const {
+      return Mix(key.first * 0x9e3779b97f4a7c15 + key.second * 0xc2b2ae3d27d4eb4f + key.tag);
+    }
+  };
+
+
+  // What holds of any word, a vector too, where one operand is a number.
+  static std::optional<Word> Trivial(Primitive primitive, Word a, Word b, Word c);
+  Word Add(const Node& node);
+  Word OnTerms(Primitive primitive, Word a, Word b, Word c);
+
+  std::vector<Node> nodes_;
+  absl::flat_hash_map<Key, Word, KeyHash> made_;
+
+ private:
+  Word Term(Primitive primitive, Word a, Word b, Word c);
+  std::optional<Word> OnChoices(Primitive primitive, const std::array<Word, 3>& operands) const;
+  Word Blend(const std::array<Word, 3>& operands);
+
+};
+
+}  // namespace wavecnt::inline analysis
