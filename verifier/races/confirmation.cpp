@@ -224,11 +224,9 @@ class Confirmer final : public WorkgroupRun {
         .reader_has_stored_copy =
             reads && owner != wave && HasWrittenToo(path, read, reads_first ? owner : wave, write, bytes)};
     if (IsExempt(race, meeting)) return;
-    constexpr int64_t kCostOfLead = 16;
     const Lead lead = {race, reads ? read.detail : kNowhere};
     const auto [kept, is_new] = leads_.try_emplace({key, reads ? details_[lead.read].route : 0}, lead);
     if (race.limit < kept->second.race.limit) kept->second = lead;
-    work_ += is_new ? kCostOfLead : 0;
   }
 
   // Waves that each store a copy of the same values may each read them back at once.
