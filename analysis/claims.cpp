@@ -27,7 +27,9 @@ Descriptor DescriptorOf(const Program& program, const Function& function) {
 class ClaimFinder {
  public:
   ClaimFinder(const Program& program, const Function& function)
-      : program_(program), blocks_(function.blocks), values_(program, blocks_, Evaluator(program, DescriptorOf(program, function))) {}
+      : program_(program),
+        blocks_(function.blocks),
+        values_(program, blocks_, Evaluator(program, DescriptorOf(program, function))) {}
 
   std::vector<BlockClaims> Run() && {
     for (uint32_t block = 0; block < blocks_.size(); ++block) claims_.push_back(ClaimsOf(block));
@@ -56,7 +58,8 @@ class ClaimFinder {
     const Wide a = source(made->a);
     const Wide b = source(made->b);
     const Outcome outcome = ComputeScalar(made->action, a, b, WordOf(made->scc, depth + 1));
-    return words_[term] = std::array{outcome.value.low, outcome.value.high, outcome.flag}[static_cast<size_t>(made->part)];
+    return words_[term] =
+               std::array{outcome.value.low, outcome.value.high, outcome.flag}[static_cast<size_t>(made->part)];
   }
 
   // Each node's parts are older than it is. One more than the block is kept, so that kNowhere comes first.
@@ -110,7 +113,8 @@ class ClaimFinder {
     const Block& block = blocks_[index];
     BlockClaims claims;
     bool has_facts = false;
-    for (uint32_t at = block.begin; at < block.end && !has_facts; ++at) has_facts = !program_.annotation(at).facts.empty();
+    for (uint32_t at = block.begin; at < block.end && !has_facts; ++at)
+      has_facts = !program_.annotation(at).facts.empty();
     if (has_facts) AddFacts(index, claims);
     // A branch leaves what it tests as it is.
     if (const Instruction& last = program_.instructions[block.end - 1]; last.transfer == Transfer::kConditional)

@@ -10,7 +10,8 @@
 
 namespace wavecnt::inline analysis {
 
-// That a value lies in a span. It means one value until its home runs again, and what was learnt of it is forgotten there.
+// That a value lies in a span. It means one value until its home runs again, and what was learnt of it is forgotten
+// there.
 struct Claim {
   Span span;
   uint32_t home = kNowhere;  // The block that gives the value; kNowhere if it has one on entry.

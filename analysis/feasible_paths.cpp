@@ -139,7 +139,8 @@ class Splitter {
       std::pair<uint32_t, uint32_t> furthest;
       for (const Arrival& arrival : arrivals) {
         distinct.insert(arrival.known);
-        for (const auto& [value, pieces] : arrival.known) furthest = std::max(furthest, {live_[block].at(value), value});
+        for (const auto& [value, pieces] : arrival.known)
+          furthest = std::max(furthest, {live_[block].at(value), value});
       }
       if (distinct.size() <= most_copies_) return;
       for (Arrival& arrival : arrivals) arrival.known.erase(furthest.second);

@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "lanes/dispatch.h"
 #include "analysis/algebra/decisions.h"
+#include "lanes/dispatch.h"
 #include "lanes/slice.h"
 #include "lanes/values.h"
 

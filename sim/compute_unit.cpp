@@ -33,7 +33,7 @@ ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
   if (!launch.queue.empty()) return;
   for (Wave& wave : waves_) {
     wave.age = next_age_++;
-    if (!launch.joins_on_start) ++workgroups_[wave.launch.workgroup].members;
+    if (!launch.joins_on_start) wave.member = workgroups_[wave.launch.workgroup].barriers.Add();
     workgroups_[wave.launch.workgroup].waves.push_back(&wave);
   }
   resident_.resize(simds_.size());
@@ -63,7 +63,7 @@ void ComputeUnit::StartWorkgroup(size_t place, Cycle now) {
   context_.surroundings.is_first_round = queued.is_in_first_round;
   context_.surroundings.bandwidth = queued.bandwidth;
   const auto size = static_cast<size_t>(launch_.group_waves);
-  workgroups_[place] = {static_cast<int>(size), {}, queued.id, queued.space};
+  workgroups_[place] = {Barriers(), {}, queued.id, queued.space};
   const Cycle start = std::max(now, dispatcher_free_);
   dispatcher_free_ = start + launch_.group_waves * timing_.dispatch_gap * timing_.simds / launch_.unit_simds;
   for (Wave& wave : std::span(waves_).subspan(place * size, size)) {
@@ -71,6 +71,7 @@ void ComputeUnit::StartWorkgroup(size_t place, Cycle now) {
     launch.id = next_age_;
     launch.start = start + launch.number * timing_.wave_launch_gap;
     wave = {.launch = launch, .age = next_age_++, .now = launch.start};
+    wave.member = workgroups_[place].barriers.Add();
     turns_.push(TurnOf(wave));
   }
 }
@@ -137,7 +138,7 @@ void ComputeUnit::Start(Wave& wave) {
   wave.at = wave.state->path->Next();
   const Function& function = context_.paths.function;
   if (worst_case && function.callable && wave.at == function.entry()) wave.state->queues.StartCallerOperations();
-  if (launch_.joins_on_start) ++workgroups_[wave.launch.workgroup].members;
+  if (launch_.joins_on_start) wave.member = workgroups_[wave.launch.workgroup].barriers.Add();
   ++outcome_.waves;
 }
 
@@ -159,11 +160,17 @@ bool ComputeUnit::Step(Wave& wave) {
   if (!std::exchange(wave.is_parked, false)) {
     if (!blocks || logs_arrival) Issue(wave);
     if (op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal)) Arrive(wave);
-    wave.is_parked = blocks && wave.has_signalled;
-    if (wave.is_parked) return false;
   }
   if (blocks) {
-    Stall(wave, {wave.barrier_opened, Cause::kBarrier});
+    Workgroup& workgroup = workgroups_[wave.launch.workgroup];
+    // A wait with no signal is the verifier's to report, and holds nothing up here.
+    wave.is_parked = workgroup.barriers.HasSignalled(wave.member, kWorkgroupBarrier) &&
+                     !workgroup.barriers.Pass(wave.member, kWorkgroupBarrier);
+    if (wave.is_parked) {
+      workgroup.parked.push_back(&wave);
+      return false;
+    }
+    Stall(wave, {workgroup.barrier_opened, Cause::kBarrier});
     if (!logs_arrival) Issue(wave);
   }
   return Advance(wave, issued);
@@ -303,29 +310,24 @@ bool ComputeUnit::Advance(Wave& wave, Cycle issued) {
   return true;
 }
 
+// A named or a cluster's barrier is timed as the workgroup's. A signal that was never waited for is used up first.
 void ComputeUnit::Arrive(Wave& wave) {
-  if (std::exchange(wave.has_signalled, true)) return;
   Workgroup& workgroup = workgroups_[wave.launch.workgroup];
-  workgroup.arrived.push_back(&wave);
-  OpenBarrierIfFull(workgroup, wave.now);
+  workgroup.barriers.Pass(wave.member, kWorkgroupBarrier);
+  if (workgroup.barriers.Signal(wave.member, kWorkgroupBarrier)) OpenBarrier(workgroup, wave.now);
 }
 
-void ComputeUnit::OpenBarrierIfFull(Workgroup& workgroup, Cycle now) {
-  if (std::ssize(workgroup.arrived) < workgroup.members) return;
-  for (Wave* wave : std::exchange(workgroup.arrived, {})) {
-    wave->has_signalled = false;
-    wave->barrier_opened = now + timing_.barrier_release;
-    if (!wave->is_parked) continue;
-    Stall(*wave, {wave->barrier_opened, Cause::kBarrier});
+void ComputeUnit::OpenBarrier(Workgroup& workgroup, Cycle now) {
+  workgroup.barrier_opened = now + timing_.barrier_release;
+  for (Wave* wave : std::exchange(workgroup.parked, {})) {
+    Stall(*wave, {workgroup.barrier_opened, Cause::kBarrier});
     turns_.push(TurnOf(*wave));
   }
 }
 
 void ComputeUnit::End(Wave& wave) {
   Workgroup& workgroup = workgroups_[wave.launch.workgroup];
-  --workgroup.members;
-  std::erase(workgroup.arrived, &wave);
-  OpenBarrierIfFull(workgroup, wave.now);
+  if (workgroup.barriers.End(wave.member)) OpenBarrier(workgroup, wave.now);
   wave.state = nullptr;
   outcome_.wave_cycles += wave.now - wave.launch.start;
   outcome_.cycles = std::max(outcome_.cycles, wave.now);
@@ -334,7 +336,7 @@ void ComputeUnit::End(Wave& wave) {
     --resident_[static_cast<size_t>(wave.launch.simd)];
     return Admit(wave.now);
   }
-  if (workgroup.members > 0) return;
+  if (workgroup.barriers.live() > 0) return;
   outcome_.workgroup_ends.push_back(workgroup.ended);
   if (dispatched_ < launch_.queue.size()) StartWorkgroup(wave.launch.workgroup, workgroup.ended);
 }

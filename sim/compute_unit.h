@@ -6,6 +6,7 @@
 #include <queue>
 #include <vector>
 
+#include "models/barriers.h"
 #include "sim/counter_queues.h"
 #include "sim/launch.h"
 #include "sim/memory.h"
@@ -64,16 +65,16 @@ class ComputeUnit {
     int priority = 0;
     Delay delay = {};
     int delay_position = kPastAnyDelay;  // How many instructions have issued since `delay`.
-    bool has_signalled = false;          // It has arrived at a barrier that has not opened yet.
+    size_t member = 0;                   // Its number at its workgroup's barrier.
     bool is_parked = false;
-    Cycle barrier_opened = 0;
   };
 
   struct Workgroup {
-    int members = 0;
-    std::vector<Wave*> arrived;
+    Barriers barriers;
+    std::vector<Wave*> parked = {};
     GridPoint id = {};
     uint64_t space = 0;
+    Cycle barrier_opened = 0;
     Cycle ended = 0;
     std::vector<Wave*> waves = {};  // Of a replay.
   };
@@ -98,7 +99,7 @@ class ComputeUnit {
   void StartEvents(Wave& wave, const MemoryTimes& times);
   bool Advance(Wave& wave, Cycle issued);
   void Arrive(Wave& wave);
-  void OpenBarrierIfFull(Workgroup& workgroup, Cycle now);
+  void OpenBarrier(Workgroup& workgroup, Cycle now);
   void End(Wave& wave);
   void Stall(Wave& wave, const Delayed& delayed);
   void Log(Wave& wave, Cycle cycle, Cycle length);

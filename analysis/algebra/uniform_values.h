@@ -92,7 +92,6 @@ class UniformValues : public Algebra {
     }
   };
 
-
   // What holds of any word, a vector too, where one operand is a number.
   static std::optional<Word> Trivial(Primitive primitive, Word a, Word b, Word c);
   Word Add(const Node& node);
@@ -105,7 +104,6 @@ class UniformValues : public Algebra {
   Word Term(Primitive primitive, Word a, Word b, Word c);
   std::optional<Word> OnChoices(Primitive primitive, const std::array<Word, 3>& operands) const;
   Word Blend(const std::array<Word, 3>& operands);
-
 };
 
 }  // namespace wavecnt::inline analysis

@@ -10,10 +10,13 @@
 #include <vector>
 
 #include "lanes/footprints.h"
+#include "models/barriers.h"
 #include "models/queues.h"
-#include "verifier/races/barriers.h"
 
 namespace wavecnt::inline verifier {
+
+// A set of a workgroup's waves.
+using WaveSet = uint32_t;
 
 // The events that an access can be counted by.
 inline constexpr std::array kAccessEvents = {Event::kLds,       Event::kFlatLds,    Event::kLoad,  Event::kStore,

@@ -128,7 +128,7 @@ void WorkgroupRun::Access(WorkgroupState& path, size_t wave, const Step& step) {
     if (path.waves[wave].doubted_until) touch.bytes.certain = 0;
     OnAccess(path, wave, step, part, &touch);
     if (touch.bytes.hull.empty()) continue;
-    path.ordering.Add(wave, touch, path.barriers.live(), [&](const Touch& earlier, size_t owner, const Touch& later) {
+    path.ordering.Add(wave, touch, path.Live(), [&](const Touch& earlier, size_t owner, const Touch& later) {
       ++work_;
       if (!footprints_.Overlap(earlier.bytes, later.bytes, false).empty())
         OnConflict(path, earlier, owner, later, wave);
@@ -185,7 +185,7 @@ WorkgroupRun::Outcome WorkgroupRun::Await(WorkgroupState& path, size_t wave, uin
     return Lose(path, at);
   }
   if (!path.barriers.Pass(wave, barrier)) return Outcome::kBlocked;
-  path.ordering.Pass(wave, barrier, path.barriers.live());
+  path.ordering.Pass(wave, barrier, path.Live());
   OnPass(path, wave, at, barrier);
   return Outcome::kGoesOn;
 }

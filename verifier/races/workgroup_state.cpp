@@ -14,6 +14,12 @@ size_t WorkgroupState::Leader() const {
   return static_cast<size_t>(std::ranges::min_element(waves, {}, rank) - waves.begin());
 }
 
+WaveSet WorkgroupState::Live() const {
+  WaveSet live = 0;
+  for (size_t wave = 0; wave < waves.size(); ++wave) live |= barriers.IsLive(wave) ? 1U << wave : 0;
+  return live;
+}
+
 Position WorkgroupState::Where() const {
   Position position = {barriers, {}};
   for (const RunningWave& running : waves)

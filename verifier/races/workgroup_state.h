@@ -50,6 +50,7 @@ struct WorkgroupState {
   // The wave that is furthest back, of those at a fork.
   size_t Leader() const;
   uint32_t Fork() const { return waves[Leader()].wave.block; }
+  WaveSet Live() const;
   Position Where() const;
   // Equal for paths that may yet make the same addresses from their registers. It only guides which are merged.
   uint64_t Addressing(const WaveValues& values, LaneSlice& slice) const;

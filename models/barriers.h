@@ -6,10 +6,7 @@
 #include <optional>
 #include <vector>
 
-namespace wavecnt::inline verifier {
-
-// A set of a workgroup's waves.
-using WaveSet = uint32_t;
+namespace wavecnt::inline models {
 
 inline constexpr size_t kWorkgroupBarrier = 0;
 inline constexpr size_t kClusterBarrier = 1;
@@ -25,9 +22,12 @@ inline std::optional<size_t> BarrierNumbered(int number) {
 
 class Barriers {
  public:
-  explicit Barriers(size_t waves) : live_(static_cast<WaveSet>((uint64_t{1} << waves) - 1)), waves_(waves) {}
+  explicit Barriers(size_t waves = 0) : live_(waves), waves_(waves) {}
 
-  WaveSet live() const { return live_; }
+  // For a wave that starts after the others. Returns its number.
+  size_t Add();
+  size_t live() const { return live_; }
+  bool IsLive(size_t wave) const { return waves_[wave].is_live; }
   // Whether it has signalled, and not yet waited.
   bool HasSignalled(size_t wave, size_t barrier) const { return (waves_[wave].signalled >> barrier & 1) != 0; }
   std::optional<size_t> Joined(size_t wave) const { return BarrierNumbered(waves_[wave].joined); }
@@ -50,7 +50,10 @@ class Barriers {
 
  private:
   struct Member {
-    uint32_t signalled = 0;
+    bool is_live = true;
+    bool has_arrived = false;  // At the workgroup's, which has not completed since.
+    uint32_t signalled = 0;    // These two are sets of barriers.
+    uint32_t ever_signalled = 0;
     uint8_t joined = 0;
     std::array<uint8_t, kBarrierCount> completions = {};  // That it has yet to wait for.
 
@@ -59,13 +62,13 @@ class Barriers {
 
   bool Complete(size_t barrier);
 
-  WaveSet live_;
-  WaveSet arrived_ = 0;  // At the workgroup's.
+  size_t live_;
+  size_t arrived_ = 0;
   std::array<uint8_t, kBarrierCount> members_ = {};
   std::array<uint8_t, kBarrierCount> signals_ = {};
-  std::array<WaveSet, kBarrierCount> signallers_ = {};
+  std::array<uint8_t, kBarrierCount> signallers_ = {};
   bool depends_on_timing_ = false;
   std::vector<Member> waves_;
 };
 
-}  // namespace wavecnt::inline verifier
+}  // namespace wavecnt::inline models

@@ -1,10 +1,16 @@
-#include "verifier/races/barriers.h"
+#include "models/barriers.h"
 
-#include <bit>
+#include <utility>
 
 #include "support/random.h"
 
-namespace wavecnt::inline verifier {
+namespace wavecnt::inline models {
+
+size_t Barriers::Add() {
+  ++live_;
+  waves_.emplace_back();
+  return waves_.size() - 1;
+}
 
 void Barriers::SetMembers(size_t barrier, uint8_t count) {
   depends_on_timing_ = depends_on_timing_ || (signallers_[barrier] != 0 && members_[barrier] != count);
@@ -12,20 +18,23 @@ void Barriers::SetMembers(size_t barrier, uint8_t count) {
 }
 
 bool Barriers::Signal(size_t wave, size_t barrier) {
+  Member& member = waves_[wave];
   if (barrier != kWorkgroupBarrier) {
-    signallers_[barrier] |= 1U << wave;
+    if ((member.ever_signalled >> barrier & 1) == 0) ++signallers_[barrier];
+    member.ever_signalled |= 1U << barrier;
     depends_on_timing_ = depends_on_timing_ || HasSignalled(wave, barrier) || Joined(wave) != barrier ||
-                         std::popcount(signallers_[barrier]) > members_[barrier];
+                         signallers_[barrier] > members_[barrier];
   }
-  waves_[wave].signalled |= 1U << barrier;
-  if (barrier == kWorkgroupBarrier) arrived_ |= 1U << wave;
+  member.signalled |= 1U << barrier;
+  if (barrier == kWorkgroupBarrier && !std::exchange(member.has_arrived, true)) ++arrived_;
   if (barrier >= kFirstNamedBarrier) ++signals_[barrier];
   return Complete(barrier);
 }
 
 bool Barriers::End(size_t wave) {
-  live_ &= ~(1U << wave);
-  waves_[wave] = {};
+  --live_;
+  if (waves_[wave].has_arrived) --arrived_;
+  waves_[wave] = {.is_live = false};
   return Complete(kWorkgroupBarrier);
 }
 
@@ -41,14 +50,15 @@ bool Barriers::Leave(size_t wave) {
 // One wave signals the cluster's barrier for its workgroup. The other workgroups are taken to do as this one does.
 bool Barriers::Complete(size_t barrier) {
   if (barrier == kWorkgroupBarrier) {
-    if (arrived_ == 0 || (live_ & ~arrived_) != 0) return false;
+    if (arrived_ == 0 || arrived_ < live_) return false;
     arrived_ = 0;
+    for (Member& member : waves_) member.has_arrived = false;
   } else if (barrier != kClusterBarrier) {
     if (members_[barrier] == 0 || signals_[barrier] < members_[barrier]) return false;
     signals_[barrier] = 0;
   }
   for (size_t wave = 0; wave < waves_.size(); ++wave) {
-    const bool is_told = (live_ >> wave & 1) != 0 && (barrier < kFirstNamedBarrier || Joined(wave) == barrier);
+    const bool is_told = IsLive(wave) && (barrier < kFirstNamedBarrier || Joined(wave) == barrier);
     if (is_told && waves_[wave].completions[barrier] < UINT8_MAX) ++waves_[wave].completions[barrier];
   }
   return true;
@@ -74,4 +84,4 @@ uint64_t Barriers::Hash() const {
   return hash;
 }
 
-}  // namespace wavecnt::inline verifier
+}  // namespace wavecnt::inline models
