@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/call_trees.h"
 #include "verifier/check_rows.h"
 #include "verifier/perf/advice.h"
 #include "verifier/perf/shared_code.h"
@@ -117,6 +118,25 @@ Findings CheckFunction(ProgramAnalyses& analyses, uint32_t function, const Selec
   return std::move(findings).Take();
 }
 
+// A function that one of these kernels calls has been searched as a part of that kernel.
+LdsCoverage CoverageOf(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, const Selection& rules) {
+  const auto own = [&](uint32_t function) -> const LdsCoverage& { return analyses.Of(function).Races(rules).coverage; };
+  const auto is_kernel = [&](uint32_t function) { return !analyses.program().functions[function].callable; };
+  std::set<uint32_t> called;
+  if (!std::ranges::all_of(functions,
+                           [&](uint32_t function) { return is_kernel(function) || own(function).is_complete(); })) {
+    std::vector<uint32_t> kernels;
+    std::ranges::copy_if(functions, std::back_inserter(kernels), is_kernel);
+    for (const std::vector<uint32_t>& tree : CallTrees(analyses.program(), kernels))
+      called.insert(tree.begin() + 1, tree.end());
+  }
+  LdsCoverage coverage;
+  for (const uint32_t function : functions) {
+    if (is_kernel(function) || !called.contains(function)) coverage += own(function);
+  }
+  return coverage;
+}
+
 // A wait has a finding for each counter that can be tuned.
 auto IdentityOf(const Finding& f) {
   return std::tuple(f.instruction, f.rule, f.hazard, TunedCounter(f), f.is_masked,
@@ -164,8 +184,7 @@ std::vector<Finding> Verify(ProgramAnalyses& analyses, const std::vector<uint32_
   std::vector<Findings> found(functions.size());
   workers.ForEach(functions.size(),
                   [&](size_t index) { found[index] = CheckFunction(analyses, functions[index], rules, masked); });
-  for (size_t index = 0; coverage != nullptr && index < functions.size(); ++index)
-    *coverage += analyses.Of(functions[index]).Races(rules).coverage;
+  if (coverage != nullptr) *coverage += CoverageOf(analyses, functions, rules);
   Findings findings;
   for (Findings& some : found) std::ranges::move(some, std::back_inserter(findings));
   findings = Distinct(std::move(findings));

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/call_trees.h"
 #include "models/hazards.h"
 #include "verifier/counters/counter_check.h"
 #include "verifier/fix/apply.h"
@@ -89,7 +90,8 @@ class WaitPlanner {
 
   // One at a time, since a wait before one barrier may do for the next as well.
   bool AddRaceCures(uint32_t function, bool adds_all) {
-    const Edited edited = Apply(patch_, program_.functions[function]);
+    const Function& kernel = program_.functions[function];
+    const Edited edited = Apply(patch_, WithCallees(program_, kernel).value_or(kernel));
     Findings races = CheckRaces({edited.program, edited.program.functions.front(), rules_ & Rules{Rule::kLdsRace}},
                                 analyses_.kernels())
                          .findings;
