@@ -12,7 +12,7 @@
 namespace wavecnt {
 namespace {
 
-constexpr uint64_t kBlocks = 10;
+constexpr uint64_t kBranchBlocks = 10;
 constexpr auto kEdgeValues = std::to_array<int64_t>({0, 1, 2, 3, -1, INT32_MAX, INT32_MIN});
 
 // {0} and {1} are SGPR numbers, and {2} is a constant.
@@ -38,14 +38,14 @@ std::string RandomBranches(Random& random) {
     const std::array<uint64_t, 2> registers = {4 + random.Below(3), 4 + random.Below(3)};
     body += fmt::format(fmt::runtime(statement), registers[0], registers[1], Pick(kEdgeValues, random)) + "\n";
   };
-  for (uint64_t block = 0; block < kBlocks; ++block) {
+  for (uint64_t block = 0; block < kBranchBlocks; ++block) {
     body += fmt::format(".L{}:\n", block);
     if (random.Below(3) == 0) add(Pick(kChanges, random));
     add(Pick(kTests, random));
-    const uint64_t target = random.Below(5) == 0 ? random.Below(kBlocks) : block + 1 + random.Below(2);
-    body += fmt::format("s_cbranch_{} .L{}\n", Pick(kConditions, random), std::min(target, kBlocks));
+    const uint64_t target = random.Below(5) == 0 ? random.Below(kBranchBlocks) : block + 1 + random.Below(2);
+    body += fmt::format("s_cbranch_{} .L{}\n", Pick(kConditions, random), std::min(target, kBranchBlocks));
   }
-  return Source("gfx900", body + fmt::format(".L{}:\ns_endpgm\n", kBlocks));
+  return Source("gfx900", body + fmt::format(".L{}:\ns_endpgm\n", kBranchBlocks));
 }
 
 bool RunStaysWithin(const Program& program, const Function& graph, Random& random) {
