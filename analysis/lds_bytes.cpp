@@ -53,8 +53,8 @@ bool HasKnownLdsAddress(const Program& program, uint32_t access) {
   return NumberBefore(program, access, program.op(access).Find(Role::kAddress)).has_value();
 }
 
-bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access) {
-  const Operation& load = program.op(dma);
+bool ProvablySameLdsBytes(const Program& program, uint32_t direct_load, uint32_t access) {
+  const Operation& load = program.op(direct_load);
   const Operation& user = program.op(access);
   if (load.Has(Trait::kTensor) || user.Has(Trait::kTwoOffsets)) return false;
   const std::optional<uint32_t> address = NumberBefore(program, access, user.Find(Role::kAddress));
@@ -63,8 +63,8 @@ bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access)
   // less than a dword to one, and leaves the fourth unwritten after three.
   const bool per_lane = load.events.Has(Event::kAsyncLoad);
   const std::optional<uint32_t> base =
-      NumberBefore(program, dma, per_lane ? load.Find(Role::kAddress) : Registers(kM0));
-  if (!base || MayLackLanes(program, dma)) return false;
+      NumberBefore(program, direct_load, per_lane ? load.Find(Role::kAddress) : Registers(kM0));
+  if (!base || MayLackLanes(program, direct_load)) return false;
   const int64_t written = per_lane ? load.access_bytes : 4 * load.dwords;
   const int64_t stride = load.dwords == 3 ? 16 : written;
   const int64_t end = per_lane ? written : stride * program.target.wave_size;

@@ -10,7 +10,7 @@ namespace wavecnt::inline analysis {
 // Without that, nothing is proven of it.
 bool HasKnownLdsAddress(const Program& program, uint32_t access);
 
-// `dma` is a direct load to LDS and `access` a ds_* instruction.
-bool ProvablySameLdsBytes(const Program& program, uint32_t dma, uint32_t access);
+// `direct_load` is a direct load to LDS and `access` a ds_* instruction.
+bool ProvablySameLdsBytes(const Program& program, uint32_t direct_load, uint32_t access);
 
 }  // namespace wavecnt::inline analysis

@@ -21,26 +21,26 @@ class Code {
   const Program& program() const { return program_; }
   const ObjectImage& image() const { return image_; }
 
-  ImagePlace PlaceOf(uint32_t instruction) const {
+  ImageOffset PlaceOf(uint32_t instruction) const {
     const uint64_t address = program_.instructions[instruction].address;
     return {sections_[SectionOf(address) - 1], static_cast<uint32_t>(address)};
   }
-  ImagePlace PlaceAfter(uint32_t instruction) const {
-    const ImagePlace place = PlaceOf(instruction);
+  ImageOffset PlaceAfter(uint32_t instruction) const {
+    const ImageOffset place = PlaceOf(instruction);
     return {place.section, place.offset + program_.op(instruction).size};
   }
   std::string_view BytesOf(uint32_t instruction) const {
-    const ImagePlace place = PlaceOf(instruction);
+    const ImageOffset place = PlaceOf(instruction);
     return image_.sections[place.section].bytes.substr(place.offset, program_.op(instruction).size);
   }
 
   // The first at or after a place, or one past them all.
-  uint32_t InstructionFrom(ImagePlace place) const {
+  uint32_t InstructionFrom(ImageOffset place) const {
     return *std::ranges::partition_point(std::views::iota(uint32_t{0}, size()),
                                          [&](uint32_t at) { return PlaceOf(at) < place; });
   }
   // Whether a label could stand there: in its section, and not inside an instruction.
-  bool IsBoundary(ImagePlace place) const {
+  bool IsBoundary(ImageOffset place) const {
     const uint32_t next = InstructionFrom(place);
     return place.offset <= image_.sections[place.section].size && (next == 0 || PlaceAfter(next - 1) <= place);
   }

@@ -39,27 +39,27 @@ std::string Essence(std::string_view bytes, const Target& target) {
 
 using SymbolsByName = std::map<std::string, size_t, std::less<>>;
 
-std::optional<ImagePlace> EntryOf(const ObjectImage& image, const SymbolsByName& symbols, ImagePlace descriptor,
-                                  int64_t distance) {
+std::optional<ImageOffset> EntryOf(const ObjectImage& image, const SymbolsByName& symbols, ImageOffset descriptor,
+                                   int64_t distance) {
   if (image.is_linked)
     return image.PlaceOf(image.sections[descriptor.section].address + descriptor.offset +
                          static_cast<uint64_t>(distance));
   const auto found = image.references.find({descriptor.section, descriptor.offset + kDescriptorEntryOffset});
   if (found == image.references.end())
-    return ImagePlace{descriptor.section, descriptor.offset + static_cast<uint64_t>(distance)};
+    return ImageOffset{descriptor.section, descriptor.offset + static_cast<uint64_t>(distance)};
   const ImageReference& reference = found->second;
   const auto named = symbols.find(reference.symbol);
-  std::optional<ImagePlace> entry = named == symbols.end() ? reference.place : image.symbols[named->second].place;
+  std::optional<ImageOffset> entry = named == symbols.end() ? reference.place : image.symbols[named->second].place;
   if (entry) entry->offset += static_cast<uint64_t>(reference.addend) - kDescriptorEntryOffset;
   return entry;
 }
 
 }  // namespace
 
-std::map<ImagePlace, Kernel> FindKernels(const Code& code, const AssemblerSettings& settings, ObjectImage& image) {
+std::map<ImageOffset, Kernel> FindKernels(const Code& code, const AssemblerSettings& settings, ObjectImage& image) {
   SymbolsByName by_name;
   for (size_t index = 0; index < image.symbols.size(); ++index) by_name.emplace(image.symbols[index].name, index);
-  std::map<ImagePlace, Kernel> kernels;
+  std::map<ImageOffset, Kernel> kernels;
   for (size_t index = 0; index < image.symbols.size(); ++index) {
     const ImageSymbol symbol = image.symbols[index];
     if (!symbol.name.ends_with(".kd") || symbol.type == "@function" || !symbol.place) continue;
@@ -69,7 +69,7 @@ std::map<ImagePlace, Kernel> FindKernels(const Code& code, const AssemblerSettin
     if (bytes.size() < kDescriptorBytes)
       throw StatementError(fmt::format("is damaged: the descriptor of {} is cut short", name));
     const StoredDescriptor stored = DecodeDescriptor(bytes, settings.target);
-    const std::optional<ImagePlace> entry = EntryOf(image, by_name, *symbol.place, stored.entry_offset);
+    const std::optional<ImageOffset> entry = EntryOf(image, by_name, *symbol.place, stored.entry_offset);
     if (!entry || !image.sections[entry->section].is_code || !code.IsBoundary(*entry))
       throw StatementError(
           fmt::format("cannot be written as assembly: the descriptor of {} leads to no instruction", name));

@@ -11,12 +11,12 @@ namespace wavecnt::inline disassembly {
 
 struct Kernel {
   size_t descriptor = 0;  // Its index among the symbols.
-  ImagePlace entry;
+  ImageOffset entry;
   bool preloads_arguments = false;
   std::string block;  // Empty if no directives would give its bytes.
 };
 
 // By the place of the descriptor. A kernel whose code has lost its symbol gets one again. Throws StatementError.
-std::map<ImagePlace, Kernel> FindKernels(const Code& code, const AssemblerSettings& settings, ObjectImage& image);
+std::map<ImageOffset, Kernel> FindKernels(const Code& code, const AssemblerSettings& settings, ObjectImage& image);
 
 }  // namespace wavecnt::inline disassembly

@@ -66,7 +66,7 @@ class Writer {
   void NameWhatDataRefersTo() {
     for (const auto& [place, kernel] : kernels_) {
       aligned_.insert(kernel.entry);
-      const ImagePlace second = {kernel.entry.section, kernel.entry.offset + SecondEntryOffset(settings_.target)};
+      const ImageOffset second = {kernel.entry.section, kernel.entry.offset + SecondEntryOffset(settings_.target)};
       if (kernel.preloads_arguments && code_.IsBoundary(second)) aligned_.insert(second);
       if (!kernel.block.empty()) continue;
       image_.references[{place.section, place.offset + kDescriptorEntryOffset}] = {
@@ -87,7 +87,7 @@ class Writer {
     }
   }
 
-  bool IsInBlock(ImagePlace place) const {
+  bool IsInBlock(ImageOffset place) const {
     const auto after = kernels_.upper_bound(place);
     if (after == kernels_.begin()) return false;
     const auto& [start, kernel] = *std::prev(after);
@@ -100,7 +100,7 @@ class Writer {
     text_ +=
         fmt::format("\n.section {},\"{}\",{}{}\n.p2align {}\n", SpellName(section.name), section.flags, section.type,
                     is_repeat ? fmt::format(",unique,{}", index) : "", std::countr_zero(section.alignment));
-    for (ImagePlace place = {index, 0};;) {
+    for (ImageOffset place = {index, 0};;) {
       const uint64_t taken = WriteMarks(place);
       if (place.offset == section.size) return;
       place.offset += taken > 0 ? taken : WriteRun(place, NextMark(place));
@@ -108,7 +108,7 @@ class Writer {
   }
 
   // Returns the bytes that it has written.
-  uint64_t WriteMarks(ImagePlace place) {
+  uint64_t WriteMarks(ImageOffset place) {
     const auto kernel = kernels_.find(place);
     const bool has_block = kernel != kernels_.end() && !kernel->second.block.empty();
     if (kernel != kernels_.end() && place.offset > 0 && place.offset % kDescriptorBytes == 0) text_ += ".p2align 6\n";
@@ -126,8 +126,8 @@ class Writer {
     return size;
   }
 
-  uint64_t NextMark(ImagePlace place) const {
-    ImagePlace next = {place.section, image_.sections[place.section].size};
+  uint64_t NextMark(ImageOffset place) const {
+    ImageOffset next = {place.section, image_.sections[place.section].size};
     if (const auto mark = names_.marks().upper_bound(place); mark != names_.marks().end())
       next = std::min(next, mark->first);
     if (const auto field = fields_.upper_bound(place); field != fields_.end()) next = std::min(next, field->first);
@@ -136,7 +136,7 @@ class Writer {
   }
 
   // From one mark to the next. Returns its length.
-  uint64_t WriteRun(ImagePlace from, uint64_t end) {
+  uint64_t WriteRun(ImageOffset from, uint64_t end) {
     const ImageSection& section = image_.sections[from.section];
     const bool is_aligned = aligned_.contains({from.section, end}) && end % kEntryAlignment == 0;
     const uint64_t filled = section.is_code ? FillStart(from, end) : end;
@@ -157,7 +157,7 @@ class Writer {
   }
 
   // Where the padding starts that ends a run of code. Control does not run into it.
-  uint64_t FillStart(ImagePlace from, uint64_t end) const {
+  uint64_t FillStart(ImageOffset from, uint64_t end) const {
     const std::string_view bytes = image_.sections[from.section].bytes;
     const auto marks = names_.marks().find({from.section, end});
     if (end - from.offset < 4 || (marks != names_.marks().end() && !marks->second.ending.empty())) return end;
@@ -167,16 +167,16 @@ class Writer {
     while (start < end && !code_.IsBoundary({from.section, start})) start += 4;
     const uint32_t next = code_.InstructionFrom({from.section, start});
     const bool is_entered =
-        next < code_.size() && code_.PlaceOf(next) == ImagePlace{from.section, start} &&
+        next < code_.size() && code_.PlaceOf(next) == ImageOffset{from.section, start} &&
         (code_.program().instructions[next].is_target || (next > 0 && code_.program().op(next - 1).CanFallThrough()));
     return is_entered ? end : start;
   }
 
-  void WriteCodeAndData(ImagePlace place, uint64_t end) {
+  void WriteCodeAndData(ImageOffset place, uint64_t end) {
     const ImageSection& section = image_.sections[place.section];
     for (uint32_t at = code_.InstructionFrom(place); place.offset < end;) {
-      const ImagePlace next =
-          std::min(at < code_.size() ? code_.PlaceOf(at) : ImagePlace{place.section, end}, {place.section, end});
+      const ImageOffset next =
+          std::min(at < code_.size() ? code_.PlaceOf(at) : ImageOffset{place.section, end}, {place.section, end});
       if (next == place) {
         text_ += fmt::format("  {:<60} ; {:#x}\n", statements_[at], section.address + place.offset);
         place = code_.PlaceAfter(at++);
@@ -202,11 +202,11 @@ class Writer {
   ObjectImage image_;
   AssemblerSettings settings_;
   Code code_;
-  std::map<ImagePlace, Kernel> kernels_;
+  std::map<ImageOffset, Kernel> kernels_;
   Names names_;
   std::vector<std::string> statements_;
-  std::set<ImagePlace> aligned_;
-  std::map<ImagePlace, std::pair<uint32_t, std::string>> fields_;  // The addresses in data, each with its size.
+  std::set<ImageOffset> aligned_;
+  std::map<ImageOffset, std::pair<uint32_t, std::string>> fields_;  // The addresses in data, each with its size.
   std::set<std::string> section_names_;
   std::string text_;
 };

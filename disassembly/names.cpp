@@ -56,7 +56,7 @@ Names::Names(ObjectImage& image) : image_(image) {
   }
 }
 
-std::string Names::LabelAt(ImagePlace place) {
+std::string Names::LabelAt(ImageOffset place) {
   Marks& marks = marks_[place];
   const auto own = std::ranges::find_if(marks.symbols, [](const ImageSymbol* symbol) { return CanBeOperand(*symbol); });
   if (own != marks.symbols.end()) return (*own)->name;
@@ -70,7 +70,7 @@ std::string Names::Spell(const ImageReference& reference) {
          std::string(reference.modifier) + SpellAddend(reference.addend);
 }
 
-std::string Names::Definitions(ImagePlace place, const ImageSymbol* except) const {
+std::string Names::Definitions(ImageOffset place, const ImageSymbol* except) const {
   const auto found = marks_.find(place);
   if (found == marks_.end()) return "";
   std::string text;

@@ -22,18 +22,18 @@ class Names {
   explicit Names(ObjectImage& image);
 
   // One that the linker cannot bind to anything else.
-  std::string LabelAt(ImagePlace place);
+  std::string LabelAt(ImageOffset place);
   // As an operand, or as data.
   std::string Spell(const ImageReference& reference);
 
-  const std::map<ImagePlace, Marks>& marks() const { return marks_; }
+  const std::map<ImageOffset, Marks>& marks() const { return marks_; }
   // The lines that define what is marked at a place. A descriptor's own symbol is left to its directive.
-  std::string Definitions(ImagePlace place, const ImageSymbol* except = nullptr) const;
+  std::string Definitions(ImageOffset place, const ImageSymbol* except = nullptr) const;
   std::string Declarations() const;  // Of the symbols that other objects define.
 
  private:
   const ObjectImage& image_;
-  std::map<ImagePlace, Marks> marks_;
+  std::map<ImageOffset, Marks> marks_;
 };
 
 // In quotes, if it needs them.

@@ -47,7 +47,7 @@ class OperandFinder {
   }
 
   void AddBranch(uint32_t at) {
-    ImagePlace target = code_.PlaceOf(at);
+    ImageOffset target = code_.PlaceOf(at);
     target.offset += program_.instructions[at].OffsetTarget() - program_.instructions[at].address;
     if (code_.IsBoundary(target)) operands_[at].text = names_.LabelAt(target);
   }
@@ -74,7 +74,7 @@ class OperandFinder {
   }
 
   // A relocation may count from the start of a section. Code moves, so there it needs the label of what it means.
-  void AddRelocated(ImagePlace field, ImageReference reference) {
+  void AddRelocated(ImageOffset field, ImageReference reference) {
     const uint32_t at = code_.InstructionFrom({field.section, field.offset + 1}) - 1;
     if (at >= code_.size() || code_.PlaceAfter(at) <= field)
       throw StatementError("cannot be written as assembly: data among its code has a relocation");
@@ -159,7 +159,7 @@ class OperandFinder {
   }
 
   std::optional<ImageReference> TargetOf(uint32_t get_pc, int64_t distance) const {
-    ImagePlace place = code_.PlaceAfter(get_pc);
+    ImageOffset place = code_.PlaceAfter(get_pc);
     place.offset += static_cast<uint64_t>(distance);
     if (code_.IsBoundary(place)) return ImageReference{"", place, 0, "@rel"};
     if (!image_.is_linked) return std::nullopt;
@@ -169,7 +169,7 @@ class OperandFinder {
                             .place = slot->second.place,
                             .modifier = "@gotpcrel",
                             .is_external = slot->second.is_external};
-    const std::optional<ImagePlace> other = image_.PlaceOf(address);
+    const std::optional<ImageOffset> other = image_.PlaceOf(address);
     return other && code_.IsBoundary(*other) ? std::optional(ImageReference{"", *other, 0, "@rel"}) : std::nullopt;
   }
 
@@ -181,8 +181,8 @@ class OperandFinder {
     if (!sum || operands_.contains(*sum)) return sum.has_value();
     const std::optional<int> index = LiteralOperand(*sum);
     const int64_t rest = *program_.op(*sum).constants[index == 1 ? 1 : 0];
-    const ImagePlace from = code_.PlaceAfter(get_pc);
-    const ImagePlace target = {from.section, from.offset + static_cast<uint64_t>(Literal(*sum) + rest)};
+    const ImageOffset from = code_.PlaceAfter(get_pc);
+    const ImageOffset target = {from.section, from.offset + static_cast<uint64_t>(Literal(*sum) + rest)};
     const auto [first, last] = made_.equal_range(get_pc);
     const auto leads_there = [&](const auto& made) {
       return static_cast<uint32_t>(made.second.address) == target.offset;

@@ -21,8 +21,8 @@ struct SymbolicOperand {
 
   int index = kLast;
   std::string text;
-  std::optional<ImagePlace> target = {};  // What it is the address of, or a part of that; none for a branch.
-  bool is_indirect = false;               // It is the address of the slot in the GOT that holds that.
+  std::optional<ImageOffset> target = {};  // What it is the address of, or a part of that; none for a branch.
+  bool is_indirect = false;                // It is the address of the slot in the GOT that holds that.
 };
 
 // By instruction. Throws StatementError for an address that linking again could break.

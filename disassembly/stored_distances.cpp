@@ -8,7 +8,7 @@
 namespace wavecnt::inline disassembly {
 namespace {
 
-using Tables = std::set<ImagePlace>;  // Each by the address that the code takes of it.
+using Tables = std::set<ImageOffset>;  // Each by the address that the code takes of it.
 
 // Returns whether that has added anything.
 bool AddAll(Tables& into, const Tables& from) {
@@ -145,15 +145,15 @@ class DistanceFinder {
     }
   }
 
-  Lineage AddressOf(ImagePlace place) const {
+  Lineage AddressOf(ImageOffset place) const {
     return image_.sections[place.section].is_code ? Lineage{.points_into_code = true} : Lineage{.points_into = {place}};
   }
 
   Lineage LoadedThrough(const Lineage& address) {
     Lineage loaded = {.word_of = address.points_into,
                       .is_from_table = address.points_into_code || !address.points_into.empty()};
-    for (const ImagePlace target : address.slot_of) loaded.Join(AddressOf(target));
-    for (const ImagePlace table : address.points_into) {
+    for (const ImageOffset target : address.slot_of) loaded.Join(AddressOf(target));
+    for (const ImageOffset table : address.points_into) {
       const auto [begin, end] = ExtentOf(table);
       for (auto field = image_.references.lower_bound(begin); field != image_.references.lower_bound(end); ++field) {
         const ImageReference& pointer = field->second;
@@ -165,10 +165,10 @@ class DistanceFinder {
   }
 
   // The symbol that it lies in, or else the room between two.
-  std::pair<ImagePlace, ImagePlace> ExtentOf(ImagePlace table) const {
+  std::pair<ImageOffset, ImageOffset> ExtentOf(ImageOffset table) const {
     const auto after = bounds_.upper_bound(table);
-    const ImagePlace begin = {table.section, 0};
-    const ImagePlace end = {table.section, image_.sections[table.section].size};
+    const ImageOffset begin = {table.section, 0};
+    const ImageOffset end = {table.section, image_.sections[table.section].size};
     return {after == bounds_.begin() ? begin : std::clamp(*std::prev(after), begin, end),
             after == bounds_.end() ? end : std::min(*after, end)};
   }
@@ -176,8 +176,8 @@ class DistanceFinder {
   bool IsDistanceFrom(const Lineage& base, const Lineage& distance) {
     // It may be scaled, since the assembler works out a distance within the code itself.
     if (base.points_into_code && distance.is_from_table) return true;
-    for (const ImagePlace from : base.points_into) {
-      for (const ImagePlace table : distance.word_of) {
+    for (const ImageOffset from : base.points_into) {
+      for (const ImageOffset table : distance.word_of) {
         const auto [known, is_new] = leaves_.try_emplace({from, table});
         if (is_new) known->second = LeavesSection(from, table);
         if (known->second) return true;
@@ -188,7 +188,7 @@ class DistanceFinder {
 
   // Whether a word of the table leads to another section, from `base` or from its own place. Only the linker can write
   // one that does, and only from a place in the word's own section. Before that, it has a relocation.
-  bool LeavesSection(ImagePlace base, ImagePlace table) const {
+  bool LeavesSection(ImageOffset base, ImageOffset table) const {
     const ImageSection& section = image_.sections[table.section];
     if (!image_.is_linked || base.section != table.section || section.bytes.empty()) return false;
     const auto [begin, end] = ExtentOf(table);
@@ -196,7 +196,7 @@ class DistanceFinder {
     for (uint64_t offset = begin.offset + (table.offset - begin.offset) % 4; offset + 4 <= end.offset; offset += 4) {
       const auto word = static_cast<int32_t>(FromLittleEndian(section.bytes.substr(offset, 4)));
       const auto leaves = [&](uint64_t from) {
-        const std::optional<ImagePlace> place = image_.PlaceOf(section.address + from + static_cast<uint64_t>(word));
+        const std::optional<ImageOffset> place = image_.PlaceOf(section.address + from + static_cast<uint64_t>(word));
         return place && place->section != table.section && image_.sections[place->section].type != "@note";
       };
       if (leaves(base.offset) || (is_own && leaves(offset))) return true;
@@ -207,12 +207,12 @@ class DistanceFinder {
   const Program& program_;
   const ObjectImage& image_;
   const std::map<uint32_t, SymbolicOperand>& operands_;
-  std::set<ImagePlace> bounds_;  // Where symbols start and end.
+  std::set<ImageOffset> bounds_;  // Where symbols start and end.
   std::vector<uint32_t> after_calls_;
   std::map<uint32_t, Lineages> states_;
   Lineages returned_;
   std::set<uint32_t> work_;
-  std::map<std::pair<ImagePlace, ImagePlace>, bool> leaves_;
+  std::map<std::pair<ImageOffset, ImageOffset>, bool> leaves_;
   std::optional<uint32_t> found_;
 };
 

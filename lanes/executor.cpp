@@ -28,7 +28,7 @@ class Executor::Run {
   }
 
   void Call() {
-    executor_.slice_.CalleeAt(step_.at).results.ForEach([&](int place) { Whole(place) = Unknown(place); });
+    executor_.slice_.CalleeAt(step_.at).results.ForEach([&](int cell) { Whole(cell) = Unknown(cell); });
   }
 
   void Park() {
@@ -40,9 +40,9 @@ class Executor::Run {
   void Fetch() {
     const RegisterRange destination = op_.Find(Role::kDestination);
     for (int index = 0; index < destination.count; ++index) {
-      const int place = destination.first + index;
+      const int cell = destination.first + index;
       const Word value = index < step_.slots.count ? Read(step_.slots.first + index) : values_.unknown();
-      Write(place, destination.IsVector() || values_.IsUniform(value) ? value : Unknown(place));
+      Write(cell, destination.IsVector() || values_.IsUniform(value) ? value : Unknown(cell));
     }
   }
 
@@ -80,16 +80,16 @@ class Executor::Run {
     for (size_t half = 0; half < 2; ++half) {
       if (is_wanted(halves[half])) results[half] = Calculate(halves[half]).value.low;
     }
-    const auto place = [&](const Calculation& half) {
+    const auto cell = [&](const Calculation& half) {
       return op_.operands[half.destination].registers.first + half.result.first / 32;
     };
-    if (place(halves[0]) == place(halves[1])) return Write(place(halves[0]), (results[0] & 0xffff) | results[1] << 16);
-    for (size_t half = 0; half < 2; ++half) Write(place(halves[half]), results[half]);
+    if (cell(halves[0]) == cell(halves[1])) return Write(cell(halves[0]), (results[0] & 0xffff) | results[1] << 16);
+    for (size_t half = 0; half < 2; ++half) Write(cell(halves[half]), results[half]);
   }
 
  private:
-  Word& Whole(int place) { return wave_.places[executor_.slice_.IndexOf(place)]; }
-  Word Read(int place) { return place < kVgpr0 ? Whole(place) : values_.Under(exec_, Whole(place)); }
+  Word& Whole(int cell) { return wave_.cells[executor_.slice_.IndexOf(cell)]; }
+  Word Read(int cell) { return cell < kVgpr0 ? Whole(cell) : values_.Under(exec_, Whole(cell)); }
 
   Word LoadedFrom(Wide address) {
     const Dispatch& dispatch = executor_.dispatch_;
@@ -119,26 +119,31 @@ class Executor::Run {
     return *count_;
   }
 
-  Word Unknown(int place) {
-    if (place >= kVgpr0) return values_.unknown();
+  Word Unknown(int cell) {
+    if (cell >= kVgpr0) return values_.unknown();
     const bool is_address = op_.action.function == ScalarFunction::kGetPc;
     if (is_address && executor_.dispatch_.is_run()) {
       const uint64_t next = executor_.slice_.program().instructions[step_.at].NextAddress();
-      return static_cast<uint32_t>(place == op_.Find(Role::kDestination).first ? next : next >> 32);
+      return static_cast<uint32_t>(cell == op_.Find(Role::kDestination).first ? next : next >> 32);
     }
-    const Word input = values_.Input(
-        is_address ? Source::kLaunch : Source::kLanes,
-        {is_address ? step_.at : step_.number, is_address ? 0 : Count(), static_cast<uint32_t>(place), 1});
-    return place == kScc ? input & 1 : input;
+    const Word input =
+        values_.Input(is_address ? Source::kLaunch : Source::kLanes,
+                      {is_address ? step_.at : step_.number, is_address ? 0 : Count(), static_cast<uint32_t>(cell), 1});
+    return cell == kScc ? input & 1 : input;
+  }
+
+  Word Disputed(int cell) {
+    const Word input = values_.Input(Source::kDisputed, {step_.number, Count(), static_cast<uint32_t>(cell)});
+    return cell == kScc ? input & 1 : input;
   }
 
   // Each use gives another value, since two operands that are not known need not be equal.
   Word UnknownOperand() { return values_.Input(Source::kLanes, {step_.number, Count(), unknown_operands_++, 2}); }
 
-  void Write(int place, Word value) {
-    Word& held = Whole(place);
+  void Write(int cell, Word value) {
+    Word& held = Whole(cell);
     const bool is_kept = step_.is_divergent || op_.recipe->crossing != Crossing::kNone;
-    held = place < kVgpr0 ? value : values_.Guarded(written_, value, is_kept ? held : values_.unknown());
+    held = cell < kVgpr0 ? value : values_.Guarded(written_, value, is_kept ? held : values_.unknown());
   }
 
   void WriteMask(RegisterRange registers, Word flag) {
@@ -153,8 +158,8 @@ class Executor::Run {
                                           (operand.role == Role::kCarryOut && &operand != op_.operands.data()));
     if (is_mask) return WriteMask(operand.registers, values_.unknown());
     const RegisterRange reach = ReachOf(operand);
-    for (int place = reach.first; place < reach.end(); ++place) {
-      if (executor_.slice_.IndexOf(place) != 0) Write(place, Unknown(place));
+    for (int cell = reach.first; cell < reach.end(); ++cell) {
+      if (executor_.slice_.IndexOf(cell) != 0) Write(cell, Unknown(cell));
     }
   }
 
@@ -230,9 +235,9 @@ class Executor::Run {
   }
 
   Outcome WithoutDoubts(Outcome outcome) {
-    const auto forget = [&](Word doubt, Word& result, int place) {
+    const auto forget = [&](Word doubt, Word& result, int cell) {
       if (doubt == 0 || (outcome.is_float && !doubt.is_number() && values_.IsUniform(doubt))) return;
-      result = Select(doubt, op_.IsValu() ? values_.unknown() : Unknown(place), result);
+      result = Select(doubt, op_.IsValu() ? values_.unknown() : Disputed(cell), result);
     };
     forget(outcome.value_doubt, outcome.value.low, kNull);
     forget(outcome.value_doubt, outcome.value.high, kTrapBase);
@@ -240,13 +245,13 @@ class Executor::Run {
     return outcome;
   }
 
-  Word Placed(Word value, int place) {
+  Word InDestination(Word value, int cell) {
     const BitRange bits = op_.recipe->calculations[0].result;
     if (bits.width == 32) return value;
     const OtherBits others = op_.recipe->other_bits;
     const Word moved = BitField(value, 0, bits.width, others == OtherBits::kSign) << bits.first;
     if (others != OtherBits::kKept && others != OtherBits::kUnknown) return moved;
-    const Word rest = others == OtherBits::kKept ? Read(place) : values_.unknown();
+    const Word rest = others == OtherBits::kKept ? Read(cell) : values_.unknown();
     return moved | (rest & ~(((1U << bits.width) - 1) << bits.first));
   }
 
@@ -259,7 +264,8 @@ class Executor::Run {
       const bool is_destination = index == op_.recipe->calculations[0].destination;
       if (is_destination || (registers.first == kExec && op_.mask_action.form > MaskAction::Form::kPlain)) {
         const bool saves = is_destination && op_.mask_action.form == MaskAction::Form::kSavesExec;
-        const Wide value = saves ? old_exec : Wide{Placed(outcome.value.low, registers.first), outcome.value.high};
+        const Wide value =
+            saves ? old_exec : Wide{InDestination(outcome.value.low, registers.first), outcome.value.high};
         // A scalar register holds one value for all lanes.
         const bool fits = registers.IsVector() || (values_.IsUniform(value.low) && values_.IsUniform(value.high));
         Write(registers.first, fits ? value.low : Unknown(registers.first));
@@ -276,7 +282,7 @@ class Executor::Run {
 
   void ReadLane() {
     const Calculation& how = op_.recipe->calculations[0];
-    const int place = op_.Find(Role::kDestination).first;
+    const int cell = op_.Find(Role::kDestination).first;
     const bool is_first = op_.recipe->crossing == Crossing::kReadFirstLane;
     const auto last = static_cast<uint32_t>(values_.wave_size() - 1);
     const Word lane = is_first ? Word() : SourceOf(how, 1).low & last;
@@ -288,7 +294,7 @@ class Executor::Run {
     if (may_be_idle) mask.low = mask.low | 1;
     const Word value = values_.Under(mask, WholeSource(how.sources[0]));
     if (op_.Find(Role::kDestination).empty()) return;
-    if (values_.IsUniform(value)) return Write(place, value);
+    if (values_.IsUniform(value)) return Write(cell, value);
     const Lanes lanes = values_.LanesOf(value);
     std::optional<KnownBits> bits;
     for (size_t index = 0; index <= last; ++index) {
@@ -297,7 +303,7 @@ class Executor::Run {
       if (is_first && !may_be_idle && (half.least() >> index % 32 & 1) != 0) break;
     }
     const KnownBits known = bits.value_or(KnownBits());
-    Write(place, known.is_exact() ? known.value : WaveValues::With(known, Unknown(place)));
+    Write(cell, known.is_exact() ? known.value : WaveValues::With(known, Unknown(cell)));
   }
 
   void WriteLane() {
@@ -347,7 +353,7 @@ class Executor::Run {
 
 Wave Executor::Start(size_t number) const {
   Wave wave;
-  for (const int place : slice_.places()) wave.places.push_back(dispatch_.Initial(values_, number, place));
+  for (const int cell : slice_.cells()) wave.cells.push_back(dispatch_.Initial(values_, number, cell));
   return wave;
 }
 
@@ -381,7 +387,7 @@ void Executor::Execute(const Step& step, Wave& wave) const {
 }
 
 Wide Executor::Exec(const Wave& wave) const {
-  return {wave.places[slice_.IndexOf(kExec)], values_.wave_size() == 64 ? wave.places[slice_.IndexOf(kExec + 1)] : 0};
+  return {wave.cells[slice_.IndexOf(kExec)], values_.wave_size() == 64 ? wave.cells[slice_.IndexOf(kExec + 1)] : 0};
 }
 
 bool Executor::HasActiveLane(const Wave& wave) const {
@@ -391,8 +397,8 @@ bool Executor::HasActiveLane(const Wave& wave) const {
   return (wave.not_empty.low != 0 || wave.not_empty.high != 0) && IsWithin(wave.not_empty, exec);
 }
 
-Word Executor::Read(const Wave& wave, int place) const {
-  const Word word = wave.places[slice_.IndexOf(place)];
+Word Executor::Read(const Wave& wave, int cell) const {
+  const Word word = wave.cells[slice_.IndexOf(cell)];
   return values_.IsGuarded(word) ? values_.Under(Exec(wave), word) : word;
 }
 
@@ -436,8 +442,7 @@ Decision Executor::Taken(const Wave& wave, const Operation& branch) const {
 Word Executor::Holds(const Wave& wave, const Fact& fact) const {
   const Word subject =
       fact.registers.empty() ? dispatch_.Argument(values_, fact.argument_offset) : Read(wave, fact.registers.first);
-  const Calculation how = {.is_signed = true};
-  return SemanticsOf(fact.relation).formula.compute({how, {subject}, {fact.value}}).flag;
+  return ComputeScalar({fact.relation, true}, Wide{subject}, Wide{fact.value}, 0).flag;
 }
 
 }  // namespace wavecnt::inline lanes

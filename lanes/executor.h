@@ -19,7 +19,7 @@ struct Wave {
   uint32_t block = 0;  // kNowhere once it has ended.
   uint32_t step = 0;
   Skipping skipping = Skipping::kNo;
-  std::vector<Word> places;  // By the slice's index.
+  std::vector<Word> cells;  // By the slice's index.
   // How often each step has given a value that is not known. Waves name those alike, and so branch alike.
   std::vector<uint32_t> unknowns = {};
   Wide not_empty = {};  // A mask that a branch has shown to have a lane. Only a proof keeps it.
@@ -42,7 +42,7 @@ class Executor {
   // Compilers rely on some lane being active wherever it matters. Only a proof does not take their word for it.
   bool HasActiveLane(const Wave& wave) const;
   // As the active lanes see it. The slice must hold what it depends on.
-  Word Read(const Wave& wave, int place) const;
+  Word Read(const Wave& wave, int cell) const;
   Wide ReadWide(const Wave& wave, RegisterRange registers) const;
   // What one operand adds to an address in memory.
   Wide PartOfAddress(const Wave& wave, const Operation& op, const Operand& operand) const;
@@ -59,7 +59,7 @@ class Executor {
   WaveValues& values_;
   LaneSlice& slice_;
   const Dispatch& dispatch_;
-  mutable absl::flat_hash_map<uint32_t, size_t> unknown_steps_;  // Their places in a wave's `unknowns`.
+  mutable absl::flat_hash_map<uint32_t, size_t> unknown_steps_;  // Their indices in a wave's `unknowns`.
 };
 
 }  // namespace wavecnt::inline lanes

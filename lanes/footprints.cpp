@@ -48,7 +48,8 @@ LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t par
 }
 
 std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operation& op) {
-  if (op.Has(Trait::kIndirectLds) || op.unit == Unit::kParamLoad) return std::nullopt;
+  if (op.Has(Trait::kIndirectLds) || op.unit == Unit::kParamLoad || op.Is(Special::kAsyncBarrierArrive))
+    return std::nullopt;
   auto size = static_cast<int32_t>(MostLdsBytes(executor_.target()));
   // Up to gfx8 it is M0 that says where LDS ends. If that is not known, any lane may be dropped.
   const bool has_limit = op.IsLds() && executor_.target().Has(Capability::kLdsLimitInM0) &&

@@ -74,7 +74,7 @@ Runner::WaveHandle Runner::Start(size_t number, const GridPoint& workgroup) {
 
 void Runner::Set(RegisterRange registers, uint64_t value, SteppedWave& wave) const {
   for (int reg = registers.first; reg < registers.end(); ++reg, value >>= 32)
-    wave.lanes.places[steps_.slice().IndexOf(reg)] = static_cast<uint32_t>(value);
+    wave.lanes.cells[steps_.slice().IndexOf(reg)] = static_cast<uint32_t>(value);
 }
 
 void Runner::Execute(const Step& step, SteppedWave& wave) {
@@ -89,7 +89,7 @@ void Runner::Execute(const Step& step, SteppedWave& wave) {
 void Runner::Forget() {
   std::vector<Word*> held;
   for (SteppedWave* wave : waves_) {
-    for (Word& word : wave->lanes.places) held.push_back(&word);
+    for (Word& word : wave->lanes.cells) held.push_back(&word);
     for (Decisions* made : {&wave->guessed, &wave->assumed}) {
       for (Decision& decision : made->all()) held.push_back(&decision.test);
     }

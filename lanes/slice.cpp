@@ -104,17 +104,17 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
     std::erase_if(blocks_[index].steps, [&](const Step& step) { return !step.runs && step.watch == Watch::kNone; });
   }
   used_.Add(kExecPair);
-  used_.ForEach([&](int place) {
-    indices_[static_cast<size_t>(place)] = static_cast<uint16_t>(places_.size());
-    places_.push_back(place);
+  used_.ForEach([&](int cell) {
+    indices_[static_cast<size_t>(cell)] = static_cast<uint16_t>(cells_.size());
+    cells_.push_back(cell);
   });
 }
 
 void LaneSlice::KeepEveryRegister() {
-  places_ = {kNull};
-  for (int place = 0; place < kRegisterSlots; ++place) {
-    indices_[static_cast<size_t>(place)] = static_cast<uint16_t>(places_.size());
-    places_.push_back(place);
+  cells_ = {kNull};
+  for (int cell = 0; cell < kRegisterSlots; ++cell) {
+    indices_[static_cast<size_t>(cell)] = static_cast<uint16_t>(cells_.size());
+    cells_.push_back(cell);
   }
 }
 
@@ -260,7 +260,7 @@ bool LaneSlice::BackOverResults(Step& step, Live& live) {
     return true;
   };
   if (step.kind == Step::Kind::kCall)
-    CalleeAt(step.at).results.ForEach([&](int place) { overwrite(Registers(place), true); });
+    CalleeAt(step.at).results.ForEach([&](int cell) { overwrite(Registers(cell), true); });
   const bool may_be_skipped = program_.specials.Has(Special::kSetVskip) && IsSkippable(op);
   if (step.kind == Step::Kind::kPark) overwrite(step.slots, may_be_skipped || (step.is_divergent && op.IsVmem()));
   for (size_t index = 0; index < op.operands.size() && step.kind != Step::Kind::kPark; ++index) {
@@ -299,15 +299,15 @@ void LaneSlice::UseSources(const Step& step, uint32_t addressing, Live& live) {
   }
 }
 
-const std::vector<LivePlace>& LaneSlice::LiveAt(uint32_t block, size_t step) {
+const std::vector<LiveCell>& LaneSlice::LiveAt(uint32_t block, size_t step) {
   const auto [found, is_new] = live_at_.try_emplace({block, step});
-  std::vector<LivePlace>& places = found->second;
-  if (!is_new) return places;
+  std::vector<LiveCell>& cells = found->second;
+  if (!is_new) return cells;
   Live live = LiveAtEnd(block);
   for (size_t later = blocks_[block].steps.size(); later-- > step;) Back(blocks_[block].steps[later], live);
   live.any.ForEach(
-      [&](int place) { places.push_back({indices_[static_cast<size_t>(place)], Addressing(live, Registers(place))}); });
-  return places;
+      [&](int cell) { cells.push_back({indices_[static_cast<size_t>(cell)], Addressing(live, Registers(cell))}); });
+  return cells;
 }
 
 }  // namespace wavecnt::inline lanes

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "kernel/program.h"
-#include "lanes/places.h"
+#include "lanes/cells.h"
 
 namespace wavecnt::inline lanes {
 
@@ -54,8 +54,8 @@ struct SlicedBlock {
   uint32_t join = kNowhere;        // Where those ways meet.
 };
 
-// A place whose value may yet be used.
-struct LivePlace {
+// A cell whose value may yet be used.
+struct LiveCell {
   uint16_t index = 0;
   // The bits that may reach an address, and not only EXEC or a branch. A counter that indexes a ring has only its low
   // ones here. This is a guess, and nothing but precision rests on it.
@@ -73,12 +73,12 @@ class LaneSlice {
   const Program& program() const { return program_; }
   const Function& function() const { return function_; }
   const SlicedBlock& operator[](uint32_t block) const { return blocks_[block]; }
-  // The places that it uses, by their index. The first stands for all others.
-  const std::vector<int>& places() const { return places_; }
+  // The cells that it uses, by their index. The first stands for all others.
+  const std::vector<int>& cells() const { return cells_; }
   bool follows_loads() const { return follows_loads_; }
-  size_t IndexOf(int place) const { return indices_[static_cast<size_t>(place)]; }
+  size_t IndexOf(int cell) const { return indices_[static_cast<size_t>(cell)]; }
   // Before this step, or at the end of the block.
-  const std::vector<LivePlace>& LiveAt(uint32_t block, size_t step);
+  const std::vector<LiveCell>& LiveAt(uint32_t block, size_t step);
   const Callee& CalleeAt(uint32_t call);
 
   // For a wave that follows calls, whose needs no one function's slice knows. From now on it has every register, and
@@ -88,9 +88,9 @@ class LaneSlice {
 
  private:
   struct Live {
-    Places any;
-    Places addressing;
-    Places indexing;  // Only by their `index_bits_`.
+    Cells any;
+    Cells addressing;
+    Cells indexing;  // Only by their `index_bits_`.
 
     // Returns whether it grew.
     bool Add(const Live& other) {
@@ -117,11 +117,11 @@ class LaneSlice {
   Slots slots_;
   std::vector<SlicedBlock> blocks_;
   std::vector<Live> live_in_;
-  Places used_;
+  Cells used_;
   absl::flat_hash_map<int, uint32_t> index_bits_;
-  std::vector<int> places_ = {kNull};
-  std::vector<uint16_t> indices_ = std::vector<uint16_t>(kPlaceCount);
-  absl::node_hash_map<std::pair<uint32_t, size_t>, std::vector<LivePlace>> live_at_;
+  std::vector<int> cells_ = {kNull};
+  std::vector<uint16_t> indices_ = std::vector<uint16_t>(kCellCount);
+  absl::node_hash_map<std::pair<uint32_t, size_t>, std::vector<LiveCell>> live_at_;
   absl::node_hash_map<uint32_t, Callee> callees_;
 };
 

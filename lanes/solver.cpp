@@ -37,9 +37,9 @@ class Solver {
       : decisions_(decisions), ids_(Cone(values, decisions)), random_(ids_.size() + decisions.size()) {
     for (const uint32_t id : ids_) {
       const Node& node = values[Word::Symbol(id)];
-      Cell cell = {node.kind == Node::Kind::kInput, node.primitive, node.bits, {}};
-      for (size_t index = 0; index < 3 && !cell.is_input; ++index) cell.operands[index] = PlaceOf(node.parts[index]);
-      cells_.push_back(cell);
+      Entry entry = {node.kind == Node::Kind::kInput, node.primitive, node.bits, {}};
+      for (size_t index = 0; index < 3 && !entry.is_input; ++index) entry.operands[index] = IndexOf(node.parts[index]);
+      entries_.push_back(entry);
       const auto given = start.find(id);
       now_.push_back(given == start.end() ? node.bits.value : given->second);
     }
@@ -49,15 +49,15 @@ class Solver {
   bool Run(Witness& witness, int64_t& work) {
     const std::vector<uint32_t> start = now_;
     for (int move = 1; move <= kMostMoves; ++move) {
-      work += std::ssize(cells_) / 8 + 1;
+      work += std::ssize(entries_) / 8 + 1;
       const Decision* broken = Evaluate();
       if (broken == nullptr) {
-        for (size_t index = 0; index < cells_.size(); ++index) {
-          if (cells_[index].is_input) witness[ids_[index]] = now_[index];
+        for (size_t index = 0; index < entries_.size(); ++index) {
+          if (entries_[index].is_input) witness[ids_[index]] = now_[index];
         }
         return true;
       }
-      Steer(PlaceOf(broken->test), broken->holds ? NotZero(PlaceOf(broken->test)) : 0);
+      Aim(IndexOf(broken->test), broken->holds ? NotZero(IndexOf(broken->test)) : 0);
       if (move % kMovesBeforeRestart == 0) Scatter(start);
     }
     return false;
@@ -65,9 +65,9 @@ class Solver {
 
   void Polish(const WaveValues& values, Witness& witness) {
     constexpr std::array kSizes = {1024U, 512U, 256U, 128U, 64U, 32U, 16U, 8U, 4U, 2U, 1U};
-    for (size_t index = 0; index < cells_.size(); ++index) {
+    for (size_t index = 0; index < entries_.size(); ++index) {
       const uint32_t before = now_[index];
-      if (!cells_[index].is_input || values[Word::Symbol(ids_[index])].source != Source::kArgument ||
+      if (!entries_[index].is_input || values[Word::Symbol(ids_[index])].source != Source::kArgument ||
           (before > 0 && before <= 4 * kSizes[0]))
         continue;
       const auto holds = [&](uint32_t size) {
@@ -80,78 +80,79 @@ class Solver {
   }
 
  private:
-  struct Cell {
+  struct Entry {
     bool is_input;
     Primitive primitive;
     KnownBits bits;
     std::array<uint32_t, 3> operands;
   };
 
-  // Numbers lie after the cells.
-  uint32_t PlaceOf(Word word) {
+  // Numbers lie after the entries.
+  uint32_t IndexOf(Word word) {
     if (!word.is_number()) return static_cast<uint32_t>(std::ranges::lower_bound(ids_, word.bits) - ids_.begin());
     numbers_.push_back(word.bits);
     return static_cast<uint32_t>(ids_.size() + numbers_.size() - 1);
   }
 
-  bool IsFree(uint32_t place) const { return place < cells_.size(); }
+  bool IsFree(uint32_t at) const { return at < entries_.size(); }
   uint32_t Pick(uint32_t bound) { return static_cast<uint32_t>(random_.Below(bound)); }
   // Sizes in kernels are small, or powers of two.
   uint32_t Likely() { return Pick(2) == 0 ? Pick(9) : 1U << Pick(13); }
   uint32_t Slack() { return Pick(3) == 0 ? Likely() : 0; }
 
-  uint32_t NotZero(uint32_t place) {
-    const uint32_t possible = cells_[place].bits.most();
+  uint32_t NotZero(uint32_t at) {
+    const uint32_t possible = entries_[at].bits.most();
     return Pick(2) == 0 ? possible & (0 - possible) : std::max(Likely() & possible, possible & (0 - possible));
   }
 
-  // A division by 0 can be steered nowhere, so a new start gives such inputs a value.
+  // A division by 0 can be aimed at nothing, so a new start gives such inputs a value.
   void Scatter(const std::vector<uint32_t>& start) {
-    for (size_t index = 0; index < cells_.size(); ++index) {
-      const KnownBits bits = cells_[index].bits;
+    for (size_t index = 0; index < entries_.size(); ++index) {
+      const KnownBits bits = entries_[index].bits;
       now_[index] = start[index] == 0 && Pick(2) == 0 ? (Likely() & ~bits.known) | bits.value : start[index];
     }
   }
 
   // One of the decisions that do not hold, if any.
   const Decision* Evaluate() {
-    for (size_t index = 0; index < cells_.size(); ++index) {
-      const Cell& cell = cells_[index];
-      if (!cell.is_input)
-        now_[index] = Compute(cell.primitive, now_[cell.operands[0]], now_[cell.operands[1]], now_[cell.operands[2]]);
+    for (size_t index = 0; index < entries_.size(); ++index) {
+      const Entry& entry = entries_[index];
+      if (!entry.is_input)
+        now_[index] =
+            Compute(entry.primitive, now_[entry.operands[0]], now_[entry.operands[1]], now_[entry.operands[2]]);
     }
     const Decision* broken = nullptr;
     uint32_t count = 0;
     for (const Decision& decision : decisions_) {
-      if ((now_[PlaceOf(decision.test)] != 0) != decision.holds && Pick(++count) == 0) broken = &decision;
+      if ((now_[IndexOf(decision.test)] != 0) != decision.holds && Pick(++count) == 0) broken = &decision;
     }
     return broken;
   }
 
-  void Steer(uint32_t place, uint32_t wanted) {
-    while (IsFree(place)) {
-      const Cell& cell = cells_[place];
-      wanted = (wanted & ~cell.bits.known) | cell.bits.value;
-      if (cell.is_input) {
-        now_[place] = wanted;
+  void Aim(uint32_t at, uint32_t wanted) {
+    while (IsFree(at)) {
+      const Entry& entry = entries_[at];
+      wanted = (wanted & ~entry.bits.known) | entry.bits.value;
+      if (entry.is_input) {
+        now_[at] = wanted;
         return;
       }
-      const size_t side = SideOf(cell, wanted);
-      wanted = Inverse(cell, side, wanted);
-      place = cell.operands[side];
+      const size_t side = SideOf(entry, wanted);
+      wanted = Inverse(entry, side, wanted);
+      at = entry.operands[side];
     }
   }
 
-  size_t SideOf(const Cell& cell, uint32_t wanted) {
-    const auto [a, b, c] = cell.operands;
-    if (cell.primitive == kSelect) {
+  size_t SideOf(const Entry& entry, uint32_t wanted) {
+    const auto [a, b, c] = entry.operands;
+    if (entry.primitive == kSelect) {
       const size_t chosen = now_[a] != 0 ? 1 : 2;
-      return now_[cell.operands[3 - chosen]] == wanted || !IsFree(cell.operands[chosen]) || Pick(4) == 0 ? 0 : chosen;
+      return now_[entry.operands[3 - chosen]] == wanted || !IsFree(entry.operands[chosen]) || Pick(4) == 0 ? 0 : chosen;
     }
     size_t side = 0;
     uint32_t count = 0;
     for (size_t index = 0; index < 3; ++index) {
-      if (IsFree(cell.operands[index]) && Pick(++count) == 0) side = index;
+      if (IsFree(entry.operands[index]) && Pick(++count) == 0) side = index;
     }
     return side;
   }
@@ -165,12 +166,12 @@ class Solver {
   }
 
   // The value of one operand that gives about `wanted`, with the others as they are.
-  uint32_t Inverse(const Cell& cell, size_t side, uint32_t wanted) {
-    const uint32_t own = now_[cell.operands[side]];
-    const uint32_t other = now_[cell.operands[side == 0 ? 1 : 0]];
-    const uint32_t third = now_[cell.operands[2]];
+  uint32_t Inverse(const Entry& entry, size_t side, uint32_t wanted) {
+    const uint32_t own = now_[entry.operands[side]];
+    const uint32_t other = now_[entry.operands[side == 0 ? 1 : 0]];
+    const uint32_t third = now_[entry.operands[2]];
     const uint32_t spare = (1U << (other & 31)) - 1;
-    switch (cell.primitive) {
+    switch (entry.primitive) {
       case kAdd:
         return wanted - other;
       case kSubtract:
@@ -188,9 +189,9 @@ class Solver {
         return wanted != 0 ? other : other + 1 + Slack() - 2 * (other > 1 ? Pick(2) : 0);
       case kLess:
       case kLessSigned:
-        return InverseOfLess(side, other, wanted != 0, cell.primitive == kLessSigned);
+        return InverseOfLess(side, other, wanted != 0, entry.primitive == kLessSigned);
       case kSelect:
-        return side != 0 ? wanted : own != 0 ? 0 : NotZero(cell.operands[0]);
+        return side != 0 ? wanted : own != 0 ? 0 : NotZero(entry.operands[0]);
       case kBlend:
         return side != 0 ? Compute(kBlend, side == 1 ? other : ~other, wanted, own)
                          : Compute(kBlend, other ^ third, ~(wanted ^ other), own);
@@ -204,7 +205,7 @@ class Solver {
   std::span<const Decision> decisions_;
   std::vector<uint32_t> ids_;
   Random random_;
-  std::vector<Cell> cells_;
+  std::vector<Entry> entries_;
   std::vector<uint32_t> numbers_;
   std::vector<uint32_t> now_;
 };

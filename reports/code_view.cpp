@@ -39,14 +39,14 @@ std::string Decoded(const Program& program, uint32_t at) {
 }
 
 // What the instructions of one line add to its text. A macro's line is shown as in its first use.
-struct LineFacts {
+struct LineInfo {
   uint32_t expansion = 0;
   std::optional<Origin> origin = {};
   std::optional<Place> target = {};
   std::vector<std::string> decoded = {};
 };
 
-void AddFacts(const LineFacts& facts, CodeRow& row) {
+void AddFacts(const LineInfo& facts, CodeRow& row) {
   row.origin = facts.origin;
   row.target = facts.target;
   if (facts.decoded.empty()) return;
@@ -58,12 +58,12 @@ void AddFacts(const LineFacts& facts, CodeRow& row) {
 // The main file, and each included one that holds an instruction.
 void AddSources(const Program& program, CodeView& view) {
   std::map<std::string, std::string_view> files = {{"", program.sources->files.front().text}};
-  std::map<Place, LineFacts> lines;
+  std::map<Place, LineInfo> lines;
   for (uint32_t at = 0; at < program.instructions.size(); ++at) {
     const Instruction& instruction = program.instructions[at];
     const Place place = PlaceOf(program, at);
     files.try_emplace(place.path, program.sources->files[instruction.location.file].text);
-    LineFacts& facts = lines.try_emplace(place, LineFacts{instruction.location.expansion}).first->second;
+    LineInfo& facts = lines.try_emplace(place, LineInfo{instruction.location.expansion}).first->second;
     if (!facts.origin) facts.origin = OriginOf(program, at);
     if (facts.expansion != instruction.location.expansion) continue;
     if (!facts.target) facts.target = TargetOf(program, at);

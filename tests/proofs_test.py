@@ -200,6 +200,11 @@ class ExemptionTest(ProofTest):
 
 
 class HardwareTest(ProofTest):
+    def test_a_disputed_value_neither_proves_nor_accuses(self):
+        for branch in ("scc0", "scc1"):
+            rules, kinds = self.verdict(WRITE + f"s_mov_b32 s4, 8 / s_max_i32 s5, s4, 8 / s_cbranch_{branch} 1 / s_barrier / " + READ)
+            self.assertEqual((rules, bool(kinds)), ([], True))
+
     def test_a_direct_load_takes_the_low_half_of_m0(self):
         body = ("v_readfirstlane_b32 s4, v1 / s_or_b32 m0, s4, 0x10000 / s_nop 0 / buffer_load_dword v1, s[12:15], 0 offen lds / "
                 "s_waitcnt vmcnt(0) / " + READ)

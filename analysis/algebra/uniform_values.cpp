@@ -19,7 +19,8 @@ Word UniformValues::Add(const Node& node) {
 Word UniformValues::Input(Source source, const std::array<Word, 4>& name) {
   const auto [found, is_new] = made_.try_emplace(Key(Node::Kind::kInput, static_cast<uint8_t>(source), name));
   if (!is_new) return found->second;
-  Agreement agreement = source == Source::kLanes ? Agreement::kGuessed : Agreement::kSure;
+  Agreement agreement =
+      source == Source::kLanes || source == Source::kDisputed ? Agreement::kGuessed : Agreement::kSure;
   if (source == Source::kMemory) agreement = std::max({Agreement::kLoaded, AgreementOn(name[0]), AgreementOn(name[1])});
   return found->second = Add({.source = source, .agreement = agreement, .parts = name});
 }

@@ -22,8 +22,9 @@ enum class Source : uint8_t {
   kArgument,  // By its byte offset.
   kLaunch,    // Such as the workgroup's id.
   kMemory,
-  kLanes,   // Made from lanes that are not known. It is a guess that the waves agree on it.
-  kMerged,  // Stands for what one path or another has in a register.
+  kLanes,     // Made from lanes that are not known. It is a guess that the waves agree on it.
+  kDisputed,  // Sources differ on what the hardware gives, so it is not for a search to choose.
+  kMerged,    // Stands for what one path or another has in a register.
 };
 
 // Whether a uniform word is one value in all the waves that hold it. A term takes the last of its operands'.

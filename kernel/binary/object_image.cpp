@@ -125,12 +125,12 @@ class ImageReader {
                                TypeName(header.sh_type), header.sh_addr, header.sh_size, alignment, bytes, is_code});
   }
 
-  std::optional<ImagePlace> PlaceOf(const Elf::Elf_Sym& symbol) const {
+  std::optional<ImageOffset> PlaceOf(const Elf::Elf_Sym& symbol) const {
     const std::optional<uint32_t> number = Number(symbol.st_shndx);
     if (!number) return std::nullopt;
     const uint64_t offset = symbol.st_value - image_.sections[*number].address;
     if (offset > image_.sections[*number].size) throw StatementError("is damaged: a symbol lies outside its section");
-    return ImagePlace{*number, offset};
+    return ImageOffset{*number, offset};
   }
 
   void AddSymbols(const Elf::Elf_Shdr& table) {
@@ -138,7 +138,7 @@ class ImageReader {
     const llvm::StringRef names = Require(elf_.getStringTableForSymtab(table));
     for (const Elf::Elf_Sym& symbol : Require(elf_.symbols(&table))) {
       const std::string_view name = Require(symbol.getName(names));
-      const std::optional<ImagePlace> place = PlaceOf(symbol);
+      const std::optional<ImageOffset> place = PlaceOf(symbol);
       if (symbol.st_shndx == elf::SHN_AMDGPU_LDS || symbol.isCommon())
         throw StatementError("has a variable that the linker has yet to place; link it first");
       if (name.empty() || symbol.getType() == elf::STT_SECTION || (!place && !symbol.isUndefined())) continue;
@@ -162,7 +162,7 @@ class ImageReader {
     if (kind == kRelocations.end())
       throw StatementError(fmt::format("has a relocation of an unknown type, {}", entry.getType(false)));
     ImageReference reference = {"", {}, entry.r_addend, kind->modifier, kind->size, kind->is_relative};
-    std::optional<ImagePlace> place;
+    std::optional<ImageOffset> place;
     if (kind->type == elf::R_AMDGPU_RELATIVE64) {
       place = image_.PlaceOf(static_cast<uint64_t>(std::exchange(reference.addend, 0)));
     } else if (const Elf::Elf_Sym* symbol = Require(elf_.getRelocationSymbol(entry, &table))) {
@@ -171,7 +171,7 @@ class ImageReader {
         reference.symbol = Require(symbol->getName(Require(elf_.getStringTableForSymtab(table))));
     }
     if (!place && reference.symbol.empty()) throw StatementError("has a relocation that leads to no code or data");
-    reference.place = place.value_or(ImagePlace());
+    reference.place = place.value_or(ImageOffset());
     reference.is_external = !place;
     return reference;
   }
@@ -183,8 +183,8 @@ class ImageReader {
       ImageReference reference = ReferenceOf(entry, table);
       written_ += reference.symbol.size() + sizeof(entry);
       if (written_ > 64 * object_.size()) throw StatementError("is damaged: its relocations overlap");
-      const std::optional<ImagePlace> field =
-          image_.is_linked ? image_.PlaceOf(entry.r_offset) : ImagePlace{*Number(header.sh_info), entry.r_offset};
+      const std::optional<ImageOffset> field =
+          image_.is_linked ? image_.PlaceOf(entry.r_offset) : ImageOffset{*Number(header.sh_info), entry.r_offset};
       if (!field || field->offset == image_.sections[field->section].size) {
         image_.offset_table[entry.r_offset] = std::move(reference);
         continue;
@@ -212,11 +212,11 @@ class ImageReader {
 
 }  // namespace
 
-std::optional<ImagePlace> ObjectImage::PlaceOf(uint64_t address) const {
-  std::optional<ImagePlace> at_end;
+std::optional<ImageOffset> ObjectImage::PlaceOf(uint64_t address) const {
+  std::optional<ImageOffset> at_end;
   for (uint32_t index = 0; index < sections.size(); ++index) {
     const uint64_t offset = address - sections[index].address;
-    if (offset < sections[index].size) return ImagePlace{index, offset};
+    if (offset < sections[index].size) return ImageOffset{index, offset};
     if (offset == sections[index].size) at_end = {index, offset};
   }
   return at_end;

@@ -10,11 +10,11 @@
 
 namespace wavecnt::inline kernel {
 
-struct ImagePlace {
+struct ImageOffset {
   uint32_t section = 0;  // Among those of the image.
   uint64_t offset = 0;
 
-  auto operator<=>(const ImagePlace&) const = default;
+  auto operator<=>(const ImageOffset&) const = default;
 };
 
 struct ImageSection {
@@ -30,7 +30,7 @@ struct ImageSection {
 
 struct ImageSymbol {
   std::string name;
-  std::optional<ImagePlace> place;  // None if another object defines it.
+  std::optional<ImageOffset> place;  // None if another object defines it.
   uint64_t size = 0;
   std::string_view type;     // "@function" or "@object", as .type takes it; or empty.
   std::string_view binding;  // The directives for these two; empty for the default.
@@ -40,7 +40,7 @@ struct ImageSymbol {
 // A field that the linker or the loader fills in.
 struct ImageReference {
   std::string symbol;  // If it is empty, `place` is what the addend counts from.
-  ImagePlace place = {};
+  ImageOffset place = {};
   int64_t addend = 0;
   std::string_view modifier = {};  // As "@rel32@lo".
   uint32_t size = 4;
@@ -54,13 +54,13 @@ struct ObjectImage {
   bool is_linked = false;
   std::vector<ImageSection> sections;  // Without those that a linker makes.
   std::vector<ImageSymbol> symbols;
-  std::map<ImagePlace, ImageReference> references;
+  std::map<ImageOffset, ImageReference> references;
   std::map<uint64_t, ImageReference> offset_table;  // The GOT, by address.
   std::string_view only_metadata;                   // The body of its notes, if they are just one of metadata.
   bool has_debug_information = false;
 
   // Of an address in a linked object. It may be the end of its section.
-  std::optional<ImagePlace> PlaceOf(uint64_t address) const;
+  std::optional<ImageOffset> PlaceOf(uint64_t address) const;
 };
 
 // It points into `object`. Throws StatementError for what no assembly could give again.

@@ -24,7 +24,7 @@ Scope ScopeOf(const llvm::MCInst& inst, const Operation& op, const Target& targe
   return low ? Scope::kWorkgroup : Scope::kNone;
 }
 
-Events VectorMemoryEvents(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operation& op,
+Events VectorMemoryEvents(const llvm::MCInst& inst, const OpcodeInfo& facts, const Operation& op,
                           const Target& target) {
   if (op.Has(Trait::kTensor)) return {Event::kTensor};
   if (op.Has(Trait::kWriteback)) return {Event::kStore};
@@ -59,14 +59,14 @@ Event ExportEvent(int destination) {
   return destination >= 12 ? Event::kExportPosition : Event::kExportColor;
 }
 
-Event ValuEvent(const OpcodeFacts& facts, const Operation& op) {
+Event ValuEvent(const OpcodeInfo& facts, const Operation& op) {
   if (op.traits.HasAny({Trait::kXdl, Trait::kDot})) return Event::kXdlResult;
   if (op.Has(Trait::kTranscendental)) return Event::kTranscendentalResult;
   // A conversion to 64 bits has no 64-bit input, and is counted with the 32-bit instructions.
   return op.Has(Trait::kDouble) && !facts.name.starts_with("V_CVT_F64_") ? Event::kDoubleResult : Event::kValuResult;
 }
 
-Events EventsOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const Operation& op, const Target& target) {
+Events EventsOf(const llvm::MCInst& inst, const OpcodeInfo& facts, const Operation& op, const Target& target) {
   if (facts.uncounted) return {};
   switch (op.unit) {
     case Unit::kVectorMemory:
@@ -112,7 +112,7 @@ bool SelectsLowPart(const llvm::MCInst& inst) {
   return part == kByte0 || part == kWord0;
 }
 
-bool CrossesHalves(const llvm::MCInst& inst, const OpcodeFacts& facts) {
+bool CrossesHalves(const llvm::MCInst& inst, const OpcodeInfo& facts) {
   constexpr int kSelectHigh = 4;
   const auto takes_high = [&](Field modifiers) { return (FieldOrZero(inst, modifiers) & kSelectHigh) != 0; };
   if (facts.name == "V_PK_FMA_F32") return takes_high(Field::kSrc1Modifiers) || takes_high(Field::kSrc2Modifiers);
@@ -120,7 +120,7 @@ bool CrossesHalves(const llvm::MCInst& inst, const OpcodeFacts& facts) {
          takes_high(Field::kSrc1Modifiers);
 }
 
-bool WritesUpperPart(const llvm::MCInst& inst, const OpcodeFacts& facts) {
+bool WritesUpperPart(const llvm::MCInst& inst, const OpcodeInfo& facts) {
   constexpr int kSelectDestination = 8;
   constexpr int kSelectOddByte = 4;
   if (ImmediateField(inst, Field::kDstSel).value_or(kWholeDword) != kWholeDword) return !SelectsLowPart(inst);
@@ -131,7 +131,7 @@ bool WritesUpperPart(const llvm::MCInst& inst, const OpcodeFacts& facts) {
           (FieldOrZero(inst, Field::kSrc2Modifiers) & kSelectOddByte) != 0);
 }
 
-void FinishValu(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target, Operation& op) {
+void FinishValu(const llvm::MCInst& inst, const OpcodeInfo& facts, const Target& target, Operation& op) {
   op.traits.AddIf(WritesUpperPart(inst, facts), Trait::kPartialWrite);
   op.traits.AddIf(SelectsLowPart(inst), Trait::kLowWrite);
   op.traits.AddIf(CrossesHalves(inst, facts), Trait::kCrossedHalves);
@@ -176,7 +176,7 @@ int AccessBytes(std::string_view name, const Operation& op) {
   return 4 * (named > 0 ? named : NameMatches(name, "*_B64*") ? 2 : op.dwords);
 }
 
-void FinishMemory(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target, Operation& op) {
+void FinishMemory(const llvm::MCInst& inst, const OpcodeInfo& facts, const Target& target, Operation& op) {
   op.immediate = FieldOrZero(inst, Field::kOffset);
   op.scope = ScopeOf(inst, op, target);
   int stored = 0;
@@ -201,12 +201,12 @@ Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
   if (found == opcodes_.end()) {
     found = opcodes_.emplace(inst.getOpcode(), DescribeOpcode(inst.getOpcode(), target_)).first;
   }
-  const OpcodeFacts& facts = found->second;
+  const OpcodeInfo& facts = found->second;
   Operation op = facts.base;
   op.size = static_cast<uint8_t>(size);
   op.traits.AddIf(FieldOrZero(inst, Field::kGds) != 0, Trait::kGds);
   if (op.Has(Trait::kGds)) op.traits.Remove(Trait::kTouchesLds);
-  const std::optional<OperandPlaces> places = AddOperands(inst, facts, target_, op);
+  const std::optional<OperandIndices> places = AddOperands(inst, facts, target_, op);
 
   const bool is_memory = op.IsMemory();
   if (op.IsValu()) FinishValu(inst, facts, target_, op);

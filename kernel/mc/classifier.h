@@ -17,7 +17,7 @@ class Classifier {
 
  private:
   Target target_;
-  absl::node_hash_map<unsigned, OpcodeFacts> opcodes_;
+  absl::node_hash_map<unsigned, OpcodeInfo> opcodes_;
 };
 
 }  // namespace wavecnt::inline kernel

@@ -104,7 +104,7 @@ Unit UnitOf(const llvm::MCInstrDesc& desc) {
   return has(Format::kSalu) ? Unit::kScalarAlu : Unit::kUnknown;
 }
 
-void ApplyRows(std::span<const Row> rows, OpcodeFacts& facts) {
+void ApplyRows(std::span<const Row> rows, OpcodeInfo& facts) {
   for (const Row& row : rows) {
     if (!NameMatches(facts.name, row.names)) continue;
     if (row.special != Special::kNone) facts.base.special = row.special;
@@ -151,7 +151,7 @@ bool PermutesSecondSource(std::string_view name, const Target& target) {
   return NameMatches(name, "V_SUBREV_* V_SUBBREV_*") && !NameMatches(name, "*_F16 *_F32");
 }
 
-void DescribeValu(const llvm::MCInstrDesc& desc, const Target& target, OpcodeFacts& facts) {
+void DescribeValu(const llvm::MCInstrDesc& desc, const Target& target, OpcodeInfo& facts) {
   Operation& op = facts.base;
   ApplyRows(kValuRows, facts);
   op.traits.AddIf(HasFormat(desc, Format::kTrans), kTranscendental);
@@ -166,7 +166,7 @@ void DescribeValu(const llvm::MCInstrDesc& desc, const Target& target, OpcodeFac
   facts.reads_destination = NameMatches(facts.name, "V_PK_FMAC_F16");
 }
 
-void DescribeMemory(const llvm::MCInstrDesc& desc, const Target& target, OpcodeFacts& facts) {
+void DescribeMemory(const llvm::MCInstrDesc& desc, const Target& target, OpcodeInfo& facts) {
   Operation& op = facts.base;
   const auto has = [&](Format format) { return HasFormat(desc, format); };
   ApplyRows(kMemoryRows, facts);
@@ -202,10 +202,10 @@ void DescribeMemory(const llvm::MCInstrDesc& desc, const Target& target, OpcodeF
 
 }  // namespace
 
-OpcodeFacts DescribeOpcode(unsigned opcode, const Target& target) {
+OpcodeInfo DescribeOpcode(unsigned opcode, const Target& target) {
   const llvm::MCInstrInfo& instructions = *LlvmTables::Get().instructions;
   const llvm::MCInstrDesc& desc = instructions.get(opcode);
-  OpcodeFacts facts;
+  OpcodeInfo facts;
   facts.name = BaseName(instructions.getName(opcode));
   Operation& op = facts.base;
   op.opcode = opcode;

@@ -10,7 +10,7 @@
 
 namespace wavecnt::inline kernel {
 
-struct OpcodeFacts {
+struct OpcodeInfo {
   std::string_view name;  // Without the suffixes for encoding and generation.
   Operation base;         // Its unit stays kUnknown if the opcode has no class.
   MatrixShape shape;
@@ -23,6 +23,6 @@ struct OpcodeFacts {
   bool uncounted = false;  // A memory instruction that no counter is known to count.
 };
 
-OpcodeFacts DescribeOpcode(unsigned opcode, const Target& target);
+OpcodeInfo DescribeOpcode(unsigned opcode, const Target& target);
 
 }  // namespace wavecnt::inline kernel

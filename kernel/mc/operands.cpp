@@ -126,14 +126,14 @@ std::optional<Use> UseOfSource(Field field, const Operation& op) {
 
 class OperandBuilder {
  public:
-  OperandBuilder(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target, Operation& op)
+  OperandBuilder(const llvm::MCInst& inst, const OpcodeInfo& facts, const Target& target, Operation& op)
       : inst_(inst),
         desc_(LlvmTables::Get().instructions->get(inst.getOpcode())),
         facts_(facts),
         target_(target),
         op_(op) {}
 
-  std::optional<OperandPlaces> Build() {
+  std::optional<OperandIndices> Build() {
     // movreld names its destination as an input, since the register that it writes is another.
     const unsigned results = std::max(desc_.getNumDefs(), facts_.relative_destination ? 1U : 0U);
     for (unsigned index = 0; index < desc_.getNumOperands(); ++index) {
@@ -272,16 +272,16 @@ class OperandBuilder {
 
   const llvm::MCInst& inst_;
   const llvm::MCInstrDesc& desc_;
-  const OpcodeFacts& facts_;
+  const OpcodeInfo& facts_;
   const Target& target_;
   Operation& op_;
-  OperandPlaces places_ = OperandPlaces(desc_.getNumOperands(), Calculation::kNoOperand);
+  OperandIndices places_ = OperandIndices(desc_.getNumOperands(), Calculation::kNoOperand);
 };
 
 }  // namespace
 
-std::optional<OperandPlaces> AddOperands(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target,
-                                         Operation& op) {
+std::optional<OperandIndices> AddOperands(const llvm::MCInst& inst, const OpcodeInfo& facts, const Target& target,
+                                          Operation& op) {
   return OperandBuilder(inst, facts, target, op).Build();
 }
 

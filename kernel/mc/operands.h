@@ -9,14 +9,14 @@
 namespace wavecnt::inline kernel {
 
 // For each of LLVM's operands, its place among the operation's, or Calculation::kNoOperand.
-using OperandPlaces = absl::InlinedVector<uint8_t, 24>;
+using OperandIndices = absl::InlinedVector<uint8_t, 24>;
 
 std::optional<int64_t> NumberAt(const llvm::MCInst& inst, unsigned index);
 
 // Fills in the operands and constants of `op`, whose traits are already known. Nothing if some register
 // operand has no role.
-std::optional<OperandPlaces> AddOperands(const llvm::MCInst& inst, const OpcodeFacts& facts, const Target& target,
-                                         Operation& op);
+std::optional<OperandIndices> AddOperands(const llvm::MCInst& inst, const OpcodeInfo& facts, const Target& target,
+                                          Operation& op);
 
 // Bit 0 of the cache policy, which makes an atomic return its old value on every generation.
 bool HasReturnBit(const llvm::MCInst& inst);

@@ -54,7 +54,7 @@ BitRange Selected(int selector) {
 
 class RecipeReader {
  public:
-  RecipeReader(const llvm::MCInst& inst, const OpcodeFacts& facts, const OperandPlaces& places, const Target& target,
+  RecipeReader(const llvm::MCInst& inst, const OpcodeInfo& facts, const OperandIndices& places, const Target& target,
                const Operation& op)
       : inst_(inst),
         desc_(LlvmTables::Get().instructions->get(inst.getOpcode())),
@@ -313,8 +313,8 @@ class RecipeReader {
 
   const llvm::MCInst& inst_;
   const llvm::MCInstrDesc& desc_;
-  const OpcodeFacts& facts_;
-  const OperandPlaces& places_;
+  const OpcodeInfo& facts_;
+  const OperandIndices& places_;
   const Target& target_;
   const Operation& op_;
   Recipe recipe_;
@@ -344,7 +344,7 @@ Recipe FormulasOf(std::string_view name) {
   return recipe;
 }
 
-Recipe RecipeOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const OperandPlaces& places, const Target& target,
+Recipe RecipeOf(const llvm::MCInst& inst, const OpcodeInfo& facts, const OperandIndices& places, const Target& target,
                 const Operation& op) {
   if (op.IsMemory()) return RecipeReader(inst, facts, places, target, op).ForMemory();
   const Recipe& known = facts.formulas;

@@ -14,7 +14,7 @@ namespace wavecnt::inline kernel {
 Recipe FormulasOf(std::string_view name);
 
 // `op` has all else that it will have. Whatever is not understood leaves the recipe with no formula.
-Recipe RecipeOf(const llvm::MCInst& inst, const OpcodeFacts& facts, const OperandPlaces& places, const Target& target,
+Recipe RecipeOf(const llvm::MCInst& inst, const OpcodeInfo& facts, const OperandIndices& places, const Target& target,
                 const Operation& op);
 
 }  // namespace wavecnt::inline kernel

@@ -108,7 +108,7 @@ const Row* FindRow(const std::array<Row, kSize>& rows, std::string_view name) {
 
 }  // namespace
 
-void DescribeScalar(OpcodeFacts& facts) {
+void DescribeScalar(OpcodeInfo& facts) {
   Operation& op = facts.base;
   const std::string_view name = facts.name;
   const FlowRow* flow = FindRow(kFlowRows, name);

@@ -6,6 +6,6 @@
 namespace wavecnt::inline kernel {
 
 // A control instruction or a wait that is in no table is left with no class, so that it cannot pass as harmless.
-void DescribeScalar(OpcodeFacts& facts);
+void DescribeScalar(OpcodeInfo& facts);
 
 }  // namespace wavecnt::inline kernel

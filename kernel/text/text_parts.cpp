@@ -23,7 +23,7 @@ constexpr uint64_t kMostEmptyLines = uint64_t{1} << 31;
 size_t LineStart(std::string_view text, size_t at) { return at == 0 ? 0 : text.find_last_of("\r\n", at - 1) + 1; }
 
 // The first place in each line that has the key.
-std::vector<size_t> Places(std::string_view text, std::string_view key) {
+std::vector<size_t> Occurrences(std::string_view text, std::string_view key) {
   std::vector<size_t> places;
   for (size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, LineEnd(text, at)))
     places.push_back(at);
@@ -50,7 +50,7 @@ size_t LengthOfAssembly(std::string_view text) {
 }
 
 std::vector<size_t> TritonMarks(std::string_view text) {
-  std::vector<size_t> marks = Places(text, kTritonMark);
+  std::vector<size_t> marks = Occurrences(text, kTritonMark);
   std::erase_if(marks, [&](size_t at) {
     const size_t next = text.find_first_not_of(" \t\r\n", at + kTritonMark.size());
     return next == std::string_view::npos || !(LabelLength(text.substr(next, 1000)) > 0 ||
@@ -61,7 +61,7 @@ std::vector<size_t> TritonMarks(std::string_view text) {
 
 // What `clang -S` writes for HIP: the host's assembly, and that of each GPU.
 Spans BundleSpans(std::string_view text) {
-  const std::vector<size_t> starts = Places(text, kBundleStart);
+  const std::vector<size_t> starts = Occurrences(text, kBundleStart);
   Spans spans;
   if (starts.empty()) return spans;
   for (TextPart::Span span : SpansFrom(text, starts)) {
@@ -84,7 +84,7 @@ bool IsConcatenation(std::string_view text) {
 }
 
 Spans SpansAtLines(std::string_view text, std::string_view key) {
-  std::vector<size_t> places = Places(text, key);
+  std::vector<size_t> places = Occurrences(text, key);
   if (places.size() < 2) return {};
   for (size_t& at : places) at = LineStart(text, at);
   return SpansFrom(text, places);
@@ -131,7 +131,7 @@ std::vector<TextPart> SplitText(const SourceFile& file) {
   const std::string_view text = file.text;
   const ListingForm form = FormOfListing(text);
   if (form == ListingForm::kDump) return PartsByWaveSize(file);
-  const bool has_targets = form == ListingForm::kObjdump && Places(text, ".amdgcn_target").size() > 1;
+  const bool has_targets = form == ListingForm::kObjdump && Occurrences(text, ".amdgcn_target").size() > 1;
   const Spans spans = form != ListingForm::kObjdump ? AssemblySpans(text)
                       : has_targets                 ? SpansAtLines(text, "file format elf64-amdgpu")
                                                     : Spans();

@@ -160,7 +160,7 @@ std::string MessageFor(const Program& program, uint32_t at, const Pending& pendi
       return std::string(conflict.hazard->cause);
     case Hold::kLdsAccess:
       return "the barrier is reached while an LDS access may be in flight";
-    case Hold::kDma:
+    case Hold::kDirectLoad:
       if (conflict.severity == Severity::kError)
         return "this touches bytes of LDS that a direct load may still be writing";
       return fmt::format("this {} is reached before any wait for a direct load to LDS", subject);
@@ -201,9 +201,9 @@ Rule RuleOf(const Pending& pending) {
       return Rule::kReleaseWait;
     case Hold::kLdsAccess:
       return Rule::kBarrierWait;
-    case Hold::kDma:
-    case Hold::kOverdueDma:
-    case Hold::kNoDmaYet:
+    case Hold::kDirectLoad:
+    case Hold::kOverdueDirectLoad:
+    case Hold::kNoDirectLoadYet:
       return Rule::kLdsDmaWait;
     default:
       return kExpertEvents.Has(pending.event) ? Rule::kMissingWaitAlu : Rule::kMissingWait;
@@ -215,7 +215,7 @@ bool IsGuessAboutLds(Rule rule, const Operation& op) {
 }
 
 std::optional<Conflict> FindConflict(const Program& program, const QueueModel& queues, uint32_t at,
-                                     const Pending& pending, bool dma_overdue) {
+                                     const Pending& pending, bool is_overdue) {
   const Instruction& instruction = program.instructions[at];
   const Operation& op = *instruction.op;
   switch (pending.hold) {
@@ -243,13 +243,13 @@ std::optional<Conflict> FindConflict(const Program& program, const QueueModel& q
       return When(op.Has(Trait::kInvalidate), pending, false);
     case Hold::kLdsAccess:
       return When(ArrivesAtBarrier(op), pending, false);
-    case Hold::kDma: {
+    case Hold::kDirectLoad: {
       const bool touches = op.Has(Trait::kTouchesLds);
       const bool proven = touches && ProvablySameLdsBytes(program, pending.producer, at);
-      return When(proven || (dma_overdue && (touches || ArrivesAtBarrier(op) || Releases(op))), pending, proven);
+      return When(proven || (is_overdue && (touches || ArrivesAtBarrier(op) || Releases(op))), pending, proven);
     }
-    case Hold::kOverdueDma:
-    case Hold::kNoDmaYet:
+    case Hold::kOverdueDirectLoad:
+    case Hold::kNoDirectLoadYet:
       break;
   }
   return std::nullopt;

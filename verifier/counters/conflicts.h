@@ -25,9 +25,9 @@ Rule RuleOf(const Pending& pending);
 // Whether a conflict at `op` only supposes that two LDS accesses race.
 bool IsGuessAboutLds(Rule rule, const Operation& op);
 
-// `dma_overdue` says whether the state also holds a Hold::kOverdueDma.
+// `is_overdue` says whether the state also holds a Hold::kOverdueDirectLoad.
 std::optional<Conflict> FindConflict(const Program& program, const QueueModel& queues, uint32_t at,
-                                     const Pending& pending, bool dma_overdue);
+                                     const Pending& pending, bool is_overdue);
 
 // The finding, without its repair.
 Finding DescribeConflict(const Program& program, const QueueModel& queues, uint32_t at, const Pending& pending,

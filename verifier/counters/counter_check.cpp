@@ -111,12 +111,12 @@ class CounterStepper {
     if (op.Is(Special::kWait)) return needs;
     // Only a register can stand in the way of a VALU, and most entries are for other registers.
     const bool registers_only = op.IsValu();
-    const bool overdue = !registers_only && std::ranges::count(state, Hold::kOverdueDma, &Pending::hold) > 0;
+    const bool overdue = !registers_only && std::ranges::count(state, Hold::kOverdueDirectLoad, &Pending::hold) > 0;
     const bool spares_registers = op.flow == Flow::kNext && !touches_held;
     std::optional<bool> has_known_address;
     for (const Pending& pending : state) {
       if (pending.registers.empty() ? registers_only : spares_registers) continue;
-      if (pending.hold == Hold::kDma && !overdue) {
+      if (pending.hold == Hold::kDirectLoad && !overdue) {
         if (!has_known_address)
           has_known_address = op.Has(Trait::kTouchesLds) && HasKnownLdsAddress(check_.program, at);
         if (!*has_known_address) continue;

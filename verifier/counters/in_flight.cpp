@@ -10,16 +10,16 @@ namespace {
 uint8_t BarrierId(const Operation& op) { return static_cast<uint8_t>(op.immediate); }
 
 // The first direct load on a path is overdue, and so is one that is issued again before any wait on its counter.
-void AddDma(Pending dma, InFlight& state) {
-  dma.hold = Hold::kDma;
-  const auto before = std::ranges::find(state, dma.Key(), &Pending::Key);
+void AddDirectLoad(Pending direct_load, InFlight& state) {
+  direct_load.hold = Hold::kDirectLoad;
+  const auto before = std::ranges::find(state, direct_load.Key(), &Pending::Key);
   const bool came_round = before != state.end();
-  Pending overdue = came_round ? *before : dma;
-  overdue.hold = Hold::kOverdueDma;
-  const bool is_first = std::erase_if(state, [](const Pending& p) { return p.hold == Hold::kNoDmaYet; }) > 0;
+  Pending overdue = came_round ? *before : direct_load;
+  overdue.hold = Hold::kOverdueDirectLoad;
+  const bool is_first = std::erase_if(state, [](const Pending& p) { return p.hold == Hold::kNoDirectLoadYet; }) > 0;
   if (is_first) overdue.younger = 0;
   if (is_first || came_round) JoinInFlight(state, {overdue});
-  PutEntry(state, dma);
+  PutEntry(state, direct_load);
 }
 
 // A VALU may write a lane that is not active, and a translation is the whole wave's.
@@ -61,7 +61,7 @@ InFlightRules::InFlightRules(const Program& program, const Function& function, c
 
 InFlight InFlightRules::OnEntry() const {
   InFlight state;
-  if (program_.traits.Has(Trait::kLoadsToLds)) state.push_back({.hold = Hold::kNoDmaYet});
+  if (program_.traits.Has(Trait::kLoadsToLds)) state.push_back({.hold = Hold::kNoDirectLoadYet});
   if (!function_.callable) return state;
   for (const Event event : queues_.CallerEvents()) {
     state.push_back({.event = event});
@@ -74,7 +74,7 @@ InFlight InFlightRules::OnEntry() const {
 }
 
 bool InFlightRules::IsRetiredBy(const Pending& pending, const Waits& waits) const {
-  if (pending.hold == Hold::kNoDmaYet) return false;
+  if (pending.hold == Hold::kNoDirectLoadYet) return false;
   if (waits[queues_[pending.event].counter] <= pending.younger) return true;
   if (pending.hold == Hold::kLdsAccess) {
     // Within one compute unit, an LDS access that has read its sources is ahead of any other wave's.
@@ -90,18 +90,19 @@ bool InFlightRules::IsRetiredBy(const Pending& pending, const Waits& waits) cons
 
 void InFlightRules::Wait(const Waits& waits, InFlight& state) const {
   if (waits.empty()) return;
-  bool retires_dma = false;
+  bool retires_direct_load = false;
   std::erase_if(state, [&](const Pending& pending) {
     const bool retired = IsRetiredBy(pending, waits);
-    retires_dma = retires_dma || (retired && pending.hold == Hold::kDma);
+    retires_direct_load = retires_direct_load || (retired && pending.hold == Hold::kDirectLoad);
     return retired;
   });
   if (!program_.traits.Has(Trait::kLoadsToLds)) return;
   // A pipeline's wait is in its place even on a path that skips the prologue and so gives it nothing to retire.
-  if (retires_dma) std::erase_if(state, [](const Pending& pending) { return pending.hold == Hold::kNoDmaYet; });
+  if (retires_direct_load)
+    std::erase_if(state, [](const Pending& pending) { return pending.hold == Hold::kNoDirectLoadYet; });
   InFlight passed;
   std::erase_if(state, [&](Pending pending) {
-    if (pending.hold != Hold::kDma || !waits.counters().Has(queues_[pending.event].counter)) return false;
+    if (pending.hold != Hold::kDirectLoad || !waits.counters().Has(queues_[pending.event].counter)) return false;
     pending.wait_has_passed = true;
     JoinInFlight(passed, {pending});
     return true;
@@ -156,7 +157,7 @@ void InFlightRules::Advance(uint32_t at, InFlight& state) const {
   const int counts = op.Has(Trait::kScaled) ? 2 : 1;
   const bool reads_memory = op.traits.HasAny({Trait::kLoad, Trait::kAtomic}) && !op.IsSmem();
   for (Pending& pending : state) {
-    if (pending.hold == Hold::kNoDmaYet || !queues_[pending.event].in_order_with.HasAny(events)) continue;
+    if (pending.hold == Hold::kNoDirectLoadYet || !queues_[pending.event].in_order_with.HasAny(events)) continue;
     pending.younger = static_cast<uint8_t>(pending.younger + counts);
     if (EndsWithItsReader(pending)) CountLaterReaders(events, pending);
   }
@@ -220,7 +221,7 @@ void InFlightRules::AddMarks(uint32_t at, Event event, InFlight& state) const {
        Hold::kDirtying);
   mark(is_shared && op.Has(Trait::kStore) && op.scope >= Scope::kDevice, Hold::kScopedStore);
   mark(op.Has(Trait::kTouchesLds), Hold::kLdsAccess);
-  if (op.Has(Trait::kLoadsToLds)) AddDma({.event = event, .producer = at}, state);
+  if (op.Has(Trait::kLoadsToLds)) AddDirectLoad({.event = event, .producer = at}, state);
 }
 
 void InFlightRules::FollowWithNoLanes(InFlight& state) {

@@ -36,9 +36,9 @@ enum class Hold : uint8_t {
   kScopedStore,  // Of the device's scope or wider, which a flag after the next barrier may publish.
   kTranslation,  // It may yet fault, and be replayed with what follows it.
   kLdsAccess,
-  kDma,         // A direct load to LDS; each instruction has its own entry.
-  kOverdueDma,  // ... that is the first on its path, or that its loop has come round to with no wait.
-  kNoDmaYet,    // No event: some path from the entry has issued no direct load.
+  kDirectLoad,         // A direct load to LDS; each instruction has its own entry.
+  kOverdueDirectLoad,  // ... that is the first on its path, or that its loop has come round to with no wait.
+  kNoDirectLoadYet,    // No event: some path from the entry has issued no direct load.
 };
 
 // The first counters, up to kKm, are the ones that count whole operations.
@@ -61,7 +61,7 @@ struct Pending {
   std::pair<uint64_t, uint32_t> Key() const {
     return {uint64_t{registers.first} << 48 | uint64_t{registers.count} << 32 | Index(event) << 24 | Index(hold) << 16 |
                 Index(half) << 12 | Index(path) << 9 | (wait_has_passed ? 256U : 0U) | barrier,
-            hold == Hold::kDma ? producer : 0};
+            hold == Hold::kDirectLoad ? producer : 0};
   }
 };
 

@@ -124,9 +124,9 @@ class Confirmer final : public WorkgroupRun {
   uint64_t OpenValuesOf(const WorkgroupState& path) {
     const Wave& wave = path.waves[path.Leader()].wave;
     uint64_t hash = 0;
-    for (const LivePlace place : slice_.LiveAt(wave.block, wave.step)) {
-      const Word word = wave.places[place.index];
-      if (!word.is_number() && values_.IsUniform(word)) hash = Mix(hash + place.index);
+    for (const LiveCell cell : slice_.LiveAt(wave.block, wave.step)) {
+      const Word word = wave.cells[cell.index];
+      if (!word.is_number() && values_.IsUniform(word)) hash = Mix(hash + cell.index);
     }
     return hash;
   }
@@ -136,7 +136,7 @@ class Confirmer final : public WorkgroupRun {
     KeepLeads(path);
     if (!goes_on) return;
     path.ordering.Tidy();
-    work_ += static_cast<int64_t>(path.ordering.size() + waves_ * slice_.places().size() / 4 + path.witness.size());
+    work_ += static_cast<int64_t>(path.ordering.size() + waves_ * slice_.cells().size() / 4 + path.witness.size());
     Visits& visits = visits_[path.Where()];
     // To mistake one state for another here can only end the search sooner.
     const uint64_t state = Mix(Mix(path.Addressing(values_, slice_)) + OpenValuesOf(path)) + path.ordering.Hash(true);
@@ -148,10 +148,16 @@ class Confirmer final : public WorkgroupRun {
     waiting_.emplace(std::pair(visits.all, block), std::move(path));
   }
 
+  bool IsDisputed(const Decision& decision) const {
+    return values_.IsGuess(decision.test) && std::ranges::any_of(InputsOf(values_, {&decision, 1}), [&](Word input) {
+             return values_[input].source == Source::kDisputed;
+           });
+  }
+
   bool Assume(WorkgroupState& path, Decision decision) override {
     Decisions decisions = path.decisions;
     decisions.Add(values_, decision);
-    if (!Satisfy(values_, decisions.all(), path.witness, work_)) {
+    if (IsDisputed(decision) || !Satisfy(values_, decisions.all(), path.witness, work_)) {
       is_exhaustive_ = false;
       return false;
     }
@@ -317,7 +323,7 @@ class Confirmer final : public WorkgroupRun {
   }
 
   size_t waves_;
-  Places read_registers_;
+  Cells read_registers_;
   std::vector<bool> polls_;  // By block.
   std::vector<Signalled> signals_;
   std::vector<Detail> details_;

@@ -15,9 +15,9 @@ bool MergedState::Merge(const WorkgroupState& other, WaveValues& values, LaneSli
   const auto merge = [&](Word& kept, Word more, bool keeps_bits) {
     changed = merger.Merge(kept, more, !keeps_bits && changes >= kMostFineChanges) || changed;
   };
-  other.ForEachLive(slice, [&](size_t wave, LivePlace place) {
-    merge(path.waves[wave].wave.places[place.index], other.waves[wave].wave.places[place.index],
-          place.addressing != 0 && !is_coarse);
+  other.ForEachLive(slice, [&](size_t wave, LiveCell cell) {
+    merge(path.waves[wave].wave.cells[cell.index], other.waves[wave].wave.cells[cell.index],
+          cell.addressing != 0 && !is_coarse);
   });
   for (size_t wave = 0; wave < path.waves.size(); ++wave) {
     Wide& kept = path.waves[wave].wave.not_empty;
@@ -40,7 +40,7 @@ bool Forks::Add(WorkgroupState& path, const ForkRoom& room) {
   path.ordering.Tidy();
   const size_t present = path.join ? 1 : path.waves.size();
   work_ +=
-      static_cast<int64_t>(path.ordering.size() + present * slice_.places().size() / 4 + path.decisions.all().size());
+      static_cast<int64_t>(path.ordering.size() + present * slice_.cells().size() / 4 + path.decisions.all().size());
   std::vector<size_t>& here = by_position_[path.Where()];
   const uint64_t addressing = path.Addressing(values_, slice_);
   const uint64_t in_flight = path.ordering.Hash(false);
@@ -82,16 +82,16 @@ void Forks::Queue(size_t index) {
 // How many registers differ, and then how few low bits they share. A counter that indexes a ring keeps those.
 std::pair<int, int> Forks::Distance(const WorkgroupState& a, const WorkgroupState& b) {
   std::pair<int, int> distance;
-  a.ForEachLive(slice_, [&](size_t wave, LivePlace place) {
-    const Word own = values_.LastWritten(a.waves[wave].wave.places[place.index]);
-    const Word other = values_.LastWritten(b.waves[wave].wave.places[place.index]);
-    if (own == other || values_.Outline(own & place.addressing) == values_.Outline(other & place.addressing)) return;
+  a.ForEachLive(slice_, [&](size_t wave, LiveCell cell) {
+    const Word own = values_.LastWritten(a.waves[wave].wave.cells[cell.index]);
+    const Word other = values_.LastWritten(b.waves[wave].wave.cells[cell.index]);
+    if (own == other || values_.Outline(own & cell.addressing) == values_.Outline(other & cell.addressing)) return;
     ++distance.first;
     distance.second -=
         std::countr_one(Either(values_.LanesOf(values_.Flat(own))[0], values_.LanesOf(values_.Flat(other))[0]).known);
     work_ += 4;
   });
-  work_ += static_cast<int64_t>(slice_.places().size());
+  work_ += static_cast<int64_t>(slice_.cells().size());
   return distance;
 }
 

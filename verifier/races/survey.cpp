@@ -259,14 +259,14 @@ class Surveyor final : public WorkgroupRun {
     Wave& kept = merged.path.waves[wave].wave;
     for (WorkgroupState& path : std::span(arrived).subspan(1)) {
       Wave& other = path.waves[wave].wave;
-      work_ += static_cast<int64_t>(path.ordering.size() + slice_.places().size() / 4);
+      work_ += static_cast<int64_t>(path.ordering.size() + slice_.cells().size() / 4);
       // To skip code for lack of lanes leaves the vector registers just as to run it with none would.
       const bool has_skipped = tests_exec && had_no_lanes(path);
-      path.ForEachLive(slice_, [&](size_t /*wave*/, LivePlace place) {
-        Word& word = other.places[place.index];
+      path.ForEachLive(slice_, [&](size_t /*wave*/, LiveCell cell) {
+        Word& word = other.cells[cell.index];
         if (has_skipped &&
-            values_.WithoutWritesUnder(exec, word) == values_.WithoutWritesUnder(exec, kept.places[place.index]))
-          word = kept.places[place.index];
+            values_.WithoutWritesUnder(exec, word) == values_.WithoutWritesUnder(exec, kept.cells[cell.index]))
+          word = kept.cells[cell.index];
       });
       kept.unknowns.resize(std::max(kept.unknowns.size(), other.unknowns.size()));
       for (size_t step = 0; step < other.unknowns.size(); ++step)

@@ -29,9 +29,9 @@ Position WorkgroupState::Where() const {
 
 uint64_t WorkgroupState::Addressing(const WaveValues& values, LaneSlice& slice) const {
   uint64_t hash = 0;
-  ForEachLive(slice, [&](size_t wave, LivePlace place) {
-    if (place.addressing != 0)
-      hash = Mix(hash) + values.Outline(values.LastWritten(waves[wave].wave.places[place.index]) & place.addressing);
+  ForEachLive(slice, [&](size_t wave, LiveCell cell) {
+    if (cell.addressing != 0)
+      hash = Mix(hash) + values.Outline(values.LastWritten(waves[wave].wave.cells[cell.index]) & cell.addressing);
   });
   return hash;
 }

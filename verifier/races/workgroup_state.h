@@ -60,13 +60,13 @@ struct WorkgroupState {
   // What the wave has learnt by itself need not hold for the others, so its decisions are dropped.
   void Attach(size_t wave, WorkgroupState alone);
 
-  // Calls `visit(wave, place)` for each place whose value may yet be used.
+  // Calls `visit(wave, cell)` for each cell whose value may yet be used.
   template <typename Visit>
   void ForEachLive(LaneSlice& slice, const Visit& visit) const {
     for (size_t index = 0; index < waves.size(); ++index) {
       const Wave& wave = waves[index].wave;
       if (wave.block == kNowhere) continue;
-      for (const LivePlace place : slice.LiveAt(wave.block, wave.step)) visit(index, place);
+      for (const LiveCell cell : slice.LiveAt(wave.block, wave.step)) visit(index, cell);
     }
   }
 };

@@ -1,4 +1,4 @@
-// The places that a wave keeps values in: its registers, and the slots that it parks them in.
+// The cells that a wave keeps values in: its registers, and the slots that it parks them in.
 //
 //   v_writelane_b32 v40, s4, 3                   a slot, if nothing else writes v40
 //   scratch_store_dword off, v1, off offset:8    a slot, if every store to scratch has a fixed address
@@ -16,11 +16,11 @@ namespace wavecnt::inline lanes {
 
 inline constexpr int kLaneSlots = 256;
 inline constexpr int kScratchSlots = 1024;
-inline constexpr int kPlaceCount = kRegisterSlots + kLaneSlots + kScratchSlots;
+inline constexpr int kCellCount = kRegisterSlots + kLaneSlots + kScratchSlots;
 
-class Places {
+class Cells {
  public:
-  bool Has(int place) const { return (words_[static_cast<size_t>(place / 64)] >> place % 64 & 1) != 0; }
+  bool Has(int cell) const { return (words_[static_cast<size_t>(cell / 64)] >> cell % 64 & 1) != 0; }
   bool HasAny(RegisterRange range) const {
     uint64_t found = 0;
     ForWords(range, [&](size_t word, uint64_t bits) { found |= words_[word] & bits; });
@@ -33,7 +33,7 @@ class Places {
     ForWords(range, [&](size_t word, uint64_t bits) { words_[word] &= ~bits; });
   }
   // Returns whether it grew.
-  bool Add(const Places& other) {
+  bool Add(const Cells& other) {
     uint64_t added = 0;
     for (size_t word = 0; word < words_.size(); ++word) {
       added |= other.words_[word] & ~words_[word];
@@ -58,7 +58,7 @@ class Places {
     }
   }
 
-  std::array<uint64_t, (kPlaceCount + 63) / 64> words_ = {};
+  std::array<uint64_t, (kCellCount + 63) / 64> words_ = {};
 };
 
 class Slots {
@@ -74,7 +74,7 @@ class Slots {
 
   RegisterRange scratch_buffer_;
   bool follows_scratch_ = true;
-  Places written_otherwise_;
+  Cells written_otherwise_;
   absl::flat_hash_map<std::pair<int, uint32_t>, int> lanes_;
 };
 
@@ -84,7 +84,7 @@ RegisterRange ReachOf(const Operand& operand);
 bool UsesAperture(const Operation& op, Ingredient::Kind aperture);
 
 struct Callee {
-  Places results;              // Of the registers that it may return in, those that it writes.
+  Cells results;               // Of the registers that it may return in, those that it writes.
   bool may_touch_lds = false;  // ... or a barrier.
   bool has_flat_accesses = false;
 };

@@ -1,4 +1,4 @@
-#include "lanes/places.h"
+#include "lanes/cells.h"
 
 #include <absl/container/flat_hash_set.h>
 
