@@ -83,6 +83,13 @@ class SourceTest(KeptTest):
         self.assert_kept(text("s8"))
         self.assertFalse(self.is_kept(text("s6")))
 
+    def test_not_if_a_callee_may_write_after_a_barrier_of_its_own(self):
+        call = ("s_getpc_b64 s[10:11]\ns_add_u32 s10, s10, f@rel32@lo+4\n"
+                "s_addc_u32 s11, s11, f@rel32@hi+12\ns_swappc_b64 s[30:31], s[10:11]")
+        callee = f".text\n.type f,@function\nf:\ns_waitcnt 0\ns_barrier\n{STORE}\ns_waitcnt 0\ns_barrier\ns_setpc_b64 s[30:31]\n"
+        others = f"s_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lfirst\n{call}\ns_endpgm\n.Lfirst:"
+        self.assert_kept(direct_load(self.BARRIER + self.LATER, others) + callee)
+
 
 class PathTest(KeptTest):
     def test_a_sample_and_a_store_keep_their_order(self):
@@ -112,7 +119,8 @@ class PathTest(KeptTest):
         self.assertTrue(self.is_kept(text, "--assume-plain"))
 
     def test_registers_are_not_given_back_under_a_load(self):
-        self.assert_kept(kernel("gfx1200", f"global_load_b32 v1, v0, s[0:1]\ns_wait_loadcnt 0\ns_alloc_vgpr 0 ; must follow loadcnt\n{WORK}"))
+        self.assert_kept(kernel("gfx1200", "global_load_b32 v1, v0, s[0:1]\ns_wait_loadcnt 0\n"
+                                           f"s_alloc_vgpr 0 ; must follow loadcnt\n{WORK}"))
 
 
 class NopTest(KeptTest):

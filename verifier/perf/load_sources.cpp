@@ -96,18 +96,18 @@ bool IsWorkgroupBarrier(const Operation& op) {
 
 std::set<uint32_t> BarriersOpenToLoads(const Program& program, const Function& function) {
   std::set<uint32_t> open;
-  std::set<uint32_t> closed;
   bool is_any_followed_by_write = false;
   for (uint32_t index = 0; index < function.blocks.size(); ++index) {
     for (uint32_t at = function.blocks[index].begin; at < function.blocks[index].end; ++at) {
+      // A callee may have barriers of its own, and write after them.
+      const Transfer transfer = program.instructions[at].transfer;
+      if (!kLocalTransfers.Has(transfer) && transfer != Transfer::kEnd) return {};
       if (!IsWorkgroupBarrier(program.op(at)) || program.op(at).Is(Special::kBarrierWait)) continue;
       const UpToNextBarrier next = FollowFrom(program, function, index, at);
       is_any_followed_by_write = is_any_followed_by_write || next.writes;
-      (next.IsSafe() ? open : closed).insert(at);
+      if (next.IsSafe()) open.insert(at);
     }
   }
-  // A subroutine's barrier has been followed once for each caller.
-  for (const uint32_t at : closed) open.erase(at);
   if (is_any_followed_by_write && !open.empty() && !MeetAtSameBarriers(program, function)) open.clear();
   return open;
 }

@@ -10,7 +10,7 @@
 //  - No wave writes to memory there.
 //  - Waves write only on their way to the end, and none reads LDS on that way once the load may have landed. What it
 //    loads is then never used, as with the tile after the last.
-// If waves may be at different barriers, no write may follow any.
+// If waves may be at different barriers, no write may follow any. A kernel that makes calls has no such barrier.
 #pragma once
 
 #include <set>
