@@ -92,6 +92,7 @@ void AddDirectory(const std::string& directory, std::vector<FoundInput>& inputs,
   std::set<std::string> paths;
   for (fs::recursive_directory_iterator entry(directory, error); !error && entry != fs::end(entry);
        entry.increment(error)) {
+    if (IsNamedAsMacAttributes(entry->path().native())) continue;
     if (entry->is_regular_file(ignored) ? MayHoldCode(entry->path()) : IsBrokenGpuLink(*entry))
       paths.insert(entry->path());
   }

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <utility>
 
 #include "analysis/load.h"
+#include "driver/archived_text.h"
 #include "driver/text_members.h"
 #include "driver/triton_cache.h"
 #include "kernel/binary/containers.h"
@@ -80,6 +82,7 @@ class BinaryWalk {
     for (const Packed& part : packing.parts) total += static_cast<double>(part.bytes.view().size());
     const auto visit = [&](size_t index) {
       const Packed& part = packing.parts[index];
+      if (IsTritonsSecondMember(part, packing.texts)) return;
       Member member = whole;
       // An entry that is just a code object needs no number within itself.
       if (whole.order.empty() || part.inflate || !packing.is_object) member.order.push_back(index + 1);
@@ -87,7 +90,11 @@ class BinaryWalk {
       member.is_beside_bitcode = whole.is_beside_bitcode || packing.has_bitcode;
       const std::string name =
           within.empty() || part.member.empty() ? within + part.member : part.member + " in " + within;
-      part.inflate ? VisitCompressed(part, member, name) : VisitObject(part.bytes, member, name);
+      if (part.is_text) {
+        VisitAssembly(part, packing.texts, member, name);
+      } else {
+        part.inflate ? VisitCompressed(part, member, name) : VisitObject(part.bytes, member, name);
+      }
       part.bytes.Release();
     };
     const auto is_large = [&](size_t index) { return packing.parts[index].inflated_size > kMostSharedBytes; };
@@ -99,34 +106,53 @@ class BinaryWalk {
     }
   }
 
-  void VisitCompressed(const Packed& part, const Member& member, const std::string& within) {
-    if (IsPassedOverByName(part.target_id)) return;
-    Bytes whole;
-    const absl::StatusOr<Packing> packing = AsStatus(input_.path, [&] {
+  Bytes Inflated(const Packed& part) {
+    if (inflated_bytes_.fetch_add(std::min(part.inflated_size, kFreeBytes)) > allowed_bytes_)
+      throw StatementError("decompresses to more than 1000 times its size");
+    return part.inflate();
+  }
+
+  // As AsStatus, with the names of the members in which the damage lies.
+  template <typename Work>
+  auto StatusWithin(const std::string& within, const Work& work) const {
+    return AsStatus(input_.path, [&] {
       try {
-        if (member.order.size() > kDeepestCompression) throw StatementError("is damaged: its parts nest too deeply");
-        if (inflated_bytes_.fetch_add(std::min(part.inflated_size, kFreeBytes)) > allowed_bytes_)
-          throw StatementError("decompresses to more than 1000 times its size");
-        whole = part.inflate();
-        return part.is_text ? Packing() : Unpack(whole);
+        return work();
       } catch (const StatementError& error) {
         throw StatementError(within.empty() ? error.what() : fmt::format("{} ({})", error.what(), within));
       }
     });
-    if (!packing.ok()) return Visit(member, packing.status());
-    part.is_text ? VisitAssembly(whole.view(), member, part.member) : VisitParts(*packing, member, within);
   }
 
-  // Its name does not say that it is for a GPU.
-  void VisitAssembly(std::string_view text, Member member, const std::string& name) {
-    if (text.find("s_endpgm") == std::string_view::npos && text.find(".amdgcn_target") == std::string_view::npos)
-      return;
-    member.target_id = ScanForTarget(text).id;
-    if (IsPassedOver(member.target_id)) return;
+  void VisitCompressed(const Packed& part, const Member& member, const std::string& within) {
+    if (IsPassedOverByName(part.target_id)) return;
+    Bytes whole;
+    const absl::StatusOr<Packing> packing = StatusWithin(within, [&] {
+      if (member.order.size() > kDeepestCompression) throw StatementError("is damaged: its parts nest too deeply");
+      whole = Inflated(part);
+      return Unpack(whole);
+    });
+    packing.ok() ? VisitParts(*packing, member, within) : Visit(member, packing.status());
+  }
+
+  void VisitAssembly(const Packed& part, const std::vector<Packed>& others, Member member, const std::string& within) {
+    const absl::StatusOr<std::unique_ptr<ArchivedText>> opened = StatusWithin(within, [&] {
+      return std::make_unique<ArchivedText>(input_.path, part, others,
+                                            [&](const Packed& one) { return Inflated(one); });
+    });
+    if (!opened.ok()) return Visit(member, opened.status());
+    ArchivedText& text = **opened;
+    if (!text.IsForGpu()) return;
+    member.target_id = ScanForTarget(text.text()).id;
+    if (!member.target_id.empty() && IsPassedOver(member.target_id)) return;
     ReadOptions own = options_;
     if (!member.target_id.empty()) own.mcpu.clear();
-    const std::string path = input_.path + "/" + name;
-    Visit(member, AsStatus(path, [&] { return ReadWholeText(DecodeSource(path, std::string(text)), own); }));
+    text.Visit(own, workers_, [&](const Member& piece, absl::StatusOr<std::vector<Program>> read) {
+      Member whole = member;
+      whole.order.insert(whole.order.end(), piece.order.begin(), piece.order.end());
+      whole.share *= piece.share;
+      Visit(whole, std::move(read));
+    });
   }
 
   void VisitObject(const Bytes& object, Member member, const std::string& within) {

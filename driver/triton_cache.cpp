@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "driver/input.h"
+#include "kernel/file_names.h"
 #include "support/json_error.h"
 #include "support/scan.h"
 
@@ -96,6 +97,7 @@ std::vector<std::string> TritonKernelsIn(const std::string& folder) {
   std::error_code error;
   for (fs::recursive_directory_iterator entry(folder, error); !error && entry != fs::end(entry);
        entry.increment(error)) {
+    if (IsNamedAsMacAttributes(entry->path().native())) continue;
     if (IsTritons(entry->path()) && !IsTritonsSecondCopy(entry->path())) kernels.push_back(entry->path());
   }
   std::ranges::sort(kernels);

@@ -14,4 +14,9 @@ inline bool IsNamedAsLog(std::string_view path) {
   return NameMatches(path, "*.txt *.log *.lst *.dump *.dis *.out *.err");
 }
 
+// Beside a file, on a foreign disk or in an archive's __MACOSX folder, macOS keeps its attributes as "._NAME".
+inline bool IsNamedAsMacAttributes(std::string_view path) {
+  return path.substr(path.find_last_of("/\\") + 1).starts_with("._");
+}
+
 }  // namespace wavecnt::inline kernel

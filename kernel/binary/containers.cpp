@@ -12,6 +12,7 @@
 #include "kernel/binary/elf.h"
 #include "kernel/binary/kpack.h"
 #include "kernel/binary/zip.h"
+#include "kernel/file_names.h"
 
 namespace wavecnt::inline kernel {
 namespace {
@@ -80,6 +81,13 @@ class Unpacker {
 
   Packing Run() {
     Add(binary_.view(), 0);
+    // Texts go first, since what is said of the whole input goes on its last code object.
+    std::vector<Packed> ordered;
+    for (const bool is_text : {true, false}) {
+      std::ranges::copy_if(packing_.parts, std::back_inserter(ordered),
+                           [&](const Packed& part) { return part.is_text == is_text; });
+    }
+    packing_.parts = std::move(ordered);
     return std::move(packing_);
   }
 
@@ -206,7 +214,14 @@ class Unpacker {
     for (const llvm::object::Archive::Child& child : children) {
       member_ = Require(child.getName()).take_front(255);
       const std::string_view member = Require(child.getBuffer());
-      Add(Slice(bytes, static_cast<uint64_t>(member.data() - bytes.data()), member.size(), "a member"), depth);
+      const std::string_view content =
+          Slice(bytes, static_cast<uint64_t>(member.data() - bytes.data()), member.size(), "a member");
+      if (IsNamedAsMacAttributes(member_)) continue;
+      Add(content, depth);
+      if (IsBinary(content)) continue;
+      const Bytes text = binary_.Part(content);
+      packing_.texts.push_back({text, member_, [text] { return Bytes(text); }, content.size(), "", true});
+      if (IsNamedAsAssembly(member_)) packing_.parts.push_back(packing_.texts.back());
     }
   }
 

@@ -29,8 +29,9 @@ struct KpackReference {
 
 struct Packing {
   std::vector<Packed> parts;
-  bool has_bitcode = false;  // GPU code that has yet to be compiled.
-  bool is_object = false;    // It is no container, and its one part is all of it.
+  std::vector<Packed> texts;  // An archive's members that are no binaries, which its assembly may include.
+  bool has_bitcode = false;   // GPU code that has yet to be compiled.
+  bool is_object = false;     // It is no container, and its one part is all of it.
   std::vector<KpackReference> references;
   std::set<std::string> kpack_names;  // The host binaries whose code is among the parts.
   std::vector<std::string> unread;    // Members that are named as GPU code, and are of no kind that is read.

@@ -103,7 +103,9 @@ uint64_t AddPresentMember(const Bytes& archive, const Zip& zip, Packing& packing
       unzGetFilePos64(zip.file(), &place) != UNZ_OK) {
     throw StatementError("is damaged: its list of members cannot be read");
   }
-  const std::string name = written.data();
+  std::string name = written.data();
+  std::ranges::replace(name, '\\', '/');  // As some of Windows' tools write it.
+  if (IsNamedAsMacAttributes(name)) return 0;
   const uint64_t size = info.uncompressed_size;
   std::string start(std::min<uint64_t>(size, 64), '\0');
   const bool opens =
@@ -115,8 +117,10 @@ uint64_t AddPresentMember(const Bytes& archive, const Zip& zip, Packing& packing
   }
   const Bytes stored = archive.Part(Slice(archive.view(), offset, info.compressed_size, "a member"));
   const bool is_binary = IsZip(start) ? IsNamedAsWheel(name) : IsBinary(start) && !IsThinArchive(start);
+  const Packed member = {stored, name, [=] { return Extract(archive, place, size); }, size, "", !is_binary};
+  if (!is_binary) packing.texts.push_back(member);
   if (is_binary || IsNamedAsAssembly(name)) {
-    packing.parts.push_back({stored, name, [=] { return Extract(archive, place, size); }, size, "", !is_binary});
+    packing.parts.push_back(member);
   } else if (IsNamedAsGpuBinary(name) || name.ends_with(".aks2")) {  // AOTriton's archives.
     packing.unread.push_back(name);
   }
@@ -137,14 +141,6 @@ void AddZipMembers(const Bytes& archive, Packing& packing) {
     if (stored > archive.view().size()) throw StatementError("is damaged: its members overlap");
   }
   if (count < whole.number_entry) throw StatementError("is damaged: its list of members cannot be read");
-  // Texts go first, since what is said of the whole input goes on its last code object.
-  std::vector<Packed> ordered;
-  for (const bool is_text : {true, false}) {
-    for (const Packed& part : packing.parts) {
-      if (part.is_text == is_text) ordered.push_back(part);
-    }
-  }
-  packing.parts = std::move(ordered);
 }
 
 }  // namespace wavecnt::inline kernel
