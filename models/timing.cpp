@@ -132,6 +132,10 @@ void SetParameter(Timing& timing, std::string_view name, double value) {
   }
 }
 
-std::string DumpTiming(const Gpu& gpu) { return Flattened(gpu.timing_model).dump(2) + "\n"; }
+std::string DumpTiming(const Gpu& gpu) {
+  Json model = {{"gpu", gpu.name}};
+  model.update(Flattened(gpu.timing_model));
+  return model.dump(2) + "\n";
+}
 
 }  // namespace wavecnt::inline models
