@@ -1,5 +1,7 @@
 #include "analysis/arguments.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "support/scan.h"
@@ -7,23 +9,89 @@
 namespace wavecnt::inline analysis {
 namespace {
 
-bool AddArgument(const ArgumentSetting& setting, const KernelMetadata* metadata, ArgumentBytes& bytes) {
-  const std::optional<int64_t> offset = ParseInteger(setting.name);
-  const bool fits_word = setting.value >> 32 == 0 || static_cast<int64_t>(setting.value) >> 31 == -1;
-  std::optional<KernelArgument> argument;
-  if (offset) argument = {"", static_cast<uint32_t>(*offset), fits_word ? 4U : 8U};
-  for (const KernelArgument& known : metadata == nullptr ? std::vector<KernelArgument>() : metadata->arguments) {
-    if (known.name == setting.name || (known.offset == offset && known.size <= 8)) argument = known;
+constexpr uint32_t kLargestScalar = 8;
+// No argument is aligned to more than this, but for vectors, so a shorter gap before one is its padding.
+constexpr uint32_t kMostPadding = 8;
+
+// The bytes that a setting is for. Where it is for none, `reason` says why.
+struct ArgumentSlot {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  std::string reason = {};
+};
+
+// As a number with a sign, or without.
+bool FitsInBytes(uint64_t value, uint64_t bytes) {
+  return bytes >= 8 || value >> (8 * bytes) == 0 || static_cast<int64_t>(value) >> (8 * bytes - 1) == -1;
+}
+
+// Where nothing gives its size, a value ends with its word, or takes two words if it needs them.
+ArgumentSlot UnsizedSlot(uint64_t offset, uint64_t value, uint64_t end) {
+  const uint64_t size = offset % 4 != 0 ? 4 - offset % 4 : FitsInBytes(value, 4) ? 4 : 8;
+  return {offset, std::min(size, end - offset)};
+}
+
+uint64_t EndOfArgument(const KernelArgument& argument) { return uint64_t{argument.offset} + argument.size; }
+
+ArgumentSlot SlotAtOffset(uint64_t offset, uint64_t value, const KernelMetadata& metadata) {
+  uint64_t end = metadata.argument_bytes.value_or(0);
+  uint64_t end_before = 0;
+  const KernelArgument* next = nullptr;
+  for (const KernelArgument& argument : metadata.arguments) {
+    end = std::max(end, EndOfArgument(argument));
+    if (argument.offset > offset) {
+      if (next == nullptr || argument.offset < next->offset) next = &argument;
+    } else if (offset >= EndOfArgument(argument)) {
+      end_before = std::max(end_before, EndOfArgument(argument));
+    } else if (argument.size > kLargestScalar) {
+      return UnsizedSlot(offset, value, EndOfArgument(argument));  // The metadata does not list a struct's fields.
+    } else if (offset == argument.offset) {
+      return {offset, argument.size};
+    } else {
+      return {.reason = fmt::format(
+                  "has no argument that starts there; it is inside {}, which has {} bytes from offset {}",
+                  argument.name.empty() ? "one" : "'" + argument.name + "'", argument.size, argument.offset)};
+    }
   }
-  if (!argument) return false;
-  // With no metadata to give its size, it ends with its word.
-  const uint32_t size = std::min<uint32_t>(argument->size, argument->offset % 4 == 0 ? 8 : 4 - argument->offset % 4);
-  for (uint32_t byte = 0; byte < size; ++byte)
-    bytes[argument->offset + byte] = static_cast<uint8_t>(setting.value >> (8 * byte));
-  return true;
+  if (!metadata.argument_bytes && metadata.arguments.empty()) return UnsizedSlot(offset, value, UINT32_MAX);
+  if (offset >= end) return {.reason = fmt::format("has only {} bytes of arguments", end)};
+  if (next != nullptr && next->offset - end_before < std::min(next->size, kMostPadding))
+    return {.reason = fmt::format("has only padding there, before the argument at offset {}", next->offset)};
+  return UnsizedSlot(offset, value, next == nullptr ? end : next->offset);
+}
+
+ArgumentSlot SlotOf(const ArgumentSetting& setting, const KernelMetadata* metadata) {
+  if (const std::optional<int64_t> number = ParseInteger(setting.name)) {
+    if (*number < 0 || *number > INT32_MAX) return {.reason = "can have no argument at that offset"};
+    const auto offset = static_cast<uint64_t>(*number);
+    return metadata == nullptr ? UnsizedSlot(offset, setting.value, UINT32_MAX)
+                               : SlotAtOffset(offset, setting.value, *metadata);
+  }
+  for (size_t index = 0; metadata != nullptr && index < metadata->arguments.size(); ++index) {
+    const KernelArgument& argument = metadata->arguments[index];
+    if (argument.name == setting.name && argument.size > 0)
+      return {argument.offset, std::min(argument.size, kLargestScalar)};
+  }
+  return {.reason = fmt::format(
+              "has no argument '{}' in its metadata; give its byte offset, or choose a kernel with --kernel",
+              setting.name)};
 }
 
 }  // namespace
+
+std::optional<ArgumentMisfit> MisfitOf(const ArgumentSetting& setting, const std::string& kernel,
+                                       const KernelMetadata* metadata) {
+  using enum ArgumentMisfit::Kind;
+  const ArgumentSlot slot = SlotOf(setting, metadata);
+  const std::string subject = fmt::format("{}={}: {}", setting.name, static_cast<int64_t>(setting.value), kernel);
+  if (!slot.reason.empty())
+    return ArgumentMisfit{ParseInteger(setting.name) ? kNoSuchOffset : kNoSuchName, setting.name,
+                          subject + " " + slot.reason};
+  if (FitsInBytes(setting.value, slot.size)) return std::nullopt;
+  return ArgumentMisfit{kValueTooLarge, setting.name,
+                        fmt::format("{} has {} byte{} for that argument, which cannot hold the value", subject,
+                                    slot.size, slot.size == 1 ? "" : "s")};
+}
 
 std::optional<std::string> PlaceArguments(std::vector<ArgumentSetting> settings, const KernelMetadata* metadata,
                                           ArgumentBytes& bytes) {
@@ -31,7 +99,11 @@ std::optional<std::string> PlaceArguments(std::vector<ArgumentSetting> settings,
   std::ranges::stable_sort(settings, {}, [](const ArgumentSetting& setting) { return ParseInteger(setting.name); });
   std::optional<std::string> absent;
   for (const ArgumentSetting& setting : settings) {
-    if (!AddArgument(setting, metadata, bytes) && !absent) absent = setting.name;
+    const ArgumentSlot slot = SlotOf(setting, metadata);
+    if (!slot.reason.empty() && !ParseInteger(setting.name) && !absent) absent = setting.name;
+    if (!slot.reason.empty() || !FitsInBytes(setting.value, slot.size)) continue;
+    for (uint64_t byte = 0; byte < slot.size; ++byte)
+      bytes[static_cast<uint32_t>(slot.offset + byte)] = static_cast<uint8_t>(setting.value >> (8 * byte));
   }
   return absent;
 }

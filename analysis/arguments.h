@@ -12,7 +12,19 @@ namespace wavecnt::inline analysis {
 
 using ArgumentBytes = std::map<uint32_t, uint8_t>;  // By offset.
 
-// Returns the name of a setting that is for no argument of this kernel, if there is one. `metadata` may be null.
+// Why a setting cannot be given to a kernel.
+struct ArgumentMisfit {
+  enum class Kind : uint8_t { kNoSuchName, kNoSuchOffset, kValueTooLarge };
+
+  Kind kind = Kind::kNoSuchName;
+  std::string name;     // As the setting has it.
+  std::string message;  // "n=256: k has 1 byte for that argument, which cannot hold the value"
+};
+
+// In these two, `metadata` may be null.
+std::optional<ArgumentMisfit> MisfitOf(const ArgumentSetting& setting, const std::string& kernel,
+                                       const KernelMetadata* metadata);
+// Leaves out the settings that do not fit. Returns a name among them that this kernel lacks, if there is one.
 std::optional<std::string> PlaceArguments(std::vector<ArgumentSetting> settings, const KernelMetadata* metadata,
                                           ArgumentBytes& bytes);
 

@@ -27,6 +27,7 @@ class Collector {
   Collector(std::span<const VerifyInput> inputs, const Options& options, Baseline baseline, FindingsWriter* writer);
 
   void Add(size_t index, InputOutcome& outcome);
+  void AddError(std::string error) { report_.errors.push_back(std::move(error)); }
   VerifyReport Finish();
 
  private:

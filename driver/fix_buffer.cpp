@@ -2,6 +2,7 @@
 
 #include "analysis/load.h"
 #include "driver/disassemble_buffer.h"
+#include "driver/launch_check.h"
 #include "driver/pricing.h"
 #include "driver/triton_cache.h"
 #include "kernel/binary/containers.h"
@@ -29,6 +30,10 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options) {
     if (program.sources->format == Sources::Format::kListing)
       throw InputError(input.path, 0, "is a disassembly listing; fix-waits repairs text that assembles");
     const std::vector<uint32_t> functions = RequireFunctions(program, options);
+    LaunchCheck launch(options.read.launch.arguments);
+    launch.Add(program, functions);
+    launch.Finish();
+    std::vector<std::string> shape_notes = CheckSearchedShape(program, functions);
     const FixOptions fix_options = {options.read, options.kernels.value_or("*"), options.RulesToFix()};
     Fixed fixed;
     std::string gain_if_plain;
@@ -47,6 +52,7 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options) {
     if (!gain_if_plain.empty()) report.remaining.notes.push_back(std::move(gain_if_plain));
     report.new_places = fixed.new_places;
     report.refusals = fixed.refusals;
+    std::ranges::move(shape_notes, std::back_inserter(report.remaining.notes));
     report.exit = ExitFor({report.remaining}, Severity::kWarning);
     return report;
   });

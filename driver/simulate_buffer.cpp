@@ -7,6 +7,7 @@
 
 #include "driver/device_choice.h"
 #include "driver/gates.h"
+#include "driver/launch_check.h"
 #include "driver/report_parts.h"
 #include "reports/stall_profile.h"
 #include "reports/timeline_recorder.h"
@@ -66,6 +67,18 @@ void WarnOfUnusedTrips(const Program& program, const Loops& loops, const std::ve
   }
 }
 
+// An offset at which this kernel has no argument is for another. Returns a sentence for each.
+std::vector<std::string> DropOthersArguments(const Function& function, const KernelIndex& kernels,
+                                             std::vector<ArgumentSetting>& arguments) {
+  std::vector<std::string> sentences;
+  for (const ArgumentMisfit& misfit : MisfitsOf(arguments, function, kernels)) {
+    if (misfit.kind != ArgumentMisfit::Kind::kNoSuchOffset) continue;
+    DropArgument(misfit.name, arguments);
+    sentences.push_back("another kernel is meant by --arg " + misfit.message);
+  }
+  return sentences;
+}
+
 // `all_kernels` counts those of every program in the input.
 void RunKernels(const Program& program, const std::vector<uint32_t>& functions, const Options& options,
                 size_t all_kernels, SimulateReport& report) {
@@ -73,8 +86,12 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
   IssueLog log(program, options.run.replay);
   SimulationOptions run = options.run;
   run.device = DeviceFor(program, run);
-  const Simulator simulator(program, TimingFor(program, options), run);
+  Simulator simulator(program, TimingFor(program, options), run);
+  const KernelIndex kernels(program);
   for (const uint32_t index : functions) {
+    run.arguments = options.run.arguments;
+    const std::vector<std::string> dropped = DropOthersArguments(program.functions[index], kernels, run.arguments);
+    simulator.SetOptions(run);
     StallProfile profile(program);
     TimelineRecorder recorder(program, all_kernels);
     std::vector<Listener*> listeners = {&profile};
@@ -83,6 +100,7 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
     const RunSummary summary = simulator.Run(program.functions[index], listeners);
     KernelReport& kernel =
         report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
+    kernel.assumptions.insert(kernel.assumptions.end(), dropped.begin(), dropped.end());
     if (run.device != options.run.device)
       kernel.assumptions.push_back(fmt::format("the device is {}; set it with --device", run.device->name));
     kernel.failure = CyclesFailure(options.limits, kernel);
@@ -126,7 +144,13 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
     }
     if (options.replay) options.run.replay = ReadReplay(Decode(*options.replay), programs.front());
     size_t all_kernels = 0;
-    for (const Program& program : programs) all_kernels += FunctionsToRun(program, options).size();
+    LaunchCheck launch(options.run.arguments);
+    for (const Program& program : programs) {
+      const std::vector<uint32_t> functions = FunctionsToRun(program, options);
+      all_kernels += functions.size();
+      launch.Add(program, functions);
+    }
+    launch.Finish();
     if (options.logs_issues && all_kernels > 1)
       throw InputError(input.path, 0, "--issue-log needs one kernel; choose it with --kernel");
     SimulateReport report;

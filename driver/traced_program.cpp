@@ -131,6 +131,7 @@ SimulationOptions TracedProgram::OptionsFor(const ThreadTrace& trace, const Engi
   const int wave_size = program.target.wave_size;
   options.replay = ReplayOf(engine, instructions, program, static_cast<size_t>((threads + wave_size - 1) / wave_size));
   const auto members = std::ranges::count(options.replay, std::optional(0U), &ReplayedWave::workgroup);
+  options.is_size_traced = !options.workgroup_size;
   options.workgroup_size = threads > 0 ? threads : static_cast<int>(members) * wave_size;
   options.origin = engine.waves.front().begin;
   return options;

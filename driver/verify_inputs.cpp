@@ -9,6 +9,7 @@
 
 #include "analysis/arguments.h"
 #include "driver/collector.h"
+#include "driver/launch_check.h"
 #include "driver/members.h"
 #include "driver/pricing.h"
 #include "kernel/binary/containers.h"
@@ -48,6 +49,7 @@ FileReport VerifyProgram(const Program& program, const Options& options, Masked 
   PriceFindings(program, findings);
   FileReport report = MakeFileReport(program, functions, findings);
   report.lds = lds;
+  std::ranges::move(CheckSearchedShape(program, functions), std::back_inserter(report.notes));
   NoteIdleArguments(program, report);
   if (!gain.empty()) report.notes.push_back(std::move(gain));
   return report;
@@ -81,7 +83,7 @@ std::string_view ReasonNotRead(const std::string& path, const absl::StatusOr<Buf
 }
 
 InputOutcome VerifyOne(const VerifyInput& input, const Options& options, Masked masked, Workers& workers,
-                       const std::function<void(double)>& progress) {
+                       LaunchCheck& launch, const std::function<void(double)>& progress) {
   const absl::StatusOr<Buffer> buffer = input.bytes ? Buffer{input.path, *input.bytes} : LoadBuffer(input.path);
   if (const std::string_view reason = input.directory.empty() ? "" : ReasonNotRead(input.path, buffer); !reason.empty())
     return {{absl::UnimplementedError(InputError(input.path, 0, reason).what())}, {}};
@@ -90,9 +92,12 @@ InputOutcome VerifyOne(const VerifyInput& input, const Options& options, Masked 
   std::mutex mutex;
   std::map<Member::Order, absl::StatusOr<FileReport>> ordered;
   const auto verify = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
-    absl::StatusOr<FileReport> result =
-        read.ok() ? AsStatus(buffer->path, [&] { return VerifyMember(member, *read, options, masked, workers); })
-                  : read.status();
+    const auto check = [&] {
+      for (const Program& program : *read)
+        launch.Add(program, FunctionsMatching(program, options.kernels.value_or("*")));
+      return VerifyMember(member, *read, options, masked, workers);
+    };
+    absl::StatusOr<FileReport> result = read.ok() ? AsStatus(buffer->path, check) : read.status();
     progress(member.share);
     const std::scoped_lock lock(mutex);
     outcome.target_ids.insert(member.target_id);
@@ -129,12 +134,15 @@ absl::StatusOr<VerifyReport> VerifyInputs(std::span<const VerifyInput> inputs, c
   InOrder<InputOutcome> outcomes(kMostFindingsHeld,
                                  [&](size_t index, InputOutcome& outcome) { collector.Add(index, outcome); });
   Workers workers(options.threads);
+  LaunchCheck launch(options.read.launch.arguments);
   workers.ForEach(inputs.size(), [&](size_t index) {
     const auto advance = [&](double share) {
       if (progress) progress(index, share);
     };
-    outcomes.Run(index, [&] { return VerifyOne(inputs[index], options, masked, workers, advance); }, CountFindings);
+    outcomes.Run(
+        index, [&] { return VerifyOne(inputs[index], options, masked, workers, launch, advance); }, CountFindings);
   });
+  if (std::string error = launch.ErrorOfOffsets(); !error.empty()) collector.AddError(std::move(error));
   return collector.Finish();
 }
 

@@ -145,6 +145,8 @@ RegisterSetting ParseRegisterSetting(std::string_view text) {
   if (!first || !last || !value || *first < 0 || *last < *first || *last >= kSgprCount || *last > *first + 1) {
     throw StatementError(fmt::format("'{}' does not set a scalar register or pair, as s4=64 or s[4:5]=0 does", text));
   }
+  if (*first == *last && (*value < INT32_MIN || *value > UINT32_MAX))
+    throw StatementError(fmt::format("'{}' gives one register more than 32 bits; name a pair, as s[4:5]", text));
   return {Registers(static_cast<int>(*first), static_cast<int>(*last - *first) + 1), static_cast<uint64_t>(*value)};
 }
 
@@ -152,7 +154,8 @@ ArgumentSetting ParseArgumentSetting(std::string_view text) {
   std::string_view rest = text;
   const std::string_view name = TakeUntil(rest, '=');
   const std::optional<int64_t> value = ParseInteger(rest);
-  if (name.empty() || !value) {
+  const bool has_wrapped = rest.starts_with('-') && value > 0;
+  if (name.empty() || !value || has_wrapped) {
     throw StatementError(fmt::format("'{}' does not set a kernel argument, as 16=64 or width=64 does", text));
   }
   return {std::string(name), static_cast<uint64_t>(*value)};

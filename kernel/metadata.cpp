@@ -66,6 +66,7 @@ class KernelReader {
     const std::string_view key = keys.front().name;
     const auto number = static_cast<uint32_t>(value.number);
     if (key == ".name") kernel_.name = value.text;
+    if (key == ".kernarg_segment_size") kernel_.argument_bytes = number;
     if (key == ".max_flat_workgroup_size") largest_ = number;
     names_language_ = names_language_ || key == ".language";
     if (key == ".uniform_work_group_size") kernel_.has_whole_workgroups = number != 0;

@@ -93,6 +93,8 @@ struct KernelArgument {
   uint32_t size = 0;
   std::string kind = {};  // "global_buffer", "hidden_group_size_x"
   bool has_type = false;  // As those of OpenCL have.
+
+  bool operator==(const KernelArgument&) const = default;
 };
 
 struct KernelMetadata {
@@ -102,7 +104,10 @@ struct KernelMetadata {
   bool has_default_limit = false;     // Its largest size is what a compiler gives when it is told none.
   bool has_whole_workgroups = false;  // The last of a grid is as large as the others.
   std::vector<KernelArgument> arguments;
+  std::optional<uint32_t> argument_bytes;  // Hand-written metadata may list fewer arguments than it has room for.
   std::optional<int> dynamic_lds_bytes;
+
+  bool operator==(const KernelMetadata&) const = default;
 };
 
 struct Edge {

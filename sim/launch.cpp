@@ -15,6 +15,11 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 
+// "256", or "16,16,1".
+std::string ShapeText(const WorkgroupShape& shape) {
+  return shape[1] * shape[2] == 1 ? std::to_string(shape[0]) : fmt::format("{}", fmt::join(shape, ","));
+}
+
 class Planner {
  public:
   Planner(const Program& program, const Function& function, const KernelMetadata* metadata, const Timing& timing,
@@ -32,11 +37,8 @@ class Planner {
       launch_.assumptions.push_back(
           fmt::format("a workgroup has {} threads, {}; set it with --workgroup-size", threads, why));
     }
-    if (options_.grid && metadata_ != nullptr && metadata_->required_shape && threads != metadata_->workgroup_size) {
-      throw InputError(program_.path(), program_.line(function_.entry()),
-                       fmt::format("{} requires workgroups of {} threads, not {}", function_.name,
-                                   metadata_->workgroup_size, threads));
-    }
+    if (const std::optional<WorkgroupShape> stated = StatedShape(); stated && metadata_ != nullptr && !replays)
+      CheckAgainstMetadata(*stated, threads);
     launch_.group_waves = DivideUp(threads, program_.target.wave_size);
     launch_.spans_halves =
         timing_.lds_far_percent != 0 && function_.descriptor && function_.descriptor->workgroup_processor_mode;
@@ -52,6 +54,32 @@ class Planner {
   }
 
  private:
+  std::optional<WorkgroupShape> StatedShape() const {
+    if (options_.shape || !options_.workgroup_size || options_.is_size_traced) return options_.shape;
+    return WorkgroupShape{*options_.workgroup_size, 1, 1};
+  }
+
+  // Without a grid, fewer threads than a kernel requires are a way to look at some of its lanes.
+  void CheckAgainstMetadata(const WorkgroupShape& stated, int threads) {
+    const std::optional<WorkgroupShape>& required = metadata_->required_shape;
+    const int most = metadata_->workgroup_size;
+    const auto refuse = [&](const std::string& rule) {
+      throw InputError(program_.path(), program_.line(function_.entry()),
+                       fmt::format("{} {}, not {}; see --workgroup-size", function_.name, rule, ShapeText(stated)));
+    };
+    if (!required && most > 0 && threads > most) refuse(fmt::format("allows workgroups of at most {} threads", most));
+    if (!required || stated == *required) return;
+    const std::string rule = fmt::format("requires workgroups of {} threads", ShapeText(*required));
+    if (threads == most && stated[0] == threads) {
+      launch_.assumptions.push_back(
+          fmt::format("--workgroup-size {} is only a count, since the kernel {}", threads, rule));
+    } else if (threads < most && !options_.grid) {
+      launch_.assumptions.push_back(fmt::format("--workgroup-size holds, although the kernel {}", rule));
+    } else {
+      refuse(rule);
+    }
+  }
+
   void PlaceReplay() {
     std::set<int> simds;
     for (const ReplayedWave& wave : options_.replay) {
@@ -154,10 +182,10 @@ class Planner {
   void ChooseShape(int threads) {
     const std::optional<WorkgroupShape> required = metadata_ == nullptr ? std::nullopt : metadata_->required_shape;
     launch_.shape = {threads, 1, 1};
-    if (options_.shape) {
-      launch_.shape = *options_.shape;
-    } else if (required && (*required)[0] * (*required)[1] * (*required)[2] == threads) {
+    if (required && (*required)[0] * (*required)[1] * (*required)[2] == threads) {
       launch_.shape = *required;
+    } else if (const std::optional<WorkgroupShape> stated = StatedShape()) {
+      launch_.shape = *stated;
     } else if (options_.replays_addresses && ReadsSecondId()) {
       WorkgroupShape& shape = launch_.shape;
       while (shape[0] % 2 == 0 && shape[0] >= 4 * shape[1]) shape = {shape[0] / 2, shape[1] * 2, 1};

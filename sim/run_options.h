@@ -30,7 +30,8 @@ struct SimulationOptions {
   std::optional<int> waves;  // For each SIMD.
   std::optional<int> simds;
   std::optional<int> workgroup_size;
-  std::optional<WorkgroupShape> shape;  // If more than the size is stated.
+  std::optional<WorkgroupShape> shape;  // A size alone means X,1,1,
+  bool is_size_traced = false;          // ... unless it was counted in a trace, which does not show a shape.
   const Device* device = nullptr;
   std::optional<GridPoint> grid;
   std::optional<int> dynamic_lds_bytes;

@@ -101,13 +101,12 @@ ArgumentBytes Simulator::ArgumentsOf(const Function& function, const KernelMetad
   for (const ArgumentSetting& setting : program_.EntryAnnotation(function.entry()).arguments) {
     if (std::ranges::count(arguments, setting.name, &ArgumentSetting::name) == 0) arguments.push_back(setting);
   }
-  ArgumentBytes bytes;
-  if (const std::optional<std::string> absent = PlaceArguments(arguments, metadata, bytes)) {
-    throw InputError(
-        program_.path(), program_.line(function.entry()),
-        fmt::format("{} has no argument '{}' in its metadata; give its byte offset, or choose a kernel with --kernel",
-                    function.name, *absent));
+  for (const ArgumentSetting& setting : arguments) {
+    if (const std::optional<ArgumentMisfit> misfit = MisfitOf(setting, function.name, metadata))
+      throw InputError(program_.path(), program_.line(function.entry()), misfit->message);
   }
+  ArgumentBytes bytes;
+  PlaceArguments(arguments, metadata, bytes);
   for (const Block& block : function.blocks) {
     for (uint32_t at = block.begin; at < block.end; ++at) {
       for (const Fact& fact : program_.annotation(at).facts) {

@@ -30,7 +30,7 @@ class Simulator {
   // The trip counts stay those that it was made with.
   void SetOptions(SimulationOptions options) { options_ = std::move(options); }
 
-  // Throws InputError if an argument's name is not in the kernel's metadata, or the kernel does not fit the device.
+  // Throws InputError if an argument does not fit the kernel, or the kernel does not fit the device.
   RunSummary Run(const Function& function, const std::vector<Listener*>& listeners) const;
 
  private:

@@ -1,0 +1,76 @@
+#include "driver/launch_check.h"
+
+#include <fmt/format.h>
+
+namespace wavecnt::inline driver {
+
+std::vector<ArgumentMisfit> MisfitsOf(const std::vector<ArgumentSetting>& arguments, const Function& function,
+                                      const KernelIndex& kernels) {
+  std::vector<ArgumentMisfit> misfits;
+  for (const ArgumentSetting& setting : arguments) {
+    if (std::optional<ArgumentMisfit> misfit = MisfitOf(setting, function.name, kernels.Find(function)))
+      misfits.push_back(*std::move(misfit));
+  }
+  return misfits;
+}
+
+void DropArgument(const std::string& name, std::vector<ArgumentSetting>& arguments) {
+  std::erase_if(arguments, [&](const ArgumentSetting& setting) { return setting.name == name; });
+}
+
+void LaunchCheck::Add(const Program& program, const std::vector<uint32_t>& functions) {
+  const KernelIndex kernels(program);
+  for (const uint32_t index : functions) {
+    const Function& function = program.functions[index];
+    if (function.callable) continue;
+    for (const ArgumentSetting& setting : arguments_) {
+      const std::optional<ArgumentMisfit> misfit = MisfitOf(setting, function.name, kernels.Find(function));
+      const std::scoped_lock lock(mutex_);
+      if (!misfit) fitted_.insert(setting.name);
+      if (!misfit || misfit->kind == ArgumentMisfit::Kind::kNoSuchName) continue;
+      const std::string error =
+          InputError(program.path(), program.line(function.entry()), "--arg " + misfit->message).what();
+      if (misfit->kind == ArgumentMisfit::Kind::kValueTooLarge) throw InputError(error);
+      std::string& first = errors_.try_emplace(setting.name, error).first->second;
+      if (error < first) first = error;
+    }
+  }
+}
+
+std::string LaunchCheck::ErrorOfOffsets() const {
+  for (const auto& [offset, error] : errors_) {
+    if (!fitted_.contains(offset)) return error;
+  }
+  return "";
+}
+
+void LaunchCheck::Finish() const {
+  if (const std::string error = ErrorOfOffsets(); !error.empty()) throw InputError(error);
+}
+
+std::vector<std::string> CheckSearchedShape(const Program& program, const std::vector<uint32_t>& functions) {
+  const std::optional<WorkgroupShape>& given = program.link->launch.shape;
+  if (!given) return {};
+  const KernelIndex kernels(program);
+  std::vector<std::string> notes;
+  for (const uint32_t index : functions) {
+    const Function& function = program.functions[index];
+    const KernelMetadata* metadata = kernels.Find(function);
+    const auto may_use_lds = [](const Operation& op) { return op.Has(Trait::kTouchesLds) || op.IsCall(); };
+    if (metadata == nullptr || !program.HasOperation(function, may_use_lds)) continue;
+    const int threads = (*given)[0] * (*given)[1] * (*given)[2];
+    if (const std::optional<WorkgroupShape>& required = metadata->required_shape) {
+      if (*required == *given || !notes.empty()) continue;
+      notes.push_back(
+          fmt::format("{} requires workgroups of {}, and is checked for those and not for --workgroup-size {}",
+                      function.name, fmt::join(*required, ","), fmt::join(*given, ",")));
+    } else if (metadata->workgroup_size > 0 && threads > metadata->workgroup_size) {
+      throw InputError(program.path(), program.line(function.entry()),
+                       fmt::format("{} allows workgroups of at most {} threads, and --workgroup-size gives {}",
+                                   function.name, metadata->workgroup_size, threads));
+    }
+  }
+  return notes;
+}
+
+}  // namespace wavecnt::inline driver

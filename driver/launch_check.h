@@ -1,0 +1,42 @@
+// Holds --arg and --workgroup-size against the metadata of the kernels that they are given to.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/arguments.h"
+#include "lanes/dispatch.h"
+
+namespace wavecnt::inline driver {
+
+std::vector<ArgumentMisfit> MisfitsOf(const std::vector<ArgumentSetting>& arguments, const Function& function,
+                                      const KernelIndex& kernels);
+void DropArgument(const std::string& name, std::vector<ArgumentSetting>& arguments);
+
+// An offset is for those kernels that have an argument there, and there must be one. Any thread may add kernels.
+class LaunchCheck {
+ public:
+  explicit LaunchCheck(std::vector<ArgumentSetting> arguments) : arguments_(std::move(arguments)) {}
+
+  // Throws InputError if a value is too large for its argument.
+  void Add(const Program& program, const std::vector<uint32_t>& functions);
+  // Empty unless an offset has fitted no kernel.
+  std::string ErrorOfOffsets() const;
+  // Throws that as an InputError.
+  void Finish() const;
+
+ private:
+  std::vector<ArgumentSetting> arguments_;
+  std::mutex mutex_;
+  std::set<std::string> fitted_;
+  std::map<std::string, std::string> errors_;  // For each offset, the first in their order, whatever the threads do.
+};
+
+// For the search for races, which goes by the shape that a kernel requires. Returns a note if that is not the one that
+// is given. Throws InputError if a kernel that uses LDS does not allow as many threads.
+std::vector<std::string> CheckSearchedShape(const Program& program, const std::vector<uint32_t>& functions);
+
+}  // namespace wavecnt::inline driver
