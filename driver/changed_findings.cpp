@@ -12,7 +12,7 @@ struct CheckedVersion {
   // With the findings that another hides: curing that one does not make them new, and keeping it excuses no other.
   CheckedVersion(FunctionIn function, const Options& options) : program(function.program) {
     Workers alone(1);
-    findings = Verify(program, {function.index}, options.RulesToVerify(), alone, Masked::kAll, &lds);
+    findings = Verify(program, {function.index}, options.RulesToVerify(), alone, Masked::kEveryUse, &lds);
     std::erase_if(findings, [](const Finding& finding) { return finding.is_only_counted; });
   }
 
@@ -165,6 +165,8 @@ void CheckBothVersions(FunctionIn before, FunctionIn after, const Alignment& ali
   const FindingMatcher matcher(own, other, alignment);
   diff.cured_findings = ReportOfChanges(before.program, matcher.cured());
   diff.new_findings = ReportOfChanges(after.program, matcher.added());
+  diff.still_unchecked = static_cast<size_t>(std::ranges::count(other.findings, Rule::kUnchecked, &Finding::rule) -
+                                             std::ranges::count(matcher.added(), Rule::kUnchecked, &Finding::rule));
   diff.proof = ProofChangeOf(own.lds, other.lds);
   diff.assumed_before = AssumedIn(own.lds);
   diff.assumed_after = AssumedIn(other.lds);

@@ -8,6 +8,7 @@
 #include "driver/changed_findings.h"
 #include "driver/function_pairs.h"
 #include "driver/gates.h"
+#include "driver/launch_check.h"
 #include "driver/paired_trips.h"
 #include "driver/report_parts.h"
 #include "driver/simulate_buffer.h"
@@ -66,6 +67,10 @@ class Differ {
       TimeForLimit(*pair.after, function);
     } else if (!pair.is_passed_over) {
       CompareVersions(*pair.before, *pair.after, function);
+      if (function.time && pair.has_other_run_annotations) {
+        function.time->caveats.push_back(
+            {"other annotations", "the two have different annotations, which steer the simulator and not a GPU"});
+      }
     } else if (const std::optional<size_t> run = pair.before->run; run && !old_runs_.empty()) {
       const KernelReport& both = old_runs_[*run];
       AddTime(both, both, Alignment(both.outline, both.outline), *run, function);
@@ -81,6 +86,7 @@ class Differ {
     const Alignment alignment(own, other);
     CheckBothVersions({before.program(), before.index}, {after.program(), after.index}, alignment, options_, function);
     if (old_runs_.empty() ? function.is_run : before.run.has_value()) {
+      RequireSameArguments(before, after);
       const size_t run = before.run.value_or(0);
       const KernelReport first = old_runs_.empty() ? RunOf(before_, before, trips_.Of(before)) : old_runs_[run];
       const KernelReport second = RunOf(after_, after, trips_.After(before, after));
@@ -93,6 +99,19 @@ class Differ {
     function.waits = alignment.changes();
     function.before = std::move(own);
     function.after = std::move(other);
+  }
+
+  // One that reached only one version would leave the other to guess its trip counts.
+  void RequireSameArguments(const Side& before, const Side& after) const {
+    const auto misfits_of = [&](const Side& side) {
+      return MisfitsOf(options_.run.arguments, side.function(), KernelIndex(side.program()));
+    };
+    for (const auto& [lacking, other] : {std::pair(before, after), std::pair(after, before)}) {
+      for (const ArgumentMisfit& misfit : misfits_of(lacking)) {
+        if (std::ranges::count(misfits_of(other), misfit.name, &ArgumentMisfit::name) == 0)
+          throw InputError(lacking.program().path(), 0, "--arg " + misfit.message);
+      }
+    }
   }
 
   KernelReport RunOf(const KernelFiles& input, const Side& side, std::vector<TripCount> trips) const {
@@ -114,7 +133,11 @@ class Differ {
   // --max-cycles holds for every kernel of the new version, whether or not there is anything to compare it with.
   void TimeForLimit(const Side& side, FunctionDiff& function) {
     if (!options_.limits.max_cycles || !side.run) return;
-    const KernelReport run = RunOf(after_, side, trips_.Of(side));
+    Options options = options_;
+    options.run.trips = trips_.Of(side);
+    for (const ArgumentMisfit& misfit : MisfitsOf(options_.run.arguments, side.function(), KernelIndex(side.program())))
+      DropArgument(misfit.name, options.run.arguments);
+    const KernelReport run = SimulateFunction(side.program(), side.index, options);
     function.new_cycles = run.whole_cycles();
     AddGuesses(run, function.assumed_after);
     report_.failures.push_back(CyclesFailure(options_.limits, run));

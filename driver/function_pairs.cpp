@@ -7,10 +7,11 @@
 
 #include "analysis/call_trees.h"
 #include "driver/device_choice.h"
+#include "driver/fingerprints.h"
+#include "driver/launch_check.h"
 #include "driver/simulate_buffer.h"
 #include "driver/traced_program.h"
 #include "kernel/wording.h"
-#include "reports/diff/outline.h"
 
 namespace wavecnt::inline driver {
 namespace {
@@ -21,7 +22,7 @@ constexpr size_t kFewFunctions = 64;
 struct Entry {
   std::string name;
   std::string target;
-  uint64_t fingerprint = 0;
+  FunctionFingerprint fingerprint;
   size_t program = 0;  // Its number in the input.
   Side side;
 };
@@ -51,7 +52,8 @@ void ForEachSelection(const KernelFiles& input, const Options& options, const Se
   for (const Buffer& file : input.files) ForEachProgramForDevice(file, options, select, on_unread);
 }
 
-Catalogue CatalogueOf(const KernelFiles& input, const Options& options) {
+Catalogue CatalogueOf(const KernelFiles& input, const Options& options, Fingerprinter& fingerprinter,
+                      LaunchCheck& launch) {
   Catalogue catalogue;
   size_t programs = 0;
   size_t runs = 0;
@@ -60,17 +62,17 @@ Catalogue CatalogueOf(const KernelFiles& input, const Options& options) {
     for (const std::string& note : program.sources->notes)
       catalogue.notes.insert(fmt::format("{}: note: {}", input.path, note));
     // A kernel is no sounder than what it calls.
-    std::set<uint32_t> functions;
-    for (const std::vector<uint32_t>& tree : CallTrees(program, selected)) functions.insert(tree.begin(), tree.end());
-    for (const uint32_t index : functions) {
-      const Function& function = program.functions[index];
-      const std::optional<size_t> place = std::ranges::binary_search(run, index) ? std::optional(runs++) : std::nullopt;
-      catalogue.entries.push_back({function.name,
-                                   std::string(program.target.gpu->name),
-                                   FingerprintOf(program, function),
-                                   programs,
-                                   {.index = index, .run = place}});
+    std::set<uint32_t> reached;
+    for (const std::vector<uint32_t>& tree : CallTrees(program, selected)) reached.insert(tree.begin(), tree.end());
+    const std::vector<uint32_t> functions(reached.begin(), reached.end());
+    const std::vector<FunctionFingerprint> prints = fingerprinter.Of(program, functions);
+    for (size_t number = 0; number < functions.size(); ++number) {
+      Side side = {.index = functions[number]};
+      if (std::ranges::binary_search(run, side.index)) side.run = runs++;
+      catalogue.entries.push_back(
+          {program.functions[side.index].name, std::string(program.target.gpu->name), prints[number], programs, side});
     }
+    launch.Add(program, run);
     ++programs;
   };
   ForEachSelection(input, options, add, [&](std::string_view reason) { catalogue.unread.emplace(reason); });
@@ -83,7 +85,7 @@ enum class Likeness : uint8_t { kName, kTarget, kRole, kFingerprint };
 auto KeyOf(const Entry& entry, Likeness likeness) {
   return std::tuple(std::string_view(entry.name), likeness >= Likeness::kTarget ? std::string_view(entry.target) : "",
                     likeness >= Likeness::kRole && entry.side.run.has_value(),
-                    likeness >= Likeness::kFingerprint ? entry.fingerprint : 0);
+                    likeness >= Likeness::kFingerprint ? entry.fingerprint.whole : 0);
 }
 
 const Entry* OnlyKernel(const std::vector<Entry>& entries) {
@@ -131,8 +133,11 @@ void ReadAgain(const KernelFiles& input, const Options& options, const WantedPro
 }  // namespace
 
 PairedFunctions PairFunctions(const KernelFiles& before, const KernelFiles& after, const Options& options) {
-  Catalogue own = CatalogueOf(before, options);
-  const Catalogue other = CatalogueOf(after, options);
+  Fingerprinter fingerprinter;
+  LaunchCheck launch(options.run.arguments);
+  Catalogue own = CatalogueOf(before, options, fingerprinter, launch);
+  const Catalogue other = CatalogueOf(after, options, fingerprinter, launch);
+  launch.Finish();
   const std::vector<const Entry*> twins = Twins(own.entries, other.entries);
   PairedFunctions paired;
   paired.pairs.reserve(own.entries.size() + other.entries.size());  // Their sides must stay where they are.
@@ -142,11 +147,13 @@ PairedFunctions PairFunctions(const KernelFiles& before, const KernelFiles& afte
     const Entry& entry = other.entries[index];
     const Entry* twin = twins[index];
     FunctionPair& pair = paired.pairs.emplace_back(FunctionPair{entry.name, entry.target});
-    pair.is_passed_over = other.entries.size() > kFewFunctions && twin != nullptr &&
-                          twin->fingerprint == entry.fingerprint && twin->target == entry.target;
+    pair.is_passed_over =
+        other.entries.size() > kFewFunctions && twin != nullptr && twin->fingerprint.whole == entry.fingerprint.whole;
     Side& side = pair.after.emplace(entry.side);
     if (!pair.is_passed_over || (options.limits.max_cycles && side.run)) new_programs[entry.program].push_back(&side);
     if (twin == nullptr) continue;
+    pair.changed_settings = ChangedSettings(twin->fingerprint, entry.fingerprint);
+    pair.has_other_run_annotations = twin->fingerprint.run_annotations != entry.fingerprint.run_annotations;
     Side& old_side = pair.before.emplace(twin->side);
     if (!pair.is_passed_over) old_programs[twin->program].push_back(&old_side);
   }

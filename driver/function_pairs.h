@@ -36,6 +36,7 @@ struct FunctionPair {
   std::optional<Side> after = {};
   bool is_passed_over = false;  // It is the same in both versions of a large input.
   std::vector<std::string> changed_settings = {};
+  bool has_other_run_annotations = false;
 };
 
 struct PairedFunctions {

@@ -25,12 +25,16 @@ std::optional<MemoryLevel> FindMemoryLevel(std::string_view name);
 struct RegisterSetting {
   RegisterRange registers;
   uint64_t value = 0;
+
+  bool operator==(const RegisterSetting&) const = default;
 };
 
 // The kernel argument at a byte offset, or of a name in the metadata: "16=64" or "width=64".
 struct ArgumentSetting {
   std::string name;
   uint64_t value = 0;
+
+  bool operator==(const ArgumentSetting&) const = default;
 };
 
 // What holds in every run, as a signed 32-bit comparison: "s4>=2" or "arg.K!=0".
@@ -40,6 +44,8 @@ struct Fact {
   uint32_t argument_offset = 0;  // Set once the metadata has been read.
   ScalarFunction relation = ScalarFunction::kEqual;
   uint32_t value = 0;
+
+  bool operator==(const Fact&) const = default;
 };
 
 struct Annotation {
@@ -55,6 +61,8 @@ struct Annotation {
   bool keep = false;
   bool kernel = false;
   bool callable = false;
+
+  bool operator==(const Annotation&) const = default;
 };
 
 // These throw StatementError.

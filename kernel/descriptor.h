@@ -33,6 +33,8 @@ struct Descriptor {
   int preload_offset = 0;                           // In dwords.
   std::array<std::optional<int>, 3> workgroup_ids;  // The SGPR of each that it asks for.
   std::optional<int> workgroup_info;                // The SGPR that tells a wave its place in the workgroup.
+
+  bool operator==(const Descriptor&) const = default;
 };
 
 struct UserSgpr {

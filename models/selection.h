@@ -20,6 +20,8 @@ struct Named {
   bool empty() const { return rules.empty() && hazards.empty(); }
   // A name also stands for the hazards that have been split from it.
   bool HasHazard(const HazardInfo& hazard) const;
+
+  bool operator==(const Named&) const = default;
 };
 
 enum class Grading : uint8_t {

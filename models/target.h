@@ -190,6 +190,8 @@ struct Target {
   bool HasBothWaveSizes() const { return Has(Capability::kWave32) && Has(Capability::kWave64); }
   // In how many parts a SIMD of 32 lanes runs a wave; 1 on the wider ones.
   int Halves() const { return Has(Capability::kWave32) ? wave_size / 32 : 1; }
+
+  bool operator==(const Target&) const = default;
 };
 
 // The most LDS that one workgroup can have. The hardware drops an access beyond what it has.

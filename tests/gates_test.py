@@ -5,6 +5,7 @@ import unittest
 import jsonschema
 from black_box import ROOT, BlackBoxTest, target
 from launched_kernel import ARGUMENTS, kernel, repeated
+from newer_inputs_test import wheel
 
 PROOFS = ROOT / "tests/proofs"
 SCHEMAS = {name: json.loads((ROOT / f"docs/schemas/{name}.schema.json").read_text()) for name in ("diff", "simulate")}
@@ -64,6 +65,23 @@ class FindingsTest(GateTest):
             self.assertIn("now worse", finding["message"])
             self.diff(0, worse, better)
 
+    def test_a_further_use_of_a_stale_register_is_new(self):
+        body = "ds_read_b64 v[2:3], v0\nv_mov_b32 v4, v2\n{}v_mul_f32 v5, v3, v3\n"
+        finding, = self.diff(1, functions(k=body.format("s_waitcnt lgkmcnt(0)\n")), functions(k=body.format("")))["k"]["new_findings"]
+        self.assertIn("v3", finding["message"])
+
+    def test_code_that_neither_version_lets_it_check_is_named(self):
+        hidden = "s_setpc_b64 s[8:9]\n"
+        self.diff(0, functions(k=hidden + USE), functions(k=hidden + FAULT))
+        self.assertIn("has no new error, still has 1 unchecked place", self.report["verdict"])
+
+    def test_a_part_that_can_no_longer_be_read(self):
+        good = functions(k=USE).encode()
+        self.write("old.whl", wheel({"k.s": good}))
+        self.write("new.whl", wheel({"k.s": good, "other.hsaco": b"lost"}))
+        self.assertIn("1 new unchecked place", self.json(3, "diff", "old.whl", "new.whl")["verdict"])
+        self.run_tool(0, "diff", "new.whl", "new.whl")
+
     def test_a_cure_in_rewritten_code_excuses_no_fault_elsewhere(self):
         drain = "s_waitcnt lgkmcnt(0)\ns_sleep 1\n"
         other = "v_mov_b32 v5, 1\n" + USE.replace("v1, v0", "v1, v5 offset:8")
@@ -89,6 +107,56 @@ class FindingsTest(GateTest):
         self.assertEqual(self.diff(0, old, old)["k"]["proof"], "holds")
         self.assertEqual(self.diff(0, new, new.replace("v_xor_b32", "s_nop 0\nv_xor_b32"))["k"]["proof"], "absent")
         self.assertIn("is not proven free of LDS races in k", self.report["verdict"])
+
+    def test_fail_on_unproven_fails_a_lost_proof_and_not_an_old_doubt(self):
+        old, new = self.proofs("diff-proof-lost")
+        self.diff(1, old, new, "--fail-on=unproven")
+        self.assertIn("--fail-on unproven", self.report["failures"][0])
+        self.diff(0, new, new, "--fail-on=unproven")
+        self.diff(1, functions(a="", b=""), new + functions(a="", b=""), "--fail-on=unproven")
+
+
+class ManyFunctionsTest(GateTest):
+    """Past 64 functions, those that are the same are passed over."""
+    FILLER = ".text\n" + "".join(f".type other{index},@function\nother{index}:\ns_endpgm\n" for index in range(70))
+
+    def changed(self, status, text, old, new):
+        self.assertIn(old, text)
+        found = self.diff(status, text + self.FILLER, text.replace(old, new) + self.FILLER)
+        self.assertIsNone(found["other0"]["cycles"])
+        self.assertIsNotNone(found["k"]["cycles"])
+        return found["k"]
+
+    def test_metadata(self):
+        function = self.changed(1, kernel(RACE, threads=64, lds=1024), "size: [64, 1, 1]", "size: [128, 1, 1]")
+        self.assertEqual((function["status"], function["changed_settings"]), ("changed", ["metadata"]))
+
+    def test_the_descriptor(self):
+        text = kernel(USE, fields=".amdhsa_user_sgpr_dispatch_ptr 0")
+        self.assertEqual(self.changed(0, text, "dispatch_ptr 0", "dispatch_ptr 1")["changed_settings"], ["descriptor"])
+
+    def test_annotations(self):
+        silenced = kernel(FAULT.replace("v1, v1", "v1, v1 ; wavecnt: ignore=missing-wait"))
+        self.assertEqual(self.changed(1, silenced, "ignore=missing-wait", "keep")["changed_settings"], ["annotations"])
+        self.changed(0, kernel(LOOP.replace(".Lloop:", ".Lloop: ; wavecnt: trip=9")), "trip=9", "trip=2")
+        self.assertIn("(with other annotations)", self.report["verdict"])
+
+    def test_any_operand_or_modifier(self):
+        for line, old, new in (("ds_read2_b32 v[2:3], v0 offset0:1 offset1:2", "offset1:2", "offset1:64"),
+                               ("v_mov_b32_dpp v1, v0 row_shl:1", "row_shl:1", "row_shr:1"),
+                               ("v_lshl_add_u32 v1, v0, 2, 4", "2, 4", "2, 8"),
+                               ("v_add_u32_sdwa v1, v0, v0 src0_sel:BYTE_0", "BYTE_0", "BYTE_1")):
+            self.changed(0, kernel(line), old, new)
+
+    def test_a_callee(self):
+        text = functions(k=CALL) + callee("s_sleep 1\n") + callee("s_sleep 90\n", "g")
+        for old, new in (("s_sleep 1\n", "s_sleep 90\n"), ("f@rel32", "g@rel32")):
+            cycles = self.changed(0, text, old, new)["cycles"]
+            self.assertGreater(cycles["after"], cycles["before"] + 1000)
+
+    def test_code_that_has_only_moved_is_passed_over(self):
+        found = self.diff(0, functions(k=CALL) + callee(USE) + self.FILLER, functions(k=CALL) + self.FILLER + callee(USE))
+        self.assertEqual([name for name, function in found.items() if function["cycles"] or function["status"] != "same"], [])
 
 
 class TimeTest(GateTest):

@@ -23,6 +23,8 @@ struct Check {
 
   // Where several producers meet one instruction, each then gets a finding, and not only the one that shows most.
   bool lists_every_producer = false;
+  // A fault that is not cured then leaves its register in flight, so that each later use is a finding too.
+  bool lists_every_use = false;
 
   // Addresses have shown which LDS accesses race, so lds-dma-wait and barrier-wait need not guess.
   bool is_lds_settled = false;

@@ -34,12 +34,13 @@ bool IsEveryPathKnown(const Program& program, const Function& function) {
 
 void AddMasked(const CheckRow& row, Check check, FunctionAnalyses& analyses, Masked masked, Findings& findings) {
   const auto key = [&](const Finding& f) {
-    return std::tuple(f.instruction, f.rule, f.evidence, masked == Masked::kAll ? f.producer : 0);
+    return std::tuple(f.instruction, f.rule, f.evidence, masked >= Masked::kAll ? f.producer : 0);
   };
   std::set<std::tuple<uint32_t, Rule, Evidence, uint32_t>> listed;
   for (const Finding& finding : findings) listed.insert(key(finding));
   check.will_be_cured = [](const Finding& /*finding*/) { return false; };
-  check.lists_every_producer = masked == Masked::kAll;
+  check.lists_every_producer = masked >= Masked::kAll;
+  check.lists_every_use = masked == Masked::kEveryUse;
   Findings uncured;
   row.run(check, analyses, uncured);
   for (Finding& finding : uncured) {

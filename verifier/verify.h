@@ -20,7 +20,8 @@ inline constexpr Rules kDefaultRules = kAllRules - kPerfRules;
 enum class Masked : uint8_t {
   kNone,
   kAtOtherInstructions,
-  kAll,  // Also the further producers that one instruction meets.
+  kAll,       // Also the further producers that one instruction meets.
+  kEveryUse,  // ... and the further instructions that use one load's register.
 };
 
 // The findings in the given functions, in address order. Code that functions share is reported once.

@@ -44,6 +44,7 @@ struct FunctionDiff {
   std::vector<std::string> changed_settings = {};  // Of "descriptor", "metadata" and "annotations".
   FileReport new_findings = {};
   FileReport cured_findings = {};
+  size_t still_unchecked = 0;  // Places in both versions, behind which anything may have changed.
   ProofChange proof = ProofChange::kNotSought;
   std::vector<Assumed> assumed_before = {};
   std::vector<Assumed> assumed_after = {};

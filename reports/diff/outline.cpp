@@ -85,19 +85,4 @@ Outline OutlineOf(const Program& program, const Function& function, const Loops&
   return outline;
 }
 
-uint64_t FingerprintOf(const Program& program, const Function& function) {
-  const Descriptor descriptor = function.descriptor.value_or(Descriptor());
-  uint64_t hash =
-      HashOf(descriptor.vgprs, descriptor.sgprs, descriptor.lds_bytes, descriptor.memory_ordered,
-             descriptor.workgroup_processor_mode, program.target.wave_size, program.target.xnack, function.callable);
-  for (const Block& block : function.blocks) {
-    for (uint32_t at = block.begin; at < block.end; ++at) {
-      const Operation& op = program.op(at);
-      hash = HashOf(hash, op.opcode, NumbersOf(program.instructions[at]), RegistersOf(op), op.scope);
-    }
-    for (const Edge edge : block.successors) hash = HashOf(hash, edge.block);
-  }
-  return hash;
-}
-
 }  // namespace wavecnt::inline reports

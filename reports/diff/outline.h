@@ -34,7 +34,4 @@ using Outline = std::vector<OutlineRow>;  // In address order.
 Outline OutlineOf(const Program& program, const Function& function, const Loops& loops,
                   std::span<const uint32_t> others = {});
 
-// Equal for two functions with the same opcodes, registers, numbers and branches, wherever they lie.
-uint64_t FingerprintOf(const Program& program, const Function& function);
-
 }  // namespace wavecnt::inline reports

@@ -41,8 +41,11 @@ std::vector<std::string> NewFindingCounts(Functions functions, size_t unread) {
 std::string FindingsClause(const DiffReport& report) {
   const std::vector<std::string> added = NewFindingCounts(report.functions, report.unread.size());
   const size_t cured = CountOfSeverity(report.functions, &FunctionDiff::cured_findings, Severity::kError);
+  size_t unchecked = 0;
+  for (const FunctionDiff& function : report.functions) unchecked += function.still_unchecked;
   return "has " + (added.empty() ? "no new error" : Listed(added)) +
-         (cured == 0 ? "" : ", cures " + Counted(cured, "error"));
+         (cured == 0 ? "" : ", cures " + Counted(cured, "error")) +
+         (unchecked == 0 ? "" : ", still has " + Counted(unchecked, "unchecked place"));
 }
 
 // Of the functions that have changed, by the worst that has happened to any. Empty if all are proven.

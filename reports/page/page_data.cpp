@@ -205,10 +205,7 @@ PageJson VerdictData(const DiffReport& diff) {
            {"statement", place.instruction}});
     }
   }
-  return {{"text", Verdict(diff)},
-          {"tone", kTones[Index(ToneOf(diff))]},
-          {"other", diff.after_path},
-          {"findings", std::move(findings)}};
+  return {{"text", Verdict(diff)}, {"tone", kTones[Index(ToneOf(diff))]}, {"findings", std::move(findings)}};
 }
 
 PageJson ComparisonData(const DiffReport& diff, const FunctionDiff& function, const Comparison& comparison,

@@ -122,7 +122,7 @@ function showPanels(kernel, verdict) {
       some(kernel.findings, 4, (finding) => findingEntry(kernel, finding)));
   const hasErrors = kernel.findings.some((finding) => finding.severity === 'error');
   const panels = [
-    verdict && panel('new-findings', `New in ${verdict.other}`, some(verdict.findings, 4, newFindingEntry)),
+    verdict && panel('new-findings', 'New in the other version', some(verdict.findings, 4, newFindingEntry)),
     hasErrors && findings,
     panel('launch', 'Launch', kernel.launch.map((text) => element('div', '', text))),
     panel('comparison', 'Comparison', kernel.comparison ? comparisonEntries(kernel, kernel.comparison) : []),

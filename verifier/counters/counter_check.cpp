@@ -40,11 +40,13 @@ class CounterStepper {
       const size_t entries_before = state.size();
       rules_.Before(at, state);
       const bool touches_held = TouchesHeld(check_.program.op(at));
+      const State in_flight = check_.lists_every_use && touches_held ? state : State();
       size_t entries = 0;
       do {
         entries = state.size();
         for (const Need& need : Needs(at, state, touches_held)) Report(at, need, state, findings);
       } while (check_.lists_every_producer && state.size() < entries);
+      if (!in_flight.empty()) state = in_flight;
       rules_.Advance(at, state);
       if (touches_held || state.size() < entries_before) Summarise(state);
     }
