@@ -69,7 +69,8 @@ class ArgumentTest(SettingTest):
         narrow = with_arguments(("n", 16, 1))
         for setting in ("n=256", "n=-129"):
             self.refused(narrow, f"--arg {setting}", "k has 1 byte for that argument")
-        self.assertEqual([self.trips(narrow, "n=255"), self.trips(narrow, "n=-128"), self.trips(LOOP, "n=0xffffffff", "a=-1")], [255, 128, 1])
+        self.assertEqual([self.trips(narrow, "n=255"), self.trips(narrow, "n=-128")], [255, 128])
+        self.assertEqual(self.trips(LOOP, "n=0xffffffff", "a=-1"), 1)
         self.refused(LOOP, "--arg a=-18446744073709551615", "does not set a kernel argument")
         self.refused(LOOP, "--sgpr s4=0x100000000", "more than 32 bits", COMMANDS[2:])
         self.refused(LOOP.replace("\nk:", "\nk: ; wavecnt: arg.n=0x100000005"), "", "k has 4 bytes", COMMANDS[2:])
