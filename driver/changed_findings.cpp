@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "driver/pricing.h"
 #include "verifier/verify.h"
 
 namespace wavecnt::inline driver {
@@ -13,6 +14,7 @@ struct CheckedVersion {
   CheckedVersion(FunctionIn function, const Options& options) : program(function.program) {
     Workers alone(1);
     findings = Verify(program, {function.index}, options.RulesToVerify(), alone, Masked::kEveryUse, &lds);
+    PriceFindings(program, findings);
     std::erase_if(findings, [](const Finding& finding) { return finding.is_only_counted; });
   }
 
