@@ -6,7 +6,12 @@
 #include <optional>
 #include <vector>
 
+#include "models/target.h"
+
 namespace wavecnt::inline models {
+
+// Before gfx90a, a wave that stands at a barrier cannot take a memory exception, so nothing should be in flight there.
+inline bool CanFaultAtBarrier(const Target& target) { return FamiliesFrom(Family::kGfx90a).Has(target.family()); }
 
 inline constexpr size_t kWorkgroupBarrier = 0;
 inline constexpr size_t kClusterBarrier = 1;

@@ -93,7 +93,7 @@ std::string_view NounOf(const Operation& op) {
   return op.IsPadding() ? "nop" : op.Is(Special::kClause) ? "clause" : "instruction";
 }
 
-std::vector<Remark> Help(const Program& program, const Finding& finding, const Suggestion& suggestion) {
+std::vector<Remark> Help(const Program& program, const Suggestion& suggestion) {
   std::vector<Remark> help;
   const char* place = program.is_binary() ? "instruction" : "line";
   for (const auto& [site, change] : suggestion.patch.changes) {
@@ -107,7 +107,7 @@ std::vector<Remark> Help(const Program& program, const Finding& finding, const S
     if (!change.after.empty()) add(fmt::format("insert {} after this {}", fmt::join(change.after, ", then "), place));
   }
   // What lies in the way at the edit itself is plain to see.
-  if (const std::optional<Blocker>& blocker = suggestion.blocker; blocker && blocker->location && !finding.Loosens()) {
+  if (const std::optional<Blocker>& blocker = suggestion.blocker; blocker && blocker->location) {
     help.push_back(RemarkAt(program, *blocker->location, "take care: " + blocker->reason));
   }
   return help;
@@ -170,7 +170,7 @@ class Describer {
     if (!finding.Loosens())
       reported.fix = fmt::format("{}", fmt::join(SpellAdditions(program_.target.family(), finding.edits), "\n"));
     const Suggestion& suggestion = suggester_.Suggest(program_.is_binary() ? AtAuthorsWait(finding) : finding);
-    reported.help = Help(program_, finding, suggestion);
+    reported.help = Help(program_, suggestion);
     if (std::optional<OvertakenWait> overtaken = FindOvertakenWait(program_, finding))
       reported.help.insert(reported.help.begin(), RemarkAt(program_, overtaken->wait, std::move(overtaken->advice)));
     if (!suggestion.is_safe) return;

@@ -10,6 +10,9 @@ WORK = "v_fma_f32 v20, v20, v20, v20\n" * 40
 STORE = "global_store_dword v1, v3, s[4:5]"
 READ = "ds_read_b32 v3, v1\ns_waitcnt lgkmcnt(0)\n"
 DIRECT = "global_load_lds_dword v1, s[4:5]"
+LOAD = "global_load_dword v1, v0, s[0:1]"
+ADDRESS = "s_getpc_b64 s[10:11]\ns_add_u32 s10, s10, f@rel32@lo+4\ns_addc_u32 s11, s11, f@rel32@hi+12\n"
+CALL = "s_swappc_b64 s[30:31], s[10:11]\n"
 
 
 class KeptTest(BlackBoxTest):
@@ -32,9 +35,9 @@ class KeptTest(BlackBoxTest):
         return [(f["line"], f["message"]) for f in self.findings(status, "--perf", *flags, "k.s") if f["severity"] == "perf"]
 
 
-def direct_load(then, before=""):
+def direct_load(then, before="", gpu="gfx942", load=DIRECT):
     """Each wave loads bytes of its own, and waits."""
-    return kernel("gfx942", f"""
+    return kernel(gpu, f"""
         s_load_dwordx4 s[4:7], s[0:1], 0
         v_lshlrev_b32 v1, 2, v0
         v_mov_b32 v3, 0
@@ -43,9 +46,13 @@ def direct_load(then, before=""):
         s_mov_b32 m0, s8
         {before}
         s_nop 0
-        {DIRECT}
+        {load}
         s_waitcnt vmcnt(0)
         {then}""", threads=128)
+
+
+def callee(body, entry="s_waitcnt 0", remark=""):
+    return f".text\n.type f,@function\nf:\n{entry}\n{body}\ns_setpc_b64 s[30:31] {remark}\n"
 
 
 class SourceTest(KeptTest):
@@ -84,11 +91,16 @@ class SourceTest(KeptTest):
         self.assertFalse(self.is_kept(text("s6")))
 
     def test_not_if_a_callee_may_write_after_a_barrier_of_its_own(self):
-        call = ("s_getpc_b64 s[10:11]\ns_add_u32 s10, s10, f@rel32@lo+4\n"
-                "s_addc_u32 s11, s11, f@rel32@hi+12\ns_swappc_b64 s[30:31], s[10:11]")
-        callee = f".text\n.type f,@function\nf:\ns_waitcnt 0\ns_barrier\n{STORE}\ns_waitcnt 0\ns_barrier\ns_setpc_b64 s[30:31]\n"
-        others = f"s_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lfirst\n{call}\ns_endpgm\n.Lfirst:"
-        self.assert_kept(direct_load(self.BARRIER + self.LATER, others) + callee)
+        others = f"s_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lfirst\n{ADDRESS}{CALL}s_endpgm\n.Lfirst:"
+        self.assert_kept(direct_load(self.BARRIER + self.LATER, others) + callee(f"s_barrier\n{STORE}\ns_waitcnt 0\ns_barrier"))
+
+    def test_not_where_a_wave_at_a_barrier_cannot_take_a_memory_exception(self):
+        def text(gpu):
+            return direct_load(self.BARRIER + self.LATER, gpu=gpu, load="buffer_load_dword v1, s[4:7], 0 offen lds")
+
+        for gpu in ("gfx900", "gfx908"):
+            self.assert_kept(text(gpu))
+        self.assertFalse(self.is_kept(text("gfx90a")))
 
 
 class PathTest(KeptTest):
@@ -121,6 +133,120 @@ class PathTest(KeptTest):
     def test_registers_are_not_given_back_under_a_load(self):
         self.assert_kept(kernel("gfx1200", "global_load_b32 v1, v0, s[0:1]\ns_wait_loadcnt 0\n"
                                            f"s_alloc_vgpr 0 ; must follow loadcnt\n{WORK}"))
+
+
+class LoopTest(KeptTest):
+    def flushes(self, text):
+        self.write("k.s", text)
+        return [f for f in self.findings((0, 1), "--perf", "--assume-plain", "k.s") if f["rule"] == "loop-wait"]
+
+    def test_no_flush_for_a_loop_that_later_code_jumps_back_into(self):
+        def text(use, later):
+            return kernel("gfx942", f"{LOAD}\ns_mov_b32 s8, 0\n.Lhead:\ns_add_u32 s8, s8, 1\n.Lside:\ns_waitcnt vmcnt(0)\n"
+                                    f"{use} ; must follow vmcnt(0)\n{WORK}s_cmp_lt_u32 s8, 64\ns_cbranch_scc1 .Lhead\n"
+                                    f"s_cmp_lt_u32 s8, 65\ns_cbranch_scc0 .Lend\n{later}\n.Lend:")
+
+        for use, access in (("s_barrier", "global_store_dword v0, v2, s[0:1] sc0"), ("v_add_u32 v3, v1, v3", LOAD)):
+            with self.subTest(use):
+                self.assert_kept(text(use, f"{access}\ns_add_u32 s8, s8, 1\ns_branch .Lside"))
+                self.assertEqual(len(self.flushes(text(use, access))), 1)
+
+    def test_an_inner_loop_counts_where_it_goes_on_after_the_outer_latch(self):
+        self.assert_kept(kernel("gfx942", f"""
+            {LOAD}
+            s_mov_b32 s8, 0
+            .Louter:
+            s_mov_b32 s9, 0
+            .Linner:
+            s_waitcnt vmcnt(0)
+            s_barrier ; must follow vmcnt(0)
+            {WORK}
+            s_cmp_ge_u32 s9, 2
+            s_cbranch_scc0 .Lbody
+            s_add_u32 s8, s8, 1
+            s_cmp_lt_u32 s8, 64
+            s_cbranch_scc1 .Louter
+            s_endpgm
+            .Lbody:
+            global_store_dword v0, v2, s[0:1] sc0
+            s_add_u32 s9, s9, 1
+            s_branch .Linner"""))
+
+    def test_no_flush_goes_before_a_call(self):
+        for gpu, wait, barrier, left in (
+                ("gfx1030", "s_waitcnt_vscnt null, 0", "s_barrier", callee("global_store_dword v0, v1, s[0:1]")),
+                ("gfx1201", "s_wait_loadcnt 0", "s_barrier_signal -1\ns_barrier_wait -1",
+                 callee("global_inv scope:SCOPE_DEV", "s_wait_idle"))):
+            def text(between):
+                return kernel(gpu, f"s_mov_b32 s20, 0\n{ADDRESS}{CALL}{between}.Lloop:\n{WORK}{wait}\n{barrier}\n{WORK}"
+                                   "s_add_u32 s20, s20, 1\ns_cmp_lt_u32 s20, 8\ns_cbranch_scc1 .Lloop") + left
+
+            with self.subTest(gpu):
+                self.assertEqual([len(self.flushes(text(between))) for between in ("", WORK * 10)], [0, 1])
+
+
+class CallTest(KeptTest):
+    def test_an_idle_wait_is_a_wait_state_across_a_call(self):
+        self.assert_kept(kernel("gfx942", f"{ADDRESS}v_readfirstlane_b32 s4, v0\ns_nop 1\ns_waitcnt lgkmcnt(0)\n"
+                                          f"{CALL.strip()} ; must follow lgkmcnt(0)")
+                         + callee("global_load_dword v1, v0, s[4:5]\ns_waitcnt 0"))
+
+    def test_and_across_a_return(self):
+        self.assert_kept(kernel("gfx942", f"{ADDRESS}{CALL}global_load_dword v1, v0, s[4:5]")
+                         + callee(f"{WORK}v_readfirstlane_b32 s4, v2\ns_nop 2\ns_waitcnt lgkmcnt(0)", remark="; must follow lgkmcnt(0)"))
+
+    def test_so_is_a_delay(self):
+        for after, count in (("", 1), (CALL, 0)):
+            self.write("k.s", kernel("gfx1100", f"s_delay_alu instid0(VALU_DEP_1)\nv_mov_b32 v1, 0\n{after}"))
+            self.assertEqual([f["rule"] for f in self.findings((0, 3), "--perf", "k.s")].count("redundant-delay-alu"), count)
+
+    def test_a_wait_may_cure_a_hazard_far_into_a_callee(self):
+        self.assert_kept(kernel("gfx1010", f"{READ}v_mov_b32 v4, v3\ns_waitcnt_vscnt null, 0\nv_mov_b32 v2, 0 ; must follow vscnt\n"
+                                           f"{WORK}{ADDRESS}{CALL}") + callee(f"{LOAD}\ns_waitcnt 0"))
+
+    def test_a_callee_may_break_the_convention(self):
+        self.assert_kept(kernel("gfx942", f"{ADDRESS}{CALL}{WORK}s_waitcnt lgkmcnt(0)\nv_mov_b32 v2, v1 ; must follow lgkmcnt(0)\n{WORK}")
+                         + callee("ds_read_b32 v1, v0", remark="; wavecnt: ignore=missing-wait"))
+
+
+class FalseAlarmTest(KeptTest):
+    SKIP = "s_cmp_eq_u32 s4, 0\ns_cbranch_scc1"
+
+    def test_no_wait_sinks_past_a_use_that_seems_to_lack_one(self):
+        flip = "s_xor_b64 exec, exec, s[4:5]"
+        head = f"v_cmp_gt_u32 vcc, 32, v0\ns_and_saveexec_b64 s[4:5], vcc\n{LOAD}\n{flip}\n{LOAD} offset:1024\n{flip}\ns_waitcnt vmcnt(1)\n"
+        self.assert_kept(kernel("gfx942", f"{head}v_mov_b32 v2, v1 ; wavecnt: ignore=missing-wait ; must follow vmcnt(1)\n{WORK}"))
+        self.assertEqual(self.advice(kernel("gfx942", f"{head}v_mov_b32 v2, v1\n{WORK}"), "--assume-plain", status=1), [])
+
+    def test_a_wait_stays_for_a_source_that_it_frees_on_one_path_only(self):
+        for gpu, mode in (("gfx1250", "hwreg(HW_REG_WAVE_MODE, 25, 1), 1"), ("gfx1201", "hwreg(26, 0, 2), 2")):
+            text = kernel(gpu, f"s_setreg_imm32_b32 {mode}\ns_load_b32 s4, s[0:1], 0\ns_wait_kmcnt 0\nglobal_store_b32 v0, v3, s[0:1]\n"
+                               f"{self.SKIP} .La\nglobal_load_b32 v2, v0, s[0:1]\n.La:\ns_wait_loadcnt 0\n"
+                               f"{self.SKIP} .Lb\nv_mov_b32 v3, 0\n.Lb:")
+            write = text[:text.index("v_mov_b32")].count("\n") + 1
+            self.assertEqual([message for _, message in self.advice(text, "--assume-plain") if "loadcnt" in message],
+                             [f"it is enough to wait on loadcnt for 0 before line {write}"])
+
+    def test_a_hazard_on_a_path_that_cannot_run_hides_no_other(self):
+        self.assert_kept(kernel("gfx1010", f"s_load_dword s4, s[0:1], 0\nds_read_b32 v1, v0\ns_waitcnt lgkmcnt(0) ; wavecnt: keep\n"
+                                           f"{self.SKIP} .La\ns_waitcnt_vscnt null, 0\n.La: ; must follow vscnt\n{WORK}{self.SKIP} .Lb\n"
+                                           "global_load_dword v2, v0, s[0:1]\n.Lb:"))
+
+
+class AdviceTest(KeptTest):
+    def test_no_wait_is_put_where_it_opens_a_hazard(self):
+        for before, count in (("v_perm_pk16_b4_u4 v[4:5], v6, v7, v[8:9]", 0), ("v_mov_b32 v4, 0", 1)):
+            text = kernel("gfx1250", f"global_load_b32 v1, v0, s[0:1]\ns_wait_loadcnt 0\n{WORK}{before}\nv_mov_b32 v2, v1\n"
+                                     f"s_wait_dscnt 0\n{WORK}")
+            advised = [message for _, message in self.advice(text)]
+            self.assertEqual([sum(counter in message for message in advised) for counter in ("loadcnt", "dscnt")], [count, 1])
+
+    def test_the_help_names_a_number_that_counts_the_nop(self):
+        for body in ("s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 2\ns_nop 0\nv_mov_b32 v1, 0\nv_mov_b32 v2, 0",
+                     "s_getpc_b64 s[4:5]\ns_nop 0\ns_add_u32 s4, s4, k@rel32@lo+8\ns_addc_u32 s5, s5, k@rel32@hi+16"):
+            self.write("k.s", kernel("gfx942", body))
+            report = self.run_tool(0, "verify-waits", "--perf", "k.s").stdout
+            self.assertRegex(report, "remove this nop\n.*its number may have to change too")
 
 
 class NopTest(KeptTest):

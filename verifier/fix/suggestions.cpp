@@ -25,8 +25,10 @@ Suggestion Suggester::Make(const Finding& finding) {
 
   suggestion.is_safe = false;
   suggestion.blocker = crossed->blocker;
-  if (crossed->is_known)
-    suggestion.blocker->reason = "this counts bytes across the edit; fix-waits checks that it stays right";
+  if (!crossed->is_known) return suggestion;
+  suggestion.blocker->reason = finding.Loosens()
+                                   ? "this counts bytes across the edit, so its number may have to change too"
+                                   : "this counts bytes across the edit; fix-waits checks that it stays right";
   return suggestion;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "models/barriers.h"
 #include "verifier/perf/lockstep.h"
 #include "verifier/perf/memory_order.h"
 
@@ -95,6 +96,7 @@ bool IsWorkgroupBarrier(const Operation& op) {
 }
 
 std::set<uint32_t> BarriersOpenToLoads(const Program& program, const Function& function) {
+  if (!CanFaultAtBarrier(program.target)) return {};
   std::set<uint32_t> open;
   bool is_any_followed_by_write = false;
   for (uint32_t index = 0; index < function.blocks.size(); ++index) {

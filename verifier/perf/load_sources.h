@@ -10,7 +10,8 @@
 //  - No wave writes to memory there.
 //  - Waves write only on their way to the end, and none reads LDS on that way once the load may have landed. What it
 //    loads is then never used, as with the tile after the last.
-// If waves may be at different barriers, no write may follow any. A kernel that makes calls has no such barrier.
+// If waves may be at different barriers, no write may follow any. A kernel that makes calls has no such barrier, nor
+// has one for a GPU that cannot take a memory exception there.
 #pragma once
 
 #include <set>

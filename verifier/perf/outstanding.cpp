@@ -56,13 +56,8 @@ void Outstanding::Issue(const Instruction& instruction, const QueueModel& queues
   // The hardware may count what no source says that it does.
   const bool is_uncounted = op.IsMemory() && op.events.empty();
   if (op.unit == Unit::kUnknown || is_uncounted || MayChangeSkipping(op)) Forget(kTunableCounters);
-  if (instruction.transfer == Transfer::kCall) {
-    Wait(Waits::Zero(kCallCounters));
-    // LLVM's callees may leave stores and an invalidate in flight, and GCC's anything.
-    Forget(queues.target().convention == CallingConvention::kLlvm
-               ? Counters{Counter::kLoad, Counter::kStore, Counter::kAsync}
-               : kTunableCounters);
-  }
+  // LLVM's callees may leave stores and an invalidate in flight. GCC's, and one written by hand, may leave anything.
+  if (instruction.transfer == Transfer::kCall) Forget(kTunableCounters);
   Events events = op.events;
   events.AddIf(op.Has(Trait::kGenericFlat), Event::kFlatLds);
   for (const Event event : events) {

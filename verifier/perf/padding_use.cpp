@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 
@@ -20,13 +21,14 @@ namespace {
 constexpr uint32_t kLongestHazard = 20;
 constexpr int kMostPaddingRounds = 24;
 
-// Hazards are not followed into other functions or unknown code, so a nop close to them may be there for one.
+constexpr EnumSet<Transfer> kLeavingTransfers = {Transfer::kCall, Transfer::kTailCall, Transfer::kReturn,
+                                                 Transfer::kUnknown};
+
+// Hazards are not followed into other functions or unknown code, so padding close to them may be there for one.
 std::set<uint32_t> NearUnknown(const Check& check) {
   const Program& program = check.program;
   const auto is_unknown = [&](uint32_t at) {
-    constexpr EnumSet<Transfer> kLeaving = {Transfer::kCall, Transfer::kTailCall, Transfer::kReturn,
-                                            Transfer::kUnknown};
-    return kLeaving.Has(program.instructions[at].transfer) || program.op(at).unit == Unit::kUnknown ||
+    return kLeavingTransfers.Has(program.instructions[at].transfer) || program.op(at).unit == Unit::kUnknown ||
            program.op(at).Has(Trait::kGds);
   };
   const auto follows_unknown = [&](uint32_t at) {
@@ -52,6 +54,47 @@ bool IsNearVariance(const Program& program, uint32_t padding) {
 // What would be taken from each instruction. What a change adds elsewhere is not counted on.
 using Losses = std::map<uint32_t, std::vector<Edit>>;
 
+bool MayRemove(const std::vector<Edit>& edits) {
+  return std::ranges::any_of(edits, [](const Edit& edit) {
+    return edit.As<SetThreshold>() == nullptr || edit.As<SetThreshold>()->limit == Waits::kNone;
+  });
+}
+
+// A hazard that wait states also end is open only close to its producer.
+bool IsWaitThatCures(const Operation& op, const Hazard& row, const OpenHazard& open) {
+  return op.Is(Special::kWait) && row.wait != nullptr && row.spacing != Spacing::kWaitStates &&
+         op.waits.Covers(row.wait(open));
+}
+
+bool SharesPathsWithOthers(const Check& check) {
+  return check.function.callable || std::ranges::any_of(check.function.blocks, [&](const Block& block) {
+           const auto instructions =
+               std::span(check.program.instructions).subspan(block.begin, block.end - block.begin);
+           return std::ranges::any_of(instructions,
+                                      [](const Instruction& one) { return kLeavingTransfers.Has(one.transfer); });
+         });
+}
+
+// For the hazards that have one end out of sight.
+void KeepForUnseenHazards(const Check& check, const HazardTable& table, Losses& losses) {
+  const Program& program = check.program;
+  const std::set<uint32_t> near_unknown = NearUnknown(check);
+  std::erase_if(losses, [&](const auto& loss) {
+    return IsNearVariance(program, loss.first) || (near_unknown.contains(loss.first) && MayRemove(loss.second));
+  });
+  if (!SharesPathsWithOthers(check)) return;
+  // One that only a wait cures stays open however far off the call is. Any function of the file may have opened it.
+  uint64_t seen = 0;
+  for (const Operation* form : (program.original == nullptr ? program : *program.original).forms) {
+    const OpenHazard open = {.producer = form, .family = program.target.family()};
+    for (uint64_t rows = table.parts(*form).produces & ~seen; rows != 0; rows &= rows - 1) {
+      const Hazard& row = table.row(static_cast<size_t>(std::countr_zero(rows)));
+      std::erase_if(losses, [&](const auto& loss) { return IsWaitThatCures(program.op(loss.first), row, open); });
+    }
+    seen |= table.parts(*form).produces;
+  }
+}
+
 Losses Candidates(const Check& check, std::span<const Finding> tunings) {
   const Program& program = check.program;
   Losses losses;
@@ -61,18 +104,16 @@ Losses Candidates(const Check& check, std::span<const Finding> tunings) {
       if (edit.Loosens()) losses[edit.instruction].push_back(edit);
     }
   }
-  const std::set<uint32_t> near_unknown = NearUnknown(check);
   for (const Block& block : check.function.blocks) {
     uint32_t clause_end = 0;  // Without a nop of its own, a clause would take in what follows it.
     for (uint32_t at = block.begin; at < block.end && !program.target.Has(Capability::kUnsettledErrata); ++at) {
       if (program.op(at).Is(Special::kClause)) clause_end = at + 1 + ClauseLength(program.op(at));
       const bool is_nop = program.op(at).Is(Special::kNop) || program.op(at).Is(Special::kVectorNop);
       if (is_nop && at >= clause_end && check.Wants(Rule::kRedundantNop, at) && !program.annotation(at).keep &&
-          !program.instructions[at].is_fill && !near_unknown.contains(at))
+          !program.instructions[at].is_fill)
         losses[at] = {{at, Remove{}}};
     }
   }
-  std::erase_if(losses, [&](const auto& loss) { return IsNearVariance(program, loss.first); });
   return losses;
 }
 
@@ -133,22 +174,37 @@ std::map<uint32_t, std::string_view> KeepUnexplained(const Check& check, const H
   return purposes;
 }
 
-void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& losses) {
-  // Padding near a hazard that is open already is not enough, and so not spare.
-  std::set<std::pair<uint32_t, std::string_view>> already_open;
+// Other than as a wait state, which counts only close to the consumer.
+bool MayHelpFromAfar(const Operation& op, const Hazard& row, const OpenHazard& open) {
+  return IsWaitThatCures(op, row, open) || (row.cleared_by != nullptr && row.cleared_by(op, open)) ||
+         (row.spacing != Spacing::kWaitStates && Progress(row.spacing, op, open.family) > 0);
+}
+
+// A hazard that is open already hides what a loss would do to it. That one path may never run, and the padding may cure
+// it on all that do.
+void KeepForOpenHazards(const Check& check, const HazardTable& table, const Findings& hazards, Losses& losses) {
+  const Program& program = check.program;
   std::set<uint32_t> consumers;
-  for (const Finding& hazard : EveryHazard(check.program, check.function, table)) {
-    already_open.emplace(hazard.instruction, hazard.hazard);
-    consumers.insert(hazard.instruction);
-  }
-  const auto removes = [](const Edit& edit) {
-    return edit.As<SetThreshold>() == nullptr || edit.As<SetThreshold>()->limit == Waits::kNone;
-  };
+  for (const Finding& hazard : hazards) consumers.insert(hazard.instruction);
   const auto is_consumer = [&](uint32_t at) { return consumers.contains(at); };
   for (const uint32_t at : InstructionsBefore(check.function, kLongestHazard, is_consumer)) {
     const auto loss = losses.find(at);
-    if (loss != losses.end() && std::ranges::any_of(loss->second, removes)) losses.erase(loss);
+    if (loss != losses.end() && MayRemove(loss->second)) losses.erase(loss);
   }
+  for (size_t index = 0; index < table.size(); ++index) {
+    const Hazard& row = table.row(index);
+    const auto hazard = std::ranges::find(hazards, row.info.name, &Finding::hazard);
+    if (hazard == hazards.end()) continue;
+    const OpenHazard open = {.producer = &program.op(hazard->producer), .family = program.target.family()};
+    std::erase_if(losses, [&](const auto& loss) { return MayHelpFromAfar(program.op(loss.first), row, open); });
+  }
+}
+
+void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& losses) {
+  const Findings hazards = EveryHazard(check.program, check.function, table);
+  KeepForOpenHazards(check, table, hazards, losses);
+  std::set<std::pair<uint32_t, std::string_view>> already_open;
+  for (const Finding& hazard : hazards) already_open.emplace(hazard.instruction, hazard.hazard);
   for (int round = 0; !losses.empty(); ++round) {
     Findings opened = HazardsAfter(check, table, losses);
     std::erase_if(opened,
@@ -171,6 +227,7 @@ void KeepNeededDelays(const Check& check, const HazardTable& table, Findings& fi
     if (finding.Loosens()) losses[finding.instruction] = finding.edits;
   }
   if (losses.empty()) return;
+  KeepForUnseenHazards(check, table, losses);
   KeepWhatHazardsNeed(check, table, losses);
   std::erase_if(findings,
                 [&](const Finding& finding) { return finding.Loosens() && !losses.contains(finding.instruction); });
@@ -178,6 +235,7 @@ void KeepNeededDelays(const Check& check, const HazardTable& table, Findings& fi
 
 std::set<uint32_t> CheckPaddingUse(const Check& check, const HazardTable& table, Findings& findings) {
   Losses losses = Candidates(check, findings);
+  KeepForUnseenHazards(check, table, losses);
   const std::map<uint32_t, std::string_view> purposes = KeepUnexplained(check, table, losses);
   if (!losses.empty()) KeepWhatHazardsNeed(check, table, losses);
   const auto is_needed = [&](const Edit& edit) { return edit.Loosens() && !losses.contains(edit.instruction); };

@@ -26,7 +26,8 @@ struct Placed {
 };
 using Plan = std::vector<std::vector<Placed>>;  // By block.
 
-// The first and last blocks of some loops.
+// The headers and last latches of some loops. A block between may be no part of one, and a part may come later; but
+// these only say where a debt is paid early.
 using LoopBlocks = std::map<uint32_t, uint32_t>;
 
 class Sinker {
@@ -211,6 +212,7 @@ class Sinker {
   int NeedOf(uint32_t at, const State& state) const {
     int need = Waits::kNone;
     if (program_.op(at).Is(Special::kWait)) return need;
+    if (reach_.in_doubt.contains(at)) return NeedOfAll(state);
     for (const Cohort& cohort : state.owed.cohorts.all()) {
       if (!MayPass(cohort, at)) need = std::min(need, std::countr_zero(cohort.ages));
     }

@@ -36,6 +36,8 @@ using Moves = std::map<Threshold, Move>;  // By the first threshold of each.
 
 struct Reach {
   bool crosses_blocks = false;
+  // What these need is not known, so no debt passes them.
+  std::set<uint32_t> in_doubt = {};
   // For some waits: the direct loads with fewer younger operations than this are apart, until the next wait.
   std::map<Threshold, int> leeway = {};
   // Those that such loads may be in flight at, as far as their sources go.

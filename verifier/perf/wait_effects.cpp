@@ -10,14 +10,15 @@ namespace {
 
 bool Varies(const Program& program, uint32_t at) { return program.instructions[at].variance != Variance::kNone; }
 
-// An entry has the fewest younger operations of any path. On another path, a wait for `limit` may retire it.
+// An entry has the fewest younger operations and later readers of any path, which may be none. On another path, a wait
+// for `limit` may retire it.
 void AssumeOldEnough(const QueueModel& queues, const Cohorts& retired, Counter counter, int limit, Pending& pending) {
   if (queues[pending.event].counter == counter) {
     if (std::ranges::count(retired.all(), pending.event, &Cohort::event) > 0)
       pending.younger = static_cast<uint8_t>(std::max<int>(pending.younger, limit));
   } else if (Index(counter) < kCompletionCounters && !retired.all().empty()) {
     uint8_t& readers = pending.later_readers[Index(counter)];
-    if (readers > 0) readers = static_cast<uint8_t>(std::max<int>(readers, limit + 1));
+    readers = static_cast<uint8_t>(std::max<int>(readers, limit + 1));
   }
 }
 
