@@ -20,6 +20,9 @@ if(WAVECNT_SANITIZE)
   add_link_options(-fsanitize=${WAVECNT_SANITIZE})
 endif()
 
+# -O3 takes longer to build, and gives no faster a program.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)

@@ -1,6 +1,4 @@
-wavecnt_add_layer(cli USES wavecnt_driver PRIVATE CLI11::CLI11 wavecnt_spdlog)
-# CLI11 and spdlog take long to optimise, and no time is spent in them.
-target_compile_options(wavecnt_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+wavecnt_add_layer(cli COLD USES wavecnt_driver PRIVATE CLI11::CLI11 wavecnt_spdlog)
 
 add_executable(wavecnt main.cpp)
 target_link_libraries(wavecnt PRIVATE wavecnt_cli wavecnt_self_contained)

@@ -1,1 +1,1 @@
-wavecnt_add_layer(disassembly USES wavecnt_analysis)
+wavecnt_add_layer(disassembly COLD USES wavecnt_analysis)

@@ -1,1 +1,1 @@
-wavecnt_add_layer(driver USES wavecnt_reports wavecnt_traces wavecnt_disassembly PRIVATE nlohmann_json::nlohmann_json)
+wavecnt_add_layer(driver COLD USES wavecnt_reports wavecnt_traces wavecnt_disassembly PRIVATE nlohmann_json::nlohmann_json)

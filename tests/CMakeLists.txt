@@ -15,6 +15,7 @@ endif()
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(wavecnt-tests ${test_sources})
 wavecnt_compile_by_folder(wavecnt-tests)
+target_compile_options(wavecnt-tests PRIVATE $<$<CONFIG:Release>:-O1>)
 # This program has an LLVM of its own beside the library's, as the library's users may.
 target_link_libraries(wavecnt-tests PRIVATE
   wavecnt_measure wavecnt_fuzz_targets wavecnt::wavecnt wavecnt_llvm GTest::gmock GTest::gtest_main)
@@ -31,8 +32,10 @@ endforeach()
 
 add_test(NAME cases COMMAND "${WAVECNT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/check_cases.py" $<TARGET_FILE:wavecnt>)
 if(NOT WAVECNT_SANITIZE)
+  # Unoptimised, it would take most of an hour.
   add_test(NAME generated_corpus
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/generated_corpus.sh" "${PROJECT_BINARY_DIR}" gfx942 gfx1100 gfx1250)
+  set_tests_properties(generated_corpus PROPERTIES DISABLED $<CONFIG:Debug>)
   add_test(NAME package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh" "${PROJECT_BINARY_DIR}")
 endif()
 

@@ -1,1 +1,1 @@
-wavecnt_add_layer(traces USES wavecnt_sim PRIVATE nlohmann_json::nlohmann_json)
+wavecnt_add_layer(traces COLD USES wavecnt_sim PRIVATE nlohmann_json::nlohmann_json)

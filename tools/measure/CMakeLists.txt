@@ -1,4 +1,4 @@
-wavecnt_add_layer(measure USES wavecnt_driver)
+wavecnt_add_layer(measure COLD USES wavecnt_driver)
 
 add_executable(wavecnt-measure main.cpp)
 target_link_libraries(wavecnt-measure PRIVATE wavecnt_measure)
