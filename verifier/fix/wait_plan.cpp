@@ -121,9 +121,12 @@ class WaitPlanner {
       return !BlockerOf(sites_, finding.edits);
     };
     Findings findings;
-    CheckCountersForPlan(
-        {program, program.functions.front(), rules_, can_be_written, false, settled_.contains(function)}, probes,
-        findings);
+    CheckCountersForPlan({.program = program,
+                          .function = program.functions.front(),
+                          .rules = rules_,
+                          .will_be_cured = can_be_written,
+                          .is_lds_settled = settled_.contains(function)},
+                         probes, findings);
     for (const auto& [at, probe] : probes) plan_.at(sites_.Of(edited.origin[at])).needed.Require(probe.needed);
     for (Finding& finding : findings) Renumber(finding, edited.origin);
     std::erase_if(findings, [&](const Finding& finding) { return BlockerOf(sites_, finding.edits).has_value(); });
