@@ -18,13 +18,17 @@ class CalleeCopier {
  public:
   CalleeCopier(const Program& program, const Function& function) : program_(program), frames_{{&function}} {}
 
-  std::vector<Block> Run() && {
+  Function Run() && {
     CopyOf(0, 0);
     for (uint32_t copy = 0; copy < blocks_.size(); ++copy) {
       auto successors = SuccessorsOf(origins_[copy].first, origins_[copy].second);
       blocks_[copy].successors = std::move(successors);
     }
-    return InReversePostOrder(std::move(blocks_));
+    Function whole = *frames_.front().function;
+    whole.blocks = InReversePostOrder(std::move(blocks_));
+    for (const Frame& frame : std::span(frames_).subspan(1))
+      whole.gaps.insert(whole.gaps.end(), frame.function->gaps.begin(), frame.function->gaps.end());
+    return whole;
   }
 
  private:
@@ -94,9 +98,7 @@ std::optional<Function> WithCallees(const Program& program, const Function& func
   if (std::ranges::none_of(function.blocks,
                            [&](const Block& block) { return Calls(program.instructions[block.end - 1]); }))
     return std::nullopt;
-  Function whole = function;
-  whole.blocks = CalleeCopier(program, function).Run();
-  return whole;
+  return CalleeCopier(program, function).Run();
 }
 
 std::vector<std::vector<uint32_t>> CallTrees(const Program& program, const std::vector<uint32_t>& roots) {

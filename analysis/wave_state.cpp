@@ -115,6 +115,10 @@ class Renumberer {
               {at, "the paths that lead here disagree on s_set_vgpr_msb, so its registers are not known"});
           state.msb_unknown = 0;  // Once for a block is enough.
         }
+        if (CarriesMode(program_.instructions[at], state))
+          function.gaps.push_back({at,
+                                   "register numbers are changed by a mode that is still on here, and the other "
+                                   "function is read without it"});
         problem.Step(at, state);
         if (values) FollowIndex(at, *values, m0);
       }
@@ -157,6 +161,11 @@ class Renumberer {
   static int MsbField(uint8_t msb, const Operand& operand) {
     const bool applies = operand.bank != Bank::kNone && operand.registers.IsVector();
     return applies ? msb >> (2 * Index(operand.bank)) & 3 : 0;
+  }
+
+  static bool CarriesMode(const Instruction& instruction, const WaveState& state) {
+    constexpr EnumSet<Transfer> kBetweenFunctions = {Transfer::kCall, Transfer::kTailCall, Transfer::kReturn};
+    return kBetweenFunctions.Has(instruction.transfer) && (state.indexing || (state.msb | state.msb_unknown) != 0);
   }
 
   static bool NumberIsUnknown(const Operation& op, const WaveState& state) {

@@ -6,12 +6,13 @@ namespace wavecnt::inline lanes {
 namespace {
 
 // The VGPR and its lane, where that is a number.
-std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op) {
+std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op, uint32_t wave_size) {
   const Crossing crossing = op.recipe->crossing;
   const Ingredient& lane = op.recipe->calculations[0].sources[1];
   if ((crossing != Crossing::kWriteLane && crossing != Crossing::kReadLane) || lane.kind != Ingredient::Kind::kNumber)
     return std::nullopt;
-  return std::pair(op.Find(crossing == Crossing::kWriteLane ? Role::kDestination : Role::kSource0).first, lane.number);
+  return std::pair(op.Find(crossing == Crossing::kWriteLane ? Role::kDestination : Role::kSource0).first,
+                   lane.number % wave_size);
 }
 
 bool HasFixedDwords(const Operation& op) {
@@ -29,13 +30,8 @@ RegisterRange ReachOf(const Operand& operand) {
       std::max(operand.registers.end(), operand.registers.IsVector() ? kAgpr0 : kSgprCount) - operand.registers.first);
 }
 
-bool UsesAperture(const Operation& op, Ingredient::Kind aperture) {
-  return std::ranges::any_of(op.recipe->calculations, [&](const Calculation& calculation) {
-    return std::ranges::count(calculation.sources, aperture, &Ingredient::kind) > 0;
-  });
-}
-
-Slots::Slots(const Program& program, const Function& function) {
+Slots::Slots(const Program& program, const Function& function)
+    : wave_size_(static_cast<uint32_t>(program.target.wave_size)) {
   if (function.descriptor && function.descriptor->scratch_buffer)
     scratch_buffer_ = Registers(*function.descriptor->scratch_buffer, 4);
   if (!program.specials.Has(Special::kWriteLane) && !program.traits.Has(Trait::kScratch) && scratch_buffer_.empty())
@@ -50,7 +46,7 @@ Slots::Slots(const Program& program, const Function& function) {
 }
 
 void Slots::Note(const Operation& op) {
-  const std::optional<std::pair<int, uint32_t>> lane = NamedLane(op);
+  const std::optional<std::pair<int, uint32_t>> lane = NamedLane(op, wave_size_);
   if (lane && op.Is(Special::kWriteLane) && std::ssize(lanes_) < kLaneSlots)
     lanes_.try_emplace(*lane, kRegisterSlots + std::ssize(lanes_));
   for (const Operand& operand : op.operands) {
@@ -58,7 +54,9 @@ void Slots::Note(const Operation& op) {
     written_otherwise_.Add(ReachOf(operand));
   }
   const bool may_store_by_flat_address = op.events.Has(Event::kFlatLds) && !op.Has(Trait::kLoad);
-  if (op.IsCall() || may_store_by_flat_address || UsesAperture(op, Ingredient::Kind::kScratchAperture) ||
+  const bool copies_descriptor =
+      !op.IsMemory() && !scratch_buffer_.empty() && op.Reads(scratch_buffer_) && !op.Writes(scratch_buffer_);
+  if (op.IsCall() || copies_descriptor || may_store_by_flat_address ||
       (IsScratch(op) && !op.Has(Trait::kLoad) && !HasFixedDwords(op)))
     follows_scratch_ = false;
 }
@@ -76,7 +74,7 @@ RegisterRange Slots::Of(const Operation& op) const {
     if (!is_slot || first >= kScratchSlots) return {};
     return Registers(kRegisterSlots + kLaneSlots + first, std::min<int>(op.dwords, kScratchSlots - first));
   }
-  const std::optional<std::pair<int, uint32_t>> lane = NamedLane(op);
+  const std::optional<std::pair<int, uint32_t>> lane = NamedLane(op, wave_size_);
   const auto found = lane && !written_otherwise_.Has(lane->first) ? lanes_.find(*lane) : lanes_.end();
   return found == lanes_.end() ? RegisterRange() : Registers(found->second);
 }

@@ -72,6 +72,7 @@ class Slots {
   bool IsScratch(const Operation& op) const;
   void Note(const Operation& op);
 
+  uint32_t wave_size_;
   RegisterRange scratch_buffer_;
   bool follows_scratch_ = true;
   Cells written_otherwise_;
@@ -80,8 +81,6 @@ class Slots {
 
 // All that a write through an index may change.
 RegisterRange ReachOf(const Operand& operand);
-// Whether it makes flat addresses in this aperture.
-bool UsesAperture(const Operation& op, Ingredient::Kind aperture);
 
 struct Callee {
   Cells results;               // Of the registers that it may return in, those that it writes.

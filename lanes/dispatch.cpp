@@ -8,11 +8,12 @@
 namespace wavecnt::inline lanes {
 namespace {
 
-// Made-up upper words, as the apertures are. Each pointer's lower word is 0.
+// Made-up upper words, as the apertures are.
 constexpr uint32_t kArguments = 0x7001;
 constexpr uint32_t kPacket = 0x7002;
 constexpr uint32_t kQueue = 0x7003;
 
+constexpr uint32_t kLowWordInProof = 0x5a5b0000;  // It can be told from the numbers that kernels use.
 constexpr uint64_t kFirstBuffer = uint64_t{0x1000} << 32;
 constexpr uint64_t kBufferSpacing = uint64_t{1} << 36;
 
@@ -188,9 +189,16 @@ Word Dispatch::Argument(WaveValues& values, uint32_t offset) const {
   return WaveValues::With(bits, values.Input(Source::kArgument, {offset}));
 }
 
+uint32_t Dispatch::LowWordOfPointers() const { return is_for_proof_ ? kLowWordInProof : 0; }
+
+bool Dispatch::IsMadeUpPointer(Word word) const {
+  if (!is_for_proof_ || !word.is_number()) return false;
+  return word.bits >> 16 == kLowWordInProof >> 16 || (word.bits >= kArguments && word.bits <= kQueue);
+}
+
 std::optional<Word> Dispatch::Constant(WaveValues& values, Wide address) const {
   if (!address.low.is_number()) return std::nullopt;
-  const uint32_t offset = address.low.bits;
+  const uint32_t offset = address.low.bits - LowWordOfPointers();
   if (address.high == kArguments) return Argument(values, offset);
   if (address.high == kPacket && KnowsSizes() && offset == 4) return static_cast<uint32_t>(shape_[0] | shape_[1] << 16);
   if (address.high == kPacket && KnowsIds() && offset == 8) return static_cast<uint32_t>(shape_[2]);
@@ -256,7 +264,7 @@ Word Dispatch::Initial(WaveValues& values, size_t wave, int reg) const {
   for (const auto& [first, high] :
        {std::pair(descriptor_.kernarg_pointer, kArguments), std::pair(descriptor_.dispatch_pointer, kPacket),
         std::pair(descriptor_.queue_pointer, kQueue)}) {
-    if (first == reg || first == reg - 1) return first == reg ? 0 : high;
+    if (first == reg || first == reg - 1) return first == reg ? LowWordOfPointers() : high;
   }
   if (const std::optional<uint32_t> offset = PreloadedArgument(descriptor_, reg)) return Argument(values, *offset);
   return SystemRegister(values, wave, reg);

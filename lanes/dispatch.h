@@ -77,6 +77,8 @@ class Dispatch {
   // The registers that tell a wave which workgroup it is in, with their values.
   std::vector<std::pair<int, uint32_t>> IdRegisters(const GridPoint& workgroup) const;
   Word Argument(WaveValues& values, uint32_t offset) const;
+  // Whether it is a word of the address that a proof gives to the arguments, the dispatch packet or the queue.
+  bool IsMadeUpPointer(Word word) const;
   // The dword at an aligned address, if that lies in the arguments, the dispatch packet or the queue.
   std::optional<Word> Constant(WaveValues& values, Wide address) const;
 
@@ -88,6 +90,7 @@ class Dispatch {
   void FillHiddenArguments();
   void FillArgumentsOfRun(uint32_t dynamic_lds_bytes);
   void PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes = 4);
+  uint32_t LowWordOfPointers() const;
   bool KnowsSizes() const { return KnowsIds() && !(is_for_proof_ && MayBeSmaller()); }
   size_t CountArguments(std::string_view kind) const;
   Word InitialExec(WaveValues& values, size_t wave, int half) const;

@@ -20,6 +20,8 @@ class Executor::Run {
         written_(exec_) {}
 
   void Forget() {
+    // These write every lane, whatever EXEC is.
+    if (op_.IsMatrix() || op_.Has(Trait::kLoadsByLane)) written_ = values_.all_lanes();
     for (int index = 0; step_.kind == Step::Kind::kPark && index < step_.slots.count; ++index)
       Whole(step_.slots.first + index) = values_.unknown();
     for (const Operand& operand : op_.operands) {
@@ -52,7 +54,11 @@ class Executor::Run {
   }
 
   void Load() {
-    const Wide address = executor_.AddressOf(wave_, op_);
+    // One flat address may be of scratch, where each lane has its own bytes.
+    if (op_.Has(Trait::kLoadsByLane) || (op_.events.Has(Event::kFlatLds) && executor_.dispatch_.is_for_proof()))
+      return Forget();
+    const Wide address =
+        executor_.AddressOf(wave_, op_, op_.IsSmem() ? ScalarOffsetBytes(executor_.target(), op_) : op_.immediate);
     const RegisterRange destination = op_.Find(Role::kDestination);
     if (!values_.IsUniform(address.low) || !values_.IsUniform(address.high)) {
       if (!executor_.slice_.follows_loads() || !op_.IsVmem()) return Forget();
@@ -99,6 +105,7 @@ class Executor::Run {
     const Word dword = is_aligned ? address.low & ~3U : address.low;
     if (const std::optional<Word> constant = dispatch.Constant(values_, {dword, address.high})) {
       if (!is_narrow) return *constant;
+      if (op_.IsVmem() && address.low.bits % op_.access_bytes != 0) return values_.unknown();
       return BitField(*constant, 8 * (address.low.bits & (4U - op_.access_bytes)), 8U * op_.access_bytes,
                       op_.Has(Trait::kSignExtends));
     }
@@ -163,13 +170,24 @@ class Executor::Run {
     }
   }
 
+  // A made-up pointer may be moved and added to, but nothing may be concluded from its bits.
+  Word UnlessMadeUp(Word word) {
+    if (!executor_.dispatch_.IsMadeUpPointer(word)) return word;
+    using enum ScalarFunction;
+    const bool moves =
+        op_.Is(Special::kVectorMove) || EnumSet<ScalarFunction>{kMove, kAdd, kAddCarry}.Has(op_.action.function);
+    // Hand-written kernels clear the bits above the 48 that an address has.
+    const bool trims = op_.action.function == kAnd && op_.constants[1] == 0xffff && word.bits <= 0xffff;
+    return moves || trims ? word : UnknownOperand();
+  }
+
   Wide Unmodified(const Ingredient& source) {
     using enum Ingredient::Kind;
     const uint32_t sign = source.number >> 31 != 0 ? UINT32_MAX : 0;
     switch (source.kind) {
       case kOperand: {
         const RegisterRange registers = op_.operands[source.number].registers;
-        return {Read(registers.first), registers.count > 1 ? Read(registers.first + 1) : 0};
+        return {UnlessMadeUp(Read(registers.first)), registers.count > 1 ? UnlessMadeUp(Read(registers.first + 1)) : 0};
       }
       case kNumber:
         return {source.number, sign};
@@ -413,8 +431,7 @@ Wide Executor::PartOfAddress(const Wave& wave, const Operation& op, const Operan
   return op.Has(Trait::kScalesOffset) && is_offset ? Wide{part.low * op.access_bytes, part.high} : part;
 }
 
-Wide Executor::AddressOf(const Wave& wave, const Operation& op) const {
-  const int64_t offset = op.IsSmem() ? ScalarOffsetBytes(target(), op) : op.immediate;
+Wide Executor::AddressOf(const Wave& wave, const Operation& op, int64_t offset) const {
   Wide address = {static_cast<uint32_t>(offset), static_cast<uint32_t>(offset >> 32)};
   for (const Operand& operand : op.operands) {
     const bool is_part =

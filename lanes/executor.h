@@ -46,8 +46,7 @@ class Executor {
   Wide ReadWide(const Wave& wave, RegisterRange registers) const;
   // What one operand adds to an address in memory.
   Wide PartOfAddress(const Wave& wave, const Operation& op, const Operand& operand) const;
-  // With its offset.
-  Wide AddressOf(const Wave& wave, const Operation& op) const;
+  Wide AddressOf(const Wave& wave, const Operation& op, int64_t offset) const;
   // What holds if the branch is taken.
   Decision Taken(const Wave& wave, const Operation& branch) const;
   Word Skips(const Step& step, Wave& wave) const;

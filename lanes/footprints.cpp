@@ -6,12 +6,6 @@
 #include "models/lds_addressing.h"
 
 namespace wavecnt::inline lanes {
-namespace {
-
-// An offset can bring an address from below 0 into LDS.
-constexpr int32_t kLongestOffset = 1 << 17;
-
-}  // namespace
 
 // Where sources differ on the bits that M0 has set, the address is not known. A simulation takes them to count.
 Word Footprints::BaseInM0(const Wave& wave, const Operation& op) const {
@@ -38,8 +32,8 @@ LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t par
     const Word size = BitField(executor_.Read(wave, kM0), 16, 2);
     access = {size.is_number() ? BaseInM0(wave, op) : values_.unknown(), 0, 1 << std::min(size.bits, 2U)};
   } else if (op.Has(Trait::kGenericFlat)) {
-    const Wide address = executor_.AddressOf(wave, op);
-    access = {Select(Equal(address.high, kLdsBase), address.low, INT32_MAX), 0, op.access_bytes};
+    const Wide address = executor_.AddressOf(wave, op, 0);
+    access.address = Select(Equal(address.high, kLdsBase), address.low, INT32_MAX);
   } else {
     access.address = executor_.ReadWide(wave, op.Find(Role::kAddress)).low;
     if (op.Has(Trait::kTwoOffsets)) access.offset = static_cast<int32_t>(op.recipe->offsets[part]);
@@ -60,46 +54,63 @@ std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operatio
   for (size_t part = 0; part < (op.Has(Trait::kTwoOffsets) ? 2 : 1); ++part) {
     const LaneAccess access = op.Has(Trait::kTensor) ? LaneAccess() : LanesOf(wave, op, part);
     std::optional<Footprint> footprint =
-        op.Has(Trait::kTensor) ? OfTensor(wave, op) : Measure(access.address, executor_.Exec(wave), access.bytes);
+        op.Has(Trait::kTensor) ? OfTensor(wave, op) : OfLanes(access, executor_.Exec(wave));
     if (!footprint) return std::nullopt;
-    footprint->hull = {footprint->hull.begin + access.offset, std::min(footprint->hull.end + access.offset, size)};
+    footprint->hull.end = std::min(footprint->hull.end, size);
     if (!limit.is_number()) footprint->certain = 0;
     // Kernels aim an access past the end of LDS to have it dropped.
-    parts.push_back(footprint->hull.empty() || footprint->hull.end <= 0 ? Footprint() : *footprint);
+    parts.push_back(footprint->hull.empty() ? Footprint() : *footprint);
   }
   return parts;
 }
 
-std::optional<Footprint> Footprints::Measure(Word address, Wide exec, int32_t bytes) {
-  const auto size = static_cast<int32_t>(MostLdsBytes(executor_.target()));
-  const auto is_outside = [&](uint32_t at) {
-    return static_cast<int32_t>(at) < -kLongestOffset || static_cast<int32_t>(at) >= size;
-  };
+// An offset wraps, so it can bring any address into LDS. Most only move what has been measured without them.
+std::optional<Footprint> Footprints::OfLanes(LaneAccess access, Wide exec) {
+  const auto offset = static_cast<uint32_t>(access.offset);
   // A lane that may be aimed outside LDS is as one that may not be active.
-  const bool is_masked = values_.Is(address, Node::Kind::kMasked) && is_outside(values_[address].parts[0].bits);
-  const Word flat = values_.Flat(is_masked ? values_[address].parts[1] : address);
+  const bool is_masked = values_.Is(access.address, Node::Kind::kMasked) &&
+                         values_[access.address].parts[0].bits + offset >= MostLdsBytes(executor_.target());
+  const Word address = values_.Flat(is_masked ? values_[access.address].parts[1] : access.address);
+  std::optional<Measured> measured = Measure({address, 0, access.bytes}, exec);
+  if (!measured) return std::nullopt;
+  ByteRange& hull = measured->footprint.hull;
+  if (measured->drops_lanes || hull.begin + access.offset < 0) {
+    measured = Measure({address, access.offset, access.bytes}, exec);
+  } else {
+    hull = {hull.begin + access.offset, hull.end + access.offset};
+  }
+  if (is_masked) measured->footprint.certain = 0;
+  return measured->footprint;
+}
+
+std::optional<Footprints::Measured> Footprints::Measure(LaneAccess access, Wide exec) {
   const auto known = [&](Word word) { return std::bit_cast<uint64_t>(values_.BitsOf(word)); };
-  const auto [found, is_new] =
-      measured_.try_emplace({std::bit_cast<uint64_t>(flat), known(exec.low), known(exec.high), bytes, is_masked});
+  const auto [found, is_new] = measured_.try_emplace(
+      {std::bit_cast<uint64_t>(access.address), known(exec.low), known(exec.high), access.bytes, access.offset});
   if (!is_new) return found->second;
-  const Lanes lanes = values_.LanesOf(flat);
+  const Lanes lanes = values_.LanesOf(access.address);
+  Measured measured;
   Pattern possible;
   Pattern certain;
   for (size_t lane = 0; lane < values_.wave_size(); ++lane) {
     const KnownBits active = values_.BitsOf(lane < 32 ? exec.low : exec.high);
     if ((active.most() >> lane % 32 & 1) == 0) continue;
     if (!lanes[lane].is_exact()) return std::nullopt;
-    const auto begin = static_cast<int32_t>(lanes[lane].value);
-    if (is_outside(lanes[lane].value)) continue;
-    possible.push_back({begin, begin + bytes});
-    if (!is_masked && (active.least() >> lane % 32 & 1) != 0) certain.push_back(possible.back());
+    const uint32_t begin = lanes[lane].value + static_cast<uint32_t>(access.offset);
+    if (begin >= MostLdsBytes(executor_.target())) {
+      measured.drops_lanes = true;
+      continue;
+    }
+    possible.push_back({static_cast<int32_t>(begin), static_cast<int32_t>(begin) + access.bytes});
+    if ((active.least() >> lane % 32 & 1) != 0) certain.push_back(possible.back());
   }
-  if (possible.empty()) return found->second = Footprint();
+  if (possible.empty()) return found->second = measured;
   const auto [first, last] = std::ranges::minmax(possible, {}, &ByteRange::begin);
   const bool is_certain = certain.size() == possible.size();
   const uint32_t pattern = Intern(std::move(possible), first.begin);
-  return found->second = Footprint{
-             {first.begin, last.end}, pattern, is_certain ? pattern : Intern(std::move(certain), first.begin)};
+  measured.footprint = {
+      {first.begin, last.end}, pattern, is_certain ? pattern : Intern(std::move(certain), first.begin)};
+  return found->second = measured;
 }
 
 // From the fields of its descriptor. A tile is packed in LDS, but for the padding that the descriptor asks for.

@@ -54,9 +54,14 @@ class Footprints {
 
  private:
   using Pattern = std::vector<ByteRange>;
+  struct Measured {
+    Footprint footprint;
+    bool drops_lanes = false;  // Some are aimed outside LDS.
+  };
 
   Word BaseInM0(const Wave& wave, const Operation& op) const;
-  std::optional<Footprint> Measure(Word address, Wide exec, int32_t bytes);
+  std::optional<Footprint> OfLanes(LaneAccess access, Wide exec);
+  std::optional<Measured> Measure(LaneAccess access, Wide exec);
   std::optional<Footprint> OfTensor(const Wave& wave, const Operation& op);
   uint32_t Intern(Pattern ranges, int32_t first);
 
@@ -64,7 +69,7 @@ class Footprints {
   WaveValues& values_;
   std::vector<Pattern> patterns_ = {{}};
   absl::flat_hash_map<Pattern, uint32_t> by_ranges_ = {{{}, 0}};
-  absl::flat_hash_map<std::tuple<uint64_t, uint64_t, uint64_t, int32_t, bool>, std::optional<Footprint>> measured_;
+  absl::flat_hash_map<std::tuple<uint64_t, uint64_t, uint64_t, int32_t, int32_t>, std::optional<Measured>> measured_;
   absl::flat_hash_map<std::tuple<uint32_t, uint32_t, int32_t>, ByteRange> overlaps_;
 };
 

@@ -109,7 +109,8 @@ enum class Trait : uint8_t {
   kStoresFromLds,
   kStoresUpperHalf,
   kSignExtends,
-  kNarrowLoad,  // A scalar load of less than a dword.
+  kNarrowLoad,   // A scalar load of less than a dword.
+  kLoadsByLane,  // Its lanes get different values though they give one address.
   kTouchesLds,
   kTwoOffsets,
   kGds,
@@ -148,6 +149,7 @@ enum class Trait : uint8_t {
   kTwoIndices,            // ... one field of it to the source's, and another to the destination's.
   kReadsZeroFlag,         // vccz or execz as data.
   kReadsLdsDirect,        // lds_direct as data.
+  kReadsLdsAperture,      // src_shared_base or src_shared_limit as data.
   kReadsFlatScratchBase,  // src_flat_scratch_base as data.
 };
 using Traits = EnumSet<Trait>;

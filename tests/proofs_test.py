@@ -47,11 +47,12 @@ class SampleTest(BlackBoxTest):
     def test_no_race_is_proven_away(self):
         for path in sorted(PROOFS.glob("race-*.s")):
             with self.subTest(path.name):
-                report = self.json((0, 1), "verify-waits", path)["files"][0]
+                report = self.json((0, 1, 3), "verify-waits", path)["files"][0]
                 self.assertTrue(report["lds"]["assumptions"] or "lds-race" in [finding["rule"] for finding in report["findings"]])
 
     def test_races_that_need_no_data_are_reported(self):
-        for name in ("addtid-m0", "append-gfx12", "async-order", "first-wave-bit", "lds-direct-operand", "pointer-from-callee"):
+        for name in ("addtid-m0", "append-gfx12", "async-order", "first-wave-bit", "lds-direct-operand", "pointer-from-callee",
+                     "async-store-width", "flat-negative-offset", "direct-negative-offset"):
             with self.subTest(name):
                 self.assertIn("lds-race", [finding["rule"] for finding in self.findings(1, PROOFS / f"race-{name}.s")])
 
@@ -103,7 +104,7 @@ class AgreementTest(ProofTest):
         self.assert_proven("s_cmp_eq_u32 s8, 0 / s_cbranch_scc1 .Lother / " + WRITE + "s_endpgm / .Lother: / " + READ)
 
     def test_a_register_that_nothing_has_set_may_differ(self):
-        self.assert_assumes("path", "s_cmp_eq_u32 s20, 0 / s_cbranch_scc1 .Lother / " + WRITE + "s_endpgm / .Lother: / " + READ)
+        self.assert_assumes("waves-agree", "s_cmp_eq_u32 s20, 0 / s_cbranch_scc1 .Lother / " + WRITE + "s_endpgm / .Lother: / " + READ)
 
     def test_a_test_by_way_of_exec_needs_a_lane(self):
         skip = "s_and_b64 exec, exec, vcc / s_and_b64 vcc, exec, -1 / s_cbranch_vccz 1 / s_barrier / s_mov_b64 exec, -1 / "
@@ -123,6 +124,10 @@ class LaunchTest(ProofTest):
 
     def test_any_workgroup_id_is_allowed_for(self):
         self.assertNotEqual(self.verdict(WRITE + "s_lshr_b32 s9, s2, 20 / s_cbranch_scc1 1 / s_barrier / " + READ), ([], []))
+
+    def test_the_pointer_to_the_arguments_may_be_trimmed_and_moved(self):
+        again = "s_and_b32 s1, s1, 0xffff / s_add_u32 s0, s0, 16 / s_addc_u32 s1, s1, 0 / s_load_dword s8, s[0:1], 0 / "
+        self.assert_proven(again + WRITE + "s_cmp_eq_u32 s8, 0 / s_cbranch_scc1 1 / s_barrier / s_barrier / " + READ)
 
     def test_a_flat_access_may_reach_lds(self):
         body = WRITE + "flat_store_dword v[4:5], v0 / "

@@ -172,7 +172,9 @@ int AccessBytes(std::string_view name, const Operation& op) {
   const bool transposes = NameMatches(name, "*_TR*");  // Its name has the size of an element.
   if (!transposes && NameMatches(name, "*_B8* *_U8* *_I8* *BYTE*")) return 1;
   if (!transposes && NameMatches(name, "*_B16* *_U16* *_I16* *SHORT*")) return 2;
-  const int named = std::max(op.Find(Role::kData).count, op.Find(Role::kDestination).count);
+  // What an async store names as its data is its address in LDS.
+  const int named =
+      NameMatches(name, "*_ASYNC_FROM_*") ? 0 : std::max(op.Find(Role::kData).count, op.Find(Role::kDestination).count);
   return 4 * (named > 0 ? named : NameMatches(name, "*_B64*") ? 2 : op.dwords);
 }
 
@@ -182,7 +184,7 @@ void FinishMemory(const llvm::MCInst& inst, const OpcodeInfo& facts, const Targe
   int stored = 0;
   int addresses = 0;
   for (const Operand& operand : op.operands) {
-    if (operand.role == Role::kData) stored += operand.registers.count;
+    if (operand.role == Role::kData && !NameMatches(facts.name, "*_ASYNC_FROM_*")) stored += operand.registers.count;
     if (operand.role == Role::kAddress) ++addresses;
   }
   const int unseen = NameMatches(facts.name, "*X4* *B128*") ? 4 : NameMatches(facts.name, "*X3*") ? 3 : 1;

@@ -72,6 +72,7 @@ constexpr auto kMemoryRows = std::to_array<Row>({
     {"DS_GWS_* DS_ORDERED_COUNT DS_*_GS_REG_RTN", {}, {kGds}},
     {"DS_READ2* DS_WRITE2* DS_WRXCHG2*", {}, {kTwoOffsets}},
     {"DS_*_ADDTID_*", {}, {kAddsThreadId}},
+    {"*_ADDTID* DS_READ_*_TR_* *_LOAD_TR*", {}, {kLoadsByLane}},
     {"DS_APPEND DS_CONSUME", {}, {kCountsInLds}},
     {"DS_*_SRC2_* DS_BVH_*", {}, {kIndirectLds}},
     {"DS_GWS_*", Special::kWaveSync},

@@ -48,6 +48,7 @@ Named Describe(llvm::MCRegister reg) {
   if (name.starts_with("SRC_VCCZ")) return {kVccPair, Half::kBoth, {Trait::kReadsZeroFlag}};
   if (name.starts_with("SRC_EXECZ")) return {kExecPair, Half::kBoth, {Trait::kReadsZeroFlag}};
   if (name == "LDS_DIRECT") return {Registers(kM0), Half::kBoth, {Trait::kReadsLdsDirect}};
+  if (name.starts_with("SRC_SHARED_")) return {{}, Half::kBoth, {Trait::kReadsLdsAperture}};
   if (name.starts_with("SRC_FLAT_SCRATCH_BASE")) return {{}, Half::kBoth, {Trait::kReadsFlatScratchBase}};
   return {};
 }

@@ -12,7 +12,7 @@ namespace wavecnt::inline verifier {
 namespace {
 
 auto Identity(const Touch& touch) {
-  return std::tuple(touch.at, touch.bytes.hull.begin, touch.bytes.possible, touch.bytes.certain);
+  return std::tuple(touch.at, touch.bytes.hull.begin, touch.bytes.hull.end, touch.bytes.possible, touch.bytes.certain);
 }
 bool Has(WaveSet waves, size_t wave) { return (waves >> wave & 1) != 0; }
 ByteRange Around(ByteRange a, ByteRange b) { return {std::min(a.begin, b.begin), std::max(a.end, b.end)}; }
@@ -123,11 +123,10 @@ void Ordering::Pass(size_t wave, size_t barrier, WaveSet live) {
 }
 
 void Ordering::Append(const Touch& touch, size_t wave) {
-  constexpr size_t kLeastToTidy = 256;
   Touches& touches = touch.use == AccessKind::kRead ? waves_[wave].reads : waves_[wave].writes;
   touches.all.push_back(touch);
   touches.hull = Around(touches.hull, touch.bytes.hull);
-  if (touches.all.size() <= 2 * touches.tidy_size + kLeastToTidy) return;
+  if (touches.all.size() <= 2 * touches.tidy_size + SearchLimits::kLikeAccesses) return;
   Tidy(touches);
   Thin(touches, wave);
 }
@@ -138,6 +137,7 @@ void Ordering::Thin(Touches& touches, size_t wave) const {
     size_t seen = 0;
     size_t count = 0;
     Touch* last = nullptr;
+    bool was_thinned = false;
   };
   absl::flat_hash_map<std::tuple<ByteRange, uint32_t, uint8_t, AccessKind, bool>, Like> likes;
   const auto like_of = [&](const Touch& touch) -> Like& {
@@ -145,13 +145,14 @@ void Ordering::Thin(Touches& touches, size_t wave) const {
   };
   for (Touch& touch : touches.all) {
     Like& like = like_of(touch);
-    like = {0, like.count + 1, &touch};
+    like = {0, like.count + 1, &touch, like.was_thinned || touch.stands_for_more};
   }
   std::vector<Touch> kept;
   for (const Touch& touch : touches.all) {
     Like& like = like_of(touch);
     const size_t index = like.seen++;
-    if (std::min(index, like.count - 1 - index) < SearchLimits::kLikeAccesses) {
+    const bool is_many = like.count > SearchLimits::kLikeAccesses || like.was_thinned;
+    if (!is_many || index == 0 || index + 1 == like.count) {
       kept.push_back(touch);
     } else {
       Absorb(*like.last, touch, wave);

@@ -23,6 +23,14 @@ bool Selects(const Operation& op, const Operand& operand) {
   });
 }
 
+// A narrow result may leave the rest of its register, and which opcodes have one is known only where they have a
+// formula.
+bool FillsItsRegisters(const Operation& op) {
+  const Calculation& how = op.recipe->calculations[0];
+  if (op.IsMemory() || op.IsMatrix()) return op.IsMatrix() || op.access_bytes >= 4;
+  return how.formula != 0 && how.result.width == 32 && op.recipe->crossing == Crossing::kNone;
+}
+
 class ResultUse {
  public:
   ResultUse(const LaneSlice& slice, RegisterRange result, int64_t& work)
@@ -55,10 +63,9 @@ class ResultUse {
             !operand.indexed && operand.half == Half::kBoth && !slice_[block].is_divergent[at - range.begin];
         if (operand.written && is_whole) overwritten |= bits;
       }
-      const bool may_leave_lanes = (held & kExecHasChanged) != 0 || op.Has(Trait::kDpp) ||
-                                   op.Has(Trait::kPermuteLanes) || op.Is(Special::kWriteLane) ||
-                                   slice_.program().specials.Has(Special::kSetVskip);
-      if (may_leave_lanes && (held & overwritten) != 0) usage_ = std::max(usage_, Usage::kLikelyNone);
+      const bool may_leave_some =
+          (held & kExecHasChanged) != 0 || !FillsItsRegisters(op) || slice_.program().specials.Has(Special::kSetVskip);
+      if (may_leave_some && (held & overwritten) != 0) usage_ = std::max(usage_, Usage::kLikelyNone);
       held &= ~overwritten;
       if (held == kExecHasChanged) held = 0;
     }

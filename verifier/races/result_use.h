@@ -10,7 +10,7 @@ namespace wavecnt::inline verifier {
 
 enum class Usage : uint8_t {
   kNone,
-  kLikelyNone,  // It is overwritten, but under another EXEC, which is only guessed to have every lane.
+  kLikelyNone,  // It is overwritten, but perhaps not on every lane, or not in every bit.
   kSelected,    // Only by v_cndmask, which may drop the very lanes that race.
   kUsed,
 };

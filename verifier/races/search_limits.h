@@ -29,8 +29,8 @@ struct SearchLimits {
   static constexpr uint32_t kLongLoopIfPressed = 16;
   // Of branches within branches, in a wave that is run by itself.
   static constexpr int kDeepestBranch = 64;
-  // Of a wave's unordered accesses to the same bytes, this many of the first and of the last are kept apart.
-  static constexpr size_t kLikeAccesses = 8;
+  // If a wave has more unordered accesses to the same bytes, only the first and the last are kept apart.
+  static constexpr size_t kLikeAccesses = 32;
 
   // The confirmation goes on this often from one state, and from all the states at one position.
   static constexpr int kVisitsOfState = 2;

@@ -27,10 +27,46 @@ bool MayReadAperture(const Target& target, const Operation& op, const std::vecto
   constexpr int kMemoryBases = 15;
   if (op.Is(Special::kGetRegister))
     return HardwareRegister(op).id == kMemoryBases && !target.Has(Capability::kHalfRegisters);
-  if (!op.IsSmem()) return (op.IsSalu() || op.IsValu()) && UsesAperture(op, Ingredient::Kind::kLdsAperture);
+  if (!op.IsSmem()) return op.Has(Trait::kReadsLdsAperture);
   const int64_t first = ScalarOffsetBytes(target, op);
   return std::ranges::any_of(offsets,
                              [&](int64_t offset) { return first <= offset && offset < first + op.access_bytes; });
+}
+
+// Before gfx10 MODE has the bits that switch register indexing and VSKIP on. Only their own instructions are followed.
+bool MaySwitchModeOn(const Target& target, const Operation& op) {
+  if (!op.Is(Special::kSetRegister) || target.Has(Capability::kWave32)) return false;
+  const HardwareRegister written(op);
+  return written.id == HardwareRegister::kMode && std::ranges::any_of(std::array{27, 28}, [&](int bit) {
+           return written.Covers(bit) && (op.constants[0].value_or(-1) >> (bit - written.offset) & 1) != 0;
+         });
+}
+
+// The graph leads each return to its call. Returns the first instruction that may send one elsewhere, or kNowhere.
+uint32_t ChangeOfReturnAddress(const Program& program, const std::vector<Block>& blocks) {
+  std::vector<std::pair<uint32_t, RegisterRange>> work;
+  for (uint32_t block = 0; block < blocks.size(); ++block) {
+    const Instruction& last = program.instructions[blocks[block].end - 1];
+    if ((last.transfer == Transfer::kReturn || last.transfer == Transfer::kSubroutineReturn) &&
+        EntersCallee(blocks[block]))
+      work.emplace_back(block, last.op->Find(Role::kSource0));
+  }
+  if (work.empty()) return kNowhere;
+  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks);
+  std::set<std::pair<uint32_t, int>> seen;
+  while (!work.empty()) {
+    const auto [block, link] = work.back();
+    work.pop_back();
+    if (!seen.emplace(block, link.first).second) continue;
+    uint32_t at = blocks[block].end;
+    while (at > blocks[block].begin && !program.op(at - 1).Writes(link)) --at;
+    if (at == blocks[block].begin) {
+      for (const uint32_t before : predecessors[block]) work.emplace_back(before, link);
+    } else if (!program.op(at - 1).IsCall() && !program.op(at - 1).Is(Special::kReadLane)) {
+      return at - 1;  // A function that calls others keeps the address in a lane meanwhile.
+    }
+  }
+  return kNowhere;
 }
 
 // Which counters may hold an access.
@@ -67,12 +103,15 @@ RaceSubject::RaceSubject(const Program& program, const Function& function, const
       const Operation& op = program.op(at);
       has_split_barriers_ = has_split_barriers_ || op.Is(Special::kBarrierSignal) || op.Is(Special::kBarrierWait);
       has_named_barriers_ = has_named_barriers_ || op.Is(Special::kBarrierJoin) || op.Is(Special::kBarrierInit);
-      if (LeadsOutOfSight(block, at)) way_out_of_sight_ = std::min(way_out_of_sight_, at);
+      if (LeadsOutOfSight(block, at) || MaySwitchModeOn(program.target, op))
+        way_out_of_sight_ = std::min(way_out_of_sight_, at);
       if (!IsAccess(op)) continue;
       accesses_.push_back(at);
       has_direct_loads_ = has_direct_loads_ || op.Has(Trait::kLoadsToLds);
     }
   }
+  way_out_of_sight_ = std::min(way_out_of_sight_, ChangeOfReturnAddress(program, function_.blocks));
+  for (const Gap& gap : function_.gaps) way_out_of_sight_ = std::min(way_out_of_sight_, gap.instruction);
   std::ranges::sort(accesses_);
   accesses_.erase(std::ranges::unique(accesses_).begin(), accesses_.end());
 }

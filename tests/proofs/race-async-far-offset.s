@@ -1,0 +1,41 @@
+; LDS address 0x50000+4*tid with offset:-0x50000 is lds[tid]; the other wave reads it with no barrier.
+.amdgcn_target "amdgcn-amd-amdhsa--gfx1250"
+.text
+k:
+v_lshlrev_b32 v1, 2, v0
+v_xor_b32 v2, 128, v1
+s_load_b64 s[6:7], s[0:1], 8
+s_wait_kmcnt 0
+v_add_nc_u32 v4, 0x50000, v1
+global_load_async_to_lds_b32 v4, v1, s[6:7] offset:-327680
+s_wait_asynccnt 0
+ds_read_b32 v3, v2
+s_wait_dscnt 0
+v_add_f32 v9, v3, v3
+  s_endpgm
+.rodata
+.amdhsa_kernel k
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_system_vgpr_workitem_id 0
+  .amdhsa_next_free_vgpr 32
+  .amdhsa_next_free_sgpr 32
+  
+.end_amdhsa_kernel
+.amdgpu_metadata
+---
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: k
+    .symbol: k.kd
+    .kernarg_segment_size: 64
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 0
+    .private_segment_fixed_size: 0
+    .wavefront_size: 32
+    .sgpr_count: 32
+    .vgpr_count: 32
+    .args: [{.name: n, .offset: 0, .size: 4, .value_kind: by_value}]
+    .max_flat_workgroup_size: 64
+    .reqd_workgroup_size: [64, 1, 1]
+...
+.end_amdgpu_metadata

@@ -1,0 +1,48 @@
+; A transposing load from one address gives lanes different elements. If they differ, the waves race.
+.amdgcn_target "amdgcn-amd-amdhsa--gfx1200"
+.text
+k:
+v_lshlrev_b32 v1, 2, v0
+v_xor_b32 v2, 128, v1
+s_load_b64 s[6:7], s[0:1], 8
+s_wait_kmcnt 0
+v_mov_b32 v6, 0
+global_load_tr_b128 v[4:7], v6, s[6:7]
+s_wait_loadcnt 0
+v_readfirstlane_b32 s9, v4
+s_nop 4
+v_cmp_ne_u32 vcc_lo, s9, v4
+s_cbranch_vccz .Le
+ds_write_b32 v1, v0
+s_wait_dscnt 0
+ds_read_b32 v3, v2
+s_wait_dscnt 0
+v_add_f32 v9, v3, v3
+.Le:
+  s_endpgm
+.rodata
+.amdhsa_kernel k
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_system_vgpr_workitem_id 0
+  .amdhsa_next_free_vgpr 32
+  .amdhsa_next_free_sgpr 32
+  .amdhsa_wavefront_size32 1
+.end_amdhsa_kernel
+.amdgpu_metadata
+---
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: k
+    .symbol: k.kd
+    .kernarg_segment_size: 64
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 0
+    .private_segment_fixed_size: 0
+    .wavefront_size: 32
+    .sgpr_count: 32
+    .vgpr_count: 32
+    .args: [{.name: n, .offset: 0, .size: 4, .value_kind: by_value}]
+    .max_flat_workgroup_size: 64
+    .reqd_workgroup_size: [64, 1, 1]
+...
+.end_amdgpu_metadata

@@ -1,0 +1,54 @@
+; The first iteration writes all of lds[tid]; the second, with M0=4, replaces it in the record. The other wave reads with no barrier.
+.amdgcn_target "amdgcn-amd-amdhsa--gfx803"
+.text
+k:
+v_lshlrev_b32 v1, 2, v0
+v_xor_b32 v2, 256, v1
+s_load_dword s8, s[0:1], 0
+s_waitcnt lgkmcnt(0)
+v_readfirstlane_b32 s5, v1
+s_mov_b32 m0, -1
+s_mov_b32 s4, 2
+.Ll:
+s_nop 0
+ds_write_b32 v1, v0
+s_waitcnt lgkmcnt(0)
+s_add_u32 m0, s5, 4
+s_sub_u32 s4, s4, 1
+s_cmp_eq_u32 s4, 0
+s_cbranch_scc0 .Ll
+s_mov_b32 m0, -1
+s_cmp_eq_u32 s8, 0
+s_cbranch_scc1 .Le
+v_or_b32 v2, 8, v2
+ds_read_b32 v3, v2
+s_waitcnt lgkmcnt(0)
+v_add_f32 v9, v3, v3
+.Le:
+  s_endpgm
+.rodata
+.amdhsa_kernel k
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_system_vgpr_workitem_id 0
+  .amdhsa_next_free_vgpr 32
+  .amdhsa_next_free_sgpr 32
+  
+.end_amdhsa_kernel
+.amdgpu_metadata
+---
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: k
+    .symbol: k.kd
+    .kernarg_segment_size: 64
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 0
+    .private_segment_fixed_size: 0
+    .wavefront_size: 64
+    .sgpr_count: 32
+    .vgpr_count: 32
+    .args: [{.name: n, .offset: 0, .size: 4, .value_kind: by_value}]
+    .max_flat_workgroup_size: 128
+    .reqd_workgroup_size: [128, 1, 1]
+...
+.end_amdgpu_metadata
