@@ -133,7 +133,7 @@ class Surveyor final : public WorkgroupRun {
     return path.decisions.Decide(values_, test) ? Agreement::kSure : values_.AgreementOn(test);
   }
 
-  std::vector<size_t> WavesAtFork(const WorkgroupState& path) const {
+  static std::vector<size_t> WavesAtFork(const WorkgroupState& path) {
     std::vector<size_t> waves;
     for (size_t wave = path.Leader(); wave < path.waves.size(); ++wave) {
       if (path.waves[wave].status == Status::kAtFork && path.waves[wave].wave.block == path.Fork())

@@ -74,6 +74,7 @@ class Call {
 
   void Add(const Options& options) {
     for (const std::string& definition : options.definitions) {
+      // NOLINTNEXTLINE(modernize-use-starts-ends-with): this header is C++17.
       const bool is_macro = definition.compare(0, 2, "-D") == 0;
       Set(is_macro ? "define" : "defsym", definition.substr(is_macro ? 2 : 0));
     }
