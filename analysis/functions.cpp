@@ -15,6 +15,7 @@ namespace wavecnt::inline analysis {
 namespace {
 
 constexpr int kLongestChain = 8;
+constexpr uint64_t kPreloadHeaderBytes = 256;
 
 // A repair may have put padding between the label and the line that has the annotation.
 uint32_t StartOfAnnotated(const Program& program, uint32_t at) {
@@ -66,12 +67,12 @@ class FunctionFinder {
 
   // Firmware that preloads a kernel's arguments skips its header, which need not lead on to the rest.
   void AddPreloadEntries() {
-    constexpr uint64_t kHeaderBytes = 256;
     for (size_t index = 0, count = program_.functions.size(); index < count; ++index) {
       const std::optional<Descriptor> descriptor = program_.functions[index].descriptor;
       if (!descriptor || descriptor->preload_dwords == 0) continue;
       const uint32_t header = program_.functions[index].entry();
-      const uint32_t entry = program_.InstructionAt(program_.instructions[header].address + kHeaderBytes, header);
+      const uint32_t entry =
+          program_.InstructionAt(program_.instructions[header].address + kPreloadHeaderBytes, header);
       if (entry == kNowhere || reached_[entry] != 0) continue;
       AddFunction(entry);
       program_.functions.back().name = descriptor->name;
@@ -215,6 +216,15 @@ void DeclareFunctions(Program& program) {
     if (last != entry && (program.op(last).IsCall() || program.op(last).Is(Special::kTrap)))
       program.instructions[entry - 1].stops = true;
   }
+}
+
+std::optional<uint64_t> EndOfPreloadHeader(const Program& program, const Function& function) {
+  // Later GPUs never had firmware that could not preload.
+  if (!function.descriptor || function.descriptor->preload_dwords == 0 || program.target.Has(Capability::kWave32))
+    return std::nullopt;
+  const Label* label = program.LabelOf(function.entry());
+  if (label == nullptr || label->name != function.descriptor->name) return std::nullopt;
+  return program.instructions[function.entry()].address + kPreloadHeaderBytes;
 }
 
 void BuildFunctions(Program& program) { FunctionFinder(program).Run(); }

@@ -10,4 +10,8 @@ void DeclareFunctions(Program& program);
 // Once the transfers are known.
 void BuildFunctions(Program& program);
 
+// Where firmware that preloads a kernel's arguments enters it. Nothing unless the function starts with a header for
+// other firmware.
+std::optional<uint64_t> EndOfPreloadHeader(const Program& program, const Function& function);
+
 }  // namespace wavecnt::inline analysis

@@ -6,6 +6,7 @@
 #include "analysis/transfers.h"
 #include "analysis/wave_state.h"
 #include "kernel/binary/read_code_object.h"
+#include "kernel/input_error.h"
 #include "kernel/metadata.h"
 
 namespace wavecnt::inline analysis {
@@ -27,6 +28,19 @@ void KeepAssemblersNops(Program& program) {
   }
 }
 
+// A text is read at one wave size, on which its masks and the number of its waves depend.
+void RefuseMixedWaveSizes(const Program& program) {
+  const Descriptor* first = nullptr;
+  for (const Function& function : program.functions) {
+    if (!function.descriptor) continue;
+    if (first == nullptr) first = &*function.descriptor;
+    if (function.descriptor->wave_size == first->wave_size) continue;
+    throw InputError(program.path(), program.line(function.entry()),
+                     function.name + " has another wave size than " + first->name +
+                         "; put them in two files, or check the code object");
+  }
+}
+
 void FindControlFlow(Program& program) {
   DeclareFunctions(program);
   ResolveTransfers(program);
@@ -40,6 +54,7 @@ Program ReadProgram(const SourceFile& file, const ReadOptions& options) {
   Program program = ReadInstructions(file, options);
   program.link->launch = options.launch;
   FindControlFlow(program);
+  RefuseMixedWaveSizes(program);
   ResolveArgumentFacts(program);
   return program;
 }

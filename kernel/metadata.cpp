@@ -65,7 +65,9 @@ class KernelReader {
   void Add(std::span<const PackedKey> keys, const PackedValue& value) {
     const std::string_view key = keys.front().name;
     const auto number = static_cast<uint32_t>(value.number);
-    if (key == ".name") kernel_.name = value.text;
+    if (key == ".name" && kernel_.name.empty()) kernel_.name = value.text;
+    // The runtime finds a kernel by its descriptor's symbol, and not by its name.
+    if (key == ".symbol" && value.text.ends_with(".kd")) kernel_.name = value.text.substr(0, value.text.size() - 3);
     if (key == ".kernarg_segment_size") kernel_.argument_bytes = number;
     if (key == ".max_flat_workgroup_size") largest_ = number;
     names_language_ = names_language_ || key == ".language";

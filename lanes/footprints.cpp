@@ -44,6 +44,14 @@ LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t par
 std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operation& op) {
   if (op.Has(Trait::kIndirectLds) || op.unit == Unit::kParamLoad || op.Is(Special::kAsyncBarrierArrive))
     return std::nullopt;
+  // M0 names the workgroups of a cluster that a load also writes to.
+  if (op.events.Has(Event::kAsyncLoad) && op.Reads(Registers(kM0)) && (executor_.Read(wave, kM0) & 0xffff) != 0)
+    return std::nullopt;
+  // A transposing read needs every lane to be active.
+  const Wide exec = executor_.Exec(wave);
+  const bool lacks_lanes = values_.BitsOf(exec.low).most() != UINT32_MAX ||
+                           values_.BitsOf(exec.high).most() != values_.all_lanes().high.bits;
+  if (op.Has(Trait::kLoadsByLane) && !op.Has(Trait::kAddsThreadId) && lacks_lanes) return std::nullopt;
   auto size = static_cast<int32_t>(MostLdsBytes(executor_.target()));
   // Up to gfx8 it is M0 that says where LDS ends. If that is not known, any lane may be dropped.
   const bool has_limit = op.IsLds() && executor_.target().Has(Capability::kLdsLimitInM0) &&
@@ -53,8 +61,7 @@ std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operatio
   Parts parts;
   for (size_t part = 0; part < (op.Has(Trait::kTwoOffsets) ? 2 : 1); ++part) {
     const LaneAccess access = op.Has(Trait::kTensor) ? LaneAccess() : LanesOf(wave, op, part);
-    std::optional<Footprint> footprint =
-        op.Has(Trait::kTensor) ? OfTensor(wave, op) : OfLanes(access, executor_.Exec(wave));
+    std::optional<Footprint> footprint = op.Has(Trait::kTensor) ? OfTensor(wave, op) : OfLanes(access, exec);
     if (!footprint) return std::nullopt;
     footprint->hull.end = std::min(footprint->hull.end, size);
     if (!limit.is_number()) footprint->certain = 0;
@@ -73,6 +80,10 @@ std::optional<Footprint> Footprints::OfLanes(LaneAccess access, Wide exec) {
   const Word address = values_.Flat(is_masked ? values_[access.address].parts[1] : access.address);
   std::optional<Measured> measured = Measure({address, 0, access.bytes}, exec);
   if (!measured) return std::nullopt;
+  // Up to gfx8, a mode says whether an address is rounded down to the size of the access.
+  const bool is_aligned =
+      ((measured->address_bits | offset) & (std::bit_ceil(static_cast<uint32_t>(access.bytes)) - 1)) == 0;
+  if (!is_aligned && executor_.target().Has(Capability::kLdsLimitInM0)) return std::nullopt;
   ByteRange& hull = measured->footprint.hull;
   if (measured->drops_lanes || hull.begin + access.offset < 0) {
     measured = Measure({address, access.offset, access.bytes}, exec);
@@ -101,6 +112,7 @@ std::optional<Footprints::Measured> Footprints::Measure(LaneAccess access, Wide 
       measured.drops_lanes = true;
       continue;
     }
+    measured.address_bits |= begin;
     possible.push_back({static_cast<int32_t>(begin), static_cast<int32_t>(begin) + access.bytes});
     if ((active.least() >> lane % 32 & 1) != 0) certain.push_back(possible.back());
   }

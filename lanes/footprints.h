@@ -56,7 +56,8 @@ class Footprints {
   using Pattern = std::vector<ByteRange>;
   struct Measured {
     Footprint footprint;
-    bool drops_lanes = false;  // Some are aimed outside LDS.
+    uint32_t address_bits = 0;  // Those that any lane has set.
+    bool drops_lanes = false;   // Some are aimed outside LDS.
   };
 
   Word BaseInM0(const Wave& wave, const Operation& op) const;

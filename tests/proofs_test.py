@@ -129,6 +129,12 @@ class LaunchTest(ProofTest):
         again = "s_and_b32 s1, s1, 0xffff / s_add_u32 s0, s0, 16 / s_addc_u32 s1, s1, 0 / s_load_dword s8, s[0:1], 0 / "
         self.assert_proven(again + WRITE + "s_cmp_eq_u32 s8, 0 / s_cbranch_scc1 1 / s_barrier / s_barrier / " + READ)
 
+    def test_kernels_of_two_wave_sizes_are_not_read_as_one(self):
+        first = kernel("gfx1030", "s_nop 0", shape="none")
+        second = first.split("\n", 1)[1].replace("k:", "j:").replace("kernel k", "kernel j").replace("size32 1", "size32 0")
+        self.write("k.s", first + second)
+        self.assertRegex(self.run_tool(2, "verify-waits", "k.s").stderr, r"k.s:\d+: error: j has another wave size than k")
+
     def test_a_flat_access_may_reach_lds(self):
         body = WRITE + "flat_store_dword v[4:5], v0 / "
         self.assert_assumes("flat", body)

@@ -19,7 +19,9 @@ Scope ScopeOf(const llvm::MCInst& inst, const Operation& op, const Target& targe
   if (target.Has(Capability::kScopeField)) return static_cast<Scope>((policy >> 3) & 3);
   const bool low = (policy & 1) != 0 && !op.Has(Trait::kAtomic);
   const bool high = (policy & 16) != 0;
-  if (!target.Has(Capability::kScopeBits)) return low ? Scope::kDevice : Scope::kNone;
+  // On gfx11 dlc alone marks a volatile store. It reaches no further, but it is not plain.
+  const bool has_dlc = (policy & 4) != 0;
+  if (!target.Has(Capability::kScopeBits)) return low ? Scope::kDevice : has_dlc ? Scope::kWorkgroup : Scope::kNone;
   if (high) return low || op.Has(Trait::kAtomic) ? Scope::kSystem : Scope::kDevice;
   return low ? Scope::kWorkgroup : Scope::kNone;
 }

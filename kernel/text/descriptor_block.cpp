@@ -16,7 +16,8 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   };
   Descriptor descriptor;
   descriptor.name = kernel_;
-  descriptor.wave_size = target.wave_size;
+  const bool is_wave32 = field(".amdhsa_wavefront_size32", "", target.wave_size == 32 ? 1 : 0) != 0;
+  descriptor.wave_size = !target.HasBothWaveSizes() ? target.wave_size : is_wave32 ? 32 : 64;
   descriptor.vgprs = field(".amdhsa_next_free_vgpr", "workitem_vgpr_count", 0);
   descriptor.sgprs = field(".amdhsa_next_free_sgpr", "wavefront_sgpr_count", 0);
   descriptor.lds_bytes = field(".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size", 0);

@@ -147,7 +147,9 @@ bool Preprocessor::IsActive(std::string_view code) {
     variance_.OnSkipped(code, location());
     return false;
   }
-  statement_varies_ = variance_.OnStatement(code, conditionals_.depth() > 0 || line_.is_under_conditional);
+  const bool may_be_left_out =
+      conditionals_.depth() > 0 || line_.is_under_conditional || std::ranges::any_of(frames_, &Frame::varies);
+  statement_varies_ = variance_.OnStatement(code, may_be_left_out);
   return true;
 }
 
@@ -222,7 +224,12 @@ void Preprocessor::DefineMacro(std::string_view operands) {
   Macro macro;
   macro.parameters = ParseMacroParameters(operands.substr(name.size()));
   macro.body = TakeBody(true);
-  for (const BodyLine& line : *macro.body) variance_.OnMacroLine(name, line.code);
+  bool may_have_left = false;
+  for (const BodyLine& line : *macro.body) {
+    variance_.OnMacroLine(name, line.code);
+    if (may_have_left) variance_.OnVaryingBody(line.code);
+    may_have_left = may_have_left || Lowercase(LeadingName(line.code)) == ".exitm";
+  }
   sources_.macro_names.insert(name);
   macros_.emplace(std::move(name), std::move(macro));
 }
@@ -247,7 +254,10 @@ void Preprocessor::Repeat(std::string_view directive, std::string_view operands)
   }
   Expansion expansion = ExpansionHere(directive);
   Body body = TakeBody(false);
-  if (statement_varies_) variance_.Raise(Variance::kSwitch);
+  if (statement_varies_) {
+    variance_.Raise(Variance::kSwitch);
+    for (const BodyLine& line : *body) variance_.OnVaryingBody(line.code);
+  }
   if (count == 0 || body->empty()) return;
   line_.location = expansion.site;
   if (static_cast<uint64_t>(count) > kMaxExpandedLines / body->size()) ThrowTooLarge();

@@ -39,23 +39,24 @@ bool VarianceTracker::OnStatement(std::string_view code, bool is_under_condition
 }
 
 // Whatever it would define varies: by itself, in the body of a macro that it uses, or in a file that it includes.
-void VarianceTracker::OnSkipped(std::string_view code, SourceLocation location) {
+void VarianceTracker::AddNamesDefinedBy(std::string_view code, const SourceLocation* skipped_at) {
+  absl::flat_hash_set<std::string> opened;
   for (std::vector<std::string> work = {std::string(code)}; !work.empty();) {
     const std::string line = std::move(work.back());
     work.pop_back();
     const std::string_view statement = WithoutLabels(TrimLeft(line));
     const std::string first(LeadingName(statement));
-    NoteDistance(statement, location);
+    if (skipped_at != nullptr) NoteDistance(statement, *skipped_at);
     if (const std::string_view name = DefinedName(statement); !name.empty()) AddVaryingName(name);
     if (first == ".include" || (statement.starts_with('#') && statement.find("include") != std::string_view::npos))
       varying_.merge(settled_);
-    if (const auto macro = macro_lines_.find(first); macro != macro_lines_.end()) {
+    if (const auto macro = macro_lines_.find(first); macro != macro_lines_.end() && opened.insert(first).second) {
       const auto defines_argument = [](const std::string& own) {
         return own.find('\\') < own.find_first_of(",=") && NameMatches(own, ".set* .equ* *=*");
       };
       if (std::ranges::any_of(macro->second, defines_argument)) skipped_macros_.insert(first);
       std::ranges::move(macro->second, std::back_inserter(work));
-      macro_lines_.erase(macro);
+      if (skipped_at != nullptr) macro_lines_.erase(macro);
     }
     if (!skipped_macros_.contains(first)) continue;
     AnyName(statement.substr(first.size()), [&](std::string_view name) {

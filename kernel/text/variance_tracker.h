@@ -29,7 +29,9 @@ class VarianceTracker {
   void OnConditional(std::string_view operands);
   // For every other statement that is assembled. Returns whether it uses a varying name.
   bool OnStatement(std::string_view code, bool is_under_conditional);
-  void OnSkipped(std::string_view code, SourceLocation location);
+  void OnSkipped(std::string_view code, SourceLocation location) { AddNamesDefinedBy(code, &location); }
+  // For a line of a body that another setting may run more often, or not at all.
+  void OnVaryingBody(std::string_view code) { AddNamesDefinedBy(code, nullptr); }
   void OnMacroLine(std::string_view macro, std::string_view code) {
     macro_lines_[std::string(macro)].emplace_back(code);
   }
@@ -41,6 +43,7 @@ class VarianceTracker {
   std::vector<SkippedDistance> TakeSkippedDistances() { return std::exchange(distances_, {}); }
 
  private:
+  void AddNamesDefinedBy(std::string_view code, const SourceLocation* skipped_at);
   void NoteDistance(std::string_view code, SourceLocation location);
 
   absl::flat_hash_set<std::string> varying_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "analysis/functions.h"
+
 namespace wavecnt::inline verifier {
 namespace {
 
@@ -33,6 +35,7 @@ class LayoutCheck {
       if (input_.op(at).flow != Flow::kNext) CheckJump(at, map_.moved[at]);
     }
     CheckSymbols();
+    for (const Function& function : input_.functions) CheckPreloadHeader(function);
     if (!addresses.addresses.empty()) CheckAddresses(addresses);
     return std::move(damage_.empty() ? vague_ : damage_);
   }
@@ -43,6 +46,16 @@ class LayoutCheck {
     const Instruction& instruction = input_.instructions[at];
     damage_.push_back(
         {SectionStart(SectionOf(instruction.address)), instruction.NextAddress(), {location, std::move(reason)}});
+  }
+
+  void CheckPreloadHeader(const Function& function) {
+    const std::optional<uint64_t> end = EndOfPreloadHeader(input_, function);
+    const uint32_t now = map_.landing[function.entry()];
+    if (!end || now >= after_.instructions.size()) return;
+    const Instruction& first = input_.instructions[function.entry()];
+    if (RefersAlike(*end, after_.instructions[now].address + (*end - first.address))) return;
+    damage_.push_back(
+        {first.address, *end, {first.location, "firmware that preloads the arguments skips 256 bytes from here"}});
   }
 
   void CheckInstruction(uint32_t at, uint32_t now) {

@@ -82,6 +82,13 @@ void KeepForUnseenHazards(const Check& check, const HazardTable& table, Losses& 
   std::erase_if(losses, [&](const auto& loss) {
     return IsNearVariance(program, loss.first) || (near_unknown.contains(loss.first) && MayRemove(loss.second));
   });
+  // Text that is skipped may hold either end of any hazard.
+  for (const Hazard* row : program.sources->has_variance ? HazardsOf(program.target) : std::vector<const Hazard*>()) {
+    std::erase_if(losses, [&](const auto& loss) {
+      const Operation& op = program.op(loss.first);
+      return IsWaitThatCures(op, *row, {.producer = &op, .family = program.target.family()});
+    });
+  }
   if (!SharesPathsWithOthers(check)) return;
   // One that only a wait cures stays open however far off the call is. Any function of the file may have opened it.
   uint64_t seen = 0;

@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/functions.h"
 #include "support/disjoint_sets.h"
 #include "verifier/perf/advice.h"
 
@@ -24,6 +25,24 @@ void DropEditsOfSubroutines(const Program& program, Findings& findings) {
   std::erase_if(findings, [&](const Finding& finding) {
     return finding.Loosens() &&
            std::ranges::any_of(finding.edits, [&](const Edit& edit) { return users[edit.instruction] > 1; });
+  });
+}
+
+// A macro may also be used in text that another setting assembles, and a preload header must keep its length.
+void DropEditsForUnseenUses(const Program& program, Findings& findings) {
+  std::map<uint64_t, uint64_t> headers;  // By their ends.
+  for (const Function& function : program.functions) {
+    if (const std::optional<uint64_t> end = EndOfPreloadHeader(program, function))
+      headers[*end] = program.instructions[function.entry()].address;
+  }
+  const auto has_unseen_use = [&](const Edit& edit) {
+    const Instruction& instruction = program.instructions[edit.instruction];
+    const auto header = headers.upper_bound(instruction.address);
+    return (header != headers.end() && header->second <= instruction.address) ||
+           (edit.Loosens() && program.sources->has_variance && instruction.location.expansion != 0);
+  };
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.Loosens() && std::ranges::any_of(finding.edits, has_unseen_use);
   });
 }
 
@@ -177,6 +196,7 @@ class ExpansionMerger {
 
 Findings SuitedToEveryUse(const Program& program, const Selection& rules, Findings findings) {
   DropEditsOfSubroutines(program, findings);
+  DropEditsForUnseenUses(program, findings);
   return ExpansionMerger(program, rules).Merge(std::move(findings));
 }
 

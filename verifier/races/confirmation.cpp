@@ -199,7 +199,9 @@ class Confirmer final : public WorkgroupRun {
                   size_t wave) override {
     const ByteRange bytes = footprints_.Overlap(earlier.bytes, later.bytes, true);
     const auto is_certain = [](const Touch& touch) { return touch.bytes.certain == touch.bytes.possible; };
-    if (!is_certain(earlier) || !is_certain(later)) harmless_[std::minmax(earlier.at, later.at)] = false;
+    // Nothing is known of the data, or of the use, of the accesses that the earlier one has replaced.
+    if (!is_certain(earlier) || !is_certain(later) || earlier.is_repeated || earlier.stands_for_more)
+      harmless_[std::minmax(earlier.at, later.at)] = false;
     if (bytes.empty()) return;
     const auto side = [&](const Touch& touch, size_t of) {
       return RaceSide{touch.at, of, details_[touch.detail].iteration, touch.use, touch.is_direct};

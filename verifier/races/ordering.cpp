@@ -185,8 +185,9 @@ void Ordering::Tidy(Touches& touches) {
   std::ranges::reverse(all);
   std::ranges::stable_sort(all, {}, Identity);
   for (size_t index = all.size(); index-- > 1;) {
-    if (all[index].stands_for_more && Identity(all[index - 1]) == Identity(all[index]))
-      all[index - 1].stands_for_more = true;
+    if (Identity(all[index - 1]) != Identity(all[index])) continue;
+    all[index - 1].is_repeated = true;
+    all[index - 1].stands_for_more = all[index - 1].stands_for_more || all[index].stands_for_more;
   }
   all.erase(std::ranges::unique(all, {}, Identity).begin(), all.end());
   touches.tidy_size = all.size();

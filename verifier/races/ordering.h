@@ -37,7 +37,8 @@ struct Touch {
   AccessKind use = AccessKind::kRead;
   bool is_direct = false;
   bool is_instant = false;       // It is complete once it has issued.
-  bool stands_for_more = false;  // ... accesses to the same bytes, by other instructions.
+  bool is_repeated = false;      // It has taken the place of an earlier one by its instruction.
+  bool stands_for_more = false;  // It has taken the place of some by other instructions.
 };
 
 // All but its bytes and what the run fills in.

@@ -27,7 +27,8 @@ bool Selects(const Operation& op, const Operand& operand) {
 // formula.
 bool FillsItsRegisters(const Operation& op) {
   const Calculation& how = op.recipe->calculations[0];
-  if (op.IsMemory() || op.IsMatrix()) return op.IsMatrix() || op.access_bytes >= 4;
+  if (op.IsMatrix()) return true;
+  if (op.IsMemory()) return (op.IsLds() || op.Has(Trait::kFlatFormat)) && op.access_bytes >= 4;
   return how.formula != 0 && how.result.width == 32 && op.recipe->crossing == Crossing::kNone;
 }
 

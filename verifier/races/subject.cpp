@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/arguments.h"
 #include "analysis/call_trees.h"
 #include "analysis/dataflow.h"
+#include "analysis/functions.h"
 #include "analysis/graph.h"
 #include "verifier/races/ordering.h"
 
@@ -15,9 +17,14 @@ namespace {
 std::vector<int64_t> OffsetsOfAperture(const Function& function, const KernelMetadata* metadata) {
   constexpr int64_t kInQueue = 0x40;
   std::vector<int64_t> offsets;
+  int64_t first_hidden = INT64_MAX;
   if (function.descriptor && function.descriptor->queue_pointer) offsets.push_back(kInQueue);
   for (size_t index = 0; metadata != nullptr && index < metadata->arguments.size(); ++index) {
-    if (metadata->arguments[index].kind == "hidden_shared_base") offsets.push_back(metadata->arguments[index].offset);
+    const KernelArgument& argument = metadata->arguments[index];
+    if (argument.kind.starts_with("hidden_")) first_hidden = std::min<int64_t>(first_hidden, argument.offset);
+    // A callee is given a pointer to the hidden arguments.
+    if (argument.kind == "hidden_shared_base")
+      offsets.insert(offsets.end(), {argument.offset, argument.offset - first_hidden});
   }
   return offsets;
 }
@@ -40,6 +47,28 @@ bool MaySwitchModeOn(const Target& target, const Operation& op) {
   return written.id == HardwareRegister::kMode && std::ranges::any_of(std::array{27, 28}, [&](int bit) {
            return written.Covers(bit) && (op.constants[0].value_or(-1) >> (bit - written.offset) & 1) != 0;
          });
+}
+
+// Firmware that preloads the arguments skips the header, so that must do nothing but load them likewise. Returns its
+// first instruction that does more, or kNowhere.
+uint32_t OddityOfPreloadHeader(const Program& program, const Function& function) {
+  const std::optional<uint64_t> end = EndOfPreloadHeader(program, function);
+  if (!end || !function.Contains(program.InstructionAt(*end, function.entry()))) return kNowhere;
+  const Descriptor& descriptor = *function.descriptor;
+  const auto distance = [&](RegisterRange base) {
+    return base.first == descriptor.kernarg_pointer ? std::optional(0U) : std::nullopt;
+  };
+  const auto number = [](RegisterRange /*offset*/) { return std::optional<uint32_t>(); };
+  for (uint32_t at = function.entry(); at != kNowhere && program.instructions[at].address < *end;
+       at = program.Following(at)) {
+    const Operation& op = program.op(at);
+    if (op.flow == Flow::kBranch)
+      return program.instructions[at].target == program.InstructionAt(*end, at) ? kNowhere : at;
+    const std::optional<uint32_t> offset = LoadedArgument(program.target, op, distance, number);
+    const bool preloads = offset && offset == PreloadedArgument(descriptor, op.Find(Role::kDestination).first);
+    if (!preloads && !op.IsPadding() && !op.Is(Special::kTrap)) return at;
+  }
+  return kNowhere;
 }
 
 // The graph leads each return to its call. Returns the first instruction that may send one elsewhere, or kNowhere.
@@ -110,7 +139,8 @@ RaceSubject::RaceSubject(const Program& program, const Function& function, const
       has_direct_loads_ = has_direct_loads_ || op.Has(Trait::kLoadsToLds);
     }
   }
-  way_out_of_sight_ = std::min(way_out_of_sight_, ChangeOfReturnAddress(program, function_.blocks));
+  way_out_of_sight_ = std::min(
+      {way_out_of_sight_, ChangeOfReturnAddress(program, function_.blocks), OddityOfPreloadHeader(program, function_)});
   for (const Gap& gap : function_.gaps) way_out_of_sight_ = std::min(way_out_of_sight_, gap.instruction);
   std::ranges::sort(accesses_);
   accesses_.erase(std::ranges::unique(accesses_).begin(), accesses_.end());

@@ -1,0 +1,40 @@
+; ds_read races with the other wave. The D16 load fills only the low half of v3, and the rest is stored.
+.amdgcn_target "amdgcn-amd-amdhsa--gfx1030"
+.text
+k:
+v_lshlrev_b32 v1, 2, v0
+v_xor_b32 v2, 256, v1
+ds_write_b32 v1, v0
+
+ds_read_b32 v3, v2
+s_waitcnt lgkmcnt(0)
+buffer_load_format_d16_xyz v[2:3], off, s[8:11], 0
+s_waitcnt vmcnt(0)
+global_store_dword v1, v3, s[0:1]
+  s_endpgm
+.rodata
+.amdhsa_kernel k
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_system_vgpr_workitem_id 0
+  .amdhsa_next_free_vgpr 32
+  .amdhsa_next_free_sgpr 32
+  .amdhsa_wavefront_size32 1
+.end_amdhsa_kernel
+.amdgpu_metadata
+---
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: k
+    .symbol: k.kd
+    .kernarg_segment_size: 64
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 0
+    .private_segment_fixed_size: 0
+    .wavefront_size: 32
+    .sgpr_count: 32
+    .vgpr_count: 32
+    .args: [{.name: n, .offset: 0, .size: 4, .value_kind: by_value}]
+    .max_flat_workgroup_size: 128
+    .reqd_workgroup_size: [128, 1, 1]
+...
+.end_amdgpu_metadata

@@ -1,0 +1,40 @@
+; A transposing read takes EXEC as all ones, so lanes 1..31 read what the other wave writes.
+.amdgcn_target "amdgcn-amd-amdhsa--gfx1250"
+.text
+k:
+v_lshlrev_b32 v1, 4, v0
+v_xor_b32 v2, 512, v1
+s_mov_b32 exec_lo, -2
+ds_store_b32 v1, v0
+s_mov_b32 exec_lo, 1
+ds_load_tr16_b128 v[4:7], v2
+s_wait_dscnt 0
+s_mov_b32 exec_lo, -1
+global_store_b128 v1, v[4:7], s[0:1]
+  s_endpgm
+.rodata
+.amdhsa_kernel k
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_system_vgpr_workitem_id 0
+  .amdhsa_next_free_vgpr 32
+  .amdhsa_next_free_sgpr 32
+  .amdhsa_wavefront_size32 1
+.end_amdhsa_kernel
+.amdgpu_metadata
+---
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: k
+    .symbol: k.kd
+    .kernarg_segment_size: 64
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 0
+    .private_segment_fixed_size: 0
+    .wavefront_size: 32
+    .sgpr_count: 32
+    .vgpr_count: 32
+    .args: [{.name: n, .offset: 0, .size: 4, .value_kind: by_value}]
+    .max_flat_workgroup_size: 64
+    .reqd_workgroup_size: [64, 1, 1]
+...
+.end_amdgpu_metadata
