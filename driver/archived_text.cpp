@@ -137,7 +137,7 @@ void ArchivedText::Visit(const ReadOptions& options, Workers& workers, const Mem
   // What the visitor throws is not this text's fault, so it is called only once all has been read.
   std::mutex mutex;
   std::map<Member::Order, std::pair<Member, absl::StatusOr<std::vector<Program>>>> parts;
-  const auto keep = [&](const Member& part, const absl::StatusOr<std::vector<Program>>& read) {
+  const auto keep = [&](const Member& part, absl::StatusOr<std::vector<Program>>&& read) {
     const std::scoped_lock lock(mutex);
     parts.try_emplace(part.order, part, std::move(read));
   };
