@@ -38,7 +38,7 @@ class FunctionFinder {
     AddPreloadEntries();
     AddUndeclaredEntries();
     if (!std::ranges::is_sorted(program_.functions, {}, &Function::entry))
-      std::ranges::sort(program_.functions, {}, &Function::entry);
+      std::ranges::stable_sort(program_.functions, {}, &Function::entry);
     RecogniseGccConvention(program_);
     for (Function& function : program_.functions) {
       RecogniseTailCalls(function);
@@ -54,7 +54,7 @@ class FunctionFinder {
     for (const Descriptor& descriptor : program_.link->descriptors) by_name[descriptor.name] = &descriptor;
     for (const Label& label : program_.labels) {
       if (const auto found = by_name.find(label.name); found != by_name.end())
-        descriptors_[label.instruction] = found->second;
+        descriptors_[label.instruction].push_back(found->second);
       if (label.is_function) sizes_[label.instruction] = label.size;
     }
     for (uint32_t index = 0; index < size_; ++index) {
@@ -119,7 +119,15 @@ class FunctionFinder {
     }
     const Label* label = program_.LabelOf(entry);
     function.name = label != nullptr ? label->name : fmt::format("<{}>", PlaceName(program_, entry));
-    if (const auto found = descriptors_.find(entry); found != descriptors_.end()) function.descriptor = *found->second;
+    const auto found = descriptors_.find(entry);
+    if (found == descriptors_.end()) return;
+    function.descriptor = *found->second.front();
+    // Kernels that share their code may each be launched in another way.
+    for (size_t index = 0; found->second.size() > 1 && index < found->second.size(); ++index) {
+      if (index > 0) program_.functions.push_back(Function(program_.functions.back()));
+      program_.functions.back().descriptor = *found->second[index];
+      program_.functions.back().name = found->second[index]->name;
+    }
   }
 
   bool EndsSomewhereWith(const Function& function, Transfer transfer) const {
@@ -189,7 +197,7 @@ class FunctionFinder {
   std::set<uint32_t> declared_;
   std::set<uint32_t> called_;
   std::vector<uint8_t> reached_ = std::vector<uint8_t>(size_);
-  absl::flat_hash_map<uint32_t, const Descriptor*> descriptors_;
+  absl::flat_hash_map<uint32_t, std::vector<const Descriptor*>> descriptors_;
   absl::flat_hash_map<uint32_t, uint64_t> sizes_;
 };
 

@@ -71,13 +71,17 @@ class KernelReader {
     if (key == ".kernarg_segment_size") kernel_.argument_bytes = number;
     if (key == ".max_flat_workgroup_size") largest_ = number;
     names_language_ = names_language_ || key == ".language";
-    if (key == ".uniform_work_group_size") kernel_.has_whole_workgroups = number != 0;
+    if (key == ".uniform_work_group_size") is_uniform_ = number != 0;
+    if (key == ".language_version" && keys.size() == 2 && keys[1].index == 0) language_version_ = number;
     if (key == ".reqd_workgroup_size") required_.push_back(static_cast<int>(std::min(number, kMostWorkgroupThreads)));
     if (key == ".args" && keys.size() == 3) AddToArgument(keys[1].index, keys[2].name, value);
   }
 
   KernelMetadata Finish() && {
     const bool is_opencl = std::ranges::any_of(kernel_.arguments, &KernelArgument::has_type);
+    // OpenCL 2 lets a grid end in a workgroup that is not whole, even where a shape is required.
+    const bool has_remainder = std::ranges::count(kernel_.arguments, "hidden_remainder_x", &KernelArgument::kind) > 0;
+    kernel_.has_whole_workgroups = is_uniform_ || !(has_remainder || (is_opencl && language_version_ >= 2));
     kernel_.has_default_limit = names_language_ && largest_ == (is_opencl ? 256 : kMostWorkgroupThreads);
     const auto threads = static_cast<uint32_t>(required_.size() == 3 ? required_[0] * required_[1] * required_[2] : 0);
     if (threads > 0 && threads <= kMostWorkgroupThreads)
@@ -101,6 +105,8 @@ class KernelReader {
   std::optional<uint64_t> last_argument_;
   uint32_t largest_ = 0;
   bool names_language_ = false;
+  uint32_t language_version_ = 0;
+  bool is_uniform_ = false;
   std::vector<int> required_;
 };
 

@@ -133,10 +133,9 @@ size_t Dispatch::CountArguments(std::string_view kind) const {
              : static_cast<size_t>(std::ranges::count(metadata_->arguments, kind, &KernelArgument::kind));
 }
 
-// OpenCL 2 lets a grid end in a workgroup that is not whole, even where a shape is required.
 bool Dispatch::MayBeSmaller() const {
   if (shape_source_ != ShapeSource::kStated) return true;
-  return !is_shape_given_ && CountArguments("hidden_remainder_x") > 0 && !metadata_->has_whole_workgroups;
+  return !is_shape_given_ && !metadata_->has_whole_workgroups;
 }
 
 bool Dispatch::SharesOutLds() const {

@@ -28,8 +28,8 @@ class OtherSettingsTest(BlackBoxTest):
             self.assert_still_clean_with("X=1", f".macro SET\ni = {first}\n{test}\n.exitm\n.endif\ni = {second}\n.endm\nSET\n" + body)
 
     def test_a_hazard_that_skipped_text_ends_far_away(self):
-        body = ("ds_write_b32 v0, v1\ns_cbranch_scc1 .Lnext\n.Lnext:\ns_waitcnt_vscnt null, 0\n" + WORK
-                + ".ifdef X\nglobal_store_dword v0, v1, s[0:1]\n.endif")
+        body = ("ds_read_b32 v3, v1\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v4, v3\ns_waitcnt_vscnt null, 0\n" + WORK
+                + "s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 .Lend\n.ifdef X\nglobal_load_dword v1, v0, s[0:1]\n.endif\n.Lend:")
         self.assert_still_clean_with("X=1", kernel("gfx1010", body), "--assume-plain")
 
     def test_a_volatile_store_is_not_plain(self):

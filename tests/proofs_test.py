@@ -122,6 +122,18 @@ class LaunchTest(ProofTest):
         self.assert_assumes("shape", counted, shape="max")
         self.assert_proven(counted, "--workgroup-size", "128", shape="max")
 
+    def test_opencl_2_may_end_a_grid_in_a_smaller_workgroup(self):
+        self.write("k.cl", """kernel __attribute__((reqd_work_group_size(128, 1, 1))) void k(global int* out) {
+            local volatile int shared[128];
+            unsigned t = __builtin_amdgcn_workitem_id_x();
+            unsigned at = t / 64 * __builtin_popcountl(__builtin_amdgcn_read_exec()) + t % 64;
+            shared[at] = t;
+            out[t] = shared[at];
+        }""")
+        for version, is_complete in (("CL1.2", True), ("CL2.0", False)):
+            self.call("clang-22", "-O2", "-S", "-nogpulib", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", f"-cl-std={version}", "k.cl")
+            self.assertEqual(self.json(0, "verify-waits", "k.s")["files"][0]["lds"]["complete"], is_complete)
+
     def test_any_workgroup_id_is_allowed_for(self):
         self.assertNotEqual(self.verdict(WRITE + "s_lshr_b32 s9, s2, 20 / s_cbranch_scc1 1 / s_barrier / " + READ), ([], []))
 
