@@ -53,8 +53,8 @@ class FunctionFinder {
     absl::flat_hash_map<std::string, const Descriptor*> by_name;
     for (const Descriptor& descriptor : program_.link->descriptors) by_name[descriptor.name] = &descriptor;
     for (const Label& label : program_.labels) {
-      if (const auto found = by_name.find(label.name); found != by_name.end())
-        descriptors_[label.instruction].push_back(found->second);
+      // A linked binary names each kernel twice, once in each of its symbol tables.
+      if (const auto found = by_name.extract(label.name)) descriptors_[label.instruction].push_back(found.mapped());
       if (label.is_function) sizes_[label.instruction] = label.size;
     }
     for (uint32_t index = 0; index < size_; ++index) {
