@@ -61,6 +61,12 @@ class SampleTest(BlackBoxTest):
             with self.subTest(path.name):
                 self.run_tool(0, "verify-waits", path)
 
+    def test_each_kernel_of_a_binary_is_searched_once(self):
+        for text, accesses in ((kernel("gfx942", "ds_write_b32 v1, v0", 128), 1),
+                               ((PROOFS / "race-two-kernels-one-entry.s").read_text(), 4)):
+            report = self.json((0, 1), "verify-waits", self.assemble("k", "gfx942", text))["files"][0]
+            self.assertEqual(report["lds"]["accesses"], accesses)
+
     def test_many_races_are_reported_without_trying_every_pair(self):
         self.write("k.s", (PROOFS / "many-races.s").read_text().replace(".rept 400", ".rept 4000"))
         report = self.json(1, "verify-waits", "--all", "k.s")["files"][0]
