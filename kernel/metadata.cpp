@@ -110,6 +110,16 @@ class KernelReader {
   std::vector<int> required_;
 };
 
+// Two entries may name one descriptor, and then either may launch it.
+void AllowForBoth(KernelMetadata& kernel, const KernelMetadata& other) {
+  if (kernel.required_shape != other.required_shape) kernel.required_shape.reset();
+  kernel.has_default_limit =
+      kernel.has_default_limit || other.has_default_limit || kernel.workgroup_size == 0 || other.workgroup_size == 0;
+  kernel.workgroup_size = std::max(kernel.workgroup_size, other.workgroup_size);
+  kernel.has_whole_workgroups = kernel.has_whole_workgroups && other.has_whole_workgroups;
+  if (kernel.arguments != other.arguments) kernel.arguments.clear();
+}
+
 std::vector<KernelMetadata> ReadOwnMetadata(const Program& program) {
   std::map<std::pair<uint64_t, uint64_t>, KernelReader> readers;  // By document, and place in it.
   const PackedVisitor visit = [&](std::span<const PackedKey> keys, const PackedValue& value) {
@@ -122,8 +132,15 @@ std::vector<KernelMetadata> ReadOwnMetadata(const Program& program) {
   } catch (const StatementError&) {  // NOLINT(bugprone-empty-catch): what came before the damage still holds.
   }
   std::vector<KernelMetadata> kernels;
-  kernels.reserve(readers.size());
-  for (auto& [place, reader] : readers) kernels.push_back(std::move(reader).Finish());
+  std::map<std::string, size_t> by_name;
+  for (auto& [place, reader] : readers) {
+    KernelMetadata kernel = std::move(reader).Finish();
+    if (const auto [first, is_new] = by_name.try_emplace(kernel.name, kernels.size()); is_new) {
+      kernels.push_back(std::move(kernel));
+    } else {
+      AllowForBoth(kernels[first->second], kernel);
+    }
+  }
   return kernels;
 }
 
