@@ -259,22 +259,26 @@ class Confirmer final : public WorkgroupRun {
     return true;
   }
 
-  bool IsIdle(const WorkgroupState& path, const Lead& lead) {
+  bool IsIdle(const WorkgroupState& path, const Lead& lead, absl::flat_hash_map<uint32_t, Usage>& usage_by_read) {
     if (lead.read == kNowhere) return false;
     const RaceSide& read = lead.race.earlier.use == AccessKind::kRead ? lead.race.earlier : lead.race.later;
     // Registers that nothing ever reads are no pipeline's, and what such a read is for is not guessed.
     if (!read_registers_.HasAny(program_.op(read.at).Find(Role::kDestination))) return false;
+    if (const auto known = usage_by_read.find(lead.read); known != usage_by_read.end())
+      return IsExempt(lead.race, {.usage = known->second});
     std::vector<uint32_t> route;
     for (uint32_t stage = path.waves[read.wave].route; stage != stages_[details_[lead.read].route].previous;
          stage = stages_[stage].previous)
       route.push_back(stages_[stage].block);
     std::ranges::reverse(route);
-    return IsExempt(lead.race, {.usage = UsageOfResult(slice_, read.at, route, work_)});
+    const Usage usage = usage_by_read[lead.read] = UsageOfResult(slice_, read.at, route, work_);
+    return IsExempt(lead.race, {.usage = usage});
   }
 
   // Once every wave has gone as far as it can, so that most is known of where each has been.
   void KeepLeads(const WorkgroupState& path) {
-    std::erase_if(leads_, [&](const auto& lead) { return IsIdle(path, lead.second); });
+    absl::flat_hash_map<uint32_t, Usage> usage_by_read;
+    std::erase_if(leads_, [&](const auto& lead) { return IsIdle(path, lead.second, usage_by_read); });
     if (leads_.empty()) return;
     Witness witness = path.witness;
     Polish(values_, path.decisions.all(), witness);
