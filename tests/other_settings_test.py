@@ -39,7 +39,8 @@ class OtherSettingsTest(BlackBoxTest):
 
     def test_a_preload_header_keeps_its_length(self):
         def preloading(header):
-            return kernel("gfx942", header + "v_mov_b32 v1, s2").replace(".end_amdhsa", ".amdhsa_user_sgpr_kernarg_preload_length 1\n.end_amdhsa")
+            text = kernel("gfx942", header + "v_mov_b32 v1, s2")
+            return text.replace(".end_amdhsa", ".amdhsa_user_sgpr_kernarg_preload_length 1\n.end_amdhsa")
 
         self.write("k.s", preloading("s_nop 0\n" * 64))
         self.assertEqual(self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout.count("s_nop 0"), 64)
