@@ -52,7 +52,6 @@ std::vector<std::string> ArgumentNames(std::string_view ir) {
 }  // namespace
 
 StoredLaunch ParseTritonLaunch(std::string_view metadata, std::string_view ir) {
-  constexpr int64_t kMostThreads = 1024;
   try {
     const nlohmann::json json = nlohmann::json::parse(metadata);
     const auto count = [](const nlohmann::json& value) {
@@ -61,7 +60,8 @@ StoredLaunch ParseTritonLaunch(std::string_view metadata, std::string_view ir) {
     const int64_t warps = count(json.at("num_warps"));
     const int64_t lanes = count((json.contains("warp_size") ? json : json.at("target")).at("warp_size"));
     const int64_t shared = count(json.at("shared"));
-    if ((lanes != 32 && lanes != 64) || warps < 1 || warps > kMostThreads / lanes || shared < 0 || shared > 1 << 24)
+    if ((lanes != 32 && lanes != 64) || warps < 1 || warps > kMostWorkgroupThreads / lanes || shared < 0 ||
+        shared > 1 << 24)
       throw StatementError("Triton's metadata has a num_warps, warp_size or shared that no kernel can have");
     return {json.at("name").get<std::string>(), static_cast<int>(warps * lanes), static_cast<int>(shared),
             ArgumentNames(ir)};

@@ -21,18 +21,25 @@ struct Descriptor {
   int vgprs = 0;
   int sgprs = 0;
   int lds_bytes = 0;
+  int scratch_bytes = 0;  // For each thread.
+  bool has_dynamic_stack = false;
+  uint32_t mode = 0;  // What the MODE register starts with: rounding, denormals, clamping and overflow.
   bool memory_ordered = true;
   bool workgroup_processor_mode = true;
   int thread_dimensions = 1;           // How many of a thread's three ids it is given.
-  std::optional<int> kernarg_pointer;  // Its first SGPR, as are the next three.
+  std::optional<int> kernarg_pointer;  // Its first SGPR, as are the next six.
   std::optional<int> scratch_buffer;
   std::optional<int> dispatch_pointer;
   std::optional<int> queue_pointer;
+  std::optional<int> dispatch_id;
+  std::optional<int> flat_scratch_init;
+  std::optional<int> scratch_size;
   int preload_first_sgpr = 0;
   int preload_dwords = 0;
   int preload_offset = 0;                           // In dwords.
   std::array<std::optional<int>, 3> workgroup_ids;  // The SGPR of each that it asks for.
   std::optional<int> workgroup_info;                // The SGPR that tells a wave its place in the workgroup.
+  std::optional<int> scratch_wave_offset;  // ... and where its scratch starts, if the hardware does not add that.
 
   bool operator==(const Descriptor&) const = default;
 };
@@ -61,20 +68,25 @@ void PlaceUserSgprs(const IsAskedFor& is_asked_for, Descriptor& descriptor) {
     if (kUserSgprs[kind].name == "private_segment_buffer") descriptor.scratch_buffer = next;
     if (kUserSgprs[kind].name == "dispatch_ptr") descriptor.dispatch_pointer = next;
     if (kUserSgprs[kind].name == "queue_ptr") descriptor.queue_pointer = next;
+    if (kUserSgprs[kind].name == "dispatch_id") descriptor.dispatch_id = next;
+    if (kUserSgprs[kind].name == "flat_scratch_init") descriptor.flat_scratch_init = next;
+    if (kUserSgprs[kind].name == "private_segment_size") descriptor.scratch_size = next;
     next += kUserSgprs[kind].count;
   }
   descriptor.preload_first_sgpr = next;
 }
 
 inline constexpr size_t kWorkgroupInfo = 3;
+inline constexpr size_t kScratchWaveOffset = 4;
 
-// They follow the user SGPRs. `is_asked_for` takes a dimension, or kWorkgroupInfo.
+// They follow the user SGPRs. `is_asked_for` takes a dimension, kWorkgroupInfo or kScratchWaveOffset.
 template <typename IsAskedFor>
 void PlaceWorkgroupIds(int user_sgprs, const IsAskedFor& is_asked_for, Descriptor& descriptor) {
   for (size_t dimension = 0; dimension < descriptor.workgroup_ids.size(); ++dimension) {
     if (is_asked_for(dimension)) descriptor.workgroup_ids[dimension] = user_sgprs++;
   }
-  if (is_asked_for(kWorkgroupInfo)) descriptor.workgroup_info = user_sgprs;
+  if (is_asked_for(kWorkgroupInfo)) descriptor.workgroup_info = user_sgprs++;
+  if (is_asked_for(kScratchWaveOffset)) descriptor.scratch_wave_offset = user_sgprs;
 }
 
 }  // namespace wavecnt::inline kernel

@@ -25,9 +25,9 @@ std::optional<Sizes> ParseSizes(std::string_view text, int64_t most) {
 }  // namespace
 
 WorkgroupShape ParseWorkgroupShape(std::string_view text) {
-  constexpr int64_t kMostThreads = 1024;
-  if (const auto shape = ParseSizes<WorkgroupShape>(text, kMostThreads)) return *shape;
-  throw StatementError(fmt::format("'{}' is not a shape of up to {} threads, as 256 or 16,16 is", text, kMostThreads));
+  if (const auto shape = ParseSizes<WorkgroupShape>(text, kMostWorkgroupThreads)) return *shape;
+  throw StatementError(
+      fmt::format("'{}' is not a shape of up to {} threads, as 256 or 16,16 is", text, kMostWorkgroupThreads));
 }
 
 GridPoint ParseGrid(std::string_view text) {

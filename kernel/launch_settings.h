@@ -10,6 +10,8 @@
 
 namespace wavecnt::inline kernel {
 
+inline constexpr int kMostWorkgroupThreads = 1024;
+
 using WorkgroupShape = std::array<int, 3>;
 
 // "256" or "16,16". Throws StatementError.

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,6 +19,7 @@
 namespace wavecnt::inline kernel {
 
 class MachineCode;
+struct KernelTable;
 
 inline constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 31;
 
@@ -49,7 +51,9 @@ struct SkippedDistance {
 
 struct LinkData {
   std::vector<Descriptor> descriptors;
-  std::string metadata;  // The YAML of each .amdgpu_metadata in turn, or the MessagePack of each of a binary's notes.
+  std::string metadata;    // The YAML of each .amdgpu_metadata in turn, or the MessagePack of each of a binary's notes.
+  std::string plain_text;  // Of a text that is to run: its statements, with nothing left to expand.
+  std::string features;    // As --mattr takes them, with which the code was read.
   LaunchSettings launch;
   Origins origins;
   std::vector<SymbolOffset> symbol_offsets;
@@ -61,6 +65,10 @@ struct LinkData {
   std::shared_ptr<MachineCode> machine_code;  // Of a binary, or of the data among a text's code.
   // The statements into which a macro or a repeat put its arguments.
   absl::flat_hash_map<const Operation*, std::string> substituted;
+
+  // metadata.h fills this in when it is first asked, from any thread.
+  mutable std::once_flag is_indexed;
+  mutable std::shared_ptr<const KernelTable> kernels;
 
   // The address that a disassembler shows. In text it counts from the start of the section.
   uint64_t ShownAddress(uint64_t address) const {

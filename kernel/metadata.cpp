@@ -17,7 +17,6 @@ namespace yaml = llvm::yaml;
 
 // A document, "amdhsa.kernels", a kernel, ".args", an argument and its key.
 constexpr size_t kDeepestKey = 6;
-constexpr uint32_t kMostWorkgroupThreads = 1024;
 
 std::string ScalarText(yaml::Node* node) {
   llvm::SmallString<64> storage;
@@ -73,12 +72,14 @@ class KernelReader {
     names_language_ = names_language_ || key == ".language";
     if (key == ".uniform_work_group_size") is_uniform_ = number != 0;
     if (key == ".language_version" && keys.size() == 2 && keys[1].index == 0) language_version_ = number;
-    if (key == ".reqd_workgroup_size") required_.push_back(static_cast<int>(std::min(number, kMostWorkgroupThreads)));
+    if (key == ".reqd_workgroup_size")
+      required_.push_back(static_cast<int>(std::min<uint32_t>(number, kMostWorkgroupThreads)));
     if (key == ".args" && keys.size() == 3) AddToArgument(keys[1].index, keys[2].name, value);
   }
 
   KernelMetadata Finish() && {
-    const bool is_opencl = std::ranges::any_of(kernel_.arguments, &KernelArgument::has_type);
+    const bool is_opencl =
+        std::ranges::any_of(kernel_.arguments, [](const KernelArgument& argument) { return !argument.type.empty(); });
     // OpenCL 2 lets a grid end in a workgroup that is not whole, even where a shape is required.
     const bool has_remainder = std::ranges::count(kernel_.arguments, "hidden_remainder_x", &KernelArgument::kind) > 0;
     kernel_.has_whole_workgroups = is_uniform_ || !(has_remainder || (is_opencl && language_version_ >= 2));
@@ -86,7 +87,8 @@ class KernelReader {
     const auto threads = static_cast<uint32_t>(required_.size() == 3 ? required_[0] * required_[1] * required_[2] : 0);
     if (threads > 0 && threads <= kMostWorkgroupThreads)
       kernel_.required_shape = {required_[0], required_[1], required_[2]};
-    kernel_.workgroup_size = static_cast<int>(std::min(threads > 0 ? threads : largest_, kMostWorkgroupThreads));
+    kernel_.workgroup_size =
+        static_cast<int>(std::min<uint32_t>(threads > 0 ? threads : largest_, kMostWorkgroupThreads));
     return std::move(kernel_);
   }
 
@@ -96,7 +98,7 @@ class KernelReader {
     KernelArgument& argument = kernel_.arguments.back();
     if (key == ".name") argument.name = value.text;
     if (key == ".value_kind") argument.kind = value.text;
-    argument.has_type = argument.has_type || key == ".type_name";
+    if (key == ".type_name") argument.type = value.text;
     if (key == ".offset") argument.offset = static_cast<uint32_t>(value.number);
     if (key == ".size") argument.size = static_cast<uint32_t>(value.number);
   }
@@ -162,6 +164,21 @@ std::vector<KernelMetadata> ReadKernelMetadata(const Program& program) {
     if (stored && kernel.name == stored->kernel) AddStored(*stored, kernel);
   }
   return kernels;
+}
+
+struct KernelTable {
+  absl::flat_hash_map<std::string, KernelMetadata> by_name;
+};
+
+const KernelMetadata* MetadataOf(const Program& program, const Function& function) {
+  const LinkData& link = *program.link;
+  std::call_once(link.is_indexed, [&] {
+    auto table = std::make_shared<KernelTable>();
+    for (const KernelMetadata& kernel : ReadKernelMetadata(program)) table->by_name.emplace(kernel.name, kernel);
+    link.kernels = std::move(table);
+  });
+  const auto found = link.kernels->by_name.find(function.name);
+  return found == link.kernels->by_name.end() ? nullptr : &found->second;
 }
 
 void ResolveArgumentFacts(Program& program) {

@@ -92,7 +92,7 @@ struct KernelArgument {
   uint32_t offset = 0;
   uint32_t size = 0;
   std::string kind = {};  // "global_buffer", "hidden_group_size_x"
-  bool has_type = false;  // As those of OpenCL have.
+  std::string type = {};  // "float*". Only those of OpenCL have one.
 
   bool operator==(const KernelArgument&) const = default;
 };

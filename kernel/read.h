@@ -23,6 +23,7 @@ struct ReadOptions {
   std::optional<bool> flat_is_global;  // By default, only before gfx9.
   LaunchSettings launch = {};
   std::string default_mcpu = {};  // For text that names none.
+  bool is_to_run = false;         // A text then keeps what code_image.h needs.
 };
 
 // Thrown for a text that is well formed and has nothing to check.

@@ -10,8 +10,7 @@ using enum Family;
 constexpr Families kAll = FamiliesFrom(kGfx6);
 constexpr Families kRdna = FamiliesFrom(kGfx101);
 constexpr Families kUnified = FamiliesWith(Capability::kUnifiedAccumulators);
-// The hardware sets up their scratch base by itself.
-constexpr Families kOwnScratch = Families{kGfx942, kGfx950} | FamiliesFrom(kGfx11);
+constexpr Families kOwnScratch = FamiliesWith(Capability::kOwnScratch);
 
 constexpr auto kFields = std::to_array<DescriptorField>({
     {"group_segment_fixed_size", 0, 0, 32, kAll, true},

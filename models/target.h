@@ -67,6 +67,7 @@ enum class Capability : uint8_t {
   kSgprBlocksOf16,        // A wave is given SGPRs by 16, and not by 8.
   // Memory.
   kLdsLimitInM0,
+  kOwnScratch,  // The hardware sets up a wave's scratch base by itself.
   kStoreDataOnExpcnt,
   kScopeBits,   // sc0 and sc1
   kScopeField,  // scope:SCOPE_DEV
@@ -132,6 +133,8 @@ constexpr Families FamiliesWith(Capability capability) {
     case kLdsLimitInM0:
     case kApertureInQueue:
       return Families::Range(kGfx6, kGfx8);
+    case kOwnScratch:
+      return Families{kGfx942, kGfx950} | FamiliesFrom(kGfx11);
     case kStoreDataOnExpcnt:
       return {kGfx6};
     case kScopeBits:

@@ -57,6 +57,34 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "signal,\n"
      "or is signalled and never waited for. The workgroup can hang, or pass a later barrier too soon.",
      "Give each signal one wait on every path. fix-waits reports it and leaves it."},
+    {"Some waves skip a barrier", "error",
+     "A wave uses LDS and ends with no barrier after that, while other waves of its workgroup go on to one. A wave "
+     "that\n"
+     "ends counts as having arrived, so nothing hangs, but the waves do not meet where the author meant.",
+     "Make every wave reach the barrier: move it out of the condition, or make the condition the same for all waves."},
+    {"The waves wait for one another for ever", "error",
+     "In a run, every wave of a workgroup that has not ended waits at a barrier that cannot complete.",
+     "Give the barrier as many signals as it has members."},
+    {"A run does not end", "error",
+     "A workgroup has run --max-instructions instructions. The finding names the loop that it was in.",
+     "Mend the loop's condition, or what it waits for. If the kernel is only long, raise --max-instructions."},
+    {"An access lies past the LDS of the launch", "error",
+     "The hardware drops such a write, and such a read gives 0. An address beyond all the LDS that the GPU has is "
+     "taken\n"
+     "to drop its lane on purpose, and a read counts only if its value is used.",
+     "Mend the address, or give the launch more LDS with --lds."},
+    {"An access lies outside its buffer", "error",
+     "A load, store or atomic lies outside every buffer, the arguments and the thread's scratch. One that a buffer\n"
+     "resource's range check drops is not reported.",
+     "Mend the address or the bound. If the pointer is null, give it memory with --buffer."},
+    {"A register is used that nothing has set", "error",
+     "A register is read before anything has written it, and its value reaches an address, a branch or a store.",
+     "Set it first, or ask for it in the kernel's descriptor."},
+    {"LDS is used that nothing has set", "error",
+     "LDS is read before the workgroup has written it, and the value reaches an address, a branch or a store. It "
+     "holds\n"
+     "whatever an earlier workgroup left.",
+     "Write those bytes first, with a barrier before other waves read them."},
     {"The GPU gets this instruction wrong", "error",
      "An instruction has a form or a register that a known fault of the hardware strikes.",
      "Write it another way, as the finding says. No wait helps, so fix-waits reports it and leaves it."},

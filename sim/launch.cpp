@@ -13,8 +13,6 @@
 namespace wavecnt::inline sim {
 namespace {
 
-constexpr int kMostThreads = 1024;
-
 // "256", or "16,16,1".
 std::string ShapeText(const WorkgroupShape& shape) {
   return shape[1] * shape[2] == 1 ? std::to_string(shape[0]) : fmt::format("{}", fmt::join(shape, ","));
@@ -48,8 +46,8 @@ class Planner {
       PlaceWaves();
     }
     const auto all_threads = static_cast<int>(
-        std::min<size_t>(launch_.waves.size() * static_cast<size_t>(program_.target.wave_size), kMostThreads));
-    ChooseShape(threads > 0 ? std::min(threads, kMostThreads) : all_threads);
+        std::min<size_t>(launch_.waves.size() * static_cast<size_t>(program_.target.wave_size), kMostWorkgroupThreads));
+    ChooseShape(threads > 0 ? std::min(threads, kMostWorkgroupThreads) : all_threads);
     return std::move(launch_);
   }
 

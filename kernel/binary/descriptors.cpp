@@ -1,6 +1,7 @@
 #include "kernel/binary/descriptors.h"
 
 #include "kernel/binary/elf.h"
+#include "models/float_mode.h"
 
 namespace wavecnt::inline kernel {
 namespace {
@@ -8,6 +9,10 @@ namespace {
 constexpr std::string_view kDescriptorNoun = "a kernel descriptor";
 
 int Field(uint32_t word, int first, int width = 1) { return static_cast<int>(word >> first & ((1U << width) - 1)); }
+
+int ScratchBytes(std::string_view bytes, size_t offset) {
+  return static_cast<int>(std::min(NumberAt<uint32_t>(bytes, offset, kDescriptorNoun), 1U << 24));
+}
 
 // Both layouts keep the entry, the first resource word and the properties at the same offsets.
 StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool wave32, const Target& target) {
@@ -26,8 +31,16 @@ StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool w
   const auto inputs = NumberAt<uint32_t>(bytes, 52, kDescriptorNoun);
   descriptor.thread_dimensions = 1 + Field(inputs, 11, 2);
   PlaceWorkgroupIds(
-      Field(inputs, 1, 5), [&](size_t dimension) { return Field(inputs, 7 + static_cast<int>(dimension)) != 0; },
+      Field(inputs, 1, 5),
+      [&](size_t input) {
+        if (input == kScratchWaveOffset) return Field(inputs, 0) != 0 && !target.Has(Capability::kOwnScratch);
+        return Field(inputs, 7 + static_cast<int>(input)) != 0;
+      },
       descriptor);
+  descriptor.mode = StartingMode(target, {.float_modes = Field(resources, 12, 8),
+                                          .dx10_clamp = Field(resources, 21) != 0,
+                                          .ieee = Field(resources, 23) != 0,
+                                          .saturates_f16 = Field(resources, 26) != 0});
   PlaceUserSgprs([&](size_t kind) { return Field(properties, static_cast<int>(kind)) != 0; }, descriptor);
   return {descriptor, NumberAt<int64_t>(bytes, 16, kDescriptorNoun)};
 }
@@ -37,6 +50,8 @@ StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool w
 StoredDescriptor DecodeDescriptor(std::string_view bytes, const Target& target) {
   const bool wave32 = Field(NumberAt<uint16_t>(bytes, 56, kDescriptorNoun), 10) != 0;
   StoredDescriptor stored = DecodeShared(bytes, NumberAt<uint32_t>(bytes, 0, kDescriptorNoun), wave32, target);
+  stored.descriptor.scratch_bytes = ScratchBytes(bytes, 4);
+  stored.descriptor.has_dynamic_stack = Field(NumberAt<uint16_t>(bytes, 56, kDescriptorNoun), 11) != 0;
   const auto preload = NumberAt<uint16_t>(bytes, 58, kDescriptorNoun);
   stored.descriptor.preload_dwords = std::min(Field(preload, 0, 7), 32);
   stored.descriptor.preload_offset = Field(preload, 7, 9);
@@ -45,7 +60,10 @@ StoredDescriptor DecodeDescriptor(std::string_view bytes, const Target& target) 
 
 StoredDescriptor DecodeOldDescriptor(std::string_view bytes, const Target& target) {
   const bool wave32 = NumberAt<uint8_t>(bytes, 103, kDescriptorNoun) == 5;  // As a power of two.
-  return DecodeShared(bytes, NumberAt<uint32_t>(bytes, 64, kDescriptorNoun), wave32, target);
+  StoredDescriptor stored = DecodeShared(bytes, NumberAt<uint32_t>(bytes, 64, kDescriptorNoun), wave32, target);
+  stored.descriptor.scratch_bytes = ScratchBytes(bytes, 60);
+  stored.descriptor.has_dynamic_stack = Field(NumberAt<uint32_t>(bytes, 56, kDescriptorNoun), 20) != 0;
+  return stored;
 }
 
 }  // namespace wavecnt::inline kernel

@@ -200,7 +200,7 @@ void FinishMemory(const llvm::MCInst& inst, const OpcodeInfo& facts, const Targe
 
 }  // namespace
 
-Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
+Operation Classifier::Classify(const llvm::MCInst& inst, int size, OperandIndices* operand_places) {
   auto found = opcodes_.find(inst.getOpcode());
   if (found == opcodes_.end()) {
     found = opcodes_.emplace(inst.getOpcode(), DescribeOpcode(inst.getOpcode(), target_)).first;
@@ -218,6 +218,7 @@ Operation Classifier::Classify(const llvm::MCInst& inst, int size) {
   if (is_memory) FinishMemory(inst, facts, target_, op);
   AddEmbeddedWaits(inst, target_.family(), op);
   op.events = EventsOf(inst, facts, op, target_);
+  if (places && operand_places != nullptr) *operand_places = *places;
   if (places) op.recipe = Shared(RecipeOf(inst, facts, *places, target_, op));
   if (!places || (is_memory && op.events.empty() && !facts.uncounted)) op.unit = Unit::kUnknown;
   return op;

@@ -5,6 +5,7 @@
 #include <llvm/MC/MCInst.h>
 
 #include "kernel/mc/opcode_table.h"
+#include "kernel/mc/operands.h"
 
 namespace wavecnt::inline kernel {
 
@@ -13,7 +14,8 @@ class Classifier {
   explicit Classifier(const Target& target) : target_(target) {}
 
   // `size` is in bytes. The unit is kUnknown if the instruction has no class.
-  Operation Classify(const llvm::MCInst& inst, int size);
+  // `operand_places`, if it is given, is told where each of LLVM's operands has gone.
+  Operation Classify(const llvm::MCInst& inst, int size, OperandIndices* operand_places = nullptr);
 
  private:
   Target target_;

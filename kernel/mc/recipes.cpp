@@ -38,14 +38,6 @@ constexpr auto kCrossings = std::to_array<std::pair<std::string_view, Crossing>>
     {"DS_BPERMUTE_B32", Crossing::kGather},
 });
 
-// Without the suffixes. A few of LLVM's names are two run together, as V_MAD_U16V_MAD_U16 is.
-std::string PlainName(std::string_view name) {
-  name = name.substr(0, name.find_first_of("abcdefghijklmnopqrstuvwxyz"));
-  name = name.substr(0, name.find_last_not_of('_') + 1);
-  const size_t doubled = std::min(name.find("16V_"), name.find("32V_"));
-  return std::string(doubled == std::string_view::npos ? name : name.substr(0, doubled + 2));
-}
-
 // By SDWA's numbers.
 BitRange Selected(int selector) {
   if (selector < 4) return {static_cast<uint8_t>(8 * selector), 8};
@@ -324,6 +316,14 @@ class RecipeReader {
 };
 
 }  // namespace
+
+// A few of LLVM's names are two run together, as V_MAD_U16V_MAD_U16 is.
+std::string PlainName(std::string_view name) {
+  name = name.substr(0, name.find_first_of("abcdefghijklmnopqrstuvwxyz"));
+  name = name.substr(0, name.find_last_not_of('_') + 1);
+  const size_t doubled = std::min(name.find("16V_"), name.find("32V_"));
+  return std::string(doubled == std::string_view::npos ? name : name.substr(0, doubled + 2));
+}
 
 Recipe FormulasOf(std::string_view name) {
   constexpr std::string_view kDual = "V_DUAL_";

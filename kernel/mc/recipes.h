@@ -3,6 +3,7 @@
 
 #include <llvm/MC/MCInst.h>
 
+#include <string>
 #include <string_view>
 
 #include "kernel/mc/opcode_table.h"
@@ -10,7 +11,8 @@
 
 namespace wavecnt::inline kernel {
 
-// `name` is LLVM's whole name for an opcode.
+// In these two, `name` is LLVM's whole name for an opcode.
+std::string PlainName(std::string_view name);  // Without the suffixes.
 Recipe FormulasOf(std::string_view name);
 
 // `op` has all else that it will have. Whatever is not understood leaves the recipe with no formula.

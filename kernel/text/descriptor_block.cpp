@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/float_mode.h"
+
 namespace wavecnt::inline kernel {
 
 Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& target) const {
@@ -26,6 +28,16 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   descriptor.workgroup_processor_mode =
       field(".amdhsa_workgroup_processor_mode", "enable_wgp_mode", target.Has(Capability::kWave32) ? 1 : 0) != 0;
 
+  descriptor.scratch_bytes = field(".amdhsa_private_segment_fixed_size", "workitem_private_segment_byte_size", 0);
+  descriptor.has_dynamic_stack = field(".amdhsa_uses_dynamic_stack", "is_dynamic_callstack", 0) != 0;
+  const int float_modes =
+      field(".amdhsa_float_round_mode_32", "", 0) | field(".amdhsa_float_round_mode_16_64", "", 0) << 2 |
+      field(".amdhsa_float_denorm_mode_32", "", 0) << 4 | field(".amdhsa_float_denorm_mode_16_64", "", 3) << 6;
+  descriptor.mode = StartingMode(target, {.float_modes = field("", "float_mode", float_modes),
+                                          .dx10_clamp = field(".amdhsa_dx10_clamp", "enable_dx10_clamp", 1) != 0,
+                                          .ieee = field(".amdhsa_ieee_mode", "enable_ieee_mode", 1) != 0,
+                                          .saturates_f16 = field(".amdhsa_fp16_overflow", "", 0) != 0});
+
   const auto is_asked_for = [&](size_t kind) {
     const std::string name(kUserSgprs[kind].name);
     return field(".amdhsa_user_sgpr_" + name, "enable_sgpr_" + name, 0) != 0;
@@ -36,6 +48,10 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   const int user_sgprs =
       field(".amdhsa_user_sgpr_count", "user_sgpr_count", descriptor.preload_first_sgpr + descriptor.preload_dwords);
   const auto has_id = [&](size_t dimension) {
+    if (dimension == kScratchWaveOffset) {
+      return field(".amdhsa_system_sgpr_private_segment_wavefront_offset",
+                   "enable_sgpr_private_segment_wave_byte_offset", 0) != 0;
+    }
     const std::string name =
         dimension == kWorkgroupInfo ? "sgpr_workgroup_info" : std::string("sgpr_workgroup_id_") + "xyz"[dimension];
     return field(".amdhsa_system_" + name, "enable_" + name, dimension == 0 ? 1 : 0) != 0;
