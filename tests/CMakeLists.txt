@@ -18,7 +18,7 @@ wavecnt_compile_by_folder(wavecnt-tests)
 target_compile_options(wavecnt-tests PRIVATE $<$<CONFIG:Release>:-O1>)
 # This program has an LLVM of its own beside the library's, as the library's users may.
 target_link_libraries(wavecnt-tests PRIVATE
-  wavecnt_measure wavecnt_fuzz_targets wavecnt::wavecnt wavecnt_llvm GTest::gmock GTest::gtest_main)
+  wavecnt_measure wavecnt_fuzz_targets wavecnt_emulator wavecnt::wavecnt wavecnt_llvm GTest::gmock GTest::gtest_main)
 target_compile_definitions(wavecnt-tests PRIVATE WAVECNT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(wavecnt-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 
