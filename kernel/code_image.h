@@ -18,15 +18,27 @@ class CodeImage {
   // Every section that is loaded, from `base` on, with its references filled in.
   const std::string& bytes() const { return bytes_; }
   // Where the instruction of that number lies among the bytes.
-  uint64_t OffsetOf(uint32_t instruction) const;
+  uint64_t OffsetOf(uint32_t instruction) const { return offsets_[instruction]; }
   // The instruction that runs when control reaches this offset, or kNowhere.
-  uint32_t InstructionAt(uint64_t offset) const;
+  uint32_t InstructionAt(uint64_t offset) const {
+    const uint64_t word = offset / kWordBytes - first_word_;
+    return offset % kWordBytes == 0 && word < instruction_of_word_.size() ? instruction_of_word_[word] : kNowhere;
+  }
   // The symbol that another object was to define, and that has been given this address outside the image.
+  // Such addresses start 256 MiB past `base`, and take 64 KiB each.
   std::optional<std::string> MissingSymbolAt(uint64_t address) const;
 
  private:
-  const Program& program_;
+  static constexpr uint64_t kWordBytes = 4;
+
+  void IndexWords(const Program& program, size_t end);
+
+  uint64_t base_;
   std::string bytes_;
+  std::vector<uint32_t> offsets_;  // By instruction.
+  uint64_t first_word_ = 0;
+  std::vector<uint32_t> instruction_of_word_;  // From that word on.
+  std::vector<std::string> missing_symbols_;
 };
 
 }  // namespace wavecnt::inline kernel

@@ -54,6 +54,7 @@ class ObjectReader {
     program_.sources->format = Sources::Format::kBinary;
     for (const std::string_view note : FindNotes(elf_, "AMDGPU", elf::NT_AMDGPU_METADATA))
       program_.link->metadata += note;
+    program_.link->features = features;
     program_.link->machine_code =
         std::make_shared<MachineCode>(object_, std::move(sections_), program_.target, features);
   }

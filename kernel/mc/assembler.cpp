@@ -115,6 +115,12 @@ class Assembler::State {
     return assembled;
   }
 
+  std::string Encode(std::string_view instruction) {
+    return Run(instruction) && fixups_.empty() ? std::string(encoding_) : "";
+  }
+
+  std::string_view section_name() const { return streamer_.getCurrentSectionOnly()->getName(); }
+
   Deferred Parse(std::string_view text) {
     Load(text);
     parser_->Lex();
@@ -223,6 +229,10 @@ Assembler::Assembler(const Target& target, std::string_view features, SectionSin
 Assembler::~Assembler() = default;
 
 std::optional<Assembled> Assembler::Run(std::string_view statement) { return state_->Run(statement); }
+
+std::string Assembler::Encode(std::string_view instruction) { return state_->Encode(instruction); }
+
+std::string_view Assembler::section_name() const { return state_->section_name(); }
 
 void Assembler::CountRegisters(const Operation& op) { state_->CountRegisters(op); }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "kernel/input_error.h"
@@ -67,6 +68,9 @@ class Assembler : public Symbols {
 
   // A label, directive, assignment or instruction. Only the last gives a result.
   std::optional<Assembled> Run(std::string_view statement);
+  // The bytes of an instruction; empty if they depend on a label.
+  std::string Encode(std::string_view instruction);
+  std::string_view section_name() const;
 
   int64_t Evaluate(std::string_view expression) override;
   bool IsDefined(std::string_view name) override;

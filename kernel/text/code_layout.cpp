@@ -247,6 +247,7 @@ void CodeLayout::Finish(Program& program, std::string_view features,
   std::ranges::sort(alignments_);
   program.link->alignments = std::move(alignments_);
   program.link->fixed_addresses = std::move(fixed_addresses_);
+  program.link->features = features;
   program.link->machine_code =
       std::make_shared<MachineCode>(Bytes(), std::move(runs_), program.target, std::string(features));
   FinishLabels(program);

@@ -12,6 +12,7 @@
 #include "kernel/text/demangled_lines.h"
 #include "kernel/text/descriptor_block.h"
 #include "kernel/text/late_expressions.h"
+#include "kernel/text/plain_text.h"
 #include "kernel/text/preprocessed_lines.h"
 #include "kernel/text/preprocessor.h"
 #include "kernel/text/statement_forms.h"
@@ -29,6 +30,10 @@ namespace {
 constexpr NamePatterns kIgnoredDirectives =
     ".cfi_* .ident .addrsig* .protected .hidden .print .warning .amdhsa_code_object_version "
     ".hsa_code_object_* .amd_amdgpu_pal_metadata .amdgpu_lds .amdgcn_target .amd_amdgpu_isa .prefalign";
+// A run takes what it needs of these from the Program, and LLVM 22 refuses some that other versions write.
+constexpr NamePatterns kNotToRun =
+    ".loc .file .size .amdhsa_kernel .amdgpu_metadata .amdgpu_pal_metadata .amd_amdgpu_hsa_metadata .amdgpu_info "
+    ".amdgpu_hsa_kernel";
 constexpr NamePatterns kDataDirectives = ".byte .short .long .quad .asci* .*leb128 .zero .reloc";
 constexpr NamePatterns kNumberDirectives = ".long .quad .int .word .short .hword .value .2byte .4byte .8byte";
 
@@ -38,6 +43,11 @@ std::string WithoutMinimum(std::string_view assignment) {
   TakeUntil(assignment, '(');
   const std::string_view cap = TakeUntil(assignment, ',');
   return fmt::format("{}, 0 - max(0 - ({}), 0 - ({})", name, cap, assignment);
+}
+
+bool SetsMinimum(const Statement& statement) {
+  return statement.directive == ".set" &&
+         NameMatches(TrimLeft(statement.operands.substr(statement.operands.find(',') + 1)), "min(*,*)");
 }
 
 class TextReader {
@@ -65,6 +75,7 @@ class TextReader {
     layout_.Finish(program_, settings_.features, [this](uint64_t address) { return late_.IsBranchTarget(address); });
     program_.link->origins.Finish();
     late_.ResolveOperands();
+    if (options_.is_to_run) program_.link->plain_text = std::move(plain_).Finish();
     return std::nullopt;
   }
 
@@ -86,6 +97,8 @@ class TextReader {
       try {
         if (definition.find('=') == std::string::npos) throw StatementError("expected NAME=VALUE");
         assembler_.Run(definition);
+        if (options_.is_to_run) plain_.Add(definition);
+        plain_.EndStatement({}, std::nullopt);
         preprocessor_.variance().AddVaryingName(LeadingName(definition));
       } catch (const StatementError& error) {
         throw InputError(program_.path(), 0, fmt::format("--defsym {}: {}", definition, error.what()));
@@ -124,6 +137,49 @@ class TextReader {
     if (statement.kind == Statement::Kind::kEmpty)
       return program_.link->origins.AddComment(statement.comment, layout_.next_address());
     if (open_block_ && AddToBlock(statement)) return;
+    options_.is_to_run ? HandleAndRecord(statement) : HandleByKind(statement);
+  }
+
+  void HandleAndRecord(const Statement& statement) {
+    const uint64_t address = layout_.next_address();
+    const uint64_t subsection = layout_.subsection();
+    HandleByKind(statement);
+    if (statement.kind == Statement::Kind::kDirective) {
+      RecordDirective(statement);
+    } else if (statement.kind == Statement::Kind::kLabel || layout_.next_address() == address) {
+      plain_.Add(statement.text);
+    } else {
+      plain_.AddInstruction(statement.text);
+    }
+    const bool takes_room = layout_.subsection() == subsection && layout_.next_address() != address;
+    plain_.EndStatement(preprocessor_.location(), takes_room ? std::optional(address) : std::nullopt);
+  }
+
+  // The text of a directive that opens a block is gone by now.
+  void RecordDirective(const Statement& statement) {
+    const std::string& directive = statement.directive;
+    const bool is_data = NameMatches(directive, kDataDirectives) || NameMatches(directive, kNumberDirectives);
+    const bool is_ignored = NameMatches(directive, kIgnoredDirectives) && directive != ".amdgpu_lds";
+    if (is_ignored || NameMatches(directive, kNotToRun)) return;
+    if (is_data && !layout_.InCode() && assembler_.section_name().starts_with(".debug")) return;
+    if (directive == ".amd_kernel_code_t") {
+      plain_.Add(fmt::format(".zero {}", kOldDescriptorBytes));
+    } else if (directive == ".hsatext") {
+      plain_.Add(".text");
+    } else if (SetsMinimum(statement)) {
+      plain_.Add(WithoutMinimum(statement.text));
+    } else if (directive == ".incbin") {
+      std::string_view operands = statement.operands;
+      const std::string name = TakeString(operands);
+      const std::optional<std::string> path = preprocessor_.FindFile(name);
+      if (!path) throw StatementError(fmt::format("cannot find the file '{}'; -I adds a directory to search", name));
+      plain_.AddBinaryFile(*path, operands);
+    } else {
+      plain_.AddDirective(directive, statement.text);
+    }
+  }
+
+  void HandleByKind(const Statement& statement) {
     if (statement.kind == Statement::Kind::kLabel) {
       last_label_ = Unquoted(TrimRight(statement.text.substr(0, statement.text.size() - 1)));
       assembler_.Run(statement.text);
@@ -212,8 +268,7 @@ class TextReader {
       documents += preprocessor_.TakeBlock(".end_" + directive.substr(1));
     } else if (directive == ".amdgpu_info") {
       preprocessor_.TakeBlock(".end_amdgpu_info");
-    } else if (directive == ".set" &&
-               NameMatches(TrimLeft(statement.operands.substr(statement.operands.find(',') + 1)), "min(*,*)")) {
+    } else if (SetsMinimum(statement)) {
       BeforeAssignment(statement.operands);
       assembler_.Run(WithoutMinimum(statement.text));
     } else if (directive == ".amdgpu_hsa_kernel") {
@@ -362,6 +417,7 @@ class TextReader {
   CodeLayout layout_;
   Assembler assembler_{program_.target, settings_.features, layout_};
   Preprocessor preprocessor_{*program_.sources, MainLines(), options_.include_directories, assembler_};
+  PlainTextWriter plain_{program_.target, assembler_};
   llvm::BumpPtrAllocator texts_;  // The keys of `cache_`.
   absl::flat_hash_map<absl::string_view, Cached> cache_;
   StatementForms forms_;
