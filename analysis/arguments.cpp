@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/argument_values.h"
 #include "support/scan.h"
 
 namespace wavecnt::inline analysis {
@@ -17,6 +18,7 @@ constexpr uint32_t kMostPadding = 8;
 struct ArgumentSlot {
   uint64_t offset = 0;
   uint64_t size = 0;
+  std::string_view type = {};
   std::string reason = {};
 };
 
@@ -26,14 +28,15 @@ bool FitsInBytes(uint64_t value, uint64_t bytes) {
 }
 
 // Where nothing gives its size, a value ends with its word, or takes two words if it needs them.
-ArgumentSlot UnsizedSlot(uint64_t offset, uint64_t value, uint64_t end) {
-  const uint64_t size = offset % 4 != 0 ? 4 - offset % 4 : FitsInBytes(value, 4) ? 4 : 8;
+ArgumentSlot UnsizedSlot(uint64_t offset, const ArgumentSetting& setting, uint64_t end) {
+  const bool fits_word = setting.form == ArgumentSetting::Form::kFloat || FitsInBytes(setting.value, 4);
+  const uint64_t size = setting.size != 0 ? setting.size : offset % 4 != 0 ? 4 - offset % 4 : fits_word ? 4 : 8;
   return {offset, std::min(size, end - offset)};
 }
 
 uint64_t EndOfArgument(const KernelArgument& argument) { return uint64_t{argument.offset} + argument.size; }
 
-ArgumentSlot SlotAtOffset(uint64_t offset, uint64_t value, const KernelMetadata& metadata) {
+ArgumentSlot SlotAtOffset(uint64_t offset, const ArgumentSetting& setting, const KernelMetadata& metadata) {
   uint64_t end = metadata.argument_bytes.value_or(0);
   uint64_t end_before = 0;
   const KernelArgument* next = nullptr;
@@ -44,37 +47,41 @@ ArgumentSlot SlotAtOffset(uint64_t offset, uint64_t value, const KernelMetadata&
     } else if (offset >= EndOfArgument(argument)) {
       end_before = std::max(end_before, EndOfArgument(argument));
     } else if (argument.size > kLargestScalar) {
-      return UnsizedSlot(offset, value, EndOfArgument(argument));  // The metadata does not list a struct's fields.
+      return UnsizedSlot(offset, setting, EndOfArgument(argument));  // The metadata does not list a struct's fields.
     } else if (offset == argument.offset) {
-      return {offset, argument.size};
+      return {offset, argument.size, argument.type};
     } else {
       return {.reason = fmt::format(
                   "has no argument that starts there; it is inside {}, which has {} bytes from offset {}",
                   argument.name.empty() ? "one" : "'" + argument.name + "'", argument.size, argument.offset)};
     }
   }
-  if (!metadata.argument_bytes && metadata.arguments.empty()) return UnsizedSlot(offset, value, UINT32_MAX);
+  if (!metadata.argument_bytes && metadata.arguments.empty()) return UnsizedSlot(offset, setting, UINT32_MAX);
   if (offset >= end) return {.reason = fmt::format("has only {} bytes of arguments", end)};
   if (next != nullptr && next->offset - end_before < std::min(next->size, kMostPadding))
     return {.reason = fmt::format("has only padding there, before the argument at offset {}", next->offset)};
-  return UnsizedSlot(offset, value, next == nullptr ? end : next->offset);
+  return UnsizedSlot(offset, setting, next == nullptr ? end : next->offset);
 }
 
 ArgumentSlot SlotOf(const ArgumentSetting& setting, const KernelMetadata* metadata) {
   if (const std::optional<int64_t> number = ParseInteger(setting.name)) {
     if (*number < 0 || *number > INT32_MAX) return {.reason = "can have no argument at that offset"};
     const auto offset = static_cast<uint64_t>(*number);
-    return metadata == nullptr ? UnsizedSlot(offset, setting.value, UINT32_MAX)
-                               : SlotAtOffset(offset, setting.value, *metadata);
+    return metadata == nullptr ? UnsizedSlot(offset, setting, UINT32_MAX) : SlotAtOffset(offset, setting, *metadata);
   }
   for (size_t index = 0; metadata != nullptr && index < metadata->arguments.size(); ++index) {
     const KernelArgument& argument = metadata->arguments[index];
     if (argument.name == setting.name && argument.size > 0)
-      return {argument.offset, std::min(argument.size, kLargestScalar)};
+      return {argument.offset, std::min(argument.size, kLargestScalar), argument.type};
   }
   return {.reason = fmt::format(
               "has no argument '{}' in its metadata; give its byte offset, or choose a kernel with --kernel",
               setting.name)};
+}
+
+std::optional<uint64_t> BitsInSlot(const ArgumentSetting& setting, const ArgumentSlot& slot) {
+  const std::optional<uint64_t> bits = BitsOfArgument(setting, slot.size, slot.type);
+  return bits && setting.size <= slot.size && FitsInBytes(*bits, slot.size) ? bits : std::nullopt;
 }
 
 }  // namespace
@@ -83,11 +90,15 @@ std::optional<ArgumentMisfit> MisfitOf(const ArgumentSetting& setting, const std
                                        const KernelMetadata* metadata) {
   using enum ArgumentMisfit::Kind;
   const ArgumentSlot slot = SlotOf(setting, metadata);
-  const std::string subject = fmt::format("{}={}: {}", setting.name, static_cast<int64_t>(setting.value), kernel);
+  const std::string subject = fmt::format("{}={}: {}", setting.name, ArgumentValueText(setting), kernel);
   if (!slot.reason.empty())
     return ArgumentMisfit{ParseInteger(setting.name) ? kNoSuchOffset : kNoSuchName, setting.name,
                           subject + " " + slot.reason};
-  if (FitsInBytes(setting.value, slot.size)) return std::nullopt;
+  if (BitsInSlot(setting, slot)) return std::nullopt;
+  if (setting.form == ArgumentSetting::Form::kFloat && !slot.type.empty()) {
+    return ArgumentMisfit{kValueTooLarge, setting.name,
+                          fmt::format("{} takes {} there, which cannot hold the value", subject, slot.type)};
+  }
   return ArgumentMisfit{kValueTooLarge, setting.name,
                         fmt::format("{} has {} byte{} for that argument, which cannot hold the value", subject,
                                     slot.size, slot.size == 1 ? "" : "s")};
@@ -101,9 +112,9 @@ std::optional<std::string> PlaceArguments(std::vector<ArgumentSetting> settings,
   for (const ArgumentSetting& setting : settings) {
     const ArgumentSlot slot = SlotOf(setting, metadata);
     if (!slot.reason.empty() && !ParseInteger(setting.name) && !absent) absent = setting.name;
-    if (!slot.reason.empty() || !FitsInBytes(setting.value, slot.size)) continue;
-    for (uint64_t byte = 0; byte < slot.size; ++byte)
-      bytes[static_cast<uint32_t>(slot.offset + byte)] = static_cast<uint8_t>(setting.value >> (8 * byte));
+    const std::optional<uint64_t> bits = slot.reason.empty() ? BitsInSlot(setting, slot) : std::nullopt;
+    for (uint64_t byte = 0; bits && byte < slot.size; ++byte)
+      bytes[static_cast<uint32_t>(slot.offset + byte)] = static_cast<uint8_t>(*bits >> (8 * byte));
   }
   return absent;
 }

@@ -150,17 +150,6 @@ RegisterSetting ParseRegisterSetting(std::string_view text) {
   return {Registers(static_cast<int>(*first), static_cast<int>(*last - *first) + 1), static_cast<uint64_t>(*value)};
 }
 
-ArgumentSetting ParseArgumentSetting(std::string_view text) {
-  std::string_view rest = text;
-  const std::string_view name = TakeUntil(rest, '=');
-  const std::optional<int64_t> value = ParseInteger(rest);
-  const bool has_wrapped = rest.starts_with('-') && value > 0;
-  if (name.empty() || !value || has_wrapped) {
-    throw StatementError(fmt::format("'{}' does not set a kernel argument, as 16=64 or width=64 does", text));
-  }
-  return {std::string(name), static_cast<uint64_t>(*value)};
-}
-
 std::optional<Annotation> TakeOperationKeys(Annotation& annotation) {
   Annotation taken;
   std::swap(taken.taken, annotation.taken);

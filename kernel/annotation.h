@@ -29,10 +29,18 @@ struct RegisterSetting {
   bool operator==(const RegisterSetting&) const = default;
 };
 
-// The kernel argument at a byte offset, or of a name in the metadata: "16=64" or "width=64".
+// The kernel argument at a byte offset, or of a name in the metadata: "16=64", "scale=1.5" or "24=f64:1.5".
 struct ArgumentSetting {
+  enum class Form : uint8_t {
+    kBits,
+    kDecimal,  // A whole number, which an argument that is stated to be a float takes as one.
+    kFloat,    // `value` holds the bits of a double, to be rounded to the argument's size.
+  };
+
   std::string name;
   uint64_t value = 0;
+  Form form = Form::kBits;
+  uint8_t size = 0;  // In bytes, if the value came with its type.
 
   bool operator==(const ArgumentSetting&) const = default;
 };

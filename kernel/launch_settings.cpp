@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kernel/input_error.h"
+#include "kernel/wording.h"
 #include "support/scan.h"
 
 namespace wavecnt::inline kernel {
@@ -33,6 +34,25 @@ WorkgroupShape ParseWorkgroupShape(std::string_view text) {
 GridPoint ParseGrid(std::string_view text) {
   if (const auto grid = ParseSizes<GridPoint>(text, UINT32_MAX)) return *grid;
   throw StatementError(fmt::format("'{}' is not a grid of up to {} workgroups, as 1024 or 32,32 is", text, UINT32_MAX));
+}
+
+void OverrideArguments(const std::vector<ArgumentSetting>& later, std::vector<ArgumentSetting>& arguments) {
+  for (const ArgumentSetting& setting : later) {
+    std::erase_if(arguments, [&](const ArgumentSetting& earlier) { return earlier.name == setting.name; });
+    arguments.push_back(setting);
+  }
+}
+
+LaunchSettings LaunchSettings::For(const std::string& kernel) const {
+  LaunchSettings own;
+  for (const PatternLaunch& launch : by_pattern) {
+    if (!FunctionMatches(kernel, launch.pattern)) continue;
+    if (launch.shape) own.shape = launch.shape;
+    OverrideArguments(launch.arguments, own.arguments);
+  }
+  if (shape) own.shape = shape;
+  OverrideArguments(arguments, own.arguments);
+  return own;
 }
 
 }  // namespace wavecnt::inline kernel

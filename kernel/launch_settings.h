@@ -29,12 +29,27 @@ struct StoredLaunch {
   int threads = 0;
   int dynamic_lds_bytes = 0;
   std::vector<std::string> argument_names;
+  std::vector<std::string> argument_types = {};  // "i32", "f16*"
+};
+
+// For the kernels whose names match a shell pattern.
+struct PatternLaunch {
+  std::string pattern;
+  std::optional<WorkgroupShape> shape;
+  std::vector<ArgumentSetting> arguments;
 };
 
 struct LaunchSettings {
   std::optional<WorkgroupShape> shape;
   std::vector<ArgumentSetting> arguments;
   std::optional<StoredLaunch> stored = {};
+  std::vector<PatternLaunch> by_pattern = {};  // A later one overrules an earlier, and the first two fields all.
+
+  // The shape and the arguments of one kernel.
+  LaunchSettings For(const std::string& kernel) const;
 };
+
+// Adds each of `later` in place of any that has its name.
+void OverrideArguments(const std::vector<ArgumentSetting>& later, std::vector<ArgumentSetting>& arguments);
 
 }  // namespace wavecnt::inline kernel

@@ -152,6 +152,7 @@ void AddStored(const StoredLaunch& stored, KernelMetadata& kernel) {
   kernel.dynamic_lds_bytes = stored.dynamic_lds_bytes;
   for (size_t index = 0; index < std::min(kernel.arguments.size(), stored.argument_names.size()); ++index) {
     if (kernel.arguments[index].name.empty()) kernel.arguments[index].name = stored.argument_names[index];
+    if (index < stored.argument_types.size()) kernel.arguments[index].type = stored.argument_types[index];
   }
 }
 

@@ -92,7 +92,7 @@ struct KernelArgument {
   uint32_t offset = 0;
   uint32_t size = 0;
   std::string kind = {};  // "global_buffer", "hidden_group_size_x"
-  std::string type = {};  // "float*". Only those of OpenCL have one.
+  std::string type = {};  // "float*". Only those of OpenCL and Triton have one.
 
   bool operator==(const KernelArgument&) const = default;
 };

@@ -10,14 +10,17 @@ namespace wavecnt::inline kernel {
 
 std::string Demangled(const std::string& name) { return name.starts_with("_Z") ? llvm::demangle(name) : name; }
 
-std::vector<uint32_t> FunctionsMatching(const Program& program, const std::string& glob) {
-  const auto matches = [&](const std::string& name) {
-    return name == glob || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+bool FunctionMatches(const std::string& name, const std::string& glob) {
+  const auto matches = [&](const std::string& spelling) {
+    return spelling == glob || fnmatch(glob.c_str(), spelling.c_str(), 0) == 0;
   };
+  return glob == "*" || matches(name) || matches(Demangled(name));
+}
+
+std::vector<uint32_t> FunctionsMatching(const Program& program, const std::string& glob) {
   std::vector<uint32_t> found;
   for (uint32_t index = 0; index < program.functions.size(); ++index) {
-    const std::string& name = program.functions[index].name;
-    if (glob == "*" || matches(name) || matches(Demangled(name))) found.push_back(index);
+    if (FunctionMatches(program.functions[index].name, glob)) found.push_back(index);
   }
   return found;
 }

@@ -13,6 +13,7 @@ namespace wavecnt::inline kernel {
 // A C++ name as its author wrote it; any other name as it is.
 std::string Demangled(const std::string& name);
 // `glob` is a shell pattern, matched against each name as it is written and as it is demangled.
+bool FunctionMatches(const std::string& name, const std::string& glob);
 std::vector<uint32_t> FunctionsMatching(const Program& program, const std::string& glob);
 
 // "line 12" or "line 12 of macros.inc", or in a binary "0x1a4".

@@ -32,7 +32,7 @@ const KernelMetadata* KernelIndex::Find(const Function& function) const {
 }
 
 std::optional<Dispatch> Dispatch::Of(const Program& program, const Function& function, const KernelIndex& index) {
-  const LaunchSettings& settings = program.link->launch;
+  const LaunchSettings settings = program.link->launch.For(function.name);
   if (function.callable || (!function.descriptor && !settings.shape)) return std::nullopt;
   Descriptor descriptor = function.descriptor.value_or(Descriptor());
   if (!function.descriptor)
