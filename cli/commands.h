@@ -17,6 +17,7 @@ struct Files {
   bool diff = false;
   std::string issue_log;
   std::string compare;
+  std::vector<std::string> option_inputs;  // Those that options name.
 };
 
 Exit RunVerify(const Files& files, Options options);
@@ -25,6 +26,7 @@ Exit RunDisassemble(const Files& files, Options options);
 Exit RunDiff(const Files& files, Options options);
 Exit RunListKernels(const Files& files, Options options);
 Exit RunCalibrate(const Files& files, Options options);
+Exit RunOnData(const Files& files, Options options);
 Exit RunSimulate(const Files& files, Options options);
 
 }  // namespace wavecnt::inline cli

@@ -20,6 +20,7 @@ using Strings = std::vector<std::string>;
 constexpr const char* kExamples = R"(Examples:
   wavecnt verify-waits --perf build/kernels/
   wavecnt fix-waits --mcpu=gfx942 --in-place gemm.s
+  wavecnt run --grid 4 --buffer x=x.npy --buffer y=zeros:4096 --save y=y.npy scale.s
   wavecnt simulate --trip .Lloop=64 --waves 2 gemm.s
   wavecnt simulate --device mi300x --grid 32,32 --arg K=8192 gemm.co
   wavecnt explain missing-wait
@@ -35,6 +36,11 @@ constexpr const char* kFixExamples = R"(Examples:
   wavecnt fix-waits --diff gemm.s
   wavecnt fix-waits --optimize --assume-plain --in-place gemm.s
   wavecnt fix-waits gemm.co -o gemm.s)";
+
+constexpr const char* kRunExamples = R"(Examples:
+  wavecnt run --grid 4 --arg n=1024 --buffer x=x.npy --buffer y=zeros:f32:1024 --save y=y.npy scale.s
+  wavecnt run --worst-case --workgroup-size 256 --buffer 0=random:f16:4096 --buffer 8=zeros:16384 sum.co
+  wavecnt run --launches launches.json kernels.co)";
 
 constexpr const char* kDiffExamples = R"(Examples:
   git show main:gemm.s | wavecnt diff - gemm.s
@@ -59,8 +65,10 @@ class CommandLine {
     AddCommand("verify-waits", "Find missing waits, nops and delays on every path", Job::kVerify,
                &CommandLine::AddVerify);
     AddCommand("fix-waits", "Write the assembly with its faults repaired", Job::kFix, &CommandLine::AddFix);
-    AddCommand("simulate", "Run a kernel and report where it stalls", Job::kSimulate, &CommandLine::AddSimulate);
-    AddCommand("diff", "Show which waits, findings and cycles changed between two versions", Job::kDiff,
+    AddCommand("run", "Run a kernel on data, save what it computes, and report what goes wrong", Job::kRun,
+               &CommandLine::AddRun);
+    AddCommand("simulate", "Time a kernel and report where it stalls", Job::kSimulate, &CommandLine::AddSimulate);
+    AddCommand("diff", "Show which results, waits, findings and cycles changed between two versions", Job::kDiff,
                &CommandLine::AddDiff);
     AddCommand("disassemble", "Write a code object as assembly that assembles again", Job::kDisassemble,
                &CommandLine::AddDisassemble);
@@ -89,6 +97,7 @@ class CommandLine {
   void AddCommand(const std::string& name, const std::string& help, Job job, void (CommandLine::*add_own)(CLI::App&)) {
     CLI::App* command = app_.add_subcommand(name, help);
     command->preparse_callback([this, command, job, add_own](size_t /*arguments*/) {
+      job_ = job;
       for (const OptionRow& row : OptionTable()) {
         if (row.jobs.Has(job)) AddRow(*command, row);
       }
@@ -129,7 +138,13 @@ class CommandLine {
       if (!OutputGuard({files_.output, files_.issue_log}, {path}, unused).Allows()) return false;
       const absl::StatusOr<Buffer> file = LoadBuffer(path);
       if (!Succeeded(file.status())) return false;
-      row->Set(options_, {file->path, file->bytes});
+      files_.option_inputs.push_back(path);
+      try {
+        row->Set(options_, {file->path, file->bytes});
+      } catch (const InputError& error) {
+        Say(error.what());
+        return false;
+      }
     }
     return true;
   }
@@ -141,7 +156,7 @@ class CommandLine {
     exit_ = Exit::kBadInput;
     if (!ReadOptionFiles()) return;
     try {
-      CheckOptions(options_);
+      CheckOptions(job_, options_);
     } catch (const StatementError& error) {
       throw CLI::ValidationError(error.what());
     }
@@ -178,6 +193,26 @@ class CommandLine {
     });
   }
 
+  void AddRun(CLI::App& command) {
+    command
+        .add_option("FILE", name_, "Assembly, a binary, or a kernel's folder in Triton's cache; - is standard input")
+        ->required();
+    command.footer(kRunExamples);
+    AddColour(command);
+    const auto add_saves = [this](const Strings& values) {
+      try {
+        for (const std::string& value : values) options_.data.saves.push_back(ParseSaveSetting(value));
+      } catch (const StatementError& error) {
+        throw CLI::ValidationError("--save", error.what());
+      }
+    };
+    command
+        .add_option_function<Strings>("--save", add_saves, "Write a buffer afterwards, as .npy or else as raw bytes")
+        ->type_name("NAME=FILE")
+        ->allow_extra_args(false);
+    command.callback([this] { Start(RunOnData); });
+  }
+
   void AddDiff(CLI::App& command) {
     command.add_option("OLD", name_, "Assembly, a listing or a binary; - is standard input")->required();
     command.add_option("NEW", files_.compare, "The same. It exits with 1 if this has an error that OLD has not")
@@ -208,7 +243,8 @@ class CommandLine {
         command.add_option("--compare", files_.compare, "Show what changes from FILE to another version")
             ->type_name("OTHER")
             ->excludes("--replay");
-    AddRow(command, *FindOption(Job::kDiff, "max_slowdown"))->needs(compare);
+    for (const char* name : {"max_slowdown", "buffers", "max_memory", "tolerance", "no_results"})
+      AddRow(command, *FindOption(Job::kDiff, name))->needs(compare);
     command.callback([this] { Start(RunSimulate); });
   }
 
@@ -254,6 +290,7 @@ class CommandLine {
   void Print(std::string_view text) { exit_ = Succeeded(WriteOutput("-", text)) ? Exit::kClean : Exit::kBadInput; }
 
   CLI::App app_{"Checks, repairs and times the waits in AMD GPU assembly.", "wavecnt"};
+  Job job_ = Job::kVerify;
   Options options_;
   Files files_;
   std::vector<std::pair<const OptionRow*, std::string>> option_files_;

@@ -44,8 +44,6 @@ bool WriteAll(int descriptor, std::string_view bytes) {
   return true;
 }
 
-bool IsStandardOutput(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
-
 // Writes the content to a descriptor, and returns whether it could.
 using Content = std::function<bool(int)>;
 
@@ -83,16 +81,6 @@ class HeldSignals {
  private:
   sigset_t before_{};
 };
-
-// A terminal or a pipe loses nothing by being both.
-bool IsSameFile(const std::string& output, const std::string& other) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  if (fs::exists(output, error)) return fs::is_regular_file(output, error) && fs::equivalent(output, other, error);
-  return fs::weakly_canonical(fs::absolute(output, error), error) ==
-             fs::weakly_canonical(fs::absolute(other, error), error) &&
-         !error;
-}
 
 // `existing` is null for a new file. A link is followed, so that it stays a link.
 absl::Status Replace(const std::string& path, const struct stat* existing, const Content& content) {
@@ -139,6 +127,33 @@ int OpenSpool(const std::string& path) {
 }
 
 }  // namespace
+
+bool IsStandardOutput(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
+// A terminal or a pipe loses nothing by being both.
+bool IsSameFile(const std::string& output, const std::string& other) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::exists(output, error)) return fs::is_regular_file(output, error) && fs::equivalent(output, other, error);
+  return fs::weakly_canonical(fs::absolute(output, error), error) ==
+             fs::weakly_canonical(fs::absolute(other, error), error) &&
+         !error;
+}
+
+absl::Status CheckWritable(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (IsStandardOutput(path)) return absl::OkStatus();
+  const bool exists = fs::exists(path, ignored);
+  if (fs::is_directory(path, ignored)) {
+    errno = EISDIR;
+    return Failure(path);
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) return Failure(path);
+  if (exists && !fs::is_regular_file(path, ignored)) return absl::OkStatus();
+  const fs::path folder = (exists ? fs::canonical(path, ignored) : fs::absolute(path, ignored)).parent_path();
+  return access(folder.c_str(), W_OK | X_OK) == 0 ? absl::OkStatus() : Failure(path);
+}
 
 void Say(std::string_view line) {
   static spdlog::logger logger = MakeLogger();
@@ -209,9 +224,10 @@ absl::Status StreamedOutput::Finish() {
   return WriteFile(path_, [&](int descriptor) { return CopyAll(spool_, descriptor) && WriteAll(descriptor, buffer_); });
 }
 
-absl::Status WriteOutput(const std::string& path, std::string_view bytes) {
-  if (IsStandardOutput(path)) return WriteAll(STDOUT_FILENO, bytes) ? absl::OkStatus() : Failure("<stdout>");
-  return WriteFile(path, [&](int descriptor) { return WriteAll(descriptor, bytes); });
+absl::Status WriteOutput(const std::string& path, std::string_view bytes, std::string_view more) {
+  const Content content = [&](int descriptor) { return WriteAll(descriptor, bytes) && WriteAll(descriptor, more); };
+  if (IsStandardOutput(path)) return content(STDOUT_FILENO) ? absl::OkStatus() : Failure("<stdout>");
+  return WriteFile(path, content);
 }
 
 }  // namespace wavecnt::inline cli

@@ -22,6 +22,15 @@ bool Succeeded(const absl::Status& status);
 // Whether a report that goes here would be seen on a terminal that takes colour.
 bool WantsColour(const std::string& path);
 
+// "-" or /dev/stdout.
+bool IsStandardOutput(const std::string& path);
+
+// By any path or link. The output need not exist yet.
+bool IsSameFile(const std::string& output, const std::string& other);
+
+// Whether WriteOutput is likely to succeed, so that long work is not done in vain.
+absl::Status CheckWritable(const std::string& path);
+
 // Keeps a command's outputs from replacing its inputs, or each other. Empty paths are passed over.
 class OutputGuard {
  public:
@@ -32,6 +41,10 @@ class OutputGuard {
 
   // Says what is wrong, if anything is. Ask before reading, and again before writing.
   bool Allows() const;
+
+  // For files that are named only once an input has been read.
+  void AddInput(const std::string& path) { inputs_.insert(path); }
+  void AddOutput(const std::string& path) { outputs_.push_back(path); }
 
  private:
   std::vector<std::string> outputs_;
@@ -63,6 +76,6 @@ class StreamedOutput {
 };
 
 // "-" is standard output. A regular file is replaced whole or not at all, and keeps its mode.
-absl::Status WriteOutput(const std::string& path, std::string_view bytes);
+absl::Status WriteOutput(const std::string& path, std::string_view bytes, std::string_view more = {});
 
 }  // namespace wavecnt::inline cli

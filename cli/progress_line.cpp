@@ -1,8 +1,8 @@
 #include "cli/progress_line.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace wavecnt::inline cli {
@@ -15,23 +15,21 @@ void Show(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), 
 
 }  // namespace
 
-ProgressLine::ProgressLine(double total_bytes)
-    : total_(total_bytes),
-      on_terminal_(isatty(STDERR_FILENO) != 0),
-      next_(std::chrono::steady_clock::now() + kQuietStart) {}
+ProgressLine::ProgressLine()
+    : on_terminal_(isatty(STDERR_FILENO) != 0), next_(std::chrono::steady_clock::now() + kQuietStart) {}
 
 ProgressLine::~ProgressLine() {
   if (shown_ > 0) Show("\r" + std::string(shown_, ' ') + "\r");
 }
 
-void ProgressLine::Add(double bytes) {
-  if (!on_terminal_ || total_ == 0) return;
+void ProgressLine::Update(const std::function<std::string()>& text) {
+  if (!on_terminal_) return;
   const std::scoped_lock lock(mutex_);
-  done_ += bytes;
   const auto now = std::chrono::steady_clock::now();
   if (now < next_) return;
   next_ = now + kInterval;
-  const std::string line = fmt::format("checking: {:3.0f}% of {:.1f} MB", 100 * done_ / total_, total_ / 1e6);
+  std::string line = text();
+  line.resize(std::max(line.size(), shown_), ' ');
   Show("\r" + line);
   shown_ = line.size();
 }

@@ -2,25 +2,25 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <mutex>
+#include <string>
 
 namespace wavecnt::inline cli {
 
 class ProgressLine {
  public:
-  explicit ProgressLine(double total_bytes);
+  ProgressLine();
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine();
 
-  // Any thread may call it.
-  void Add(double bytes);
+  // Any thread may call it. It asks for the text only when it is time to show some.
+  void Update(const std::function<std::string()>& text);
 
  private:
-  double total_;
   bool on_terminal_;
   std::mutex mutex_;
-  double done_ = 0;
   size_t shown_ = 0;  // Characters.
   std::chrono::steady_clock::time_point next_;
 };

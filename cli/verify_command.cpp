@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <atomic>
 #include <filesystem>
 
 #include "cli/commands.h"
@@ -21,9 +22,14 @@ absl::StatusOr<VerifyReport> VerifyFound(const std::vector<FoundInput>& found, c
     inputs.push_back({input.path, {}, input.directory});
     total += input.size;
   }
-  ProgressLine line(total);
-  return VerifyInputs(
-      inputs, options, [&](size_t input, double share) { line.Add(share * found[input].size); }, &writer);
+  ProgressLine line;
+  std::atomic<double> done = 0;
+  const auto advance = [&](size_t input, double share) {
+    const double bytes = done += share * found[input].size;
+    if (total > 0)
+      line.Update([&] { return fmt::format("checking: {:3.0f}% of {:.1f} MB", 100 * bytes / total, total / 1e6); });
+  };
+  return VerifyInputs(inputs, options, advance, &writer);
 }
 
 bool WriteBaseline(const std::string& path, const VerifyReport& report) {

@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "driver/launches_file.h"
+#include "driver/run/buffer_data.h"
 #include "support/scan.h"
 
 namespace wavecnt::inline driver {
@@ -77,6 +79,28 @@ void StoreArgument(Options& options, const OptionValue& value) {
   options.read.launch.arguments = options.run.arguments;
 }
 
+void StoreGrid(Options& options, const OptionValue& value) { options.run.grid = ParseGrid(value.text); }
+
+void StoreWorstCase(Options& options, const OptionValue& value) { options.run.worst_case = IsOn(value); }
+
+void StoreMaxInstructions(Options& options, const OptionValue& value) {
+  options.run.max_instructions = IntegerFrom<uint64_t>(1, INT64_MAX, value);
+}
+
+void StoreBuffer(Options& options, const OptionValue& value) {
+  options.data.buffers.push_back(value.array ? BufferSetting{value.text, "", value.array}
+                                             : ParseBufferSetting(value.text));
+}
+
+void StoreMaxMemory(Options& options, const OptionValue& value) {
+  const size_t unit = value.text.empty() ? std::string::npos : std::string_view("KMGT").find(value.text.back());
+  const int shift = unit == std::string::npos ? 0 : 10 * (static_cast<int>(unit) + 1);
+  const int64_t number = ParseInteger(value.text.substr(0, value.text.size() - (shift == 0 ? 0 : 1))).value_or(0);
+  if (number < 1 || number > INT64_MAX >> shift || value.text.starts_with('-'))
+    throw StatementError(fmt::format("takes a number of bytes, as 1000000, 512M or 8G, not '{}'", value.text));
+  options.max_memory = static_cast<uint64_t>(number) << shift;
+}
+
 void StoreDevice(Options& options, const OptionValue& value) {
   options.run.device = FindDevice(value.text);
   if (options.run.device == nullptr)
@@ -104,7 +128,10 @@ constexpr EnumSet<Job> kEveryJob = EnumSet<Job>::Range(kVerify, kListKernels);
 constexpr EnumSet<Job> kChecking = {kVerify, kFix, kDiff};
 constexpr EnumSet<Job> kReportingFindings = {kVerify, kDiff};
 constexpr EnumSet<Job> kTiming = {kSimulate, kDiff};
-constexpr EnumSet<Job> kLaunching = kChecking | kTiming;
+constexpr EnumSet<Job> kRunning = kTiming | Only(kRun);
+constexpr EnumSet<Job> kLaunching = kChecking | kRunning;
+constexpr EnumSet<Job> kListingFindings = {kVerify, kRun};
+constexpr EnumSet<Job> kUsingData = {kRun, kDiff};
 
 // A name has more than one row where its jobs differ in what it takes or means. The order is that of the help.
 constexpr auto kAll = std::to_array<OptionRow>({
@@ -127,12 +154,12 @@ constexpr auto kAll = std::to_array<OptionRow>({
      [](Options& job, Given value) { job.kernels = value.text; }},
 
     // Reporting
-    {"format", Only(kVerify), kChoice, "text|json|sarif", "The report's format", StoreFormat},
+    {"format", kListingFindings, kChoice, "text|json|sarif", "The report's format", StoreFormat},
     {"format", Only(kSimulate), kChoice, "text|json|html|perfetto", "The report's format", StoreFormat},
     {"format", Only(kDiff), kChoice, "text|json|html", "The report's format", StoreFormat},
     {"sort", Only(kVerify), kChoice, "risk|line|cost",
      "Order findings by risk (default in text), by line, or by severity and then cost", StoreOrder},
-    {"all", Only(kVerify), kFlag, "", "Print every finding, not one for each group of like ones",
+    {"all", kListingFindings, kFlag, "", "Print every finding, not one for each group of like ones",
      [](Options& job, Given value) { job.lists_all = IsOn(value); }},
     {"all", kTiming, kFlag, "", "List everything in the text report",
      [](Options& job, Given value) { job.all_lines = IsOn(value); }},
@@ -163,24 +190,32 @@ constexpr auto kAll = std::to_array<OptionRow>({
     {"assume_plain", kChecking, kFlag, "",
      "For perf rules: no access without coherence bits is atomic or volatile, so waits may move further",
      [](Options& job, Given value) { job.assumes_plain = IsOn(value); }},
-    {"enable", kChecking, kNames, "NAME,...", "Turn rules or hazards on",
+    {"enable", kChecking | Only(kRun), kNames, "NAME,...", "Turn rules or hazards on",
      [](Options& job, Given value) { AddNamed(value, job.enabled); }},
-    {"disable", kChecking, kNames, "NAME,...", "Turn rules or hazards off",
+    {"disable", kChecking | Only(kRun), kNames, "NAME,...", "Turn rules or hazards off",
      [](Options& job, Given value) { AddNamed(value, job.disabled); }},
-    {"only", kChecking, kNames, "NAME,...", "Turn all other rules and hazards off",
+    {"only", kChecking | Only(kRun), kNames, "NAME,...", "Turn all other rules and hazards off",
      [](Options& job, Given value) { AddNamed(value, job.only); }},
-    {"threads", Only(kVerify), kInteger, "N", "Threads; 0 for one on each core, which is the program's default",
+    {"no_checks", Only(kRun), kFlag, "", "Only compute, which is faster",
+     [](Options& job, Given value) { job.checks_runs = !IsOn(value); }},
+    {"threads", kListingFindings, kInteger, "N", "Threads; 0 for one on each core, which is the program's default",
      [](Options& job, Given value) { job.threads = IntegerFrom(0U, 1024U, value); }, "-j"},
 
     // The launch
     {"workgroup_size", kLaunching | Only(kCalibrate), kSizes, "X[,Y,Z]",
      "The workgroup's shape, where the metadata requires none. One number means X,1,1", StoreWorkgroupSize},
-    {"args", kLaunching, kSettings, "NAME=VALUE", "A kernel argument, by name or byte offset", StoreArgument, "--arg"},
-    {"grid", kTiming, kSizes, "X[,Y,Z]", "Time a whole launch of this many workgroups",
-     [](Options& job, Given value) { job.run.grid = ParseGrid(value.text); }},
+    {"args", kLaunching, kArguments, "NAME=VALUE", "A kernel argument, by name or byte offset. 1.5 is a float",
+     StoreArgument, "--arg"},
+    {"buffers", kUsingData, kBuffers, "NAME=SOURCE",
+     "A pointer argument's memory: a .npy file, a file of raw bytes, zeros:BYTES or random:TYPE:COUNT", StoreBuffer,
+     "--buffer"},
+    {"grid", kTiming, kSizes, "X[,Y,Z]", "Time a whole launch of this many workgroups", StoreGrid},
+    {"grid", Only(kRun), kSizes, "X[,Y,Z]", "How many workgroups to run (default: 1)", StoreGrid},
+    {"launches", kLaunching, kFile, "FILE", "JSON that gives each kernel its own launch",
+     [](Options& job, Given value) { ReadLaunchesFile(FileOf(value), job); }},
     {"device", kTiming | Only(kCalibrate), kText, "NAME", "The product that it runs on; `wavecnt devices` lists them",
      StoreDevice},
-    {"lds", kTiming, kInteger, "N", "Bytes of dynamic LDS for each workgroup",
+    {"lds", kRunning, kInteger, "N", "Bytes of dynamic LDS for each workgroup",
      [](Options& job, Given value) { job.run.dynamic_lds_bytes = IntegerFrom(0, 1 << 24, value); }},
     {"clock", kTiming, kInteger, "N",
      "The shader clock in MHz (default: the device's, less what heavy matrix work costs)",
@@ -197,16 +232,28 @@ constexpr auto kAll = std::to_array<OptionRow>({
      [](Options& job, Given value) { job.run.registers.push_back(ParseRegisterSetting(value.text)); }},
     {"model", kTiming | Only(kCalibrate), kFile, "FILE", "JSON that overrides timing parameters",
      [](Options& job, Given value) { job.model = FileOf(value); }},
-    {"seed", kTiming, kInteger, "N", "Try another legal order of completion",
+    {"seed", kRunning, kInteger, "N", "Try another legal order of completion",
      [](Options& job, Given value) { job.run.seed = IntegerFrom<uint64_t>(0, INT64_MAX, value); }},
     {"worst_case", kTiming, kFlag, "", "Let nothing finish until a wait forces it, to expose stale reads",
-     [](Options& job, Given value) { job.run.worst_case = IsOn(value); }},
-    {"max_instructions", kTiming, kInteger, "N", "Stop a run here (default: 100 million)",
-     [](Options& job, Given value) { job.run.max_instructions = IntegerFrom<uint64_t>(1, INT64_MAX, value); }},
+     StoreWorstCase},
+    {"worst_case", Only(kRun), kFlag, "", "Land each load as late, and hold waves as far apart, as the code allows",
+     StoreWorstCase},
+    {"max_instructions", kTiming, kInteger, "N", "Stop a run here (default: 100 million)", StoreMaxInstructions},
+    {"max_instructions", Only(kRun), kInteger, "N", "Stop when one workgroup has run this many (default: 100 million)",
+     StoreMaxInstructions},
     {"engine", Only(kSimulate), kInteger, "N", "The shader engine of a trace (default: the first with waves)",
      [](Options& job, Given value) { job.engine = IntegerFrom(0, INT32_MAX, value); }},
     {"replay", Only(kSimulate), kFile, "FILE", "CSV of the paths that waves take",
      [](Options& job, Given value) { job.replay = FileOf(value); }},
+
+    // Data
+    {"max_memory", kUsingData, kInteger, "BYTES", "The most that a launch's buffers may hold (default: 4G)",
+     StoreMaxMemory},
+    {"tolerance", Only(kDiff), kNumber, "PERCENT",
+     "How far two floats may differ and be the same (default: by their type)",
+     [](Options& job, Given value) { job.tolerance = Percentage(value); }},
+    {"no_results", Only(kDiff), kFlag, "", "Do not run the versions to compare what they store",
+     [](Options& job, Given value) { job.compares_results = !IsOn(value); }},
 });
 
 }  // namespace rows
@@ -240,7 +287,19 @@ const OptionRow* FindOption(Job job, std::string_view name) {
   return nullptr;
 }
 
-void CheckOptions(const Options& options) {
+SaveSetting ParseSaveSetting(std::string_view text) {
+  std::string_view path = text;
+  const std::string_view name = TakeUntil(path, '=');
+  if (name.empty() || path.empty())
+    throw StatementError(fmt::format("'{}' does not name a buffer and a file, as c=c.npy does", text));
+  return {std::string(name), std::string(path)};
+}
+
+void CheckOptions(Job job, const Options& options) {
+  if (job == Job::kRun && options.run.worst_case && options.run.seed)
+    throw StatementError("--worst-case and --seed each choose a schedule; give one of them");
+  if (!options.checks_runs && !(options.enabled.empty() && options.only.empty()))
+    throw StatementError("--no-checks excludes --enable and --only");
   if (options.run.grid && options.run.simds) throw StatementError("--grid excludes --simds");
   if (options.run.grid && options.replay) throw StatementError("--grid excludes --replay");
   if (options.fails_if_unproven && !options.RulesToVerify().Has(Rule::kLdsRace))

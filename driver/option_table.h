@@ -11,26 +11,29 @@
 
 namespace wavecnt::inline driver {
 
-enum class Job : uint8_t { kVerify, kFix, kSimulate, kDiff, kDisassemble, kCalibrate, kListKernels };
+enum class Job : uint8_t { kVerify, kFix, kSimulate, kRun, kDiff, kDisassemble, kCalibrate, kListKernels };
 
 // Each front turns what it is given into values as the command line writes them. The type says what else it may take.
 enum class OptionType : uint8_t {
-  kFlag,      // "true" or "false".
-  kInteger,   // A whole number.
-  kNumber,    // One that may have a fraction.
-  kText,      // Any text.
-  kChoice,    // One of the words of the row's `form`.
-  kSizes,     // Up to three whole numbers, with commas between them.
-  kNames,     // Many values, which may also come with commas between them.
-  kPaths,     // Many values.
-  kSettings,  // Many values, each NAME=VALUE with a whole number or an expression.
-  kMacros,    // As settings, but a value may be anything, or be left out.
-  kFile,      // The front reads it. The value's text is its path.
+  kFlag,       // "true" or "false".
+  kInteger,    // A whole number.
+  kNumber,     // One that may have a fraction.
+  kText,       // Any text.
+  kChoice,     // One of the words of the row's `form`.
+  kSizes,      // Up to three whole numbers, with commas between them.
+  kNames,      // Many values, which may also come with commas between them.
+  kPaths,      // Many values.
+  kSettings,   // Many values, each NAME=VALUE with a whole number or an expression.
+  kArguments,  // As settings, but a number may have a fraction.
+  kBuffers,    // As settings, but a value is a path, another source, or an array of the library's caller.
+  kMacros,     // As settings, but a value may be anything, or be left out.
+  kFile,       // The front reads it. The value's text is its path.
 };
 
 struct OptionValue {
   std::string text;
-  Bytes content = {};  // Of a file.
+  Bytes content = {};                     // Of a file.
+  std::optional<CallerArray> array = {};  // The text is then the name of its argument.
 };
 
 struct OptionRow {
@@ -54,6 +57,9 @@ std::span<const OptionRow> OptionTable();
 const OptionRow* FindOption(Job job, std::string_view name);
 
 // Throws StatementError if some contradict others.
-void CheckOptions(const Options& options);
+void CheckOptions(Job job, const Options& options);
+
+// Throws StatementError.
+SaveSetting ParseSaveSetting(std::string_view text);
 
 }  // namespace wavecnt::inline driver

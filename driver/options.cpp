@@ -1,5 +1,6 @@
 #include "driver/options.h"
 
+#include "kernel/wording.h"
 #include "verifier/fix/fix.h"
 #include "verifier/verify.h"
 
@@ -19,7 +20,42 @@ Selection Select(const Options& options, Rules by_default, Grading grading) {
   return selection;
 }
 
+template <typename Value>
+void FillIfUnset(std::optional<Value>& own, const std::optional<Value>& other) {
+  if (!own) own = other;
+}
+
+template <typename Setting>
+void AddOthersBefore(std::vector<Setting>& own, std::vector<Setting> others) {
+  std::erase_if(others, [&](const Setting& other) { return std::ranges::count(own, other.name, &Setting::name) > 0; });
+  own.insert(own.begin(), others.begin(), others.end());
+}
+
 }  // namespace
+
+Options Options::ForKernel(const std::string& name) const {
+  Options own = *this;
+  own.launches.clear();
+  for (auto entry = launches.rbegin(); entry != launches.rend(); ++entry) {
+    if (!FunctionMatches(name, entry->pattern)) continue;
+    FillIfUnset(own.run.grid, entry->run.grid);
+    FillIfUnset(own.run.shape, entry->run.shape);
+    FillIfUnset(own.run.workgroup_size, entry->run.workgroup_size);
+    FillIfUnset(own.run.dynamic_lds_bytes, entry->run.dynamic_lds_bytes);
+    if (!own.run.worst_case && !own.run.seed) {
+      own.run.worst_case = entry->run.worst_case;
+      own.run.seed = entry->run.seed;
+    }
+    AddOthersBefore(own.run.arguments, entry->run.arguments);
+    AddOthersBefore(own.data.buffers, entry->data.buffers);
+    AddOthersBefore(own.data.saves, entry->data.saves);
+  }
+  return own;
+}
+
+Selection Options::RulesToRun() const {
+  return checks_runs ? Select(*this, kDefaultRules, Grading::kByEvidence) : Selection({Rule::kUnchecked});
+}
 
 Selection Options::RulesToVerify() const {
   return Select(*this, perf || fail_on == Severity::kPerf ? kAllRules : kDefaultRules,

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "kernel/bytes.h"
 #include "kernel/read.h"
@@ -22,6 +24,37 @@ struct Buffer {
 struct TimeLimits {
   std::optional<int64_t> max_cycles;
   std::optional<double> max_slowdown;  // In percent.
+};
+
+// Memory of the library's caller.
+struct CallerArray {
+  std::span<uint8_t> bytes;
+  std::string type;  // Of an element, as "f32". Empty for raw bytes.
+  bool is_writable = false;
+};
+
+// The memory behind the pointer argument of a name, or at a byte offset.
+struct BufferSetting {
+  std::string name;
+  std::string source;  // A path, "zeros:BYTES" or "random:TYPE:COUNT".
+  std::optional<CallerArray> array = {};
+};
+
+struct SaveSetting {
+  std::string name;
+  std::string path;
+};
+
+struct LaunchData {
+  std::vector<BufferSetting> buffers;
+  std::vector<SaveSetting> saves;
+};
+
+// What a --launches file says of the kernels that match a pattern.
+struct LaunchEntry {
+  std::string pattern;
+  SimulationOptions run;
+  LaunchData data;
 };
 
 struct Options {
@@ -53,6 +86,16 @@ struct Options {
   bool keeps_outlines = false;  // For a comparison.
   bool all_lines = false;
 
+  LaunchData data;
+  std::vector<LaunchEntry> launches;
+  uint64_t max_memory = uint64_t{4} << 30;  // For the buffers of one launch.
+  bool checks_runs = true;
+  bool compares_results = true;
+  std::optional<double> tolerance;  // For floats, in percent.
+
+  // With what the entries of `launches` that match say of it, where these options are silent.
+  Options ForKernel(const std::string& name) const;
+  Selection RulesToRun() const;
   Selection RulesToVerify() const;
   Selection RulesToFix() const;
   ReportStyle Style() const;

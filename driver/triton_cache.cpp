@@ -30,12 +30,19 @@ bool IsTritons(const fs::path& path) {
          ReadFileBytes(metadata).find("\"num_warps\"") != std::string::npos;
 }
 
+// "i32 {...}" gives "i32", and "!tt.ptr<f16>" gives "f16*".
+std::string ArgumentType(std::string_view text) {
+  constexpr std::string_view kPointer = "!tt.ptr<";
+  if (!text.starts_with(kPointer)) return std::string(LeadingName(text));
+  return std::string(LeadingName(text.substr(kPointer.size()))) + "*";
+}
+
 // A value's own name may have been made unique, so that of its location comes first.
-std::vector<std::string> ArgumentNames(std::string_view ir) {
+void ReadSignature(std::string_view ir, StoredLaunch& launch) {
   constexpr std::string_view kNamed = "loc(\"";
   ir.remove_prefix(std::min(ir.size(), ir.find("tt.func public @")));
   std::string_view signature = ir.substr(0, LineEnd(ir, 0));
-  std::vector<std::string> names;
+  std::vector<std::string>& names = launch.argument_names;
   for (TakeUntil(signature, '%'); !signature.empty();) {
     const std::string_view argument = TakeUntil(signature, '%');
     const std::string_view own = LeadingName(argument);
@@ -45,8 +52,8 @@ std::vector<std::string> ArgumentNames(std::string_view ir) {
     const bool is_named = rest.substr(LeadingName(rest).size()).starts_with("\"(");
     const bool is_taken = std::ranges::count(names, LeadingName(rest)) > 0;
     names.emplace_back(is_named && !is_taken ? LeadingName(rest) : own);
+    launch.argument_types.push_back(ArgumentType(TrimLeft(argument.substr(own.size() + 1))));
   }
-  return names;
 }
 
 }  // namespace
@@ -63,8 +70,10 @@ StoredLaunch ParseTritonLaunch(std::string_view metadata, std::string_view ir) {
     if ((lanes != 32 && lanes != 64) || warps < 1 || warps > kMostWorkgroupThreads / lanes || shared < 0 ||
         shared > 1 << 24)
       throw StatementError("Triton's metadata has a num_warps, warp_size or shared that no kernel can have");
-    return {json.at("name").get<std::string>(), static_cast<int>(warps * lanes), static_cast<int>(shared),
-            ArgumentNames(ir)};
+    StoredLaunch launch = {
+        json.at("name").get<std::string>(), static_cast<int>(warps * lanes), static_cast<int>(shared), {}};
+    ReadSignature(ir, launch);
+    return launch;
   } catch (const nlohmann::json::exception& error) {
     throw StatementError("Triton's metadata is damaged: " + std::string(JsonErrorText(error)));
   }

@@ -166,8 +166,9 @@ constexpr std::array<LibraryCommand, 5> kLibraryCommands = {{{"verify", Job::kVe
                                                              {"disassemble", Job::kDisassemble, 1, AnswerDisassemble}}};
 
 Answer Describe() {
-  constexpr auto kTypeNames = std::to_array<std::string_view>(
-      {"flag", "integer", "number", "text", "choice", "sizes", "names", "paths", "settings", "macros", "file"});
+  constexpr auto kTypeNames =
+      std::to_array<std::string_view>({"flag", "integer", "number", "text", "choice", "sizes", "names", "paths",
+                                       "settings", "arguments", "buffers", "macros", "file"});
   static_assert(kTypeNames.size() == Index(OptionType::kFile) + 1);
   Answer answer;
   answer.result["version"] = WAVECNT_VERSION;

@@ -32,7 +32,10 @@ json ParseRequest(std::string_view text) {
 
 bool IsString(const json& value) { return value.is_string() || (value.size() == 1 && value.contains("@bytes")); }
 
-bool TakesSettings(OptionType type) { return type == OptionType::kSettings || type == OptionType::kMacros; }
+bool TakesSettings(OptionType type) {
+  using enum OptionType;
+  return type == kSettings || type == kMacros || type == kArguments || type == kBuffers;
+}
 
 bool TakesList(OptionType type) {
   return TakesSettings(type) || type == OptionType::kSizes || type == OptionType::kNames || type == OptionType::kPaths;
@@ -41,7 +44,8 @@ bool TakesList(OptionType type) {
 // Whether a value of that kind can stand for one of the option's, or for what follows the = of a setting.
 bool Suits(const json& value, OptionType type) {
   if (value.is_boolean()) return type == OptionType::kFlag || TakesSettings(type);
-  if (value.is_number_float()) return type == OptionType::kNumber || type == OptionType::kMacros;
+  if (value.is_number_float())
+    return type == OptionType::kNumber || type == OptionType::kMacros || type == OptionType::kArguments;
   return value.is_number() && (type == OptionType::kFlag || type == OptionType::kInteger ||
                                type == OptionType::kNumber || type == OptionType::kSizes || TakesSettings(type));
 }
@@ -74,7 +78,7 @@ Options Request::OptionsFor(Job job) const {
     if (row == nullptr) throw StatementError(fmt::format("{} has no option '{}'", command(), BytesOf(name)));
     Set(*row, given, options);
   }
-  CheckOptions(options);
+  CheckOptions(job, options);
   return options;
 }
 
@@ -127,7 +131,7 @@ std::string Request::Spelling(const json& value, OptionType type) const {
 }
 
 std::string Request::Setting(const json& name, const json& value, OptionType type) const {
-  const bool is_offset = name.is_number_unsigned() && type == OptionType::kSettings;
+  const bool is_offset = name.is_number_unsigned() && type != OptionType::kMacros;
   const std::string spelt = is_offset ? name.dump() : Spelling(name, OptionType::kText);
   if (spelt.empty() || spelt.find('=') != std::string::npos)
     throw StatementError(fmt::format("cannot take the name '{}'", spelt));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/program.h"
+#include "reports/execution_report.h"
 #include "verifier/finding.h"
 #include "verifier/lds_coverage.h"
 
@@ -69,7 +70,9 @@ struct ReportedFinding {
   std::vector<Remark> help;
   std::vector<TextEdit> edits;  // To the main file. Empty where they cannot be made safely.
   std::optional<Cost> cost;
-  bool is_masked = false;  // By an earlier finding. Only a baseline brings it to light.
+  std::vector<std::string> launch;     // The options of `run` that show it, if a run has.
+  std::optional<GridPoint> workgroup;  // The first of that run in which it happened.
+  bool is_masked = false;              // By an earlier finding. Only a baseline brings it to light.
 };
 
 struct FileReport {
@@ -85,6 +88,7 @@ struct FileReport {
   size_t baselined = 0;                         // Findings that a baseline took out.
   std::map<std::string_view, size_t> disputed;  // By hazard: those that are only counted.
   std::vector<std::string> notes;
+  std::optional<ExecutionReport> run;
 };
 
 size_t CountDisputed(const FileReport& file);

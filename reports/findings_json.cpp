@@ -58,7 +58,9 @@ Json FindingJson(const FileReport& file, const ReportedFinding& finding) {
                {"expansions", Json::array()},
                {"fix", OrNull(finding.fix)},
                {"help", Json::array()},
-               {"edits", Json::array()}};
+               {"edits", Json::array()},
+               {"launch", finding.workgroup ? Json(finding.launch) : Json()}};
+  if (finding.workgroup) json["workgroup"] = *finding.workgroup;
   for (const Remark& help : finding.help) json["help"].push_back(RemarkJson(help));
   for (const TextEdit& edit : finding.edits) {
     json["edits"].push_back({{"line", edit.begin.line},
@@ -103,16 +105,44 @@ Json ToJson(const LdsCoverage& lds) {
           {"assumptions", assumptions}};
 }
 
+Json ToJson(const ExecutionReport& run) {
+  Json corruptions = Json::array();
+  for (const CorruptedBuffer& corrupted : run.corruptions)
+    corruptions.push_back(
+        {{"buffer", corrupted.buffer}, {"bytes", corrupted.bytes}, {"first_byte", corrupted.first_byte}});
+  Json saved = Json::array();
+  for (const SavedBuffer& buffer : run.saved) saved.push_back({{"buffer", buffer.buffer}, {"path", buffer.path}});
+  return {{"kernel", run.kernel},
+          {"grid", run.grid},
+          {"workgroup_size", run.shape},
+          {"lds", run.dynamic_lds_bytes},
+          {"schedule", run.schedule},
+          {"seed", run.seed ? Json(*run.seed) : Json()},
+          {"checked", run.is_checked},
+          {"finished", run.is_finished},
+          {"workgroups", run.workgroups},
+          {"instructions", run.instructions},
+          {"defaults", run.defaults},
+          {"zero_arguments", run.zero_arguments},
+          {"null_pointers", run.null_pointers},
+          {"inexact", run.inexact},
+          {"corruptions", corruptions},
+          {"saved", saved}};
+}
+
 class JsonPieces : public FindingsWriter {
  public:
   explicit JsonPieces(TextSink sink) : sink_(std::move(sink)) {}
 
   void Add(const FileReport& file) override {
-    const Json head = {
-        {"path", file.path},           {"object", OrNull(file.object)},     {"target", file.target},
-        {"functions", file.functions}, {"instructions", file.instructions}, {"unreached", file.unreached},
-        {"baselined", file.baselined}, {"disputed", CountDisputed(file)},   {"lds", ToJson(file.lds)},
-        {"notes", file.notes}};
+    Json head = {{"path", file.path},           {"object", OrNull(file.object)},     {"target", file.target},
+                 {"functions", file.functions}, {"instructions", file.instructions}, {"unreached", file.unreached},
+                 {"baselined", file.baselined}, {"disputed", CountDisputed(file)},   {"lds", ToJson(file.lds)},
+                 {"notes", file.notes}};
+    if (file.run) {
+      head.erase("lds");  // A run proves nothing.
+      head["run"] = ToJson(*file.run);
+    }
     if (!has_files_) Open();
     sink_(Element(OpenArray(head, "findings", 2), !std::exchange(has_files_, true), 2));
     for (const ReportedFinding& finding : file.findings)

@@ -14,7 +14,7 @@ class Text : public FindingsWriter {
   Text(ReportStyle style, TextSink sink) : style_(std::move(style)), sink_(std::move(sink)) {}
 
   void Add(const FileReport& file) override {
-    totals_.Add(file);
+    if (!file.run) totals_.Add(file);
     if (style_.summary_only) return;
     const auto add = [&](std::span<const ReportedFinding* const> group) {
       const ReportedFinding& first = *group.front();
@@ -27,7 +27,11 @@ class Text : public FindingsWriter {
       for (const std::vector<const ReportedFinding*>& group : Groups(file)) add(group);
     }
     // Groups are few, so those of all the files can wait to be put in one order.
-    if (style_.lists_all || !IsByRisk()) Flush();
+    if (style_.lists_all || !IsByRisk() || file.run) Flush();
+    if (!file.run) return;
+    const auto errors =
+        static_cast<size_t>(std::ranges::count(file.findings, Severity::kError, &ReportedFinding::severity));
+    sink_(ExecutionText(*file.run, file.target, errors, file.findings.size() - errors));
   }
 
   std::string Finish(const std::vector<std::string>& /*errors*/) override {

@@ -1,0 +1,163 @@
+#include "driver/run/argument_uses.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include "analysis/arguments.h"
+
+namespace wavecnt::inline driver {
+namespace {
+
+constexpr size_t kMostOriginWords = 16;
+constexpr uint32_t kMostArgumentBytes = 1 << 16;
+
+// What a register was computed from.
+struct ArgumentOrigin {
+  absl::InlinedVector<uint32_t, 4> words;
+  bool is_copy = false;              // Of its one word.
+  std::optional<uint32_t> distance;  // If it is the lower word of an address in the arguments: from their start.
+
+  void Join(const ArgumentOrigin& other) {
+    for (const uint32_t word : other.words) {
+      if (words.size() < kMostOriginWords && std::ranges::count(words, word) == 0) words.push_back(word);
+    }
+    is_copy = is_copy && other.is_copy && words.size() == 1;
+  }
+};
+
+using ArgumentOrigins = absl::flat_hash_map<int, ArgumentOrigin>;
+
+bool IsMoveOperation(const Operation& op) {
+  return op.action.function == ScalarFunction::kMove || op.Is(Special::kVectorMove) || op.Is(Special::kReadFirstLane);
+}
+
+// Whether each word of the source goes to the word of the result in its place, as a pointer's does in a sum.
+bool KeepsWordsApart(const Operation& op, const Operand& source, const Operand& result) {
+  using enum ScalarFunction;
+  if (source.registers.count != result.registers.count) return false;
+  if (op.IsValu()) return source.role == Role::kSource2 || op.Find(Role::kSource2).empty();
+  return op.action.function != kShiftLeft && op.action.function != kShiftRight && op.action.function != kMultiply;
+}
+
+bool IsValueOperand(const Operand& operand) {
+  return operand.role != Role::kState && operand.role != Role::kLaneMask && operand.role != Role::kCarryOut &&
+         operand.role != Role::kOldValue;
+}
+
+class ArgumentFollower {
+ public:
+  ArgumentFollower(const Target& target, std::map<uint32_t, EnumSet<WordUse>>& uses, ArgumentOrigins origins)
+      : target_(target), uses_(uses), origins_(std::move(origins)) {}
+
+  const ArgumentOrigins& origins() const { return origins_; }
+
+  void Step(const Operation& op) {
+    std::vector<std::pair<int, ArgumentOrigin>> results;
+    const std::optional<uint32_t> loaded = LoadedArgument(
+        target_, op, [&](RegisterRange base) { return Of(base.first).distance; },
+        [](RegisterRange /*offset*/) { return std::optional<uint32_t>(); });
+    for (const Operand& operand : op.operands) {
+      if (!operand.written) NoteUse(op, operand);
+      for (uint32_t word = 0; operand.written && word < operand.registers.count; ++word) {
+        ArgumentOrigin origin;
+        if (loaded && *loaded < kMostArgumentBytes) origin = {{(*loaded & ~3U) + 4 * word}, true, {}};
+        if (!op.IsMemory() && !op.IsMatrix() && IsValueOperand(operand)) origin = ResultOf(op, operand, word);
+        results.emplace_back(operand.registers.first + word, std::move(origin));
+      }
+    }
+    for (auto& [reg, origin] : results) {
+      origins_.erase(reg);
+      if (!origin.words.empty() || origin.distance) origins_[reg] = std::move(origin);
+    }
+  }
+
+ private:
+  const ArgumentOrigin& Of(int reg) const {
+    static const ArgumentOrigin kNone;
+    const auto found = origins_.find(reg);
+    return found == origins_.end() ? kNone : found->second;
+  }
+
+  void Mark(int reg, WordUse use) {
+    for (const uint32_t word : Of(reg).words) uses_[word].Add(use);
+  }
+
+  void NoteUse(const Operation& op, const Operand& source) {
+    const RegisterRange registers = source.registers;
+    for (int reg = registers.first; reg < registers.end(); ++reg) Mark(reg, WordUse::kRead);
+    const bool is_flat_address =
+        source.role == Role::kAddress && registers.count == 2 && (op.IsSmem() || op.Has(Trait::kFlatFormat));
+    const bool is_resource =
+        registers.count >= 4 && (source.role == Role::kDescriptor || (source.role == Role::kAddress && op.IsSmem()));
+    if (is_flat_address || is_resource) {
+      Mark(registers.first, WordUse::kLowAddress);
+      Mark(registers.first + 1, WordUse::kHighAddress);
+    }
+    const bool is_float = op.flops > 0 || op.Has(Trait::kTranscendental) || op.Has(Trait::kScalarFloat);
+    if (is_float && Of(registers.first).is_copy)
+      Mark(registers.first, op.Has(Trait::kDouble) ? WordUse::kDouble : WordUse::kFloat);
+  }
+
+  ArgumentOrigin ResultOf(const Operation& op, const Operand& result, uint32_t word) const {
+    ArgumentOrigin origin;
+    for (const Operand& source : op.operands) {
+      if (source.written || !IsValueOperand(source)) continue;
+      const int own = source.registers.first + static_cast<int>(word);
+      if (!KeepsWordsApart(op, source, result)) {
+        for (int reg = source.registers.first; reg < source.registers.end(); ++reg) origin.Join(Of(reg));
+        continue;
+      }
+      if (IsMoveOperation(op) && !op.Has(Trait::kDual)) return Of(own);
+      origin.Join(Of(own));
+      const std::optional<int64_t> addend = op.constants[source.role == Role::kSource0 ? 1 : 0];
+      if (op.action.function == ScalarFunction::kAdd && addend && Of(own).distance)
+        origin.distance = *Of(own).distance + static_cast<uint32_t>(*addend);
+    }
+    return origin;
+  }
+
+  const Target& target_;
+  std::map<uint32_t, EnumSet<WordUse>>& uses_;
+  ArgumentOrigins origins_;
+};
+
+ArgumentOrigins OriginsOnEntry(const Function& kernel) {
+  ArgumentOrigins origins;
+  if (const std::optional<int> pointer = kernel.descriptor ? kernel.descriptor->kernarg_pointer : 0)
+    origins[*pointer].distance = 0;
+  for (int reg = 0; kernel.descriptor && reg < kSgprCount; ++reg) {
+    if (const std::optional<uint32_t> offset = PreloadedArgument(*kernel.descriptor, reg))
+      origins[reg] = {{*offset}, true, {}};
+  }
+  return origins;
+}
+
+}  // namespace
+
+// Blocks are in reverse post-order, and one pass sees all that a loop is entered with.
+ArgumentUses::ArgumentUses(const Program& program, const Function& kernel) {
+  std::vector<ArgumentOrigins> on_entry(kernel.blocks.size());
+  on_entry.front() = OriginsOnEntry(kernel);
+  for (size_t index = 0; index < kernel.blocks.size(); ++index) {
+    const Block& block = kernel.blocks[index];
+    ArgumentFollower follower(program.target, words_, std::move(on_entry[index]));
+    for (uint32_t at = block.begin; at < block.end; ++at) follower.Step(program.op(at));
+    for (const Edge edge : block.successors) {
+      if (edge.block <= index) continue;
+      for (const auto& [reg, origin] : follower.origins())
+        on_entry[edge.block].try_emplace(reg, origin).first->second.Join(origin);
+    }
+  }
+}
+
+bool ArgumentUses::Has(uint32_t offset, WordUse use) const {
+  const auto found = words_.find(offset);
+  return found != words_.end() && found->second.Has(use);
+}
+
+bool ArgumentUses::IsPointer(uint32_t offset) const {
+  using enum WordUse;
+  return Has(offset, kLowAddress) && !Has(offset, kHighAddress) && Has(offset + 4, kHighAddress) &&
+         !Has(offset + 4, kLowAddress);
+}
+
+}  // namespace wavecnt::inline driver

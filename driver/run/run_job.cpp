@@ -1,0 +1,151 @@
+#include "driver/run/run_job.h"
+
+#include <fmt/format.h>
+
+#include "emulator/run_kernel.h"
+#include "kernel/argument_values.h"
+
+namespace wavecnt::inline driver {
+namespace {
+
+// What ends a run early is always told.
+constexpr Rules kStoppingRules = {Rule::kUnchecked, Rule::kDeadlock, Rule::kInstructionLimit};
+
+std::vector<std::string> LaunchWords(const PlannedRun& plan) {
+  const ExecutionReport& report = plan.report;
+  std::vector<std::string> words = {"--kernel",         plan.program->functions[plan.function].name,
+                                    "--grid",           fmt::format("{}", fmt::join(report.grid, ",")),
+                                    "--workgroup-size", fmt::format("{}", fmt::join(report.shape, ","))};
+  const auto add = [&](const char* flag, std::string value) { words.insert(words.end(), {flag, std::move(value)}); };
+  if (report.dynamic_lds_bytes > 0) add("--lds", std::to_string(report.dynamic_lds_bytes));
+  for (const ArgumentSetting& setting : plan.options.run.arguments) {
+    // Bits that were written in hexadecimal must not become a float.
+    const bool is_bits =
+        setting.form == ArgumentSetting::Form::kBits && setting.size == 0 && static_cast<int64_t>(setting.value) >= 0;
+    add("--arg", setting.name + "=" + (is_bits ? fmt::format("{:#x}", setting.value) : ArgumentValueText(setting)));
+  }
+  for (const GivenBuffer& buffer : plan.arguments.buffers) {
+    const BufferSetting& setting = buffer.setting;
+    add("--buffer", setting.name + "=" + (setting.array ? setting.name + ".npy" : setting.source));
+  }
+  if (report.seed) add("--seed", std::to_string(*report.seed));
+  if (plan.options.run.worst_case) words.emplace_back("--worst-case");
+  if (plan.options.run.max_instructions != SimulationOptions().max_instructions)
+    add("--max-instructions", std::to_string(plan.options.run.max_instructions));
+  return words;
+}
+
+bool IsFaultShown(const PlannedRun& plan, const RunOutcome& outcome, const RunFault& fault) {
+  if (!outcome.is_finished && kStoppingRules.Has(fault.rule)) return true;
+  return plan.options.RulesToRun().Has(fault.rule) &&
+         !plan.program->annotation(fault.instruction).ignored.rules.Has(fault.rule);
+}
+
+Finding FindingOfFault(const Program& program, uint32_t kernel, const RunFault& fault) {
+  const Function* owner = &program.functions[kernel];
+  if (!owner->Contains(fault.instruction) && program.FunctionAround(fault.instruction) != nullptr)
+    owner = program.FunctionAround(fault.instruction);
+  Finding finding = {.rule = fault.rule,
+                     .severity = fault.rule == Rule::kUnchecked ? Severity::kNote : Severity::kError,
+                     .function = static_cast<uint32_t>(owner - program.functions.data()),
+                     .instruction = fault.instruction,
+                     .producer = fault.producer,
+                     .registers = fault.registers,
+                     .message = fault.message,
+                     .producer_note = fault.producer_note};
+  if (!fault.cure.empty()) finding.CureWith(AddWait{fault.cure});
+  return finding;
+}
+
+FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOutcome outcome) {
+  std::erase_if(outcome.faults, [&](const RunFault& fault) { return !IsFaultShown(plan, outcome, fault); });
+  std::vector<Finding> findings;
+  findings.reserve(outcome.faults.size());
+  for (const RunFault& fault : outcome.faults) findings.push_back(FindingOfFault(*plan.program, plan.function, fault));
+  FileReport report = MakeFileReport(*plan.program, {plan.function}, findings);
+  const std::vector<std::string> launch = LaunchWords(plan);
+  for (size_t index = 0; index < findings.size(); ++index) {
+    report.findings[index].launch = launch;
+    report.findings[index].workgroup = outcome.faults[index].workgroup;
+  }
+  ExecutionReport& run = report.run.emplace(plan.report);
+  run.is_finished = outcome.is_finished;
+  run.workgroups = outcome.workgroups;
+  run.instructions = outcome.instructions;
+  if (outcome.inexact.Has(Inexactness::kTranscendental)) run.inexact.emplace_back("transcendental");
+  if (outcome.inexact.Has(Inexactness::kSumOrder)) run.inexact.emplace_back("sum-order");
+  for (const Corruption& corruption : outcome.corruptions) {
+    const BoundBuffer& buffer = request.launch.buffers[corruption.buffer];
+    run.corruptions.push_back({buffer.name, corruption.bytes, corruption.first_byte, buffer.bytes.size()});
+  }
+  return report;
+}
+
+// The kernel runs on a copy of an array that is read-only, which another array's writes would not reach.
+void RefuseSharedReadOnlyArrays(const std::vector<GivenBuffer>& buffers) {
+  for (const GivenBuffer& copied : buffers) {
+    for (const GivenBuffer& written : buffers) {
+      const std::optional<CallerArray>& a = copied.setting.array;
+      const std::optional<CallerArray>& b = written.setting.array;
+      if (!a || !b || a->is_writable || !b->is_writable || a->bytes.empty() || b->bytes.empty()) continue;
+      if (std::less()(a->bytes.data(), &b->bytes.back() + 1) && std::less()(b->bytes.data(), &a->bytes.back() + 1)) {
+        throw StatementError(
+            fmt::format("the array for {} is read-only, and shares memory with that for {}, which is not",
+                        copied.setting.name, written.setting.name));
+      }
+    }
+  }
+}
+
+void RefuseWritesToReadOnlyArrays(const std::vector<GivenBuffer>& given, const std::vector<BufferData>& buffers) {
+  for (size_t index = 0; index < given.size(); ++index) {
+    const std::optional<CallerArray>& array = given[index].setting.array;
+    if (array && !array->is_writable && !std::ranges::equal(array->bytes, buffers[index].owned)) {
+      throw StatementError(fmt::format("the kernel writes to the array for {}, which is read-only; give a writable one",
+                                       given[index].setting.name));
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<CompletedRun> RunPlanned(const PlannedRun& plan, const RunListener& on_progress) {
+  return AsStatus(plan.program->path(), [&] {
+    const Options& options = plan.options;
+    const std::vector<GivenBuffer>& given = plan.arguments.buffers;
+    RefuseSharedReadOnlyArrays(given);
+    CompletedRun completed;
+    completed.buffers.reserve(given.size());
+    RunRequest request;
+    BufferLoader loader(options.max_memory);
+    for (const GivenBuffer& buffer : given) {
+      BufferData& data = completed.buffers.emplace_back(LoadGivenBuffer(buffer, loader));
+      request.launch.buffers.push_back({buffer.pointer.key, buffer.pointer.offset, data.bytes()});
+    }
+    request.launch.shape = plan.report.shape;
+    request.launch.grid = plan.report.grid;
+    request.launch.dynamic_lds_bytes = plan.report.dynamic_lds_bytes;
+    request.launch.arguments = plan.arguments.bytes;
+    using Choice = decltype(request.timing);
+    request.timing = options.run.worst_case ? Choice::kWorst : options.run.seed ? Choice::kSeeded : Choice::kPlain;
+    request.seed = options.run.seed.value_or(0);
+    request.rules = options.RulesToRun().rules | kStoppingRules;
+    request.max_instructions = options.run.max_instructions;
+    request.threads = options.threads;
+    request.on_progress = [&](const RunProgress& progress) {
+      if (on_progress) on_progress(progress.workgroups_done, progress.workgroups, progress.instructions);
+    };
+    RunOutcome outcome = RunKernel(*plan.program, plan.program->functions[plan.function], request);
+    RefuseWritesToReadOnlyArrays(given, completed.buffers);
+    completed.report = ReportOfRun(plan, request, std::move(outcome));
+    return completed;
+  });
+}
+
+Exit ExitForRuns(const std::vector<FileReport>& reports) {
+  const Exit exit = ExitFor(reports, Severity::kError);
+  const auto is_unfinished = [](const FileReport& report) { return report.run && !report.run->is_finished; };
+  return exit == Exit::kClean && std::ranges::any_of(reports, is_unfinished) ? Exit::kUnchecked : exit;
+}
+
+}  // namespace wavecnt::inline driver

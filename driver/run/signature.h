@@ -1,0 +1,71 @@
+// A kernel's arguments, from its metadata and from its code, and what --arg and --buffer give them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/arguments.h"
+#include "driver/run/argument_uses.h"
+#include "driver/run/buffer_data.h"
+
+namespace wavecnt::inline driver {
+
+struct KernelParameter {
+  enum class Kind : uint8_t { kScalar, kFloat, kPointer };
+
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  Kind kind = Kind::kScalar;
+  std::string key;        // What an option calls it: its name if no other has that, or else its offset.
+  std::string type = {};  // As it is stated, if it is.
+  bool is_stated = false;
+
+  bool is_pointer() const { return kind == Kind::kPointer; }
+  bool Overlaps(uint32_t first, uint32_t bytes) const { return offset < first + bytes && first < offset + size; }
+};
+
+struct GivenBuffer {
+  KernelParameter pointer;
+  BufferSetting setting;
+};
+
+struct GivenArguments {
+  ArgumentBytes bytes;
+  std::vector<GivenBuffer> buffers;
+  std::vector<KernelParameter> missing;
+};
+
+// All of it throws StatementError.
+class KernelSignature {
+ public:
+  KernelSignature(const Program& program, const Function& kernel);
+
+  // In the order of their offsets, without padding and what the runtime fills in.
+  const std::vector<KernelParameter>& parameters() const { return parameters_; }
+
+  // An `arg.NAME=` annotation counts unless a setting overrules it.
+  GivenArguments Bind(const std::vector<ArgumentSetting>& scalars, const std::vector<BufferSetting>& buffers) const;
+
+  // Of an argument that is given by name or by offset. `option` opens a message.
+  uint32_t OffsetOf(const std::string& name, const std::string& option) const;
+
+ private:
+  void AddStatedParameters();
+  void AddUsedWords();
+  bool IsScratchOfTriton(const KernelArgument& argument) const;
+  const KernelArgument* StatedAround(uint32_t offset) const;
+  KernelParameter PointerFor(const BufferSetting& setting) const;
+  void PlaceScalars(std::vector<ArgumentSetting> settings, ArgumentBytes& bytes) const;
+  std::string Listing() const;
+
+  const Program& program_;
+  const Function& kernel_;
+  const KernelMetadata* metadata_;
+  ArgumentUses uses_;
+  std::vector<KernelParameter> parameters_;
+};
+
+// Throws InputError or StatementError, also if the data's type contradicts the pointer's.
+BufferData LoadGivenBuffer(const GivenBuffer& given, BufferLoader& loader);
+
+}  // namespace wavecnt::inline driver
