@@ -55,6 +55,9 @@ enum class Field : uint8_t {
   kSrc1Sel = 69,
   kSrc2Modifiers = 70,
   kTruthTable = 71,
+  kByteSelect = 72,
+  kScaleSelect = 73,
+  kOpSelHigh = 74,
   kWaitExp = 77,
   kCbsz = 79,
   kBlgp = 80,
@@ -96,9 +99,11 @@ enum class Field : uint8_t {
   kVsrc1Y = 130,
   kVsrc2Y = 131,
   kSrc2Y = 132,
+  kSrc2YModifiers = 133,
   kVsrc2X = 134,
   kSrc2X = 135,
   kLiteralX = 136,
+  kSrc2XModifiers = 137,
   kUnnamed = 138,
 };
 
