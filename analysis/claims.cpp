@@ -96,7 +96,7 @@ class ClaimFinder {
       const Operation& op = program_.op(at);
       const auto assume = [&](bool on_result) {
         for (const Fact& fact : program_.annotation(at).facts) {
-          if (on_result != (op.Writes(fact.registers) && !op.Reads(fact.registers))) continue;
+          if (on_result != IsAboutResult(fact, op)) continue;
           const Term term = fact.registers.empty() ? MakeTerm(TermKind::kArgument, fact.argument_offset)
                                                    : registers[fact.registers.first];
           const Word holds = ComputeScalar({fact.relation, true}, Wide{WordOf(term)}, Wide{fact.value}, 0).flag;

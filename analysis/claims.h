@@ -26,6 +26,11 @@ struct BlockClaims {
   std::vector<std::vector<Claim>> along_edge;  // The constants that it hands to each successor's joins.
 };
 
+// Whether the fact holds once its instruction has run, and not before.
+inline bool IsAboutResult(const Fact& fact, const Operation& op) {
+  return !fact.registers.empty() && op.Writes(fact.registers);
+}
+
 // For each block. Empty if the function is too large.
 std::vector<BlockClaims> FindClaims(const Program& program, const Function& function);
 

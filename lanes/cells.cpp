@@ -5,7 +5,14 @@
 namespace wavecnt::inline lanes {
 namespace {
 
-// The VGPR and its lane, where that is a number.
+bool HasFixedDwords(const Operation& op) {
+  return op.Find(Role::kAddress).empty() &&
+         op.recipe->calculations[0].sources[0] == Ingredient{.kind = Ingredient::Kind::kNumber} && op.immediate >= 0 &&
+         op.immediate % 4 == 0 && MovesWholeDwords(op);
+}
+
+}  // namespace
+
 std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op, uint32_t wave_size) {
   const Crossing crossing = op.recipe->crossing;
   const Ingredient& lane = op.recipe->calculations[0].sources[1];
@@ -14,14 +21,6 @@ std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op, uint32_t 
   return std::pair(op.Find(crossing == Crossing::kWriteLane ? Role::kDestination : Role::kSource0).first,
                    lane.number % wave_size);
 }
-
-bool HasFixedDwords(const Operation& op) {
-  return op.Find(Role::kAddress).empty() &&
-         op.recipe->calculations[0].sources[0] == Ingredient{.kind = Ingredient::Kind::kNumber} && op.immediate >= 0 &&
-         op.immediate % 4 == 0 && op.access_bytes % 4 == 0;
-}
-
-}  // namespace
 
 RegisterRange ReachOf(const Operand& operand) {
   if (!operand.indexed) return operand.registers;
@@ -40,9 +39,39 @@ Slots::Slots(const Program& program, const Function& function)
   for (const Block& block : function.blocks) {
     for (uint32_t at = block.begin; at < block.end; ++at) Note(program.op(at));
   }
+  follows_scratch_ = follows_scratch_ && HasFixedBase(program, function);
   // Only the address in the descriptor of scratch is ever changed.
   if (!scratch_buffer_.empty() && written_otherwise_.HasAny(Registers(scratch_buffer_.first + 2, 2)))
     scratch_buffer_ = {};
+}
+
+// From gfx10 on, the base of scratch_* is in hardware registers.
+bool Slots::MayMoveScratch(const Operation& op) const {
+  if (op.Is(Special::kSetRegister)) {
+    const int id = HardwareRegister(op).id;
+    return id != HardwareRegister::kMode && id != HardwareRegister::kSchedulingMode;
+  }
+  return std::ranges::any_of(op.operands, [&](const Operand& operand) {
+    return operand.written && (operand.registers.Overlaps(Registers(kFlatScratch, 2)) ||
+                               (!scratch_buffer_.empty() && ReachOf(operand).Overlaps(scratch_buffer_)));
+  });
+}
+
+// A prologue sets the base up. It must do so outside any loop, and before the first access.
+bool Slots::HasFixedBase(const Program& program, const Function& function) const {
+  bool has_access = false;
+  uint32_t end_of_prologue = 0;
+  for (uint32_t index = 0; index < function.blocks.size(); ++index) {
+    const Block& block = function.blocks[index];
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      has_access = has_access || IsScratch(program.op(at));
+      if (!MayMoveScratch(program.op(at))) continue;
+      if (has_access) return false;
+      end_of_prologue = index + 1;
+    }
+    if (std::ranges::any_of(block.successors, [&](Edge edge) { return edge.block < end_of_prologue; })) return false;
+  }
+  return true;
 }
 
 void Slots::Note(const Operation& op) {

@@ -1,7 +1,7 @@
 // The cells that a wave keeps values in: its registers, and the slots that it parks them in.
 //
 //   v_writelane_b32 v40, s4, 3                   a slot, if nothing else writes v40
-//   scratch_store_dword off, v1, off offset:8    a slot, if every store to scratch has a fixed address
+//   scratch_store_dword off, v1, off offset:8    a slot, if every store to scratch has a fixed address from one base
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "kernel/program.h"
 
@@ -70,6 +71,8 @@ class Slots {
 
  private:
   bool IsScratch(const Operation& op) const;
+  bool MayMoveScratch(const Operation& op) const;
+  bool HasFixedBase(const Program& program, const Function& function) const;
   void Note(const Operation& op);
 
   uint32_t wave_size_;
@@ -78,6 +81,16 @@ class Slots {
   Cells written_otherwise_;
   absl::flat_hash_map<std::pair<int, uint32_t>, int> lanes_;
 };
+
+// It moves only those of its 32 registers that M0 picks.
+inline bool IsBlockTransfer(const Operation& op) { return op.Has(Trait::kFlatFormat) && op.dwords > 4; }
+
+inline bool MovesWholeDwords(const Operation& op) {
+  return op.access_bytes >= 4 && op.access_bytes % 4 == 0 && !IsBlockTransfer(op);
+}
+
+// Of v_readlane or v_writelane: the VGPR and its lane, where that is a number.
+std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op, uint32_t wave_size);
 
 // All that a write through an index may change.
 RegisterRange ReachOf(const Operand& operand);

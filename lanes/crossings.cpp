@@ -78,6 +78,8 @@ Crossed Cross(WaveValues& values, const Target& target, const Operation& op, Wor
   const std::array<KnownBits, 2> active = {values.BitsOf(exec.low), values.BitsOf(exec.high)};
   const bool reads_inactive = recipe.reads_inactive || recipe.crossing == Crossing::kOtherHalf;
   Lanes lanes = {};
+  Lanes may_be_left;
+  may_be_left.fill(KnownBits::Of(0));
   uint64_t written = 0;
   for (size_t lane = 0; lane < values.wave_size(); ++lane) {
     if ((recipe.rows >> lane / 16 & recipe.banks >> lane / 4 % 4 & 1) == 0) continue;
@@ -91,9 +93,13 @@ Crossed Cross(WaveValues& values, const Target& target, const Operation& op, Wor
       lanes[lane] = KnownBits::Of(0);
     } else if (other >= 0 && (reads_inactive || (half.least() & bit) != 0)) {
       lanes[lane] = from[static_cast<size_t>(other)];
+    } else if (other == kNotKnown || !recipe.reads_zero_if_idle) {
+      may_be_left[lane] = KnownBits::Of(1);
     }
   }
-  return {values.Vector(lanes), {static_cast<uint32_t>(written), static_cast<uint32_t>(written >> 32)}};
+  return {values.Vector(lanes),
+          {static_cast<uint32_t>(written), static_cast<uint32_t>(written >> 32)},
+          values.Vector(may_be_left)};
 }
 
 Wide SwapLanes(WaveValues& values, Wide registers, size_t span) {

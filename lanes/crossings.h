@@ -8,7 +8,8 @@ namespace wavecnt::inline lanes {
 
 struct Crossed {
   Word value;
-  Wide written;  // The lanes that are not left as they were.
+  Wide written;      // The lanes that are not known to be left as they were.
+  Word may_be_left;  // 1 in those of them whose source may be idle. Their `value` is not known.
 };
 
 // DPP, v_permlane*, ds_swizzle and ds_bpermute. `selectors` are the further operands of those that have any.

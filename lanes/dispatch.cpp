@@ -8,18 +8,33 @@
 namespace wavecnt::inline lanes {
 namespace {
 
-// Made-up upper words, as the apertures are.
-constexpr uint32_t kArguments = 0x7001;
-constexpr uint32_t kPacket = 0x7002;
-constexpr uint32_t kQueue = 0x7003;
+using Area = ConstantPlace::Area;
 
-constexpr uint32_t kLowWordInProof = 0x5a5b0000;  // It can be told from the numbers that kernels use.
+constexpr uint32_t kFirstArea = 0x7001;  // A made-up upper word, as the apertures are.
+constexpr uint32_t kPacketBytes = 64;
+constexpr uint32_t kMostArgumentBytes = 1 << 20;
+
 constexpr uint64_t kFirstBuffer = uint64_t{0x1000} << 32;
 constexpr uint64_t kBufferSpacing = uint64_t{1} << 36;
 
 constexpr int kUsualThreads = 256;
 // Along one side of a grid. Compilers do not know that a thread's global id is positive, and their code shows it.
 constexpr uint32_t kMostWorkgroups = 1 << 20;
+
+// Whether it is the upper word of a pointer, but for carries. Hand-written kernels also clear the bits above the 48
+// that an address has.
+bool IsUpperWord(const WaveValues& values, Word word, Word upper, int depth = 8) {
+  if (word == upper) return true;
+  if (depth == 0 || !values.Is(word, Node::Kind::kTerm)) return false;
+  const std::array<Word, 4> parts = values[word].parts;
+  for (size_t index = 0; index < 3; ++index) {
+    const bool carries = index < 2 && values.IsTerm(word, Primitive::kAdd) && !parts[1 - index].is_number() &&
+                         values.BitsOf(parts[1 - index]).most() <= 1;
+    if ((carries || word == (parts[index] & 0xffff)) && IsUpperWord(values, parts[index], upper, depth - 1))
+      return true;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -188,25 +203,41 @@ Word Dispatch::Argument(WaveValues& values, uint32_t offset) const {
   return WaveValues::With(bits, values.Input(Source::kArgument, {offset}));
 }
 
-uint32_t Dispatch::LowWordOfPointers() const { return is_for_proof_ ? kLowWordInProof : 0; }
-
-bool Dispatch::IsMadeUpPointer(Word word) const {
-  if (!is_for_proof_ || !word.is_number()) return false;
-  return word.bits >> 16 == kLowWordInProof >> 16 || (word.bits >= kArguments && word.bits <= kQueue);
+// A proof may conclude nothing from a pointer's bits, so there it is no number.
+Wide Dispatch::PointerTo(WaveValues& values, Area area) const {
+  const uint32_t upper = kFirstArea + static_cast<uint32_t>(area);
+  if (!is_for_proof_) return {0, upper};
+  return {values.Input(Source::kLaunch, {upper, 0, 0, 2}), values.Input(Source::kLaunch, {upper, 1, 0, 2})};
 }
 
-std::optional<Word> Dispatch::Constant(WaveValues& values, Wide address) const {
-  if (!address.low.is_number()) return std::nullopt;
-  const uint32_t offset = address.low.bits - LowWordOfPointers();
-  if (address.high == kArguments) return Argument(values, offset);
-  if (address.high == kPacket && KnowsSizes() && offset == 4) return static_cast<uint32_t>(shape_[0] | shape_[1] << 16);
-  if (address.high == kPacket && KnowsIds() && offset == 8) return static_cast<uint32_t>(shape_[2]);
-  if (address.high == kPacket && grid_ && offset >= 12 && offset <= 20)
-    return (*grid_)[offset / 4 - 3] * static_cast<uint32_t>(shape_[offset / 4 - 3]);
-  if (address.high == kQueue && (offset == 0x40 || offset == 0x44)) return offset == 0x40 ? kLdsBase : kScratchBase;
-  if (address.high == kPacket || address.high == kQueue)
-    return values.Input(Source::kLaunch, {address.low, address.high});
+std::optional<ConstantPlace> Dispatch::PlaceOf(WaveValues& values, Wide address) const {
+  const bool has_offset = values.IsTerm(address.low, Primitive::kAdd) && values[address.low].parts[1].is_number();
+  const Word base = address.low.is_number() ? 0 : has_offset ? values[address.low].parts[0] : address.low;
+  const uint32_t offset = address.low.is_number() ? address.low.bits
+                          : has_offset            ? values[address.low].parts[1].bits
+                                                  : 0;
+  for (const Area area : {Area::kArguments, Area::kPacket, Area::kQueue}) {
+    const Wide pointer = PointerTo(values, area);
+    if (base == pointer.low && IsUpperWord(values, address.high, pointer.high)) return ConstantPlace{area, offset};
+  }
   return std::nullopt;
+}
+
+std::optional<Word> Dispatch::Constant(WaveValues& values, ConstantPlace place) const {
+  const uint32_t offset = place.offset;
+  if (place.area == Area::kArguments)
+    return offset < kMostArgumentBytes ? std::optional(Argument(values, offset)) : std::nullopt;
+  // The rest of the queue, such as its indices, changes as work is added.
+  if (place.area == Area::kQueue) {
+    if (offset != 0x40 && offset != 0x44) return std::nullopt;
+    return offset == 0x40 ? kLdsBase : kScratchBase;
+  }
+  if (offset >= kPacketBytes) return std::nullopt;
+  if (KnowsSizes() && offset == 4) return static_cast<uint32_t>(shape_[0] | shape_[1] << 16);
+  if (KnowsIds() && offset == 8) return static_cast<uint32_t>(shape_[2]);
+  if (grid_ && offset >= 12 && offset <= 20)
+    return (*grid_)[offset / 4 - 3] * static_cast<uint32_t>(shape_[offset / 4 - 3]);
+  return values.Input(Source::kLaunch, {offset, kFirstArea + static_cast<uint32_t>(Area::kPacket)});
 }
 
 Word Dispatch::ThreadIds(WaveValues& values, size_t wave, int reg) const {
@@ -223,7 +254,7 @@ Word Dispatch::ThreadIds(WaveValues& values, size_t wave, int reg) const {
     lanes[lane] =
         KnowsIds() ? KnownBits::Of(static_cast<uint32_t>(id)) : KnownBits{is_packed ? ~0U << 30 : ~0U << 10, 0};
   }
-  if (KnowsSizes() || !KnowsIds()) return values.Vector(lanes);
+  if (is_run_ || !KnowsIds()) return values.Vector(lanes);
   // A lane that the launch leaves out is given no id.
   return values.Guarded({InitialExec(values, wave, 0), InitialExec(values, wave, 1)}, values.Vector(lanes),
                         values.unknown());
@@ -260,10 +291,11 @@ Word Dispatch::SystemRegister(WaveValues& values, size_t wave, int reg) const {
 Word Dispatch::Initial(WaveValues& values, size_t wave, int reg) const {
   if (reg >= kVgpr0) return ThreadIds(values, wave, reg);
   if (reg == kExec || reg == kExec + 1) return InitialExec(values, wave, reg - kExec);
-  for (const auto& [first, high] :
-       {std::pair(descriptor_.kernarg_pointer, kArguments), std::pair(descriptor_.dispatch_pointer, kPacket),
-        std::pair(descriptor_.queue_pointer, kQueue)}) {
-    if (first == reg || first == reg - 1) return first == reg ? LowWordOfPointers() : high;
+  for (const auto& [first, area] :
+       {std::pair(descriptor_.kernarg_pointer, Area::kArguments),
+        std::pair(descriptor_.dispatch_pointer, Area::kPacket), std::pair(descriptor_.queue_pointer, Area::kQueue)}) {
+    if (first == reg) return PointerTo(values, area).low;
+    if (first == reg - 1) return PointerTo(values, area).high;
   }
   if (const std::optional<uint32_t> offset = PreloadedArgument(descriptor_, reg)) return Argument(values, *offset);
   return SystemRegister(values, wave, reg);

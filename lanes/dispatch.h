@@ -40,6 +40,14 @@ struct RunSettings {
   uint32_t dynamic_lds_bytes = 0;
 };
 
+// A place in the memory that the hardware hands a kernel pointers to.
+struct ConstantPlace {
+  enum class Area : uint8_t { kArguments, kPacket, kQueue };
+
+  Area area = Area::kArguments;
+  uint32_t offset = 0;
+};
+
 class Dispatch {
  public:
   // Each pointer argument gets an address of its own, and the code lies where the program has it. `metadata` may be
@@ -77,10 +85,10 @@ class Dispatch {
   // The registers that tell a wave which workgroup it is in, with their values.
   std::vector<std::pair<int, uint32_t>> IdRegisters(const GridPoint& workgroup) const;
   Word Argument(WaveValues& values, uint32_t offset) const;
-  // Whether it is a word of the address that a proof gives to the arguments, the dispatch packet or the queue.
-  bool IsMadeUpPointer(Word word) const;
-  // The dword at an aligned address, if that lies in the arguments, the dispatch packet or the queue.
-  std::optional<Word> Constant(WaveValues& values, Wide address) const;
+  // Nothing if the address is not known to lie in one of those areas.
+  std::optional<ConstantPlace> PlaceOf(WaveValues& values, Wide address) const;
+  // The dword there, if it cannot change while the kernel runs.
+  std::optional<Word> Constant(WaveValues& values, ConstantPlace place) const;
 
  private:
   Dispatch(const Target& target, Descriptor descriptor, const KernelMetadata* metadata)
@@ -90,7 +98,7 @@ class Dispatch {
   void FillHiddenArguments();
   void FillArgumentsOfRun(uint32_t dynamic_lds_bytes);
   void PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes = 4);
-  uint32_t LowWordOfPointers() const;
+  Wide PointerTo(WaveValues& values, ConstantPlace::Area area) const;
   bool KnowsSizes() const { return KnowsIds() && !(is_for_proof_ && MayBeSmaller()); }
   size_t CountArguments(std::string_view kind) const;
   Word InitialExec(WaveValues& values, size_t wave, int half) const;

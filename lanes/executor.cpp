@@ -100,13 +100,16 @@ class Executor::Run {
   Word LoadedFrom(Wide address) {
     const Dispatch& dispatch = executor_.dispatch_;
     const bool is_narrow = op_.access_bytes < 4;
+    // A buffer's descriptor may cut the load short, whatever its base is.
+    const bool is_by_pointer = !dispatch.is_for_proof() || op_.Find(Role::kAddress).count <= 2;
+    std::optional<ConstantPlace> place = is_by_pointer ? dispatch.PlaceOf(values_, address) : std::nullopt;
+    const uint32_t offset = place ? place->offset : 0;
     // The scalar cache ignores the low bits of an address.
-    const bool is_aligned = is_narrow || (op_.IsSmem() && address.low.is_number());
-    const Word dword = is_aligned ? address.low & ~3U : address.low;
-    if (const std::optional<Word> constant = dispatch.Constant(values_, {dword, address.high})) {
+    if (place && (is_narrow || op_.IsSmem())) place->offset &= ~3U;
+    if (const std::optional<Word> constant = place ? dispatch.Constant(values_, *place) : std::nullopt) {
       if (!is_narrow) return *constant;
-      if (op_.IsVmem() && address.low.bits % op_.access_bytes != 0) return values_.unknown();
-      return BitField(*constant, 8 * (address.low.bits & (4U - op_.access_bytes)), 8U * op_.access_bytes,
+      if (op_.IsVmem() && offset % op_.access_bytes != 0) return values_.unknown();
+      return BitField(*constant, 8 * (offset & (4U - op_.access_bytes)), 8U * op_.access_bytes,
                       op_.Has(Trait::kSignExtends));
     }
     // A scalar load with no coherence bits is meant for memory that does not change. A proof does not rely on that.
@@ -147,15 +150,17 @@ class Executor::Run {
   // Each use gives another value, since two operands that are not known need not be equal.
   Word UnknownOperand() { return values_.Input(Source::kLanes, {step_.number, Count(), unknown_operands_++, 2}); }
 
+  Word IfWritten(Word value) { return may_be_left_ == 0 ? value : Select(may_be_left_, values_.unknown(), value); }
+
   void Write(int cell, Word value) {
     Word& held = Whole(cell);
     const bool is_kept = step_.is_divergent || op_.recipe->crossing != Crossing::kNone;
-    held = cell < kVgpr0 ? value : values_.Guarded(written_, value, is_kept ? held : values_.unknown());
+    held = cell < kVgpr0 ? value : values_.Guarded(written_, IfWritten(value), is_kept ? held : values_.unknown());
   }
 
   void WriteMask(RegisterRange registers, Word flag) {
-    const Wide mask =
-        values_.Ballot(flag, written_, [&](uint32_t half) { return Unknown(kVcc + static_cast<int>(half)); });
+    const Wide mask = values_.Ballot(IfWritten(flag), written_,
+                                     [&](uint32_t half) { return Unknown(kVcc + static_cast<int>(half)); });
     Whole(registers.first) = mask.low;
     if (registers.count > 1) Whole(registers.first + 1) = mask.high;
   }
@@ -170,25 +175,21 @@ class Executor::Run {
     }
   }
 
-  // A made-up pointer may be moved and added to, but nothing may be concluded from its bits.
-  Word UnlessMadeUp(Word word) {
-    if (!executor_.dispatch_.IsMadeUpPointer(word)) return word;
-    using enum ScalarFunction;
-    const bool moves =
-        op_.Is(Special::kVectorMove) || EnumSet<ScalarFunction>{kMove, kAdd, kAddCarry}.Has(op_.action.function);
-    // Hand-written kernels clear the bits above the 48 that an address has.
-    const bool trims = op_.action.function == kAnd && op_.constants[1] == 0xffff && word.bits <= 0xffff;
-    return moves || trims ? word : UnknownOperand();
-  }
-
   Wide Unmodified(const Ingredient& source) {
     using enum Ingredient::Kind;
     const uint32_t sign = source.number >> 31 != 0 ? UINT32_MAX : 0;
-    switch (source.kind) {
+    // The linker has yet to write the number, or a repair may move what it stands for.
+    const bool is_open = source.kind != kOperand && !executor_.dispatch_.is_run() &&
+                         executor_.slice_.program().instructions[step_.at].has_symbol;
+    switch (is_open ? kUnknown : source.kind) {
       case kOperand: {
         const RegisterRange registers = op_.operands[source.number].registers;
-        return {UnlessMadeUp(Read(registers.first)), registers.count > 1 ? UnlessMadeUp(Read(registers.first + 1)) : 0};
+        return {Read(registers.first), registers.count > 1 ? Read(registers.first + 1) : 0};
       }
+      case kLate:
+        if (const std::optional<int64_t> late = op_.constants[source.number])
+          return {static_cast<uint32_t>(*late), static_cast<uint32_t>(*late >> 32)};
+        break;
       case kNumber:
         return {source.number, sign};
       case kUnsigned:
@@ -204,12 +205,6 @@ class Executor::Run {
       default:
         break;
     }
-    const std::optional<int64_t> late =
-        source.kind == kLate &&
-                (executor_.dispatch_.is_run() || !executor_.slice_.program().instructions[step_.at].has_symbol)
-            ? op_.constants[source.number]
-            : std::nullopt;
-    if (late) return {static_cast<uint32_t>(*late), static_cast<uint32_t>(*late >> 32)};
     return op_.IsValu() ? Wide{values_.unknown(), values_.unknown()} : Wide{UnknownOperand(), UnknownOperand()};
   }
 
@@ -223,6 +218,7 @@ class Executor::Run {
       };
       const Crossed low = cross(0);
       value = {low.value, how.width == 64 ? cross(1).value : 0};
+      may_be_left_ = low.may_be_left;
       written_ = {exec_.low & low.written.low, exec_.high & low.written.high};
     }
     if (source.bits.first == 32) return {value.high};
@@ -257,6 +253,7 @@ class Executor::Run {
       if (doubt == 0 || (outcome.is_float && !doubt.is_number() && values_.IsUniform(doubt))) return;
       result = Select(doubt, op_.IsValu() ? values_.unknown() : Disputed(cell), result);
     };
+    if (outcome.is_float && step_.may_round_otherwise) outcome.value_doubt = 1;
     forget(outcome.value_doubt, outcome.value.low, kNull);
     forget(outcome.value_doubt, outcome.value.high, kTrapBase);
     forget(outcome.flag_doubt, outcome.flag, kScc);
@@ -365,6 +362,7 @@ class Executor::Run {
   Wave& wave_;
   Wide exec_;
   Wide written_;
+  Word may_be_left_ = 0;  // 1 in those of the written lanes that DPP may leave as they were.
   std::optional<uint32_t> count_;
   uint32_t unknown_operands_ = 0;
 };

@@ -42,7 +42,8 @@ LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t par
 }
 
 std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operation& op) {
-  if (op.Has(Trait::kIndirectLds) || op.unit == Unit::kParamLoad || op.Is(Special::kAsyncBarrierArrive))
+  if (op.traits.HasAny({Trait::kIndirectLds, Trait::kInterpolate}) || op.unit == Unit::kParamLoad ||
+      op.Is(Special::kAsyncBarrierArrive))
     return std::nullopt;
   // M0 names the workgroups of a cluster that a load also writes to.
   if (op.events.Has(Event::kAsyncLoad) && op.Reads(Registers(kM0)) && (executor_.Read(wave, kM0) & 0xffff) != 0)

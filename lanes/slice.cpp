@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "analysis/call_trees.h"
+#include "analysis/claims.h"
 #include "analysis/graph.h"
 #include "analysis/post_dominators.h"
 #include "lanes/divergence.h"
+#include "lanes/rounding.h"
 #include "models/semantics.h"
 
 namespace wavecnt::inline lanes {
@@ -25,6 +27,7 @@ bool IsComputed(const Operation& op) {
 // One whose result may be the same in every lane.
 bool IsPlainLoad(const Operation& op) {
   if (!op.Has(Trait::kLoad) || op.traits.HasAny({Trait::kScratch, Trait::kGds, Trait::kAddsThreadId})) return false;
+  if (IsBlockTransfer(op)) return false;
   return (op.IsSmem() || op.Has(Trait::kFlatFormat) || op.Has(Trait::kTouchesLds)) &&
          std::ranges::none_of(op.operands, [](const Operand& operand) { return operand.half != Half::kBoth; });
 }
@@ -83,6 +86,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
       blocks_(function.blocks.size()),
       live_in_(blocks_.size()) {
   const std::vector<std::vector<bool>> divergent = FindDivergence(program, function);
+  const std::vector<uint32_t> other_rounding = FindOtherRounding(program, function);
   uint32_t steps = 0;
   const std::vector<uint32_t> joins = PostDominators(function.blocks);
   for (uint32_t index = 0; index < blocks_.size(); ++index) {
@@ -95,6 +99,7 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
       step.number = steps++;
       if (step.kind == Step::Kind::kCall && EntersCallee(block)) step.kind = Step::Kind::kUnknown;
       step.is_divergent = divergent[index][at - block.begin];
+      step.may_round_otherwise = at >= other_rounding[index];
       step.watch = std::max(interest(index, at), program.annotation(at).facts.empty() ? Watch::kNone : Watch::kIssue);
       is_for_timing_ = is_for_timing_ || step.watch == Watch::kTiming;
     }
@@ -212,10 +217,16 @@ const Callee& LaneSlice::CalleeAt(uint32_t call) {
 }
 
 bool LaneSlice::Back(Step& step, Live& live) {
+  const Operation& op = program_.op(step.at);
+  const auto use_facts = [&](bool on_result) {
+    for (const Fact& fact : program_.annotation(step.at).facts) {
+      if (IsAboutResult(fact, op) == on_result) Use(fact.registers, 0, live);
+    }
+  };
+  if (step.watch != Watch::kNone) use_facts(true);
   step.runs = BackOverResults(step, live) || step.runs;
   if (step.watch == Watch::kNone) return step.runs;
-  const Operation& op = program_.op(step.at);
-  for (const Fact& fact : program_.annotation(step.at).facts) Use(fact.registers, 0, live);
+  use_facts(false);
   if (step.watch == Watch::kIssue) return true;
   Use(kExecPair, 0, live);
   if (step.watch == Watch::kTiming) {

@@ -42,8 +42,9 @@ struct Step {
   Kind kind = Kind::kUnknown;
   Watch watch = Watch::kNone;
   bool is_divergent = false;
-  bool runs = false;     // Something uses what it does.
-  uint32_t results = 0;  // Bit n is set if something uses operand n.
+  bool may_round_otherwise = false;  // Than to the nearest.
+  bool runs = false;                 // Something uses what it does.
+  uint32_t results = 0;              // Bit n is set if something uses operand n.
   RegisterRange slots = {};
 };
 

@@ -131,6 +131,8 @@ Word FloatNegated(Wide a) { return a.low ^ 1U << 31; }
 Word IsDenormal(Word value) { return Less((value & INT32_MAX) - 1, 0x7fffff); }
 Word IsNan(Word value) { return Less(0x7f800000, value & INT32_MAX); }
 
+Outcome Rounded(Word value) { return {.value = {value}, .is_float = true}; }
+
 // Whether denormals are flushed depends on MODE and on the opcode, and a NaN's bits need not be the host's.
 Outcome Float(In s, Word value, Word doubt = 0) {
   for (const Word word : {s.a.low, s.b.low, s.c.low, value}) doubt = doubt | IsDenormal(word);
@@ -221,8 +223,8 @@ constexpr auto kRows = std::to_array<Formula>({
     {"V_FFBL_* V_CTZ_* S_FF1_*", 1, [](In s) { return Just(FirstFromBottom(s, s.a)); }},
     {"S_FF0_*", 1, [](In s) { return Just(FirstFromBottom(s, Logic(s, ~kA))); }},
 
-    {"*_CVT_F32_U32", 1, [](In s) { return Just(Apply(kFloatFromUnsigned, s.a.low)); }},
-    {"*_CVT_F32_I32", 1, [](In s) { return Just(Apply(kFloatFromSigned, s.a.low)); }},
+    {"*_CVT_F32_U32", 1, [](In s) { return Rounded(Apply(kFloatFromUnsigned, s.a.low)); }},
+    {"*_CVT_F32_I32", 1, [](In s) { return Rounded(Apply(kFloatFromSigned, s.a.low)); }},
     {"V_CVT_F32_UBYTE*", 1,
      [](In s) { return Just(Apply(kFloatFromUnsigned, BitField(s.a.low, 8 * s.how.constant, 8))); }},
     {"*_CVT_U32_F32", 1, [](In s) { return Just(Apply(kFloatToUnsigned, s.a.low)); }},

@@ -90,6 +90,18 @@ class SourceTest(KeptTest):
         self.assert_kept(text("s8"))
         self.assertFalse(self.is_kept(text("s6")))
 
+    def test_not_if_they_leave_by_a_value_that_may_change_between_their_loads(self):
+        def text(base):
+            return direct_load(f"{self.BARRIER}s_cmp_eq_u32 s9, 0\ns_cbranch_scc1 .Lstay\ns_waitcnt vmcnt(0)\n{STORE}\ns_endpgm\n"
+                               f".Lstay:\n{self.LATER}", f"{base}\ns_load_dword s9, s[10:11], 0\ns_waitcnt lgkmcnt(0)")
+
+        self.assert_kept(text("s_mov_b64 s[10:11], s[6:7]"))
+        self.assertFalse(self.is_kept(text("s_add_u32 s10, s0, 16\ns_addc_u32 s11, s1, 0")))
+
+    def test_a_fact_about_a_result_hides_no_read_of_its_bytes(self):
+        self.assert_kept(direct_load(f"{self.BARRIER}v_xor_b32 v1, 256, v1\n{READ}s_barrier\n{WORK}",
+                                     "s_mov_b32 s9, 0\ns_mov_b32 s9, s6 ; wavecnt: assume=s9>=1"))
+
     def test_not_if_a_callee_may_write_after_a_barrier_of_its_own(self):
         others = f"s_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lfirst\n{ADDRESS}{CALL}s_endpgm\n.Lfirst:"
         self.assert_kept(direct_load(self.BARRIER + self.LATER, others) + callee(f"s_barrier\n{STORE}\ns_waitcnt 0\ns_barrier"))

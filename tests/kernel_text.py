@@ -5,10 +5,11 @@ from black_box import target
 UNPROVEN = "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nds_write_b32 v1, v0"
 
 
-def kernel(gpu, body, threads=256, shape="reqd", dimensions=1):
+def kernel(gpu, body, threads=256, shape="reqd", dimensions=1, fields=""):
     """The arguments' address is in s[0:1]. `shape` is "reqd", "max" or "none": what the metadata says of the threads."""
     wave_size = 64 if gpu.startswith(("gfx8", "gfx9")) else 32
     extra = ".amdhsa_accum_offset 32" if gpu in ("gfx90a", "gfx942", "gfx950") else ".amdhsa_wavefront_size32 1" if wave_size == 32 else ""
+    extra += "\n  " + fields if fields else ""
     text = f"""{target(gpu)}.text
 k:
 {body.strip()}

@@ -39,6 +39,10 @@ class ProofTest(BlackBoxTest):
     def assert_assumes(self, kind, body, *flags, **options):
         self.assertIn(kind, self.verdict(body, *flags, **options)[1], self.report)
 
+    def assert_unproven(self, body, *flags, **options):
+        rules, kinds = self.verdict(body, *flags, **options)
+        self.assertTrue("lds-race" in rules or kinds, self.report)
+
     def assert_races(self, body, *flags, **options):
         self.assertIn("lds-race", self.verdict(body, *flags, **options)[0], self.report)
 
@@ -121,6 +125,123 @@ class AgreementTest(ProofTest):
                             "s_mov_b64 exec, s[10:11] / v_add_u32 v1, s9, v1 / " + WRITE)
 
 
+class FactTest(ProofTest):
+    RACE = WRITE + READ
+    OWN = DATA + "v_readfirstlane_b32 s9, v4 / v_readfirstlane_b32 s4, v0 / "
+
+    def test_one_on_an_instruction_that_sets_its_register_is_about_the_result(self):
+        for setter in ("s_load_dword s5, s[0:1], 0", "s_mov_b32 s5, s8", "s_add_u32 s5, s5, s8"):
+            with self.subTest(setter):
+                start = f"s_mov_b32 s5, 0 / {setter} ; wavecnt: assume=s5>=1 / s_waitcnt lgkmcnt(0) / "
+                self.assert_races(start + self.RACE)
+                self.assert_proven(start + WRITE + "s_cmp_eq_u32 s5, 0 / s_cbranch_scc1 1 / s_barrier / " + READ)
+
+    def test_so_it_is_for_the_counters(self):
+        body = ("s_add_u32 s8, s8, 1 ; wavecnt: assume=s8>={} / s_cmp_eq_u32 s8, 1 / s_cbranch_scc0 .Lstore / "
+                "global_load_dword v2, v1, s[6:7] / .Lstore: / global_store_dword v1, v2, s[6:7]")
+        for least, rules in ((1, ["missing-wait"]), (2, [])):
+            self.write("k.s", kernel("gfx942", (START + body.format(least)).replace(" / ", "\n")))
+            self.assertEqual([finding["rule"] for finding in self.findings((0, 1), "--only", "missing-wait", "k.s")], rules)
+
+    def test_one_about_a_waves_own_value_binds_no_other(self):
+        self.assert_unproven(self.OWN + "s_cmp_eq_u32 s4, 0 / s_cbranch_scc0 .Lsecond / s_nop 0 ; wavecnt: assume=s9==0 / s_branch .Lboth / "
+                             ".Lsecond: / s_nop 0 ; wavecnt: assume=s9==1 / .Lboth: / " + self.RACE)
+
+    def test_it_still_decides_that_waves_branches(self):
+        self.assert_proven(self.OWN + WRITE + "s_cmp_eq_u32 s9, 0 ; wavecnt: assume=s9>=1 / s_cbranch_scc1 1 / s_barrier / " + READ)
+
+    def test_a_wave_that_may_have_left_states_none_for_the_others(self):
+        leave = self.OWN + "s_cmp_eq_u32 s9, 0 / s_cbranch_scc1 .Lend / "
+        self.assert_unproven(leave + "s_nop 0 ; wavecnt: assume=s4<128 / s_barrier / " + self.RACE + ".Lend:", threads=192)
+
+    def test_nor_does_one_that_the_launch_may_lack(self):
+        self.assert_unproven("v_readfirstlane_b32 s4, v0 / s_nop 0 ; wavecnt: assume=s4<128 / s_barrier / " + self.RACE, threads=192, shape="max")
+
+    def test_one_that_rules_out_every_path_proves_nothing(self):
+        self.assert_assumes("not-followed", "s_mov_b32 s5, 0 / s_nop 0 ; wavecnt: assume=s5>=1 / " + self.RACE)
+
+
+class DroppedReadTest(ProofTest):
+    RACING = WRITE + "ds_read_b32 v3, v2 / s_waitcnt lgkmcnt(0) / "
+    USE = "global_store_dword v1, v3, s[6:7] / "
+
+    def test_each_waves_read_is_judged(self):
+        for dropper in (0, 64):
+            self.assert_races(self.RACING + f"v_readfirstlane_b32 s4, v0 / s_cmp_eq_u32 s4, {dropper} / s_cbranch_scc1 .Lend / "
+                              "ds_write_b32 v1, v3 offset:1024 / .Lend:")
+
+    def test_exec_may_change_in_an_arm_that_touches_no_lds(self):
+        def body(arm):
+            return (self.RACING + f"v_cmp_gt_u32 vcc, 8, v0 / s_mov_b64 s[10:11], exec / s_and_b64 s[10:11], s[10:11], vcc / s_cmp_eq_u32 s8, 0 / "
+                    f"s_cbranch_scc1 .Ljoin / {arm} / .Ljoin: / v_mov_b32 v3, 0 / s_mov_b64 exec, -1 / " + self.USE)
+
+        self.assert_unproven(body("s_mov_b64 exec, s[10:11]"))
+        self.assert_proven(body("s_nop 0"))
+
+    def test_only_a_whole_write_drops_it(self):
+        racing = "v_xor_b32 v2, 128, v1 / " + self.RACING.replace("v3", "v8")
+        for gpu, write, is_whole in (("gfx1200", "s_mov_b32 m0, 2 / global_load_block v[8:39], v1, s[6:7]", False),
+                                     ("gfx1200", "global_load_b128 v[8:11], v1, s[6:7]", True),
+                                     ("gfx1100", "v_wmma_f16_16x16x16_f16 v[8:15], v[16:23], v[16:23], v[24:31]", False)):
+            with self.subTest(write):
+                check = self.assert_proven if is_whole else self.assert_unproven
+                check(racing + write + " / s_waitcnt vmcnt(0) / " + self.USE.replace("v3", "v8"), gpu=gpu, threads=64)
+
+
+class ValueTest(ProofTest):
+    """What the lanes may take as known."""
+
+    def test_floats_only_while_they_round_to_the_nearest(self):
+        address = "v_cvt_f32_u32 v5, v1 / v_add_f32 v5, 0x4b000000, v5 / v_and_b32 v5, 0xfff, v5 / ds_write_b32 v5, v0 / "
+        self.assert_proven(address + "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 3 / " + WRITE)
+        self.assert_proven("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 4), 12 / " + address)
+        for gpu, change in (("gfx942", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 1, 1), 1"), ("gfx942", "s_setreg_b32 hwreg(HW_REG_MODE), s8"),
+                            ("gfx1030", "s_round_mode 3")):
+            with self.subTest(change):
+                self.assert_assumes("address", f"{change} / " + address, gpu=gpu)
+                self.assert_assumes("address", f".Lloop: / {address}{change} / s_sub_u32 s8, s8, 1 / s_cbranch_scc0 .Lloop", gpu=gpu)
+        self.assert_assumes("address", address, fields=".amdhsa_float_round_mode_32 3")
+
+    def test_dpp_may_leave_a_lane_whose_source_may_be_idle(self):
+        def body(control):
+            return (MASK + "v_and_b32 v5, 0xfc, v1 / v_mov_b32 v6, 0 / v_mov_b32 v7, 1 / s_and_b64 exec, exec, vcc / "
+                    f"v_and_b32_dpp v7, v4, v6 {control} / v_cmp_eq_u32 vcc, 1, v7 / s_and_b64 exec, exec, vcc / ds_write_b32 v5, v0")
+
+        self.assert_unproven(body("quad_perm:[1,0,3,2]"))
+        self.assert_proven(body("quad_perm:[1,0,3,2] bound_ctrl:1"))
+
+    def test_a_block_store_may_leave_a_slot(self):
+        body = ("scratch_store_b32 off, v20, off offset:4 / v_mov_b32 v33, v1 / s_mov_b32 m0, 1 / {} / "
+                "scratch_load_b32 v3, off, off offset:4 / s_wait_loadcnt 0 / ds_store_b32 v3, v0")
+        self.assert_assumes("address", body.format("scratch_store_block off, v[32:63], off"), gpu="gfx1200")
+        self.assert_proven(body.format("scratch_store_b64 off, v[32:33], off"), gpu="gfx1200")
+
+    def test_a_slot_is_lost_when_scratch_moves(self):
+        spill = "scratch_store_dword off, v1, off offset:4 / "
+        reload = "scratch_load_dword v3, off, off offset:4 / s_waitcnt vmcnt(0) / ds_write_b32 v3, v0 / "
+        move = "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s8 / "
+        self.assert_proven(move + spill + reload, gpu="gfx1030")
+        self.assert_assumes("address", spill + move + reload, gpu="gfx1030")
+        self.assert_assumes("address", spill + "s_add_u32 flat_scratch_lo, flat_scratch_lo, 256 / " + reload)
+
+    def test_a_relocated_literal_is_not_its_placeholder(self):
+        for literal in ("s_mov_b32 s5, ext@abs32@lo / v_add_u32 v1, s5, v1", "v_add_u32 v1, ext@abs32@lo, v1"):
+            self.write("k.s", kernel("gfx942", (START + literal + " / " + WRITE).replace(" / ", "\n")))
+            self.call("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "k.s", "-o", "k.o")
+            lds = self.json(0, "verify-waits", "k.o")["files"][0]["lds"]
+            self.assertEqual([entry["kind"] for entry in lds["assumptions"]], ["address"])
+
+    def test_no_bit_of_a_pointer_is_known(self):
+        for derive in ("s_add_u32 s4, s0, 0x10000", "s_add_u32 s4, s1, 0x10000", "s_lshl_b32 s4, s8, 16 / s_add_u32 s4, s4, s0",
+                       "v_mov_b32 v5, s0 / v_and_b32_dpp v5, v5, v5 row_mirror / v_readfirstlane_b32 s4, v5"):
+            with self.subTest(derive):
+                self.assert_unproven(derive + " / s_bitcmp1_b32 s4, 8 / s_cbranch_scc0 .Lend / " + WRITE + READ + ".Lend:")
+
+    def test_a_lane_that_the_launch_leaves_out_has_no_id(self):
+        self.assert_assumes("address", "s_mov_b64 exec, -1 / v_lshlrev_b32 v1, 2, v0 / v_xor_b32 v1, 0x1000, v1 / " + WRITE, threads=96)
+        self.assert_proven(WRITE, threads=96)
+
+
 class LaunchTest(ProofTest):
     def test_a_limit_is_proven_for_every_size_up_to_it(self):
         self.assert_proven(WRITE + "s_barrier / " + READ, shape="max")
@@ -177,6 +298,18 @@ class CalleeTest(ProofTest):
     def test_it_is_not_taken_to_keep_the_convention(self):
         self.assert_races("ds_write_b32 v1, v0 / " + CALL + "s_barrier / " + READ + callee(""))
         self.assert_races("v_mov_b32 v40, v1 / " + WRITE + CALL + READ.replace("v2", "v40") + callee("v_mov_b32 v40, v2 / "))
+
+    def test_its_return_address_is_followed_through_lanes(self):
+        def body(before="", between="", lanes=(0, 1)):
+            park = "v_writelane_b32 v20, s30, 0 / v_writelane_b32 v20, s31, 1 / s_mov_b64 s[30:31], 0 / "
+            fetch = "v_readlane_b32 s30, v20, {} / v_readlane_b32 s31, v20, {} / ".format(*lanes)
+            return WRITE + CALL + "s_barrier / " + READ + callee(before + park + between + fetch)
+
+        self.assert_proven(body(between="v_writelane_b32 v20, s8, 2 / "))
+        for change in ({"before": "s_add_u32 s30, s30, 4 / "}, {"between": "v_add_u32 v20, 4, v20 / "}, {"lanes": (1, 0)}, {"lanes": (2, 1)},
+                       {"between": "v_writelane_b32 v20, s8, m0 / "}):
+            with self.subTest(change):
+                self.assert_assumes("not-followed", body(**change))
 
     def test_code_that_is_not_seen_may_use_lds(self):
         for call in ("s_swappc_b64 s[30:31], s[6:7]", "s_swappc_b64 s[20:21], s[6:7]", "s_setpc_b64 s[6:7]"):
@@ -246,6 +379,11 @@ class HardwareTest(ProofTest):
         self.assert_races("s_mov_b32 m0, -1 / " + WRITE + READ, gpu="gfx803")
         self.assert_proven("s_mov_b32 m0, 0 / " + WRITE + READ, gpu="gfx803")
         self.assert_assumes("lanes", "s_mov_b32 m0, s8 / " + WRITE + READ, gpu="gfx803")
+
+    def test_an_interpolation_reads_lds(self):
+        interpolate = "s_mov_b32 m0, 0 / v_interp_mov_f32 v3, p0, attr0.x / "
+        self.assert_assumes("address", WRITE + interpolate, gpu="gfx906")
+        self.assert_proven(interpolate, gpu="gfx906")
 
     def test_a_skipped_instruction_leaves_its_register(self):
         self.assert_races(WRITE + "v_mov_b32 v5, v2 / s_setvskip 1, 0 / v_mov_b32 v5, v1 / s_setvskip 0, 0 / " + READ.replace("v2", "v5"),

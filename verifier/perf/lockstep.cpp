@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <utility>
 
 #include "analysis/dataflow.h"
 #include "analysis/post_dominators.h"
@@ -16,47 +17,63 @@ constexpr int kMostPartingRounds = 8;
 
 class SharedValues {
  public:
-  using State = std::bitset<kScalarRegisterCount>;  // The registers that hold one value in every wave.
+  using Scalars = std::bitset<kScalarRegisterCount>;
+  struct State {
+    Scalars shared;    // They hold one value in every wave.
+    Scalars constant;  // They hold a word of a pointer into the arguments or the dispatch packet, which never change.
+
+    bool operator==(const State&) const = default;
+  };
 
   SharedValues(const Program& program, const Function& function, const std::vector<bool>& is_for_some)
       : program_(program), function_(function), is_for_some_(is_for_some) {}
 
   State Entry() const {
-    State shared;
-    if (!function_.descriptor) return shared;
+    State state;
+    if (!function_.descriptor) return state;
     const Descriptor& descriptor = *function_.descriptor;
     const int user_sgprs = std::min(descriptor.preload_first_sgpr + descriptor.preload_dwords, kSgprCount);
-    for (int reg = 0; reg < user_sgprs; ++reg) shared.set(static_cast<size_t>(reg));
-    if (program_.target.Has(Capability::kIdsInTrapRegisters)) return shared.set(kTtmp0 + 7).set(kTtmp0 + 9);
-    for (const std::optional<int> id : descriptor.workgroup_ids) {
-      if (id && *id < kSgprCount) shared.set(static_cast<size_t>(*id));
+    for (int reg = 0; reg < user_sgprs; ++reg) state.shared.set(static_cast<size_t>(reg));
+    for (const std::optional<int> pointer : {descriptor.kernarg_pointer, descriptor.dispatch_pointer}) {
+      if (pointer) state.constant |= Scalars(3) << static_cast<size_t>(*pointer);
     }
-    return shared;
+    if (program_.target.Has(Capability::kIdsInTrapRegisters)) {
+      state.shared.set(kTtmp0 + 7).set(kTtmp0 + 9);
+      return state;
+    }
+    for (const std::optional<int> id : descriptor.workgroup_ids) {
+      if (id && *id < kSgprCount) state.shared.set(static_cast<size_t>(*id));
+    }
+    return state;
   }
 
   static bool Join(State& into, const State& from) {
-    const State before = into;
-    return (into &= from) != before;
+    const State both = {into.shared & from.shared, into.constant & from.constant};
+    return std::exchange(into, both) != both;
   }
 
-  void Transfer(const Block& block, State& shared) const {
+  void Transfer(const Block& block, State& state) const {
     const bool is_for_all = !is_for_some_[static_cast<size_t>(&block - function_.blocks.data())];
     for (uint32_t at = block.begin; at < block.end; ++at) {
       const Operation& op = program_.op(at);
-      const bool gives_one_value = is_for_all && GivesOneValue(op, shared);
-      if (!kLocalTransfers.Has(program_.instructions[at].transfer)) shared.reset();
+      const bool gives_one_value = is_for_all && GivesOneValue(op, state);
+      const bool moves_pointer = gives_one_value && MovesPointer(op, state.constant);
+      if (!kLocalTransfers.Has(program_.instructions[at].transfer)) state = {};
       for (const Operand& operand : op.operands) {
         if (!operand.written || operand.registers.IsVector()) continue;
-        if (operand.indexed) shared.reset();
-        for (int reg = operand.registers.first; reg < std::min(operand.registers.end(), kScalarRegisterCount); ++reg)
-          shared[static_cast<size_t>(reg)] = gives_one_value;
+        if (operand.indexed) state = {};
+        for (int reg = operand.registers.first; reg < std::min(operand.registers.end(), kScalarRegisterCount); ++reg) {
+          state.shared[static_cast<size_t>(reg)] = gives_one_value;
+          state.constant[static_cast<size_t>(reg)] = moves_pointer && reg != kScc;
+        }
       }
     }
   }
 
-  bool MayPart(const Block& block, State shared) const {
+  bool MayPart(const Block& block, State state) const {
     if (block.successors.size() < 2) return false;
-    Transfer(block, shared);
+    Transfer(block, state);
+    const Scalars& shared = state.shared;
     const Condition condition = program_.op(block.end - 1).condition;
     if (condition == Condition::kSccZero || condition == Condition::kSccSet) return !shared[kScc];
     const bool tests_vcc = condition == Condition::kVccZero || condition == Condition::kVccSet;
@@ -64,20 +81,38 @@ class SharedValues {
   }
 
  private:
-  static bool Holds(const State& shared, RegisterRange registers) {
+  static bool Holds(const Scalars& set, RegisterRange registers) {
     for (int reg = registers.first; reg < registers.end(); ++reg) {
-      if (reg >= kScalarRegisterCount || !shared[static_cast<size_t>(reg)]) return false;
+      if (reg >= kScalarRegisterCount || !set[static_cast<size_t>(reg)]) return false;
     }
     return true;
   }
 
-  static bool GivesOneValue(const Operation& op, const State& shared) {
-    const bool is_plain = op.IsSalu() ? IsQuiet(op) : op.IsSmem() && TrafficOf(op) == Traffic::kRead;
+  // A copy, a small step, or the clearing of the bits above the 48 that an address has.
+  static bool MovesPointer(const Operation& op, const Scalars& constant) {
+    using enum ScalarFunction;
+    const RegisterRange source = op.Find(Role::kSource0);
+    if (source.empty() || !Holds(constant, source)) return false;
+    const ScalarFunction function = op.action.function;
+    const int64_t number = op.constants[1].value_or(-1);
+    return function == kMove || (function == kAnd && number == 0xffff) || (function == kAddCarry && number == 0) ||
+           (function == kAdd && number >= 0 && number <= 0xffff);
+  }
+
+  // Any other memory may change between two waves' loads.
+  static bool LoadsConstant(const Operation& op, const Scalars& constant) {
+    const RegisterRange base = op.Find(Role::kAddress);
+    return op.IsSmem() && TrafficOf(op) == Traffic::kRead && base.count == 2 && Holds(constant, base) &&
+           op.Find(Role::kOffset).empty();
+  }
+
+  static bool GivesOneValue(const Operation& op, const State& state) {
+    const bool is_plain = op.IsSalu() ? IsQuiet(op) : LoadsConstant(op, state.constant);
     if (!is_plain || op.traits.HasAny({Trait::kRelative, Trait::kReadsZeroFlag, Trait::kReadsFlatScratchBase}))
       return false;
     const bool may_keep_old = op.action.function == ScalarFunction::kConditionalMove;
     return std::ranges::all_of(op.operands, [&](const Operand& operand) {
-      return (operand.written && !may_keep_old) || Holds(shared, operand.registers);
+      return (operand.written && !may_keep_old) || Holds(state.shared, operand.registers);
     });
   }
 

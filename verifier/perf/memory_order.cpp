@@ -41,7 +41,7 @@ bool IsQuiet(const Operation& op) {
                         });
   const bool plain_scalar = op.IsSalu() && computes && op.special == Special::kNone && op.flow == Flow::kNext &&
                             op.events.empty() && op.action.function != ScalarFunction::kGetPc;
-  const bool plain_vector = op.IsValu() && !op.Has(Trait::kReadsLdsDirect);
+  const bool plain_vector = op.IsValu() && !op.traits.HasAny({Trait::kReadsLdsDirect, Trait::kInterpolate});
   return plain_vector || plain_scalar || op.IsPadding() || op.Is(Special::kSetVgprMsb) || op.Is(Special::kClause) ||
          op.Is(Special::kSetPriority);
 }

@@ -74,6 +74,7 @@ class Confirmer final : public WorkgroupRun {
     int all = 0;
     absl::flat_hash_map<uint64_t, int> by_state;
   };
+  using Reading = std::pair<size_t, uint32_t>;  // A wave, and its stage.
   // A race, unless its read turns out to be idle.
   struct Lead {
     Race race;
@@ -233,7 +234,8 @@ class Confirmer final : public WorkgroupRun {
             reads && owner != wave && HasWrittenToo(path, read, reads_first ? owner : wave, write, bytes)};
     if (IsExempt(race, meeting)) return;
     const Lead lead = {race, reads ? read.detail : kNowhere};
-    const auto [kept, is_new] = leads_.try_emplace({key, reads ? details_[lead.read].route : 0}, lead);
+    const Reading reading = reads ? Reading(reads_first ? owner : wave, details_[lead.read].route) : Reading();
+    const auto [kept, is_new] = leads_.try_emplace({key, reading}, lead);
     if (race.limit < kept->second.race.limit) kept->second = lead;
   }
 
@@ -264,15 +266,21 @@ class Confirmer final : public WorkgroupRun {
     const RaceSide& read = lead.race.earlier.use == AccessKind::kRead ? lead.race.earlier : lead.race.later;
     // Registers that nothing ever reads are no pipeline's, and what such a read is for is not guessed.
     if (!read_registers_.HasAny(program_.op(read.at).Find(Role::kDestination))) return false;
-    if (const auto known = usage_by_read.find(lead.read); known != usage_by_read.end())
-      return IsExempt(lead.race, {.usage = known->second});
+    const auto [usage, is_new] = usage_by_read.try_emplace(lead.read);
+    if (is_new) {
+      const std::vector<uint32_t> route = RouteBetween(details_[lead.read].route, path.waves[read.wave].route);
+      usage->second = UsageOfResult(slice_, read.at, route, work_);
+    }
+    return IsExempt(lead.race, {.usage = usage->second});
+  }
+
+  // The blocks of two stages of one wave, and those between them.
+  std::vector<uint32_t> RouteBetween(uint32_t first, uint32_t last) const {
     std::vector<uint32_t> route;
-    for (uint32_t stage = path.waves[read.wave].route; stage != stages_[details_[lead.read].route].previous;
-         stage = stages_[stage].previous)
+    for (uint32_t stage = last; stage != stages_[first].previous; stage = stages_[stage].previous)
       route.push_back(stages_[stage].block);
     std::ranges::reverse(route);
-    const Usage usage = usage_by_read[lead.read] = UsageOfResult(slice_, read.at, route, work_);
-    return IsExempt(lead.race, {.usage = usage});
+    return route;
   }
 
   // Once every wave has gone as far as it can, so that most is known of where each has been.
@@ -334,8 +342,8 @@ class Confirmer final : public WorkgroupRun {
   std::vector<Signalled> signals_;
   std::vector<Detail> details_;
   std::vector<Stage> stages_ = {{0, kNowhere}};
-  std::map<std::pair<RaceKey, uint32_t>, Lead> leads_;  // Also by the stage of the read.
-  std::map<AccessPair, bool> harmless_;                 // False if that was ever in doubt.
+  std::map<std::pair<RaceKey, Reading>, Lead> leads_;
+  std::map<AccessPair, bool> harmless_;  // False if that was ever in doubt.
   bool is_exhaustive_ = true;
   std::deque<StoredData> data_{1};
   absl::flat_hash_map<Position, Visits> visits_;

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "models/semantics.h"
@@ -23,12 +24,12 @@ bool Selects(const Operation& op, const Operand& operand) {
   });
 }
 
-// A narrow result may leave the rest of its register, and which opcodes have one is known only where they have a
-// formula.
+// Only these forms are known to. A narrow result may leave the rest of its register, as WMMA's do on gfx11, and which
+// opcodes have one is known only where they have a formula.
 bool FillsItsRegisters(const Operation& op) {
   const Calculation& how = op.recipe->calculations[0];
-  if (op.IsMatrix()) return true;
-  if (op.IsMemory()) return (op.IsLds() || op.Has(Trait::kFlatFormat)) && op.access_bytes >= 4;
+  if (op.IsMatrix()) return op.Has(Trait::kMfma);
+  if (op.IsMemory()) return (op.IsLds() || op.Has(Trait::kFlatFormat)) && op.Has(Trait::kLoad) && MovesWholeDwords(op);
   return how.formula != 0 && how.result.width == 32 && op.recipe->crossing == Crossing::kNone;
 }
 
@@ -73,15 +74,16 @@ class ResultUse {
     return false;
   }
 
-  // On any way from the end of a block to `last`.
-  bool Search(uint32_t first, uint32_t last, Held held) {
+  // On any way from the end of a block to `last`. `held` becomes what any of them leaves.
+  bool Search(uint32_t first, uint32_t last, Held& held) {
     absl::flat_hash_set<std::pair<uint32_t, Held>> seen;
-    for (std::vector<std::pair<uint32_t, Held>> work = {{first, held}}; !work.empty();) {
+    for (std::vector<std::pair<uint32_t, Held>> work = {{first, std::exchange(held, 0)}}; !work.empty();) {
       const auto [block, before] = work.back();
       work.pop_back();
       for (const Edge edge : slice_.function().blocks[block].successors) {
-        Held after = before;
+        if (edge.block == last) held |= before;
         if (before == 0 || edge.block == last || !seen.emplace(edge.block, before).second) continue;
+        Held after = before;
         if (Scan(edge.block, slice_.function().blocks[edge.block].begin, after)) return true;
         work.emplace_back(edge.block, after);
       }

@@ -9,6 +9,7 @@
 #include "analysis/functions.h"
 #include "analysis/graph.h"
 #include "verifier/races/ordering.h"
+#include "verifier/races/return_addresses.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -71,33 +72,6 @@ uint32_t OddityOfPreloadHeader(const Program& program, const Function& function)
   return kNowhere;
 }
 
-// The graph leads each return to its call. Returns the first instruction that may send one elsewhere, or kNowhere.
-uint32_t ChangeOfReturnAddress(const Program& program, const std::vector<Block>& blocks) {
-  std::vector<std::pair<uint32_t, RegisterRange>> work;
-  for (uint32_t block = 0; block < blocks.size(); ++block) {
-    const Instruction& last = program.instructions[blocks[block].end - 1];
-    if ((last.transfer == Transfer::kReturn || last.transfer == Transfer::kSubroutineReturn) &&
-        EntersCallee(blocks[block]))
-      work.emplace_back(block, last.op->Find(Role::kSource0));
-  }
-  if (work.empty()) return kNowhere;
-  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks);
-  std::set<std::pair<uint32_t, int>> seen;
-  while (!work.empty()) {
-    const auto [block, link] = work.back();
-    work.pop_back();
-    if (!seen.emplace(block, link.first).second) continue;
-    uint32_t at = blocks[block].end;
-    while (at > blocks[block].begin && !program.op(at - 1).Writes(link)) --at;
-    if (at == blocks[block].begin) {
-      for (const uint32_t before : predecessors[block]) work.emplace_back(before, link);
-    } else if (!program.op(at - 1).IsCall() && !program.op(at - 1).Is(Special::kReadLane)) {
-      return at - 1;  // A function that calls others keeps the address in a lane meanwhile.
-    }
-  }
-  return kNowhere;
-}
-
 // Which counters may hold an access.
 struct BusyProblem {
   using State = Counters;
@@ -142,6 +116,9 @@ RaceSubject::RaceSubject(const Program& program, const Function& function, const
   way_out_of_sight_ = std::min(
       {way_out_of_sight_, ChangeOfReturnAddress(program, function_.blocks), OddityOfPreloadHeader(program, function_)});
   for (const Gap& gap : function_.gaps) way_out_of_sight_ = std::min(way_out_of_sight_, gap.instruction);
+  // A pixel shader that only interpolates has nothing to race with.
+  if (std::ranges::all_of(accesses_, [&](uint32_t at) { return program.op(at).Has(Trait::kInterpolate); }))
+    accesses_.clear();
   std::ranges::sort(accesses_);
   accesses_.erase(std::ranges::unique(accesses_).begin(), accesses_.end());
 }

@@ -35,7 +35,8 @@ class RaceSubject {
 
   bool IsAccess(const Operation& op) const {
     if (op.events.Has(Event::kFlatLds)) return makes_flat_addresses_;
-    if (!op.IsMemory()) return op.Has(Trait::kReadsLdsDirect) || op.unit == Unit::kParamLoad;
+    if (!op.IsMemory())
+      return op.traits.HasAny({Trait::kReadsLdsDirect, Trait::kInterpolate}) || op.unit == Unit::kParamLoad;
     return !op.events.empty() && (op.Has(Trait::kTouchesLds) || IsDirect(op) || op.Is(Special::kAsyncBarrierArrive));
   }
   // Whether the graph does not show what runs with this instruction of the block, or after it.

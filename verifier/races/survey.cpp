@@ -73,6 +73,10 @@ class Surveyor final : public WorkgroupRun {
       survey_.assumptions.Add(assumed::kLimit, "the search came to its limit of work");
       unfinished_.push_back(0);
     }
+    if (const uint32_t fact = FactAgainstEveryPath(); fact != kNowhere && is_proof_ && survey_.assumptions.empty()) {
+      Note(assumed::kNotFollowed, "the assume=", fact, "rules out every path");
+      unfinished_.push_back(0);
+    }
     CountResolved();
     return std::move(survey_);
   }
@@ -130,7 +134,7 @@ class Surveyor final : public WorkgroupRun {
     const Wave& own = path.waves[wave].wave;
     if (IsJumpTable(BlockOf(own))) return Agreement::kGuessed;
     const Word test = Takes(own, 0).test;
-    return path.decisions.Decide(values_, test) ? Agreement::kSure : values_.AgreementOn(test);
+    return Decide(path, wave, test) ? Agreement::kSure : values_.AgreementOn(test);
   }
 
   static std::vector<size_t> WavesAtFork(const WorkgroupState& path) {
@@ -198,6 +202,7 @@ class Surveyor final : public WorkgroupRun {
     if (edges.size() != 2 || subject_.has_named_barriers() || path.barriers.HasSignalled(wave, kWorkgroupBarrier) ||
         (!IsQuiet(edges[0].block) && !IsQuiet(edges[1].block)))
       return false;
+    path.waves[wave].may_have_left = true;
     Send(path, wave, IsQuiet(edges[0].block) ? 1 : 0);
     return true;
   }

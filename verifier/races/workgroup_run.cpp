@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/claims.h"
 #include "support/stop_request.h"
 #include "verifier/races/search_limits.h"
 
@@ -67,12 +68,15 @@ WorkgroupRun::Outcome WorkgroupRun::RunWave(WorkgroupState& path, size_t wave) {
       outcome = IsSpent() ? Outcome::kOver : LeaveBlock(path, wave);
     } else {
       const Step& step = steps[running.wave.step];
+      const bool has_facts = step.watch != Watch::kNone && !program_.annotation(step.at).facts.empty();
+      if (has_facts && !LearnFacts(path, wave, step.at, false)) return Deny(path, wave, step.at);
       if (step.watch != Watch::kNone) outcome = Observe(path, wave, step);
       if (outcome >= Outcome::kBlocked) return outcome;
       if (IsSpent()) return Outcome::kOver;
       if (step.runs) executor_.Execute(step, running.wave);
       if (step.kind == Step::Kind::kSetVskip)
         running.wave.skipping = SkippingOf(path, executor_.Skips(step, running.wave));
+      if (has_facts && !LearnFacts(path, wave, step.at, true)) return Deny(path, wave, step.at);
       ++running.wave.step;
     }
     ++running.steps;
@@ -80,13 +84,41 @@ WorkgroupRun::Outcome WorkgroupRun::RunWave(WorkgroupState& path, size_t wave) {
   return outcome;
 }
 
+std::optional<bool> WorkgroupRun::Decide(const WorkgroupState& path, size_t wave, Word test) const {
+  const std::optional<bool> known = path.decisions.Decide(values_, test);
+  const Decisions& own = path.waves[wave].own_facts;
+  return known || own.all().empty() ? known : own.Decide(values_, test);
+}
+
+// In a proof, a fact binds the other waves only if they hold the same value, and this wave is sure to have come here.
+bool WorkgroupRun::LearnFacts(WorkgroupState& path, size_t wave, uint32_t at, bool has_run) {
+  RunningWave& running = path.waves[wave];
+  const bool may_be_absent = MayBeAbsent(path, wave);
+  for (const Fact& fact : program_.annotation(at).facts) {
+    if (IsAboutResult(fact, program_.op(at)) != has_run) continue;
+    const Word holds = executor_.Holds(running.wave, fact);
+    if (const std::optional<bool> known = Decide(path, wave, holds)) {
+      if (!*known) return false;
+    } else if (dispatch_.is_for_proof() && (may_be_absent || values_.AgreementOn(holds) != Agreement::kSure)) {
+      running.own_facts.Add(values_, {holds});
+    } else if (!Assume(path, {holds})) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// The wave cannot have come here. It may have left before, or never have started, so a proof goes on with the others.
+WorkgroupRun::Outcome WorkgroupRun::Deny(WorkgroupState& path, size_t wave, uint32_t at) {
+  denied_fact_ = std::min(denied_fact_, at);
+  if (!dispatch_.is_for_proof() || path.join || !MayBeAbsent(path, wave)) return Outcome::kOver;
+  ++path.waves[wave].steps;
+  Retire(path, wave);
+  return Outcome::kYields;
+}
+
 WorkgroupRun::Outcome WorkgroupRun::Observe(WorkgroupState& path, size_t wave, const Step& step) {
   const Operation& op = program_.op(step.at);
-  for (const Fact& fact : program_.annotation(step.at).facts) {
-    const Word holds = executor_.Holds(path.waves[wave].wave, fact);
-    const std::optional<bool> known = path.decisions.Decide(values_, holds);
-    if (known ? !*known : !Assume(path, {holds})) return Outcome::kOver;
-  }
   if (IsBarrier(op)) {
     const Outcome outcome = Synchronise(path, wave, step.at);
     if (path.barriers.depends_on_timing()) OnLooseBarrier(step.at);
@@ -120,7 +152,8 @@ Skipping WorkgroupRun::SkippingOf(WorkgroupState& path, Word test) {
 
 void WorkgroupRun::Access(WorkgroupState& path, size_t wave, const Step& step) {
   const Operation& op = program_.op(step.at);
-  const std::optional<Footprints::Parts> parts = footprints_.Of(path.waves[wave].wave, op);
+  const std::optional<Footprints::Parts> parts =
+      program_.instructions[step.at].has_symbol ? std::nullopt : footprints_.Of(path.waves[wave].wave, op);
   if (!parts) return OnAccess(path, wave, step, 0, nullptr);
   Touch touch = TouchOf(op, step.at);
   for (size_t part = 0; part < parts->size(); ++part) {
@@ -195,8 +228,13 @@ void WorkgroupRun::Release(WorkgroupState& path, size_t barrier) {
   OnRelease(path, barrier);
 }
 
-// The hardware lets all that it has in flight finish, and then counts it as having come to the barrier.
 void WorkgroupRun::End(WorkgroupState& path, size_t wave) {
+  has_wave_ended_ = true;
+  Retire(path, wave);
+}
+
+// The hardware lets all that it has in flight finish, and then counts it as having come to the barrier.
+void WorkgroupRun::Retire(WorkgroupState& path, size_t wave) {
   RunningWave& running = path.waves[wave];
   for (const size_t barrier : {kWorkgroupBarrier, kClusterBarrier}) {
     if (path.barriers.HasSignalled(wave, barrier))
@@ -226,7 +264,7 @@ WorkgroupRun::Outcome WorkgroupRun::LeaveBlock(WorkgroupState& path, size_t wave
   uint32_t next = sliced.join;
   if (sliced.branches) {
     const Decision first = Takes(running.wave, 0);
-    const std::optional<bool> known = IsJumpTable(block) ? std::nullopt : path.decisions.Decide(values_, first.test);
+    const std::optional<bool> known = IsJumpTable(block) ? std::nullopt : Decide(path, wave, first.test);
     next = known ? block.successors[*known == first.holds ? 0 : 1].block : kNowhere;
   }
   const uint32_t most_iterations = IsPressed() ? SearchLimits::kLongLoopIfPressed : SearchLimits::kLongLoop;
@@ -279,7 +317,7 @@ bool WorkgroupRun::TakeEdge(WorkgroupState& path, size_t edge) {
       continue;
     }
     const Decision decision = Takes(running.wave, edge);
-    const std::optional<bool> known = path.decisions.Decide(values_, decision.test);
+    const std::optional<bool> known = Decide(path, wave, decision.test);
     if (dispatch_.is_for_proof() && !known && wave != leader) continue;
     const bool follows = known ? *known == decision.holds : Assume(path, decision);
     if (!follows && (wave == leader || (!known && !Assume(path, {decision.test, !decision.holds})))) return false;

@@ -24,6 +24,8 @@ class WorkgroupRun {
   // Returns whether it has come to a fork. Otherwise the path is over.
   bool Advance(WorkgroupState& path);
   const Block& BlockOf(const Wave& wave) const { return subject_.function().blocks[wave.block]; }
+  // Whether the word is not zero, if that follows from the path or from the wave's own facts.
+  std::optional<bool> Decide(const WorkgroupState& path, size_t wave, Word test) const;
   // What holds if the wave leaves its block by this edge.
   Decision Takes(const Wave& wave, size_t edge) const;
   // Whether the block ends in a jump with several targets, of which no value picks one.
@@ -36,6 +38,8 @@ class WorkgroupRun {
   // Sends one wave, with no question asked.
   void Send(WorkgroupState& path, size_t wave, size_t edge);
   void End(WorkgroupState& path, size_t wave);
+  // An assume= that has stopped a wave, if no wave has come to its end on any path. Otherwise kNowhere.
+  uint32_t FactAgainstEveryPath() const { return has_wave_ended_ ? kNowhere : denied_fact_; }
 
   // The header of the innermost loop around a block, or kNowhere.
   uint32_t LoopOf(uint32_t block) const {
@@ -81,6 +85,13 @@ class WorkgroupRun {
   enum class Outcome : uint8_t { kGoesOn, kYields, kBlocked, kOver };
 
   Outcome RunWave(WorkgroupState& path, size_t wave);
+  bool MayBeAbsent(const WorkgroupState& path, size_t wave) const {
+    return path.waves[wave].may_have_left || (wave > 0 && dispatch_.MayBeSmaller());
+  }
+  // Those that hold before the instruction, or once it has run. False if one cannot hold.
+  bool LearnFacts(WorkgroupState& path, size_t wave, uint32_t at, bool has_run);
+  Outcome Deny(WorkgroupState& path, size_t wave, uint32_t at);
+  void Retire(WorkgroupState& path, size_t wave);
   Outcome Observe(WorkgroupState& path, size_t wave, const Step& step);
   Outcome Synchronise(WorkgroupState& path, size_t wave, uint32_t at);
   Outcome Signal(WorkgroupState& path, size_t wave, uint32_t at, size_t barrier);
@@ -93,6 +104,8 @@ class WorkgroupRun {
   Outcome Lose(const WorkgroupState& path, uint32_t at);
 
   int64_t budget_;
+  uint32_t denied_fact_ = kNowhere;
+  bool has_wave_ended_ = false;
 };
 
 }  // namespace wavecnt::inline verifier

@@ -23,6 +23,9 @@ struct RunningWave {
   std::optional<uint32_t> doubted_until = {};
   std::array<uint32_t, kFirstNamedBarrier> signalled_at = {};
   absl::flat_hash_map<uint32_t, uint32_t> iterations = {};  // By the header of the loop.
+  // These two are a proof's. A wave that could have ended at a branch is sent on, since that stands for both ways.
+  bool may_have_left = false;
+  Decisions own_facts = {};  // What assume= has said in this wave, and need not hold in the others.
 };
 
 // Only paths at one position can be merged.
