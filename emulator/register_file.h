@@ -14,9 +14,9 @@ inline constexpr int kMostLanes = 64;
 using LaneWords = std::array<uint32_t, kMostLanes>;
 using LaneSet = uint64_t;
 
-// The upper words of the flat addresses of LDS and of scratch.
+// The upper words of the flat addresses of LDS and of scratch. gfx1250 tells scratch by the top six bits alone.
 inline constexpr uint32_t kLdsAperture = 0x10000;
-inline constexpr uint32_t kScratchAperture = 0x20000;
+inline constexpr uint32_t kScratchAperture = 0x8000000;
 
 struct RegisterFile {
   LaneWords& vector(int reg) { return vectors[static_cast<size_t>(reg - kVgpr0)]; }

@@ -1,9 +1,111 @@
 #include "emulator/run_kernel.h"
 
-namespace wavecnt::inline emulator {
+#include <algorithm>
+#include <set>
 
-RunOutcome RunKernel(const Program& program, const Function& /*kernel*/, const RunRequest& /*request*/) {
-  throw InputError(program.path(), 0, "cannot be run yet");
+#include "emulator/pass.h"
+
+namespace wavecnt::inline emulator {
+namespace {
+
+std::vector<Corruption> FindCorruptions(const LaunchSetup& setup, const GlobalMemory::Contents& plain) {
+  std::vector<Corruption> corruptions;
+  for (size_t buffer = 0; buffer < setup.launch.buffers.size(); ++buffer) {
+    const uint64_t address = setup.buffer_addresses[buffer];
+    const auto region = static_cast<size_t>(setup.memory.RegionAt(address) - setup.memory.regions().data());
+    const uint8_t* expected = plain.regions[region].data() + GlobalMemory::OffsetOf(address);
+    const std::span<const uint8_t> bytes = setup.launch.buffers[buffer].bytes;
+    Corruption corruption = {buffer};
+    for (size_t byte = 0; byte < bytes.size(); ++byte) {
+      if (bytes[byte] != expected[byte] && corruption.bytes++ == 0) corruption.first_byte = byte;
+    }
+    if (corruption.bytes > 0) corruptions.push_back(corruption);
+  }
+  return corruptions;
+}
+
+// Which wave must lead for a race to bite, and whether a write must come early or late, depends on the race. So where
+// there is a fault, each is tried until one does harm.
+std::vector<Schedule> SchedulesToTry(const RunRequest& request, bool has_faults) {
+  if (request.timing == Timing::kSeeded) return {{.timing = Timing::kSeeded, .seed = request.seed}};
+  std::vector<Schedule> schedules = {{Timing::kWorst, false, false}, {Timing::kWorst, true, true}};
+  if (has_faults) schedules.insert(schedules.end(), {{Timing::kWorst, false, true}, {Timing::kWorst, true, false}});
+  return schedules;
+}
+
+// Sees whether the reads that a write may overtake are used. Memory is left as it was.
+void ReplayOvertakenReads(LaunchSetup& setup, const GlobalMemory::Contents& start, PassRequest request,
+                          PassResult& plain) {
+  const GlobalMemory::Contents end = setup.memory.Save();
+  setup.memory.Restore(start);
+  request.replayed = &plain.overtaken;
+  request.rules = {Rule::kLdsRace};
+  request.on_progress = {};
+  plain.faults.Add(RunPass(setup, start, request).faults);
+  setup.memory.Restore(end);
+}
+
+// A value that has gone wrong can keep a loop going, so such a pass is given little more than the plain one took.
+void RunOtherSchedules(LaunchSetup& setup, const GlobalMemory::Contents& start, const RunRequest& request,
+                       const PassResult& plain, RunOutcome& outcome) {
+  constexpr uint64_t kLeastLimit = 1 << 22;
+  const GlobalMemory::Contents end = setup.memory.Save();
+  const uint64_t limit = std::min(request.max_instructions, std::max(kLeastLimit, 8 * plain.longest_workgroup));
+  for (const Schedule& schedule : SchedulesToTry(request, !outcome.faults.empty() || request.rules != kAllRules)) {
+    setup.memory.Restore(start);
+    const PassResult pass = RunPass(setup, start, {schedule, {}, limit, request.threads, nullptr, request.on_progress});
+    outcome.corruptions = FindCorruptions(setup, end);
+    if (!pass.is_finished && plain.is_finished) {
+      outcome.is_finished = false;
+      for (RunFault fault : pass.faults.InOrder()) {
+        fault.message = "under this schedule, " + fault.message;
+        outcome.faults.push_back(std::move(fault));
+      }
+      std::ranges::stable_sort(outcome.faults, {}, &RunFault::instruction);
+    }
+    if (!outcome.corruptions.empty() || !pass.is_finished) return;
+  }
+}
+
+}  // namespace
+
+RunOutcome RunKernel(const Program& program, const Function& kernel, const RunRequest& request) {
+  LaunchSetup setup(program, kernel, request.launch);
+  const GlobalMemory::Contents start = setup.memory.Save();
+  const PassRequest checked = {{},      request.rules,      request.max_instructions, request.threads,
+                               nullptr, request.on_progress};
+  PassResult plain = RunPass(setup, start, checked);
+  if (!plain.overtaken.empty()) ReplayOvertakenReads(setup, start, checked, plain);
+  RunOutcome outcome = {.faults = plain.faults.InOrder(),
+                        .is_finished = plain.is_finished,
+                        .workgroups = plain.workgroups,
+                        .instructions = plain.instructions,
+                        .inexact = plain.inexact - EnumSet<Inexactness>{Inexactness::kNone},
+                        .corruptions = {},
+                        .made_up_pages = {}};
+  if (request.timing != Timing::kPlain) RunOtherSchedules(setup, start, request, plain, outcome);
+  outcome.made_up_pages = setup.memory.WrittenPages();
+  return outcome;
+}
+
+std::vector<std::vector<std::string>> FindUnrunnable(const Program& program) {
+  const CodeImage image(program, LaunchSetup::kCodeAddress);
+  const QueueModel queues(program.target, true);
+  Code code(program, image, queues);
+  std::vector<const Step*> steps(program.forms.size());
+  std::vector<std::vector<std::string>> unrunnable;
+  for (const Function& function : program.functions) {
+    std::set<std::string> names;
+    for (const Block& block : function.blocks) {
+      for (uint32_t at = block.begin; at < block.end; ++at) {
+        const Step*& step = steps[program.op(at).form];
+        if (step == nullptr) step = &code.At(at);
+        if (step->kind == StepKind::kUnknown) names.insert(step->name.empty() ? "(no instruction)" : step->name);
+      }
+    }
+    unrunnable.emplace_back(names.begin(), names.end());
+  }
+  return unrunnable;
 }
 
 }  // namespace wavecnt::inline emulator

@@ -35,6 +35,8 @@ class Barriers {
   bool IsLive(size_t wave) const { return waves_[wave].is_live; }
   // Whether it has signalled, and not yet waited.
   bool HasSignalled(size_t wave, size_t barrier) const { return (waves_[wave].signalled >> barrier & 1) != 0; }
+  // Whether any has signalled since it last completed.
+  bool HasArrivals(size_t barrier) const { return barrier == kWorkgroupBarrier ? arrived_ > 0 : signals_[barrier] > 0; }
   std::optional<size_t> Joined(size_t wave) const { return BarrierNumbered(waves_[wave].joined); }
 
   // Whether other timing could have matched the signals and the waits otherwise. It cannot while each named barrier has

@@ -12,15 +12,12 @@
 #include "support/stop_request.h"
 
 namespace wavecnt::inline support {
-namespace {
 
 unsigned UsableCores() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<unsigned>(CPU_COUNT(&cores));
   return std::max(1U, std::thread::hardware_concurrency());
 }
-
-}  // namespace
 
 // Each thread that runs out of work gives up its place, but for the last, whose place goes back to the caller.
 class Workers::Loop {

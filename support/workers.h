@@ -7,6 +7,9 @@
 
 namespace wavecnt::inline support {
 
+// Those that this process may use.
+unsigned UsableCores();
+
 class Workers {
  public:
   // The caller's thread is one of them. 0 means one for each core that this process may use.

@@ -1,0 +1,68 @@
+// Makes findings of the accesses that the shadow shows to be unordered.
+//
+// Two writes of different data are a fault at once. A read that races is only in doubt. If the read came first, its
+// value has gone on by the time that the write shows the race. So the read is noted, and put in doubt when its
+// workgroup is run again.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <vector>
+
+#include "emulator/checks/lds_shadow.h"
+
+namespace wavecnt::inline emulator {
+
+// Where a wave's accesses stand to the last barrier that it has passed.
+struct PassedBarrier {
+  uint32_t at = kNowhere;
+  uint32_t first_after = 0;  // The number of the first access since it was released.
+};
+
+// The reads of one wave that a later write may overtake. Numbers count from the workgroup's first access.
+struct OvertakenReads {
+  Clash clash;
+  Stamp write;
+  LdsUse write_use = LdsUse::kWrite;
+  PassedBarrier barrier;  // Of the wave that writes.
+};
+
+class LdsRaces {
+ public:
+  LdsRaces(const Program& program, size_t bytes, size_t waves, WorkgroupFaults& faults);
+
+  // `replayed` are those that an earlier run of this workgroup has noted.
+  void Start(std::span<const OvertakenReads> replayed);
+  std::vector<OvertakenReads> TakeOvertaken() { return std::move(overtaken_); }
+  uint32_t next_number() const { return shadow_.next_number(); }
+
+  void Begin(const Step& step, size_t wave, const OldestInFlight& oldest);
+  void Read(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
+  // Before the bytes change.
+  void Write(const LocalAccess& access, const uint8_t* lds, const Payload& data);
+
+  void Signal(size_t wave, size_t barrier, const OldestInFlight& oldest) { shadow_.Signal(wave, barrier, oldest); }
+  void Release(size_t barrier);
+  void Pass(size_t wave, size_t barrier, uint32_t at);
+
+ private:
+  void DoubtReplayed(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
+  void NoteOvertaken(Clash clash);
+  Stamp FromStart(Stamp stamp) const;
+
+  const Program& program_;
+  WorkgroupFaults& faults_;
+  LdsShadow shadow_;
+  const Step* step_ = nullptr;
+  Stamp stamp_;
+  bool is_synchronising_ = false;  // The present access is one that other waves are meant to meet.
+  std::vector<Clash> clashes_;
+  std::array<uint32_t, kBarrierCount> released_at_ = {};
+  std::vector<PassedBarrier> passed_;
+  std::vector<OvertakenReads> overtaken_;
+  absl::flat_hash_set<std::pair<uint32_t, uint32_t>> overtaken_pairs_;
+  absl::flat_hash_map<uint32_t, std::vector<const OvertakenReads*>> replayed_;  // By byte.
+};
+
+}  // namespace wavecnt::inline emulator

@@ -1,0 +1,26 @@
+// What bounds a run's time and memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace wavecnt::inline emulator {
+
+struct RunLimits {
+  // A region has half of its slot of addresses.
+  static constexpr uint64_t kBufferBytes = uint64_t{32} << 30;
+  static constexpr size_t kBuffers = 1024;
+  static constexpr uint64_t kArgumentBytes = 1 << 20;
+  static constexpr int64_t kMadeUpBytes = 256 << 20;
+  static constexpr int kScratchBytes = 256 << 10;  // For each thread. The hardware has no more.
+  static constexpr int kStackBytes = 16 << 10;     // For each thread, where the descriptor cannot say how much.
+  // Each notes the words that it touches, in a quarter of the buffers' size.
+  static constexpr unsigned kThreads = 16;
+  // For the workgroups that wait for one another. A GPU holds only so many at once, too.
+  static constexpr uint64_t kResidentBytes = uint64_t{4} << 30;
+  // Of the workgroups in which two instructions race, how many are run again to see whether the value is used.
+  static constexpr size_t kReplaysOfRace = 2;
+  static constexpr size_t kRacingReads = 1 << 18;  // That one workgroup keeps for that, before it keeps only new kinds.
+};
+
+}  // namespace wavecnt::inline emulator

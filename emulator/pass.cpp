@@ -1,0 +1,209 @@
+#include "emulator/pass.h"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <mutex>
+#include <set>
+
+#include "emulator/limits.h"
+#include "emulator/waves/workgroup.h"
+#include "support/workers.h"
+
+namespace wavecnt::inline emulator {
+namespace {
+
+// Keeps the reads of the first few workgroups in which each pair of instructions races.
+class ReplayChoice {
+ public:
+  bool Takes(const std::vector<OvertakenReads>& overtaken) {
+    std::set<std::pair<uint32_t, uint32_t>> pairs;
+    for (const OvertakenReads& reads : overtaken) pairs.emplace(reads.write.at(), reads.clash.earlier.at());
+    bool is_wanted = false;
+    for (const auto& pair : pairs) is_wanted = workgroups_[pair]++ < RunLimits::kReplaysOfRace || is_wanted;
+    return is_wanted;
+  }
+
+ private:
+  std::map<std::pair<uint32_t, uint32_t>, size_t> workgroups_;
+};
+
+class PassProgress {
+ public:
+  PassProgress(const PassRequest& request, uint64_t workgroups) : request_(request), progress_{0, workgroups, 0} {}
+
+  void Add(uint64_t workgroups, uint64_t instructions) {
+    if (!request_.on_progress) return;
+    const std::scoped_lock lock(mutex_);
+    progress_.workgroups_done += workgroups;
+    progress_.instructions += instructions;
+    request_.on_progress(progress_);
+  }
+
+ private:
+  const PassRequest& request_;
+  std::mutex mutex_;
+  RunProgress progress_;
+};
+
+// One thread's share of a pass.
+class GridRunner {
+ public:
+  GridRunner(LaunchSetup& setup, const PassRequest& request, PassProgress& progress, bool is_beside_others)
+      : setup_(setup), request_(request), progress_(progress), view_(setup.memory, is_beside_others) {}
+
+  const GlobalView& view() const { return view_; }
+  PassResult& result() { return result_; }
+
+  // False if the workgroup cannot end by itself, or stops the run.
+  bool RunAlone(uint64_t number) {
+    try {
+      return Resume(Start(number));
+    } catch (const RunStopped&) {
+      return false;
+    }
+  }
+
+  void RunInOrder() {
+    const uint64_t count = setup_.workgroups();
+    const uint64_t last = request_.replayed == nullptr ? count - 1 : request_.replayed->rbegin()->first;
+    try {
+      for (uint64_t next = 0; resident_.empty() ? next <= last : resident_.front()->number() <= last;) {
+        for (auto workgroup = resident_.begin(); workgroup != resident_.end();) Resume(workgroup++);
+        if (next < count && resident_.size() < MostResident() && (next <= last || !resident_.empty()))
+          Resume(Start(next++));
+      }
+    } catch (const RunStopped&) {
+      result_.is_finished = false;
+      for (const std::unique_ptr<EmulatedWorkgroup>& workgroup : resident_) Collect(*workgroup);
+    }
+  }
+
+ private:
+  using Workgroups = std::list<std::unique_ptr<EmulatedWorkgroup>>;
+
+  size_t MostResident() const {
+    constexpr size_t kUsualWaveBytes = 256 << 10;
+    constexpr size_t kShadowBytesForEachByte = 32;
+    const size_t scratch = size_t{setup_.scratch_bytes} * static_cast<size_t>(setup_.threads());
+    return std::max<size_t>(2, RunLimits::kResidentBytes / (setup_.waves() * kUsualWaveBytes + 2 * scratch +
+                                                            kShadowBytesForEachByte * setup_.lds_bytes));
+  }
+
+  Workgroups::iterator Start(uint64_t number) {
+    if (spare_.empty())
+      spare_.push_back(
+          std::make_unique<EmulatedWorkgroup>(setup_, view_, request_.schedule, request_.rules, result_.faults));
+    resident_.splice(resident_.end(), spare_, spare_.begin());
+    const bool is_replayed = request_.replayed != nullptr && request_.replayed->contains(number);
+    resident_.back()->Start(number, request_.max_instructions,
+                            is_replayed ? std::span(request_.replayed->at(number)) : std::span<const OvertakenReads>());
+    return std::prev(resident_.end());
+  }
+
+  // Returns whether it has ended.
+  bool Resume(Workgroups::iterator place) {
+    EmulatedWorkgroup& workgroup = **place;
+    for (EmulatedWorkgroup::Halt halt = EmulatedWorkgroup::Halt::kHasRunLong;
+         halt != EmulatedWorkgroup::Halt::kHasEnded;) {
+      const uint64_t before = workgroup.state().instructions;
+      halt = workgroup.Run();
+      const uint64_t done = workgroup.state().instructions - before;
+      progress_.Add(halt == EmulatedWorkgroup::Halt::kHasEnded ? 1 : 0, done);
+      if (halt != EmulatedWorkgroup::Halt::kAwaitsOthers) continue;
+      // Workgroups that only wait for one another share the limit, or it would take each of them that long.
+      constexpr uint64_t kLongestPoll = 1024;
+      polled_since_an_end_ += std::min(done, kLongestPoll);
+      if (polled_since_an_end_ > request_.max_instructions) workgroup.StopAtLimit();
+      return false;
+    }
+    polled_since_an_end_ = 0;
+    ++result_.workgroups;
+    Collect(workgroup);
+    spare_.splice(spare_.begin(), resident_, place);
+    return true;
+  }
+
+  void Collect(EmulatedWorkgroup& workgroup) {
+    WorkgroupState& state = workgroup.state();
+    result_.instructions += state.instructions;
+    result_.longest_workgroup = std::max(result_.longest_workgroup, state.instructions);
+    result_.inexact |= state.inexact;
+    if (!state.races) return;
+    std::vector<OvertakenReads> overtaken = state.races->TakeOvertaken();
+    if (replays_.Takes(overtaken)) result_.overtaken[workgroup.number()] = std::move(overtaken);
+  }
+
+  LaunchSetup& setup_;
+  const PassRequest& request_;
+  PassProgress& progress_;
+  GlobalView view_;
+  PassResult result_;
+  ReplayChoice replays_;
+  Workgroups resident_;
+  Workgroups spare_;
+  uint64_t polled_since_an_end_ = 0;
+};
+
+void AddPassResult(PassResult& total, PassResult part) {
+  total.faults.Add(part.faults);
+  total.overtaken.merge(part.overtaken);
+  total.workgroups += part.workgroups;
+  total.instructions += part.instructions;
+  total.longest_workgroup = std::max(total.longest_workgroup, part.longest_workgroup);
+  total.inexact |= part.inexact;
+}
+
+// Nothing if the threads' timing may have shown.
+std::optional<PassResult> TryOnThreads(LaunchSetup& setup, const PassRequest& request, size_t threads) {
+  const uint64_t count = setup.workgroups();
+  const uint64_t batch = std::clamp<uint64_t>(count / (16 * threads), 1, 256);
+  PassProgress progress(request, count);
+  std::vector<std::unique_ptr<GridRunner>> runners(threads);
+  std::atomic<uint64_t> next = 0;
+  std::atomic<bool> has_failed = false;
+  Workers(static_cast<unsigned>(threads)).ForEach(threads, [&](size_t thread) {
+    runners[thread] = std::make_unique<GridRunner>(setup, request, progress, true);
+    for (uint64_t first = next.fetch_add(batch); first < count; first = next.fetch_add(batch)) {
+      for (uint64_t number = first; number < std::min(first + batch, count); ++number) {
+        if (!has_failed && runners[thread]->RunAlone(number)) continue;
+        has_failed = true;
+        return;
+      }
+    }
+  });
+  std::vector<const GlobalView*> views;
+  views.reserve(threads);
+  for (const std::unique_ptr<GridRunner>& runner : runners) views.push_back(&runner->view());
+  if (has_failed || GlobalView::HaveMet(views)) return std::nullopt;
+  PassResult total;
+  for (const std::unique_ptr<GridRunner>& runner : runners) AddPassResult(total, std::move(runner->result()));
+  ReplayChoice replays;
+  std::erase_if(total.overtaken, [&](const auto& entry) { return !replays.Takes(entry.second); });
+  return total;
+}
+
+// Workgroups with such atomics nearly always meet, so threads are not worth a try.
+bool HasGlobalAtomics(const LaunchSetup& setup) {
+  const Function* kernel = setup.program.FunctionAround(setup.entry);
+  return kernel != nullptr &&
+         setup.program.HasOperation(*kernel, [](const Operation& op) { return op.Has(Trait::kAtomic) && !op.IsLds(); });
+}
+
+}  // namespace
+
+PassResult RunPass(LaunchSetup& setup, const GlobalMemory::Contents& start, const PassRequest& request) {
+  if (setup.workgroups() == 0) return {};
+  const size_t threads = std::min<uint64_t>(
+      {request.threads == 0 ? UsableCores() : request.threads, RunLimits::kThreads, setup.workgroups()});
+  if (threads > 1 && !setup.launch.made_up && request.replayed == nullptr && !HasGlobalAtomics(setup)) {
+    if (std::optional<PassResult> result = TryOnThreads(setup, request, threads)) return *std::move(result);
+    setup.memory.Restore(start);
+  }
+  PassProgress progress(request, setup.workgroups());
+  GridRunner runner(setup, request, progress, false);
+  runner.RunInOrder();
+  return std::move(runner.result());
+}
+
+}  // namespace wavecnt::inline emulator

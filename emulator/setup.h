@@ -1,0 +1,61 @@
+// All that the workgroups of a launch share: the code, global memory, and what the runtime tells a kernel.
+#pragma once
+
+#include <vector>
+
+#include "emulator/code.h"
+#include "emulator/memory/global_memory.h"
+#include "emulator/run_kernel.h"
+
+namespace wavecnt::inline emulator {
+
+class LaunchSetup {
+ public:
+  // The first regions of global memory.
+  static constexpr uint64_t kCodeAddress = GlobalMemory::AddressOfRegion(0);
+  static constexpr uint64_t kArgumentsAddress = GlobalMemory::AddressOfRegion(1);
+  static constexpr uint64_t kPacketAddress = GlobalMemory::AddressOfRegion(2);
+  static constexpr uint64_t kQueueAddress = GlobalMemory::AddressOfRegion(3);
+  static constexpr size_t kFirstBufferRegion = 4;
+
+  // Throws InputError.
+  LaunchSetup(const Program& given_program, const Function& kernel, const KernelLaunch& given_launch);
+
+  int threads() const { return launch.shape[0] * launch.shape[1] * launch.shape[2]; }
+  size_t waves() const { return static_cast<size_t>((threads() + target.wave_size - 1) / target.wave_size); }
+  uint64_t workgroups() const;
+  GridPoint PlaceOf(uint64_t workgroup) const;
+  // 0 past their end.
+  uint32_t ArgumentWord(uint32_t offset) const;
+
+  const Program& program;
+  const Target& target;
+  const KernelLaunch& launch;
+  Descriptor descriptor;
+  QueueModel queues;
+  CodeImage image;
+  Code code;
+  GlobalMemory memory;
+  std::vector<uint64_t> buffer_addresses;
+  uint32_t entry = 0;
+  uint32_t lds_bytes = 0;
+  uint32_t scratch_bytes = 0;  // For each thread.
+
+ private:
+  [[noreturn]] void Refuse(const std::string& reason) const;
+  void CheckLaunch(const KernelMetadata* metadata) const;
+  void SizeArguments(const KernelMetadata* metadata);
+  void PlaceLds(const KernelMetadata* metadata);
+  void FillHiddenArguments(const KernelMetadata& metadata);
+  void FillPacket();
+  void MapMemory();
+  int Dimensions() const;
+
+  std::string name_;
+  std::vector<uint8_t> code_bytes_;
+  std::vector<uint8_t> arguments_;
+  std::vector<uint8_t> packet_;
+  std::vector<uint8_t> queue_;
+};
+
+}  // namespace wavecnt::inline emulator

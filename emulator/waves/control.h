@@ -1,0 +1,38 @@
+// The instructions that steer a wave: branches, jumps, and the registers of the hardware's own.
+#pragma once
+
+#include "emulator/waves/state.h"
+
+namespace wavecnt::inline emulator {
+
+class WaveControl {
+ public:
+  WaveControl(WorkgroupState& workgroup, EmulatedWave& wave) : workgroup_(workgroup), wave_(wave) {}
+
+  bool IsTaken(const Step& branch);
+  // Returns the next instruction.
+  uint32_t Jump(const Step& step);
+  void ChangeState(const Step& step);
+  // What s_set_vgpr_msb, s_set_gpr_idx_on and M0 now add to the numbers of its registers.
+  RegisterShift ShiftFor(const Step& step);
+  bool MayShift() const { return wave_.is_indexing || (wave_.registers.mode & kMsbBits) != 0; }
+
+  // Reports a doubt in these registers.
+  void RequireSettled(RegisterRange registers, const Step& step, Sink sink);
+  void SetResult(RegisterRange registers, uint64_t value);
+
+ private:
+  static constexpr int kFirstMsbBit = 12;  // In MODE, on a GPU that has them.
+  static constexpr uint32_t kMsbBits = 255U << kFirstMsbBit;
+
+  uint64_t SourceOf(const Step& step, Sink sink);
+  void SetMode(int first, int width, uint32_t value);
+  void SetHardwareRegister(const Step& step);
+  void GetHardwareRegister(const Step& step);
+  void SetIndex(const Step& step);
+
+  WorkgroupState& workgroup_;
+  EmulatedWave& wave_;
+};
+
+}  // namespace wavecnt::inline emulator

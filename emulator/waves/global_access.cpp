@@ -1,0 +1,128 @@
+#include "emulator/waves/global_access.h"
+
+#include <fmt/core.h>
+
+#include "emulator/each_lane.h"
+#include "emulator/limits.h"
+
+namespace wavecnt::inline emulator {
+
+bool GlobalAccess::Read(size_t lane, uint8_t* into) {
+  const auto size = static_cast<size_t>(where_.BytesOf(static_cast<int>(lane), bytes_));
+  if (const uint8_t* found = workgroup_.view.Find(where_.address[lane], size, false)) {
+    std::memcpy(into, found, size);
+    return true;
+  }
+  bool is_inside = true;
+  for (size_t byte = 0; byte < size; ++byte) {
+    const uint8_t* found = workgroup_.view.FindByte(where_.address[lane] + byte, false);
+    into[byte] = found == nullptr ? 0 : *found;
+    is_inside = is_inside && found != nullptr;
+  }
+  return is_inside;
+}
+
+bool GlobalAccess::Write(size_t lane, const uint8_t* from) {
+  const auto size = static_cast<size_t>(where_.BytesOf(static_cast<int>(lane), bytes_));
+  if (uint8_t* found = workgroup_.view.Find(where_.address[lane], size, true)) {
+    std::memcpy(found, from, size);
+    return true;
+  }
+  bool is_inside = true;
+  for (size_t byte = 0; byte < size; ++byte) {
+    uint8_t* found = workgroup_.view.FindByte(where_.address[lane] + byte, true);
+    if (found != nullptr) *found = from[byte];
+    is_inside = is_inside && found != nullptr;
+  }
+  return is_inside;
+}
+
+void GlobalAccess::Load(Payload& payload, PayloadTwins& twins) {
+  LaneSet irregular = where_.global & where_.cut;
+  ForEachLane(where_.cut, [&](size_t lane) { std::memset(payload.Of(lane), 0, static_cast<size_t>(bytes_)); });
+  WithSize(bytes_, [&](auto size) {
+    ForEachLane(where_.global & ~where_.cut, [&](size_t lane) {
+      const uint8_t* found = workgroup_.view.Find(where_.address[lane], size, false);
+      if (found != nullptr) std::memcpy(payload.Of(lane), found, size);
+      if (found == nullptr) irregular |= LaneBit(lane);
+    });
+  });
+  ForEachLane(irregular, [&](size_t lane) {
+    if (Read(lane, payload.Of(lane))) return;
+    step_.memory->is_scalar() ? DoubtOverrun(payload, twins) : ReportOutside(lane);
+  });
+}
+
+// Compilers widen a scalar load past the end of the arguments or of an array, and drop the rest.
+void GlobalAccess::DoubtOverrun(const Payload& payload, PayloadTwins& twins) {
+  constexpr uint64_t kSpareArgumentBytes = 4096;
+  const uint64_t address = where_.address[0];
+  const GlobalMemory::Region* region = workgroup_.view.memory().RegionAt(address);
+  const auto offset = static_cast<uint64_t>(GlobalMemory::OffsetOf(address));
+  const bool is_in_arguments = region == workgroup_.view.memory().RegionAt(LaunchSetup::kArgumentsAddress);
+  if (region == nullptr || offset >= region->bytes.size() + (is_in_arguments ? kSpareArgumentBytes : 0))
+    return ReportOutside(0);
+  if (!workgroup_.follows_doubts) return;
+  const DoubtId doubt =
+      workgroup_.faults.Doubt(Rule::kOutOfBounds, step_.at, 0, [logged = DescribeOutside(0)] { return logged; });
+  const size_t inside = region->bytes.size() - std::min<size_t>(offset, region->bytes.size());
+  twins.Blur(payload, 0, inside, static_cast<size_t>(where_.BytesOf(0, bytes_)) - inside, doubt, workgroup_.faults);
+}
+
+void GlobalAccess::Store(const Payload& payload) {
+  LaneSet irregular = where_.global & where_.cut;
+  WithSize(bytes_, [&](auto size) {
+    ForEachLane(where_.global & ~where_.cut, [&](size_t lane) {
+      uint8_t* found = workgroup_.view.Find(where_.address[lane], size, true);
+      if (found != nullptr) std::memcpy(found, payload.Of(lane), size);
+      if (found == nullptr) irregular |= LaneBit(lane);
+    });
+  });
+  ForEachLane(irregular, [&](size_t lane) {
+    if (!Write(lane, payload.Of(lane))) ReportOutside(lane);
+  });
+}
+
+void GlobalAccess::Update(Payload& payload) {
+  ForEachLane(where_.cut, [&](size_t lane) { std::memset(payload.Of(lane), 0, static_cast<size_t>(bytes_)); });
+  ForEachLane(where_.global, [&](size_t lane) {
+    std::array<uint8_t, sizeof(uint64_t)> word = {};
+    Read(lane, word.data());
+    ApplyAtomicAt(*step_.memory, word.data(), payload.Of(lane));
+    if (!Write(lane, word.data())) ReportOutside(lane);
+  });
+}
+
+void GlobalAccess::ReportOutside(size_t lane) {
+  const GlobalMemory::Region* region = workgroup_.view.memory().RegionAt(where_.address[lane]);
+  if (region != nullptr && region->made_up_argument) {
+    workgroup_.faults.Stop(
+        Rule::kUnchecked, step_.at,
+        {.message = fmt::format("the run needs more than {} MiB of made-up memory", RunLimits::kMadeUpBytes >> 20)});
+  }
+  workgroup_.faults.Report(Rule::kOutOfBounds, step_.at, [&] { return DescribeOutside(lane); });
+}
+
+LoggedFault GlobalAccess::DescribeOutside(size_t lane) const {
+  const uint64_t address = where_.address[lane];
+  const GlobalMemory& memory = workgroup_.view.memory();
+  const GlobalMemory::Region* region = memory.RegionAt(address);
+  const std::string who = step_.memory->is_scalar() ? fmt::format("wave {}", wave_.number)
+                                                    : fmt::format("lane {} of wave {}", lane, wave_.number);
+  const std::string access = fmt::format("{} {} {} byte{}", who, step_.op.Has(Trait::kLoad) ? "reads" : "writes",
+                                         bytes_, bytes_ == 1 ? "" : "s");
+  if (region != nullptr) {
+    const bool is_buffer = std::cmp_greater_equal(region - memory.regions().data(), LaunchSetup::kFirstBufferRegion);
+    return {{.message = fmt::format("{} at offset {} of {}, whose size is {}", access, GlobalMemory::OffsetOf(address),
+                                    is_buffer ? "buffer " + region->name : region->name, region->bytes.size())}};
+  }
+  if (const std::optional<std::string> symbol = workgroup_.setup.image.MissingSymbolAt(address))
+    return {{.message = fmt::format("{} of '{}', which this file does not define", access, *symbol)}};
+  // One null pointer is one mistake, however many instructions use it.
+  const bool is_null = address <= UINT32_MAX;
+  return {{.message = fmt::format("{} at {:#x}, which is in no buffer{}", access, address,
+                                  is_null ? "; a pointer that was given no buffer is null" : "")},
+          is_null ? 1U + (step_.op.Has(Trait::kLoad) ? 1 : 0) : 0};
+}
+
+}  // namespace wavecnt::inline emulator

@@ -1,0 +1,33 @@
+// Does the part of a memory instruction that lies in global memory. Every write there is seen at once.
+#pragma once
+
+#include "emulator/memory/addresses.h"
+#include "emulator/waves/state.h"
+
+namespace wavecnt::inline emulator {
+
+class GlobalAccess {
+ public:
+  GlobalAccess(WorkgroupState& workgroup, const EmulatedWave& wave, const Step& step, const LaneAddresses& where)
+      : workgroup_(workgroup), wave_(wave), step_(step), where_(where), bytes_(step.memory->bytes) {}
+
+  // What is dropped, or lies outside every buffer, reads as 0.
+  void Load(Payload& payload, PayloadTwins& twins);
+  void Store(const Payload& payload);
+  void Update(Payload& payload);
+
+ private:
+  bool Read(size_t lane, uint8_t* into);
+  bool Write(size_t lane, const uint8_t* from);
+  void DoubtOverrun(const Payload& payload, PayloadTwins& twins);
+  void ReportOutside(size_t lane);
+  LoggedFault DescribeOutside(size_t lane) const;
+
+  WorkgroupState& workgroup_;
+  const EmulatedWave& wave_;
+  const Step& step_;
+  const LaneAddresses& where_;
+  int bytes_;
+};
+
+}  // namespace wavecnt::inline emulator

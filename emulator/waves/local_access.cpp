@@ -1,0 +1,143 @@
+#include "emulator/waves/local_access.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emulator/each_lane.h"
+
+namespace wavecnt::inline emulator {
+namespace {
+
+// Kernels aim a lane far past the end of LDS, or at -1, to have it dropped. An index of -1 is another matter.
+bool DropsLaneOnPurpose(uint32_t address, const Target& target) {
+  constexpr uint32_t kFirstNegative = 0xfffff000;
+  return address >= MostLdsBytes(target) && (address < kFirstNegative || address == UINT32_MAX);
+}
+
+}  // namespace
+
+DoubtId LocalTransfer::UnsetAt(uint32_t address) {
+  return workgroup_.faults.Doubt(Rule::kUnsetLds, step_.at, 0, [address, wave = wave_.number] {
+    return LoggedFault{
+        {.message = fmt::format("wave {} reads LDS at {:#x} before anything has set it", wave, address)}};
+  });
+}
+
+void LocalTransfer::Move(LocalMemory& memory, const LocalAccess& access, LdsUse use) {
+  const bool follows_doubts = workgroup_.follows_doubts;
+  if (use == LdsUse::kRead) {
+    memory.Read(access, payload_);
+  } else if (use == LdsUse::kWrite) {
+    memory.Write(access, payload_);
+    if (follows_doubts) memory.WriteDoubts(access, payload_, twins_);
+  } else if (follows_doubts) {
+    memory.UpdateWithDoubts(access, memory_, payload_, twins_, workgroup_.faults,
+                            [this](uint32_t address) { return UnsetAt(address); });
+  } else {
+    memory.Update(access, memory_, payload_);
+  }
+}
+
+void LocalTransfer::InScratch() {
+  const uint32_t size = workgroup_.setup.scratch_bytes;
+  LaneWords addresses;
+  LaneSet inside = 0;
+  ForEachLane(where_.scratch, [&](size_t lane) {
+    const uint64_t address = where_.address[lane];
+    addresses[lane] = static_cast<uint32_t>(lane * size + address);
+    if (address + static_cast<uint64_t>(memory_.bytes) <= size) {
+      inside |= LaneBit(lane);
+      return;
+    }
+    std::memset(payload_.Of(lane), 0, static_cast<size_t>(memory_.bytes));
+    workgroup_.faults.Report(Rule::kOutOfBounds, step_.at, [&] {
+      return LoggedFault{
+          {.message = fmt::format(
+               "lane {} of wave {} {} its scratch at offset {}, and the descriptor gives it {} bytes", lane,
+               wave_.number, step_.op.Has(Trait::kLoad) ? "reads" : "writes", static_cast<int32_t>(address), size)}};
+    });
+  });
+  const LdsUse use = step_.op.Has(Trait::kLoad)    ? LdsUse::kRead
+                     : step_.op.Has(Trait::kStore) ? LdsUse::kWrite
+                                                   : LdsUse::kAtomic;
+  const LocalAccess access = {inside, addresses, memory_.bytes};
+  Move(wave_.scratch, access, use);
+  if (use == LdsUse::kRead && workgroup_.follows_doubts)
+    wave_.scratch.ReadDoubts(access, payload_, twins_, workgroup_.faults, {});
+}
+
+LaneSet LocalTransfer::Overrunning(size_t part) const {
+  const LaneWords& addresses = where_.in_lds[part];
+  const uint64_t end = std::min(workgroup_.setup.lds_bytes, where_.lds_limit);
+  const auto bytes = static_cast<uint64_t>(memory_.lds_bytes());
+  if (where_.lds == wave_.registers.all_lanes()) {
+    uint32_t highest = 0;
+    for (size_t lane = 0; std::cmp_less(lane, wave_.registers.lanes); ++lane)
+      highest = std::max(highest, addresses[lane]);
+    if (highest + bytes <= end) return 0;
+  }
+  LaneSet overrunning = 0;
+  ForEachLane(where_.lds, [&](size_t lane) { overrunning |= addresses[lane] + bytes > end ? LaneBit(lane) : 0; });
+  return overrunning;
+}
+
+LaneSet LocalTransfer::KeptInLds(size_t part) {
+  LaneSet kept = where_.lds;
+  overrunning_[part] = Overrunning(part);
+  ForEachLane(overrunning_[part], [&](size_t lane) {
+    if (where_.in_lds[part][lane] < std::min<size_t>(workgroup_.lds.size(), where_.lds_limit)) return;
+    kept &= ~LaneBit(lane);
+    if (step_.lds_use != LdsUse::kWrite)
+      std::memset(payload_.Of(lane) + part * static_cast<size_t>(memory_.bytes), 0, static_cast<size_t>(memory_.bytes));
+  });
+  return kept;
+}
+
+void LocalTransfer::CheckBounds(const LocalAccess& access, LaneSet overrunning) {
+  const uint32_t size = std::min(workgroup_.setup.lds_bytes, where_.lds_limit);
+  const bool is_limited = size < workgroup_.setup.lds_bytes;
+  const bool reads = step_.lds_use == LdsUse::kRead;
+  ForEachLane(overrunning, [&](size_t lane) {
+    const uint32_t address = access.addresses[lane];
+    if (DropsLaneOnPurpose(address, workgroup_.setup.target)) return;
+    const auto word = [=, wave = wave_.number] {
+      return LoggedFault{{.message = fmt::format("lane {} of wave {} {} LDS at byte {}, and {} {} bytes", lane, wave,
+                                                 reads ? "reads" : "writes", static_cast<int32_t>(address),
+                                                 is_limited ? "M0 limits it to" : "the launch has", size)},
+                         size == 0 ? 1U : 0U};
+    };
+    if (!reads) return workgroup_.faults.Report(Rule::kLdsBounds, step_.at, word);
+    const size_t inside = size - std::min(address, size);
+    twins_.Blur(payload_, lane, access.first_byte + inside, static_cast<size_t>(access.bytes) - inside,
+                workgroup_.faults.Doubt(Rule::kLdsBounds, step_.at, 0, word), workgroup_.faults);
+  });
+}
+
+void LocalTransfer::InLds() {
+  std::optional<LdsRaces>& races = workgroup_.races;
+  if (races) races->Begin(step_, wave_.number, wave_.in_flight.Oldest());
+  if (workgroup_.skipped_barriers) workgroup_.skipped_barriers->TouchLds(wave_.number, step_.at);
+  std::array<LaneSet, 2> kept = {};
+  const auto access_of = [&](size_t part) {
+    return LocalAccess{kept[part], where_.in_lds[part], memory_.lds_bytes(), part * static_cast<size_t>(memory_.bytes)};
+  };
+  const bool reads = step_.lds_use == LdsUse::kRead;
+  for (size_t part = 0; std::cmp_less(part, memory_.parts); ++part) {
+    kept[part] = KeptInLds(part);
+    if (races && !reads) races->Write(access_of(part), workgroup_.lds.bytes(), payload_);
+    Move(workgroup_.lds, access_of(part), step_.lds_use);
+  }
+  // The twins start as copies, so all parts must have been read by now.
+  for (size_t part = 0; workgroup_.follows_doubts && std::cmp_less(part, memory_.parts); ++part) {
+    const LocalAccess access = access_of(part);
+    const LaneSet overrunning = overrunning_[part];
+    if (overrunning != 0) CheckBounds(access, overrunning);
+    if (!reads) continue;
+    workgroup_.lds.ReadDoubts(access, payload_, twins_, workgroup_.faults,
+                              [this](uint32_t address) { return UnsetAt(address); });
+    if (races) races->Read(access, payload_, twins_);
+  }
+}
+
+}  // namespace wavecnt::inline emulator

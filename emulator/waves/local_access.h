@@ -1,0 +1,43 @@
+// Does the parts of a memory instruction that lie in LDS or in scratch.
+#pragma once
+
+#include "emulator/memory/addresses.h"
+#include "emulator/waves/state.h"
+
+namespace wavecnt::inline emulator {
+
+class LocalTransfer {
+ public:
+  LocalTransfer(WorkgroupState& workgroup, EmulatedWave& wave, const Step& step, const LaneAddresses& where,
+                Payload& payload, PayloadTwins& twins)
+      : workgroup_(workgroup),
+        wave_(wave),
+        step_(step),
+        memory_(*step.memory),
+        where_(where),
+        payload_(payload),
+        twins_(twins) {}
+
+  void InScratch();
+  void InLds();
+  // The lanes of one part that the hardware does not drop. The others read 0.
+  LaneSet KeptInLds(size_t part);
+
+ private:
+  DoubtId UnsetAt(uint32_t address);
+  void Move(LocalMemory& memory, const LocalAccess& access, LdsUse use);
+  // The lanes that reach past the LDS of the launch.
+  LaneSet Overrunning(size_t part) const;
+  void CheckBounds(const LocalAccess& access, LaneSet overrunning);
+
+  WorkgroupState& workgroup_;
+  EmulatedWave& wave_;
+  const Step& step_;
+  const MemoryStep& memory_;
+  const LaneAddresses& where_;
+  Payload& payload_;
+  PayloadTwins& twins_;
+  std::array<LaneSet, 2> overrunning_ = {};
+};
+
+}  // namespace wavecnt::inline emulator

@@ -1,0 +1,79 @@
+// The state of one workgroup and its waves.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "emulator/checks/lds_races.h"
+#include "emulator/checks/skipped_barriers.h"
+#include "emulator/setup.h"
+#include "emulator/waves/in_flight.h"
+#include "support/random.h"
+
+namespace wavecnt::inline emulator {
+
+// One way to time a launch.
+struct Schedule {
+  Timing timing = Timing::kPlain;
+  // These two are for the worst timing, since which choice does harm depends on the fault.
+  bool writes_lds_early = false;
+  bool favours_last_wave = false;
+  uint64_t seed = 0;
+};
+
+struct EmulatedWave {
+  enum class Standing : uint8_t { kRuns, kWaitsAtBarrier, kHasEnded };
+
+  EmulatedWave(size_t its_number, const LaunchSetup& setup, bool follows_doubts)
+      : number(its_number),
+        in_flight(setup.queues),
+        scratch(size_t{setup.scratch_bytes} * static_cast<size_t>(setup.target.wave_size), follows_doubts),
+        twins(follows_doubts ? std::make_unique_for_overwrite<RegisterTwins>() : nullptr) {}
+
+  size_t number;
+  uint32_t at = 0;
+  Standing standing = Standing::kRuns;
+  bool is_indexing = false;    // By s_set_gpr_idx_on.
+  uint16_t cleared_vgprs = 0;  // Registers are cleared only when an instruction first names them.
+  uint16_t cleared_agprs = 0;
+  std::array<uint32_t, kFirstNamedBarrier> signalled_at = {};
+
+  // For the choice of the next wave to run.
+  LdsUse last_lds_use = LdsUse::kNone;
+  bool is_ahead = false;           // It has had its turn, or has gone round a loop that another is still in.
+  bool has_polled = false;         // It has read again what it read before, and waits for that to change.
+  bool has_polled_memory = false;  // ... in global memory.
+  std::array<uint64_t, 8> recent_loads = {};
+
+  InFlight in_flight;
+  LocalMemory scratch;
+  std::unique_ptr<RegisterTwins> twins;  // Null if no rule needs them.
+  RegisterFile registers;
+};
+
+struct WorkgroupState {
+  WorkgroupState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules,
+                 FaultLog& log);
+
+  // Sets up each wave as the hardware starts it.
+  void Start(uint64_t workgroup, std::span<const OvertakenReads> replayed);
+  bool lands_at_once() const { return schedule.timing == Timing::kPlain; }
+
+  LaunchSetup& setup;
+  GlobalView& view;
+  const Schedule& schedule;
+  WorkgroupFaults faults;
+  bool follows_doubts;
+  bool follows_flights;
+  LocalMemory lds;
+  std::optional<LdsRaces> races;
+  std::optional<SkippedBarriers> skipped_barriers;
+  Barriers barriers;
+  std::vector<std::unique_ptr<EmulatedWave>> waves;
+  Random random = Random(0);
+  uint64_t instructions = 0;
+  EnumSet<Inexactness> inexact;
+};
+
+}  // namespace wavecnt::inline emulator

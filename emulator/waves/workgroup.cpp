@@ -1,0 +1,209 @@
+#include "emulator/waves/workgroup.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emulator/waves/control.h"
+#include "emulator/waves/synchronisation.h"
+#include "kernel/wording.h"
+#include "support/stop_request.h"
+
+namespace wavecnt::inline emulator {
+namespace {
+
+using Standing = EmulatedWave::Standing;
+
+// Only a wave that spins on something which is not seen to be a poll uses up its turn.
+constexpr uint64_t kLongestTurn = 1 << 16;
+constexpr uint64_t kLongestSeededTurn = 64;
+constexpr uint64_t kInstructionsBetweenReports = 1 << 20;
+
+void ClearRegisters(uint16_t& cleared, uint16_t end, RegisterFile& registers) {
+  for (; cleared < end; ++cleared) registers.vector(cleared) = {};
+}
+
+}  // namespace
+
+void EmulatedWorkgroup::Start(uint64_t workgroup, uint64_t max_instructions, std::span<const OvertakenReads> replayed) {
+  number_ = workgroup;
+  max_instructions_ = max_instructions;
+  widest_lap_ = {};
+  next_lap_reset_ = max_instructions / 2;
+  state_.Start(workgroup, replayed);
+}
+
+// Null if every wave that can run has polled, or if none can.
+EmulatedWave* EmulatedWorkgroup::ChooseWave() {
+  const Schedule& schedule = state_.schedule;
+  EmulatedWave* chosen = nullptr;
+  uint64_t best = UINT64_MAX;
+  for (const std::unique_ptr<EmulatedWave>& wave : state_.waves) {
+    if (wave->standing != Standing::kRuns || wave->has_polled) continue;
+    const uint64_t place = schedule.timing == Timing::kPlain    ? wave->at
+                           : schedule.timing == Timing::kSeeded ? state_.random.Below(UINT32_MAX)
+                           : schedule.favours_last_wave         ? state_.waves.size() - wave->number
+                                                                : wave->number;
+    const uint64_t rank = place | (wave->is_ahead ? uint64_t{1} << 32 : 0);
+    if (rank < best) chosen = wave.get();
+    best = std::min(best, rank);
+  }
+  if (chosen != nullptr && chosen->is_ahead) {
+    for (const std::unique_ptr<EmulatedWave>& wave : state_.waves) wave->is_ahead = false;
+  }
+  return chosen;
+}
+
+EmulatedWorkgroup::Halt EmulatedWorkgroup::Run() {
+  ThrowIfStopped();
+  for (const uint64_t pause = state_.instructions + kInstructionsBetweenReports; state_.instructions < pause;) {
+    if (EmulatedWave* wave = ChooseWave()) {
+      RunWave(*wave);
+      continue;
+    }
+    bool can_run = false;
+    bool awaits_others = false;
+    for (const std::unique_ptr<EmulatedWave>& wave : state_.waves) {
+      can_run = std::exchange(wave->has_polled, false) || can_run;
+      awaits_others = std::exchange(wave->has_polled_memory, false) || awaits_others;
+    }
+    if (awaits_others) return Halt::kAwaitsOthers;
+    if (can_run) continue;
+    const auto waiting =
+        std::ranges::find(state_.waves, Standing::kWaitsAtBarrier, [](const auto& wave) { return wave->standing; });
+    if (waiting != state_.waves.end()) StopInDeadlock(**waiting);
+    if (state_.skipped_barriers) state_.skipped_barriers->Report(state_.setup.program, state_.faults);
+    return Halt::kHasEnded;
+  }
+  return Halt::kHasRunLong;
+}
+
+bool EmulatedWorkgroup::PausesBefore(const Step& step, EmulatedWave& wave) {
+  if (!state_.lands_at_once() || std::exchange(wave.last_lds_use, step.lds_use) == step.lds_use) return false;
+  wave.is_ahead = std::ranges::any_of(state_.waves, [&](const std::unique_ptr<EmulatedWave>& other) {
+    return other.get() != &wave && other->standing == Standing::kRuns && turn_lap_.first <= other->at &&
+           other->at <= turn_lap_.last;
+  });
+  return true;
+}
+
+void EmulatedWorkgroup::RunWave(EmulatedWave& wave) {
+  if (state_.instructions >= max_instructions_) StopAtLimit();
+  // The loop to blame at the limit is one that is still going round in the second half of the run.
+  if (state_.instructions >= next_lap_reset_) {
+    widest_lap_ = {};
+    next_lap_reset_ = UINT64_MAX;
+  }
+  const bool is_seeded = state_.schedule.timing == Timing::kSeeded;
+  const uint64_t turn = is_seeded ? 1 + state_.random.Below(kLongestSeededTurn) : kLongestTurn;
+  const uint64_t end = std::min({state_.instructions + turn, max_instructions_, next_lap_reset_});
+  Code& code = state_.setup.code;
+  WaveControl control(state_, wave);
+  turn_lap_ = {};
+  while (state_.instructions < end) {
+    const Step* step = &code.At(wave.at);
+    if (step->is_relative || control.MayShift()) step = &code.Shifted(wave.at, control.ShiftFor(*step));
+    if (step->lds_use != LdsUse::kNone && PausesBefore(*step, wave)) return;
+    Prepare(*step, wave);
+    if (!Perform(*step, wave)) return;
+  }
+  wave.is_ahead = !is_seeded;
+}
+
+inline void EmulatedWorkgroup::Prepare(const Step& step, EmulatedWave& wave) {
+  if (step.vgpr_end > wave.cleared_vgprs) ClearRegisters(wave.cleared_vgprs, step.vgpr_end, wave.registers);
+  if (step.agpr_end > wave.cleared_agprs) ClearRegisters(wave.cleared_agprs, step.agpr_end, wave.registers);
+  if (!state_.follows_flights) return;
+  if (step.has_waits) Landing(state_, wave).Wait(step.op.waits);
+  if (state_.faults.Wants(Rule::kMissingWait) && wave.in_flight.HoldsAny(step.touched()))
+    Landing(state_, wave).CheckRegisters(step);
+}
+
+inline void EmulatedWorkgroup::GoTo(uint32_t next, const Step& step, EmulatedWave& wave) {
+  if (next == kNowhere)
+    state_.faults.Stop(Rule::kUnchecked, step.at,
+                       {.message = "the wave goes on from here to where there is no instruction"});
+  wave.at = next;
+  ++state_.instructions;
+  if (next > step.at) return;
+  const Transfer transfer = state_.setup.program.instructions[step.at].transfer;
+  if (step.kind != StepKind::kBranch && transfer != Transfer::kBranch) return;
+  turn_lap_ = {std::min(turn_lap_.first, next), std::max(turn_lap_.last, step.at)};
+  if (widest_lap_.first == kNowhere || step.at - next > widest_lap_.last - widest_lap_.first)
+    widest_lap_ = {next, step.at};
+}
+
+inline bool EmulatedWorkgroup::Perform(const Step& step, EmulatedWave& wave) {
+  uint32_t next = step.next;
+  if (step.follows != 0 && step.kind != StepKind::kMemory && state_.follows_flights) {
+    Landing landing(state_, wave);
+    wave.in_flight.Issue(step, landing);
+  }
+  switch (step.kind) {
+    case StepKind::kNothing:
+      break;
+    case StepKind::kCompute:
+      state_.inexact.Add(step.computation->inexactness);
+      wave.twins != nullptr ? wave.twins->Compute(step, wave.registers, state_.faults)
+                            : step.computation->Run(wave.registers);
+      break;
+    case StepKind::kMemory:
+      transfers_.Issue(wave, step);
+      break;
+    case StepKind::kBranch:
+      if (WaveControl(state_, wave).IsTaken(step)) next = step.target;
+      break;
+    case StepKind::kJump:
+      next = WaveControl(state_, wave).Jump(step);
+      break;
+    case StepKind::kState:
+      WaveControl(state_, wave).ChangeState(step);
+      break;
+    case StepKind::kBarrier:
+      Synchronisation(state_, wave).Run(step) ? GoTo(next, step, wave)
+                                              : void(wave.standing = Standing::kWaitsAtBarrier);
+      return false;
+    case StepKind::kEnd:
+      ++state_.instructions;
+      Synchronisation(state_, wave).End();
+      return false;
+    case StepKind::kTrap:
+    case StepKind::kUnknown:
+      StopAtUnknown(step, wave);
+  }
+  GoTo(next, step, wave);
+  return !wave.has_polled;
+}
+
+void EmulatedWorkgroup::StopAtUnknown(const Step& step, const EmulatedWave& wave) {
+  const std::string message =
+      step.kind == StepKind::kTrap
+          ? fmt::format("wave {} traps here, as at a failed assertion, and the run stops", wave.number)
+      : step.name.empty() ? "these bytes are no instruction, so the run stops"
+                          : "this instruction cannot be run, so the run stops";
+  state_.faults.Stop(Rule::kUnchecked, step.at, {.message = message});
+}
+
+void EmulatedWorkgroup::StopInDeadlock(const EmulatedWave& wave) {
+  state_.faults.Stop(
+      Rule::kDeadlock, wave.at,
+      {.message =
+           fmt::format("wave {} waits here for ever: no wave is left that could complete the barrier", wave.number)});
+}
+
+void EmulatedWorkgroup::StopAtLimit() {
+  const std::string limit =
+      fmt::format("the workgroup has not ended after {} instructions (--max-instructions)", max_instructions_);
+  if (widest_lap_.first == kNowhere) {
+    const auto live =
+        std::ranges::find_if(state_.waves, [](const auto& wave) { return wave->standing != Standing::kHasEnded; });
+    state_.faults.Stop(Rule::kInstructionLimit, (*live)->at, {.message = limit + ", and has got as far as this"});
+  }
+  state_.faults.Stop(Rule::kInstructionLimit, widest_lap_.last,
+                     {.producer = widest_lap_.first,
+                      .message = fmt::format("{}; it is still in the loop at {}", limit,
+                                             JumpName(state_.setup.program, widest_lap_.first)),
+                      .producer_note = "the loop starts here"});
+}
+
+}  // namespace wavecnt::inline emulator

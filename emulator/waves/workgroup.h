@@ -1,0 +1,58 @@
+// Runs the waves of one workgroup, in the order that its schedule gives.
+//
+// The plain schedule keeps the waves in step, as an author pictures them: none turns from reading LDS to writing it, or
+// back, until those that are behind it in the code have caught up. The worst lets one wave run as far as it can.
+#pragma once
+
+#include <functional>
+
+#include "emulator/waves/transfers.h"
+
+namespace wavecnt::inline emulator {
+
+class EmulatedWorkgroup {
+ public:
+  enum class Halt : uint8_t {
+    kHasEnded,
+    kAwaitsOthers,  // All that its waves do is to poll, and some of them poll global memory.
+    kHasRunLong,    // Only so that the caller can show progress.
+  };
+
+  EmulatedWorkgroup(LaunchSetup& setup, GlobalView& view, const Schedule& schedule, Rules rules, FaultLog& log)
+      : state_(setup, view, schedule, rules, log), transfers_(state_) {}
+
+  void Start(uint64_t workgroup, uint64_t max_instructions, std::span<const OvertakenReads> replayed);
+  // Throws RunStopped, as the next does.
+  Halt Run();
+  [[noreturn]] void StopAtLimit();
+
+  uint64_t number() const { return number_; }
+  WorkgroupState& state() { return state_; }
+
+ private:
+  // From the target of a branch back, to that branch.
+  struct Lap {
+    uint32_t first = kNowhere;
+    uint32_t last = 0;
+  };
+
+  EmulatedWave* ChooseWave();
+  void RunWave(EmulatedWave& wave);
+  bool PausesBefore(const Step& step, EmulatedWave& wave);
+  void Prepare(const Step& step, EmulatedWave& wave);
+  // Returns whether the wave's turn goes on.
+  bool Perform(const Step& step, EmulatedWave& wave);
+  void GoTo(uint32_t next, const Step& step, EmulatedWave& wave);
+  [[noreturn]] void StopAtUnknown(const Step& step, const EmulatedWave& wave);
+  [[noreturn]] void StopInDeadlock(const EmulatedWave& wave);
+
+  WorkgroupState state_;
+  Transfers transfers_;
+  uint64_t number_ = 0;
+  uint64_t max_instructions_ = 0;
+  Lap turn_lap_;    // Around all that the present wave has made in its turn.
+  Lap widest_lap_;  // Of those that any has made lately.
+  uint64_t next_lap_reset_ = 0;
+};
+
+}  // namespace wavecnt::inline emulator
