@@ -12,10 +12,10 @@ namespace wavecnt::inline emulator {
 namespace {
 
 // LLVM gives an inline constant by its value, in the type of its operand.
-bool IsInlineHalf(const MachineOperand& operand, ValueType type) {
+bool IsInlineHalf(const MachineOperand& operand, AluType type) {
   constexpr std::array kF16Magnitudes = {0x3800, 0x3c00, 0x4000, 0x4400, 0x3118};
   constexpr std::array kBf16Magnitudes = {0x3f00, 0x3f80, 0x4000, 0x4080, 0x3e22};
-  const auto& magnitudes = type == ValueType::kF16 ? kF16Magnitudes : kBf16Magnitudes;
+  const auto& magnitudes = type == AluType::kF16 ? kF16Magnitudes : kBf16Magnitudes;
   const bool is_negative_reciprocal = operand.number == (magnitudes.back() | 0x8000);
   return operand.kind == MachineOperand::Kind::kNumber && !is_negative_reciprocal &&
          std::ranges::count(magnitudes, operand.number & ~int64_t{0x8000}) > 0;
@@ -67,7 +67,7 @@ class RowBinder {
     // movreld has its destination among its inputs.
     const std::span<const MachineOperand> operands = machine_.operands;
     OperationOperands operation = {*row, operands[0],
-                                   SourcesAmong(operands.subspan(row->result == ValueType::kNone ? 0 : 1))};
+                                   SourcesAmong(operands.subspan(row->result == AluType::kNone ? 0 : 1))};
     if (name_ == "S_CVT_HI_F32_F16") operation.sources[0].modifiers |= SourceOperand::kOpSel;
     if (name_.starts_with("V_PK_")) return AddPackedStep(operation, false) && AddPackedStep(operation, true);
     if (!row->Has(RowTrait::kEachSource)) return AddStep(operation);
@@ -102,7 +102,7 @@ class RowBinder {
     if (row.Has(RowTrait::kFloatDot) && behavior_.dots_flush) step.row.traits.Add(RowTrait::kFlushes);
     if (machine_.Find(Field::kTruthTable) != nullptr)
       step.row.setting = static_cast<uint32_t>(machine_.Number(Field::kTruthTable));
-    if (row.result != ValueType::kNone && !PlaceValue(operation, step)) return false;
+    if (row.result != AluType::kNone && !PlaceValue(operation, step)) return false;
     if (row.has_flag) PlaceFlag(step);
     if (row.Has(RowTrait::kAccumulates)) {
       operation.sources.resize(2);
@@ -114,14 +114,14 @@ class RowBinder {
   bool AddSources(const OperationOperands& operation, LaneStep& step) const {
     const AluRow& row = operation.row;
     size_t operands_used = 0;
-    for (size_t index = 0; index < kMostRowSources && row.sources[index] > ValueType::kImplied; ++index) {
-      const ValueType type = row.sources[index];
+    for (size_t index = 0; index < kMostRowSources && row.sources[index] > AluType::kImplied; ++index) {
+      const AluType type = row.sources[index];
       const size_t operand = row.Has(RowTrait::kTwoPairs) ? index / 2 : index;
       std::optional<LaneSource> source;
       if (operand < operation.sources.size()) {
         source = ReadSource(operation.sources[operand], index, step);
         operands_used = operand + 1;
-      } else if (type == ValueType::kBit) {
+      } else if (type == AluType::kBit) {
         source = {.uniform = UniformSource::InRegisters(Registers(kVcc, target_.wave_size / 32)), .type = type};
       }
       if (!source) return false;
@@ -132,7 +132,7 @@ class RowBinder {
 
   std::optional<LaneSource> ReadSource(SourceOperand operand, size_t index, LaneStep& step) const {
     const AluRow& row = step.row;
-    ValueType type = row.sources[index];
+    AluType type = row.sources[index];
     if (row.Has(RowTrait::kTwoPairs) && index < 4) return ReadPair(operand, type, index % 2 == 1);
     if (row.Has(RowTrait::kSignsInNeg)) {
       step.row.setting |= (operand.Has(SourceOperand::kNeg) ? 1U : 0U) << index;
@@ -140,7 +140,7 @@ class RowBinder {
     }
     if (row.Has(RowTrait::kMixed) && !operand.Has(SourceOperand::kOpSelHi)) {
       if (IsInlineHalf(operand.operand, type)) operand.operand.number = InlineSingle(operand.operand.number, type);
-      type = ValueType::kF32;
+      type = AluType::kF32;
     }
     std::optional<LaneSource> source = LaneSource::Of(operand, type, machine_, target_);
     const MachineOperand* selector = machine_.Find(index == 0 ? Field::kSrc0Sel : Field::kSrc1Sel);
@@ -150,15 +150,15 @@ class RowBinder {
   }
 
   // What an inline constant is to a 32-bit float, from what it is to a 16-bit one.
-  static uint32_t InlineSingle(int64_t code, ValueType type) {
+  static uint32_t InlineSingle(int64_t code, AluType type) {
     constexpr uint32_t kReciprocalOfTwoPi = 0x3e22f983;
-    const FloatFormat format = type == ValueType::kF16 ? FloatFormat::kF16 : FloatFormat::kBf16;
+    const FloatFormat format = type == AluType::kF16 ? FloatFormat::kF16 : FloatFormat::kBf16;
     const auto bits = std::bit_cast<uint32_t>(ValuesOf(format)[static_cast<size_t>(code)]);
     return (bits & 0x7fffff) == 0 ? bits : kReciprocalOfTwoPi;
   }
 
   // What a packed operand gives to the low or the high operation. Only VOP3P can choose.
-  std::optional<LaneSource> ReadPair(const SourceOperand& operand, ValueType type, bool is_upper) const {
+  std::optional<LaneSource> ReadPair(const SourceOperand& operand, AluType type, bool is_upper) const {
     const bool is_vop3p = machine_.Find(Field::kOpSelHigh) != nullptr;
     const bool takes_high =
         is_vop3p ? operand.Has(is_upper ? SourceOperand::kOpSelHi : SourceOperand::kOpSel) : is_upper;
@@ -178,7 +178,7 @@ class RowBinder {
     return source;
   }
 
-  bool IsRepeatedConstant(const MachineOperand& operand, ValueType type) const {
+  bool IsRepeatedConstant(const MachineOperand& operand, AluType type) const {
     const bool is_small =
         operand.kind == MachineOperand::Kind::kNumber && operand.number >= -16 && operand.number <= 64;
     const bool repeats = NameMatches(name_, "V_DUAL_* V_DOT2ACC_* V_DOT2_F32_BF16") ||
@@ -272,7 +272,7 @@ class RowBinder {
       return true;
     }
     // On a comparison the bit only asks for exceptions.
-    if (!clamps || row.result == ValueType::kNone || row.Has(RowTrait::kIgnoresClamp)) return true;
+    if (!clamps || row.result == AluType::kNone || row.Has(RowTrait::kIgnoresClamp)) return true;
     row.loop = row.clamping_loop;
     return row.loop != nullptr;
   }

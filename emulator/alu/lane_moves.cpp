@@ -119,7 +119,7 @@ class PermutationOfLanes final : public Computation {
         choice_(named.choice),
         reads_inactive_(!named.has_controls || (machine.Number(Field::kSrc0Modifiers) & SourceOperand::kOpSel) != 0),
         writes_without_source_((machine.Number(Field::kSrc1Modifiers) & SourceOperand::kOpSel) != 0) {
-    sources_.resize(3, {.type = ValueType::kWord});
+    sources_.resize(3, {.type = AluType::kWord});
   }
 
   void Run(RegisterFile& registers) const override {
@@ -165,7 +165,7 @@ std::unique_ptr<Computation> DecodeCrossing(const AluInstruction& instruction) {
   const MachineInstruction& machine = instruction.machine;
   MoveSources sources;
   for (const SourceOperand& operand : SourcesAmong(machine.operands)) {
-    const auto source = LaneSource::Of({operand.operand}, ValueType::kWord, machine, instruction.target);
+    const auto source = LaneSource::Of({operand.operand}, AluType::kWord, machine, instruction.target);
     if (!source) return nullptr;
     sources.push_back(*source);
   }

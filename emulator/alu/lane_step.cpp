@@ -60,11 +60,11 @@ void FinishWide(LaneWords* words, size_t lanes, const FloatFinish& finish) {
 }
 
 void FinishHalves(const AluRow& row, LaneWords* words, size_t lanes, const FloatFinish& finish) {
-  const FloatFormat format = row.result == ValueType::kF16 ? FloatFormat::kF16 : FloatFormat::kBf16;
+  const FloatFormat format = row.result == AluType::kF16 ? FloatFormat::kF16 : FloatFormat::kBf16;
   const LoopInputs results = {{words}, lanes, 0, false};
   for (size_t lane = 0; lane < lanes; ++lane) {
     const double value =
-        row.computed == ValueType::kF64 ? LoadLane<double>(results, 0, lane) : LoadLane<float>(results, 0, lane);
+        row.computed == AluType::kF64 ? LoadLane<double>(results, 0, lane) : LoadLane<float>(results, 0, lane);
     words[0][lane] = Narrow(value, format, finish.rounding, finish.saturates);
   }
   if (finish.flushes) FlushDenormals(row.result, words, words, lanes);
@@ -119,9 +119,7 @@ bool ReadsResultOf(const LaneStep& reader, const LaneStep& writer) {
 
 // The fields of MODE for a type. With them at kExactMode, the host's arithmetic is the GPU's.
 constexpr uint32_t kExactMode = 0xf0;
-constexpr uint32_t ModeFieldsOf(ValueType type) {
-  return !IsFloatType(type) ? 0 : type == ValueType::kF32 ? 0x33 : 0xcc;
-}
+constexpr uint32_t ModeFieldsOf(AluType type) { return !IsFloatType(type) ? 0 : type == AluType::kF32 ? 0x33 : 0xcc; }
 
 class LaneComputation final : public Computation {
  public:
@@ -212,19 +210,19 @@ class LaneComputation final : public Computation {
     const FloatFinish finish = FinishOf(step, registers.mode);
     const HostRounding rounding(finish.rounding);
     row.loop(inputs, results);
-    if (row.result == ValueType::kF32) return FinishWide<float>(results, lanes, finish);
-    if (row.result == ValueType::kF64) return FinishWide<double>(results, lanes, finish);
+    if (row.result == AluType::kF32) return FinishWide<float>(results, lanes, finish);
+    if (row.result == AluType::kF64) return FinishWide<double>(results, lanes, finish);
     FinishHalves(row, results, lanes, finish);
   }
 
-  static bool IsSingle(ValueType type) { return type == ValueType::kF32; }
+  static bool IsSingle(AluType type) { return type == AluType::kF32; }
 
   // MODE has no fields for bf16.
-  bool Flushes(const AluRow& row, ValueType type, bool mode_flushes) const {
+  bool Flushes(const AluRow& row, AluType type, bool mode_flushes) const {
     if (!IsFloatType(type)) return false;
     if (row.Has(RowTrait::kFlushes)) return true;
     if (row.Has(RowTrait::kSelects) && !behavior_.selections_flush) return false;
-    return mode_flushes && type != ValueType::kBf16 && !row.Has(RowTrait::kFloatDot);
+    return mode_flushes && type != AluType::kBf16 && !row.Has(RowTrait::kFloatDot);
   }
 
   FloatFinish FinishOf(const LaneStep& step, uint32_t mode) const {
@@ -236,7 +234,7 @@ class LaneComputation final : public Computation {
                           .saturates = (mode & FloatMode::kSaturatesF16) != 0,
                           .clamps = step.clamps,
                           .clamps_nan = !behavior_.has_float_mode_bits || (mode & FloatMode::kDx10Clamp) != 0};
-    if (row.traits.HasAny({kRoundsToNearest, kTranscendental, kFloatDot}) || row.result == ValueType::kBf16)
+    if (row.traits.HasAny({kRoundsToNearest, kTranscendental, kFloatDot}) || row.result == AluType::kBf16)
       finish.rounding = Rounding::kNearestEven;
     if (row.Has(kRoundsTowardZero)) finish.rounding = Rounding::kTowardZero;
     const bool scales = !behavior_.has_float_mode_bits || (!IsIeee(mode) && finish.flushes);

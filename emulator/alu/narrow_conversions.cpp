@@ -215,7 +215,7 @@ bool BindConversionSources(const AluInstruction& instruction, NarrowConversion& 
   const size_t value_bits = conversion.count / conversion.value_sources * ElementWidth(conversion.from);
   for (size_t index = 0; index < count; ++index) {
     const size_t bits = index < conversion.value_sources ? value_bits : 32;
-    const ValueType type = bits == 64 ? ValueType::kU64 : bits == 16 ? ValueType::kShort : ValueType::kWord;
+    const AluType type = bits == 64 ? AluType::kU64 : bits == 16 ? AluType::kShort : AluType::kWord;
     std::optional<LaneSource> source = LaneSource::Of(operands[index], type, machine, instruction.target);
     if (!source || (bits > 64 && size_t{32} * source->vectors.count < bits)) return false;
     // abs and neg are followed only where a source is one float.

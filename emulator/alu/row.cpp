@@ -19,13 +19,13 @@ AluRow AluRow::Setting(uint32_t bits) const {
   return row;
 }
 
-AluRow AluRow::Reading(ValueType type, size_t count) const {
+AluRow AluRow::Reading(AluType type, size_t count) const {
   AluRow row = *this;
-  std::replace(row.sources.begin(), row.sources.begin() + count, ValueType::kF32, type);
+  std::replace(row.sources.begin(), row.sources.begin() + count, AluType::kF32, type);
   return row;
 }
 
-AluRow AluRow::Giving(ValueType type) const {
+AluRow AluRow::Giving(AluType type) const {
   AluRow row = *this;
   if (IsFloatType(computed)) row.result = type;
   return row;

@@ -14,7 +14,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "emulator/alu/value_type.h"
+#include "emulator/alu/alu_type.h"
 #include "emulator/register_file.h"
 #include "support/enum_set.h"
 
@@ -75,16 +75,16 @@ struct AluRow {
   AluRow With(EnumSet<RowTrait> more) const;
   AluRow Setting(uint32_t bits) const;
   // These put a 16-bit type in place of float: among the first `count` sources, for the result, or for all.
-  AluRow Reading(ValueType type, size_t count = kMostRowSources) const;
-  AluRow Giving(ValueType type) const;
-  AluRow On(ValueType type) const { return Reading(type).Giving(type); }
+  AluRow Reading(AluType type, size_t count = kMostRowSources) const;
+  AluRow Giving(AluType type) const;
+  AluRow On(AluType type) const { return Reading(type).Giving(type); }
 
   LaneLoop loop = nullptr;
   LaneLoop clamping_loop = nullptr;  // For an integer result that the clamp bit saturates.
-  std::array<ValueType, kMostRowSources> sources = {};
-  ValueType computed = ValueType::kNone;  // What the loop gives.
-  ValueType result = ValueType::kNone;    // What the register gets.
-  bool has_flag = false;                  // A carry, or the outcome of a comparison.
+  std::array<AluType, kMostRowSources> sources = {};
+  AluType computed = AluType::kNone;  // What the loop gives.
+  AluType result = AluType::kNone;    // What the register gets.
+  bool has_flag = false;              // A carry, or the outcome of a comparison.
   uint32_t setting = 0;
   EnumSet<RowTrait> traits = {};
 };

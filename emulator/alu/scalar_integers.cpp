@@ -24,8 +24,8 @@ enum class ScalarForm : uint8_t {
 
 struct ScalarRow {
   ScalarFormula formula;
-  std::array<ValueType, 3> sources;
-  ValueType result;
+  std::array<AluType, 3> sources;
+  AluType result;
   bool sets_scc;
   ScalarForm form = ScalarForm::kPlain;
 };
@@ -257,14 +257,14 @@ std::unique_ptr<Computation> DecodeScalarInteger(const AluInstruction& instructi
   if (row == nullptr) return nullptr;
   const MachineInstruction& machine = instruction.machine;
   const std::span<const MachineOperand> all = machine.operands;
-  const bool has_result = row->result != ValueType::kNone;
+  const bool has_result = row->result != AluType::kNone;
   if (has_result && all[0].kind == MachineOperand::Kind::kSpecial) return nullptr;
   std::vector<SourceOperand> operands = SourcesAmong(all.subspan(has_result ? 1 : 0));
   if (row->form == ScalarForm::kReadsResult) operands = {operands[0], {all[0]}};
   std::array<UniformSource, 3> sources = {};
   for (size_t index = 0; index < sources.size(); ++index) {
-    const ValueType type = row->sources[index];
-    if (type == ValueType::kBit) sources[index] = UniformSource::InRegisters(Registers(kScc));
+    const AluType type = row->sources[index];
+    if (type == AluType::kBit) sources[index] = UniformSource::InRegisters(Registers(kScc));
     if (index >= operands.size()) continue;
     MachineOperand& operand = operands[index].operand;
     if (operand.field == Field::kSimm16) {

@@ -46,8 +46,8 @@ void ModifyWords(const LaneSource& source, const LaneWords& from, LaneWords& to,
   std::copy_n(modified.begin(), lanes, to.begin());
 }
 
-void WidenHalves(ValueType type, const LaneWords& from, LaneWords& to, size_t lanes) {
-  if (type == ValueType::kBf16) {
+void WidenHalves(AluType type, const LaneWords& from, LaneWords& to, size_t lanes) {
+  if (type == AluType::kBf16) {
     for (size_t lane = 0; lane < lanes; ++lane) to[lane] = from[lane] << 16;
     return;
   }
@@ -103,7 +103,7 @@ UniformSource UniformSource::InRegisters(RegisterRange registers) {
           .high = static_cast<uint16_t>(registers.first + (is_pair ? 1 : 0))};
 }
 
-std::optional<UniformSource> UniformSource::Of(const MachineOperand& operand, ValueType type,
+std::optional<UniformSource> UniformSource::Of(const MachineOperand& operand, AluType type,
                                                const MachineInstruction& instruction, const Target& target) {
   switch (operand.kind) {
     case MachineOperand::Kind::kNull:
@@ -116,23 +116,23 @@ std::optional<UniformSource> UniformSource::Of(const MachineOperand& operand, Va
       break;
   }
   const bool is_signed_literal =
-      type == ValueType::kI64 && operand.number >> 32 == 0 && !HasLongLiteral(instruction, target);
+      type == AluType::kI64 && operand.number >> 32 == 0 && !HasLongLiteral(instruction, target);
   return Constant(static_cast<uint64_t>(is_signed_literal ? static_cast<int32_t>(operand.number) : operand.number));
 }
 
-std::optional<LaneSource> LaneSource::Of(const SourceOperand& source, ValueType type,
+std::optional<LaneSource> LaneSource::Of(const SourceOperand& source, AluType type,
                                          const MachineInstruction& instruction, const Target& target) {
   const MachineOperand& operand = source.operand;
   LaneSource read = {.type = type};
   if (operand.kind == MachineOperand::Kind::kRegisters && operand.registers.IsVector()) {
-    if (type == ValueType::kBit || 32 * operand.registers.count < BitsIn(type)) return std::nullopt;
+    if (type == AluType::kBit || 32 * operand.registers.count < BitsIn(type)) return std::nullopt;
     read.vectors = operand.registers;
   } else if (const auto uniform = UniformSource::Of(operand, type, instruction, target)) {
     read.uniform = *uniform;
   } else {
     return std::nullopt;
   }
-  if (type == ValueType::kBit) return read;
+  if (type == AluType::kBit) return read;
   read.SelectHalf(BitsIn(type) == 16 && (operand.half == Half::kHigh || source.Has(SourceOperand::kOpSel)));
   read.is_absolute = source.Has(SourceOperand::kAbs);
   read.is_negated = source.Has(SourceOperand::kNeg);
@@ -158,7 +158,7 @@ const LaneWords* LaneSource::Fetch(const RegisterFile& registers, size_t lanes, 
     return Prepare(*this, words, lanes, flushes, buffer);
   }
   const uint64_t value = uniform.Read(registers);
-  if (type == ValueType::kBit) {
+  if (type == AluType::kBit) {
     SpreadMask(buffer[0], value, lanes);
     return buffer.data();
   }
@@ -169,8 +169,8 @@ const LaneWords* LaneSource::Fetch(const RegisterFile& registers, size_t lanes, 
   return buffer.data();
 }
 
-void FlushDenormals(ValueType type, const LaneWords* from, LaneWords* to, size_t lanes) {
-  if (type == ValueType::kF64) {
+void FlushDenormals(AluType type, const LaneWords* from, LaneWords* to, size_t lanes) {
+  if (type == AluType::kF64) {
     for (size_t lane = 0; lane < lanes; ++lane) {
       const bool is_tiny = (from[1][lane] & 0x7ff00000) == 0;
       to[0][lane] = is_tiny ? 0 : from[0][lane];
@@ -178,8 +178,8 @@ void FlushDenormals(ValueType type, const LaneWords* from, LaneWords* to, size_t
     }
     return;
   }
-  const uint32_t exponent = type == ValueType::kF32 ? 0x7f800000 : type == ValueType::kF16 ? 0x7c00 : 0x7f80;
-  const uint32_t sign = type == ValueType::kF32 ? 0x80000000 : 0x8000;
+  const uint32_t exponent = type == AluType::kF32 ? 0x7f800000 : type == AluType::kF16 ? 0x7c00 : 0x7f80;
+  const uint32_t sign = type == AluType::kF32 ? 0x80000000 : 0x8000;
   // Through a copy, since the compiler gives up vectors where the two may overlap.
   LaneWords flushed;
   for (size_t lane = 0; lane < lanes; ++lane)

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "emulator/alu/alu_type.h"
 #include "emulator/alu/dpp.h"
-#include "emulator/alu/value_type.h"
 #include "emulator/register_file.h"
 #include "kernel/machine_instruction.h"
 
@@ -35,7 +35,7 @@ struct UniformSource {
   static UniformSource Constant(uint64_t value) { return {.constant = value}; }
   static UniformSource InRegisters(RegisterRange registers);
   // Nothing for a VGPR, or for a special source that has no value here.
-  static std::optional<UniformSource> Of(const MachineOperand& operand, ValueType type,
+  static std::optional<UniformSource> Of(const MachineOperand& operand, AluType type,
                                          const MachineInstruction& instruction, const Target& target);
 
   uint64_t Read(const RegisterFile& registers) const {
@@ -55,14 +55,13 @@ using SourceBuffer = std::array<LaneWords, 2>;
 
 struct LaneSource {
   // The low half, or the high one if the operand or its op_sel says so, with abs and neg.
-  static std::optional<LaneSource> Of(const SourceOperand& source, ValueType type,
-                                      const MachineInstruction& instruction, const Target& target);
+  static std::optional<LaneSource> Of(const SourceOperand& source, AluType type, const MachineInstruction& instruction,
+                                      const Target& target);
 
   bool IsVector() const { return !vectors.empty(); }
   // Its registers or its value can go to a loop as they are.
   bool IsPlain() const {
-    return type != ValueType::kBit && !IsHalfFloat(type) && first_bit == 0 && width == 32 && !is_absolute &&
-           !is_negated;
+    return type != AluType::kBit && !IsHalfFloat(type) && first_bit == 0 && width == 32 && !is_absolute && !is_negated;
   }
   void SelectHalf(bool is_high) { first_bit = is_high ? 16 : 0; }
   void SelectBySdwa(int64_t selector, bool with_sign);
@@ -73,7 +72,7 @@ struct LaneSource {
 
   UniformSource uniform = {};
   RegisterRange vectors = {};
-  ValueType type = ValueType::kNone;
+  AluType type = AluType::kNone;
   uint8_t first_bit = 0;
   uint8_t width = 32;
   bool extends_sign = false;
@@ -82,6 +81,6 @@ struct LaneSource {
 };
 
 // Makes zeros of denormals and keeps their signs. `from` may be `to`.
-void FlushDenormals(ValueType type, const LaneWords* from, LaneWords* to, size_t lanes);
+void FlushDenormals(AluType type, const LaneWords* from, LaneWords* to, size_t lanes);
 
 }  // namespace wavecnt::inline emulator

@@ -57,7 +57,7 @@ void AddComparisonRows(RowTable& table) {
   AddPredicates(table, ComparisonRow<int32_t>(), "I32");
   AddPredicates(table, ComparisonRow<uint64_t>(), "U64");
   AddPredicates(table, ComparisonRow<int64_t>(), "I64");
-  AddPredicates(table, ComparisonRow<float>().Reading(ValueType::kF16), "F16");
+  AddPredicates(table, ComparisonRow<float>().Reading(AluType::kF16), "F16");
   AddPredicates(table, ComparisonRow<float>(), "F32");
   AddPredicates(table, ComparisonRow<double>(), "F64");
   table.Add("V_CMP_CLASS_F16", ClassRow<uint16_t, 10, uint16_t>());

@@ -45,7 +45,7 @@ uint16_t SaturatedNibbles(T bytes, T least, T most) {
 
 void AddConversionsToFloats(RowTable& table) {
   using enum RowTrait;
-  using enum ValueType;
+  using enum AluType;
   const AluRow same = RowOf([](float a) { return a; });
   // A conversion quiets a NaN, as the host's does.
   const AluRow widened = RowOf([](float a) { return std::isnan(a) ? a + a : a; });
@@ -73,7 +73,7 @@ void AddConversionsToFloats(RowTable& table) {
 
 void AddConversionsToIntegers(RowTable& table) {
   using enum RowTrait;
-  using enum ValueType;
+  using enum AluType;
   // They saturate anyway.
   const auto add = [&](std::string_view names, const AluRow& row) { table.Add(names, row.With({kIgnoresClamp})); };
   add("V_CVT_I32_F32", RowOf([](float a) { return Truncated<int32_t>(a); }));

@@ -66,7 +66,7 @@ float DotOfBytes(uint32_t a, uint32_t b, float c, RowSetting formats) {
 
 void AddDotRows(RowTable& table) {
   using enum RowTrait;
-  using enum ValueType;
+  using enum AluType;
   AddFieldDots<8>(table);
   AddFieldDots<4>(table);
   table.Add("V_DOT2_U32_U16", ShortDotRow<uint16_t, uint32_t>());

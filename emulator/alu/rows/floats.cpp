@@ -41,7 +41,7 @@ WAVECNT_WITH_HOST_FMA void FuseDoubles(const LoopInputs& inputs, LaneWords* __re
   }
 }
 
-AluRow FusedRow(LaneLoop loop, ValueType type) {
+AluRow FusedRow(LaneLoop loop, AluType type) {
   return {.loop = loop, .sources = {type, type, type}, .computed = type, .result = type};
 }
 
@@ -96,10 +96,10 @@ float HalfProduct(float a, float b) {
 
 // For the type that a row has, and if that is float, for the two 16-bit types too.
 void AddForFloatTypes(RowTable& table, std::string_view names, const AluRow& row) {
-  if (row.computed == ValueType::kF64) return table.Add(names, row, "F64");
+  if (row.computed == AluType::kF64) return table.Add(names, row, "F64");
   table.Add(names, row, "F32");
-  table.Add(names, row.On(ValueType::kF16), "F16");
-  table.Add(names, row.On(ValueType::kBf16), "BF16");
+  table.Add(names, row.On(AluType::kF16), "F16");
+  table.Add(names, row.On(AluType::kBf16), "BF16");
 }
 
 // A float has over twice the bits of the 16-bit types, so rounding a sum or a product twice does no harm.
@@ -131,7 +131,7 @@ void AddTwoChoices(RowTable& table, std::string_view number_names, std::string_v
 
 void AddMultiplyAdds(RowTable& table) {
   using enum RowTrait;
-  using enum ValueType;
+  using enum AluType;
   const auto add = [&](std::string_view names, std::string_view accumulating, const AluRow& row,
                        std::string_view type) {
     table.Add(names, row, type);
@@ -157,7 +157,7 @@ void AddMultiplyAdds(RowTable& table) {
                                           }).With({kFlushes}),
       "F32");
 
-  const auto add_mixed = [&](const std::string& name, const AluRow& wide, const AluRow& narrow, ValueType type) {
+  const auto add_mixed = [&](const std::string& name, const AluRow& wide, const AluRow& narrow, AluType type) {
     const std::string_view suffix = type == kF16 ? "F16" : "BF16";
     table.Add(name + (type == kF16 ? "_F32" : "_F32_BF16"), wide.Reading(type).With({kMixed}));
     table.Add(name + "LO_#", narrow.On(type).With({kMixed}), suffix);

@@ -12,7 +12,7 @@ namespace {
 template <typename T>
 void AddOfType(RowTable& table, std::string_view names, const AluRow& row) {
   table.Add(names, row, sizeof(T) == 4 ? "F32" : "F64");
-  if (sizeof(T) == 4) table.Add(names, row.On(ValueType::kF16), "F16");
+  if (sizeof(T) == 4) table.Add(names, row.On(AluType::kF16), "F16");
 }
 
 // It stays below 1, by the last place of a type with so many digits.
@@ -150,8 +150,8 @@ void AddTranscendentals(RowTable& table) {
   const auto add = [&](std::string_view names, const AluRow& plain, bool single_flushes) {
     const AluRow row = plain.With({RowTrait::kTranscendental});
     table.Add(names, single_flushes ? row.With({RowTrait::kFlushes}) : row, "F32");
-    table.Add(names, row.On(ValueType::kF16), "F16");
-    table.Add(names, row.On(ValueType::kBf16), "BF16");
+    table.Add(names, row.On(AluType::kF16), "F16");
+    table.Add(names, row.On(AluType::kBf16), "BF16");
   };
   add("V_RCP_# V_RCP_IFLAG_#", RowOf([](float a) { return 1 / a; }), true);
   add("V_SQRT_#", RowOf([](float a) { return std::sqrt(a); }), true);
@@ -176,7 +176,7 @@ std::array<float, 4> CubeFace(float x, float y, float z) {
 }  // namespace
 
 void AddMathRows(RowTable& table) {
-  using enum ValueType;
+  using enum AluType;
   AddExactFunctions<float>(table);
   AddExactFunctions<double>(table);
   AddTranscendentals(table);
