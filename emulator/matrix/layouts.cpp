@@ -11,6 +11,7 @@
 #include "emulator/matrix/layouts.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wavecnt::inline emulator {
 namespace {
@@ -120,7 +121,7 @@ ProductLayout LayOutProduct(const ProductShape& shape) {
       for (int row = 0; row < shape.m; ++row) layout.strips.push_back(StripAt(shape, a_items, block, row, column));
     }
   }
-  std::ranges::stable_sort(layout.strips, {}, &Strip::b);
+  std::ranges::sort(layout.strips, {}, [](const Strip& strip) { return std::pair(strip.b, strip.row); });
   return layout;
 }
 

@@ -1,7 +1,6 @@
 #include "emulator/matrix/multiply.h"
 
 #include <cmath>
-#include <cstring>
 
 // A second copy of a function, for the x86 hosts that have 256-bit vectors and fused multiply-adds.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
@@ -14,7 +13,7 @@ namespace wavecnt::inline emulator {
 namespace {
 
 constexpr int kHalfStrip = kWidestStrip / 2;
-using HalfStrip = float __attribute__((vector_size(kHalfStrip * sizeof(float))));
+using HalfStrip [[gnu::vector_size(kHalfStrip * sizeof(float)), gnu::may_alias]] = float;
 
 WAVECNT_ALSO_FOR_FMA void AddNarrowTerms(const ProductLayout& layout, size_t first_k, size_t end_k, const float* a,
                                          const float* b, float* sums) {
@@ -24,24 +23,18 @@ WAVECNT_ALSO_FOR_FMA void AddNarrowTerms(const ProductLayout& layout, size_t fir
     HalfStrip right[kStripsSharingB] = {};
     for (size_t k = first_k; k < end_k; ++k) {
       const float* a_column = a + layout.a_steps[k];
-      const float* b_row = b + strips->b + layout.b_steps[k];
-      HalfStrip b_left;
-      HalfStrip b_right;
-      std::memcpy(&b_left, b_row, sizeof b_left);
-      std::memcpy(&b_right, b_row + kHalfStrip, sizeof b_right);
+      const auto* b_row = reinterpret_cast<const HalfStrip*>(b + strips->b + layout.b_steps[k]);
 #pragma GCC unroll 4
       for (int row = 0; row < kStripsSharingB; ++row) {
-        left[row] += a_column[strips[row].a] * b_left;
-        right[row] += a_column[strips[row].a] * b_right;
+        left[row] += a_column[strips[row].a] * b_row[0];
+        right[row] += a_column[strips[row].a] * b_row[1];
       }
     }
 #pragma GCC unroll 4
     for (int row = 0; row < kStripsSharingB; ++row) {
-      HalfStrip sum[2];
-      std::memcpy(sum, sums + strips[row].d, sizeof sum);
+      auto* sum = reinterpret_cast<HalfStrip*>(sums + strips[row].d);
       sum[0] += left[row];
       sum[1] += right[row];
-      std::memcpy(sums + strips[row].d, sum, sizeof sum);
     }
   }
 }

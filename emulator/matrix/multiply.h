@@ -9,7 +9,8 @@
 namespace wavecnt::inline emulator {
 
 // For dense strips of the widest kind, and factors whose products a float holds exactly. It takes the terms from
-// `first_k` up to `end_k`, and adds them to one another before it adds them to the sum.
+// `first_k` up to `end_k`, and adds them to one another before it adds them to the sum. `b` and `sums` must be aligned
+// to 64 bytes.
 void MultiplyNarrow(const ProductLayout& layout, size_t first_k, size_t end_k, const float* a, const float* b,
                     float* sums);
 
