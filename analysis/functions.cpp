@@ -119,14 +119,16 @@ class FunctionFinder {
     }
     const Label* label = program_.LabelOf(entry);
     function.name = label != nullptr ? label->name : fmt::format("<{}>", PlaceName(program_, entry));
-    const auto found = descriptors_.find(entry);
-    if (found == descriptors_.end()) return;
-    function.descriptor = *found->second.front();
-    // Kernels that share their code may each be launched in another way.
-    for (size_t index = 0; found->second.size() > 1 && index < found->second.size(); ++index) {
-      if (index > 0) program_.functions.push_back(Function(program_.functions.back()));
-      program_.functions.back().descriptor = *found->second[index];
-      program_.functions.back().name = found->second[index]->name;
+    if (const auto found = descriptors_.find(entry); found != descriptors_.end()) MakeKernels(found->second);
+  }
+
+  // Of the last function. Kernels that share their code may each be launched in another way, so each gets a copy.
+  void MakeKernels(const std::vector<const Descriptor*>& descriptors) {
+    std::vector<Function>& functions = program_.functions;
+    for (const Descriptor* descriptor : descriptors) {
+      if (functions.back().descriptor) functions.push_back(Function(functions.back()));
+      functions.back().descriptor = *descriptor;
+      if (descriptors.size() > 1) functions.back().name = descriptor->name;
     }
   }
 

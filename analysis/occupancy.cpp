@@ -74,14 +74,13 @@ Occupancy OccupancyOf(const Program& program, const Function& function, const De
   return occupancy;
 }
 
-WavesPerSimd::WavesPerSimd(const Program& program)
-    : program_(program), timing_(BuiltInTiming(*program.target.gpu)), metadata_(ReadKernelMetadata(program)) {}
+WavesPerSimd::WavesPerSimd(const Program& program) : program_(program), timing_(BuiltInTiming(*program.target.gpu)) {}
 
 std::optional<int64_t> WavesPerSimd::Of(const Function& function) const {
   if (!function.descriptor) return std::nullopt;
   const int wave_size = program_.target.wave_size;
-  const auto metadata = std::ranges::find(metadata_, function.name, &KernelMetadata::name);
-  const int stated = metadata == metadata_.end() ? 0 : metadata->workgroup_size;
+  const KernelMetadata* metadata = MetadataOf(program_, function);
+  const int stated = metadata == nullptr ? 0 : metadata->workgroup_size;
   const int64_t simds = SimdsOfWorkgroup(program_, function, timing_);
   const auto waves = [&](int threads) {
     const int64_t group_waves = RoundUp(threads, wave_size) / wave_size;

@@ -36,7 +36,6 @@ class WavesPerSimd {
  private:
   const Program& program_;
   Timing timing_;
-  std::vector<KernelMetadata> metadata_;
 };
 
 }  // namespace wavecnt::inline analysis

@@ -104,7 +104,7 @@ class Differ {
   // One that reached only one version would leave the other to guess its trip counts.
   void RequireSameArguments(const Side& before, const Side& after) const {
     const auto misfits_of = [&](const Side& side) {
-      return MisfitsOf(options_.run.arguments, side.function(), KernelIndex(side.program()));
+      return MisfitsOf(options_.run.arguments, side.program(), side.function());
     };
     for (const auto& [lacking, other] : {std::pair(before, after), std::pair(after, before)}) {
       for (const ArgumentMisfit& misfit : misfits_of(lacking)) {
@@ -135,7 +135,7 @@ class Differ {
     if (!options_.limits.max_cycles || !side.run) return;
     Options options = options_;
     options.run.trips = trips_.Of(side);
-    for (const ArgumentMisfit& misfit : MisfitsOf(options_.run.arguments, side.function(), KernelIndex(side.program())))
+    for (const ArgumentMisfit& misfit : MisfitsOf(options_.run.arguments, side.program(), side.function()))
       DropArgument(misfit.name, options.run.arguments);
     const KernelReport run = SimulateFunction(side.program(), side.index, options);
     function.new_cycles = run.whole_cycles();

@@ -99,14 +99,11 @@ FunctionFingerprint Fingerprinter::WithoutCallees(const Program& program, const 
 
 std::vector<FunctionFingerprint> Fingerprinter::Of(const Program& program, const std::vector<uint32_t>& functions) {
   by_form_.assign(program.forms.size(), 0);
-  absl::flat_hash_map<std::string, KernelMetadata> kernels;
-  for (const KernelMetadata& kernel : ReadKernelMetadata(program)) kernels.emplace(kernel.name, kernel);
   absl::flat_hash_map<uint32_t, FunctionFingerprint> own;
   absl::flat_hash_map<uint32_t, uint64_t> by_entry;
   for (const uint32_t index : functions) {
     const Function& function = program.functions[index];
-    const auto kernel = kernels.find(function.name);
-    own[index] = WithoutCallees(program, function, kernel == kernels.end() ? nullptr : &kernel->second);
+    own[index] = WithoutCallees(program, function, MetadataOf(program, function));
     by_entry[function.entry()] = own[index].whole;
   }
   // Which of its callees each call goes to.

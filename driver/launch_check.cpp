@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "kernel/metadata.h"
+
 namespace wavecnt::inline driver {
 
-std::vector<ArgumentMisfit> MisfitsOf(const std::vector<ArgumentSetting>& arguments, const Function& function,
-                                      const KernelIndex& kernels) {
+std::vector<ArgumentMisfit> MisfitsOf(const std::vector<ArgumentSetting>& arguments, const Program& program,
+                                      const Function& function) {
   std::vector<ArgumentMisfit> misfits;
   for (const ArgumentSetting& setting : arguments) {
-    if (std::optional<ArgumentMisfit> misfit = MisfitOf(setting, function.name, kernels.Find(function)))
+    if (std::optional<ArgumentMisfit> misfit = MisfitOf(setting, function.name, MetadataOf(program, function)))
       misfits.push_back(*std::move(misfit));
   }
   return misfits;
@@ -19,12 +21,11 @@ void DropArgument(const std::string& name, std::vector<ArgumentSetting>& argumen
 }
 
 void LaunchCheck::Add(const Program& program, const std::vector<uint32_t>& functions) {
-  const KernelIndex kernels(program);
   for (const uint32_t index : functions) {
     const Function& function = program.functions[index];
     if (function.callable) continue;
     for (const ArgumentSetting& setting : arguments_) {
-      const std::optional<ArgumentMisfit> misfit = MisfitOf(setting, function.name, kernels.Find(function));
+      const std::optional<ArgumentMisfit> misfit = MisfitOf(setting, function.name, MetadataOf(program, function));
       const std::scoped_lock lock(mutex_);
       if (!misfit) fitted_.insert(setting.name);
       if (!misfit || misfit->kind == ArgumentMisfit::Kind::kNoSuchName) continue;
@@ -51,11 +52,10 @@ void LaunchCheck::Finish() const {
 std::vector<std::string> CheckSearchedShape(const Program& program, const std::vector<uint32_t>& functions) {
   const std::optional<WorkgroupShape>& given = program.link->launch.shape;
   if (!given) return {};
-  const KernelIndex kernels(program);
   std::vector<std::string> notes;
   for (const uint32_t index : functions) {
     const Function& function = program.functions[index];
-    const KernelMetadata* metadata = kernels.Find(function);
+    const KernelMetadata* metadata = MetadataOf(program, function);
     const auto may_use_lds = [](const Operation& op) { return op.Has(Trait::kTouchesLds) || op.IsCall(); };
     if (metadata == nullptr || !program.HasOperation(function, may_use_lds)) continue;
     const int threads = (*given)[0] * (*given)[1] * (*given)[2];

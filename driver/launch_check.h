@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "analysis/arguments.h"
-#include "lanes/dispatch.h"
+#include "kernel/program.h"
 
 namespace wavecnt::inline driver {
 
-std::vector<ArgumentMisfit> MisfitsOf(const std::vector<ArgumentSetting>& arguments, const Function& function,
-                                      const KernelIndex& kernels);
+std::vector<ArgumentMisfit> MisfitsOf(const std::vector<ArgumentSetting>& arguments, const Program& program,
+                                      const Function& function);
 void DropArgument(const std::string& name, std::vector<ArgumentSetting>& arguments);
 
 // An offset is for those kernels that have an argument there, and there must be one. Any thread may add kernels.

@@ -68,10 +68,10 @@ void WarnOfUnusedTrips(const Program& program, const Loops& loops, const std::ve
 }
 
 // An offset at which this kernel has no argument is for another. Returns a sentence for each.
-std::vector<std::string> DropOthersArguments(const Function& function, const KernelIndex& kernels,
+std::vector<std::string> DropOthersArguments(const Program& program, const Function& function,
                                              std::vector<ArgumentSetting>& arguments) {
   std::vector<std::string> sentences;
-  for (const ArgumentMisfit& misfit : MisfitsOf(arguments, function, kernels)) {
+  for (const ArgumentMisfit& misfit : MisfitsOf(arguments, program, function)) {
     if (misfit.kind != ArgumentMisfit::Kind::kNoSuchOffset) continue;
     DropArgument(misfit.name, arguments);
     sentences.push_back("another kernel is meant by --arg " + misfit.message);
@@ -87,10 +87,9 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
   SimulationOptions run = options.run;
   run.device = DeviceFor(program, run);
   Simulator simulator(program, TimingFor(program, options), run);
-  const KernelIndex kernels(program);
   for (const uint32_t index : functions) {
     run.arguments = options.run.arguments;
-    const std::vector<std::string> dropped = DropOthersArguments(program.functions[index], kernels, run.arguments);
+    const std::vector<std::string> dropped = DropOthersArguments(program, program.functions[index], run.arguments);
     simulator.SetOptions(run);
     StallProfile profile(program);
     TimelineRecorder recorder(program, all_kernels);

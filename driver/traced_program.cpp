@@ -124,10 +124,8 @@ SimulationOptions TracedProgram::OptionsFor(const ThreadTrace& trace, const Engi
     }
   }
   int threads = options.workgroup_size.value_or(0);
-  for (const KernelMetadata& kernel : ReadKernelMetadata(program)) {
-    if (threads == 0 && kernel.name == program.functions[function].name && kernel.required_shape)
-      threads = kernel.workgroup_size;
-  }
+  const KernelMetadata* metadata = MetadataOf(program, program.functions[function]);
+  if (threads == 0 && metadata != nullptr && metadata->required_shape) threads = metadata->workgroup_size;
   const int wave_size = program.target.wave_size;
   options.replay = ReplayOf(engine, instructions, program, static_cast<size_t>((threads + wave_size - 1) / wave_size));
   const auto members = std::ranges::count(options.replay, std::optional(0U), &ReplayedWave::workgroup);

@@ -183,15 +183,11 @@ const KernelMetadata* MetadataOf(const Program& program, const Function& functio
 }
 
 void ResolveArgumentFacts(Program& program) {
-  std::optional<std::vector<KernelMetadata>> kernels;
   const auto offset_of = [&](uint32_t at, const std::string& name) {
     if (const int64_t offset = ParseInteger(name).value_or(-1); offset >= 0 && offset <= INT32_MAX)
       return static_cast<uint32_t>(offset);
-    if (!kernels) kernels = ReadKernelMetadata(program);
     const Function* function = program.FunctionAround(at);
-    const auto kernel =
-        function == nullptr ? kernels->end() : std::ranges::find(*kernels, function->name, &KernelMetadata::name);
-    if (kernel != kernels->end()) {
+    if (const KernelMetadata* kernel = function == nullptr ? nullptr : MetadataOf(program, *function)) {
       const auto argument = std::ranges::find(kernel->arguments, name, &KernelArgument::name);
       if (argument != kernel->arguments.end() && argument->size >= 4) return argument->offset;
     }

@@ -17,7 +17,6 @@ constexpr uint32_t kMostArgumentBytes = 1 << 20;
 constexpr uint64_t kFirstBuffer = uint64_t{0x1000} << 32;
 constexpr uint64_t kBufferSpacing = uint64_t{1} << 36;
 
-constexpr int kUsualThreads = 256;
 // Along one side of a grid. Compilers do not know that a thread's global id is positive, and their code shows it.
 constexpr uint32_t kMostWorkgroups = 1 << 20;
 
@@ -38,22 +37,17 @@ bool IsUpperWord(const WaveValues& values, Word word, Word upper, int depth = 8)
 
 }  // namespace
 
-const KernelMetadata* KernelIndex::Find(const Function& function) const {
-  std::call_once(is_read_, [&] {
-    for (const KernelMetadata& kernel : ReadKernelMetadata(program_)) kernels_.emplace(kernel.name, kernel);
-  });
-  const auto found = kernels_.find(function.name);
-  return found == kernels_.end() ? nullptr : &found->second;
-}
-
-std::optional<Dispatch> Dispatch::Of(const Program& program, const Function& function, const KernelIndex& index) {
+std::optional<Dispatch> Dispatch::Of(const Program& program, const Function& function) {
   const LaunchSettings settings = program.link->launch.For(function.name);
   if (function.callable || (!function.descriptor && !settings.shape)) return std::nullopt;
   Descriptor descriptor = function.descriptor.value_or(Descriptor());
   if (!function.descriptor)
     descriptor.thread_dimensions = (*settings.shape)[2] > 1 ? 3 : (*settings.shape)[1] > 1 ? 2 : 1;
-  Dispatch dispatch(program.target, std::move(descriptor), index.Find(function));
-  dispatch.ChooseShape(settings.shape);
+  Dispatch dispatch(program.target, std::move(descriptor), MetadataOf(program, function));
+  const ChosenShape chosen = ChooseShape(program, function, dispatch.metadata_, {.given = settings.shape});
+  dispatch.shape_ = chosen.shape;
+  dispatch.shape_source_ = chosen.source;
+  dispatch.is_shape_given_ = settings.shape.has_value();
   PlaceArguments(settings.arguments, dispatch.metadata_, dispatch.given_);
   dispatch.FillHiddenArguments();
   return dispatch;
@@ -111,20 +105,6 @@ std::vector<std::pair<int, uint32_t>> Dispatch::IdRegisters(const GridPoint& wor
       registers.emplace_back(*reg, workgroup[dimension]);
   }
   return registers;
-}
-
-void Dispatch::ChooseShape(const std::optional<WorkgroupShape>& given) {
-  const std::optional<WorkgroupShape> required = metadata_ == nullptr ? std::nullopt : metadata_->required_shape;
-  if (required || given) {
-    shape_ = required ? *required : *given;
-    shape_source_ = ShapeSource::kStated;
-    is_shape_given_ = given.has_value();
-    return;
-  }
-  const int largest = metadata_ == nullptr ? 0 : metadata_->workgroup_size;
-  const bool is_default = largest == 0 || metadata_->has_default_limit;
-  shape_[0] = is_default ? kUsualThreads : largest;
-  if (!is_default && KnowsIds()) shape_source_ = ShapeSource::kLargest;
 }
 
 Dispatch Dispatch::Smaller() const {

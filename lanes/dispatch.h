@@ -1,10 +1,10 @@
 // How a workgroup's waves start: their number, their registers, and what the pointers in those lead to.
 #pragma once
 
-#include <mutex>
 #include <optional>
 
 #include "analysis/arguments.h"
+#include "analysis/launch_shape.h"
 #include "kernel/program.h"
 #include "lanes/values.h"
 
@@ -13,24 +13,6 @@ namespace wavecnt::inline lanes {
 // Made-up upper words of flat addresses.
 inline constexpr uint32_t kLdsBase = 0x10000;
 inline constexpr uint32_t kScratchBase = 0x20000;
-
-// The metadata of a program and its edited copies, read when it is first wanted. Any thread may ask.
-class KernelIndex {
- public:
-  explicit KernelIndex(const Program& program) : program_(program) {}
-  const KernelMetadata* Find(const Function& function) const;
-
- private:
-  const Program& program_;
-  mutable std::once_flag is_read_;
-  mutable absl::flat_hash_map<std::string, KernelMetadata> kernels_;
-};
-
-enum class ShapeSource : uint8_t {
-  kStated,
-  kLargest,  // The kernel has one dimension, and its author has set a limit.
-  kGuessed,
-};
 
 // What is chosen for one run, where a check must hold for all.
 struct RunSettings {
@@ -56,7 +38,7 @@ class Dispatch {
                         const RunSettings& settings);
 
   // Nothing for a function that is called, or that has neither a descriptor nor a shape from the user.
-  static std::optional<Dispatch> Of(const Program& program, const Function& function, const KernelIndex& index);
+  static std::optional<Dispatch> Of(const Program& program, const Function& function);
 
   ShapeSource shape_source() const { return shape_source_; }
   int threads() const { return shape_[0] * shape_[1] * shape_[2]; }
@@ -94,7 +76,6 @@ class Dispatch {
   Dispatch(const Target& target, Descriptor descriptor, const KernelMetadata* metadata)
       : target_(target), descriptor_(std::move(descriptor)), metadata_(metadata) {}
 
-  void ChooseShape(const std::optional<WorkgroupShape>& given);
   void FillHiddenArguments();
   void FillArgumentsOfRun(uint32_t dynamic_lds_bytes);
   void PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes = 4);

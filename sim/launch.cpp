@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/launch_shape.h"
 #include "analysis/occupancy.h"
 #include "kernel/input_error.h"
 #include "support/divide_up.h"
@@ -47,7 +48,7 @@ class Planner {
     }
     const auto all_threads = static_cast<int>(
         std::min<size_t>(launch_.waves.size() * static_cast<size_t>(program_.target.wave_size), kMostWorkgroupThreads));
-    ChooseShape(threads > 0 ? std::min(threads, kMostWorkgroupThreads) : all_threads);
+    SetShape(threads > 0 ? std::min(threads, kMostWorkgroupThreads) : all_threads);
     return std::move(launch_);
   }
 
@@ -159,37 +160,12 @@ class Planner {
     return occupancy.waves;
   }
 
-  // A compiler asks for exactly two ids only if the kernel reads the second. Where they are packed, the code shows it.
-  bool ReadsSecondId() const {
-    constexpr uint32_t kSecondIdBit = 10;
-    if (function_.descriptor && function_.descriptor->thread_dimensions != 3)
-      return function_.descriptor->thread_dimensions == 2;
-    if (!program_.target.Has(Capability::kPackedThreadIds)) return false;
-    for (uint32_t at = function_.entry(); at < function_.blocks.front().end; ++at) {
-      const Operation& op = program_.op(at);
-      const std::array<Ingredient, 3>& sources = op.recipe->calculations[0].sources;
-      const auto is_bit = [](const Ingredient& source) {
-        return source.kind == Ingredient::Kind::kNumber && source.number == kSecondIdBit;
-      };
-      if (op.Reads(Registers(kVgpr0)) && is_bit(sources[1]) && is_bit(sources[2])) return true;
-      if (op.Writes(Registers(kVgpr0))) break;
-    }
-    return false;
-  }
-
-  void ChooseShape(int threads) {
-    const std::optional<WorkgroupShape> required = metadata_ == nullptr ? std::nullopt : metadata_->required_shape;
-    launch_.shape = {threads, 1, 1};
-    if (required && (*required)[0] * (*required)[1] * (*required)[2] == threads) {
-      launch_.shape = *required;
-    } else if (const std::optional<WorkgroupShape> stated = StatedShape()) {
-      launch_.shape = *stated;
-    } else if (options_.replays_addresses && ReadsSecondId()) {
-      WorkgroupShape& shape = launch_.shape;
-      while (shape[0] % 2 == 0 && shape[0] >= 4 * shape[1]) shape = {shape[0] / 2, shape[1] * 2, 1};
+  void SetShape(int threads) {
+    const auto [shape, source] = ChooseShape(program_, function_, metadata_, {StatedShape(), threads});
+    launch_.shape = shape;
+    if (source == ShapeSource::kGuessed && shape[1] > 1 && options_.replays_addresses)
       launch_.assumptions.push_back(
           fmt::format("a workgroup is {} by {} threads; set it with --workgroup-size X,Y", shape[0], shape[1]));
-    }
   }
 
   const Program& program_;

@@ -75,7 +75,6 @@ Simulator::Simulator(const Program& program, Timing timing, SimulationOptions op
       timing_(std::move(timing)),
       options_(std::move(options)),
       loops_(program),
-      metadata_(ReadKernelMetadata(program)),
       trips_(loops_.all().size()) {
   for (uint32_t at = 0; at < program.instructions.size(); ++at) {
     if (!program.annotation(at).trip) continue;
@@ -146,8 +145,7 @@ std::vector<RunWarning> Simulator::Unused(const Function& function, const Assump
 }
 
 RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>& listeners) const {
-  const auto found = std::ranges::find(metadata_, function.name, &KernelMetadata::name);
-  const KernelMetadata* metadata = found == metadata_.end() ? nullptr : &*found;
+  const KernelMetadata* metadata = MetadataOf(program_, function);
   const bool replays = !options_.replay.empty();
   const Launch launch = PlanLaunch(program_, function, metadata, timing_, options_);
   const Dispatch dispatch = Dispatch::OfRun(program_, function, metadata,

@@ -41,7 +41,6 @@ class Simulator {
   Timing timing_;
   SimulationOptions options_;
   Loops loops_;
-  std::vector<KernelMetadata> metadata_;
   std::vector<std::optional<uint64_t>> trips_;
 };
 

@@ -395,6 +395,13 @@ class ReportTest(ProofTest):
         self.verdict(ExemptionTest.LOOP.format("ds_read_b32 v3, v1 / ds_read_b32 v4, v2 / v_add_u32 v1, 4, v1 / "))
         self.assertEqual((self.report["lds"]["accesses"], self.report["lds"]["resolved"] < 2), (2, True))
 
+    def test_a_kernel_with_two_entries_lists_each_kind_once(self):
+        preload = "s_load_dword s2, s[0:1], 0 / s_waitcnt lgkmcnt(0) / s_branch .Lboth / .p2align 8 / s_nop 0 / .Lboth: / "
+        self.write("k.s", kernel("gfx942", (preload + "ds_write_b32 v9, v0").replace(" / ", "\n"),
+                                 fields=".amdhsa_user_sgpr_kernarg_preload_length 1"))
+        report = self.json(0, "verify-waits", "k.s")["files"][0]
+        self.assertEqual((report["functions"], [entry["kind"] for entry in report["lds"]["assumptions"]]), (2, ["address"]))
+
     def test_the_text_says_why_and_what_would_help(self):
         self.verdict("v_add_u32 v1, s8, v1 / " + WRITE)
         text = self.run_tool(0, "verify-waits", "k.s").stdout

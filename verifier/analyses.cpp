@@ -19,7 +19,7 @@ const Function& FunctionAnalyses::RunnablePaths() {
 const RaceVerdict& FunctionAnalyses::Races(const Selection& rules) {
   if (!races_ || rules_of_races_ != (rules.rules & kRaceRules)) {
     rules_of_races_ = rules.rules & kRaceRules;
-    races_ = CheckRaces({whole_.program(), function_, rules_of_races_}, whole_.kernels());
+    races_ = CheckRaces({whole_.program(), function_, rules_of_races_});
   }
   return *races_;
 }

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "analysis/occupancy.h"
-#include "lanes/dispatch.h"
 #include "verifier/hazards/openings.h"
 #include "verifier/races/race_check.h"
 
@@ -49,11 +48,10 @@ class FunctionAnalyses {
 class ProgramAnalyses {
  public:
   explicit ProgramAnalyses(const Program& program)
-      : program_(program), hazards_(program), kernels_(program), functions_(program.functions.size()) {}
+      : program_(program), hazards_(program), functions_(program.functions.size()) {}
 
   const Program& program() const { return program_; }
   const HazardTable& hazards() const { return hazards_; }
-  const KernelIndex& kernels() const { return kernels_; }
   const WavesPerSimd& Waves() const;
 
   FunctionAnalyses& Of(uint32_t function);
@@ -61,7 +59,6 @@ class ProgramAnalyses {
  private:
   const Program& program_;
   HazardTable hazards_;
-  KernelIndex kernels_;
   mutable std::once_flag has_waves_;
   mutable std::optional<WavesPerSimd> waves_;
   std::vector<std::unique_ptr<FunctionAnalyses>> functions_;

@@ -31,7 +31,7 @@ std::vector<std::pair<Candidate, Counter>> WaitsBeforeBarriers(const Program& pr
 
 class BarrierMutator {
  public:
-  BarrierMutator(const Program& program, Tally& tally) : program_(program), tally_(tally), kernels_(program) {}
+  BarrierMutator(const Program& program, Tally& tally) : program_(program), tally_(tally) {}
 
   void Try(Candidate candidate, std::optional<Counter> counter) {
     const RaceVerdict before = Check(program_, program_.functions[candidate.function]);
@@ -59,12 +59,11 @@ class BarrierMutator {
 
  private:
   RaceVerdict Check(const Program& program, const Function& function) const {
-    return CheckRaces({program, function, Rules{Rule::kLdsRace, Rule::kBarrierMismatch}}, kernels_);
+    return CheckRaces({program, function, Rules{Rule::kLdsRace, Rule::kBarrierMismatch}});
   }
 
   const Program& program_;
   Tally& tally_;
-  KernelIndex kernels_;
 };
 
 }  // namespace

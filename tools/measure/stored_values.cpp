@@ -42,10 +42,9 @@ std::optional<Lanes> RunWave(const Executor& executor, const LaneSlice& slice, W
 }  // namespace
 
 std::string StoredValues(const Program& program) {
-  const KernelIndex kernels(program);
   std::string text;
   for (const Function& function : program.functions) {
-    const std::optional<Dispatch> dispatch = Dispatch::Of(program, function, kernels);
+    const std::optional<Dispatch> dispatch = Dispatch::Of(program, function);
     if (!dispatch) continue;
     LaneSlice slice(program, function, [&](uint32_t /*block*/, uint32_t at) {
       return Stores(program.op(at)) ? Watch::kData : Watch::kNone;

@@ -92,9 +92,8 @@ class WaitPlanner {
   bool AddRaceCures(uint32_t function, bool adds_all) {
     const Function& kernel = program_.functions[function];
     const Edited edited = Apply(patch_, WithCallees(program_, kernel).value_or(kernel));
-    Findings races = CheckRaces({edited.program, edited.program.functions.front(), rules_ & Rules{Rule::kLdsRace}},
-                                analyses_.kernels())
-                         .findings;
+    Findings races =
+        CheckRaces({edited.program, edited.program.functions.front(), rules_ & Rules{Rule::kLdsRace}}).findings;
     for (Finding& race : races) Renumber(race, edited.origin);
     std::erase_if(races, [&](const Finding& race) { return race.edits.empty() || BlockerOf(sites_, race.edits); });
     std::ranges::sort(races, {}, [](const Finding& race) { return race.edits.front().instruction; });

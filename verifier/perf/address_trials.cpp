@@ -17,10 +17,9 @@ constexpr int kMostSharingRounds = 4;
 
 class AddressTrials {
  public:
-  AddressTrials(const Check& check, const WaitEffects& effects, const KernelIndex& kernels, const Reach& reach)
+  AddressTrials(const Check& check, const WaitEffects& effects, const Reach& reach)
       : check_(check),
         effects_(effects),
-        kernels_(kernels),
         sites_(Sites::EachAlone(check.program)),
         reach_(reach),
         best_(SinkWaits(check, effects, reach)) {
@@ -108,13 +107,12 @@ class AddressTrials {
     if (sunk.passes > 0 &&
         !std::ranges::includes(originals(BarriersOpenToLoads(edited.program, function)), reach_.open_barriers))
       return std::nullopt;
-    const std::optional<std::set<uint32_t>> racing = AccessesThatMayRace(edited.program, function, kernels_);
+    const std::optional<std::set<uint32_t>> racing = AccessesThatMayRace(edited.program, function);
     return racing ? std::optional(originals(*racing)) : std::nullopt;
   }
 
   const Check& check_;
   const WaitEffects& effects_;
-  const KernelIndex& kernels_;
   Sites sites_;
   Reach reach_;  // All that has been confirmed, and what the sinker makes of it.
   Sunk best_;
@@ -124,8 +122,8 @@ class AddressTrials {
 
 }  // namespace
 
-Moves MovesByAddresses(const Check& check, const WaitEffects& effects, const KernelIndex& kernels, const Reach& reach) {
-  AddressTrials trials(check, effects, kernels, reach);
+Moves MovesByAddresses(const Check& check, const WaitEffects& effects, const Reach& reach) {
+  AddressTrials trials(check, effects, reach);
   trials.WidenLeeway();
   if (check.rules.assumes_plain) trials.PassOtherBytes();
   return std::move(trials).Take();

@@ -9,12 +9,11 @@
 // whether they are. The search decides nothing else.
 #pragma once
 
-#include "lanes/dispatch.h"
 #include "verifier/perf/sinking.h"
 
 namespace wavecnt::inline verifier {
 
 // For a kernel that is known to have no race. `reach` says nothing of addresses.
-Moves MovesByAddresses(const Check& check, const WaitEffects& effects, const KernelIndex& kernels, const Reach& reach);
+Moves MovesByAddresses(const Check& check, const WaitEffects& effects, const Reach& reach);
 
 }  // namespace wavecnt::inline verifier

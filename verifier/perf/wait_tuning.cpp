@@ -95,7 +95,7 @@ Findings TuneWaits(const Check& check, FunctionAnalyses& analyses, const std::se
   const Reach reach = {.crosses_blocks = check.rules.assumes_plain && !check.program.sources->has_variance,
                        .in_doubt = in_doubt};
   Moves moves = check.program.traits.Has(Trait::kLoadsToLds) && IsFreeOfRaces(check, analyses)
-                    ? MovesByAddresses(check, effects, analyses.whole().kernels(), reach)
+                    ? MovesByAddresses(check, effects, reach)
                     : SinkWaits(check, effects, reach).moves;
   for (auto& [threshold, move] : moves) {
     if (!check.Wants(RuleOfMove(move), move.wait())) continue;

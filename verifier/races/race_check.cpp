@@ -234,10 +234,9 @@ class RaceSearch {
 }  // namespace
 
 // What holds for some arguments, or for the text on one side of a conditional, is no ground to loosen anything.
-std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, const Function& function,
-                                                      const KernelIndex& kernels) {
-  const RaceSubject subject(program, function, kernels);
-  const std::optional<Dispatch> dispatch = Dispatch::Of(program, function, kernels);
+std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, const Function& function) {
+  const RaceSubject subject(program, function);
+  const std::optional<Dispatch> dispatch = Dispatch::Of(program, function);
   if (!subject.has_direct_loads() || program.sources->has_variance ||
       !AssumptionsOfLaunch(function, dispatch).empty() || !UnseenAccesses(subject).empty() ||
       dispatch->has_given_arguments())
@@ -251,12 +250,12 @@ std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, co
   return accesses;
 }
 
-RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
+RaceVerdict CheckRaces(const Check& check) {
   RaceVerdict verdict;
   const Program& program = check.program;
   const Function& function = check.function;
   if (!MayUseLds(program, function)) return verdict;
-  const RaceSubject subject(program, function, kernels);
+  const RaceSubject subject(program, function);
   const bool pairs_barriers = subject.has_split_barriers() && check.rules.Has(Rule::kBarrierMismatch);
   if (pairs_barriers) verdict.findings = StaticMismatches(check);
   // clang keeps the body of each OpenCL kernel a second time, for other kernels to call.
@@ -267,7 +266,7 @@ RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels) {
   AssumptionSet unseen = UnseenAccesses(subject);
   AssumptionSet assumptions;
   if (seeks_races || pairs_barriers) {
-    const std::optional<Dispatch> dispatch = Dispatch::Of(program, function, kernels);
+    const std::optional<Dispatch> dispatch = Dispatch::Of(program, function);
     assumptions = AssumptionsOfLaunch(function, dispatch);
     assumptions.Add(unseen);
     if (dispatch && dispatch->KnowsIds())

@@ -5,7 +5,6 @@
 #include <set>
 #include <vector>
 
-#include "lanes/dispatch.h"
 #include "verifier/check.h"
 #include "verifier/lds_coverage.h"
 
@@ -19,10 +18,9 @@ struct RaceVerdict {
   std::set<uint32_t> racing = {};  // The accesses that race.
 };
 
-RaceVerdict CheckRaces(const Check& check, const KernelIndex& kernels);
+RaceVerdict CheckRaces(const Check& check);
 
 // Those that may race for any arguments. Nothing if that would rest on an assumption.
-std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, const Function& function,
-                                                      const KernelIndex& kernels);
+std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, const Function& function);
 
 }  // namespace wavecnt::inline verifier

@@ -8,6 +8,7 @@
 #include "analysis/dataflow.h"
 #include "analysis/functions.h"
 #include "analysis/graph.h"
+#include "kernel/metadata.h"
 #include "verifier/races/ordering.h"
 #include "verifier/races/return_addresses.h"
 
@@ -94,12 +95,12 @@ struct BusyProblem {
 
 }  // namespace
 
-RaceSubject::RaceSubject(const Program& program, const Function& function, const KernelIndex& kernels)
+RaceSubject::RaceSubject(const Program& program, const Function& function)
     : program_(program),
       with_callees_(function.callable ? std::nullopt : WithCallees(program, function)),
       function_(with_callees_ ? *with_callees_ : function),
       queues_(program.target, function.memory_ordered()) {
-  if (program.traits.Has(Trait::kGenericFlat)) FindFlatAddresses(kernels);
+  if (program.traits.Has(Trait::kGenericFlat)) FindFlatAddresses();
   for (const Block& block : function_.blocks) {
     instructions_ += block.end - block.begin;
     for (uint32_t at = block.begin; at < block.end; ++at) {
@@ -124,12 +125,12 @@ RaceSubject::RaceSubject(const Program& program, const Function& function, const
 }
 
 // Compilers read the aperture to make a flat address of LDS. Without that, one could still be passed in or be stored.
-void RaceSubject::FindFlatAddresses(const KernelIndex& kernels) {
+void RaceSubject::FindFlatAddresses() {
   const Target& target = program_.target;
   // Before gfx9 all of memory is reached by flat_*, which is global by default, and not only by the user's word.
   const bool is_global_by_default = target.Has(Capability::kApertureInQueue);
   if (target.flat_is_global && !is_global_by_default) return;
-  const std::vector<int64_t> offsets = OffsetsOfAperture(function_, kernels.Find(function_));
+  const std::vector<int64_t> offsets = OffsetsOfAperture(function_, MetadataOf(program_, function_));
   bool reads_aperture = false;
   uint32_t first_flat = kNowhere;
   for (const Block& block : function_.blocks) {

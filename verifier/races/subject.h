@@ -14,7 +14,7 @@ namespace wavecnt::inline verifier {
 
 class RaceSubject {
  public:
-  RaceSubject(const Program& program, const Function& function, const KernelIndex& kernels);
+  RaceSubject(const Program& program, const Function& function);
   RaceSubject(const RaceSubject&) = delete;
   RaceSubject& operator=(const RaceSubject&) = delete;
 
@@ -48,7 +48,7 @@ class RaceSubject {
   LaneSlice Slice(const std::set<uint32_t>& stores = {}) const;
 
  private:
-  void FindFlatAddresses(const KernelIndex& kernels);
+  void FindFlatAddresses();
   bool IsLandmark(const Block& block, uint32_t at) const;
   bool Moves(const Operation& op, Counters counters) const;
 
