@@ -83,8 +83,8 @@ class RowBinder {
   bool BindDual() {
     const auto row_after = [&](std::string_view mark) {
       const std::string_view rest = machine_.whole_name.substr(machine_.whole_name.find(mark) + mark.size());
-      return FindRow("V_" +
-                     std::string(rest.substr(0, std::min({rest.find("_e"), rest.find("_g"), rest.find("_X_")}))));
+      return FindRow("V_" + std::string(rest.substr(
+                                0, std::min({rest.find("_e"), rest.find("_g"), rest.find("_p"), rest.find("_X_")}))));
     };
     const AluRow* x = row_after("V_DUAL_");
     const AluRow* y = row_after("_X_");
