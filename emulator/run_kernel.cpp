@@ -27,9 +27,10 @@ std::vector<Corruption> FindCorruptions(const LaunchSetup& setup, const GlobalMe
 // Which wave must lead for a race to bite, and whether a write must come early or late, depends on the race. So where
 // there is a fault, each is tried until one does harm.
 std::vector<Schedule> SchedulesToTry(const RunRequest& request, bool has_faults) {
-  if (request.timing == Timing::kSeeded) return {{.timing = Timing::kSeeded, .seed = request.seed}};
-  std::vector<Schedule> schedules = {{Timing::kWorst, false, false}, {Timing::kWorst, true, true}};
-  if (has_faults) schedules.insert(schedules.end(), {{Timing::kWorst, false, true}, {Timing::kWorst, true, false}});
+  if (request.timing == RunTiming::kSeeded) return {{.timing = RunTiming::kSeeded, .seed = request.seed}};
+  std::vector<Schedule> schedules = {{RunTiming::kWorst, false, false}, {RunTiming::kWorst, true, true}};
+  if (has_faults)
+    schedules.insert(schedules.end(), {{RunTiming::kWorst, false, true}, {RunTiming::kWorst, true, false}});
   return schedules;
 }
 
@@ -83,7 +84,7 @@ RunOutcome RunKernel(const Program& program, const Function& kernel, const RunRe
                         .inexact = plain.inexact - EnumSet<Inexactness>{Inexactness::kNone},
                         .corruptions = {},
                         .made_up_pages = {}};
-  if (request.timing != Timing::kPlain) RunOtherSchedules(setup, start, request, plain, outcome);
+  if (request.timing != RunTiming::kPlain) RunOtherSchedules(setup, start, request, plain, outcome);
   outcome.made_up_pages = setup.memory.WrittenPages();
   return outcome;
 }

@@ -49,7 +49,7 @@ struct KernelLaunch {
   std::vector<GridPoint> sample;  // If it has any, only these workgroups run.
 };
 
-enum class Timing : uint8_t {
+enum class RunTiming : uint8_t {
   kPlain,   // Every load lands at once, and the waves keep in step.
   kWorst,   // Loads land when a wait forces them, and waves part as far as barriers let them.
   kSeeded,  // Somewhere between, by the seed.
@@ -63,7 +63,7 @@ struct RunProgress {
 
 struct RunRequest {
   KernelLaunch launch;
-  Timing timing = Timing::kPlain;
+  RunTiming timing = RunTiming::kPlain;
   uint64_t seed = 0;
   Rules rules = kAllRules;                                   // A check that no rule asks for costs nothing.
   uint64_t max_instructions = 100'000'000;                   // For the waves of one workgroup together.

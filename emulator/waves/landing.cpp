@@ -103,7 +103,7 @@ void Landing::Finish(Flight& flight) {
 
 void Landing::FinishEarlyIfChosen(Flight& flight) {
   const Schedule& schedule = workgroup_.schedule;
-  const bool is_seeded = schedule.timing == Timing::kSeeded;
+  const bool is_seeded = schedule.timing == RunTiming::kSeeded;
   if (is_seeded && workgroup_.random.Below(3) == 0) return Finish(flight);
   const bool writes = flight.step->lds_use >= LdsUse::kWrite;
   if (is_seeded ? workgroup_.random.Below(2) == 0 : writes && schedule.writes_lds_early) ReachLds(flight);

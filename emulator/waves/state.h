@@ -15,7 +15,7 @@ namespace wavecnt::inline emulator {
 
 // One way to time a launch.
 struct Schedule {
-  Timing timing = Timing::kPlain;
+  RunTiming timing = RunTiming::kPlain;
   // These two are for the worst timing, since which choice does harm depends on the fault.
   bool writes_lds_early = false;
   bool favours_last_wave = false;
@@ -58,7 +58,7 @@ struct WorkgroupState {
 
   // Sets up each wave as the hardware starts it.
   void Start(uint64_t workgroup, std::span<const OvertakenReads> replayed);
-  bool lands_at_once() const { return schedule.timing == Timing::kPlain; }
+  bool lands_at_once() const { return schedule.timing == RunTiming::kPlain; }
 
   LaunchSetup& setup;
   GlobalView& view;

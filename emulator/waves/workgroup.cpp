@@ -40,10 +40,10 @@ EmulatedWave* EmulatedWorkgroup::ChooseWave() {
   uint64_t best = UINT64_MAX;
   for (const std::unique_ptr<EmulatedWave>& wave : state_.waves) {
     if (wave->standing != Standing::kRuns || wave->has_polled) continue;
-    const uint64_t place = schedule.timing == Timing::kPlain    ? wave->at
-                           : schedule.timing == Timing::kSeeded ? state_.random.Below(UINT32_MAX)
-                           : schedule.favours_last_wave         ? state_.waves.size() - wave->number
-                                                                : wave->number;
+    const uint64_t place = schedule.timing == RunTiming::kPlain    ? wave->at
+                           : schedule.timing == RunTiming::kSeeded ? state_.random.Below(UINT32_MAX)
+                           : schedule.favours_last_wave            ? state_.waves.size() - wave->number
+                                                                   : wave->number;
     const uint64_t rank = place | (wave->is_ahead ? uint64_t{1} << 32 : 0);
     if (rank < best) chosen = wave.get();
     best = std::min(best, rank);
@@ -94,7 +94,7 @@ void EmulatedWorkgroup::RunWave(EmulatedWave& wave) {
     widest_lap_ = {};
     next_lap_reset_ = UINT64_MAX;
   }
-  const bool is_seeded = state_.schedule.timing == Timing::kSeeded;
+  const bool is_seeded = state_.schedule.timing == RunTiming::kSeeded;
   const uint64_t turn = is_seeded ? 1 + state_.random.Below(kLongestSeededTurn) : kLongestTurn;
   const uint64_t end = std::min({state_.instructions + turn, max_instructions_, next_lap_reset_});
   Code& code = state_.setup.code;
