@@ -56,7 +56,8 @@ std::optional<StepKind> KindOfControl(const MachineInstruction& instruction, con
     const bool is_known = UseOfHardwareRegister(target, HardwareRegister(op).id) != HardwareRegisterUse::kUnknown;
     return is_known ? StepKind::kState : StepKind::kUnknown;
   }
-  if (EnumSet<Special>{kDenormMode, kSetVgprMsb, kIndexOn, kIndexMode, kIndexOff, kTimer, kSleep}.Has(op.special) ||
+  if (EnumSet<Special>{kDenormMode, kSetVgprMsb, kIndexOn, kIndexMode, kIndexOff, kTimer, kSleep, kSetVskip}.Has(
+          op.special) ||
       instruction.name == "S_SET_GPR_IDX_IDX")
     return StepKind::kState;
   if (op.events.Has(Event::kMessageReturn))

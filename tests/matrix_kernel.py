@@ -53,6 +53,7 @@ k:
 .amdhsa_kernel k
   .amdhsa_user_sgpr_kernarg_segment_ptr 1
   .amdhsa_kernarg_size 8
+  .amdhsa_group_segment_fixed_size 1024
   .amdhsa_next_free_vgpr 96
   .amdhsa_next_free_sgpr 16
   {extra}

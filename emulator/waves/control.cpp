@@ -77,6 +77,7 @@ void WaveControl::SetMode(int first, int width, uint32_t value) {
   uint32_t changed = LowBitsMask(width) << first;
   // Elsewhere those bits enable exceptions, which a run does not raise.
   if (!workgroup_.setup.target.Has(Capability::kVgprMsb)) changed &= ~kMsbBits;
+  if (workgroup_.setup.target.Has(Capability::kRdnaEncoding)) changed &= ~(1U << kVskipBit);
   wave_.registers.mode = (wave_.registers.mode & ~changed) | (value << first & changed);
 }
 
@@ -101,6 +102,14 @@ void WaveControl::GetHardwareRegister(const Step& step) {
   SetResult(step.op.Find(Role::kDestination), value >> read.offset & LowBitsMask(read.width));
 }
 
+// The second source numbers a bit of the first.
+void WaveControl::SetVskip(const Step& step) {
+  const RegisterRange source = step.op.Find(Role::kSource1);
+  if (!source.empty()) RequireSettled(source, step, Sink::kBranch);
+  const int64_t bit = source.empty() ? step.op.constants[1].value_or(0) : wave_.registers.scalar(source.first);
+  SetMode(kVskipBit, 1, static_cast<uint32_t>(SourceOf(step, Sink::kBranch) >> (bit & 31)));
+}
+
 // M0 has the index in its lowest byte, and in bits 12 to 15 the operands that it applies to.
 void WaveControl::SetIndex(const Step& step) {
   uint32_t m0 = wave_.registers.scalar(kM0);
@@ -121,6 +130,8 @@ void WaveControl::ChangeState(const Step& step) {
       return SetMode(4, 4, immediate);
     case Special::kSetVgprMsb:  // MODE keeps the destination's field first, and this instruction last.
       return SetMode(kFirstMsbBit, 8, immediate << 2 | (immediate >> 6 & 3));
+    case Special::kSetVskip:
+      return SetVskip(step);
     case Special::kIndexOff:
       wave_.is_indexing = false;
       return;

@@ -16,6 +16,10 @@ class WaveControl {
   // What s_set_vgpr_msb, s_set_gpr_idx_on and M0 now add to the numbers of its registers.
   RegisterShift ShiftFor(const Step& step);
   bool MayShift() const { return wave_.is_indexing || (wave_.registers.mode & kMsbBits) != 0; }
+  // While VSKIP is set, vector and LDS instructions are not issued, and no counter counts them.
+  bool Skips(const Step& step) const {
+    return (wave_.registers.mode >> kVskipBit & 1) != 0 && (step.op.IsValu() || step.op.IsVmem() || step.op.IsLds());
+  }
 
   // Reports a doubt in these registers.
   void RequireSettled(RegisterRange registers, const Step& step, Sink sink);
@@ -24,11 +28,13 @@ class WaveControl {
  private:
   static constexpr int kFirstMsbBit = 12;  // In MODE, on a GPU that has them.
   static constexpr uint32_t kMsbBits = 255U << kFirstMsbBit;
+  static constexpr int kVskipBit = 28;  // In MODE, before gfx10.
 
   uint64_t SourceOf(const Step& step, Sink sink);
   void SetMode(int first, int width, uint32_t value);
   void SetHardwareRegister(const Step& step);
   void GetHardwareRegister(const Step& step);
+  void SetVskip(const Step& step);
   void SetIndex(const Step& step);
 
   WorkgroupState& workgroup_;

@@ -25,6 +25,7 @@ class WaveStart {
     registers.lanes = setup_.target.wave_size;
     registers.mode = descriptor_.mode;
     registers.scalars = {};
+    wave_.signalled_at = {};
     if (wave_.twins != nullptr) wave_.twins->Start(registers.lanes);
     const int threads = std::min(setup_.threads() - static_cast<int>(wave_.number) * registers.lanes, registers.lanes);
     SetPair(kExec, UINT64_MAX >> (kMostLanes - threads));

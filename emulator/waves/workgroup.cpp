@@ -23,6 +23,9 @@ void ClearRegisters(uint16_t& cleared, uint16_t end, RegisterFile& registers) {
   for (; cleared < end; ++cleared) registers.vector(cleared) = {};
 }
 
+// From its own last barrier, since a kernel may give some waves a copy of the code that lies elsewhere.
+uint32_t ProgressOf(const EmulatedWave& wave) { return wave.at - wave.signalled_at[kWorkgroupBarrier] + (1U << 31); }
+
 }  // namespace
 
 void EmulatedWorkgroup::Start(uint64_t workgroup, uint64_t max_instructions, std::span<const OvertakenReads> replayed) {
@@ -40,7 +43,7 @@ EmulatedWave* EmulatedWorkgroup::ChooseWave() {
   uint64_t best = UINT64_MAX;
   for (const std::unique_ptr<EmulatedWave>& wave : state_.waves) {
     if (wave->standing != Standing::kRuns || wave->has_polled) continue;
-    const uint64_t place = schedule.timing == RunTiming::kPlain    ? wave->at
+    const uint64_t place = schedule.timing == RunTiming::kPlain    ? ProgressOf(*wave)
                            : schedule.timing == RunTiming::kSeeded ? state_.random.Below(UINT32_MAX)
                            : schedule.favours_last_wave            ? state_.waves.size() - wave->number
                                                                    : wave->number;
@@ -102,6 +105,10 @@ void EmulatedWorkgroup::RunWave(EmulatedWave& wave) {
   turn_lap_ = {};
   while (state_.instructions < end) {
     const Step* step = &code.At(wave.at);
+    if (control.Skips(*step)) {
+      GoTo(step->next, *step, wave);
+      continue;
+    }
     if (step->is_relative || control.MayShift()) step = &code.Shifted(wave.at, control.ShiftFor(*step));
     if (step->lds_use != LdsUse::kNone && PausesBefore(*step, wave)) return;
     Prepare(*step, wave);
