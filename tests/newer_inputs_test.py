@@ -97,6 +97,11 @@ class TargetTest(NewerTest):
                      + kernel("k", LOAD + USE[:-1] + " ; BAD\n.Lend:\n", "inst_pref_size ((instprefsize(.Lend-k)<<4)&1008)>>4")
                      + ".endif\n.amdgpu_info k\n.amdgpu_flags 0\n.end_amdgpu_info\n")
 
+    def test_a_scaled_wmma_as_triton_encodes_it(self):
+        words = "ds_load_b32 v60, v0\n.long 0xcc350000, 0x0002773c, 0xcc336022, 0x02020512\ns_endpgm\n"
+        finding, = self.findings(1, "--only=missing-wait,unchecked", self.write("k.s", target("gfx1250") + "k:\n" + words))
+        self.assertRegex(finding["instruction"], r"v_wmma_scale_f32_16x16x128_f8f6f4 v\[34:41\].* v60, v59")
+
     def test_a_gpu_that_is_too_new_is_an_error_and_in_a_directory_unchecked(self):
         data = bytearray(self.assemble("k", "gfx1100", "s_endpgm\n").read_bytes())
         for machine, message in ((0x5d, "gfx1170, which is newer than LLVM 22"), (0xee, "machine 0xee, a GPU that LLVM 22")):

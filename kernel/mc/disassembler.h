@@ -34,7 +34,11 @@ class Disassembler {
     // LLVM crashes on a literal that is cut short, so it is always given more than the longest instruction.
     std::array<char, 32> padded = {};
     bytes.copy(padded.data(), padded.size());
-    const size_t size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
+    size_t size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
+    if (size == 0 && IsOlderScaledWmma(padded)) {
+      padded[7] |= kThirdSourceIsVgpr;
+      size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
+    }
     return size <= bytes.size() ? size : 0;
   }
 
@@ -59,6 +63,14 @@ class Disassembler {
   }
 
  private:
+  static constexpr char kThirdSourceIsVgpr = 4;
+
+  // The half of v_wmma_scale* that loads the scales has no third source. LLVM 22 writes v0 there and reads nothing
+  // else, while the LLVM of Triton 3.6 writes s0.
+  static bool IsOlderScaledWmma(const std::array<char, 32>& bytes) {
+    return bytes[3] == '\xcc' && (bytes[2] == '\x35' || bytes[2] == '\x3a') && (bytes[7] & kThirdSourceIsVgpr) == 0;
+  }
+
   const LlvmTables& tables_ = LlvmTables::Get();
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget_;
   llvm::MCContext context_{tables_.triple, tables_.syntax.get(), tables_.registers.get(), subtarget_.get()};
