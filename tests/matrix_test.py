@@ -197,7 +197,9 @@ class MatrixTest(BlackBoxTest):
         scaled.operands.update(x=pack(np.pad(a_powers[0].T + 127, ((0, 0), (16, 0))), 8),
                                y=encode(np.pad(b_scales[0].T, ((0, 0), (0, 16))), "fp8"))
         scaled.finish(wmma_32, scaled.spread(scaled.a, 16), scaled.spread(scaled.b, 32), scaled_result(scaled, 2 ** a_powers, b_scales))
-        self.check("gfx1250", tall, thin, scaled, dense("wmma_f32_16x16x4_f32", "f32 f32 f32", 32).finish(wmma_32),
+        mixed = dense("wmma_f32_16x16x128_f8f6f4", "fp6 fp8 f32", 32, options="matrix_a_fmt:MATRIX_FMT_FP6")
+        mixed.finish(wmma_32, mixed.spread(mixed.a, 32), mixed.spread(mixed.b, 16))
+        self.check("gfx1250", tall, thin, scaled, mixed, dense("wmma_f32_16x16x4_f32", "f32 f32 f32", 32).finish(wmma_32),
                    dense("wmma_f16_16x16x64_fp8_bf8", "fp8 bf8 f16", 32).finish(wmma_32))
 
     def test_undefined_setting_is_not_run(self):

@@ -3,7 +3,7 @@
 //                                  it, for D of the 4x4x4 f64 and for a cbsz below the largest, we follow the
 //                                  calculator.
 //   gfx950                         The CDNA4 manual, 7.1.5 and 7.2.1. The sparse forms are as in the rocjitsu emulator.
-//   gfx1250                        The CDNA5 manual, 7.12. Its account of sparse indices is not of one mind, so they
+//   gfx1250                        The CDNA5 manual, 7.12. Its account of sparse indices contradicts itself, so they
 //                                  are as in rocjitsu, which matches kernels that were checked on hardware.
 //
 // Renumbering k in A and B alike changes only the order of the sum. So where the sources have the lanes take turns

@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-// A second copy of a function, for the x86 hosts that have 256-bit vectors and fused multiply-adds.
+// A second copy of a function, for the x86 hosts that have 256-bit vectors and fused multiply-adds. The loader
+// picks a copy before ThreadSanitizer has started, which that does not survive.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define WAVECNT_ALSO_FOR_FMA __attribute__((target_clones("fma", "default")))
 #else
