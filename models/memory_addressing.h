@@ -33,6 +33,14 @@ BufferResource DecodeBufferResource(const Target& target, const std::array<uint3
 // The resource that the runtime gives a kernel for its scratch, where the hardware has no base of its own.
 std::array<uint32_t, 4> ScratchResource(uint64_t base);
 
+// The offset of a flat, global or scratch instruction, from its field. Where the offset has no sign, the assembler
+// leaves the top bit clear.
+inline int32_t FlatOffset(const Target& target, int32_t field) {
+  const bool is_gfx10 = target.family() == Family::kGfx101 || target.family() == Family::kGfx103;
+  const int unused_bits = 32 - (target.family() >= Family::kGfx12 ? 24 : is_gfx10 ? 12 : 13);
+  return field << unused_bits >> unused_bits;
+}
+
 // How many lanes ds_permute and ds_bpermute reach. gfx10 and gfx11 run a wave64 as two halves that do not meet.
 inline int PermutedLanes(const Target& target) {
   return target.Has(Capability::kWave32) && target.family() < Family::kGfx12 ? 32 : target.wave_size;

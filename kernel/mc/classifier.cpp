@@ -6,6 +6,7 @@
 #include "kernel/mc/operands.h"
 #include "kernel/mc/private_layout.h"
 #include "kernel/mc/recipes.h"
+#include "models/memory_addressing.h"
 #include "models/semantics.h"
 #include "support/name_pattern.h"
 
@@ -182,6 +183,8 @@ int AccessBytes(std::string_view name, const Operation& op) {
 
 void FinishMemory(const llvm::MCInst& inst, const OpcodeInfo& facts, const Target& target, Operation& op) {
   op.immediate = FieldOrZero(inst, Field::kOffset);
+  // LLVM's disassembler leaves the sign to its printer.
+  if (op.Has(Trait::kFlatFormat)) op.immediate = FlatOffset(target, op.immediate);
   op.scope = ScopeOf(inst, op, target);
   int stored = 0;
   int addresses = 0;
