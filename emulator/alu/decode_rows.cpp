@@ -11,6 +11,8 @@
 namespace wavecnt::inline emulator {
 namespace {
 
+constexpr int64_t kSdwaWholeWord = 6;
+
 // LLVM gives an inline constant by its value, in the type of its operand.
 bool IsInlineHalf(const MachineOperand& operand, AluType type) {
   constexpr std::array kF16Magnitudes = {0x3800, 0x3c00, 0x4000, 0x4400, 0x3118};
@@ -26,6 +28,7 @@ struct OperationOperands {
   const AluRow& row;
   const MachineOperand& destination;
   std::vector<SourceOperand> sources;
+  size_t first_source = 0;  // Which of the instruction's sources the first of those is.
 };
 
 class RowBinder {
@@ -35,10 +38,9 @@ class RowBinder {
 
   std::unique_ptr<Computation> Bind() {
     if (!(name_.starts_with("V_DUAL_") ? BindDual() : BindSingle())) return nullptr;
-    if (machine_.Find(Field::kDppControl) != nullptr || machine_.Find(Field::kDpp8) != nullptr) {
-      program_.dpp = DppPattern::Of(machine_, target_.wave_size);
-      program_.permuted_operand = machine_.op.Has(Trait::kReversedDpp) ? 1 : 0;
-      if (!program_.dpp || !program_.steps[0].sources[program_.permuted_operand].IsVector()) return nullptr;
+    if (HasDpp()) {
+      program_.dpp = DppPattern::Of(machine_, target_);
+      if (!program_.dpp) return nullptr;
     }
     return MakeLaneComputation(std::move(program_), target_);
   }
@@ -71,9 +73,10 @@ class RowBinder {
     if (name_ == "S_CVT_HI_F32_F16") operation.sources[0].modifiers |= SourceOperand::kOpSel;
     if (name_.starts_with("V_PK_")) return AddPackedStep(operation, false) && AddPackedStep(operation, true);
     if (!row->Has(RowTrait::kEachSource)) return AddStep(operation);
-    if (operation.sources.size() != 2 || machine_.Find(Field::kDstSel) != nullptr) return false;
+    if (operation.sources.size() != 2 || machine_.Number(Field::kDstSel, kSdwaWholeWord) != kSdwaWholeWord)
+      return false;
     for (size_t half = 0; half < 2; ++half) {
-      if (!AddStep({*row, operands[0], {operation.sources[half]}})) return false;
+      if (!AddStep({*row, operands[0], {operation.sources[half]}, half})) return false;
       PlaceInHalf(half == 1);
     }
     return true;
@@ -83,8 +86,8 @@ class RowBinder {
   bool BindDual() {
     const auto row_after = [&](std::string_view mark) {
       const std::string_view rest = machine_.whole_name.substr(machine_.whole_name.find(mark) + mark.size());
-      return FindRow("V_" + std::string(rest.substr(
-                                0, std::min({rest.find("_e"), rest.find("_g"), rest.find("_p"), rest.find("_X_")}))));
+      const size_t suffix = rest.find_first_of("abcdefghijklmnopqrstuvwxyz") - 1;
+      return FindRow("V_" + std::string(rest.substr(0, std::min(suffix, rest.find("_X_")))));
     };
     const AluRow* x = row_after("V_DUAL_");
     const AluRow* y = row_after("_X_");
@@ -120,6 +123,8 @@ class RowBinder {
       std::optional<LaneSource> source;
       if (operand < operation.sources.size()) {
         source = ReadSource(operation.sources[operand], index, step);
+        if (source && !ApplyExtension(operation.sources[operand], operation.first_source + operand, *source))
+          return false;
         operands_used = operand + 1;
       } else if (type == AluType::kBit) {
         source = {.uniform = UniformSource::InRegisters(Registers(kVcc, target_.wave_size / 32)), .type = type};
@@ -142,12 +147,18 @@ class RowBinder {
       if (IsInlineHalf(operand.operand, type)) operand.operand.number = InlineSingle(operand.operand.number, type);
       type = AluType::kF32;
     }
-    std::optional<LaneSource> source = LaneSource::Of(operand, type, machine_, target_);
-    const MachineOperand* selector = machine_.Find(index == 0 ? Field::kSrc0Sel : Field::kSrc1Sel);
-    if (source && selector != nullptr && index < 2)
-      source->SelectBySdwa(selector->number, operand.Has(SourceOperand::kSext));
-    return source;
+    return LaneSource::Of(operand, type, machine_, target_);
   }
+
+  // What SDWA or DPP does to the source at that position. Returns whether it can be done.
+  bool ApplyExtension(const SourceOperand& operand, size_t position, LaneSource& source) const {
+    const MachineOperand* selector = machine_.Find(position == 0 ? Field::kSrc0Sel : Field::kSrc1Sel);
+    if (selector != nullptr && position < 2) source.SelectBySdwa(selector->number, operand.Has(SourceOperand::kSext));
+    source.is_permuted = HasDpp() && position == (machine_.op.Has(Trait::kReversedDpp) ? 1 : 0);
+    return !source.is_permuted || source.IsVector();
+  }
+
+  bool HasDpp() const { return machine_.Find(Field::kDppControl) != nullptr || machine_.Find(Field::kDpp8) != nullptr; }
 
   // What an inline constant is to a 32-bit float, from what it is to a 16-bit one.
   static uint32_t InlineSingle(int64_t code, AluType type) {
@@ -195,9 +206,9 @@ class RowBinder {
     // Each word of v_pk_mov_b32 is from its own source, and op_sel alone chooses it.
     if (name_ == "V_PK_MOV_B32") operands = {operands[is_upper ? 1 : 0]};
     for (const SourceOperand& operand : operands) {
-      const std::optional<LaneSource> source =
+      std::optional<LaneSource> source =
           ReadPair(operand, row.sources[step.source_count], is_upper && name_ != "V_PK_MOV_B32");
-      if (!source) return false;
+      if (!source || !ApplyExtension(operand, step.source_count, *source)) return false;
       step.sources[step.source_count++] = *source;
     }
     step.place.registers = Registers(operation.destination.registers.first);
@@ -242,12 +253,12 @@ class RowBinder {
   bool PlaceBySdwa(const AluRow& row, ResultPlace& place) const {
     const int64_t selector = machine_.Number(Field::kDstSel);
     const int64_t rest = machine_.Number(Field::kDstUnused);
-    if (selector <= 5) {
+    if (selector < kSdwaWholeWord) {
       place.width = selector < 4 ? 8 : 16;
       place.first_bit = static_cast<uint8_t>(place.width * (selector % 4));
       place.rest = static_cast<RestOfWord>(rest);
     }
-    return selector <= 6 && rest <= 2 && BitsIn(row.result) <= 32;
+    return selector <= kSdwaWholeWord && rest <= 2 && BitsIn(row.result) <= 32;
   }
 
   void PlaceFlag(LaneStep& step) const {

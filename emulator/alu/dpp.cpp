@@ -1,11 +1,18 @@
 #include "emulator/alu/dpp.h"
 
 #include "emulator/alu/lane_words.h"
+#include "models/alu_behavior.h"
 
 namespace wavecnt::inline emulator {
 namespace {
 
 constexpr int kOutOfRange = -1;
+
+bool HasDppControl(const AluBehavior& behavior, int control) {
+  if (control >= 0x160) return !behavior.dpp_crosses_rows;
+  if (control >= 0x150) return behavior.dpp_shares_in_rows;
+  return behavior.dpp_crosses_rows || control < 0x130 || control == 0x140 || control == 0x141;
+}
 
 std::optional<int> Dpp16Source(int control, int lane, int lanes) {
   const int row = lane & ~15;
@@ -50,10 +57,11 @@ std::optional<int> Dpp16Source(int control, int lane, int lanes) {
 
 }  // namespace
 
-std::optional<DppPattern> DppPattern::Of(const MachineInstruction& instruction, int lanes) {
+std::optional<DppPattern> DppPattern::Of(const MachineInstruction& instruction, const Target& target) {
+  const int lanes = target.wave_size;
   const bool is_dpp8 = instruction.Find(Field::kDpp8) != nullptr;
   const auto control = static_cast<int>(instruction.Number(is_dpp8 ? Field::kDpp8 : Field::kDppControl, -1));
-  if (control < 0) return std::nullopt;
+  if (control < 0 || (!is_dpp8 && !HasDppControl(AluBehavior(target), control))) return std::nullopt;
   const int64_t rows = instruction.Number(Field::kRowMask, 15);
   const int64_t banks = instruction.Number(Field::kBankMask, 15);
   DppPattern pattern;

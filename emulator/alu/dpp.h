@@ -11,8 +11,8 @@ namespace wavecnt::inline emulator {
 
 class DppPattern {
  public:
-  // Nothing for a control that has no meaning.
-  static std::optional<DppPattern> Of(const MachineInstruction& instruction, int lanes);
+  // Nothing for a control that has no meaning on the target.
+  static std::optional<DppPattern> Of(const MachineInstruction& instruction, const Target& target);
 
   // The lanes that write their results.
   LaneSet Writers(LaneSet exec) const;

@@ -127,7 +127,7 @@ class PermutationOfLanes final : public Computation {
     const LaneSet exec = registers.exec();
     std::array<SourceBuffer, 3> buffers;
     const auto fetch = [&](size_t index) {
-      return sources_[index].Fetch(registers, lanes, false, nullptr, buffers[index]);
+      return sources_[index].Fetch(registers, lanes, false, std::nullopt, buffers[index]);
     };
     const LaneWords& values = *fetch(0);
     const LaneWords& b = *fetch(1);

@@ -198,13 +198,9 @@ class LaneComputation final : public Computation {
     LoopInputs inputs = {{}, lanes, row.setting, IsIeee(registers.mode)};
     for (size_t index = 0; index < step.source_count; ++index) {
       const LaneSource& source = step.sources[index];
-      const size_t operand = row.Has(RowTrait::kTwoPairs) ? index / 2 : index;
-      const bool is_later_step = row.Has(RowTrait::kEachSource) && &step != &program_.steps.front();
-      const bool is_permuted = program_.dpp && operand == program_.permuted_operand && !is_later_step;
       const bool flushes = !row.Has(RowTrait::kKeepsDenormalSources) &&
                            Flushes(row, source.type, FloatMode(registers.mode, IsSingle(source.type)).flushes_inputs);
-      inputs.sources[index] =
-          source.Fetch(registers, lanes, flushes, is_permuted ? &*program_.dpp : nullptr, buffers[index]);
+      inputs.sources[index] = source.Fetch(registers, lanes, flushes, program_.dpp, buffers[index]);
     }
     if (!IsFloatType(row.result)) return row.loop(inputs, results);
     const FloatFinish finish = FinishOf(step, registers.mode);

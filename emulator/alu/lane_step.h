@@ -36,7 +36,6 @@ struct LaneStep {
 struct LaneProgram {
   std::vector<LaneStep> steps;  // All read their sources before any writes.
   std::optional<DppPattern> dpp = {};
-  size_t permuted_operand = 0;
   bool is_scalar = false;  // It runs once, whatever EXEC is.
 };
 

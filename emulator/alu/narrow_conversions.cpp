@@ -110,10 +110,8 @@ class NarrowComputation final : public Computation {
     const std::optional<DppPattern>& dpp = conversion_.dpp;
     std::array<SourceBuffer, 3> buffers;
     Sources sources = {};
-    for (size_t index = 0; index < conversion_.sources.size(); ++index) {
-      const DppPattern* pattern = index == 0 && dpp ? &*dpp : nullptr;
-      sources[index] = conversion_.sources[index].Fetch(registers, lanes, false, pattern, buffers[index]);
-    }
+    for (size_t index = 0; index < conversion_.sources.size(); ++index)
+      sources[index] = conversion_.sources[index].Fetch(registers, lanes, false, dpp, buffers[index]);
     const size_t bits = conversion_.count * to_width_;
     const size_t word_count = (bits + 31) / 32;
     const uint32_t kept = bits < 32 ? ~(((1U << bits) - 1) << conversion_.result_first_bit) : 0;
@@ -248,7 +246,8 @@ std::unique_ptr<Computation> DecodeNarrowConversion(const AluInstruction& instru
   conversion->result = result.first;
   conversion->result_first_bit = ResultFirstBit(machine, result_bits);
   if (machine.op.Has(Trait::kDpp)) {
-    conversion->dpp = DppPattern::Of(machine, instruction.target.wave_size);
+    conversion->dpp = DppPattern::Of(machine, instruction.target);
+    conversion->sources[0].is_permuted = true;
     if (!conversion->dpp || conversion->sources[0].vectors.count > 2) return nullptr;
   }
   return std::make_unique<NarrowComputation>(*std::move(conversion));

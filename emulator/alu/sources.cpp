@@ -146,12 +146,12 @@ void LaneSource::SelectBySdwa(int64_t selector, bool with_sign) {
   extends_sign = with_sign;
 }
 
-const LaneWords* LaneSource::Fetch(const RegisterFile& registers, size_t lanes, bool flushes, const DppPattern* dpp,
-                                   SourceBuffer& buffer) const {
+const LaneWords* LaneSource::Fetch(const RegisterFile& registers, size_t lanes, bool flushes,
+                                   const std::optional<DppPattern>& dpp, SourceBuffer& buffer) const {
   const size_t word_count = BitsIn(type) == 64 ? 2 : 1;
   if (IsVector()) {
     const LaneWords* words = &registers.vector(vectors.first);
-    if (dpp != nullptr) {
+    if (is_permuted) {
       for (size_t word = 0; word < word_count; ++word) dpp->Permute(words[word], buffer[word], registers.exec());
       words = buffer.data();
     }

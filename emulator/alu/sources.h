@@ -66,9 +66,9 @@ struct LaneSource {
   void SelectHalf(bool is_high) { first_bit = is_high ? 16 : 0; }
   void SelectBySdwa(int64_t selector, bool with_sign);
 
-  // A 16-bit float is widened to a float. `dpp` may be null.
-  const LaneWords* Fetch(const RegisterFile& registers, size_t lanes, bool flushes, const DppPattern* dpp,
-                         SourceBuffer& buffer) const;
+  // A 16-bit float is widened to a float.
+  const LaneWords* Fetch(const RegisterFile& registers, size_t lanes, bool flushes,
+                         const std::optional<DppPattern>& dpp, SourceBuffer& buffer) const;
 
   UniformSource uniform = {};
   RegisterRange vectors = {};
@@ -78,6 +78,7 @@ struct LaneSource {
   bool extends_sign = false;
   bool is_absolute = false;
   bool is_negated = false;
+  bool is_permuted = false;  // By the instruction's DPP.
 };
 
 // Makes zeros of denormals and keeps their signs. `from` may be `to`.

@@ -62,8 +62,9 @@ void AddConversionsToFloats(RowTable& table) {
   table.Add("V_CVT_F16_I16", RowOf([](int16_t a) { return static_cast<float>(a); }).Giving(kF16));
   table.Add("V_CVT_F16_U16", RowOf([](uint16_t a) { return static_cast<float>(a); }).Giving(kF16));
   table.Add("V_CVT_F32_I32", RowOf([](int32_t a) { return static_cast<float>(a); }));
-  // The compiler converts an unsigned integer with a subtraction, which gives -0 for 0 when rounding down.
-  table.Add("V_CVT_F32_U32", RowOf([](uint32_t a) { return a == 0 ? 0 : static_cast<float>(a); }));
+  // The compiler converts a whole unsigned word with a subtraction, which gives -0 for 0 when rounding down.
+  table.Add("V_CVT_F32_U32",
+            RowOf([](uint32_t a) { return static_cast<float>(a >> 16) * 65536 + static_cast<float>(a & 0xffff); }));
   table.Add("V_CVT_F64_U32", RowOf([](uint32_t a) { return static_cast<double>(a); }).With({kRoundsToNearest}));
   table.Add("V_CVT_F64_I32", RowOf([](int32_t a) { return static_cast<double>(a); }));
   const AluRow of_byte = RowOf([](int32_t a, RowSetting byte) { return static_cast<float>(a >> 8 * byte.bits & 255); });
