@@ -154,7 +154,10 @@ class CommandLine {
     if (files_.inputs.empty()) files_.inputs = {name_};
     options_.colour = colour_ == "auto" ? WantsColour(files_.output) : colour_ == "always";
     exit_ = Exit::kBadInput;
-    if (!ReadOptionFiles()) return;
+    ReadOptions unused;
+    if (!ReadOptionFiles() ||
+        !OutputGuard({files_.output, files_.issue_log}, BufferSourcesOf(options_), unused).Allows())
+      return;
     try {
       CheckOptions(job_, options_);
     } catch (const StatementError& error) {

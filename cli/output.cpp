@@ -15,6 +15,7 @@
 #include <functional>
 #include <system_error>
 
+#include "driver/run/buffer_data.h"
 #include "kernel/input_error.h"
 #include "support/printable.h"
 #include "support/scan.h"
@@ -172,6 +173,14 @@ bool WantsColour(const std::string& path) {
     return std::string_view(value == nullptr ? "" : value);
   };
   return path == "-" && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+}
+
+std::vector<std::string> BufferSourcesOf(const Options& options) {
+  std::vector<std::string> paths;
+  std::ranges::transform(options.data.buffers, std::back_inserter(paths), SourcePathOf);
+  for (const LaunchEntry& entry : options.launches)
+    std::ranges::transform(entry.data.buffers, std::back_inserter(paths), SourcePathOf);
+  return paths;
 }
 
 OutputGuard::OutputGuard(std::vector<std::string> outputs, const std::vector<std::string>& inputs, ReadOptions& read)

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernel/read.h"
+#include "driver/options.h"
 
 namespace wavecnt::inline cli {
 
@@ -30,6 +30,9 @@ bool IsSameFile(const std::string& output, const std::string& other);
 
 // Whether WriteOutput is likely to succeed, so that long work is not done in vain.
 absl::Status CheckWritable(const std::string& path);
+
+// The files that the buffers of any launch are read from.
+std::vector<std::string> BufferSourcesOf(const Options& options);
 
 // Keeps a command's outputs from replacing its inputs, or each other. Empty paths are passed over.
 class OutputGuard {

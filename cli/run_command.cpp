@@ -32,17 +32,13 @@ absl::Status CheckSave(const PlannedRun& run, const PlannedSave& save, const std
 }
 
 bool AllowsOutputs(const std::vector<PlannedRun>& runs, const Files& files, OutputGuard& guard) {
-  std::vector<std::string> sources;
   for (const PlannedRun& run : runs) {
-    for (const GivenBuffer& buffer : run.arguments.buffers) sources.push_back(SourcePathOf(buffer.setting));
     for (const PlannedSave& save : run.saves) {
       if (!Succeeded(CheckSave(run, save, runs, files))) return false;
       if (!IsStandardOutput(save.path)) guard.AddOutput(save.path);
     }
   }
-  ReadOptions unused;
-  return guard.Allows() && OutputGuard({files.output}, sources, unused).Allows() &&
-         Succeeded(CheckWritable(files.output));
+  return guard.Allows() && Succeeded(CheckWritable(files.output));
 }
 
 absl::StatusOr<CompletedRun> RunWithProgress(const PlannedRun& run) {

@@ -11,6 +11,7 @@
 #include "driver/launch_check.h"
 #include "driver/paired_trips.h"
 #include "driver/report_parts.h"
+#include "driver/run/compare_results.h"
 #include "driver/simulate_buffer.h"
 #include "driver/simulate_trace.h"
 
@@ -38,12 +39,14 @@ class Differ {
     options_.format = "text";
     options_.keeps_outlines = true;
     options_.logs_issues = false;
+    options_.read.is_to_run = options_.compares_results;
     AdoptLaunch(options_.run, options_.read.launch);
     paired_ = PairFunctions(before, after, options_);
   }
 
   DiffReport Run() && {
     for (const FunctionPair& pair : paired_.pairs) report_.functions.push_back(DiffOf(pair));
+    comparer_.Finish();
     if (old_runs_.empty()) trips_.RequireAllUsed(report_.before_path);
     VoidTimesOfBrokenKernels();
     report_.notes = std::move(paired_.notes);
@@ -77,7 +80,16 @@ class Differ {
     } else {
       TimeForLimit(*pair.after, function);
     }
+    AddResults(pair, function);
     return function;
+  }
+
+  void AddResults(const FunctionPair& pair, FunctionDiff& function) {
+    function.results = comparer_.Compare(
+        pair, options_.launches.empty() || pair.is_passed_over ? options_ : options_.ForKernel(pair.name));
+    if (function.time && function.results.casts_doubt())
+      function.time->caveats.push_back(
+          {function.has_other_results() ? "other results" : "results not compared", ResultsLine(function.results)});
   }
 
   void CompareVersions(const Side& before, const Side& after, FunctionDiff& function) {
@@ -88,8 +100,9 @@ class Differ {
     if (old_runs_.empty() ? function.is_run : before.run.has_value()) {
       RequireSameArguments(before, after);
       const size_t run = before.run.value_or(0);
-      const KernelReport first = old_runs_.empty() ? RunOf(before_, before, trips_.Of(before)) : old_runs_[run];
-      const KernelReport second = RunOf(after_, after, trips_.After(before, after));
+      const KernelReport first =
+          old_runs_.empty() ? RunOf(before_, before, function.name, trips_.Of(before)) : old_runs_[run];
+      const KernelReport second = RunOf(after_, after, function.name, trips_.After(before, after));
       // The outline of a run also has what it has called.
       const bool has_callees = first.outline.size() != own.size() || second.outline.size() != other.size();
       AddTime(first, second, has_callees ? Alignment(first.outline, second.outline) : alignment, run, function);
@@ -114,9 +127,11 @@ class Differ {
     }
   }
 
-  KernelReport RunOf(const KernelFiles& input, const Side& side, std::vector<TripCount> trips) const {
+  // Both versions get the launch of one name.
+  KernelReport RunOf(const KernelFiles& input, const Side& side, const std::string& name,
+                     std::vector<TripCount> trips) const {
     if (input.is_trace()) return ValueOf(SimulateTrace(input.path, options_)).kernels.front();
-    Options options = options_;
+    Options options = options_.ForKernel(name);
     options.run.trips = std::move(trips);
     return SimulateFunction(side.program(), side.index, options);
   }
@@ -167,6 +182,7 @@ class Differ {
   PairedTrips trips_;
   DiffReport report_;
   PairedFunctions paired_;
+  ResultComparer comparer_;
 };
 
 }  // namespace

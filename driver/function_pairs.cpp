@@ -66,8 +66,11 @@ Catalogue CatalogueOf(const KernelFiles& input, const Options& options, Fingerpr
     for (const std::vector<uint32_t>& tree : CallTrees(program, selected)) reached.insert(tree.begin(), tree.end());
     const std::vector<uint32_t> functions(reached.begin(), reached.end());
     const std::vector<FunctionFingerprint> prints = fingerprinter.Of(program, functions);
+    const std::vector<std::optional<CodePrint>> code = options.compares_results
+                                                           ? CodePrintsOf(program, functions)
+                                                           : std::vector<std::optional<CodePrint>>(functions.size());
     for (size_t number = 0; number < functions.size(); ++number) {
-      Side side = {.index = functions[number]};
+      Side side = {.index = functions[number], .code = code[number]};
       if (std::ranges::binary_search(run, side.index)) side.run = runs++;
       catalogue.entries.push_back(
           {program.functions[side.index].name, std::string(program.target.gpu->name), prints[number], programs, side});
@@ -115,6 +118,11 @@ std::vector<const Entry*> Twins(const std::vector<Entry>& before, const std::vec
   return twins;
 }
 
+bool IsUnchanged(const Entry& before, const Entry& after) {
+  const bool has_other_code = before.side.code && after.side.code && before.side.code->code != after.side.code->code;
+  return before.fingerprint.whole == after.fingerprint.whole && !has_other_code;
+}
+
 // By the number of a program, the sides that need it.
 using WantedPrograms = std::map<size_t, std::vector<Side*>>;
 
@@ -147,8 +155,7 @@ PairedFunctions PairFunctions(const KernelFiles& before, const KernelFiles& afte
     const Entry& entry = other.entries[index];
     const Entry* twin = twins[index];
     FunctionPair& pair = paired.pairs.emplace_back(FunctionPair{entry.name, entry.target});
-    pair.is_passed_over =
-        other.entries.size() > kFewFunctions && twin != nullptr && twin->fingerprint.whole == entry.fingerprint.whole;
+    pair.is_passed_over = other.entries.size() > kFewFunctions && twin != nullptr && IsUnchanged(*twin, entry);
     Side& side = pair.after.emplace(entry.side);
     if (!pair.is_passed_over || (options.limits.max_cycles && side.run)) new_programs[entry.program].push_back(&side);
     if (twin == nullptr) continue;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/loops.h"
+#include "driver/run/code_prints.h"
 #include "driver/simulate_path.h"
 
 namespace wavecnt::inline driver {
@@ -23,7 +24,8 @@ struct Version {
 struct Side {
   const Version* version = nullptr;  // Null where nothing needs its code.
   uint32_t index = 0;
-  std::optional<size_t> run = {};  // Its place among the functions that `simulate` runs.
+  std::optional<size_t> run = {};      // Its place among the functions that `simulate` runs.
+  std::optional<CodePrint> code = {};  // If results are compared, and it can be loaded.
 
   const Program& program() const { return version->program; }
   const Function& function() const { return version->program.functions[index]; }

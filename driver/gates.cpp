@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "kernel/wording.h"
+
 namespace wavecnt::inline driver {
 namespace {
 
@@ -38,9 +40,17 @@ std::string CyclesFailure(const TimeLimits& limits, const KernelReport& kernel) 
                      kernel.whole_cycles(), *limits.max_cycles);
 }
 
+std::string ResultsFailure(const DiffReport& report, const FunctionDiff& function) {
+  if (!function.has_other_results() || (!function.results.is_on_users_data && report.fail_on > Severity::kWarning))
+    return "";
+  return fmt::format("{}: error: {} computes other results than in {}: {}", report.after_path, Demangled(function.name),
+                     report.before_path, function.results.reason);
+}
+
 void ApplyGates(const Options& options, DiffReport& report) {
   report.fail_on = options.fail_on;
   for (const FunctionDiff& function : report.functions) {
+    report.failures.push_back(ResultsFailure(report, function));
     if (function.time) report.failures.push_back(TimeFailure(options.limits, report, *function.time));
     const bool is_added_unproven =
         function.presence == FunctionDiff::Presence::kAdded && function.proof == ProofChange::kAbsent;

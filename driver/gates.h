@@ -1,4 +1,5 @@
-// What sets the exit code besides findings: the limits on time, a run that no longer ends, and a proof that is lost.
+// What sets the exit code besides findings: other results, the limits on time, a run that no longer ends, and a proof
+// that is lost.
 #pragma once
 
 #include <string>
@@ -10,6 +11,9 @@ namespace wavecnt::inline driver {
 
 // The error for a kernel that breaks --max-cycles, or an empty string.
 std::string CyclesFailure(const TimeLimits& limits, const KernelReport& kernel);
+
+// The same for results that differ. On made-up data they count as a warning does.
+std::string ResultsFailure(const DiffReport& report, const FunctionDiff& function);
 
 // Adds the failures of the functions that were compared, and warns of the kernels that --max-slowdown cannot check.
 void ApplyGates(const Options& options, DiffReport& report);

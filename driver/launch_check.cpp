@@ -3,8 +3,23 @@
 #include <fmt/format.h>
 
 #include "kernel/metadata.h"
+#include "kernel/wording.h"
 
 namespace wavecnt::inline driver {
+namespace {
+
+// What --launches gives a kernel is meant for it, so a name that it lacks is a mistake.
+void RequireOwnArgumentsFit(const Program& program, const Function& function) {
+  for (const PatternLaunch& launch : program.link->launch.by_pattern) {
+    if (!FunctionMatches(function.name, launch.pattern)) continue;
+    for (const ArgumentMisfit& misfit : MisfitsOf(launch.arguments, program, function)) {
+      if (misfit.kind != ArgumentMisfit::Kind::kNoSuchOffset)
+        throw InputError(program.path(), program.line(function.entry()), "--launches gives " + misfit.message);
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<ArgumentMisfit> MisfitsOf(const std::vector<ArgumentSetting>& arguments, const Program& program,
                                       const Function& function) {
@@ -24,6 +39,7 @@ void LaunchCheck::Add(const Program& program, const std::vector<uint32_t>& funct
   for (const uint32_t index : functions) {
     const Function& function = program.functions[index];
     if (function.callable) continue;
+    RequireOwnArgumentsFit(program, function);
     for (const ArgumentSetting& setting : arguments_) {
       const std::optional<ArgumentMisfit> misfit = MisfitOf(setting, function.name, MetadataOf(program, function));
       const std::scoped_lock lock(mutex_);
@@ -50,11 +66,11 @@ void LaunchCheck::Finish() const {
 }
 
 std::vector<std::string> CheckSearchedShape(const Program& program, const std::vector<uint32_t>& functions) {
-  const std::optional<WorkgroupShape>& given = program.link->launch.shape;
-  if (!given) return {};
   std::vector<std::string> notes;
   for (const uint32_t index : functions) {
     const Function& function = program.functions[index];
+    const std::optional<WorkgroupShape> given = program.link->launch.For(function.name).shape;
+    if (!given) continue;
     const KernelMetadata* metadata = MetadataOf(program, function);
     const auto may_use_lds = [](const Operation& op) { return op.Has(Trait::kTouchesLds) || op.IsCall(); };
     if (metadata == nullptr || !program.HasOperation(function, may_use_lds)) continue;

@@ -2,15 +2,23 @@
 
 #include <fmt/core.h>
 
+#include "driver/gates.h"
+
 namespace wavecnt::inline driver {
 namespace {
 
-void WarnInPlaceOfFailing(DiffReport& diff) {
+// With no gate on time, a simulation of the other version that goes wrong is only a warning.
+void KeepFailuresOfCode(DiffReport& diff) {
   diff.failures.clear();
   for (const FunctionDiff& function : diff.functions) {
-    const std::string fault = function.time ? function.time->fault : function.has_new_error() ? "has a new error" : "";
-    if (!fault.empty()) diff.notes.push_back(fmt::format("{}: warning: {} {}", diff.after_path, function.name, fault));
+    diff.failures.push_back(ResultsFailure(diff, function));
+    if (function.has_new_error()) {
+      diff.failures.push_back(fmt::format("{}: error: {} has a new error", diff.after_path, function.name));
+    } else if (function.time && !function.time->fault.empty()) {
+      diff.notes.push_back(fmt::format("{}: warning: {} {}", diff.after_path, function.name, function.time->fault));
+    }
   }
+  std::erase(diff.failures, "");
 }
 
 }  // namespace
@@ -29,9 +37,8 @@ absl::StatusOr<ComparedSimulation> SimulateAndCompare(const std::string& path, c
     // Those of the first version are the simulation's too.
     for (const std::string& note : simulation.notes)
       std::erase(diff.notes, fmt::format("{}: note: {}", files.path, note));
-    const bool is_gate = options.limits.max_slowdown.has_value();
-    if (!is_gate) WarnInPlaceOfFailing(diff);
-    const Exit exit = is_gate && ExitFor(diff) == Exit::kFault ? Exit::kFault : ExitFor(simulation.kernels);
+    if (!options.limits.max_slowdown) KeepFailuresOfCode(diff);
+    const Exit exit = ExitFor(diff) == Exit::kFault ? Exit::kFault : ExitFor(simulation.kernels);
     return ComparedSimulation{std::move(simulation), std::move(diff), exit};
   });
 }

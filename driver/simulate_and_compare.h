@@ -10,7 +10,7 @@ namespace wavecnt::inline driver {
 struct ComparedSimulation {
   SimulateReport simulation;
   DiffReport diff;
-  // That of the simulation. What is wrong with the other version is a warning, unless --max-slowdown makes it a gate.
+  // That of the simulation, or a fault if the other version has a new error or fails a gate.
   Exit exit = Exit::kClean;
 };
 

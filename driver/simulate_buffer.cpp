@@ -8,6 +8,7 @@
 #include "driver/device_choice.h"
 #include "driver/gates.h"
 #include "driver/launch_check.h"
+#include "driver/option_table.h"
 #include "driver/report_parts.h"
 #include "reports/stall_profile.h"
 #include "reports/timeline_recorder.h"
@@ -84,12 +85,20 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
                 size_t all_kernels, SimulateReport& report) {
   const bool with_timeline = options.format == "html" || options.format == "perfetto";
   IssueLog log(program, options.run.replay);
-  SimulationOptions run = options.run;
-  run.device = DeviceFor(program, run);
-  Simulator simulator(program, TimingFor(program, options), run);
+  // A kernel with a grid of its own needs a device, and another does not.
+  std::map<const Device*, Simulator> simulators;
+  const auto simulator_for = [&](const Options& own, const SimulationOptions& run) -> Simulator& {
+    const auto known = simulators.find(run.device);
+    if (known != simulators.end()) return known->second;
+    return simulators.try_emplace(run.device, program, TimingFor(program, own), run).first->second;
+  };
   for (const uint32_t index : functions) {
-    run.arguments = options.run.arguments;
+    const Options own = options.ForKernel(program.functions[index].name);
+    CheckOptions(Job::kSimulate, own);
+    SimulationOptions run = own.run;
+    run.device = DeviceFor(program, run);
     const std::vector<std::string> dropped = DropOthersArguments(program, program.functions[index], run.arguments);
+    Simulator& simulator = simulator_for(own, run);
     simulator.SetOptions(run);
     StallProfile profile(program);
     TimelineRecorder recorder(program, all_kernels);
@@ -107,7 +116,9 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
     if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
   }
   report.issue_log = log.Csv();
-  WarnOfUnusedTrips(program, simulator.loops(), run.trips, std::span(report.kernels).last(functions.size()));
+  if (simulators.empty()) return;
+  WarnOfUnusedTrips(program, simulators.begin()->second.loops(), options.run.trips,
+                    std::span(report.kernels).last(functions.size()));
 }
 
 }  // namespace

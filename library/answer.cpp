@@ -8,9 +8,11 @@
 #include "driver/disassemble_buffer.h"
 #include "driver/find_inputs.h"
 #include "driver/fix_buffer.h"
+#include "driver/run/run_job.h"
 #include "driver/simulate_buffer.h"
 #include "driver/simulate_path.h"
 #include "driver/verify_inputs.h"
+#include "kernel/wording.h"
 #include "reports/finding_text.h"
 
 namespace wavecnt::inline library {
@@ -129,6 +131,24 @@ Answer AnswerSimulate(const Request& request, const Options& options) {
   return answer;
 }
 
+Answer AnswerRun(const Request& request, const Options& options) {
+  std::vector<FileReport> reports;
+  std::vector<std::string> notes;
+  const std::vector<PlannedRun> plans = ValueOf(PlanRuns(request.Input(0), options));
+  for (const PlannedRun& plan : plans) {
+    reports.push_back(ValueOf(RunPlanned(plan)).report);
+    notes.insert(notes.end(), reports.back().notes.begin(), reports.back().notes.end());
+    if (!plan.saves.empty()) notes.push_back(plan.report.kernel + " has buffers to save, which only the program does");
+  }
+  Answer answer = {ExitForRuns(reports), "", std::move(notes), RenderFindings(options.Style(), reports, {}),
+                   FullFindings(reports, {})};
+  if (!request.is_brief()) return answer;
+  json brief = {{"run", answer.result.at("files").at(0).at("run")}};
+  for (const FileReport& report : reports) AddBriefFindings(report, brief["findings"]);
+  answer.result = std::move(brief);
+  return answer;
+}
+
 Answer AnswerDiff(const Request& request, const Options& options) {
   const SimulationStyle style = {options.format, options.all_lines};
   const Buffer before = request.Input(0);
@@ -141,6 +161,7 @@ Answer AnswerDiff(const Request& request, const Options& options) {
   }
   answer.result["verdict"] = Verdict(report);
   for (const FunctionDiff& function : report.functions) {
+    if (function.has_other_results()) answer.result["different_results"].push_back(Demangled(function.name));
     AddBriefFindings(function.new_findings, answer.result["new_findings"]);
     AddBriefFindings(function.cured_findings, answer.result["cured_findings"]);
   }
@@ -159,9 +180,10 @@ struct LibraryCommand {
   Answer (*answer)(const Request&, const Options&);
 };
 
-constexpr std::array<LibraryCommand, 5> kLibraryCommands = {{{"verify", Job::kVerify, 1, AnswerVerify},
+constexpr std::array<LibraryCommand, 6> kLibraryCommands = {{{"verify", Job::kVerify, 1, AnswerVerify},
                                                              {"fix", Job::kFix, 1, AnswerFix},
                                                              {"simulate", Job::kSimulate, 1, AnswerSimulate},
+                                                             {"run", Job::kRun, 1, AnswerRun},
                                                              {"diff", Job::kDiff, 2, AnswerDiff},
                                                              {"disassemble", Job::kDisassemble, 1, AnswerDisassemble}}};
 

@@ -130,12 +130,26 @@ std::string Request::Spelling(const json& value, OptionType type) const {
   return value.dump();
 }
 
-std::string Request::Setting(const json& name, const json& value, OptionType type) const {
+CallerArray Request::ArrayOf(const json& array) const {
+  for (const auto& item : array.items()) {
+    if (item.key() != "array" && item.key() != "type" && item.key() != "writable")
+      throw StatementError(fmt::format("an array has no key '{}'", item.key()));
+  }
+  if (array.at("array").is_string()) throw StatementError("an array's bytes must be attached");
+  const std::string_view bytes = BytesOf(array.at("array"));
+  // Only the caller's word that it is writable lets a kernel write it.
+  return {{reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data())), bytes.size()},
+          array.contains("type") ? std::string(BytesOf(array.at("type"))) : "",
+          array.value("writable", false)};
+}
+
+OptionValue Request::Setting(const json& name, const json& value, OptionType type) const {
   const bool is_offset = name.is_number_unsigned() && type != OptionType::kMacros;
   const std::string spelt = is_offset ? name.dump() : Spelling(name, OptionType::kText);
   if (spelt.empty() || spelt.find('=') != std::string::npos)
     throw StatementError(fmt::format("cannot take the name '{}'", spelt));
-  return spelt + "=" + Spelling(value, type);
+  if (type == OptionType::kBuffers && value.contains("array")) return {spelt, {}, ArrayOf(value)};
+  return {spelt + "=" + Spelling(value, type == OptionType::kBuffers ? OptionType::kText : type)};
 }
 
 std::vector<OptionValue> Request::ValuesOf(const json& given, OptionType type) const {
@@ -149,7 +163,7 @@ std::vector<OptionValue> Request::ValuesOf(const json& given, OptionType type) c
   }
   std::vector<OptionValue> values;
   if (TakesSettings(type) && given.is_object() && !IsString(given)) {
-    for (const auto& item : given.items()) values.push_back({Setting(item.key(), item.value(), type)});
+    for (const auto& item : given.items()) values.push_back(Setting(item.key(), item.value(), type));
     return values;
   }
   // NAME=VALUE as a whole is a string.
@@ -157,7 +171,7 @@ std::vector<OptionValue> Request::ValuesOf(const json& given, OptionType type) c
   if (!TakesList(type) || !given.is_array()) return {OptionValue{Spelling(given, whole)}};
   for (const json& item : given) {
     const bool is_pair = TakesSettings(type) && item.is_array() && item.size() == 2;
-    values.push_back({is_pair ? Setting(item[0], item[1], type) : Spelling(item, whole)});
+    values.push_back(is_pair ? Setting(item[0], item[1], type) : OptionValue{Spelling(item, whole)});
   }
   if (type != OptionType::kSizes) return values;
   std::string sizes;

@@ -36,7 +36,8 @@ class Request {
   std::optional<std::string> PathIn(const nlohmann::json& file) const;
   Buffer ContentOf(const nlohmann::json& file) const;
   std::string Spelling(const nlohmann::json& value, OptionType type) const;
-  std::string Setting(const nlohmann::json& name, const nlohmann::json& value, OptionType type) const;
+  CallerArray ArrayOf(const nlohmann::json& array) const;
+  OptionValue Setting(const nlohmann::json& name, const nlohmann::json& value, OptionType type) const;
   std::vector<OptionValue> ValuesOf(const nlohmann::json& given, OptionType type) const;
   void Set(const OptionRow& row, const nlohmann::json& given, Options& options) const;
 

@@ -3,7 +3,10 @@
 #include <gtest/gtest.h>
 #include <wavecnt/wavecnt.h>
 
+#include <fstream>
 #include <future>
+#include <numeric>
+#include <sstream>
 
 namespace wavecnt::v1 {
 namespace {
@@ -36,6 +39,31 @@ TEST(LibraryTest, VerifiesFixesAndSimulates) {
   EXPECT_EQ(run.status, Status::kClean);
   EXPECT_EQ(run.kernels.at(0).instructions, 41);
   EXPECT_GT(run.kernels.at(0).stalls.at("lgkmcnt"), 0);
+}
+
+TEST(LibraryTest, RunsAKernelOnArrays) {
+  std::ostringstream code;
+  code << std::ifstream(WAVECNT_SOURCE_DIR "/examples/run/reverse.s").rdbuf();
+  std::vector<float> x(256);
+  std::iota(x.begin(), x.end(), 0);
+  std::vector<float> y(256);
+  Launch launch;
+  launch.floats["scale"] = 2;
+  launch.arrays = {{"x", {std::as_const(x).data(), 1024, "f32"}}, {"8", {y.data(), 1024}}};
+  const Ran ran = v1::Run(code.str(), {}, launch);
+  EXPECT_EQ(std::tie(ran.status, ran.finished, ran.findings.at(0).rule),
+            std::tuple(Status::kFault, true, "missing-wait"));
+  EXPECT_EQ(std::tie(y.front(), y.back()), std::tuple(510, 0));
+  launch.worst_case = true;
+  EXPECT_EQ(v1::Run(code.str(), {}, launch).corrupted, std::vector<std::string>{"y"});
+  const std::string fixed = Fix(code.str()).text;
+  EXPECT_EQ(v1::Run(fixed, {}, launch).status, Status::kClean);
+
+  std::string other = fixed;
+  other.replace(other.find("v_mul"), 5, "v_add");
+  EXPECT_EQ(Diff(fixed, other, {}, launch).different_results, std::vector<std::string>{"reverse"});
+  launch.arrays.at("8").is_writable = false;
+  EXPECT_THAT(v1::Run(other, {}, launch).error, HasSubstr("read-only"));
 }
 
 TEST(LibraryTest, BadInputAndBadOptionsAreResults) {

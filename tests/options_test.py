@@ -108,7 +108,7 @@ class PythonValueTest(BlackBoxTest):
     def test_a_value_with_no_clear_meaning_is_an_error(self):
         for options in ({"define": {"A": None}}, {"define": {"A": [1, 2]}}, {"define": {"A": float("nan")}}, {"define": {"A": b"1"}},
                         {"define": {"A=1": 2}}, {"define": {1: 2}}, {"define": {"A": "1\0"}}, {"define": True}, {"defsym": {"A": 1.5}},
-                        {"args": {"n": 2.5}}, {"args": {"n": 2**64 + 5}}, {"args": {True: 1}}, {"args": [4, 5]}, {"waves": True},
+                        {"args": {"n": 1e40}}, {"args": {"n": 2**64 + 5}}, {"args": {True: 1}}, {"args": [4, 5]}, {"waves": True},
                         {"waves": 2.0}, {"grid": {4, 8}}, {"grid": (4, 2.5)}, {"grid": ()}, {"all": "no"}, {"all": 2}, {"kernel": ["k"]},
                         {"model": 3}, {"model": "absent.json"}, {"include": [3]}):
             with self.subTest(options), self.assertRaises((TypeError, wavecnt.InputError)):

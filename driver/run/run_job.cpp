@@ -126,8 +126,9 @@ absl::StatusOr<CompletedRun> RunPlanned(const PlannedRun& plan, const RunListene
     request.launch.grid = plan.report.grid;
     request.launch.dynamic_lds_bytes = plan.report.dynamic_lds_bytes;
     request.launch.arguments = plan.arguments.bytes;
-    using Choice = decltype(request.timing);
-    request.timing = options.run.worst_case ? Choice::kWorst : options.run.seed ? Choice::kSeeded : Choice::kPlain;
+    request.timing = options.run.worst_case ? RunTiming::kWorst
+                     : options.run.seed     ? RunTiming::kSeeded
+                                            : RunTiming::kPlain;
     request.seed = options.run.seed.value_or(0);
     request.rules = options.RulesToRun().rules | kStoppingRules;
     request.max_instructions = options.run.max_instructions;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "analysis/launch_shape.h"
 #include "driver/simulate_buffer.h"
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
@@ -66,8 +67,8 @@ class KernelChoice {
   std::vector<std::pair<std::shared_ptr<const Program>, uint32_t>> chosen_;
 };
 
-void ChooseRunShape(const Function& kernel, const KernelMetadata* metadata, const Options& options,
-                    ExecutionReport& report) {
+void ChooseRunShape(const Program& program, const Function& kernel, const KernelMetadata* metadata,
+                    const Options& options, ExecutionReport& report) {
   const std::optional<WorkgroupShape> required = metadata == nullptr ? std::nullopt : metadata->required_shape;
   const std::optional<WorkgroupShape>& given = options.run.shape;
   if (given && required && *given != *required) {
@@ -79,15 +80,14 @@ void ChooseRunShape(const Function& kernel, const KernelMetadata* metadata, cons
     throw StatementError(fmt::format("{} allows workgroups of at most {} threads, and --workgroup-size gives {}",
                                      report.kernel, most, options.run.workgroup_size.value_or(0)));
   }
-  if (given || required) {
-    report.shape = given ? *given : *required;
-  } else if (const std::optional<WorkgroupShape> largest = LargestShape(kernel, metadata)) {
-    report.shape = *largest;
-    report.defaults.emplace_back("no --workgroup-size, and so the most threads that the metadata allows");
-  } else {
+  const ChosenShape chosen = ChooseShape(program, kernel, metadata, {given});
+  if (chosen.source == ShapeSource::kGuessed) {
     throw StatementError(fmt::format(
         "{} does not state the shape of its workgroups; give --workgroup-size, as 256 or 16,16", report.kernel));
   }
+  if (chosen.source == ShapeSource::kLargest)
+    report.defaults.emplace_back("no --workgroup-size, and so the most threads that the metadata allows");
+  report.shape = chosen.shape;
 }
 
 void DescribeLaunch(PlannedRun& run) {
@@ -98,7 +98,7 @@ void DescribeLaunch(PlannedRun& run) {
   report.kernel = Demangled(kernel.name);
   report.grid = options.grid.value_or(GridPoint{1, 1, 1});
   if (!options.grid) report.defaults.emplace_back("no --grid, and so one workgroup");
-  ChooseRunShape(kernel, metadata, run.options, report);
+  ChooseRunShape(*run.program, kernel, metadata, run.options, report);
   const int stored_lds = metadata == nullptr ? 0 : metadata->dynamic_lds_bytes.value_or(0);
   report.dynamic_lds_bytes = static_cast<uint32_t>(options.dynamic_lds_bytes.value_or(stored_lds));
   report.schedule = options.worst_case ? "worst-case" : options.seed ? "seeded" : "plain";
@@ -125,12 +125,6 @@ void BindPlannedRun(PlannedRun& run) {
 }
 
 }  // namespace
-
-std::optional<WorkgroupShape> LargestShape(const Function& kernel, const KernelMetadata* metadata) {
-  if (metadata == nullptr || metadata->workgroup_size == 0 || metadata->has_default_limit) return std::nullopt;
-  if (kernel.descriptor && kernel.descriptor->thread_dimensions > 1) return std::nullopt;
-  return WorkgroupShape{metadata->workgroup_size, 1, 1};
-}
 
 absl::StatusOr<std::vector<PlannedRun>> PlanRuns(const Buffer& input, Options options) {
   return AsStatus(input.path, [&] {

@@ -26,7 +26,4 @@ struct PlannedRun {
 // The input's one kernel, or those that --launches names.
 absl::StatusOr<std::vector<PlannedRun>> PlanRuns(const Buffer& input, Options options);
 
-// The shape that a kernel of one dimension has if its author's limit is its size. `metadata` may be null.
-std::optional<WorkgroupShape> LargestShape(const Function& kernel, const KernelMetadata* metadata);
-
 }  // namespace wavecnt::inline driver

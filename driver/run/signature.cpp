@@ -30,17 +30,11 @@ KernelSignature::KernelSignature(const Program& program, const Function& kernel)
   std::ranges::stable_sort(parameters_, {}, &KernelParameter::offset);
 }
 
-// Triton adds pointers after the author's arguments, which are null unless the kernel uses them.
-bool KernelSignature::IsScratchOfTriton(const KernelArgument& argument) const {
-  const std::optional<StoredLaunch>& stored = program_.link->launch.stored;
-  return stored && !stored->argument_names.empty() && argument.name.empty() &&
-         !uses_.Has(argument.offset, WordUse::kRead);
-}
-
 void KernelSignature::AddStatedParameters() {
   for (const KernelArgument& argument : metadata_->arguments) {
+    if (!argument.kind.starts_with("hidden_")) stated_bytes_ = std::max(stated_bytes_, argument.offset + argument.size);
     const bool is_pointer = argument.kind == "global_buffer";
-    if ((!is_pointer && argument.kind != "by_value") || IsStruct(argument) || IsScratchOfTriton(argument)) continue;
+    if ((!is_pointer && argument.kind != "by_value") || IsStruct(argument)) continue;
     const bool is_padding = Lowercase(argument.name).find("pad") != std::string::npos && argument.type.empty();
     if (is_padding && !uses_.Has(argument.offset & ~3U, WordUse::kRead)) continue;
     const bool is_unique = std::ranges::count(metadata_->arguments, argument.name, &KernelArgument::name) == 1;
@@ -54,6 +48,7 @@ void KernelSignature::AddStatedParameters() {
     if (type == nullptr ? is_used_as_float : type->is_float()) parameter.kind = ParameterKind::kFloat;
     if (is_pointer || (argument.size == kPointerBytes && type == nullptr && uses_.IsPointer(argument.offset)))
       parameter.kind = ParameterKind::kPointer;
+    parameter.is_idle = is_pointer && argument.name.empty() && !uses_.Has(argument.offset, WordUse::kRead);
     parameters_.push_back(std::move(parameter));
   }
 }
@@ -84,6 +79,7 @@ std::string KernelSignature::Listing() const {
   std::vector<std::string> pointers;
   std::vector<std::string> scalars;
   for (const KernelParameter& parameter : parameters_) {
+    if (parameter.is_idle) continue;
     std::vector<std::string>& keys = parameter.is_pointer() ? pointers : scalars;
     if (keys.size() <= kMostListedParameters)
       keys.push_back(keys.size() < kMostListedParameters ? parameter.key : "...");
@@ -184,7 +180,8 @@ GivenArguments KernelSignature::Bind(const std::vector<ArgumentSetting>& scalars
     if (!is_in_pointer(offset, 1)) given.bytes.try_emplace(offset, byte);
   }
   for (const KernelParameter& parameter : parameters_) {
-    if (!given.bytes.contains(parameter.offset) && !is_in_pointer(parameter.offset, parameter.size))
+    if (!parameter.is_idle && !given.bytes.contains(parameter.offset) &&
+        !is_in_pointer(parameter.offset, parameter.size))
       given.missing.push_back(parameter);
   }
   return given;

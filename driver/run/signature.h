@@ -19,6 +19,7 @@ struct KernelParameter {
   std::string key;        // What an option calls it: its name if no other has that, or else its offset.
   std::string type = {};  // As it is stated, if it is.
   bool is_stated = false;
+  bool is_idle = false;  // A pointer with no name and no use that shows, as those that Triton adds for scratch are.
 
   bool is_pointer() const { return kind == Kind::kPointer; }
   bool Overlaps(uint32_t first, uint32_t bytes) const { return offset < first + bytes && first < offset + size; }
@@ -43,6 +44,9 @@ class KernelSignature {
   // In the order of their offsets, without padding and what the runtime fills in.
   const std::vector<KernelParameter>& parameters() const { return parameters_; }
 
+  // Where the last of the author's arguments in the metadata ends.
+  uint32_t stated_bytes() const { return stated_bytes_; }
+
   // An `arg.NAME=` annotation counts unless a setting overrules it.
   GivenArguments Bind(const std::vector<ArgumentSetting>& scalars, const std::vector<BufferSetting>& buffers) const;
 
@@ -52,7 +56,6 @@ class KernelSignature {
  private:
   void AddStatedParameters();
   void AddUsedWords();
-  bool IsScratchOfTriton(const KernelArgument& argument) const;
   const KernelArgument* StatedAround(uint32_t offset) const;
   KernelParameter PointerFor(const BufferSetting& setting) const;
   void PlaceScalars(std::vector<ArgumentSetting> settings, ArgumentBytes& bytes) const;
@@ -63,6 +66,7 @@ class KernelSignature {
   const KernelMetadata* metadata_;
   ArgumentUses uses_;
   std::vector<KernelParameter> parameters_;
+  uint32_t stated_bytes_ = 0;
 };
 
 // Throws InputError or StatementError, also if the data's type contradicts the pointer's.

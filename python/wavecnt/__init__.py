@@ -1,7 +1,8 @@
-"""Checks, repairs, times and compares the waits in AMD GPU code.
+"""Checks, repairs, runs, times and compares AMD GPU code.
 
     wavecnt.verify(code, mcpu="gfx942").findings[0].rule
     wavecnt.fix(code, optimize=True).text
+    wavecnt.run(code, grid=(8, 8), args={"a": a, "b": b, "c": c, "K": 512}).findings
     wavecnt.simulate(code, device="mi300x", grid=(64, 64), args={"K": 4096}).kernels[0].microseconds
 
 `code` is assembly as a str, assembly or a binary as bytes, a pathlib.Path, or a kernel that Triton has compiled. Options are
@@ -13,15 +14,15 @@ import codecs
 from typing import TYPE_CHECKING
 
 from ._native import InputError
-from ._option_types import DiffOptions, DisassembleOptions, FixOptions, SimulateOptions, VerifyOptions
+from ._option_types import DiffOptions, DisassembleOptions, FixOptions, RunOptions, SimulateOptions, VerifyOptions
 from ._request import DESCRIPTION, Code, send
-from .results import Diffed, Finding, Fixed, FunctionDiff, Kernel, Simulated, Verified
+from .results import Diffed, Finding, Fixed, FunctionDiff, Kernel, Ran, Simulated, Verified
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["Code", "Diffed", "Finding", "Fixed", "FunctionDiff", "InputError", "Kernel", "Simulated", "Verified",
-           "diff", "disassemble", "fix", "simulate", "verify"]
+__all__ = ["Code", "Diffed", "Finding", "Fixed", "FunctionDiff", "InputError", "Kernel", "Ran", "Simulated", "Verified",
+           "diff", "disassemble", "fix", "run", "simulate", "verify"]
 __version__: str = DESCRIPTION["version"]
 
 
@@ -43,14 +44,21 @@ def fix(code: Code, **options: Unpack[FixOptions]) -> Fixed:
     return Fixed({**result, "text": _text_of(data), "data": data})
 
 
+def run(code: Code, **options: Unpack[RunOptions]) -> Ran:
+    """Runs a kernel on the CPU, and reports what goes wrong. The arrays in `args` are written in place."""
+    result, report = send("run", [code], {"threads": 0, **options})
+    findings = [finding for file in result["files"] for finding in file["findings"]]
+    return Ran({**result, "run": result["files"][0]["run"], "findings": findings, "report": _text_of(report)})
+
+
 def simulate(code: Code, **options: Unpack[SimulateOptions]) -> Simulated:
-    """Runs each kernel. A path may be Triton's cache, or a folder of rocprofv3."""
+    """Times each kernel. A path may be Triton's cache, or a folder of rocprofv3."""
     result, report = send("simulate", [code], options)
     return Simulated({**result, "report": _text_of(report)})
 
 
 def diff(old: Code, new: Code, **options: Unpack[DiffOptions]) -> Diffed:
-    """Tells which waits, findings and cycles have changed."""
+    """Tells which results, waits, findings and cycles have changed."""
     result, report = send("diff", [old, new], options)
     return Diffed({**result, "report": _text_of(report)})
 

@@ -23,6 +23,14 @@ class Reply(NamedTuple):
     text: bytes
 
 
+class Array(NamedTuple):
+    address: int
+    size: int
+    type: str  # Empty for raw bytes.
+    writable: bool
+    owner: Any  # The memory stays where it is while this lives.
+
+
 class _Bytes(ctypes.Structure):
     _fields_ = [("data", ctypes.c_void_p), ("size", ctypes.c_size_t)]
 
@@ -43,8 +51,14 @@ def _get(reply: int | None, pointer: bytes) -> bytes:
     return ctypes.string_at(part.data, part.size)
 
 
-def call(request: dict[str, Any], attached: Sequence[bytes] = (), stop: ctypes.c_int | None = None) -> Reply:
-    views = (_Bytes * len(attached))(*(_Bytes(ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p), len(data)) for data in attached))
+def _view_of(data: bytes | Array) -> _Bytes:
+    if isinstance(data, bytes):
+        return _Bytes(ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p), len(data))
+    return _Bytes(data.address, data.size)
+
+
+def call(request: dict[str, Any], attached: Sequence[bytes | Array] = (), stop: ctypes.c_int | None = None) -> Reply:
+    views = (_Bytes * len(attached))(*map(_view_of, attached))
     reply = _library.wavecnt_call(json.dumps(request).encode(), views, len(views), stop)
     try:
         status = int(_get(reply, b"/status"))

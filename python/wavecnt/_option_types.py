@@ -12,8 +12,9 @@ class DiffOptions(TypedDict, total=False):
     name: str
     all: bool
     all_lines: bool
-    args: Mapping[Any, int | str] | Names
+    args: Mapping[Any, Any] | Names
     assume_plain: bool
+    buffers: Mapping[Any, Any] | Names
     clock: int
     define: Mapping[str, float | str] | Names
     defsym: Mapping[Any, int | str] | Names
@@ -26,20 +27,24 @@ class DiffOptions(TypedDict, total=False):
     grid: int | Sequence[int]
     include: Path | Sequence[Path]
     kernel: str
+    launches: Path | Mapping[str, Any]
     lds: int
     mattr: Names
     max_cycles: int
     max_instructions: int
+    max_memory: int
     max_slowdown: float
     mcpu: str
     model: Path | Mapping[str, Any]
     no_flat_is_global: bool
+    no_results: bool
     only: Names
     perf: bool
     seed: int
     sgpr: Mapping[Any, int | str] | Names
     simds: int
     strict: bool
+    tolerance: float
     trips: Mapping[Any, int | str] | Names
     waves: int
     workgroup_size: int | Sequence[int]
@@ -60,7 +65,7 @@ class DisassembleOptions(TypedDict, total=False):
 
 class FixOptions(TypedDict, total=False):
     name: str
-    args: Mapping[Any, int | str] | Names
+    args: Mapping[Any, Any] | Names
     assume_plain: bool
     define: Mapping[str, float | str] | Names
     defsym: Mapping[Any, int | str] | Names
@@ -69,6 +74,7 @@ class FixOptions(TypedDict, total=False):
     flat_is_global: bool
     include: Path | Sequence[Path]
     kernel: str
+    launches: Path | Mapping[str, Any]
     mattr: Names
     mcpu: str
     no_flat_is_global: bool
@@ -77,11 +83,40 @@ class FixOptions(TypedDict, total=False):
     workgroup_size: int | Sequence[int]
 
 
+class RunOptions(TypedDict, total=False):
+    name: str
+    all: bool
+    args: Mapping[Any, Any] | Names
+    buffers: Mapping[Any, Any] | Names
+    define: Mapping[str, float | str] | Names
+    defsym: Mapping[Any, int | str] | Names
+    disable: Names
+    enable: Names
+    flat_is_global: bool
+    format: str
+    grid: int | Sequence[int]
+    include: Path | Sequence[Path]
+    kernel: str
+    launches: Path | Mapping[str, Any]
+    lds: int
+    mattr: Names
+    max_instructions: int
+    max_memory: int
+    mcpu: str
+    no_checks: bool
+    no_flat_is_global: bool
+    only: Names
+    seed: int
+    threads: int
+    workgroup_size: int | Sequence[int]
+    worst_case: bool
+
+
 class SimulateOptions(TypedDict, total=False):
     name: str
     all: bool
     all_lines: bool
-    args: Mapping[Any, int | str] | Names
+    args: Mapping[Any, Any] | Names
     clock: int
     define: Mapping[str, float | str] | Names
     defsym: Mapping[Any, int | str] | Names
@@ -92,6 +127,7 @@ class SimulateOptions(TypedDict, total=False):
     grid: int | Sequence[int]
     include: Path | Sequence[Path]
     kernel: str
+    launches: Path | Mapping[str, Any]
     lds: int
     mattr: Names
     max_cycles: int
@@ -112,7 +148,7 @@ class SimulateOptions(TypedDict, total=False):
 class VerifyOptions(TypedDict, total=False):
     name: str
     all: bool
-    args: Mapping[Any, int | str] | Names
+    args: Mapping[Any, Any] | Names
     assume_plain: bool
     baseline: Path | Mapping[str, Any]
     define: Mapping[str, float | str] | Names
@@ -124,6 +160,7 @@ class VerifyOptions(TypedDict, total=False):
     format: str
     include: Path | Sequence[Path]
     kernel: str
+    launches: Path | Mapping[str, Any]
     mattr: Names
     mcpu: str
     no_flat_is_global: bool

@@ -8,8 +8,9 @@ import os
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, Protocol, Sequence, Union
 
-from . import _native
-from ._native import InputError, Reply
+from . import _native, _triton
+from ._arrays import array_of, is_array
+from ._native import Array, InputError, Reply
 
 DESCRIPTION = _native.call({"command": "describe"}).result
 
@@ -34,9 +35,9 @@ def _plain(value: Any) -> Any:
 
 class _Request:
     def __init__(self) -> None:
-        self.attached: list[bytes] = []
+        self.attached: list[bytes | Array] = []
 
-    def attach(self, data: bytes) -> dict[str, int]:
+    def attach(self, data: bytes | Array) -> dict[str, int]:
         self.attached.append(data)
         return {"@bytes": len(self.attached) - 1}
 
@@ -56,7 +57,7 @@ class _Request:
             raise InputError("this Triton kernel was not compiled for an AMD GPU")
         metadata = code.metadata
         stored = {"name": metadata.name, "num_warps": metadata.num_warps, "warp_size": metadata.target.warp_size, "shared": metadata.shared}
-        return {**self.input(code.asm["amdgcn"], f"<{metadata.name}>"), "triton": stored, "ir": self.string(code.asm.get("ttgir", ""))}
+        return {**self.input(code.asm["amdgcn"], f"<{metadata.name}>"), "triton": stored, "ir": self.string(_triton.ir_of(code))}
 
     def value(self, option: str, value: Any) -> Any:
         """As JSON. The library then decides whether the option takes such a value."""
@@ -78,12 +79,41 @@ class _Request:
             return [self.value(option, item) for item in value]
         raise TypeError(f"{option} cannot take {value!r}")
 
+    def buffer(self, name: Any, source: Any) -> Any:
+        if not is_array(source):
+            return self.value("buffers", source)
+        array = array_of(name, source)
+        return {"array": self.attach(array), "type": array.type, "writable": array.writable}
+
+    def argument(self, name: Any, value: Any) -> Any:
+        value = _plain(value)
+        if isinstance(value, (list, tuple)):
+            raise TypeError(f"the argument {name} is a number or an array, not a {type(value).__name__}")
+        return repr(value) if isinstance(value, float) else self.value("args", value)  # JSON has no infinity.
+
     def option(self, name: str, kind: str, value: Any) -> Any:
         if kind == "file" and isinstance(value, Mapping):
             return self.input(json.dumps(dict(value), default=lambda item: self.value(name, item)), f"<{name}>")
+        if kind in ("buffers", "arguments") and isinstance(value, Mapping):
+            convert = self.buffer if kind == "buffers" else self.argument
+            return [[self.value(name, key), convert(key, item)] for key, item in value.items()]
         if kind == "sizes" and isinstance(value, (Set, Mapping)):
             raise TypeError(f"{name} takes a number or a sequence, not {value!r}")
         return self.value(name, value)
+
+
+def _with_arrays_apart(code: Code, options: dict[str, Any]) -> dict[str, Any]:
+    """The library takes the arrays among `args` as `buffers`. None is a null pointer, as one that is not given is."""
+    arguments = options.get("args")
+    if not isinstance(arguments, Mapping):
+        return options
+    if hasattr(code, "asm"):
+        arguments = _triton.compiled_arguments(code, arguments)
+    arrays = {name: value for name, value in arguments.items() if is_array(value) or isinstance(value, os.PathLike)}
+    scalars = {name: value for name, value in arguments.items() if name not in arrays and value is not None}
+    if arrays and not isinstance(options.get("buffers", {}), Mapping):
+        raise TypeError("beside arrays in args, buffers must be a dict")
+    return {**options, "args": scalars, **({"buffers": {**options.get("buffers", {}), **arrays}} if arrays else {})}
 
 
 def send(command: str, codes: Sequence[Code], options: Mapping[str, Any]) -> Reply:
@@ -93,6 +123,8 @@ def send(command: str, codes: Sequence[Code], options: Mapping[str, Any]) -> Rep
         if key != "name" and key not in table:
             raise TypeError(f"there is no option {key!r} here, only {', '.join(sorted([*table, 'name']))}")
     given = {key: value for key, value in options.items() if value is not None}
+    if "buffers" in table:
+        given = _with_arrays_apart(codes[0], given)
     names = [given.pop("name", "<code>")] if len(codes) == 1 else ["<old>", given.pop("name", "<new>")]
     request = _Request()
     body = {"command": command,

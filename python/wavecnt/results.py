@@ -104,6 +104,8 @@ class Finding(Remark):
     edits: list[Edit]
     cycles: Optional[float]
     per_iteration: Optional[bool]
+    launch: Optional[list[str]]
+    workgroup: Optional[list[int]]
 
 
 class Gap(Record):
@@ -126,6 +128,36 @@ class Lds(Record):
     assumptions: list[Assumed]
 
 
+class Corruption(Record):
+    buffer: str
+    bytes: int
+    first_byte: int
+
+
+class Saved(Record):
+    buffer: str
+    path: str
+
+
+class Run(Record):
+    kernel: str
+    grid: list[int]
+    workgroup_size: list[int]
+    lds: int
+    schedule: str
+    seed: Optional[int]
+    checked: bool
+    finished: bool
+    workgroups: int
+    instructions: int
+    defaults: list[str]
+    zero_arguments: list[str]
+    null_pointers: list[str]
+    inexact: list[str]
+    corruptions: list[Corruption]
+    saved: list[Saved]
+
+
 class File(Record):
     path: str
     object: Optional[str]
@@ -138,12 +170,17 @@ class File(Record):
     lds: Lds
     notes: list[str]
     findings: list[Finding]
+    run: Optional[Run]
 
 
 class Verified(Result):
     files: list[File]
     findings: list[Finding]  # Of all the files.
     report: str
+
+
+class Ran(Verified):
+    run: Run  # Of the first of the files. Only `launches` can make them more than one.
 
 
 class Change(Record):
@@ -276,6 +313,9 @@ class FunctionDiff(Record):
     name: str
     target: str
     status: str
+    results: str
+    results_reason: str
+    made_up: list[str]
     waits: list[ChangedWait]
     new_findings: list[Finding]
     cured_findings: list[Finding]

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 namespace wavecnt::inline reports {
@@ -34,7 +35,8 @@ std::vector<const FunctionDiff*> MostChangedFirst(const DiffReport& report) {
   }
   std::ranges::stable_sort(functions, std::greater(), [](const FunctionDiff* function) {
     const Change time = function->time ? function->time->time() : Change();
-    return std::tuple(function->has_new_error(), !function->new_findings.findings.empty(), function->has_worse_proof(),
+    return std::tuple(function->has_other_results(), function->has_new_error(),
+                      !function->new_findings.findings.empty(), function->has_worse_proof(),
                       std::abs(time.after - time.before) / std::max(time.before, 1e-9));
   });
   return functions;
@@ -52,9 +54,22 @@ std::vector<const FunctionDiff*> TimedInOrder(const DiffReport& report) {
   return functions;
 }
 
+std::string_view ResultsName(const ComparedResults& results) {
+  constexpr std::array<std::string_view, 3> kNames = {"unknown", "same", "different"};
+  return kNames[Index(results.kind)];
+}
+
+std::string ResultsLine(const ComparedResults& results) {
+  return fmt::format("results {}: {}", ResultsName(results), results.reason);
+}
+
 std::vector<std::string> AssumptionLines(const DiffReport& report, const FunctionDiff& function) {
   std::vector<std::string> lines;
-  lines.reserve(function.assumed_after.size());
+  const ComparedResults& results = function.results;
+  const bool is_caveat = function.time && results.casts_doubt();
+  if ((results.was_run || results.may_differ) && !is_caveat) lines.push_back(ResultsLine(results));
+  if (!results.made_up.empty())
+    lines.push_back(fmt::format("made up to compare results: {}", fmt::join(results.made_up, "; ")));
   for (const Assumed& assumed : function.assumed_after) lines.push_back(AssumptionLine(assumed, ""));
   for (const Assumed& assumed : function.assumed_before) {
     if (std::ranges::count(function.assumed_after, SubjectOf(assumed), SubjectOf) == 0)

@@ -30,6 +30,21 @@ enum class ProofChange : uint8_t {
   kLost,
 };
 
+// What the two versions of a kernel store, on the same data.
+struct ComparedResults {
+  enum class Kind : uint8_t { kUnknown, kSame, kDifferent };
+
+  Kind kind = Kind::kUnknown;
+  std::string reason = {};
+  bool was_run = false;
+  bool is_on_users_data = false;
+  bool may_differ = false;                // It is not known, though the code has changed and stores something.
+  std::vector<std::string> made_up = {};  // "the memory of a, b", "--arg K=256"
+
+  // On whether the two times are of the same work.
+  bool casts_doubt() const { return kind == Kind::kDifferent || may_differ; }
+};
+
 struct FunctionDiff {
   enum class Presence : uint8_t { kBoth, kRemoved, kAdded };
 
@@ -48,17 +63,19 @@ struct FunctionDiff {
   ProofChange proof = ProofChange::kNotSought;
   std::vector<Assumed> assumed_before = {};
   std::vector<Assumed> assumed_after = {};
+  ComparedResults results = {};
   std::optional<Comparison> time = {};
   std::optional<int64_t> new_cycles = {};  // Of a kernel that is run only for --max-cycles.
 
   bool has_new_error() const {
     return std::ranges::count(new_findings.findings, Severity::kError, &ReportedFinding::severity) > 0;
   }
+  bool has_other_results() const { return results.kind == ComparedResults::Kind::kDifferent; }
   bool has_worse_proof() const { return proof == ProofChange::kLost || proof == ProofChange::kWeakened; }
   bool has_changed() const {
     return presence != Presence::kBoth || !pairs.empty() || !changed_settings.empty() || has_worse_proof() ||
-           !new_findings.findings.empty() || !cured_findings.findings.empty() ||
-           (time && time->cycles.before != time->cycles.after);
+           results.was_run || results.may_differ || !new_findings.findings.empty() ||
+           !cured_findings.findings.empty() || (time && time->cycles.before != time->cycles.after);
   }
 };
 
@@ -84,11 +101,16 @@ std::string Verdict(const DiffReport& report);
 enum class Tone : uint8_t { kFault, kDoubt, kSlower, kFaster, kSame };
 Tone ToneOf(const DiffReport& report);
 
-// Those that have changed, with new findings and lost proofs first and then by how much their time has.
+// Those that have changed, with other results, new findings and lost proofs first and then by how much their time has.
 std::vector<const FunctionDiff*> MostChangedFirst(const DiffReport& report);
 // Those with a time, in the order of the runs that `simulate` reports.
 std::vector<const FunctionDiff*> TimedInOrder(const DiffReport& report);
-// "assumed: ..." for the new version, and then "assumed of old.s: ..." where that differs.
+// "same", "different" or "unknown".
+std::string_view ResultsName(const ComparedResults& results);
+// "results same: in 4 workgroups".
+std::string ResultsLine(const ComparedResults& results);
+// What became of the results and what was made up for them, then "assumed: ..." for the new version, and then "assumed
+// of old.s: ..." where that differs.
 std::vector<std::string> AssumptionLines(const DiffReport& report, const FunctionDiff& function);
 
 std::string DiffText(const DiffReport& report, bool lists_all, bool colour);

@@ -40,8 +40,10 @@ class DiffWriter {
     size_t in_full = 0;
     for (const FunctionDiff* function : MostChangedFirst(report)) {
       const bool has_details = !function->waits.empty() || !function->cured_findings.findings.empty() ||
-                               HasOtherTime(*function) || !function->assumed_after.empty();
-      const bool is_worse = !function->new_findings.findings.empty() || function->has_worse_proof();
+                               HasOtherTime(*function) || !function->assumed_after.empty() ||
+                               function->results.was_run || function->results.may_differ;
+      const bool is_worse =
+          !function->new_findings.findings.empty() || function->has_worse_proof() || function->has_other_results();
       if (!is_worse && (!has_details || in_full >= limits_.functions)) {
         briefly.push_back(function);
         continue;
@@ -90,7 +92,8 @@ class DiffWriter {
     }
     AddRest(function.cured_findings.findings.size(), limits_.findings, "more cured finding");
     AddWaits(function);
-    if (function.time) text_ += ChangesText(*function.time, HasOtherTime(function) ? limits_.changes : 0, colour_);
+    const bool is_explained = HasOtherTime(function) && (lists_all_ || !function.has_other_results());
+    if (function.time) text_ += ChangesText(*function.time, is_explained ? limits_.changes : 0, colour_);
   }
 
   // If not all fit, delays are left out. The waits on counters go before other padding, and those in loops first.

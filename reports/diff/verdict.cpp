@@ -48,6 +48,20 @@ std::string FindingsClause(const DiffReport& report) {
          (unchecked == 0 ? "" : ", still has " + Counted(unchecked, "unchecked place"));
 }
 
+// Empty if no kernel computes something else.
+std::string ResultsClause(const DiffReport& report) {
+  std::vector<const FunctionDiff*> found;
+  for (const FunctionDiff& function : report.functions) {
+    if (function.has_other_results()) found.push_back(&function);
+  }
+  if (found.empty()) return "";
+  const bool is_users =
+      std::ranges::any_of(found, [](const FunctionDiff* one) { return one->results.is_on_users_data; });
+  return fmt::format("computes different results in {}, on {} data, so its time means nothing",
+                     found.size() == 1 ? Demangled(found.front()->name) : Counted(found.size(), "kernel"),
+                     is_users ? "the given" : "made-up");
+}
+
 // Of the functions that have changed, by the worst that has happened to any. Empty if all are proven.
 std::string ProofClause(const DiffReport& report) {
   for (const ProofChange change : {ProofChange::kLost, ProofChange::kWeakened, ProofChange::kAbsent}) {
@@ -136,6 +150,7 @@ std::string TimeClause(const DiffReport& report) {
 std::string Summary(const FunctionDiff& function) {
   if (function.presence == FunctionDiff::Presence::kRemoved) return "removed";
   std::vector<std::string> parts = NewFindingCounts({&function, 1}, 0);
+  if (function.has_other_results()) parts.insert(parts.begin(), "different results");
   if (function.proof == ProofChange::kLost) parts.emplace_back("the proof of no LDS race is lost");
   if (function.proof == ProofChange::kWeakened) parts.emplace_back("a new assumption about LDS races");
   parts.push_back(function.presence == FunctionDiff::Presence::kAdded ? "added" : ChangedPadding({&function, 1}));
@@ -143,7 +158,7 @@ std::string Summary(const FunctionDiff& function) {
     parts.push_back(fmt::format("its {} changed", Listed(function.changed_settings)));
   if (function.new_cycles) parts.push_back(fmt::format("it takes {} cycles", *function.new_cycles));
   if (const std::optional<Comparison>& time = function.time) {
-    if (function.has_new_error()) {
+    if (function.has_new_error() || function.has_other_results()) {
       parts.emplace_back("its time means nothing");
     } else if (time->has_fault()) {
       parts.push_back(time->fault.empty() ? "the old version " + time->own_fault : "it " + time->fault);
@@ -161,13 +176,18 @@ std::string Verdict(const DiffReport& report) {
     if (const auto count = std::ranges::count(report.functions, presence, &FunctionDiff::presence))
       unpaired += fmt::format(", {} {}", Counted(static_cast<size_t>(count), "function"), verb);
   }
+  if (const std::string results = ResultsClause(report); !results.empty()) {
+    return fmt::format("{} {}; it {}{}; {}{}.", report.after_path, results, FindingsClause(report), ProofClause(report),
+                       ChangedPadding(report.functions), unpaired);
+  }
   return fmt::format("{} {}{}{}; {}{}.", report.after_path, FindingsClause(report), ProofClause(report),
                      TimeClause(report), ChangedPadding(report.functions), unpaired);
 }
 
 Tone ToneOf(const DiffReport& report) {
   const Functions functions = report.functions;
-  if (std::ranges::any_of(functions, &FunctionDiff::has_new_error) || std::ranges::any_of(functions, HasNewFault))
+  if (std::ranges::any_of(functions, &FunctionDiff::has_new_error) || std::ranges::any_of(functions, HasNewFault) ||
+      std::ranges::any_of(functions, &FunctionDiff::has_other_results))
     return Tone::kFault;
   const auto casts_doubt = [](const FunctionDiff& function) {
     return !function.new_findings.findings.empty() || function.has_worse_proof() ||

@@ -22,7 +22,8 @@ struct wavecnt_bytes {
 struct wavecnt_reply;
 
 /* In the request, {"@bytes": N} may stand for any string, and means attached[N]. So code need be neither UTF-8 nor
- * escaped. `stop` may be null; if another thread sets it to 1, the call soon ends with an error.
+ * escaped. They are only read, but for an array that the request calls writable. `stop` may be null; if another thread
+ * sets it to 1, the call soon ends with an error.
  *
  * A bad request gives a reply too. It is null only if there is no memory for one. */
 WAVECNT_API struct wavecnt_reply* wavecnt_call(const char* request, const struct wavecnt_bytes* attached, size_t count,

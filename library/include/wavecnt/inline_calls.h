@@ -102,6 +102,9 @@ class Call {
     std::map<std::string, uint64_t> arguments = launch.arguments;
     arguments.insert(options.arguments.begin(), options.arguments.end());
     SetEach("args", arguments);
+    for (const auto& [name, value] : launch.floats) Set("args", name + "=" + Digits(value, std::ios::showpoint));
+    for (const auto& [name, array] : launch.arrays) SetArray(name, array);
+    if (launch.worst_case) SetFlag("worst_case", true);
     SetEach("trips", launch.trips);
     Set("device", launch.device);
     SetFile("model", launch.model);
@@ -125,8 +128,9 @@ class Call {
  private:
   static void Append(std::string& list, const std::string& item) { list += (list.empty() ? "" : ",") + item; }
 
-  static std::string Digits(double number) {
+  static std::string Digits(double number, std::ios::fmtflags flags = {}) {
     std::ostringstream text;
+    text.setf(flags);
     text.imbue(std::locale::classic());
     text.precision(17);
     text << number;
@@ -149,6 +153,12 @@ class Call {
 
   void SetFile(const std::string& name, const std::string& text) {
     if (!text.empty()) SetJson(name, Input("<" + name + ">", Copy(text)));
+  }
+
+  void SetArray(const std::string& name, const Array& array) {
+    const std::string bytes = Attach({static_cast<const char*>(array.data), array.bytes});
+    SetJson("buffers", "[[" + Copy(name) + R"(,{"array":)" + bytes + R"(,"type":)" + Copy(array.type) +
+                           R"(,"writable":)" + (array.is_writable ? "true" : "false") + "}]]");
   }
 
   void SetSizes(const std::string& name, const std::vector<uint32_t>& sizes) {
@@ -243,6 +253,23 @@ inline Simulated Simulate(std::string_view code, const Options& options, const L
           reply["text"].Text(), reply["notes"].Texts()};
 }
 
+inline Ran Run(std::string_view code, const Options& options, const Launch& launch) {
+  detail::Call call;
+  call.AddInput(options.name, code);
+  call.Add(options, launch);
+  const detail::Value reply = call.Run("run");
+  const detail::Value run = reply["result"]["run"];
+  return {detail::StatusOf(reply),
+          reply["error"].Text(),
+          reply["result"]["findings"].List(detail::FindingOf),
+          run["finished"].Text() == "true",
+          run["instructions"].Integer<uint64_t>(),
+          run["inexact"].Texts(),
+          run["corruptions"].List([](const detail::Value& corruption) { return corruption["buffer"].Text(); }),
+          reply["text"].Text(),
+          reply["notes"].Texts()};
+}
+
 inline Diffed Diff(std::string_view before, std::string_view after, const Options& options, const Launch& launch) {
   detail::Call call;
   call.AddInput(options.name + " (old)", before);
@@ -256,7 +283,8 @@ inline Diffed Diff(std::string_view before, std::string_view after, const Option
           result["new_findings"].List(detail::FindingOf),
           result["cured_findings"].List(detail::FindingOf),
           reply["text"].Text(),
-          reply["notes"].Texts()};
+          reply["notes"].Texts(),
+          result["different_results"].Texts()};
 }
 
 inline Disassembled Disassemble(std::string_view code, const Options& options) {

@@ -1,15 +1,17 @@
-// Verifies, repairs, simulates and compares AMD GPU code in memory. It needs C++17, and exposes nothing of LLVM, so a
-// program that carries its own LLVM can link it. The functions are inline over the C entry of call.h, so these structs
-// can grow and a program that has been built still runs.
+// Verifies, repairs, runs, simulates and compares AMD GPU code in memory. It needs C++17, and exposes nothing of LLVM,
+// so a program that carries its own LLVM can link it. The functions are inline over the C entry of call.h, so these
+// structs can grow and a program that has been built still runs.
 //
 // Bad input gives kBadInput and a message; nothing is thrown for it. Any threads may call these at once.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace wavecnt::v1 {
@@ -86,6 +88,21 @@ struct Fixed {
   std::vector<std::string> notes = {};
 };
 
+// The memory behind a pointer argument. It must outlive the call.
+struct Array {
+  // Run writes it in place. `element` is as "f32" or "bf16"; if it is given, it is held against the argument's type.
+  Array(void* first, size_t size, std::string element = {})
+      : data(first), bytes(size), type(std::move(element)), is_writable(true) {}
+  // It is an error if the kernel changes this one.
+  Array(const void* first, size_t size, std::string element = {})
+      : data(first), bytes(size), type(std::move(element)) {}
+
+  const void* data;
+  size_t bytes;
+  std::string type;
+  bool is_writable = false;
+};
+
 struct Launch {
   int waves = 0;  // For each SIMD. 0 leaves these two to the kernel's descriptor and metadata.
   int workgroup_size = 0;
@@ -93,12 +110,27 @@ struct Launch {
   std::map<std::string, uint64_t> arguments;  // By name or byte offset.
   std::string model;                          // The text of a --model file.
   std::string device = {};
-  std::vector<uint32_t> grid = {};          // In workgroups: X, and perhaps Y and Z.
-  int lds = -1;                             // Dynamic, in bytes; -1 if it is not stated.
-  int clock = 0;                            // In MHz; 0 for the device's.
-  uint64_t max_instructions = 0;            // 0 for the default.
-  std::optional<int64_t> max_cycles = {};   // Over either of these, the status is kFault, and `notes` says why.
-  std::optional<double> max_slowdown = {};  // In percent, for Diff.
+  std::vector<uint32_t> grid = {};            // In workgroups: X, and perhaps Y and Z.
+  int lds = -1;                               // Dynamic, in bytes; -1 if it is not stated.
+  int clock = 0;                              // In MHz; 0 for the device's.
+  uint64_t max_instructions = 0;              // 0 for the default.
+  std::optional<int64_t> max_cycles = {};     // Over either of these, the status is kFault, and `notes` says why.
+  std::optional<double> max_slowdown = {};    // In percent, for Diff.
+  std::map<std::string, double> floats = {};  // Arguments, which are rounded to their own size.
+  std::map<std::string, Array> arrays = {};   // For Run and Diff, by name or byte offset.
+  bool worst_case = false;
+};
+
+struct Ran {
+  Status status = Status::kClean;
+  std::string error;
+  std::vector<Finding> findings;
+  bool finished = false;
+  uint64_t instructions = 0;
+  std::vector<std::string> inexact;    // Of "transcendental" and "sum-order".
+  std::vector<std::string> corrupted;  // The arrays that differ from the plain schedule's.
+  std::string report;
+  std::vector<std::string> notes;
 };
 
 struct Kernel {
@@ -127,6 +159,7 @@ struct Diffed {
   std::vector<Finding> cured_findings;
   std::string report;
   std::vector<std::string> notes = {};
+  std::vector<std::string> different_results = {};  // The kernels that compute something else.
 };
 
 struct Disassembled {
@@ -139,6 +172,7 @@ struct Disassembled {
 inline Verified Verify(std::string_view code, const Options& options = {});
 inline Fixed Fix(std::string_view code, const Options& options = {});
 inline Simulated Simulate(std::string_view code, const Options& options = {}, const Launch& launch = {});
+inline Ran Run(std::string_view code, const Options& options = {}, const Launch& launch = {});
 inline Diffed Diff(std::string_view before, std::string_view after, const Options& options = {},
                    const Launch& launch = {});
 inline Disassembled Disassemble(std::string_view code, const Options& options = {});
