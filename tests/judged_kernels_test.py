@@ -21,7 +21,7 @@ class JudgedKernelsTest(BlackBoxTest):
         report = self.json((0, 1), "run", name, "--arg", f"n={number}", "--buffer", f"in=random:u32:{INPUT_WORDS}",
                            "--buffer", f"out=zeros:{4 * OUTPUT_WORDS}", "--save", "out=out.bin", *options)
         rules = {finding["rule"] for file in report["files"] for finding in file["findings"]}
-        return rules, (self.folder / "out.bin").read_bytes(), bool(report["run"]["corruptions"])
+        return rules, (self.folder / "out.bin").read_bytes(), bool(report["files"][0]["run"]["corruptions"])
 
     def judge_repair(self, seed, tally):
         self.write("bare.s", RandomKernel(seed, is_blunt=False).text())

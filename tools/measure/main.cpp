@@ -15,12 +15,17 @@ constexpr std::string_view kUsage = R"(usage: wavecnt-measure mutate-waits   N F
        wavecnt-measure mutate-padding N FILE...    N of each kind from each file
        wavecnt-measure mutate-barriers N FILE...   N of each kind from each text or code object
        wavecnt-measure stored-values  A=1,B=2 FILE...  what each thread stores, with those arguments
+       wavecnt-measure runnable       GPU|all FILE...  the kernels whose instructions can all be run
        wavecnt-measure strip-waits    DIR FILE...  the repaired files go to DIR
        wavecnt-measure strip-padding  DIR FILE...
 Counts go to standard output and single cases to standard error. It exits with 1 if an invariant is broken.
 )";
 
 bool Measure(const std::string& experiment, const std::string& argument, const std::string& path, Tally& tally) {
+  if (experiment == "runnable") {
+    CountRunnable(path, argument, tally);
+    return true;
+  }
   ReadOptions options;
   for (std::string_view settings = argument; experiment == "stored-values" && !settings.empty();)
     options.launch.arguments.push_back(ParseArgumentSetting(TakeUntil(settings, ',')));

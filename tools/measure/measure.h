@@ -36,6 +36,10 @@ void MutateBarriers(const Program& program, int mutants_of_each_kind, Random& ra
 // stores, as KNOWN:VALUE. It says "lost" if a branch is not known.
 std::string StoredValues(const Program& program);
 
+// Counts the kernels of a file of any kind that the emulator can run, with their callees, and the opcodes that keep it
+// from the others. `mcpu` may be "all".
+void CountRunnable(const std::string& path, const std::string& mcpu, Tally& tally);
+
 enum class Stripped : uint8_t { kCounterWaits, kPadding };
 
 // Strips one kind of instruction and repairs the result, which must be clean, stable and, for counter waits, tight.
