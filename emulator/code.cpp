@@ -172,7 +172,9 @@ void Code::FindQueues(Step& step) const {
     const Event event = kFollowedEvents[queue];
     if (step.op.events.Has(event)) step.queues |= 1U << queue;
     if (queues_[event].in_order_with.HasAny(step.op.events)) step.follows |= 1U << queue;
+    if (event == Event::kFlatLds && step.op.Has(Trait::kGenericFlat)) step.queues_in_lds |= 1U << queue;
   }
+  step.queues_in_lds |= step.queues;
 }
 
 const Step& Code::Decode(uint32_t instruction, RegisterShift shift) {

@@ -53,8 +53,9 @@ struct Step {
   uint32_t at = 0;  // These three are instructions of the program.
   uint32_t next = 0;
   uint32_t target = 0;
-  QueueSet queues = 0;   // That it joins.
-  QueueSet follows = 0;  // On which it counts as a younger one.
+  QueueSet queues = 0;         // That it joins.
+  QueueSet queues_in_lds = 0;  // ... if it reaches LDS, where the checks take flat accesses to be global.
+  QueueSet follows = 0;        // On which it counts as a younger one.
   std::unique_ptr<Computation> computation;
   size_t read_count = 0;
   absl::InlinedVector<uint16_t, 12> registers;  // Those that it reads, and then those that it writes.

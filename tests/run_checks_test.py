@@ -191,6 +191,9 @@ class RunChecksTest(BlackBoxTest):
         start = "v_mov_b32 v10, 5\nv_mov_b32 v11, 6\nv_mov_b32 v12, 7\n"
         self.assert_clean(start + "s_set_gpr_idx_on 2, gpr_idx(SRC0)\nv_mov_b32 v4, v10\ns_set_gpr_idx_off\n" + STORE, [7] * THREADS)
         self.assert_clean(start + "s_mov_b32 m0, 1\nv_movreld_b32 v3, v12\n" + STORE, [7] * THREADS, gpu="gfx1030")
+        self.assert_clean(start + "s_mov_b32 m0, 1\nv_movrels_b32 v4, v10\n" + STORE, [6] * THREADS, gpu="gfx1030")
+        self.assert_clean("s_mov_b32 s10, 7\ns_mov_b32 m0, 2\ns_movrels_b32 s9, s8\ns_movreld_b32 s12, s9\nv_mov_b32 v4, s14\n" + STORE,
+                          [7] * THREADS)
 
     def test_an_instruction_that_cannot_run_stops_the_run(self):
         line = "image_load v[4:7], v[0:3], s[8:15] dmask:0xf unorm"

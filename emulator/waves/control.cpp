@@ -77,7 +77,7 @@ void WaveControl::SetMode(int first, int width, uint32_t value) {
   uint32_t changed = LowBitsMask(width) << first;
   // Elsewhere those bits enable exceptions, which a run does not raise.
   if (!workgroup_.setup.target.Has(Capability::kVgprMsb)) changed &= ~kMsbBits;
-  if (workgroup_.setup.target.Has(Capability::kRdnaEncoding)) changed &= ~(1U << kVskipBit);
+  if (workgroup_.setup.target.Has(Capability::kRdnaEncoding)) changed &= ~(1U << kVskipBit | 1U << kIndexingBit);
   wave_.registers.mode = (wave_.registers.mode & ~changed) | (value << first & changed);
 }
 
@@ -116,7 +116,7 @@ void WaveControl::SetIndex(const Step& step) {
   if (!step.op.Is(Special::kIndexMode)) m0 = (m0 & ~255U) | (SourceOf(step, Sink::kAddress) & 255);
   if (!step.op.Is(Special::kNone)) m0 = (m0 & ~0xf000U) | static_cast<uint32_t>(step.op.immediate & 15) << 12;
   SetResult(Registers(kM0), m0);
-  if (step.op.Is(Special::kIndexOn)) wave_.is_indexing = true;
+  if (step.op.Is(Special::kIndexOn)) SetMode(kIndexingBit, 1, 1);
 }
 
 void WaveControl::ChangeState(const Step& step) {
@@ -133,8 +133,7 @@ void WaveControl::ChangeState(const Step& step) {
     case Special::kSetVskip:
       return SetVskip(step);
     case Special::kIndexOff:
-      wave_.is_indexing = false;
-      return;
+      return SetMode(kIndexingBit, 1, 0);
     case Special::kSleep:
       wave_.has_polled = true;
       return;
@@ -149,12 +148,13 @@ void WaveControl::ChangeState(const Step& step) {
 RegisterShift WaveControl::ShiftFor(const Step& step) {
   constexpr uint32_t kLargestIndex = 1023;
   RegisterShift shift = {};
-  if (step.vgpr_end == 0 && !step.is_relative) return shift;
   const uint32_t m0 = wave_.registers.scalar(kM0);
+  const bool is_indexing = (wave_.registers.mode >> kIndexingBit & 1) != 0 && step.op.IsValu();
+  const bool has_vectors = step.vgpr_end != 0 || step.agpr_end != 0;
   const uint32_t msb = wave_.registers.mode >> kFirstMsbBit;
-  for (size_t bank = 0; step.vgpr_end != 0 && bank < shift.size(); ++bank) {
+  for (size_t bank = 0; has_vectors && bank < shift.size(); ++bank) {
     shift[bank] = static_cast<uint16_t>(256 * (msb >> 2 * ((bank + 1) % 4) & 3));
-    if (wave_.is_indexing && step.op.IsValu() && (m0 >> (12 + bank) & 1) != 0) shift[bank] += m0 & 255;
+    if (is_indexing && (m0 >> (12 + bank) & 1) != 0) shift[bank] += m0 & 255;
   }
   if (!step.is_relative) return shift;
   RequireSettled(Registers(kM0), step, Sink::kAddress);

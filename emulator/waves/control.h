@@ -15,7 +15,7 @@ class WaveControl {
   void ChangeState(const Step& step);
   // What s_set_vgpr_msb, s_set_gpr_idx_on and M0 now add to the numbers of its registers.
   RegisterShift ShiftFor(const Step& step);
-  bool MayShift() const { return wave_.is_indexing || (wave_.registers.mode & kMsbBits) != 0; }
+  bool MayShift() const { return (wave_.registers.mode & (kMsbBits | 1U << kIndexingBit)) != 0; }
   // While VSKIP is set, vector and LDS instructions are not issued, and no counter counts them.
   bool Skips(const Step& step) const {
     return (wave_.registers.mode >> kVskipBit & 1) != 0 && (step.op.IsValu() || step.op.IsVmem() || step.op.IsLds());
@@ -28,7 +28,8 @@ class WaveControl {
  private:
   static constexpr int kFirstMsbBit = 12;  // In MODE, on a GPU that has them.
   static constexpr uint32_t kMsbBits = 255U << kFirstMsbBit;
-  static constexpr int kVskipBit = 28;  // In MODE, before gfx10.
+  static constexpr int kIndexingBit = 27;  // These two are in MODE, before gfx10.
+  static constexpr int kVskipBit = 28;
 
   uint64_t SourceOf(const Step& step, Sink sink);
   void SetMode(int first, int width, uint32_t value);

@@ -57,9 +57,10 @@ void InFlight::Issue(const Step& step, Listener& listener) {
   Retire(limits, listener);
 }
 
-Flight& InFlight::Add(const Step& step, LaneSet lanes, RegisterRange result, uint32_t first_access) {
-  Flight& flight = flights_.emplace_back(Flight{&step, lanes, result, first_access, step.queues, issued_, nullptr});
-  ForEachLane(step.queues, [&](size_t queue) { queues_[queue].push_back(&flight); });
+Flight& InFlight::Add(const Step& step, LaneSet lanes, QueueSet queues, uint32_t first_access) {
+  const RegisterRange result = step.memory->result;
+  Flight& flight = flights_.emplace_back(Flight{&step, lanes, result, first_access, queues, issued_, nullptr});
+  ForEachLane(queues, [&](size_t queue) { queues_[queue].push_back(&flight); });
   for (int reg = result.first; reg < result.end(); ++reg) ++holders_[static_cast<size_t>(reg)];
   return flight;
 }

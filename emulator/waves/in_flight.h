@@ -59,7 +59,7 @@ class InFlight {
 
   // Every instruction that a queue counts is issued. Only one that holds a register or touches LDS is then added.
   void Issue(const Step& step, Listener& listener);
-  Flight& Add(const Step& step, LaneSet lanes, RegisterRange result, uint32_t first_access);
+  Flight& Add(const Step& step, LaneSet lanes, QueueSet queues, uint32_t first_access);
   void Wait(const Waits& waits, Listener& listener);
   void Drain(Listener& listener);
   // The accesses to LDS that have been issued are ahead of any other wave's, though their results may not be back.

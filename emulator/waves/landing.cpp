@@ -24,7 +24,7 @@ void Landing::Wait(const Waits& waits) {
 
 QueueSet Landing::Blocking(const Flight& flight, const Step& step, const Operand*& blocked) const {
   const QueueModel& model = workgroup_.setup.queues;
-  const Half half = flight.step->memory ? flight.step->memory->half : Half::kBoth;
+  const Half half = flight.step->memory->half;
   const bool keeps_to_lanes = !step.uses_all_lanes && !(step.memory && step.memory->moves_lanes());
   const LaneSet lanes = wave_.registers.exec();
   QueueSet blocking = 0;

@@ -137,7 +137,7 @@ void WorkgroupState::Start(uint64_t workgroup, std::span<const OvertakenReads> r
   for (const std::unique_ptr<EmulatedWave>& wave : waves) {
     wave->at = setup.entry;
     wave->standing = EmulatedWave::Standing::kRuns;
-    wave->is_indexing = wave->is_ahead = wave->has_polled = wave->has_polled_memory = false;
+    wave->is_ahead = wave->has_polled = wave->has_polled_memory = false;
     wave->last_lds_use = LdsUse::kNone;
     wave->recent_loads = {};
     wave->in_flight.Clear();

@@ -34,7 +34,6 @@ struct EmulatedWave {
   size_t number;
   uint32_t at = 0;
   Standing standing = Standing::kRuns;
-  bool is_indexing = false;    // By s_set_gpr_idx_on.
   uint16_t cleared_vgprs = 0;  // Registers are cleared only when an instruction first names them.
   uint16_t cleared_agprs = 0;
   std::array<uint32_t, kFirstNamedBarrier> signalled_at = {};

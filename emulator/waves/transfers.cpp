@@ -162,7 +162,8 @@ void Transfers::Issue(EmulatedWave& wave, const Step& step) {
 
   const bool is_awaited = where_.lanes != 0 && (!memory.result.empty() || where_.lds != 0);
   if (!workgroup_.follows_flights || !is_awaited || step.queues == 0) return;
-  Flight& flight = wave.in_flight.Add(step, where_.lanes, memory.result, first_access);
+  Flight& flight =
+      wave.in_flight.Add(step, where_.lanes, where_.lds != 0 ? step.queues_in_lds : step.queues, first_access);
   if (!workgroup_.lands_at_once()) LandLater(wave, step, flight);
 }
 

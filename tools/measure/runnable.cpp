@@ -31,7 +31,7 @@ void CountRunnable(const std::string& path, const std::string& mcpu, Tally& tall
   options.is_to_run = true;
   options.mcpu = mcpu == "all" ? "" : mcpu;
   Workers one_thread(1);
-  ForEachMember(ReadBuffer(path), options, one_thread,
+  ForEachMember({path, Bytes(ReadFileBytes(path))}, options, one_thread,
                 [&](const Member&, absl::StatusOr<std::vector<Program>> programs) {
                   if (!programs.ok()) {
                     tally.details.emplace_back(programs.status().message());
