@@ -119,7 +119,7 @@ std::optional<Use> UseOfSource(Field field, const Operation& op) {
       return Use{Role::kOldValue, Bank::kDestination};
     case kSdst:  // SOPK instructions name their source in this field.
     case kUnnamed:
-      return Use{Role::kSource0};
+      return Use{Role::kSource0, op.Has(Trait::kRelative) ? Bank::kSource0 : Bank::kNone};
     default:
       return std::nullopt;
   }
