@@ -253,7 +253,7 @@ class Executor::Run {
       if (doubt == 0 || (outcome.is_float && !doubt.is_number() && values_.IsUniform(doubt))) return;
       result = Select(doubt, op_.IsValu() ? values_.unknown() : Disputed(cell), result);
     };
-    if (outcome.is_float && step_.may_round_otherwise) outcome.value_doubt = 1;
+    if (outcome.is_float && step_.modes.rounds_otherwise) outcome.value_doubt = 1;
     forget(outcome.value_doubt, outcome.value.low, kNull);
     forget(outcome.value_doubt, outcome.value.high, kTrapBase);
     forget(outcome.flag_doubt, outcome.flag, kScc);

@@ -42,7 +42,7 @@ StepTable::StepTable(const Program& program, const Function& function, const std
       const Step other = std::exchange(shared, step);
       shared.runs |= other.runs;
       shared.is_divergent |= other.is_divergent;
-      shared.may_round_otherwise |= other.may_round_otherwise;
+      shared.modes.rounds_otherwise |= other.modes.rounds_otherwise;
       shared.results |= other.results;
     }
   }

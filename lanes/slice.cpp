@@ -9,7 +9,6 @@
 #include "analysis/graph.h"
 #include "analysis/post_dominators.h"
 #include "lanes/divergence.h"
-#include "lanes/rounding.h"
 #include "models/semantics.h"
 
 namespace wavecnt::inline lanes {
@@ -86,20 +85,22 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
       blocks_(function.blocks.size()),
       live_in_(blocks_.size()) {
   const std::vector<std::vector<bool>> divergent = FindDivergence(program, function);
-  const std::vector<uint32_t> other_rounding = FindOtherRounding(program, function);
+  std::vector<PossibleModes> modes = FindModes(program, function);
   uint32_t steps = 0;
   const std::vector<uint32_t> joins = PostDominators(function.blocks);
   for (uint32_t index = 0; index < blocks_.size(); ++index) {
     const Block& block = function.blocks[index];
     blocks_[index].join = joins[index];
     blocks_[index].is_divergent = divergent[index];
+    blocks_[index].modes = modes[index];
     blocks_[index].steps.reserve(block.end - block.begin);
     for (uint32_t at = block.begin; at < block.end; ++at) {
       Step& step = blocks_[index].steps.emplace_back(Prepare(block.begin, at, slots_.Of(program.op(at))));
       step.number = steps++;
       if (step.kind == Step::Kind::kCall && EntersCallee(block)) step.kind = Step::Kind::kUnknown;
       step.is_divergent = divergent[index][at - block.begin];
-      step.may_round_otherwise = at >= other_rounding[index];
+      step.modes = modes[index];
+      modes[index].Step(program.op(at));
       step.watch = std::max(interest(index, at), program.annotation(at).facts.empty() ? Watch::kNone : Watch::kIssue);
       is_for_timing_ = is_for_timing_ || step.watch == Watch::kTiming;
     }
@@ -272,7 +273,7 @@ bool LaneSlice::BackOverResults(Step& step, Live& live) {
   };
   if (step.kind == Step::Kind::kCall)
     CalleeAt(step.at).results.ForEach([&](int cell) { overwrite(Registers(cell), true); });
-  const bool may_be_skipped = program_.specials.Has(Special::kSetVskip) && IsSkippable(op);
+  const bool may_be_skipped = step.modes.skips && IsSkippable(op);
   if (step.kind == Step::Kind::kPark) overwrite(step.slots, may_be_skipped || (step.is_divergent && op.IsVmem()));
   for (size_t index = 0; index < op.operands.size() && step.kind != Step::Kind::kPark; ++index) {
     const Operand& operand = op.operands[index];

@@ -13,6 +13,7 @@
 
 #include "kernel/program.h"
 #include "lanes/cells.h"
+#include "lanes/modes.h"
 
 namespace wavecnt::inline lanes {
 
@@ -42,15 +43,16 @@ struct Step {
   Kind kind = Kind::kUnknown;
   Watch watch = Watch::kNone;
   bool is_divergent = false;
-  bool may_round_otherwise = false;  // Than to the nearest.
-  bool runs = false;                 // Something uses what it does.
-  uint32_t results = 0;              // Bit n is set if something uses operand n.
+  PossibleModes modes = {};
+  bool runs = false;     // Something uses what it does.
+  uint32_t results = 0;  // Bit n is set if something uses operand n.
   RegisterRange slots = {};
 };
 
 struct SlicedBlock {
   std::vector<Step> steps;
   std::vector<bool> is_divergent;  // For each of its instructions.
+  PossibleModes modes;             // At its start.
   bool branches = false;           // It matters which way it is left.
   uint32_t join = kNowhere;        // Where those ways meet.
 };

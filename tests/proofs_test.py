@@ -144,8 +144,8 @@ class FactTest(ProofTest):
             self.assertEqual([finding["rule"] for finding in self.findings((0, 1), "--only", "missing-wait", "k.s")], rules)
 
     def test_one_about_a_waves_own_value_binds_no_other(self):
-        self.assert_unproven(self.OWN + "s_cmp_eq_u32 s4, 0 / s_cbranch_scc0 .Lsecond / s_nop 0 ; wavecnt: assume=s9==0 / s_branch .Lboth / "
-                             ".Lsecond: / s_nop 0 ; wavecnt: assume=s9==1 / .Lboth: / " + self.RACE)
+        self.assert_unproven(self.OWN + "s_cmp_eq_u32 s4, 0 / s_cbranch_scc0 .Lsecond / s_nop 0 ; wavecnt: assume=s9==0 / "
+                             "s_branch .Lboth / .Lsecond: / s_nop 0 ; wavecnt: assume=s9==1 / .Lboth: / " + self.RACE)
 
     def test_it_still_decides_that_waves_branches(self):
         self.assert_proven(self.OWN + WRITE + "s_cmp_eq_u32 s9, 0 ; wavecnt: assume=s9>=1 / s_cbranch_scc1 1 / s_barrier / " + READ)
@@ -155,7 +155,8 @@ class FactTest(ProofTest):
         self.assert_unproven(leave + "s_nop 0 ; wavecnt: assume=s4<128 / s_barrier / " + self.RACE + ".Lend:", threads=192)
 
     def test_nor_does_one_that_the_launch_may_lack(self):
-        self.assert_unproven("v_readfirstlane_b32 s4, v0 / s_nop 0 ; wavecnt: assume=s4<128 / s_barrier / " + self.RACE, threads=192, shape="max")
+        self.assert_unproven("v_readfirstlane_b32 s4, v0 / s_nop 0 ; wavecnt: assume=s4<128 / s_barrier / " + self.RACE,
+                             threads=192, shape="max")
 
     def test_one_that_rules_out_every_path_proves_nothing(self):
         self.assert_assumes("not-followed", "s_mov_b32 s5, 0 / s_nop 0 ; wavecnt: assume=s5>=1 / " + self.RACE)
@@ -172,11 +173,18 @@ class DroppedReadTest(ProofTest):
 
     def test_exec_may_change_in_an_arm_that_touches_no_lds(self):
         def body(arm):
-            return (self.RACING + f"v_cmp_gt_u32 vcc, 8, v0 / s_mov_b64 s[10:11], exec / s_and_b64 s[10:11], s[10:11], vcc / s_cmp_eq_u32 s8, 0 / "
-                    f"s_cbranch_scc1 .Ljoin / {arm} / .Ljoin: / v_mov_b32 v3, 0 / s_mov_b64 exec, -1 / " + self.USE)
+            return (self.RACING + "v_cmp_gt_u32 vcc, 8, v0 / s_mov_b64 s[10:11], exec / s_and_b64 s[10:11], s[10:11], vcc / "
+                    f"s_cmp_eq_u32 s8, 0 / s_cbranch_scc1 .Ljoin / {arm} / .Ljoin: / v_mov_b32 v3, 0 / s_mov_b64 exec, -1 / " + self.USE)
 
         self.assert_unproven(body("s_mov_b64 exec, s[10:11]"))
         self.assert_proven(body("s_nop 0"))
+
+    def test_a_write_may_be_skipped_only_while_vskip_may_be_on(self):
+        drop = "v_mov_b32 v3, 0 / "
+        on, off = "s_setvskip 1, 0 / ", "s_setvskip 0, 0 / "
+        self.assert_proven(self.RACING + on + off + drop + self.USE)
+        self.assert_unproven(self.RACING + on + drop + off + self.USE)
+        self.assert_unproven(self.RACING + "s_cmp_eq_u32 s8, 0 / s_cbranch_scc1 1 / " + on + drop + off + self.USE)
 
     def test_only_a_whole_write_drops_it(self):
         racing = "v_xor_b32 v2, 128, v1 / " + self.RACING.replace("v3", "v8")
@@ -201,6 +209,14 @@ class ValueTest(ProofTest):
                 self.assert_assumes("address", f"{change} / " + address, gpu=gpu)
                 self.assert_assumes("address", f".Lloop: / {address}{change} / s_sub_u32 s8, s8, 1 / s_cbranch_scc0 .Lloop", gpu=gpu)
         self.assert_assumes("address", address, fields=".amdhsa_float_round_mode_32 3")
+
+    def test_vskip_may_be_on_from_the_iteration_before(self):
+        def loop(end):
+            return (f".Lloop: / v_mov_b32 v5, v1 / s_setvskip 0, 0 / ds_write_b32 v5, v0 / v_mov_b32 v5, v20 / s_setvskip 1, 0 / {end}"
+                    "s_sub_u32 s8, s8, 1 / s_cbranch_scc0 .Lloop")
+
+        self.assert_assumes("address", loop(""))
+        self.assert_proven(loop("s_setvskip 0, 0 / "))
 
     def test_dpp_may_leave_a_lane_whose_source_may_be_idle(self):
         def body(control):
@@ -306,8 +322,8 @@ class CalleeTest(ProofTest):
             return WRITE + CALL + "s_barrier / " + READ + callee(before + park + between + fetch)
 
         self.assert_proven(body(between="v_writelane_b32 v20, s8, 2 / "))
-        for change in ({"before": "s_add_u32 s30, s30, 4 / "}, {"between": "v_add_u32 v20, 4, v20 / "}, {"lanes": (1, 0)}, {"lanes": (2, 1)},
-                       {"between": "v_writelane_b32 v20, s8, m0 / "}):
+        for change in ({"before": "s_add_u32 s30, s30, 4 / "}, {"between": "v_add_u32 v20, 4, v20 / "}, {"lanes": (1, 0)},
+                       {"lanes": (2, 1)}, {"between": "v_writelane_b32 v20, s8, m0 / "}):
             with self.subTest(change):
                 self.assert_assumes("not-followed", body(**change))
 

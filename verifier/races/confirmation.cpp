@@ -267,11 +267,16 @@ class Confirmer final : public WorkgroupRun {
     // Registers that nothing ever reads are no pipeline's, and what such a read is for is not guessed.
     if (!read_registers_.HasAny(program_.op(read.at).Find(Role::kDestination))) return false;
     const auto [usage, is_new] = usage_by_read.try_emplace(lead.read);
-    if (is_new) {
-      const std::vector<uint32_t> route = RouteBetween(details_[lead.read].route, path.waves[read.wave].route);
-      usage->second = UsageOfResult(slice_, read.at, route, work_);
-    }
+    if (is_new)
+      usage->second = UsageAlong(read.at, RouteBetween(details_[lead.read].route, path.waves[read.wave].route));
     return IsExempt(lead.race, {.usage = usage->second});
+  }
+
+  // Most waves and paths take the same few routes.
+  Usage UsageAlong(uint32_t read, std::vector<uint32_t> route) {
+    const auto [found, is_new] = usages_.try_emplace({read, std::move(route)});
+    if (is_new) found->second = UsageOfResult(slice_, read, found->first.second, work_);
+    return found->second;
   }
 
   // The blocks of two stages of one wave, and those between them.
@@ -343,7 +348,8 @@ class Confirmer final : public WorkgroupRun {
   std::vector<Detail> details_;
   std::vector<Stage> stages_ = {{0, kNowhere}};
   std::map<std::pair<RaceKey, Reading>, Lead> leads_;
-  std::map<AccessPair, bool> harmless_;  // False if that was ever in doubt.
+  absl::flat_hash_map<AccessPair, bool> harmless_;  // False if that was ever in doubt.
+  absl::flat_hash_map<std::pair<uint32_t, std::vector<uint32_t>>, Usage> usages_;
   bool is_exhaustive_ = true;
   std::deque<StoredData> data_{1};
   absl::flat_hash_map<Position, Visits> visits_;

@@ -46,12 +46,16 @@ class ResultUse {
     sketch.Add(result_);
     const Block& range = slice_.function().blocks[block];
     work_ += (range.end - from) / 8;
+    PossibleModes modes = slice_[block].modes;
+    for (uint32_t at = range.begin; at < from && slice_.program().specials.Has(Special::kSetVskip); ++at)
+      modes.Step(slice_.program().op(at));
     for (uint32_t at = from; at < range.end && held != 0; ++at) {
       const Instruction& instruction = slice_.program().instructions[at];
       const Operation& op = *instruction.op;
       if (op.unit == Unit::kUnknown || instruction.transfer == Transfer::kCall ||
           instruction.transfer == Transfer::kUnknown)
         return true;
+      modes.Step(op);
       if (op.Writes(kExecPair)) held |= kExecHasChanged;
       if (!op.touched.Meets(sketch)) continue;
       Held overwritten = 0;
@@ -65,8 +69,7 @@ class ResultUse {
             !operand.indexed && operand.half == Half::kBoth && !slice_[block].is_divergent[at - range.begin];
         if (operand.written && is_whole) overwritten |= bits;
       }
-      const bool may_leave_some =
-          (held & kExecHasChanged) != 0 || !FillsItsRegisters(op) || slice_.program().specials.Has(Special::kSetVskip);
+      const bool may_leave_some = (held & kExecHasChanged) != 0 || !FillsItsRegisters(op) || modes.skips;
       if (may_leave_some && (held & overwritten) != 0) usage_ = std::max(usage_, Usage::kLikelyNone);
       held &= ~overwritten;
       if (held == kExecHasChanged) held = 0;
