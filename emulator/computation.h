@@ -14,6 +14,7 @@ enum class Inexactness : uint8_t {
   kNone,
   kTranscendental,  // The host's function stands for the hardware's approximation.
   kSumOrder,        // Of a matrix or dot product, whose inner order and rounding are not published.
+  kStochastic,      // Which bits of its random word a conversion takes is not published in full.
 };
 
 class Computation {

@@ -46,7 +46,9 @@ std::string ExecutionText(const ExecutionReport& run, std::string_view target, s
     lines.push_back(fmt::format("no --buffer, and so null: {}", fmt::join(run.null_pointers, ", ")));
   for (const std::string& kind : run.inexact) {
     lines.push_back(fmt::format("not bit-exact: {} may differ from the GPU's in their last bits",
-                                kind == "transcendental" ? "transcendental functions" : "matrix and dot products"));
+                                kind == "transcendental" ? "transcendental functions"
+                                : kind == "stochastic"   ? "stochastic conversions"
+                                                         : "matrix and dot products"));
   }
   AddScheduleLines(run, lines);
   for (const SavedBuffer& saved : run.saved) lines.push_back(fmt::format("saved {} to {}", saved.buffer, saved.path));

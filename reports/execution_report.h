@@ -36,7 +36,7 @@ struct ExecutionReport {
   std::vector<std::string> defaults;  // A sentence for each part of the launch that nothing stated.
   std::vector<std::string> zero_arguments;
   std::vector<std::string> null_pointers;
-  std::vector<std::string> inexact;  // Of "transcendental" and "sum-order".
+  std::vector<std::string> inexact;  // Of "transcendental", "sum-order" and "stochastic".
   std::vector<CorruptedBuffer> corruptions;
   std::vector<SavedBuffer> saved;
 };

@@ -1,4 +1,4 @@
-// Walks every opcode of every ALU encoding, on each family.
+// Walks every opcode of every ALU encoding, on each family. tests/alu_test.py has what they compute.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -7,7 +7,9 @@
 #include <random>
 #include <set>
 
+#include "emulator/alu/half_floats.h"
 #include "emulator/computation.h"
+#include "emulator/numbers/float_formats.h"
 #include "support/name_pattern.h"
 
 namespace wavecnt {
@@ -103,6 +105,22 @@ TEST(AluCoverageTest, NearlyEveryOpcodeRunsAndWritesOnlyItsResults) {
   EXPECT_THAT(refused, testing::ElementsAre("V_MQSAD_U32_U8", "V_PERM_PK16_B4_U4", "V_PERM_PK16_B6_U4",
                                             "V_PERM_PK16_B8_U4", "V_PK_FMAC_F16 with SDWA",
                                             "V_SCREEN_PARTITION_4SE_B32", "V_SCREEN_PARTITION_4SE_B32 with SDWA"));
+}
+
+// The quick roundings, at every place where a result may change and beside it.
+TEST(AluCoverageTest, QuickRoundingsAgreeWithNarrow) {
+  for (uint32_t upper = 0; upper < 1U << 20; ++upper) {
+    for (const uint32_t lower : {0U, 1U, 0xfffU}) {
+      const uint32_t bits = upper << 12 | lower;
+      const double value = std::bit_cast<float>(bits);
+      ASSERT_EQ(NearestBf16(bits), Narrow(value, FloatFormat::kBf16)) << std::hex << bits;
+      ASSERT_EQ(NearestF16(bits), Narrow(value, FloatFormat::kF16)) << std::hex << bits;
+      const auto above = std::bit_cast<uint64_t>(value) + 1;
+      ASSERT_EQ(NearestF16(SingleToOdd(static_cast<uint32_t>(above), static_cast<uint32_t>(above >> 32))),
+                Narrow(std::bit_cast<double>(above), FloatFormat::kF16))
+          << std::hex << bits;
+    }
+  }
 }
 
 }  // namespace

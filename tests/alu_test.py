@@ -64,6 +64,8 @@ class AluTest(BlackBoxTest):
                       (half + "v_mul_f32 v8, v1, v2", a * b),
                       (single + "v_fma_f32 v8, v1, v2, 1.0", rounded(exact + 1, np.float32, mode)),
                       (single + "v_cvt_f32_u32 v8, v3", rounded(whole.astype(float), np.float32, mode)),
+                      (single + "v_cvt_f32_ubyte1 v8, v3", (whole >> 8 & 255).astype(np.float32)),
+                      (half + "v_cvt_f16_u16 v8, v3", rounded((whole & 0xffff).astype(float), np.float16, mode)),
                       (single + "v_rndne_f32 v8, v1", np.rint(a)),
                       (half + "v_cvt_f16_f32 v8, v1", rounded(a.astype(float), np.float16, mode)),
                       (half + "v_mul_f16 v8, v4, v5", rounded(halves[0].astype(float) * halves[1], np.float16, mode)),

@@ -57,6 +57,7 @@ FOR_GPU = """
 #pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define APART(x) ({ float apart = x; __asm__("" : "+v"(apart)); apart; })
+#define IN_BF16(x, operator, y) (float)(__bf16)((__bf16)APART(x) operator (__bf16)APART(y))
 #define BARRIER __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"); __builtin_amdgcn_s_barrier(); \\
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 """
@@ -65,6 +66,12 @@ FOR_HOST = """
 #define global
 #define local
 #define APART(x) (x)
+static float to_bf16(float x) {
+  union { float value; unsigned bits; } both = {x};
+  both.bits = (both.bits + 0x7fff + (both.bits >> 16 & 1)) & 0xffff0000;
+  return x != x ? x : both.value;
+}
+#define IN_BF16(x, operator, y) to_bf16(to_bf16(x) operator to_bf16(y))
 """ + "".join(f"#define __builtin_{name}f16(...) (f16)__builtin_{name}(__VA_ARGS__)\n"
               for name in ("fma", "sqrt", "ldexp", "floor", "ceil", "trunc", "rint", "fmin", "fmax"))
 
@@ -119,6 +126,8 @@ class Statements:
         forms += [f"APART({other})" if (kind, other_kind) == ("f16", "f32") else other] * 3
         if (kind, other_kind) == ("f32", "f16"):
             forms += [f"__builtin_fmaf({other}, {x}, {y})"] * 3
+        if kind == "f32":
+            forms += [f"IN_BF16({x}, {operator}, {y})" for operator in "+-*"]
         return self.named(kind, self.pick(forms))
 
     def from_float(self):
@@ -242,8 +251,8 @@ void {self.name}(global u32* out, global const u8* in, u32 a, u32 b, u32 c, u64 
 """
 
 
-def gpu_source(programs):
-    return FOR_GPU + COMMON + "".join(program.for_gpu() for program in programs)
+def gpu_source(program):
+    return FOR_GPU + COMMON + program.for_gpu()
 
 
 def host_source(programs, data, arguments):

@@ -74,6 +74,7 @@ FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOut
   run.instructions = outcome.instructions;
   if (outcome.inexact.Has(Inexactness::kTranscendental)) run.inexact.emplace_back("transcendental");
   if (outcome.inexact.Has(Inexactness::kSumOrder)) run.inexact.emplace_back("sum-order");
+  if (outcome.inexact.Has(Inexactness::kStochastic)) run.inexact.emplace_back("stochastic");
   for (const Corruption& corruption : outcome.corruptions) {
     const BoundBuffer& buffer = request.launch.buffers[corruption.buffer];
     run.corruptions.push_back({buffer.name, corruption.bytes, corruption.first_byte, buffer.bytes.size()});

@@ -6,6 +6,7 @@
 #include <cfenv>
 #include <cmath>
 
+#include "emulator/alu/half_floats.h"
 #include "emulator/alu/lane_words.h"
 #include "emulator/numbers/float_formats.h"
 #include "models/float_mode.h"
@@ -59,14 +60,27 @@ void FinishWide(LaneWords* words, size_t lanes, const FloatFinish& finish) {
   if (finish.flushes) FlushDenormals(kTypeOf<T>, words, words, lanes);
 }
 
-void FinishHalves(const AluRow& row, LaneWords* words, size_t lanes, const FloatFinish& finish) {
-  const FloatFormat format = row.result == AluType::kF16 ? FloatFormat::kF16 : FloatFormat::kBf16;
+void RoundToHalves(const AluRow& row, FloatFormat format, LaneWords* words, size_t lanes, const FloatFinish& finish) {
+  const bool is_usual = finish.rounding == Rounding::kNearestEven && !finish.saturates;
+  if (is_usual && format == FloatFormat::kF16) {
+    if (row.computed == AluType::kF64) {
+      for (size_t lane = 0; lane < lanes; ++lane) words[0][lane] = SingleToOdd(words[0][lane], words[1][lane]);
+    }
+    return MapWords(words[0], words[0], lanes, [](uint32_t bits) { return NearestF16(bits); });
+  }
+  if (is_usual && row.computed == AluType::kF32)
+    return MapWords(words[0], words[0], lanes, [](uint32_t bits) { return NearestBf16(bits); });
   const LoopInputs results = {{words}, lanes, 0, false};
   for (size_t lane = 0; lane < lanes; ++lane) {
     const double value =
         row.computed == AluType::kF64 ? LoadLane<double>(results, 0, lane) : LoadLane<float>(results, 0, lane);
     words[0][lane] = Narrow(value, format, finish.rounding, finish.saturates);
   }
+}
+
+void FinishHalves(const AluRow& row, LaneWords* words, size_t lanes, const FloatFinish& finish) {
+  const FloatFormat format = row.result == AluType::kF16 ? FloatFormat::kF16 : FloatFormat::kBf16;
+  RoundToHalves(row, format, words, lanes, finish);
   if (finish.flushes) FlushDenormals(row.result, words, words, lanes);
   if (finish.factor == 1 && !finish.clamps) return;
   const std::span<const float> values = ValuesOf(format);
@@ -121,15 +135,45 @@ bool ReadsResultOf(const LaneStep& reader, const LaneStep& writer) {
 constexpr uint32_t kExactMode = 0xf0;
 constexpr uint32_t ModeFieldsOf(AluType type) { return !IsFloatType(type) ? 0 : type == AluType::kF32 ? 0x33 : 0xcc; }
 
+// A step that reads only whole VGPRs, and needs no copy of its result. It is small, since unrolled loops have
+// thousands.
+struct BareStep {
+  static std::optional<BareStep> Of(const LaneStep& step) {
+    BareStep bare = {step.row.loop, {kVgpr0, kVgpr0, kVgpr0}, step.place.registers.first};
+    if (step.source_count > bare.sources.size() || step.row.sources[step.source_count] == AluType::kImplied)
+      return std::nullopt;
+    for (size_t index = 0; index < step.source_count; ++index) {
+      if (!step.sources[index].IsVector()) return std::nullopt;
+      bare.sources[index] = step.sources[index].vectors.first;
+    }
+    return bare;
+  }
+
+  void Run(RegisterFile& registers) const {
+    const LoopInputs inputs = {
+        {&registers.vector(sources[0]), &registers.vector(sources[1]), &registers.vector(sources[2])},
+        static_cast<size_t>(registers.lanes),
+        0,
+        false};
+    loop(inputs, &registers.vector(result));
+  }
+
+  LaneLoop loop = nullptr;
+  std::array<uint16_t, 3> sources = {};
+  uint16_t result = 0;
+};
+
 class LaneComputation final : public Computation {
  public:
   LaneComputation(LaneProgram program, const Target& target) : program_(std::move(program)), behavior_(target) {
     const std::vector<LaneStep>& steps = program_.steps;
+    step_count_ = static_cast<uint8_t>(steps.size());
     const bool is_in_order = steps.size() == 1 || !ReadsResultOf(steps[1], steps[0]);
     has_short_path_ = is_in_order && !program_.dpp && !program_.is_scalar && std::ranges::all_of(steps, IsPlain);
     for (size_t index = 0; index < steps.size(); ++index) {
       const LaneStep& step = steps[index];
       needs_copy_[index] = !step.row.Has(RowTrait::kWorksInPlace) && ReadsResultOf(step, step);
+      if (!needs_copy_[index]) bare_steps_[index] = BareStep::Of(step).value_or(BareStep());
       mode_fields_ |= ModeFieldsOf(step.row.result);
       for (const LaneSource& source : step.sources) mode_fields_ |= ModeFieldsOf(source.type);
       if (step.row.Has(RowTrait::kTranscendental)) inexactness = Inexactness::kTranscendental;
@@ -142,8 +186,13 @@ class LaneComputation final : public Computation {
   void Run(RegisterFile& registers) const override {
     const bool is_exact = ((registers.mode ^ kExactMode) & mode_fields_) == 0;
     if (!has_short_path_ || !is_exact || registers.exec() != registers.all_lanes()) return RunInFull(registers);
-    RunOnRegisters(program_.steps.front(), needs_copy_[0], registers);
-    if (program_.steps.size() > 1) RunOnRegisters(program_.steps.back(), needs_copy_[1], registers);
+    for (size_t index = 0; index < step_count_; ++index) {
+      if (bare_steps_[index].loop != nullptr) {
+        bare_steps_[index].Run(registers);
+      } else {
+        RunOnRegisters(program_.steps[index], needs_copy_[index], registers);
+      }
+    }
   }
 
  private:
@@ -242,11 +291,13 @@ class LaneComputation final : public Computation {
     return finish;
   }
 
-  LaneProgram program_;
-  AluBehavior behavior_;
   uint32_t mode_fields_ = 0;
   bool has_short_path_ = false;
+  uint8_t step_count_ = 0;
   std::array<bool, 2> needs_copy_ = {};
+  std::array<BareStep, 2> bare_steps_ = {};  // Without a loop, for a step that is not bare.
+  LaneProgram program_;
+  AluBehavior behavior_;
 };
 
 }  // namespace

@@ -18,6 +18,16 @@ inline constexpr auto kBitOfLane = [] {
 
 inline bool IsLaneIn(LaneSet set, size_t lane) { return (set >> lane & 1) != 0; }
 
+// `from` may be `to`. The compiler is told which, since it gives up vectors where two arrays may overlap.
+template <typename Function>
+void MapWords(const LaneWords& from, LaneWords& to, size_t lanes, Function function) {
+  const auto map_apart = [&](const uint32_t* in, uint32_t* __restrict out) {
+    for (size_t lane = 0; lane < lanes; ++lane) out[lane] = function(in[lane]);
+  };
+  if (&from != &to) return map_apart(from.data(), to.data());
+  for (size_t lane = 0; lane < lanes; ++lane) to[lane] = function(to[lane]);
+}
+
 // These take 32 or 64 lanes, or fewer where the words past them do not matter.
 
 inline void FillLanes(LaneWords& words, uint32_t value, size_t lanes) {

@@ -102,6 +102,7 @@ class NarrowComputation final : public Computation {
         to_width_(ElementWidth(conversion_.to)),
         values_(conversion_.from ? ValuesOf(*conversion_.from) : std::span<const float>()) {
     crosses_lanes = conversion_.dpp || conversion_.scale_kind == ScaleKind::kByte;
+    if (conversion_.is_stochastic) inexactness = Inexactness::kStochastic;
     fills_results = !conversion_.dpp && conversion_.count * to_width_ >= 32;
   }
 

@@ -38,19 +38,14 @@ void ModifyWords(const LaneSource& source, const LaneWords& from, LaneWords& to,
   const uint32_t kept = source.is_absolute ? ~sign : UINT32_MAX;
   const uint32_t flipped = source.is_negated ? sign : 0;
   const uint32_t first_bit = source.first_bit;
-  LaneWords modified;
-  for (size_t lane = 0; lane < lanes; ++lane) {
-    const uint32_t selected = ((from[lane] >> first_bit & field) ^ field_sign) - field_sign;
-    modified[lane] = (selected & kept) ^ flipped;
-  }
-  std::copy_n(modified.begin(), lanes, to.begin());
+  MapWords(from, to, lanes, [=](uint32_t word) {
+    const uint32_t selected = ((word >> first_bit & field) ^ field_sign) - field_sign;
+    return (selected & kept) ^ flipped;
+  });
 }
 
 void WidenHalves(AluType type, const LaneWords& from, LaneWords& to, size_t lanes) {
-  if (type == AluType::kBf16) {
-    for (size_t lane = 0; lane < lanes; ++lane) to[lane] = from[lane] << 16;
-    return;
-  }
+  if (type == AluType::kBf16) return MapWords(from, to, lanes, [](uint32_t word) { return word << 16; });
   const std::span<const float> values = ValuesOf(FloatFormat::kF16);
   for (size_t lane = 0; lane < lanes; ++lane) {
     const uint32_t code = from[lane] & 0xffff;
@@ -180,11 +175,7 @@ void FlushDenormals(AluType type, const LaneWords* from, LaneWords* to, size_t l
   }
   const uint32_t exponent = type == AluType::kF32 ? 0x7f800000 : type == AluType::kF16 ? 0x7c00 : 0x7f80;
   const uint32_t sign = type == AluType::kF32 ? 0x80000000 : 0x8000;
-  // Through a copy, since the compiler gives up vectors where the two may overlap.
-  LaneWords flushed;
-  for (size_t lane = 0; lane < lanes; ++lane)
-    flushed[lane] = from[0][lane] & ((from[0][lane] & exponent) == 0 ? sign : UINT32_MAX);
-  std::copy_n(flushed.begin(), lanes, to[0].begin());
+  MapWords(from[0], to[0], lanes, [=](uint32_t word) { return word & ((word & exponent) == 0 ? sign : UINT32_MAX); });
 }
 
 }  // namespace wavecnt::inline emulator

@@ -23,6 +23,12 @@ T Normalized(float value) {
   return Truncated<T>(std::nearbyint(std::clamp<double>(value, -1, 1) * std::numeric_limits<T>::max()));
 }
 
+// The compiler's own conversion of an unsigned number has a subtraction, which gives -0 for 0 when rounding down.
+template <typename Signed>
+double UnsignedValue(Signed bits) {
+  return bits + (bits < 0 ? -2.0 * std::numeric_limits<Signed>::min() : 0);
+}
+
 uint32_t WithByte(uint32_t word, uint32_t index, float value) {
   const uint32_t first = 8 * (index & 3);
   return (word & ~(255U << first)) | uint32_t{Truncated<uint8_t>(std::nearbyint(value))} << first;
@@ -60,14 +66,14 @@ void AddConversionsToFloats(RowTable& table) {
   table.Add("V_PACK_B32_F16", same.On(kF16).With({kEachSource}));
 
   table.Add("V_CVT_F16_I16", RowOf([](int16_t a) { return static_cast<float>(a); }).Giving(kF16));
-  table.Add("V_CVT_F16_U16", RowOf([](uint16_t a) { return static_cast<float>(a); }).Giving(kF16));
+  table.Add("V_CVT_F16_U16", RowOf([](int16_t a) { return static_cast<float>(UnsignedValue(a)); }).Giving(kF16));
   table.Add("V_CVT_F32_I32", RowOf([](int32_t a) { return static_cast<float>(a); }));
-  // The compiler converts a whole unsigned word with a subtraction, which gives -0 for 0 when rounding down.
-  table.Add("V_CVT_F32_U32",
-            RowOf([](uint32_t a) { return static_cast<float>(a >> 16) * 65536 + static_cast<float>(a & 0xffff); }));
-  table.Add("V_CVT_F64_U32", RowOf([](uint32_t a) { return static_cast<double>(a); }).With({kRoundsToNearest}));
+  table.Add("V_CVT_F32_U32", RowOf([](int32_t a) { return static_cast<float>(UnsignedValue(a)); }));
+  table.Add("V_CVT_F64_U32", RowOf([](int32_t a) { return UnsignedValue(a); }));
   table.Add("V_CVT_F64_I32", RowOf([](int32_t a) { return static_cast<double>(a); }));
-  const AluRow of_byte = RowOf([](int32_t a, RowSetting byte) { return static_cast<float>(a >> 8 * byte.bits & 255); });
+  const AluRow of_byte = RowOf([](int32_t a, RowSetting byte) {
+                           return static_cast<float>(a >> 8 * byte.bits & 255);
+                         }).With({kRoundsToNearest});
   for (uint32_t byte = 0; byte < 4; ++byte) table.Add("V_CVT_F32_UBYTE#", of_byte.Setting(byte), std::to_string(byte));
   table.Add("V_CVT_OFF_F32_I4", RowOf([](int32_t a) { return static_cast<float>(BitFieldOf(a, 0, 4)) / 16; }));
 }

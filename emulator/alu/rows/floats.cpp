@@ -1,7 +1,6 @@
 // Sums, products, minima and maxima of floats.
 #include <cfloat>
 #include <cmath>
-#include <cstring>
 
 #include "emulator/alu/row.h"
 #include "emulator/alu/rows/float_math.h"
@@ -29,7 +28,7 @@ WAVECNT_WITH_HOST_FMA void FuseSingles(const LoopInputs& inputs, LaneWords* resu
       sums[lane] = std::fma(std::bit_cast<float>(a[first + lane]), std::bit_cast<float>(b[first + lane]),
                             std::bit_cast<float>(c[first + lane]));
     }
-    std::memcpy(results->data() + first, sums.data(), sizeof(sums));
+    for (size_t lane = 0; lane < kLaneBatch; ++lane) StoreLane(results, first + lane, sums[lane]);
   }
 }
 

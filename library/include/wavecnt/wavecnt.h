@@ -127,7 +127,7 @@ struct Ran {
   std::vector<Finding> findings;
   bool finished = false;
   uint64_t instructions = 0;
-  std::vector<std::string> inexact;    // Of "transcendental" and "sum-order".
+  std::vector<std::string> inexact;    // Of "transcendental", "sum-order" and "stochastic".
   std::vector<std::string> corrupted;  // The arrays that differ from the plain schedule's.
   std::string report;
   std::vector<std::string> notes;
