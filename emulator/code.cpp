@@ -140,6 +140,18 @@ bool IsPoll(const Program& program, uint32_t at) {
   return std::ranges::none_of(load.operands, changes) && std::ranges::none_of(loop, does_more);
 }
 
+bool FeedsSwap(const Program& program, uint32_t at) {
+  constexpr uint32_t kFurthestSwap = 32;
+  const Operation& load = program.op(at);
+  if (!load.Has(Trait::kLoad)) return false;
+  for (uint32_t later = at; later != kNowhere && later < at + kFurthestSwap; later = program.Following(later)) {
+    const Operation& op = program.op(later);
+    if (op.Is(Special::kBarrier) || op.Is(Special::kBarrierWait)) return false;
+    if (op.Has(Trait::kComparesAndSwaps) && op.immediate == load.immediate) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Code::Code(const Program& program, const CodeImage& image, const QueueModel& queues)
@@ -192,6 +204,7 @@ const Step& Code::Decode(uint32_t instruction, RegisterShift shift) {
   step.has_waits = !step.op.waits.empty();
   step.is_relative = step.op.Has(Trait::kRelative);
   step.is_poll = IsPoll(program_, instruction);
+  step.feeds_swap = FeedsSwap(program_, instruction);
   if (step.op.HasBranchOffset()) {
     const int64_t distance = int64_t{4} * static_cast<int16_t>(step.op.immediate);
     step.target = image_.InstructionAt(offset + step.op.size + static_cast<uint64_t>(distance));

@@ -100,6 +100,17 @@ class RunChecksTest(BlackBoxTest):
         self.assert_clean(start + BARRIER + read + WAIT + STORE, [THREADS] * THREADS)
         self.assertEqual({rule for rule, _ in self.emulate(start + read + WAIT + STORE)[0]}, {"lds-race"})
 
+    def test_a_loop_of_swaps_is_an_atomic_and_a_lock_orders_what_it_guards(self):
+        start = "v_mov_b32 v5, 0\nv_mov_b32 v6, 0\nds_write2_b32 v5, v6, v6 offset1:1\n" + BARRIER
+        add = (f"ds_read_b32 v6, v5\n.Lagain:\n{WAIT}v_add_u32 v7, 1, v6\nds_cmpst_rtn_b32 v8, v5, v6, v7\n{WAIT}v_cmp_ne_u32 vcc, v8, v6\n"
+               "v_mov_b32 v6, v8\ns_and_b64 exec, exec, vcc\ns_cbranch_execnz .Lagain\ns_mov_b64 exec, -1\n")
+        self.assert_clean(f"{start}{add}{BARRIER}ds_read_b32 v4, v5\n{WAIT}{STORE}", [THREADS] * THREADS)
+        self.assertEqual({rule for rule, _ in self.emulate(f"{start}{add}ds_read_b32 v4, v5\n{WAIT}{STORE}")[0]}, {"lds-race"})
+        locked = (f"s_mov_b64 exec, 1\nv_mov_b32 v7, 1\n.Llock:\nds_cmpst_rtn_b32 v8, v5, v6, v7\n{WAIT}v_cmp_ne_u32 vcc, 0, v8\n"
+                  f"s_cbranch_vccnz .Llock\nds_read_b32 v9, v5 offset:4\n{WAIT}v_add_u32 v9, 1, v9\nds_write_b32 v5, v9 offset:4\n"
+                  "ds_write_b32 v5, v6\ns_mov_b64 exec, -1\n")
+        self.assert_clean(f"{start}{locked}{BARRIER}ds_read_b32 v4, v5 offset:4\n{WAIT}{STORE}", [2] * THREADS)
+
     def test_a_flag_in_lds_orders_what_was_written_before_it(self):
         self.assert_clean(f"""v_mov_b32 v5, 512\nv_mov_b32 v6, 0\nds_write_b32 v5, v6\n{BARRIER}{LOAD}v_and_b32 v7, 252, v1
           v_readfirstlane_b32 s8, v0\ns_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lpoll

@@ -57,9 +57,9 @@ void LdsRaces::Begin(const Step& step, size_t wave, const OldestInFlight& oldest
     faults_.Stop(Rule::kUnchecked, step.at,
                  {.message = "one workgroup has made more LDS accesses than can be followed"});
   step_ = &step;
-  is_synchronising_ = step.is_poll || step.memory->compares;
+  is_synchronising_ = (step.is_poll && !step.memory->compares) || step.feeds_swap;
   const bool is_counter = step.lds_use == LdsUse::kAtomic && !step.memory->result.empty();
-  if (is_synchronising_ || is_counter) shadow_.Acquire(wave, is_synchronising_);
+  if (is_synchronising_ || is_counter) shadow_.Acquire(wave, is_synchronising_ && !step.feeds_swap);
   stamp_ = shadow_.Begin(step, wave, oldest);
   if (step.lds_use != LdsUse::kRead && !step.memory->is_direct()) shadow_.Publish(wave, step.lds_use);
 }
@@ -111,11 +111,21 @@ void LdsRaces::NoteOvertaken(Clash clash) {
   overtaken_.push_back({clash, FromStart(stamp_), step_->lds_use, passed_[stamp_.wave()]});
 }
 
+// An atomic store is a plain one to the hardware. It is taken for one where its wave has just swapped that word.
+bool LdsRaces::Unlocks(const LocalAccess& access) const {
+  if (access.lanes == 0) return false;
+  const Stamp swap = shadow_.LastAtomic(stamp_.wave(), access.addresses[FirstLaneOf(access.lanes)]);
+  return swap.number() >= shadow_.first_number() + passed_[stamp_.wave()].first_after &&
+         program_.op(swap.at()).Has(Trait::kComparesAndSwaps);
+}
+
 void LdsRaces::Write(const LocalAccess& access, const uint8_t* lds, const Payload& data) {
   if (is_synchronising_) return;
   clashes_.clear();
-  step_->lds_use == LdsUse::kAtomic ? shadow_.Update(stamp_, access, clashes_)
-                                    : shadow_.Write(stamp_, access, lds, data, clashes_);
+  const bool is_unlock = step_->lds_use == LdsUse::kWrite && Unlocks(access);
+  if (is_unlock) shadow_.Publish(stamp_.wave(), LdsUse::kAtomic);
+  step_->lds_use == LdsUse::kAtomic || is_unlock ? shadow_.Update(stamp_, access, clashes_)
+                                                 : shadow_.Write(stamp_, access, lds, data, clashes_);
   for (Clash clash : clashes_) {
     clash.earlier = FromStart(clash.earlier);
     if (clash.earlier_use == LdsUse::kRead) {

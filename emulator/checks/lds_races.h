@@ -48,6 +48,7 @@ class LdsRaces {
 
  private:
   void DoubtReplayed(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
+  bool Unlocks(const LocalAccess& access) const;
   void NoteOvertaken(Clash clash);
   Stamp FromStart(Stamp stamp) const;
 

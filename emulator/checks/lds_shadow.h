@@ -51,6 +51,9 @@ class LdsShadow {
   void Start();
   uint32_t first_number() const { return first_number_; }
   uint32_t next_number() const { return next_number_; }
+  Stamp LastAtomic(size_t wave, uint32_t address) const {
+    return atomics_.by_wave[wave].empty() ? Stamp() : atomics_.by_wave[wave][address >> granule_bits_];
+  }
 
   // Numbers an instruction's access, which may have several parts.
   Stamp Begin(const Step& step, size_t wave, const OldestInFlight& oldest);
