@@ -49,7 +49,8 @@ struct Step {
   bool is_relative = false;     // To M0.
   bool is_poll = false;         // A load that a small loop repeats at one address.
   bool feeds_swap = false;      // A load whose value a compare-and-swap is about to check.
-  uint16_t vgpr_end = 0;        // Past the highest of each kind that it names.
+  bool tests_equality = false;
+  uint16_t vgpr_end = 0;  // Past the highest of each kind that it names.
   uint16_t agpr_end = 0;
   uint32_t at = 0;  // These three are instructions of the program.
   uint32_t next = 0;

@@ -124,6 +124,8 @@ class RunChecksTest(BlackBoxTest):
                      f"scratch_store_dword off, v4, off\nscratch_load_dword v4, off, off\ns_waitcnt vmcnt(0)\n{STORE}"):
             with self.subTest(sink=sink):
                 self.assert_finds(first + sink, "unset-register", first, fields=LDS + "\n.amdhsa_private_segment_fixed_size 4")
+        for test in ("v_cmp_eq_u32 vcc, 1, v20\ns_cbranch_vccz 0\n", "s_cmp_lg_u32 s20, 77\ns_cbranch_scc1 0\n"):
+            self.assert_finds(test, "unset-register", test.splitlines()[0])
         self.assert_finds("s_cmp_eq_u32 s20, 0\ns_cbranch_scc1 0\n", "unset-register", "s_cmp_eq_u32 s20, 0")
 
     def test_unset_bits_that_are_dropped_do_not_count(self):

@@ -118,6 +118,24 @@ void RegisterTwins::Compare(std::span<const uint16_t> registers, const RegisterF
   }
 }
 
+// No twin is likely to hit the one value that such a test looks for. So one of them is given it, as far as the bits
+// that are in doubt allow.
+void RegisterTwins::AimAtEquality(RegisterRange own, RegisterRange other, int64_t constant, const RegisterFile& real) {
+  const auto word_of = [](auto& file, int reg, size_t lane) -> decltype(auto) {
+    return reg < kVgpr0 ? file.scalars[static_cast<size_t>(reg)] : file.vector(reg)[lane];
+  };
+  for (int word = 0; word < own.count; ++word) {
+    const int reg = own.first + word;
+    ForEachLane(in_doubt_[static_cast<size_t>(reg)] & (own.IsVector() ? real.exec() : 1), [&](size_t lane) {
+      const uint32_t value = word_of(real, reg, lane);
+      const uint32_t wanted =
+          word < other.count ? word_of(real, other.first + word, lane) : static_cast<uint32_t>(constant >> 32 * word);
+      const uint32_t free_bits = (word_of(files_[0], reg, lane) ^ value) | (word_of(files_[1], reg, lane) ^ value);
+      if (wanted != value) word_of(files_[1], reg, lane) = (value & ~free_bits) | (wanted & free_bits);
+    });
+  }
+}
+
 void RegisterTwins::ComputeInDoubt(const Step& step, RegisterFile& real, LaneSet lanes, WorkgroupFaults& faults) {
   Prepare(step.touched(), real);
   LaneWords doubts = {};
@@ -130,6 +148,11 @@ void RegisterTwins::ComputeInDoubt(const Step& step, RegisterFile& real, LaneSet
       if (doubt != doubts[lane]) doubts[lane] = faults.Graver(doubts[lane], doubt);
       if (doubt != gravest) gravest = faults.Graver(gravest, doubt);
     });
+  }
+  if (step.tests_equality) {
+    const std::array sources = {step.op.Find(Role::kSource0), step.op.Find(Role::kSource1)};
+    const size_t own = AreInDoubt(std::to_array({sources[0].first}), lanes) && !sources[0].empty() ? 0 : 1;
+    AimAtEquality(sources[own], sources[1 - own], step.op.constants[1 - own].value_or(0), real);
   }
   step.computation->Run(real);
   for (RegisterFile& file : files_) step.computation->Run(file);

@@ -70,6 +70,7 @@ class RegisterTwins {
 
  private:
   void ComputeInDoubt(const Step& step, RegisterFile& real, LaneSet lanes, WorkgroupFaults& faults);
+  void AimAtEquality(RegisterRange own, RegisterRange other, int64_t constant, const RegisterFile& real);
   void PrepareVector(int reg, const RegisterFile& real);
 
   std::array<LaneSet, kRegisterSlots> in_doubt_;  // A scalar register has all lanes or none.
