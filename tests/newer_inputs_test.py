@@ -102,6 +102,18 @@ class TargetTest(NewerTest):
         finding, = self.findings(1, "--only=missing-wait,unchecked", self.write("k.s", target("gfx1250") + "k:\n" + words))
         self.assertRegex(finding["instruction"], r"v_wmma_scale_f32_16x16x128_f8f6f4 v\[34:41\].* v60, v59")
 
+    def test_fp4_wmmas_and_tensor_operations_as_aiter_encodes_them(self):
+        product = "0xcc880064, 0x1a021108"
+        for words, instruction in ((product, "v_wmma_f32_32x16x128_f4 v[100:115], v[8:23], v[8:15], 0"),
+                                   ("0xcc350000, 0x0402a95c, " + product, "v_wmma_scale_f32_32x16x128_f4 v[100:115]"),
+                                   ("0xcc3a0000, 0x0002a95c, " + product, "v_wmma_scale16_f32_32x16x128_f4 v[100:115]"),
+                                   ("0xd0310000, 0, 0x7c7c1410", "tensor_load_to_lds s[16:19], s[20:27]"),
+                                   ("0xd0710001, 0, 0x7c7c1410", "tensor_load_to_lds s[16:19], s[20:27]"),
+                                   ("0xd0314000, 0, 0x201c1410", "tensor_store_from_lds s[16:19], s[20:27], s[28:31], s[32:35]")):
+            text = target("gfx1250") + f"k:\nds_load_b32 v8, v0\ns_load_b32 s16, s[0:1]\n.long {words}\ns_endpgm\n"
+            finding, = self.findings(1, "--only=missing-wait,unchecked", self.write("k.s", text))
+            self.assertIn(instruction, finding["instruction"])
+
     def test_a_gpu_that_is_too_new_is_an_error_and_in_a_directory_unchecked(self):
         data = bytearray(self.assemble("k", "gfx1100", "s_endpgm\n").read_bytes())
         for machine, message in ((0x5d, "gfx1170, which is newer than LLVM 22"), (0xee, "machine 0xee, a GPU that LLVM 22")):

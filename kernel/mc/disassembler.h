@@ -8,6 +8,7 @@
 #include <llvm/MC/MCInstPrinter.h>
 
 #include <array>
+#include <bit>
 
 #include "kernel/mc/machine.h"
 #include "support/scan.h"
@@ -32,13 +33,10 @@ class Disassembler {
   // A soft failure is a bit that the hardware ignores, such as the destination that older compilers give v_cmpx.
   size_t Decode(std::string_view bytes, llvm::MCInst& inst) const {
     // LLVM crashes on a literal that is cut short, so it is always given more than the longest instruction.
-    std::array<char, 32> padded = {};
+    Padded padded = {};
     bytes.copy(padded.data(), padded.size());
-    size_t size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
-    if (size == 0 && IsOlderScaledWmma(padded)) {
-      padded[7] |= kThirdSourceIsVgpr;
-      size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
-    }
+    if (is_gfx1250_) FillUnusedFields(padded);
+    const size_t size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
     return size <= bytes.size() ? size : 0;
   }
 
@@ -63,16 +61,29 @@ class Disassembler {
   }
 
  private:
-  static constexpr char kThirdSourceIsVgpr = 4;
+  using Padded = std::array<char, 32>;
 
-  // The half of v_wmma_scale* that loads the scales has no third source. LLVM 22 writes v0 there and reads nothing
-  // else, while the LLVM of Triton 3.6 writes s0.
-  static bool IsOlderScaledWmma(const std::array<char, 32>& bytes) {
-    return bytes[3] == '\xcc' && (bytes[2] == '\x35' || bytes[2] == '\x3a') && (bytes[7] & kThirdSourceIsVgpr) == 0;
+  // LLVM 22 reads some instructions of gfx1250 only if the fields that they do not use are as it writes them. AMD's
+  // own assembler and older LLVMs leave those 0.
+  static void FillUnusedFields(Padded& bytes) {
+    auto words = std::bit_cast<std::array<uint32_t, 8>>(bytes);
+    // The half of v_wmma_scale* that loads the scales has no third source, where LLVM writes v0.
+    const bool loads_scales = words[0] >> 16 == 0xcc35 || words[0] >> 16 == 0xcc3a;
+    if (loads_scales) words[1] |= 1U << 26;
+    // v_wmma_*_32x16x128_f4 has no op_sel_hi. In other WMMAs this bit of it is the hint that B is used again.
+    uint32_t& product = words[loads_scales ? 2 : 0];
+    if (product >> 16 == 0xcc88) product |= 1U << 14;
+    // tensor_load_to_lds and tensor_store_from_lds have an image's dim, dmask and fifth address: 1, 1 and null.
+    if ((words[0] & 0xfc3f8000) == 0xd0310000) {
+      words[0] |= 0x00400001;
+      if (words[1] >> 24 == 0) words[1] |= 0x7c000000;
+    }
+    bytes = std::bit_cast<Padded>(words);
   }
 
   const LlvmTables& tables_ = LlvmTables::Get();
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget_;
+  bool is_gfx1250_ = subtarget_->checkFeatures("+gfx1250-insts");
   llvm::MCContext context_{tables_.triple, tables_.syntax.get(), tables_.registers.get(), subtarget_.get()};
   std::unique_ptr<llvm::MCDisassembler> llvm_;
   std::unique_ptr<llvm::MCInstPrinter> printer_;
