@@ -15,10 +15,10 @@
 namespace wavecnt::inline emulator {
 
 // The events that can hold a register or leave an access to LDS unfinished. Those of accesses come first.
-inline constexpr std::array kFollowedEvents = {Event::kLds,       Event::kFlatLds,     Event::kLoad,
-                                               Event::kAsyncLoad, Event::kAsyncStore,  Event::kStore,
-                                               Event::kFlatLoad,  Event::kScalarMemory};
-inline constexpr size_t kLdsQueues = 6;
+inline constexpr std::array kFollowedEvents = {Event::kLds,       Event::kFlatLds,    Event::kLoad,
+                                               Event::kAsyncLoad, Event::kAsyncStore, Event::kTensor,
+                                               Event::kStore,     Event::kFlatLoad,   Event::kScalarMemory};
+inline constexpr size_t kLdsQueues = 7;
 // Of indices into those.
 using QueueSet = uint32_t;
 

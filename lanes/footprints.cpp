@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "models/lds_addressing.h"
+#include "models/tensor_descriptor.h"
 
 namespace wavecnt::inline lanes {
 
@@ -133,23 +135,29 @@ std::optional<Footprint> Footprints::OfTensor(const Wave& wave, const Operation&
     if (operand.role == Role::kAddress) groups.push_back(operand.registers);
   }
   bool is_known = true;
-  const auto field = [&](size_t group, int dword, uint32_t first, uint32_t width) -> int64_t {
-    if (group >= groups.size()) return 0;
-    const Word value = BitField(executor_.Read(wave, groups[group].first + dword), first, width);
+  using Fields = TensorFields;
+  // Each of these lies within one register.
+  const auto field = [&](TensorField place) -> uint32_t {
+    if (place.group >= groups.size()) return 0;
+    const int reg = groups[place.group].first + static_cast<int>(place.first_bit / 32);
+    const Word value = BitField(executor_.Read(wave, reg), place.first_bit % 32, place.width);
     is_known = is_known && value.is_number();
     return value.bits;
   };
-  if (field(0, 0, 0, 2) == 0 && is_known) return Footprint();
+  if (field(Fields::kCount) == 0 && is_known) return Footprint();
   const int64_t size = MostLdsBytes(executor_.target());
-  const int64_t first = field(0, 1, 0, 32);
-  int64_t bytes = field(1, 3, 16, 16) << field(1, 0, 16, 2);
-  for (const int64_t tile : {field(1, 4, 0, 16), field(1, 4, 16, 16), field(2, 3, 16, 16), field(3, 2, 16, 16)})
-    bytes = std::min(std::min(bytes, size) * std::max<int64_t>(tile, 1), size);
-  const bool pads = field(1, 0, 20, 1) != 0 && op.Has(Trait::kLoad);
-  const int64_t run = pads ? 8 << field(1, 0, 22, 3) : size;
-  const int64_t gap = pads ? 4 * (field(1, 0, 25, 7) + 1) : 0;
+  const int64_t first = field(Fields::kLdsAddress);
+  int64_t bytes = field(Fields::kTile[0]) << field(Fields::kElementShift);
+  for (const TensorField tile : std::span(Fields::kTile).subspan(1))
+    bytes = std::min(std::min(bytes, size) * std::max<int64_t>(field(tile), 1), size);
+  const bool pads = field(Fields::kPads) != 0 && op.Has(Trait::kLoad);
+  const int64_t run = pads ? static_cast<int64_t>(TensorBytesBetweenGaps(field(Fields::kPadInterval))) : size;
+  const int64_t gap = pads ? static_cast<int64_t>(TensorGapBytes(field(Fields::kPadAmount))) : 0;
   // It may also gather, write to the other workgroups of a cluster, iterate, or signal a barrier in LDS.
-  if (field(0, 0, 31, 1) != 0 || field(1, 0, 0, 16) != 0 || field(1, 0, 18, 2) != 0 || !is_known) return std::nullopt;
+  for (const TensorField other :
+       {Fields::kGathers, Fields::kMulticastMask, Fields::kIterates, Fields::kSignalsBarrier}) {
+    if (field(other) != 0 || !is_known) return std::nullopt;
+  }
   Pattern ranges;
   for (int64_t begin = first; bytes > 0 && begin < size; begin += run + gap, bytes -= run)
     ranges.push_back({static_cast<int32_t>(begin), static_cast<int32_t>(begin + std::min(run, bytes))});

@@ -10,6 +10,7 @@ namespace wavecnt::inline emulator {
 namespace {
 
 std::string_view NounOf(const Program& program, Stamp access, LdsUse use) {
+  if (program.op(access.at()).Has(Trait::kTensor)) return use == LdsUse::kRead ? "tensor store" : "tensor load";
   if (program.op(access.at()).Has(Trait::kLoadsToLds)) return "direct load";
   return use == LdsUse::kRead ? "read" : use == LdsUse::kWrite ? "write" : "atomic";
 }

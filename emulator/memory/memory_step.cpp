@@ -8,7 +8,7 @@ namespace wavecnt::inline emulator {
 namespace {
 
 constexpr NamePatterns kNotRun =
-    "*_FORMAT_* *_BLOCK* *_TFE* S_SCRATCH_* CLUSTER_* *_SRC2_* DS_BVH_* DS_ATOMIC_* BUFFER_STORE_LDS_* *_ORDERED_*";
+    "*_FORMAT_* *_BLOCK* *_TFE* S_SCRATCH_* *_SRC2_* DS_BVH_* DS_ATOMIC_* BUFFER_STORE_LDS_* *_ORDERED_*";
 
 RegisterRange RegistersIn(const MachineInstruction& instruction, Field field) {
   const MachineOperand* operand = instruction.Find(field);
@@ -78,9 +78,19 @@ void DecodeDirect(const MachineInstruction& instruction, MemoryStep& step) {
   step.data = {};
 }
 
+bool DecodeTensor(const MachineInstruction& instruction, MemoryStep& step) {
+  step.action = instruction.op.Has(Trait::kLoad) ? MemoryAction::kLoadToLds : MemoryAction::kStoreFromLds;
+  step.lds_form = LdsForm::kTensor;
+  for (size_t group = 0; group < step.tensor_groups.size(); ++group)
+    step.tensor_groups[group] =
+        RegistersIn(instruction, static_cast<Field>(static_cast<size_t>(Field::kVaddr0) + group));
+  return true;
+}
+
 bool DecodeVectorMemory(const MachineInstruction& instruction, MemoryStep& step) {
   const Operation& op = instruction.op;
-  if (op.traits.HasAny({Trait::kImage, Trait::kTensor})) return false;
+  if (op.Has(Trait::kImage)) return false;
+  if (op.Has(Trait::kTensor)) return DecodeTensor(instruction, step);
   step.form = op.Has(Trait::kBuffer)        ? AddressForm::kBuffer
               : op.Has(Trait::kScratch)     ? AddressForm::kScratch
               : op.Has(Trait::kGenericFlat) ? AddressForm::kFlat

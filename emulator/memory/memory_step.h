@@ -21,6 +21,7 @@ enum class LdsForm : uint8_t {
   kRegister,
   kByLane,   // M0, and then one place for each lane.
   kCounter,  // One word for the wave, as for ds_append.
+  kTensor,   // A descriptor gives the addresses in both memories.
 };
 
 enum class MemoryAction : uint8_t {
@@ -44,6 +45,7 @@ struct MemoryStep {
   RegisterRange vector_address;  // A buffer's index comes before its offset.
   RegisterRange scalar_address;  // Or the resource.
   RegisterRange scalar_offset;
+  std::array<RegisterRange, 4> tensor_groups = {};
   int lds_address = 0;  // A register.
   int64_t offset = 0;
   uint32_t constant_offset = 0;  // In the place of the scalar one.
@@ -68,6 +70,7 @@ struct MemoryStep {
 
   bool is_scalar() const { return form == AddressForm::kScalar || form == AddressForm::kScalarBuffer; }
   bool is_direct() const { return action == MemoryAction::kLoadToLds || action == MemoryAction::kStoreFromLds; }
+  bool is_tensor() const { return lds_form == LdsForm::kTensor; }
   bool moves_lanes() const { return action >= MemoryAction::kScatterLanes; }
   // A direct load of a byte or a short fills a dword, unless it has an address of its own.
   int lds_bytes() const { return lds_form == LdsForm::kByLane && bytes < 4 ? 4 : bytes; }

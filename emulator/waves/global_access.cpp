@@ -107,8 +107,7 @@ LoggedFault GlobalAccess::DescribeOutside(size_t lane) const {
   const uint64_t address = where_.address[lane];
   const GlobalMemory& memory = workgroup_.view.memory();
   const GlobalMemory::Region* region = memory.RegionAt(address);
-  const std::string who = step_.memory->is_scalar() ? fmt::format("wave {}", wave_.number)
-                                                    : fmt::format("lane {} of wave {}", lane, wave_.number);
+  const std::string who = NameOfAccessor(*step_.memory, lane, wave_.number);
   const std::string access = fmt::format("{} {} {} byte{}", who, step_.op.Has(Trait::kLoad) ? "reads" : "writes",
                                          bytes_, bytes_ == 1 ? "" : "s");
   if (region != nullptr) {

@@ -8,8 +8,9 @@ namespace wavecnt::inline emulator {
 
 class GlobalAccess {
  public:
-  GlobalAccess(WorkgroupState& workgroup, const EmulatedWave& wave, const Step& step, const LaneAddresses& where)
-      : workgroup_(workgroup), wave_(wave), step_(step), where_(where), bytes_(step.memory->bytes) {}
+  GlobalAccess(WorkgroupState& workgroup, const EmulatedWave& wave, const Step& step, int bytes,
+               const LaneAddresses& where)
+      : workgroup_(workgroup), wave_(wave), step_(step), where_(where), bytes_(bytes) {}
 
   // What is dropped, or lies outside every buffer, reads as 0.
   void Load(Payload& payload, PayloadTwins& twins);

@@ -8,6 +8,7 @@
 
 #include "emulator/checks/lds_shadow.h"
 #include "emulator/step.h"
+#include "emulator/waves/tensor_tile.h"
 #include "models/queues.h"
 
 namespace wavecnt::inline emulator {
@@ -17,6 +18,7 @@ struct LateWork {
   Payload payload;
   std::array<LaneWords, 2> in_lds;
   std::array<LaneSet, 2> lds_lanes = {};
+  std::optional<TensorWords> tensor;  // A tensor operation has this in the place of those.
   bool has_reached_lds = false;
   bool has_landed = false;
 };

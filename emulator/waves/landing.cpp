@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "emulator/each_lane.h"
+#include "emulator/waves/tensor_transfer.h"
 
 namespace wavecnt::inline emulator {
 
@@ -67,14 +68,16 @@ void Landing::CheckRegisters(const Step& step) {
   wave_.in_flight.Wait(cure, *this);
 }
 
-// A wave's direct loads reach LDS in order, and so do its other accesses.
+// A wave's direct loads reach LDS in order. So do its tensor operations, and so do its other accesses.
 void Landing::ReachLds(Flight& flight) {
   if (flight.late->has_reached_lds) return;
   for (Flight& older : wave_.in_flight.all()) {
     LateWork& late = *older.late;
-    if (!late.has_reached_lds && older.step->memory->is_direct() == flight.step->memory->is_direct()) {
-      const MemoryStep& memory = *older.step->memory;
-      for (size_t part = 0; std::cmp_less(part, memory.parts); ++part) {
+    const MemoryStep& memory = *older.step->memory;
+    if (!late.has_reached_lds && memory.is_direct() == flight.step->memory->is_direct() &&
+        memory.is_tensor() == flight.step->memory->is_tensor()) {
+      if (late.tensor) TensorTransfer(workgroup_, wave_, *older.step).Move(*late.tensor);
+      for (size_t part = 0; !late.tensor && std::cmp_less(part, memory.parts); ++part) {
         MoveLdsBytes(
             *older.step,
             {late.lds_lanes[part], late.in_lds[part], memory.lds_bytes(), part * static_cast<size_t>(memory.bytes)},

@@ -101,11 +101,12 @@ void LocalTransfer::CheckBounds(const LocalAccess& access, LaneSet overrunning) 
   ForEachLane(overrunning, [&](size_t lane) {
     const uint32_t address = access.addresses[lane];
     if (DropsLaneOnPurpose(address, workgroup_.setup.target)) return;
-    const auto word = [=, wave = wave_.number] {
-      return LoggedFault{{.message = fmt::format("lane {} of wave {} {} LDS at byte {}, and {} {} bytes", lane, wave,
-                                                 reads ? "reads" : "writes", static_cast<int32_t>(address),
-                                                 is_limited ? "M0 limits it to" : "the launch has", size)},
-                         size == 0 ? 1U : 0U};
+    const auto word = [=, &memory = *step_.memory, wave = wave_.number] {
+      return LoggedFault{
+          {.message = fmt::format("{} {} LDS at byte {}, and {} {} bytes", NameOfAccessor(memory, lane, wave),
+                                  reads ? "reads" : "writes", static_cast<int32_t>(address),
+                                  is_limited ? "M0 limits it to" : "the launch has", size)},
+          size == 0 ? 1U : 0U};
     };
     if (!reads) return workgroup_.faults.Report(Rule::kLdsBounds, step_.at, word);
     const size_t inside = size - std::min(address, size);
@@ -114,10 +115,13 @@ void LocalTransfer::CheckBounds(const LocalAccess& access, LaneSet overrunning) 
   });
 }
 
-void LocalTransfer::InLds() {
-  std::optional<LdsRaces>& races = workgroup_.races;
-  if (races) races->Begin(step_, wave_.number, wave_.in_flight.Oldest());
+void LocalTransfer::BeginInLds() {
+  if (workgroup_.races) workgroup_.races->Begin(step_, wave_.number, wave_.in_flight.Oldest());
   if (workgroup_.skipped_barriers) workgroup_.skipped_barriers->TouchLds(wave_.number, step_.at);
+}
+
+void LocalTransfer::MoveInLds() {
+  std::optional<LdsRaces>& races = workgroup_.races;
   std::array<LaneSet, 2> kept = {};
   const auto access_of = [&](size_t part) {
     return LocalAccess{kept[part], where_.in_lds[part], memory_.lds_bytes(), part * static_cast<size_t>(memory_.bytes)};

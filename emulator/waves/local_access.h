@@ -8,18 +8,24 @@ namespace wavecnt::inline emulator {
 
 class LocalTransfer {
  public:
-  LocalTransfer(WorkgroupState& workgroup, EmulatedWave& wave, const Step& step, const LaneAddresses& where,
-                Payload& payload, PayloadTwins& twins)
+  LocalTransfer(WorkgroupState& workgroup, EmulatedWave& wave, const Step& step, const MemoryStep& memory,
+                const LaneAddresses& where, Payload& payload, PayloadTwins& twins)
       : workgroup_(workgroup),
         wave_(wave),
         step_(step),
-        memory_(*step.memory),
+        memory_(memory),
         where_(where),
         payload_(payload),
         twins_(twins) {}
 
   void InScratch();
-  void InLds();
+  void InLds() {
+    BeginInLds();
+    MoveInLds();
+  }
+  // Its two halves, for an access that is moved in many pieces.
+  void BeginInLds();
+  void MoveInLds();
   // The lanes of one part that the hardware does not drop. The others read 0.
   LaneSet KeptInLds(size_t part);
 

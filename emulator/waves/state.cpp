@@ -1,5 +1,7 @@
 #include "emulator/waves/state.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "emulator/memory/addresses.h"
@@ -108,6 +110,11 @@ class WaveStart {
 };
 
 }  // namespace
+
+std::string NameOfAccessor(const MemoryStep& memory, size_t lane, size_t wave) {
+  return memory.is_scalar() || memory.is_tensor() ? fmt::format("wave {}", wave)
+                                                  : fmt::format("lane {} of wave {}", lane, wave);
+}
 
 WorkgroupState::WorkgroupState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules,
                                FaultLog& log)

@@ -51,6 +51,9 @@ struct EmulatedWave {
   RegisterFile registers;
 };
 
+// "lane 3 of wave 1", or only the wave if the instruction has no lanes.
+std::string NameOfAccessor(const MemoryStep& memory, size_t lane, size_t wave);
+
 struct WorkgroupState {
   WorkgroupState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules,
                  FaultLog& log);

@@ -5,6 +5,7 @@
 #include "emulator/each_lane.h"
 #include "emulator/waves/global_access.h"
 #include "emulator/waves/local_access.h"
+#include "emulator/waves/tensor_transfer.h"
 
 namespace wavecnt::inline emulator {
 namespace {
@@ -62,7 +63,7 @@ void Transfers::FollowData(EmulatedWave& wave, const Step& step) {
 
 void Transfers::InGlobalMemory(EmulatedWave& wave, const Step& step) {
   const MemoryStep& memory = *step.memory;
-  GlobalAccess access(workgroup_, wave, step, where_);
+  GlobalAccess access(workgroup_, wave, step, memory.bytes, where_);
   if (step.op.Has(Trait::kLoad)) {
     access.Load(payload_, twins_);
     return NotePoll(wave, step);
@@ -124,7 +125,8 @@ void Transfers::LandLater(EmulatedWave& wave, const Step& step, Flight& flight) 
   LateWork& late = *flight.late;
   late.has_reached_lds = where_.lds == 0 || step.memory->action == MemoryAction::kStoreFromLds;
   for (size_t part = 0; !late.has_reached_lds && std::cmp_less(part, step.memory->parts); ++part) {
-    late.lds_lanes[part] = LocalTransfer(workgroup_, wave, step, where_, payload_, twins_).KeptInLds(part);
+    late.lds_lanes[part] =
+        LocalTransfer(workgroup_, wave, step, *step.memory, where_, payload_, twins_).KeptInLds(part);
     late.in_lds[part] = where_.in_lds[part];
   }
   late.payload = payload_;
@@ -133,6 +135,7 @@ void Transfers::LandLater(EmulatedWave& wave, const Step& step, Flight& flight) 
 
 void Transfers::Issue(EmulatedWave& wave, const Step& step) {
   const MemoryStep& memory = *step.memory;
+  if (memory.is_tensor()) return TensorTransfer(workgroup_, wave, step).Issue();
   FindAddresses(memory, wave.registers, workgroup_.setup.target, where_);
   if (!where_.is_known)
     workgroup_.faults.Stop(Rule::kUnchecked, step.at, {.message = "this kind of buffer resource cannot be run"});
@@ -147,7 +150,7 @@ void Transfers::Issue(EmulatedWave& wave, const Step& step) {
   Landing landing(workgroup_, wave);
   if (workgroup_.follows_flights) wave.in_flight.Issue(step, landing);
   const uint32_t first_access = workgroup_.races ? workgroup_.races->next_number() : 0;
-  LocalTransfer local(workgroup_, wave, step, where_, payload_, twins_);
+  LocalTransfer local(workgroup_, wave, step, memory, where_, payload_, twins_);
   const bool starts_in_lds = memory.action == MemoryAction::kStoreFromLds;
   if (starts_in_lds && where_.lds != 0) local.InLds();
   if ((where_.global | where_.cut) != 0) InGlobalMemory(wave, step);
