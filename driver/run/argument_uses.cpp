@@ -10,6 +10,11 @@ namespace {
 constexpr size_t kMostOriginWords = 16;
 constexpr uint32_t kMostArgumentBytes = 1 << 16;
 
+// Not the logic and the tests for equality, which compilers also use on floats.
+constexpr EnumSet<ScalarFunction> kIntegerArithmetic = {
+    ScalarFunction::kAdd,  ScalarFunction::kSubtract,  ScalarFunction::kMultiply, ScalarFunction::kShiftLeft,
+    ScalarFunction::kLess, ScalarFunction::kLessEqual, ScalarFunction::kGreater,  ScalarFunction::kGreaterEqual};
+
 // What a register was computed from.
 struct ArgumentOrigin {
   absl::InlinedVector<uint32_t, 4> words;
@@ -92,9 +97,11 @@ class ArgumentFollower {
       Mark(registers.first, WordUse::kLowAddress);
       Mark(registers.first + 1, WordUse::kHighAddress);
     }
-    const bool is_float = op.flops > 0 || op.Has(Trait::kTranscendental) || op.Has(Trait::kScalarFloat);
+    const bool is_float = op.flops > 0 || op.Has(Trait::kTranscendental);
     if (is_float && Of(registers.first).is_copy)
       Mark(registers.first, op.Has(Trait::kDouble) ? WordUse::kDouble : WordUse::kFloat);
+    if (kIntegerArithmetic.Has(op.action.function) && !op.Has(Trait::kScalarFloat) && Of(registers.first).is_copy)
+      Mark(registers.first, WordUse::kInteger);
   }
 
   ArgumentOrigin ResultOf(const Operation& op, const Operand& result, uint32_t word) const {
@@ -146,6 +153,10 @@ ArgumentUses::ArgumentUses(const Program& program, const Function& kernel) {
       for (const auto& [reg, origin] : follower.origins())
         on_entry[edge.block].try_emplace(reg, origin).first->second.Join(origin);
     }
+  }
+  // One half of a dual instruction may do float arithmetic while the other moves an integer.
+  for (auto& [offset, uses] : words_) {
+    if (uses.Has(WordUse::kInteger)) uses = uses - EnumSet<WordUse>{WordUse::kFloat, WordUse::kDouble};
   }
 }
 

@@ -14,8 +14,9 @@ enum class WordUse : uint8_t {
   kRead,
   kLowAddress,  // It goes into the lower word of a global address.
   kHighAddress,
-  kFloat,   // Float arithmetic takes it as it is.
-  kDouble,  // ... as the lower word of a double.
+  kInteger,  // Scalar integer arithmetic takes it as it is.
+  kFloat,    // Float arithmetic takes it as it is.
+  kDouble,   // ... as the lower word of a double.
 };
 
 class ArgumentUses {

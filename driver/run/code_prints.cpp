@@ -50,7 +50,7 @@ std::vector<std::optional<CodePrint>> CodePrintsOf(const Program& program, const
   const uint64_t whole = std::hash<std::string>()(image->bytes());
   std::vector<std::optional<CodePrint>> prints;
   for (const std::vector<uint32_t>& tree : CallTrees(program, functions)) {
-    CodePrint print;
+    CodePrint print = {.code = std::hash<std::string_view>()(program.target.gpu->name)};
     for (const uint32_t index : tree) {
       print.code = Mix(print.code + own[index].code);
       // Code that is not followed may be anywhere in the object too.

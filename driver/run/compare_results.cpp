@@ -22,7 +22,7 @@ using WrittenPages = decltype(RunOutcome::made_up_pages);
 // On made-up data, for a whole diff and for one workgroup. The user's own data is worth more time.
 constexpr size_t kMostComparedKernels = 64;
 constexpr uint64_t kMostComparedInstructions = 4'000'000;
-constexpr uint64_t kMostTrialInstructions = 250'000;
+constexpr uint64_t kMostTrialInstructions = 1'000'000;
 constexpr uint64_t kMostInstructionsOnUsersData = 10'000'000;
 // A larger grid is sampled.
 constexpr uint64_t kLargestWholeGrid = 16;
