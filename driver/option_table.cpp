@@ -85,6 +85,7 @@ void StoreWorstCase(Options& options, const OptionValue& value) { options.run.wo
 
 void StoreMaxInstructions(Options& options, const OptionValue& value) {
   options.run.max_instructions = IntegerFrom<uint64_t>(1, INT64_MAX, value);
+  options.max_workgroup_instructions = options.run.max_instructions;
 }
 
 void StoreBuffer(Options& options, const OptionValue& value) {
@@ -239,7 +240,7 @@ constexpr auto kAll = std::to_array<OptionRow>({
     {"worst_case", Only(kRun), kFlag, "", "Land each load as late, and hold waves as far apart, as the code allows",
      StoreWorstCase},
     {"max_instructions", kTiming, kInteger, "N", "Stop a run here (default: 100 million)", StoreMaxInstructions},
-    {"max_instructions", Only(kRun), kInteger, "N", "Stop when one workgroup has run this many (default: 100 million)",
+    {"max_instructions", Only(kRun), kInteger, "N", "Stop when one workgroup has run this many (default: 10 million)",
      StoreMaxInstructions},
     {"engine", Only(kSimulate), kInteger, "N", "The shader engine of a trace (default: the first with waves)",
      [](Options& job, Given value) { job.engine = IntegerFrom(0, INT32_MAX, value); }},

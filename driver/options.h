@@ -88,7 +88,8 @@ struct Options {
 
   LaunchData data;
   std::vector<LaunchEntry> launches;
-  uint64_t max_memory = uint64_t{4} << 30;  // For the buffers of one launch.
+  uint64_t max_memory = uint64_t{4} << 30;             // For the buffers of one launch.
+  std::optional<uint64_t> max_workgroup_instructions;  // In a run on data.
   bool checks_runs = true;
   bool compares_results = true;
   std::optional<double> tolerance;  // For floats, in percent.

@@ -66,7 +66,7 @@ struct RunRequest {
   RunTiming timing = RunTiming::kPlain;
   uint64_t seed = 0;
   Rules rules = kAllRules;                                   // A check that no rule asks for costs nothing.
-  uint64_t max_instructions = 100'000'000;                   // For the waves of one workgroup together.
+  uint64_t max_instructions = 10'000'000;                    // For the waves of one workgroup together.
   unsigned threads = 1;                                      // 0 for one on each core.
   std::function<void(const RunProgress&)> on_progress = {};  // Called often, by one thread at a time.
 };

@@ -51,7 +51,8 @@ std::string ExecutionText(const ExecutionReport& run, std::string_view target, s
                                                          : "matrix and dot products"));
   }
   AddScheduleLines(run, lines);
-  for (const SavedBuffer& saved : run.saved) lines.push_back(fmt::format("saved {} to {}", saved.buffer, saved.path));
+  for (const SavedBuffer& saved : run.saved)
+    lines.push_back(fmt::format("saved buffer {} to {}", saved.buffer, saved.path));
   lines.push_back(OutcomeLine(run, errors, unchecked));
   std::string text = fmt::format(
       "{} ({}): {} workgroup{} of {} thread{}{}\n", Printable(run.kernel), target, ExtentText(run.grid),

@@ -92,6 +92,9 @@ class ResultsTest(BlackBoxTest):
         self.assertEqual(self.results(REVERSE, REVERSE.replace("s2, 10", "s2, 11")), "unknown")
         self.assertIn("(with results not compared)", self.report["verdict"])
         self.assertEqual(self.results(REVERSE, REVERSE.replace("s2, 10", "s2, 11"), "--grid=2"), "different")
+        scatter = UNTYPED.replace(STORE, "global_store_dword v4, v5, s[6:7]")
+        self.assertEqual(self.results(scatter, scatter.replace("v4, v5, s[6:7]", "v4, v0, s[6:7]")), "unknown")
+        self.assertIn("far from its pointer", self.reason)
         silent = REVERSE.replace(STORE, "s_mov_b64 exec, 0\n" + STORE)
         self.assertEqual((self.results(silent, silent.replace("1020", "1016")), self.reason),
                          ("unknown", "neither version stored anything"))

@@ -50,7 +50,7 @@ class ReportTest(RunTest):
     def test_a_clean_run_of_text_and_of_a_binary(self):
         for path in ("k.s", self.assemble("binary", "gfx942", REVERSE)):
             said = self.run_tool(0, "run", path, *LAUNCH, "--save", "y=y.npy").stdout
-            self.assertRegex(said, r"^reverse \(gfx942\): 2 workgroups of 256 threads\n  saved y to y.npy\n"
+            self.assertRegex(said, r"^reverse \(gfx942\): 2 workgroups of 256 threads\n  saved buffer y to y.npy\n"
                                    r"  finished after 128 instructions, with no error\n$")
             numpy.testing.assert_array_equal(self.load("y.npy"), Y)
 
@@ -81,6 +81,11 @@ class ReportTest(RunTest):
         [differing] = numpy.nonzero(self.load("y.npy").view(numpy.uint8).ravel() != Y.copy().view(numpy.uint8).ravel())
         self.assertEqual(run["corruptions"], [{"buffer": "y", "bytes": len(differing), "first_byte": differing[0]}])
         self.refused("give one of them", "k.s", *LAUNCH, "--worst-case", "--seed", "1")
+
+    def test_a_fault_names_its_workgroup(self):
+        [finding] = self.report(1, "k.s", *LAUNCH, "--buffer", "y=zeros:1024")["findings"]
+        self.assertEqual(finding["workgroup"], [1, 0, 0])
+        self.assertIn(", in workgroup 1", finding["message"])
 
     def test_checks_can_be_turned_off(self):
         self.write("k.s", FAULTY)

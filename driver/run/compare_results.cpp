@@ -23,10 +23,12 @@ using WrittenPages = decltype(RunOutcome::made_up_pages);
 constexpr size_t kMostComparedKernels = 64;
 constexpr uint64_t kMostComparedInstructions = 4'000'000;
 constexpr uint64_t kMostTrialInstructions = 1'000'000;
-constexpr uint64_t kMostInstructionsOnUsersData = 10'000'000;
 // A larger grid is sampled.
 constexpr uint64_t kLargestWholeGrid = 16;
 constexpr uint64_t kLargestWholeGridOnUsersData = 64;
+
+// A made-up float that is taken for an index leads further from a pointer than this.
+constexpr int64_t kFarthestTrialByte = int64_t{1} << 29;
 
 constexpr auto kTrialPageBytes = static_cast<int64_t>(MadeUpMemory::kPageBytes);
 
@@ -128,13 +130,12 @@ class ResultTrial {
     MadeUpMemory& memory = launch.made_up.emplace();
     for (const auto& [offset, pointer] : data_.pointers()) memory.argument_offsets.push_back(offset);
     memory.fill = [this](MadeUpMemory::Place place, std::span<uint8_t> bytes) {
+      has_far_access_ = has_far_access_ || std::abs(place.second) > kFarthestTrialByte / kTrialPageBytes;
       data_.Fill(place.first, place.second * kTrialPageBytes, bytes);
     };
     version.request.rules = {Rule::kUnchecked, Rule::kDeadlock, Rule::kInstructionLimit};
-    const bool is_limit_given = options_.run.max_instructions != SimulationOptions().max_instructions;
-    version.request.max_instructions = is_limit_given              ? options_.run.max_instructions
-                                       : results_.is_on_users_data ? kMostInstructionsOnUsersData
-                                                                   : kMostTrialInstructions;
+    const uint64_t usual = results_.is_on_users_data ? version.request.max_instructions : kMostTrialInstructions;
+    version.request.max_instructions = options_.max_workgroup_instructions.value_or(usual);
   }
 
   RunOutcome Count(RunOutcome outcome) {
@@ -258,6 +259,8 @@ class ResultTrial {
       results_.kind = ResultKind::kSame;
       results_.reason = sample_.empty() ? "in " + Counted(workgroups_, "workgroup")
                                         : fmt::format("in {} of {} workgroups", sample_.size(), workgroups_);
+    } else if (has_far_access_ && !results_.is_on_users_data) {
+      results_.reason = "an address lies far from its pointer, as if made-up memory gave an index; give --buffer";
     } else if (!is_whole_launch && MayDivideWorkOtherwise()) {
       results_.reason = "the two differ in their tile or their workgroup's shape, and the whole launch was not run";
     } else if (const std::string fault = results_.made_up.empty() ? "" : FaultOfOldVersion(); !fault.empty()) {
@@ -276,6 +279,7 @@ class ResultTrial {
   uint64_t workgroups_ = 0;
   std::vector<GridPoint> sample_;
   bool has_other_places_ = false;
+  bool has_far_access_ = false;
   uint64_t instructions_ = 0;
   ComparedResults results_;
 };

@@ -30,8 +30,8 @@ std::vector<std::string> LaunchWords(const PlannedRun& plan) {
   }
   if (report.seed) add("--seed", std::to_string(*report.seed));
   if (plan.options.run.worst_case) words.emplace_back("--worst-case");
-  if (plan.options.run.max_instructions != SimulationOptions().max_instructions)
-    add("--max-instructions", std::to_string(plan.options.run.max_instructions));
+  if (const std::optional<uint64_t>& most = plan.options.max_workgroup_instructions)
+    add("--max-instructions", std::to_string(*most));
   return words;
 }
 
@@ -57,6 +57,13 @@ Finding FindingOfFault(const Program& program, uint32_t kernel, const RunFault& 
   return finding;
 }
 
+// Empty where the workgroup makes no difference.
+std::string WorkgroupClause(const RunFault& fault, const GridPoint& grid) {
+  if (grid == GridPoint{1, 1, 1} || fault.rule == Rule::kMissingWait || fault.rule == Rule::kUnsetRegister) return "";
+  const size_t dimensions = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
+  return fmt::format(", in workgroup {}", fmt::join(std::span(fault.workgroup).first(dimensions), ","));
+}
+
 FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOutcome outcome) {
   std::erase_if(outcome.faults, [&](const RunFault& fault) { return !IsFaultShown(plan, outcome, fault); });
   std::vector<Finding> findings;
@@ -65,6 +72,9 @@ FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOut
   FileReport report = MakeFileReport(*plan.program, {plan.function}, findings);
   const std::vector<std::string> launch = LaunchWords(plan);
   for (size_t index = 0; index < findings.size(); ++index) {
+    std::string& message = report.findings[index].place.message;
+    message.insert(std::min(message.find("; "), message.size()),
+                   WorkgroupClause(outcome.faults[index], plan.report.grid));
     report.findings[index].launch = launch;
     report.findings[index].workgroup = outcome.faults[index].workgroup;
   }
@@ -132,7 +142,7 @@ absl::StatusOr<CompletedRun> RunPlanned(const PlannedRun& plan, const RunListene
                                             : RunTiming::kPlain;
     request.seed = options.run.seed.value_or(0);
     request.rules = options.RulesToRun().rules | kStoppingRules;
-    request.max_instructions = options.run.max_instructions;
+    request.max_instructions = options.max_workgroup_instructions.value_or(request.max_instructions);
     request.threads = options.threads;
     request.on_progress = [&](const RunProgress& progress) {
       if (on_progress) on_progress(progress.workgroups_done, progress.workgroups, progress.instructions);
