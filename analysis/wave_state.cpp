@@ -12,12 +12,15 @@ namespace {
 
 constexpr int kReplayBit = 25;
 constexpr int kFirstMsbBit = 12;
+constexpr int kIndexingBit = 27;
+constexpr uint8_t kSourceBanks = 7;
+constexpr uint8_t kAllBanks = 15;
 
 struct WaveState {
   uint8_t msb = 0;          // Two bits for each Bank.
   uint8_t msb_unknown = 0;  // The bits on which paths disagree.
-  uint8_t indexed = 0;      // One bit for each Bank.
-  bool indexing = false;
+  uint8_t indexed = 0;      // One bit for each Bank that may be, while `indexing` holds.
+  bool indexing = false;    // It may be on.
   WaveMode mode;
 
   bool operator==(const WaveState&) const = default;
@@ -27,6 +30,26 @@ struct WaveState {
 uint8_t MsbFromMode(uint64_t mode) {
   const auto fields = static_cast<uint8_t>(mode >> kFirstMsbBit);
   return static_cast<uint8_t>(fields >> 2 | fields << 6);
+}
+
+// M0 also says which operands are indexed. s_set_gpr_idx_idx, which does not name it, leaves that part alone.
+bool MayWriteAllOfM0(const Operation& op) {
+  return std::ranges::any_of(op.operands, [](const Operand& operand) {
+    return operand.written && !operand.implicit && operand.registers.Contains(kM0);
+  });
+}
+
+bool MaySwitchIndexing(const Target& target, const Operation& op) {
+  const HardwareRegister written(op);
+  return op.Is(Special::kSetRegister) && !target.Has(Capability::kWave32) && written.id == HardwareRegister::kMode &&
+         written.Covers(kIndexingBit);
+}
+
+// The forms that compilers index. In others a bit of the mode may apply to another source, as it does in v_madmk, and
+// no manual says what it does to an AGPR.
+bool IsIndexedPlainly(const Operation& op) {
+  using enum Special;
+  return EnumSet<Special>{kVectorMove, kReadLane, kReadFirstLane, kWriteLane}.Has(op.special);
 }
 
 class WaveStateProblem {
@@ -65,8 +88,10 @@ class WaveStateProblem {
       state.indexing = state.indexing || op.Is(Special::kIndexOn);
     } else if (op.Is(Special::kIndexOff)) {
       state.indexing = false;
-    } else if (op.Is(Special::kSetRegister) && program_.target.Has(Capability::kExpertScheduling)) {
+    } else if (op.Is(Special::kSetRegister)) {
       SetRegister(op, state);
+    } else if (state.indexing && MayWriteAllOfM0(op)) {
+      state.indexed = kAllBanks;
     }
   }
 
@@ -76,6 +101,11 @@ class WaveStateProblem {
     const HardwareRegister written(op);
     const std::optional<int64_t> value = op.constants[0];
     const auto may_set = [&](int bit) { return !value || (*value >> (bit - written.offset) & 1) != 0; };
+    if (MaySwitchIndexing(program_.target, op)) {
+      state.indexing = may_set(kIndexingBit);
+      state.indexed = kAllBanks;
+    }
+    if (!program_.target.Has(Capability::kExpertScheduling)) return;
     if (written.id == HardwareRegister::kSchedulingMode && written.Covers(1)) state.mode.expert_scheduling = may_set(1);
     if (written.id != HardwareRegister::kMode || !program_.target.Has(Capability::kVgprMsb)) return;
     if (written.Covers(kReplayBit)) state.mode.multi_group_replay = may_set(kReplayBit);
@@ -104,7 +134,7 @@ class Renumberer {
       WaveState state = states[index];
       std::optional<StraightValues> values;
       if (program_.traits.Has(Trait::kRelative) || program_.specials.Has(Special::kIndexOn)) values.emplace(program_);
-      std::optional<int> m0;
+      std::optional<KnownIndex> m0;
       for (uint32_t at = block.begin; at < block.end; ++at) {
         std::optional<Seen>& seen = seen_[at];
         if (!seen) seen = {state, m0};
@@ -131,10 +161,11 @@ class Renumberer {
       const Seen& seen = *seen_[at];
       Instruction& instruction = program_.instructions[at];
       instruction.mode = seen.state.mode;
-      const uint8_t indexed = seen.state.indexing && instruction.op->IsValu() ? seen.state.indexed : 0;
+      uint8_t indexed = seen.state.indexing && instruction.op->IsValu() ? seen.state.indexed : 0;
+      if ((indexed & kSourceBanks) != 0 && !IsIndexedPlainly(*instruction.op)) indexed |= kSourceBanks;
       const bool is_relative = indexed != 0 || instruction.op->Has(Trait::kRelative);
       if (seen.state.msb == 0 && !is_relative) continue;
-      const int index = is_relative && !instruction.op->Has(Trait::kTwoIndices) ? seen.index.value_or(-1) : -1;
+      const int index = is_relative ? IndexFor(*instruction.op, seen).value_or(-1) : -1;
       const Operation*& variant = variants_[{instruction.op->id, seen.state.msb, indexed, index}];
       if (variant == nullptr) variant = program_.Add(Renumbered(*instruction.op, seen.state.msb, indexed, index));
       instruction.op = variant;
@@ -142,20 +173,37 @@ class Renumberer {
   }
 
  private:
-  struct Seen {
-    WaveState state;
-    std::optional<int> index;  // M0, where it is the same small number each time.
+  struct KnownIndex {
+    int number = 0;
+    bool is_of_mode = false;  // s_set_gpr_idx_on has set it, and the mode with it. Otherwise it is all of M0.
+
+    bool operator==(const KnownIndex&) const = default;
   };
 
-  void FollowIndex(uint32_t at, StraightValues& values, std::optional<int>& index) const {
+  struct Seen {
+    WaveState state;
+    std::optional<KnownIndex> index;  // Where it is the same small number each time.
+  };
+
+  static std::optional<int> IndexFor(const Operation& op, const Seen& seen) {
+    if (!seen.index) return std::nullopt;
+    const bool applies = seen.index->is_of_mode ? IsIndexedPlainly(op)
+                                                : op.Has(Trait::kRelative) && !op.Has(Trait::kTwoIndices) &&
+                                                      !(seen.state.indexing && op.IsValu());
+    return applies ? std::optional(seen.index->number) : std::nullopt;
+  }
+
+  void FollowIndex(uint32_t at, StraightValues& values, std::optional<KnownIndex>& index) const {
     const bool turns_on = program_.op(at).Is(Special::kIndexOn);
     const std::optional<uint32_t> source =
         turns_on ? values.evaluator.SourceNumber(at, 0, values.registers) : std::nullopt;
     const Term before = values.registers[kM0];
     values.Execute(at);
-    if (!turns_on && values.registers[kM0] == before) return;
+    const Operation& op = program_.op(at);
+    if (MaySwitchIndexing(program_.target, op)) index = std::nullopt;
+    if (!turns_on && values.registers[kM0] == before && !op.Writes(Registers(kM0))) return;
     const std::optional<uint32_t> m0 = turns_on ? source : values.Number(kM0);
-    index = m0 && *m0 < 256 ? std::optional(static_cast<int>(*m0)) : std::nullopt;
+    index = m0 && *m0 < 256 ? std::optional(KnownIndex{static_cast<int>(*m0), turns_on}) : std::nullopt;
   }
 
   static int MsbField(uint8_t msb, const Operand& operand) {
@@ -192,17 +240,13 @@ class Renumberer {
 
 bool NeedsWaveState(const Program& program, const Function& function) {
   if (function.callable && program.target.Has(Capability::kTranslationCounter)) return true;
-  const bool sets_mode =
-      program.target.Has(Capability::kExpertScheduling) && program.specials.Has(Special::kSetRegister);
-  if (!sets_mode && !program.specials.HasAny({Special::kSetVgprMsb, Special::kIndexOn}) &&
+  if (!program.specials.HasAny({Special::kSetVgprMsb, Special::kIndexOn, Special::kSetRegister}) &&
       !program.traits.Has(Trait::kRelative))
     return false;
-  return std::ranges::any_of(function.blocks, [&](const Block& block) {
-    return std::any_of(&program.instructions[block.begin], &program.instructions[block.end - 1] + 1,
-                       [](const Instruction& i) {
-                         return i.op->Is(Special::kSetVgprMsb) || i.op->Is(Special::kSetRegister) ||
-                                i.op->Is(Special::kIndexOn) || i.op->Has(Trait::kRelative);
-                       });
+  return program.HasOperation(function, [&](const Operation& op) {
+    return op.Is(Special::kSetVgprMsb) || op.Is(Special::kIndexOn) || op.Has(Trait::kRelative) ||
+           (op.Is(Special::kSetRegister) && program.target.Has(Capability::kExpertScheduling)) ||
+           MaySwitchIndexing(program.target, op);
   });
 }
 

@@ -189,11 +189,12 @@ void ResolveArgumentFacts(Program& program) {
     const Function* function = program.FunctionAround(at);
     if (const KernelMetadata* kernel = function == nullptr ? nullptr : MetadataOf(program, *function)) {
       const auto argument = std::ranges::find(kernel->arguments, name, &KernelArgument::name);
-      if (argument != kernel->arguments.end() && argument->size >= 4) return argument->offset;
+      if (argument != kernel->arguments.end() && argument->size == 4) return argument->offset;
     }
     throw program.sources->Error(
         program.instructions[at].location,
-        fmt::format("the kernel's metadata has no argument '{}' of four bytes or more; give its byte offset", name));
+        fmt::format("the kernel's metadata has no argument '{}' of four bytes; give the byte offset of a 32-bit word",
+                    name));
   };
   for (uint32_t at = 0; program.annotations.size() > 1 && at < program.instructions.size(); ++at) {
     for (Fact& fact : program.annotations[program.instructions[at].annotation].facts) {

@@ -8,7 +8,34 @@ namespace {
 bool HasFixedDwords(const Operation& op) {
   return op.Find(Role::kAddress).empty() &&
          op.recipe->calculations[0].sources[0] == Ingredient{.kind = Ingredient::Kind::kNumber} && op.immediate >= 0 &&
-         op.immediate % 4 == 0 && MovesWholeDwords(op);
+         op.immediate % 4 == 0 && MovesWholeDwords(op) && op.recipe->other_bits != OtherBits::kUnknown;
+}
+
+bool IsSpill(const Operation& op, const Function& function) {
+  return op.IsVmem() && op.Has(Trait::kStore) && HasFixedDwords(op) &&
+         (!function.descriptor || op.immediate + op.access_bytes <= function.descriptor->scratch_bytes);
+}
+
+// Whether all that may write scratch is a plain store of dwords at a fixed place in the kernel's segment, and all
+// accesses go one way: by scratch_*, or by the descriptor in `buffer`, whose base may differ.
+bool IsScratchOnlySpilledTo(const Program& program, const Function& function, RegisterRange buffer) {
+  const auto has = [&](const auto& wanted) { return program.HasOperation(function, wanted); };
+  const auto is_by_buffer = [&](const Operation& op) {
+    return op.Has(Trait::kBuffer) && !buffer.empty() && op.Find(Role::kDescriptor) == buffer;
+  };
+  // Before gfx9 a flat address is read as global, but can reach scratch once that has been set up.
+  const bool is_flat_set_up = program.target.Has(Capability::kApertureInQueue) &&
+                              has([](const Operation& op) { return op.Writes(Registers(kFlatScratch, 2)); });
+  const auto may_write_otherwise = [&](const Operation& op) {
+    if (op.IsCall()) return true;
+    if (!op.IsMemory()) return !buffer.empty() && op.Reads(buffer) && !op.Writes(buffer);
+    if (!op.traits.HasAny({Trait::kStore, Trait::kAtomic})) return false;
+    if (op.Has(Trait::kScratch) || is_by_buffer(op)) return !IsSpill(op, function);
+    return op.IsSmem() || op.events.Has(Event::kFlatLds) || (is_flat_set_up && op.Has(Trait::kGenericFlat)) ||
+           (!buffer.empty() && op.Reads(buffer));
+  };
+  return !has(may_write_otherwise) &&
+         !(has(is_by_buffer) && has([](const Operation& op) { return op.Has(Trait::kScratch); }));
 }
 
 }  // namespace
@@ -24,9 +51,9 @@ std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op, uint32_t 
 
 RegisterRange ReachOf(const Operand& operand) {
   if (!operand.indexed) return operand.registers;
-  return Registers(
-      operand.registers.first,
-      std::max(operand.registers.end(), operand.registers.IsVector() ? kAgpr0 : kSgprCount) - operand.registers.first);
+  const RegisterRange named = operand.registers;
+  const int file_end = named.first >= kAgpr0 ? kRegisterCount : named.IsVector() ? kAgpr0 : kVccPair.end();
+  return Registers(named.first, std::max(named.end(), file_end) - named.first);
 }
 
 Slots::Slots(const Program& program, const Function& function)
@@ -39,7 +66,7 @@ Slots::Slots(const Program& program, const Function& function)
   for (const Block& block : function.blocks) {
     for (uint32_t at = block.begin; at < block.end; ++at) Note(program.op(at));
   }
-  follows_scratch_ = follows_scratch_ && HasFixedBase(program, function);
+  follows_scratch_ = IsScratchOnlySpilledTo(program, function, scratch_buffer_) && HasFixedBase(program, function);
   // Only the address in the descriptor of scratch is ever changed.
   if (!scratch_buffer_.empty() && written_otherwise_.HasAny(Registers(scratch_buffer_.first + 2, 2)))
     scratch_buffer_ = {};
@@ -82,12 +109,6 @@ void Slots::Note(const Operation& op) {
     if (!operand.written || (lane && op.Is(Special::kWriteLane) && lanes_.contains(*lane))) continue;
     written_otherwise_.Add(ReachOf(operand));
   }
-  const bool may_store_by_flat_address = op.events.Has(Event::kFlatLds) && !op.Has(Trait::kLoad);
-  const bool copies_descriptor =
-      !op.IsMemory() && !scratch_buffer_.empty() && op.Reads(scratch_buffer_) && !op.Writes(scratch_buffer_);
-  if (op.IsCall() || copies_descriptor || may_store_by_flat_address ||
-      (IsScratch(op) && !op.Has(Trait::kLoad) && !HasFixedDwords(op)))
-    follows_scratch_ = false;
 }
 
 bool Slots::IsScratch(const Operation& op) const {
@@ -129,7 +150,7 @@ Callee CalleeOf(const Program& program, uint32_t call) {
         callee.has_flat_accesses = callee.has_flat_accesses || op.events.Has(Event::kFlatLds);
         for (const Operand& operand : op.operands) {
           for (const RegisterRange results : kResults)
-            callee.results.Add(operand.written ? Intersection(operand.registers, results) : RegisterRange());
+            callee.results.Add(operand.written ? Intersection(ReachOf(operand), results) : RegisterRange());
         }
       }
     }

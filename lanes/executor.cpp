@@ -248,10 +248,22 @@ class Executor::Run {
     return WithoutDoubts(formula.compute(sourced));
   }
 
+  // What the hardware makes of a denormal depends on the opcode and on MODE, so it is this step's own value.
+  Word DoubtedFloat(Word result, Word doubt, int cell) {
+    if (!values_.IsUniform(result)) return values_.unknown();
+    if (!step_.modes.denormals) return Disputed(cell);
+    const Word input = values_.Input(Source::kLaunch, {result, doubt, step_.number, 3});
+    return cell == kScc ? input & 1 : input;
+  }
+
   Outcome WithoutDoubts(Outcome outcome) {
     const auto forget = [&](Word doubt, Word& result, int cell) {
-      if (doubt == 0 || (outcome.is_float && !doubt.is_number() && values_.IsUniform(doubt))) return;
-      result = Select(doubt, op_.IsValu() ? values_.unknown() : Disputed(cell), result);
+      if (doubt == 0) return;
+      if (!outcome.is_float || doubt.is_number() || !values_.IsUniform(doubt)) {
+        result = Select(doubt, op_.IsValu() ? values_.unknown() : Disputed(cell), result);
+      } else if (executor_.dispatch_.is_for_proof()) {
+        result = Select(doubt, DoubtedFloat(result, doubt, cell), result);
+      }
     };
     if (outcome.is_float && step_.modes.rounds_otherwise) outcome.value_doubt = 1;
     forget(outcome.value_doubt, outcome.value.low, kNull);

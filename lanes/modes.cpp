@@ -20,15 +20,31 @@ bool MaySetRounding(const Operation& op) {
   return field.id == HardwareRegister::kMode && (bits & kSingleRounding) != 0;
 }
 
+constexpr int kFirstDenormalBit = 4;
+
+std::optional<uint8_t> DenormalsAfter(const Operation& op, std::optional<uint8_t> before) {
+  if (op.Is(Special::kDenormMode)) return static_cast<uint8_t>(op.immediate & 3);
+  const HardwareRegister field(op);
+  if (!op.Is(Special::kSetRegister) || field.id != HardwareRegister::kMode) return before;
+  const bool sets_first = field.Covers(kFirstDenormalBit);
+  const bool sets_second = field.Covers(kFirstDenormalBit + 1);
+  if (!sets_first && !sets_second) return before;
+  const std::optional<int64_t> value = op.constants[0];
+  if (!sets_first || !sets_second || !value) return std::nullopt;
+  return static_cast<uint8_t>(*value >> (kFirstDenormalBit - field.offset) & 3);
+}
+
 struct ModesProblem {
   using State = PossibleModes;
 
   State Entry() const {
     const uint32_t mode = function.descriptor ? function.descriptor->mode : 0;
-    return {.rounds_otherwise = FloatMode(mode, true).rounding != Rounding::kNearestEven};
+    return {.rounds_otherwise = FloatMode(mode, true).rounding != Rounding::kNearestEven,
+            .denormals = static_cast<uint8_t>(mode >> kFirstDenormalBit & 3)};
   }
   static bool Join(State& into, State from) {
-    const State either = {into.skips || from.skips, into.rounds_otherwise || from.rounds_otherwise};
+    const State either = {into.skips || from.skips, into.rounds_otherwise || from.rounds_otherwise,
+                          into.denormals == from.denormals ? into.denormals : std::nullopt};
     return std::exchange(into, either) != either;
   }
   void Transfer(const Block& block, State& modes) const {
@@ -44,6 +60,7 @@ struct ModesProblem {
 void PossibleModes::Step(const Operation& op) {
   if (op.Is(Special::kSetVskip)) skips = op.constants[0] != 0;
   rounds_otherwise = rounds_otherwise || MaySetRounding(op);
+  denormals = DenormalsAfter(op, denormals);
 }
 
 std::vector<PossibleModes> FindModes(const Program& program, const Function& function) {

@@ -6,6 +6,7 @@
 //   v_mov_b32 v1, 0          runs
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "kernel/program.h"
@@ -15,6 +16,8 @@ namespace wavecnt::inline lanes {
 struct PossibleModes {
   bool skips = false;             // Vector instructions, by VSKIP.
   bool rounds_otherwise = false;  // Than to the nearest, which is all that the formulas do.
+  // What MODE says of 32-bit denormals, where that is the same for every wave each time.
+  std::optional<uint8_t> denormals;
 
   // From before the instruction to after it.
   void Step(const Operation& op);

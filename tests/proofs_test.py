@@ -13,6 +13,7 @@ WRITE = "ds_write_b32 v1, v0 / s_waitcnt lgkmcnt(0) / "
 READ = "ds_read_b32 v3, v2 / s_waitcnt lgkmcnt(0) / v_add_f32 v9, v3, v3 / "
 DATA = "global_load_dword v4, v1, s[6:7] / s_waitcnt vmcnt(0) / "
 MASK = DATA + "v_cmp_lt_i32 vcc, 0, v4 / "
+SCRATCH = ".amdhsa_private_segment_fixed_size 256"
 CALL = "s_getpc_b64 s[16:17] / s_add_u32 s16, s16, f@rel32@lo+4 / s_addc_u32 s17, s17, f@rel32@hi+12 / s_swappc_b64 s[30:31], s[16:17] / "
 
 
@@ -229,16 +230,16 @@ class ValueTest(ProofTest):
     def test_a_block_store_may_leave_a_slot(self):
         body = ("scratch_store_b32 off, v20, off offset:4 / v_mov_b32 v33, v1 / s_mov_b32 m0, 1 / {} / "
                 "scratch_load_b32 v3, off, off offset:4 / s_wait_loadcnt 0 / ds_store_b32 v3, v0")
-        self.assert_assumes("address", body.format("scratch_store_block off, v[32:63], off"), gpu="gfx1200")
-        self.assert_proven(body.format("scratch_store_b64 off, v[32:33], off"), gpu="gfx1200")
+        self.assert_assumes("address", body.format("scratch_store_block off, v[32:63], off"), gpu="gfx1200", fields=SCRATCH)
+        self.assert_proven(body.format("scratch_store_b64 off, v[32:33], off"), gpu="gfx1200", fields=SCRATCH)
 
     def test_a_slot_is_lost_when_scratch_moves(self):
         spill = "scratch_store_dword off, v1, off offset:4 / "
         reload = "scratch_load_dword v3, off, off offset:4 / s_waitcnt vmcnt(0) / ds_write_b32 v3, v0 / "
         move = "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s8 / "
-        self.assert_proven(move + spill + reload, gpu="gfx1030")
-        self.assert_assumes("address", spill + move + reload, gpu="gfx1030")
-        self.assert_assumes("address", spill + "s_add_u32 flat_scratch_lo, flat_scratch_lo, 256 / " + reload)
+        self.assert_proven(move + spill + reload, gpu="gfx1030", fields=SCRATCH)
+        self.assert_assumes("address", spill + move + reload, gpu="gfx1030", fields=SCRATCH)
+        self.assert_assumes("address", spill + "s_add_u32 flat_scratch_lo, flat_scratch_lo, 256 / " + reload, fields=SCRATCH)
 
     def test_a_relocated_literal_is_not_its_placeholder(self):
         for literal in ("s_mov_b32 s5, ext@abs32@lo / v_add_u32 v1, s5, v1", "v_add_u32 v1, ext@abs32@lo, v1"):

@@ -145,7 +145,8 @@ class BytesTest(RaceTest):
                 f"v_lshlrev_b32 v1, 5, v0 / {access} / v_add_f32 v9, v4, v4 / s_endpgm / .Lother: / v_mov_b32 v1, {{}} / {store} v1, v0")
         for address, count in ((last, 1), (last + 1, 0)):
             with self.subTest(access=access, address=address):
-                self.write("k.s", kernel(gpu, body.replace("{}", str(address)).replace(" / ", "\n"), 64 if gpu == "gfx1250" else 128))
+                self.write("k.s", kernel(gpu, body.replace("{}", str(address)).replace(" / ", "\n"), 64 if gpu == "gfx1250" else 128,
+                                         fields=".amdhsa_private_segment_fixed_size 16"))
                 report = self.json(count, "verify-waits", "--only", "lds-race", "k.s")["files"][0]
                 self.assertEqual((len(report["findings"]), report["lds"]["complete"]), (count, True))
 

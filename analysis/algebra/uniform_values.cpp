@@ -21,7 +21,8 @@ Word UniformValues::Input(Source source, const std::array<Word, 4>& name) {
   if (!is_new) return found->second;
   Agreement agreement =
       source == Source::kLanes || source == Source::kDisputed ? Agreement::kGuessed : Agreement::kSure;
-  if (source == Source::kMemory) agreement = std::max({Agreement::kLoaded, AgreementOn(name[0]), AgreementOn(name[1])});
+  if (source == Source::kMemory) agreement = Agreement::kLoaded;
+  agreement = std::max({agreement, AgreementOn(name[0]), AgreementOn(name[1])});
   return found->second = Add({.source = source, .agreement = agreement, .parts = name});
 }
 

@@ -62,6 +62,8 @@ class RecipeReader {
     } else {
       first().sources[0] = {.kind = Kind::kNumber};
     }
+    // A format converts the data, and TFE adds a register, so its registers are not just the bytes in memory.
+    if (NameMatches(facts_.name, "*_FORMAT_* *_TFE*")) recipe_.other_bits = OtherBits::kUnknown;
     const int unit = op_.access_bytes * (NameMatches(facts_.name, "*ST64*") ? 64 : 1);
     recipe_.offsets = {static_cast<uint32_t>(unit * Value(Field::kOffset0)),
                        static_cast<uint32_t>(unit * Value(Field::kOffset1))};
@@ -225,7 +227,8 @@ class RecipeReader {
       // Generations differ on what a float constant is as a short, and on what a short constant's upper half is.
       const bool fits =
           static_cast<int32_t>(source.number) >= INT16_MIN && static_cast<int32_t>(source.number) <= UINT16_MAX;
-      return !is_high && (!is_short || (fits && source.bits.first < 16));
+      const bool takes_short = is_short || (index < 2 && NameMatches(facts_.name, "*32_I16 *32_U16"));
+      return !is_high && (!takes_short || (fits && source.bits.first < 16));
     }
     const bool has_halves =
         is_short || (index < 2 ? NameMatches(facts_.name, "*32_I16 *32_U16") : facts_.name.starts_with("V_ALIGN"));

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "analysis/lds_bytes.h"
+#include "lanes/cells.h"
 #include "models/hazards.h"
 
 namespace wavecnt::inline verifier {
@@ -90,8 +91,7 @@ std::optional<Conflict> RegisterConflict(const Instruction& instruction, const Q
                             : operand.written && SourceBlocks(pending.event, op, instruction.mode);
     if (!blocks) continue;
     if (named) return ConflictOver(instruction, queues.target(), pending, operand);
-    const int file_end = operand.registers.IsVector() ? kAgpr0 : kSgprCount;
-    if (pending.registers.first > operand.registers.first && pending.registers.first < file_end) {
+    if (ReachOf(operand).Overlaps(pending.registers)) {
       possible = Conflict{Rule::kUnchecked, Severity::kNote, pending.registers, operand.written};
     }
   }

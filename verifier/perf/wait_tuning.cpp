@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "analysis/aperture.h"
 #include "analysis/graph.h"
+#include "analysis/known_forms.h"
 #include "analysis/loops.h"
 #include "verifier/fix/sites.h"
 #include "verifier/perf/address_trials.h"
@@ -129,6 +131,9 @@ std::set<uint32_t> WaitsWithSymbols(const Program& program, const Findings& find
 // One wait that a hazard needs, or that is written with a symbol, would hold back all that move with it, so they are
 // planned again around it.
 void CheckTuning(const Check& check, FunctionAnalyses& analyses, Findings& findings) {
+  if (FirstUnknownForm(check.program, check.function) != kNowhere ||
+      MayMistakeFlatForGlobal(check.program, check.function))
+    return;
   const bool tunes_waits = check.rules.HasAny({Rule::kRedundantWait, Rule::kExcessiveWait, Rule::kLoopWait});
   const std::set<uint32_t> in_doubt = tunes_waits ? InstructionsInDoubt(check) : std::set<uint32_t>();
   std::set<uint32_t> pinned;

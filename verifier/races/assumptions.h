@@ -22,6 +22,7 @@ inline constexpr AssumptionKind kCalled = {"called", "check it together with a k
 inline constexpr AssumptionKind kShape = {"shape", "--workgroup-size states the shape"};
 inline constexpr AssumptionKind kLdsPointers = {"lds-pointers"};
 inline constexpr AssumptionKind kFlat = {"flat", "--flat-is-global says that none does"};
+inline constexpr AssumptionKind kFlatReadAsGlobal = {"flat", "--no-flat-is-global lets the search follow it"};
 inline constexpr AssumptionKind kAddress = {"address", "--arg gives an argument that it comes from"};
 inline constexpr AssumptionKind kNotFollowed = {"not-followed"};
 inline constexpr AssumptionKind kLimit = {"limit", "--arg leaves fewer paths"};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/aperture.h"
 #include "analysis/feasible_paths.h"
 #include "kernel/wording.h"
 #include "verifier/races/barrier_pairs.h"
@@ -44,10 +45,13 @@ AssumptionSet UnseenAccesses(const RaceSubject& subject) {
   if (subject.way_out_of_sight() != kNowhere && !function.callable)
     assumptions.Add(assumed::kNotFollowed,
                     fmt::format("the instruction at {} cannot be followed", place(subject.way_out_of_sight())));
-  const bool has_lds = !subject.accesses().empty() || (function.descriptor && function.descriptor->lds_bytes > 0);
-  if (subject.doubtful_flat_access() != kNowhere && has_lds) {
-    assumptions.Add(assumed::kFlat, fmt::format("the flat access at {} is taken not to reach LDS",
-                                                place(subject.doubtful_flat_access())));
+  if (subject.doubtful_flat_access() == kNowhere) return assumptions;
+  // A launch may give LDS to a kernel that has none of its own.
+  if (!subject.accesses().empty() ||
+      (function.descriptor && (function.descriptor->lds_bytes > 0 || MayLearnAperture(subject.program(), function)))) {
+    assumptions.Add(
+        subject.program().target.flat_is_global ? assumed::kFlatReadAsGlobal : assumed::kFlat,
+        fmt::format("the flat access at {} is taken not to reach LDS", place(subject.doubtful_flat_access())));
   }
   return assumptions;
 }

@@ -3,53 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/aperture.h"
 #include "analysis/arguments.h"
 #include "analysis/call_trees.h"
 #include "analysis/dataflow.h"
 #include "analysis/functions.h"
 #include "analysis/graph.h"
-#include "kernel/metadata.h"
+#include "analysis/known_forms.h"
 #include "verifier/races/ordering.h"
 #include "verifier/races/return_addresses.h"
 
 namespace wavecnt::inline verifier {
 namespace {
-
-// Where in memory a kernel can read the place of LDS among flat addresses: offsets in the queue or in the arguments.
-std::vector<int64_t> OffsetsOfAperture(const Function& function, const KernelMetadata* metadata) {
-  constexpr int64_t kInQueue = 0x40;
-  std::vector<int64_t> offsets;
-  int64_t first_hidden = INT64_MAX;
-  if (function.descriptor && function.descriptor->queue_pointer) offsets.push_back(kInQueue);
-  for (size_t index = 0; metadata != nullptr && index < metadata->arguments.size(); ++index) {
-    const KernelArgument& argument = metadata->arguments[index];
-    if (argument.kind.starts_with("hidden_")) first_hidden = std::min<int64_t>(first_hidden, argument.offset);
-    // A callee is given a pointer to the hidden arguments.
-    if (argument.kind == "hidden_shared_base")
-      offsets.insert(offsets.end(), {argument.offset, argument.offset - first_hidden});
-  }
-  return offsets;
-}
-
-// Before gfx11 the aperture may also come from a hardware register.
-bool MayReadAperture(const Target& target, const Operation& op, const std::vector<int64_t>& offsets) {
-  constexpr int kMemoryBases = 15;
-  if (op.Is(Special::kGetRegister))
-    return HardwareRegister(op).id == kMemoryBases && !target.Has(Capability::kHalfRegisters);
-  if (!op.IsSmem()) return op.Has(Trait::kReadsLdsAperture);
-  const int64_t first = ScalarOffsetBytes(target, op);
-  return std::ranges::any_of(offsets,
-                             [&](int64_t offset) { return first <= offset && offset < first + op.access_bytes; });
-}
-
-// Before gfx10 MODE has the bits that switch register indexing and VSKIP on. Only their own instructions are followed.
-bool MaySwitchModeOn(const Target& target, const Operation& op) {
-  if (!op.Is(Special::kSetRegister) || target.Has(Capability::kWave32)) return false;
-  const HardwareRegister written(op);
-  return written.id == HardwareRegister::kMode && std::ranges::any_of(std::array{27, 28}, [&](int bit) {
-           return written.Covers(bit) && (op.constants[0].value_or(-1) >> (bit - written.offset) & 1) != 0;
-         });
-}
 
 // Firmware that preloads the arguments skips the header, so that must do nothing but load them likewise. Returns its
 // first instruction that does more, or kNowhere.
@@ -107,8 +72,7 @@ RaceSubject::RaceSubject(const Program& program, const Function& function)
       const Operation& op = program.op(at);
       has_split_barriers_ = has_split_barriers_ || op.Is(Special::kBarrierSignal) || op.Is(Special::kBarrierWait);
       has_named_barriers_ = has_named_barriers_ || op.Is(Special::kBarrierJoin) || op.Is(Special::kBarrierInit);
-      if (LeadsOutOfSight(block, at) || MaySwitchModeOn(program.target, op))
-        way_out_of_sight_ = std::min(way_out_of_sight_, at);
+      if (LeadsOutOfSight(block, at)) way_out_of_sight_ = std::min(way_out_of_sight_, at);
       if (!IsAccess(op)) continue;
       accesses_.push_back(at);
       has_direct_loads_ = has_direct_loads_ || op.Has(Trait::kLoadsToLds);
@@ -120,27 +84,21 @@ RaceSubject::RaceSubject(const Program& program, const Function& function)
   // A pixel shader that only interpolates has nothing to race with.
   if (std::ranges::all_of(accesses_, [&](uint32_t at) { return program.op(at).Has(Trait::kInterpolate); }))
     accesses_.clear();
+  if (!accesses_.empty()) way_out_of_sight_ = std::min(way_out_of_sight_, FirstUnknownForm(program, function_));
   std::ranges::sort(accesses_);
   accesses_.erase(std::ranges::unique(accesses_).begin(), accesses_.end());
 }
 
 // Compilers read the aperture to make a flat address of LDS. Without that, one could still be passed in or be stored.
 void RaceSubject::FindFlatAddresses() {
-  const Target& target = program_.target;
-  // Before gfx9 all of memory is reached by flat_*, which is global by default, and not only by the user's word.
-  const bool is_global_by_default = target.Has(Capability::kApertureInQueue);
-  if (target.flat_is_global && !is_global_by_default) return;
-  const std::vector<int64_t> offsets = OffsetsOfAperture(function_, MetadataOf(program_, function_));
-  bool reads_aperture = false;
-  uint32_t first_flat = kNowhere;
+  if (program_.target.flat_is_global && !MayMistakeFlatForGlobal(program_, function_)) return;
+  makes_flat_addresses_ = !program_.target.flat_is_global && ReadsAperture(program_, function_);
+  if (makes_flat_addresses_) return;
   for (const Block& block : function_.blocks) {
     for (uint32_t at = block.begin; at < block.end; ++at) {
-      reads_aperture = reads_aperture || MayReadAperture(target, program_.op(at), offsets);
-      if (program_.op(at).Has(Trait::kGenericFlat)) first_flat = std::min(first_flat, at);
+      if (program_.op(at).Has(Trait::kGenericFlat)) doubtful_flat_access_ = std::min(doubtful_flat_access_, at);
     }
   }
-  makes_flat_addresses_ = reads_aperture && !target.flat_is_global;
-  if (target.flat_is_global ? reads_aperture : !reads_aperture) doubtful_flat_access_ = first_flat;
 }
 
 bool RaceSubject::LeadsOutOfSight(const Block& block, uint32_t at) const {

@@ -1,0 +1,138 @@
+"""Rare instructions and modes: no proof and no edit may rest on a wrong reading of one. Each has a plain twin."""
+import unittest
+
+from kept_padding_test import WORK, KeptTest
+from kernel_text import kernel
+from proofs_test import SCRATCH, WRITE, ProofTest
+
+QUEUE = ".amdhsa_user_sgpr_queue_ptr 1"  # In s[0:1], and the arguments' pointer after it.
+SHARED = "v_and_b32 v3, 255, v1 / "  # The same in each wave.
+HIDDEN_BASE = "by_value}, {.offset: 16, .size: 4, .value_kind: hidden_block_count_x}, {.offset: 40, .size: 4, .value_kind: hidden_shared_base}"
+
+
+def lines(body):
+    return body.replace(" / ", "\n")
+
+
+class RareProofTest(ProofTest):
+    def kinds(self, text, *flags):
+        self.write("k.s", text)
+        lds = self.json((0, 1), "verify-waits", "--only", "lds-race", *flags, "k.s")["files"][0]["lds"]
+        return [entry["kind"] for entry in lds["assumptions"]]
+
+    def test_an_image_may_read_more_than_it_names_before_gfx10(self):
+        self.assert_assumes("not-followed", WRITE + "image_store v0, v10, s[8:15] dmask:1 unorm", gpu="gfx906")
+        self.assert_proven("image_store v0, v10, s[8:15] dmask:1 unorm", gpu="gfx906")
+        self.assert_proven(WRITE + "image_store v0, v10, s[8:15] dmask:1 dim:SQ_RSRC_IMG_1D unorm", gpu="gfx1030")
+
+    def test_only_known_hardware_registers_may_be_written(self):
+        for field, value in (("HW_REG_MODE, 23, 1", 1), ("HW_REG_MODE", 0xf0)):
+            self.assert_proven(f"s_setreg_imm32_b32 hwreg({field}), {value} / " + WRITE)
+        for field in ("HW_REG_MODE, 27, 1", "HW_REG_MODE, 28, 1", "HW_REG_MODE, 29, 3", "HW_REG_LDS_ALLOC", "HW_REG_STATUS", "40"):
+            with self.subTest(field):
+                self.assert_assumes("not-followed", f"s_setreg_imm32_b32 hwreg({field}), 1 / " + WRITE)
+        self.assert_assumes("not-followed", "s_setvskip 1, 0 / s_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 0 / " + WRITE)
+
+    def test_an_index_is_followed_only_as_its_own_instruction_sets_it(self):
+        def body(change="s_nop 0", use="v_mov_b32 v14, v3"):
+            return SHARED + f"v_mov_b32 v4, v1 / s_set_gpr_idx_on 1, gpr_idx(SRC0) / {change} / {use} / s_set_gpr_idx_off / ds_write_b32 v14, v0"
+
+        self.assert_proven(body(), gpu="gfx906")
+        for change in ("s_mov_b32 m0, 1", "s_or_b32 m0, m0, s8", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 27, 1), 0",
+                       "s_cmp_eq_u32 s8, 0 / s_cbranch_scc0 .Lon / s_set_gpr_idx_off / .Lon: / s_mov_b32 m0, 1"):
+            with self.subTest(change):
+                self.assert_unproven(body(change), gpu="gfx906")
+        self.assert_unproven("s_set_gpr_idx_on 2, gpr_idx(SRC1) / s_mov_b32 m0, 0x1002 / v_mov_b32 v14, v1 / s_set_gpr_idx_off / "
+                             "ds_write_b32 v14, v0", gpu="gfx906")
+
+    def test_an_index_reaches_agprs_and_vcc(self):
+        self.assert_unproven(SHARED + "v_accvgpr_write_b32 a2, v1 / s_set_gpr_idx_on 2, gpr_idx(DST) / v_accvgpr_write_b32 a0, v3 / "
+                             "s_set_gpr_idx_off / v_accvgpr_read_b32 v4, a2 / ds_write_b32 v4, v0")
+        self.assert_unproven("s_mov_b32 vcc_lo, -1 / s_mov_b32 m0, 98 / s_movreld_b32 s8, 255 / v_and_b32 v1, vcc_lo, v1 / " + WRITE)
+        self.assert_proven("s_mov_b32 m0, 2 / s_movreld_b32 s8, 255 / " + WRITE)
+
+    def test_a_slot_survives_only_plain_spills(self):
+        def kinds(between, gpu="gfx906", offset=8):
+            body = (f"v_lshlrev_b32 v1, 2, v0 / s_mov_b32 m0, -1 / {SHARED}buffer_store_dword v1, off, s[0:3], 0 offset:{offset} / {between} / "
+                    f"buffer_load_dword v2, off, s[0:3], 0 offset:{offset} / s_waitcnt vmcnt(0) / ds_write_b32 v2, v0")
+            setup = "s_mov_b32 flat_scratch_lo, s9 / " if gpu == "gfx803" else ""
+            return self.kinds(kernel(gpu, lines(setup + body), 128, fields=SCRATCH + "\n.amdhsa_user_sgpr_private_segment_buffer 1"))
+
+        for gpu in ("gfx803", "gfx906"):
+            self.assertEqual(kinds("buffer_store_dword v3, off, s[0:3], 0 offset:12", gpu), [])
+        for between in ("buffer_atomic_and v3, off, s[0:3], 0 offset:8", "buffer_atomic_and v3, off, s[0:3], 0 offset:8 glc",
+                        "tbuffer_store_format_x v1, off, s[0:3], 0 format:[BUF_DATA_FORMAT_8,BUF_NUM_FORMAT_UINT] offset:8",
+                        "buffer_store_format_x v1, off, s[0:3], 0 offset:8", "s_buffer_store_dword s8, s[0:3], 8",
+                        "global_store_dword v1, v3, s[0:1]", "scratch_store_dword off, v3, s9"):
+            with self.subTest(between):
+                self.assertIn("address", kinds(between))
+        self.assertIn("address", kinds("scratch_store_dword off, v1, off offset:8", "gfx1030"))
+        self.assertIn("address", kinds("flat_store_dword v[4:5], v3", "gfx803"))
+        self.assertIn("address", kinds("s_nop 0", offset=256))
+
+    def test_a_kernel_that_may_learn_the_aperture_may_reach_lds(self):
+        store = " / flat_store_dword v[4:5], v0"
+        for gpu in ("gfx803", "gfx942"):
+            self.assertEqual(self.kinds(kernel(gpu, lines("s_load_dword s8, s[0:1], 0" + store), fields=QUEUE)), [])
+            for read in ("s_load_dword s8, s[0:1], s9", "s_add_u32 s0, s0, 32 / s_load_dword s8, s[0:1], 8", "v_mov_b32 v2, s0"):
+                with self.subTest(gpu=gpu, read=read):
+                    self.assertEqual(self.kinds(kernel(gpu, lines(read + store), fields=QUEUE)), ["flat"])
+                    self.assertEqual(self.kinds(kernel(gpu, lines(read + store)).replace("by_value}", HIDDEN_BASE)), ["flat"])
+        reused = "s_load_dwordx2 s[0:1], s[0:1], 0 / s_waitcnt lgkmcnt(0) / v_mov_b32 v4, s0"
+        self.assertEqual(self.kinds(kernel("gfx803", lines(reused + store)).replace("by_value}", HIDDEN_BASE)), [])
+
+    def test_two_instructions_may_differ_on_a_denormal(self):
+        race = "v_mov_b32 v7, 0 / ds_write_b32 v7, v0 / .Lend: / "
+        self.assert_unproven("v_mov_b32 v2, s8 / s_denorm_mode 0 / v_cmp_eq_f32 vcc_lo, 0, v2 / s_cbranch_vccz .Lend / s_denorm_mode 15 / "
+                             "v_cmp_eq_f32 vcc_lo, 0, v2 / s_cbranch_vccnz .Lend / " + race, gpu="gfx1030")
+        self.assert_unproven("v_mov_b32 v2, s8 / v_mov_b32 v6, 0 / v_mad_f32 v3, v2, 2.0, v6 / v_mul_f32_e64 v4, v2, 2.0 / v_add_f32 v4, v4, v6 / "
+                             "v_cmp_eq_u32 vcc, v3, v4 / s_cbranch_vccnz .Lend / " + race, gpu="gfx906")
+
+    def test_waves_agree_on_a_float_if_they_agree_on_the_mode(self):
+        guarded = ("v_mov_b32 v2, s8 / v_cmp_eq_f32 vcc_lo, 0, v2 / s_cbranch_vccz .Lother / " + WRITE + "s_endpgm / .Lother: / "
+                   "v_xor_b32 v1, 0x80, v1 / " + WRITE)
+        self.assert_proven("s_denorm_mode 15 / s_denorm_mode 12 / " + guarded, gpu="gfx1030")
+        self.assert_unproven("v_readfirstlane_b32 s9, v0 / s_cmp_eq_u32 s9, 0 / s_cbranch_scc0 .Lsame / s_denorm_mode 15 / .Lsame: / " + guarded,
+                             gpu="gfx1030")
+
+    def test_a_float_constant_is_no_known_short(self):
+        self.assert_unproven("v_mad_u32_u16 v1, 1.0, v0, v1 / " + WRITE)
+
+    def test_a_fact_names_only_an_argument_of_four_bytes(self):
+        self.write("k.s", kernel("gfx942", "s_nop 0 ; wavecnt: assume=arg.n!=0").replace(".size: 4", ".size: 8"))
+        self.assertRegex(self.run_tool(2, "verify-waits", "k.s").stderr, r"k.s:\d+.*no argument 'n' of four bytes")
+
+
+class RareEditTest(KeptTest):
+    @staticmethod
+    def waiting(before, use, gpu="gfx906", loaded="v11"):
+        return kernel(gpu, lines(f"global_load_dword {loaded}, v0, s[0:1] / {before} / s_waitcnt vmcnt(0) / {use} ; must follow vmcnt(0) / {WORK}"
+                                 f"s_set_gpr_idx_off / global_store_dword v0, {loaded}, s[0:1]"))
+
+    def test_the_wait_moves_in_a_plain_function(self):
+        self.assertFalse(self.is_kept(self.waiting("s_set_gpr_idx_on 1, gpr_idx(SRC0)", "v_mov_b32 v4, v9")))
+
+    def test_for_an_image_whose_address_is_written_short(self):
+        self.assert_kept(self.waiting("s_nop 0", "image_load v4, v10, s[8:15] dmask:1 unorm"))
+
+    def test_for_a_register_that_an_index_may_pick(self):
+        for before, use in (("s_set_gpr_idx_on 1, gpr_idx(SRC0) / s_mov_b32 m0, 2", "v_mov_b32 v4, v11"),
+                            ("s_set_gpr_idx_on 2, gpr_idx(DST) / s_mov_b32 m0, 0x1002", "v_mov_b32 v14, v9"),
+                            ("s_set_gpr_idx_on 2, gpr_idx(SRC2)", "v_madmk_f32 v14, v20, 0x1234, v9"),
+                            ("s_mov_b32 m0, 0x1002 / s_setreg_imm32_b32 hwreg(HW_REG_MODE, 27, 1), 1 / s_nop 3", "v_mov_b32 v14, v9")):
+            with self.subTest(before):
+                self.assert_kept(self.waiting(before, use))
+        self.assert_kept(self.waiting("s_set_gpr_idx_on 2, gpr_idx(SRC0)", "v_accvgpr_read_b32 v14, a0", "gfx942", "a2"))
+
+    def test_for_a_flat_load_that_may_be_from_lds_on_gfx8(self):
+        def text(offset):
+            return kernel("gfx803", lines(f"s_load_dword s8, s[0:1], {offset} / s_waitcnt lgkmcnt(0) / v_mov_b32 v3, s8 / flat_load_dword v4, v[2:3] / "
+                                          "s_waitcnt vmcnt(0) lgkmcnt(0) / v_mov_b32 v5, v4 ; must follow lgkmcnt(0) / "
+                                          f"flat_load_dword v8, v[6:7] / s_waitcnt vmcnt(0) / {WORK}flat_store_dword v[6:7], v8"), fields=QUEUE)
+
+        self.assert_kept(text(0x40))
+        self.assertFalse(self.is_kept(text(0)))
+
+
+if __name__ == "__main__":
+    unittest.main()
