@@ -161,6 +161,11 @@ class Planner {
   }
 
   void SetShape(int threads) {
+    // A bare replay needs no shape, and its program may hold only a part of the function's code.
+    if (!options_.replay.empty() && !options_.replays_addresses) {
+      launch_.shape = {threads, 1, 1};
+      return;
+    }
     const auto [shape, source] = ChooseShape(program_, function_, metadata_, {StatedShape(), threads});
     launch_.shape = shape;
     if (source == ShapeSource::kGuessed && shape[1] > 1 && options_.replays_addresses)
