@@ -112,6 +112,17 @@ class AluTest(BlackBoxTest):
         self.check("gfx1030", [[0x3c004000]], [("v_add_f16 v8, v1, v1", [0xaaaa4400])])
         self.check("gfx1100", [[0x3c004000]], [("v_add_f16 v8.h, v1.l, v1.h", [0x4200bbbb]), ("v_swap_b16 v8.l, v8.h", [0xbbbbaaaa])])
 
+    def test_constants(self):
+        self.check("gfx942", [[1], np.float32([3]), [0x40004200]], [
+            ("v_add_u16 v8, 1.0, v1", [1]),
+            ("v_add_u16 v8, 0x3c00, v1", [0x3c01]),
+            ("v_mad_u32_u16 v8, 1.0, v1, 0 op_sel:[1,0,0,0]", [0x3f80]),
+            ("v_cmp_class_f16 vcc, -1.0, v0\ns_nop 4\nv_cndmask_b32 v8, 0, 1, vcc", np.arange(64) >> 3 & 1),
+            ("v_pk_add_f16 v8, v3, 1.0", [0x40004400]),
+            ("v_fma_mix_f32 v8, v3, 2.0, v2 op_sel_hi:[1,0,0]", np.float32([9])),
+            ("v_fma_mix_f32 v8, v3, 2.0, v2 op_sel:[1,0,0] op_sel_hi:[1,1,0]", np.float32([7]))])
+        self.check("gfx1100", [[1]], [("v_add_nc_u16 v8.l, 1.0, v1.l", [0xaaaa0001]), ("v_add_nc_u16 v8.l, 0x3c00, v1.l", [0xaaaa3c01])])
+
     def test_sdwa(self):
         self.check("gfx900", [[0x12f45678], [0xbc004000]], [
             ("v_mov_b32_sdwa v8, v1 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3", [0xaaaa12bb]),

@@ -1,7 +1,7 @@
 """`wavecnt run` against the host: clang compiles the same random programs for both.
 
 PROGRAMS sets how many are tried on each GPU, and SEED which. GPUS, with commas between them, tries only those.
-A difference may be the compiler's fault: with SEED=0, LLVM 22 overwrites a live register in the program for gfx1010.
+Read the assembly before blaming the emulator: LLVM 22 miscompiles about one program in a hundred, such as gfx1010's with SEED=0.
 """
 import os
 import random

@@ -13,6 +13,10 @@ namespace {
 
 constexpr int64_t kSdwaWholeWord = 6;
 
+bool IsInlineInteger(const MachineOperand& operand) {
+  return operand.kind == MachineOperand::Kind::kNumber && operand.number >= -16 && operand.number <= 64;
+}
+
 // LLVM gives an inline constant by its value, in the type of its operand.
 bool IsInlineHalf(const MachineOperand& operand, AluType type) {
   constexpr std::array kF16Magnitudes = {0x3800, 0x3c00, 0x4000, 0x4400, 0x3118};
@@ -147,7 +151,28 @@ class RowBinder {
       if (IsInlineHalf(operand.operand, type)) operand.operand.number = InlineSingle(operand.operand.number, type);
       type = AluType::kF32;
     }
+    // An opcode on 16-bit integers gets a float constant in its 32-bit form, though LLVM decodes the 16-bit one.
+    const bool is_integer = type == AluType::kShort && !(index == 0 && name_.ends_with("_CLASS_F16"));
+    if (is_integer && IsInlineHalf(operand.operand, AluType::kF16)) {
+      if (!HasLiteral()) {
+        operand.operand.number = InlineSingle(operand.operand.number, AluType::kF16);
+      } else if (HasOtherLargeConstant(operand.operand.number)) {
+        return std::nullopt;  // Either of the two may be the literal.
+      }
+    }
     return LaneSource::Of(operand, type, machine_, target_);
+  }
+
+  bool HasLiteral() const {
+    const bool is_one_word = machine_.whole_name.find("_e32") != std::string_view::npos;
+    return !HasDpp() && machine_.op.size > (is_one_word ? 4 : 8);
+  }
+
+  bool HasOtherLargeConstant(int64_t number) const {
+    return std::ranges::any_of(machine_.operands, [&](const MachineOperand& other) {
+      return other.is_value && other.kind == MachineOperand::Kind::kNumber && other.number != number &&
+             !IsInlineInteger(other);
+    });
   }
 
   // What SDWA or DPP does to the source at that position. Returns whether it can be done.
@@ -190,11 +215,9 @@ class RowBinder {
   }
 
   bool IsRepeatedConstant(const MachineOperand& operand, AluType type) const {
-    const bool is_small =
-        operand.kind == MachineOperand::Kind::kNumber && operand.number >= -16 && operand.number <= 64;
     const bool repeats = NameMatches(name_, "V_DUAL_* V_DOT2ACC_* V_DOT2_F32_BF16") ||
                          (name_ == "V_PK_FMAC_F16" && behavior_.packed_fmac_repeats_constants);
-    return repeats && (is_small || IsInlineHalf(operand, type));
+    return repeats && (IsInlineInteger(operand) || IsInlineHalf(operand, type));
   }
 
   bool AddPackedStep(const OperationOperands& operation, bool is_upper) {
