@@ -7,7 +7,8 @@ from proofs_test import SCRATCH, WRITE, ProofTest
 
 QUEUE = ".amdhsa_user_sgpr_queue_ptr 1"  # In s[0:1], and the arguments' pointer after it.
 SHARED = "v_and_b32 v3, 255, v1 / "  # The same in each wave.
-HIDDEN_BASE = "by_value}, {.offset: 16, .size: 4, .value_kind: hidden_block_count_x}, {.offset: 40, .size: 4, .value_kind: hidden_shared_base}"
+HIDDEN_BASE = ("by_value}, {.offset: 16, .size: 4, .value_kind: hidden_block_count_x}, "
+               "{.offset: 40, .size: 4, .value_kind: hidden_shared_base}")
 
 
 def lines(body):
@@ -35,7 +36,8 @@ class RareProofTest(ProofTest):
 
     def test_an_index_is_followed_only_as_its_own_instruction_sets_it(self):
         def body(change="s_nop 0", use="v_mov_b32 v14, v3"):
-            return SHARED + f"v_mov_b32 v4, v1 / s_set_gpr_idx_on 1, gpr_idx(SRC0) / {change} / {use} / s_set_gpr_idx_off / ds_write_b32 v14, v0"
+            return (SHARED + f"v_mov_b32 v4, v1 / s_set_gpr_idx_on 1, gpr_idx(SRC0) / {change} / {use} / s_set_gpr_idx_off / "
+                    "ds_write_b32 v14, v0")
 
         self.assert_proven(body(), gpu="gfx906")
         for change in ("s_mov_b32 m0, 1", "s_or_b32 m0, m0, s8", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 27, 1), 0",
@@ -53,7 +55,8 @@ class RareProofTest(ProofTest):
 
     def test_a_slot_survives_only_plain_spills(self):
         def kinds(between, gpu="gfx906", offset=8):
-            body = (f"v_lshlrev_b32 v1, 2, v0 / s_mov_b32 m0, -1 / {SHARED}buffer_store_dword v1, off, s[0:3], 0 offset:{offset} / {between} / "
+            body = (f"v_lshlrev_b32 v1, 2, v0 / s_mov_b32 m0, -1 / {SHARED}buffer_store_dword v1, off, s[0:3], 0 offset:{offset} / "
+                    f"{between} / "
                     f"buffer_load_dword v2, off, s[0:3], 0 offset:{offset} / s_waitcnt vmcnt(0) / ds_write_b32 v2, v0")
             setup = "s_mov_b32 flat_scratch_lo, s9 / " if gpu == "gfx803" else ""
             return self.kinds(kernel(gpu, lines(setup + body), 128, fields=SCRATCH + "\n.amdhsa_user_sgpr_private_segment_buffer 1"))
@@ -85,14 +88,16 @@ class RareProofTest(ProofTest):
         race = "v_mov_b32 v7, 0 / ds_write_b32 v7, v0 / .Lend: / "
         self.assert_unproven("v_mov_b32 v2, s8 / s_denorm_mode 0 / v_cmp_eq_f32 vcc_lo, 0, v2 / s_cbranch_vccz .Lend / s_denorm_mode 15 / "
                              "v_cmp_eq_f32 vcc_lo, 0, v2 / s_cbranch_vccnz .Lend / " + race, gpu="gfx1030")
-        self.assert_unproven("v_mov_b32 v2, s8 / v_mov_b32 v6, 0 / v_mad_f32 v3, v2, 2.0, v6 / v_mul_f32_e64 v4, v2, 2.0 / v_add_f32 v4, v4, v6 / "
+        self.assert_unproven("v_mov_b32 v2, s8 / v_mov_b32 v6, 0 / v_mad_f32 v3, v2, 2.0, v6 / v_mul_f32_e64 v4, v2, 2.0 / "
+                             "v_add_f32 v4, v4, v6 / "
                              "v_cmp_eq_u32 vcc, v3, v4 / s_cbranch_vccnz .Lend / " + race, gpu="gfx906")
 
     def test_waves_agree_on_a_float_if_they_agree_on_the_mode(self):
         guarded = ("v_mov_b32 v2, s8 / v_cmp_eq_f32 vcc_lo, 0, v2 / s_cbranch_vccz .Lother / " + WRITE + "s_endpgm / .Lother: / "
                    "v_xor_b32 v1, 0x80, v1 / " + WRITE)
         self.assert_proven("s_denorm_mode 15 / s_denorm_mode 12 / " + guarded, gpu="gfx1030")
-        self.assert_unproven("v_readfirstlane_b32 s9, v0 / s_cmp_eq_u32 s9, 0 / s_cbranch_scc0 .Lsame / s_denorm_mode 15 / .Lsame: / " + guarded,
+        self.assert_unproven("v_readfirstlane_b32 s9, v0 / s_cmp_eq_u32 s9, 0 / s_cbranch_scc0 .Lsame / s_denorm_mode 15 / .Lsame: / "
+                             "" + guarded,
                              gpu="gfx1030")
 
     def test_a_float_constant_is_no_known_short(self):
@@ -106,7 +111,8 @@ class RareProofTest(ProofTest):
 class RareEditTest(KeptTest):
     @staticmethod
     def waiting(before, use, gpu="gfx906", loaded="v11"):
-        return kernel(gpu, lines(f"global_load_dword {loaded}, v0, s[0:1] / {before} / s_waitcnt vmcnt(0) / {use} ; must follow vmcnt(0) / {WORK}"
+        return kernel(gpu, lines(f"global_load_dword {loaded}, v0, s[0:1] / {before} / s_waitcnt vmcnt(0) / "
+                                 f"{use} ; must follow vmcnt(0) / {WORK}"
                                  f"s_set_gpr_idx_off / global_store_dword v0, {loaded}, s[0:1]"))
 
     def test_the_wait_moves_in_a_plain_function(self):
@@ -126,9 +132,11 @@ class RareEditTest(KeptTest):
 
     def test_for_a_flat_load_that_may_be_from_lds_on_gfx8(self):
         def text(offset):
-            return kernel("gfx803", lines(f"s_load_dword s8, s[0:1], {offset} / s_waitcnt lgkmcnt(0) / v_mov_b32 v3, s8 / flat_load_dword v4, v[2:3] / "
+            return kernel("gfx803", lines(f"s_load_dword s8, s[0:1], {offset} / s_waitcnt lgkmcnt(0) / v_mov_b32 v3, s8 / "
+                          "flat_load_dword v4, v[2:3] / "
                                           "s_waitcnt vmcnt(0) lgkmcnt(0) / v_mov_b32 v5, v4 ; must follow lgkmcnt(0) / "
-                                          f"flat_load_dword v8, v[6:7] / s_waitcnt vmcnt(0) / {WORK}flat_store_dword v[6:7], v8"), fields=QUEUE)
+                                          "flat_load_dword v8, v[6:7] / s_waitcnt vmcnt(0) / "
+                                          f"{WORK}flat_store_dword v[6:7], v8"), fields=QUEUE)
 
         self.assert_kept(text(0x40))
         self.assertFalse(self.is_kept(text(0)))
