@@ -16,4 +16,13 @@ void ForEachLane(LaneSet lanes, const Visit& visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(FirstLaneOf(lanes));
 }
 
+// The same for the few loops that take most of the time. It is quicker on a whole wave, and makes more code.
+template <typename Visit>
+void ForEachLaneQuickly(LaneSet lanes, const Visit& visit) {
+  if (lanes != UINT64_MAX && lanes != UINT32_MAX) return ForEachLane(lanes, visit);
+  const size_t end = lanes == UINT32_MAX ? 32 : 64;
+#pragma GCC unroll 4
+  for (size_t lane = 0; lane < end; ++lane) visit(lane);
+}
+
 }  // namespace wavecnt::inline emulator

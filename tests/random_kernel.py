@@ -93,7 +93,8 @@ class RandomKernel:
     def access(self):
         offset = self.random.randrange(REGIONS) * REGION_BYTES
         register = self.random.randrange(8, 12)
-        kind = self.random.choices(("read", "write", "atomic", "direct", "call"), (5, 4, 1, 3 if self.gpu in ("gfx942", "gfx950") else 0, 1))[0]
+        direct = 3 if self.gpu in ("gfx942", "gfx950") else 0
+        kind = self.random.choices(("read", "write", "atomic", "direct", "call"), (5, 4, 1, direct, 1))[0]
         if kind == "direct":
             self.lines.append(f"s_add_u32 m0, s9, {offset}")
             return self.memory("global_load_lds_dword v1, s[4:5]")
@@ -119,7 +120,7 @@ class RandomKernel:
         if self.random.random() < 0.7:
             return self.memory(f"global_load_{self.dword} v{register}, v1, s[4:5] offset:{self.random.randrange(4) * REGION_BYTES}")
         self.stores = self.stores % 7 + 1
-        self.lines.append(f"v_add3_u32 v3, v1, {self.stores * REGION_BYTES}, 0" if self.is_rdna else f"v_add_u32 v3, {self.stores * REGION_BYTES}, v1")
+        self.lines.append(f"v_or_b32 v3, {self.stores * REGION_BYTES}, v1")
         self.memory(f"global_store_{self.dword} v3, v2, s[6:7]")
 
     def body(self, depth, is_divergent):

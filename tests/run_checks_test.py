@@ -62,8 +62,8 @@ class RunChecksTest(BlackBoxTest):
         self.assert_clean("global_load_dword v4, v2, s[4:5]\nglobal_load_dword v4, v1, s[4:5]\ns_waitcnt vmcnt(0)\n" + STORE, COUNTED)
 
     def test_scalar_loads_keep_no_order(self):
-        self.assert_bites("s_mov_b32 s8, 0\ns_load_dword s8, s[4:5], 0\ns_load_dword s9, s[4:5], 4\ns_waitcnt lgkmcnt(1)\nv_mov_b32 v4, s8\n"
-                          + STORE, "missing-wait", "v_mov_b32 v4, s8", [1] * THREADS)
+        loads = "s_mov_b32 s8, 0\ns_load_dword s8, s[4:5], 0\ns_load_dword s9, s[4:5], 4\n"
+        self.assert_bites(loads + "s_waitcnt lgkmcnt(1)\nv_mov_b32 v4, s8\n" + STORE, "missing-wait", "v_mov_b32 v4, s8", [1] * THREADS)
 
     def test_a_read_needs_a_wait_and_a_barrier_after_the_write(self):
         write, read = LOAD + "ds_write_b32 v1, v3\n", "ds_read_b32 v4, v2\n"
@@ -153,12 +153,13 @@ class RunChecksTest(BlackBoxTest):
         self.assert_clean(write, None, "--lds=256")
         self.assert_finds(read + WAIT + STORE, "lds-bounds", read)
         self.assert_clean(read + WAIT)
-        self.assert_clean("v_mov_b32 v5, -1\nds_write_b32 v5, v0\nv_mov_b32 v5, 0xf00000\nds_read_b32 v4, v5\n" + WAIT + STORE, [0] * THREADS)
+        self.assert_clean("v_mov_b32 v5, -1\nds_write_b32 v5, v0\nv_mov_b32 v5, 0xf00000\nds_read_b32 v4, v5\n" + WAIT + STORE,
+                          [0] * THREADS)
         self.assert_finds("v_add_u32 v5, -4, v1\nds_write_b32 v5, v0\n", "lds-bounds", "ds_write_b32 v5, v0")
 
     def test_accesses_outside_buffers(self):
-        for line in ("global_store_dword v1, v0, s[6:7] offset:4", "global_load_dword v4, v1, s[4:5] offset:-4", "s_load_dword s8, s[4:5], 512",
-                     "global_atomic_add v1, v0, s[6:7] offset:4", "scratch_store_dword off, v0, off"):
+        for line in ("global_store_dword v1, v0, s[6:7] offset:4", "global_load_dword v4, v1, s[4:5] offset:-4",
+                     "s_load_dword s8, s[4:5], 512", "global_atomic_add v1, v0, s[6:7] offset:4", "scratch_store_dword off, v0, off"):
             with self.subTest(line=line):
                 self.assert_finds(line, "out-of-bounds", line)
         widened = "s_load_dwordx2 s[8:9], s[4:5], 508\n"
@@ -193,7 +194,8 @@ class RunChecksTest(BlackBoxTest):
           .Lset:\nv_add_u32 v5, 1, v5\nglobal_store_dword v6, v5, s[6:7] sc1"""
         for threads in ("-j1", "-j3"):
             self.assert_clean(body, list(range(16, 0, -1)), "--grid=16", threads, words=16)
-        self.assertEqual([rule for rule, _ in self.emulate(body, "--grid=15", "--max-instructions=20000", words=16)[0]], ["instruction-limit"])
+        found, _ = self.emulate(body, "--grid=15", "--max-instructions=20000", words=16)
+        self.assertEqual([rule for rule, _ in found], ["instruction-limit"])
 
     def test_workgroups_that_meet_in_memory_give_the_same_bytes_on_any_number_of_threads(self):
         body = "global_load_dword v4, v1, s[6:7]\ns_waitcnt vmcnt(0)\nv_mad_u32_u24 v4, v4, 3, s2\n" + STORE

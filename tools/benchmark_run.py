@@ -88,8 +88,8 @@ def main() -> None:
         print(f"for each multiply-add: Oclgrind {checking_peer:.0f} ns, PoCL {compiling_peer:.2f} ns")
         for gpu in ("gfx1100", "gfx942"):
             kernel = folder / f"{gpu}.s"
-            subprocess.run(["clang-22", "-target", "amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-nogpulib", "-O3", "-S", SOURCE, "-o", kernel],
-                           check=True)
+            subprocess.run(["clang-22", "-target", "amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-nogpulib", "-O3", "-w", "-S", SOURCE,
+                            "-o", kernel], check=True)
             checked, plain = (nanoseconds_for_each_term(emulation(tool, kernel, TILE, *options),
                                                         emulation(tool, kernel, size, *options), size)
                               for options in (["-j1"], ["-j1", "--no-checks"]))

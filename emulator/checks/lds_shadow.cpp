@@ -88,8 +88,10 @@ template <typename Visit>
 void LdsShadow::ForEachGranule(const LocalAccess& access, const Visit& visit) const {
   const uint32_t bits = granule_bits_;
   const size_t count = static_cast<size_t>(access.bytes) >> bits;
+  const uint32_t* addresses = access.addresses.data();
+  if (count == 1) return ForEachLaneQuickly(access.lanes, [&](size_t lane) { visit(lane, addresses[lane] >> bits); });
   ForEachLane(access.lanes, [&](size_t lane) {
-    const size_t first = access.addresses[lane] >> bits;
+    const size_t first = addresses[lane] >> bits;
     for (size_t granule = first; granule < first + count; ++granule) visit(lane, granule);
   });
 }

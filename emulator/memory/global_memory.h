@@ -70,18 +70,32 @@ class GlobalView {
 
   const GlobalMemory& memory() const { return memory_; }
 
-  // Null unless the bytes lie together in a region.
-  uint8_t* Find(uint64_t address, size_t bytes, bool is_written) {
-    const uint64_t index = (address >> GlobalMemory::kSlotBits) - GlobalMemory::kFirstSlot;
-    if (index >= windows_.size()) return nullptr;
-    const Window& window = windows_[index];
-    const auto offset = static_cast<uint64_t>(GlobalMemory::OffsetOf(address));
-    if (offset >= window.size || bytes > window.size - offset) return nullptr;
-    if (window.uses != nullptr) {
-      uint8_t* uses = window.uses.get();
-      for (uint64_t word = offset / 4; 4 * word < offset + bytes; ++word) uses[word] |= is_written ? kWritten : kRead;
+  // One region, for the many lanes that lie in it.
+  struct Reach {
+    // Null unless the bytes lie in it.
+    uint8_t* Find(uint64_t address, size_t count, bool is_written) const {
+      const uint64_t offset = address - start;
+      if (offset >= size || count > size - offset) return nullptr;
+      for (uint64_t word = offset / 4; uses != nullptr && 4 * word < offset + count; ++word)
+        uses[word] |= is_written ? kWritten : kRead;
+      return bytes + offset;
     }
-    return window.bytes + offset;
+
+    uint64_t start = 0;
+    uint64_t size = 0;
+    uint8_t* bytes = nullptr;
+    uint8_t* uses = nullptr;
+  };
+
+  Reach ReachAround(uint64_t address) const {
+    const uint64_t index = (address >> GlobalMemory::kSlotBits) - GlobalMemory::kFirstSlot;
+    if (index >= windows_.size()) return {};
+    const Window& window = windows_[index];
+    return {GlobalMemory::AddressOfRegion(index), window.size, window.bytes, window.uses.get()};
+  }
+  // Null unless the bytes lie together in a region.
+  uint8_t* Find(uint64_t address, size_t bytes, bool is_written) const {
+    return ReachAround(address).Find(address, bytes, is_written);
   }
   // The same for one byte, which may be a made-up one.
   uint8_t* FindByte(uint64_t address, bool is_written);

@@ -20,7 +20,7 @@ void LocalMemory::Clear(bool is_unset) {
 
 void LocalMemory::Read(const LocalAccess& access, Payload& payload) const {
   WithSize(access.bytes, [&, from = bytes_.data(), into = payload.Of(0) + access.first_byte](auto size) {
-    ForEachLane(access.lanes, [from, into, size, addresses = access.addresses.data()](size_t lane) {
+    ForEachLaneQuickly(access.lanes, [from, into, size, addresses = access.addresses.data()](size_t lane) {
       std::memcpy(into + 4 * Payload::kLaneWords * lane, from + addresses[lane], size);
     });
   });
@@ -28,7 +28,7 @@ void LocalMemory::Read(const LocalAccess& access, Payload& payload) const {
 
 void LocalMemory::Write(const LocalAccess& access, const Payload& payload) {
   WithSize(access.bytes, [&, into = bytes_.data(), from = payload.Of(0) + access.first_byte](auto size) {
-    ForEachLane(access.lanes, [from, into, size, addresses = access.addresses.data()](size_t lane) {
+    ForEachLaneQuickly(access.lanes, [from, into, size, addresses = access.addresses.data()](size_t lane) {
       std::memcpy(into + addresses[lane], from + 4 * Payload::kLaneWords * lane, size);
     });
   });
@@ -40,7 +40,7 @@ void LocalMemory::Update(const LocalAccess& access, const MemoryStep& step, Payl
   });
 }
 
-bool LocalMemory::IsSettled(uint32_t address, size_t bytes) const {
+inline bool LocalMemory::IsSettled(uint32_t address, size_t bytes) const {
   std::array<uint64_t, 2> states = {};
   std::memcpy(states.data(), &states_[address], bytes);
   return (states[0] | states[1]) == 0;
@@ -54,13 +54,13 @@ uint8_t LocalMemory::TwinAt(size_t twin, size_t address) const {
 
 void LocalMemory::ReadDoubts(const LocalAccess& access, const Payload& real, PayloadTwins& twins,
                              const WorkgroupFaults& faults, const std::function<DoubtId(uint32_t)>& unset) const {
-  LaneSet doubted = 0;
+  bool is_settled = true;
   WithSize(access.bytes, [&](auto size) {
-    ForEachLane(access.lanes,
-                [&](size_t lane) { doubted |= IsSettled(access.addresses[lane], size) ? 0 : LaneBit(lane); });
+    ForEachLaneQuickly(access.lanes, [&](size_t lane) { is_settled &= IsSettled(access.addresses[lane], size); });
   });
+  if (is_settled) return;
   DoubtId never_written = 0;
-  ForEachLane(doubted, [&](size_t lane) {
+  ForEachLane(access.lanes, [&](size_t lane) {
     for (uint32_t byte = 0; std::cmp_less(byte, access.bytes); ++byte) {
       const uint32_t address = access.addresses[lane] + byte;
       if (states_[address] == State::kSettled) continue;

@@ -38,11 +38,12 @@ bool GlobalAccess::Write(size_t lane, const uint8_t* from) {
 }
 
 void GlobalAccess::Load(Payload& payload, PayloadTwins& twins) {
+  const LaneSet regular = where_.global & ~where_.cut;
   LaneSet irregular = where_.global & where_.cut;
   ForEachLane(where_.cut, [&](size_t lane) { std::memset(payload.Of(lane), 0, static_cast<size_t>(bytes_)); });
   WithSize(bytes_, [&](auto size) {
-    ForEachLane(where_.global & ~where_.cut, [&](size_t lane) {
-      const uint8_t* found = workgroup_.view.Find(where_.address[lane], size, false);
+    ForEachLane(regular, [&, reach = workgroup_.view.ReachAround(FirstAddress(regular))](size_t lane) {
+      const uint8_t* found = reach.Find(where_.address[lane], size, false);
       if (found != nullptr) std::memcpy(payload.Of(lane), found, size);
       if (found == nullptr) irregular |= LaneBit(lane);
     });
@@ -70,10 +71,11 @@ void GlobalAccess::DoubtOverrun(const Payload& payload, PayloadTwins& twins) {
 }
 
 void GlobalAccess::Store(const Payload& payload) {
+  const LaneSet regular = where_.global & ~where_.cut;
   LaneSet irregular = where_.global & where_.cut;
   WithSize(bytes_, [&](auto size) {
-    ForEachLane(where_.global & ~where_.cut, [&](size_t lane) {
-      uint8_t* found = workgroup_.view.Find(where_.address[lane], size, true);
+    ForEachLane(regular, [&, reach = workgroup_.view.ReachAround(FirstAddress(regular))](size_t lane) {
+      uint8_t* found = reach.Find(where_.address[lane], size, true);
       if (found != nullptr) std::memcpy(found, payload.Of(lane), size);
       if (found == nullptr) irregular |= LaneBit(lane);
     });

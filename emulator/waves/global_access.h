@@ -1,6 +1,7 @@
 // Does the part of a memory instruction that lies in global memory. Every write there is seen at once.
 #pragma once
 
+#include "emulator/each_lane.h"
 #include "emulator/memory/addresses.h"
 #include "emulator/waves/state.h"
 
@@ -18,6 +19,7 @@ class GlobalAccess {
   void Update(Payload& payload);
 
  private:
+  uint64_t FirstAddress(LaneSet lanes) const { return lanes == 0 ? 0 : where_.address[FirstLaneOf(lanes)]; }
   bool Read(size_t lane, uint8_t* into);
   bool Write(size_t lane, const uint8_t* from);
   void DoubtOverrun(const Payload& payload, PayloadTwins& twins);

@@ -71,11 +71,13 @@ LaneSet LocalTransfer::Overrunning(size_t part) const {
   const LaneWords& addresses = where_.in_lds[part];
   const uint64_t end = std::min(workgroup_.setup.lds_bytes, where_.lds_limit);
   const auto bytes = static_cast<uint64_t>(memory_.lds_bytes());
-  if (where_.lds == wave_.registers.all_lanes()) {
-    uint32_t highest = 0;
-    for (size_t lane = 0; std::cmp_less(lane, wave_.registers.lanes); ++lane)
-      highest = std::max(highest, addresses[lane]);
-    if (highest + bytes <= end) return 0;
+  if (where_.lds == wave_.registers.all_lanes() && end >= bytes) {
+    // An address past the last that fits sets the top bit of one of the two. This way the loop is vectorised.
+    const auto last = static_cast<uint32_t>(end - bytes);
+    const auto lanes = static_cast<size_t>(wave_.registers.lanes);
+    uint32_t bits = 0;
+    for (size_t lane = 0; lane < lanes; ++lane) bits |= addresses[lane] | (last - addresses[lane]);
+    if (bits <= INT32_MAX) return 0;
   }
   LaneSet overrunning = 0;
   ForEachLane(where_.lds, [&](size_t lane) { overrunning |= addresses[lane] + bytes > end ? LaneBit(lane) : 0; });
