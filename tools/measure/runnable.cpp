@@ -30,15 +30,16 @@ void CountRunnable(const std::string& path, const std::string& mcpu, Tally& tall
   ReadOptions options;
   options.is_to_run = true;
   options.mcpu = mcpu == "all" ? "" : mcpu;
+  const absl::StatusOr<Buffer> input = LoadBuffer(path);
+  if (!input.ok()) throw InputError(std::string(input.status().message()));
   Workers one_thread(1);
-  ForEachMember({path, Bytes(ReadFileBytes(path))}, options, one_thread,
-                [&](const Member&, absl::StatusOr<std::vector<Program>> programs) {
-                  if (!programs.ok()) {
-                    tally.details.emplace_back(programs.status().message());
-                    return;
-                  }
-                  for (const Program& program : *programs) CountRunnableKernels(program, tally);
-                });
+  ForEachMember(*input, options, one_thread, [&](const Member&, absl::StatusOr<std::vector<Program>> programs) {
+    if (!programs.ok()) {
+      tally.details.emplace_back(programs.status().message());
+      return;
+    }
+    for (const Program& program : *programs) CountRunnableKernels(program, tally);
+  });
 }
 
 }  // namespace wavecnt
