@@ -7,16 +7,13 @@
 namespace wavecnt::inline driver {
 namespace {
 
-// With no gate on time, a simulation of the other version that goes wrong is only a warning.
-void KeepFailuresOfCode(DiffReport& diff) {
+// With no gate on time, only other results on the user's data fail.
+void WarnInPlaceOfFailing(DiffReport& diff) {
   diff.failures.clear();
   for (const FunctionDiff& function : diff.functions) {
     diff.failures.push_back(ResultsFailure(diff, function));
-    if (function.has_new_error()) {
-      diff.failures.push_back(fmt::format("{}: error: {} has a new error", diff.after_path, function.name));
-    } else if (function.time && !function.time->fault.empty()) {
-      diff.notes.push_back(fmt::format("{}: warning: {} {}", diff.after_path, function.name, function.time->fault));
-    }
+    const std::string fault = function.has_new_error() ? "has a new error" : function.time ? function.time->fault : "";
+    if (!fault.empty()) diff.notes.push_back(fmt::format("{}: warning: {} {}", diff.after_path, function.name, fault));
   }
   std::erase(diff.failures, "");
 }
@@ -37,8 +34,10 @@ absl::StatusOr<ComparedSimulation> SimulateAndCompare(const std::string& path, c
     // Those of the first version are the simulation's too.
     for (const std::string& note : simulation.notes)
       std::erase(diff.notes, fmt::format("{}: note: {}", files.path, note));
-    if (!options.limits.max_slowdown) KeepFailuresOfCode(diff);
-    const Exit exit = ExitFor(diff) == Exit::kFault ? Exit::kFault : ExitFor(simulation.kernels);
+    const bool is_gate = options.limits.max_slowdown.has_value();
+    if (!is_gate) WarnInPlaceOfFailing(diff);
+    const bool fails = is_gate ? ExitFor(diff) == Exit::kFault : !diff.failures.empty();
+    const Exit exit = fails ? Exit::kFault : ExitFor(simulation.kernels);
     return ComparedSimulation{std::move(simulation), std::move(diff), exit};
   });
 }

@@ -7,7 +7,7 @@ import numpy
 from black_box import ROOT, BlackBoxTest
 from run_kernels import BARE, FAULTY, REVERSE, UNTYPED, X, joined
 
-GEMM = (ROOT / "tests/run/gemm.s").read_text()
+GEMM = (ROOT / "tests/everyday/gemm.s").read_text()
 CLOBBERED = GEMM.replace("  s_cbranch_scc1 .Lloop", "  s_add_u32 s13, s13, 1\n  s_cbranch_scc1 .Lloop")
 PRODUCT, STORE = "v_mul_f32 v5, s8, v4", "global_store_dword v2, v5, s[6:7]"
 DATA = ("--grid=2", "--arg=16=1.5", "--buffer=0=x.npy", "--buffer=8=zeros:2048")

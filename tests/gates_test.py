@@ -198,15 +198,15 @@ class CompareTest(GateTest):
     def test_a_new_race_leads_every_format_and_is_no_speed_up(self):
         self.diff(1, kernel(EXCHANGE, lds=1024), kernel(RACE, lds=1024))
         self.assertRegex(self.report["verdict"], "^new.s has 1 new error.*, so its time means nothing;")
-        report = self.compare(1)
-        self.assertEqual(list(report)[:4], ["schema_version", "verdict", "failures", "new_findings"])
+        report = self.compare(0)
+        self.assertEqual(list(report)[:3], ["schema_version", "verdict", "new_findings"])
         self.assertEqual((report["verdict"], report["new_findings"]), (self.report["verdict"], self.report["functions"][0]["new_findings"]))
         self.assertEqual(report["comparisons"], [self.report["functions"][0] | {"other": "new.s"}])
-        run = self.run_tool(1, "simulate", "old.s", "--compare", "new.s")
+        run = self.run_tool(0, "simulate", "old.s", "--compare", "new.s")
         self.assertRegex(run.stdout, r"\Ak in new.s: 1 new error.*\nnew.s:\d+:\d+: error: .*\[lds-race\]")
         self.assertEqual(run.stdout.splitlines()[-1], report["verdict"])
         self.assertNotIn("less time", run.stdout)
-        self.assertIn("new.s: error: k has a new error", run.stderr)
+        self.assertIn("new.s: warning: k has a new error", run.stderr)
         self.compare(1, "--max-slowdown=1000")
 
     def test_other_loops_and_the_guesses_are_in_every_format(self):
@@ -231,7 +231,7 @@ class CompareTest(GateTest):
 
     def test_the_first_version_may_be_standard_input(self):
         self.write("new.s", functions(k=FAULT))
-        self.assertIn("1 new error", self.run_tool(1, "simulate", "-", "--compare", "new.s", input=functions(k=USE)).stdout)
+        self.assertIn("1 new error", self.run_tool(0, "simulate", "-", "--compare", "new.s", input=functions(k=USE)).stdout)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ constexpr uint64_t kPrograms = 40;
 constexpr uint64_t kBlocks = 6;
 
 // {0} and {1} are VGPR numbers, and {2} is an SGPR's.
-std::vector<std::string> Statements(const Target& target) {
+std::vector<std::string> Statements(const Target& target, bool is_to_tune) {
   std::vector<std::string> statements = {"v_add_f32 v{0}, v{1}, v{1}", "v_mul_f32 v{0}, s{2}, v{1}",
                                          "s_mov_b32 s{2}, 1",          "ds_read_b32 v{0}, v{1}",
                                          "ds_write_b32 v{0}, v{1}",    "s_load_dword s{2}, s[0:1], 0",
@@ -26,14 +26,16 @@ std::vector<std::string> Statements(const Target& target) {
     statements.push_back("buffer_load_dword v{0}, v{1}, s[4:7], " + offset + " offen");
   statements.push_back("buffer_store_dword v{0}, v{1}, s[4:7], " + offset + " offen");
   statements.emplace_back(target.family() >= Family::kGfx12 ? "s_barrier_signal -1\ns_barrier_wait -1" : "s_barrier");
-  if (target.family() >= Family::kGfx7) statements.emplace_back("flat_load_dword v{0}, v[20:21]");
+  // Before gfx9, flat accesses with no descriptor keep a function from being tuned.
+  if (target.family() >= (is_to_tune ? Family::kGfx9 : Family::kGfx7))
+    statements.emplace_back("flat_load_dword v{0}, v[20:21]");
   if (target.family() != Family::kGfx942 && target.family() != Family::kGfx125)
     statements.emplace_back("exp mrt0 v{0}, v{1}, off, off");
   return statements;
 }
 
 std::string RandomProgram(const Gpu& gpu, Random& random, std::string_view padding = "") {
-  const std::vector<std::string> statements = Statements(DefaultTarget(gpu));
+  const std::vector<std::string> statements = Statements(DefaultTarget(gpu), !padding.empty());
   std::string body = gpu.family == Family::kGfx125 ? "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n" : "";
   for (uint64_t block = 0; block < kBlocks; ++block) {
     body += fmt::format(".L{}:\n{}", block, padding);
