@@ -115,10 +115,10 @@ class ResultsTest(BlackBoxTest):
         old = REVERSE.replace(PRODUCT, table + PRODUCT).replace(".rodata\n", ".rodata\ntable: .float 2.0\n")
         self.assertEqual([self.results(old, new) for new in (old, old.replace("2.0", "3.0"))], ["same", "different"])
 
-    def test_compare_fails_on_a_new_error(self):
+    def test_compare_warns_of_a_new_error(self):
         self.write("old.s", REVERSE)
         self.write("new.s", FAULTY)
-        self.assertIn("new.s: error: reverse has a new error", self.run_tool(1, "simulate", "old.s", "--compare", "new.s").stderr)
+        self.assertIn("new.s: warning: reverse has a new error", self.run_tool(0, "simulate", "old.s", "--compare", "new.s").stderr)
 
 
 if __name__ == "__main__":

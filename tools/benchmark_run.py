@@ -62,7 +62,8 @@ def seconds_on_clock(command: Sequence[object]) -> float:
 def scaling(tool: str, kernel: Path, size: int, folder: Path) -> None:
     saved = [folder / f"{threads}.bin" for threads in (1, 2)]
     commands = [emulation(tool, kernel, size, f"-j{threads}", f"--save=16={path}") for threads, path in zip((1, 2), saved)]
-    one, two = map(min, zip(*([seconds_on_clock(command) for command in commands] for _ in range(REPEATS))))
+    rounds = [[seconds_on_clock(command) for command in commands] for _ in range(REPEATS)]
+    one, two = (min(times[threads] for times in rounds) for threads in range(2))
     if saved[0].read_bytes() != saved[1].read_bytes():
         sys.exit("Two threads have computed other bytes than one.")
     print(f"two threads: {one / two:.2f} times as fast as one, with the same bytes")
