@@ -96,7 +96,8 @@ void ReadLaunchesFile(const Buffer& file, Options& options) {
       subject = fmt::format("launch {}: ", ++number);
       const LaunchEntry& read =
           options.launches.emplace_back(ReadLaunchEntry(entry, std::filesystem::path(file.path).parent_path()));
-      options.read.launch.by_pattern.push_back({read.pattern, read.run.shape, read.run.arguments});
+      options.read.launch.by_pattern.push_back(
+          {read.pattern, read.run.shape, read.run.arguments, read.run.grid, read.run.dynamic_lds_bytes});
     }
   } catch (const nlohmann::json::exception& error) {
     throw InputError(file.path, 0, JsonErrorText(error));

@@ -79,7 +79,13 @@ void StoreArgument(Options& options, const OptionValue& value) {
   options.read.launch.arguments = options.run.arguments;
 }
 
-void StoreGrid(Options& options, const OptionValue& value) { options.run.grid = ParseGrid(value.text); }
+void StoreGrid(Options& options, const OptionValue& value) {
+  options.read.launch.grid = options.run.grid = ParseGrid(value.text);
+}
+
+void StoreDynamicLds(Options& options, const OptionValue& value) {
+  options.read.launch.dynamic_lds_bytes = options.run.dynamic_lds_bytes = IntegerFrom(0, 1 << 24, value);
+}
 
 void StoreWorstCase(Options& options, const OptionValue& value) { options.run.worst_case = IsOn(value); }
 
@@ -212,12 +218,12 @@ constexpr auto kAll = std::to_array<OptionRow>({
      "--buffer"},
     {"grid", kTiming, kSizes, "X[,Y,Z]", "Time a whole launch of this many workgroups", StoreGrid},
     {"grid", Only(kRun), kSizes, "X[,Y,Z]", "How many workgroups to run (default: 1)", StoreGrid},
+    {"grid", {kVerify, kFix}, kSizes, "X[,Y,Z]", "How many workgroups are launched (default: any number)", StoreGrid},
     {"launches", kLaunching, kFile, "FILE", "JSON that gives each kernel its own launch",
      [](Options& job, Given value) { ReadLaunchesFile(FileOf(value), job); }},
     {"device", kTiming | Only(kCalibrate), kText, "NAME", "The product that it runs on; `wavecnt devices` lists them",
      StoreDevice},
-    {"lds", kRunning, kInteger, "N", "Bytes of dynamic LDS for each workgroup",
-     [](Options& job, Given value) { job.run.dynamic_lds_bytes = IntegerFrom(0, 1 << 24, value); }},
+    {"lds", kLaunching, kInteger, "N", "Bytes of dynamic LDS for each workgroup", StoreDynamicLds},
     {"clock", kTiming, kInteger, "N",
      "The shader clock in MHz (default: the device's, less what heavy matrix work costs)",
      [](Options& job, Given value) { job.run.clock_mhz = IntegerFrom(1, 100'000, value); }},

@@ -37,6 +37,8 @@ void AddOutline(const Program& program, const Function& function, const Loops& l
 
 void AdoptLaunch(const SimulationOptions& run, LaunchSettings& launch) {
   launch.arguments = run.arguments;
+  launch.grid = run.grid;
+  launch.dynamic_lds_bytes = run.dynamic_lds_bytes;
   if (run.workgroup_size) launch.shape = run.shape.value_or(WorkgroupShape{*run.workgroup_size, 1, 1});
 }
 

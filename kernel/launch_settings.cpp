@@ -45,13 +45,16 @@ void OverrideArguments(const std::vector<ArgumentSetting>& later, std::vector<Ar
 
 LaunchSettings LaunchSettings::For(const std::string& kernel) const {
   LaunchSettings own;
-  for (const PatternLaunch& launch : by_pattern) {
-    if (!FunctionMatches(kernel, launch.pattern)) continue;
+  const auto adopt = [&](const auto& launch) {
     if (launch.shape) own.shape = launch.shape;
+    if (launch.grid) own.grid = launch.grid;
+    if (launch.dynamic_lds_bytes) own.dynamic_lds_bytes = launch.dynamic_lds_bytes;
     OverrideArguments(launch.arguments, own.arguments);
+  };
+  for (const PatternLaunch& launch : by_pattern) {
+    if (FunctionMatches(kernel, launch.pattern)) adopt(launch);
   }
-  if (shape) own.shape = shape;
-  OverrideArguments(arguments, own.arguments);
+  adopt(*this);
   return own;
 }
 

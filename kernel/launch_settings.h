@@ -37,15 +37,19 @@ struct PatternLaunch {
   std::string pattern;
   std::optional<WorkgroupShape> shape;
   std::vector<ArgumentSetting> arguments;
+  std::optional<GridPoint> grid = {};
+  std::optional<int> dynamic_lds_bytes = {};
 };
 
 struct LaunchSettings {
   std::optional<WorkgroupShape> shape;
   std::vector<ArgumentSetting> arguments;
+  std::optional<GridPoint> grid = {};
+  std::optional<int> dynamic_lds_bytes = {};
   std::optional<StoredLaunch> stored = {};
-  std::vector<PatternLaunch> by_pattern = {};  // A later one overrules an earlier, and the first two fields all.
+  std::vector<PatternLaunch> by_pattern = {};  // A later one overrules an earlier, and the first four fields all.
 
-  // The shape and the arguments of one kernel.
+  // What the user has stated of one kernel.
   LaunchSettings For(const std::string& kernel) const;
 };
 

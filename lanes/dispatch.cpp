@@ -1,6 +1,7 @@
 #include "lanes/dispatch.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "kernel/metadata.h"
 #include "models/workgroup_info.h"
@@ -48,6 +49,8 @@ std::optional<Dispatch> Dispatch::Of(const Program& program, const Function& fun
   dispatch.shape_ = chosen.shape;
   dispatch.shape_source_ = chosen.source;
   dispatch.is_shape_given_ = settings.shape.has_value();
+  dispatch.grid_ = settings.grid;
+  if (settings.dynamic_lds_bytes) dispatch.dynamic_lds_bytes_ = static_cast<uint32_t>(*settings.dynamic_lds_bytes);
   PlaceArguments(settings.arguments, dispatch.metadata_, dispatch.given_);
   dispatch.FillHiddenArguments();
   return dispatch;
@@ -64,13 +67,14 @@ Dispatch Dispatch::OfRun(const Program& program, const Function& function, const
   dispatch.is_run_ = true;
   dispatch.is_called_ = function.callable;
   dispatch.grid_ = settings.grid;
+  if (settings.dynamic_lds_bytes > 0) dispatch.dynamic_lds_bytes_ = settings.dynamic_lds_bytes;
   dispatch.given_ = settings.arguments;
   // Compilers load a narrow argument with its neighbours, so a byte that was not given counts as 0 beside one that was.
   for (const auto& [offset, byte] : settings.arguments) {
     for (uint32_t other = 0; other < 4; ++other) dispatch.given_.try_emplace((offset & ~3U) + other, 0);
   }
   dispatch.FillHiddenArguments();
-  if (metadata != nullptr) dispatch.FillArgumentsOfRun(settings.dynamic_lds_bytes);
+  if (metadata != nullptr) dispatch.FillArgumentsOfRun();
   return dispatch;
 }
 
@@ -79,20 +83,28 @@ void Dispatch::PutHidden(const KernelArgument& argument, uint64_t value, uint32_
     hidden_[argument.offset + byte] = static_cast<uint8_t>(value >> 8 * byte);
 }
 
-void Dispatch::FillArgumentsOfRun(uint32_t dynamic_lds_bytes) {
+void Dispatch::FillGridArguments() {
+  // Where arguments point to LDS, the runtime adds their sizes.
+  const bool knows_lds = dynamic_lds_bytes_ && (is_run_ || CountArguments("dynamic_shared_pointer") == 0);
+  for (const KernelArgument& argument : metadata_->arguments) {
+    const std::string_view kind = argument.kind;
+    if (kind == "hidden_dynamic_lds_size" && knows_lds) PutHidden(argument, *dynamic_lds_bytes_);
+    if (kind.starts_with("hidden_global_offset_") && (is_run_ || is_first_workgroup_)) PutHidden(argument, 0, 8);
+    if (!grid_) continue;
+    // A grid is stated in whole workgroups.
+    if (kind.starts_with("hidden_remainder_")) PutHidden(argument, 0);
+    if (kind.starts_with("hidden_block_count_") && kind.back() >= 'x' && kind.back() <= 'z')
+      PutHidden(argument, (*grid_)[static_cast<size_t>(kind.back() - 'x')]);
+  }
+}
+
+void Dispatch::FillArgumentsOfRun() {
   uint64_t next_buffer = kFirstBuffer;
   for (const KernelArgument& argument : metadata_->arguments) {
     const std::string_view kind = argument.kind;
     if (kind == "global_buffer" && argument.size == 8) PutHidden(argument, next_buffer += kBufferSpacing, 8);
-    if (kind.starts_with("hidden_global_offset_") || kind.starts_with("hidden_remainder_")) PutHidden(argument, 0, 8);
-    if (kind == "hidden_dynamic_lds_size" && dynamic_lds_bytes > 0) PutHidden(argument, dynamic_lds_bytes);
-    if (!grid_) continue;
-    if (kind == "hidden_grid_dims") PutHidden(argument, (*grid_)[2] > 1 ? 3 : (*grid_)[1] > 1 ? 2 : 1);
-    if (kind.starts_with("hidden_block_count_") && kind.back() >= 'x' && kind.back() <= 'z')
-      PutHidden(argument, (*grid_)[static_cast<size_t>(kind.back() - 'x')]);
+    if (kind == "hidden_grid_dims" && grid_) PutHidden(argument, (*grid_)[2] > 1 ? 3 : (*grid_)[1] > 1 ? 2 : 1);
   }
-  // With no grid to count the workgroups, code cannot tell which size applies, so both are the same.
-  if (!grid_) FillHiddenArguments();
 }
 
 std::vector<std::pair<int, uint32_t>> Dispatch::IdRegisters(const GridPoint& workgroup) const {
@@ -122,6 +134,63 @@ Dispatch Dispatch::ForProof() const {
   return general;
 }
 
+Dispatch Dispatch::ForAnyGrid() const {
+  Dispatch general = *this;
+  general.grid_.reset();
+  general.dynamic_lds_bytes_.reset();
+  general.hidden_.clear();
+  general.FillHiddenArguments();
+  return general;
+}
+
+Dispatch Dispatch::InFirstWorkgroup() const {
+  Dispatch first = *this;
+  first.is_first_workgroup_ = true;
+  first.FillHiddenArguments();
+  return first;
+}
+
+// How many ids a workgroup may have along that side; 0 if nothing limits them.
+uint32_t Dispatch::IdsAlong(size_t side) const { return is_first_workgroup_ ? 1 : grid_ ? (*grid_)[side] : 0; }
+
+// All bits, for a register that holds no id.
+uint32_t Dispatch::PossibleIdBits(int reg) const {
+  const auto bits = [&](size_t side) {
+    return static_cast<uint32_t>((uint64_t{1} << std::bit_width(IdsAlong(side) - 1)) - 1);
+  };
+  if (!has_descriptor()) return UINT32_MAX;
+  if (!target_.Has(Capability::kIdsInTrapRegisters)) {
+    const auto id = std::ranges::find(descriptor_.workgroup_ids, reg);
+    return id == descriptor_.workgroup_ids.end() ? UINT32_MAX
+                                                 : bits(static_cast<size_t>(id - descriptor_.workgroup_ids.begin()));
+  }
+  if (reg == kTtmp0 + 9) return bits(0);
+  if (reg == kTtmp0 + 7) return bits(1) | bits(2) << 16;
+  // Four bits for each side give the workgroup's place in its cluster. They need not be set where there is none.
+  if (reg == kTtmp0 + 6 && !is_for_proof_) return ~0xfffU | (bits(0) & 15) | (bits(1) & 15) << 4 | (bits(2) & 15) << 8;
+  return UINT32_MAX;
+}
+
+bool Dispatch::HoldsOpenId(int reg) const {
+  return std::ranges::count(IdRegisters({}), reg, &std::pair<int, uint32_t>::first) > 0 && PossibleIdBits(reg) != 0;
+}
+
+// A side that is a power of two needs none, since the id's known bits say as much.
+std::vector<Word> Dispatch::IdBounds(WaveValues& values) const {
+  std::vector<Word> bounds;
+  for (size_t side = 0; has_descriptor() && side < descriptor_.workgroup_ids.size(); ++side) {
+    if (std::popcount(IdsAlong(side)) < 2) continue;
+    if (target_.Has(Capability::kIdsInTrapRegisters)) {
+      const Word word = SystemRegister(values, 0, side == 0 ? kTtmp0 + 9 : kTtmp0 + 7);
+      bounds.push_back(Less(side == 0 ? word : side == 1 ? word & 0xffff : word >> 16, IdsAlong(side)));
+    } else if (const std::optional<int> reg = descriptor_.workgroup_ids[side]) {
+      bounds.push_back(Less(SystemRegister(values, 0, *reg), IdsAlong(side)));
+    }
+  }
+  std::erase_if(bounds, [](Word bound) { return bound.is_number(); });
+  return bounds;
+}
+
 size_t Dispatch::CountArguments(std::string_view kind) const {
   return metadata_ == nullptr
              ? 0
@@ -148,7 +217,8 @@ void Dispatch::FillHiddenArguments() {
     if (kind == "dynamic_shared_pointer") PutHidden(argument, std::exchange(next, next + share));
     if (kind == "hidden_shared_base") PutHidden(argument, kLdsBase);
     if (kind == "hidden_private_base") PutHidden(argument, kScratchBase);
-    // Outside a proof, the last workgroup of a grid is taken to be whole.
+    // Outside a proof, the last workgroup is taken to be whole. With no grid to count the workgroups, code cannot tell
+    // which size applies, so both are the same.
     const bool is_size =
         kind.starts_with("hidden_group_size_") || (kind.starts_with("hidden_remainder_") && !is_for_proof_);
     // Only the first dimension is in doubt where a kernel has one.
@@ -156,6 +226,7 @@ void Dispatch::FillHiddenArguments() {
     if (is_size && is_known && kind.back() >= 'x' && kind.back() <= 'z')
       PutHidden(argument, static_cast<uint32_t>(shape_[static_cast<size_t>(kind.back() - 'x')]));
   }
+  FillGridArguments();
 }
 
 std::string Dispatch::ArgumentName(uint32_t offset) const {
@@ -215,7 +286,7 @@ std::optional<Word> Dispatch::Constant(WaveValues& values, ConstantPlace place) 
   if (offset >= kPacketBytes) return std::nullopt;
   if (KnowsSizes() && offset == 4) return static_cast<uint32_t>(shape_[0] | shape_[1] << 16);
   if (KnowsIds() && offset == 8) return static_cast<uint32_t>(shape_[2]);
-  if (grid_ && offset >= 12 && offset <= 20)
+  if (grid_ && KnowsSizes() && offset >= 12 && offset <= 20)
     return (*grid_)[offset / 4 - 3] * static_cast<uint32_t>(shape_[offset / 4 - 3]);
   return values.Input(Source::kLaunch, {offset, kFirstArea + static_cast<uint32_t>(Area::kPacket)});
 }
@@ -264,8 +335,9 @@ Word Dispatch::SystemRegister(WaveValues& values, size_t wave, int reg) const {
     const WorkgroupInfo info = WorkgroupInfoOf(target_, static_cast<uint32_t>(wave), count);
     return WaveValues::With({info.known, info.value}, input);
   }
-  if (is_id && has_descriptor() && !is_for_proof_) return input & (kMostWorkgroups - 1);
-  return reg == kScc ? input & 1 : input;
+  if (is_id && has_descriptor() && !is_for_proof_ && !grid_)
+    return input & (PossibleIdBits(reg) & (kMostWorkgroups - 1));
+  return input & (reg == kScc ? 1 : PossibleIdBits(reg));
 }
 
 Word Dispatch::Initial(WaveValues& values, size_t wave, int reg) const {

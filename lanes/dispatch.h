@@ -48,6 +48,12 @@ class Dispatch {
   // The same for every launch that the kernel allows: with any workgroup id, and with fewer threads where it may have
   // them.
   Dispatch ForProof() const;
+  // The same without what the user has said of the grid and of dynamic LDS.
+  Dispatch ForAnyGrid() const;
+  // The same for workgroup 0 alone, which every launch has.
+  Dispatch InFirstWorkgroup() const;
+  // Whether the register tells a wave which workgroup it is in, and may differ from that of workgroup 0.
+  bool HoldsOpenId(int reg) const;
   bool is_for_proof() const { return is_for_proof_; }
   // Whether a workgroup may have fewer threads than `threads`.
   bool MayBeSmaller() const;
@@ -66,6 +72,8 @@ class Dispatch {
   Word Initial(WaveValues& values, size_t wave, int reg) const;
   // The registers that tell a wave which workgroup it is in, with their values.
   std::vector<std::pair<int, uint32_t>> IdRegisters(const GridPoint& workgroup) const;
+  // Words that are not 0, since the workgroup lies within the grid.
+  std::vector<Word> IdBounds(WaveValues& values) const;
   Word Argument(WaveValues& values, uint32_t offset) const;
   // Nothing if the address is not known to lie in one of those areas.
   std::optional<ConstantPlace> PlaceOf(WaveValues& values, Wide address) const;
@@ -77,12 +85,15 @@ class Dispatch {
       : target_(target), descriptor_(std::move(descriptor)), metadata_(metadata) {}
 
   void FillHiddenArguments();
-  void FillArgumentsOfRun(uint32_t dynamic_lds_bytes);
+  void FillGridArguments();
+  void FillArgumentsOfRun();
   void PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes = 4);
   Wide PointerTo(WaveValues& values, ConstantPlace::Area area) const;
   bool KnowsSizes() const { return KnowsIds() && !(is_for_proof_ && MayBeSmaller()); }
   size_t CountArguments(std::string_view kind) const;
   Word InitialExec(WaveValues& values, size_t wave, int half) const;
+  uint32_t IdsAlong(size_t side) const;
+  uint32_t PossibleIdBits(int reg) const;
   Word SystemRegister(WaveValues& values, size_t wave, int reg) const;
   Word ThreadIds(WaveValues& values, size_t wave, int reg) const;
 
@@ -95,7 +106,9 @@ class Dispatch {
   bool is_called_ = false;
   bool is_for_proof_ = false;
   bool is_shape_given_ = false;  // By the user.
+  bool is_first_workgroup_ = false;
   std::optional<GridPoint> grid_;
+  std::optional<uint32_t> dynamic_lds_bytes_;
   ArgumentBytes given_;
   ArgumentBytes hidden_;
 };

@@ -150,7 +150,7 @@ class EntryTest(BlackBoxTest):
                                 ({"command": "verify", "inputs": [{"content": {"@bytes": 0}}]}, "nothing is attached"),
                                 ({"command": "verify", "inputs": code, "option": {}}, "no key 'option'"),
                                 ({"command": "verify", "inputs": code, "options": 3}, "request is wrong"),
-                                ({"command": "verify", "inputs": code, "options": {"grid": 1}}, "no option 'grid'")):
+                                ({"command": "verify", "inputs": code, "options": {"waves": 1}}, "no option 'waves'")):
             with self.subTest(reason):
                 status, error = self.ask(request, "/status", "/error")
                 self.assertEqual(status, "2")

@@ -140,6 +140,16 @@ class PipelinesTest(BlackBoxTest):
         self.write("k.s", text.replace(".Lloop:", "ds_read_b32 v8, v2\ns_waitcnt lgkmcnt(0)\n.Lloop:"))
         self.assertEqual(counts(self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout)[0], 0)
 
+    def test_nothing_is_loosened_for_one_grid(self):
+        text = Pipeline("gfx942", 4, 4, 2, 1, 1, "mask", 0, (1, 0), True, False).text()
+        by_id = text.replace("\nk:\n", "\nk:\nv_lshlrev_b32 v20, 2, v0\nv_lshl_add_u32 v20, s2, 2, v20\nds_read_b32 v21, v20\n"
+                             "s_waitcnt lgkmcnt(0)\ns_barrier\n")
+        for source, count in ((text, 1), (by_id, 0)):
+            self.write("k.s", source)
+            report = self.json(0, "verify-waits", "--only", "excessive-wait,lds-race", "--grid", "1", "k.s")["files"][0]
+            self.assertTrue(report["lds"]["complete"])
+            self.assertEqual(sum("direct loads" in finding["message"] for finding in report["findings"]), count)
+
     def test_nothing_is_loosened_for_one_argument_or_an_unknown_address(self):
         text = Pipeline("gfx942", 4, 4, 2, 1, 1, "mask", 0, (1, 0), True, False).text()
         for source, flags, count in ((text, [], 1), (text, ["--arg", "n=4"], 0), (text.replace(".Ltail:",

@@ -428,5 +428,64 @@ class ReportTest(ProofTest):
         self.run_tool(0, "verify-waits", "--fail-on", "unproven", "--arg", "n=0", "k.s")
 
 
+class WorkgroupTest(ProofTest):
+    """What the launch says of the workgroup's id, which is in s2."""
+
+    @staticmethod
+    def barrier_unless(comparison):
+        return f"{WRITE}{comparison} / s_cbranch_scc1 .Lread / s_barrier / .Lread: / {READ}"
+
+    def test_an_id_is_below_the_grids_side(self):
+        for side in (1, 3, 4):
+            with self.subTest(side):
+                body = self.barrier_unless(f"s_cmp_eq_u32 s2, {side}")
+                self.assert_races(body)
+                self.assert_races(body, "--grid", str(side + 1))
+                self.assert_proven(body, "--grid", str(side))
+
+    def test_each_side_bounds_its_own_id(self):
+        for gpu, fields, fetch in (("gfx942", "", "s_mov_b32 s9, s3"), ("gfx1100", "", "s_mov_b32 s9, s3"),
+                                   ("gfx1200", "", "s_and_b32 s9, ttmp7, 0xffff"), ("gfx1200", "z", "s_lshr_b32 s9, ttmp7, 16")):
+            with self.subTest(gpu=gpu, fetch=fetch):
+                body = self.barrier_unless(fetch + " / s_cmp_eq_u32 s9, 3")
+                if gpu == "gfx1200":
+                    body = body.replace("s_barrier", "s_barrier_signal -1 / s_barrier_wait -1")
+                options = {"gpu": gpu, "fields": f".amdhsa_system_sgpr_workgroup_id_{fields or 'y'} 1"}
+                self.assert_proven(body, "--grid", "8,8,3" if fields else "8,3,8", **options)
+                self.assert_races(body, "--grid", "1,1,4" if fields else "1,4", **options)
+
+    def test_a_launch_gives_the_hidden_arguments_and_the_packet(self):
+        for kind, option in (("hidden_block_count_x", "--grid"), ("hidden_dynamic_lds_size", "--lds")):
+            text = kernel("gfx942", (START + self.barrier_unless("s_cmp_eq_u32 s8, 12")).replace(" / ", "\n"))
+            self.write("k.s", text.replace("by_value", kind))
+            self.run_tool(1, "verify-waits", option, "12", "k.s")
+            self.run_tool(0, "verify-waits", "--fail-on", "unproven", option, "16", "k.s")
+            self.run_tool(0, "fix-waits", option, "16", "k.s")
+            self.write("l.json", f'{{"version": 1, "launches": [{{"kernel": "k", "{option[2:]}": 16}}]}}')
+            self.run_tool(0, "verify-waits", "--launches", "l.json", "k.s")
+            self.run_tool(1, "verify-waits", "--launches", "l.json", option, "12", "k.s")
+        body = "s_load_dword s9, s[0:1], 12 / s_waitcnt lgkmcnt(0) / " + self.barrier_unless("s_cmp_eq_u32 s9, 384")
+        packet = {"fields": ".amdhsa_user_sgpr_dispatch_ptr 1"}
+        self.assert_races(body, "--grid", "3", "--workgroup-size", "128", **packet)
+        self.assert_proven(body, "--grid", "2", "--workgroup-size", "128", **packet)
+
+    def test_workgroup_0_shows_what_depends_on_the_id(self):
+        inside = "v_lshl_add_u32 v5, s2, 7, v0 / v_cmp_gt_u32 vcc, s8, v5 / "
+        for name, read in (("mask", inside + under_mask(READ)), ("branch", inside + f"s_cbranch_vccz .Lend / {READ}.Lend:"),
+                           ("address", "v_lshl_add_u32 v2, s2, 2, v2 / " + READ)):
+            for shape in ("reqd", "max"):
+                with self.subTest(name, shape=shape):
+                    self.assert_races(WRITE + read, "--arg", "n=200", threads=256, shape=shape)
+                    finding = self.report["findings"][0]
+                    self.assertEqual(finding["severity"], "error")
+                    self.assertIn("when the workgroup's id is 0", finding["producer"]["message"])
+                    self.assertEqual(self.verdict(WRITE + "s_barrier / " + read, "--arg", "n=200", shape=shape)[0], [])
+
+    def test_workgroup_0_stands_for_no_other(self):
+        body = WRITE + "v_lshl_add_u32 v5, s2, 7, v0 / v_cmp_le_u32 vcc, 128, v5 / " + under_mask(READ)
+        self.assertEqual(self.verdict(body), ([], ["lanes"]))
+        self.assert_proven(body, "--grid", "1")
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -27,7 +27,7 @@ BARRIER = re.compile(r"s_barrier$|s_barrier_signal\s+-1$")
 ARITHMETIC = re.compile(r"v_|s_(?!barrier|c?branch|endpgm|(buffer_)?load)|\.loc|$")
 # It takes the place of what is removed, so that no address and no count of wait states changes.
 NOP = "s_nop 0"
-RUN_ONLY_OPTIONS = ("--grid", "--lds", "--buffer", "--max-instructions", "--seed")
+RUN_ONLY_OPTIONS = ("--buffer", "--max-instructions", "--seed")
 
 Finding = tuple[str, int, int, str]  # Its rule, its line, its producer's line, and its cure.
 

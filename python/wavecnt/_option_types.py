@@ -72,9 +72,11 @@ class FixOptions(TypedDict, total=False):
     disable: Names
     enable: Names
     flat_is_global: bool
+    grid: int | Sequence[int]
     include: Path | Sequence[Path]
     kernel: str
     launches: Path | Mapping[str, Any]
+    lds: int
     mattr: Names
     mcpu: str
     no_flat_is_global: bool
@@ -158,9 +160,11 @@ class VerifyOptions(TypedDict, total=False):
     fail_on: Names
     flat_is_global: bool
     format: str
+    grid: int | Sequence[int]
     include: Path | Sequence[Path]
     kernel: str
     launches: Path | Mapping[str, Any]
+    lds: int
     mattr: Names
     mcpu: str
     no_flat_is_global: bool

@@ -107,6 +107,7 @@ class RaceSearch {
     AddMismatches(is_proven ? &*proof : nullptr, verdict.findings);
     if (!seeks_races) return;
 
+    if (MayShowMoreInFirstWorkgroup(leads)) TryFirstWorkgroup();
     if (is_proven) {
       AssumeOfPairs(*proof, leads);
     } else {
@@ -130,6 +131,35 @@ class RaceSearch {
       likely_ = stated_;
     }
     return SurveyPaths(subject_, likely_, slice_);
+  }
+
+  // Without those that have been shown to race, or to be exempt.
+  std::set<AccessPair> Unexplained(std::set<AccessPair> pairs) const {
+    for (const Race& race : shown_.races) pairs.erase(std::minmax(race.earlier.at, race.later.at));
+    for (const auto& [pair, exemption] : shown_.exempted) pairs.erase(pair);
+    return pairs;
+  }
+
+  // Whether the workgroup's id reaches an address, a mask or a branch, and something is left open.
+  bool MayShowMoreInFirstWorkgroup(const Survey& leads) {
+    const auto is_id = [&](LiveCell cell) { return likely_.HoldsOpenId(slice_.cells()[cell.index]); };
+    if (std::ranges::none_of(slice_.LiveAt(0, 0), is_id)) return false;
+    return leads.assumptions.Has(assumed::kAddress) || leads.assumptions.Has(assumed::kWavesAgree) ||
+           !Unexplained(PairsOf(leads)).empty();
+  }
+
+  // Every launch has workgroup 0, so a race that shows there is real. That none does says nothing of the others.
+  void TryFirstWorkgroup() {
+    const Dispatch first = likely_.InFirstWorkgroup();
+    const std::set<AccessPair> suspects = Unexplained(SurveyPaths(subject_, first, slice_).suspects);
+    if (suspects.empty()) return;
+    for (Race& race : Confirm(subject_, first, suspects).races) {
+      const AccessPair pair = std::minmax(race.earlier.at, race.later.at);
+      if (!suspects.contains(pair)) continue;
+      race.arguments.emplace(race.arguments.begin(), "the workgroup's id", 0);
+      shown_.races.push_back(std::move(race));
+      shown_in_first_workgroup_.insert(pair);
+    }
   }
 
   void AssumeLargestLaunch() {
@@ -201,9 +231,12 @@ class RaceSearch {
     // Where only a limit is stated, a race between the first two waves is there whenever there is a second.
     std::set<AccessPair> in_two_waves;
     if (likely_.shape_source() == ShapeSource::kLargest) {
-      for (const Race& race :
-           likely_.waves() > 2 ? Confirm(subject_, likely_.Smaller(), leads.suspects).races : shown_.races)
-        in_two_waves.insert(std::minmax(race.earlier.at, race.later.at));
+      const auto add = [&](const std::vector<Race>& races) {
+        for (const Race& race : races) in_two_waves.insert(std::minmax(race.earlier.at, race.later.at));
+      };
+      add(likely_.waves() > 2 ? Confirm(subject_, likely_.Smaller(), leads.suspects).races : shown_.races);
+      if (likely_.waves() > 2 && !shown_in_first_workgroup_.empty())
+        add(Confirm(subject_, likely_.Smaller().InFirstWorkgroup(), shown_in_first_workgroup_).races);
     }
     for (const Race& race : shown_.races) verdict.racing.insert({race.earlier.at, race.later.at});
     const auto is_sure = [&](const Race& race) {
@@ -233,11 +266,13 @@ class RaceSearch {
   LaneSlice slice_;
   AssumptionSet& assumptions_;
   Confirmation shown_;
+  std::set<AccessPair> shown_in_first_workgroup_;
 };
 
 }  // namespace
 
-// What holds for some arguments, or for the text on one side of a conditional, is no ground to loosen anything.
+// What holds for some arguments or some grid, or for the text on one side of a conditional, is no ground to loosen
+// anything.
 std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, const Function& function) {
   const RaceSubject subject(program, function);
   const std::optional<Dispatch> dispatch = Dispatch::Of(program, function);
@@ -246,7 +281,7 @@ std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, co
       dispatch->has_given_arguments())
     return std::nullopt;
   LaneSlice slice = subject.Slice();
-  const Survey proof = SurveyPaths(subject, dispatch->ForProof(), slice);
+  const Survey proof = SurveyPaths(subject, dispatch->ForAnyGrid().ForProof(), slice);
   if (!proof.assumptions.empty() || !proof.mismatches.empty()) return std::nullopt;
   // A pair that meets already, if harmlessly, would hide a race that a looser wait makes, so it counts too.
   std::set<uint32_t> accesses;

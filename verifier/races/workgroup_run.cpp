@@ -31,6 +31,7 @@ WorkgroupState WorkgroupRun::Start() {
     path.waves.push_back({executor_.Start(wave)});
     if (loops_.last_latch[0] != kNowhere) path.waves.back().iterations[0] = 1;
   }
+  for (const Word bound : dispatch_.IdBounds(values_)) path.decisions.Add(values_, {bound});
   return path;
 }
 
