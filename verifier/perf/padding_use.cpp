@@ -24,12 +24,15 @@ constexpr int kMostPaddingRounds = 24;
 constexpr EnumSet<Transfer> kLeavingTransfers = {Transfer::kCall, Transfer::kTailCall, Transfer::kReturn,
                                                  Transfer::kUnknown};
 
-// Hazards are not followed into other functions or unknown code, so padding close to them may be there for one.
+bool HasIndexedOperand(const Operation& op) { return std::ranges::any_of(op.operands, &Operand::indexed); }
+
+// Hazards are not followed into other functions or unknown code, nor to a register that an index picks, so padding
+// close to them may be there for one.
 std::set<uint32_t> NearUnknown(const Check& check) {
   const Program& program = check.program;
   const auto is_unknown = [&](uint32_t at) {
     return kLeavingTransfers.Has(program.instructions[at].transfer) || program.op(at).unit == Unit::kUnknown ||
-           program.op(at).Has(Trait::kGds);
+           program.op(at).Has(Trait::kGds) || HasIndexedOperand(program.op(at));
   };
   const auto follows_unknown = [&](uint32_t at) {
     return is_unknown(at) || (check.function.callable && at == check.function.entry());
@@ -66,6 +69,17 @@ bool IsWaitThatCures(const Operation& op, const Hazard& row, const OpenHazard& o
          op.waits.Covers(row.wait(open));
 }
 
+// Other than as a wait state, which counts only close to the consumer.
+bool MayHelpFromAfar(const Operation& op, const Hazard& row, const OpenHazard& open) {
+  return IsWaitThatCures(op, row, open) || (row.cleared_by != nullptr && row.cleared_by(op, open)) ||
+         (row.spacing != Spacing::kWaitStates && Progress(row.spacing, op, open.family) > 0);
+}
+
+// A hazard that wait states end needs only the padding that is close to its ends.
+bool MayCureUnseen(const Operation& op, const Hazard& row, const OpenHazard& open) {
+  return row.spacing != Spacing::kWaitStates && MayHelpFromAfar(op, row, open);
+}
+
 bool SharesPathsWithOthers(const Check& check) {
   return check.function.callable || std::ranges::any_of(check.function.blocks, [&](const Block& block) {
            const auto instructions =
@@ -86,17 +100,18 @@ void KeepForUnseenHazards(const Check& check, const HazardTable& table, Losses& 
   for (const Hazard* row : program.sources->has_variance ? HazardsOf(program.target) : std::vector<const Hazard*>()) {
     std::erase_if(losses, [&](const auto& loss) {
       const Operation& op = program.op(loss.first);
-      return IsWaitThatCures(op, *row, {.producer = &op, .family = program.target.family()});
+      return MayCureUnseen(op, *row, {.producer = &op, .family = program.target.family()});
     });
   }
-  if (!SharesPathsWithOthers(check)) return;
-  // One that only a wait cures stays open however far off the call is. Any function of the file may have opened it.
+  if (!SharesPathsWithOthers(check) && !program.HasOperation(check.function, HasIndexedOperand)) return;
+  // One that wait states do not end stays open however far off the call or the index is. Any function of the file may
+  // have opened it.
   uint64_t seen = 0;
   for (const Operation* form : (program.original == nullptr ? program : *program.original).forms) {
     const OpenHazard open = {.producer = form, .family = program.target.family()};
     for (uint64_t rows = table.parts(*form).produces & ~seen; rows != 0; rows &= rows - 1) {
       const Hazard& row = table.row(static_cast<size_t>(std::countr_zero(rows)));
-      std::erase_if(losses, [&](const auto& loss) { return IsWaitThatCures(program.op(loss.first), row, open); });
+      std::erase_if(losses, [&](const auto& loss) { return MayCureUnseen(program.op(loss.first), row, open); });
     }
     seen |= table.parts(*form).produces;
   }
@@ -179,12 +194,6 @@ std::map<uint32_t, std::string_view> KeepUnexplained(const Check& check, const H
   }
   for (const uint32_t nop : unexplained) losses.erase(nop);
   return purposes;
-}
-
-// Other than as a wait state, which counts only close to the consumer.
-bool MayHelpFromAfar(const Operation& op, const Hazard& row, const OpenHazard& open) {
-  return IsWaitThatCures(op, row, open) || (row.cleared_by != nullptr && row.cleared_by(op, open)) ||
-         (row.spacing != Spacing::kWaitStates && Progress(row.spacing, op, open.family) > 0);
 }
 
 // A hazard that is open already hides what a loss would do to it. That one path may never run, and the padding may cure
