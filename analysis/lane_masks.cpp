@@ -40,6 +40,11 @@ void Assign(MaskBits& bits, uint32_t mask, Possible value) {
   bits.zeros = (bits.zeros & ~mask) | (value == kZero ? mask : 0);
 }
 
+// A compare gives 0 on a lane that is not active, unless VSKIP leaves the old bit there.
+bool ClearsInactiveLanes(const Program& program, const Operation& op) {
+  return op.Has(Trait::kCompare) && !program.specials.Has(Special::kSetVskip);
+}
+
 // Whether clearing a bit of a source can set one of the result.
 bool Complements(MaskAction action) {
   const auto at = [&](int row) { return action.truth >> row & 1; };
@@ -101,7 +106,8 @@ class LaneMasks::Relations {
     const Operation& op = masks_.program_->op(at);
     const bool acts = masks_.IsMaskAction(op);
     const MaskBits on_exec = Within(state, kExecBit);
-    const MaskBits on_result = acts ? OnResult(op, state) : op.Has(Trait::kCompare) ? on_exec : MaskBits();
+    const bool is_within_exec = ClearsInactiveLanes(*masks_.program_, op);
+    const MaskBits on_result = acts ? OnResult(op, state) : is_within_exec ? on_exec : MaskBits();
     for (size_t index = 0; index < masks_.masks_.size(); ++index) {
       const uint32_t mask = uint32_t{1} << index;
       const bool is_old_exec = acts && op.mask_action.form == Form::kSavesExec && mask != kExecBit;
@@ -188,7 +194,7 @@ MaskBits LaneMasks::After(uint32_t instruction, MaskBits before) const {
   if (written == 0) return after;
   const uint32_t destination = BitOf(op.Find(Role::kDestination));
   const Possible exec = ValueOf(before, kExecBit);
-  if (op.Has(Trait::kCompare) && exec == kZero) {  // An inactive lane gives 0.
+  if (ClearsInactiveLanes(*program_, op) && exec == kZero) {
     Assign(after, destination | (written & kExecBit), kZero);
   } else if (IsMaskAction(op) && !program_->instructions[instruction].has_symbol) {
     const std::array<uint32_t, 2> sources = SourcesOf(op);

@@ -8,6 +8,26 @@
 #include "models/tensor_descriptor.h"
 
 namespace wavecnt::inline lanes {
+namespace {
+
+// Past the end of LDS in the lanes that miss its aperture. Unlike Executor::AddressOf, this keeps the carry from a
+// lane's offset into a scalar base, since the upper word decides.
+Word FlatAddressInLds(const Executor& executor, const Wave& wave, const Operation& op) {
+  constexpr uint32_t kPlainOffsets = 1U << 27;  // Below this, one is not negative and does not wrap when it is scaled.
+  std::optional<Wide> address;
+  Word is_plain = 1;
+  for (const Operand& operand : op.operands) {
+    if (operand.role != Role::kAddress && operand.role != Role::kOffset && operand.role != Role::kDescriptor) continue;
+    const Wide part = executor.PartOfAddress(wave, op, operand);
+    address = address ? *address + part : part;
+    if (operand.registers.IsVector() && operand.registers.count == 1)
+      is_plain = Equal(executor.Read(wave, operand.registers.first) & ~(kPlainOffsets - 1), 0);
+  }
+  const Word unknown = executor.values().unknown();
+  return address ? Select(is_plain, Select(Equal(address->high, kLdsBase), address->low, INT32_MAX), unknown) : unknown;
+}
+
+}  // namespace
 
 // Where sources differ on the bits that M0 has set, the address is not known. A simulation takes them to count.
 Word Footprints::BaseInM0(const Wave& wave, const Operation& op) const {
@@ -34,8 +54,7 @@ LaneAccess Footprints::LanesOf(const Wave& wave, const Operation& op, size_t par
     const Word size = BitField(executor_.Read(wave, kM0), 16, 2);
     access = {size.is_number() ? BaseInM0(wave, op) : values_.unknown(), 0, 1 << std::min(size.bits, 2U)};
   } else if (op.Has(Trait::kGenericFlat)) {
-    const Wide address = executor_.AddressOf(wave, op, 0);
-    access.address = Select(Equal(address.high, kLdsBase), address.low, INT32_MAX);
+    access.address = FlatAddressInLds(executor_, wave, op);
   } else {
     access.address = executor_.ReadWide(wave, op.Find(Role::kAddress)).low;
     if (op.Has(Trait::kTwoOffsets)) access.offset = static_cast<int32_t>(op.recipe->offsets[part]);

@@ -3,7 +3,7 @@ import unittest
 
 from kept_padding_test import WORK, KeptTest
 from kernel_text import kernel
-from proofs_test import SCRATCH, WRITE, ProofTest
+from proofs_test import DATA, SCRATCH, WRITE, ProofTest
 
 QUEUE = ".amdhsa_user_sgpr_queue_ptr 1"  # In s[0:1], and the arguments' pointer after it.
 SHARED = "v_and_b32 v3, 255, v1 / "  # The same in each wave.
@@ -100,6 +100,50 @@ class RareProofTest(ProofTest):
                              "" + guarded,
                              gpu="gfx1030")
 
+    def test_stores_are_the_same_only_if_every_lane_that_may_be_active_agrees(self):
+        def body(others, mask):
+            return (f"v_and_b32 v5, 63, v0 / {mask} / v_cmp_eq_u32 vcc, 0, v5 / v_cndmask_b32_e64 v3, {others}, 0, vcc / "
+                    "s_or_b64 exec, vcc, s[10:11] / v_mov_b32 v2, 0 / ds_write_b32 v2, v3")
+
+        for mask in ("v_cmp_gt_u32 s[10:11], s8, v5", DATA + "v_cmp_gt_u32 s[10:11], v4, v5"):
+            with self.subTest(mask):
+                self.assert_assumes("same-data", body("v0", mask))
+                self.assert_proven(body("0", mask))
+
+    def test_a_mask_that_may_be_skipped_may_keep_its_inactive_lanes(self):
+        def body(skips, write):
+            return (f"s_mov_b64 vcc, -1 / v_mov_b32 v2, 0 / s_mov_b64 exec, 0 / s_setvskip {skips}, 0 / {write} / s_setvskip 0, 0 / "
+                    "s_mov_b64 exec, vcc / ds_write_b32 v2, v0")
+
+        for write in ("v_cmp_eq_u32 vcc, v0, v0", "v_add_co_u32 v3, vcc, v0, v0"):
+            with self.subTest(write):
+                self.assert_unproven(body("s8", write), gpu="gfx906")
+                self.assert_unproven(body(1, write), gpu="gfx906")
+                self.assert_proven(body(0, write), gpu="gfx906")
+
+    def test_nor_does_such_a_mask_keep_a_use_from_the_lanes_of_a_load(self):
+        def rules(status, before, after):
+            self.write("k.s", kernel("gfx906", lines(
+                "s_mov_b64 s[4:5], exec / s_andn2_b64 exec, exec, vcc / ds_read_b32 v3, v0 / s_andn2_b64 exec, s[4:5], exec / "
+                f"{before} / v_cmp_lt_u32 vcc, v1, v2 / {after} / s_mov_b64 exec, vcc / v_mov_b32 v4, v3")))
+            return [finding["rule"] for finding in self.findings(status, "k.s")]
+
+        self.assertEqual(rules(1, "s_setvskip s8, 0", "s_setvskip 0, 0"), ["missing-wait"])
+        self.assertEqual(rules(0, "s_nop 0", "s_nop 0"), [])
+
+    def test_a_lane_offset_may_carry_a_flat_address_into_lds(self):
+        def verdict(base, offset, scale=""):
+            body = (f"v_lshlrev_b32 v1, 2, v0 / ds_store_b32 v1, v0 offset:1024 / s_mov_b64 s[8:9], src_shared_base / {base} / "
+                    f"v_and_b32 v2, 28, v1 / v_add_nc_u32 v2, {offset}, v2 / flat_store_b32 v2, v0, s[8:9] {scale}")
+            kinds = self.kinds(kernel("gfx1250", lines(body), 64))
+            return "race" if self.findings((0, 1), "--only", "lds-race", "k.s") else kinds
+
+        below = "s_add_nc_u64 s[8:9], s[8:9], -4"
+        self.assertEqual(verdict(below, 4), "race")
+        self.assertEqual(verdict(below, 1, "scale_offset"), "race")
+        self.assertEqual(verdict("s_add_co_u32 s9, s9, 1", 4), [])
+        self.assertIn("address", verdict("s_add_co_u32 s9, s9, 1", -64))
+
     def test_a_float_constant_is_no_known_short(self):
         self.assert_unproven("v_mad_u32_u16 v1, 1.0, v0, v1 / " + WRITE)
 
@@ -111,24 +155,44 @@ class RareProofTest(ProofTest):
 class RareEditTest(KeptTest):
     @staticmethod
     def waiting(before, use, gpu="gfx906", loaded="v11"):
-        return kernel(gpu, lines(f"global_load_dword {loaded}, v0, s[0:1] / {before} / s_waitcnt vmcnt(0) / "
-                                 f"{use} ; must follow vmcnt(0) / {WORK}"
-                                 f"s_set_gpr_idx_off / global_store_dword v0, {loaded}, s[0:1]"))
+        """The wait starts too far from the use to be kept as its padding, so it sinks as far as the registers allow."""
+        between = "s_add_u32 s20, s20, 1 / " * 24
+        return kernel(gpu, lines(f"global_load_dword {loaded}, v0, s[0:1] / {before} / s_waitcnt vmcnt(0) / {between}"
+                                 f"{use} ; must follow vmcnt(0) / s_set_gpr_idx_off / {WORK}"
+                                 f"global_store_dword v0, {loaded}, s[0:1]"))
 
     def test_the_wait_moves_in_a_plain_function(self):
         self.assertFalse(self.is_kept(self.waiting("s_set_gpr_idx_on 1, gpr_idx(SRC0)", "v_mov_b32 v4, v9")))
 
     def test_for_an_image_whose_address_is_written_short(self):
-        self.assert_kept(self.waiting("s_nop 0", "image_load v4, v10, s[8:15] dmask:1 unorm"))
+        self.assertEqual(self.advice(self.waiting("s_nop 0", "image_load v4, v10, s[8:15] dmask:1 unorm")), [])
 
     def test_for_a_register_that_an_index_may_pick(self):
         for before, use in (("s_set_gpr_idx_on 1, gpr_idx(SRC0) / s_mov_b32 m0, 2", "v_mov_b32 v4, v11"),
                             ("s_set_gpr_idx_on 2, gpr_idx(DST) / s_mov_b32 m0, 0x1002", "v_mov_b32 v14, v9"),
-                            ("s_set_gpr_idx_on 2, gpr_idx(SRC2)", "v_madmk_f32 v14, v20, 0x1234, v9"),
-                            ("s_mov_b32 m0, 0x1002 / s_setreg_imm32_b32 hwreg(HW_REG_MODE, 27, 1), 1 / s_nop 3", "v_mov_b32 v14, v9")):
+                            ("s_set_gpr_idx_on 2, gpr_idx(SRC2)", "v_madmk_f32 v14, v20, 0x1234, v9")):
             with self.subTest(before):
                 self.assert_kept(self.waiting(before, use))
         self.assert_kept(self.waiting("s_set_gpr_idx_on 2, gpr_idx(SRC0)", "v_accvgpr_read_b32 v14, a0", "gfx942", "a2"))
+        by_mode = "s_mov_b32 m0, 0x1002 / s_setreg_imm32_b32 hwreg(HW_REG_MODE, 27, 1), 1 / s_nop 3"
+        self.assertEqual(self.advice(self.waiting(by_mode, "v_mov_b32 v14, v9")), [])
+
+    def test_padding_for_a_hazard_on_a_register_that_an_index_may_pick(self):
+        def indexed(index, mode, body):
+            return f"s_set_gpr_idx_on {index}, gpr_idx({mode}) / {body} / s_set_gpr_idx_off"
+
+        dpp = "v_mov_b32_dpp v9, v11 row_shr:1 ; must follow "
+        for gpu, body in (
+                ("gfx906", indexed("s0", "DST", "v_mov_b32 v10, v0") + f" / s_nop 0 / {dpp}s_nop 0"),
+                ("gfx906", indexed("s0", "DST", "v_mov_b32 v10, v0") + f" / s_waitcnt lgkmcnt(0) / {dpp}lgkmcnt(0)"),
+                ("gfx906", indexed(1, "DST", "v_add_u32 v10, 1, v0") + f" / s_nop 0 / {dpp}s_nop 0"),
+                ("gfx803", f"s_mov_b32 m0, s0 / {WORK}v_movreld_b32 v10, v0 / s_nop 1 / {dpp}s_nop 1"),
+                ("gfx942", indexed("s0", "DST", "global_store_dwordx4 v1, v[12:15], s[0:1] / s_nop 1 / "
+                                   "v_mov_b32 v11, v1 ; must follow s_nop 1"))):
+            with self.subTest(body):
+                self.assert_kept(kernel(gpu, lines(body)))
+        far = indexed("s0", "DST", "v_mov_b32 v10, v0") + f" / {WORK}s_nop 0 / {dpp}s_nop 0"
+        self.assertFalse(self.is_kept(kernel("gfx906", lines(far))))
 
     def test_for_a_flat_load_that_may_be_from_lds_on_gfx8(self):
         def text(offset):

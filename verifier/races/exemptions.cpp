@@ -11,8 +11,8 @@ constexpr std::string_view kFewerPaths = "--arg leaves fewer paths";
 constexpr auto kExemptions = std::to_array<Exemption>({
     {{"same-data", kFewerPaths},
      "they are taken to store the same values on every path",
-     [](const Meeting& meeting) { return meeting.data == Likeness::kSame; },
-     [](const Meeting& /*meeting*/) { return true; }},
+     [](const Meeting& meeting) { return meeting.data <= Likeness::kSameInSureLanes; },
+     [](const Meeting& meeting) { return meeting.data == Likeness::kSame; }},
     {{"same-source"},
      "what they have loaded from one address is taken to be one value",
      [](const Meeting& meeting) { return meeting.data == Likeness::kSameSource; }},

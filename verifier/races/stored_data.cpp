@@ -12,14 +12,17 @@ struct StoredByte {
   int shift = 0;
 };
 
+enum class ActiveLanes : uint8_t { kSure, kPossible };
+
 template <typename Visit>
-void ForEachByte(const WaveValues& values, const StoredData& data, const Visit& visit) {
+void ForEachByte(const WaveValues& values, const StoredData& data, ActiveLanes which, const Visit& visit) {
   const Lanes addresses = values.LanesOf(data.lanes.address);
   for (int first = 0; first < std::min(data.lanes.bytes, 16); first += 4) {
     const Word dword = data.dwords[static_cast<size_t>(first / 4)];
     const Lanes bits = values.LanesOf(dword);
     for (size_t lane = 0; lane < values.wave_size(); ++lane) {
-      if ((values.BitsOf(lane < 32 ? data.exec.low : data.exec.high).least() >> lane % 32 & 1) == 0) continue;
+      const KnownBits active = values.BitsOf(lane < 32 ? data.exec.low : data.exec.high);
+      if (((which == ActiveLanes::kSure ? active.least() : active.most()) >> lane % 32 & 1) == 0) continue;
       for (int byte = first; byte < std::min(first + 4, data.lanes.bytes); ++byte)
         visit(addresses[lane].value + static_cast<uint32_t>(data.lanes.offset + byte),
               StoredByte{dword, bits[lane], 8 * (byte - first)});
@@ -75,12 +78,12 @@ StoredData DataOf(const Executor& executor, const Footprints& footprints, const 
 namespace {
 
 // Each lane of `b` with the last lane of `a` that has its address.
-Likeness CompareWithLast(const WaveValues& values, const StoredData& a, const StoredData& b) {
+Likeness CompareWithLast(const WaveValues& values, const StoredData& a, const StoredData& b, ActiveLanes which) {
   if (a.base.has_value() != b.base.has_value()) return Likeness::kNotKnown;
   absl::flat_hash_map<uint32_t, StoredByte> first;
-  ForEachByte(values, a, [&](uint32_t address, const StoredByte& byte) { first[address] = byte; });
+  ForEachByte(values, a, which, [&](uint32_t address, const StoredByte& byte) { first[address] = byte; });
   Likeness likeness = first.empty() || b.lanes.bytes == 0 ? Likeness::kNotKnown : Likeness::kSame;
-  ForEachByte(values, b, [&](uint32_t address, const StoredByte& byte) {
+  ForEachByte(values, b, which, [&](uint32_t address, const StoredByte& byte) {
     const auto found = first.find(address);
     if (found == first.end()) return;
     const StoredByte& other = found->second;
@@ -99,8 +102,14 @@ Likeness CompareWithLast(const WaveValues& values, const StoredData& a, const St
 }  // namespace
 
 Likeness CompareData(const WaveValues& values, const StoredData& a, const StoredData& b) {
-  const Likeness likeness = CompareWithLast(values, a, b);
-  return likeness == Likeness::kSame && CompareWithLast(values, b, a) != likeness ? Likeness::kSameSource : likeness;
+  using enum Likeness;
+  // A difference must show in lanes that are sure to store, and sameness must hold in all that may.
+  const Likeness likeness = CompareWithLast(values, a, b, ActiveLanes::kSure);
+  if (likeness != kSame) return likeness;
+  if (CompareWithLast(values, b, a, ActiveLanes::kSure) != kSame) return kSameSource;
+  const bool holds_in_all = CompareWithLast(values, a, b, ActiveLanes::kPossible) == kSame &&
+                            CompareWithLast(values, b, a, ActiveLanes::kPossible) == kSame;
+  return holds_in_all ? kSame : kSameInSureLanes;
 }
 
 }  // namespace wavecnt::inline verifier

@@ -21,7 +21,8 @@ StoredData DataOf(const Executor& executor, const Footprints& footprints, const 
 
 enum class Likeness : uint8_t {
   kSame,
-  kSameSource,  // The same, if memory has not changed between the loads and the waves agree on what is not known.
+  kSameInSureLanes,  // Lanes that may or may not be active could store something else.
+  kSameSource,       // The same, if memory has not changed between the loads and the waves agree on what is not known.
   kNotKnown,
   kFromElsewhere,
   kDifferent,
