@@ -145,10 +145,17 @@ bool FeedsSwap(const Program& program, uint32_t at) {
   constexpr uint32_t kFurthestSwap = 32;
   const Operation& load = program.op(at);
   if (!load.Has(Trait::kLoad)) return false;
+  const RegisterRange address = load.Find(Role::kAddress);
   for (uint32_t later = at; later != kNowhere && later < at + kFurthestSwap; later = program.Following(later)) {
     const Operation& op = program.op(later);
     if (op.Is(Special::kBarrier) || op.Is(Special::kBarrierWait)) return false;
-    if (op.Has(Trait::kComparesAndSwaps) && op.immediate == load.immediate) return true;
+    if (!op.Has(Trait::kComparesAndSwaps) || op.immediate != load.immediate || op.IsLds() != load.IsLds()) continue;
+    // Compilers keep the address in its register, or else bring it into another on the way.
+    const RegisterRange swapped = op.Find(Role::kAddress);
+    const auto sets_address = [&](const Instruction& other) { return other.op->Writes(swapped); };
+    if (swapped.first == address.first ||
+        std::ranges::any_of(std::span(program.instructions).subspan(at, later - at), sets_address))
+      return true;
   }
   return false;
 }

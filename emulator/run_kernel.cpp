@@ -46,6 +46,19 @@ void ReplayOvertakenReads(LaunchSetup& setup, const GlobalMemory::Contents& star
   setup.memory.Restore(end);
 }
 
+// A read that races with a write finds LDS unset if it happens to come first. The barrier cures both.
+void DropUnsetReadsThatRace(const Program& program, std::vector<RunFault>& faults) {
+  std::set<uint32_t> overtaken;
+  for (const RunFault& fault : faults) {
+    const bool is_race = fault.rule == Rule::kLdsRace && fault.producer != kNowhere;
+    if (is_race && !program.annotation(fault.instruction).ignored.rules.Has(fault.rule))
+      overtaken.insert(fault.producer);
+  }
+  std::erase_if(faults, [&](const RunFault& fault) {
+    return fault.rule == Rule::kUnsetLds && overtaken.contains(fault.instruction);
+  });
+}
+
 // A value that has gone wrong can keep a loop going, so such a pass is given little more than the plain one took.
 void RunOtherSchedules(LaunchSetup& setup, const GlobalMemory::Contents& start, const RunRequest& request,
                        const PassResult& plain, RunOutcome& outcome) {
@@ -84,6 +97,7 @@ RunOutcome RunKernel(const Program& program, const Function& kernel, const RunRe
                         .inexact = plain.inexact - EnumSet<Inexactness>{Inexactness::kNone},
                         .corruptions = {},
                         .made_up_pages = {}};
+  DropUnsetReadsThatRace(program, outcome.faults);
   if (request.timing != RunTiming::kPlain) RunOtherSchedules(setup, start, request, plain, outcome);
   outcome.made_up_pages = setup.memory.WrittenPages();
   return outcome;

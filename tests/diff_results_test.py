@@ -1,5 +1,6 @@
 """Whether two versions compute the same, as `diff` and `simulate --compare` tell it."""
 import json
+import re
 import unittest
 
 import jsonschema
@@ -43,6 +44,17 @@ class ResultsTest(BlackBoxTest):
         self.run_tool(1, "diff", "old.s", "new.s", "--fail-on", "warning")
         self.assertEqual(self.results(GEMM, CLOBBERED, "--grid=32,32", "--workgroup-size=256", "--arg=24=4096", "--arg=28=128"),
                          "different")
+
+    def test_a_gemm_that_does_not_clear_its_sums_is_not_the_same(self):
+        uncleared = "".join(line for line in GEMM.splitlines(keepends=True) if "v_accvgpr_write" not in line)
+        self.assertEqual(self.results(GEMM, uncleared), "different")
+        self.assertRegex(self.reason, r"breaks the rule unset-register at line \d+: a0 is read")
+        self.assertEqual(self.results(uncleared, GEMM), "same")
+
+    def test_too_little_lds_is_named_as_the_cause(self):
+        smaller = re.sub(r"(group_segment_fixed_size:?) 1024", r"\1 512", REVERSE)
+        self.assertEqual(self.results(REVERSE, smaller), "different")
+        self.assertIn("the new version breaks the rule lds-bounds at line", self.reason)
 
     def test_another_order_of_a_sum_is_the_same(self):
         self.assertEqual(self.results(GEMM, GEMM.replace("mma 48\n  mma 50", "mma 50\n  mma 48")), "same")

@@ -111,6 +111,52 @@ class RunChecksTest(BlackBoxTest):
                   "ds_write_b32 v5, v6\ns_mov_b64 exec, -1\n")
         self.assert_clean(f"{start}{locked}{BARRIER}ds_read_b32 v4, v5 offset:4\n{WAIT}{STORE}", [2] * THREADS)
 
+    def test_a_counter_needs_a_barrier_after_it_is_set(self):
+        clear = "v_mov_b32 v5, 0\nv_mov_b32 v6, 1\nv_cmpx_eq_u32 vcc, 0, v0\nds_write_b32 v5, v5\ns_mov_b64 exec, -1\n"
+        count = "ds_add_rtn_u32 v4, v5, v6\n"
+        # The second wave is held up, so that the first has counted before it comes.
+        delay = "v_readfirstlane_b32 s8, v0\ns_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lcount\ns_sleep 1\n.Lcount:\n"
+        self.assert_finds(clear + delay + count + WAIT + STORE, "lds-race", count)
+        self.assertEqual(self.emulate(clear + BARRIER + count + WAIT + STORE)[0], [])
+
+    def test_a_swap_excuses_only_the_read_of_its_own_word(self):
+        start = f"v_mov_b32 v5, 512\nds_write_b32 v5, v5\n{BARRIER}ds_write_b32 v1, v0\n"
+        read = "ds_read_b32 v4, v2\n"
+        for swap in ("ds_cmpst_rtn_b32 v8, v5, v5, v5\n", "v_mov_b32 v5, 0\nglobal_atomic_cmpswap v2, v[4:5], s[6:7]\n"):
+            with self.subTest(swap=swap):
+                self.assert_finds(start + read + WAIT + swap + STORE, "lds-race", read)
+
+    def test_a_lock_may_be_taken_by_an_exchange(self):
+        pause = "s_nop 0\n" * 40
+        self.assert_clean(f"""v_mov_b32 v5, 0\nds_write2_b32 v5, v5, v5 offset1:1\n{BARRIER}s_mov_b64 exec, 1\nv_mov_b32 v7, 1
+          .Llock:\nds_wrxchg_rtn_b32 v8, v5, v7\n{WAIT}{pause}v_cmp_ne_u32 vcc, 0, v8\ns_cbranch_vccnz .Llock
+          ds_read_b32 v9, v5 offset:4\n{WAIT}v_add_u32 v9, 1, v9\nds_write_b32 v5, v9 offset:4\nds_write_b32 v5, v5
+          s_mov_b64 exec, -1\n{BARRIER}ds_read_b32 v4, v5 offset:4\n{WAIT}{STORE}""", [2] * THREADS)
+
+    def test_lanes_that_write_one_word_race_if_they_differ_and_it_is_used(self):
+        start, write = "v_and_b32 v5, 0x180, v1\n", "ds_write_b32 v5, v0\n"
+        read = f"{BARRIER}ds_read_b32 v4, v5\n{WAIT}"
+        self.assert_finds(start + write + read + STORE, "lds-race", write)
+        self.assert_clean(start + write + read)
+        self.assert_clean(start + "ds_write_b32 v5, v5\n" + read + STORE, [4 * thread & 0x180 for thread in range(THREADS)])
+        self.assert_clean(start + write + "ds_write_b32 v5, v5\n" + read + STORE)
+
+    def test_waves_keep_in_step_in_a_function_that_lies_before_its_call(self):
+        read = "ds_read_b32 v4, v2\n"
+        self.assert_bites(f"s_branch .Lcall\n.Lswap:\nds_write_b32 v1, v3\n{read}{WAIT}s_setpc_b64 s[10:11]\n"
+                          f".Lcall:\n{LOAD}{BARRIER}s_call_b64 s[10:11], .Lswap\n{STORE}", "lds-race", read, COUNTED[::-1])
+
+    def test_a_read_that_comes_before_its_racing_write_is_one_fault(self):
+        write = "ds_write_b32 v1, v0\n"
+        self.assert_finds(f"ds_read_b32 v4, v2\n{WAIT}{write}{STORE}", "lds-race", write)
+
+    def test_scratch_that_was_never_written(self):
+        fields = LDS + "\n.amdhsa_private_segment_fixed_size 8"
+        write, read = "scratch_store_dword off, v0, off\n", "scratch_load_dword v4, off, off offset:4\n"
+        end = "s_waitcnt vmcnt(0)\n" + STORE
+        self.assert_finds(write + read + end, "unset-register", read, fields=fields)
+        self.assert_clean(write + "scratch_load_dwordx2 v[4:5], off, off\n" + end, list(range(THREADS)), fields=fields)
+
     def test_a_flag_in_lds_orders_what_was_written_before_it(self):
         self.assert_clean(f"""v_mov_b32 v5, 512\nv_mov_b32 v6, 0\nds_write_b32 v5, v6\n{BARRIER}{LOAD}v_and_b32 v7, 252, v1
           v_readfirstlane_b32 s8, v0\ns_cmp_eq_u32 s8, 0\ns_cbranch_scc1 .Lpoll

@@ -133,6 +133,12 @@ class LaunchTest(RunTest):
             with self.subTest(value):
                 self.refused(reason, "echo.s", "--arg", value)
 
+    def test_a_float_is_not_spread_over_the_fields_of_an_argument(self):
+        text = echo(("pair", 8, 8, ""), ("v", 16, 16, "float3")).replace("v_mov_b32 v1, s4", "v_mul_f32 v1, 1.0, s4")
+        self.assertEqual(self.echoed(text, "8=f32:1.5", "12=2.5", "16=3.5", "20=4.5")[:16], struct.pack("<4f", 1.5, 2.5, 3.5, 4.5))
+        self.refused("has several fields; give each its offset and type, as 16=f32:1.5", "echo.s", "--arg", "v=1.5")
+        self.refused("as 8=f32:1.5", "echo.s", "--arg", "8=1.5")
+
     def test_offsets_work_with_no_metadata_and_with_wrong_metadata(self):
         values = ("8=f64:0.1", "16=i64:-2", "24=1.5", "28=-3", "32=bf16:1", "34=i16:-1", "36=7")
         expected = struct.pack("<dqfiHhi", 0.1, -2, 1.5, -3, 0x3f80, -1, 7)

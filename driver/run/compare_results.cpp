@@ -11,6 +11,7 @@
 #include "driver/run/trial_data.h"
 #include "emulator/run_kernel.h"
 #include "kernel/metadata.h"
+#include "kernel/wording.h"
 #include "reports/finding_text.h"
 
 namespace wavecnt::inline driver {
@@ -241,12 +242,39 @@ class ResultTrial {
     return "";
   }
 
+  std::optional<RunFault> FirstFaultOf(TrialVersion version, Rules rules) {
+    version.request.rules = rules;
+    // The limit on a whole diff's instructions is for the runs that are compared.
+    RunOutcome outcome = version.Run();
+    for (RunFault& fault : outcome.faults) {
+      const bool is_ignored = version.side.program().annotation(fault.instruction).ignored.rules.Has(fault.rule);
+      if (rules.Has(fault.rule) && !is_ignored) return std::move(fault);
+    }
+    return std::nullopt;
+  }
+
   // A launch that was made up may be one that the kernel was never meant for. Empty if it shows no fault.
   std::string FaultOfOldVersion() {
-    TrialVersion checked = before_;
-    checked.request.rules = {Rule::kLdsRace, Rule::kLdsBounds, Rule::kUnsetLds, Rule::kUnsetRegister};
-    const RunOutcome outcome = Count(checked.Run());
-    return outcome.faults.empty() ? "" : std::string(RuleName(outcome.faults.front().rule));
+    const std::optional<RunFault> fault =
+        FirstFaultOf(before_, {Rule::kLdsRace, Rule::kLdsBounds, Rule::kUnsetLds, Rule::kUnsetRegister});
+    return fault ? std::string(RuleName(fault->rule)) : "";
+  }
+
+  // Empty if the new version keeps those rules, or if the old one breaks one too.
+  std::string NewFault(Rules rules) {
+    const std::optional<RunFault> fault = FirstFaultOf(after_, rules);
+    if (!fault || FirstFaultOf(before_, rules)) return "";
+    return fmt::format("the new version breaks the rule {} at {}: {}", RuleName(fault->rule),
+                       PlaceName(after_.side.program(), fault->instruction), fault->message);
+  }
+
+  // What nothing has set is 0 in a run, and anything on a GPU. So equal bytes may be only luck.
+  void JudgeEqualStores() {
+    results_.reason = NewFault({Rule::kUnsetRegister, Rule::kUnsetLds});
+    results_.kind = results_.reason.empty() ? ResultKind::kSame : ResultKind::kDifferent;
+    if (results_.kind == ResultKind::kDifferent) return;
+    results_.reason = sample_.empty() ? "in " + Counted(workgroups_, "workgroup")
+                                      : fmt::format("in {} of {} workgroups", sample_.size(), workgroups_);
   }
 
   void Judge(const WrittenPages& before, const WrittenPages& after) {
@@ -256,9 +284,7 @@ class ResultTrial {
     if (buffers.empty()) {
       results_.reason = "neither version stored anything";
     } else if (difference.empty()) {
-      results_.kind = ResultKind::kSame;
-      results_.reason = sample_.empty() ? "in " + Counted(workgroups_, "workgroup")
-                                        : fmt::format("in {} of {} workgroups", sample_.size(), workgroups_);
+      JudgeEqualStores();
     } else if (has_far_access_ && !results_.is_on_users_data) {
       results_.reason = "an address lies far from its pointer, as if made-up memory gave an index; give --buffer";
     } else if (!is_whole_launch && MayDivideWorkOtherwise()) {
@@ -267,7 +293,8 @@ class ResultTrial {
       results_.reason = fmt::format("the old version breaks the rule {} on this launch", fault);
     } else {
       results_.kind = ResultKind::kDifferent;
-      results_.reason = difference;
+      const std::string cause = NewFault({Rule::kLdsBounds, Rule::kUnsetRegister, Rule::kUnsetLds});
+      results_.reason = cause.empty() ? difference : fmt::format("{}; {}", difference, cause);
     }
   }
 

@@ -132,6 +132,15 @@ KernelParameter KernelSignature::PointerFor(const BufferSetting& setting) const 
                                    Demangled(kernel_.name), Listing()));
 }
 
+// Whether a float of the argument's own size would be an f64 that lies over two fields of a struct or a vector.
+bool KernelSignature::WouldSpanFields(const std::string& name, uint32_t offset) const {
+  const KernelArgument* stated = StatedAround(offset);
+  if (stated == nullptr || stated->offset != offset || uses_.Has(offset, WordUse::kDouble)) return false;
+  if (IsStruct(*stated)) return !ParseInteger(name);
+  return stated->size == sizeof(double) && uses_.Has(offset, WordUse::kFloat) &&
+         FindElementType(stated->type) == nullptr;
+}
+
 void KernelSignature::PlaceScalars(std::vector<ArgumentSetting> settings, ArgumentBytes& bytes) const {
   const auto option_of = [](const ArgumentSetting& setting) {
     return fmt::format("--arg {}={}", setting.name, ArgumentValueText(setting));
@@ -145,6 +154,11 @@ void KernelSignature::PlaceScalars(std::vector<ArgumentSetting> settings, Argume
     const bool is_pointer = known != parameters_.end() && known->is_pointer() && known->is_stated;
     if (is_pointer && setting.value != 0 && (!ParseInteger(setting.name) || uses_.IsPointer(offset)))
       throw StatementError(option_of(setting) + ": that argument is a pointer; give it memory with --buffer");
+    if (setting.form == ArgumentSetting::Form::kFloat && WouldSpanFields(setting.name, offset)) {
+      throw StatementError(
+          fmt::format("{}: that argument has several fields; give each its offset and type, as {}=f32:{}",
+                      option_of(setting), offset, ArgumentValueText(setting)));
+    }
     const KernelMetadata* metadata = metadata_;
     std::optional<ArgumentMisfit> misfit = MisfitOf(setting, Demangled(kernel_.name), metadata);
     // The metadata has nothing that starts there, and yet the code reads it or the user has stated a type.

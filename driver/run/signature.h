@@ -58,6 +58,7 @@ class KernelSignature {
   void AddUsedWords();
   const KernelArgument* StatedAround(uint32_t offset) const;
   KernelParameter PointerFor(const BufferSetting& setting) const;
+  bool WouldSpanFields(const std::string& name, uint32_t offset) const;
   void PlaceScalars(std::vector<ArgumentSetting> settings, ArgumentBytes& bytes) const;
   std::string Listing() const;
 

@@ -5,6 +5,7 @@
 #include "emulator/each_lane.h"
 #include "emulator/limits.h"
 #include "kernel/wording.h"
+#include "support/name_pattern.h"
 
 namespace wavecnt::inline emulator {
 namespace {
@@ -60,8 +61,10 @@ void LdsRaces::Begin(const Step& step, size_t wave, const OldestInFlight& oldest
   step_ = &step;
   is_synchronising_ = (step.is_poll && !step.memory->compares) || step.feeds_swap;
   const bool is_counter = step.lds_use == LdsUse::kAtomic && !step.memory->result.empty();
-  if (is_synchronising_ || is_counter) shadow_.Acquire(wave, is_synchronising_ && !step.feeds_swap);
   stamp_ = shadow_.Begin(step, wave, oldest);
+  // This orders what follows, and not the access itself, which may as well have come before the counter was set.
+  if (is_synchronising_ || is_counter) shadow_.Acquire(wave, is_synchronising_ && !step.feeds_swap);
+  if (is_counter && NameMatches(step.name, "*SWAP* DS_CMPST* DS_WRXCHG*")) swaps_.insert(step.at);
   if (step.lds_use != LdsUse::kRead && !step.memory->is_direct()) shadow_.Publish(wave, step.lds_use);
 }
 
@@ -116,17 +119,17 @@ void LdsRaces::NoteOvertaken(Clash clash) {
 bool LdsRaces::Unlocks(const LocalAccess& access) const {
   if (access.lanes == 0) return false;
   const Stamp swap = shadow_.LastAtomic(stamp_.wave(), access.addresses[FirstLaneOf(access.lanes)]);
-  return swap.number() >= shadow_.first_number() + passed_[stamp_.wave()].first_after &&
-         program_.op(swap.at()).Has(Trait::kComparesAndSwaps);
+  return swap.number() >= shadow_.first_number() + passed_[stamp_.wave()].first_after && swaps_.contains(swap.at());
 }
 
-void LdsRaces::Write(const LocalAccess& access, const uint8_t* lds, const Payload& data) {
-  if (is_synchronising_) return;
+bool LdsRaces::Write(const LocalAccess& access, const uint8_t* lds, const Payload& data) {
+  if (is_synchronising_) return false;
   clashes_.clear();
   const bool is_unlock = step_->lds_use == LdsUse::kWrite && Unlocks(access);
   if (is_unlock) shadow_.Publish(stamp_.wave(), LdsUse::kAtomic);
-  step_->lds_use == LdsUse::kAtomic || is_unlock ? shadow_.Update(stamp_, access, clashes_)
-                                                 : shadow_.Write(stamp_, access, lds, data, clashes_);
+  const bool is_atomic = step_->lds_use == LdsUse::kAtomic || is_unlock;
+  if (is_atomic) shadow_.Update(stamp_, access, clashes_);
+  const bool may_overlap = !is_atomic && shadow_.Write(stamp_, access, lds, data, clashes_);
   for (Clash clash : clashes_) {
     clash.earlier = FromStart(clash.earlier);
     if (clash.earlier_use == LdsUse::kRead) {
@@ -137,6 +140,23 @@ void LdsRaces::Write(const LocalAccess& access, const uint8_t* lds, const Payloa
       return DescribeRace(program_, clash, FromStart(stamp_), step_->lds_use, passed_[stamp_.wave()]);
     });
   }
+  return may_overlap;
+}
+
+void LdsRaces::DoubtOverwrittenLanes(const LocalAccess& access, const Payload& data, LocalMemory& lds) {
+  ForEachLane(access.lanes, [&](size_t lane) {
+    for (uint32_t byte = 0; std::cmp_less(byte, access.bytes); ++byte) {
+      const uint32_t address = access.addresses[lane] + byte;
+      const uint8_t lost = data.Of(lane)[access.first_byte + byte];
+      if (lds.bytes()[address] == lost) continue;
+      const auto word = [lane, wave = stamp_.wave(), first = access.addresses[lane]] {
+        return LoggedFault{
+            {.message = fmt::format("lane {} of wave {} writes LDS at {:#x}, where another lane writes another value",
+                                    lane, wave, first)}};
+      };
+      lds.Doubt(address, lost, faults_.Doubt(Rule::kLdsRace, stamp_.at(), kNowhere, word));
+    }
+  });
 }
 
 void LdsRaces::Release(size_t barrier) {

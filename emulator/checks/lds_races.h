@@ -39,8 +39,10 @@ class LdsRaces {
 
   void Begin(const Step& step, size_t wave, const OldestInFlight& oldest);
   void Read(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
-  // Before the bytes change.
-  void Write(const LocalAccess& access, const uint8_t* lds, const Payload& data);
+  // Before the bytes change. Returns whether two of its own lanes may write the same ones.
+  bool Write(const LocalAccess& access, const uint8_t* lds, const Payload& data);
+  // After such a write. Kernels aim idle lanes at one spare word, so it is a fault only if the value is used.
+  void DoubtOverwrittenLanes(const LocalAccess& access, const Payload& data, LocalMemory& lds);
 
   void Signal(size_t wave, size_t barrier, const OldestInFlight& oldest) { shadow_.Signal(wave, barrier, oldest); }
   void Release(size_t barrier);
@@ -59,6 +61,7 @@ class LdsRaces {
   Stamp stamp_;
   bool is_synchronising_ = false;  // The present access is one that other waves are meant to meet.
   std::vector<Clash> clashes_;
+  absl::flat_hash_set<uint32_t> swaps_;  // The instructions so far that could take a lock.
   std::array<uint32_t, kBarrierCount> released_at_ = {};
   std::vector<PassedBarrier> passed_;
   std::vector<OvertakenReads> overtaken_;

@@ -143,7 +143,7 @@ void LdsShadow::Read(Stamp stamp, const LocalAccess& access, std::vector<Clash>&
                  [reads = Record(reads_, stamp), stamp](size_t /*lane*/, size_t granule) { reads[granule] = stamp; });
 }
 
-void LdsShadow::Write(Stamp stamp, const LocalAccess& access, const uint8_t* lds, const Payload& data,
+bool LdsShadow::Write(Stamp stamp, const LocalAccess& access, const uint8_t* lds, const Payload& data,
                       std::vector<Clash>& clashes) {
   FitGranules(access);
   const auto is_unchanged = [&](size_t lane, size_t address, size_t bytes) {
@@ -163,8 +163,10 @@ void LdsShadow::Write(Stamp stamp, const LocalAccess& access, const uint8_t* lds
                 clashes.end());
   FindClashes(atomics_, LdsUse::kAtomic, access, clashes);
   latest_writes_[stamp.slot()] = stamp.number();
+  bool overlaps = false;
   ForEachGranule(access, [&](size_t lane, size_t granule) {
     Stamp& last = writes_[granule];
+    overlaps |= last.bits == stamp.bits;
     const bool meets = !IsOrdered(last) && last.bits != stamp.bits;
     if (meets && is_unchanged(lane, granule << granule_bits_, size_t{1} << granule_bits_)) {
       Record(copies_, stamp)[granule] = stamp;
@@ -173,6 +175,7 @@ void LdsShadow::Write(Stamp stamp, const LocalAccess& access, const uint8_t* lds
     if (meets) AddClash(lane, granule, last, LdsUse::kWrite, clashes);
     last = stamp;
   });
+  return overlaps;
 }
 
 void LdsShadow::Update(Stamp stamp, const LocalAccess& access, std::vector<Clash>& clashes) {

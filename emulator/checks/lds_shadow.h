@@ -59,7 +59,8 @@ class LdsShadow {
   Stamp Begin(const Step& step, size_t wave, const OldestInFlight& oldest);
   // These add to `clashes`. A write comes before its bytes change.
   void Read(Stamp stamp, const LocalAccess& access, std::vector<Clash>& clashes);
-  void Write(Stamp stamp, const LocalAccess& access, const uint8_t* lds, const Payload& data,
+  // Returns whether the instruction has written some bytes twice.
+  bool Write(Stamp stamp, const LocalAccess& access, const uint8_t* lds, const Payload& data,
              std::vector<Clash>& clashes);
   void Update(Stamp stamp, const LocalAccess& access, std::vector<Clash>& clashes);
 

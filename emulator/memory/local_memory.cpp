@@ -13,9 +13,9 @@ LocalMemory::LocalMemory(size_t size, bool follows_doubts) : size_(size), bytes_
   doubts_ = std::make_unique_for_overwrite<DoubtId[]>(bytes_.size());
 }
 
-void LocalMemory::Clear(bool is_unset) {
+void LocalMemory::Clear() {
   std::ranges::fill(bytes_, 0);
-  std::ranges::fill(states_, is_unset ? State::kUnset : State::kSettled);
+  std::ranges::fill(states_, State::kUnset);
 }
 
 void LocalMemory::Read(const LocalAccess& access, Payload& payload) const {
@@ -86,6 +86,14 @@ void LocalMemory::WriteDoubts(const LocalAccess& access, const Payload& real, co
         twins_[address][twin] = twins.payloads[twin].Of(lane)[access.first_byte + byte];
     }
   });
+}
+
+void LocalMemory::Doubt(uint32_t address, uint8_t other, DoubtId doubt) {
+  if (states_[address] == State::kSettled) {
+    states_[address] = State::kInDoubt;
+    doubts_[address] = doubt;
+    twins_[address].fill(other);
+  }
 }
 
 void LocalMemory::UpdateWithDoubts(const LocalAccess& access, const MemoryStep& step, Payload& real,

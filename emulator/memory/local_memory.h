@@ -23,8 +23,8 @@ class LocalMemory {
   // An access that starts inside it may end in the spare bytes after it.
   LocalMemory(size_t size, bool follows_doubts);
 
-  // It then holds zeros.
-  void Clear(bool is_unset);
+  // It then holds zeros, which nothing has set.
+  void Clear();
   size_t size() const { return size_; }
   const uint8_t* bytes() const { return bytes_.data(); }
 
@@ -36,6 +36,8 @@ class LocalMemory {
   void ReadDoubts(const LocalAccess& access, const Payload& real, PayloadTwins& twins, const WorkgroupFaults& faults,
                   const std::function<DoubtId(uint32_t)>& unset) const;
   void WriteDoubts(const LocalAccess& access, const Payload& real, const PayloadTwins& twins);
+  // The byte might have had the other value.
+  void Doubt(uint32_t address, uint8_t other, DoubtId doubt);
   // In the place of Update. The twins take each lane in turn, as the real bytes do.
   void UpdateWithDoubts(const LocalAccess& access, const MemoryStep& step, Payload& real, PayloadTwins& twins,
                         const WorkgroupFaults& faults, const std::function<DoubtId(uint32_t)>& unset);

@@ -17,7 +17,16 @@ bool DropsLaneOnPurpose(uint32_t address, const Target& target) {
 
 }  // namespace
 
-DoubtId LocalTransfer::UnsetAt(uint32_t address) {
+// Scratch holds a thread's variables, as its registers do.
+DoubtId LocalTransfer::UnsetAt(const LocalMemory& memory, uint32_t address) {
+  if (&memory == &wave_.scratch) {
+    const auto word = [address, size = workgroup_.setup.scratch_bytes, wave = wave_.number] {
+      return LoggedFault{
+          {.message = fmt::format("lane {} of wave {} reads its scratch at offset {} before anything has set it",
+                                  address / size, wave, address % size)}};
+    };
+    return workgroup_.faults.Doubt(Rule::kUnsetRegister, step_.at, kNowhere, word);
+  }
   return workgroup_.faults.Doubt(Rule::kUnsetLds, step_.at, 0, [address, wave = wave_.number] {
     return LoggedFault{
         {.message = fmt::format("wave {} reads LDS at {:#x} before anything has set it", wave, address)}};
@@ -33,7 +42,7 @@ void LocalTransfer::Move(LocalMemory& memory, const LocalAccess& access, LdsUse 
     if (follows_doubts) memory.WriteDoubts(access, payload_, twins_);
   } else if (follows_doubts) {
     memory.UpdateWithDoubts(access, memory_, payload_, twins_, workgroup_.faults,
-                            [this](uint32_t address) { return UnsetAt(address); });
+                            [&](uint32_t address) { return UnsetAt(memory, address); });
   } else {
     memory.Update(access, memory_, payload_);
   }
@@ -63,8 +72,9 @@ void LocalTransfer::InScratch() {
                                                    : LdsUse::kAtomic;
   const LocalAccess access = {inside, addresses, memory_.bytes};
   Move(wave_.scratch, access, use);
-  if (use == LdsUse::kRead && workgroup_.follows_doubts)
-    wave_.scratch.ReadDoubts(access, payload_, twins_, workgroup_.faults, {});
+  if (use != LdsUse::kRead || !workgroup_.follows_doubts) return;
+  wave_.scratch.ReadDoubts(access, payload_, twins_, workgroup_.faults,
+                           [this](uint32_t address) { return UnsetAt(wave_.scratch, address); });
 }
 
 LaneSet LocalTransfer::Overrunning(size_t part) const {
@@ -105,9 +115,10 @@ void LocalTransfer::CheckBounds(const LocalAccess& access, LaneSet overrunning) 
     if (DropsLaneOnPurpose(address, workgroup_.setup.target)) return;
     const auto word = [=, &memory = *step_.memory, wave = wave_.number] {
       return LoggedFault{
-          {.message = fmt::format("{} {} LDS at byte {}, and {} {} bytes", NameOfAccessor(memory, lane, wave),
+          {.message = fmt::format("{} {} LDS at byte {}, and {} {} bytes{}", NameOfAccessor(memory, lane, wave),
                                   reads ? "reads" : "writes", static_cast<int32_t>(address),
-                                  is_limited ? "M0 limits it to" : "the launch has", size)},
+                                  is_limited ? "M0 limits it to" : "the launch has", size,
+                                  size == 0 && !is_limited ? "; --lds gives it dynamic LDS" : "")},
           size == 0 ? 1U : 0U};
     };
     if (!reads) return workgroup_.faults.Report(Rule::kLdsBounds, step_.at, word);
@@ -131,8 +142,9 @@ void LocalTransfer::MoveInLds() {
   const bool reads = step_.lds_use == LdsUse::kRead;
   for (size_t part = 0; std::cmp_less(part, memory_.parts); ++part) {
     kept[part] = KeptInLds(part);
-    if (races && !reads) races->Write(access_of(part), workgroup_.lds.bytes(), payload_);
+    const bool may_overlap = races && !reads && races->Write(access_of(part), workgroup_.lds.bytes(), payload_);
     Move(workgroup_.lds, access_of(part), step_.lds_use);
+    if (may_overlap) races->DoubtOverwrittenLanes(access_of(part), payload_, workgroup_.lds);
   }
   // The twins start as copies, so all parts must have been read by now.
   for (size_t part = 0; workgroup_.follows_doubts && std::cmp_less(part, memory_.parts); ++part) {
@@ -141,7 +153,7 @@ void LocalTransfer::MoveInLds() {
     if (overrunning != 0) CheckBounds(access, overrunning);
     if (!reads) continue;
     workgroup_.lds.ReadDoubts(access, payload_, twins_, workgroup_.faults,
-                              [this](uint32_t address) { return UnsetAt(address); });
+                              [this](uint32_t address) { return UnsetAt(workgroup_.lds, address); });
     if (races) races->Read(access, payload_, twins_);
   }
 }

@@ -30,7 +30,7 @@ class LocalTransfer {
   LaneSet KeptInLds(size_t part);
 
  private:
-  DoubtId UnsetAt(uint32_t address);
+  DoubtId UnsetAt(const LocalMemory& memory, uint32_t address);
   void Move(LocalMemory& memory, const LocalAccess& access, LdsUse use);
   // The lanes that reach past the LDS of the launch.
   LaneSet Overrunning(size_t part) const;

@@ -135,7 +135,7 @@ WorkgroupState::WorkgroupState(LaunchSetup& its_setup, GlobalView& its_view, con
 void WorkgroupState::Start(uint64_t workgroup, std::span<const OvertakenReads> replayed) {
   const GridPoint place = setup.PlaceOf(workgroup);
   faults.Start(workgroup, place);
-  lds.Clear(true);
+  lds.Clear();
   if (races) races->Start(replayed);
   if (skipped_barriers) skipped_barriers->Start(waves.size());
   barriers = Barriers(waves.size());
@@ -143,12 +143,13 @@ void WorkgroupState::Start(uint64_t workgroup, std::span<const OvertakenReads> r
   instructions = 0;
   for (const std::unique_ptr<EmulatedWave>& wave : waves) {
     wave->at = setup.entry;
+    wave->returns_to = kNowhere;
     wave->standing = EmulatedWave::Standing::kRuns;
     wave->is_ahead = wave->has_polled = wave->has_polled_memory = false;
     wave->last_lds_use = LdsUse::kNone;
     wave->recent_loads = {};
     wave->in_flight.Clear();
-    wave->scratch.Clear(false);
+    wave->scratch.Clear();
     WaveStart(setup, place, *wave).SetRegisters();
   }
 }

@@ -39,6 +39,7 @@ struct EmulatedWave {
   std::array<uint32_t, kFirstNamedBarrier> signalled_at = {};
 
   // For the choice of the next wave to run.
+  uint32_t returns_to = kNowhere;  // In the kernel, while the wave is in a function that it has called.
   LdsUse last_lds_use = LdsUse::kNone;
   bool is_ahead = false;           // It has had its turn, or has gone round a loop that another is still in.
   bool has_polled = false;         // It has read again what it read before, and waits for that to change.

@@ -24,7 +24,19 @@ void ClearRegisters(uint16_t& cleared, uint16_t end, RegisterFile& registers) {
 }
 
 // From its own last barrier, since a kernel may give some waves a copy of the code that lies elsewhere.
-uint32_t ProgressOf(const EmulatedWave& wave) { return wave.at - wave.signalled_at[kWorkgroupBarrier] + (1U << 31); }
+// A wave in a function has come further than its call, wherever the function lies.
+uint64_t ProgressOf(const EmulatedWave& wave) {
+  const bool is_in_call = wave.returns_to != kNowhere;
+  const uint32_t in_kernel = is_in_call ? wave.returns_to - 1 : wave.at;
+  const uint32_t since_barrier = in_kernel - wave.signalled_at[kWorkgroupBarrier] + (1U << 30);
+  return uint64_t{since_barrier} << 32 | (is_in_call ? wave.at + 1 : 0);
+}
+
+void FollowCalls(const Step& jump, uint32_t target, EmulatedWave& wave) {
+  const bool is_call = target != jump.next && !jump.op.Find(Role::kDestination).empty();
+  if (wave.returns_to == kNowhere && is_call) wave.returns_to = jump.next;
+  if (target == wave.returns_to) wave.returns_to = kNowhere;
+}
 
 }  // namespace
 
@@ -47,7 +59,7 @@ EmulatedWave* EmulatedWorkgroup::ChooseWave() {
                            : schedule.timing == RunTiming::kSeeded ? state_.random.Below(UINT32_MAX)
                            : schedule.favours_last_wave            ? state_.waves.size() - wave->number
                                                                    : wave->number;
-    const uint64_t rank = place | (wave->is_ahead ? uint64_t{1} << 32 : 0);
+    const uint64_t rank = place | (wave->is_ahead ? uint64_t{1} << 63 : 0);
     if (rank < best) chosen = wave.get();
     best = std::min(best, rank);
   }
@@ -162,6 +174,7 @@ inline bool EmulatedWorkgroup::Perform(const Step& step, EmulatedWave& wave) {
       break;
     case StepKind::kJump:
       next = WaveControl(state_, wave).Jump(step);
+      FollowCalls(step, next, wave);
       break;
     case StepKind::kState:
       WaveControl(state_, wave).ChangeState(step);
