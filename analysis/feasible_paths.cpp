@@ -10,7 +10,9 @@
 namespace wavecnt::inline analysis {
 namespace {
 
-constexpr size_t kMostCopies = 16;  // Of a block. Its loop may add as many again.
+// Of a block. Its loop may add as many again. A persistent GEMM needs this many to remember which copy of its loop a
+// wave runs, beside the stage of its pipeline and the size of K.
+constexpr size_t kMostCopies = 64;
 constexpr size_t kBlockBudget = 400'000;
 constexpr size_t kLiveSubjectsPerBlock = 64;  // On average.
 constexpr size_t kMostPieces = 64;

@@ -84,8 +84,16 @@ TEST(PathsTest, ManyFlagsGiveABoundedGraphThatKeepsTheNearest) {
       Read(Source("gfx900", flags + "s_cmp_eq_u32 s4, 0\ns_cbranch_scc1 2\nds_read_b32 v1, v0\n" + skip +
                                 "s_waitcnt lgkmcnt(0)\nv_mov_b32 v2, v1\n" + flags + "s_endpgm\n"));
   const Function& function = program.functions.front();
-  EXPECT_LE(FeasiblePaths(program, function).value().blocks.size(), 33 * function.blocks.size());
+  EXPECT_LE(FeasiblePaths(program, function).value().blocks.size(), 129 * function.blocks.size());
   EXPECT_THAT(VerifyAll(program), testing::IsEmpty());
+}
+
+TEST(PathsTest, AValueOutlastsAFewFlagsThatAreTestedSooner) {
+  std::string flags;
+  for (int reg = 10; reg < 15; ++reg) flags += fmt::format("s_cmp_eq_u32 s{}, 0\ns_cbranch_scc1 1\ns_nop 0\n", reg);
+  const std::string load = "s_cmp_eq_u32 s4, 0\ns_cbranch_scc1 2\nds_read_b32 v1, v0\n";
+  const std::string use = "s_cmp_eq_u32 s4, 0\ns_cbranch_scc1 1\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v2, v1\ns_endpgm\n";
+  EXPECT_THAT(VerifyAll(Read(Source("gfx900", load + flags + flags + use))), testing::IsEmpty());
 }
 
 TEST(PathsTest, AFactNamesAnArgumentByTheMetadata) {
