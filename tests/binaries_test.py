@@ -118,6 +118,11 @@ class ObjectTest(BlackBoxTest):
             for name in ("k.s", "k.o"):
                 self.assertEqual([finding["offset"] for finding in self.findings(3, name, "--mcpu", gpu)], [4])
 
+    def test_a_literal_where_the_gpu_takes_none_is_unchecked(self):
+        for gpu in ("gfx803", "gfx942"):
+            self.assemble("k", gpu, "k:\n  s_nop 0\n  .long 0xd1010000, 0x000200ff\n  s_endpgm\n")  # v_add_f32_e64
+            self.assertEqual([finding["offset"] for finding in self.findings(3, "k.o", "--mcpu", gpu)], [4])
+
     def test_older_compilers_give_v_cmpx_another_destination(self):
         self.assemble("k", "gfx1030", kernel("k", "  .long 0xd4910000, 0x00020f08\n"))
         self.run_tool(0, "verify-waits", "k.co")

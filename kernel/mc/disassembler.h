@@ -2,11 +2,13 @@
 #pragma once
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstPrinter.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -37,7 +39,7 @@ class Disassembler {
     bytes.copy(padded.data(), padded.size());
     if (is_gfx1250_) FillUnusedFields(padded);
     const size_t size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
-    return size <= bytes.size() ? size : 0;
+    return size <= std::min(bytes.size(), longest_) ? size : 0;
   }
 
   // Quicker on few bytes, since LLVM searches the tables of every size that fits. No source may call for a literal.
@@ -63,6 +65,11 @@ class Disassembler {
  private:
   using Padded = std::array<char, 32>;
 
+  // LLVM reads no further than this length, and would crash where the longest instruction also names a literal.
+  struct RoomySyntax : llvm::MCAsmInfo {
+    RoomySyntax() { MaxInstLength = sizeof(Padded); }
+  };
+
   // LLVM 22 reads some instructions of gfx1250 only if the fields that they do not use are as it writes them. AMD's
   // own assembler and older LLVMs leave those 0.
   static void FillUnusedFields(Padded& bytes) {
@@ -84,7 +91,9 @@ class Disassembler {
   const LlvmTables& tables_ = LlvmTables::Get();
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget_;
   bool is_gfx1250_ = subtarget_->checkFeatures("+gfx1250-insts");
-  llvm::MCContext context_{tables_.triple, tables_.syntax.get(), tables_.registers.get(), subtarget_.get()};
+  size_t longest_ = tables_.syntax->getMaxInstLength(subtarget_.get());
+  RoomySyntax syntax_;
+  llvm::MCContext context_{tables_.triple, &syntax_, tables_.registers.get(), subtarget_.get()};
   std::unique_ptr<llvm::MCDisassembler> llvm_;
   std::unique_ptr<llvm::MCInstPrinter> printer_;
   mutable llvm::raw_null_ostream discarded_;  // llvm::nulls() has a buffer that all threads would share.
