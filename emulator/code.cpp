@@ -76,7 +76,7 @@ LdsUse LdsUseOf(const MemoryStep& memory) {
   return reads ? LdsUse::kRead : LdsUse::kWrite;
 }
 
-void DecodeWork(const MachineInstruction& instruction, const Target& target, Step& step) {
+void DecodeWork(const MachineInstruction& instruction, const Target& target, RunStep& step) {
   const Operation& op = instruction.op;
   step.uses_all_lanes = !op.IsValu() && !op.IsVmem() && !op.IsLds();
   if (const std::optional<StepKind> kind = KindOfControl(instruction, target)) {
@@ -95,7 +95,7 @@ void DecodeWork(const MachineInstruction& instruction, const Target& target, Ste
   }
 }
 
-void ListRegisters(Step& step) {
+void ListRegisters(RunStep& step) {
   for (const bool written : {false, true}) {
     step.read_count = step.registers.size();
     for (const Operand& operand : step.op.operands) {
@@ -162,32 +162,32 @@ bool FeedsSwap(const Program& program, uint32_t at) {
 
 }  // namespace
 
-Code::Code(const Program& program, const CodeImage& image, const QueueModel& queues)
+DecodedCode::DecodedCode(const Program& program, const CodeImage& image, const QueueModel& queues)
     : program_(program),
       image_(image),
       queues_(queues),
       steps_(program.instructions.size()),
       decoder_(program.target, program.link->features) {}
 
-const Step& Code::DecodeOnce(uint32_t instruction) {
+const RunStep& DecodedCode::DecodeOnce(uint32_t instruction) {
   const std::scoped_lock lock(mutex_);
   if (steps_[instruction] == nullptr) steps_[instruction] = &Decode(instruction, {});
   return *steps_[instruction];
 }
 
-const Step& Code::Shifted(uint32_t instruction, RegisterShift shift) {
+const RunStep& DecodedCode::Shifted(uint32_t instruction, RegisterShift shift) {
   if (shift == RegisterShift()) return At(instruction);
   {
     const std::shared_lock lock(mutex_);
     if (const auto found = shifted_.find({instruction, shift}); found != shifted_.end()) return *found->second;
   }
   const std::scoped_lock lock(mutex_);
-  const Step*& step = shifted_[{instruction, shift}];
+  const RunStep*& step = shifted_[{instruction, shift}];
   if (step == nullptr) step = &Decode(instruction, shift);
   return *step;
 }
 
-void Code::FindQueues(Step& step) const {
+void DecodedCode::FindQueues(RunStep& step) const {
   for (size_t queue = 0; queue < kFollowedEvents.size(); ++queue) {
     const Event event = kFollowedEvents[queue];
     if (step.op.events.Has(event)) step.queues |= 1U << queue;
@@ -197,8 +197,8 @@ void Code::FindQueues(Step& step) const {
   step.queues_in_lds |= step.queues;
 }
 
-const Step& Code::Decode(uint32_t instruction, RegisterShift shift) {
-  Step& step = decoded_.emplace_back();
+const RunStep& DecodedCode::Decode(uint32_t instruction, RegisterShift shift) {
+  RunStep& step = decoded_.emplace_back();
   step.at = instruction;
   step.next = program_.Following(instruction);
   const uint64_t offset = std::min<uint64_t>(image_.OffsetOf(instruction), image_.bytes().size());

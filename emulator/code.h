@@ -18,29 +18,29 @@ namespace wavecnt::inline emulator {
 // What the state of a wave adds to the numbers of an instruction's registers, for each Bank.
 using RegisterShift = std::array<uint16_t, 4>;
 
-class Code {
+class DecodedCode {
  public:
-  Code(const Program& program, const CodeImage& image, const QueueModel& queues);
+  DecodedCode(const Program& program, const CodeImage& image, const QueueModel& queues);
 
-  const Step& At(uint32_t instruction) {
-    const Step* step = steps_[instruction].load(std::memory_order_acquire);
+  const RunStep& At(uint32_t instruction) {
+    const RunStep* step = steps_[instruction].load(std::memory_order_acquire);
     return step != nullptr ? *step : DecodeOnce(instruction);
   }
-  const Step& Shifted(uint32_t instruction, RegisterShift shift);
+  const RunStep& Shifted(uint32_t instruction, RegisterShift shift);
 
  private:
-  const Step& DecodeOnce(uint32_t instruction);
-  const Step& Decode(uint32_t instruction, RegisterShift shift);
-  void FindQueues(Step& step) const;
+  const RunStep& DecodeOnce(uint32_t instruction);
+  const RunStep& Decode(uint32_t instruction, RegisterShift shift);
+  void FindQueues(RunStep& step) const;
 
   const Program& program_;
   const CodeImage& image_;
   const QueueModel& queues_;
-  std::vector<std::atomic<const Step*>> steps_;
+  std::vector<std::atomic<const RunStep*>> steps_;
   std::shared_mutex mutex_;  // For all that follows.
   InstructionDecoder decoder_;
-  std::deque<Step> decoded_;
-  absl::flat_hash_map<std::pair<uint32_t, RegisterShift>, const Step*> shifted_;
+  std::deque<RunStep> decoded_;
+  absl::flat_hash_map<std::pair<uint32_t, RegisterShift>, const RunStep*> shifted_;
 };
 
 }  // namespace wavecnt::inline emulator

@@ -125,7 +125,7 @@ class GridRunner {
   }
 
   void Collect(EmulatedWorkgroup& workgroup) {
-    WorkgroupState& state = workgroup.state();
+    RunState& state = workgroup.state();
     result_.instructions += state.instructions;
     result_.longest_workgroup = std::max(result_.longest_workgroup, state.instructions);
     result_.inexact |= state.inexact;

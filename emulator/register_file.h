@@ -8,10 +8,10 @@
 
 namespace wavecnt::inline emulator {
 
-inline constexpr int kMostLanes = 64;
+inline constexpr int kWidestWave = 64;
 
 // One vector register. A wave32 uses the first half.
-using LaneWords = std::array<uint32_t, kMostLanes>;
+using LaneWords = std::array<uint32_t, kWidestWave>;
 using LaneSet = uint64_t;
 
 // The upper words of the flat addresses of LDS and of scratch. gfx1250 tells scratch by the top six bits alone.
@@ -25,11 +25,11 @@ struct RegisterFile {
   uint32_t scalar(int reg) const { return scalars[static_cast<size_t>(reg)]; }
   uint64_t Pair(int reg) const { return scalar(reg) | uint64_t{scalar(reg + 1)} << 32; }
   // EXEC, VCC or another mask, as far as the wave has lanes.
-  LaneSet Mask(int reg) const { return lanes == kMostLanes ? Pair(reg) : scalar(reg); }
+  LaneSet Mask(int reg) const { return lanes == kWidestWave ? Pair(reg) : scalar(reg); }
   LaneSet exec() const { return Mask(kExec); }
-  LaneSet all_lanes() const { return lanes == kMostLanes ? UINT64_MAX : UINT32_MAX; }
+  LaneSet all_lanes() const { return lanes == kWidestWave ? UINT64_MAX : UINT32_MAX; }
 
-  int lanes = kMostLanes;
+  int lanes = kWidestWave;
   uint32_t mode = 0;  // See models/float_mode.h.
   // By the numbers of models/registers.h, with room for a tuple that an index has moved. SCC is 0 or 1.
   std::array<uint32_t, kVgpr0> scalars = {};

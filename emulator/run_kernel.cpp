@@ -106,14 +106,14 @@ RunOutcome RunKernel(const Program& program, const Function& kernel, const RunRe
 std::vector<std::vector<std::string>> FindUnrunnable(const Program& program) {
   const CodeImage image(program, LaunchSetup::kCodeAddress);
   const QueueModel queues(program.target, true);
-  Code code(program, image, queues);
-  std::vector<const Step*> steps(program.forms.size());
+  DecodedCode code(program, image, queues);
+  std::vector<const RunStep*> steps(program.forms.size());
   std::vector<std::vector<std::string>> unrunnable;
   for (const Function& function : program.functions) {
     std::set<std::string> names;
     for (const Block& block : function.blocks) {
       for (uint32_t at = block.begin; at < block.end; ++at) {
-        const Step*& step = steps[program.op(at).form];
+        const RunStep*& step = steps[program.op(at).form];
         if (step == nullptr) step = &code.At(at);
         if (step->kind == StepKind::kUnknown) names.insert(step->name.empty() ? "(no instruction)" : step->name);
       }

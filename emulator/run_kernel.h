@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "analysis/arguments.h"
-#include "emulator/computation.h"
+#include "emulator/arithmetic.h"
 #include "kernel/program.h"
 #include "models/rules.h"
 

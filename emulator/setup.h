@@ -34,7 +34,7 @@ class LaunchSetup {
   Descriptor descriptor;
   QueueModel queues;
   CodeImage image;
-  Code code;
+  DecodedCode code;
   GlobalMemory memory;
   std::vector<uint64_t> buffer_addresses;
   uint32_t entry = 0;

@@ -9,7 +9,7 @@
 #include <span>
 #include <string>
 
-#include "emulator/computation.h"
+#include "emulator/arithmetic.h"
 #include "emulator/memory/memory_step.h"
 
 namespace wavecnt::inline emulator {
@@ -37,7 +37,7 @@ enum class StepKind : uint8_t {
 
 enum class LdsUse : uint8_t { kNone, kRead, kWrite, kAtomic };
 
-struct Step {
+struct RunStep {
   std::span<const uint16_t> touched() const { return registers; }
   std::span<const uint16_t> reads() const { return touched().first(read_count); }
   std::span<const uint16_t> writes() const { return touched().subspan(read_count); }
@@ -58,7 +58,7 @@ struct Step {
   QueueSet queues = 0;         // That it joins.
   QueueSet queues_in_lds = 0;  // ... if it reaches LDS, where the checks take flat accesses to be global.
   QueueSet follows = 0;        // On which it counts as a younger one.
-  std::unique_ptr<Computation> computation;
+  std::unique_ptr<Arithmetic> computation;
   size_t read_count = 0;
   absl::InlinedVector<uint16_t, 12> registers;  // Those that it reads, and then those that it writes.
   std::optional<MemoryStep> memory;

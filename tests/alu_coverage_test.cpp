@@ -8,7 +8,7 @@
 #include <set>
 
 #include "emulator/alu/half_floats.h"
-#include "emulator/computation.h"
+#include "emulator/arithmetic.h"
 #include "emulator/numbers/float_formats.h"
 #include "support/name_pattern.h"
 
@@ -55,7 +55,7 @@ bool IsForDecodeAlu(const MachineInstruction& instruction) {
 }
 
 // The checks trust an Operation to name all that an instruction writes.
-void ExpectWritesOnlyItsResults(const Computation& computation, const MachineInstruction& instruction,
+void ExpectWritesOnlyItsResults(const Arithmetic& computation, const MachineInstruction& instruction,
                                 const RegisterFile& before, RegisterFile& after) {
   constexpr int kVectorsUsed = 128;
   after.scalars = before.scalars;
@@ -89,7 +89,7 @@ TEST(AluCoverageTest, NearlyEveryOpcodeRunsAndWritesOnlyItsResults) {
     for (const EncodedWords& words : AluEncodings(target)) {
       const auto instruction = decoder.Decode({reinterpret_cast<const char*>(words.data()), sizeof(words)});
       if (!instruction || !IsForDecodeAlu(*instruction) || has_run.contains(instruction->whole_name)) continue;
-      if (const std::unique_ptr<Computation> computation = DecodeAlu(*instruction, target)) {
+      if (const std::unique_ptr<Arithmetic> computation = DecodeAlu(*instruction, target)) {
         ExpectWritesOnlyItsResults(*computation, *instruction, *before, *after);
         has_run.insert(instruction->whole_name);
         not_run.erase(instruction->whole_name);

@@ -5,7 +5,7 @@
 namespace wavecnt::inline emulator {
 namespace {
 
-class NoComputation final : public Computation {
+class NoComputation final : public Arithmetic {
  public:
   void Run(RegisterFile& /*registers*/) const override {}
 };
@@ -20,14 +20,14 @@ std::string_view FirstOfDoubledName(std::string_view name) {
 
 }  // namespace
 
-std::unique_ptr<Computation> DecodeAlu(const MachineInstruction& instruction, const Target& target) {
+std::unique_ptr<Arithmetic> DecodeAlu(const MachineInstruction& instruction, const Target& target) {
   const std::string_view name = FirstOfDoubledName(instruction.name);
   const bool is_idle_in_wave32 = name == "V_PERMLANE64_B32" && target.wave_size == 32;
   if (name == "V_NOP" || name == "V_PIPEFLUSH" || name == "V_CLREXCP" || is_idle_in_wave32)
     return std::make_unique<NoComputation>();
   if (instruction.operands.empty()) return nullptr;
   for (const auto decode : {DecodeScalarInteger, DecodeByRow, DecodeLaneMove, DecodeNarrowConversion}) {
-    if (std::unique_ptr<Computation> computation = decode({instruction, target, name})) return computation;
+    if (std::unique_ptr<Arithmetic> computation = decode({instruction, target, name})) return computation;
   }
   return nullptr;
 }

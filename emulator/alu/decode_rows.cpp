@@ -40,7 +40,7 @@ class RowBinder {
   explicit RowBinder(const AluInstruction& instruction)
       : machine_(instruction.machine), target_(instruction.target), behavior_(target_), name_(instruction.name) {}
 
-  std::unique_ptr<Computation> Bind() {
+  std::unique_ptr<Arithmetic> Bind() {
     if (!(name_.starts_with("V_DUAL_") ? BindDual() : BindSingle())) return nullptr;
     if (HasDpp()) {
       program_.dpp = DppPattern::Of(machine_, target_);
@@ -320,6 +320,6 @@ class RowBinder {
 
 }  // namespace
 
-std::unique_ptr<Computation> DecodeByRow(const AluInstruction& instruction) { return RowBinder(instruction).Bind(); }
+std::unique_ptr<Arithmetic> DecodeByRow(const AluInstruction& instruction) { return RowBinder(instruction).Bind(); }
 
 }  // namespace wavecnt::inline emulator

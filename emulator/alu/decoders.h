@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "emulator/computation.h"
+#include "emulator/arithmetic.h"
 
 namespace wavecnt::inline emulator {
 
@@ -14,12 +14,12 @@ struct AluInstruction {
   std::string_view name;
 };
 
-std::unique_ptr<Computation> DecodeScalarInteger(const AluInstruction& instruction);
+std::unique_ptr<Arithmetic> DecodeScalarInteger(const AluInstruction& instruction);
 // Those that have a row: nearly all vector opcodes, and the scalar ones on floats.
-std::unique_ptr<Computation> DecodeByRow(const AluInstruction& instruction);
+std::unique_ptr<Arithmetic> DecodeByRow(const AluInstruction& instruction);
 // Those that move words between lanes or registers.
-std::unique_ptr<Computation> DecodeLaneMove(const AluInstruction& instruction);
+std::unique_ptr<Arithmetic> DecodeLaneMove(const AluInstruction& instruction);
 // To and from floats of 8 bits and fewer, and with stochastic rounding.
-std::unique_ptr<Computation> DecodeNarrowConversion(const AluInstruction& instruction);
+std::unique_ptr<Arithmetic> DecodeNarrowConversion(const AluInstruction& instruction);
 
 }  // namespace wavecnt::inline emulator

@@ -83,7 +83,7 @@ std::optional<DppPattern> DppPattern::Of(const MachineInstruction& instruction, 
 }
 
 LaneSet DppPattern::Readers(LaneSet exec) const {
-  if (reads_inactive_ || exec == UINT64_MAX >> (kMostLanes - lanes_)) return in_range_;
+  if (reads_inactive_ || exec == UINT64_MAX >> (kWidestWave - lanes_)) return in_range_;
   LaneSet readers = 0;
   for (size_t lane = 0; lane < lanes_; ++lane) readers |= (exec >> from_[lane] & 1) << lane;
   return readers & in_range_;

@@ -22,7 +22,7 @@ class DppPattern {
  private:
   LaneSet Readers(LaneSet exec) const;
 
-  std::array<uint8_t, kMostLanes> from_ = {};
+  std::array<uint8_t, kWidestWave> from_ = {};
   size_t lanes_ = 0;
   LaneSet in_range_ = 0;
   LaneSet enabled_ = 0;  // By row_mask and bank_mask.

@@ -10,7 +10,7 @@ namespace {
 
 using MoveSources = std::vector<LaneSource>;
 
-class ReadOfLane final : public Computation {
+class ReadOfLane final : public Arithmetic {
  public:
   ReadOfLane(RegisterRange result, MoveSources sources) : result_(result), sources_(std::move(sources)) {}
 
@@ -27,7 +27,7 @@ class ReadOfLane final : public Computation {
   MoveSources sources_;
 };
 
-class WriteOfLane final : public Computation {
+class WriteOfLane final : public Arithmetic {
  public:
   WriteOfLane(int result, const MoveSources& sources)
       : result_(result), value_(sources[0].uniform), lane_(sources[1].uniform) {}
@@ -45,7 +45,7 @@ class WriteOfLane final : public Computation {
 
 // Exchanges two registers or halves. With a `distance`, only the first one's lanes that have that bit in their
 // numbers take part, each with the second one's lane that far below.
-class SwapOfRegisters final : public Computation {
+class SwapOfRegisters final : public Arithmetic {
  public:
   SwapOfRegisters(const MachineOperand& first, const MachineOperand& second, size_t distance)
       : first_(first.registers.first),
@@ -111,7 +111,7 @@ constexpr auto kLaneChoices = std::to_array<NamedChoice>({
      [](uint32_t lane, uint32_t b, uint32_t c) { return (lane ^ b) <= (lane | (c - 1)) ? lane ^ b : lane; }, false},
 });
 
-class PermutationOfLanes final : public Computation {
+class PermutationOfLanes final : public Arithmetic {
  public:
   PermutationOfLanes(const MachineInstruction& machine, MoveSources sources, const NamedChoice& named)
       : result_(machine.operands[0].registers.first),
@@ -149,7 +149,7 @@ class PermutationOfLanes final : public Computation {
   bool writes_without_source_;
 };
 
-std::unique_ptr<Computation> DecodeSwap(const AluInstruction& instruction) {
+std::unique_ptr<Arithmetic> DecodeSwap(const AluInstruction& instruction) {
   const std::vector<MachineOperand>& operands = instruction.machine.operands;
   const std::string_view name = instruction.name;
   const size_t distance = name == "V_PERMLANE16_SWAP_B32" ? 16 : name == "V_PERMLANE32_SWAP_B32" ? 32 : 0;
@@ -161,7 +161,7 @@ std::unique_ptr<Computation> DecodeSwap(const AluInstruction& instruction) {
   return swap;
 }
 
-std::unique_ptr<Computation> DecodeCrossing(const AluInstruction& instruction) {
+std::unique_ptr<Arithmetic> DecodeCrossing(const AluInstruction& instruction) {
   const MachineInstruction& machine = instruction.machine;
   MoveSources sources;
   for (const SourceOperand& operand : SourcesAmong(machine.operands)) {
@@ -188,9 +188,9 @@ std::unique_ptr<Computation> DecodeCrossing(const AluInstruction& instruction) {
 
 }  // namespace
 
-std::unique_ptr<Computation> DecodeLaneMove(const AluInstruction& instruction) {
-  if (std::unique_ptr<Computation> swap = DecodeSwap(instruction)) return swap;
-  std::unique_ptr<Computation> crossing = DecodeCrossing(instruction);
+std::unique_ptr<Arithmetic> DecodeLaneMove(const AluInstruction& instruction) {
+  if (std::unique_ptr<Arithmetic> swap = DecodeSwap(instruction)) return swap;
+  std::unique_ptr<Arithmetic> crossing = DecodeCrossing(instruction);
   if (crossing != nullptr) crossing->crosses_lanes = true;
   return crossing;
 }

@@ -163,7 +163,7 @@ struct BareStep {
   uint16_t result = 0;
 };
 
-class LaneComputation final : public Computation {
+class LaneComputation final : public Arithmetic {
  public:
   LaneComputation(LaneProgram program, const Target& target) : program_(std::move(program)), behavior_(target) {
     const std::vector<LaneStep>& steps = program_.steps;
@@ -302,7 +302,7 @@ class LaneComputation final : public Computation {
 
 }  // namespace
 
-std::unique_ptr<Computation> MakeLaneComputation(LaneProgram program, const Target& target) {
+std::unique_ptr<Arithmetic> MakeLaneComputation(LaneProgram program, const Target& target) {
   return std::make_unique<LaneComputation>(std::move(program), target);
 }
 

@@ -7,7 +7,7 @@
 
 #include "emulator/alu/row.h"
 #include "emulator/alu/sources.h"
-#include "emulator/computation.h"
+#include "emulator/arithmetic.h"
 #include "models/alu_behavior.h"
 
 namespace wavecnt::inline emulator {
@@ -39,6 +39,6 @@ struct LaneProgram {
   bool is_scalar = false;  // It runs once, whatever EXEC is.
 };
 
-std::unique_ptr<Computation> MakeLaneComputation(LaneProgram program, const Target& target);
+std::unique_ptr<Arithmetic> MakeLaneComputation(LaneProgram program, const Target& target);
 
 }  // namespace wavecnt::inline emulator

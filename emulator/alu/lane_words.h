@@ -33,7 +33,7 @@ void MapWords(const LaneWords& from, LaneWords& to, size_t lanes, Function funct
 inline void FillLanes(LaneWords& words, uint32_t value, size_t lanes) {
   for (size_t lane = 0; lane < kLanesInWord; ++lane) words[lane] = value;
   if (lanes <= kLanesInWord) return;
-  for (size_t lane = kLanesInWord; lane < kMostLanes; ++lane) words[lane] = value;
+  for (size_t lane = kLanesInWord; lane < kWidestWave; ++lane) words[lane] = value;
 }
 
 inline void SpreadMask(LaneWords& words, LaneSet set, size_t lanes) {
@@ -55,7 +55,7 @@ inline LaneSet GatherMask(const LaneWords& flags, size_t lanes) {
 }
 
 inline void CopyLanes(LaneWords& __restrict to, const LaneWords& from, LaneSet set) {
-  for (size_t first = 0; first < kMostLanes; first += kLanesInWord) {
+  for (size_t first = 0; first < kWidestWave; first += kLanesInWord) {
     const auto bits = static_cast<uint32_t>(set >> first);
     if (bits == UINT32_MAX) {
       std::memcpy(&to[first], &from[first], kLanesInWord * sizeof(uint32_t));

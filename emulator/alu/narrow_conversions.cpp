@@ -94,7 +94,7 @@ std::optional<NarrowConversion> ConversionNamed(std::string_view name, bool fp8_
   return conversion;
 }
 
-class NarrowComputation final : public Computation {
+class NarrowComputation final : public Arithmetic {
  public:
   explicit NarrowComputation(NarrowConversion conversion)
       : conversion_(std::move(conversion)),
@@ -231,7 +231,7 @@ bool BindConversionSources(const AluInstruction& instruction, NarrowConversion& 
 
 }  // namespace
 
-std::unique_ptr<Computation> DecodeNarrowConversion(const AluInstruction& instruction) {
+std::unique_ptr<Arithmetic> DecodeNarrowConversion(const AluInstruction& instruction) {
   const MachineInstruction& machine = instruction.machine;
   std::optional<NarrowConversion> conversion =
       ConversionNamed(instruction.name, AluBehavior(instruction.target).fp8_is_fnuz);

@@ -220,7 +220,7 @@ const ScalarRow* FindScalarRow(std::string_view name) {
   return found == table.rows.end() ? nullptr : &found->second;
 }
 
-class ScalarComputation final : public Computation {
+class ScalarComputation final : public Arithmetic {
  public:
   ScalarComputation(const ScalarRow& row, const std::array<UniformSource, 3>& sources, RegisterRange result)
       : formula_(row.formula), sources_(sources), result_(result), sets_scc_(row.sets_scc), form_(row.form) {
@@ -252,7 +252,7 @@ class ScalarComputation final : public Computation {
 
 }  // namespace
 
-std::unique_ptr<Computation> DecodeScalarInteger(const AluInstruction& instruction) {
+std::unique_ptr<Arithmetic> DecodeScalarInteger(const AluInstruction& instruction) {
   const ScalarRow* row = FindScalarRow(instruction.name);
   if (row == nullptr) return nullptr;
   const MachineInstruction& machine = instruction.machine;

@@ -54,7 +54,7 @@ void LdsRaces::Start(std::span<const OvertakenReads> replayed) {
 
 Stamp LdsRaces::FromStart(Stamp stamp) const { return {stamp.bits - (uint64_t{shadow_.first_number()} << 32)}; }
 
-void LdsRaces::Begin(const Step& step, size_t wave, const OldestInFlight& oldest) {
+void LdsRaces::Begin(const RunStep& step, size_t wave, const OldestInFlight& oldest) {
   if (shadow_.next_number() == UINT32_MAX)
     faults_.Stop(Rule::kUnchecked, step.at,
                  {.message = "one workgroup has made more LDS accesses than can be followed"});

@@ -37,7 +37,7 @@ class LdsRaces {
   std::vector<OvertakenReads> TakeOvertaken() { return std::move(overtaken_); }
   uint32_t next_number() const { return shadow_.next_number(); }
 
-  void Begin(const Step& step, size_t wave, const OldestInFlight& oldest);
+  void Begin(const RunStep& step, size_t wave, const OldestInFlight& oldest);
   void Read(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
   // Before the bytes change. Returns whether two of its own lanes may write the same ones.
   bool Write(const LocalAccess& access, const uint8_t* lds, const Payload& data);
@@ -57,7 +57,7 @@ class LdsRaces {
   const Program& program_;
   WorkgroupFaults& faults_;
   LdsShadow shadow_;
-  const Step* step_ = nullptr;
+  const RunStep* step_ = nullptr;
   Stamp stamp_;
   bool is_synchronising_ = false;  // The present access is one that other waves are meant to meet.
   std::vector<Clash> clashes_;

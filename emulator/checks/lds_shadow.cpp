@@ -43,7 +43,7 @@ void LdsShadow::SetOwn(Knowledge& knowledge, size_t wave, const OldestInFlight& 
   }
 }
 
-Stamp LdsShadow::Begin(const Step& step, size_t wave, const OldestInFlight& oldest) {
+Stamp LdsShadow::Begin(const RunStep& step, size_t wave, const OldestInFlight& oldest) {
   const size_t queue = std::min<size_t>(std::countr_zero(step.queues_in_lds), kLdsQueues - 1);
   const bool is_direct = step.memory->is_direct();
   oldest_ = oldest;

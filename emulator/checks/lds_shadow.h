@@ -56,7 +56,7 @@ class LdsShadow {
   }
 
   // Numbers an instruction's access, which may have several parts.
-  Stamp Begin(const Step& step, size_t wave, const OldestInFlight& oldest);
+  Stamp Begin(const RunStep& step, size_t wave, const OldestInFlight& oldest);
   // These add to `clashes`. A write comes before its bytes change.
   void Read(Stamp stamp, const LocalAccess& access, std::vector<Clash>& clashes);
   // Returns whether the instruction has written some bytes twice.

@@ -59,7 +59,7 @@ void RegisterTwins::PrepareVector(int reg, const RegisterFile& real) {
       continue;
     }
     if (!has_twins_[slot]) {
-      for (size_t lane = 0; lane < words.size(); ++lane) words[lane] = TwinOf(twin, 0, slot * kMostLanes + lane);
+      for (size_t lane = 0; lane < words.size(); ++lane) words[lane] = TwinOf(twin, 0, slot * kWidestWave + lane);
     }
     ForEachLane(~doubted & real.all_lanes(), [&](size_t lane) { words[lane] = values[lane]; });
   }
@@ -136,7 +136,7 @@ void RegisterTwins::AimAtEquality(RegisterRange own, RegisterRange other, int64_
   }
 }
 
-void RegisterTwins::ComputeInDoubt(const Step& step, RegisterFile& real, LaneSet lanes, WorkgroupFaults& faults) {
+void RegisterTwins::ComputeInDoubt(const RunStep& step, RegisterFile& real, LaneSet lanes, WorkgroupFaults& faults) {
   Prepare(step.touched(), real);
   LaneWords doubts = {};
   DoubtId gravest = 0;

@@ -58,10 +58,10 @@ class RegisterTwins {
   void Compare(std::span<const uint16_t> registers, const RegisterFile& real, const LaneWords& doubts, DoubtId other);
 
   // Runs a computation on the real registers, and on the twins if it must.
-  void Compute(const Step& step, RegisterFile& real, WorkgroupFaults& faults) {
+  void Compute(const RunStep& step, RegisterFile& real, WorkgroupFaults& faults) {
     const LaneSet exec = real.exec();
     const LaneSet lanes = step.uses_all_lanes ? real.all_lanes() : exec;
-    const Computation& computation = *step.computation;
+    const Arithmetic& computation = *step.computation;
     const bool overwrites = computation.fills_results && (!computation.crosses_lanes || exec == lanes);
     if (AreInDoubt(overwrites ? step.reads() : step.touched(), lanes)) return ComputeInDoubt(step, real, lanes, faults);
     computation.Run(real);
@@ -69,7 +69,7 @@ class RegisterTwins {
   }
 
  private:
-  void ComputeInDoubt(const Step& step, RegisterFile& real, LaneSet lanes, WorkgroupFaults& faults);
+  void ComputeInDoubt(const RunStep& step, RegisterFile& real, LaneSet lanes, WorkgroupFaults& faults);
   void AimAtEquality(RegisterRange own, RegisterRange other, int64_t constant, const RegisterFile& real);
   void PrepareVector(int reg, const RegisterFile& real);
 

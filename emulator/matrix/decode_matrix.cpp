@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "emulator/computation.h"
+#include "emulator/arithmetic.h"
 #include "emulator/matrix/product.h"
 #include "emulator/numbers/float_formats.h"
 
@@ -113,7 +113,7 @@ class MatrixDecoder {
     shape_.is_sparse = instruction.op.Has(Trait::kSparse);
   }
 
-  std::unique_ptr<Computation> Decode() {
+  std::unique_ptr<Arithmetic> Decode() {
     if (!ReadTypes() || !(IsMfma() ? ReadMfmaFields() : ReadWmmaFields())) return nullptr;
     product_.layout = LayOutProduct(shape_);
     if (!ReadRegisters() || (shape_.is_sparse && !ReadIndices()) || !ReadScales()) return nullptr;
@@ -177,8 +177,8 @@ class MatrixDecoder {
     const int cbsz = FieldValue(Field::kCbsz);
     const int blgp = FieldValue(Field::kBlgp);
     const MachineOperand* result = instruction_.Find(Field::kVdst);
-    if (result == nullptr || shape_.lanes != kMostLanes) return false;
-    shape_.blocks = result->registers.count * kMostLanes / RegistersOfSum(product_.d, shape_.m * shape_.n);
+    if (result == nullptr || shape_.lanes != kWidestWave) return false;
+    shape_.blocks = result->registers.count * kWidestWave / RegistersOfSum(product_.d, shape_.m * shape_.n);
     if (shape_.blocks == 0) return false;
     if (shape_.is_sparse || HasChosenFormats()) return true;
     if (product_.d.type == SumType::kF64) {
@@ -287,7 +287,7 @@ class MatrixDecoder {
 
 }  // namespace
 
-std::unique_ptr<Computation> DecodeMatrix(const MachineInstruction& instruction, const Target& target) {
+std::unique_ptr<Arithmetic> DecodeMatrix(const MachineInstruction& instruction, const Target& target) {
   if (!instruction.op.IsMatrix()) return nullptr;
   const std::optional<MatrixName> name = SplitMatrixName(instruction.name);
   return name ? MatrixDecoder(instruction, target, *name).Decode() : nullptr;

@@ -73,9 +73,9 @@ std::span<float> UnpackFactor(const MatrixFactor& factor, int items, const Regis
       }
     }
     if (factor.blgp == 0) continue;
-    std::array<float, kMostLanes> own;
+    std::array<float, kWidestWave> own;
     std::copy_n(out, own.size(), own.begin());
-    for (int lane = 0; lane < kMostLanes; ++lane) out[lane] = own[static_cast<size_t>(LaneOfB(lane, factor.blgp))];
+    for (int lane = 0; lane < kWidestWave; ++lane) out[lane] = own[static_cast<size_t>(LaneOfB(lane, factor.blgp))];
   }
   return std::span(places).first(static_cast<size_t>(items) * lanes);
 }
@@ -141,7 +141,7 @@ std::array<double, kMostScaledRows> ScalesOfBlock(const MatrixScales& scales, in
 }
 
 // For every type but f64. A float also holds the sum of 128 products of 8-bit integers exactly.
-class FloatProduct final : public Computation {
+class FloatProduct final : public Arithmetic {
  public:
   explicit FloatProduct(MatrixProduct product) : product_(std::move(product)) {}
 
@@ -254,7 +254,7 @@ class FloatProduct final : public Computation {
   MatrixProduct product_;
 };
 
-class DoubleProduct final : public Computation {
+class DoubleProduct final : public Arithmetic {
  public:
   explicit DoubleProduct(MatrixProduct product) : product_(std::move(product)) {}
 
@@ -268,7 +268,7 @@ class DoubleProduct final : public Computation {
     MultiplyDoubles(layout, a.data(), b.data(), sums.data());
     const double* next = sums.data();
     for (int item = 0; item < layout.d_items; ++item) {
-      for (size_t lane = 0; lane < kMostLanes; ++lane) {
+      for (size_t lane = 0; lane < kWidestWave; ++lane) {
         const auto bits = std::bit_cast<uint64_t>(WithPlainNan(*next++));
         registers.vector(product_.d.first_register + 2 * item)[lane] = static_cast<uint32_t>(bits);
         registers.vector(product_.d.first_register + 2 * item + 1)[lane] = static_cast<uint32_t>(bits >> 32);
@@ -285,7 +285,7 @@ class DoubleProduct final : public Computation {
     for (int item = 0; item < items; ++item) {
       const LaneWords& low = registers.vector(first_register + 2 * item);
       const LaneWords& high = registers.vector(first_register + 2 * item + 1);
-      for (size_t lane = 0; lane < kMostLanes; ++lane) {
+      for (size_t lane = 0; lane < kWidestWave; ++lane) {
         *next++ = std::bit_cast<double>(uint64_t{high[lane] ^ flipped_bits} << 32 | low[lane]);
       }
     }
@@ -297,11 +297,11 @@ class DoubleProduct final : public Computation {
 
 }  // namespace
 
-std::unique_ptr<Computation> MakeComputation(MatrixProduct product) {
+std::unique_ptr<Arithmetic> MakeComputation(MatrixProduct product) {
   // A clamp acts on partial sums too, so even an integer result then depends on their order.
   const bool is_exact = product.d.type == SumType::kI32 && !product.clamps;
   const bool fills_results = !product.d.half;
-  std::unique_ptr<Computation> computation;
+  std::unique_ptr<Arithmetic> computation;
   if (product.d.type == SumType::kF64) {
     computation = std::make_unique<DoubleProduct>(std::move(product));
   } else {

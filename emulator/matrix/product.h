@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "emulator/computation.h"
+#include "emulator/arithmetic.h"
 #include "emulator/matrix/layouts.h"
 
 namespace wavecnt::inline emulator {
@@ -60,6 +60,6 @@ struct MatrixProduct {
   float least_normal_factor = 0;
 };
 
-std::unique_ptr<Computation> MakeComputation(MatrixProduct product);
+std::unique_ptr<Arithmetic> MakeComputation(MatrixProduct product);
 
 }  // namespace wavecnt::inline emulator

@@ -18,7 +18,7 @@ uint32_t ScalarOffset(const MemoryStep& step, const RegisterFile& registers) {
   return step.scalar_offset.empty() ? step.constant_offset : registers.scalar(step.scalar_offset.first);
 }
 
-void FindLdsAddresses(const MemoryStep& step, const RegisterFile& registers, LaneAddresses& found) {
+void FindLdsAddresses(const MemoryStep& step, const RegisterFile& registers, AccessAddresses& found) {
   const uint32_t base = (registers.scalar(kM0) & step.m0_bits) + step.lds_offsets[0];
   const auto lanes = static_cast<size_t>(registers.lanes);
   found.lds = found.lanes;
@@ -38,7 +38,7 @@ void FindLdsAddresses(const MemoryStep& step, const RegisterFile& registers, Lan
 }
 
 void FindFlatAddresses(const MemoryStep& step, const RegisterFile& registers, const Target& target,
-                       LaneAddresses& found) {
+                       AccessAddresses& found) {
   const auto lanes = static_cast<size_t>(registers.lanes);
   const uint64_t base = static_cast<uint64_t>(step.offset) +
                         (step.scalar_address.empty() ? 0 : registers.Pair(step.scalar_address.first));
@@ -67,7 +67,7 @@ void FindFlatAddresses(const MemoryStep& step, const RegisterFile& registers, co
   });
 }
 
-void FindScratchAddresses(const MemoryStep& step, const RegisterFile& registers, LaneAddresses& found) {
+void FindScratchAddresses(const MemoryStep& step, const RegisterFile& registers, AccessAddresses& found) {
   const uint32_t base = static_cast<uint32_t>(step.offset) +
                         (step.scalar_address.empty() ? 0 : registers.scalar(step.scalar_address.first));
   const LaneWords& offsets = WordsOrZeros(registers, !step.vector_address.empty(), step.vector_address.first);
@@ -92,7 +92,7 @@ int BytesInRange(const MemoryStep& step, uint64_t offset, uint64_t size) {
   return step.bytes < 4 || step.action == MemoryAction::kAtomic ? 0 : static_cast<int>(room & ~uint64_t{3});
 }
 
-void KeepBytes(const MemoryStep& step, size_t lane, int bytes, LaneAddresses& found) {
+void KeepBytes(const MemoryStep& step, size_t lane, int bytes, AccessAddresses& found) {
   if (bytes == step.bytes) return;
   if (bytes == 0) found.global &= ~LaneBit(lane);
   found.cut |= LaneBit(lane);
@@ -100,7 +100,7 @@ void KeepBytes(const MemoryStep& step, size_t lane, int bytes, LaneAddresses& fo
 }
 
 void FindBufferAddresses(const MemoryStep& step, const RegisterFile& registers, const Target& target,
-                         LaneAddresses& found) {
+                         AccessAddresses& found) {
   const BufferResource resource = ResourceOf(step, registers, target);
   const LaneWords& indices = WordsOrZeros(registers, step.has_index, step.vector_address.first);
   const LaneWords& offsets = WordsOrZeros(registers, step.has_vector_offset, step.vector_address.end() - 1);
@@ -131,7 +131,7 @@ void FindBufferAddresses(const MemoryStep& step, const RegisterFile& registers, 
 
 // The scalar cache ignores the low bits of an address.
 void FindScalarAddress(const MemoryStep& step, const RegisterFile& registers, const Target& target,
-                       LaneAddresses& found) {
+                       AccessAddresses& found) {
   const uint64_t scale = step.scales_offset ? static_cast<uint64_t>(step.bytes) : 1;
   const uint64_t offset = static_cast<uint64_t>(step.offset) + ScalarOffset(step, registers) * scale;
   const uint64_t aligned = ~static_cast<uint64_t>(std::min(step.bytes, 4) - 1);
@@ -147,7 +147,7 @@ void FindScalarAddress(const MemoryStep& step, const RegisterFile& registers, co
 
 }  // namespace
 
-bool LaneAddresses::LeadsTheSameWay(const LaneAddresses& other, int lane, int parts) const {
+bool AccessAddresses::LeadsTheSameWay(const AccessAddresses& other, int lane, int parts) const {
   const LaneSet bit = LaneBit(static_cast<size_t>(lane));
   const auto at = static_cast<size_t>(lane);
   if ((((global ^ other.global) | (scratch ^ other.scratch) | (lds ^ other.lds)) & bit) != 0) return false;
@@ -156,7 +156,8 @@ bool LaneAddresses::LeadsTheSameWay(const LaneAddresses& other, int lane, int pa
          (in_lds[0][at] == other.in_lds[0][at] && (parts == 1 || in_lds[1][at] == other.in_lds[1][at]));
 }
 
-void FindAddresses(const MemoryStep& step, const RegisterFile& registers, const Target& target, LaneAddresses& found) {
+void FindAddresses(const MemoryStep& step, const RegisterFile& registers, const Target& target,
+                   AccessAddresses& found) {
   found.lanes = registers.exec();
   // A transposing load runs on every lane, if any is active.
   if (step.transposition && found.lanes != 0) found.lanes = registers.all_lanes();

@@ -17,7 +17,7 @@ struct alignas(64) Payload {
   uint8_t* Of(size_t lane) { return reinterpret_cast<uint8_t*>(&words[kLaneWords * lane]); }
   const uint8_t* Of(size_t lane) const { return reinterpret_cast<const uint8_t*>(&words[kLaneWords * lane]); }
 
-  std::array<uint32_t, kLaneWords * kMostLanes> words;
+  std::array<uint32_t, kLaneWords * kWidestWave> words;
 };
 
 // Calls `work` with the size as a constant where it is a usual one, so that copies of it need no call.

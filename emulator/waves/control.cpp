@@ -22,7 +22,7 @@ uint32_t LowBitsMask(int width) { return static_cast<uint32_t>((uint64_t{1} << w
 
 }  // namespace
 
-bool WaveControl::IsTaken(const Step& branch) {
+bool WaveControl::IsTaken(const RunStep& branch) {
   const Condition condition = branch.op.condition;
   const bool is_taken = TakesBranch(condition, wave_.registers);
   RegisterTwins* twins = wave_.twins.get();
@@ -35,7 +35,7 @@ bool WaveControl::IsTaken(const Step& branch) {
   return is_taken;
 }
 
-void WaveControl::RequireSettled(RegisterRange registers, const Step& step, Sink sink) {
+void WaveControl::RequireSettled(RegisterRange registers, const RunStep& step, Sink sink) {
   if (wave_.twins == nullptr) return;
   wave_.twins->Prepare(step.reads(), wave_.registers);
   workgroup_.faults.Reach(wave_.twins->Blame(registers, UINT64_MAX, step.at, workgroup_.faults), step.at, sink);
@@ -48,14 +48,14 @@ void WaveControl::SetResult(RegisterRange registers, uint64_t value) {
   }
 }
 
-uint64_t WaveControl::SourceOf(const Step& step, Sink sink) {
+uint64_t WaveControl::SourceOf(const RunStep& step, Sink sink) {
   const RegisterRange source = step.op.Find(Role::kSource0);
   if (source.empty()) return static_cast<uint64_t>(step.number);
   RequireSettled(source, step, sink);
   return source.count == 1 ? wave_.registers.scalar(source.first) : wave_.registers.Pair(source.first);
 }
 
-uint32_t WaveControl::Jump(const Step& step) {
+uint32_t WaveControl::Jump(const RunStep& step) {
   const CodeImage& image = workgroup_.setup.image;
   const uint64_t next = LaunchSetup::kCodeAddress + image.OffsetOf(step.at) + step.op.size;
   const Flow flow = step.op.flow;
@@ -81,7 +81,7 @@ void WaveControl::SetMode(int first, int width, uint32_t value) {
   wave_.registers.mode = (wave_.registers.mode & ~changed) | (value << first & changed);
 }
 
-void WaveControl::SetHardwareRegister(const Step& step) {
+void WaveControl::SetHardwareRegister(const RunStep& step) {
   const HardwareRegister written(step.op);
   if (UseOfHardwareRegister(workgroup_.setup.target, written.id) != HardwareRegisterUse::kMode) return;
   const RegisterRange source = step.op.Find(Role::kSource0);
@@ -92,7 +92,7 @@ void WaveControl::SetHardwareRegister(const Step& step) {
 }
 
 // Every wave runs in the first place of the first unit, and a clock counts its workgroup's instructions.
-void WaveControl::GetHardwareRegister(const Step& step) {
+void WaveControl::GetHardwareRegister(const RunStep& step) {
   const HardwareRegister read(step.op);
   const HardwareRegisterUse use = UseOfHardwareRegister(workgroup_.setup.target, read.id);
   const uint32_t value = use == HardwareRegisterUse::kMode        ? wave_.registers.mode
@@ -103,7 +103,7 @@ void WaveControl::GetHardwareRegister(const Step& step) {
 }
 
 // The second source numbers a bit of the first.
-void WaveControl::SetVskip(const Step& step) {
+void WaveControl::SetVskip(const RunStep& step) {
   const RegisterRange source = step.op.Find(Role::kSource1);
   if (!source.empty()) RequireSettled(source, step, Sink::kBranch);
   const int64_t bit = source.empty() ? step.op.constants[1].value_or(0) : wave_.registers.scalar(source.first);
@@ -111,7 +111,7 @@ void WaveControl::SetVskip(const Step& step) {
 }
 
 // M0 has the index in its lowest byte, and in bits 12 to 15 the operands that it applies to.
-void WaveControl::SetIndex(const Step& step) {
+void WaveControl::SetIndex(const RunStep& step) {
   uint32_t m0 = wave_.registers.scalar(kM0);
   if (!step.op.Is(Special::kIndexMode)) m0 = (m0 & ~255U) | (SourceOf(step, Sink::kAddress) & 255);
   if (!step.op.Is(Special::kNone)) m0 = (m0 & ~0xf000U) | static_cast<uint32_t>(step.op.immediate & 15) << 12;
@@ -119,7 +119,7 @@ void WaveControl::SetIndex(const Step& step) {
   if (step.op.Is(Special::kIndexOn)) SetMode(kIndexingBit, 1, 1);
 }
 
-void WaveControl::ChangeState(const Step& step) {
+void WaveControl::ChangeState(const RunStep& step) {
   const auto immediate = static_cast<uint32_t>(step.op.immediate);
   switch (step.op.special) {
     case Special::kSetRegister:
@@ -145,7 +145,7 @@ void WaveControl::ChangeState(const Step& step) {
   }
 }
 
-RegisterShift WaveControl::ShiftFor(const Step& step) {
+RegisterShift WaveControl::ShiftFor(const RunStep& step) {
   constexpr uint32_t kLargestIndex = 1023;
   RegisterShift shift = {};
   const uint32_t m0 = wave_.registers.scalar(kM0);

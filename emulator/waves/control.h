@@ -7,22 +7,22 @@ namespace wavecnt::inline emulator {
 
 class WaveControl {
  public:
-  WaveControl(WorkgroupState& workgroup, EmulatedWave& wave) : workgroup_(workgroup), wave_(wave) {}
+  WaveControl(RunState& workgroup, EmulatedWave& wave) : workgroup_(workgroup), wave_(wave) {}
 
-  bool IsTaken(const Step& branch);
+  bool IsTaken(const RunStep& branch);
   // Returns the next instruction.
-  uint32_t Jump(const Step& step);
-  void ChangeState(const Step& step);
+  uint32_t Jump(const RunStep& step);
+  void ChangeState(const RunStep& step);
   // What s_set_vgpr_msb, s_set_gpr_idx_on and M0 now add to the numbers of its registers.
-  RegisterShift ShiftFor(const Step& step);
+  RegisterShift ShiftFor(const RunStep& step);
   bool MayShift() const { return (wave_.registers.mode & (kMsbBits | 1U << kIndexingBit)) != 0; }
   // While VSKIP is set, vector and LDS instructions are not issued, and no counter counts them.
-  bool Skips(const Step& step) const {
+  bool Skips(const RunStep& step) const {
     return (wave_.registers.mode >> kVskipBit & 1) != 0 && (step.op.IsValu() || step.op.IsVmem() || step.op.IsLds());
   }
 
   // Reports a doubt in these registers.
-  void RequireSettled(RegisterRange registers, const Step& step, Sink sink);
+  void RequireSettled(RegisterRange registers, const RunStep& step, Sink sink);
   void SetResult(RegisterRange registers, uint64_t value);
 
  private:
@@ -31,14 +31,14 @@ class WaveControl {
   static constexpr int kIndexingBit = 27;  // These two are in MODE, before gfx10.
   static constexpr int kVskipBit = 28;
 
-  uint64_t SourceOf(const Step& step, Sink sink);
+  uint64_t SourceOf(const RunStep& step, Sink sink);
   void SetMode(int first, int width, uint32_t value);
-  void SetHardwareRegister(const Step& step);
-  void GetHardwareRegister(const Step& step);
-  void SetVskip(const Step& step);
-  void SetIndex(const Step& step);
+  void SetHardwareRegister(const RunStep& step);
+  void GetHardwareRegister(const RunStep& step);
+  void SetVskip(const RunStep& step);
+  void SetIndex(const RunStep& step);
 
-  WorkgroupState& workgroup_;
+  RunState& workgroup_;
   EmulatedWave& wave_;
 };
 

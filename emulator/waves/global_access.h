@@ -9,8 +9,8 @@ namespace wavecnt::inline emulator {
 
 class GlobalAccess {
  public:
-  GlobalAccess(WorkgroupState& workgroup, const EmulatedWave& wave, const Step& step, int bytes,
-               const LaneAddresses& where)
+  GlobalAccess(RunState& workgroup, const EmulatedWave& wave, const RunStep& step, int bytes,
+               const AccessAddresses& where)
       : workgroup_(workgroup), wave_(wave), step_(step), where_(where), bytes_(bytes) {}
 
   // What is dropped, or lies outside every buffer, reads as 0.
@@ -26,10 +26,10 @@ class GlobalAccess {
   void ReportOutside(size_t lane);
   LoggedFault DescribeOutside(size_t lane) const;
 
-  WorkgroupState& workgroup_;
+  RunState& workgroup_;
   const EmulatedWave& wave_;
-  const Step& step_;
-  const LaneAddresses& where_;
+  const RunStep& step_;
+  const AccessAddresses& where_;
   int bytes_;
 };
 

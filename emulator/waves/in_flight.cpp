@@ -12,27 +12,27 @@ constexpr size_t kMostFlights = 4096;
 
 }  // namespace
 
-InFlight::InFlight(const QueueModel& model) {
+FlightQueues::FlightQueues(const QueueModel& model) {
   for (size_t queue = 0; queue < kFollowedEvents.size(); ++queue) models_[queue] = model[kFollowedEvents[queue]];
 }
 
-void InFlight::Clear() {
+void FlightQueues::Clear() {
   if (!flights_.empty()) holders_ = {};
   flights_.clear();
-  for (std::deque<Flight*>& queue : queues_) queue.clear();
+  for (std::deque<MemoryFlight*>& queue : queues_) queue.clear();
   lds_settled_ = 0;
 }
 
-bool InFlight::IsShared(RegisterRange registers) const {
+bool FlightQueues::IsShared(RegisterRange registers) const {
   return std::any_of(&holders_[registers.first], &holders_[registers.first] + registers.count,
                      [](uint16_t holders) { return holders > 1; });
 }
 
-int InFlight::Younger(const Flight& flight, size_t queue) const {
+int FlightQueues::Younger(const MemoryFlight& flight, size_t queue) const {
   return models_[queue].ordered() ? static_cast<int>(issued_[queue] - flight.tickets[queue]) : 0;
 }
 
-OldestInFlight InFlight::Oldest() const {
+OldestInFlight FlightQueues::Oldest() const {
   OldestInFlight oldest;
   for (size_t queue = 0; queue < oldest.size(); ++queue)
     oldest[queue] = queues_[queue].empty() ? UINT32_MAX : queues_[queue].front()->first_access;
@@ -41,7 +41,7 @@ OldestInFlight InFlight::Oldest() const {
 }
 
 // An instruction that would overflow a counter is held until the oldest has finished.
-void InFlight::Issue(const Step& step, Listener& listener) {
+void FlightQueues::Issue(const RunStep& step, Listener& listener) {
   ForEachLane(step.follows, [&](size_t queue) {
     ++issued_[queue];
     if (!MustLeave(queue, models_[queue].capacity)) return;
@@ -57,19 +57,20 @@ void InFlight::Issue(const Step& step, Listener& listener) {
   Retire(limits, listener);
 }
 
-Flight& InFlight::Add(const Step& step, LaneSet lanes, QueueSet queues, uint32_t first_access) {
+MemoryFlight& FlightQueues::Add(const RunStep& step, LaneSet lanes, QueueSet queues, uint32_t first_access) {
   const RegisterRange result = step.memory->result;
-  Flight& flight = flights_.emplace_back(Flight{&step, lanes, result, first_access, queues, issued_, nullptr});
+  MemoryFlight& flight =
+      flights_.emplace_back(MemoryFlight{&step, lanes, result, first_access, queues, issued_, nullptr});
   ForEachLane(queues, [&](size_t queue) { queues_[queue].push_back(&flight); });
   for (int reg = result.first; reg < result.end(); ++reg) ++holders_[static_cast<size_t>(reg)];
   return flight;
 }
 
-bool InFlight::MustLeave(size_t queue, int limit) const {
+bool FlightQueues::MustLeave(size_t queue, int limit) const {
   return !queues_[queue].empty() && Younger(*queues_[queue].front(), queue) >= limit;
 }
 
-void InFlight::Leave(size_t queue, Flight& flight, Listener& listener) {
+void FlightQueues::Leave(size_t queue, MemoryFlight& flight, Listener& listener) {
   if (flight.queues == 1U << queue) {
     if (flight.late != nullptr) listener.Finish(flight);
     for (int reg = flight.result.first; reg < flight.result.end(); ++reg) --holders_[static_cast<size_t>(reg)];
@@ -77,9 +78,9 @@ void InFlight::Leave(size_t queue, Flight& flight, Listener& listener) {
   flight.queues &= ~(1U << queue);
 }
 
-void InFlight::Retire(const Limits& limits, Listener& listener) {
+void FlightQueues::Retire(const Limits& limits, Listener& listener) {
   for (size_t queue = 0; queue < queues_.size(); ++queue) {
-    std::deque<Flight*>& flights = queues_[queue];
+    std::deque<MemoryFlight*>& flights = queues_[queue];
     while (limits[queue] != Waits::kNone && MustLeave(queue, limits[queue])) {
       // Scalar loads come back in any order, and the worst is the reverse.
       const bool is_reversed = kFollowedEvents[queue] == Event::kScalarMemory;
@@ -90,13 +91,13 @@ void InFlight::Retire(const Limits& limits, Listener& listener) {
   while (!flights_.empty() && flights_.front().queues == 0) flights_.pop_front();
 }
 
-void InFlight::Wait(const Waits& waits, Listener& listener) {
+void FlightQueues::Wait(const Waits& waits, Listener& listener) {
   if (flights_.empty()) return;
   Limits limits;
   for (size_t queue = 0; queue < limits.size(); ++queue) limits[queue] = waits[models_[queue].counter];
   Retire(limits, listener);
 }
 
-void InFlight::Drain(Listener& listener) { Retire({}, listener); }
+void FlightQueues::Drain(Listener& listener) { Retire({}, listener); }
 
 }  // namespace wavecnt::inline emulator

@@ -23,8 +23,8 @@ struct LateWork {
   bool has_landed = false;
 };
 
-struct Flight {
-  const Step* step = nullptr;
+struct MemoryFlight {
+  const RunStep* step = nullptr;
   LaneSet lanes = 0;
   RegisterRange result;
   uint32_t first_access = 0;                                  // The number of its access to LDS, or else of the next.
@@ -33,22 +33,22 @@ struct Flight {
   std::unique_ptr<LateWork> late;
 };
 
-class InFlight {
+class FlightQueues {
  public:
   // Told of each flight as it finishes, while it is still among `all`.
   class Listener {
    public:
-    virtual void Finish(Flight& flight) = 0;
+    virtual void Finish(MemoryFlight& flight) = 0;
 
    protected:
     ~Listener() = default;
   };
 
-  explicit InFlight(const QueueModel& model);
+  explicit FlightQueues(const QueueModel& model);
 
   void Clear();
   // The oldest first. Some may have finished, and are then in no queue.
-  std::deque<Flight>& all() { return flights_; }
+  std::deque<MemoryFlight>& all() { return flights_; }
   bool HoldsAny(std::span<const uint16_t> registers) const {
     uint32_t holders = 0;
     for (const uint16_t reg : registers) holders |= holders_[reg];
@@ -56,12 +56,12 @@ class InFlight {
   }
   bool IsShared(RegisterRange registers) const;
   // The loosest count that forces it out of that queue.
-  int Younger(const Flight& flight, size_t queue) const;
+  int Younger(const MemoryFlight& flight, size_t queue) const;
   OldestInFlight Oldest() const;
 
   // Every instruction that a queue counts is issued. Only one that holds a register or touches LDS is then added.
-  void Issue(const Step& step, Listener& listener);
-  Flight& Add(const Step& step, LaneSet lanes, QueueSet queues, uint32_t first_access);
+  void Issue(const RunStep& step, Listener& listener);
+  MemoryFlight& Add(const RunStep& step, LaneSet lanes, QueueSet queues, uint32_t first_access);
   void Wait(const Waits& waits, Listener& listener);
   void Drain(Listener& listener);
   // The accesses to LDS that have been issued are ahead of any other wave's, though their results may not be back.
@@ -72,11 +72,11 @@ class InFlight {
 
   bool MustLeave(size_t queue, int limit) const;
   void Retire(const Limits& limits, Listener& listener);
-  void Leave(size_t queue, Flight& flight, Listener& listener);
+  void Leave(size_t queue, MemoryFlight& flight, Listener& listener);
 
   std::array<Queue, kFollowedEvents.size()> models_;
-  std::deque<Flight> flights_;
-  std::array<std::deque<Flight*>, kFollowedEvents.size()> queues_;
+  std::deque<MemoryFlight> flights_;
+  std::array<std::deque<MemoryFlight*>, kFollowedEvents.size()> queues_;
   std::array<uint32_t, kFollowedEvents.size()> issued_ = {};
   std::array<uint16_t, kRegisterSlots> holders_ = {};
   uint32_t lds_settled_ = 0;

@@ -7,7 +7,7 @@
 
 namespace wavecnt::inline emulator {
 
-void MoveLdsBytes(const Step& step, const LocalAccess& access, LocalMemory& lds, Payload& payload) {
+void MoveLdsBytes(const RunStep& step, const LocalAccess& access, LocalMemory& lds, Payload& payload) {
   if (step.lds_use == LdsUse::kRead) lds.Read(access, payload);
   if (step.lds_use == LdsUse::kWrite) lds.Write(access, payload);
   if (step.lds_use == LdsUse::kAtomic) lds.Update(access, *step.memory, payload);
@@ -18,12 +18,12 @@ void Landing::Wait(const Waits& waits) {
   // Within one compute unit, an access that has read its sources is ahead of any other wave's.
   if (waits[Counter::kVmVsrc] != 0 || workgroup_.setup.descriptor.workgroup_processor_mode) return;
   if (workgroup_.races) wave_.in_flight.SettleLds(workgroup_.races->next_number());
-  for (Flight& flight : wave_.in_flight.all()) {
+  for (MemoryFlight& flight : wave_.in_flight.all()) {
     if (flight.late != nullptr && flight.step->op.IsLds()) ReachLds(flight);
   }
 }
 
-QueueSet Landing::Blocking(const Flight& flight, const Step& step, const Operand*& blocked) const {
+QueueSet Landing::Blocking(const MemoryFlight& flight, const RunStep& step, const Operand*& blocked) const {
   const QueueModel& model = workgroup_.setup.queues;
   const Half half = flight.step->memory->half;
   const bool keeps_to_lanes = !step.uses_all_lanes && !(step.memory && step.memory->moves_lanes());
@@ -44,11 +44,11 @@ QueueSet Landing::Blocking(const Flight& flight, const Step& step, const Operand
   return blocking;
 }
 
-void Landing::CheckRegisters(const Step& step) {
+void Landing::CheckRegisters(const RunStep& step) {
   Waits cure;
-  const Flight* first = nullptr;
+  const MemoryFlight* first = nullptr;
   const Operand* blocked = nullptr;
-  for (const Flight& flight : wave_.in_flight.all()) {
+  for (const MemoryFlight& flight : wave_.in_flight.all()) {
     const QueueSet blocking = flight.queues == 0 ? 0 : Blocking(flight, step, blocked);
     if (blocking != 0 && first == nullptr) first = &flight;
     ForEachLane(blocking, [&](size_t queue) {
@@ -69,9 +69,9 @@ void Landing::CheckRegisters(const Step& step) {
 }
 
 // A wave's direct loads reach LDS in order. So do its tensor operations, and so do its other accesses.
-void Landing::ReachLds(Flight& flight) {
+void Landing::ReachLds(MemoryFlight& flight) {
   if (flight.late->has_reached_lds) return;
-  for (Flight& older : wave_.in_flight.all()) {
+  for (MemoryFlight& older : wave_.in_flight.all()) {
     LateWork& late = *older.late;
     const MemoryStep& memory = *older.step->memory;
     if (!late.has_reached_lds && memory.is_direct() == flight.step->memory->is_direct() &&
@@ -89,13 +89,13 @@ void Landing::ReachLds(Flight& flight) {
   }
 }
 
-void Landing::Finish(Flight& flight) {
+void Landing::Finish(MemoryFlight& flight) {
   LateWork& late = *flight.late;
   if (std::exchange(late.has_landed, true)) return;
   ReachLds(flight);
   // Where the hardware keeps two loads of one register in order, so must the schedule.
   for (size_t index = 0; wave_.in_flight.IsShared(flight.result) && &wave_.in_flight.all()[index] != &flight; ++index) {
-    Flight& older = wave_.in_flight.all()[index];
+    MemoryFlight& older = wave_.in_flight.all()[index];
     const Operand* blocked = nullptr;
     const bool shares = older.result.Overlaps(flight.result) && !older.late->has_landed;
     if (shares && Blocking(older, *flight.step, blocked) == 0) Finish(older);
@@ -104,7 +104,7 @@ void Landing::Finish(Flight& flight) {
   PutIntoRegisters(*flight.step->memory, flight.lanes, late.payload, wave_.registers);
 }
 
-void Landing::FinishEarlyIfChosen(Flight& flight) {
+void Landing::FinishEarlyIfChosen(MemoryFlight& flight) {
   const Schedule& schedule = workgroup_.schedule;
   const bool is_seeded = schedule.timing == RunTiming::kSeeded;
   if (is_seeded && workgroup_.random.Below(3) == 0) return Finish(flight);

@@ -6,25 +6,25 @@
 namespace wavecnt::inline emulator {
 
 // Does to LDS what one part of the instruction does.
-void MoveLdsBytes(const Step& step, const LocalAccess& access, LocalMemory& lds, Payload& payload);
+void MoveLdsBytes(const RunStep& step, const LocalAccess& access, LocalMemory& lds, Payload& payload);
 
-class Landing final : public InFlight::Listener {
+class Landing final : public FlightQueues::Listener {
  public:
-  Landing(WorkgroupState& workgroup, EmulatedWave& wave) : workgroup_(workgroup), wave_(wave) {}
+  Landing(RunState& workgroup, EmulatedWave& wave) : workgroup_(workgroup), wave_(wave) {}
 
   void Wait(const Waits& waits);
   // Reports the use of a register that a load has yet to write, and goes on as if that had been waited for.
-  void CheckRegisters(const Step& step);
+  void CheckRegisters(const RunStep& step);
   // For a flight that has just been added.
-  void FinishEarlyIfChosen(Flight& flight);
-  void Finish(Flight& flight) override;
+  void FinishEarlyIfChosen(MemoryFlight& flight);
+  void Finish(MemoryFlight& flight) override;
 
  private:
-  void ReachLds(Flight& flight);
+  void ReachLds(MemoryFlight& flight);
   // The queues on which the flight keeps the step from one of its registers; and that register.
-  QueueSet Blocking(const Flight& flight, const Step& step, const Operand*& blocked) const;
+  QueueSet Blocking(const MemoryFlight& flight, const RunStep& step, const Operand*& blocked) const;
 
-  WorkgroupState& workgroup_;
+  RunState& workgroup_;
   EmulatedWave& wave_;
 };
 

@@ -8,8 +8,8 @@ namespace wavecnt::inline emulator {
 
 class LocalTransfer {
  public:
-  LocalTransfer(WorkgroupState& workgroup, EmulatedWave& wave, const Step& step, const MemoryStep& memory,
-                const LaneAddresses& where, Payload& payload, PayloadTwins& twins)
+  LocalTransfer(RunState& workgroup, EmulatedWave& wave, const RunStep& step, const MemoryStep& memory,
+                const AccessAddresses& where, Payload& payload, PayloadTwins& twins)
       : workgroup_(workgroup),
         wave_(wave),
         step_(step),
@@ -36,11 +36,11 @@ class LocalTransfer {
   LaneSet Overrunning(size_t part) const;
   void CheckBounds(const LocalAccess& access, LaneSet overrunning);
 
-  WorkgroupState& workgroup_;
+  RunState& workgroup_;
   EmulatedWave& wave_;
-  const Step& step_;
+  const RunStep& step_;
   const MemoryStep& memory_;
-  const LaneAddresses& where_;
+  const AccessAddresses& where_;
   Payload& payload_;
   PayloadTwins& twins_;
   std::array<LaneSet, 2> overrunning_ = {};

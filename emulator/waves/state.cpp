@@ -30,7 +30,7 @@ class WaveStart {
     wave_.signalled_at = {};
     if (wave_.twins != nullptr) wave_.twins->Start(registers.lanes);
     const int threads = std::min(setup_.threads() - static_cast<int>(wave_.number) * registers.lanes, registers.lanes);
-    SetPair(kExec, UINT64_MAX >> (kMostLanes - threads));
+    SetPair(kExec, UINT64_MAX >> (kWidestWave - threads));
     SetUserRegisters();
     SetWorkgroupIds();
     SetThreadIds();
@@ -45,7 +45,7 @@ class WaveStart {
 
   void SetPair(std::optional<int> reg, uint64_t value) {
     if (!reg) return;
-    Set(*reg, static_cast<uint32_t>(value));
+    Set(reg, static_cast<uint32_t>(value));
     Set(*reg + 1, static_cast<uint32_t>(value >> 32));
   }
 
@@ -116,8 +116,8 @@ std::string NameOfAccessor(const MemoryStep& memory, size_t lane, size_t wave) {
                                                   : fmt::format("lane {} of wave {}", lane, wave);
 }
 
-WorkgroupState::WorkgroupState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules,
-                               FaultLog& log)
+RunState::RunState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules,
+                   FaultLog& log)
     : setup(its_setup),
       view(its_view),
       schedule(its_schedule),
@@ -132,7 +132,7 @@ WorkgroupState::WorkgroupState(LaunchSetup& its_setup, GlobalView& its_view, con
     waves.push_back(std::make_unique<EmulatedWave>(wave, setup, follows_doubts));
 }
 
-void WorkgroupState::Start(uint64_t workgroup, std::span<const OvertakenReads> replayed) {
+void RunState::Start(uint64_t workgroup, std::span<const OvertakenReads> replayed) {
   const GridPoint place = setup.PlaceOf(workgroup);
   faults.Start(workgroup, place);
   lds.Clear();

@@ -46,7 +46,7 @@ struct EmulatedWave {
   bool has_polled_memory = false;  // ... in global memory.
   std::array<uint64_t, 8> recent_loads = {};
 
-  InFlight in_flight;
+  FlightQueues in_flight;
   LocalMemory scratch;
   std::unique_ptr<RegisterTwins> twins;  // Null if no rule needs them.
   RegisterFile registers;
@@ -55,9 +55,8 @@ struct EmulatedWave {
 // "lane 3 of wave 1", or only the wave if the instruction has no lanes.
 std::string NameOfAccessor(const MemoryStep& memory, size_t lane, size_t wave);
 
-struct WorkgroupState {
-  WorkgroupState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules,
-                 FaultLog& log);
+struct RunState {
+  RunState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules, FaultLog& log);
 
   // Sets up each wave as the hardware starts it.
   void Start(uint64_t workgroup, std::span<const OvertakenReads> replayed);

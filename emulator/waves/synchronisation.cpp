@@ -9,7 +9,7 @@
 
 namespace wavecnt::inline emulator {
 
-bool Synchronisation::Run(const Step& step) {
+bool Synchronisation::Run(const RunStep& step) {
   const Operation& op = step.op;
   Barriers& barriers = workgroup_.barriers;
   if (op.Is(Special::kBarrier)) {
@@ -35,7 +35,7 @@ bool Synchronisation::Run(const Step& step) {
   return !op.Is(Special::kBarrierWait) || Pass(step, *barrier);
 }
 
-void Synchronisation::Signal(const Step& step, size_t barrier) {
+void Synchronisation::Signal(const RunStep& step, size_t barrier) {
   Barriers& barriers = workgroup_.barriers;
   if (step.op.events.Has(Event::kBarrierResult))
     WaveControl(workgroup_, wave_).SetResult(Registers(kScc), barriers.HasArrivals(barrier) ? 0 : 1);
@@ -56,7 +56,7 @@ void Synchronisation::Signal(const Step& step, size_t barrier) {
   if (barriers.Signal(wave_.number, barrier)) Release(barrier);
 }
 
-bool Synchronisation::Pass(const Step& step, size_t barrier) {
+bool Synchronisation::Pass(const RunStep& step, size_t barrier) {
   if (barrier == kWorkgroupBarrier && !workgroup_.barriers.HasSignalled(wave_.number, barrier)) {
     workgroup_.faults.Report(Rule::kBarrierMismatch, step.at, [&] {
       return LoggedFault{

@@ -7,18 +7,18 @@ namespace wavecnt::inline emulator {
 
 class Synchronisation {
  public:
-  Synchronisation(WorkgroupState& workgroup, EmulatedWave& wave) : workgroup_(workgroup), wave_(wave) {}
+  Synchronisation(RunState& workgroup, EmulatedWave& wave) : workgroup_(workgroup), wave_(wave) {}
 
   // False if the wave must wait, and then try the same step again.
-  bool Run(const Step& step);
+  bool Run(const RunStep& step);
   void End();
 
  private:
-  void Signal(const Step& step, size_t barrier);
-  bool Pass(const Step& step, size_t barrier);
+  void Signal(const RunStep& step, size_t barrier);
+  bool Pass(const RunStep& step, size_t barrier);
   void Release(size_t barrier);
 
-  WorkgroupState& workgroup_;
+  RunState& workgroup_;
   EmulatedWave& wave_;
 };
 

@@ -66,7 +66,7 @@ void TensorTransfer::Move(const TensorTile& tile) {
       where_.in_lds[0][piece] = run.lds + byte;
       where_.lds |= LaneBit(piece);
       (run.is_in_tensor ? where_.global : where_.cut) |= LaneBit(piece);
-      piece = (piece + 1) % kMostLanes;
+      piece = (piece + 1) % kWidestWave;
       if (piece == 0) MovePieces();
     }
   }
@@ -74,8 +74,8 @@ void TensorTransfer::Move(const TensorTile& tile) {
 }
 
 // Where the worst schedule has writes to LDS late, a store does most harm by reading it at once.
-void TensorTransfer::LandLater(Flight& flight, const TensorWords& words) {
-  const bool is_alone = std::ranges::none_of(wave_.in_flight.all(), [](const Flight& other) {
+void TensorTransfer::LandLater(MemoryFlight& flight, const TensorWords& words) {
+  const bool is_alone = std::ranges::none_of(wave_.in_flight.all(), [](const MemoryFlight& other) {
     return other.late != nullptr && other.late->tensor && !other.late->has_reached_lds;
   });
   flight.late = std::make_unique_for_overwrite<LateWork>();
@@ -98,7 +98,7 @@ void TensorTransfer::Issue() {
   // Or else an endless loop of large tiles would take hours to reach the limit on instructions.
   uint64_t bytes = 0;
   for (const TensorRun& run : tile.runs) bytes += run.bytes;
-  workgroup_.instructions += bytes / (uint64_t{kMostLanes} * PieceBytes(tile));
+  workgroup_.instructions += bytes / (uint64_t{kWidestWave} * PieceBytes(tile));
 
   Landing landing(workgroup_, wave_);
   if (workgroup_.follows_flights) wave_.in_flight.Issue(step_, landing);
@@ -106,7 +106,7 @@ void TensorTransfer::Issue() {
   const uint32_t first_access = workgroup_.races ? workgroup_.races->next_number() : 0;
   if (workgroup_.lands_at_once()) Move(tile);
   if (!workgroup_.follows_flights) return;
-  Flight& flight = wave_.in_flight.Add(step_, 0, step_.queues, first_access);
+  MemoryFlight& flight = wave_.in_flight.Add(step_, 0, step_.queues, first_access);
   if (!workgroup_.lands_at_once()) LandLater(flight, words);
 }
 

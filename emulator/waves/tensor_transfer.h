@@ -12,7 +12,7 @@ namespace wavecnt::inline emulator {
 
 class TensorTransfer {
  public:
-  TensorTransfer(WorkgroupState& workgroup, EmulatedWave& wave, const Step& step)
+  TensorTransfer(RunState& workgroup, EmulatedWave& wave, const RunStep& step)
       : workgroup_(workgroup), wave_(wave), step_(step), piece_(*step.memory) {}
 
   void Issue();
@@ -22,15 +22,15 @@ class TensorTransfer {
  private:
   bool is_load() const { return piece_.action == MemoryAction::kLoadToLds; }
   void FollowDescriptor(const TensorTile& tile);
-  void LandLater(Flight& flight, const TensorWords& words);
+  void LandLater(MemoryFlight& flight, const TensorWords& words);
   void Move(const TensorTile& tile);
   void MovePieces();
 
-  WorkgroupState& workgroup_;
+  RunState& workgroup_;
   EmulatedWave& wave_;
-  const Step& step_;
+  const RunStep& step_;
   MemoryStep piece_;  // The instruction's, with the size of a piece.
-  LaneAddresses where_;
+  AccessAddresses where_;
   Payload payload_ = {};
   PayloadTwins twins_;
 };

@@ -22,11 +22,11 @@ size_t SentBytes(const MemoryStep& memory) {
 
 }  // namespace
 
-void Transfers::FollowAddresses(EmulatedWave& wave, const Step& step) {
+void Transfers::FollowAddresses(EmulatedWave& wave, const RunStep& step) {
   const MemoryStep& memory = *step.memory;
   LaneSet differing = 0;
   for (size_t twin = 0; twin < kTwinCount; ++twin) {
-    LaneAddresses other;
+    AccessAddresses other;
     FindAddresses(memory, wave.twins->file(twin), workgroup_.setup.target, other);
     ForEachLane(where_.lanes, [&](size_t lane) {
       differing |= where_.LeadsTheSameWay(other, static_cast<int>(lane), memory.parts) ? 0 : LaneBit(lane);
@@ -42,7 +42,7 @@ void Transfers::FollowAddresses(EmulatedWave& wave, const Step& step) {
   workgroup_.faults.Reach(doubt, step.at, Sink::kAddress);
 }
 
-void Transfers::FollowData(EmulatedWave& wave, const Step& step) {
+void Transfers::FollowData(EmulatedWave& wave, const RunStep& step) {
   const MemoryStep& memory = *step.memory;
   twins_.payloads.fill(payload_);
   twins_.doubts = {};
@@ -61,7 +61,7 @@ void Transfers::FollowData(EmulatedWave& wave, const Step& step) {
   });
 }
 
-void Transfers::InGlobalMemory(EmulatedWave& wave, const Step& step) {
+void Transfers::InGlobalMemory(EmulatedWave& wave, const RunStep& step) {
   const MemoryStep& memory = *step.memory;
   GlobalAccess access(workgroup_, wave, step, memory.bytes, where_);
   if (step.op.Has(Trait::kLoad)) {
@@ -80,7 +80,7 @@ void Transfers::InGlobalMemory(EmulatedWave& wave, const Step& step) {
 }
 
 // A wave waits for another if it reads what it has just read, in a way that lets it see a change.
-void Transfers::NotePoll(EmulatedWave& wave, const Step& step) {
+void Transfers::NotePoll(EmulatedWave& wave, const RunStep& step) {
   if (where_.global == 0 || (step.op.scope == Scope::kNone && !step.op.Has(Trait::kAtomic) && !step.is_poll)) return;
   uint64_t load = step.at;
   ForEachLane(where_.global, [&](size_t lane) {
@@ -94,7 +94,7 @@ void Transfers::NotePoll(EmulatedWave& wave, const Step& step) {
   wave.recent_loads.front() = load;
 }
 
-void Transfers::LandNow(EmulatedWave& wave, const Step& step) {
+void Transfers::LandNow(EmulatedWave& wave, const RunStep& step) {
   const MemoryStep& memory = *step.memory;
   if (memory.result.empty() || where_.lanes == 0) return;
   WidenLoaded(memory, where_.lanes, payload_);
@@ -120,7 +120,7 @@ void Transfers::LandNow(EmulatedWave& wave, const Step& step) {
   twins->Compare(step.writes(), wave.registers, twins_.doubts, twins_.doubts[FirstLaneOf(twins_.lanes)]);
 }
 
-void Transfers::LandLater(EmulatedWave& wave, const Step& step, Flight& flight) {
+void Transfers::LandLater(EmulatedWave& wave, const RunStep& step, MemoryFlight& flight) {
   flight.late = std::make_unique_for_overwrite<LateWork>();
   LateWork& late = *flight.late;
   late.has_reached_lds = where_.lds == 0 || step.memory->action == MemoryAction::kStoreFromLds;
@@ -133,7 +133,7 @@ void Transfers::LandLater(EmulatedWave& wave, const Step& step, Flight& flight) 
   Landing(workgroup_, wave).FinishEarlyIfChosen(flight);
 }
 
-void Transfers::Issue(EmulatedWave& wave, const Step& step) {
+void Transfers::Issue(EmulatedWave& wave, const RunStep& step) {
   const MemoryStep& memory = *step.memory;
   if (memory.is_tensor()) return TensorTransfer(workgroup_, wave, step).Issue();
   FindAddresses(memory, wave.registers, workgroup_.setup.target, where_);
@@ -165,7 +165,7 @@ void Transfers::Issue(EmulatedWave& wave, const Step& step) {
 
   const bool is_awaited = where_.lanes != 0 && (!memory.result.empty() || where_.lds != 0);
   if (!workgroup_.follows_flights || !is_awaited || step.queues == 0) return;
-  Flight& flight =
+  MemoryFlight& flight =
       wave.in_flight.Add(step, where_.lanes, where_.lds != 0 ? step.queues_in_lds : step.queues, first_access);
   if (!workgroup_.lands_at_once()) LandLater(wave, step, flight);
 }

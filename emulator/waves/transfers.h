@@ -8,21 +8,21 @@ namespace wavecnt::inline emulator {
 
 class Transfers {
  public:
-  explicit Transfers(WorkgroupState& workgroup) : workgroup_(workgroup) {}
+  explicit Transfers(RunState& workgroup) : workgroup_(workgroup) {}
 
-  void Issue(EmulatedWave& wave, const Step& step);
+  void Issue(EmulatedWave& wave, const RunStep& step);
 
  private:
-  void FollowAddresses(EmulatedWave& wave, const Step& step);
-  void FollowData(EmulatedWave& wave, const Step& step);
-  void InGlobalMemory(EmulatedWave& wave, const Step& step);
-  void NotePoll(EmulatedWave& wave, const Step& step);
-  void LandNow(EmulatedWave& wave, const Step& step);
-  void LandLater(EmulatedWave& wave, const Step& step, Flight& flight);
+  void FollowAddresses(EmulatedWave& wave, const RunStep& step);
+  void FollowData(EmulatedWave& wave, const RunStep& step);
+  void InGlobalMemory(EmulatedWave& wave, const RunStep& step);
+  void NotePoll(EmulatedWave& wave, const RunStep& step);
+  void LandNow(EmulatedWave& wave, const RunStep& step);
+  void LandLater(EmulatedWave& wave, const RunStep& step, MemoryFlight& flight);
 
-  WorkgroupState& workgroup_;
+  RunState& workgroup_;
   // Of the present instruction.
-  LaneAddresses where_;
+  AccessAddresses where_;
   Payload payload_ = {};
   PayloadTwins twins_;
 };

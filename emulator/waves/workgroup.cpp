@@ -32,7 +32,7 @@ uint64_t ProgressOf(const EmulatedWave& wave) {
   return uint64_t{since_barrier} << 32 | (is_in_call ? wave.at + 1 : 0);
 }
 
-void FollowCalls(const Step& jump, uint32_t target, EmulatedWave& wave) {
+void FollowCalls(const RunStep& jump, uint32_t target, EmulatedWave& wave) {
   const bool is_call = target != jump.next && !jump.op.Find(Role::kDestination).empty();
   if (wave.returns_to == kNowhere && is_call) wave.returns_to = jump.next;
   if (target == wave.returns_to) wave.returns_to = kNowhere;
@@ -93,7 +93,7 @@ EmulatedWorkgroup::Halt EmulatedWorkgroup::Run() {
   return Halt::kHasRunLong;
 }
 
-bool EmulatedWorkgroup::PausesBefore(const Step& step, EmulatedWave& wave) {
+bool EmulatedWorkgroup::PausesBefore(const RunStep& step, EmulatedWave& wave) {
   if (!state_.lands_at_once() || std::exchange(wave.last_lds_use, step.lds_use) == step.lds_use) return false;
   wave.is_ahead = std::ranges::any_of(state_.waves, [&](const std::unique_ptr<EmulatedWave>& other) {
     return other.get() != &wave && other->standing == Standing::kRuns && turn_lap_.first <= other->at &&
@@ -112,11 +112,11 @@ void EmulatedWorkgroup::RunWave(EmulatedWave& wave) {
   const bool is_seeded = state_.schedule.timing == RunTiming::kSeeded;
   const uint64_t turn = is_seeded ? 1 + state_.random.Below(kLongestSeededTurn) : kLongestTurn;
   const uint64_t end = std::min({state_.instructions + turn, max_instructions_, next_lap_reset_});
-  Code& code = state_.setup.code;
+  DecodedCode& code = state_.setup.code;
   WaveControl control(state_, wave);
   turn_lap_ = {};
   while (state_.instructions < end) {
-    const Step* step = &code.At(wave.at);
+    const RunStep* step = &code.At(wave.at);
     if (control.Skips(*step)) {
       GoTo(step->next, *step, wave);
       continue;
@@ -129,7 +129,7 @@ void EmulatedWorkgroup::RunWave(EmulatedWave& wave) {
   wave.is_ahead = !is_seeded;
 }
 
-inline void EmulatedWorkgroup::Prepare(const Step& step, EmulatedWave& wave) {
+inline void EmulatedWorkgroup::Prepare(const RunStep& step, EmulatedWave& wave) {
   if (step.vgpr_end > wave.cleared_vgprs) ClearRegisters(wave.cleared_vgprs, step.vgpr_end, wave.registers);
   if (step.agpr_end > wave.cleared_agprs) ClearRegisters(wave.cleared_agprs, step.agpr_end, wave.registers);
   if (!state_.follows_flights) return;
@@ -138,7 +138,7 @@ inline void EmulatedWorkgroup::Prepare(const Step& step, EmulatedWave& wave) {
     Landing(state_, wave).CheckRegisters(step);
 }
 
-inline void EmulatedWorkgroup::GoTo(uint32_t next, const Step& step, EmulatedWave& wave) {
+inline void EmulatedWorkgroup::GoTo(uint32_t next, const RunStep& step, EmulatedWave& wave) {
   if (next == kNowhere)
     state_.faults.Stop(Rule::kUnchecked, step.at,
                        {.message = "the wave goes on from here to where there is no instruction"});
@@ -152,7 +152,7 @@ inline void EmulatedWorkgroup::GoTo(uint32_t next, const Step& step, EmulatedWav
     widest_lap_ = {next, step.at};
 }
 
-inline bool EmulatedWorkgroup::Perform(const Step& step, EmulatedWave& wave) {
+inline bool EmulatedWorkgroup::Perform(const RunStep& step, EmulatedWave& wave) {
   uint32_t next = step.next;
   if (step.follows != 0 && step.kind != StepKind::kMemory && state_.follows_flights) {
     Landing landing(state_, wave);
@@ -195,7 +195,7 @@ inline bool EmulatedWorkgroup::Perform(const Step& step, EmulatedWave& wave) {
   return !wave.has_polled;
 }
 
-void EmulatedWorkgroup::StopAtUnknown(const Step& step, const EmulatedWave& wave) {
+void EmulatedWorkgroup::StopAtUnknown(const RunStep& step, const EmulatedWave& wave) {
   const std::string message =
       step.kind == StepKind::kTrap
           ? fmt::format("wave {} traps here, as at a failed assertion, and the run stops", wave.number)

@@ -27,7 +27,7 @@ class EmulatedWorkgroup {
   [[noreturn]] void StopAtLimit();
 
   uint64_t number() const { return number_; }
-  WorkgroupState& state() { return state_; }
+  RunState& state() { return state_; }
 
  private:
   // From the target of a branch back, to that branch.
@@ -38,15 +38,15 @@ class EmulatedWorkgroup {
 
   EmulatedWave* ChooseWave();
   void RunWave(EmulatedWave& wave);
-  bool PausesBefore(const Step& step, EmulatedWave& wave);
-  void Prepare(const Step& step, EmulatedWave& wave);
+  bool PausesBefore(const RunStep& step, EmulatedWave& wave);
+  void Prepare(const RunStep& step, EmulatedWave& wave);
   // Returns whether the wave's turn goes on.
-  bool Perform(const Step& step, EmulatedWave& wave);
-  void GoTo(uint32_t next, const Step& step, EmulatedWave& wave);
-  [[noreturn]] void StopAtUnknown(const Step& step, const EmulatedWave& wave);
+  bool Perform(const RunStep& step, EmulatedWave& wave);
+  void GoTo(uint32_t next, const RunStep& step, EmulatedWave& wave);
+  [[noreturn]] void StopAtUnknown(const RunStep& step, const EmulatedWave& wave);
   [[noreturn]] void StopInDeadlock(const EmulatedWave& wave);
 
-  WorkgroupState state_;
+  RunState state_;
   Transfers transfers_;
   uint64_t number_ = 0;
   uint64_t max_instructions_ = 0;

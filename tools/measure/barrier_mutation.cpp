@@ -58,7 +58,7 @@ class BarrierMutator {
   }
 
  private:
-  RaceVerdict Check(const Program& program, const Function& function) const {
+  static RaceVerdict Check(const Program& program, const Function& function) {
     return CheckRaces({program, function, Rules{Rule::kLdsRace, Rule::kBarrierMismatch}});
   }
 

@@ -128,7 +128,7 @@ class Call {
  private:
   static void Append(std::string& list, const std::string& item) { list += (list.empty() ? "" : ",") + item; }
 
-  static std::string Digits(double number, std::ios::fmtflags flags = {}) {
+  static std::string Digits(double number, std::ios::fmtflags flags = std::ios::dec) {
     std::ostringstream text;
     text.setf(flags);
     text.imbue(std::locale::classic());

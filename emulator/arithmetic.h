@@ -17,9 +17,9 @@ enum class Inexactness : uint8_t {
   kStochastic,      // Which bits of its random word a conversion takes is not published in full.
 };
 
-class Computation {
+class Arithmetic {
  public:
-  virtual ~Computation() = default;
+  virtual ~Arithmetic() = default;
 
   // It may touch only the registers among its operation's operands. Threads share it, so it keeps no state.
   virtual void Run(RegisterFile& registers) const = 0;
@@ -33,8 +33,8 @@ class Computation {
 
 // A scalar or vector ALU instruction that does not change the flow or the wave's state. Register numbers already
 // include any index, so that s_movrels and its kin are moves.
-std::unique_ptr<Computation> DecodeAlu(const MachineInstruction& instruction, const Target& target);
+std::unique_ptr<Arithmetic> DecodeAlu(const MachineInstruction& instruction, const Target& target);
 // MFMA, WMMA, and their sparse and scaled forms.
-std::unique_ptr<Computation> DecodeMatrix(const MachineInstruction& instruction, const Target& target);
+std::unique_ptr<Arithmetic> DecodeMatrix(const MachineInstruction& instruction, const Target& target);
 
 }  // namespace wavecnt::inline emulator
