@@ -58,7 +58,8 @@ void FindFlatAddresses(const MemoryStep& step, const RegisterFile& registers, co
   if (step.form != AddressForm::kFlat) return;
   ForEachLane(found.lanes, [&](size_t lane) {
     const uint64_t address = found.address[lane];
-    const auto high = static_cast<uint32_t>(address >> 32);
+    // The hardware picks the aperture before it adds the instruction's offset.
+    const auto high = static_cast<uint32_t>((address - static_cast<uint64_t>(step.offset)) >> 32);
     const bool is_scratch = high >> 26 == kScratchAperture >> 26;
     if (high != kLdsAperture && !is_scratch) return;
     found.global &= ~LaneBit(lane);

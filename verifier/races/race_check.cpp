@@ -143,9 +143,11 @@ class RaceSearch {
   // Whether the workgroup's id reaches an address, a mask or a branch, and something is left open.
   bool MayShowMoreInFirstWorkgroup(const Survey& leads) {
     const auto is_id = [&](LiveCell cell) { return likely_.HoldsOpenId(slice_.cells()[cell.index]); };
-    if (std::ranges::none_of(slice_.LiveAt(0, 0), is_id)) return false;
-    return leads.assumptions.Has(assumed::kAddress) || leads.assumptions.Has(assumed::kWavesAgree) ||
-           !Unexplained(PairsOf(leads)).empty();
+    const auto is_id_in_address = [&](LiveCell cell) { return is_id(cell) && cell.addressing != 0; };
+    const std::vector<LiveCell>& live = slice_.LiveAt(0, 0);
+    if (leads.assumptions.Has(assumed::kAddress) && std::ranges::any_of(live, is_id_in_address)) return true;
+    return std::ranges::any_of(live, is_id) &&
+           (leads.assumptions.Has(assumed::kWavesAgree) || !Unexplained(PairsOf(leads)).empty());
   }
 
   // Every launch has workgroup 0, so a race that shows there is real. That none does says nothing of the others.
