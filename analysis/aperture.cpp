@@ -33,9 +33,10 @@ std::vector<int64_t> OffsetsOfAperture(const Function& function, const KernelMet
 }
 
 bool LoadsAnyOf(const Target& target, const Operation& op, const std::vector<int64_t>& offsets) {
-  const int64_t first = ScalarOffsetBytes(target, op);
-  return std::ranges::any_of(offsets,
-                             [&](int64_t offset) { return first <= offset && offset < first + op.access_bytes; });
+  // By the dword: the scalar cache ignores an address's low bits, and a narrow load may take a part of the value.
+  const int64_t first = ScalarOffsetBytes(target, op) & ~int64_t{3};
+  const int64_t end = first + std::max<int64_t>(op.access_bytes, 4);
+  return std::ranges::any_of(offsets, [&](int64_t offset) { return first <= offset && offset < end; });
 }
 
 // Follows a pointer that the kernel is launched with, for as long as its registers may hold it.

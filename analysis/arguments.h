@@ -45,7 +45,9 @@ std::optional<uint32_t> LoadedArgument(const Target& target, const Operation& op
   if (!start) return std::nullopt;
   const std::optional<uint32_t> offset = op.Find(Role::kOffset).empty() ? 0 : number(op.Find(Role::kOffset));
   if (!offset) return std::nullopt;
-  return *start + *offset + static_cast<uint32_t>(ScalarOffsetBytes(target, op));
+  // The scalar cache ignores the low bits of an address.
+  const uint32_t alignment = std::min<uint32_t>(op.access_bytes, 4);
+  return (*start + *offset + static_cast<uint32_t>(ScalarOffsetBytes(target, op))) & ~(alignment - 1);
 }
 
 }  // namespace wavecnt::inline analysis

@@ -283,7 +283,7 @@ std::optional<Word> Dispatch::Constant(WaveValues& values, ConstantPlace place) 
     if (offset != 0x40 && offset != 0x44) return std::nullopt;
     return offset == 0x40 ? kLdsBase : kScratchBase;
   }
-  if (offset >= kPacketBytes) return std::nullopt;
+  if (offset >= kPacketBytes || offset % 4 != 0) return std::nullopt;
   if (KnowsSizes() && offset == 4) return static_cast<uint32_t>(shape_[0] | shape_[1] << 16);
   if (KnowsIds() && offset == 8) return static_cast<uint32_t>(shape_[2]);
   if (grid_ && KnowsSizes() && offset >= 12 && offset <= 20)

@@ -55,8 +55,10 @@ class Executor::Run {
 
   void Load() {
     // One flat address may be of scratch, where each lane has its own bytes.
-    if (op_.Has(Trait::kLoadsByLane) || (op_.events.Has(Event::kFlatLds) && executor_.dispatch_.is_for_proof()))
-      return Forget();
+    const Descriptor& descriptor = executor_.dispatch_.descriptor();
+    const bool has_scratch = descriptor.scratch_bytes > 0 || descriptor.has_dynamic_stack;
+    const bool may_be_scratch = op_.events.Has(Event::kFlatLds) || (op_.Has(Trait::kGenericFlat) && has_scratch);
+    if (op_.Has(Trait::kLoadsByLane) || (may_be_scratch && executor_.dispatch_.is_for_proof())) return Forget();
     const Wide address =
         executor_.AddressOf(wave_, op_, op_.IsSmem() ? ScalarOffsetBytes(executor_.target(), op_) : op_.immediate);
     const RegisterRange destination = op_.Find(Role::kDestination);

@@ -21,6 +21,27 @@ class RareProofTest(ProofTest):
         lds = self.json((0, 1), "verify-waits", "--only", "lds-race", *flags, "k.s")["files"][0]["lds"]
         return [entry["kind"] for entry in lds["assumptions"]]
 
+    def test_a_flat_load_from_scratch_differs_by_lane_on_gfx8(self):
+        body = ("s_load_dword s10, s[0:1], 0x44 / s_mov_b32 m0, -1 / s_waitcnt lgkmcnt(0) / v_mov_b32 v2, 0 / v_mov_b32 v3, s10 / "
+                "flat_store_dword v[2:3], v0 / flat_load_dword v4, v[2:3] / s_waitcnt vmcnt(0) lgkmcnt(0) / v_readfirstlane_b32 s11, v4 / "
+                "v_cmp_ne_u32 vcc, s11, v4 / s_and_b64 exec, exec, vcc / v_and_b32 v5, 63, v0 / v_lshlrev_b32 v5, 2, v5 / "
+                "ds_write_b32 v5, v0")
+        self.assertNotEqual(self.kinds(kernel("gfx803", lines(body), fields=QUEUE + "\n.amdhsa_private_segment_fixed_size 16")), [])
+
+    def test_a_scalar_load_ignores_the_low_bits_of_its_address(self):
+        body = "s_load_dword s10, s[0:1], {} / s_waitcnt lgkmcnt(0) / v_mov_b32 v3, s10 / flat_store_dword v[2:3], v0 / ds_write_b32 v0, v0"
+        self.assertIn("flat", self.kinds(kernel("gfx803", lines(body.format(0x42)), fields=QUEUE)))
+        self.assertNotIn("flat", self.kinds(kernel("gfx803", lines(body.format(0x3e)), fields=QUEUE)))
+
+    def test_a_word_across_two_fields_of_the_packet_is_not_known(self):
+        body = ("v_lshlrev_b32 v1, 2, v0 / v_xor_b32 v2, 256, v1 / ds_write_b32 v1, v0 / v_mov_b32 v8, 0 / "
+                "global_load_dword v9, v8, s[0:1] offset:{} / s_waitcnt vmcnt(0) lgkmcnt(0) / v_readfirstlane_b32 s9, v9 / "
+                "s_cmp_lg_u32 s9, 256 / s_cbranch_scc1 .Lread / s_barrier / .Lread: / ds_read_b32 v4, v2 / s_waitcnt lgkmcnt(0) / "
+                "global_store_dword v1, v4, s[2:3]")
+        for offset, status in ((12, 0), (14, 1)):
+            self.write("k.s", kernel("gfx906", lines(body.format(offset)), fields=".amdhsa_user_sgpr_dispatch_ptr 1"))
+            self.run_tool(status, "verify-waits", "--only", "lds-race", "--fail-on", "unproven", "--grid", "1", "k.s")
+
     def test_an_image_may_read_more_than_it_names_before_gfx10(self):
         self.assert_assumes("not-followed", WRITE + "image_store v0, v10, s[8:15] dmask:1 unorm", gpu="gfx906")
         self.assert_proven("image_store v0, v10, s[8:15] dmask:1 unorm", gpu="gfx906")
