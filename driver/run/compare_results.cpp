@@ -242,7 +242,7 @@ class ResultTrial {
     return "";
   }
 
-  std::optional<RunFault> FirstFaultOf(TrialVersion version, Rules rules) {
+  static std::optional<RunFault> FirstFaultOf(TrialVersion version, Rules rules) {
     version.request.rules = rules;
     // The limit on a whole diff's instructions is for the runs that are compared.
     RunOutcome outcome = version.Run();
