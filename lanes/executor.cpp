@@ -156,7 +156,9 @@ class Executor::Run {
 
   void Write(int cell, Word value) {
     Word& held = Whole(cell);
-    const bool is_kept = step_.is_divergent || op_.recipe->crossing != Crossing::kNone;
+    // Only in these cases has the slice kept the old value up to date.
+    const bool is_kept =
+        step_.is_divergent || (step_.kind == Step::Kind::kCompute && op_.recipe->crossing != Crossing::kNone);
     held = cell < kVgpr0 ? value : values_.Guarded(written_, IfWritten(value), is_kept ? held : values_.unknown());
   }
 

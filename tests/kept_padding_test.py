@@ -330,5 +330,27 @@ class SlowerTest(KeptTest):
             self.assertEqual([message for _, message in self.advice(text, *flags) if re.search(r"\bwait\b", message)], [])
 
 
+class AsyncStoreTest(KeptTest):
+    START = "s_load_b128 s[4:7], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\ns_wait_kmcnt 0\nv_add_nc_u32 v2, s4, v1\n"
+    FROM_LDS = "global_store_async_from_lds_b32 v1, v2, s[6:7]\n"
+
+    def test_it_reads_lds(self):
+        write = "ds_store_b32 v2, v0\n"
+        for first, wait, second in ((write, "s_wait_dscnt 0", self.FROM_LDS), (self.FROM_LDS, "s_wait_asynccnt 0", write)):
+            body = f"{self.START}{first}{wait}\n{second.strip()} ; must follow {wait[:-2]}\ns_wait_asynccnt 0"
+            self.assert_kept(kernel("gfx1250", body, threads=32))
+
+    def test_it_uses_what_a_direct_load_has_brought(self):
+        self.assert_kept(kernel("gfx1250", self.START + """v_xor_b32 v3, 128, v1
+            global_load_async_to_lds_b32 v1, v1, s[6:7]
+            s_wait_asynccnt 0
+            s_barrier_signal -1 ; must follow s_wait_asynccnt
+            s_barrier_wait -1
+            global_store_b32 v3, v0, s[6:7]
+            s_wait_asynccnt 0
+            global_store_async_from_lds_b32 v1, v1, s[6:7]
+            s_wait_asynccnt 0""", threads=64))
+
+
 if __name__ == "__main__":
     unittest.main()

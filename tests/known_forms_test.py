@@ -42,6 +42,14 @@ class RareProofTest(ProofTest):
             self.write("k.s", kernel("gfx906", lines(body.format(offset)), fields=".amdhsa_user_sgpr_dispatch_ptr 1"))
             self.run_tool(status, "verify-waits", "--only", "lds-race", "--fail-on", "unproven", "--grid", "1", "k.s")
 
+    def test_an_indexed_dpp_move_does_not_bring_back_an_older_value(self):
+        body = ("s_load_dwordx4 s[4:7], s[0:1], 0 / v_lshlrev_b32 v1, 2, v0 / v_mov_b32 v5, v1 / ds_write_b32 v5, v0 / "
+                "s_waitcnt lgkmcnt(0) / v_xor_b32 v5, 256, v1 / s_mov_b32 s10, 0 / s_mov_b32 exec_lo, s10 / s_mov_b32 m0, s5 / "
+                "v_movrels_b32_dpp v5, v1 quad_perm:[0,1,2,3] / s_mov_b32 exec_lo, -1 / ds_read_b32 v4, v5 / s_waitcnt lgkmcnt(0) / "
+                "global_store_dword v1, v4, s[6:7]")
+        self.write("k.s", kernel("gfx1030", lines(body), threads=128))
+        self.run_tool(1, "verify-waits", "--only", "lds-race", "--fail-on", "unproven", "k.s")
+
     def test_an_image_may_read_more_than_it_names_before_gfx10(self):
         self.assert_assumes("not-followed", WRITE + "image_store v0, v10, s[8:15] dmask:1 unorm", gpu="gfx906")
         self.assert_proven("image_store v0, v10, s[8:15] dmask:1 unorm", gpu="gfx906")

@@ -25,7 +25,7 @@ bool MayReadLds(const Instruction& instruction) {
   const Operation& op = *instruction.op;
   if (!kLocalTransfers.Has(instruction.transfer)) return instruction.transfer != Transfer::kEnd;
   if (op.IsLds()) return TrafficOf(op) != Traffic::kWrite;
-  return op.unit == Unit::kParamLoad || op.events.Has(Event::kFlatLds) ||
+  return op.unit == Unit::kParamLoad || op.events.HasAny({Event::kFlatLds, Event::kAsyncStore}) ||
          op.traits.HasAny({kStoresFromLds, kTensor, kReadsLdsDirect, kInterpolate});
 }
 

@@ -24,7 +24,7 @@ MemoryPath PathOf(Events events) {
 
 Traffic TrafficOf(const Operation& op) {
   using enum Trait;
-  const bool is_special = op.special != Special::kNone ||
+  const bool is_special = op.special != Special::kNone || op.events.Has(Event::kAsyncStore) ||
                           op.traits.HasAny({kAtomic, kGds, kWriteback, kInvalidate, kTensor, kStoresFromLds});
   if (!op.IsMemory() || op.events.empty() || is_special || op.scope != Scope::kNone) return Traffic::kOrdering;
   if (op.Has(kLoadsToLds)) return Traffic::kDirect;
