@@ -50,6 +50,17 @@ class RareProofTest(ProofTest):
         self.write("k.s", kernel("gfx1030", lines(body), threads=128))
         self.run_tool(1, "verify-waits", "--only", "lds-race", "--fail-on", "unproven", "k.s")
 
+    def test_a_literal_has_the_value_that_the_machine_gets(self):
+        race = " / s_cbranch_scc1 .Lend / v_and_b32 v1, 31, v0 / v_lshlrev_b32 v1, 2, v1 / ds_write_b32 v1, v0 / .Lend: / .set X, 4096"
+        for gpu, body, status in (("gfx906", "s_mov_b32 s9, X / s_cmp_eq_u32 s9, 4096", 1),
+                                  ("gfx906", "s_mov_b32 s9, X-0 / s_cmp_eq_u32 s9, 4096", 0),
+                                  ("gfx1250", "v_ashrrev_i64 v[2:3], 4, 0xffff8000 / v_readfirstlane_b32 s8, v3 / s_cmp_eq_u32 s8, 0", 1),
+                                  ("gfx1250", "v_lshrrev_b64 v[2:3], 32, -200 / v_readfirstlane_b32 s8, v2 / s_cmp_lg_u32 s8, 0", 1),
+                                  ("gfx906", ".reloc .+4, R_AMDGPU_ABS32, 1 / s_cmp_eq_u32 4096, 4096", 2)):
+            with self.subTest(body):
+                self.write("k.s", kernel(gpu, lines(body + race)))
+                self.run_tool(status, "verify-waits", "--only", "lds-race", "--fail-on", "unproven", "k.s")
+
     def test_an_image_may_read_more_than_it_names_before_gfx10(self):
         self.assert_assumes("not-followed", WRITE + "image_store v0, v10, s[8:15] dmask:1 unorm", gpu="gfx906")
         self.assert_proven("image_store v0, v10, s[8:15] dmask:1 unorm", gpu="gfx906")

@@ -248,6 +248,11 @@ class RunChecksTest(BlackBoxTest):
         results = [self.emulate(body, "--grid=3000", f"-j{threads}") for threads in (1, 2, 7)]
         self.assertEqual(results[1:], results[:2])
 
+    def test_the_carry_of_a_signed_wide_sum_is_its_sign(self):
+        for addend, is_negative in ((0, 1), (2, 0)):
+            self.assert_clean(f"v_mad_i64_i32 v[6:7], vcc, -1, 1, {addend}\nv_cndmask_b32 v4, 5, 6, vcc\n" + STORE,
+                              [5 + is_negative] * THREADS)
+
     def test_indexed_registers(self):
         start = "v_mov_b32 v10, 5\nv_mov_b32 v11, 6\nv_mov_b32 v12, 7\n"
         self.assert_clean(start + "s_set_gpr_idx_on 2, gpr_idx(SRC0)\nv_mov_b32 v4, v10\ns_set_gpr_idx_off\n" + STORE, [7] * THREADS)

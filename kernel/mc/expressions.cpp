@@ -7,6 +7,17 @@
 namespace wavecnt::inline kernel {
 namespace {
 
+// LLVM takes a literal for a distance from itself if it names any symbol outside a difference, even one that is later
+// set to a number.
+bool IsTakenForDistance(const llvm::MCExpr& expression) {
+  if (const auto* unary = llvm::dyn_cast<llvm::MCUnaryExpr>(&expression))
+    return IsTakenForDistance(*unary->getSubExpr());
+  const auto* binary = llvm::dyn_cast<llvm::MCBinaryExpr>(&expression);
+  if (binary == nullptr) return llvm::isa<llvm::MCSymbolRefExpr>(expression);
+  return binary->getOpcode() != llvm::MCBinaryExpr::Sub &&
+         (IsTakenForDistance(*binary->getLHS()) || IsTakenForDistance(*binary->getRHS()));
+}
+
 class Evaluator {
  public:
   Evaluator(const LabelAddresses& labels, llvm::MCContext& context) : labels_(labels), context_(context) {}
@@ -17,6 +28,8 @@ class Evaluator {
     // A literal that holds a label is relative to its own address, unless it is a difference or says otherwise.
     result_.pc_relative = place != 0 && result_.names_label && !subtracts_ && !specifier_.starts_with("abs");
     if (!result_.undefined.empty() && !result_.pc_relative) result_.value = std::nullopt;
+    if (is_literal_ && !result_.names_label && !specifier_.starts_with("abs") && IsTakenForDistance(expression))
+      result_.value = std::nullopt;
     if (result_.pc_relative) result_.offset = std::nullopt;  // Its addend counts from an s_getpc.
     if (result_.value) {
       if (result_.pc_relative) *result_.value -= static_cast<int64_t>(place);

@@ -118,7 +118,7 @@ class RecipeReader {
   // How a 32-bit literal with its top bit set is widened depends on the opcode and the generation.
   Ingredient NumberOf(int64_t value) {
     const auto low = static_cast<uint32_t>(value);
-    const bool may_be_long = target_.Has(Capability::kLongLiterals) && op_.size > 8;
+    const bool may_be_long = target_.Has(Capability::kLongLiterals) && op_.size == desc_.getSize() + sizeof(uint64_t);
     if (value >= -16 && value <= INT32_MAX) return {low, Kind::kNumber};
     if (value == low) return {low, first().is_signed && !may_be_long ? Kind::kLowWord : Kind::kUnsigned};
     if (value == static_cast<int32_t>(low)) return {low, may_be_long ? Kind::kNumber : Kind::kLowWord};

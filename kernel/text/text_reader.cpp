@@ -254,6 +254,9 @@ class TextReader {
     if (directive == ".size") return late_.AddSize(statement.operands);
     if (NameMatches(directive, kNumberDirectives)) late_.AddData(statement.operands, preprocessor_.location());
     if (!layout_.InCode() && NameMatches(directive, kDataDirectives)) return;
+    if (directive == ".reloc" && statement.operands.find("_NONE") == std::string_view::npos)
+      throw SyntaxError(
+          "a .reloc changes the code in a way that cannot be checked; name the symbol in the instruction");
     if (directive == ".long" && AddPlainWords(statement.operands)) return;
     if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) CheckTarget(*id);
     if (NameMatches(directive, kIgnoredDirectives)) return;

@@ -60,7 +60,8 @@ Flagged<uint64_t> SignedWideMad(int32_t a, int32_t b, int64_t c) {
   const auto product = static_cast<uint64_t>(int64_t{a} * b);
   const auto addend = static_cast<uint64_t>(c);
   const uint64_t sum = product + addend;
-  return {sum, ((product & addend) | ((product | addend) & ~sum)) >> 63 != 0};
+  // Bit 64 of the exact sum, which is its sign.
+  return {sum, ((product & addend) | ((product ^ addend) & sum)) >> 63 != 0};
 }
 
 template <typename T>
