@@ -56,6 +56,7 @@ class RareProofTest(ProofTest):
                                   ("gfx906", "s_mov_b32 s9, X-0 / s_cmp_eq_u32 s9, 4096", 0),
                                   ("gfx1250", "v_ashrrev_i64 v[2:3], 4, 0xffff8000 / v_readfirstlane_b32 s8, v3 / s_cmp_eq_u32 s8, 0", 1),
                                   ("gfx1250", "v_lshrrev_b64 v[2:3], 32, -200 / v_readfirstlane_b32 s8, v2 / s_cmp_lg_u32 s8, 0", 1),
+                                  ("gfx906", "s_mov_b32 s9, X@abs32@hi", 2),
                                   ("gfx906", ".reloc .+4, R_AMDGPU_ABS32, 1 / s_cmp_eq_u32 4096, 4096", 2)):
             with self.subTest(body):
                 self.write("k.s", kernel(gpu, lines(body + race)))

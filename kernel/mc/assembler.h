@@ -50,6 +50,7 @@ struct Resolved {
   std::optional<int64_t> value;
   bool pc_relative = false;
   bool names_label = false;
+  bool relocates_number = false;  // As `X@abs32@lo` does, if X is no address. LLVM's object writer crashes on that.
   std::optional<SymbolOffset> offset;  // A label with a number added, if it has one.
   std::string_view undefined;          // A symbol that kept it from having a value.
 };

@@ -28,8 +28,8 @@ class Evaluator {
     // A literal that holds a label is relative to its own address, unless it is a difference or says otherwise.
     result_.pc_relative = place != 0 && result_.names_label && !subtracts_ && !specifier_.starts_with("abs");
     if (!result_.undefined.empty() && !result_.pc_relative) result_.value = std::nullopt;
-    if (is_literal_ && !result_.names_label && !specifier_.starts_with("abs") && IsTakenForDistance(expression))
-      result_.value = std::nullopt;
+    result_.relocates_number = is_literal_ && !result_.names_label && !specifier_.empty();
+    if (is_literal_ && !result_.names_label && IsTakenForDistance(expression)) result_.value = std::nullopt;
     if (result_.pc_relative) result_.offset = std::nullopt;  // Its addend counts from an s_getpc.
     if (result_.value) {
       if (result_.pc_relative) *result_.value -= static_cast<int64_t>(place);

@@ -66,6 +66,10 @@ void LateExpressions::Resolve(const Symbolic& symbolic) {
   Operation& op = program_.operations[instruction.op->id];
   const bool is_literal = !symbolic.is_branch;
   const Resolved resolved = assembler_.Resolve(symbolic.expression, is_literal ? symbolic.address + 4 : 0);
+  if (resolved.relocates_number) {
+    throw program_.sources->Error(instruction.location,
+                                  "this relocation names a number that is set later; set it before its use");
+  }
   NoteOffset(resolved, instruction.location);
   instruction.has_symbol = resolved.names_label;
   instruction.pc_relative = resolved.pc_relative;
