@@ -9,6 +9,7 @@
 
 #include "analysis/arguments.h"
 #include "driver/collector.h"
+#include "driver/find_faults.h"
 #include "driver/launch_check.h"
 #include "driver/members.h"
 #include "driver/pricing.h"
@@ -44,7 +45,7 @@ FileReport VerifyProgram(const Program& program, const Options& options, Masked 
   const std::vector<uint32_t> functions = FunctionsMatching(program, options.kernels.value_or("*"));
   LdsCoverage lds;
   ProgramAnalyses analyses(program);
-  std::vector<Finding> findings = Verify(analyses, functions, options.RulesToVerify(), workers, masked, &lds);
+  std::vector<Finding> findings = FindFaults(analyses, functions, options.RulesToVerify(), workers, masked, &lds);
   std::string gain = GainIfPlain(analyses, functions, options.RulesToVerify(), &findings);
   PriceFindings(program, findings);
   FileReport report = MakeFileReport(program, functions, findings);

@@ -20,6 +20,9 @@ struct Descriptor {
   int wave_size = 0;  // Zero where the value is not known.
   int vgprs = 0;
   int sgprs = 0;
+  // Where VGPRs and AGPRs share one file, which `vgprs` counts whole: the place of a0 in it. Zero if it is not known.
+  int accum_offset = 0;
+  std::optional<int> argument_bytes;  // If the descriptor states their size.
   int lds_bytes = 0;
   int scratch_bytes = 0;  // For each thread.
   bool has_dynamic_stack = false;

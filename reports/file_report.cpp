@@ -161,6 +161,8 @@ class Describer {
     }
     AddProducer(program_, finding, reported);
     if (IsRaceInTime(finding)) reported.cycles_apart = CyclesAlong(finding.route);
+    reported.margin_cycles = finding.margin_cycles;
+    reported.shown_by = finding.shown_by;
     if (!finding.edits.empty()) AddCure(finding, reported);
     return reported;
   }

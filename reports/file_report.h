@@ -66,13 +66,13 @@ struct ReportedFinding {
   std::optional<Remark> producer;
   std::vector<RouteStretch> route;
   std::optional<uint32_t> cycles_apart;  // The issue cycles of one wave along that route.
-  std::string fix;                       // The instructions, one to a line.
+  std::optional<int64_t> margin_cycles;
+  std::string fix;  // The instructions, one to a line.
   std::vector<Remark> help;
   std::vector<TextEdit> edits;  // To the main file. Empty where they cannot be made safely.
   std::optional<Cost> cost;
-  std::vector<std::string> launch;     // The options of `run` that show it, if a run has.
-  std::optional<GridPoint> workgroup;  // The first of that run in which it happened.
-  bool is_masked = false;              // By an earlier finding. Only a baseline brings it to light.
+  std::optional<ShowingRun> shown_by;
+  bool is_masked = false;  // By an earlier finding. Only a baseline brings it to light.
 };
 
 struct FileReport {

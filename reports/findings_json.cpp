@@ -59,8 +59,8 @@ Json FindingJson(const FileReport& file, const ReportedFinding& finding) {
                {"fix", OrNull(finding.fix)},
                {"help", Json::array()},
                {"edits", Json::array()},
-               {"launch", finding.workgroup ? Json(finding.launch) : Json()},
-               {"workgroup", finding.workgroup ? Json(*finding.workgroup) : Json()}};
+               {"launch", finding.shown_by ? Json(finding.shown_by->options) : Json()},
+               {"workgroup", finding.shown_by ? Json(finding.shown_by->workgroup) : Json()}};
   for (const Remark& help : finding.help) json["help"].push_back(RemarkJson(help));
   for (const TextEdit& edit : finding.edits) {
     json["edits"].push_back({{"line", edit.begin.line},

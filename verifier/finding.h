@@ -28,6 +28,13 @@ struct Cost {
   bool per_iteration = false;
 };
 
+// A run of the emulator in which a fault has happened.
+struct ShowingRun {
+  std::vector<std::string> options;  // With which `run` repeats it.
+  GridPoint workgroup = {};          // The first in which it happened.
+  std::string made_up = {};          // What the user has not stated of the launch, in words.
+};
+
 struct Finding {
   Rule rule = Rule::kUnchecked;
   Severity severity = Severity::kError;
@@ -41,6 +48,9 @@ struct Finding {
   std::vector<Stretch> route = {};  // From the producer, or else from the function's entry.
   std::vector<Edit> edits = {};
   std::optional<Cost> cost = {};
+  // How late the load, or how far behind the wave, must be for the fault to bite, less the usual latency.
+  std::optional<int64_t> margin_cycles = {};
+  std::optional<ShowingRun> shown_by = {};
   Evidence evidence = Evidence::kEstablished;
   bool is_only_counted = false;  // Since it is disputed.
   bool is_masked = false;        // The cure of an earlier finding would cure it too.

@@ -75,8 +75,7 @@ FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOut
     std::string& message = report.findings[index].place.message;
     message.insert(std::min(message.find("; "), message.size()),
                    WorkgroupClause(outcome.faults[index], plan.report.grid));
-    report.findings[index].launch = launch;
-    report.findings[index].workgroup = outcome.faults[index].workgroup;
+    report.findings[index].shown_by = {launch, outcome.faults[index].workgroup};
   }
   ExecutionReport& run = report.run.emplace(plan.report);
   run.is_finished = outcome.is_finished;
