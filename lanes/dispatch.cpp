@@ -122,6 +122,7 @@ std::vector<std::pair<int, uint32_t>> Dispatch::IdRegisters(const GridPoint& wor
 Dispatch Dispatch::Smaller() const {
   Dispatch smaller = *this;
   smaller.shape_[0] = std::min(shape_[0], 2 * target_.wave_size);
+  smaller.is_cut_down_ = smaller.shape_ != shape_;
   smaller.FillHiddenArguments();
   return smaller;
 }
@@ -204,6 +205,11 @@ bool Dispatch::MayBeSmaller() const {
 
 bool Dispatch::SharesOutLds() const {
   return CountArguments("dynamic_shared_pointer") + (descriptor_.lds_bytes > 0 ? 1 : 0) > 1;
+}
+
+uint32_t Dispatch::LdsBytes() const {
+  if (!has_descriptor() || CountArguments("dynamic_shared_pointer") > 0) return MostLdsBytes(target_);
+  return static_cast<uint32_t>(descriptor_.lds_bytes) + dynamic_lds_bytes_.value_or(0);
 }
 
 void Dispatch::FillHiddenArguments() {

@@ -59,6 +59,9 @@ class Dispatch {
   bool MayBeSmaller() const;
   // Whether its own LDS, and that which its arguments point to, are several parts whose places are made up.
   bool SharesOutLds() const;
+  // The kernel's own LDS with the dynamic LDS that was stated; or all of it, if arguments point to LDS.
+  uint32_t LdsBytes() const;
+  bool is_cut_down() const { return is_cut_down_; }  // By Smaller.
   bool KnowsIds() const { return shape_source_ == ShapeSource::kStated || descriptor_.thread_dimensions == 1; }
   bool has_descriptor() const { return !descriptor_.name.empty(); }
   bool is_run() const { return is_run_; }
@@ -107,6 +110,7 @@ class Dispatch {
   bool is_for_proof_ = false;
   bool is_shape_given_ = false;  // By the user.
   bool is_first_workgroup_ = false;
+  bool is_cut_down_ = false;
   std::optional<GridPoint> grid_;
   std::optional<uint32_t> dynamic_lds_bytes_;
   ArgumentBytes given_;

@@ -10,6 +10,9 @@
 namespace wavecnt::inline lanes {
 namespace {
 
+// Kernels aim a lane far past the end of LDS, or at -1, to have it dropped. From here on it looks like a bad index.
+constexpr uint32_t kFirstNegativeAddress = 0xfffff000;
+
 // Past the end of LDS in the lanes that miss its aperture. Unlike Executor::AddressOf, this keeps the carry from a
 // lane's offset into a scalar base, since the upper word decides.
 Word FlatAddressInLds(const Executor& executor, const Wave& wave, const Operation& op) {
@@ -88,7 +91,8 @@ std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operatio
     footprint->hull.end = std::min(footprint->hull.end, size);
     if (!limit.is_number()) footprint->certain = 0;
     // Kernels aim an access past the end of LDS to have it dropped.
-    parts.push_back(footprint->hull.empty() ? Footprint() : *footprint);
+    parts.push_back(footprint->hull.empty() ? Footprint{.hull = {}, .goes_below_start = footprint->goes_below_start}
+                                            : *footprint);
   }
   return parts;
 }
@@ -132,6 +136,7 @@ std::optional<Footprints::Measured> Footprints::Measure(LaneAccess access, Wide 
     const uint32_t begin = lanes[lane].value + static_cast<uint32_t>(access.offset);
     if (begin >= MostLdsBytes(executor_.target())) {
       measured.drops_lanes = true;
+      if (begin >= kFirstNegativeAddress && begin != UINT32_MAX) measured.footprint.goes_below_start = true;
       continue;
     }
     measured.address_bits |= begin;
@@ -142,8 +147,10 @@ std::optional<Footprints::Measured> Footprints::Measure(LaneAccess access, Wide 
   const auto [first, last] = std::ranges::minmax(possible, {}, &ByteRange::begin);
   const bool is_certain = certain.size() == possible.size();
   const uint32_t pattern = Intern(std::move(possible), first.begin);
-  measured.footprint = {
-      {first.begin, last.end}, pattern, is_certain ? pattern : Intern(std::move(certain), first.begin)};
+  measured.footprint = {{first.begin, last.end},
+                        pattern,
+                        is_certain ? pattern : Intern(std::move(certain), first.begin),
+                        measured.footprint.goes_below_start};
   return found->second = measured;
 }
 

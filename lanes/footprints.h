@@ -5,6 +5,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "lanes/executor.h"
@@ -26,8 +27,9 @@ struct ByteRange {
 // A pattern is a list of ranges that count from the first byte. Most are shared by many waves and instructions.
 struct Footprint {
   ByteRange hull;
-  uint32_t possible = 0;  // The pattern of the lanes that may be active,
-  uint32_t certain = 0;   // ... and of those that are.
+  uint32_t possible = 0;          // The pattern of the lanes that may be active,
+  uint32_t certain = 0;           // ... and of those that are.
+  bool goes_below_start = false;  // A lane has a small negative address. The hardware drops it, so it is in no pattern.
 
   bool operator==(const Footprint&) const = default;
 };
@@ -51,6 +53,8 @@ class Footprints {
   LaneAccess LanesOf(const Wave& wave, const Operation& op, size_t part) const;
   // The first run of bytes that both may touch, or that both do. Empty if there is none.
   ByteRange Overlap(const Footprint& a, const Footprint& b, bool is_certain);
+  // They count from the first byte of a hull, whose end may cut them short.
+  std::span<const ByteRange> RunsOf(uint32_t pattern) const { return patterns_[pattern]; }
 
  private:
   using Pattern = std::vector<ByteRange>;

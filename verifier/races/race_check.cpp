@@ -102,6 +102,7 @@ class RaceSearch {
     const bool has_shown_all = is_proven && proof->doubts.empty() &&
                                (!stated_.MayBeSmaller() || (proof->suspects.empty() && proof->mismatches.empty()));
     const Survey leads = has_shown_all ? *proof : SurveyLikelyLaunch(is_proven);
+    verdict.leads = leads.leads;
     if ((seeks_races && !leads.suspects.empty()) || (pairs_barriers && !leads.mismatches.empty()))
       shown_ = Confirm(subject_, likely_, leads.suspects);
     AddMismatches(is_proven ? &*proof : nullptr, verdict.findings);

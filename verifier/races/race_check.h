@@ -7,6 +7,7 @@
 
 #include "verifier/check.h"
 #include "verifier/lds_coverage.h"
+#include "verifier/lds_leads.h"
 
 namespace wavecnt::inline verifier {
 
@@ -16,6 +17,7 @@ struct RaceVerdict {
   // Every race that there can be is among the findings, and that rests on no assumption.
   bool is_settled = false;
   std::set<uint32_t> racing = {};  // The accesses that race.
+  LdsLeads leads = {};
 };
 
 RaceVerdict CheckRaces(const Check& check);

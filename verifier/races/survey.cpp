@@ -7,6 +7,7 @@
 #include "analysis/graph.h"
 #include "kernel/wording.h"
 #include "verifier/races/forks.h"
+#include "verifier/races/lead_log.h"
 #include "verifier/races/workgroup_run.h"
 
 namespace wavecnt::inline verifier {
@@ -49,7 +50,8 @@ class Surveyor final : public WorkgroupRun {
       : WorkgroupRun(subject, dispatch, slice),
         blocks_(subject.function().blocks),
         quiet_from_(subject.QuietFrom()),
-        is_proof_(dispatch.is_for_proof()) {}
+        is_proof_(dispatch.is_for_proof()),
+        lead_log_(dispatch, footprints_, program_.target) {}
 
   Survey Run() && {
     NoteEndlessLoop();
@@ -78,6 +80,7 @@ class Surveyor final : public WorkgroupRun {
       unfinished_.push_back(0);
     }
     CountResolved();
+    survey_.leads = std::move(lead_log_).Take();
     return std::move(survey_);
   }
 
@@ -302,8 +305,14 @@ class Surveyor final : public WorkgroupRun {
   }
 
   void OnAccess(WorkgroupState& /*path*/, size_t /*wave*/, const Step& step, size_t /*part*/, Touch* touch) override {
-    if (touch == nullptr && unresolved_.insert(step.at).second)
-      Note(assumed::kAddress, "the address", step.at, "is not known");
+    if (touch != nullptr) return lead_log_.NoteAccess(*touch);
+    if (!unresolved_.insert(step.at).second) return;
+    Note(assumed::kAddress, "the address", step.at, "is not known");
+    lead_log_.NoteUnknownAccess(TouchOf(program_.op(step.at), step.at).use);
+  }
+
+  void OnRelease(WorkgroupState& path, size_t barrier) override {
+    if (barrier == kWorkgroupBarrier) lead_log_.NoteRelease(path);
   }
 
   void OnConflict(const WorkgroupState& /*path*/, const Touch& earlier, size_t /*owner*/, const Touch& later,
@@ -321,6 +330,7 @@ class Surveyor final : public WorkgroupRun {
   const std::vector<Block>& blocks_;
   std::vector<uint32_t> quiet_from_;
   bool is_proof_;
+  LeadLog lead_log_;
   Survey survey_;
   absl::flat_hash_map<uint32_t, bool> meets_no_barrier_;
   absl::flat_hash_set<uint32_t> unresolved_;

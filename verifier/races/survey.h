@@ -7,6 +7,7 @@
 
 #include <set>
 
+#include "verifier/lds_leads.h"
 #include "verifier/races/assumptions.h"
 #include "verifier/races/subject.h"
 
@@ -21,6 +22,7 @@ struct Survey {
   std::set<AccessPair> suspects;  // They race, on lanes that are known to be active.
   std::set<AccessPair> doubts;    // They would, if lanes are active that may be.
   std::set<uint32_t> mismatches;
+  LdsLeads leads;
 };
 
 // It is a proof if `dispatch` is for one.
