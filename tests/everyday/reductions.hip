@@ -259,7 +259,7 @@ extern "C" __global__ void row_means(const float* x, float* means, int cols) {
 // launch: --workgroup-size 128 --grid 3 --buffer 0=random:i32:384 --buffer 8=zeros:12 --buffer 16=zeros:4 --buffer 24=zeros:4
 // mistake 1: no barrier before the flag is read [lds-race unset-lds]
 // mistake 2: the flag is set only in the last block [unset-lds]
-extern "C" __global__ void sum_last_block(const int* in, volatile int* partials, unsigned* done, int* total) {
+extern "C" __global__ void sum_last_block(const int* in, int* partials, unsigned* done, int* total) {
   __shared__ int terms[128];
   __shared__ int role;
   int tid = threadIdx.x;
@@ -277,5 +277,5 @@ extern "C" __global__ void sum_last_block(const int* in, volatile int* partials,
   }
   if (MISTAKE != 1) __syncthreads();
   if (role)
-    for (int b = tid; b < gridDim.x; b += 128) atomicAdd(total, (int)partials[b]);
+    for (int b = tid; b < gridDim.x; b += 128) atomicAdd(total, partials[b]);
 }
