@@ -163,7 +163,11 @@ class Describer {
     if (IsRaceInTime(finding)) reported.cycles_apart = CyclesAlong(finding.route);
     reported.margin_cycles = finding.margin_cycles;
     reported.shown_by = finding.shown_by;
-    if (!finding.edits.empty()) AddCure(finding, reported);
+    if (!finding.barriers.empty()) {
+      AddBarriers(finding, reported);
+    } else if (!finding.edits.empty()) {
+      AddCure(finding, reported);
+    }
     return reported;
   }
 
@@ -178,6 +182,16 @@ class Describer {
     if (!suggestion.is_safe) return;
     for (Splice& splice : SplicesOf(suggestion.patch))
       reported.edits.push_back({PositionOf(splice.begin), PositionOf(splice.end), std::move(splice.text)});
+  }
+
+  // A cure by waits alone then costs more, and is only mentioned.
+  void AddBarriers(const Finding& finding, ReportedFinding& reported) {
+    AddCure({.rule = finding.rule, .instruction = finding.instruction, .edits = finding.barriers}, reported);
+    if (finding.edits.empty()) return;
+    for (Remark& remark : Help(program_, suggester_.Suggest(finding))) {
+      remark.message = "or, with no new barrier but a longer wait in each iteration, " + remark.message;
+      reported.help.push_back(std::move(remark));
+    }
   }
 
   // Placement does this for text, where it needs no debug information.

@@ -41,6 +41,13 @@ struct AppendWait {
   bool operator==(const AppendWait&) const = default;
 };
 
+// A barrier of the whole workgroup, behind these waits. It is the one change that is no padding.
+struct AddBarrier {
+  Waits waits;
+  bool is_after = false;  // As AppendWait is.
+  bool operator==(const AddBarrier&) const = default;
+};
+
 // These three loosen the instruction itself.
 struct SetThreshold {
   Counter counter = Counter::kLoad;
@@ -58,7 +65,7 @@ struct Remove {
 
 struct Edit {
   uint32_t instruction = 0;
-  std::variant<AddWait, AddWaitStates, AddVectorNops, AddInstructions, SetDelays, AppendWait, SetThreshold,
+  std::variant<AddWait, AddWaitStates, AddVectorNops, AddInstructions, SetDelays, AppendWait, AddBarrier, SetThreshold,
                SetDelayHalf, Remove>
       change;
   uint32_t earliest = 0;  // What it adds may move up as far as before this instruction.

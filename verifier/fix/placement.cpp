@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "models/barrier_spelling.h"
 #include "models/queues.h"
 #include "support/scan.h"
 #include "verifier/fix/delay_plan.h"
@@ -24,11 +25,16 @@ struct Additions {
   int vector_nops = 0;
   std::vector<std::string> instructions;
   std::vector<DelayId> delays;
+  bool has_barrier = false;
   uint32_t earliest = 0;
 
   void Add(const Edit& edit) {
     earliest = std::max(earliest, edit.earliest);
     if (const auto* wait = edit.As<AddWait>()) waits.Require(wait->waits);
+    if (const auto* barrier = edit.As<AddBarrier>()) {
+      waits.Require(barrier->waits);
+      has_barrier = true;
+    }
     if (const auto* states = edit.As<AddWaitStates>()) wait_states = std::max(wait_states, states->count);
     if (const auto* nops = edit.As<AddVectorNops>()) vector_nops = std::max(vector_nops, nops->count);
     if (const auto* cure = edit.As<AddInstructions>(); cure != nullptr && cure->lines.size() > instructions.size())
@@ -40,6 +46,7 @@ struct Additions {
 
   std::vector<std::string> Spell(Family family) const {
     std::vector<std::string> lines = SpellWaits(family, waits);
+    if (has_barrier) std::ranges::move(SpellBarrier(family), std::back_inserter(lines));
     lines.insert(lines.end(), instructions.begin(), instructions.end());
     lines.insert(lines.end(), static_cast<size_t>(vector_nops), "v_nop");
     for (int left = wait_states; left > 0; left -= kLongestNop)
@@ -48,6 +55,10 @@ struct Additions {
     return lines;
   }
 };
+
+bool IsAppended(const Edit& edit) {
+  return edit.As<AppendWait>() != nullptr || (edit.As<AddBarrier>() != nullptr && edit.As<AddBarrier>()->is_after);
+}
 
 // The instruction that always runs just before `at`, if it was written along with it.
 uint32_t Neighbour(const Program& program, uint32_t at) {
@@ -118,7 +129,9 @@ class Placer {
       } else if (const auto* delays = edit.As<SetDelays>()) {
         for (const DelayId id : delays->ids) MergeDelayId(demands_[edit.instruction], id);
       } else if (const auto* wait = edit.As<AppendWait>()) {
-        appended_[edit.instruction].Require(wait->waits);
+        appended_[edit.instruction].waits.Require(wait->waits);
+      } else if (IsAppended(edit)) {
+        appended_[edit.instruction].Add(edit);
       } else {
         const Edit anchored = Anchored(sites, edit);
         additions.try_emplace(sites.Of(anchored.instruction), anchored.instruction, Additions())
@@ -126,7 +139,7 @@ class Placer {
       }
     }
     for (auto& [site, placed] : additions) Insert(placed.first, placed.second);
-    for (auto& [at, waits] : appended_) MergeWaits(at, waits);
+    for (auto& [at, appended] : appended_) MergeWaits(at, appended.waits);
     Write();
   }
 
@@ -161,7 +174,7 @@ class Placer {
   }
 
   void Insert(uint32_t at, Additions& additions) {
-    MergeWaits(at, additions.waits);
+    if (!additions.has_barrier) MergeWaits(at, additions.waits);
     for (uint32_t near = Neighbour(program_, at); near != kNowhere && near >= additions.earliest;
          near = Neighbour(program_, near)) {
       const Operation& op = program_.op(near);
@@ -196,10 +209,10 @@ class Placer {
     }
     for (const auto& [site, delay] : delays_)
       patch_.changes[site].instead = delay.first.empty() && delay.second.empty() ? "" : SpellDelay(delay);
-    for (const auto& [at, waits] : appended_) {
-      if (waits.empty()) continue;
+    for (const auto& [at, appended] : appended_) {
+      if (appended.waits.empty() && !appended.has_barrier) continue;
       SiteChange& change = patch_.ToChange(at);
-      change.after = SpellWaits(family(), waits);
+      change.after = appended.Spell(family());
       if (!change.Deletes()) continue;
       change.instead = change.after.front();
       change.after.erase(change.after.begin());
@@ -211,7 +224,7 @@ class Placer {
   Patch patch_;
   std::map<uint32_t, Waits> waits_;  // These two by site.
   std::map<uint32_t, Delay> delays_;
-  std::map<uint32_t, Waits> appended_;
+  std::map<uint32_t, Additions> appended_;
   DelayDemands demands_;
 };
 
@@ -248,7 +261,7 @@ void MoveToAuthorsWait(const Program& program, const std::function<bool(uint32_t
 }
 
 Edit Anchored(const Sites& sites, Edit edit) {
-  if (edit.Loosens() || edit.As<SetDelays>() != nullptr || edit.As<AppendWait>() != nullptr) return edit;
+  if (edit.Loosens() || edit.As<SetDelays>() != nullptr || IsAppended(edit)) return edit;
   // A cure that is an instruction of its own is meant to stand right before the consumer, even in a clause.
   if (edit.As<AddInstructions>() != nullptr && EnclosingClause(sites.program(), edit.instruction) != kNowhere)
     return edit;
@@ -284,7 +297,7 @@ std::optional<Blocker> BlockerOfWriting(const Sites& sites, std::span<const Edit
       return Blocker{{}, "it is not written with plain numbers"};
     const bool is_whole_line =
         !instruction.is_data && !program.sources->substituted_lines.contains(instruction.location.line);
-    if (edit.As<AppendWait>() != nullptr && !is_whole_line) return Blocker{{}, "its end cannot be told from the text"};
+    if (IsAppended(edit) && !is_whole_line) return Blocker{{}, "its end cannot be told from the text"};
   }
   const Placer placer(sites, edits);
   for (const auto& [site, change] : placer.patch().changes) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/wording.h"
+#include "verifier/cures/race_cures.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -21,14 +22,17 @@ std::string_view Noun(const RaceSide& side) {
   return side.use == AccessKind::kRead ? "read" : side.use == AccessKind::kWrite ? "write" : "atomic";
 }
 
-std::string Lack(const Program& program, const Race& race) {
-  if (race.wait_at == kNowhere && race.earlier.at == race.later.at && race.earlier.iteration == race.later.iteration)
+bool IsOneStore(const Race& race) {
+  return race.wait_at == kNowhere && race.earlier.at == race.later.at && race.earlier.iteration == race.later.iteration;
+}
+
+std::string Lack(const Program& program, const Race& race, const BarrierAdvice& advice) {
+  if (IsOneStore(race))
     return fmt::format("which wave {} writes here too, with other data; each wave needs bytes of its own",
                        race.earlier.wave);
   if (race.wait_at == kNowhere) {
-    return fmt::format("which wave {} {} with no barrier between; one belongs after {} and before {}",
-                       race.earlier.wave, Verb(race.earlier), PlaceName(program, race.earlier.at),
-                       PlaceName(program, race.later.at));
+    return fmt::format("which wave {} {}{}; {}", race.earlier.wave, Verb(race.earlier),
+                       advice.blames_skipping ? "" : " with no barrier between", advice.text);
   }
   if (race.earlier.wave == race.later.wave)
     return fmt::format("while its own {} of them may be in flight", Noun(race.earlier));
@@ -79,6 +83,16 @@ bool Masks(const Fault& first, const Fault& second) {
           region(first.race) == region(second.race));
 }
 
+BarrierAdvice AdviceOn(const Fault& fault, RaceCures& cures) {
+  const Race& race = fault.race;
+  if (IsOneStore(race) || race.earlier.wave == race.later.wave) return {};
+  if (race.wait_at != kNowhere) return {cures.AfterLoop(race.earlier.at, race.wait_at, race.later.at)};
+  return cures.OfMissingBarrier({race.earlier.at,
+                                 race.later.at,
+                                 int64_t{race.later.iteration} - race.earlier.iteration,
+                                 {fault.producers.begin(), fault.producers.end()}});
+}
+
 // Those who have excused the guess have excused what takes its place.
 bool IsWanted(const Check& check, const Race& race) {
   const Rule guess = race.earlier.is_direct ? Rule::kLdsDmaWait : Rule::kBarrierWait;
@@ -104,13 +118,17 @@ void DescribeRaces(const Check& check, const Dispatch& dispatch, std::vector<Rac
     if (race.wait_at != kNowhere) fault->waits.Require(race.counter, race.limit);
     fault->producers.insert(race.earlier.at);
   }
+  RaceCures cures(program, check.function);
   for (auto fault = faults.begin(); fault != faults.end(); ++fault) {
     const Race& race = fault->race;
     if (!IsWanted(check, race)) continue;
+    BarrierAdvice advice = AdviceOn(*fault, cures);
     Finding& finding = findings.emplace_back(
         Finding{.rule = Rule::kLdsRace, .instruction = race.later.at, .producer = race.earlier.at});
-    finding.message = fmt::format("wave {} {} LDS bytes {:#x} to {:#x}{}, {}", race.later.wave, Verb(race.later),
-                                  race.bytes.begin, race.bytes.end - 1, InIteration(race.later), Lack(program, race));
+    finding.message =
+        fmt::format("wave {} {} LDS bytes {:#x} to {:#x}{}, {}", race.later.wave, Verb(race.later), race.bytes.begin,
+                    race.bytes.end - 1, InIteration(race.later), Lack(program, race, advice));
+    finding.barriers = std::move(advice.barriers);
     finding.producer_note = Note(program, race);
     finding.is_masked = std::any_of(faults.begin(), fault, [&](const Fault& first) { return Masks(first, *fault); });
     if (race.wait_at != kNowhere)
