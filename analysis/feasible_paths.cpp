@@ -6,6 +6,7 @@
 
 #include "analysis/claims.h"
 #include "analysis/graph.h"
+#include "analysis/wave_ways.h"
 
 namespace wavecnt::inline analysis {
 namespace {
@@ -16,6 +17,7 @@ constexpr size_t kMostCopies = 64;
 constexpr size_t kBlockBudget = 400'000;
 constexpr size_t kLiveSubjectsPerBlock = 64;  // On average.
 constexpr size_t kMostPieces = 64;
+constexpr uint32_t kKindOfWave = UINT32_MAX;  // A subject whose pieces are the kinds of wave_ways.h.
 
 // The claims about a value cut its range into pieces. A set of pieces is a bit for each.
 struct Subject {
@@ -45,9 +47,10 @@ bool Implies(const Knowledge& known, const Knowledge& weaker) {
 
 class Splitter {
  public:
-  Splitter(const Function& function, std::vector<BlockClaims> claims)
+  Splitter(const Function& function, std::vector<BlockClaims> claims, std::vector<std::optional<WaveWays>> wave_ways)
       : blocks_(function.blocks),
         claims_(std::move(claims)),
+        wave_ways_(std::move(wave_ways)),
         most_copies_(std::clamp<size_t>(kBlockBudget / blocks_.size(), 2, kMostCopies)),
         live_(blocks_.size()),
         copies_(blocks_.size()) {}
@@ -94,6 +97,9 @@ class Splitter {
       const Subject& subject = entry.second;
       return subject.cuts.size() > kMostPieces || subject.testers.size() < (subject.is_given ? 1U : 2U);
     });
+    for (uint32_t block = 0; block < wave_ways_.size(); ++block) {
+      if (wave_ways_[block]) subjects_[kKindOfWave].testers.push_back(block);
+    }
   }
 
   // Backwards from each test to the value's home, nearest first.
@@ -122,6 +128,15 @@ class Splitter {
     uint64_t& pieces = known.try_emplace(claim.subject(), UINT64_MAX).first->second;
     pieces &= subject->second.PiecesOf(claim);
     return pieces != 0;
+  }
+
+  // Returns whether some wave can leave the block that way.
+  bool LearnOfWave(uint32_t block, bool taken, Knowledge& known) const {
+    const std::optional<WaveWays> ways = wave_ways_.empty() ? std::nullopt : wave_ways_[block];
+    if (!ways) return true;
+    const uint64_t every_kind = (*ways)[0] | (*ways)[1];
+    const uint64_t going = (*ways)[taken ? 1 : 0];
+    return going == every_kind || (known.try_emplace(kKindOfWave, every_kind).first->second &= going) != 0;
   }
 
   void Arrive(uint32_t from, Edge edge, Knowledge known, const std::vector<Claim>& constants) {
@@ -172,7 +187,8 @@ class Splitter {
       Knowledge along = known;
       std::optional<Claim> outcome = claims.when_taken;
       if (outcome && !edge.taken) outcome->span = outcome->span.Opposite();
-      if (claims.is_taken.value_or(edge.taken) != edge.taken || (outcome && !Learn(*outcome, along))) {
+      if (claims.is_taken.value_or(edge.taken) != edge.taken || (outcome && !Learn(*outcome, along)) ||
+          !LearnOfWave(block, edge.taken, along)) {
         dropped_ = true;
       } else {
         Arrive(copy, edge, std::move(along),
@@ -183,6 +199,7 @@ class Splitter {
 
   const std::vector<Block>& blocks_;
   std::vector<BlockClaims> claims_;
+  std::vector<std::optional<WaveWays>> wave_ways_;
   size_t most_copies_;
   std::map<uint32_t, Subject> subjects_;
   std::vector<std::map<uint32_t, uint32_t>> live_;  // For each block, how many blocks away each value's next test is.
@@ -197,7 +214,8 @@ class Splitter {
 std::optional<Function> FeasiblePaths(const Program& program, const Function& function) {
   std::vector<BlockClaims> claims = FindClaims(program, function);
   if (claims.empty()) return std::nullopt;
-  std::optional<std::vector<Block>> blocks = Splitter(function, std::move(claims)).Run();
+  std::optional<std::vector<Block>> blocks =
+      Splitter(function, std::move(claims), FindWaveWays(program, function)).Run();
   if (!blocks) return std::nullopt;
   Function feasible = function;
   feasible.blocks = *std::move(blocks);

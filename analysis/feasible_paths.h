@@ -1,4 +1,5 @@
-// Drops the paths that cannot run because of what earlier branches, constants or annotations say of a scalar value.
+// Drops the paths that cannot run because of what earlier branches, constants or annotations say of a scalar value,
+// or because no wave of the workgroup takes them.
 //
 //   s_cmp_eq_u32 s4, 0
 //   s_cbranch_scc1 .La        skips a load
