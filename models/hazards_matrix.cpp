@@ -84,6 +84,13 @@ int CoexecutedValus(const HazardPair& pair) {
 }
 int BesideWmma(const HazardPair& pair) { return pair.producer.passes == 1 ? 1 : CoexecutedValus(pair); }
 
+// Neither LLVM nor the manual has a WMMA hold its scales, as it does A, B and the index.
+int OverWmmaSource(const HazardPair& pair) {
+  const auto overwrites = [&](Role role) { return pair.producer.Find(role).Overlaps(pair.operand.registers); };
+  const bool is_scale = pair.producer.Has(Trait::kScaled) && !overwrites(Role::kSource0) && !overwrites(Role::kSource1);
+  return is_scale ? 0 : BesideWmma(pair);
+}
+
 constexpr auto kHazards = std::to_array<Hazard>({
     {.info = {"valu-vgpr-to-mfma", kNop, kCdna, "an MFMA, or on gfx908 v_accvgpr_write, reads a VGPR that a VALU wrote",
               kLlvmAndManual},
@@ -226,7 +233,7 @@ constexpr auto kHazards = std::to_array<Hazard>({
      .consumer = {PlainValu, WritesVector},
      .spacing = Spacing::kValus,
      .distance = kMostBesideWmma,
-     .distance_for = BesideWmma},
+     .distance_for = OverWmmaSource},
     {.info = {"wmma-overlap-accumulator", kNop, FamiliesFrom(kGfx125),
               "a VALU overwrites the C of a WMMA that is still running, where that is not its D",
               "LLVM issue 222932, which shows wrong results"},

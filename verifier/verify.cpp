@@ -149,14 +149,14 @@ auto IdentityOf(const Finding& f) {
                     f.is_masked || f.rule == Rule::kLdsRace ? f.producer : 0);
 }
 
-// In address order.
+// In address order. Where the paths to one fault differ in their evidence, the surest stands for it.
 Findings Distinct(Findings findings) {
-  std::ranges::stable_sort(findings, {}, IdentityOf);
+  std::ranges::stable_sort(findings, {}, [](const Finding& f) { return std::pair(IdentityOf(f), f.evidence); });
   Findings distinct;
   for (Finding& finding : findings) {
     if (distinct.empty() || IdentityOf(distinct.back()) != IdentityOf(finding)) {
       distinct.push_back(std::move(finding));
-    } else if (!finding.Loosens()) {
+    } else if (!finding.Loosens() && finding.is_only_counted == distinct.back().is_only_counted) {
       // The same fault, reached through another caller, may need more. Two ways to loosen a wait do not add up.
       for (const Edit& edit : finding.edits) {
         if (std::ranges::count(distinct.back().edits, edit) == 0) distinct.back().edits.push_back(edit);

@@ -33,6 +33,7 @@ class HazardTable {
 };
 
 void CheckHazardTable(const Check& check, const HazardTable& table, Findings& findings);
+void RegradeIdleTensorWaits(const Check& check, Findings& findings);
 void CheckSoftClauses(const Check& check, Findings& findings);
 void CheckSgprHazards(const Check& check, Findings& findings);
 void CheckPartialForwarding(const Check& check, Findings& findings);
@@ -43,6 +44,7 @@ void CheckDelays(const Check& check, bool is_alone, Findings& findings);
 // All but the errata and the delays.
 inline void CheckHazards(const Check& check, const HazardTable& table, Findings& findings) {
   CheckHazardTable(check, table, findings);
+  RegradeIdleTensorWaits(check, findings);
   CheckSoftClauses(check, findings);
   CheckSgprHazards(check, findings);
   CheckPartialForwarding(check, findings);

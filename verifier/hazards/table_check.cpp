@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
+#include "models/matrix_pipe.h"
 #include "support/scan.h"
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/hazards/openings.h"
@@ -24,6 +26,8 @@ struct Open {
   uint8_t elapsed = 0;
   uint32_t kind = 0;  // Keeps apart the producers that the row treats differently.
   uint32_t producer = 0;
+  PipeSpacing by_pipe = {};
+  bool is_disputed = false;  // A consumer that only `by_pipe` covers has been reported.
 
   std::pair<uint64_t, uint32_t> Key() const {
     return {Index(half) << 48 | uint64_t{registers.first} << 32 | uint64_t{registers.count} << 16 | uint64_t{row} << 8 |
@@ -43,9 +47,13 @@ class TableStepper {
 
   static bool Join(State& into, const State& from) {
     return JoinEntries(into, from, [](Open& kept, const Open& other) {
-      if (other.elapsed >= kept.elapsed) return false;
-      kept = other;
-      return true;
+      const bool is_nearer = other.elapsed < kept.elapsed;
+      if (is_nearer) {
+        kept.elapsed = other.elapsed;
+        kept.producer = other.producer;
+      }
+      const bool is_news = std::exchange(kept.is_disputed, kept.is_disputed && other.is_disputed) && !other.is_disputed;
+      return kept.by_pipe.Join(other.by_pipe) || is_nearer || is_news;
     });
   }
 
@@ -81,8 +89,10 @@ class TableStepper {
     auto kept = state.begin();
     for (Open open : state) {
       const Hazard& row = table_.row(open.row);
-      open.elapsed = static_cast<uint8_t>(open.elapsed + Progress(row.spacing, op, family_));
+      const int progress = Progress(row.spacing, op, family_);
+      open.elapsed = static_cast<uint8_t>(open.elapsed + progress);
       if (open.elapsed >= row.distance) continue;
+      open.by_pipe.Pass(row, check_.program.op(open.producer), op, progress);
       if (row.marker != nullptr && open.markers < 2 && row.marker(op)) {
         ++open.markers;
         marked = true;
@@ -122,7 +132,8 @@ class TableStepper {
     Open open = {.registers = {},
                  .row = static_cast<uint8_t>(index),
                  .kind = row.distance_for != nullptr ? op.id : coarse_kind,
-                 .producer = at};
+                 .producer = at,
+                 .by_pipe = PipeSpacing(op)};
     if (row.producer.operand == nullptr) {
       PutEntry(state, open);
       return;
@@ -165,22 +176,47 @@ class TableStepper {
     return table_.row(open.row).info.evidence != Evidence::kEstablished && check_.rules.grading != Grading::kToRepair;
   }
 
+  bool IsCoveredByPipe(const Shortfall& shortfall, uint32_t at) const {
+    const Open& open = shortfall.open;
+    const Hazard& row = table_.row(open.row);
+    const HazardPair pair = {
+        family_, check_.program.op(open.producer), check_.program.op(at), {}, check_.program.target};
+    return row.info.evidence == Evidence::kEstablished && open.by_pipe.Covers(row, pair, shortfall.needed);
+  }
+
+  // What only the matrix pipe covers is reported once, and stays open for a consumer that needs more.
+  void Dispute(uint32_t at, uint64_t rows, State& state, Findings& findings) const {
+    for (Open& open : state) {
+      if ((rows >> open.row & 1) == 0 || open.is_disputed) continue;
+      const Shortfall shortfall = Measure(open, check_.program.op(at));
+      if (shortfall.missing() <= 0 || !IsCoveredByPipe(shortfall, at) || !check_.Wants(table_.row(open.row).info, at))
+        continue;
+      findings.push_back(Describe(at, shortfall));
+      open.is_disputed = true;
+    }
+  }
+
   // The worst first, since its cure may cover the rest.
   void Consume(uint32_t at, uint64_t rows, State& state, Findings& findings) const {
     const auto rank = [&](const Shortfall& s) {
       return std::tuple(!StandsApart(s.open), s.missing(),
                         table_.row(s.open.row).info.evidence == Evidence::kEstablished);
     };
+    const bool sets_covered_apart = check_.rules.grading == Grading::kByEvidence;
+    bool has_covered = false;
     for (;;) {
       std::optional<Shortfall> worst;
       for (const Open& open : state) {
         if ((rows >> open.row & 1) == 0) continue;
         const Shortfall shortfall = Measure(open, check_.program.op(at));
-        if (shortfall.missing() > 0 && (!worst || rank(shortfall) > rank(*worst)) &&
-            check_.Wants(table_.row(open.row).info, at))
+        if (shortfall.missing() <= 0) continue;
+        if (sets_covered_apart && IsCoveredByPipe(shortfall, at)) {
+          has_covered = true;
+        } else if ((!worst || rank(shortfall) > rank(*worst)) && check_.Wants(table_.row(open.row).info, at)) {
           worst = shortfall;
+        }
       }
-      if (!worst) return;
+      if (!worst) break;
       findings.push_back(Describe(at, *worst));
       State spared;
       if (StandsApart(worst->open)) {
@@ -197,6 +233,7 @@ class TableStepper {
       }
       state.insert(state.end(), spared.begin(), spared.end());
     }
+    if (has_covered) Dispute(at, rows, state, findings);
   }
 
   Finding Describe(uint32_t at, const Shortfall& shortfall) const {
@@ -219,6 +256,10 @@ class TableStepper {
       finding.producer_note = fmt::format("needs {} {}{} after this, and the shortest path has {}", shortfall.needed,
                                           counts_valus ? "VALU instruction" : "wait state",
                                           shortfall.needed == 1 ? "" : "s", shortfall.open.elapsed);
+    }
+    if (IsCoveredByPipe(shortfall, at)) {
+      finding.evidence = Evidence::kDisputed;
+      finding.producer_note += "; that is enough by the passes that the matrix instructions take";
     }
     return finding;
   }
