@@ -1,10 +1,14 @@
 #include "driver/find_faults.h"
 
+#include "verifier/margins/margins.h"
+
 namespace wavecnt::inline driver {
 
 std::vector<Finding> FindFaults(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions,
                                 const Selection& rules, Workers& workers, Masked masked, LdsCoverage* coverage) {
-  return Verify(analyses, functions, rules, workers, masked, coverage);
+  std::vector<Finding> findings = Verify(analyses, functions, rules, workers, masked, coverage);
+  AddMargins(analyses, findings);
+  return findings;
 }
 
 }  // namespace wavecnt::inline driver

@@ -45,6 +45,7 @@ void AddBriefFindings(const FileReport& file, json& list) {
                     {"path", finding.place.path},
                     {"column", finding.place.column},
                     {"edits", std::move(edits)}});
+    if (finding.margin_cycles) list.back()["margin_cycles"] = *finding.margin_cycles;
   }
 }
 

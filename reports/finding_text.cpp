@@ -58,6 +58,14 @@ std::string PlaceInList(const ReportedFinding& finding, const std::string& path)
   return place.path == path ? std::to_string(place.line) : fmt::format("{}:{}", place.path, place.line);
 }
 
+std::string MarginMessage(Rule rule, int64_t margin) {
+  const char* meaning = margin < 0 ? "the earlier operation is usually still in flight here"
+                                   : "the earlier operation must be that much later than usual";
+  if (rule == Rule::kLdsRace)
+    meaning = margin < 0 ? "the accesses overlap even if no wave lags" : "the earlier access must lag by that much";
+  return fmt::format("margin {} cycle{}: {}", margin, margin == 1 || margin == -1 ? "" : "s", meaning);
+}
+
 }  // namespace
 
 std::string FullMessage(const ReportedFinding& finding) {
@@ -109,6 +117,7 @@ std::string FindingText(const ReportedFinding& finding, bool colour) {
         note(Where(*producer), producer->message + (producer->is_decoded ? " (" + producer->instruction + ")" : ""));
     add_source(*producer);
   }
+  if (finding.margin_cycles) text += note(Where(finding.place), MarginMessage(finding.rule, *finding.margin_cycles));
   for (size_t index = 0; index < std::min(finding.help.size(), kMostHelpLines); ++index) {
     const size_t more = index + 1 == kMostHelpLines ? finding.help.size() - kMostHelpLines : 0;
     const Remark& help = finding.help[index];
@@ -132,12 +141,10 @@ std::string OthersText(const FileReport& file, std::span<const ReportedFinding* 
     places.push_back(std::move(place));
   }
   const char* noun = file.is_binary ? "" : places.size() == 1 ? "line " : "lines ";
-  const std::optional<uint32_t> cycles = group.front()->cycles_apart;
-  const std::string nearest =
-      cycles ? fmt::format("; none is nearer its producer than this, at {}", Counted(*cycles, "cycle")) : "";
+  const char* least = group.front()->margin_cycles ? "; none has a smaller margin" : "";
   return Line(file.path, Ink::kCyan, "note",
               fmt::format("{} more like this, at {}{}{}{}", others.size(), noun, fmt::join(places, ", "),
-                          has_more ? ", ..." : "", nearest),
+                          has_more ? ", ..." : "", least),
               colour);
 }
 

@@ -55,6 +55,7 @@ Json FindingJson(const FileReport& file, const ReportedFinding& finding) {
                {"producer", finding.producer ? RemarkJson(*finding.producer) : Json()},
                {"route", Json::array()},
                {"cycles_apart", finding.cycles_apart ? Json(*finding.cycles_apart) : Json()},
+               {"margin_cycles", finding.margin_cycles ? Json(*finding.margin_cycles) : Json()},
                {"expansions", Json::array()},
                {"fix", OrNull(finding.fix)},
                {"help", Json::array()},

@@ -133,6 +133,7 @@ Json Result(const FileReport& file, const ReportedFinding& finding, int occurren
       {"relatedLocations", RelatedLocations(finding)},
       {"properties", {{"evidence", EvidenceName(finding.evidence)}}},
       {"partialFingerprints", {{"wavecnt/v1", fmt::format("{}:{}", Fingerprint(file, finding), occurrence)}}}};
+  if (finding.margin_cycles) result["properties"]["margin_cycles"] = *finding.margin_cycles;
   if (finding.shown_by) result["properties"]["launch"] = finding.shown_by->options;
   if (!finding.edits.empty()) result["fixes"].push_back(Fix(file, finding));
   return result;

@@ -9,6 +9,7 @@
 
 #include "support/hash.h"
 #include "support/scan.h"
+#include "verifier/margins/margins.h"
 
 namespace wavecnt::inline reports {
 namespace {
@@ -30,9 +31,11 @@ Urgency UrgencyOf(const ReportedFinding& finding) {
   const bool is_of_counter = finding.hazard.empty() || finding.rule == Rule::kMissingWait;
   const int kind = (finding.severity == Severity::kError ? 0 : 4) +
                    (finding.evidence == Evidence::kEstablished ? 0 : 2) + (is_of_counter ? 0 : 1);
-  // How far apart two waves are, nothing says.
-  if (finding.rule == Rule::kLdsRace || finding.rule == Rule::kBarrierMismatch) return {kind};
-  return {kind, is_of_counter ? finding.cycles_apart.value_or(std::numeric_limits<uint32_t>::max()) : 0.0};
+  if (finding.margin_cycles) return {kind, static_cast<double>(*finding.margin_cycles)};
+  // A missing wait with no margin needs a page fault, or lies too far from its producer to tell. Other faults need no
+  // bad timing at all.
+  const bool needs_timing = is_of_counter && kWaitRules.Has(finding.rule);
+  return {kind, needs_timing ? std::numeric_limits<double>::max() : std::numeric_limits<double>::lowest()};
 }
 
 std::string GroupOf(const FileReport& file, const ReportedFinding& finding) {

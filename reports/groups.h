@@ -10,7 +10,7 @@
 namespace wavecnt::inline reports {
 
 // The less comes first: errors before warnings, the sure before the conditional, counter faults before hazards, and
-// then the nearest to its producer, or else the costliest.
+// then the least margin, or else the costliest.
 struct Urgency {
   int kind = 0;
   double distance = 0;

@@ -110,7 +110,7 @@ class TextTest(BlackBoxTest):
         self.write("k.s", kernel(stale(2) + stale(0) + stale(1) + stale(1, "v_add_f32 v7, v6, v6")))
         heads, text = self.heads("k.s")
         self.assertEqual(heads, ["k.s:8", "k.s:14"])
-        self.assertIn("k.s: note: 2 more like this, at lines 6, 11; none is nearer its producer than this, at 4 cycles\n", text)
+        self.assertIn("k.s: note: 2 more like this, at lines 6, 11; none has a smaller margin\n", text)
         self.assertIn("4 errors", text)
         self.assertEqual(len(self.heads("--all", "k.s")[0]), 4)
         groups = [finding["group"] for finding in self.findings(1, "k.s")]

@@ -4,6 +4,7 @@
 
 #include "emulator/run_kernel.h"
 #include "kernel/argument_values.h"
+#include "verifier/margins/margins.h"
 
 namespace wavecnt::inline driver {
 namespace {
@@ -69,6 +70,8 @@ FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOut
   std::vector<Finding> findings;
   findings.reserve(outcome.faults.size());
   for (const RunFault& fault : outcome.faults) findings.push_back(FindingOfFault(*plan.program, plan.function, fault));
+  ProgramAnalyses analyses(*plan.program);
+  AddMargins(analyses, findings, plan.function);
   FileReport report = MakeFileReport(*plan.program, {plan.function}, findings);
   const std::vector<std::string> launch = LaunchWords(plan);
   for (size_t index = 0; index < findings.size(); ++index) {

@@ -98,6 +98,7 @@ class Finding(Remark):
     producer: Optional[Remark]
     route: list[Stretch]
     cycles_apart: Optional[int]
+    margin_cycles: Optional[int]
     expansions: list[Expansion]
     fix: Optional[str]
     help: list[Remark]

@@ -185,6 +185,7 @@ inline Edit EditOf(const Value& edit) {
 }
 
 inline Finding FindingOf(const Value& finding) {
+  const Value margin = finding["margin_cycles"];
   return {finding["rule"].Text(),
           finding["severity"].Text(),
           finding["function"].Text(),
@@ -197,7 +198,8 @@ inline Finding FindingOf(const Value& finding) {
           finding["evidence"].Text(),
           finding["path"].Text(),
           finding["column"].Integer<uint32_t>(),
-          finding["edits"].List(EditOf)};
+          finding["edits"].List(EditOf),
+          margin.Text().empty() ? std::nullopt : std::optional<int64_t>(margin.Integer<int64_t>())};
 }
 
 inline Kernel KernelOf(const Value& kernel) {

@@ -67,6 +67,8 @@ struct Finding {
   std::string path = {};  // Of the file that the line is in, which may be an included one.
   uint32_t column = 0;
   std::vector<Edit> edits = {};  // To the code that was given. None where they cannot be made safely.
+  // Of a missing wait or a race: how much later than usual the producer must be. Negative if it bites as a rule.
+  std::optional<int64_t> margin_cycles = {};
 };
 
 struct Verified {
