@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/allocation.h"
+
 namespace wavecnt::inline analysis {
 namespace {
 
@@ -56,7 +58,7 @@ bool IsKnownForm(const Program& program, const Operation& op) {
 }  // namespace
 
 uint32_t FirstUnknownForm(const Program& program, const Function& function) {
-  uint32_t first = kNowhere;
+  uint32_t first = FirstUnallocatedUse(program, function);
   for (const Block& block : function.blocks) {
     for (uint32_t at = block.begin; at < std::min(block.end, first); ++at) {
       if (!IsKnownForm(program, program.op(at))) first = at;

@@ -6,7 +6,8 @@
 
 namespace wavecnt::inline analysis {
 
-// The first instruction of the function whose form is not on the list, or kNowhere.
+// The first instruction of the function whose form is not on the list, or that names a register which its wave does
+// not have. Otherwise kNowhere.
 uint32_t FirstUnknownForm(const Program& program, const Function& function);
 
 }  // namespace wavecnt::inline analysis

@@ -5,6 +5,7 @@
 #include "disassembly/names.h"
 #include "kernel/binary/descriptors.h"
 #include "models/descriptor_fields.h"
+#include "models/register_blocks.h"
 #include "support/little_endian.h"
 
 namespace wavecnt::inline disassembly {
@@ -15,7 +16,9 @@ constexpr int kMostNamedSgprs = 102;
 uint64_t MaskOf(const DescriptorField& field) { return ((uint64_t{1} << field.width) - 1) << field.bit; }
 
 std::string Directives(std::string_view bytes, const Target& target) {
-  const Descriptor descriptor = DecodeDescriptor(bytes, target).descriptor;
+  Descriptor descriptor = DecodeDescriptor(bytes, target).descriptor;
+  // The shared VGPRs have a directive of their own.
+  if (HasSharedVgprs(target, descriptor.wave_size)) descriptor.vgprs -= (bytes[44] & 15) * kSharedVgprsInBlock;
   std::string text = fmt::format("  .amdhsa_next_free_vgpr {}\n  .amdhsa_next_free_sgpr {}\n", descriptor.vgprs,
                                  std::min(descriptor.sgprs, kMostNamedSgprs));
   for (const DescriptorField& field : DescriptorFields()) {

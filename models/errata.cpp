@@ -88,6 +88,28 @@ constexpr auto kErrata = std::to_array<Erratum>({
          return !operand.written && operand.registers == Registers(kVgpr0 + site.last_vgpr);
        });
      }},
+    {{"append-lower-half",
+      kRule,
+      Families::Range(kGfx101, kGfx12),
+      "in wave64, the result of ds_append or ds_consume is taken from the lower half, which another wave can outdate",
+      "Mesa ACO",
+      kSure,
+      {},
+      "take it from the last active lane with v_readlane_b32"},
+     Has<Trait::kCountsInLds>,
+     [](const ErratumSite& site) { return site.lower_half == LowerHalfUse::kForWholeWave; },
+     {Trait::kCountsInLds}},
+    {{"append-in-each-lane",
+      kRule,
+      Families::Range(kGfx101, kGfx12),
+      "in wave64, each lane uses its own result of ds_append or ds_consume, though the lower half's can be outdated",
+      "Mesa ACO avoids it; LLVM takes the result to be uniform, and emits this",
+      Evidence::kDisputed,
+      {},
+      "take it from the last active lane with v_readlane_b32"},
+     Has<Trait::kCountsInLds>,
+     [](const ErratumSite& site) { return site.lower_half == LowerHalfUse::kInEachLane; },
+     {Trait::kCountsInLds}},
 });
 
 }  // namespace

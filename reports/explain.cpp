@@ -75,8 +75,8 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "Mend the address, or give the launch more LDS with --lds."},
     {"An access lies outside its buffer", "error",
      "A load, store or atomic lies outside every buffer, the arguments and the thread's scratch. One that a buffer\n"
-     "resource's range check drops is not reported.",
-     "Mend the address or the bound. If the pointer is null, give it memory with --buffer."},
+     "resource's range check drops is not reported, nor is a word past the arguments that is loaded and never used.",
+     "Mend the address, the bound or .kernarg_segment_size. If the pointer is null, give it memory with --buffer."},
     {"A register is used that nothing has set", "error",
      "A register is read before anything has written it, and its value reaches an address, a branch or a store.",
      "Set it first, or ask for it in the kernel's descriptor."},
@@ -86,10 +86,14 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "whatever an earlier workgroup left.",
      "Write those bytes first, with a barrier before other waves read them."},
     {"A register lies beyond those that the kernel is given", "error",
-     "An instruction names a register that the kernel's descriptor does not allocate.",
-     "Raise the descriptor's count, or use a lower register."},
+     "An instruction of a kernel, or of a function that it calls, names a register that the kernel's descriptor does "
+     "not\n"
+     "allocate. The hardware drops such a write, and reads v0 or s0 in its place.",
+     "Raise .amdhsa_next_free_vgpr, .amdhsa_accum_offset or .amdhsa_next_free_sgpr, as the finding says."},
     {"A lane is read that the wave does not have", "error",
-     "A shuffle names a lane beyond the wave's size. The hardware wraps its number round, and reads another lane.",
+     "A v_readlane or v_writelane names a lane beyond the wave's size, or every lane of a ds_bpermute or ds_permute "
+     "does.\n"
+     "The hardware wraps the number round. A read counts only if its value is used.",
      "Take the width of the shuffle from the wave's size."},
     {"An offset overflows", "error",
      "For the sizes given, an offset that goes into a global address wraps round, or turns negative.",

@@ -6,6 +6,7 @@
 #include "verifier/hazards/hazard_checks.h"
 #include "verifier/perf/padding_use.h"
 #include "verifier/perf/wait_tuning.h"
+#include "verifier/validity/validity_checks.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -52,6 +53,7 @@ std::span<const CheckRow> CheckRows() {
        RunCounters},
       {{kMissingNop, kMissingWaitAlu}, {kOpenings, kRunnablePaths}, RunHazards},
       {{kErratum}, {kRunnablePaths}, RunErrata},
+      {kValidityRules, {}, CheckValidity},
       {{kRedundantWait, kExcessiveWait, kLoopWait, kRedundantNop}, {kRaceVerdict, kEveryPathKnown}, CheckTuning},
       {{kMissingDelayAlu, kRedundantDelayAlu}, {}, RunDelays},
       {{kUnchecked}, {}, RunGaps},

@@ -5,6 +5,7 @@
 #include "emulator/run_kernel.h"
 #include "kernel/argument_values.h"
 #include "verifier/margins/margins.h"
+#include "verifier/validity/validity_checks.h"
 
 namespace wavecnt::inline driver {
 namespace {
@@ -60,12 +61,16 @@ Finding FindingOfFault(const Program& program, uint32_t kernel, const RunFault& 
 
 // Empty where the workgroup makes no difference.
 std::string WorkgroupClause(const RunFault& fault, const GridPoint& grid) {
-  if (grid == GridPoint{1, 1, 1} || fault.rule == Rule::kMissingWait || fault.rule == Rule::kUnsetRegister) return "";
+  constexpr Rules kSameInEach = {Rule::kMissingWait, Rule::kUnsetRegister, Rule::kRegisterCount, Rule::kLaneRange};
+  if (grid == GridPoint{1, 1, 1} || kSameInEach.Has(fault.rule)) return "";
   const size_t dimensions = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
   return fmt::format(", in workgroup {}", fmt::join(std::span(fault.workgroup).first(dimensions), ","));
 }
 
 FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOutcome outcome) {
+  for (const Finding& f : FaultsHiddenFromRuns(*plan.program, plan.program->functions[plan.function]))
+    outcome.faults.push_back({f.rule, f.instruction, f.producer, f.registers, f.message, f.producer_note});
+  std::ranges::stable_sort(outcome.faults, {}, &RunFault::instruction);
   std::erase_if(outcome.faults, [&](const RunFault& fault) { return !IsFaultShown(plan, outcome, fault); });
   std::vector<Finding> findings;
   findings.reserve(outcome.faults.size());

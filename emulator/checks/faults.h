@@ -51,6 +51,7 @@ class WorkgroupFaults {
 
   void Start(uint64_t workgroup, const GridPoint& place);
   bool Wants(Rule rule) const { return rules_.Has(rule); }
+  bool is_in_first_workgroup() const { return place_ == GridPoint{}; }
 
   template <typename Word>
   void Report(Rule rule, uint32_t at, const Word& word) {

@@ -122,8 +122,8 @@ RunState::RunState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule&
       view(its_view),
       schedule(its_schedule),
       faults(setup.program, rules, log),
-      follows_doubts(
-          rules.HasAny({Rule::kUnsetRegister, Rule::kUnsetLds, Rule::kLdsRace, Rule::kLdsBounds, Rule::kOutOfBounds})),
+      follows_doubts(rules.HasAny({Rule::kUnsetRegister, Rule::kUnsetLds, Rule::kLdsRace, Rule::kLdsBounds,
+                                   Rule::kOutOfBounds, Rule::kLaneRange})),
       follows_flights(!lands_at_once() || rules.HasAny({Rule::kMissingWait, Rule::kLdsRace})),
       lds(AllocatedLds(setup), follows_doubts) {
   if (rules.Has(Rule::kLdsRace)) races.emplace(setup.program, lds.size(), setup.waves(), faults);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/checks/absent_lanes.h"
 #include "emulator/each_lane.h"
 #include "emulator/waves/global_access.h"
 #include "emulator/waves/local_access.h"
@@ -146,6 +147,8 @@ void Transfers::Issue(EmulatedWave& wave, const RunStep& step) {
     FollowAddresses(wave, step);
     if (SendsRegisters(memory)) FollowData(wave, step);
   }
+  if (memory.moves_lanes() && wave.number == 0 && workgroup_.faults.is_in_first_workgroup())
+    DoubtAbsentLanes(step, wave.registers, payload_, twins_, workgroup_.faults);
 
   Landing landing(workgroup_, wave);
   if (workgroup_.follows_flights) wave.in_flight.Issue(step, landing);

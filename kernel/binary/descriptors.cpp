@@ -2,6 +2,7 @@
 
 #include "kernel/binary/elf.h"
 #include "models/float_mode.h"
+#include "models/register_blocks.h"
 
 namespace wavecnt::inline kernel {
 namespace {
@@ -10,7 +11,7 @@ constexpr std::string_view kDescriptorNoun = "a kernel descriptor";
 
 int Field(uint32_t word, int first, int width = 1) { return static_cast<int>(word >> first & ((1U << width) - 1)); }
 
-int ScratchBytes(std::string_view bytes, size_t offset) {
+int ByteCountAt(std::string_view bytes, size_t offset) {
   return static_cast<int>(std::min(NumberAt<uint32_t>(bytes, offset, kDescriptorNoun), 1U << 24));
 }
 
@@ -20,9 +21,7 @@ StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool w
   const auto properties = NumberAt<uint16_t>(bytes, 56, kDescriptorNoun);
   Descriptor descriptor;
   descriptor.wave_size = !target.Has(Capability::kWave64) || (target.Has(Capability::kWave32) && wave32) ? 32 : 64;
-  const bool has_one_file = target.Has(Capability::kUnifiedAccumulators);
-  const int granule = target.Has(Capability::kVgprMsb) ? 16 : has_one_file || descriptor.wave_size == 32 ? 8 : 4;
-  descriptor.vgprs = (Field(resources, 0, 6) + 1) * granule;
+  descriptor.vgprs = (Field(resources, 0, 6) + 1) * VgprsInBlock(target, descriptor.wave_size);
   descriptor.sgprs = (Field(resources, 6, 4) + 1) * 8 - kReservedSgprs;
   descriptor.lds_bytes = static_cast<int>(std::min(lds_bytes, 1U << 24));
   descriptor.workgroup_processor_mode =
@@ -50,8 +49,14 @@ StoredDescriptor DecodeShared(std::string_view bytes, uint32_t lds_bytes, bool w
 StoredDescriptor DecodeDescriptor(std::string_view bytes, const Target& target) {
   const bool wave32 = Field(NumberAt<uint16_t>(bytes, 56, kDescriptorNoun), 10) != 0;
   StoredDescriptor stored = DecodeShared(bytes, NumberAt<uint32_t>(bytes, 0, kDescriptorNoun), wave32, target);
-  stored.descriptor.scratch_bytes = ScratchBytes(bytes, 4);
+  stored.descriptor.scratch_bytes = ByteCountAt(bytes, 4);
   stored.descriptor.has_dynamic_stack = Field(NumberAt<uint16_t>(bytes, 56, kDescriptorNoun), 11) != 0;
+  if (const int size = ByteCountAt(bytes, 8); size > 0) stored.descriptor.argument_bytes = size;
+  if (target.Has(Capability::kUnifiedAccumulators))
+    stored.descriptor.accum_offset =
+        (Field(NumberAt<uint32_t>(bytes, 44, kDescriptorNoun), 0, 6) + 1) * kAccumOffsetStep;
+  if (HasSharedVgprs(target, stored.descriptor.wave_size))
+    stored.descriptor.vgprs += Field(NumberAt<uint32_t>(bytes, 44, kDescriptorNoun), 0, 4) * kSharedVgprsInBlock;
   const auto preload = NumberAt<uint16_t>(bytes, 58, kDescriptorNoun);
   stored.descriptor.preload_dwords = std::min(Field(preload, 0, 7), 32);
   stored.descriptor.preload_offset = Field(preload, 7, 9);
@@ -61,7 +66,8 @@ StoredDescriptor DecodeDescriptor(std::string_view bytes, const Target& target) 
 StoredDescriptor DecodeOldDescriptor(std::string_view bytes, const Target& target) {
   const bool wave32 = NumberAt<uint8_t>(bytes, 103, kDescriptorNoun) == 5;  // As a power of two.
   StoredDescriptor stored = DecodeShared(bytes, NumberAt<uint32_t>(bytes, 64, kDescriptorNoun), wave32, target);
-  stored.descriptor.scratch_bytes = ScratchBytes(bytes, 60);
+  stored.descriptor.scratch_bytes = ByteCountAt(bytes, 60);
+  if (const int size = ByteCountAt(bytes, 72); size > 0) stored.descriptor.argument_bytes = size;
   stored.descriptor.has_dynamic_stack = Field(NumberAt<uint32_t>(bytes, 56, kDescriptorNoun), 20) != 0;
   return stored;
 }

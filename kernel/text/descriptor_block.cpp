@@ -3,8 +3,38 @@
 #include <algorithm>
 
 #include "models/float_mode.h"
+#include "models/register_blocks.h"
 
 namespace wavecnt::inline kernel {
+namespace {
+
+// So that they round to the blocks that the assembled descriptor would ask for.
+template <typename ReadField>
+void ReadRegisterCounts(const ReadField& field, const Target& target, Descriptor& descriptor) {
+  const int vgpr_block = VgprsInBlock(target, descriptor.wave_size);
+  descriptor.vgprs = field(".amdhsa_next_free_vgpr", "workitem_vgpr_count", 0);
+  descriptor.accum_offset = field(".amdhsa_accum_offset", "", 0);
+  const int shared = HasSharedVgprs(target, descriptor.wave_size) ? field(".amdhsa_shared_vgpr_count", "", 0) : 0;
+  if (shared > 0) descriptor.vgprs = InWholeBlocks(descriptor.vgprs, vgpr_block) + shared * kSharedVgprsInBlock;
+
+  // Every reader of `sgprs` adds kReservedSgprs, and a kernel that reserves fewer may get a block less.
+  descriptor.sgprs = field(".amdhsa_next_free_sgpr", "wavefront_sgpr_count", 0);
+  if (AllocatesSgprs(target) && !target.Has(Capability::kOwnScratch) &&
+      field(".amdhsa_reserve_flat_scratch", "", 1) == 0) {
+    const bool has_xnack_mask = field(".amdhsa_reserve_xnack_mask", "", target.xnack ? 1 : 0) != 0;
+    const int reserved = has_xnack_mask ? 4 : field(".amdhsa_reserve_vcc", "", 1) != 0 ? 2 : 0;
+    const int given = InWholeBlocks(std::max(descriptor.sgprs + reserved, 1), SgprsInBlock(target));
+    descriptor.sgprs = std::min(descriptor.sgprs, given - kReservedSgprs);
+  }
+
+  // In code object v2 the hardware goes by the counts of blocks, which are written apart from those of registers.
+  const int vgpr_blocks = field("granulated_workitem_vgpr_count", "compute_pgm_rsrc1_vgprs", -1) + 1;
+  const int sgpr_blocks = field("granulated_wavefront_sgpr_count", "compute_pgm_rsrc1_sgprs", -1) + 1;
+  if (vgpr_blocks > 0) descriptor.vgprs = vgpr_blocks * vgpr_block;
+  if (sgpr_blocks > 0) descriptor.sgprs = sgpr_blocks * 8 - kReservedSgprs;
+}
+
+}  // namespace
 
 Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& target) const {
   // Each field is looked up by its present name and by its name in code object v2.
@@ -20,8 +50,9 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   descriptor.name = kernel_;
   const bool is_wave32 = field(".amdhsa_wavefront_size32", "", target.wave_size == 32 ? 1 : 0) != 0;
   descriptor.wave_size = !target.HasBothWaveSizes() ? target.wave_size : is_wave32 ? 32 : 64;
-  descriptor.vgprs = field(".amdhsa_next_free_vgpr", "workitem_vgpr_count", 0);
-  descriptor.sgprs = field(".amdhsa_next_free_sgpr", "wavefront_sgpr_count", 0);
+  ReadRegisterCounts(field, target, descriptor);
+  if (const int size = field(".amdhsa_kernarg_size", "kernarg_segment_byte_size", 0); size > 0)
+    descriptor.argument_bytes = size;
   descriptor.lds_bytes = field(".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size", 0);
   descriptor.thread_dimensions = 1 + field(".amdhsa_system_vgpr_workitem_id", "enable_vgpr_workitem_id", 0);
   descriptor.memory_ordered = field(".amdhsa_memory_ordered", "enable_mem_ordered", 1) != 0;

@@ -36,3 +36,49 @@
 ;; dual-double-last-vgpr gfx1250
   v_dual_add_f64 v[0:1], v[8:9], v[4:5] :: v_dual_mov_b32 v7, v15 ; expect: erratum dual-double-last-vgpr
   v_dual_add_f64 v[0:1], v[8:9], v[4:5] :: v_dual_mov_b32 v7, v14 ; cure
+
+;; append-lower-half gfx1100
+k:
+  s_mov_b32 m0, 0
+  ds_append v1 ; expect: erratum append-lower-half
+  ds_append v2 ; cure
+  s_waitcnt lgkmcnt(0)
+  v_readfirstlane_b32 s0, v1
+  v_readlane_b32 s1, v2, 63
+  s_endpgm
+.rodata
+.amdhsa_kernel k
+  .amdhsa_next_free_vgpr 8
+  .amdhsa_next_free_sgpr 8
+  .amdhsa_wavefront_size32 0
+.end_amdhsa_kernel
+
+;; append-in-each-lane gfx1100
+k:
+  s_mov_b32 m0, 0
+  ds_consume v1 ; expect: erratum append-in-each-lane
+  ds_consume v2 ; cure
+  s_waitcnt lgkmcnt(0)
+  v_add_nc_u32 v0, v0, v1
+  v_readlane_b32 s1, v2, 63
+  s_endpgm
+.rodata
+.amdhsa_kernel k
+  .amdhsa_next_free_vgpr 8
+  .amdhsa_next_free_sgpr 8
+  .amdhsa_wavefront_size32 0
+.end_amdhsa_kernel
+
+;; append-in-wave32 gfx1100
+k:
+  s_mov_b32 m0, 0
+  ds_append v1
+  s_waitcnt lgkmcnt(0)
+  v_readfirstlane_b32 s0, v1
+  s_endpgm
+.rodata
+.amdhsa_kernel k
+  .amdhsa_next_free_vgpr 8
+  .amdhsa_next_free_sgpr 8
+  .amdhsa_wavefront_size32 1
+.end_amdhsa_kernel

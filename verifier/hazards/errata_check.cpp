@@ -3,6 +3,7 @@
 #include "analysis/occupancy.h"
 #include "models/errata.h"
 #include "verifier/hazards/hazard_checks.h"
+#include "verifier/validity/counter_results.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -22,12 +23,14 @@ void CheckErrata(const Check& check, Findings& findings) {
   const Program& program = check.program;
   std::optional<int> last_vgpr;
   for (const Erratum& erratum : AllErrata()) {
-    if (!erratum.info.families.Has(program.target.family())) continue;
+    if (!erratum.info.families.Has(program.target.family()) || !program.traits.HasAll(erratum.traits)) continue;
     for (const Block& block : check.function.blocks) {
       for (uint32_t at = block.begin; at < block.end; ++at) {
         if (!erratum.may_strike(program.op(at)) || !check.Wants(erratum.info, at)) continue;
         if (!last_vgpr) last_vgpr = LastVgpr(program, check.function);
-        if (!erratum.strikes({program.op(at), *last_vgpr, !program.instructions[at].has_symbol})) continue;
+        const ErratumSite site = {program.op(at), *last_vgpr, !program.instructions[at].has_symbol,
+                                  UseOfLowerHalf(program, check.function, block, at)};
+        if (!erratum.strikes(site)) continue;
         findings.push_back(HazardFinding(erratum.info, at, kNowhere, {}));
         findings.back().message += "; no wait cures this, so " + std::string(erratum.info.cure);
       }
