@@ -36,6 +36,7 @@ def random_kernel(choices):
         return "\n".join(step() for _ in range(choices.randint(1, most)))
 
     return kernel("gfx1250" if is_async else "gfx942", f"""
+        s_mov_b64 s[4:5], s[0:1]
         v_lshlrev_b32 v1, 2, v0
         v_xor_b32 v2, {128 if is_async else 256}, v1
         s_mov_b32 s9, {TRIPS}

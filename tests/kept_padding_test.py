@@ -3,7 +3,7 @@ import re
 import unittest
 
 from black_box import ROOT, BlackBoxTest, target
-from kernel_text import kernel
+from kernel_text import ANY_VALUES, kernel
 
 MODES = ((), ("--assume-plain",))
 WORK = "v_fma_f32 v20, v20, v20, v20\n" * 40
@@ -19,7 +19,7 @@ class KeptTest(BlackBoxTest):
     def is_kept(self, text, *flags):
         """Whether the line that is marked "must follow X" still comes right after X, once optimised."""
         self.write("k.s", text)
-        lines = self.run_tool(0, "fix-waits", "--optimize", *flags, "k.s").stdout.split("\n")
+        lines = self.run_tool(0, "fix-waits", "--optimize", *ANY_VALUES, *flags, "k.s").stdout.split("\n")
         [(before, wanted)] = [(lines[at - 1], line.split("must follow ")[1]) for at, line in enumerate(lines) if "must follow" in line]
         return wanted in before
 
@@ -28,11 +28,11 @@ class KeptTest(BlackBoxTest):
         for flags in MODES:
             with self.subTest(flags):
                 self.assertTrue(self.is_kept(text, *flags))
-                self.assertNotIn(marked, [finding["line"] for finding in self.findings((0, 1), "--perf", *flags, "k.s")])
+                self.assertNotIn(marked, [finding["line"] for finding in self.findings((0, 1), "--perf", *ANY_VALUES, *flags, "k.s")])
 
     def advice(self, text, *flags, status=0):
         self.write("k.s", text)
-        return [(f["line"], f["message"]) for f in self.findings(status, "--perf", *flags, "k.s") if f["severity"] == "perf"]
+        return [(f["line"], f["message"]) for f in self.findings(status, "--perf", *ANY_VALUES, *flags, "k.s") if f["severity"] == "perf"]
 
 
 def direct_load(then, before="", gpu="gfx942", load=DIRECT):

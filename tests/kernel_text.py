@@ -4,6 +4,9 @@ from black_box import target
 # No race can be shown in it, and none ruled out, since it writes LDS at an address that it has loaded.
 UNPROVEN = "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nds_write_b32 v1, v0"
 
+# For a kernel in which registers that nothing has set stand for any value.
+ANY_VALUES = ("--disable", "unset-register")
+
 
 def kernel(gpu, body, threads=256, shape="reqd", dimensions=1, fields=""):
     """The arguments' address is in s[0:1]. `shape` is "reqd", "max" or "none": what the metadata says of the threads."""
@@ -18,7 +21,7 @@ k:
 .amdhsa_kernel k
   .amdhsa_user_sgpr_kernarg_segment_ptr 1
   .amdhsa_system_vgpr_workitem_id {dimensions - 1}
-  .amdhsa_next_free_vgpr 32
+  .amdhsa_next_free_vgpr 64
   .amdhsa_next_free_sgpr 32
   {extra}
 .end_amdhsa_kernel
@@ -35,7 +38,7 @@ amdhsa.kernels:
     .private_segment_fixed_size: 0
     .wavefront_size: {wave_size}
     .sgpr_count: 32
-    .vgpr_count: 32
+    .vgpr_count: 64
     .args: [{{.name: n, .offset: 0, .size: 4, .value_kind: by_value}}]
     .max_flat_workgroup_size: {threads}
     {f".reqd_workgroup_size: [{threads}, 1, 1]" if shape == "reqd" else ""}

@@ -2,7 +2,7 @@
 import unittest
 
 from kept_padding_test import WORK, KeptTest
-from kernel_text import kernel
+from kernel_text import ANY_VALUES, kernel
 from proofs_test import DATA, SCRATCH, WRITE, ProofTest
 
 QUEUE = ".amdhsa_user_sgpr_queue_ptr 1"  # In s[0:1], and the arguments' pointer after it.
@@ -167,7 +167,7 @@ class RareProofTest(ProofTest):
             self.write("k.s", kernel("gfx906", lines(
                 "s_mov_b64 s[4:5], exec / s_andn2_b64 exec, exec, vcc / ds_read_b32 v3, v0 / s_andn2_b64 exec, s[4:5], exec / "
                 f"{before} / v_cmp_lt_u32 vcc, v1, v2 / {after} / s_mov_b64 exec, vcc / v_mov_b32 v4, v3")))
-            return [finding["rule"] for finding in self.findings(status, "k.s")]
+            return [finding["rule"] for finding in self.findings(status, *ANY_VALUES, "k.s")]
 
         self.assertEqual(rules(1, "s_setvskip s8, 0", "s_setvskip 0, 0"), ["missing-wait"])
         self.assertEqual(rules(0, "s_nop 0", "s_nop 0"), [])

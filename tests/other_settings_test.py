@@ -33,7 +33,7 @@ class OtherSettingsTest(BlackBoxTest):
         self.assert_still_clean_with("X=1", kernel("gfx1010", body), "--assume-plain")
 
     def test_a_volatile_store_is_not_plain(self):
-        body = "global_store_b32 v0, v1, s[0:1] dlc\ns_waitcnt_vscnt null, 0\nglobal_store_b32 v2, v1, s[0:1]\n" + WORK
+        body = "global_store_b32 v0, v0, s[0:1] dlc\ns_waitcnt_vscnt null, 0\nglobal_store_b32 v0, v0, s[0:1] offset:1024\n" + WORK
         self.write("k.s", kernel("gfx1100", body))
         self.assertIn("dlc\ns_waitcnt_vscnt null, 0\n", self.run_tool(0, "fix-waits", "--optimize", "--assume-plain", "k.s").stdout)
 

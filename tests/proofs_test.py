@@ -3,7 +3,7 @@ import re
 import unittest
 
 from black_box import ROOT, BlackBoxTest
-from kernel_text import kernel
+from kernel_text import ANY_VALUES, kernel
 
 PROOFS = ROOT / "tests/proofs"
 # v1 is the thread's own dword, and v2 that of the same lane in the next wave64. s8 is an argument, and s[6:7] a pointer.
@@ -64,7 +64,7 @@ class SampleTest(BlackBoxTest):
     def test_safe_kernels_get_no_error(self):
         for path in sorted(PROOFS.glob("safe-*.s")):
             with self.subTest(path.name):
-                self.run_tool(0, "verify-waits", path)
+                self.run_tool(0, "verify-waits", *ANY_VALUES, path)
 
     def test_each_kernel_of_a_binary_is_searched_once(self):
         for text, accesses in ((kernel("gfx942", "ds_write_b32 v1, v0", 128), 1),
@@ -74,7 +74,7 @@ class SampleTest(BlackBoxTest):
 
     def test_many_races_are_reported_without_trying_every_pair(self):
         self.write("k.s", (PROOFS / "many-races.s").read_text().replace(".rept 400", ".rept 4000"))
-        report = self.json(1, "verify-waits", "--all", "k.s")["files"][0]
+        report = self.json(1, "verify-waits", "--all", *ANY_VALUES, "k.s")["files"][0]
         self.assertEqual({finding["rule"] for finding in report["findings"]}, {"lds-race"})
         self.assertIn("limit", [entry["kind"] for entry in report["lds"]["assumptions"]])
 
@@ -332,7 +332,7 @@ class CalleeTest(ProofTest):
         for call in ("s_swappc_b64 s[30:31], s[6:7]", "s_swappc_b64 s[20:21], s[6:7]", "s_setpc_b64 s[6:7]"):
             with self.subTest(call):
                 self.write("k.s", kernel("gfx942", call))
-                lds = self.json((0, 3), "verify-waits", "k.s")["files"][0]["lds"]
+                lds = self.json((0, 3), "verify-waits", *ANY_VALUES, "k.s")["files"][0]["lds"]
                 self.assertEqual([entry["kind"] for entry in lds["assumptions"]], ["not-followed"])
 
 
@@ -416,7 +416,7 @@ class ReportTest(ProofTest):
         preload = "s_load_dword s2, s[0:1], 0 / s_waitcnt lgkmcnt(0) / s_branch .Lboth / .p2align 8 / s_nop 0 / .Lboth: / "
         self.write("k.s", kernel("gfx942", (preload + "ds_write_b32 v9, v0").replace(" / ", "\n"),
                                  fields=".amdhsa_user_sgpr_kernarg_preload_length 1"))
-        report = self.json(0, "verify-waits", "k.s")["files"][0]
+        report = self.json(0, "verify-waits", *ANY_VALUES, "k.s")["files"][0]
         self.assertEqual((report["functions"], [entry["kind"] for entry in report["lds"]["assumptions"]]), (2, ["address"]))
 
     def test_the_text_says_why_and_what_would_help(self):

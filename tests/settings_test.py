@@ -95,7 +95,7 @@ class ArgumentTest(SettingTest):
         self.refused(with_second_kernel(LOOP), "--arg 32=5", "--arg 32=5: ")
         self.write("both/k.s", LOOP)
         self.write("both/short.s", with_arguments(size=16))
-        self.run_tool(0, "verify-waits", "--arg=16=5", "both")
+        self.run_tool(0, "verify-waits", "--arg=16=5", "--disable=out-of-bounds", "both")
         self.assertIn("short.s: error: --arg 16=5", self.run_tool(2, "diff", "--arg=16=5", "both/k.s", "both/short.s").stderr)
 
     def test_an_added_kernel_need_not_have_every_argument(self):

@@ -82,11 +82,12 @@ class RegisterCountTest(ValidityTest):
         self.assertEqual(self.run_rules(0, text), [])
 
     def test_a_callee_has_its_callers_registers(self):
-        callee = ".type f,@function\nf:\ns_waitcnt 0\nv_mov_b32 v40, 0 ; here\ns_waitcnt lgkmcnt(0)\ns_setpc_b64 s[30:31]"
+        callee = (".type f,@function\nf:\ns_waitcnt 0\nv_mov_b32 v40, 0 ; here\nglobal_load_dword v1, v0, s[0:1]\n"
+                  "global_load_dword v2, v0, s[0:1]\ns_waitcnt vmcnt(0)\nv_mov_b32 v3, v1\nv_mov_b32 v3, v2\ns_setpc_b64 s[30:31]")
         text = kernel("gfx906", "s_call_b64 s[30:31], f", callee, next_free_sgpr=32)
         self.assertIn("its caller k", self.found(text))
-        for source, advice in ((text, []), (text.replace("v40", "v4"), ["redundant-wait"])):
-            findings = self.findings(0, "--only", "redundant-wait", "--perf", self.write("k.s", source))
+        for source, advice in ((text, []), (text.replace("v40", "v4"), ["excessive-wait"])):
+            findings = self.findings(0, "--only", "excessive-wait", "--perf", self.write("k.s", source))
             self.assertEqual([finding["rule"] for finding in findings], advice)
 
     def test_no_proof_rests_on_such_a_register(self):
