@@ -65,7 +65,7 @@ class DelayPlanner {
       return sites_.CanResize(inside) && program_.instructions[inside].variance == Variance::kNone;
     };
     if (!sites_.IsLiteral(at) || sites_.IsShared(at) || !sites_.CanResize(at) || !is_free(first) || !is_free(last) ||
-        program_.instructions[first].is_target) {
+        program_.instructions[first].is_target || program_.annotation(at).keep) {
       // A new delay in its range would cancel it.
       wanted_.erase(wanted_.lower_bound(first), wanted_.upper_bound(last));
       return;

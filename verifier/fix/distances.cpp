@@ -70,12 +70,39 @@ Distance DistanceOf(const Program& program, const SkippedDistance& skipped) {
   return distance;
 }
 
+// As in `f0 + 20 * i`, where functions of one size stand in a row.
+bool MayPickFunction(const Program& program, const PcAddress& made, uint32_t target) {
+  const Operation& op = program.op(made.instruction);
+  if (target == kNowhere || made.instruction == made.get_pc || !op.IsSalu() || op.Find(Role::kDestination).empty())
+    return false;
+  const auto has_open_call = [&](const Block& block) {
+    const Instruction& last = program.instructions[block.end - 1];
+    return last.HasOpenTarget() && (last.op->IsCall() || last.transfer == Transfer::kTailCall);
+  };
+  const Function* maker = program.FunctionAround(made.instruction);
+  const Function* named = program.FunctionAround(target);
+  return named != maker || (maker != nullptr && std::ranges::any_of(maker->blocks, has_open_call));
+}
+
+// To the end of its section, and back as far as a kernel, since the offset may be negative.
+void WidenOverFunctions(const Program& program, Distance& distance) {
+  const uint64_t section = SectionStart(SectionOf(distance.begin));
+  distance.end = section + kMaxSectionBytes;
+  for (size_t index = program.functions.size(); index-- > 0;) {
+    const uint64_t start = program.instructions[program.functions[index].entry()].address;
+    if (start >= distance.begin) continue;
+    if (start < section || program.functions[index].descriptor) return;
+    distance.begin = start;
+  }
+}
+
 void AddOpenAddress(const Program& program, const PcAddress& made, std::vector<Distance>& distances) {
   const uint32_t target = program.InstructionAt(made.address);
   // An index into a table that a symbol names stays within that table.
   if (made.literal != kNowhere && (target == kNowhere || program.instructions[target].is_data)) return;
   distances.push_back(ExtentAround(program, made.address, program.instructions[made.instruction].location,
                                    "an address here is made from s_getpc, and where it leads is not known"));
+  if (MayPickFunction(program, made, target)) WidenOverFunctions(program, distances.back());
 }
 
 }  // namespace

@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "analysis/functions.h"
+#include "models/errata.h"
 
 namespace wavecnt::inline verifier {
 namespace {
 
 constexpr int64_t kBranchReach = int64_t{4} << 15;
+constexpr uint64_t kKernelAlignment = 256;
 
 uint32_t PastFill(const Program& program, uint32_t at) {
   while (at < program.instructions.size() && program.instructions[at].is_fill) ++at;
@@ -24,6 +26,14 @@ int WorkInFillAfter(const Program& program, uint32_t at) {
   return work;
 }
 
+// Some GPUs cannot branch by certain counts of words.
+bool IsFaultyBranch(const Program& program, const Instruction& branch) {
+  return std::ranges::any_of(AllErrata(), [&](const Erratum& erratum) {
+    return erratum.info.families.Has(program.target.family()) && erratum.may_strike(*branch.op) &&
+           erratum.strikes({*branch.op, 0, !branch.has_symbol});
+  });
+}
+
 class LayoutCheck {
  public:
   LayoutCheck(const Program& input, Stage after) : input_(input), after_(after.program), map_(after.from_input) {}
@@ -35,7 +45,10 @@ class LayoutCheck {
       if (input_.op(at).flow != Flow::kNext) CheckJump(at, map_.moved[at]);
     }
     CheckSymbols();
-    for (const Function& function : input_.functions) CheckPreloadHeader(function);
+    for (const Function& function : input_.functions) {
+      CheckPreloadHeader(function);
+      CheckAlignment(function);
+    }
     if (!addresses.addresses.empty()) CheckAddresses(addresses);
     return std::move(damage_.empty() ? vague_ : damage_);
   }
@@ -56,6 +69,18 @@ class LayoutCheck {
     if (RefersAlike(*end, after_.instructions[now].address + (*end - first.address))) return;
     damage_.push_back(
         {first.address, *end, {first.location, "firmware that preloads the arguments skips 256 bytes from here"}});
+  }
+
+  // A counted fill may be all that aligns a kernel.
+  void CheckAlignment(const Function& function) {
+    const Instruction& first = input_.instructions[function.entry()];
+    const uint32_t now = map_.landing[function.entry()];
+    if (!function.descriptor || first.address % kKernelAlignment != 0 || now >= after_.instructions.size() ||
+        after_.instructions[now].address % kKernelAlignment == 0)
+      return;
+    damage_.push_back({SectionStart(SectionOf(first.address)),
+                       first.address,
+                       {first.location, "the edit would move this kernel off a multiple of 256 bytes"}});
   }
 
   void CheckInstruction(uint32_t at, uint32_t now) {
@@ -93,6 +118,10 @@ class LayoutCheck {
       (old.op->HasBranchOffset() || old.op->flow == Flow::kRelativeJump ? damage_ : vague_)
           .push_back(DistanceOfBranch(input_, at));
     if (!is_alike || !old.op->HasBranchOffset() || jump.target == kNowhere) return;
+    if (IsFaultyBranch(after_, jump) && !IsFaultyBranch(input_, old)) {
+      damage_.push_back(DistanceOfBranch(input_, at));
+      damage_.back().blocker.reason = "the edit would give this branch an offset that the GPU gets wrong; use a label";
+    }
     const auto bytes = static_cast<int64_t>(after_.instructions[jump.target].address - jump.NextAddress());
     const bool has_changed =
         static_cast<uint64_t>(bytes) != input_.instructions[old.target].address - old.NextAddress();

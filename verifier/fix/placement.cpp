@@ -71,6 +71,16 @@ uint32_t Neighbour(const Program& program, uint32_t at) {
   return together ? at - 1 : kNowhere;
 }
 
+// What is merged into a line acts on all its expansions, so it must be the neighbour in each.
+uint32_t NeighbourInEveryUse(const Sites& sites, uint32_t at) {
+  const uint32_t near = Neighbour(sites.program(), at);
+  const auto agrees = [&](uint32_t member) {
+    const uint32_t own = Neighbour(sites.program(), member);
+    return own != kNowhere && sites.Of(own) == sites.Of(near);
+  };
+  return near != kNowhere && std::ranges::all_of(sites.Members(sites.Of(at)), agrees) ? near : kNowhere;
+}
+
 // The s_clause whose instructions include this one, or kNowhere.
 uint32_t EnclosingClause(const Program& program, uint32_t instruction) {
   if (!program.specials.Has(Special::kClause)) return kNowhere;
@@ -134,8 +144,12 @@ class Placer {
         appended_[edit.instruction].Add(edit);
       } else {
         const Edit anchored = Anchored(sites, edit);
-        additions.try_emplace(sites.Of(anchored.instruction), anchored.instruction, Additions())
-            .first->second.second.Add(anchored);
+        auto& [at, added] =
+            additions.try_emplace(sites.Of(anchored.instruction), anchored.instruction, Additions()).first->second;
+        added.Add(anchored);
+        // It may be for another expansion than `at`, and may go no further back from there.
+        const uint32_t room = anchored.instruction - std::min(anchored.instruction, anchored.earliest);
+        added.earliest = std::max(added.earliest, at - std::min(at, room));
       }
     }
     for (auto& [site, placed] : additions) Insert(placed.first, placed.second);
@@ -175,8 +189,8 @@ class Placer {
 
   void Insert(uint32_t at, Additions& additions) {
     if (!additions.has_barrier) MergeWaits(at, additions.waits);
-    for (uint32_t near = Neighbour(program_, at); near != kNowhere && near >= additions.earliest;
-         near = Neighbour(program_, near)) {
+    for (uint32_t near = NeighbourInEveryUse(sites_, at); near != kNowhere && near >= additions.earliest;
+         near = NeighbourInEveryUse(sites_, near)) {
       const Operation& op = program_.op(near);
       if (!op.IsPadding() || (op.Is(Special::kVectorNop) && additions.waits.counters().HasAny(kAluCounters))) break;
       MergeWaits(near, additions.waits);
