@@ -43,6 +43,7 @@ class FaultTrials {
     const Check check = {.program = program,
                          .function = function,
                          .rules = kAllRules - Rules{Rule::kUnchecked},
+                         .will_be_cured = [](const Finding& /*fault*/) { return false; },
                          .is_lds_settled = check_.is_lds_settled,
                          .heeds_ignores = false};
     Findings faults;

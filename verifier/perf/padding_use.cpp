@@ -146,8 +146,13 @@ bool IsReplayOfNeighbour(const Program& program, const Finding& fault) {
          !program.instructions[fault.instruction].mode.multi_group_replay;
 }
 
+// Nobody may ever write the cure of one that is open, so none is counted on.
 Findings EveryHazard(const Program& program, const Function& function, const HazardTable& table) {
-  const Check check = {.program = program, .function = function, .rules = kAllRules, .heeds_ignores = false};
+  const Check check = {.program = program,
+                       .function = function,
+                       .rules = kAllRules,
+                       .will_be_cured = [](const Finding& /*hazard*/) { return false; },
+                       .heeds_ignores = false};
   Findings hazards;
   if (program.target.MayReplayWithCounter()) CheckCounters(check, hazards);
   std::erase_if(hazards, [&](const Finding& fault) { return !IsReplayOfNeighbour(program, fault); });
@@ -197,32 +202,52 @@ std::map<uint32_t, std::string_view> KeepUnexplained(const Check& check, const H
 }
 
 // A hazard that is open already hides what a loss would do to it. That one path may never run, and the padding may cure
-// it on all that do.
+// it on all that do. It also hides the later consumers of its producer.
 void KeepForOpenHazards(const Check& check, const HazardTable& table, const Findings& hazards, Losses& losses) {
   const Program& program = check.program;
   std::set<uint32_t> consumers;
   for (const Finding& hazard : hazards) consumers.insert(hazard.instruction);
   const auto is_consumer = [&](uint32_t at) { return consumers.contains(at); };
-  for (const uint32_t at : InstructionsBefore(check.function, kLongestHazard, is_consumer)) {
+  std::set<uint32_t> near = InstructionsBefore(check.function, kLongestHazard, is_consumer);
+  near.merge(InstructionsAfter(check.function, kLongestHazard, is_consumer));
+  for (const uint32_t at : near) {
     const auto loss = losses.find(at);
     if (loss != losses.end() && MayRemove(loss->second)) losses.erase(loss);
   }
   for (size_t index = 0; index < table.size(); ++index) {
     const Hazard& row = table.row(index);
-    const auto hazard = std::ranges::find(hazards, row.info.name, &Finding::hazard);
+    const auto hazard = std::ranges::find_if(hazards, [&](const Finding& one) {
+      return one.hazard == row.info.name || (one.rule == row.info.rule && one.producer != kNowhere &&
+                                             (table.parts(program.op(one.producer)).produces >> index & 1) != 0);
+    });
     if (hazard == hazards.end()) continue;
     const OpenHazard open = {.producer = &program.op(hazard->producer), .family = program.target.family()};
     std::erase_if(losses, [&](const auto& loss) { return MayHelpFromAfar(program.op(loss.first), row, open); });
   }
 }
 
-void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, Losses& losses) {
-  const Findings hazards = EveryHazard(check.program, check.function, table);
+// Delays have findings of their own, which count on the waits and nops. So these may not count on a delay.
+Losses DelaysThatMayGo(const Check& check) {
+  Losses delays;
+  for (const Block& block : check.function.blocks) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      if (check.program.op(at).Is(Special::kDelay) && !check.program.annotation(at).keep) delays[at] = {{at, Remove{}}};
+    }
+  }
+  return delays;
+}
+
+// `absent` is what others may take away.
+void KeepWhatHazardsNeed(const Check& check, const HazardTable& table, const Losses& absent, Losses& losses) {
+  const Findings hazards =
+      absent.empty() ? EveryHazard(check.program, check.function, table) : HazardsAfter(check, table, absent);
   KeepForOpenHazards(check, table, hazards, losses);
   std::set<std::pair<uint32_t, std::string_view>> already_open;
   for (const Finding& hazard : hazards) already_open.emplace(hazard.instruction, hazard.hazard);
   for (int round = 0; !losses.empty(); ++round) {
-    Findings opened = HazardsAfter(check, table, losses);
+    Losses all = losses;
+    all.insert(absent.begin(), absent.end());
+    Findings opened = HazardsAfter(check, table, all);
     std::erase_if(opened,
                   [&](const Finding& hazard) { return already_open.contains({hazard.instruction, hazard.hazard}); });
     if (opened.empty()) return;
@@ -244,7 +269,7 @@ void KeepNeededDelays(const Check& check, const HazardTable& table, Findings& fi
   }
   if (losses.empty()) return;
   KeepForUnseenHazards(check, table, losses);
-  KeepWhatHazardsNeed(check, table, losses);
+  KeepWhatHazardsNeed(check, table, {}, losses);
   std::erase_if(findings,
                 [&](const Finding& finding) { return finding.Loosens() && !losses.contains(finding.instruction); });
 }
@@ -253,7 +278,7 @@ std::set<uint32_t> CheckPaddingUse(const Check& check, const HazardTable& table,
   Losses losses = Candidates(check, findings);
   KeepForUnseenHazards(check, table, losses);
   const std::map<uint32_t, std::string_view> purposes = KeepUnexplained(check, table, losses);
-  if (!losses.empty()) KeepWhatHazardsNeed(check, table, losses);
+  if (!losses.empty()) KeepWhatHazardsNeed(check, table, DelaysThatMayGo(check), losses);
   const auto is_needed = [&](const Edit& edit) { return edit.Loosens() && !losses.contains(edit.instruction); };
   std::set<uint32_t> holding_back;
   for (const Finding& finding : findings) {
