@@ -18,6 +18,12 @@ void LateExpressions::AddSize(std::string_view operands) {
 // Data is parsed for its addresses only if it may add a number to one, as a label or two do not.
 void LateExpressions::AddData(std::string_view operands, SourceLocation location) {
   if (operands.find_first_of("'\"") != std::string_view::npos) return;
+  if (!assembler_.section_name().starts_with(".debug")) {
+    AnyName(operands, [&](std::string_view name) {
+      named_in_data_.try_emplace(std::string(name), location);
+      return false;
+    });
+  }
   while (!operands.empty()) {
     const std::string_view item = Trim(TakeUntil(operands, ','));
     std::string_view right = item;
@@ -82,6 +88,16 @@ void LateExpressions::Resolve(const Symbolic& symbolic) {
     op.constants[0] = resolved.value;
   } else {
     op.immediate = static_cast<int32_t>(*resolved.value);
+  }
+}
+
+void LateExpressions::NoteLabelsInData() {
+  for (const Label& label : program_.labels) {
+    const auto named = named_in_data_.find(label.name);
+    if (named == named_in_data_.end() || program_.instructions[label.instruction].is_data) continue;
+    const Label* best = program_.LabelOf(label.instruction);
+    if (best == nullptr || !best->is_function)
+      program_.link->symbol_offsets.push_back({label.address, label.address, named->second});
   }
 }
 

@@ -37,6 +37,8 @@ class LateExpressions {
   bool IsBranchTarget(uint64_t address);
   // After it. Throws InputError.
   void ResolveOperands();
+  // Adds to the symbols' offsets each label within a function that data names.
+  void NoteLabelsInData();
 
  private:
   struct DeferredStatement {
@@ -55,6 +57,7 @@ class LateExpressions {
   std::vector<DeferredStatement> sizes_;
   std::vector<DeferredStatement> data_;
   absl::flat_hash_map<std::string, SourceLocation> assigned_at_;
+  absl::flat_hash_map<std::string, SourceLocation> named_in_data_;
   std::optional<absl::flat_hash_set<int64_t>> branch_targets_;
 };
 

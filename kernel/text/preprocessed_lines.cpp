@@ -39,6 +39,8 @@ bool PreprocessedLines::Read(Line& line, bool verbatim) {
         (verbatim || line.code.empty()) && TakeMarker(verbatim ? line.code : line.comment, line.location.line);
     if (is_marker || file_ == nullptr || (!verbatim && line.code.empty() && line.comment.empty())) continue;
     Place(line);
+    if (verbatim && macros_may_vary_ && WithoutSpace(line.code) != WithoutSpace(sources_.Line(line.location)))
+      line.before = std::max(line.before, Variance::kConditional);
     if (!verbatim) CompareWithWritten(line);
     if (!verbatim) RestoreAnnotations(line);
     queue_.push_back(line);

@@ -41,6 +41,15 @@ std::string WithoutComments(std::string_view line) {
 
 bool IsAssignment(std::string_view after_name) { return after_name.starts_with('=') && !after_name.starts_with("=="); }
 
+// Of an .include or an #include.
+std::optional<std::string_view> IncludedName(std::string_view line) {
+  const bool is_for_c = line.starts_with('#');
+  if (is_for_c) line = TrimLeft(line.substr(1));
+  if (Lowercase(LeadingName(line)) != (is_for_c ? "include" : ".include")) return std::nullopt;
+  line = TrimLeft(line.substr(LeadingName(line).size()));
+  return line.empty() ? line : line.substr(1, line.find_first_of("\">", 1) - 1);
+}
+
 }  // namespace
 
 Preprocessor::Preprocessor(Sources& sources, std::unique_ptr<LineSource> lines,
@@ -71,7 +80,7 @@ bool Preprocessor::ReadLine(bool verbatim) {
   for (; !frames_.empty(); frames_.pop_back()) {
     if (ReadLineOfFrame(frames_.back(), verbatim)) {
       variance_.Raise(line_.before);
-      for (const SkippedLine& skipped : line_.skipped) variance_.OnSkipped(skipped.code, skipped.location);
+      for (const SkippedLine& skipped : line_.skipped) Skip(skipped.code, skipped.location);
       if (!line_.skipped.empty()) variance_.OnConditional("");
       return true;
     }
@@ -144,13 +153,42 @@ bool Preprocessor::Classify(Statement& statement) {
 
 bool Preprocessor::IsActive(std::string_view code) {
   if (conditionals_.skipping()) {
-    variance_.OnSkipped(code, location());
+    Skip(code, location());
     return false;
   }
-  const bool may_be_left_out =
-      conditionals_.depth() > 0 || line_.is_under_conditional || std::ranges::any_of(frames_, &Frame::varies);
-  statement_varies_ = variance_.OnStatement(code, may_be_left_out);
+  statement_varies_ = variance_.OnStatement(code, MayBeLeftOut());
   return true;
+}
+
+bool Preprocessor::MayBeLeftOut() const {
+  return conditionals_.depth() > 0 || line_.is_under_conditional || std::ranges::any_of(frames_, &Frame::varies);
+}
+
+void Preprocessor::Skip(std::string_view code, SourceLocation location) {
+  variance_.OnSkipped(code, location);
+  NoteUnseen(code);
+}
+
+// A file that skipped text includes is skipped text too.
+void Preprocessor::NoteUnseen(std::string_view code) {
+  UnseenText& unseen = variance_.unseen();
+  std::deque<std::string> texts;
+  for (std::vector<std::string_view> work = {code}; !work.empty();) {
+    std::string_view& text = work.back();
+    const std::string_view line = Trim(text.substr(0, text.starts_with('#') ? LineEnd(text, 0) : CodeEnd(text, 0)));
+    text = TrimLeft(text.substr(std::min(text.size(), LineEnd(text, 0) + 1)));
+    if (text.empty()) work.pop_back();
+    if (!unseen.OnSkipped(line)) continue;
+    const std::optional<std::string_view> name = IncludedName(line);
+    if (!name) continue;
+    try {
+      const std::optional<std::string> path = FindFile(*name);
+      if (!path) unseen.OnMissingFile();
+      if (path && skipped_files_.insert(*path).second) work.emplace_back(texts.emplace_back(ReadFileBytes(*path)));
+    } catch (const InputError&) {
+      unseen.OnMissingFile();
+    }
+  }
 }
 
 bool Preprocessor::HandleDirective(std::string_view directive, std::string_view operands) {
@@ -184,6 +222,7 @@ bool Preprocessor::ExpandIfMacro(std::string_view text) {
   const std::string_view arguments = TrimLeft(text.substr(name.size()));
   if (found == macros_.end() || IsAssignment(arguments)) return false;
   Macro& macro = found->second;
+  variance_.unseen().OnUse(name, text);
   Substitution substitution = {.bindings = BindMacroArguments(macro.parameters, arguments, alternate()),
                                .macros_expanded = macros_expanded_++,
                                .repetition = macro.uses++,
@@ -256,7 +295,10 @@ void Preprocessor::Repeat(std::string_view directive, std::string_view operands)
   Body body = TakeBody(false);
   if (statement_varies_) {
     variance_.Raise(Variance::kSwitch);
-    for (const BodyLine& line : *body) variance_.OnVaryingBody(line.code);
+    for (const BodyLine& line : *body) {
+      variance_.OnVaryingBody(line.code);
+      if (count == 0) NoteUnseen(line.code);
+    }
   }
   if (count == 0 || body->empty()) return;
   line_.location = expansion.site;
@@ -294,6 +336,8 @@ void Preprocessor::ExitMacro() {
   if (frames_.back().file != nullptr) throw StatementError(".exitm outside a macro");
   conditionals_.CloseDownTo(frames_.back().conditional_depth);
   variance_.Raise(Variance::kConditional);
+  const Frame& frame = frames_.back();
+  for (const BodyLine& line : std::span(*frame.body).subspan(frame.next_line)) NoteUnseen(line.code);
   frames_.pop_back();
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <deque>
 #include <memory>
@@ -46,6 +47,8 @@ class Preprocessor {
   SourceLocation location() const { return line_.location; }
   // Whether a macro or a repeat put its arguments into the line.
   bool is_substituted() const { return is_substituted_; }
+  // Whether another setting may leave it out.
+  bool MayBeLeftOut() const;
   // As .include looks for it.
   std::optional<std::string> FindFile(std::string_view name) const;
   VarianceTracker& variance() { return variance_; }
@@ -85,6 +88,8 @@ class Preprocessor {
   bool ReadLineOfFrame(Frame& frame, bool verbatim = false);
   bool Classify(Statement& statement);
   bool IsActive(std::string_view code);
+  void Skip(std::string_view code, SourceLocation location);
+  void NoteUnseen(std::string_view code);
   bool HandleDirective(std::string_view directive, std::string_view operands);
   bool ExpandIfMacro(std::string_view text);
   Body TakeBody(bool is_macro);
@@ -105,6 +110,7 @@ class Preprocessor {
   bool statement_varies_ = false;
   absl::flat_hash_map<std::string, Macro> macros_;
   absl::flat_hash_map<std::string, uint32_t> included_;
+  absl::flat_hash_set<std::string> skipped_files_;
   Line line_;
   bool line_has_more_ = false;
   bool is_substituted_ = false;

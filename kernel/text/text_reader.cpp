@@ -12,6 +12,7 @@
 #include "kernel/text/demangled_lines.h"
 #include "kernel/text/descriptor_block.h"
 #include "kernel/text/late_expressions.h"
+#include "kernel/text/other_settings.h"
 #include "kernel/text/plain_text.h"
 #include "kernel/text/preprocessed_lines.h"
 #include "kernel/text/preprocessor.h"
@@ -75,6 +76,8 @@ class TextReader {
     layout_.Finish(program_, settings_.features, [this](uint64_t address) { return late_.IsBranchTarget(address); });
     program_.link->origins.Finish();
     late_.ResolveOperands();
+    other_settings_.Finish(settings_.preprocessed.has_value());
+    late_.NoteLabelsInData();
     if (options_.is_to_run) program_.link->plain_text = std::move(plain_).Finish();
     return std::nullopt;
   }
@@ -136,6 +139,7 @@ class TextReader {
     if (statement.comment.find(kAnnotationMarker) != std::string_view::npos) Annotate(statement.comment);
     if (statement.kind == Statement::Kind::kEmpty)
       return program_.link->origins.AddComment(statement.comment, layout_.next_address());
+    if (open_block_) other_settings_.OnField(statement.text);
     if (open_block_ && AddToBlock(statement)) return;
     options_.is_to_run ? HandleAndRecord(statement) : HandleByKind(statement);
   }
@@ -184,7 +188,8 @@ class TextReader {
       last_label_ = Unquoted(TrimRight(statement.text.substr(0, statement.text.size() - 1)));
       assembler_.Run(statement.text);
       if (IsDigit(statement.text.front())) layout_.MarkLastLabelNumbered();
-      if (layout_.InCode() && layout_.IsAtEntry() && !std::exchange(has_entry_label_, true))
+      if (layout_.InCode() && layout_.IsAtEntry() && !std::exchange(has_entry_label_, true) &&
+          !preprocessor_.variance().unseen().TakeRunsOn())
         preprocessor_.variance().Take();
     } else if (statement.kind == Statement::Kind::kDirective) {
       const uint64_t subsection = layout_.subsection();
@@ -209,6 +214,7 @@ class TextReader {
     instruction.location = preprocessor_.location();
     instruction.variance = preprocessor_.variance().Take();
     has_entry_label_ = false;
+    preprocessor_.variance().unseen().TakeRunsOn();
     NoteSkippedDistances();
     if (instruction.variance != Variance::kNone) program_.sources->has_variance = true;
     const std::vector<Expansion>& expansions = program_.sources->expansions;
@@ -242,6 +248,7 @@ class TextReader {
 
   void OpenBlock(std::string_view kernel) {
     descriptors_.emplace_back(std::string(kernel));
+    other_settings_.OnDescriptor(kernel);
     open_block_ = true;
     block_location_ = preprocessor_.location();
   }
@@ -258,7 +265,10 @@ class TextReader {
       throw SyntaxError(
           "a .reloc changes the code in a way that cannot be checked; name the symbol in the instruction");
     if (directive == ".long" && AddPlainWords(statement.operands)) return;
-    if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) CheckTarget(*id);
+    if (const std::optional<std::string> id = DeclaredTarget(directive, statement.operands)) {
+      CheckTarget(*id);
+      other_settings_.OnTarget(statement.text);
+    }
     if (NameMatches(directive, kIgnoredDirectives)) return;
     if (directive == ".amdhsa_kernel") {
       OpenBlock(Unquoted(statement.operands));
@@ -268,7 +278,9 @@ class TextReader {
     } else if (NameMatches(directive, ".amdgpu_metadata .amdgpu_pal_metadata .amd_amdgpu_hsa_metadata")) {
       std::string& documents = program_.link->metadata;
       if (!documents.empty()) documents += "---\n";
+      other_settings_.OnBlockStart();
       documents += preprocessor_.TakeBlock(".end_" + directive.substr(1));
+      other_settings_.OnMetadataEnd();
     } else if (directive == ".amdgpu_info") {
       preprocessor_.TakeBlock(".end_amdgpu_info");
     } else if (SetsMinimum(statement)) {
@@ -426,6 +438,7 @@ class TextReader {
   StatementForms forms_;
   absl::flat_hash_map<std::string, const Operation*> branches_;  // By mnemonic.
   LateExpressions late_{assembler_, layout_, program_};
+  OtherSettings other_settings_{preprocessor_, program_};
   absl::flat_hash_map<uint64_t, Variance> variance_left_;
   bool has_entry_label_ = false;  // Since the last instruction.
   std::vector<DescriptorBlock> descriptors_;

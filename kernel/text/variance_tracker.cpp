@@ -22,6 +22,7 @@ std::string_view DefinedName(std::string_view code) {
 
 void VarianceTracker::OnConditional(std::string_view operands) {
   has_skipped_get_pc_ = false;
+  ++counts_.conditionals;
   Raise(AnyName(operands, [](std::string_view /*name*/) { return true; }) ? Variance::kSwitch : Variance::kConditional);
 }
 
@@ -29,10 +30,12 @@ bool VarianceTracker::OnStatement(std::string_view code, bool is_under_condition
   const auto varies = [&](std::string_view name) {
     return varying_.contains(absl::string_view(name.data(), name.size()));
   };
+  unseen_.OnStatement();
   statement_varies_ = !varying_.empty() && AnyName(code, varies);
   if (const std::string_view name = DefinedName(code); !name.empty()) {
     (statement_varies_ || is_under_conditional ? varying_ : settled_).emplace(std::string(name));
     statement_varies_ = false;
+    unseen_.OnDefinition(name, code);
   }
   if (statement_varies_) Raise(Variance::kConditional);
   return statement_varies_;

@@ -17,12 +17,22 @@
 
 #include "kernel/link_data.h"
 #include "kernel/source.h"
+#include "kernel/text/unseen_text.h"
 
 namespace wavecnt::inline kernel {
 
 class VarianceTracker {
  public:
-  void Raise(Variance variance) { pending_ = std::max(pending_, variance); }
+  // So far. A change in them shows that something varies between two places.
+  struct Counts {
+    uint64_t raises = 0;
+    uint64_t conditionals = 0;
+  };
+
+  void Raise(Variance variance) {
+    pending_ = std::max(pending_, variance);
+    if (variance != Variance::kNone) ++counts_.raises;
+  }
   // For a symbol or macro that a flag or conditional text defines.
   void AddVaryingName(std::string_view name) { varying_.emplace(std::string(name)); }
 
@@ -34,7 +44,12 @@ class VarianceTracker {
   void OnVaryingBody(std::string_view code) { AddNamesDefinedBy(code, nullptr); }
   void OnMacroLine(std::string_view macro, std::string_view code) {
     macro_lines_[std::string(macro)].emplace_back(code);
+    unseen_.OnDefinition(macro, code);
   }
+
+  Counts counts() const { return counts_; }
+  bool statement_varies() const { return statement_varies_; }
+  UnseenText& unseen() { return unseen_; }
 
   // What has been met since the last instruction, for the next.
   Variance pending() const { return pending_; }
@@ -51,6 +66,8 @@ class VarianceTracker {
   absl::flat_hash_map<std::string, std::vector<std::string>> macro_lines_;  // Until a use of it has been skipped.
   absl::flat_hash_set<std::string> skipped_macros_;  // Those of them that define a name that they are given.
   std::vector<SkippedDistance> distances_;
+  UnseenText unseen_;
+  Counts counts_;
   bool has_skipped_get_pc_ = false;  // In this arm.
   Variance pending_ = Variance::kNone;
   bool statement_varies_ = false;

@@ -11,20 +11,24 @@
 #include "analysis/functions.h"
 #include "support/disjoint_sets.h"
 #include "verifier/perf/advice.h"
+#include "verifier/perf/unseen_users.h"
 
 namespace wavecnt::inline verifier {
 namespace {
 
-void DropEditsOfSubroutines(const Program& program, Findings& findings) {
+void DropEditsOfSharedCode(const Program& program, Findings& findings) {
   std::vector<uint32_t> users(program.instructions.size());
   for (const Function& function : program.functions) {
     for (const Block& block : function.blocks) {
       for (uint32_t at = block.begin; at < block.end; ++at) ++users[at];
     }
   }
+  const std::vector<bool> has_unseen_user = ReachedByUnseenUsers(program, users);
+  const auto is_shared = [&](const Edit& edit) {
+    return users[edit.instruction] > 1 || has_unseen_user[edit.instruction];
+  };
   std::erase_if(findings, [&](const Finding& finding) {
-    return finding.Loosens() &&
-           std::ranges::any_of(finding.edits, [&](const Edit& edit) { return users[edit.instruction] > 1; });
+    return finding.Loosens() && std::ranges::any_of(finding.edits, is_shared);
   });
 }
 
@@ -195,7 +199,7 @@ class ExpansionMerger {
 }  // namespace
 
 Findings SuitedToEveryUse(const Program& program, const Selection& rules, Findings findings) {
-  DropEditsOfSubroutines(program, findings);
+  DropEditsOfSharedCode(program, findings);
   DropEditsForUnseenUses(program, findings);
   return ExpansionMerger(program, rules).Merge(std::move(findings));
 }

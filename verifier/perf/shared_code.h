@@ -8,8 +8,9 @@
 
 namespace wavecnt::inline verifier {
 
-// Nothing is loosened in a subroutine that has several callers. A line of a macro, a repeat or a file that is included
-// twice is loosened only as far as all its expansions ask, and their findings become one, with all that they add.
+// Nothing is loosened in a subroutine that has several callers, or may have one that is out of sight. A line of a
+// macro, a repeat or a file that is included twice is loosened only as far as all its expansions ask, and their
+// findings become one, with all that they add.
 Findings SuitedToEveryUse(const Program& program, const Selection& rules, Findings findings);
 
 }  // namespace wavecnt::inline verifier

@@ -1,0 +1,212 @@
+"""No edit counts on what only one setting, one caller or one expansion has, nor on a cure that nobody writes."""
+import unittest
+
+from black_box import BlackBoxTest, target
+
+IDLE = "s_waitcnt vmcnt(0)\n"
+LOAD = "global_load_dword v2, v1, s[4:5]\n"
+STORE = "global_store_dword v1, v2, s[6:7]\n"
+WORK = "v_add_f32 v20, v20, v21\n" * 30
+CALL = "s_call_b64 s[20:21], sub\n"
+SUBROUTINE = f"sub:\n{IDLE}v_add_f32 v3, v2, v2\ns_setpc_b64 s[20:21]\n"
+PUT = f".macro PUT\n{IDLE}{STORE}.endm\n"
+
+
+def code(name, body, after=""):
+    return f".text\n.globl {name}\n.p2align 8\n.type {name},@function\n{name}:\n{body}s_endpgm\n{after}"
+
+
+def descriptor(name, fields=""):
+    return (f".rodata\n.p2align 6\n.amdhsa_kernel {name}\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_next_free_vgpr 40\n"
+            f".amdhsa_next_free_sgpr 40\n{fields}.end_amdhsa_kernel\n")
+
+
+def kernel(name, body, after="", fields=""):
+    return code(name, body, after) + descriptor(name, fields)
+
+
+def metadata(threads):
+    return f""".amdgpu_metadata
+---
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: k
+    .symbol: k.kd
+    .kernarg_segment_size: 16
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 8192
+    .private_segment_fixed_size: 0
+    .wavefront_size: 64
+    .sgpr_count: 40
+    .vgpr_count: 40
+    .max_flat_workgroup_size: {threads}
+    .reqd_workgroup_size: [{threads}, 1, 1]
+...
+.end_amdgpu_metadata
+"""
+
+
+class AdviceTest(BlackBoxTest):
+    def advised(self, text, *flags, gpu="gfx906", name="k.s"):
+        """The lines that may be loosened or removed."""
+        text = (target(gpu) if gpu else "") + text
+        self.write(name, text)
+        findings = self.findings((0, 3), "--perf", *flags, name)
+        return [text.splitlines()[finding["line"] - 1] + "\n" for finding in findings
+                if finding["rule"].startswith(("redundant", "excessive"))]
+
+
+class ConditionalTest(AdviceTest):
+    def test_a_macro_that_a_skipped_kernel_uses(self):
+        plain, loading = kernel("k", "PUT\n"), kernel("k2", LOAD + "PUT\n")
+        self.assertEqual(self.advised(PUT + plain), [IDLE])
+        self.assertEqual(self.advised(f"{PUT}.ifdef X\n{loading.replace('k2', 'k')}.else\n{plain}.endif\n"), [])
+        self.assertEqual(self.advised(f"{PUT}{plain}.ifdef X\n{loading}.endif\n"), [])
+        self.assertEqual(self.advised(f"{PUT}{plain}#ifdef X\n{loading}#endif\n", name="k.S"), [])
+        self.write("more.inc", loading)
+        self.assertEqual(self.advised(f'{PUT}{plain}.ifdef X\n.include "more.inc"\n.endif\n'), [])
+
+    def test_a_skipped_kernel_leaves_the_plain_lines_of_another(self):
+        self.assertEqual(self.advised(f"{kernel('k', IDLE + STORE)}.ifdef X\n{kernel('k2', LOAD)}.endif\n"), [IDLE])
+
+    def test_skipped_code_that_runs_into_a_kernel(self):
+        self.assertEqual(self.advised(f".text\n.ifdef X\nk2:\n{LOAD}.endif\n{kernel('k', IDLE + STORE)}"), [])
+
+    def test_definitions_and_guards_cost_nothing(self):
+        plain = kernel("k", "PUT\n")
+        self.write("g.inc", ".ifndef G\nG = 1\n.macro UNUSED\ns_nop 0\n.endm\n.endif\n")
+        for head in (".ifndef N\nN = 4\n.else\n.set M, 2\n.endif\n", '.if 0\n.error "no"\n.endif\n', '.include "g.inc"\n' * 2,
+                     '.include "g.inc"\n.ifndef G\n.include "g.inc"\n.endif\n'):
+            with self.subTest(head):
+                self.assertEqual(self.advised(head + PUT + plain), [IDLE])
+        guarded = f"#ifndef G\n#define G\n{target('gfx906')}{kernel('k', IDLE + STORE)}{metadata(64)}#endif\n"
+        self.assertEqual(self.advised(guarded, gpu=None, name="k.S"), [IDLE])
+
+    def test_a_target_that_varies(self):
+        body = kernel("k", "v_mov_b32 v2, v1\ns_nop 0\nv_readfirstlane_b32 s8, v2\n", fields=".amdhsa_accum_offset 32\n")
+        self.assertEqual(self.advised(body, gpu="gfx90a"), ["s_nop 0\n"])
+        self.assertEqual(self.advised(f".ifdef X\n{target('gfx942')}.else\n{target('gfx90a')}.endif\n{body}", gpu=None), [])
+        by_macro = '.macro GPU name\n.amdgcn_target "amdgcn-amd-amdhsa--\\name"\n.endm\n.ifdef X\nGPU gfx942\n.else\nGPU gfx90a\n.endif\n'
+        self.assertEqual(self.advised(by_macro + body, gpu=None), [])
+        by_define = '#ifndef GPU\n#define GPU "amdgcn-amd-amdhsa--gfx90a"\n#endif\n.amdgcn_target GPU\n'
+        self.assertEqual(self.advised(by_define + body, gpu=None, name="k.S"), [])
+
+    def test_a_descriptor_that_varies(self):
+        def advised(tail):
+            return self.advised(".ifndef N\nN = 1\n.endif\n" + code("k", "s_nop 0\nv_mov_b32 v1, v2\n") + tail, gpu="gfx1030")
+
+        self.assertEqual(advised(descriptor("k", ".amdhsa_group_segment_fixed_size N\n")), ["s_nop 0\n"])
+        self.assertEqual(advised(descriptor("k", ".amdhsa_memory_ordered N\n")), [])
+        self.assertEqual(advised(descriptor("k", ".ifdef X\n.amdhsa_memory_ordered 0\n.endif\n")), [])
+        unordered = descriptor("k", ".amdhsa_memory_ordered 0\n")
+        self.assertEqual(advised(f".ifdef X\n{unordered}.else\n{descriptor('k')}.endif\n"), [])
+
+    def test_a_shape_that_varies(self):
+        body = kernel("k", "v_lshlrev_b32 v1, 2, v0\ns_mov_b32 m0, 0\nv_add_u32 v6, 256, v1\nglobal_load_lds_dword v1, s[4:5]\n"
+                      f"{IDLE}s_barrier\nds_read_b32 v4, v6\ns_waitcnt lgkmcnt(0)\n{WORK}s_barrier\nglobal_store_dword v1, v4, s[6:7]\n",
+                      fields=".amdhsa_accum_offset 32\n.amdhsa_group_segment_fixed_size 8192\n")
+        self.assertIn(IDLE, self.advised(body + metadata(64), gpu="gfx942"))
+        for tail in (f".ifdef X\n{metadata(128)}.else\n{metadata(64)}.endif\n", f".ifndef X\n{metadata(64)}.endif\n"):
+            self.assertNotIn(IDLE, self.advised(body + tail, gpu="gfx942"))
+        self.assertNotIn(IDLE, self.advised(body + metadata("N"), "-D", "N=64", gpu="gfx942", name="k.S"))
+
+
+class UnseenCallerTest(AdviceTest):
+    CALLER = kernel("k", CALL, SUBROUTINE)
+
+    def test_one_caller_alone_is_served(self):
+        self.assertEqual(self.advised(self.CALLER + kernel("k2", f"{WORK}.ifdef X\n{LOAD}.endif\n")), [IDLE])
+
+    def test_a_jump_that_is_not_followed(self):
+        self.assertEqual(self.advised(self.CALLER + kernel("k2", f"s_setpc_b64 s[8:9]\n.Lcase:\n{LOAD}{CALL}")), [])
+        self.assertEqual(self.advised(self.CALLER + kernel("k2", LOAD + "s_swappc_b64 s[20:21], s[8:9]\n")), [])
+
+    def test_code_that_nothing_reaches(self):
+        self.assertEqual(self.advised(self.CALLER + kernel("k2", f"s_endpgm\n.Lresume:\n{LOAD}{CALL}")), [])
+
+    def test_data_or_a_global_symbol(self):
+        tail = kernel("k", f"v_mov_b32 v1, v0\nresume:\n{IDLE}{STORE}")
+        self.assertEqual(self.advised(tail + '.section .debug_info\n.quad resume\n.data\n.quad k\n'), [IDLE])
+        for text in (tail + ".data\n.quad resume\n", tail + ".globl resume\n", self.CALLER + ".data\n.long sub - k\n",
+                     self.CALLER + ".globl sub\n"):
+            self.assertEqual(self.advised(text), [])
+
+    def test_skipped_text(self):
+        for head, use in (("", CALL), (f".macro GO\n{CALL}.endm\n", "GO\n"), (".set alias, sub\n", "s_call_b64 s[20:21], alias\n"),
+                          (".macro GO end\ns_call_b64 s[20:21], s\\end\n.endm\n", "GO ub\n"), (f"#define GO {CALL}", "GO\n")):
+            with self.subTest(use):
+                skipped = f"#ifdef X\n{LOAD}{use}#endif\n" if head.startswith("#") else f".ifdef X\n{LOAD}{use}.endif\n"
+                self.assertEqual(self.advised(head + self.CALLER + kernel("k2", skipped), name="k.S" if "#" in head else "k.s"), [])
+
+    def test_another_body_of_a_macro_or_a_repeat_of_none(self):
+        self.assertEqual(self.advised(f".ifdef X\n.macro GO\n{LOAD}{CALL}.endm\n.else\n.macro GO\n.endm\n.endif\n"
+                                      + self.CALLER + kernel("k2", "GO\n")), [])
+        self.assertEqual(self.advised(self.CALLER + kernel("k2", f".rept N\n{LOAD}{CALL}.endr\n"), "--defsym", "N=0"), [])
+
+    def test_a_skipped_branch_into_another_kernel(self):
+        tail = kernel("k", f"v_mov_b32 v1, v0\n.Ltail:\n{IDLE}{STORE}")
+        self.assertEqual(self.advised(tail + kernel("k2", f".ifdef X\n{LOAD}s_branch .Ltail\n.endif\n")), [])
+
+
+class WaitStateTest(AdviceTest):
+    def test_an_ignored_hazard_has_no_cure(self):
+        ignored = LOAD.strip() + " ; wavecnt: ignore=missing-nop\n"
+        for second in (LOAD, ignored):
+            text = target("gfx906") + kernel("k", f"v_readfirstlane_b32 s4, v5\n{ignored}s_nop 3\n{second.replace('v2', 'v3')}")
+            self.assertEqual(self.advised(text, gpu=None), [])
+            self.assertIn("s_nop 3", self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout)
+
+    def test_a_wait_and_a_delay_do_not_count_on_each_other(self):
+        for first, last in (("s_setreg_imm32_b32 hwreg(1, 0, 4), 0", "s_set_vgpr_msb 0"), ("s_setprio 1", "s_getreg_b32 s4, hwreg(2)")):
+            text = kernel("k", f"{first}\ns_wait_kmcnt 0\ns_delay_alu instid0(VALU_DEP_1)\n{last}\n")
+            advised = self.advised(text, gpu="gfx1250")
+            self.assertEqual(len(advised), 1)
+            self.write("k.s", target("gfx1250") + text.replace(advised[0], ""))
+            self.run_tool(0, "verify-waits", "--strict", "k.s")
+
+    def test_a_kept_delay_stays(self):
+        body = "v_mov_b32 v1, v0\ns_delay_alu instid0(VALU_DEP_1) ; wavecnt: keep\ns_nop 0\nglobal_store_b32 v1, v1, s[0:1]\n"
+        self.write("k.s", target("gfx1100") + kernel("k", body))
+        self.assertIn("s_delay_alu", self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout)
+
+
+class LayoutTest(BlackBoxTest):
+    LACKS_WAIT = "s_load_dword s4, s[0:1], 0\nv_mov_b32 v1, s4\n"
+
+    def assert_refused(self, reason, gpu, text):
+        self.write("k.s", target(gpu) + text)
+        self.assertIn(reason, self.run_tool(1, "fix-waits", "k.s").stderr)
+
+    def test_no_wait_is_merged_above_a_label_that_one_expansion_enters(self):
+        def part(offset):
+            return f"global_store_dword v1, v0, s[6:7] offset:{offset}\n{IDLE}{WORK}"
+
+        body = (f"{part(0)}s_branch .Lfirst\n.Lsecond:\n{part(1024)}s_cmp_lg_u32 s4, 1\ns_cbranch_scc1 .La\nds_write_b32 v1, v0\n"
+                "SYNC .La\ns_endpgm\n.Lfirst:\nds_write_b32 v1, v0\nSYNC .Lb\ns_branch .Lsecond\n")
+        self.write("k.s", target("gfx906") + ".macro SYNC name\ns_waitcnt lgkmcnt(0)\n\\name:\ns_barrier\n.endm\n"
+                   + kernel("k", "v_lshlrev_b32 v1, 2, v0\n" + body, fields=".amdhsa_group_segment_fixed_size 8192\n"))
+        fast = self.run_tool(0, "fix-waits", "--optimize", "--assume-plain", "--workgroup-size", "128", "k.s").stdout
+        self.assertRegex(fast, r"\\name:\n\s*s_waitcnt vmcnt\(0\)\ns_barrier")
+
+    def test_functions_that_an_index_picks_keep_their_size(self):
+        def function(name, body):
+            return f".type {name},@function\n{name}:\ns_waitcnt 0\n{body}s_setpc_b64 s[30:31]\n"
+
+        sound = "v_mov_b32 v3, 0x1000\nv_mov_b32 v4, 0\n"
+        row = function("f0", sound) + function("f1", "ds_read_b32 v4, v1\nv_mov_b32 v3, v4\n") + function("f2", sound)
+        for base in ("f0", "f2"):
+            call = (f"s_getpc_b64 s[8:9]\ns_add_u32 s8, s8, {base}@rel32@lo+4\ns_addc_u32 s9, s9, {base}@rel32@hi+12\n"
+                    "s_add_u32 s8, s8, s0\ns_addc_u32 s9, s9, 0\ns_swappc_b64 s[30:31], s[8:9]\n")
+            self.assert_refused("where it leads is not known", "gfx906", kernel("k", call, row))
+
+    def test_a_kernel_stays_aligned(self):
+        second = kernel("k2", "").replace(".p2align 8\n", "")
+        self.assert_refused("multiple of 256", "gfx906", kernel("k", self.LACKS_WAIT, ".fill 60, 4, 0xbf800000\n") + second)
+
+    def test_no_branch_gets_a_faulty_offset(self):
+        body = "s_cbranch_scc1 62\n" + self.LACKS_WAIT + "v_add_f32 v20, v20, v21\n" * 59
+        self.assert_refused("offset that the GPU gets wrong", "gfx1010", kernel("k", body))
+
+
+if __name__ == "__main__":
+    unittest.main()

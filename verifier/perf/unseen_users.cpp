@@ -1,0 +1,109 @@
+#include "verifier/perf/unseen_users.h"
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/extents.h"
+#include "analysis/pc_addresses.h"
+
+namespace wavecnt::inline verifier {
+namespace {
+
+std::set<uint32_t> SubroutineEntries(const Program& program) {
+  std::set<uint32_t> entries;
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    if (program.instructions[at].transfer == Transfer::kSubroutineCall)
+      entries.insert(program.TargetsOf(at).begin(), program.TargetsOf(at).end());
+  }
+  return entries;
+}
+
+const Function* FunctionStartingAt(const Program& program, uint32_t at) {
+  const Function* function = program.FunctionAround(at);
+  return function != nullptr && function->entry() == at ? function : nullptr;
+}
+
+void AddNamedPlaces(const Program& program, const std::set<uint32_t>& subroutines, std::vector<uint32_t>& starts) {
+  const auto add = [&](uint32_t at) {
+    if (at == kNowhere) return;
+    const Function* function = FunctionStartingAt(program, at);
+    // These two are tuned for whatever may come before them.
+    const bool is_callable = function != nullptr && function->callable;
+    const bool varies = function == nullptr && program.instructions[at].variance != Variance::kNone;
+    if (subroutines.contains(at) || (!is_callable && !varies)) starts.push_back(at);
+  };
+  for (const SymbolOffset& offset : program.link->symbol_offsets) {
+    if (offset.address == offset.label) add(program.InstructionAt(offset.address));
+  }
+  for (const Label& label : program.labels) {
+    const bool is_symbol = label.is_global && !label.name.starts_with('<');
+    if (is_symbol &&
+        (subroutines.contains(label.instruction) || FunctionStartingAt(program, label.instruction) == nullptr))
+      add(label.instruction);
+  }
+  // A skipped branch by a count of words lands somewhere within that count.
+  for (const SkippedDistance& skipped : program.link->skipped_distances) {
+    if (skipped.kind != SkippedDistance::Kind::kBranch) continue;
+    const uint64_t back = 4 * static_cast<uint64_t>(std::max(0, -skipped.words));
+    const uint64_t ahead = 4 * static_cast<uint64_t>(std::max(0, skipped.words));
+    for (auto next = std::ranges::lower_bound(program.instructions, skipped.address - back, {}, &Instruction::address);
+         next != program.instructions.end() && next->address <= skipped.address + ahead; ++next)
+      starts.push_back(static_cast<uint32_t>(next - program.instructions.begin()));
+  }
+}
+
+// A jump that is not followed may lead to any code that nothing else reaches, to any subroutine, and to any address
+// that is made for no jump in sight.
+void AddTargetsOfUnknownJumps(const Program& program, const std::vector<uint32_t>& users,
+                              const std::set<uint32_t>& subroutines, std::vector<uint32_t>& starts) {
+  starts.insert(starts.end(), subroutines.begin(), subroutines.end());
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    const Instruction& instruction = program.instructions[at];
+    if (users[at] == 0 && !IsFiller(instruction) && !instruction.is_data && instruction.op->unit != Unit::kUnknown)
+      starts.push_back(at);
+  }
+  for (const PcAddress& made : FindPcAddresses(program).addresses) {
+    const uint32_t at = program.InstructionAt(made.address);
+    if (at != kNowhere && program.instructions[made.instruction].target == kNowhere &&
+        !program.instructions[at].is_data && FunctionStartingAt(program, at) == nullptr)
+      starts.push_back(at);
+  }
+}
+
+std::vector<uint32_t> UnseenStarts(const Program& program, const std::vector<uint32_t>& users) {
+  const std::set<uint32_t> subroutines = SubroutineEntries(program);
+  std::vector<uint32_t> starts;
+  AddNamedPlaces(program, subroutines, starts);
+  bool has_unknown_jump = false;
+  for (const Function& function : program.functions) {
+    for (const Gap& label : function.unreached_labels) {
+      if (!program.annotation(label.instruction).ignored.rules.Has(Rule::kUnchecked))
+        starts.push_back(label.instruction);
+    }
+    for (const Gap& gap : function.gaps)
+      has_unknown_jump = has_unknown_jump || program.op(gap.instruction).flow != Flow::kNext;
+  }
+  if (has_unknown_jump) AddTargetsOfUnknownJumps(program, users, subroutines, starts);
+  return starts;
+}
+
+}  // namespace
+
+std::vector<bool> ReachedByUnseenUsers(const Program& program, const std::vector<uint32_t>& users) {
+  using enum Transfer;
+  constexpr EnumSet<Transfer> kJumping = {kBranch, kConditional, kSubroutineCall};
+  constexpr EnumSet<Transfer> kGoingOn = {kNext, kConditional, kCall, kSubroutineCall};
+  std::vector<bool> reached(program.instructions.size());
+  for (std::vector<uint32_t> work = UnseenStarts(program, users); !work.empty();) {
+    const uint32_t at = work.back();
+    work.pop_back();
+    if (at == kNowhere || reached[at]) continue;
+    reached[at] = true;
+    const Instruction& instruction = program.instructions[at];
+    if (kJumping.Has(instruction.transfer)) std::ranges::copy(program.TargetsOf(at), std::back_inserter(work));
+    if (kGoingOn.Has(instruction.transfer) || instruction.op->IsCall()) work.push_back(program.FallThrough(at));
+  }
+  return reached;
+}
+
+}  // namespace wavecnt::inline verifier
