@@ -59,6 +59,11 @@ class MarginTest(KernelTest):
         self.assertEqual(self.margins(self.RACE.format("s_waitcnt lgkmcnt(0) / " + STEP * 50), "lds-race"), [204])
         self.assertEqual(self.margins(self.RACE.format("s_barrier / "), "lds-race"), [8 - LDS_CYCLES])
 
+    def test_a_direct_load_races_when_its_data_returns(self):
+        body = ("v_and_b32 v1, 63, v0 / v_lshlrev_b32 v1, 2, v1 / s_mov_b32 m0, 0 / ds_read_b32 v3, v1 / s_waitcnt lgkmcnt(0) / "
+                "global_load_lds_dword v1, s[0:1] / s_waitcnt vmcnt(0) / global_store_dword v1, v3, s[0:1] / ")
+        self.assertIn(4 + HIT_CYCLES, self.margins(body, "lds-race"))
+
     def test_a_race_between_waves_that_run_different_code(self):
         body = ("v_and_b32 v1, 63, v0 / v_lshlrev_b32 v1, 2, v1 / v_readfirstlane_b32 s7, v0 / s_barrier / s_cmp_eq_u32 s7, 0 / "
                 "s_cbranch_scc0 .Lother / ds_write_b32 v1, v0 / s_waitcnt lgkmcnt(0) / s_endpgm / .Lother: / " + STEP * 100 +

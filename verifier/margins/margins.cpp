@@ -41,8 +41,10 @@ class MarginFinder {
     std::optional<int64_t> least;
     for (const Event event : EventsAtFault(finding)) {
       const std::optional<int64_t> apart =
-          finding.rule == Rule::kLdsRace ? BetweenWaves(finding, event) : WithinWave(finding, event);
-      if (apart) least = std::min(least.value_or(INT64_MAX), *apart - UsualLatency(timing_, producer, event));
+          finding.rule == Rule::kLdsRace ? BetweenWaves(finding, event) : ToConsumer(finding, event, ClosedBy::kWait);
+      if (!apart) continue;
+      const int64_t margin = *apart + UntilAccess(finding) - UsualLatency(timing_, producer, event);
+      least = std::min(least.value_or(margin), margin);
     }
     return least;
   }
@@ -66,21 +68,18 @@ class MarginFinder {
     return awaited;
   }
 
-  // A load that only overwrites the register does so when its own data returns.
+  // A load that only overwrites the register, or the bytes of LDS, does so when its own data returns.
   int64_t UntilAccess(const Finding& finding) const {
     const Operation& consumer = program_.op(finding.instruction);
     const Events results = consumer.events - kSourceEvents - kAluEvents;
-    if (finding.registers.empty() || results.empty() || consumer.Reads(finding.registers)) return 0;
-    return LeastLatency(timing_, consumer, *results.begin());
+    const bool overwrites = finding.registers.empty()
+                                ? finding.rule == Rule::kLdsRace && consumer.Has(Trait::kLoadsToLds)
+                                : !consumer.Reads(finding.registers);
+    return overwrites && !results.empty() ? LeastLatency(timing_, consumer, *results.begin()) : 0;
   }
 
   std::optional<int64_t> ToConsumer(const Finding& finding, Event event, ClosedBy closed_by) const {
     return ways_.Cycles({finding.producer, event, closed_by, [&](uint32_t at) { return at == finding.instruction; }});
-  }
-
-  std::optional<int64_t> WithinWave(const Finding& finding, Event event) const {
-    const std::optional<int64_t> apart = ToConsumer(finding, event, ClosedBy::kWait);
-    return apart ? std::optional(*apart + UntilAccess(finding)) : std::nullopt;
   }
 
   // Waves that keep in step are as far apart at the two accesses as one wave would be.
