@@ -39,8 +39,11 @@ void Totals::Add(const FileReport& file) {
     Count({finding.severity, finding.rule, finding.hazard}, file.path, 1);
     if (finding.severity == Severity::kError) paths_with_errors_.insert(file.path);
   }
-  for (const auto& [hazard, count] : file.disputed)
-    Count({std::nullopt, FindHazard(hazard)->rule, std::string(hazard)}, file.path, count);
+  for (const auto& [name, count] : file.disputed) {
+    // A finding that is of no hazard goes by its rule's name.
+    const std::optional<Rule> rule = FindRule(name);
+    Count({std::nullopt, rule ? *rule : FindHazard(name)->rule, std::string(rule ? "" : name)}, file.path, count);
+  }
 }
 
 void Totals::CountAssumptions(const FileReport& file) {

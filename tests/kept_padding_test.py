@@ -210,7 +210,7 @@ class CallTest(KeptTest):
     def test_so_is_a_delay(self):
         for after, count in (("", 1), (CALL, 0)):
             self.write("k.s", kernel("gfx1100", f"s_delay_alu instid0(VALU_DEP_1)\nv_mov_b32 v1, 0\n{after}"))
-            self.assertEqual([f["rule"] for f in self.findings((0, 3), "--perf", "k.s")].count("redundant-delay-alu"), count)
+            self.assertEqual([f["rule"] for f in self.findings((0, 3), "--perf", *ANY_VALUES, "k.s")].count("redundant-delay-alu"), count)
 
     def test_a_wait_may_cure_a_hazard_far_into_a_callee(self):
         self.assert_kept(kernel("gfx1010", f"{READ}v_mov_b32 v4, v3\ns_waitcnt_vscnt null, 0\nv_mov_b32 v2, 0 ; must follow vscnt\n"

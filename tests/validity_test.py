@@ -78,6 +78,7 @@ class RegisterCountTest(ValidityTest):
     def test_vgprs_in_the_place_of_unused_agprs_are_disputed(self):
         text = kernel("gfx942", "v_mov_b32 v31, 0")
         self.found(text)
+        self.assertIn("1 disputed finding", self.run_tool(0, "verify-waits", "k.s").stdout)
         self.assertEqual([f["rule"] for f in self.findings(1, "--strict", "k.s")], [self.rule])
         self.assertEqual(self.run_rules(0, text), [])
 
@@ -134,6 +135,12 @@ class UnsetRegisterTest(ValidityTest):
         text = kernel("gfx942", POINTERS + product.format("0:3", " ; here") + product.format("4:7", ""))
         self.assertIn("the rest of a[0:7]", self.found(text))
         self.run_tool(1, "fix-waits", "k.s", "-o", "fixed.s")
+
+    def test_a_subroutine_is_reached_by_each_of_its_calls(self):
+        call = "s_call_b64 s[4:5], .Lstore\n"
+        store = f".Lstore:\n{STORE}{{}}\ns_setpc_b64 s[4:5]"
+        self.found(kernel("gfx906", POINTERS + call + call, store.format(" ; here")))
+        self.found(kernel("gfx906", f"{POINTERS}{call}v_mov_b32 v1, 0\n{call}", store.format("")))
 
     def test_what_compilers_do_with_undefined_values(self):
         for body in (f"v_lshl_or_b32 v1, v2, 16, v0\nv_and_b32 v1, 0xffff, v1\n{STORE}",

@@ -77,6 +77,7 @@ class TaintProblem {
   std::vector<TaintUse> Uses() const {
     std::vector<TaintUse> all;
     for (const std::vector<TaintUse>& some : uses_) all.insert(all.end(), some.begin(), some.end());
+    if (is_certain()) DropThoseOfSomeCopies(all);
     const auto origin_of = [](const TaintUse& use) { return std::pair(use.origin, use.registers.first); };
     std::ranges::stable_sort(all, {}, origin_of);
     all.erase(std::ranges::unique(all, {}, origin_of).begin(), all.end());
@@ -85,6 +86,17 @@ class TaintProblem {
 
  private:
   bool is_certain() const { return query_.certainty == TaintCertainty::kEveryPath; }
+
+  // A subroutine has a block for each call, and a path through any of them gets to the use.
+  void DropThoseOfSomeCopies(std::vector<TaintUse>& uses) const {
+    std::erase_if(uses, [&](const TaintUse& use) {
+      for (size_t index = 0; index < uses_.size(); ++index) {
+        if (function_.blocks[index].Contains(use.at) && std::ranges::count(uses_[index], use.at, &TaintUse::at) == 0)
+          return true;
+      }
+      return false;
+    });
+  }
 
   void Use(const Taint& taint, uint32_t at, TaintSink sink) {
     if (taint.bits != 0) block_uses_->push_back({taint.origin, taint.origin_registers, at, sink});
