@@ -107,8 +107,10 @@ InputOutcome VerifyOne(const VerifyInput& input, const Options& options, Masked 
     outcome.has_bitcode = outcome.has_bitcode || member.is_beside_bitcode;
     ordered.emplace(member.order, std::move(result));
   };
+  ReadOptions to_run = options.read;
+  to_run.is_to_run = true;
   const absl::StatusOr<size_t> members =
-      AsStatus(buffer->path, [&] { return ForEachMember(*buffer, options.read, workers, verify); });
+      AsStatus(buffer->path, [&] { return ForEachMember(*buffer, to_run, workers, verify); });
   for (auto& [order, result] : ordered) outcome.results.push_back(std::move(result));
   if (!members.ok()) outcome.results.emplace_back(members.status());
   return outcome;

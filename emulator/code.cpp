@@ -90,6 +90,7 @@ void DecodeWork(const MachineInstruction& instruction, const Target& target, Run
     step.computation = op.IsMatrix() ? DecodeMatrix(instruction, target) : DecodeAlu(instruction, target);
     if (step.computation == nullptr) return;
     step.kind = StepKind::kCompute;
+    step.integer_ops = DecodeIntegerOps(instruction, target);
     step.tests_equality = NameMatches(instruction.name, "*_CMP*_EQ_* *_CMP*_NE_* *_CMP*_NEQ_* *_CMP*_LG_*");
     step.uses_all_lanes = step.uses_all_lanes || step.computation->crosses_lanes;
   }

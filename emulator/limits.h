@@ -21,6 +21,10 @@ struct RunLimits {
   // Of the workgroups in which two instructions race, how many are run again to see whether the value is used.
   static constexpr size_t kReplaysOfRace = 2;
   static constexpr size_t kRacingReads = 1 << 18;  // That one workgroup keeps for that, before it keeps only new kinds.
+  // The search for offsets that overflow, for a kernel and for one of its waves. A skipped lap of a loop does not
+  // count.
+  static constexpr uint64_t kOverflowSearchInstructions = 400'000;
+  static constexpr uint64_t kProbedWaveInstructions = 200'000;
 };
 
 }  // namespace wavecnt::inline emulator

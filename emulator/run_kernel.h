@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,7 +44,8 @@ struct KernelLaunch {
   GridPoint grid = {1, 1, 1};
   // Beyond the descriptor's. Arguments that point to LDS share it equally, unless `arguments` gives their sizes.
   uint32_t dynamic_lds_bytes = 0;
-  ArgumentBytes arguments;  // The other bytes are 0, or what the runtime puts into the hidden arguments.
+  ArgumentBytes arguments;            // The other bytes are 0, or what the runtime puts into the hidden arguments.
+  std::set<uint32_t> positive_words;  // Of the arguments, by offset: a top bit in one of these is no sign.
   std::vector<BoundBuffer> buffers;
   std::optional<MadeUpMemory> made_up;
   std::vector<GridPoint> sample;  // If it has any, only these workgroups run.

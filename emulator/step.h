@@ -11,6 +11,7 @@
 
 #include "emulator/arithmetic.h"
 #include "emulator/memory/memory_step.h"
+#include "emulator/overflow/integer_step.h"
 
 namespace wavecnt::inline emulator {
 
@@ -62,6 +63,7 @@ struct RunStep {
   size_t read_count = 0;
   absl::InlinedVector<uint16_t, 12> registers;  // Those that it reads, and then those that it writes.
   std::optional<MemoryStep> memory;
+  IntegerOps integer_ops;
   Operation op;
   std::string name;    // LLVM's.
   int64_t number = 0;  // Its source, if that is a constant.

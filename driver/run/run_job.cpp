@@ -144,6 +144,7 @@ absl::StatusOr<CompletedRun> RunPlanned(const PlannedRun& plan, const RunListene
     request.launch.grid = plan.report.grid;
     request.launch.dynamic_lds_bytes = plan.report.dynamic_lds_bytes;
     request.launch.arguments = plan.arguments.bytes;
+    request.launch.positive_words = plan.arguments.positive_words;
     request.timing = options.run.worst_case ? RunTiming::kWorst
                      : options.run.seed     ? RunTiming::kSeeded
                                             : RunTiming::kPlain;

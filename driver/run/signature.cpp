@@ -174,6 +174,10 @@ GivenArguments KernelSignature::Bind(const std::vector<ArgumentSetting>& scalars
                                      const std::vector<BufferSetting>& buffers) const {
   GivenArguments given;
   PlaceScalars(scalars, given.bytes);
+  for (const ArgumentSetting& setting : scalars) {
+    if (setting.form == ArgumentSetting::Form::kDecimal && static_cast<int64_t>(setting.value) >= 0)
+      given.positive_words.insert(OffsetOf(setting.name, "--arg " + setting.name));
+  }
   for (const BufferSetting& setting : buffers) {
     const KernelParameter pointer = PointerFor(setting);
     std::erase_if(given.buffers, [&](const GivenBuffer& other) { return other.pointer.offset == pointer.offset; });

@@ -1,6 +1,7 @@
 // A kernel's arguments, from its metadata and from its code, and what --arg and --buffer give them.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct GivenBuffer {
 
 struct GivenArguments {
   ArgumentBytes bytes;
+  std::set<uint32_t> positive_words;  // The offsets of those that were given in decimal, with no minus sign.
   std::vector<GivenBuffer> buffers;
   std::vector<KernelParameter> missing;
 };

@@ -128,8 +128,18 @@ RunState::RunState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule&
       lds(AllocatedLds(setup), follows_doubts) {
   if (rules.Has(Rule::kLdsRace)) races.emplace(setup.program, lds.size(), setup.waves(), faults);
   if (rules.Has(Rule::kBarrierDivergence)) skipped_barriers.emplace();
-  for (size_t wave = 0; wave < setup.waves(); ++wave)
+  for (size_t wave = 0; wave < setup.waves(); ++wave) {
     waves.push_back(std::make_unique<EmulatedWave>(wave, setup, follows_doubts));
+    if (rules.Has(Rule::kAddressOverflow)) waves.back()->overflows = std::make_unique<OverflowWatch>(setup);
+  }
+}
+
+void RunState::WatchForOverflow(EmulatedWave& wave, const RunStep& step, const AccessAddresses& where) {
+  if (wave.overflows == nullptr) return;
+  const std::optional<AddressOverflow> overflow = wave.overflows->Access(step, where, wave.registers);
+  if (!overflow) return;
+  faults.Report(Rule::kAddressOverflow, overflow->origin.at,
+                [&] { return LoggedFault{DescribeOverflow(*overflow, step, wave.number)}; });
 }
 
 void RunState::Start(uint64_t workgroup, std::span<const OvertakenReads> replayed) {
@@ -150,6 +160,7 @@ void RunState::Start(uint64_t workgroup, std::span<const OvertakenReads> replaye
     wave->recent_loads = {};
     wave->in_flight.Clear();
     wave->scratch.Clear();
+    if (wave->overflows != nullptr) wave->overflows->Start();
     WaveStart(setup, place, *wave).SetRegisters();
   }
 }

@@ -7,6 +7,7 @@
 
 #include "emulator/checks/lds_races.h"
 #include "emulator/checks/skipped_barriers.h"
+#include "emulator/overflow/overflow_watch.h"
 #include "emulator/setup.h"
 #include "emulator/waves/in_flight.h"
 #include "support/random.h"
@@ -48,7 +49,8 @@ struct EmulatedWave {
 
   FlightQueues in_flight;
   LocalMemory scratch;
-  std::unique_ptr<RegisterTwins> twins;  // Null if no rule needs them.
+  std::unique_ptr<RegisterTwins> twins;      // Null if no rule needs them.
+  std::unique_ptr<OverflowWatch> overflows;  // Likewise.
   RegisterFile registers;
 };
 
@@ -60,6 +62,8 @@ struct RunState {
 
   // Sets up each wave as the hardware starts it.
   void Start(uint64_t workgroup, std::span<const OvertakenReads> replayed);
+  // Just before the wave issues a memory instruction.
+  void WatchForOverflow(EmulatedWave& wave, const RunStep& step, const AccessAddresses& where);
   bool lands_at_once() const { return schedule.timing == RunTiming::kPlain; }
 
   LaunchSetup& setup;

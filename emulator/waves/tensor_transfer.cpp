@@ -90,6 +90,7 @@ void TensorTransfer::LandLater(MemoryFlight& flight, const TensorWords& words) {
 void TensorTransfer::Issue() {
   const TensorWords words(piece_, wave_.registers);
   const TensorTile tile = TileOf(words, is_load());
+  workgroup_.WatchForOverflow(wave_, step_, where_);
   if (wave_.twins != nullptr && wave_.twins->AreInDoubt(step_.reads(), UINT64_MAX)) FollowDescriptor(tile);
   if (!tile.obstacle.empty()) {
     workgroup_.faults.Stop(Rule::kUnchecked, step_.at,

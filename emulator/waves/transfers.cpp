@@ -140,6 +140,7 @@ void Transfers::Issue(EmulatedWave& wave, const RunStep& step) {
   FindAddresses(memory, wave.registers, workgroup_.setup.target, where_);
   if (!where_.is_known)
     workgroup_.faults.Stop(Rule::kUnchecked, step.at, {.message = "this kind of buffer resource cannot be run"});
+  workgroup_.WatchForOverflow(wave, step, where_);
   if (SendsRegisters(memory)) TakeFromRegisters(memory, wave.registers, payload_);
   twins_.lanes = 0;
   if (wave.twins != nullptr && wave.twins->AreInDoubt(step.reads(), memory.moves_lanes() ? UINT64_MAX : where_.lanes)) {

@@ -163,6 +163,7 @@ inline bool EmulatedWorkgroup::Perform(const RunStep& step, EmulatedWave& wave) 
       break;
     case StepKind::kCompute:
       state_.inexact.Add(step.computation->inexactness);
+      if (wave.overflows != nullptr) wave.overflows->Compute(step, wave.registers);
       wave.twins != nullptr ? wave.twins->Compute(step, wave.registers, state_.faults)
                             : step.computation->Run(wave.registers);
       break;
@@ -173,10 +174,12 @@ inline bool EmulatedWorkgroup::Perform(const RunStep& step, EmulatedWave& wave) 
       if (WaveControl(state_, wave).IsTaken(step)) next = step.target;
       break;
     case StepKind::kJump:
+      if (wave.overflows != nullptr) wave.overflows->ChangeState(step);
       next = WaveControl(state_, wave).Jump(step);
       FollowCalls(step, next, wave);
       break;
     case StepKind::kState:
+      if (wave.overflows != nullptr) wave.overflows->ChangeState(step);
       WaveControl(state_, wave).ChangeState(step);
       break;
     case StepKind::kBarrier:
