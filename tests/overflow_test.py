@@ -130,7 +130,8 @@ class OverflowTest(BlackBoxTest):
     def test_offsets_past_the_reach_of_a_resource(self):
         body = RESOURCE + "s_mov_b32 s10, {}\ns_mul_i32 s12, s2, s6\nv_add_u32 v1, s7, v1\nbuffer_store_dword v0, v1, s[8:11], s12 offen"
         self.assertEqual(self.hand_written(body.format(-1), 2047, 1 << 20, 1 << 31), [])
-        self.assert_one(self.hand_written(body.format(-1), 2049, 1 << 20, 1 << 31), "buffer_store_dword", "4294967296 is past the 4294967295 bytes")
+        self.assert_one(self.hand_written(body.format(-1), 2049, 1 << 20, 1 << 31), "buffer_store_dword",
+                        "4294967296 is past the 4294967295 bytes")
         self.assertEqual(self.hand_written(body.format("0x80000000"), 2048, 1 << 20, 0), [])
         self.assert_one(self.hand_written(body.format("0x80000000"), 2049, 1 << 20, 0), "s_mul_i32", "is past the 2147483648 bytes")
 

@@ -162,7 +162,9 @@ class ExactAlu::Operands {
   UpperHalf UpperOfHighProduct() const {
     bool is_known = true;
     for (const SourceWord& factor : std::span(low).first(2)) {
-      is_known = is_known && (factor.marks().guessed() & lanes) == 0;
+      // A constant this large is the magic number of a division.
+      const bool is_magic = factor.marks().is_literal && !op.is_signed && factor.Bound(lanes) >> 28 != 0;
+      is_known = is_known && !is_magic && (factor.marks().guessed() & lanes) == 0;
       if ((factor.marks().kept & lanes) == 0 && factor.Bound(lanes) < ExactWord::kLeastMarker) continue;
       ForEachLane(lanes, [&](size_t lane) {
         const ExactWord word = factor.Read(lane);
@@ -297,7 +299,9 @@ void ExactAlu::Follow(const IntegerOp& op, uint32_t at, LaneSet lanes, const Reg
     marks.SetUpper(carry == nullptr || has_known_sign || marks.unknown_upper != 0 ? UpperHalf::kUnknown
                                                                                   : UpperHalf::kCarry);
   }
-  if (!operands.HasKeptWords() && (carry == nullptr || carry->lanes == 0) && operands.StaysSmall()) return;
+  const bool is_quotient = op.kind == IntegerKind::kMultiplyHigh && marks.unknown_upper != 0;
+  const bool has_plain_sources = !operands.HasKeptWords() && (carry == nullptr || carry->lanes == 0);
+  if (has_plain_sources && (is_quotient || operands.StaysSmall())) return;
   if (op.kind < IntegerKind::kMove) return CalculateLanes(operands, at, carry, results);
   ForEachLane(lanes, [&](size_t lane) { results[0].Set(lane, operands.low[operands.Chosen(lane)].Read(lane)); });
 }
