@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/address_paths.h"
 #include "analysis/extents.h"
 #include "analysis/gcc_convention.h"
 #include "analysis/graph.h"
@@ -108,7 +109,7 @@ class FunctionFinder {
     chain_ = entry > 0 && reached_[entry] != 0 && reached_[entry - 1] != 0 && program_.op(entry - 1).CanFallThrough()
                  ? chain_ + 1
                  : 0;
-    function.blocks = BuildGraph(program_, entry, chain_ < kLongestChain);
+    function.blocks = SplitByJumpTargets(program_, BuildGraph(program_, entry, chain_ < kLongestChain));
     for (const Block& block : function.blocks) {
       std::fill(reached_.begin() + block.begin, reached_.begin() + block.end, 1);
       covered_ += block.end - block.begin;

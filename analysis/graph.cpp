@@ -76,7 +76,7 @@ class GraphBuilder {
         AddEdge(block, context, program_.FallThrough(last), false);
       }
       if (transfer == Transfer::kBranch || transfer == Transfer::kConditional) {
-        AddEdge(block, context, instruction.target, true);
+        for (const uint32_t target : program_.TargetsOf(last)) AddEdge(block, context, target, true);
       }
     }
   }

@@ -13,10 +13,6 @@ bool JumpsThroughRegister(const Operation& op) {
   return op.flow == Flow::kIndirectJump || op.flow == Flow::kIndirectCall || op.flow == Flow::kRelativeJump;
 }
 
-uint64_t AddressOf(const Instruction& jump, uint32_t low, uint32_t high) {
-  return (jump.op->flow == Flow::kRelativeJump ? jump.NextAddress() : 0) + (uint64_t{high} << 32 | low);
-}
-
 void WalkFrom(Program& program, uint32_t first, std::map<uint32_t, NearJump>& jumps) {
   StraightValues values(program);
   const Terms& terms = values.evaluator.terms();
@@ -28,7 +24,7 @@ void WalkFrom(Program& program, uint32_t first, std::map<uint32_t, NearJump>& ju
       const std::optional<TermPair> source = values.evaluator.Source(at, 0, values.registers);
       const std::optional<uint32_t> low = source ? terms.NumberOf((*source)[0]) : std::nullopt;
       const std::optional<uint32_t> high = source ? terms.NumberOf((*source)[1]) : std::nullopt;
-      if (low && high) jumps.try_emplace(at, NearJump{first, AddressOf(instruction, *low, *high)});
+      if (low && high) jumps.try_emplace(at, NearJump{first, AddressOfJump(instruction, *low, *high)});
       return;
     }
     if (op.flow != Flow::kNext && op.flow != Flow::kConditionalBranch) return;
@@ -83,7 +79,7 @@ void AddJumpAddresses(const Program& program, const std::vector<Block>& blocks, 
     const std::vector<uint32_t> highs = source ? values->Numbers((*source)[1]) : std::vector<uint32_t>();
     found.is_open = found.is_open || lows.empty() || highs.size() != 1;
     if (found.is_open) continue;
-    for (const uint32_t low : lows) found.addresses.insert(AddressOf(program.instructions[at], low, highs.front()));
+    for (const uint32_t low : lows) found.addresses.insert(AddressOfJump(program.instructions[at], low, highs.front()));
   }
 }
 

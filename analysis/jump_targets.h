@@ -15,6 +15,11 @@
 
 namespace wavecnt::inline analysis {
 
+// Where a jump leads whose source holds these two words.
+inline uint64_t AddressOfJump(const Instruction& jump, uint32_t low, uint32_t high) {
+  return (jump.op->flow == Flow::kRelativeJump ? jump.NextAddress() : 0) + (uint64_t{high} << 32 | low);
+}
+
 struct NearJump {
   uint32_t get_pc = 0;  // The jump itself if it is a relative one.
   uint64_t address = 0;

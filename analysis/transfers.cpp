@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/address_paths.h"
 #include "analysis/graph.h"
 #include "analysis/jump_targets.h"
 
@@ -59,9 +60,7 @@ void SetAddresses(Program& program, uint32_t index, const std::set<uint64_t>& ad
   Instruction& jump = program.instructions[index];
   std::vector<uint32_t> targets;
   std::set<Transfer> kinds;
-  // Shared code that resumes at a stored address goes back to where it came from. An edge to each such place would
-  // join paths that never meet.
-  for (const uint64_t address : addresses.size() == 1 || jump.op->IsCall() ? addresses : std::set<uint64_t>()) {
+  for (const uint64_t address : addresses) {
     SetTarget(program, jump, address);
     targets.push_back(jump.target);
     kinds.insert(KindOfJump(program, jump));
@@ -111,6 +110,7 @@ class DistantJumps {
  private:
   static constexpr size_t kStepsPerInstruction = 64;
   static constexpr size_t kLeastSteps = 1'000'000;
+  static constexpr size_t kPathStepsForOne = 16;  // A path passes over most instructions.
 
   void Follow(uint32_t entry) {
     for (bool trusts = true; !jumps_.empty();) {
@@ -125,9 +125,42 @@ class DistantJumps {
         const auto jump = jumps_.find(block.end - 1);
         if (jump != jumps_.end() && last.transfer != Transfer::kSubroutineReturn) met.insert(*jump);
       }
-      AddJumpAddresses(program_, blocks, trusts, met);
+      AddAddresses(blocks, trusts, met);
       if (Update(met)) continue;
       if (!has_unknown_call || !std::exchange(trusts, false)) return;
+    }
+  }
+
+  // The values over all paths settle most jumps. They mix up the addresses of code that goes back to where it came
+  // from.
+  void AddAddresses(const std::vector<Block>& blocks, bool trusts, std::map<uint32_t, JumpAddresses>& met) {
+    std::map<uint32_t, JumpAddresses> by_values = met;
+    std::erase_if(by_values, [&](const auto& jump) { return by_paths_.contains(jump.first); });
+    AddJumpAddresses(program_, blocks, trusts, by_values);
+    for (const auto& [at, found] : by_values) {
+      const Operation& op = program_.op(at);
+      const bool is_mixed =
+          !op.IsCall() && op.Find(Role::kSource0) != kReturnAddress && (found.is_open || found.addresses.size() > 1);
+      if (is_mixed) {
+        by_paths_.insert(at);
+      } else {
+        met[at] = found;
+      }
+    }
+    std::set<uint32_t> followed;
+    for (const auto& [at, found] : met) {
+      if (by_paths_.contains(at)) followed.insert(at);
+    }
+    if (followed.empty()) return;
+    std::optional<AddressPaths> paths = FollowAddressPaths(program_, blocks, followed, trusts);
+    steps_left_ -=
+        std::min(steps_left_, paths ? paths->instructions / kPathStepsForOne : kLeastSteps / kPathStepsForOne);
+    for (const uint32_t at : followed) {
+      JumpAddresses& found = met[at];
+      JumpAddresses more = paths ? paths->jumps[at] : JumpAddresses{{}, true, true};
+      found.addresses.merge(more.addresses);
+      found.can_run = found.can_run || more.can_run;
+      found.is_open = found.is_open || more.is_open;
     }
   }
 
@@ -161,6 +194,7 @@ class DistantJumps {
   Program& program_;
   std::map<uint32_t, JumpAddresses> jumps_;
   std::set<uint32_t> pending_;
+  std::set<uint32_t> by_paths_;  // The jumps whose addresses are followed along each path.
   std::vector<bool> covered_;
   size_t steps_left_;
 };

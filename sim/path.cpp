@@ -154,7 +154,7 @@ uint32_t ExecutedPath::Successor(uint32_t at) {
     case Transfer::kNext:
       return next();
     case Transfer::kBranch:
-      return instruction.target;
+      return Target(at);
     case Transfer::kConditional:
       return IsTaken(at) ? instruction.target : next();
     case Transfer::kCall:

@@ -255,8 +255,52 @@ far:
   s_add_u32 s12, s12, .Lend - .Lsecond
   s_addc_u32 s13, s13, 0
 .Lshared:
-  s_setpc_b64 s[12:13] ; expect: unchecked
+  s_setpc_b64 s[12:13]
 .Lend:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_mov_b32 v2, v1 ; expect: missing-wait
+  s_endpgm
+
+;; a-jump-to-one-of-two-addresses-that-a-select-picks gfx942
+  ds_read_b32 v4, v0
+  s_getpc_b64 s[12:13]
+.Lhere:
+  s_cmp_eq_u32 s4, 0
+  s_mov_b32 s5, .Lplain - .Lhere
+  s_cselect_b32 s5, s5, .Lclamp - .Lhere
+  s_add_u32 s12, s12, s5
+  s_addc_u32 s13, s13, 0
+  s_setpc_b64 s[12:13]
+.Lplain:
+  s_endpgm
+.Lclamp:
+  s_waitcnt lgkmcnt(0) ; cure
+  v_max_f32 v4, v4, 0 ; expect: missing-wait
+  s_endpgm
+
+;; a-base-and-a-distance-that-are-set-together gfx942
+  s_cbranch_scc1 .Lother
+  s_getpc_b64 s[12:13]
+.Lfirst:
+  s_mov_b32 s5, .Lplain - .Lfirst
+  ds_read_b32 v3, v0
+  s_branch .Lshared
+.Lother:
+  s_getpc_b64 s[12:13]
+.Lsecond:
+  s_mov_b32 s5, .Lclamp - .Lsecond
+  ds_read_b32 v4, v0
+.Lshared:
+  s_add_u32 s12, s12, s5
+  s_addc_u32 s13, s13, 0
+  s_setpc_b64 s[12:13]
+.Lplain:
+  v_mov_b32 v5, v4
+  s_endpgm
+.Lclamp:
+  v_mov_b32 v5, v3
+  s_waitcnt lgkmcnt(0) ; cure
+  v_max_f32 v4, v4, 0 ; expect: missing-wait
   s_endpgm
 
 ;; a-call-to-one-of-two-addresses-that-a-select-picks gfx942
