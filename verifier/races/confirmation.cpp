@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "support/random.h"
+#include "verifier/races/polls.h"
 #include "verifier/races/search_limits.h"
 
 namespace wavecnt::inline verifier {
@@ -15,8 +16,7 @@ using RaceKey = std::tuple<uint32_t, uint32_t, uint32_t>;
 class Confirmer final : public WorkgroupRun {
  public:
   Confirmer(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice)
-      : WorkgroupRun(subject, dispatch, slice), waves_(dispatch.waves()) {
-    FindPolls();
+      : WorkgroupRun(subject, dispatch, slice), waves_(dispatch.waves()), polls_(FindPolls(subject, loops_)) {
     for (const Block& block : subject.function().blocks) {
       for (uint32_t at = block.begin; at < block.end; ++at) {
         for (const Operand& operand : program_.op(at).operands)
@@ -33,9 +33,12 @@ class Confirmer final : public WorkgroupRun {
     while (!waiting_.empty() && !IsSpent()) {
       const WorkgroupState fork = std::move(waiting_.extract(waiting_.begin()).mapped());
       const uint32_t block = fork.Fork();
-      is_exhaustive_ = is_exhaustive_ && !polls_[block];
-      if (polls_[block]) result_.poll = subject_.function().blocks[block].end - 1;
-      for (size_t edge = 0; !polls_[block] && edge < subject_.function().blocks[block].successors.size(); ++edge) {
+      if (polls_.may_wait[block] && slice_[block].branches) {
+        is_exhaustive_ = false;
+        result_.poll = subject_.function().blocks[block].end - 1;
+        continue;
+      }
+      for (size_t edge = 0; edge < subject_.function().blocks[block].successors.size(); ++edge) {
         WorkgroupState path = fork;
         if (SkipsOnGuess(fork, edge)) {
           is_exhaustive_ = false;
@@ -88,26 +91,6 @@ class Confirmer final : public WorkgroupRun {
   size_t Released(size_t barrier, size_t wave) const { return Arrived(kBarrierCount + barrier, wave); }
   size_t LastBarrier(size_t wave) const { return Arrived(2 * kBarrierCount, wave); }
 
-  // A loop that reads a flag until it changes orders what follows it, in a way that is not modelled.
-  void FindPolls() {
-    const std::vector<Block>& blocks = subject_.function().blocks;
-    absl::flat_hash_map<uint32_t, std::pair<bool, bool>> reads_and_meets;
-    for (uint32_t block = 0; block < blocks.size(); ++block) {
-      auto& [reads, meets] = reads_and_meets[LoopOf(block)];
-      for (const Step& step : slice_[block].steps) {
-        const Operation& op = program_.op(step.at);
-        const bool is_shared =
-            op.traits.HasAny({Trait::kTouchesLds, Trait::kReadsLdsDirect, Trait::kAtomic}) || op.scope != Scope::kNone;
-        reads = reads || (step.runs && is_shared);
-        meets = meets || IsBarrier(op);
-      }
-    }
-    for (uint32_t block = 0; block < blocks.size(); ++block) {
-      const auto [reads, meets] = reads_and_meets[LoopOf(block)];
-      polls_.push_back(LoopOf(block) != kNowhere && reads && !meets);
-    }
-  }
-
   // A wave may well have no lanes left for some code, but nothing shows that it can. A loop must still be left.
   bool SkipsOnGuess(const WorkgroupState& path, size_t edge) const {
     const Wave& wave = path.waves[path.Leader()].wave;
@@ -155,10 +138,23 @@ class Confirmer final : public WorkgroupRun {
            });
   }
 
+  // A loop is left once every lane has found what it looks for. The solver seldom hits on masks that are so full.
+  bool FindInputs(const Decisions& decisions, const Decision& latest, Witness& witness) {
+    if (Satisfy(values_, decisions.all(), witness, work_)) return true;
+    if (!values_.IsGuess(latest.test)) return false;
+    Witness full = witness;
+    for (const Word input : InputsOf(values_, {&latest, 1})) {
+      if (values_[input].source == Source::kLanes) full.try_emplace(input.bits, values_[input].bits.most());
+    }
+    if (!Satisfy(values_, decisions.all(), full, work_)) return false;
+    witness = std::move(full);
+    return true;
+  }
+
   bool Assume(WorkgroupState& path, Decision decision) override {
     Decisions decisions = path.decisions;
     decisions.Add(values_, decision);
-    if (IsDisputed(decision) || !Satisfy(values_, decisions.all(), path.witness, work_)) {
+    if (IsDisputed(decision) || !FindInputs(decisions, decision, path.witness)) {
       is_exhaustive_ = false;
       return false;
     }
@@ -229,7 +225,9 @@ class Confirmer final : public WorkgroupRun {
         .data = Compare(earlier, later),
         .is_one_instruction = earlier.at == later.at,
         .are_direct_loads_with_no_barrier = earlier.is_direct && later.is_direct && race.wait_at == kNowhere,
-        .is_read_and_swap = reads && owner != wave && write.use == AccessKind::kCompareAndSwap,
+        .is_read_and_swap = reads && owner != wave && write.use == AccessKind::kCompareAndSwap &&
+                            polls_.reads_before_swaps.contains(read.at),
+        .has_poll = owner != wave && (polls_.reads.contains(earlier.at) || polls_.reads.contains(later.at)),
         .reader_has_stored_copy =
             reads && owner != wave && HasWrittenToo(path, read, reads_first ? owner : wave, write, bytes)};
     if (IsExempt(race, meeting)) return;
@@ -343,7 +341,7 @@ class Confirmer final : public WorkgroupRun {
 
   size_t waves_;
   Cells read_registers_;
-  std::vector<bool> polls_;  // By block.
+  Polls polls_;
   std::vector<Signalled> signals_;
   std::vector<Detail> details_;
   std::vector<Stage> stages_ = {{0, kNowhere}};

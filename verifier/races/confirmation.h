@@ -46,7 +46,7 @@ struct Confirmation {
   std::vector<Race> races;  // For each pair of accesses and each place to wait, the one that needs most.
   std::map<AccessPair, const Exemption*> exempted;  // Where they met, and no race was shown.
   std::set<AccessPair> harmless;  // Every path was run, and wherever these met, their exemption was a fact.
-  uint32_t poll = kNowhere;       // The branch of a loop that was not run, since it may order what follows.
+  uint32_t poll = kNowhere;       // A branch that was not run, since a wave may wait there for another.
   std::map<uint32_t, ShownMismatch> mismatches;
 };
 

@@ -17,7 +17,8 @@ struct Meeting {
   Likeness data = Likeness::kDifferent;  // Of two stores.
   bool is_one_instruction = false;
   bool are_direct_loads_with_no_barrier = false;
-  bool is_read_and_swap = false;
+  bool is_read_and_swap = false;  // ... and the read's wave may go on to a swap of its own.
+  bool has_poll = false;
   bool reader_has_stored_copy = false;
   Usage usage = Usage::kUsed;  // Of what a read returns.
 };

@@ -222,7 +222,7 @@ class RaceSearch {
         assume(assumed::kLanes, "may race", "on lanes that are not known to be active");
       } else if (shown_.poll != kNowhere) {
         assume(assumed::kPoll, "may race",
-               fmt::format("unless the loop at {} polls a flag that orders them", Place(shown_.poll)));
+               fmt::format("unless the branch at {} tests a flag or a counter that orders them", Place(shown_.poll)));
       } else {
         assume(assumed::kPath, "may race", "on a path, or with data, that has not been shown");
       }
