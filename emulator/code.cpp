@@ -86,6 +86,9 @@ void DecodeWork(const MachineInstruction& instruction, const Target& target, Run
     if (!step.memory) return;
     step.kind = StepKind::kMemory;
     step.lds_use = LdsUseOf(*step.memory);
+    if (step.memory->action != MemoryAction::kAtomic) return;
+    step.swaps = NameMatches(instruction.name, "*SWAP* DS_CMPST* DS_WRXCHG*");
+    step.is_idempotent = step.swaps || NameMatches(instruction.name, "*MIN* *MAX* *_OR* *_AND*");
   } else if (op.IsValu() || op.IsSalu()) {
     step.computation = op.IsMatrix() ? DecodeMatrix(instruction, target) : DecodeAlu(instruction, target);
     if (step.computation == nullptr) return;
@@ -94,6 +97,29 @@ void DecodeWork(const MachineInstruction& instruction, const Target& target, Run
     step.tests_equality = NameMatches(instruction.name, "*_CMP*_EQ_* *_CMP*_NE_* *_CMP*_NEQ_* *_CMP*_LG_*");
     step.uses_all_lanes = step.uses_all_lanes || step.computation->crosses_lanes;
   }
+}
+
+// lds_direct is run as a read of LDS into a spare register, which the computation then takes as its source.
+void DecodeWithLdsOperand(MachineInstruction& instruction, const Target& target, RunStep& step) {
+  constexpr RegisterRange kSpare = Registers(kVgpr0 - 1);
+  for (MachineOperand& operand : instruction.operands) {
+    if (operand.field != Field::kSrc0) continue;
+    operand.kind = MachineOperand::Kind::kRegisters;
+    operand.registers = kSpare;
+  }
+  for (Operand& operand : instruction.op.operands) {
+    if (operand.role == Role::kSource0) operand.registers = kSpare;
+  }
+  instruction.op.operands.push_back({.registers = Registers(kM0), .implicit = true});
+  DecodeWork(instruction, target, step);
+  if (step.kind != StepKind::kCompute) return;
+  step.kind = StepKind::kMemory;
+  step.lds_use = LdsUse::kRead;
+  step.queues_in_lds = 1;  // It keeps the order of the ds_* instructions.
+  MemoryStep& memory = step.memory.emplace();
+  memory.lds_form = LdsForm::kOperand;
+  memory.m0_bits = 0xffff;
+  memory.result = kSpare;
 }
 
 void ListRegisters(RunStep& step) {
@@ -122,7 +148,7 @@ uint32_t EndOfSmallLoop(const Program& program, uint32_t at) {
 }
 
 // A compiler would have taken any other load of one address out of its loop.
-bool IsPoll(const Program& program, uint32_t at) {
+bool MayPoll(const Program& program, uint32_t at) {
   const Operation& load = program.op(at);
   const uint32_t end =
       load.IsMemory() && !load.Find(Role::kDestination).empty() ? EndOfSmallLoop(program, at) : kNowhere;
@@ -140,25 +166,6 @@ bool IsPoll(const Program& program, uint32_t at) {
     return other.op->Has(Trait::kStore) || other.op->Is(Special::kBarrier) || other.op->Is(Special::kBarrierWait);
   };
   return std::ranges::none_of(load.operands, changes) && std::ranges::none_of(loop, does_more);
-}
-
-bool FeedsSwap(const Program& program, uint32_t at) {
-  constexpr uint32_t kFurthestSwap = 32;
-  const Operation& load = program.op(at);
-  if (!load.Has(Trait::kLoad)) return false;
-  const RegisterRange address = load.Find(Role::kAddress);
-  for (uint32_t later = at; later != kNowhere && later < at + kFurthestSwap; later = program.Following(later)) {
-    const Operation& op = program.op(later);
-    if (op.Is(Special::kBarrier) || op.Is(Special::kBarrierWait)) return false;
-    if (!op.Has(Trait::kComparesAndSwaps) || op.immediate != load.immediate || op.IsLds() != load.IsLds()) continue;
-    // Compilers keep the address in its register, or else bring it into another on the way.
-    const RegisterRange swapped = op.Find(Role::kAddress);
-    const auto sets_address = [&](const Instruction& other) { return other.op->Writes(swapped); };
-    if (swapped.first == address.first ||
-        std::ranges::any_of(std::span(program.instructions).subspan(at, later - at), sets_address))
-      return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -206,14 +213,17 @@ const RunStep& DecodedCode::Decode(uint32_t instruction, RegisterShift shift) {
   std::optional<MachineInstruction> decoded = decoder_.Decode(std::string_view(image_.bytes()).substr(offset));
   if (!decoded) return step;
   ShiftRegisters(*decoded, shift);
-  DecodeWork(*decoded, program_.target, step);
+  if (decoded->op.Has(Trait::kReadsLdsDirect)) {
+    DecodeWithLdsOperand(*decoded, program_.target, step);
+  } else {
+    DecodeWork(*decoded, program_.target, step);
+  }
   step.name = decoded->name;
   step.number = decoded->Number(Field::kSrc0, decoded->Number(Field::kLiteral));
   step.op = std::move(decoded->op);
   step.has_waits = !step.op.waits.empty();
   step.is_relative = step.op.Has(Trait::kRelative);
-  step.is_poll = IsPoll(program_, instruction);
-  step.feeds_swap = FeedsSwap(program_, instruction);
+  step.may_poll = MayPoll(program_, instruction);
   if (step.op.HasBranchOffset()) {
     const int64_t distance = int64_t{4} * static_cast<int16_t>(step.op.immediate);
     step.target = image_.InstructionAt(offset + step.op.size + static_cast<uint64_t>(distance));

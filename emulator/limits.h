@@ -25,6 +25,12 @@ struct RunLimits {
   // count.
   static constexpr uint64_t kOverflowSearchInstructions = 400'000;
   static constexpr uint64_t kProbedWaveInstructions = 200'000;
+  // A rehearsal must get a few times round a loop of unoptimised code.
+  static constexpr int kRehearsedInstructions = 4096;
+  // How often an instruction is found to be no poll, before its workgroup stops asking. Only the last wave to come to
+  // an atomic may test it.
+  static constexpr int kRehearsalsOfRead = 4;
+  static constexpr int kRehearsalsOfAtomic = 32;
 };
 
 }  // namespace wavecnt::inline emulator

@@ -46,6 +46,36 @@ void ReplayOvertakenReads(LaunchSetup& setup, const GlobalMemory::Contents& star
   setup.memory.Restore(end);
 }
 
+// A counter hands out its slots in the order of the waves, so each may get just those that it reads later. The first
+// workgroup is therefore run once more, with the last wave leading.
+void TryOtherSlots(LaunchSetup& setup, const GlobalMemory::Contents& start, const Function& kernel, PassRequest request,
+                   PassResult& plain) {
+  const auto takes_slot = [](const Operation& op) {
+    return op.Has(Trait::kAtomic) && (op.IsLds() || op.Has(Trait::kGenericFlat)) &&
+           !op.Find(Role::kDestination).empty();
+  };
+  const auto may_take_slot = [&](const Function& function) {
+    return (function.entry() == kernel.entry() || function.callable) &&
+           setup.program.HasOperation(function, takes_slot);
+  };
+  if (!request.rules.Has(Rule::kLdsRace) || !plain.is_finished || plain.workgroups == 0 || setup.waves() < 2 ||
+      std::ranges::none_of(setup.program.functions, may_take_slot) ||
+      std::ranges::count(plain.faults.InOrder(), Rule::kLdsRace, &RunFault::rule) > 0)
+    return;
+  PassResult other;
+  other.overtaken[0] = {};
+  request.schedule.favours_last_wave = true;
+  const GlobalMemory::Contents end = setup.memory.Save();
+  for (int pass = 0; pass < 2 && !other.overtaken.empty(); ++pass) {
+    const OvertakenByWorkgroup replayed = std::move(other.overtaken);
+    setup.memory.Restore(start);
+    other = RunPass(setup, start,
+                    {request.schedule, {Rule::kLdsRace}, request.max_instructions, request.threads, &replayed});
+    if (other.is_finished) plain.faults.Add(other.faults);
+  }
+  setup.memory.Restore(end);
+}
+
 // A read that races with a write finds LDS unset if it happens to come first. The barrier cures both.
 void DropUnsetReadsThatRace(const Program& program, std::vector<RunFault>& faults) {
   std::set<uint32_t> overtaken;
@@ -90,6 +120,7 @@ RunOutcome RunKernel(const Program& program, const Function& kernel, const RunRe
                                nullptr, request.on_progress};
   PassResult plain = RunPass(setup, start, checked);
   if (!plain.overtaken.empty()) ReplayOvertakenReads(setup, start, checked, plain);
+  TryOtherSlots(setup, start, kernel, checked, plain);
   RunOutcome outcome = {.faults = plain.faults.InOrder(),
                         .is_finished = plain.is_finished,
                         .workgroups = plain.workgroups,

@@ -48,8 +48,9 @@ struct RunStep {
   bool has_waits = false;
   bool uses_all_lanes = false;  // Of its registers, whatever EXEC says.
   bool is_relative = false;     // To M0.
-  bool is_poll = false;         // A load that a small loop repeats at one address.
-  bool feeds_swap = false;      // A load whose value a compare-and-swap is about to check.
+  bool may_poll = false;        // A load that a small loop repeats at one address. Its wave lets the others run.
+  bool swaps = false;           // An exchange, with a comparison or without.
+  bool is_idempotent = false;   // An atomic that changes nothing when it is done again, as a swap or a maximum.
   bool tests_equality = false;
   uint16_t vgpr_end = 0;  // Past the highest of each kind that it names.
   uint16_t agpr_end = 0;

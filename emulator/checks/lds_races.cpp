@@ -5,7 +5,6 @@
 #include "emulator/each_lane.h"
 #include "emulator/limits.h"
 #include "kernel/wording.h"
-#include "support/name_pattern.h"
 
 namespace wavecnt::inline emulator {
 namespace {
@@ -14,6 +13,10 @@ std::string_view NounOf(const Program& program, Stamp access, LdsUse use) {
   if (program.op(access.at()).Has(Trait::kTensor)) return use == LdsUse::kRead ? "tensor store" : "tensor load";
   if (program.op(access.at()).Has(Trait::kLoadsToLds)) return "direct load";
   return use == LdsUse::kRead ? "read" : use == LdsUse::kWrite ? "write" : "atomic";
+}
+
+bool ExcusesLaterWrite(LdsRole role, LdsUse use) {
+  return role == LdsRole::kPoll || (role == LdsRole::kPeek && use == LdsUse::kAtomic);
 }
 
 // Numbers count from the workgroup's first access.
@@ -38,11 +41,18 @@ LoggedFault DescribeRace(const Program& program, const Clash& clash, Stamp later
 
 }  // namespace
 
-LdsRaces::LdsRaces(const Program& program, size_t bytes, size_t waves, WorkgroupFaults& faults)
-    : program_(program), faults_(faults), shadow_(bytes, waves), passed_(waves) {}
+LdsRaces::LdsRaces(const Program& program, size_t bytes, size_t waves, WorkgroupFaults& faults, Rehearser rehearse)
+    : program_(program),
+      faults_(faults),
+      shadow_(bytes, waves),
+      roles_(std::move(rehearse)),
+      before_(bytes + 4 * Payload::kLaneWords),
+      passed_(waves) {}
 
 void LdsRaces::Start(std::span<const OvertakenReads> replayed) {
   shadow_.Start();
+  roles_.Start();
+  std::ranges::fill(before_, 0);
   std::ranges::fill(passed_, PassedBarrier());
   overtaken_.clear();
   overtaken_pairs_.clear();
@@ -52,6 +62,13 @@ void LdsRaces::Start(std::span<const OvertakenReads> replayed) {
   }
 }
 
+std::vector<OvertakenReads> LdsRaces::TakeOvertaken() {
+  std::erase_if(overtaken_, [&](const OvertakenReads& reads) {
+    return ExcusesLaterWrite(roles_.Known(reads.clash.earlier.at()), reads.write_use);
+  });
+  return std::move(overtaken_);
+}
+
 Stamp LdsRaces::FromStart(Stamp stamp) const { return {stamp.bits - (uint64_t{shadow_.first_number()} << 32)}; }
 
 void LdsRaces::Begin(const RunStep& step, size_t wave, const OldestInFlight& oldest) {
@@ -59,19 +76,27 @@ void LdsRaces::Begin(const RunStep& step, size_t wave, const OldestInFlight& old
     faults_.Stop(Rule::kUnchecked, step.at,
                  {.message = "one workgroup has made more LDS accesses than can be followed"});
   step_ = &step;
-  is_synchronising_ = (step.is_poll && !step.memory->compares) || step.feeds_swap;
-  const bool is_counter = step.lds_use == LdsUse::kAtomic && !step.memory->result.empty();
+  use_ = step.lds_use;
   stamp_ = shadow_.Begin(step, wave, oldest);
-  // This orders what follows, and not the access itself, which may as well have come before the counter was set.
-  if (is_synchronising_ || is_counter) shadow_.Acquire(wave, is_synchronising_ && !step.feeds_swap);
-  if (is_counter && NameMatches(step.name, "*SWAP* DS_CMPST* DS_WRXCHG*")) swaps_.insert(step.at);
-  if (step.lds_use != LdsUse::kRead && !step.memory->is_direct()) shadow_.Publish(wave, step.lds_use);
+  if (step.swaps) swaps_.insert(step.at);
+}
+
+// With the earlier access. A poll may not come before the write that first sets its flag, since it could find anything.
+bool LdsRaces::MayMeet(LdsRole role, const Clash& clash) const {
+  if (clash.earlier_use == LdsUse::kAtomic) return role != LdsRole::kData;
+  return role == LdsRole::kPoll && clash.earlier_use == LdsUse::kWrite && !shadow_.WasUnset(clash.address);
 }
 
 void LdsRaces::Read(const LocalAccess& access, const Payload& read, PayloadTwins& twins) {
-  if (is_synchronising_) return;
   clashes_.clear();
   shadow_.Read(stamp_, access, clashes_);
+  if (!clashes_.empty() && !step_->memory->is_direct()) {
+    const LdsRole role = roles_.OfRead({*step_, stamp_.wave(), access, clashes_.front().lane}, before_.data(), false);
+    for (const Clash& clash : clashes_) {
+      if (role == LdsRole::kPoll) shadow_.Acquire(stamp_.wave(), clash.earlier);
+    }
+    std::erase_if(clashes_, [&](const Clash& clash) { return MayMeet(role, clash); });
+  }
   const Stamp later = FromStart(stamp_);
   const PassedBarrier barrier = passed_[later.wave()];
   for (Clash clash : clashes_) {
@@ -88,6 +113,8 @@ void LdsRaces::Read(const LocalAccess& access, const Payload& read, PayloadTwins
 
 void LdsRaces::DoubtReplayed(const LocalAccess& access, const Payload& read, PayloadTwins& twins) {
   const Stamp own = FromStart(stamp_);
+  std::optional<LdsRole> role;
+  if (step_->memory->is_direct()) role = LdsRole::kData;
   const auto covers = [&](const OvertakenReads* reads) {
     return reads->clash.earlier.slot() == own.slot() && reads->clash.first_unknown <= own.number() &&
            own.number() < reads->write.number();
@@ -98,6 +125,8 @@ void LdsRaces::DoubtReplayed(const LocalAccess& access, const Payload& read, Pay
       if (all == replayed_.end()) continue;
       const auto found = std::ranges::find_if(all->second, covers);
       if (found == all->second.end()) continue;
+      if (!role) role = roles_.OfRead({*step_, own.wave(), access, lane}, before_.data(), true);
+      if (ExcusesLaterWrite(*role, (*found)->write_use)) continue;
       OvertakenReads reads = **found;
       reads.clash.earlier = own;
       const DoubtId doubt = faults_.Doubt(Rule::kLdsRace, reads.write.at(), own.at(), [&program = program_, reads] {
@@ -109,38 +138,84 @@ void LdsRaces::DoubtReplayed(const LocalAccess& access, const Payload& read, Pay
 }
 
 void LdsRaces::NoteOvertaken(Clash clash) {
+  if (ExcusesLaterWrite(roles_.Known(clash.earlier.at()), use_)) return;
   const bool is_new = overtaken_pairs_.emplace(stamp_.at(), clash.earlier.at()).second;
   if (!is_new && overtaken_.size() >= RunLimits::kRacingReads) return;
   clash.first_unknown -= shadow_.first_number();
-  overtaken_.push_back({clash, FromStart(stamp_), step_->lds_use, passed_[stamp_.wave()]});
+  overtaken_.push_back({clash, FromStart(stamp_), use_, passed_[stamp_.wave()]});
 }
 
 // An atomic store is a plain one to the hardware. It is taken for one where its wave has just swapped that word.
 bool LdsRaces::Unlocks(const LocalAccess& access) const {
-  if (access.lanes == 0) return false;
-  const Stamp swap = shadow_.LastAtomic(stamp_.wave(), access.addresses[FirstLaneOf(access.lanes)]);
-  return swap.number() >= shadow_.first_number() + passed_[stamp_.wave()].first_after && swaps_.contains(swap.at());
+  bool unlocks = access.lanes != 0 && !swaps_.empty();
+  ForEachLane(unlocks ? access.lanes : 0, [&](size_t lane) {
+    const Stamp swap = shadow_.LastAtomic(stamp_.wave(), access.addresses[lane]);
+    unlocks = unlocks && swap.number() >= shadow_.first_number() + passed_[stamp_.wave()].first_after &&
+              swaps_.contains(swap.at());
+  });
+  return unlocks;
 }
 
-bool LdsRaces::Write(const LocalAccess& access, const uint8_t* lds, const Payload& data) {
-  if (is_synchronising_) return false;
-  clashes_.clear();
-  const bool is_unlock = step_->lds_use == LdsUse::kWrite && Unlocks(access);
-  if (is_unlock) shadow_.Publish(stamp_.wave(), LdsUse::kAtomic);
-  const bool is_atomic = step_->lds_use == LdsUse::kAtomic || is_unlock;
-  if (is_atomic) shadow_.Update(stamp_, access, clashes_);
-  const bool may_overlap = !is_atomic && shadow_.Write(stamp_, access, lds, data, clashes_);
+void LdsRaces::ReportClashes() {
   for (Clash clash : clashes_) {
     clash.earlier = FromStart(clash.earlier);
     if (clash.earlier_use == LdsUse::kRead) {
       NoteOvertaken(clash);
       continue;
     }
-    faults_.Report(Rule::kLdsRace, stamp_.at(), [&] {
-      return DescribeRace(program_, clash, FromStart(stamp_), step_->lds_use, passed_[stamp_.wave()]);
-    });
+    faults_.Report(Rule::kLdsRace, stamp_.at(),
+                   [&] { return DescribeRace(program_, clash, FromStart(stamp_), use_, passed_[stamp_.wave()]); });
   }
+}
+
+bool LdsRaces::Write(const LocalAccess& access, const uint8_t* lds, const Payload& data) {
+  clashes_.clear();
+  use_ = !step_->memory->is_direct() && Unlocks(access) ? LdsUse::kAtomic : LdsUse::kWrite;
+  if (use_ == LdsUse::kAtomic) {
+    shadow_.MeetAtomic(access, clashes_);
+    shadow_.RecordAtomic(stamp_, access);
+  }
+  const bool may_overlap = use_ == LdsUse::kWrite && shadow_.Write(stamp_, access, lds, data, clashes_);
+  ReportClashes();
+  WithSize(access.bytes, [&, before = before_.data()](auto size) {
+    ForEachLaneQuickly(access.lanes, [&](size_t lane) {
+      std::memcpy(before + access.addresses[lane], lds + access.addresses[lane], size);
+    });
+  });
   return may_overlap;
+}
+
+// What it acquires orders what follows, and not the atomic itself, which may as well have come before its word was set.
+void LdsRaces::BeginUpdate(const LocalAccess& access, const uint8_t* lds) {
+  clashes_.clear();
+  shadow_.MeetAtomic(access, clashes_);
+  if (access.lanes != 0 && !step_->memory->result.empty() && access.first_byte == 0) {
+    const std::vector<Stamp> sources = shadow_.UnknownSources(access);
+    const LdsRole role =
+        roles_.OfAtomic({*step_, stamp_.wave(), access, FirstLaneOf(access.lanes)}, before_.data(), !sources.empty());
+    for (const Stamp source : sources) {
+      if (role != LdsRole::kData) shadow_.Acquire(stamp_.wave(), source);
+    }
+    std::erase_if(clashes_, [&](const Clash& clash) { return MayMeet(role, clash); });
+  }
+  ReportClashes();
+  ForEachLane(access.lanes, [&](size_t lane) {
+    std::memcpy(before_update_.Of(lane), lds + access.addresses[lane], static_cast<size_t>(access.bytes));
+  });
+}
+
+// A poll that changes nothing is only a read, even if it is made with an atomic.
+void LdsRaces::EndUpdate(const LocalAccess& access, const uint8_t* lds) {
+  const auto size = static_cast<size_t>(access.bytes);
+  LocalAccess changed = access;
+  ForEachLane(access.lanes, [&](size_t lane) {
+    if (std::memcmp(before_update_.Of(lane), lds + access.addresses[lane], size) == 0) {
+      changed.lanes &= ~LaneBit(lane);
+    } else {
+      std::memcpy(&before_[access.addresses[lane]], before_update_.Of(lane), size);
+    }
+  });
+  shadow_.RecordAtomic(stamp_, roles_.Known(stamp_.at()) == LdsRole::kPoll ? changed : access);
 }
 
 void LdsRaces::DoubtOverwrittenLanes(const LocalAccess& access, const Payload& data, LocalMemory& lds) {

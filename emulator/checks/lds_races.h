@@ -2,7 +2,7 @@
 //
 // Two writes of different data are a fault at once. A read that races is only in doubt. If the read came first, its
 // value has gone on by the time that the write shows the race. So the read is noted, and put in doubt when its
-// workgroup is run again.
+// workgroup is run again. Polls and peeks, which lds_roles.h tells from other reads, are meant to meet writes.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -10,6 +10,7 @@
 
 #include <vector>
 
+#include "emulator/checks/lds_roles.h"
 #include "emulator/checks/lds_shadow.h"
 
 namespace wavecnt::inline emulator {
@@ -30,18 +31,22 @@ struct OvertakenReads {
 
 class LdsRaces {
  public:
-  LdsRaces(const Program& program, size_t bytes, size_t waves, WorkgroupFaults& faults);
+  LdsRaces(const Program& program, size_t bytes, size_t waves, WorkgroupFaults& faults, Rehearser rehearse);
 
   // `replayed` are those that an earlier run of this workgroup has noted.
   void Start(std::span<const OvertakenReads> replayed);
-  std::vector<OvertakenReads> TakeOvertaken() { return std::move(overtaken_); }
+  std::vector<OvertakenReads> TakeOvertaken();
   uint32_t next_number() const { return shadow_.next_number(); }
 
   void Begin(const RunStep& step, size_t wave, const OldestInFlight& oldest);
   void Read(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
   // Before the bytes change. Returns whether two of its own lanes may write the same ones.
   bool Write(const LocalAccess& access, const uint8_t* lds, const Payload& data);
-  // After such a write. Kernels aim idle lanes at one spare word, so it is a fault only if the value is used.
+  // Around an atomic.
+  void BeginUpdate(const LocalAccess& access, const uint8_t* lds);
+  void EndUpdate(const LocalAccess& access, const uint8_t* lds);
+  // After a write whose lanes may meet. Kernels aim idle lanes at one spare word, so it is a fault only if the value is
+  // used.
   void DoubtOverwrittenLanes(const LocalAccess& access, const Payload& data, LocalMemory& lds);
 
   void Signal(size_t wave, size_t barrier, const OldestInFlight& oldest) { shadow_.Signal(wave, barrier, oldest); }
@@ -51,6 +56,8 @@ class LdsRaces {
  private:
   void DoubtReplayed(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
   bool Unlocks(const LocalAccess& access) const;
+  bool MayMeet(LdsRole role, const Clash& clash) const;
+  void ReportClashes();
   void NoteOvertaken(Clash clash);
   Stamp FromStart(Stamp stamp) const;
 
@@ -59,7 +66,10 @@ class LdsRaces {
   LdsShadow shadow_;
   const RunStep* step_ = nullptr;
   Stamp stamp_;
-  bool is_synchronising_ = false;  // The present access is one that other waves are meant to meet.
+  LdsUse use_ = LdsUse::kNone;  // Of the present access, for which an unlock counts as an atomic.
+  LdsRoles roles_;
+  std::vector<uint8_t> before_;  // What each byte held before it last changed.
+  Payload before_update_ = {};
   std::vector<Clash> clashes_;
   absl::flat_hash_set<uint32_t> swaps_;  // The instructions so far that could take a lock.
   std::array<uint32_t, kBarrierCount> released_at_ = {};

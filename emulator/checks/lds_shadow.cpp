@@ -20,7 +20,11 @@ void SplitGranules(std::vector<Stamp>& stamps, uint32_t by_bits) {
 }  // namespace
 
 LdsShadow::LdsShadow(size_t bytes, size_t waves)
-    : bytes_(bytes + 4 * Payload::kLaneWords), waves_(waves), writes_(bytes_ >> granule_bits_), known_(waves) {
+    : bytes_(bytes + 4 * Payload::kLaneWords),
+      waves_(waves),
+      writes_(bytes_ >> granule_bits_),
+      was_unset_(bytes_ / 4),
+      known_(waves) {
   for (Accesses* accesses : {&reads_, &copies_, &atomics_}) accesses->by_wave.resize(waves);
 }
 
@@ -29,6 +33,7 @@ void LdsShadow::Start() {
   if (next_number_ > INT32_MAX) *this = LdsShadow(bytes_ - 4 * Payload::kLaneWords, waves_);
   first_number_ = next_number_;
   for (Knowledge& knowledge : known_) std::fill_n(knowledge.begin(), waves_ * Stamp::kSlotsOfWave, first_number_);
+  handovers_.assign(waves_, {});
 }
 
 void LdsShadow::Learn(Knowledge& knowledge, const Knowledge& told) const {
@@ -46,7 +51,7 @@ void LdsShadow::SetOwn(Knowledge& knowledge, size_t wave, const OldestInFlight& 
 Stamp LdsShadow::Begin(const RunStep& step, size_t wave, const OldestInFlight& oldest) {
   const size_t queue = std::min<size_t>(std::countr_zero(step.queues_in_lds), kLdsQueues - 1);
   const bool is_direct = step.memory->is_direct();
-  oldest_ = oldest;
+  if (step.lds_use != LdsUse::kRead && !is_direct) KeepHandover(wave, oldest);
   std::copy_n(known_[wave].begin(), waves_ * Stamp::kSlotsOfWave, ordered_.begin());
   SetOwn(ordered_, wave, oldest);
   uint32_t* own = &ordered_[wave * Stamp::kSlotsOfWave];
@@ -173,16 +178,23 @@ bool LdsShadow::Write(Stamp stamp, const LocalAccess& access, const uint8_t* lds
       return;
     }
     if (meets) AddClash(lane, granule, last, LdsUse::kWrite, clashes);
+    if (last.bits != stamp.bits) was_unset_[(granule << granule_bits_) / 4] = last.number() < first_number_ ? 1 : 0;
     last = stamp;
   });
   return overlaps;
 }
 
-void LdsShadow::Update(Stamp stamp, const LocalAccess& access, std::vector<Clash>& clashes) {
+void LdsShadow::MeetAtomic(const LocalAccess& access, std::vector<Clash>& clashes) {
   FitGranules(access);
   FindClashes(reads_, LdsUse::kRead, access, clashes);
-  ForEachGranule(access, [&, atomics = Record(atomics_, stamp)](size_t lane, size_t granule) {
-    if (!IsOrdered(writes_[granule])) AddClash(lane, granule, writes_[granule], LdsUse::kWrite, clashes);
+  ForEachGranule(access, [&](size_t lane, size_t granule) {
+    if (!IsOrdered(writes_[granule]) && !HasKnownCopy(granule))
+      AddClash(lane, granule, writes_[granule], LdsUse::kWrite, clashes);
+  });
+}
+
+void LdsShadow::RecordAtomic(Stamp stamp, const LocalAccess& access) {
+  ForEachGranule(access, [atomics = Record(atomics_, stamp), stamp](size_t /*lane*/, size_t granule) {
     atomics[granule] = stamp;
   });
 }
@@ -193,21 +205,51 @@ void LdsShadow::Signal(size_t wave, size_t barrier, const OldestInFlight& oldest
   Learn(carried_[barrier], known_[wave]);
 }
 
-void LdsShadow::Publish(size_t wave, LdsUse use) {
-  Knowledge& published = use == LdsUse::kAtomic ? published_by_atomics_ : published_by_writes_;
-  OldestInFlight oldest = oldest_;
-  std::fill_n(oldest.begin(), kPlainQueues, next_number_);
-  Learn(published, known_[wave]);
-  SetOwn(published, wave, oldest);
+void LdsShadow::Pass(size_t wave, size_t barrier) {
+  Learn(known_[wave], released_[barrier]);
+  handovers_[wave].has_learnt = true;
+}
+
+// For a write that has been forgotten, the oldest that is kept stands in. That can only order more.
+void LdsShadow::KeepHandover(size_t wave, const OldestInFlight& oldest) {
+  constexpr size_t kMostHandovers = 256;
+  auto& [latest, has_learnt] = handovers_[wave];
+  latest.push_back(
+      {next_number_, oldest,
+       std::exchange(has_learnt, false) ? std::make_shared<const Knowledge>(known_[wave]) : latest.back().known});
+  if (latest.size() > kMostHandovers) latest.pop_front();
+}
+
+std::vector<Stamp> LdsShadow::UnknownSources(const LocalAccess& access) {
+  FitGranules(access);
+  std::vector<Stamp> sources;
+  const auto add = [&](const Stamps& stamps) {
+    ForEachGranule(access, [&](size_t /*lane*/, size_t granule) {
+      const Stamp stamp = stamps[granule];
+      if (!IsOrdered(stamp) && (sources.empty() || sources.back().bits != stamp.bits)) sources.push_back(stamp);
+    });
+  };
+  add(writes_);
+  ForEachLane(UnknownWaves(atomics_.latest), [&](size_t wave) { add(atomics_.by_wave[wave]); });
+  return sources;
 }
 
 // What it learns of itself does not count: its own accesses may still be in flight at the next barrier.
-void LdsShadow::Acquire(size_t wave, bool of_plain_writes) {
+void LdsShadow::Acquire(size_t wave, Stamp source) {
   Knowledge& knowledge = known_[wave];
+  if (source.wave() == wave || source.number() < knowledge[source.slot()]) return;
+  handovers_[wave].has_learnt = true;
+  knowledge[source.slot()] = source.number() + 1;
+  const std::deque<Handover>& latest = handovers_[source.wave()].latest;
+  const auto handover = std::ranges::lower_bound(latest, source.number(), {}, &Handover::number);
+  if (source.queue() >= kPlainQueues || handover == latest.end()) return;
   OldestInFlight own;
   std::copy_n(&knowledge[wave * Stamp::kSlotsOfWave], own.size(), own.begin());
-  Learn(knowledge, published_by_atomics_);
-  if (of_plain_writes) Learn(knowledge, published_by_writes_);
+  OldestInFlight oldest = handover->oldest;
+  for (uint32_t& number : oldest) number = std::min(number, source.number());
+  std::fill_n(oldest.begin(), kPlainQueues, source.number());
+  Learn(knowledge, *handover->known);
+  SetOwn(knowledge, source.wave(), oldest);
   std::ranges::copy(own, &knowledge[wave * Stamp::kSlotsOfWave]);
 }
 

@@ -2,11 +2,14 @@
 //
 // The accesses of a workgroup are numbered in the order of their issue. A wave knows, for each wave and each of its
 // queues, a number below which all are complete. It learns that of its own from waits, and of the others from barriers
-// and flags. An access that meets one which it does not know of races with it, whatever the schedule was.
+// and flags, where it learns what the flag's writers knew. An access that meets one which it does not know of races
+// with it, whatever the schedule was.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <vector>
 
 #include "emulator/memory/local_memory.h"
@@ -62,15 +65,19 @@ class LdsShadow {
   // Returns whether the instruction has written some bytes twice.
   bool Write(Stamp stamp, const LocalAccess& access, const uint8_t* lds, const Payload& data,
              std::vector<Clash>& clashes);
-  void Update(Stamp stamp, const LocalAccess& access, std::vector<Clash>& clashes);
+  void MeetAtomic(const LocalAccess& access, std::vector<Clash>& clashes);
+  void RecordAtomic(Stamp stamp, const LocalAccess& access);
+  // Whether the last plain write to this address found it unset.
+  bool WasUnset(uint32_t address) const { return was_unset_[address / 4] != 0; }
 
   void Signal(size_t wave, size_t barrier, const OldestInFlight& oldest);
   void Release(size_t barrier) { released_[barrier] = carried_[barrier]; }
-  void Pass(size_t wave, size_t barrier) { Learn(known_[wave], released_[barrier]); }
+  void Pass(size_t wave, size_t barrier);
 
-  // After Begin. LDS takes a wave's accesses in order, so a flag or a counter in it hands on those before it.
-  void Publish(size_t wave, LdsUse use);
-  void Acquire(size_t wave, bool of_plain_writes);
+  // After Begin: the last write and the last atomics to these bytes, of which the wave does not know.
+  std::vector<Stamp> UnknownSources(const LocalAccess& access);
+  // LDS takes a wave's accesses in order, so one that sets a flag or a counter hands on all those before it.
+  void Acquire(size_t wave, Stamp source);
 
  private:
   using Knowledge = std::array<uint32_t, 256>;  // By slot.
@@ -82,6 +89,18 @@ class LdsShadow {
     Knowledge latest = {};  // The number of the last in each slot.
   };
 
+  // What a wave knew as it wrote, in case another takes that write for a flag.
+  struct Handover {
+    uint32_t number;
+    OldestInFlight oldest;
+    std::shared_ptr<const Knowledge> known;
+  };
+  struct Handovers {
+    std::deque<Handover> latest;
+    bool has_learnt = true;  // Since the last of them.
+  };
+
+  void KeepHandover(size_t wave, const OldestInFlight& oldest);
   void Learn(Knowledge& knowledge, const Knowledge& told) const;
   void SetOwn(Knowledge& knowledge, size_t wave, const OldestInFlight& oldest) const;
   bool IsOrdered(Stamp stamp) const { return stamp.number() < ordered_[stamp.slot()]; }
@@ -101,17 +120,16 @@ class LdsShadow {
   uint32_t first_number_ = 1;
   uint32_t next_number_ = 1;
   Stamps writes_;
+  std::vector<uint8_t> was_unset_;  // By dword.
   Knowledge latest_writes_ = {};
   Accesses reads_;
   Accesses copies_;  // Stores of the value that a racing store has just left.
   Accesses atomics_;
   std::vector<Knowledge> known_;
   Knowledge ordered_ = {};  // What the present access is ordered after.
-  OldestInFlight oldest_ = {};
   std::array<Knowledge, kBarrierCount> carried_ = {};
   std::array<Knowledge, kBarrierCount> released_ = {};
-  Knowledge published_by_atomics_ = {};
-  Knowledge published_by_writes_ = {};
+  std::vector<Handovers> handovers_;  // By wave.
 };
 
 }  // namespace wavecnt::inline emulator

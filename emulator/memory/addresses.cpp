@@ -35,6 +35,7 @@ void FindLdsAddresses(const MemoryStep& step, const RegisterFile& registers, Acc
   const uint32_t stride = step.lds_form == LdsForm::kCounter ? 0 : std::bit_ceil<uint32_t>(step.lds_bytes());
   for (uint32_t lane = 0; lane < lanes; ++lane) found.in_lds[0][lane] = base + stride * lane;
   if (step.lds_form == LdsForm::kCounter) found.lds &= -found.lds;
+  if (step.lds_form == LdsForm::kOperand) found.lanes = found.lds = 1;
 }
 
 void FindFlatAddresses(const MemoryStep& step, const RegisterFile& registers, const Target& target,

@@ -25,6 +25,8 @@ class LocalMemory {
 
   // It then holds zeros, which nothing has set.
   void Clear();
+  // Of one with the same size. Doubts are not copied.
+  void CopyBytes(const LocalMemory& other) { bytes_ = other.bytes_; }
   size_t size() const { return size_; }
   const uint8_t* bytes() const { return bytes_.data(); }
 

@@ -21,6 +21,7 @@ enum class LdsForm : uint8_t {
   kRegister,
   kByLane,   // M0, and then one place for each lane.
   kCounter,  // One word for the wave, as for ds_append.
+  kOperand,  // One value for the wave, which a VALU instruction takes as lds_direct.
   kTensor,   // A descriptor gives the addresses in both memories.
 };
 

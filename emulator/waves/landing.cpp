@@ -18,6 +18,10 @@ void Landing::Wait(const Waits& waits) {
   // Within one compute unit, an access that has read its sources is ahead of any other wave's.
   if (waits[Counter::kVmVsrc] != 0 || workgroup_.setup.descriptor.workgroup_processor_mode) return;
   if (workgroup_.races) wave_.in_flight.SettleLds(workgroup_.races->next_number());
+  PassThroughLds();
+}
+
+void Landing::PassThroughLds() {
   for (MemoryFlight& flight : wave_.in_flight.all()) {
     if (flight.late != nullptr && flight.step->op.IsLds()) ReachLds(flight);
   }

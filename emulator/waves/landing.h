@@ -13,6 +13,8 @@ class Landing final : public FlightQueues::Listener {
   Landing(RunState& workgroup, EmulatedWave& wave) : workgroup_(workgroup), wave_(wave) {}
 
   void Wait(const Waits& waits);
+  // The wave's ds_* instructions do their work in LDS, though their results need not be back.
+  void PassThroughLds();
   // Reports the use of a register that a load has yet to write, and goes on as if that had been waited for.
   void CheckRegisters(const RunStep& step);
   // For a flight that has just been added.

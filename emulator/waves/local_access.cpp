@@ -142,8 +142,12 @@ void LocalTransfer::MoveInLds() {
   const bool reads = step_.lds_use == LdsUse::kRead;
   for (size_t part = 0; std::cmp_less(part, memory_.parts); ++part) {
     kept[part] = KeptInLds(part);
-    const bool may_overlap = races && !reads && races->Write(access_of(part), workgroup_.lds.bytes(), payload_);
+    const bool writes = races && step_.lds_use == LdsUse::kWrite;
+    const bool updates = races && step_.lds_use == LdsUse::kAtomic;
+    const bool may_overlap = writes && races->Write(access_of(part), workgroup_.lds.bytes(), payload_);
+    if (updates) races->BeginUpdate(access_of(part), workgroup_.lds.bytes());
     Move(workgroup_.lds, access_of(part), step_.lds_use);
+    if (updates) races->EndUpdate(access_of(part), workgroup_.lds.bytes());
     if (may_overlap) races->DoubtOverwrittenLanes(access_of(part), payload_, workgroup_.lds);
   }
   // The twins start as copies, so all parts must have been read by now.

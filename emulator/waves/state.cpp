@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emulator/memory/addresses.h"
+#include "emulator/waves/rehearsal.h"
 #include "models/memory_addressing.h"
 #include "models/workgroup_info.h"
 
@@ -126,7 +127,7 @@ RunState::RunState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule&
                                    Rule::kOutOfBounds, Rule::kLaneRange})),
       follows_flights(!lands_at_once() || rules.HasAny({Rule::kMissingWait, Rule::kLdsRace})),
       lds(AllocatedLds(setup), follows_doubts) {
-  if (rules.Has(Rule::kLdsRace)) races.emplace(setup.program, lds.size(), setup.waves(), faults);
+  if (rules.Has(Rule::kLdsRace)) races.emplace(setup.program, lds.size(), setup.waves(), faults, RehearserOf(*this));
   if (rules.Has(Rule::kBarrierDivergence)) skipped_barriers.emplace();
   for (size_t wave = 0; wave < setup.waves(); ++wave) {
     waves.push_back(std::make_unique<EmulatedWave>(wave, setup, follows_doubts));
@@ -158,6 +159,7 @@ void RunState::Start(uint64_t workgroup, std::span<const OvertakenReads> replaye
     wave->is_ahead = wave->has_polled = wave->has_polled_memory = false;
     wave->last_lds_use = LdsUse::kNone;
     wave->recent_loads = {};
+    wave->last_lds_access = UINT64_MAX;
     wave->in_flight.Clear();
     wave->scratch.Clear();
     if (wave->overflows != nullptr) wave->overflows->Start();

@@ -46,6 +46,7 @@ struct EmulatedWave {
   bool has_polled = false;         // It has read again what it read before, and waits for that to change.
   bool has_polled_memory = false;  // ... in global memory.
   std::array<uint64_t, 8> recent_loads = {};
+  uint64_t last_lds_access = 0;  // Its instruction and its first address.
 
   FlightQueues in_flight;
   LocalMemory scratch;

@@ -4,6 +4,7 @@
 
 #include "emulator/checks/absent_lanes.h"
 #include "emulator/each_lane.h"
+#include "emulator/waves/control.h"
 #include "emulator/waves/global_access.h"
 #include "emulator/waves/local_access.h"
 #include "emulator/waves/tensor_transfer.h"
@@ -82,7 +83,7 @@ void Transfers::InGlobalMemory(EmulatedWave& wave, const RunStep& step) {
 
 // A wave waits for another if it reads what it has just read, in a way that lets it see a change.
 void Transfers::NotePoll(EmulatedWave& wave, const RunStep& step) {
-  if (where_.global == 0 || (step.op.scope == Scope::kNone && !step.op.Has(Trait::kAtomic) && !step.is_poll)) return;
+  if (where_.global == 0 || (step.op.scope == Scope::kNone && !step.op.Has(Trait::kAtomic) && !step.may_poll)) return;
   uint64_t load = step.at;
   ForEachLane(where_.global, [&](size_t lane) {
     load = load * 0x100000001b3 + where_.address[lane] + (uint64_t{payload_.words[Payload::kLaneWords * lane]} << 32);
@@ -95,20 +96,44 @@ void Transfers::NotePoll(EmulatedWave& wave, const RunStep& step) {
   wave.recent_loads.front() = load;
 }
 
-void Transfers::LandNow(EmulatedWave& wave, const RunStep& step) {
-  const MemoryStep& memory = *step.memory;
+// This only lets the other waves run. Whether the access orders anything is for checks/lds_roles.h to say.
+void Transfers::NotePollOfLds(EmulatedWave& wave, const RunStep& step) const {
+  const uint64_t access = uint64_t{step.at} << 32 | where_.in_lds[0][FirstLaneOf(where_.lds)];
+  const bool repeats = std::exchange(wave.last_lds_access, access) == access && !step.memory->result.empty();
+  if (repeats || step.may_poll) wave.has_polled = true;
+}
+
+// Above the address, M0 has the size of the value as a power of two, and then whether it is signed.
+void Transfers::ComputeWithLdsOperand(EmulatedWave& wave, const RunStep& step) {
+  WaveControl(workgroup_, wave).RequireSettled(Registers(kM0), step, Sink::kAddress);
+  MemoryStep memory = *step.memory;
+  const uint32_t type = wave.registers.scalar(kM0) >> 16;
+  memory.bytes = 1 << std::min(type & 3, 2U);
+  memory.extends_sign = (type & 4) != 0;
+  FindAddresses(memory, wave.registers, workgroup_.setup.target, where_);
+  twins_.lanes = 0;
+  if (!workgroup_.lands_at_once()) Landing(workgroup_, wave).PassThroughLds();
+  LocalTransfer(workgroup_, wave, step, memory, where_, payload_, twins_).InLds();
+  LandNow(wave, memory, std::span(&memory.result.first, 1));
+  NotePollOfLds(wave, step);
+  workgroup_.inexact.Add(step.computation->inexactness);
+  if (wave.overflows != nullptr) wave.overflows->Compute(step, wave.registers);
+  wave.twins != nullptr ? wave.twins->Compute(step, wave.registers, workgroup_.faults)
+                        : step.computation->Run(wave.registers);
+}
+
+void Transfers::LandNow(EmulatedWave& wave, const MemoryStep& memory, std::span<const uint16_t> results) {
   if (memory.result.empty() || where_.lanes == 0) return;
   WidenLoaded(memory, where_.lanes, payload_);
   RegisterTwins* twins = wave.twins.get();
-  const bool keeps_doubt =
-      twins != nullptr && memory.half != Half::kBoth && twins->AreInDoubt(step.writes(), where_.lanes);
+  const bool keeps_doubt = twins != nullptr && memory.half != Half::kBoth && twins->AreInDoubt(results, where_.lanes);
   if (twins_.lanes == 0 && !keeps_doubt) {
     PutIntoRegisters(memory, where_.lanes, payload_, wave.registers);
-    if (twins != nullptr) twins->Settle(step.writes(), where_.lanes);
+    if (twins != nullptr) twins->Settle(results, where_.lanes);
     return;
   }
   if (twins_.lanes == 0) twins_.Add(payload_, FirstLaneOf(where_.lanes), 0, workgroup_.faults);
-  twins->Prepare(step.writes(), wave.registers);
+  twins->Prepare(results, wave.registers);
   PutIntoRegisters(memory, where_.lanes, payload_, wave.registers);
   for (size_t twin = 0; twin < kTwinCount; ++twin) {
     Payload& payload = twins_.payloads[twin];
@@ -118,7 +143,7 @@ void Transfers::LandNow(EmulatedWave& wave, const RunStep& step) {
     WidenLoaded(memory, where_.lanes, payload);
     PutIntoRegisters(memory, where_.lanes, payload, twins->file(twin));
   }
-  twins->Compare(step.writes(), wave.registers, twins_.doubts, twins_.doubts[FirstLaneOf(twins_.lanes)]);
+  twins->Compare(results, wave.registers, twins_.doubts, twins_.doubts[FirstLaneOf(twins_.lanes)]);
 }
 
 void Transfers::LandLater(EmulatedWave& wave, const RunStep& step, MemoryFlight& flight) {
@@ -137,6 +162,7 @@ void Transfers::LandLater(EmulatedWave& wave, const RunStep& step, MemoryFlight&
 void Transfers::Issue(EmulatedWave& wave, const RunStep& step) {
   const MemoryStep& memory = *step.memory;
   if (memory.is_tensor()) return TensorTransfer(workgroup_, wave, step).Issue();
+  if (memory.lds_form == LdsForm::kOperand) return ComputeWithLdsOperand(wave, step);
   FindAddresses(memory, wave.registers, workgroup_.setup.target, where_);
   if (!where_.is_known)
     workgroup_.faults.Stop(Rule::kUnchecked, step.at, {.message = "this kind of buffer resource cannot be run"});
@@ -163,9 +189,9 @@ void Transfers::Issue(EmulatedWave& wave, const RunStep& step) {
     WidenLoaded(memory, where_.lanes, payload_);
   if (workgroup_.lands_at_once()) {
     if (where_.lds != 0 && !starts_in_lds) local.InLds();
-    LandNow(wave, step);
+    LandNow(wave, memory, step.writes());
   }
-  if (step.is_poll && where_.lds != 0) wave.has_polled = true;
+  if (where_.lds != 0) NotePollOfLds(wave, step);
 
   const bool is_awaited = where_.lanes != 0 && (!memory.result.empty() || where_.lds != 0);
   if (!workgroup_.follows_flights || !is_awaited || step.queues == 0) return;

@@ -17,7 +17,9 @@ class Transfers {
   void FollowData(EmulatedWave& wave, const RunStep& step);
   void InGlobalMemory(EmulatedWave& wave, const RunStep& step);
   void NotePoll(EmulatedWave& wave, const RunStep& step);
-  void LandNow(EmulatedWave& wave, const RunStep& step);
+  void NotePollOfLds(EmulatedWave& wave, const RunStep& step) const;
+  void ComputeWithLdsOperand(EmulatedWave& wave, const RunStep& step);
+  void LandNow(EmulatedWave& wave, const MemoryStep& memory, std::span<const uint16_t> results);
   void LandLater(EmulatedWave& wave, const RunStep& step, MemoryFlight& flight);
 
   RunState& workgroup_;

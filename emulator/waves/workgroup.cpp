@@ -60,7 +60,7 @@ EmulatedWave* EmulatedWorkgroup::ChooseWave() {
                            : schedule.favours_last_wave            ? state_.waves.size() - wave->number
                                                                    : wave->number;
     const uint64_t rank = place | (wave->is_ahead ? uint64_t{1} << 63 : 0);
-    if (rank < best) chosen = wave.get();
+    if (rank < best || (rank == best && schedule.favours_last_wave)) chosen = wave.get();
     best = std::min(best, rank);
   }
   if (chosen != nullptr && chosen->is_ahead) {
