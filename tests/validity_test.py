@@ -154,7 +154,8 @@ class UnsetRegisterTest(ValidityTest):
                      f"v_writelane_b32 v2, s10, 0\nv_writelane_b32 v2, s12, 1\nv_readlane_b32 s4, v2, 0\nv_mov_b32 v1, s4\n{STORE}",
                      "v_mov_b32 v2, 0\nv_mov_b32 v3, v7\nglobal_store_dwordx4 v0, v[2:5], s[8:9]",
                      "scratch_store_dword off, v1, off\nds_write_b32 v0, v1",
-                     "v_cmp_eq_u32 vcc, 0, v0\ns_andn2_b64 s[4:5], s[4:5], exec\ns_or_b64 s[4:5], s[4:5], vcc\ns_and_b64 exec, exec, s[4:5]",
+                     "v_cmp_eq_u32 vcc, 0, v0\ns_andn2_b64 s[4:5], s[4:5], exec\ns_or_b64 s[4:5], s[4:5], vcc\n"
+                     "s_and_b64 exec, exec, s[4:5]",
                      f"v_mov_b32 v1, 0\nv_cmpx_eq_u32 vcc, 0, v0\nv_mov_b32 v1, v2\ns_not_b64 exec, exec\n{STORE}",
                      f"s_cmp_eq_u32 s10, 0\ns_cbranch_scc1 .L\nv_mov_b32 v1, 0\n.L:\ns_cbranch_scc1 .Lend\n{STORE}\n.Lend:"):
             with self.subTest(body=body):
