@@ -347,6 +347,8 @@ class ExemptionTest(ProofTest):
         "overlapping-loads": LOAD.format(1, 20) + LOAD.format(2, 21),
         "own-copy": SHARED + "ds_write_b32 v5, v20 / " + READ.replace("v2", "v5"),
         "swap-loop": READ + "ds_cmpst_rtn_b32 v3, v1, v3, v9 / ",
+        "poll": (WRITE + "v_mov_b32 v5, 0 / .Lpoll: / ds_read_b32 v3, v5 / s_waitcnt lgkmcnt(0) / v_cmp_eq_u32 vcc, 9, v3 / "
+                 "s_cbranch_vccnz .Lpoll / "),
         "dropped-read": (MASK + WRITE + "ds_read_b32 v3, v2 / s_waitcnt lgkmcnt(0) / s_and_saveexec_b64 s[10:11], vcc / "
                          "s_or_b64 exec, exec, s[10:11] / v_mov_b32 v3, 0 / v_add_f32 v9, v3, v3 / "),
         "selected-read": WRITE + "ds_read_b32 v3, v2 / s_waitcnt lgkmcnt(0) / v_cndmask_b32 v3, 0, v3, vcc / ",
