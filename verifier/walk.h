@@ -5,7 +5,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <functional>
 #include <iterator>
+#include <utility>
 #include <vector>
 
 #include "analysis/dataflow.h"
@@ -28,18 +31,33 @@ class Walker : public Stepper {
   void Transfer(const Block& block, Stepper::State& state) {
     Findings& found = found_[static_cast<size_t>(&block - function_.blocks.data())];
     found.clear();
+    if (has_given_up_) {
+      state = {};
+      return;
+    }
     if constexpr (requires { this->BeginBlock(state); }) this->BeginBlock(state);
     for (uint32_t at = block.begin; at < block.end; ++at) this->Step(at, state, found);
+    if (!found.empty() && gives_up_) has_given_up_ = std::exchange(gives_up_, nullptr)();
   }
 
   void Run(Findings& findings) {
     Solve(function_.blocks, *this);
+    if (has_given_up_) return;
     for (Findings& found : found_) std::ranges::move(found, std::back_inserter(findings));
+  }
+
+  // Asks `gives_up` at the first sign of a finding. If it says so, this returns false with nothing added.
+  bool RunUnless(std::function<bool()> gives_up, Findings& findings) {
+    gives_up_ = std::move(gives_up);
+    Run(findings);
+    return !has_given_up_;
   }
 
  private:
   const Function& function_;
   std::vector<Findings> found_;
+  std::function<bool()> gives_up_;
+  bool has_given_up_ = false;
 };
 
 // Joins states that are sets of entries. `merge(into, from)` handles two with the same `Key()` and says if it changed.
@@ -49,7 +67,7 @@ bool JoinEntries(Entries& into, const Entries& from, const Merge& merge) {
   const auto key = [](const auto& entry) { return entry.Key(); };
   const auto known = std::ssize(into);
   if (from.empty()) return false;
-  std::ranges::sort(into, {}, key);
+  if (!std::ranges::is_sorted(into, {}, key)) std::ranges::sort(into, {}, key);
   for (const auto& entry : from) {
     const auto end = into.begin() + known;
     const auto twin = std::ranges::lower_bound(into.begin(), end, entry.Key(), {}, key);
@@ -66,13 +84,14 @@ bool JoinEntries(Entries& into, const Entries& from, const Merge& merge) {
 // Adds an entry in place of any with the same key. Most differ in their registers, which are quicker to compare.
 template <typename Entries>
 void PutEntry(Entries& entries, const typename Entries::value_type& entry) {
-  const auto twin = std::ranges::find_if(
-      entries, [&](const auto& other) { return other.registers == entry.registers && other.Key() == entry.Key(); });
-  if (twin == entries.end()) {
-    entries.push_back(entry);
-  } else {
-    *twin = entry;
+  const auto registers = std::bit_cast<uint32_t>(entry.registers);
+  const auto key = entry.Key();
+  for (auto& other : entries) {
+    if (std::bit_cast<uint32_t>(other.registers) != registers || other.Key() != key) continue;
+    other = entry;
+    return;
   }
+  entries.push_back(entry);
 }
 
 }  // namespace wavecnt::inline verifier

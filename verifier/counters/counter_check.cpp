@@ -12,6 +12,31 @@
 namespace wavecnt::inline verifier {
 namespace {
 
+// The registers of some entries.
+class HeldRegisters {
+ public:
+  void Add(RegisterRange registers, bool is_result) { (is_result ? results_ : sources_).Add(registers); }
+
+  // A source stands in the way only of a write.
+  bool MayBlock(const Operation& op) const {
+    if (!results_.MayMeet(op.touched) && !sources_.MayMeet(op.touched)) return false;
+    return std::ranges::any_of(op.operands, [&](const Operand& operand) {
+      return operand.indexed || results_.Meets(operand.registers) ||
+             (operand.written && sources_.Meets(operand.registers));
+    });
+  }
+
+ private:
+  RegisterSet results_;
+  RegisterSet sources_;
+};
+
+bool MayTouch(const Operation& op, RegisterRange registers) {
+  RegisterSketch sketch;
+  sketch.Add(registers);
+  return op.touched.Meets(sketch);
+}
+
 class CounterStepper {
  public:
   using State = InFlight;
@@ -39,6 +64,7 @@ class CounterStepper {
       if (probes_ != nullptr) AnswerProbe(at, state);
       const size_t entries_before = state.size();
       rules_.Before(at, state);
+      const bool has_retired_some = state.size() < entries_before;
       const bool touches_held = TouchesHeld(check_.program.op(at));
       const State in_flight = check_.lists_every_use && touches_held ? state : State();
       size_t entries = 0;
@@ -48,14 +74,14 @@ class CounterStepper {
       } while (check_.lists_every_producer && state.size() < entries);
       if (!in_flight.empty()) state = in_flight;
       rules_.Advance(at, state);
-      if (touches_held || state.size() < entries_before) Summarise(state);
+      if (touches_held || has_retired_some) Summarise(state);
     }
     rules_.AddEntries(at, state);
     const Instruction& instruction = check_.program.instructions[at];
     for (const Event event : EventsInMode(*instruction.op, instruction.mode)) {
       events_.Add(event);
       for (const Operand& operand : instruction.op->operands) {
-        if (Holds(event, operand)) held_.Add(operand.registers);
+        if (Holds(event, operand)) HeldBy(event).Add(operand.registers, operand.written);
       }
     }
   }
@@ -74,18 +100,20 @@ class CounterStepper {
     uint32_t earliest = 0;
   };
 
+  HeldRegisters& HeldBy(Event event) { return kAluEvents.Has(event) ? held_by_valus_ : held_by_others_; }
+
   void Summarise(const State& state) {
-    held_ = {};
+    held_by_valus_ = held_by_others_ = {};
     events_ = {};
     for (const Pending& pending : state) {
-      held_.Add(pending.registers);
+      HeldBy(pending.event).Add(pending.registers, pending.hold == Hold::kResult);
       events_.Add(pending.event);
     }
   }
 
+  // One VALU is always interlocked against another.
   bool TouchesHeld(const Operation& op) const {
-    return held_.MayMeet(op.touched) &&
-           std::ranges::any_of(op.operands, [&](const Operand& o) { return o.indexed || held_.Meets(o.registers); });
+    return held_by_others_.MayBlock(op) || (!op.IsValu() && held_by_valus_.MayBlock(op));
   }
 
   // Most instructions are plain ALU ones that have nothing to do with what is in flight.
@@ -115,15 +143,17 @@ class CounterStepper {
     const bool registers_only = op.IsValu();
     const bool overdue = !registers_only && std::ranges::count(state, Hold::kOverdueDirectLoad, &Pending::hold) > 0;
     const bool spares_registers = op.flow == Flow::kNext && !touches_held;
+    if (registers_only && spares_registers) return needs;
     std::optional<bool> has_known_address;
     for (const Pending& pending : state) {
       if (pending.registers.empty() ? registers_only : spares_registers) continue;
+      if (!pending.registers.empty() && op.flow == Flow::kNext && !MayTouch(op, pending.registers)) continue;
+      if (pending.registers.empty() && check_.is_lds_settled && IsGuessAboutLds(RuleOf(pending), op)) continue;
       if (pending.hold == Hold::kDirectLoad && !overdue) {
         if (!has_known_address)
           has_known_address = op.Has(Trait::kTouchesLds) && HasKnownLdsAddress(check_.program, at);
         if (!*has_known_address) continue;
       }
-      if (check_.is_lds_settled && IsGuessAboutLds(RuleOf(pending), op)) continue;
       const std::optional<Conflict> conflict = FindConflict(check_.program, rules_.queues(), at, pending, overdue);
       if (!conflict ||
           !(conflict->hazard == nullptr ? check_.Wants(conflict->rule, at) : check_.Wants(*conflict->hazard, at)))
@@ -196,7 +226,8 @@ class CounterStepper {
   const LaneMasks* lanes_;
   uint32_t latest_ = 0;
   InFlightRules rules_;
-  RegisterSet held_;  // These two sum up the state. They may also have what has left it.
+  HeldRegisters held_by_valus_;  // These three sum up the state. They may also have what has left it.
+  HeldRegisters held_by_others_;
   Events events_;
   absl::flat_hash_map<std::tuple<uint32_t, uint32_t, Rule>, Pending> causes_;
 };
@@ -225,15 +256,17 @@ void Run(const Check& check, Probes* probes, Findings& findings) {
   const size_t first = findings.size();
   const Probes unanswered = probes == nullptr ? Probes() : *probes;
   std::optional<Walker<CounterStepper>> walker(std::in_place, check, probes, nullptr);
-  walker->Run(findings);
-  if (findings.size() == first) return;
   // What is clean on all lanes is clean on some, so most functions never pay for telling them apart.
-  const std::optional<LaneMasks> lanes = LaneMasks::Of(check.program, check.function);
-  if (lanes) {
-    findings.resize(first);
+  std::optional<LaneMasks> lanes;
+  const auto can_tell_lanes_apart = [&] {
+    if (std::optional<LaneMasks> found = LaneMasks::Of(check.program, check.function)) lanes.emplace(*std::move(found));
+    return lanes.has_value();
+  };
+  if (!walker->RunUnless(can_tell_lanes_apart, findings)) {
     if (probes != nullptr) *probes = unanswered;
     walker.emplace(check, probes, &*lanes).Run(findings);
   }
+  if (findings.size() == first) return;
   const std::span<Finding> found = std::span(findings).subspan(first);
   RouteFinder routes(check.program, check.function);
   for (Finding& finding : found) finding.route = routes.Find(walker->CauseOf(finding), finding.instruction);

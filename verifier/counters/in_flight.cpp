@@ -116,13 +116,14 @@ void InFlightRules::Before(uint32_t at, InFlight& state) const {
   // Code that is not known may have waited, and is reported as unchecked.
   if (op.unit == Unit::kUnknown) state.clear();
   Wait(op.waits, state);
-  if (!program_.target.Has(Capability::kExpertScheduling)) return;
-  const Events finished = ImplicitlyFinished(op, instruction.mode);
-  std::erase_if(state, [&](const Pending& pending) {
-    const bool barrier_done =
-        op.Is(Special::kBarrierWait) && pending.registers == Registers(kScc) && pending.barrier == BarrierId(op);
-    return barrier_done || finished.Has(pending.event);
-  });
+  if (!has_implicit_waits_) return;
+  if (const Events finished = ImplicitlyFinished(op, instruction.mode); !finished.empty())
+    std::erase_if(state, [&](const Pending& pending) { return finished.Has(pending.event); });
+  if (op.Is(Special::kBarrierWait)) {
+    std::erase_if(state, [&](const Pending& pending) {
+      return pending.registers == Registers(kScc) && pending.barrier == BarrierId(op);
+    });
+  }
   if (!op.IsVmem()) return;
   Waits implied;
   for (const Pending& pending : state) {
@@ -156,11 +157,17 @@ void InFlightRules::Advance(uint32_t at, InFlight& state) const {
   if (events.empty()) return;
   const int counts = op.Has(Trait::kScaled) ? 2 : 1;
   const bool reads_memory = op.traits.HasAny({Trait::kLoad, Trait::kAtomic}) && !op.IsSmem();
+  const bool counts_readers = !(events - kAluEvents).empty();
+  bool may_lose_some = false;
   for (Pending& pending : state) {
-    if (pending.hold == Hold::kNoDirectLoadYet || !queues_[pending.event].in_order_with.HasAny(events)) continue;
-    pending.younger = static_cast<uint8_t>(pending.younger + counts);
-    if (EndsWithItsReader(pending)) CountLaterReaders(events, pending);
+    const Queue& queue = queues_[pending.event];
+    if (pending.hold != Hold::kNoDirectLoadYet && queue.in_order_with.HasAny(events)) {
+      pending.younger = static_cast<uint8_t>(pending.younger + counts);
+      if (counts_readers && EndsWithItsReader(pending)) CountLaterReaders(events, pending);
+    }
+    may_lose_some = may_lose_some || pending.younger >= queue.capacity || pending.hold == Hold::kAcquire;
   }
+  if (!may_lose_some) return;
   std::erase_if(state, [&](const Pending& pending) {
     // An invalidate belongs to the latest access that could be an acquire. A plain load can be one too.
     const bool returns_nothing = pending.event == Event::kStore || pending.event == Event::kFlatStore;

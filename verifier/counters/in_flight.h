@@ -81,6 +81,14 @@ class InFlightRules {
   bool IsRetiredBy(const Pending& pending, const Waits& waits) const;
   void Wait(const Waits& waits, InFlight& state) const;
 
+  // A quick test that neither Before nor Advance would change any state. Most ALU instructions pass it.
+  bool LeavesAlone(uint32_t at) const {
+    const Instruction& instruction = program_.instructions[at];
+    const Operation& op = *instruction.op;
+    return !has_implicit_waits_ && lanes_ == nullptr && op.unit != Unit::kUnknown && op.waits.empty() &&
+           instruction.transfer == Transfer::kNext && EventsInMode(op, instruction.mode).empty();
+  }
+
   // The instruction's own waits, and the hardware's. They act before it touches any register.
   void Before(uint32_t at, InFlight& state) const;
 
@@ -100,6 +108,7 @@ class InFlightRules {
   const Function& function_;
   const LaneMasks* lanes_;
   QueueModel queues_;
+  bool has_implicit_waits_ = program_.target.Has(Capability::kExpertScheduling);
 };
 
 }  // namespace wavecnt::inline verifier

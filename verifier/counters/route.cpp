@@ -71,6 +71,7 @@ std::vector<Stretch> RouteFinder::Find(const Pending& pending, uint32_t consumer
     InFlight state = {visits[index].pending};
     for (uint32_t at = visits[index].first; at < block.end && !state.empty(); ++at, --steps_left_) {
       if (steps_left_ == floor) return {};
+      if (at != consumer && rules_.LeavesAlone(at)) continue;
       rules_.Before(at, state);
       if (at == consumer && !state.empty()) {
         return PathTo(function_, visits, index, pending.producer == kNowhere ? function_.entry() : pending.producer,
