@@ -124,6 +124,7 @@ RegisterRange Slots::Of(const Operation& op) const {
     if (!is_slot || first >= kScratchSlots) return {};
     return Registers(kRegisterSlots + kLaneSlots + first, std::min<int>(op.dwords, kScratchSlots - first));
   }
+  if (lanes_.empty()) return {};
   const std::optional<std::pair<int, uint32_t>> lane = NamedLane(op, wave_size_);
   const auto found = lane && !written_otherwise_.Has(lane->first) ? lanes_.find(*lane) : lanes_.end();
   return found == lanes_.end() ? RegisterRange() : Registers(found->second);

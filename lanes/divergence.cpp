@@ -1,5 +1,6 @@
 #include "lanes/divergence.h"
 
+#include <algorithm>
 #include <bitset>
 
 #include "analysis/dataflow.h"
@@ -14,7 +15,8 @@ class DivergenceProblem {
     std::bitset<kScalarRegisterCount> saved;  // Masks that were made while all lanes were on, to switch them on again.
   };
 
-  explicit DivergenceProblem(const Program& program) : program_(program) {}
+  DivergenceProblem(const Program& program, const Function& function)
+      : program_(program), function_(function), divergent_(function.blocks.size()) {}
 
   static State Entry() { return {}; }
   static bool Join(State& into, const State& from) {
@@ -22,12 +24,27 @@ class DivergenceProblem {
     into = {into.is_divergent || from.is_divergent, into.saved & from.saved};
     return into.is_divergent != before.is_divergent || into.saved != before.saved;
   }
-  void Transfer(const Block& block, State& state) const {
-    for (uint32_t at = block.begin; at < block.end; ++at) Step(program_.op(at), state);
+  // A block's last visit is the one with its final state.
+  void Transfer(const Block& block, State& state) {
+    std::vector<bool>& divergent = divergent_[static_cast<size_t>(&block - function_.blocks.data())];
+    divergent.assign(block.end - block.begin, false);
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      if (state.is_divergent) divergent[at - block.begin] = true;
+      Step(program_.op(at), state);
+    }
   }
 
+  std::vector<std::vector<bool>> Take() && {
+    for (size_t index = 0; index < divergent_.size(); ++index) {
+      if (State unreached; divergent_[index].empty()) Transfer(function_.blocks[index], unreached);
+    }
+    return std::move(divergent_);
+  }
+
+ private:
   static void Step(const Operation& op, State& state) {
-    if (op.touched.scalar == 0) return;
+    const auto writes_scalar = [](const Operand& operand) { return operand.written && !operand.registers.IsVector(); };
+    if (std::ranges::none_of(op.operands, writes_scalar)) return;
     bool reads_saved = false;
     bool reads_others = false;
     for (const Operand& operand : op.operands) {
@@ -49,23 +66,17 @@ class DivergenceProblem {
     }
   }
 
- private:
   const Program& program_;
+  const Function& function_;
+  std::vector<std::vector<bool>> divergent_;
 };
 
 }  // namespace
 
 std::vector<std::vector<bool>> FindDivergence(const Program& program, const Function& function) {
-  const DivergenceProblem problem(program);
-  std::vector<DivergenceProblem::State> states = Solve(function.blocks, problem);
-  std::vector<std::vector<bool>> divergent(states.size());
-  for (size_t index = 0; index < states.size(); ++index) {
-    for (uint32_t at = function.blocks[index].begin; at < function.blocks[index].end; ++at) {
-      divergent[index].push_back(states[index].is_divergent);
-      DivergenceProblem::Step(program.op(at), states[index]);
-    }
-  }
-  return divergent;
+  DivergenceProblem problem(program, function);
+  Solve(function.blocks, problem);
+  return std::move(problem).Take();
 }
 
 }  // namespace wavecnt::inline lanes

@@ -250,7 +250,18 @@ class Executor::Run {
     if (formula.sources > 2) sourced.c = SourceOf(how, 2);
     if (formula.flag == FlagUse::kReadsScc) sourced.flag = Whole(kScc);
     if (formula.flag == FlagUse::kReadsMask) sourced.flag = values_.LaneBits(sourced.c, exec_);
-    return WithoutDoubts(formula.compute(sourced));
+    return WithoutDoubts(Evaluate(formula, sourced));
+  }
+
+  Outcome Evaluate(const Formula& formula, const Sourced& sourced) {
+    // A run gives its values new numbers from time to time.
+    if (executor_.dispatch_.is_run()) return formula.compute(sourced);
+    if (executor_.computed_.empty()) executor_.computed_.resize(executor_.slice_.computing_steps());
+    Computed& last = executor_.computed_[step_.rank];
+    const std::array sources = {sourced.a.low, sourced.a.high, sourced.b.low, sourced.b.high,
+                                sourced.c.low, sourced.c.high, sourced.flag};
+    if (last.how != &sourced.how || last.sources != sources) last = {&sourced.how, sources, formula.compute(sourced)};
+    return last.outcome;
   }
 
   // What the hardware makes of a denormal depends on the opcode and on MODE, so it is this step's own value.

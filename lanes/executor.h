@@ -9,6 +9,7 @@
 #include "lanes/dispatch.h"
 #include "lanes/slice.h"
 #include "lanes/values.h"
+#include "models/semantics.h"
 
 namespace wavecnt::inline lanes {
 
@@ -55,10 +56,18 @@ class Executor {
  private:
   class Run;
 
+  // What a step last computed. Most get the same from every wave.
+  struct Computed {
+    const Calculation* how = nullptr;
+    std::array<Word, 7> sources = {};
+    Outcome outcome = {};
+  };
+
   WaveValues& values_;
   LaneSlice& slice_;
   const Dispatch& dispatch_;
   mutable absl::flat_hash_map<uint32_t, size_t> unknown_steps_;  // Their indices in a wave's `unknowns`.
+  mutable std::vector<Computed> computed_;                       // By Step::rank.
 };
 
 }  // namespace wavecnt::inline lanes

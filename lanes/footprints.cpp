@@ -122,36 +122,56 @@ std::optional<Footprint> Footprints::OfLanes(LaneAccess access, Wide exec) {
 
 std::optional<Footprints::Measured> Footprints::Measure(LaneAccess access, Wide exec) {
   const auto known = [&](Word word) { return std::bit_cast<uint64_t>(values_.BitsOf(word)); };
-  const auto [found, is_new] = measured_.try_emplace(
-      {std::bit_cast<uint64_t>(access.address), known(exec.low), known(exec.high), access.bytes, access.offset});
+  const uint64_t extent = uint64_t{static_cast<uint32_t>(access.offset)} << 32 | static_cast<uint32_t>(access.bytes);
+  const auto [found, is_new] =
+      measured_.try_emplace({std::bit_cast<uint64_t>(access.address), known(exec.low), known(exec.high), extent});
   if (!is_new) return found->second;
   const Lanes lanes = values_.LanesOf(access.address);
+  const std::array halves = {values_.BitsOf(exec.low), values_.BitsOf(exec.high)};
+  const uint32_t size = MostLdsBytes(executor_.target());
   Measured measured;
-  Pattern possible;
-  Pattern certain;
+  Footprint& footprint = measured.footprint;
+  LaneStarts possible = {.bytes = access.bytes};
+  LaneStarts certain = {.bytes = access.bytes};
   for (size_t lane = 0; lane < values_.wave_size(); ++lane) {
-    const KnownBits active = values_.BitsOf(lane < 32 ? exec.low : exec.high);
+    const KnownBits active = halves[lane / 32];
     if ((active.most() >> lane % 32 & 1) == 0) continue;
     if (!lanes[lane].is_exact()) return std::nullopt;
     const uint32_t begin = lanes[lane].value + static_cast<uint32_t>(access.offset);
-    if (begin >= MostLdsBytes(executor_.target())) {
+    if (begin >= size) {
       measured.drops_lanes = true;
-      if (begin >= kFirstNegativeAddress && begin != UINT32_MAX) measured.footprint.goes_below_start = true;
+      if (begin >= kFirstNegativeAddress && begin != UINT32_MAX) footprint.goes_below_start = true;
       continue;
     }
     measured.address_bits |= begin;
-    possible.push_back({static_cast<int32_t>(begin), static_cast<int32_t>(begin) + access.bytes});
-    if ((active.least() >> lane % 32 & 1) != 0) certain.push_back(possible.back());
+    possible.starts[possible.count++] = static_cast<int32_t>(begin);
+    if ((active.least() >> lane % 32 & 1) != 0) certain.starts[certain.count++] = static_cast<int32_t>(begin);
   }
-  if (possible.empty()) return found->second = measured;
-  const auto [first, last] = std::ranges::minmax(possible, {}, &ByteRange::begin);
-  const bool is_certain = certain.size() == possible.size();
-  const uint32_t pattern = Intern(std::move(possible), first.begin);
-  measured.footprint = {{first.begin, last.end},
-                        pattern,
-                        is_certain ? pattern : Intern(std::move(certain), first.begin),
-                        measured.footprint.goes_below_start};
+  if (possible.count == 0) return found->second = measured;
+  const auto [first, last] = std::ranges::minmax(std::span(possible.starts).first(possible.count));
+  footprint.hull = {first, last + access.bytes};
+  footprint.possible = Intern(possible, first);
+  footprint.certain = certain.count == possible.count ? footprint.possible : Intern(certain, first);
   return found->second = measured;
+}
+
+size_t Footprints::KeyHash::operator()(const LaneStarts& lanes) const {
+  uint64_t sum = lanes.count << 8 | static_cast<uint64_t>(lanes.bytes);
+  for (size_t index = 0; index < lanes.count; ++index)
+    sum += static_cast<uint64_t>(lanes.starts[index]) * (0x9e3779b1 * index | 1);
+  return Mix(sum);
+}
+
+// Most accesses are an earlier one at another place, and need not be sorted again.
+uint32_t Footprints::Intern(LaneStarts& lanes, int32_t first) {
+  const std::span starts = std::span(lanes.starts).first(lanes.count);
+  for (int32_t& start : starts) start -= first;
+  const auto [found, is_new] = by_lanes_.try_emplace(lanes);
+  if (!is_new) return found->second;
+  Pattern ranges;
+  ranges.reserve(starts.size());
+  for (const int32_t start : starts) ranges.push_back({start, start + lanes.bytes});
+  return found->second = Intern(std::move(ranges), 0);
 }
 
 // From the fields of its descriptor. A tile is packed in LDS, but for the padding that the descriptor asks for.
@@ -209,7 +229,7 @@ ByteRange Footprints::Overlap(const Footprint& a, const Footprint& b, bool is_ce
   const int32_t shift = b.hull.begin - a.hull.begin;
   const uint32_t left = is_certain ? a.certain : a.possible;
   const uint32_t right = is_certain ? b.certain : b.possible;
-  const auto [found, is_new] = overlaps_.try_emplace({left, right, shift});
+  const auto [found, is_new] = overlaps_.try_emplace({uint64_t{left} << 32 | right, shift});
   ByteRange& common = found->second;
   auto other = patterns_[right].begin();
   for (auto own = patterns_[left].begin();

@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -64,18 +65,38 @@ class Footprints {
     bool drops_lanes = false;   // Some are aimed outside LDS.
   };
 
+  // Where each of some lanes begins, from the lowest of them.
+  struct LaneStarts {
+    std::array<int32_t, kMostLanes> starts = {};
+    size_t count = 0;
+    int32_t bytes = 0;
+
+    bool operator==(const LaneStarts&) const = default;
+  };
+  using MeasureKey = std::array<uint64_t, 4>;
+  // The keys are many and plain, so these are quicker than Abseil's.
+  struct KeyHash {
+    size_t operator()(const LaneStarts& lanes) const;
+    size_t operator()(const MeasureKey& key) const { return Mix(Mix(key[0] + 3 * key[1] + 5 * key[2]) + key[3]); }
+    size_t operator()(const std::pair<uint64_t, int32_t>& key) const {
+      return Mix(key.first + (static_cast<uint64_t>(key.second) << 16) * 0x10001);
+    }
+  };
+
   Word BaseInM0(const Wave& wave, const Operation& op) const;
   std::optional<Footprint> OfLanes(LaneAccess access, Wide exec);
   std::optional<Measured> Measure(LaneAccess access, Wide exec);
   std::optional<Footprint> OfTensor(const Wave& wave, const Operation& op);
   uint32_t Intern(Pattern ranges, int32_t first);
+  uint32_t Intern(LaneStarts& lanes, int32_t first);
 
   const Executor& executor_;
   WaveValues& values_;
   std::vector<Pattern> patterns_ = {{}};
   absl::flat_hash_map<Pattern, uint32_t> by_ranges_ = {{{}, 0}};
-  absl::flat_hash_map<std::tuple<uint64_t, uint64_t, uint64_t, int32_t, int32_t>, std::optional<Measured>> measured_;
-  absl::flat_hash_map<std::tuple<uint32_t, uint32_t, int32_t>, ByteRange> overlaps_;
+  absl::flat_hash_map<LaneStarts, uint32_t, KeyHash> by_lanes_;
+  absl::flat_hash_map<MeasureKey, std::optional<Measured>, KeyHash> measured_;
+  absl::flat_hash_map<std::pair<uint64_t, int32_t>, ByteRange, KeyHash> overlaps_;  // By both patterns, and the shift.
 };
 
 // Whether it moves data between LDS and memory, and so keeps no order with the wave's own ds_* instructions.

@@ -57,7 +57,7 @@ struct ModesProblem {
 
 }  // namespace
 
-void PossibleModes::Step(const Operation& op) {
+void PossibleModes::StepOverSpecial(const Operation& op) {
   if (op.Is(Special::kSetVskip)) skips = op.constants[0] != 0;
   rounds_otherwise = rounds_otherwise || MaySetRounding(op);
   denormals = DenormalsAfter(op, denormals);

@@ -20,8 +20,12 @@ struct PossibleModes {
   std::optional<uint8_t> denormals;
 
   // From before the instruction to after it.
-  void Step(const Operation& op);
+  void Step(const Operation& op) {
+    if (op.unit == Unit::kControl || op.special != Special::kNone) StepOverSpecial(op);
+  }
   bool operator==(const PossibleModes&) const = default;
+
+  void StepOverSpecial(const Operation& op);
 };
 
 // At the start of each block.

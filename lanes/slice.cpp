@@ -84,30 +84,34 @@ LaneSlice::LaneSlice(const Program& program, const Function& function, const Int
       slots_(program, function),
       blocks_(function.blocks.size()),
       live_in_(blocks_.size()) {
-  const std::vector<std::vector<bool>> divergent = FindDivergence(program, function);
+  std::vector<std::vector<bool>> divergent = FindDivergence(program, function);
   std::vector<PossibleModes> modes = FindModes(program, function);
   uint32_t steps = 0;
   const std::vector<uint32_t> joins = PostDominators(function.blocks);
   for (uint32_t index = 0; index < blocks_.size(); ++index) {
     const Block& block = function.blocks[index];
     blocks_[index].join = joins[index];
-    blocks_[index].is_divergent = divergent[index];
+    blocks_[index].is_divergent = std::move(divergent[index]);
     blocks_[index].modes = modes[index];
     blocks_[index].steps.reserve(block.end - block.begin);
     for (uint32_t at = block.begin; at < block.end; ++at) {
       Step& step = blocks_[index].steps.emplace_back(Prepare(block.begin, at, slots_.Of(program.op(at))));
       step.number = steps++;
       if (step.kind == Step::Kind::kCall && EntersCallee(block)) step.kind = Step::Kind::kUnknown;
-      step.is_divergent = divergent[index][at - block.begin];
+      step.is_divergent = blocks_[index].is_divergent[at - block.begin];
       step.modes = modes[index];
       modes[index].Step(program.op(at));
-      step.watch = std::max(interest(index, at), program.annotation(at).facts.empty() ? Watch::kNone : Watch::kIssue);
+      step.has_facts = !program.annotation(at).facts.empty();
+      step.watch = std::max(interest(index, at), step.has_facts ? Watch::kIssue : Watch::kNone);
       is_for_timing_ = is_for_timing_ || step.watch == Watch::kTiming;
     }
   }
   Solve();
   for (uint32_t index = 0; index < blocks_.size(); ++index) {
     std::erase_if(blocks_[index].steps, [&](const Step& step) { return !step.runs && step.watch == Watch::kNone; });
+    for (Step& step : blocks_[index].steps) {
+      if (step.runs && step.kind == Step::Kind::kCompute) step.rank = computing_steps_++;
+    }
   }
   used_.Add(kExecPair);
   used_.ForEach([&](int cell) {
@@ -224,10 +228,10 @@ bool LaneSlice::Back(Step& step, Live& live) {
       if (IsAboutResult(fact, op) == on_result) Use(fact.registers, 0, live);
     }
   };
-  if (step.watch != Watch::kNone) use_facts(true);
+  if (step.has_facts) use_facts(true);
   step.runs = BackOverResults(step, live) || step.runs;
   if (step.watch == Watch::kNone) return step.runs;
-  use_facts(false);
+  if (step.has_facts) use_facts(false);
   if (step.watch == Watch::kIssue) return true;
   Use(kExecPair, 0, live);
   if (step.watch == Watch::kTiming) {

@@ -40,9 +40,11 @@ struct Step {
 
   uint32_t at = 0;
   uint32_t number = 0;  // Unlike `at`, it tells the copies of a subroutine apart.
+  uint32_t rank = 0;    // Among the steps of its slice that compute.
   Kind kind = Kind::kUnknown;
   Watch watch = Watch::kNone;
   bool is_divergent = false;
+  bool has_facts = false;  // Of an assume=.
   PossibleModes modes = {};
   bool runs = false;     // Something uses what it does.
   uint32_t results = 0;  // Bit n is set if something uses operand n.
@@ -78,6 +80,7 @@ class LaneSlice {
   const SlicedBlock& operator[](uint32_t block) const { return blocks_[block]; }
   // The cells that it uses, by their index. The first stands for all others.
   const std::vector<int>& cells() const { return cells_; }
+  size_t computing_steps() const { return computing_steps_; }
   bool follows_loads() const { return follows_loads_; }
   size_t IndexOf(int cell) const { return indices_[static_cast<size_t>(cell)]; }
   // Before this step, or at the end of the block.
@@ -117,6 +120,7 @@ class LaneSlice {
   const Function& function_;
   bool follows_loads_;
   bool is_for_timing_ = false;
+  uint32_t computing_steps_ = 0;
   Slots slots_;
   std::vector<SlicedBlock> blocks_;
   std::vector<Live> live_in_;

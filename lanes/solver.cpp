@@ -1,7 +1,5 @@
 #include "lanes/solver.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -15,32 +13,55 @@ using enum Primitive;
 constexpr int kMostMoves = 120;
 constexpr int kMovesBeforeRestart = 30;
 
-// Operands come before the terms that use them.
-std::vector<uint32_t> Cone(const WaveValues& values, std::span<const Decision> decisions) {
-  absl::flat_hash_set<uint32_t> seen;
-  std::vector<Word> work;
-  for (const Decision& decision : decisions) work.push_back(decision.test);
-  while (!work.empty()) {
-    const Word word = work.back();
-    work.pop_back();
-    if (word.is_number() || !seen.insert(word.bits).second || values[word].kind != Node::Kind::kTerm) continue;
-    work.insert(work.end(), values[word].parts.begin(), values[word].parts.end());
+// The values that some decisions depend on, in the order of their ids. Operands come before the terms that use them.
+class Cone {
+ public:
+  Cone(const WaveValues& values, std::span<const Decision> decisions) : members_(values.size() / 64 + 1) {
+    std::vector<uint32_t> work;
+    const auto add = [&](Word word) {
+      const uint64_t bit = uint64_t{1} << word.bits % 64;
+      if (word.is_number() || (members_[word.bits / 64] & bit) != 0) return;
+      members_[word.bits / 64] |= bit;
+      work.push_back(word.bits);
+    };
+    for (const Decision& decision : decisions) add(decision.test);
+    while (!work.empty()) {
+      const Node& node = values[Word::Symbol(work.back())];
+      work.pop_back();
+      if (node.kind == Node::Kind::kTerm) std::ranges::for_each(node.parts, add);
+    }
+    members_before_.reserve(members_.size());
+    for (uint32_t index = 0; index < members_.size(); ++index) {
+      members_before_.push_back(static_cast<uint32_t>(ids_.size()));
+      for (uint64_t bits = members_[index]; bits != 0; bits &= bits - 1)
+        ids_.push_back(64 * index + static_cast<uint32_t>(std::countr_zero(bits)));
+    }
   }
-  std::vector<uint32_t> cone(seen.begin(), seen.end());
-  std::ranges::sort(cone);
-  return cone;
-}
+
+  const std::vector<uint32_t>& ids() const { return ids_; }
+  uint32_t IndexOf(uint32_t id) const {
+    const uint64_t lower = members_[id / 64] & ((uint64_t{1} << id % 64) - 1);
+    return members_before_[id / 64] + static_cast<uint32_t>(std::popcount(lower));
+  }
+
+ private:
+  std::vector<uint64_t> members_;  // A bit for each id.
+  std::vector<uint32_t> members_before_;
+  std::vector<uint32_t> ids_;
+};
 
 class Solver {
  public:
   Solver(const WaveValues& values, std::span<const Decision> decisions, const Witness& start)
-      : decisions_(decisions), ids_(Cone(values, decisions)), random_(ids_.size() + decisions.size()) {
+      : decisions_(decisions), cone_(values, decisions), random_(ids_.size() + decisions.size()) {
+    entries_.reserve(ids_.size());
+    now_.reserve(3 * ids_.size());
     for (const uint32_t id : ids_) {
       const Node& node = values[Word::Symbol(id)];
       Entry entry = {node.kind == Node::Kind::kInput, node.primitive, node.bits, {}};
       for (size_t index = 0; index < 3 && !entry.is_input; ++index) entry.operands[index] = IndexOf(node.parts[index]);
       entries_.push_back(entry);
-      const auto given = start.find(id);
+      const auto given = entry.is_input ? start.find(id) : start.end();
       now_.push_back(given == start.end() ? node.bits.value : given->second);
     }
     now_.insert(now_.end(), numbers_.begin(), numbers_.end());
@@ -89,7 +110,7 @@ class Solver {
 
   // Numbers lie after the entries.
   uint32_t IndexOf(Word word) {
-    if (!word.is_number()) return static_cast<uint32_t>(std::ranges::lower_bound(ids_, word.bits) - ids_.begin());
+    if (!word.is_number()) return cone_.IndexOf(word.bits);
     numbers_.push_back(word.bits);
     return static_cast<uint32_t>(ids_.size() + numbers_.size() - 1);
   }
@@ -203,7 +224,8 @@ class Solver {
   }
 
   std::span<const Decision> decisions_;
-  std::vector<uint32_t> ids_;
+  Cone cone_;
+  const std::vector<uint32_t>& ids_ = cone_.ids();
   Random random_;
   std::vector<Entry> entries_;
   std::vector<uint32_t> numbers_;
@@ -222,7 +244,8 @@ void Polish(const WaveValues& values, std::span<const Decision> decisions, Witne
 
 std::vector<Word> InputsOf(const WaveValues& values, std::span<const Decision> decisions) {
   std::vector<Word> inputs;
-  for (const uint32_t id : Cone(values, decisions)) {
+  const Cone cone(values, decisions);
+  for (const uint32_t id : cone.ids()) {
     if (values[Word::Symbol(id)].kind == Node::Kind::kInput) inputs.push_back(Word::Symbol(id));
   }
   return inputs;

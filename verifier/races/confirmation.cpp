@@ -13,6 +13,18 @@ namespace {
 // The later access, the earlier, and where a wait would order them.
 using RaceKey = std::tuple<uint32_t, uint32_t, uint32_t>;
 
+template <typename Key, typename Value>
+std::vector<std::pair<Key, Value>> InOrder(absl::flat_hash_map<Key, Value> map) {
+  std::vector<std::pair<const Key, Value>*> entries;
+  entries.reserve(map.size());
+  for (auto& entry : map) entries.push_back(&entry);
+  std::ranges::sort(entries, [](const auto* a, const auto* b) { return a->first < b->first; });
+  std::vector<std::pair<Key, Value>> ordered;
+  ordered.reserve(entries.size());
+  for (auto* entry : entries) ordered.emplace_back(entry->first, std::move(entry->second));
+  return ordered;
+}
+
 class Confirmer final : public WorkgroupRun {
  public:
   Confirmer(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice)
@@ -26,11 +38,11 @@ class Confirmer final : public WorkgroupRun {
   }
 
   // The path that has had the fewest like it goes first, so that no loop keeps the rest of the kernel from being run.
-  Confirmation Run() && {
+  Confirmation Run(bool must_be_exhaustive) && {
     WorkgroupState start = Start();
     start.signals.resize(waves_ * (waves_ + 2 * kBarrierCount + 1), kNowhere);
     Follow(std::move(start));
-    while (!waiting_.empty() && !IsSpent()) {
+    while (!waiting_.empty() && !IsSpent() && (is_exhaustive_ || !must_be_exhaustive)) {
       const WorkgroupState fork = std::move(waiting_.extract(waiting_.begin()).mapped());
       const uint32_t block = fork.Fork();
       if (polls_.may_wait[block] && slice_[block].branches) {
@@ -51,7 +63,8 @@ class Confirmer final : public WorkgroupRun {
     for (const auto& [pair, is_harmless] : harmless_) {
       if (is_harmless && is_exhaustive_ && !IsSpent()) result_.harmless.insert(pair);
     }
-    for (auto& [key, race] : races_) result_.races.push_back(std::move(race));
+    for (auto& [key, race] : InOrder(std::move(races_))) result_.races.push_back(std::move(race));
+    result_.exempted = {exempted_.begin(), exempted_.end()};
     return std::move(result_);
   }
 
@@ -255,7 +268,8 @@ class Confirmer final : public WorkgroupRun {
     const bool is_fact = exemption->is_fact != nullptr && exemption->is_fact(meeting);
     bool& is_harmless = harmless_.try_emplace(pair, true).first->second;
     is_harmless = is_harmless && is_fact;
-    if (!is_fact || !result_.exempted.contains(pair)) result_.exempted[pair] = exemption;
+    const Exemption*& kept = exempted_.try_emplace(pair, exemption).first->second;
+    if (!is_fact) kept = exemption;
     return true;
   }
 
@@ -289,8 +303,10 @@ class Confirmer final : public WorkgroupRun {
   // Once every wave has gone as far as it can, so that most is known of where each has been.
   void KeepLeads(const WorkgroupState& path) {
     absl::flat_hash_map<uint32_t, Usage> usage_by_read;
-    std::erase_if(leads_, [&](const auto& lead) { return IsIdle(path, lead.second, usage_by_read); });
     if (leads_.empty()) return;
+    auto leads = InOrder(std::exchange(leads_, {}));
+    std::erase_if(leads, [&](const auto& lead) { return IsIdle(path, lead.second, usage_by_read); });
+    if (leads.empty()) return;
     Witness witness = path.witness;
     Polish(values_, path.decisions.all(), witness);
     decltype(Race::arguments) arguments;
@@ -299,11 +315,12 @@ class Confirmer final : public WorkgroupRun {
         arguments.emplace_back(dispatch_.ArgumentName(values_[input].parts[0].bits),
                                static_cast<int32_t>(witness[input.bits]));
     }
-    for (auto& [key, lead] : std::exchange(leads_, {})) {
-      lead.race.arguments = arguments;
+    for (auto& [key, lead] : leads) {
       harmless_[std::minmax(lead.race.earlier.at, lead.race.later.at)] = false;
       const auto [kept, is_new] = races_.try_emplace(key.first, lead.race);
-      if (lead.race.limit < kept->second.limit) kept->second = lead.race;
+      if (!is_new && lead.race.limit >= kept->second.limit) continue;
+      kept->second = lead.race;
+      kept->second.arguments = arguments;
     }
   }
 
@@ -345,27 +362,36 @@ class Confirmer final : public WorkgroupRun {
   std::vector<Signalled> signals_;
   std::vector<Detail> details_;
   std::vector<Stage> stages_ = {{0, kNowhere}};
-  std::map<std::pair<RaceKey, Reading>, Lead> leads_;
+  absl::flat_hash_map<std::pair<RaceKey, Reading>, Lead> leads_;
+  absl::flat_hash_map<AccessPair, const Exemption*> exempted_;
   absl::flat_hash_map<AccessPair, bool> harmless_;  // False if that was ever in doubt.
   absl::flat_hash_map<std::pair<uint32_t, std::vector<uint32_t>>, Usage> usages_;
   bool is_exhaustive_ = true;
   std::deque<StoredData> data_{1};
   absl::flat_hash_map<Position, Visits> visits_;
   std::multimap<std::pair<int, uint32_t>, WorkgroupState> waiting_;
-  std::map<RaceKey, Race> races_;
+  absl::flat_hash_map<RaceKey, Race> races_;
   Confirmation result_;
 };
 
-}  // namespace
-
-Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& suspects) {
+// With the data of the stores that meet one another.
+LaneSlice& SliceFor(const RaceSubject& subject, const std::set<AccessPair>& suspects) {
   std::set<uint32_t> stores;
   for (const auto& [first, second] : suspects) {
     const auto writes = [&](uint32_t at) { return TouchOf(subject.program().op(at), at).use == AccessKind::kWrite; };
     if (writes(first) && writes(second)) stores.insert({first, second});
   }
-  LaneSlice slice = subject.Slice(stores);
-  return Confirmer(subject, dispatch, slice).Run();
+  return subject.Slice(stores);
+}
+
+}  // namespace
+
+Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& suspects) {
+  return Confirmer(subject, dispatch, SliceFor(subject, suspects)).Run(false);
+}
+
+bool AreHarmless(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& pairs) {
+  return std::ranges::includes(Confirmer(subject, dispatch, SliceFor(subject, pairs)).Run(true).harmless, pairs);
 }
 
 }  // namespace wavecnt::inline verifier

@@ -52,4 +52,7 @@ struct Confirmation {
 
 Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& suspects);
 
+// Whether all of these are among the `harmless`. It stops at the first sign that one is not.
+bool AreHarmless(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& pairs);
+
 }  // namespace wavecnt::inline verifier

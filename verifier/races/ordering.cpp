@@ -32,6 +32,12 @@ Touch TouchOf(const Operation& op, uint32_t at) {
   return touch;
 }
 
+void Ordering::Summary::Add(const Summary& other) {
+  hull = Around(hull, other.hull);
+  areas |= other.areas;
+  has_direct = has_direct || other.has_direct;
+}
+
 int Ordering::Younger(const Touch& touch, const Issued& issued) const {
   const Queue& queue = (*queues_)[kAccessEvents[touch.queue]];
   return queue.ordered() ? static_cast<int>(std::min<uint32_t>(issued[touch.queue] - touch.issued, queue.capacity)) : 0;
@@ -67,8 +73,8 @@ size_t Ordering::size() const {
 void Ordering::Issue(size_t wave, const Operation& op) {
   Member& member = waves_[wave];
   for (size_t queue = 0; queue < kAccessEvents.size(); ++queue) {
-    if (op.events.Has(kAccessEvents[queue]) || (*queues_)[kAccessEvents[queue]].in_order_with.HasAny(op.events))
-      ++member.issued[queue];
+    const Events counted = (*queues_)[kAccessEvents[queue]].in_order_with | Events{kAccessEvents[queue]};
+    member.issued[queue] += counted.HasAny(op.events) ? 1 : 0;
   }
 }
 
@@ -116,8 +122,8 @@ void Ordering::Pass(size_t wave, size_t barrier, WaveSet live) {
       }
       if (is_kept_by_all != 0) continue;
       std::erase_if(touches->all, [&](const Touch& touch) { return (touch.unaware & live) == 0; });
-      touches->hull = Touches().hull;
-      for (const Touch& touch : touches->all) touches->hull = Around(touches->hull, touch.bytes.hull);
+      touches->summary = {};
+      for (const Touch& touch : touches->all) touches->summary.Add(touch);
     }
   }
 }
@@ -125,7 +131,7 @@ void Ordering::Pass(size_t wave, size_t barrier, WaveSet live) {
 void Ordering::Append(const Touch& touch, size_t wave) {
   Touches& touches = touch.use == AccessKind::kRead ? waves_[wave].reads : waves_[wave].writes;
   touches.all.push_back(touch);
-  touches.hull = Around(touches.hull, touch.bytes.hull);
+  touches.summary.Add(touch);
   if (touches.all.size() <= 2 * touches.tidy_size + SearchLimits::kLikeAccesses) return;
   Tidy(touches);
   Thin(touches, wave);
@@ -182,6 +188,9 @@ bool Ordering::Absorb(Touch& kept, const Touch& other, size_t owner) const {
 // Of two that are alike, the later finishes no sooner.
 void Ordering::Tidy(Touches& touches) {
   std::vector<Touch>& all = touches.all;
+  touches.tidy_size = all.size();
+  const auto is_not_before = [](const Touch& a, const Touch& b) { return Identity(a) >= Identity(b); };
+  if (std::ranges::adjacent_find(all, is_not_before) == all.end()) return;
   std::ranges::reverse(all);
   std::ranges::stable_sort(all, {}, Identity);
   for (size_t index = all.size(); index-- > 1;) {
@@ -218,7 +227,7 @@ bool Ordering::Merge(const Ordering& other) {
         changed = is_new || Absorb(all[index], touch, wave) || changed;
       }
       std::ranges::inplace_merge(all, all.begin() + static_cast<ptrdiff_t>(own), {}, Identity);
-      touches->hull = Around(touches->hull, more->hull);
+      touches->summary.Add(more->summary);
     }
   }
   return changed;

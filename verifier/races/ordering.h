@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <vector>
 
 #include "lanes/footprints.h"
@@ -66,17 +67,23 @@ class Ordering {
   void Add(size_t wave, Touch touch, WaveSet live, const Conflict& conflict) {
     touch.issued = waves_[wave].issued[touch.queue];
     touch.unaware = touch.is_instant ? live & ~(1U << wave) : live;
+    const ByteRange hull = touch.bytes.hull;
+    const uint64_t areas = AreasOf(hull);
     for (size_t owner = 0; owner < waves_.size(); ++owner) {
       const Member& member = (owner == wave || others_ == nullptr ? this : others_)->waves_[owner];
-      for (const Touches* touches : {&member.writes, &member.reads}) {
-        const bool may_meet =
-            (touch.use != AccessKind::kRead || touches == &member.writes) && Meet(touches->hull, touch.bytes.hull);
-        for (size_t index = 0; may_meet && index < touches->all.size(); ++index) {
-          const Touch& earlier = touches->all[index];
-          if (Meet(earlier.bytes.hull, touch.bytes.hull) && AreUnordered(earlier, owner, touch, wave))
+      const auto meet_each = [&](const Touches& touches) {
+        const Summary& summary = touches.summary;
+        // A wave's own accesses keep their order, but for direct ones.
+        if ((summary.areas & areas) == 0 || !Meet(summary.hull, hull) ||
+            (owner == wave && !touch.is_direct && !summary.has_direct))
+          return;
+        for (const Touch& earlier : touches.all) {
+          if (Meet(earlier.bytes.hull, hull) && AreUnordered(earlier, owner, touch, wave))
             conflict(earlier, owner, touch);
         }
-      }
+      };
+      meet_each(member.writes);
+      if (touch.use != AccessKind::kRead) meet_each(member.reads);
     }
     Append(touch, wave);
   }
@@ -94,9 +101,18 @@ class Ordering {
   uint64_t Hash(bool is_of_all) const;
 
  private:
+  // Enough to tell that most accesses meet none of a list.
+  struct Summary {
+    ByteRange hull = {INT32_MAX, INT32_MIN};
+    uint64_t areas = 0;
+    bool has_direct = false;
+
+    void Add(const Summary& other);
+    void Add(const Touch& touch) { Add(Summary{touch.bytes.hull, AreasOf(touch.bytes.hull), touch.is_direct}); }
+  };
   struct Touches {
     std::vector<Touch> all;
-    ByteRange hull = {INT32_MAX, INT32_MIN};
+    Summary summary;
     size_t tidy_size = 0;
   };
   struct Member {
@@ -105,6 +121,12 @@ class Ordering {
     Issued issued = {};
   };
 
+  // A bit for each KiB that the range meets, modulo 64.
+  static uint64_t AreasOf(ByteRange range) {
+    const int first = range.begin >> 10;
+    const int count = ((range.end - 1) >> 10) - first + 1;
+    return count >= 64 ? UINT64_MAX : std::rotl((uint64_t{1} << count) - 1, first);
+  }
   static bool Meet(ByteRange a, ByteRange b) { return a.begin < b.end && b.begin < a.end; }
   bool AreUnordered(const Touch& earlier, size_t owner, const Touch& later, size_t wave) const;
   bool IsInFlight(const Touch& touch, size_t owner) const;

@@ -1,5 +1,6 @@
 #include "verifier/races/race_check.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -86,29 +87,25 @@ std::set<AccessPair> PairsOf(const Survey& survey) {
 class RaceSearch {
  public:
   RaceSearch(const Check& check, const RaceSubject& subject, const Dispatch& dispatch, AssumptionSet& assumptions)
-      : check_(check),
-        subject_(subject),
-        stated_(dispatch),
-        likely_(dispatch),
-        slice_(subject.Slice()),
-        assumptions_(assumptions) {}
+      : check_(check), subject_(subject), stated_(dispatch), likely_(dispatch), assumptions_(assumptions) {}
 
   // `verdict` starts with the mismatches that the text shows.
   void Run(bool seeks_races, bool pairs_barriers, RaceVerdict& verdict) {
     std::optional<Survey> proof;
-    if (assumptions_.empty()) proof = SurveyPaths(subject_, stated_.ForProof(), slice_);
+    if (assumptions_.empty()) proof = SurveyPaths(subject_, stated_.ForProof());
     const bool is_proven = proof && proof->assumptions.empty();
     // A proof may be unsure of lanes that the likeliest launch has active.
     const bool has_shown_all = is_proven && proof->doubts.empty() &&
                                (!stated_.MayBeSmaller() || (proof->suspects.empty() && proof->mismatches.empty()));
-    const Survey leads = has_shown_all ? *proof : SurveyLikelyLaunch(is_proven);
+    const Survey likely = has_shown_all ? Survey() : SurveyLikelyLaunch(is_proven);
+    const Survey& leads = has_shown_all ? *proof : likely;
     verdict.leads = leads.leads;
     if ((seeks_races && !leads.suspects.empty()) || (pairs_barriers && !leads.mismatches.empty()))
       shown_ = Confirm(subject_, likely_, leads.suspects);
     AddMismatches(is_proven ? &*proof : nullptr, verdict.findings);
     if (!seeks_races) return;
 
-    if (MayShowMoreInFirstWorkgroup(leads)) TryFirstWorkgroup();
+    if (MayShowMoreInFirstWorkgroup(leads)) TryFirstWorkgroup(leads);
     if (is_proven) {
       AssumeOfPairs(*proof, leads);
     } else {
@@ -128,33 +125,48 @@ class RaceSearch {
   Survey SurveyLikelyLaunch(bool is_proven) {
     if (stated_.shape_source() != ShapeSource::kStated && stated_.waves() > 2 && !is_proven) {
       likely_ = stated_.Smaller();
-      if (Survey survey = SurveyPaths(subject_, likely_, slice_); !survey.assumptions.empty()) return survey;
+      if (Survey survey = SurveyPaths(subject_, likely_); !survey.assumptions.empty()) return survey;
       likely_ = stated_;
     }
-    return SurveyPaths(subject_, likely_, slice_);
+    return SurveyPaths(subject_, likely_);
   }
 
   // Without those that have been shown to race, or to be exempt.
-  std::set<AccessPair> Unexplained(std::set<AccessPair> pairs) const {
-    for (const Race& race : shown_.races) pairs.erase(std::minmax(race.earlier.at, race.later.at));
-    for (const auto& [pair, exemption] : shown_.exempted) pairs.erase(pair);
-    return pairs;
+  std::set<AccessPair> Unexplained(const std::set<AccessPair>& pairs) const {
+    std::set<AccessPair> rest = NotShownToRace(pairs);
+    std::erase_if(rest, [&](AccessPair pair) { return shown_.exempted.contains(pair); });
+    return rest;
+  }
+
+  std::set<AccessPair> NotShownToRace(const std::set<AccessPair>& pairs) const {
+    absl::flat_hash_set<AccessPair> racing(shown_.races.size());
+    for (const Race& race : shown_.races) racing.insert(std::minmax(race.earlier.at, race.later.at));
+    std::set<AccessPair> rest;
+    for (const AccessPair& pair : pairs) {
+      if (!racing.contains(pair)) rest.insert(rest.end(), pair);
+    }
+    return rest;
   }
 
   // Whether the workgroup's id reaches an address, a mask or a branch, and something is left open.
   bool MayShowMoreInFirstWorkgroup(const Survey& leads) {
-    const auto is_id = [&](LiveCell cell) { return likely_.HoldsOpenId(slice_.cells()[cell.index]); };
+    LaneSlice& slice = subject_.Slice();
+    const auto is_id = [&](LiveCell cell) { return likely_.HoldsOpenId(slice.cells()[cell.index]); };
     const auto is_id_in_address = [&](LiveCell cell) { return is_id(cell) && cell.addressing != 0; };
-    const std::vector<LiveCell>& live = slice_.LiveAt(0, 0);
+    const std::vector<LiveCell>& live = slice.LiveAt(0, 0);
     if (leads.assumptions.Has(assumed::kAddress) && std::ranges::any_of(live, is_id_in_address)) return true;
     return std::ranges::any_of(live, is_id) &&
-           (leads.assumptions.Has(assumed::kWavesAgree) || !Unexplained(PairsOf(leads)).empty());
+           (leads.assumptions.Has(assumed::kWavesAgree) || !Unexplained(leads.suspects).empty() ||
+            !Unexplained(leads.doubts).empty());
   }
 
   // Every launch has workgroup 0, so a race that shows there is real. That none does says nothing of the others.
-  void TryFirstWorkgroup() {
+  void TryFirstWorkgroup(const Survey& leads) {
     const Dispatch first = likely_.InFirstWorkgroup();
-    const std::set<AccessPair> suspects = Unexplained(SurveyPaths(subject_, first, slice_).suspects);
+    // A survey that has left nothing open for any workgroup has the suspects of this one too.
+    const bool has_all = leads.assumptions.empty() && leads.doubts.empty();
+    const std::set<AccessPair> suspects =
+        has_all ? Unexplained(leads.suspects) : Unexplained(SurveyPaths(subject_, first).suspects);
     if (suspects.empty()) return;
     for (Race& race : Confirm(subject_, first, suspects).races) {
       const AccessPair pair = std::minmax(race.earlier.at, race.later.at);
@@ -186,16 +198,14 @@ class RaceSearch {
 
   // Those that may race, and have been shown neither to race nor to be harmless.
   std::set<AccessPair> OpenPairs(const Survey& survey) const {
-    std::set<AccessPair> open = PairsOf(survey);
+    std::set<AccessPair> open = NotShownToRace(survey.suspects);
+    open.merge(NotShownToRace(survey.doubts));
     std::set<uint32_t> producers;
-    for (const Race& race : shown_.races) {
-      open.erase(std::minmax(race.earlier.at, race.later.at));
-      producers.insert(race.earlier.at);
-    }
+    for (const Race& race : shown_.races) producers.insert(race.earlier.at);
     std::erase_if(open, [&](AccessPair pair) { return FollowsFromRace(pair, producers); });
     // What is harmless in the likeliest launch must be shown to be so in all.
     if (!open.empty() && assumptions_.empty() && std::ranges::includes(shown_.harmless, open) &&
-        std::ranges::includes(Confirm(subject_, stated_.ForProof(), open).harmless, open))
+        AreHarmless(subject_, stated_.ForProof(), open))
       return {};
     return open;
   }
@@ -266,7 +276,6 @@ class RaceSearch {
   const RaceSubject& subject_;
   const Dispatch& stated_;
   Dispatch likely_;
-  LaneSlice slice_;
   AssumptionSet& assumptions_;
   Confirmation shown_;
   std::set<AccessPair> shown_in_first_workgroup_;
@@ -283,8 +292,7 @@ std::optional<std::set<uint32_t>> AccessesThatMayRace(const Program& program, co
       !AssumptionsOfLaunch(function, dispatch).empty() || !UnseenAccesses(subject).empty() ||
       dispatch->has_given_arguments())
     return std::nullopt;
-  LaneSlice slice = subject.Slice();
-  const Survey proof = SurveyPaths(subject, dispatch->ForAnyGrid().ForProof(), slice);
+  const Survey proof = SurveyPaths(subject, dispatch->ForAnyGrid().ForProof());
   if (!proof.assumptions.empty() || !proof.mismatches.empty()) return std::nullopt;
   // A pair that meets already, if harmlessly, would hide a race that a looser wait makes, so it counts too.
   std::set<uint32_t> accesses;

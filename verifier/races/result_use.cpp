@@ -56,7 +56,7 @@ class ResultUse {
           instruction.transfer == Transfer::kUnknown)
         return true;
       modes.Step(op);
-      if (op.Writes(kExecPair)) held |= kExecHasChanged;
+      if (!op.IsMatrix() && op.Writes(kExecPair)) held |= kExecHasChanged;
       if (!op.touched.Meets(sketch)) continue;
       Held overwritten = 0;
       for (const Operand& operand : op.operands) {

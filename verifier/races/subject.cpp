@@ -123,7 +123,41 @@ bool RaceSubject::IsLandmark(const Block& block, uint32_t at) const {
   return IsAccess(op) || IsBarrier(op) || LeadsOutOfSight(block, at);
 }
 
-std::vector<uint32_t> RaceSubject::QuietFrom() const {
+const std::vector<uint32_t>& RaceSubject::QuietFrom() const {
+  if (quiet_from_.empty()) quiet_from_ = FindQuietPlaces();
+  return quiet_from_;
+}
+
+std::vector<bool> RaceSubject::BlocksBeforeWrites() const {
+  const std::vector<Block>& blocks = function_.blocks;
+  const auto may_write = [&](const Block& block, uint32_t at) {
+    const Operation& op = program_.op(at);
+    return IsLandmark(block, at) && (!op.IsLds() || TouchOf(op, at).use != AccessKind::kRead);
+  };
+  std::vector<uint32_t> work;
+  for (uint32_t index = 0; index < blocks.size(); ++index) {
+    uint32_t at = blocks[index].begin;
+    while (at < blocks[index].end && !may_write(blocks[index], at)) ++at;
+    if (at < blocks[index].end) work.push_back(index);
+  }
+  const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks);
+  std::vector<bool> is_before(blocks.size());
+  while (!work.empty()) {
+    const uint32_t index = work.back();
+    work.pop_back();
+    if (is_before[index]) continue;
+    is_before[index] = true;
+    work.insert(work.end(), predecessors[index].begin(), predecessors[index].end());
+  }
+  return is_before;
+}
+
+const LoopNest& RaceSubject::Loops() const {
+  if (!loops_) loops_.emplace(function_.blocks);
+  return *loops_;
+}
+
+std::vector<uint32_t> RaceSubject::FindQuietPlaces() const {
   const std::vector<Block>& blocks = function_.blocks;
   const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks);
   std::vector<uint32_t> quiet_from(blocks.size());
@@ -152,8 +186,9 @@ bool RaceSubject::Moves(const Operation& op, Counters counters) const {
          });
 }
 
-LaneSlice RaceSubject::Slice(const std::set<uint32_t>& stores) const {
-  const std::vector<uint32_t> quiet_from = QuietFrom();
+LaneSlice& RaceSubject::Slice(const std::set<uint32_t>& stores) const {
+  if (const auto found = slices_.find(stores); found != slices_.end()) return found->second;
+  const std::vector<uint32_t>& quiet_from = QuietFrom();
   const BusyProblem problem = {*this};
   std::vector<Counters> busy = Solve(function_.blocks, problem);
   const auto interest = [&](uint32_t block, uint32_t at) {
@@ -165,7 +200,7 @@ LaneSlice RaceSubject::Slice(const std::set<uint32_t>& stores) const {
       return stores.contains(at) ? Watch::kData : IsAccess(op) || IsBarrier(op) ? Watch::kAddresses : Watch::kIssue;
     return Moves(op, before) ? Watch::kIssue : Watch::kNone;
   };
-  return {program_, function_, interest, !stores.empty()};
+  return slices_.try_emplace(stores, program_, function_, interest, !stores.empty()).first->second;
 }
 
 }  // namespace wavecnt::inline verifier

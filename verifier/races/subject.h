@@ -1,10 +1,12 @@
 // One kernel with all that it calls, as the searches for races see it: which of its instructions they watch.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
 
+#include "analysis/loops.h"
 #include "lanes/dispatch.h"
 #include "lanes/footprints.h"
 #include "lanes/slice.h"
@@ -43,12 +45,16 @@ class RaceSubject {
   bool LeadsOutOfSight(const Block& block, uint32_t at) const;
 
   // For each block, the first instruction that no access, barrier or unseen code can follow; kNowhere if there is none.
-  std::vector<uint32_t> QuietFrom() const;
+  const std::vector<uint32_t>& QuietFrom() const;
+  // For each block, whether it or one after it has a barrier, or may do more to LDS than read it with ds_*.
+  std::vector<bool> BlocksBeforeWrites() const;
+  const LoopNest& Loops() const;
   // What orders the accesses, for as long as one can follow. `stores` are those whose data is wanted too.
-  LaneSlice Slice(const std::set<uint32_t>& stores = {}) const;
+  LaneSlice& Slice(const std::set<uint32_t>& stores = {}) const;
 
  private:
   void FindFlatAddresses();
+  std::vector<uint32_t> FindQuietPlaces() const;
   bool IsLandmark(const Block& block, uint32_t at) const;
   bool Moves(const Operation& op, Counters counters) const;
 
@@ -64,6 +70,10 @@ class RaceSubject {
   bool has_named_barriers_ = false;
   uint32_t doubtful_flat_access_ = kNowhere;
   uint32_t way_out_of_sight_ = kNowhere;
+  // The searches share these, which are worked out when the first asks.
+  mutable std::vector<uint32_t> quiet_from_;
+  mutable std::optional<LoopNest> loops_;
+  mutable std::map<std::set<uint32_t>, LaneSlice> slices_;
 };
 
 inline bool IsBarrier(const Operation& op) {

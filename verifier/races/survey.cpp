@@ -44,10 +44,16 @@ std::vector<bool> BlocksThatCanEnd(const std::vector<Block>& blocks) {
   });
 }
 
+std::set<AccessPair> Sorted(const absl::flat_hash_set<AccessPair>& pairs) {
+  std::vector<AccessPair> all(pairs.begin(), pairs.end());
+  std::ranges::sort(all);
+  return {all.begin(), all.end()};
+}
+
 class Surveyor final : public WorkgroupRun {
  public:
-  Surveyor(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice)
-      : WorkgroupRun(subject, dispatch, slice),
+  Surveyor(const RaceSubject& subject, const Dispatch& dispatch)
+      : WorkgroupRun(subject, dispatch, subject.Slice()),
         blocks_(subject.function().blocks),
         quiet_from_(subject.QuietFrom()),
         is_proof_(dispatch.is_for_proof()),
@@ -68,7 +74,7 @@ class Surveyor final : public WorkgroupRun {
       if (is_proof_ && MayPart(*fork)) {
         if (Part(*fork)) follow(std::move(*fork));
       } else {
-        TakeEachEdge(*fork, follow);
+        TakeEachEdge(*std::move(fork), follow);
       }
     }
     if (IsSpent()) {
@@ -80,6 +86,8 @@ class Surveyor final : public WorkgroupRun {
       unfinished_.push_back(0);
     }
     CountResolved();
+    survey_.suspects = Sorted(suspects_);
+    survey_.doubts = Sorted(doubts_);
     survey_.leads = std::move(lead_log_).Take();
     return std::move(survey_);
   }
@@ -122,14 +130,32 @@ class Surveyor final : public WorkgroupRun {
     const ForkRoom& room = !survey_.assumptions.empty() ? SearchLimits::kCursory
                            : IsPressed()                ? SearchLimits::kPressed
                                                         : SearchLimits::kAmple;
-    if (!forks.Add(path, room)) LeaveUnfinished(path);
+    if (HasNothingToShow(path) || !forks.Add(path, room)) LeaveUnfinished(path);
+  }
+
+  // A search that lacks an address can prove nothing, and where only reads are left it can suspect nothing. That is so
+  // of a table that is filled once, and then indexed by data.
+  bool HasNothingToShow(const WorkgroupState& path) {
+    if (is_proof_ || !survey_.assumptions.Has(assumed::kAddress)) return false;
+    if (is_before_write_.empty()) is_before_write_ = subject_.BlocksBeforeWrites();
+    const auto leads_to_write = [&](Edge edge) -> bool { return is_before_write_[edge.block]; };
+    for (size_t wave = 0; wave < path.waves.size(); ++wave) {
+      const RunningWave& running = path.waves[wave];
+      if (!path.ordering.writes(wave).empty()) return false;
+      if (running.status == Status::kEnded) continue;
+      if (running.status != Status::kAtFork || std::ranges::any_of(BlockOf(running.wave).successors, leads_to_write))
+        return false;
+    }
+    return true;
   }
 
   template <typename Follow>
-  void TakeEachEdge(const WorkgroupState& fork, const Follow& follow) {
-    for (size_t edge = 0; edge < blocks_[fork.Fork()].successors.size(); ++edge) {
+  void TakeEachEdge(WorkgroupState fork, const Follow& follow) {
+    const size_t edges = blocks_[fork.Fork()].successors.size();
+    for (size_t edge = 0; edge + 1 < edges; ++edge) {
       if (WorkgroupState path = fork; TakeEdge(path, edge)) follow(std::move(path));
     }
+    if (edges > 0 && TakeEdge(fork, edges - 1)) follow(std::move(fork));
   }
 
   // Whether the waves may be taken to agree on a wave's way from its fork. It is so of a way that is known.
@@ -235,7 +261,7 @@ class Surveyor final : public WorkgroupRun {
     while (std::optional<WorkgroupState> fork = IsOver() ? std::nullopt : forks.Next()) {
       const SlicedBlock& inner = slice_[fork->Fork()];
       if (!inner.branches || inner.join == start.join || depth == SearchLimits::kDeepestBranch) {
-        TakeEachEdge(*fork, follow);
+        TakeEachEdge(*std::move(fork), follow);
       } else if (std::optional<WorkgroupState> joined = Rejoin(std::move(*fork), depth + 1)) {
         follow(std::move(*joined));
       }
@@ -317,8 +343,10 @@ class Surveyor final : public WorkgroupRun {
 
   void OnConflict(const WorkgroupState& /*path*/, const Touch& earlier, size_t /*owner*/, const Touch& later,
                   size_t /*wave*/) override {
-    const bool is_certain = !footprints_.Overlap(earlier.bytes, later.bytes, true).empty();
-    (is_certain ? survey_.suspects : survey_.doubts).insert(std::minmax(earlier.at, later.at));
+    const auto is_sure = [](const Touch& touch) { return touch.bytes.certain == touch.bytes.possible; };
+    const bool is_certain =
+        (is_sure(earlier) && is_sure(later)) || !footprints_.Overlap(earlier.bytes, later.bytes, true).empty();
+    (is_certain ? suspects_ : doubts_).insert(std::minmax(earlier.at, later.at));
     if (earlier.stands_for_more) Note(assumed::kLimit, "the access", later.at, "meets too many others to try each");
   }
 
@@ -328,10 +356,13 @@ class Surveyor final : public WorkgroupRun {
   }
 
   const std::vector<Block>& blocks_;
-  std::vector<uint32_t> quiet_from_;
+  const std::vector<uint32_t>& quiet_from_;
+  std::vector<bool> is_before_write_;  // Empty until it is needed.
   bool is_proof_;
   LeadLog lead_log_;
   Survey survey_;
+  absl::flat_hash_set<AccessPair> suspects_;  // Most are met many times, and the survey's own sets are slower.
+  absl::flat_hash_set<AccessPair> doubts_;
   absl::flat_hash_map<uint32_t, bool> meets_no_barrier_;
   absl::flat_hash_set<uint32_t> unresolved_;
   std::vector<uint32_t> unfinished_;  // Blocks from which some state was not followed.
@@ -339,8 +370,6 @@ class Surveyor final : public WorkgroupRun {
 
 }  // namespace
 
-Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice) {
-  return Surveyor(subject, dispatch, slice).Run();
-}
+Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch) { return Surveyor(subject, dispatch).Run(); }
 
 }  // namespace wavecnt::inline verifier

@@ -26,6 +26,6 @@ struct Survey {
 };
 
 // It is a proof if `dispatch` is for one.
-Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch, LaneSlice& slice);
+Survey SurveyPaths(const RaceSubject& subject, const Dispatch& dispatch);
 
 }  // namespace wavecnt::inline verifier

@@ -19,7 +19,7 @@ WorkgroupRun::WorkgroupRun(const RaceSubject& subject, const Dispatch& dispatch,
       program_(subject.program()),
       dispatch_(dispatch),
       slice_(slice),
-      loops_(subject.function().blocks),
+      loops_(subject.Loops()),
       values_(program_.target.wave_size),
       executor_(values_, slice, dispatch),
       footprints_(executor_),
@@ -69,15 +69,14 @@ WorkgroupRun::Outcome WorkgroupRun::RunWave(WorkgroupState& path, size_t wave) {
       outcome = IsSpent() ? Outcome::kOver : LeaveBlock(path, wave);
     } else {
       const Step& step = steps[running.wave.step];
-      const bool has_facts = step.watch != Watch::kNone && !program_.annotation(step.at).facts.empty();
-      if (has_facts && !LearnFacts(path, wave, step.at, false)) return Deny(path, wave, step.at);
+      if (step.has_facts && !LearnFacts(path, wave, step.at, false)) return Deny(path, wave, step.at);
       if (step.watch != Watch::kNone) outcome = Observe(path, wave, step);
       if (outcome >= Outcome::kBlocked) return outcome;
       if (IsSpent()) return Outcome::kOver;
       if (step.runs) executor_.Execute(step, running.wave);
       if (step.kind == Step::Kind::kSetVskip)
         running.wave.skipping = SkippingOf(path, executor_.Skips(step, running.wave));
-      if (has_facts && !LearnFacts(path, wave, step.at, true)) return Deny(path, wave, step.at);
+      if (step.has_facts && !LearnFacts(path, wave, step.at, true)) return Deny(path, wave, step.at);
       ++running.wave.step;
     }
     ++running.steps;

@@ -75,7 +75,7 @@ class WorkgroupRun {
   const Program& program_;
   const Dispatch& dispatch_;
   LaneSlice& slice_;
-  LoopNest loops_;
+  const LoopNest& loops_;
   WaveValues values_;
   Executor executor_;
   Footprints footprints_;
