@@ -35,6 +35,9 @@ struct Check {
   // An `ignore=` says that a finding is not to be shown, and not that the padding near it is spare.
   bool heeds_ignores = true;
 
+  // Asked at the first sign of a finding. If it says so, the check is to be run again on fewer paths, and may stop.
+  std::function<bool()> will_be_repeated = {};
+
   bool TakesAsCured(const Finding& finding) const { return !will_be_cured || will_be_cured(finding); }
   // Whether the rule is on, and not silenced at this instruction.
   bool Wants(Rule rule, uint32_t instruction) const {

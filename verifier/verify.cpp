@@ -62,9 +62,13 @@ Findings RunRow(const CheckRow& row, FunctionAnalyses& analyses, const Selection
                  .openings = row.needs.Has(CheckNeed::kOpenings) ? &analyses.HazardOpenings() : nullptr};
   };
   Findings findings;
-  row.run(check_of(whole), analyses, findings);
+  Check on_every_path = check_of(whole);
+  bool has_stopped_early = false;
+  if (row.needs.Has(CheckNeed::kRunnablePaths))
+    on_every_path.will_be_repeated = [&] { return has_stopped_early = &analyses.RunnablePaths() != &whole; };
+  row.run(on_every_path, analyses, findings);
   // What is clean on every path is clean on those that can run, so most functions never pay for telling them apart.
-  if (findings.empty() || !row.needs.Has(CheckNeed::kRunnablePaths)) return findings;
+  if ((findings.empty() && !has_stopped_early) || !row.needs.Has(CheckNeed::kRunnablePaths)) return findings;
   const Function& runnable = analyses.RunnablePaths();
   if (&runnable != &whole) {
     findings.clear();
@@ -151,10 +155,16 @@ auto IdentityOf(const Finding& f) {
 
 // In address order. Where the paths to one fault differ in their evidence, the surest stands for it.
 Findings Distinct(Findings findings) {
-  std::ranges::stable_sort(findings, {}, [](const Finding& f) { return std::pair(IdentityOf(f), f.evidence); });
+  // A finding is too large to be moved about by a sort.
+  std::vector<std::tuple<decltype(IdentityOf(findings.front())), Evidence, size_t>> order;
+  order.reserve(findings.size());
+  for (const Finding& finding : findings) order.emplace_back(IdentityOf(finding), finding.evidence, order.size());
+  std::ranges::sort(order);
   Findings distinct;
-  for (Finding& finding : findings) {
-    if (distinct.empty() || IdentityOf(distinct.back()) != IdentityOf(finding)) {
+  distinct.reserve(findings.size());
+  for (const auto& [identity, evidence, index] : order) {
+    Finding& finding = findings[index];
+    if (distinct.empty() || IdentityOf(distinct.back()) != identity) {
       distinct.push_back(std::move(finding));
     } else if (!finding.Loosens() && finding.is_only_counted == distinct.back().is_only_counted) {
       // The same fault, reached through another caller, may need more. Two ways to loosen a wait do not add up.

@@ -25,7 +25,8 @@ class Walker : public Stepper {
   explicit Walker(const Check& check, Arguments&&... arguments)
       : Stepper(check, std::forward<Arguments>(arguments)...),
         function_(check.function),
-        found_(check.function.blocks.size()) {}
+        found_(check.function.blocks.size()),
+        gives_up_(check.will_be_repeated) {}
 
   // A block's last visit is the one with its final state, so only that one's findings are kept.
   void Transfer(const Block& block, Stepper::State& state) {
@@ -46,11 +47,11 @@ class Walker : public Stepper {
     for (Findings& found : found_) std::ranges::move(found, std::back_inserter(findings));
   }
 
-  // Asks `gives_up` at the first sign of a finding. If it says so, this returns false with nothing added.
-  bool RunUnless(std::function<bool()> gives_up, Findings& findings) {
+  // Asks `gives_up` at the first sign of a finding, in place of the check's own question. If it says so, nothing is
+  // added.
+  void RunUnless(std::function<bool()> gives_up, Findings& findings) {
     gives_up_ = std::move(gives_up);
     Run(findings);
-    return !has_given_up_;
   }
 
  private:

@@ -258,11 +258,12 @@ void Run(const Check& check, Probes* probes, Findings& findings) {
   std::optional<Walker<CounterStepper>> walker(std::in_place, check, probes, nullptr);
   // What is clean on all lanes is clean on some, so most functions never pay for telling them apart.
   std::optional<LaneMasks> lanes;
-  const auto can_tell_lanes_apart = [&] {
+  const auto gives_up = [&] {
     if (std::optional<LaneMasks> found = LaneMasks::Of(check.program, check.function)) lanes.emplace(*std::move(found));
-    return lanes.has_value();
+    return lanes || (check.will_be_repeated && check.will_be_repeated());
   };
-  if (!walker->RunUnless(can_tell_lanes_apart, findings)) {
+  walker->RunUnless(gives_up, findings);
+  if (lanes) {
     if (probes != nullptr) *probes = unanswered;
     walker.emplace(check, probes, &*lanes).Run(findings);
   }

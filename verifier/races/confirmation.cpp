@@ -287,7 +287,7 @@ class Confirmer final : public WorkgroupRun {
   // Most waves and paths take the same few routes.
   Usage UsageAlong(uint32_t read, std::vector<uint32_t> route) {
     const auto [found, is_new] = usages_.try_emplace({read, std::move(route)});
-    if (is_new) found->second = UsageOfResult(slice_, read, found->first.second, work_);
+    if (is_new) found->second = UsageOfResult(slice_, read, found->first.second, block_usages_, work_);
     return found->second;
   }
 
@@ -366,6 +366,7 @@ class Confirmer final : public WorkgroupRun {
   absl::flat_hash_map<AccessPair, const Exemption*> exempted_;
   absl::flat_hash_map<AccessPair, bool> harmless_;  // False if that was ever in doubt.
   absl::flat_hash_map<std::pair<uint32_t, std::vector<uint32_t>>, Usage> usages_;
+  BlockUsages block_usages_;
   bool is_exhaustive_ = true;
   std::deque<StoredData> data_{1};
   absl::flat_hash_map<Position, Visits> visits_;

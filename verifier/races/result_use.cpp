@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -35,17 +36,33 @@ bool FillsItsRegisters(const Operation& op) {
 
 class ResultUse {
  public:
-  ResultUse(const LaneSlice& slice, RegisterRange result, int64_t& work)
-      : slice_(slice), result_(result), work_(work) {}
+  ResultUse(const LaneSlice& slice, RegisterRange result, BlockUsages& blocks, int64_t& work)
+      : slice_(slice), result_(result), blocks_(blocks), work_(work) {}
 
   Usage usage() const { return usage_; }
 
-  // A write under a part of EXEC may leave some of the result.
+  // Returns whether it is used.
   bool Scan(uint32_t block, uint32_t from, Held& held) {
+    const Block& range = slice_.function().blocks[block];
+    work_ += (range.end - from) / 8;
+    if (from != range.begin) return ScanAnew(block, from, held);
+    const auto [found, is_new] = blocks_.known.try_emplace({block, std::bit_cast<uint32_t>(result_), held});
+    BlockUsages::Effect& effect = found->second;
+    if (is_new) {
+      ResultUse alone(slice_, result_, blocks_, work_);
+      effect.left = held;
+      effect.usage = alone.ScanAnew(block, from, effect.left) ? Usage::kUsed : alone.usage_;
+    }
+    held = effect.left;
+    usage_ = std::max(usage_, effect.usage);
+    return effect.usage == Usage::kUsed;
+  }
+
+  // A write under a part of EXEC may leave some of the result.
+  bool ScanAnew(uint32_t block, uint32_t from, Held& held) {
     RegisterSketch sketch;
     sketch.Add(result_);
     const Block& range = slice_.function().blocks[block];
-    work_ += (range.end - from) / 8;
     PossibleModes modes = slice_[block].modes;
     for (uint32_t at = range.begin; at < from && slice_.program().specials.Has(Special::kSetVskip); ++at)
       modes.Step(slice_.program().op(at));
@@ -97,16 +114,18 @@ class ResultUse {
  private:
   const LaneSlice& slice_;
   RegisterRange result_;
+  BlockUsages& blocks_;
   int64_t& work_;
   Usage usage_ = Usage::kNone;
 };
 
 }  // namespace
 
-Usage UsageOfResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, int64_t& work) {
+Usage UsageOfResult(const LaneSlice& slice, uint32_t read, std::span<const uint32_t> route, BlockUsages& blocks,
+                    int64_t& work) {
   const RegisterRange result = slice.program().op(read).Find(Role::kDestination);
   if (result.empty() || !slice.program().op(read).IsMemory()) return Usage::kUsed;
-  ResultUse use(slice, result, work);
+  ResultUse use(slice, result, blocks, work);
   Held held = (1U << result.count) - 1;
   for (size_t index = 0; index < route.size() && held != 0; ++index) {
     const uint32_t block = route[index];
