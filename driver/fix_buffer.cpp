@@ -4,6 +4,7 @@
 #include "driver/disassemble_buffer.h"
 #include "driver/launch_check.h"
 #include "driver/pricing.h"
+#include "driver/repair_faults.h"
 #include "driver/triton_cache.h"
 #include "kernel/binary/containers.h"
 #include "kernel/text/listing_reader.h"
@@ -12,6 +13,33 @@
 #include "verifier/fix/optimize.h"
 
 namespace wavecnt::inline driver {
+namespace {
+
+void RepairProgram(const Program& program, const std::vector<uint32_t>& functions, const Options& options,
+                   FixReport& report) {
+  const FixOptions with_tuning = {options.read, options.kernels.value_or("*"), options.RulesToFix()};
+  const FixOptions fix = {with_tuning.read, with_tuning.kernels, with_tuning.rules & kDefaultFixRules};
+  const Constraints constraints(program);
+  RepairedFaults repaired = RepairFaults(Draft(program, constraints, fix.read), fix, options);
+  Draft& draft = repaired.draft;
+  if (!kDefaultFixRules.HasAll(with_tuning.rules.rules)) {
+    const std::shared_ptr<ProgramAnalyses> untuned = draft.analyses();
+    report.gain = Optimize(draft, with_tuning, SimulatedCycles);
+    if (draft.analyses() != untuned) repaired.remaining = FaultsOfDraft(draft, fix);
+    std::string gain = GainIfPlain(*draft.analyses(), RequireFunctions(draft.program(), options), with_tuning.rules);
+    if (!gain.empty()) repaired.notes.push_back(std::move(gain));
+  }
+  const Fixed fixed = Finish(draft, std::move(repaired.remaining));
+  report.bytes = EncodeSource(fixed.file.text, fixed.file.encoding);
+  report.edits = fixed.edits;
+  report.remaining = MakeFileReport(program, functions, fixed.remaining);
+  report.new_places = fixed.new_places;
+  report.refusals = fixed.refusals;
+  std::ranges::move(repaired.refusals, std::back_inserter(report.refusals));
+  std::ranges::move(repaired.notes, std::back_inserter(report.remaining.notes));
+}
+
+}  // namespace
 
 absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options) {
   return AsStatus(input.path, [&] {
@@ -26,6 +54,7 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options) {
     if (!IsListing(file.text) && !SplitText(file).empty())
       throw InputError(input.path, 0,
                        "is a log, or several assembly files in one; fix-waits repairs each in a file of its own");
+    options.read.is_to_run = true;
     const Program program = ReadProgram(file, options.read);
     if (program.sources->format == Sources::Format::kListing)
       throw InputError(input.path, 0, "is a disassembly listing; fix-waits repairs text that assembles");
@@ -34,24 +63,7 @@ absl::StatusOr<FixReport> FixBuffer(const Buffer& input, Options options) {
     launch.Add(program, functions);
     launch.Finish();
     std::vector<std::string> shape_notes = CheckSearchedShape(program, functions);
-    const FixOptions fix_options = {options.read, options.kernels.value_or("*"), options.RulesToFix()};
-    Fixed fixed;
-    std::string gain_if_plain;
-    if (kDefaultFixRules.HasAll(fix_options.rules.rules)) {
-      fixed = FixWaits(program, fix_options);
-    } else {
-      Optimized optimized = Optimize(program, fix_options, SimulatedCycles);
-      fixed = std::move(optimized.fixed);
-      report.gain = optimized.gain;
-      ProgramAnalyses& result = *optimized.analyses;
-      gain_if_plain = GainIfPlain(result, RequireFunctions(result.program(), options), fix_options.rules);
-    }
-    report.bytes = EncodeSource(fixed.file.text, fixed.file.encoding);
-    report.edits = fixed.edits;
-    report.remaining = MakeFileReport(program, functions, fixed.remaining);
-    if (!gain_if_plain.empty()) report.remaining.notes.push_back(std::move(gain_if_plain));
-    report.new_places = fixed.new_places;
-    report.refusals = fixed.refusals;
+    RepairProgram(program, functions, options, report);
     std::ranges::move(shape_notes, std::back_inserter(report.remaining.notes));
     report.exit = ExitFor({report.remaining}, Severity::kWarning);
     return report;

@@ -64,6 +64,13 @@ void StoreFailOn(Options& options, const OptionValue& value) {
   }
 }
 
+void StoreAllow(Options& options, const OptionValue& value) {
+  if (value.text == "fences")
+    throw StatementError("takes barriers; fences are not supported yet, since no rule checks global memory");
+  RequireChoice("barriers", value.text);
+  options.allows_barriers = true;
+}
+
 void StoreOrder(Options& options, const OptionValue& value) {
   options.order = value.text == "risk" ? Order::kRisk : value.text == "line" ? Order::kLine : Order::kCost;
 }
@@ -138,7 +145,7 @@ constexpr EnumSet<Job> kTiming = {kSimulate, kDiff};
 constexpr EnumSet<Job> kRunning = kTiming | Only(kRun);
 constexpr EnumSet<Job> kLaunching = kChecking | kRunning;
 constexpr EnumSet<Job> kListingFindings = {kVerify, kRun};
-constexpr EnumSet<Job> kUsingData = {kRun, kDiff};
+constexpr EnumSet<Job> kUsingData = {kRun, kDiff, kFix};
 
 // A name has more than one row where its jobs differ in what it takes or means. The order is that of the help.
 constexpr auto kAll = std::to_array<OptionRow>({
@@ -194,6 +201,7 @@ constexpr auto kAll = std::to_array<OptionRow>({
      [](Options& job, Given value) { job.perf = IsOn(value); }},
     {"optimize", Only(kFix), kFlag, "", "Also remove and loosen what costs time, where the simulator says it pays",
      [](Options& job, Given value) { job.perf = IsOn(value); }},
+    {"allow", Only(kFix), kNames, "barriers", "Also insert these, where the result can be checked", StoreAllow},
     {"assume_plain", kChecking, kFlag, "",
      "For perf rules: no access without coherence bits is atomic or volatile, so waits may move further",
      [](Options& job, Given value) { job.assumes_plain = IsOn(value); }},

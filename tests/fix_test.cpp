@@ -182,6 +182,14 @@ TEST(FixTest, AFunctionsAnnotationSurvivesARepairBeforeIt) {
   EXPECT_TRUE(program.op(program.functions.back().entry()).Is(Special::kWait));
 }
 
+int RemovedByOptimizing(const Program& program, const CostFunction& cost) {
+  const FixOptions options = {.read = {}, .rules = kAllRules};
+  const Constraints constraints(program);
+  Draft draft(program, constraints, options.read);
+  Optimize(draft, options, cost);
+  return draft.edits().removed;
+}
+
 TEST(FixTest, ATrialThatCannotBeTimedNeverWins) {
   const Program program =
       Read(Source("gfx942", "ds_read_b32 v1, v0\ns_waitcnt lgkmcnt(0)\ns_waitcnt lgkmcnt(0)\ns_endpgm\n"));
@@ -189,7 +197,7 @@ TEST(FixTest, ATrialThatCannotBeTimedNeverWins) {
     const CostFunction cost = [&](const Program& tried, const std::vector<uint32_t>& functions, Load /*load*/) {
       return Cycles(functions.size(), tried.instructions.size() == program.instructions.size() ? 100 : once_edited);
     };
-    return Optimize(program, {.read = {}, .rules = kAllRules}, cost).fixed.edits.removed;
+    return RemovedByOptimizing(program, cost);
   };
   EXPECT_EQ(edits_with(std::nullopt), 0);
   EXPECT_GT(edits_with(99), 0);
@@ -203,7 +211,7 @@ TEST(FixTest, AGainWithManyWavesAloneIsTakenForLuck) {
       const int64_t moved = load.waves != 1 ? full : load.seed ? seeded : alone;
       return Cycles(functions.size(), tried.op(1).Is(Special::kWait) ? 100 : moved);
     };
-    return Optimize(program, {.read = {}, .rules = kAllRules}, cost).fixed.edits.removed > 0;
+    return RemovedByOptimizing(program, cost) > 0;
   };
   EXPECT_TRUE(is_changed(90, 95, 100));
   EXPECT_FALSE(is_changed(100, 100, 89));

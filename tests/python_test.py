@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
+import cures_test
 from black_box import ROOT, WAVECNT, BlackBoxTest
 from triton_cache import CODE, IR, write_entry
 
@@ -42,6 +43,11 @@ class PythonTest(BlackBoxTest):
             fixed = wavecnt.fix(FAULT.encode(encoding), mcpu="gfx942")
             self.assertEqual((fixed.text, fixed.data.decode(encoding)), (FAULT.replace("v_mov", "s_waitcnt lgkmcnt(0)\nv_mov"),) * 2)
         self.assertIn("ds_read_b32 v1, v0", wavecnt.disassemble(self.folder / "k.co"))
+
+    def test_a_barrier_is_offered_as_edits_and_inserted_if_allowed(self):
+        racy = cures_test.AllowTest.RACY
+        self.assertIn("s_barrier", wavecnt.verify(racy).findings[0].edits[0].text)
+        self.assertEqual([wavecnt.fix(racy, **options).text.count("s_barrier") for options in ({}, {"allow": ["barriers"]})], [0, 1])
 
     def test_results_are_the_programs_json(self):
         path = self.write("k.s", CODE.replace("s_waitcnt lgkmcnt(3)", "s_waitcnt lgkmcnt(4)"))

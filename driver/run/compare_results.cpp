@@ -333,7 +333,15 @@ ComparedResults ResultComparer::Compare(const FunctionPair& pair, const Options&
   return results;
 }
 
-ComparedResults ResultComparer::RunBoth(const Side& before, const Side& after, const Options& options) {
+ComparedResults ResultComparer::CompareOnAnyData(const Side& before, const Side& after, const Options& options) {
+  ComparedResults results = RunBoth(before, after, options);
+  if (results.kind != ResultKind::kUnknown || !results.was_run) return results;
+  instructions_ = 0;
+  return RunBoth(before, after, options, true);
+}
+
+ComparedResults ResultComparer::RunBoth(const Side& before, const Side& after, const Options& options,
+                                        bool on_integers) {
   const bool has_buffers = !options.data.buffers.empty();
   if (!has_buffers && (kernels_ == kMostComparedKernels || instructions_ > kMostComparedInstructions))
     return UnknownResults("too many kernels have changed to run them all; choose it with --kernel");
@@ -349,7 +357,9 @@ ComparedResults ResultComparer::RunBoth(const Side& before, const Side& after, c
     return UnknownResults(error.what());
   }
   has_used_buffers_ = has_used_buffers_ || has_buffers;
-  ResultTrial trial(before, after, options, TrialData(*parameters, given, options.max_memory), has_buffers);
+  TrialData data(*parameters, given, options.max_memory);
+  if (on_integers) data.MakeUpIntegers();
+  ResultTrial trial(before, after, options, std::move(data), has_buffers);
   ComparedResults results = trial.Run();
   if (!has_buffers) {
     ++kernels_;

@@ -14,11 +14,15 @@ class ResultComparer {
   // `options` are the kernel's own. Throws InputError or StatementError for a buffer that cannot be loaded.
   ComparedResults Compare(const FunctionPair& pair, const Options& options);
 
+  // For two versions that are known to differ. Where made-up floats show nothing, as in a kernel that reads counts
+  // from memory, it tries small integers.
+  ComparedResults CompareOnAnyData(const Side& before, const Side& after, const Options& options);
+
   // Throws StatementError if buffers were given, and fitted none of the kernels that were to run.
   void Finish() const;
 
  private:
-  ComparedResults RunBoth(const Side& before, const Side& after, const Options& options);
+  ComparedResults RunBoth(const Side& before, const Side& after, const Options& options, bool on_integers = false);
 
   size_t kernels_ = 0;
   uint64_t instructions_ = 0;

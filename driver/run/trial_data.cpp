@@ -104,6 +104,12 @@ void TrialData::MakeUpScalar(const KernelParameter& parameter) {
   made_up_.push_back("--arg " + parameter.key + text);
 }
 
+void TrialData::MakeUpIntegers() {
+  for (auto& [offset, pointer] : pointers_) {
+    if (pointer.type == nullptr && !pointer.data) pointer.type = FindElementType("u32");
+  }
+}
+
 void TrialData::Fill(uint32_t offset, int64_t first, std::span<uint8_t> bytes) {
   TrialPointer& pointer = pointers_.at(offset);
   const uint64_t seed = Mix(offset + 1) + static_cast<uint64_t>(first);

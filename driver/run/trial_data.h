@@ -29,6 +29,9 @@ class TrialData {
   // With what lies behind the pointer at `offset`, from the byte `first` on. That is a multiple of 8.
   void Fill(uint32_t offset, int64_t first, std::span<uint8_t> bytes);
 
+  // Made-up memory of no stated type then holds small integers, and not floats.
+  void MakeUpIntegers();
+
  private:
   void MakeUpScalar(const KernelParameter& parameter);
 

@@ -65,8 +65,10 @@ class DisassembleOptions(TypedDict, total=False):
 
 class FixOptions(TypedDict, total=False):
     name: str
+    allow: Names
     args: Mapping[Any, Any] | Names
     assume_plain: bool
+    buffers: Mapping[Any, Any] | Names
     define: Mapping[str, float | str] | Names
     defsym: Mapping[Any, int | str] | Names
     disable: Names
@@ -78,6 +80,7 @@ class FixOptions(TypedDict, total=False):
     launches: Path | Mapping[str, Any]
     lds: int
     mattr: Names
+    max_memory: int
     mcpu: str
     no_flat_is_global: bool
     only: Names

@@ -18,12 +18,8 @@ constexpr int kMostPasses = 40;
 
 class Optimizer {
  public:
-  Optimizer(const Program& input, const FixOptions& options, const CostFunction& cost)
-      : options_(options),
-        repair_options_(options),
-        cost_(cost),
-        constraints_(input),
-        best_(input, constraints_, options.read) {
+  Optimizer(Draft& draft, const FixOptions& options, const CostFunction& cost)
+      : options_(options), repair_options_(options), cost_(cost), best_(draft) {
     repair_options_.rules = options.rules & kDefaultFixRules;
     remaining_ = Repair(best_, repair_options_);
     const std::vector<uint32_t> functions = FunctionsMatching(best_.program(), options.kernels);
@@ -35,7 +31,7 @@ class Optimizer {
     }
   }
 
-  Optimized Run() && {
+  Gain Run() && {
     const bool is_sound =
         std::ranges::none_of(remaining_, [](const Finding& f) { return f.severity >= Severity::kWarning; });
     for (int pass = 0; is_sound && pass < kMostPasses && Pass(); ++pass) {
@@ -47,7 +43,7 @@ class Optimizer {
         gain.after.cycles[load] += standing.best.cycles[load];
       }
     }
-    return {Finish(best_, std::move(remaining_)), gain, best_.analyses()};
+    return gain;
   }
 
  private:
@@ -188,8 +184,7 @@ class Optimizer {
   const FixOptions& options_;
   FixOptions repair_options_;
   const CostFunction& cost_;
-  Constraints constraints_;
-  Draft best_;
+  Draft& best_;
   std::vector<Finding> remaining_;
   std::vector<uint32_t> functions_;
   std::vector<Standing> standings_;
@@ -198,8 +193,8 @@ class Optimizer {
 
 }  // namespace
 
-Optimized Optimize(const Program& input, const FixOptions& options, const CostFunction& cost) {
-  return Optimizer(input, options, cost).Run();
+Gain Optimize(Draft& draft, const FixOptions& options, const CostFunction& cost) {
+  return Optimizer(draft, options, cost).Run();
 }
 
 }  // namespace wavecnt::inline verifier

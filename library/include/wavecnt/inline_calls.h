@@ -81,6 +81,7 @@ class Call {
     for (const std::string& directory : options.include_directories) Set("include", directory);
     for (const std::string& name : options.enable) Set("enable", name);
     for (const std::string& name : options.disable) Set("disable", name);
+    for (const std::string& name : options.allow) Set("allow", name);
     for (const auto& [name, value] : options.more) Append(own_, "[" + Copy(name) + "," + Copy(value) + "]");
     Set("mcpu", options.mcpu);
     Set("mattr", options.mattr);
