@@ -32,6 +32,11 @@ RacePair PairInInput(const Draft& draft, const Finding& race) {
   return {std::min(earlier, later), std::max(earlier, later)};
 }
 
+BarrierPlace PlaceInInput(const Draft& draft, const Finding& race) {
+  const Edit& first = race.barriers.front();
+  return {draft.origin()[first.instruction], first.As<AddBarrier>()->is_after};
+}
+
 // What one kernel has been given.
 struct NewBarriers {
   uint32_t first_race = 0;  // An instruction of the input.
@@ -45,7 +50,7 @@ struct RepairAttempt {
   Draft draft;
   Findings remaining = {};
   std::map<uint32_t, NewBarriers> barriers = {};  // By kernel.
-  std::set<RacePair> tried = {};
+  std::set<BarrierPlace> tried = {};              // In the input.
   std::set<std::string> refusals = {};
 };
 
@@ -135,10 +140,11 @@ class FaultRepairer {
     if (draft.program().functions.size() != input_.program().functions.size()) return false;
     std::vector<Edit> edits;
     std::map<uint32_t, NewBarriers> barriers = attempt.barriers;
-    std::set<RacePair> tried = attempt.tried;
+    std::set<BarrierPlace> tried = attempt.tried;
     std::set<uint32_t> served;
     for (const Finding& race : races) {
-      if (race.barriers.empty() || served.contains(race.function) || tried.contains(PairInInput(draft, race))) continue;
+      if (race.barriers.empty() || served.contains(race.function) || tried.contains(PlaceInInput(draft, race)))
+        continue;
       const std::set<uint32_t> kernels = KernelsChangedBy(draft, race.barriers);
       const auto must_wait = [&](uint32_t kernel) {
         return served.contains(kernel) || closed_.contains(kernel) ||
@@ -149,7 +155,7 @@ class FaultRepairer {
         if (race.edits.empty()) attempt.refusals.insert(std::move(*objection));
         continue;
       }
-      tried.insert(PairInInput(draft, race));
+      tried.insert(PlaceInInput(draft, race));
       edits.insert(edits.end(), race.barriers.begin(), race.barriers.end());
       for (const uint32_t kernel : kernels) {
         served.insert(kernel);

@@ -96,8 +96,11 @@ EmulatedWorkgroup::Halt EmulatedWorkgroup::Run() {
 bool EmulatedWorkgroup::PausesBefore(const RunStep& step, EmulatedWave& wave) {
   if (!state_.lands_at_once() || std::exchange(wave.last_lds_use, step.lds_use) == step.lds_use) return false;
   wave.is_ahead = std::ranges::any_of(state_.waves, [&](const std::unique_ptr<EmulatedWave>& other) {
-    return other.get() != &wave && other->standing == Standing::kRuns && turn_lap_.first <= other->at &&
-           other->at <= turn_lap_.last;
+    // One that has taken another barrier may be in another copy of the loop.
+    const bool is_in_lap = other->signalled_at[kWorkgroupBarrier] == wave.signalled_at[kWorkgroupBarrier]
+                               ? turn_lap_.first <= other->at && other->at <= turn_lap_.last
+                               : turn_lap_.first != kNowhere;
+    return other.get() != &wave && other->standing == Standing::kRuns && is_in_lap;
   });
   return true;
 }

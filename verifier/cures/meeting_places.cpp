@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/graph.h"
+#include "verifier/cures/way_cuts.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -78,18 +79,18 @@ void MeetingPlaces::AddFork(uint32_t fork) {
   const uint32_t branch = graph_.blocks()[fork].end - 1;
   const BranchArms arms = ArmsOf(graph_, fork, agreement_.joins[fork]);
   if (BranchesOnExec(graph_.program().op(branch)) || std::ranges::binary_search(arms.blocks, fork)) {
-    for (const uint32_t block : arms.blocks) Mark(block, {Company::kSome, branch});
-    AddSkippable(arms.blocks, branch);
+    for (const uint32_t block : arms.blocks) Mark(block, {Company::kSome, branch, fork});
+    if (arms.has_barrier && !CountBarriers(graph_, agreement_, fork)) AddSkippable(arms.blocks, branch);
     return;
   }
   PairedWays ways = PairWays(graph_, agreement_, is_lds_ahead_, fork);
   for (const uint32_t block : arms.blocks)
-    Mark(block, {ways.skipped.contains(block) ? Company::kSome : Company::kCopies, branch});
+    Mark(block, {ways.skipped.contains(block) ? Company::kSome : Company::kCopies, branch, fork});
   for (CopyStage& stage : ways.stages) copies_.Add(std::move(stage));
   if (ways.unpaired.empty()) return;
   const std::vector<bool> is_unpaired = graph_.Reach(ways.unpaired);
   for (uint32_t block = 0; block < graph_.blocks().size(); ++block) {
-    if (is_unpaired[graph_.End(block)]) Mark(block, {Company::kUnpaired, branch});
+    if (is_unpaired[graph_.End(block)]) Mark(block, {Company::kUnpaired, branch, fork});
   }
   // Where one way has no barrier at all, it is plain which are skipped.
   const auto stops = [&](CodePoint point) {
@@ -106,6 +107,16 @@ bool MeetingPlaces::IsPlace(CodePoint point) const {
   const Instruction& beside = graph_.program().instructions[graph_.InstructionOf(point)];
   if (beside.is_fill || beside.inside_data || beside.makes_address) return false;
   return !graph_.IsEnd(point) || (beside.op->flow == Flow::kNext && !beside.is_data);
+}
+
+// Before a macro's first line, it stays out of the macro if it can.
+BarrierPlace MeetingPlaces::PlaceOf(CodePoint point) const {
+  const uint32_t at = graph_.InstructionOf(point);
+  if (graph_.IsEnd(point) || point == graph_.First(graph_.BlockOf(point))) return {at, graph_.IsEnd(point)};
+  const Instruction& before = graph_.program().instructions[at - 1];
+  const bool enters_macro = graph_.program().instructions[at].location.expansion != 0 && before.location.expansion == 0;
+  const bool can_follow = !before.is_data && !before.is_fill && !before.op->Is(Special::kClause);
+  return enters_macro && can_follow ? BarrierPlace{at - 1, true} : BarrierPlace{at, false};
 }
 
 std::vector<CodePoint> MeetingPlaces::PointsOf(BarrierPlace place) const {
@@ -127,7 +138,7 @@ std::optional<std::set<BarrierPlace>> MeetingPlaces::WithPartners(CodePoint poin
   std::vector<CodePoint> lonely;
   const auto choose = [&](CodePoint next) {
     if (chosen.contains(next)) return;
-    const BarrierPlace place = {graph_.InstructionOf(next), graph_.IsEnd(next)};
+    const BarrierPlace place = PlaceOf(next);
     places.insert(place);
     for (const CodePoint each : PointsOf(place)) {
       if (chosen.insert(each).second) lonely.push_back(each);
@@ -143,12 +154,25 @@ std::optional<std::set<BarrierPlace>> MeetingPlaces::WithPartners(CodePoint poin
   return copies_.AreBalanced(chosen) ? std::optional(std::move(places)) : std::nullopt;
 }
 
+std::optional<std::set<BarrierPlace>> MeetingPlaces::AcrossWays(CodePoint from, CodePoint to) const {
+  if (StandingOf(to).company != Company::kSome) return std::nullopt;
+  std::set<BarrierPlace> places;
+  for (const CodePoint point : CutAcrossWays(graph_, agreement_, StandingOf(to).fork, from, to))
+    places.insert(PlaceOf(point));
+  return !places.empty() && AllMeetAt(places) ? std::optional(std::move(places)) : std::nullopt;
+}
+
 bool MeetingPlaces::AllMeetAt(const std::set<BarrierPlace>& places) const {
   std::set<CodePoint> chosen;
   for (const BarrierPlace place : places) {
     for (const CodePoint point : PointsOf(place)) chosen.insert(point);
   }
-  return std::ranges::all_of(chosen, [&](CodePoint point) { return IsPlace(point); }) && copies_.AreBalanced(chosen);
+  const auto is_met = [&](CodePoint point) {
+    const Standing& standing = StandingOf(point);
+    return IsPlace(point) || (standing.company == Company::kSome && !StateAt(point).has_signalled &&
+                              CountBarriers(graph_, agreement_, standing.fork, chosen).has_value());
+  };
+  return std::ranges::all_of(chosen, is_met) && copies_.AreBalanced(chosen);
 }
 
 }  // namespace wavecnt::inline verifier

@@ -30,6 +30,7 @@ class MeetingPlaces {
   struct Standing {
     Company company = Company::kAll;
     uint32_t branch = kNowhere;  // The instruction that has parted the waves.
+    uint32_t fork = kNowhere;    // Its block.
   };
 
   explicit MeetingPlaces(const PointGraph& graph);
@@ -42,9 +43,12 @@ class MeetingPlaces {
 
   // Whether a barrier may stand there, if it has its partners.
   bool IsPlace(CodePoint point) const;
+  BarrierPlace PlaceOf(CodePoint point) const;
   std::vector<CodePoint> PointsOf(BarrierPlace place) const;
   // The place of the point and those of its partners. Nothing if not all waves would meet.
   std::optional<std::set<BarrierPlace>> WithPartners(CodePoint point) const;
+  // Between two points in the ways of one branch, as way_cuts.h finds them.
+  std::optional<std::set<BarrierPlace>> AcrossWays(CodePoint from, CodePoint to) const;
   bool AllMeetAt(const std::set<BarrierPlace>& places) const;
 
  private:

@@ -129,8 +129,10 @@ std::optional<std::set<BarrierPlace>> RaceCures::Choose(std::vector<CodePoint> g
   const PointGraph& graph = Graph();
   std::erase_if(gates, [&](CodePoint gate) { return !places.IsPlace(gate); });
   // Compilers leave their barriers where every lane is active.
-  std::ranges::stable_sort(
-      gates, {}, [&](CodePoint gate) { return std::pair(graph.DepthOf(gate), places.StateAt(gate).is_masked); });
+  std::ranges::stable_sort(gates, {}, [&](CodePoint gate) {
+    const bool is_in_macro = program_.instructions[places.PlaceOf(gate).instruction].location.expansion != 0;
+    return std::tuple(graph.DepthOf(gate), places.StateAt(gate).is_masked, is_in_macro);
+  });
   // Neighbours mostly fail alike, so the trials are spread.
   const size_t stride = gates.size() / kMostPlacesTried + 1;
   for (size_t index = 0; index < gates.size(); index += stride) {
@@ -234,6 +236,7 @@ BarrierAdvice RaceCures::OfMissingBarrier(const UnorderedAccesses& race) {
   for (const Passage& passage : passages) {
     if (std::ranges::any_of(passage.gates, [&](CodePoint gate) { return cut.contains(gate); })) continue;
     std::optional<std::set<BarrierPlace>> own = Choose({passage.gates.rbegin(), passage.gates.rend()});
+    if (!own) own = Places().AcrossWays(passage.from, passage.to);
     if (!own && race.iterations.value_or(0) != 0) {
       const std::vector<CodePoint> gates = GatesOfNextIteration(passage);
       own = Choose({gates.rbegin(), gates.rend()});
@@ -249,7 +252,7 @@ BarrierAdvice RaceCures::OfMissingBarrier(const UnorderedAccesses& race) {
   std::vector<uint32_t> producers = race.producers;
   producers.push_back(Graph().InstructionOf(named->from));
   const bool has_partners = std::ranges::any_of(
-      cut, [&](CodePoint point) { return Places().StandingOf(point).company == MeetingPlaces::Company::kCopies; });
+      cut, [&](CodePoint point) { return Places().StandingOf(point).company != MeetingPlaces::Company::kAll; });
   return {BarriersAt(places, producers),
           fmt::format("one belongs after {} and before {}{}", PlaceName(program_, Graph().InstructionOf(named->from)),
                       PlaceName(program_, Graph().InstructionOf(named->to)),
