@@ -44,8 +44,26 @@ void EmulatedWorkgroup::Start(uint64_t workgroup, uint64_t max_instructions, std
   number_ = workgroup;
   max_instructions_ = max_instructions;
   widest_lap_ = {};
+  progress_.Start();
   next_lap_reset_ = max_instructions / 2;
   state_.Start(workgroup, replayed);
+}
+
+// Whether the waves that can run have come from one barrier, and are in the kernel's own code.
+bool EmulatedWorkgroup::AreInOneCopy() const {
+  const EmulatedWave* first = nullptr;
+  for (const std::unique_ptr<EmulatedWave>& wave : state_.waves) {
+    if (wave->standing != Standing::kRuns) continue;
+    if (first == nullptr) first = wave.get();
+    if (!progress_.Covers(wave->at) || wave->signalled_at[kWorkgroupBarrier] != first->signalled_at[kWorkgroupBarrier])
+      return false;
+  }
+  return true;
+}
+
+bool EmulatedWorkgroup::IsBehind(const EmulatedWave& wave, const EmulatedWave& other) const {
+  if (wave.is_ahead != other.is_ahead) return other.is_ahead;
+  return progress_.IsBehind({wave.number, wave.at}, {other.number, other.at});
 }
 
 // Null if every wave that can run has polled, or if none can.
@@ -53,6 +71,7 @@ EmulatedWave* EmulatedWorkgroup::ChooseWave() {
   const Schedule& schedule = state_.schedule;
   EmulatedWave* chosen = nullptr;
   uint64_t best = UINT64_MAX;
+  const bool goes_by_loops = schedule.timing == RunTiming::kPlain && AreInOneCopy();
   for (const std::unique_ptr<EmulatedWave>& wave : state_.waves) {
     if (wave->standing != Standing::kRuns || wave->has_polled) continue;
     const uint64_t place = schedule.timing == RunTiming::kPlain    ? ProgressOf(*wave)
@@ -60,7 +79,9 @@ EmulatedWave* EmulatedWorkgroup::ChooseWave() {
                            : schedule.favours_last_wave            ? state_.waves.size() - wave->number
                                                                    : wave->number;
     const uint64_t rank = place | (wave->is_ahead ? uint64_t{1} << 63 : 0);
-    if (rank < best || (rank == best && schedule.favours_last_wave)) chosen = wave.get();
+    const bool is_first = chosen == nullptr || (goes_by_loops ? IsBehind(*wave, *chosen) : rank < best);
+    const bool is_level = !is_first && (goes_by_loops ? !IsBehind(*chosen, *wave) : rank == best);
+    if (is_first || (is_level && schedule.favours_last_wave)) chosen = wave.get();
     best = std::min(best, rank);
   }
   if (chosen != nullptr && chosen->is_ahead) {
@@ -94,7 +115,15 @@ EmulatedWorkgroup::Halt EmulatedWorkgroup::Run() {
 }
 
 bool EmulatedWorkgroup::PausesBefore(const RunStep& step, EmulatedWave& wave) {
-  if (!state_.lands_at_once() || std::exchange(wave.last_lds_use, step.lds_use) == step.lds_use) return false;
+  if (!state_.lands_at_once()) return false;
+  const bool turns = std::exchange(wave.last_lds_use, step.lds_use) != step.lds_use;
+  const bool has_lapped = progress_.TakeLap(wave.number);
+  if ((turns || has_lapped) && AreInOneCopy()) {
+    return turns || std::ranges::any_of(state_.waves, [&](const std::unique_ptr<EmulatedWave>& other) {
+             return other->standing == Standing::kRuns && !other->has_polled && IsBehind(*other, wave);
+           });
+  }
+  if (!turns) return false;
   wave.is_ahead = std::ranges::any_of(state_.waves, [&](const std::unique_ptr<EmulatedWave>& other) {
     // One that has taken another barrier may be in another copy of the loop.
     const bool is_in_lap = other->signalled_at[kWorkgroupBarrier] == wave.signalled_at[kWorkgroupBarrier]
@@ -146,6 +175,7 @@ inline void EmulatedWorkgroup::GoTo(uint32_t next, const RunStep& step, Emulated
     state_.faults.Stop(Rule::kUnchecked, step.at,
                        {.message = "the wave goes on from here to where there is no instruction"});
   wave.at = next;
+  progress_.Move(wave.number, step.at, next);
   ++state_.instructions;
   if (next > step.at) return;
   const Transfer transfer = state_.setup.program.instructions[step.at].transfer;

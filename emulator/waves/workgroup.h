@@ -1,11 +1,13 @@
 // Runs the waves of one workgroup, in the order that its schedule gives.
 //
 // The plain schedule keeps the waves in step, as an author pictures them: none turns from reading LDS to writing it, or
-// back, until those that are behind it in the code have caught up. The worst lets one wave run as far as it can.
+// back, or goes on to LDS in another iteration, until those that are behind it have caught up. The worst lets one wave
+// run as far as it can.
 #pragma once
 
 #include <functional>
 
+#include "emulator/waves/loop_progress.h"
 #include "emulator/waves/transfers.h"
 
 namespace wavecnt::inline emulator {
@@ -19,7 +21,9 @@ class EmulatedWorkgroup {
   };
 
   EmulatedWorkgroup(LaunchSetup& setup, GlobalView& view, const Schedule& schedule, Rules rules, FaultLog& log)
-      : state_(setup, view, schedule, rules, log), transfers_(state_) {}
+      : state_(setup, view, schedule, rules, log),
+        transfers_(state_),
+        progress_(setup.program.FunctionAround(setup.entry), setup.waves()) {}
 
   void Start(uint64_t workgroup, uint64_t max_instructions, std::span<const OvertakenReads> replayed);
   // Throws RunStopped, as the next does.
@@ -36,6 +40,8 @@ class EmulatedWorkgroup {
     uint32_t last = 0;
   };
 
+  bool AreInOneCopy() const;
+  bool IsBehind(const EmulatedWave& wave, const EmulatedWave& other) const;
   EmulatedWave* ChooseWave();
   void RunWave(EmulatedWave& wave);
   bool PausesBefore(const RunStep& step, EmulatedWave& wave);
@@ -48,6 +54,7 @@ class EmulatedWorkgroup {
 
   RunState state_;
   Transfers transfers_;
+  LoopProgress progress_;
   uint64_t number_ = 0;
   uint64_t max_instructions_ = 0;
   Lap turn_lap_;    // Around all that the present wave has made in its turn.
