@@ -114,7 +114,13 @@ void RunOtherSchedules(LaunchSetup& setup, const GlobalMemory::Contents& start, 
 }  // namespace
 
 RunOutcome RunKernel(const Program& program, const Function& kernel, const RunRequest& request) {
-  LaunchSetup setup(program, kernel, request.launch);
+  LoadedProgram loaded(program);
+  return RunKernel(loaded, kernel, request);
+}
+
+RunOutcome RunKernel(LoadedProgram& loaded, const Function& kernel, const RunRequest& request) {
+  const Program& program = loaded.program();
+  LaunchSetup setup(loaded, kernel, request.launch);
   const GlobalMemory::Contents start = setup.memory.Save();
   const PassRequest checked = {{},      request.rules,      request.max_instructions, request.threads,
                                nullptr, request.on_progress};

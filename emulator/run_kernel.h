@@ -18,6 +18,9 @@
 
 namespace wavecnt::inline emulator {
 
+class LdsCensus;
+class LoadedProgram;
+
 // Memory of the caller's that a pointer argument leads to. The run writes it in place. Two may overlap.
 struct BoundBuffer {
   std::string name;  // For messages.
@@ -49,6 +52,8 @@ struct KernelLaunch {
   std::vector<BoundBuffer> buffers;
   std::optional<MadeUpMemory> made_up;
   std::vector<GridPoint> sample;  // If it has any, only these workgroups run.
+  bool heeds_facts = false;       // The run stops where an `assume=` does not hold, since no real launch gets there.
+  LdsCensus* census = nullptr;    // It needs a single thread, as made-up memory does.
 };
 
 enum class RunTiming : uint8_t {
@@ -105,6 +110,7 @@ struct RunOutcome {
 // The program must have been read with `is_to_run`. Throws InputError for a launch that the hardware would refuse,
 // and for one past a limit on memory.
 RunOutcome RunKernel(const Program& program, const Function& kernel, const RunRequest& request);
+RunOutcome RunKernel(LoadedProgram& loaded, const Function& kernel, const RunRequest& request);
 
 // For each of the program's functions, LLVM's names of the opcodes in it that cannot be run.
 std::vector<std::vector<std::string>> FindUnrunnable(const Program& program);

@@ -22,6 +22,16 @@ void PutNumber(std::vector<uint8_t>& bytes, size_t offset, uint64_t value, size_
 
 uint64_t RoundedUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
+bool Satisfies(const Fact& fact, uint32_t word) {
+  using enum ScalarFunction;
+  const std::strong_ordering order = static_cast<int32_t>(word) <=> static_cast<int32_t>(fact.value);
+  const EnumSet<ScalarFunction> holding = std::is_lt(order) ? EnumSet<ScalarFunction>{kLess, kLessEqual, kNotEqual}
+                                          : std::is_gt(order)
+                                              ? EnumSet<ScalarFunction>{kGreater, kGreaterEqual, kNotEqual}
+                                              : EnumSet<ScalarFunction>{kEqual, kLessEqual, kGreaterEqual};
+  return holding.Has(fact.relation);
+}
+
 // A fragment with no descriptor is given its arguments in s[0:1], all its ids, and what compilers ask of MODE.
 Descriptor DescriptorToRun(const Function& kernel, const Target& target) {
   if (kernel.descriptor) return *kernel.descriptor;
@@ -35,18 +45,17 @@ Descriptor DescriptorToRun(const Function& kernel, const Target& target) {
 
 }  // namespace
 
-LaunchSetup::LaunchSetup(const Program& given_program, const Function& kernel, const KernelLaunch& given_launch)
-    : program(given_program),
+LaunchSetup::LaunchSetup(LoadedProgram& loaded, const Function& kernel, const KernelLaunch& given_launch)
+    : program(loaded.program()),
       target(program.target),
       launch(given_launch),
       descriptor(DescriptorToRun(kernel, target)),
-      queues(target, kernel.memory_ordered()),
-      image(program, kCodeAddress),
-      code(program, image, queues),
+      queues(loaded.QueuesOf(kernel)),
+      image(loaded.image()),
+      code(loaded.CodeOf(kernel)),
       memory(launch.made_up),
       entry(kernel.entry()),
-      name_(Demangled(kernel.name)),
-      code_bytes_(image.bytes().begin(), image.bytes().end()) {
+      kernel_(kernel) {
   const KernelMetadata* metadata = MetadataOf(program, kernel);
   CheckLaunch(metadata);
   if (const std::optional<uint64_t> address = EndOfPreloadHeader(program, kernel)) {
@@ -56,15 +65,16 @@ LaunchSetup::LaunchSetup(const Program& given_program, const Function& kernel, c
   scratch_bytes = static_cast<uint32_t>(
       RoundedUp(descriptor.scratch_bytes + (descriptor.has_dynamic_stack ? RunLimits::kStackBytes : 0), 4));
   SizeArguments(metadata);
+  for (const auto& [offset, byte] : launch.arguments) arguments_[offset] = byte;
   PlaceLds(metadata);
   if (!kernel.descriptor && launch.dynamic_lds_bytes == 0) lds_bytes = MostLdsBytes(target);
   if (metadata != nullptr) FillHiddenArguments(*metadata);
   FillPacket();
-  MapMemory();
+  MapMemory(loaded);
 }
 
 void LaunchSetup::Refuse(const std::string& reason) const {
-  throw InputError(program.path(), 0, fmt::format("{} cannot be run: {}", name_, reason));
+  throw InputError(program.path(), 0, fmt::format("{} cannot be run: {}", Demangled(kernel_.name), reason));
 }
 
 void LaunchSetup::CheckLaunch(const KernelMetadata* metadata) const {
@@ -110,7 +120,6 @@ void LaunchSetup::SizeArguments(const KernelMetadata* metadata) {
 // What is given for an argument that points to LDS is the size of its part, as in OpenCL.
 void LaunchSetup::PlaceLds(const KernelMetadata* metadata) {
   constexpr uint64_t kAlignment = 16;
-  for (const auto& [offset, byte] : launch.arguments) arguments_[offset] = byte;
   std::vector<uint32_t> pointers;
   for (size_t index = 0; metadata != nullptr && index < metadata->arguments.size(); ++index) {
     if (metadata->arguments[index].kind == "dynamic_shared_pointer")
@@ -170,8 +179,10 @@ void LaunchSetup::FillPacket() {
   PutNumber(queue_, 0x44, kScratchAperture, 4);
 }
 
-void LaunchSetup::MapMemory() {
-  memory.Add({"the code object", code_bytes_});
+void LaunchSetup::MapMemory(LoadedProgram& loaded) {
+  // A made-up launch is one of many, and a library's code is too large to be copied for each.
+  const size_t first_writable = launch.made_up ? image.first_writable() : 0;
+  memory.Add({"the code object", loaded.FreshBytes(first_writable), {}, first_writable});
   memory.Add({"the arguments", arguments_});
   memory.Add({"the dispatch packet", packet_});
   memory.Add({"the queue", queue_});
@@ -198,6 +209,13 @@ uint32_t LaunchSetup::ArgumentWord(uint32_t offset) const {
   uint32_t word = 0;
   if (uint64_t{offset} + sizeof(word) <= arguments_.size()) std::memcpy(&word, &arguments_[offset], sizeof(word));
   return word;
+}
+
+bool LaunchSetup::FactsHold(uint32_t at, const RegisterFile& registers) const {
+  return std::ranges::all_of(program.annotation(at).facts, [&](const Fact& fact) {
+    return Satisfies(
+        fact, fact.registers.empty() ? ArgumentWord(fact.argument_offset) : registers.scalar(fact.registers.first));
+  });
 }
 
 }  // namespace wavecnt::inline emulator

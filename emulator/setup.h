@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "emulator/code.h"
+#include "emulator/loaded_program.h"
 #include "emulator/memory/global_memory.h"
 #include "emulator/run_kernel.h"
 
@@ -19,7 +19,7 @@ class LaunchSetup {
   static constexpr size_t kFirstBufferRegion = 4;
 
   // Throws InputError.
-  LaunchSetup(const Program& given_program, const Function& kernel, const KernelLaunch& given_launch);
+  LaunchSetup(LoadedProgram& loaded, const Function& kernel, const KernelLaunch& given_launch);
 
   int threads() const { return launch.shape[0] * launch.shape[1] * launch.shape[2]; }
   size_t waves() const { return static_cast<size_t>((threads() + target.wave_size - 1) / target.wave_size); }
@@ -27,14 +27,16 @@ class LaunchSetup {
   GridPoint PlaceOf(uint64_t workgroup) const;
   // 0 past their end.
   uint32_t ArgumentWord(uint32_t offset) const;
+  // Whether what `assume=` states at the instruction holds for a wave that has just run it.
+  bool FactsHold(uint32_t at, const RegisterFile& registers) const;
 
   const Program& program;
   const Target& target;
   const KernelLaunch& launch;
   Descriptor descriptor;
-  QueueModel queues;
-  CodeImage image;
-  DecodedCode code;
+  const QueueModel& queues;
+  const CodeImage& image;
+  DecodedCode& code;
   GlobalMemory memory;
   std::vector<uint64_t> buffer_addresses;
   uint32_t entry = 0;
@@ -48,11 +50,10 @@ class LaunchSetup {
   void PlaceLds(const KernelMetadata* metadata);
   void FillHiddenArguments(const KernelMetadata& metadata);
   void FillPacket();
-  void MapMemory();
+  void MapMemory(LoadedProgram& loaded);
   int Dimensions() const;
 
-  std::string name_;
-  std::vector<uint8_t> code_bytes_;
+  const Function& kernel_;
   std::vector<uint8_t> arguments_;
   std::vector<uint8_t> packet_;
   std::vector<uint8_t> queue_;

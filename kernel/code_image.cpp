@@ -83,6 +83,7 @@ CodeImage::CodeImage(const Program& program, uint64_t base) : base_(base) {
     std::vector<ImageAnchor> anchors;
     LoadedObject loaded = program.is_binary() ? LoadBinary(program, base, anchors) : LoadText(program, base, anchors);
     bytes_ = std::move(loaded.bytes);
+    first_writable_ = loaded.first_writable;
     missing_symbols_ = std::move(loaded.missing_symbols);
     const size_t end = bytes_.size();
     offsets_ = PlaceInstructions(program, anchors, bytes_);

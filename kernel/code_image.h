@@ -17,6 +17,8 @@ class CodeImage {
 
   // Every section that is loaded, from `base` on, with its references filled in.
   const std::string& bytes() const { return bytes_; }
+  // No section that a kernel may write starts before this.
+  size_t first_writable() const { return std::min<size_t>(first_writable_, bytes_.size()); }
   // Where the instruction of that number lies among the bytes.
   uint64_t OffsetOf(uint32_t instruction) const { return offsets_[instruction]; }
   // The instruction that runs when control reaches this offset, or kNowhere.
@@ -35,6 +37,7 @@ class CodeImage {
 
   uint64_t base_;
   std::string bytes_;
+  uint64_t first_writable_ = 0;
   std::vector<uint32_t> offsets_;  // By instruction.
   uint64_t first_word_ = 0;
   std::vector<uint32_t> instruction_of_word_;  // From that word on.

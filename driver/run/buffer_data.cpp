@@ -8,6 +8,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "driver/run/made_up_data.h"
 #include "support/random.h"
 #include "support/scan.h"
 #include "support/stop_request.h"
@@ -93,7 +94,7 @@ NpyLayout FlatLayout(const ElementType* type, size_t bytes) {
 }  // namespace
 
 std::string SourcePathOf(const BufferSetting& setting) {
-  return setting.array || IsGeneratedSource(setting.source) ? "" : setting.source;
+  return setting.array || IsGeneratedSource(setting.source) || ParseMadeUpSource(setting.source) ? "" : setting.source;
 }
 
 BufferSetting ParseBufferSetting(std::string_view text) {
@@ -104,6 +105,7 @@ BufferSetting ParseBufferSetting(std::string_view text) {
         "'{}' does not give an argument memory, as a=a.npy, 16=zeros:4096 or b=random:f32:1024 does", text));
   }
   if (IsGeneratedSource(source)) ParseGeneratedSource(source);
+  ParseMadeUpSource(source);
   return {std::string(name), std::string(source)};
 }
 
@@ -136,6 +138,8 @@ BufferData BufferLoader::Load(const BufferSetting& setting, uint32_t offset) {
     data.layout = {FlatLayout(data.type, 0).dtype, generated.shape};
     data.owned.resize(bytes);
     if (generated.is_random) FillRandomly(*data.type, offset, data.owned);
+  } else if (ParseMadeUpSource(setting.source)) {
+    throw StatementError("is only for run; give a file, or zeros: or random: with a size");
   } else {
     try {
       data = ReadFile(setting.source);

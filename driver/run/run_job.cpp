@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "driver/run/fault_findings.h"
+#include "driver/run/made_up_data.h"
 #include "emulator/run_kernel.h"
-#include "kernel/argument_values.h"
 #include "verifier/margins/margins.h"
 #include "verifier/validity/validity_checks.h"
 
@@ -20,16 +21,13 @@ std::vector<std::string> LaunchWords(const PlannedRun& plan) {
                                     "--workgroup-size", fmt::format("{}", fmt::join(report.shape, ","))};
   const auto add = [&](const char* flag, std::string value) { words.insert(words.end(), {flag, std::move(value)}); };
   if (report.dynamic_lds_bytes > 0) add("--lds", std::to_string(report.dynamic_lds_bytes));
-  for (const ArgumentSetting& setting : plan.options.run.arguments) {
-    // Bits that were written in hexadecimal must not become a float.
-    const bool is_bits =
-        setting.form == ArgumentSetting::Form::kBits && setting.size == 0 && static_cast<int64_t>(setting.value) >= 0;
-    add("--arg", setting.name + "=" + (is_bits ? fmt::format("{:#x}", setting.value) : ArgumentValueText(setting)));
-  }
+  for (const ArgumentSetting& setting : plan.options.run.arguments) add("--arg", ArgumentOptionText(setting));
   for (const GivenBuffer& buffer : plan.arguments.buffers) {
     const BufferSetting& setting = buffer.setting;
     add("--buffer", setting.name + "=" + (setting.array ? setting.name + ".npy" : setting.source));
   }
+  for (const GivenBuffer& buffer : plan.made_up_buffers)
+    add("--buffer", buffer.setting.name + "=" + buffer.setting.source);
   if (report.seed) add("--seed", std::to_string(*report.seed));
   if (plan.options.run.worst_case) words.emplace_back("--worst-case");
   if (const std::optional<uint64_t>& most = plan.options.max_workgroup_instructions)
@@ -43,30 +41,6 @@ bool IsFaultShown(const PlannedRun& plan, const RunOutcome& outcome, const RunFa
          !plan.program->annotation(fault.instruction).ignored.rules.Has(fault.rule);
 }
 
-Finding FindingOfFault(const Program& program, uint32_t kernel, const RunFault& fault) {
-  const Function* owner = &program.functions[kernel];
-  if (!owner->Contains(fault.instruction) && program.FunctionAround(fault.instruction) != nullptr)
-    owner = program.FunctionAround(fault.instruction);
-  Finding finding = {.rule = fault.rule,
-                     .severity = fault.rule == Rule::kUnchecked ? Severity::kNote : Severity::kError,
-                     .function = static_cast<uint32_t>(owner - program.functions.data()),
-                     .instruction = fault.instruction,
-                     .producer = fault.producer,
-                     .registers = fault.registers,
-                     .message = fault.message,
-                     .producer_note = fault.producer_note};
-  if (!fault.cure.empty()) finding.CureWith(AddWait{fault.cure});
-  return finding;
-}
-
-// Empty where the workgroup makes no difference.
-std::string WorkgroupClause(const RunFault& fault, const GridPoint& grid) {
-  constexpr Rules kSameInEach = {Rule::kMissingWait, Rule::kUnsetRegister, Rule::kRegisterCount, Rule::kLaneRange};
-  if (grid == GridPoint{1, 1, 1} || kSameInEach.Has(fault.rule)) return "";
-  const size_t dimensions = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
-  return fmt::format(", in workgroup {}", fmt::join(std::span(fault.workgroup).first(dimensions), ","));
-}
-
 FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOutcome outcome) {
   for (const Finding& f : FaultsHiddenFromRuns(*plan.program, plan.program->functions[plan.function]))
     outcome.faults.push_back({f.rule, f.instruction, f.producer, f.registers, f.message, f.producer_note});
@@ -74,17 +48,14 @@ FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOut
   std::erase_if(outcome.faults, [&](const RunFault& fault) { return !IsFaultShown(plan, outcome, fault); });
   std::vector<Finding> findings;
   findings.reserve(outcome.faults.size());
-  for (const RunFault& fault : outcome.faults) findings.push_back(FindingOfFault(*plan.program, plan.function, fault));
+  const std::vector<std::string> launch = LaunchWords(plan);
+  for (const RunFault& fault : outcome.faults) {
+    findings.push_back(FindingOfFault(*plan.program, plan.function, fault, plan.report.grid));
+    findings.back().shown_by = {launch, fault.workgroup};
+  }
   ProgramAnalyses analyses(*plan.program);
   AddMargins(analyses, findings, plan.function);
   FileReport report = MakeFileReport(*plan.program, {plan.function}, findings);
-  const std::vector<std::string> launch = LaunchWords(plan);
-  for (size_t index = 0; index < findings.size(); ++index) {
-    std::string& message = report.findings[index].place.message;
-    message.insert(std::min(message.find("; "), message.size()),
-                   WorkgroupClause(outcome.faults[index], plan.report.grid));
-    report.findings[index].shown_by = {launch, outcome.faults[index].workgroup};
-  }
   ExecutionReport& run = report.run.emplace(plan.report);
   run.is_finished = outcome.is_finished;
   run.workgroups = outcome.workgroups;
@@ -140,6 +111,10 @@ absl::StatusOr<CompletedRun> RunPlanned(const PlannedRun& plan, const RunListene
       BufferData& data = completed.buffers.emplace_back(LoadGivenBuffer(buffer, loader));
       request.launch.buffers.push_back({buffer.pointer.key, buffer.pointer.offset, data.bytes()});
     }
+    std::map<uint32_t, MadeUpData> kinds;
+    for (const GivenBuffer& buffer : plan.made_up_buffers)
+      kinds[buffer.pointer.offset] = ParseMadeUpSource(buffer.setting.source).value_or(MadeUpData::kFloats);
+    if (!kinds.empty()) request.launch.made_up = MemoryOf(std::move(kinds));
     request.launch.shape = plan.report.shape;
     request.launch.grid = plan.report.grid;
     request.launch.dynamic_lds_bytes = plan.report.dynamic_lds_bytes;

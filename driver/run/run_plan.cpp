@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/launch_shape.h"
+#include "driver/run/made_up_data.h"
 #include "driver/simulate_buffer.h"
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
@@ -111,14 +112,22 @@ void BindPlannedRun(PlannedRun& run) {
   run.arguments = signature.Bind(run.options.run.arguments, run.options.data.buffers);
   for (const KernelParameter& parameter : run.arguments.missing)
     (parameter.is_pointer() ? run.report.null_pointers : run.report.zero_arguments).push_back(parameter.key);
-  const std::vector<GivenBuffer>& buffers = run.arguments.buffers;
+  std::vector<GivenBuffer>& buffers = run.arguments.buffers;
+  const auto is_made_up = [](const GivenBuffer& buffer) {
+    return ParseMadeUpSource(buffer.setting.source).has_value();
+  };
+  std::ranges::copy_if(buffers, std::back_inserter(run.made_up_buffers), is_made_up);
+  std::erase_if(buffers, is_made_up);
+  if (!run.made_up_buffers.empty() && (run.options.run.worst_case || run.options.run.seed))
+    run.report.defaults.emplace_back("made-up memory has no size, and is not compared between schedules");
   for (const SaveSetting& save : run.options.data.saves) {
     const std::string option = fmt::format("--save {}={}", save.name, save.path);
     const auto found = std::ranges::find(buffers, signature.OffsetOf(save.name, option),
                                          [](const GivenBuffer& buffer) { return buffer.pointer.offset; });
     if (found == buffers.end()) {
-      throw StatementError(fmt::format("{}: that argument has no memory; give it some, as --buffer {}=zeros:BYTES does",
-                                       option, save.name));
+      throw StatementError(
+          fmt::format("{}: that argument has no memory of a known size; give it some, as --buffer {}=zeros:BYTES does",
+                      option, save.name));
     }
     run.saves.push_back({static_cast<size_t>(found - buffers.begin()), save.path});
   }

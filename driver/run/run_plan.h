@@ -19,6 +19,7 @@ struct PlannedRun {
   uint32_t function = 0;
   Options options;
   GivenArguments arguments;
+  std::vector<GivenBuffer> made_up_buffers;  // They are not among those.
   std::vector<PlannedSave> saves;
   ExecutionReport report;  // What is known before it runs.
 };

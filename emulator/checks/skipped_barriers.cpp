@@ -17,7 +17,7 @@ void SkippedBarriers::Signal(size_t wave, uint32_t at) {
   Arrivals& member = members_[wave];
   ++member.count;
   member.at = at;
-  member.last_access = kNowhere;
+  member.last_access = member.last_global = kNowhere;
   member.taken.insert(at);
 }
 
@@ -34,6 +34,19 @@ void SkippedBarriers::Release() {
   for (Arrivals& member : members_) member.at = kNowhere;
 }
 
+std::optional<std::pair<uint32_t, std::string_view>> SkippedBarriers::Sequel(uint32_t barrier, const Arrivals& waiter,
+                                                                             uint32_t place, const Arrivals& skipper) {
+  if (place != kNowhere) {
+    if (waiter.taken.contains(place)) return {{place, "the barrier"}};
+  } else if (skipper.last_access != kNowhere && skipper.last_access >= barrier) {
+    return {{skipper.last_access, "use LDS"}};
+  } else if (skipper.last_global != kNowhere && skipper.last_global == waiter.last_global &&
+             skipper.last_global >= barrier) {
+    return {{skipper.last_global, "use global memory"}};
+  }
+  return std::nullopt;
+}
+
 void SkippedBarriers::Report(const Program& program, WorkgroupFaults& faults) const {
   for (const std::vector<uint32_t>& places : partings_) {
     for (size_t pair = 0; pair < places.size() * places.size(); ++pair) {
@@ -42,14 +55,14 @@ void SkippedBarriers::Report(const Program& program, WorkgroupFaults& faults) co
       const uint32_t barrier = places[waiter];
       if (barrier == kNowhere || barrier == places[skipper] || members_[waiter].count <= members_[skipper].count)
         continue;
-      const bool has_ended = places[skipper] == kNowhere;
-      const uint32_t later = has_ended ? members_[skipper].last_access : places[skipper];
-      if (later == kNowhere || (has_ended ? later < barrier : !members_[waiter].taken.contains(later))) continue;
+      const auto sequel = Sequel(barrier, members_[waiter], places[skipper], members_[skipper]);
+      if (!sequel) continue;
+      const uint32_t later = sequel->first;
       return faults.Report(Rule::kBarrierDivergence, barrier, [&] {
         return LoggedFault{
             {.producer = later,
              .message = fmt::format("wave {} waits at this barrier, and wave {} skips it and goes on to {} at {}",
-                                    waiter, skipper, has_ended ? "use LDS" : "the barrier", PlaceName(program, later)),
+                                    waiter, skipper, sequel->second, PlaceName(program, later)),
              .producer_note = fmt::format("wave {} gets here; it takes {} of the {} barriers that wave {} takes",
                                           skipper, members_[skipper].count, members_[waiter].count, waiter)}};
       });

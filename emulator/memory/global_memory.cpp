@@ -39,11 +39,12 @@ std::vector<uint64_t> GlobalMemory::Add(std::span<const BoundBuffer> buffers) {
   return addresses;
 }
 
-uint8_t* GlobalMemory::MadeUpByte(uint64_t address, bool is_written) {
+uint8_t* GlobalMemory::MadeUpBytes(uint64_t address, size_t count, bool is_written) {
   constexpr auto kPageBytes = static_cast<int64_t>(MadeUpMemory::kPageBytes);
   const Region* region = RegionAt(address);
   if (region == nullptr || !region->made_up_argument) return nullptr;
   const size_t within = address % MadeUpMemory::kPageBytes;
+  if (within + count > MadeUpMemory::kPageBytes) return nullptr;
   const MadeUpMemory::Place place = {*region->made_up_argument,
                                      (OffsetOf(address) - static_cast<int64_t>(within)) / kPageBytes};
   if (last_page_.second == nullptr || last_page_.first != place) {
@@ -52,7 +53,7 @@ uint8_t* GlobalMemory::MadeUpByte(uint64_t address, bool is_written) {
     if (is_new) made_up_->fill(place, page->second.bytes);
     last_page_ = {place, &page->second};
   }
-  if (is_written) last_page_.second->is_written.set(within);
+  for (size_t byte = within; is_written && byte < within + count; ++byte) last_page_.second->is_written.set(byte);
   return &last_page_.second->bytes[within];
 }
 
@@ -66,15 +67,19 @@ std::map<MadeUpMemory::Place, MadeUpMemory::Page> GlobalMemory::WrittenPages() c
 
 GlobalMemory::Contents GlobalMemory::Save() const {
   Contents contents = {{}, WrittenPages()};
-  for (const Region& region : regions_) contents.regions.emplace_back(region.bytes.begin(), region.bytes.end());
+  for (const Region& region : regions_) {
+    const std::span<const uint8_t> writable = region.bytes.subspan(region.first_writable);
+    contents.regions.emplace_back(writable.begin(), writable.end());
+  }
   return contents;
 }
 
 // What has not changed is not written, since the caller may have mapped it to be read only.
 void GlobalMemory::Restore(const Contents& contents) {
   for (size_t index = 0; index < regions_.size(); ++index) {
-    if (!std::ranges::equal(contents.regions[index], regions_[index].bytes))
-      std::ranges::copy(contents.regions[index], regions_[index].bytes.begin());
+    const std::span<uint8_t> writable = regions_[index].bytes.subspan(regions_[index].first_writable);
+    if (!std::ranges::equal(contents.regions[index], writable))
+      std::ranges::copy(contents.regions[index], writable.begin());
   }
   pages_ = contents.pages;
   last_page_ = {};
@@ -82,17 +87,12 @@ void GlobalMemory::Restore(const Contents& contents) {
 
 GlobalView::GlobalView(GlobalMemory& memory, bool is_shared) : memory_(memory) {
   for (const GlobalMemory::Region& region : memory.regions()) {
-    Window& window = windows_.emplace_back(Window{region.bytes.data(), region.bytes.size()});
+    Window& window = windows_.emplace_back(Window{region.bytes.data(), region.bytes.size(), region.first_writable});
     if (!is_shared) continue;
     // Pages that are never touched then cost nothing.
     window.uses.reset(static_cast<uint8_t*>(std::calloc(window.size / 4 + 1, 1)));
     if (window.uses == nullptr) throw std::bad_alloc();
   }
-}
-
-uint8_t* GlobalView::FindByte(uint64_t address, bool is_written) {
-  uint8_t* found = Find(address, 1, is_written);
-  return found != nullptr ? found : memory_.MadeUpByte(address, is_written);
 }
 
 bool GlobalView::HaveMet(std::span<const GlobalView* const> views) {

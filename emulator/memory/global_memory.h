@@ -25,11 +25,12 @@ class GlobalMemory {
     std::string name;
     std::span<uint8_t> bytes;
     std::optional<uint32_t> made_up_argument = {};  // It then has no end, and its pages are made when they are used.
+    size_t first_writable = 0;
   };
 
   // All that a run may change.
   struct Contents {
-    std::vector<std::vector<uint8_t>> regions;
+    std::vector<std::vector<uint8_t>> regions;  // The part of each that can be written.
     std::map<MadeUpMemory::Place, MadeUpMemory::Page> pages;
   };
 
@@ -49,8 +50,8 @@ class GlobalMemory {
     return static_cast<int64_t>((address & (2 * kStartInSlot - 1)) - kStartInSlot);
   }
 
-  // Null outside made-up memory, and past the limit on its pages. Only one thread may use made-up memory.
-  uint8_t* MadeUpByte(uint64_t address, bool is_written);
+  // Null unless they lie in one page of made-up memory, within the limit on those. Only one thread may use it.
+  uint8_t* MadeUpBytes(uint64_t address, size_t count, bool is_written);
   std::map<MadeUpMemory::Place, MadeUpMemory::Page> WrittenPages() const;
 
   Contents Save() const;
@@ -75,7 +76,7 @@ class GlobalView {
     // Null unless the bytes lie in it.
     uint8_t* Find(uint64_t address, size_t count, bool is_written) const {
       const uint64_t offset = address - start;
-      if (offset >= size || count > size - offset) return nullptr;
+      if (offset >= size || count > size - offset || (is_written && offset < first_writable)) return nullptr;
       for (uint64_t word = offset / 4; uses != nullptr && 4 * word < offset + count; ++word)
         uses[word] |= is_written ? kWritten : kRead;
       return bytes + offset;
@@ -85,20 +86,21 @@ class GlobalView {
     uint64_t size = 0;
     uint8_t* bytes = nullptr;
     uint8_t* uses = nullptr;
+    uint64_t first_writable = 0;
   };
 
   Reach ReachAround(uint64_t address) const {
     const uint64_t index = (address >> GlobalMemory::kSlotBits) - GlobalMemory::kFirstSlot;
     if (index >= windows_.size()) return {};
     const Window& window = windows_[index];
-    return {GlobalMemory::AddressOfRegion(index), window.size, window.bytes, window.uses.get()};
+    return {GlobalMemory::AddressOfRegion(index), window.size, window.bytes, window.uses.get(), window.first_writable};
   }
-  // Null unless the bytes lie together in a region.
+  // Null unless the bytes lie together in a region, or in a made-up page.
   uint8_t* Find(uint64_t address, size_t bytes, bool is_written) const {
-    return ReachAround(address).Find(address, bytes, is_written);
+    uint8_t* found = ReachAround(address).Find(address, bytes, is_written);
+    return found != nullptr ? found : memory_.MadeUpBytes(address, bytes, is_written);
   }
-  // The same for one byte, which may be a made-up one.
-  uint8_t* FindByte(uint64_t address, bool is_written);
+  uint8_t* FindByte(uint64_t address, bool is_written) const { return Find(address, 1, is_written); }
 
   // Whether one thread has written a word that another has touched, so that their timing may have shown.
   static bool HaveMet(std::span<const GlobalView* const> views);
@@ -110,6 +112,7 @@ class GlobalView {
   struct Window {
     uint8_t* bytes = nullptr;
     uint64_t size = 0;
+    uint64_t first_writable = 0;
     std::unique_ptr<uint8_t, decltype(&std::free)> uses = {nullptr, std::free};  // For each word.
   };
 

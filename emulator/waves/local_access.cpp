@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emulator/each_lane.h"
+#include "emulator/lds_census.h"
 
 namespace wavecnt::inline emulator {
 namespace {
@@ -142,6 +143,8 @@ void LocalTransfer::MoveInLds() {
   const bool reads = step_.lds_use == LdsUse::kRead;
   for (size_t part = 0; std::cmp_less(part, memory_.parts); ++part) {
     kept[part] = KeptInLds(part);
+    if (LdsCensus* census = workgroup_.setup.launch.census)
+      census->Add(step_.at, where_.lds, where_.in_lds[part], static_cast<uint32_t>(memory_.lds_bytes()), !reads);
     const bool writes = races && step_.lds_use == LdsUse::kWrite;
     const bool updates = races && step_.lds_use == LdsUse::kAtomic;
     const bool may_overlap = writes && races->Write(access_of(part), workgroup_.lds.bytes(), payload_);

@@ -66,6 +66,8 @@ void Transfers::FollowData(EmulatedWave& wave, const RunStep& step) {
 void Transfers::InGlobalMemory(EmulatedWave& wave, const RunStep& step) {
   const MemoryStep& memory = *step.memory;
   GlobalAccess access(workgroup_, wave, step, memory.bytes, where_);
+  if (workgroup_.skipped_barriers && !memory.is_scalar())
+    workgroup_.skipped_barriers->TouchGlobal(wave.number, step.at);
   if (step.op.Has(Trait::kLoad)) {
     access.Load(payload_, twins_);
     return NotePoll(wave, step);

@@ -126,6 +126,8 @@ class ObjectLoader {
     Charge(contents.size());
     loaded_.bytes.replace(offset, contents.size(), contents);
     offsets_[index] = offset;
+    if ((headers_[index].sh_flags & elf::SHF_WRITE) != 0)
+      loaded_.first_writable = std::min(loaded_.first_writable, offset);
   }
 
   // Its code already holds the distances between them.

@@ -16,6 +16,7 @@ inline constexpr uint64_t kMissingSymbolBytes = uint64_t{64} << 10;
 
 struct LoadedObject {
   std::string bytes;
+  uint64_t first_writable = UINT64_MAX;
   std::vector<uint64_t> code_sections;       // Their offsets, in the order in which a Program numbers them.
   std::vector<std::string> missing_symbols;  // In the order of their addresses.
 };

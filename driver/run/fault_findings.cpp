@@ -1,0 +1,44 @@
+#include "driver/run/fault_findings.h"
+
+#include <fmt/format.h>
+
+#include "kernel/argument_values.h"
+
+namespace wavecnt::inline driver {
+namespace {
+
+// Empty where the workgroup makes no difference.
+std::string WorkgroupClause(const RunFault& fault, const GridPoint& grid) {
+  constexpr Rules kSameInEach = {Rule::kMissingWait, Rule::kUnsetRegister, Rule::kRegisterCount, Rule::kLaneRange};
+  if (grid == GridPoint{1, 1, 1} || kSameInEach.Has(fault.rule)) return "";
+  const size_t dimensions = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
+  return fmt::format(", in workgroup {}", fmt::join(std::span(fault.workgroup).first(dimensions), ","));
+}
+
+}  // namespace
+
+Finding FindingOfFault(const Program& program, uint32_t kernel, const RunFault& fault, const GridPoint& grid) {
+  const Function* owner = &program.functions[kernel];
+  if (!owner->Contains(fault.instruction) && program.FunctionAround(fault.instruction) != nullptr)
+    owner = program.FunctionAround(fault.instruction);
+  Finding finding = {.rule = fault.rule,
+                     .severity = fault.rule == Rule::kUnchecked ? Severity::kNote : Severity::kError,
+                     .function = static_cast<uint32_t>(owner - program.functions.data()),
+                     .instruction = fault.instruction,
+                     .producer = fault.producer,
+                     .registers = fault.registers,
+                     .message = fault.message,
+                     .producer_note = fault.producer_note};
+  finding.message.insert(std::min(finding.message.find("; "), finding.message.size()), WorkgroupClause(fault, grid));
+  if (!fault.cure.empty()) finding.CureWith(AddWait{fault.cure});
+  return finding;
+}
+
+std::string ArgumentOptionText(const ArgumentSetting& setting) {
+  // Bits that were written in hexadecimal must not become a float.
+  const bool is_bits =
+      setting.form == ArgumentSetting::Form::kBits && setting.size == 0 && static_cast<int64_t>(setting.value) >= 0;
+  return setting.name + "=" + (is_bits ? fmt::format("{:#x}", setting.value) : ArgumentValueText(setting));
+}
+
+}  // namespace wavecnt::inline driver

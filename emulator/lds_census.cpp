@@ -1,0 +1,28 @@
+#include "emulator/lds_census.h"
+
+#include <algorithm>
+
+#include "emulator/each_lane.h"
+
+namespace wavecnt::inline emulator {
+
+void LdsCensus::Add(uint32_t at, LaneSet lanes, const LaneWords& addresses, uint32_t bytes, bool writes) {
+  Reach reach;
+  ForEachLane(lanes, [&](size_t lane) {
+    const uint32_t first = addresses[lane];
+    if (first >= most_bytes_) return;
+    const uint32_t end = std::min(first + bytes, most_bytes_);
+    reach = {std::min(reach.first, first), std::max(reach.end, end)};
+    for (uint32_t word = first / kWordBytes; word * kWordBytes < end; ++word) is_touched_[word] = 1;
+  });
+  if (reach.end == 0) return;
+  Reach& all = by_instruction_[at];
+  all = {std::min(all.first, reach.first), std::max(all.end, reach.end), writes};
+}
+
+uint32_t LdsCensus::BytesTouchedBelow(uint32_t end) const {
+  const auto words = static_cast<ptrdiff_t>((std::min(end, most_bytes_) + kWordBytes - 1) / kWordBytes);
+  return kWordBytes * static_cast<uint32_t>(std::count(is_touched_.begin(), is_touched_.begin() + words, 1));
+}
+
+}  // namespace wavecnt::inline emulator
