@@ -1,5 +1,6 @@
 #include "driver/find_faults.h"
 
+#include "driver/trials/trials.h"
 #include "driver/find_overflows.h"
 #include "verifier/margins/margins.h"
 
@@ -8,6 +9,7 @@ namespace wavecnt::inline driver {
 std::vector<Finding> FindFaults(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions,
                                 const Selection& rules, Workers& workers, Masked masked, LdsCoverage* coverage) {
   std::vector<Finding> findings = Verify(analyses, functions, rules, workers, masked, coverage);
+  TryLaunches(analyses, functions, rules, workers, findings, coverage);
   AddMargins(analyses, findings);
   std::ranges::move(FindOverflows(analyses.program(), functions, rules, workers), std::back_inserter(findings));
   return findings;

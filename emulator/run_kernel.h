@@ -53,6 +53,7 @@ struct KernelLaunch {
   std::optional<MadeUpMemory> made_up;
   std::vector<GridPoint> sample;  // If it has any, only these workgroups run.
   bool heeds_facts = false;       // The run stops where an `assume=` does not hold, since no real launch gets there.
+  bool stops_at_overrun = false;  // ... and at the first write past the end of LDS.
   LdsCensus* census = nullptr;    // It needs a single thread, as made-up memory does.
 };
 
@@ -78,6 +79,9 @@ struct RunRequest {
   std::function<void(const RunProgress&)> on_progress = {};  // Called often, by one thread at a time.
 };
 
+// Why nothing orders two accesses to LDS.
+enum class RaceCause : uint8_t { kNoRace, kNoBarrier, kInFlightAtBarrier, kOwnInFlight, kOneInstruction };
+
 // The first time that a rule was broken at an instruction, in the order of the workgroups.
 struct RunFault {
   Rule rule = Rule::kUnchecked;
@@ -88,6 +92,7 @@ struct RunFault {
   std::string producer_note = {};
   GridPoint workgroup = {};
   Waits cure = {};  // Where a wait just before the instruction is one.
+  RaceCause race = RaceCause::kNoRace;
 };
 
 // How one buffer differs from what the plain schedule leaves in it.

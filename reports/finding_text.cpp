@@ -1,5 +1,7 @@
 #include "reports/finding_text.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -49,6 +51,20 @@ std::string Excerpt(const ReportedFinding& finding, bool colour) {
 std::string Line(const std::string& where, Ink ink, std::string_view kind, const std::string& message, bool colour) {
   return fmt::format("{} {} {}\n", Paint(colour, Ink::kBold, Printable(where) + ":"),
                      Paint(colour, ink, fmt::format("{}:", kind)), Printable(message));
+}
+
+// A kernel's or an argument's name may hold anything.
+std::string ShellWords(const std::vector<std::string>& words) {
+  const auto is_plain = [](char letter) {
+    return absl::ascii_isalnum(static_cast<unsigned char>(letter)) ||
+           std::string_view("_-=:,./+").find(letter) != std::string_view::npos;
+  };
+  std::string line;
+  for (const std::string& word : words) {
+    if (!line.empty()) line += ' ';
+    line += std::ranges::all_of(word, is_plain) ? word : "'" + absl::StrReplaceAll(word, {{"'", "'\\''"}}) + "'";
+  }
+  return line;
 }
 
 // In a macro, it is the use that tells one finding from another.
@@ -116,6 +132,11 @@ std::string FindingText(const ReportedFinding& finding, bool colour) {
     text +=
         note(Where(*producer), producer->message + (producer->is_decoded ? " (" + producer->instruction + ")" : ""));
     add_source(*producer);
+  }
+  if (finding.shown_by && !finding.shown_by->made_up.empty()) {
+    text += note(finding.place.path,
+                 fmt::format("it shows in a run for which these were made up: {}; to repeat it, give `wavecnt run` {}",
+                             finding.shown_by->made_up, ShellWords(finding.shown_by->options)));
   }
   if (finding.margin_cycles) text += note(Where(finding.place), MarginMessage(finding.rule, *finding.margin_cycles));
   for (size_t index = 0; index < std::min(finding.help.size(), kMostHelpLines); ++index) {

@@ -15,6 +15,8 @@ std::string_view NounOf(const Program& program, Stamp access, LdsUse use) {
   return use == LdsUse::kRead ? "read" : use == LdsUse::kWrite ? "write" : "atomic";
 }
 
+uint32_t ReplayKey(uint32_t address, Stamp read) { return address << 8 | static_cast<uint32_t>(read.slot()); }
+
 bool ExcusesLaterWrite(LdsRole role, LdsUse use) {
   return role == LdsRole::kPoll || (role == LdsRole::kPeek && use == LdsUse::kAtomic);
 }
@@ -35,7 +37,10 @@ LoggedFault DescribeRace(const Program& program, const Clash& clash, Stamp later
   return {{.producer = earlier.at(),
            .message = fmt::format("wave {} {} LDS at {:#x}, {}", later.wave(),
                                   use == LdsUse::kRead ? "reads" : "writes", clash.address, lack),
-           .producer_note = fmt::format("wave {}'s {} is here", earlier.wave(), noun)},
+           .producer_note = fmt::format("wave {}'s {} is here", earlier.wave(), noun),
+           .race = is_own          ? RaceCause::kOwnInFlight
+                   : was_in_flight ? RaceCause::kInFlightAtBarrier
+                                   : RaceCause::kNoBarrier},
           cause};
 }
 
@@ -58,8 +63,27 @@ void LdsRaces::Start(std::span<const OvertakenReads> replayed) {
   overtaken_pairs_.clear();
   replayed_.clear();
   for (const OvertakenReads& reads : replayed) {
-    for (uint32_t byte = 0; byte < reads.clash.bytes; ++byte) replayed_[reads.clash.address + byte].push_back(&reads);
+    for (uint32_t byte = 0; byte < reads.clash.bytes; ++byte)
+      replayed_[ReplayKey(reads.clash.address + byte, reads.clash.earlier)].push_back({&reads, &reads});
   }
+  for (auto& [key, all] : replayed_) {
+    for (size_t index = all.size() - 1; index > 0; --index) {
+      if (all[index].widest->clash.first_unknown < all[index - 1].widest->clash.first_unknown)
+        all[index - 1].widest = all[index].widest;
+    }
+  }
+}
+
+const OvertakenReads* LdsRaces::FindReplayed(uint32_t address, Stamp read) const {
+  const auto all = replayed_.find(ReplayKey(address, read));
+  if (all == replayed_.end()) return nullptr;
+  const auto next = std::ranges::partition_point(
+      all->second, [&](const Replayed& one) { return one.reads->write.number() <= read.number(); });
+  if (next == all->second.end()) return nullptr;
+  for (const OvertakenReads* reads : {next->reads, next->widest}) {
+    if (reads->clash.first_unknown <= read.number()) return reads;
+  }
+  return nullptr;
 }
 
 std::vector<OvertakenReads> LdsRaces::TakeOvertaken() {
@@ -115,19 +139,13 @@ void LdsRaces::DoubtReplayed(const LocalAccess& access, const Payload& read, Pay
   const Stamp own = FromStart(stamp_);
   std::optional<LdsRole> role;
   if (step_->memory->is_direct()) role = LdsRole::kData;
-  const auto covers = [&](const OvertakenReads* reads) {
-    return reads->clash.earlier.slot() == own.slot() && reads->clash.first_unknown <= own.number() &&
-           own.number() < reads->write.number();
-  };
   ForEachLane(access.lanes, [&](size_t lane) {
     for (uint32_t byte = 0; std::cmp_less(byte, access.bytes); ++byte) {
-      const auto all = replayed_.find(access.addresses[lane] + byte);
-      if (all == replayed_.end()) continue;
-      const auto found = std::ranges::find_if(all->second, covers);
-      if (found == all->second.end()) continue;
+      const OvertakenReads* found = FindReplayed(access.addresses[lane] + byte, own);
+      if (found == nullptr) continue;
       if (!role) role = roles_.OfRead({*step_, own.wave(), access, lane}, before_.data(), true);
-      if (ExcusesLaterWrite(*role, (*found)->write_use)) continue;
-      OvertakenReads reads = **found;
+      if (ExcusesLaterWrite(*role, found->write_use)) continue;
+      OvertakenReads reads = *found;
       reads.clash.earlier = own;
       const DoubtId doubt = faults_.Doubt(Rule::kLdsRace, reads.write.at(), own.at(), [&program = program_, reads] {
         return DescribeRace(program, reads.clash, reads.write, reads.write_use, reads.barrier);
@@ -227,7 +245,8 @@ void LdsRaces::DoubtOverwrittenLanes(const LocalAccess& access, const Payload& d
       const auto word = [lane, wave = stamp_.wave(), first = access.addresses[lane]] {
         return LoggedFault{
             {.message = fmt::format("lane {} of wave {} writes LDS at {:#x}, where another lane writes another value",
-                                    lane, wave, first)}};
+                                    lane, wave, first),
+             .race = RaceCause::kOneInstruction}};
       };
       lds.Doubt(address, lost, faults_.Doubt(Rule::kLdsRace, stamp_.at(), kNowhere, word));
     }

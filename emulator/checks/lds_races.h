@@ -54,6 +54,13 @@ class LdsRaces {
   void Pass(size_t wave, size_t barrier, uint32_t at);
 
  private:
+  struct Replayed {
+    const OvertakenReads* reads;
+    const OvertakenReads* widest;  // Of these and the later ones, those that reach furthest back.
+  };
+
+  // The first write that may overtake this read of the byte, or null.
+  const OvertakenReads* FindReplayed(uint32_t address, Stamp read) const;
   void DoubtReplayed(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
   bool Unlocks(const LocalAccess& access) const;
   bool MayMeet(LdsRole role, const Clash& clash) const;
@@ -76,7 +83,7 @@ class LdsRaces {
   std::vector<PassedBarrier> passed_;
   std::vector<OvertakenReads> overtaken_;
   absl::flat_hash_set<std::pair<uint32_t, uint32_t>> overtaken_pairs_;
-  absl::flat_hash_map<uint32_t, std::vector<const OvertakenReads*>> replayed_;  // By byte.
+  absl::flat_hash_map<uint32_t, std::vector<Replayed>> replayed_;  // By byte and reader, in the order of the writes.
 };
 
 }  // namespace wavecnt::inline emulator

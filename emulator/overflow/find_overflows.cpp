@@ -43,10 +43,10 @@ KernelLaunch LaunchInWorld(const OverflowRequest& request, const ProbeWorld& wor
 
 class GridSearch {
  public:
-  GridSearch(const Program& program, const Function& kernel, const OverflowRequest& request, const ProbeWorld& world)
+  GridSearch(LoadedProgram& loaded, const Function& kernel, const OverflowRequest& request, const ProbeWorld& world)
       : work_(world.work),
         launch_(LaunchInWorld(request, world)),
-        setup_(program, kernel, launch_),
+        setup_(loaded, kernel, launch_),
         probe_(setup_, request.missing_words, world.data_word) {}
 
   const WaveProbe& probe() const { return probe_; }
@@ -193,9 +193,9 @@ class GridSearch {
 std::string DataInWords(uint32_t word) { return fmt::format("data in which every word is {}", word); }
 
 // An overflow behind a branch on data is sure only if other data leads to it too.
-void TryOtherData(const Program& program, const Function& kernel, const OverflowRequest& request,
+void TryOtherData(LoadedProgram& loaded, const Function& kernel, const OverflowRequest& request,
                   std::map<uint32_t, FoundOverflow>& found) {
-  GridSearch search(program, kernel, request, {.data_word = 1, .work = RunLimits::kOverflowSearchInstructions / 2});
+  GridSearch search(loaded, kernel, request, {.data_word = 1, .work = RunLimits::kOverflowSearchInstructions / 2});
   std::vector<GridPoint> suspects;
   for (const auto& [at, overflow] : found) suspects.push_back(overflow.fault.workgroup);
   search.VisitWhole(suspects, 0.5);
@@ -210,16 +210,17 @@ void TryOtherData(const Program& program, const Function& kernel, const Overflow
 
 OverflowOutcome SearchForOverflows(const Program& program, const Function& kernel, const OverflowRequest& request) {
   if (std::ranges::count(request.launch.grid, 0) > 0) return {};
-  GridSearch search(program, kernel, request, {.work = RunLimits::kOverflowSearchInstructions});
+  LoadedProgram loaded(program);
+  GridSearch search(loaded, kernel, request, {.work = RunLimits::kOverflowSearchInstructions});
   search.Search();
   std::map<uint32_t, FoundOverflow> found;
   for (const auto& [at, overflow] : search.probe().overflows())
     found[at] = {overflow.fault, overflow.follows_missing, overflow.follows_data ? DataInWords(0) : ""};
-  if (search.probe().has_followed_data()) TryOtherData(program, kernel, request, found);
+  if (search.probe().has_followed_data()) TryOtherData(loaded, kernel, request, found);
 
   // A sum into a pointer's lower word alone is wrong wherever the buffer lies across a multiple of 4 GiB.
   if (found.empty() && search.FurthestReach() >= kAllocationBytes) {
-    GridSearch across(program, kernel, request,
+    GridSearch across(loaded, kernel, request,
                       {.pointer_low = 0 - kAllocationBytes, .work = RunLimits::kOverflowSearchInstructions / 8});
     across.VisitWhole(search.Leaders(), 0.25);
     for (const auto& [at, overflow] : across.probe().overflows())

@@ -122,6 +122,8 @@ void LocalTransfer::CheckBounds(const LocalAccess& access, LaneSet overrunning) 
                                   size == 0 && !is_limited ? "; --lds gives it dynamic LDS" : "")},
           size == 0 ? 1U : 0U};
     };
+    if (!reads && workgroup_.setup.launch.stops_at_overrun)
+      workgroup_.faults.Stop(Rule::kLdsBounds, step_.at, word().fault);
     if (!reads) return workgroup_.faults.Report(Rule::kLdsBounds, step_.at, word);
     const size_t inside = size - std::min(address, size);
     twins_.Blur(payload_, lane, access.first_byte + inside, static_cast<size_t>(access.bytes) - inside,

@@ -67,6 +67,8 @@ void CheckUnsetRegisters(const Check& check, FunctionAnalyses& analyses, Finding
     if (registers != use.registers) message += ", as is the rest of " + RegisterName(registers);
     findings.push_back(
         TaintFinding(Rule::kUnsetRegister, use, std::move(message), AdviceOnInputs(program, descriptor, use)));
+    // Nothing here shows that a wave comes to the use. A run does.
+    findings.back().evidence = std::max(findings.back().evidence, Evidence::kConditional);
   }
 }
 

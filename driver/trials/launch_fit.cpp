@@ -1,0 +1,204 @@
+#include "driver/trials/launch_fit.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "driver/trials/likely_shapes.h"
+
+namespace wavecnt::inline driver {
+namespace {
+
+constexpr auto kSettingValues = [] {
+  using enum MadeUpNumber::Unit;
+  return std::to_array<MadeUpNumber>(
+      {{32, kOne}, {1, kThreads}, {4, kOne}, {1, kRow}, {2, kSpan}, {16, kOne}, {8, kOne}, {2, kOne}, {1, kOne}});
+}();
+
+// Once a launch fits and fills LDS, another is unlikely to be the meant one. Only so many more are tried.
+constexpr int kShapesAfterFit = 4;
+
+class LaunchFitter {
+ public:
+  LaunchFitter(const TrialKernel& kernel, TrialRunner& runner) : kernel_(kernel), runner_(runner) {}
+
+  TrialVerdict Run() {
+    const MadeUpLaunch first = kernel_.FirstLaunch();
+    // Each step starts from the best so far, since a wrong shape and a wrong argument show the same symptoms.
+    const bool is_settled = Settles(first) || VaryInputs(first) || VaryShape(Best()) || VaryShape(first) ||
+                            VaryInputs(Best()) || VaryShape(Best()) || VaryEachScalar() || VaryShape(Best());
+    // A launch that was never tried might have cleared any fault.
+    if (!is_settled && runner_.is_spent()) return {};
+    return Verdict();
+  }
+
+ private:
+  // The less, the better a launch suits the kernel.
+  auto Rank(const LaunchTrial& trial) const {
+    const bool is_off_limit = kernel_.authors_limit() && ThreadsOf(trial.launch.shape) != kernel_.authors_limit();
+    const auto reached = trial.writes_outside ? 0 : static_cast<int64_t>(trial.reached.size());
+    return std::tuple(!trial.is_conclusive(), trial.reached.empty() && trial.faults.empty(), !trial.fits(),
+                      !trial.fits() && is_off_limit, trial.writes_outside, trial.Has(Symptom::kOverlap), -reached,
+                      trial.misfits(), trial.writes_outside ? 0 : -int64_t{trial.lds_touched});
+  }
+
+  // Returns whether no more need be tried: a launch fits, and no fault stands.
+  bool Settles(const MadeUpLaunch& launch) {
+    const LaunchTrial* trial = runner_.Try(launch);
+    if (trial == nullptr || std::ranges::count(trials_, trial) > 0 || (NeedsReason(launch.shape) && !FillsLds(*trial)))
+      return false;
+    trials_.insert(
+        std::ranges::upper_bound(trials_, Rank(*trial), {}, [&](const LaunchTrial* other) { return Rank(*other); }),
+        trial);
+    has_only_disorder_ = false;
+    if (!trials_.front()->fits() || (trials_.front()->reached.empty() && kernel_.uses_lds())) return false;
+    const std::vector<TrialFault> faults = Verdict().faults;
+    has_only_disorder_ = std::ranges::none_of(faults, &TrialFault::is_misfit);
+    return std::ranges::all_of(faults, [](const TrialFault& fault) { return fault.symptom == Symptom::kLaneRange; });
+  }
+
+  MadeUpLaunch Best() const {
+    MadeUpLaunch best = trials_.empty() ? kernel_.FirstLaunch() : trials_.front()->launch;
+    best.has_all_lds = kernel_.dynamic_lds() == DynamicLds::kUsed;
+    return best;
+  }
+
+  bool VaryShape(MadeUpLaunch launch) {
+    if (shapes_after_fit_ > kShapesAfterFit) return false;
+    std::vector<WorkgroupShape> too_large;
+    for (const WorkgroupShape& shape : kernel_.shapes()) {
+      const auto lies_within = [&](const WorkgroupShape& other) {
+        return other[0] <= shape[0] && other[1] <= shape[1] && other[2] <= shape[2];
+      };
+      if (std::ranges::any_of(too_large, lies_within) || !IsAllowed(shape)) continue;
+      launch.shape = shape;
+      if (Settles(launch)) return true;
+      const LaunchTrial* trial = runner_.Try(launch);
+      if (trial == nullptr) return false;
+      if (trial->overruns_end) too_large.push_back(shape);
+      if (has_only_disorder_ && FillsLds(*trials_.front()) && ++shapes_after_fit_ > kShapesAfterFit) return false;
+    }
+    return false;
+  }
+
+  bool VaryInputs(const MadeUpLaunch& launch) {
+    for (const MadeUpNumber& value : kSettingValues) {
+      if (has_only_disorder_) return false;
+      MadeUpLaunch varied = launch;
+      const bool is_too_long = !trials_.empty() && trials_.front()->is_too_long;
+      for (auto& [index, number] : varied.scalars) {
+        if (IsSetting(kernel_, index, number) || (is_too_long && kernel_.steering().roles[index].bounds_grid))
+          number = value;
+      }
+      if (Settles(varied)) return true;
+    }
+    for (const MadeUpLaunch& start : {launch, Best()}) {
+      for (const MadeUpData kind : {MadeUpData::kAscending, MadeUpData::kIntegers, MadeUpData::kFloats}) {
+        if (has_only_disorder_ || !kernel_.steering().by_data) return false;
+        MadeUpLaunch varied = start;
+        for (auto& [index, data] : varied.data) data = kind;
+        if (Settles(varied)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool VaryEachScalar() {
+    for (const auto& [index, first] : Best().scalars) {
+      if (!kernel_.steering().roles[index].matters() || first.unit == MadeUpNumber::Unit::kFloat) continue;
+      for (const MadeUpNumber& value : kSettingValues) {
+        if (has_only_disorder_) return false;
+        MadeUpLaunch varied = Best();
+        varied.scalars[index] = value;
+        if (Settles(varied)) return true;
+      }
+    }
+    return false;
+  }
+
+  // A kernel that adapts to the workgroup's size is meant for the size that its author has named.
+  bool IsAllowed(const WorkgroupShape& shape) const {
+    return !kernel_.authors_limit() || ThreadsOf(shape) == kernel_.authors_limit() || !kernel_.steering().reads_shape;
+  }
+
+  // Such a shape is taken only if the size of LDS speaks for it.
+  bool NeedsReason(const WorkgroupShape& shape) const {
+    if (shape == kernel_.shapes().front()) return false;
+    return kernel_.authors_limit() ? ThreadsOf(shape) != kernel_.authors_limit() : !IsUsualShape(shape);
+  }
+
+  // Rows may be padded, so not all need be touched.
+  bool FillsLds(const LaunchTrial& trial) const { return 4 * trial.lds_touched >= 3 * kernel_.own_lds_bytes(); }
+
+  bool IsShapeAsLikely(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
+    const int threads = ThreadsOf(other.launch.shape);
+    // With no size to go by, any shape will do under which the kernel fits.
+    if (trial.Has(Symptom::kOverrun) || (trial.misfits() > 0 && trial.launch.has_all_lds)) return true;
+    if (other.lds_touched < trial.lds_touched || other.misfits() > trial.misfits()) return false;
+    if (fault.symptom == Symptom::kUnset) return true;
+    // One wave never races, and a barrier that only the first waves take is in a condition for a reason.
+    if (other.waves == 1 && trial.waves > 1) return false;
+    if (fault.fault.rule == Rule::kBarrierDivergence && threads < ThreadsOf(trial.launch.shape)) return false;
+    return trial.misfits() > 0 ||
+           (other.launch.scalars == trial.launch.scalars && other.launch.data == trial.launch.data);
+  }
+
+  bool Clears(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
+    const uint32_t at = fault.fault.instruction;
+    if (!other.is_finished || (trial.reached.contains(at) && !other.reached.contains(at))) return false;
+    if (other.reached.empty() && !trial.reached.empty()) return false;
+    const bool repeats = std::ranges::any_of(other.faults, [&](const TrialFault& its) {
+      return fault.symptom == Symptom::kDisorder ? its.symptom == Symptom::kDisorder : its.fault.instruction == at;
+    });
+    if (repeats || (other.overflows() && !trial.overflows())) return false;
+    // Data with no index twice would clear every count that lacks its atomic.
+    if (fault.symptom == Symptom::kOverlap && other.launch.data != trial.launch.data &&
+        kernel_.steering().updating_stores.contains(at) && !trial.Has(Symptom::kOverrun))
+      return false;
+    if (other.launch.shape != trial.launch.shape) return IsShapeAsLikely(other, trial, fault);
+    return fault.is_misfit() || (trial.misfits() > 0 && other.fits());
+  }
+
+  // Beside a launch that fits, a misfit counts only in code which that one does not reach, and if it is no accident.
+  bool Outweighs(const LaunchTrial& trial, const TrialFault& fault) const {
+    const LaunchTrial& best = *trials_.front();
+    if (&trial == &best || trial.fits()) return true;
+    if (!best.fits()) return false;
+    if (trial.launch.shape != best.launch.shape)
+      return !trial.Has(Symptom::kOverrun) && trial.lds_touched > best.lds_touched;
+    return fault.is_misfit();
+  }
+
+  TrialVerdict Verdict() const {
+    for (const LaunchTrial* trial : trials_) {
+      if (!trial->is_conclusive()) break;
+      TrialVerdict verdict = {trial, {}};
+      for (const TrialFault& fault : trial->faults) {
+        const auto clears = [&](const LaunchTrial* other) { return Clears(*other, *trial, fault); };
+        if (Outweighs(*trial, fault) && std::ranges::none_of(trials_, clears)) verdict.faults.push_back(fault);
+      }
+      if (!verdict.faults.empty()) return verdict;
+    }
+    const auto is_clean = [](const LaunchTrial* trial) { return trial->is_finished && trial->faults.empty(); };
+    const auto clean = std::ranges::find_if(trials_, is_clean);
+    return {clean == trials_.end() ? nullptr : *clean, {}};
+  }
+
+  const TrialKernel& kernel_;
+  TrialRunner& runner_;
+  std::vector<const LaunchTrial*> trials_;  // The best first.
+  // A launch fits, and what stands is a race or the like. Other arguments or data would not clear that.
+  bool has_only_disorder_ = false;
+  int shapes_after_fit_ = 0;
+};
+
+}  // namespace
+
+bool IsSetting(const TrialKernel& kernel, size_t parameter, const MadeUpNumber& number) {
+  const ParameterRole& role = kernel.steering().roles[parameter];
+  return number.unit != MadeUpNumber::Unit::kFloat &&
+         (role.places_in_lds || (role.decides_control && !role.bounds_grid));
+}
+
+TrialVerdict FitLaunch(const TrialKernel& kernel, TrialRunner& runner) { return LaunchFitter(kernel, runner).Run(); }
+
+}  // namespace wavecnt::inline driver

@@ -1,0 +1,142 @@
+#include "driver/trials/launch_variants.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "driver/trials/likely_shapes.h"
+
+namespace wavecnt::inline driver {
+namespace {
+
+// On each side of the constants that the kernel compares it with. Its type is seldom stated, so their bits must tell.
+std::vector<MadeUpNumber> ValuesAround(const KernelParameter& parameter, const std::set<uint32_t>& constants) {
+  using enum MadeUpNumber::Unit;
+  constexpr int32_t kLargestInteger = 1 << 16;
+  const bool is_float = parameter.kind == KernelParameter::Kind::kFloat;
+  const bool may_be_float = is_float || (parameter.type.empty() && parameter.size == sizeof(float));
+  std::vector<MadeUpNumber> values;
+  for (const uint32_t bits : constants) {
+    const auto integer = static_cast<int32_t>(bits);
+    const double real = std::bit_cast<float>(bits);
+    if (!is_float && -kLargestInteger <= integer && integer <= kLargestInteger) {
+      for (const int step : {0, 1, -1}) values.push_back({static_cast<double>(integer + step), kOne});
+    } else if (may_be_float && std::isnormal(std::bit_cast<float>(bits))) {
+      for (const double factor : {2.0, 1.0, 0.5}) values.push_back({real * factor, kFloat});
+    }
+  }
+  if (!is_float) values.insert(values.end(), {{0, kOne}, {1, kOne}});
+  if (may_be_float) values.insert(values.end(), {{2, kFloat}, {0, kFloat}, {-1, kFloat}});
+  return values;
+}
+
+class LaunchVarier {
+ public:
+  LaunchVarier(const TrialKernel& kernel, TrialRunner& runner, const LaunchTrial& fitting)
+      : kernel_(kernel), runner_(runner), fitting_(fitting) {
+    for (const Block& block : kernel.code().blocks) {
+      for (uint32_t at = block.begin; at < block.end; ++at) {
+        if (kernel.program().op(at).Has(Trait::kTouchesLds) && !fitting.reached.contains(at)) unreached_.insert(at);
+      }
+    }
+  }
+
+  TrialVerdict Run(bool seeks_races) {
+    const bool is_shown = TryOtherWorkgroups() || TryEdge() ||
+                          (seeks_races && (TryLongerLoops() || TryMixedData() || TryOtherBranches() || TryTwoWaves()));
+    return is_shown ? std::move(verdict_) : TrialVerdict();
+  }
+
+ private:
+  // A misfit is the kernel's fault only if it must cope with the change. Otherwise the launch is passed over.
+  bool Shows(const MadeUpLaunch& launch, bool must_cope = false) {
+    const LaunchTrial* trial = launch == fitting_.launch ? nullptr : runner_.Try(launch);
+    if (trial == nullptr || !trial->is_conclusive() || (!trial->fits() && !must_cope)) return false;
+    for (const uint32_t at : trial->reached) unreached_.erase(at);
+    verdict_ = {trial, trial->faults};
+    return !trial->faults.empty();
+  }
+
+  // Made-up indices may agree with one another in one part of their buffers, and not in the next.
+  bool HasIndices() const {
+    return kernel_.steering().by_data &&
+           std::ranges::any_of(kernel_.steering().roles, &ParameterRole::leads_to_indices);
+  }
+
+  bool TryOtherWorkgroups() {
+    if (!kernel_.steering().by_workgroup || kernel_.is_grid_stated()) return false;
+    MadeUpLaunch launch = fitting_.launch;
+    launch.grid = {2, launch.shape[1] > 1 ? 2U : 1U, 1};
+    return Shows(launch, !HasIndices());
+  }
+
+  // A kernel that tests a length against its place in the grid must cope with one that ends inside a workgroup.
+  bool TryEdge() {
+    MadeUpLaunch launch = fitting_.launch;
+    for (auto& [index, number] : launch.scalars) {
+      if (!kernel_.steering().roles[index].bounds_grid || IsSetting(kernel_, index, number)) continue;
+      if (number.unit != MadeUpNumber::Unit::kSpan) return false;
+      number = {launch.shape[0] >= 64 ? 0.625 : launch.shape[0] >= 32 ? 0.75 : 0.5, MadeUpNumber::Unit::kRow};
+    }
+    return Shows(launch, !HasIndices());
+  }
+
+  bool TryLongerLoops() {
+    MadeUpLaunch longer = fitting_.launch;
+    for (auto& [index, number] : longer.scalars) {
+      if (number.unit == MadeUpNumber::Unit::kSpan && kernel_.steering().roles[index].matters()) number.count *= 4;
+    }
+    if (Shows(longer)) return true;
+    for (const auto& [index, number] : fitting_.launch.scalars) {
+      if (number.unit == MadeUpNumber::Unit::kSpan || !IsSetting(kernel_, index, number)) continue;
+      MadeUpLaunch launch = fitting_.launch;
+      launch.scalars[index] = {2, MadeUpNumber::Unit::kSpan};
+      if (Shows(launch)) return true;
+    }
+    return false;
+  }
+
+  bool TryMixedData() {
+    MadeUpLaunch launch = fitting_.launch;
+    for (auto& [index, kind] : launch.data) kind = kind == MadeUpData::kFloats ? MadeUpData::kMixed : kind;
+    return kernel_.steering().by_data && Shows(launch);
+  }
+
+  // A branch may also lead round a barrier, so a flag is turned even if every access has been reached.
+  bool TryOtherBranches() {
+    for (const auto& [index, number] : fitting_.launch.scalars) {
+      const ParameterRole& role = kernel_.steering().roles[index];
+      if (!role.decides_control || role.bounds_grid) continue;
+      size_t tried = 0;
+      for (const MadeUpNumber& value : ValuesAround(kernel_.parameters()[index], role.compared_with)) {
+        if (unreached_.empty() && (role.compared_with.empty() || tried++ == 2)) break;
+        MadeUpLaunch launch = fitting_.launch;
+        launch.scalars[index] = value;
+        if (Shows(launch)) return true;
+      }
+    }
+    return false;
+  }
+
+  // Code that was written for waves of 64 may leave out the barriers of a workgroup of that size.
+  bool TryTwoWaves() {
+    MadeUpLaunch launch = fitting_.launch;
+    launch.shape[0] = 2 * kernel_.program().target.wave_size;
+    const bool is_allowed = !kernel_.is_shape_stated() && kernel_.steering().reads_shape && kernel_.authors_limit();
+    return is_allowed && ThreadsOf(launch.shape) == launch.shape[0] && fitting_.waves > 2 && Shows(launch);
+  }
+
+  const TrialKernel& kernel_;
+  TrialRunner& runner_;
+  const LaunchTrial& fitting_;
+  std::set<uint32_t> unreached_;
+  TrialVerdict verdict_;
+};
+
+}  // namespace
+
+TrialVerdict VaryLaunch(const TrialKernel& kernel, TrialRunner& runner, const LaunchTrial& fitting, bool seeks_races) {
+  return LaunchVarier(kernel, runner, fitting).Run(seeks_races);
+}
+
+}  // namespace wavecnt::inline driver

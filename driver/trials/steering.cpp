@@ -1,0 +1,261 @@
+#include "driver/trials/steering.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "analysis/dataflow.h"
+
+namespace wavecnt::inline driver {
+namespace {
+
+// What a value was computed from. Parameters share bits if there are too many, which only costs some trials.
+using Influences = uint64_t;
+
+constexpr int kScalarBits = 32;
+constexpr int kPointerBits = 12;
+constexpr Influences kFromScalars = (Influences{1} << kScalarBits) - 1;
+constexpr Influences kFromPointers = ((Influences{1} << kPointerBits) - 1) << kScalarBits;
+constexpr Influences kFromIndices = kFromPointers << kPointerBits;  // Data of each pointer, not yet taken as a float.
+constexpr Influences kFromData = Influences{1} << 56;
+constexpr Influences kFromLds = Influences{1} << 57;
+constexpr Influences kFromWorkgroup = Influences{1} << 58;
+constexpr Influences kFromShape = Influences{1} << 59;
+constexpr Influences kFromGrid = Influences{1} << 60;
+constexpr Influences kPointsToArguments = Influences{1} << 61;
+constexpr Influences kPointsToPacket = Influences{1} << 62;
+
+constexpr size_t kMostComparedConstants = 4;
+constexpr uint32_t kNoDistance = UINT32_MAX;
+
+bool IsComparison(const Operation& op) {
+  return op.Has(Trait::kCompare) ||
+         EnumSet<ScalarFunction>::Range(ScalarFunction::kEqual, ScalarFunction::kGreaterEqual).Has(op.action.function);
+}
+
+bool IsAddressOperand(const Operand& operand) {
+  return operand.role == Role::kAddress || operand.role == Role::kDescriptor || operand.role == Role::kOffset;
+}
+
+class SteeringProblem {
+ public:
+  struct State {
+    std::vector<Influences> registers;
+    Influences lds = 0;
+    Influences scratch = 0;
+    std::array<uint32_t, kSgprCount> distances = {};  // Of a pointer's lower word, from the start of the arguments.
+  };
+
+  SteeringProblem(const Program& program, const Function& code, const KernelMetadata* metadata,
+                  const std::vector<KernelParameter>& parameters)
+      : program_(program), code_(code) {
+    int scalars = 0;
+    int pointers = 0;
+    for (const KernelParameter& parameter : parameters) {
+      const int bit = parameter.is_pointer() ? kScalarBits + pointers++ % kPointerBits : scalars++ % kScalarBits;
+      bits_.push_back(Influences{1} << bit);
+      AddWords(parameter.offset, parameter.size, bits_.back());
+    }
+    for (size_t index = 0; metadata != nullptr && index < metadata->arguments.size(); ++index) {
+      const KernelArgument& argument = metadata->arguments[index];
+      if (argument.kind.starts_with("hidden_group_size")) AddWords(argument.offset, argument.size, kFromShape);
+      if (argument.kind.starts_with("hidden_block_count")) AddWords(argument.offset, argument.size, kFromGrid);
+    }
+  }
+
+  State Entry() const {
+    const Descriptor& descriptor = *code_.descriptor;
+    State state = {std::vector<Influences>(kVgpr0)};
+    state.distances.fill(kNoDistance);
+    const auto set = [&](std::optional<int> reg, Influences influences) {
+      if (reg && *reg < kVgpr0) state.registers[static_cast<size_t>(*reg)] = influences;
+    };
+    for (int reg = 0; reg < kSgprCount; ++reg) {
+      if (const std::optional<uint32_t> offset = PreloadedArgument(descriptor, reg)) set(reg, OfWord(*offset));
+    }
+    set(descriptor.kernarg_pointer, kPointsToArguments);
+    set(descriptor.dispatch_pointer, kPointsToPacket);
+    for (const std::optional<int> reg : descriptor.workgroup_ids) set(reg, kFromWorkgroup);
+    for (const int reg : {kTtmp0 + 7, kTtmp0 + 9}) set(reg, kFromWorkgroup);
+    if (descriptor.kernarg_pointer) state.distances.at(static_cast<size_t>(*descriptor.kernarg_pointer)) = 0;
+    return state;
+  }
+
+  static bool Join(State& into, const State& from) {
+    Influences grown = (from.lds & ~into.lds) | (from.scratch & ~into.scratch);
+    into.lds |= from.lds;
+    into.scratch |= from.scratch;
+    into.registers.resize(std::max(into.registers.size(), from.registers.size()));
+    for (size_t reg = 0; reg < from.registers.size(); ++reg) {
+      grown |= from.registers[reg] & ~into.registers[reg];
+      into.registers[reg] |= from.registers[reg];
+    }
+    for (size_t reg = 0; reg < into.distances.size(); ++reg) {
+      if (into.distances[reg] == from.distances[reg] || into.distances[reg] == kNoDistance) continue;
+      into.distances[reg] = kNoDistance;
+      grown = 1;
+    }
+    return grown != 0;
+  }
+
+  void Transfer(const Block& block, State& state) {
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      const Operation& op = program_.op(at);
+      const bool moves_data = op.IsVmem() || op.IsSmem() || op.Has(Trait::kTouchesLds);
+      moves_data ? Access(at, op, state) : Compute(op, state);
+    }
+  }
+
+  Steering Result() && {
+    const Influences steering = control_ | lds_addresses_;
+    for (const Influences bit : bits_) {
+      const bool is_scalar = (bit & kFromScalars) != 0;
+      result_.roles.push_back(
+          {.decides_control = is_scalar && (control_ & bit) != 0,
+           .places_in_lds = is_scalar && (lds_addresses_ & bit) != 0,
+           .bounds_grid = is_scalar && (grid_bounds_ & bit) != 0,
+           .leads_to_indices = !is_scalar && ((lds_addresses_ | global_addresses_) & bit << kPointerBits) != 0,
+           .compared_with = is_scalar ? constants_[static_cast<size_t>(std::countr_zero(bit))] : std::set<uint32_t>()});
+    }
+    result_.by_data = (steering & kFromData) != 0;
+    result_.by_grid = (steering & kFromGrid) != 0;
+    result_.by_workgroup = (steering & kFromWorkgroup) != 0;
+    result_.reads_shape = ((steering | global_addresses_) & kFromShape) != 0;
+    return std::move(result_);
+  }
+
+ private:
+  void AddWords(uint32_t offset, uint32_t bytes, Influences influences) {
+    for (uint32_t byte = 0; byte < std::min(bytes, 8U); ++byte) words_[(offset + byte) & ~3U] |= influences;
+  }
+
+  Influences OfWord(uint32_t offset) const {
+    const auto found = words_.find(offset & ~3U);
+    return found == words_.end() ? 0 : found->second;
+  }
+
+  static Influences Of(RegisterRange range, const State& state) {
+    Influences influences = 0;
+    for (size_t reg = range.first; std::cmp_less(reg, range.end()) && reg < state.registers.size(); ++reg)
+      influences |= state.registers[reg];
+    return influences;
+  }
+
+  static void Set(RegisterRange range, Influences influences, State& state) {
+    state.registers.resize(std::max(state.registers.size(), static_cast<size_t>(range.end())));
+    std::fill_n(state.registers.begin() + range.first, range.count, influences);
+    for (size_t reg = range.first; std::cmp_less(reg, range.end()) && reg < state.distances.size(); ++reg)
+      state.distances[reg] = kNoDistance;
+  }
+
+  static std::optional<uint32_t> DistanceOf(RegisterRange range, const State& state) {
+    const bool has_one = !range.empty() && range.first < kSgprCount && state.distances[range.first] != kNoDistance;
+    return has_one ? std::optional(state.distances[range.first]) : std::nullopt;
+  }
+
+  static std::optional<uint32_t> DistanceAfter(const Operation& op, const State& state) {
+    const std::optional<uint32_t> distance = DistanceOf(op.Find(Role::kSource0), state);
+    if (op.action.function == ScalarFunction::kMove) return distance;
+    if (op.action.function != ScalarFunction::kAdd || !distance || !op.constants[1]) return std::nullopt;
+    return *distance + static_cast<uint32_t>(*op.constants[1]);
+  }
+
+  void NoteComparison(const Operation& op, const State& state) {
+    const Influences first = Of(op.Find(Role::kSource0), state);
+    const Influences second = Of(op.Find(Role::kSource1), state);
+    if (((first ^ second) & kFromWorkgroup) != 0) grid_bounds_ |= (first & kFromWorkgroup) != 0 ? second : first;
+    const std::optional<int64_t> constant = op.constants[0] ? op.constants[0] : op.constants[1];
+    if (!IsComparison(op) || !constant || !std::has_single_bit(first | second) || (first | second) > kFromScalars)
+      return;
+    std::set<uint32_t>& constants = constants_[static_cast<size_t>(std::countr_zero(first | second))];
+    if (constants.size() < kMostComparedConstants) constants.insert(static_cast<uint32_t>(*constant));
+  }
+
+  void Compute(const Operation& op, State& state) {
+    Influences sources = 0;
+    for (const Operand& operand : op.operands) {
+      if (!operand.written && operand.registers.first != kExec) sources |= Of(operand.registers, state);
+    }
+    if (IsComparison(op) || op.action.function == ScalarFunction::kSubtract) NoteComparison(op, state);
+    if (op.flops > 0 || op.Has(Trait::kTranscendental) || IsComparison(op)) sources &= ~kFromIndices;
+    if (op.flow == Flow::kConditionalBranch || op.Writes(kExecPair)) control_ |= sources;
+    const std::optional<uint32_t> distance = op.IsSalu() ? DistanceAfter(op, state) : std::nullopt;
+    for (const Operand& operand : op.operands) {
+      if (!operand.written) continue;
+      Set(operand.registers, sources, state);
+      if (distance && operand.role == Role::kDestination && operand.registers.first < kSgprCount)
+        state.distances[operand.registers.first] = *distance;
+    }
+  }
+
+  bool LoadsArguments(const Operation& op, State& state) const {
+    const std::optional<uint32_t> offset = LoadedArgument(
+        program_.target, op, [&](RegisterRange base) { return DistanceOf(base, state); },
+        [](RegisterRange /*offset*/) { return std::optional<uint32_t>(); });
+    const RegisterRange result = op.Find(Role::kDestination);
+    for (uint16_t word = 0; offset && word < result.count; ++word)
+      Set(Registers(result.first + word), OfWord(*offset + 4U * word), state);
+    return offset.has_value();
+  }
+
+  // Compilers fetch a workgroup's size with a narrow vector load, where they have no narrow scalar one.
+  static Influences LoadedThrough(Influences address, const Operation& op) {
+    if ((address & kPointsToPacket) != 0) return kFromShape | kFromGrid;
+    if ((address & kPointsToArguments) == 0) return kFromData | (address & kFromPointers) << kPointerBits;
+    return op.access_bytes == 2 ? kFromShape : kFromShape | kFromGrid | kFromScalars | kFromPointers;
+  }
+
+  void Access(uint32_t at, const Operation& op, State& state) {
+    if (LoadsArguments(op, state)) return;
+    Influences address = 0;
+    Influences data = 0;
+    for (const Operand& operand : op.operands) {
+      if (!operand.written && IsAddressOperand(operand)) address |= Of(operand.registers, state);
+      if (!operand.written && operand.role == Role::kData) data |= Of(operand.registers, state);
+    }
+    const bool is_generic = op.Has(Trait::kGenericFlat) && !program_.target.flat_is_global;
+    const bool is_own_buffer =
+        op.Has(Trait::kBuffer) && code_.descriptor->scratch_buffer && (address & kFromPointers) == 0;
+    Influences loaded = 0;
+    if (op.IsLds() || is_generic) {
+      if (op.IsLds() || (address & kFromPointers) == 0) lds_addresses_ |= address;
+      if (op.Has(Trait::kStore) && (data & kFromLds) != 0) result_.updating_stores.insert(at);
+      state.lds |= data;
+      loaded |= state.lds | kFromLds;
+    }
+    if (op.Has(Trait::kScratch) || is_own_buffer || is_generic) {
+      state.scratch |= data;
+      loaded |= state.scratch;
+    }
+    if (!op.IsLds() && !op.Has(Trait::kScratch) && !is_own_buffer) {
+      global_addresses_ |= address;
+      loaded |= LoadedThrough(address, op);
+    }
+    if (op.Has(Trait::kLoadsToLds)) {
+      lds_addresses_ |= Of(Registers(kM0), state);
+      state.lds |= loaded;
+    }
+    Set(op.Find(Role::kDestination), loaded, state);
+  }
+
+  const Program& program_;
+  const Function& code_;
+  std::vector<Influences> bits_;  // By parameter.
+  std::map<uint32_t, Influences> words_;
+  Influences control_ = 0;
+  Influences lds_addresses_ = 0;
+  Influences global_addresses_ = 0;
+  Influences grid_bounds_ = 0;
+  std::array<std::set<uint32_t>, kScalarBits> constants_;
+  Steering result_;
+};
+
+}  // namespace
+
+Steering FindSteering(const Program& program, const Function& code, const KernelMetadata* metadata,
+                      const std::vector<KernelParameter>& parameters) {
+  SteeringProblem problem(program, code, metadata, parameters);
+  Solve(code.blocks, problem);
+  return std::move(problem).Result();
+}
+
+}  // namespace wavecnt::inline driver

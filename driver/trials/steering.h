@@ -1,0 +1,37 @@
+// What a kernel's arguments and data decide: its branches and masks, and its addresses. It says which values are worth
+// varying in a trial. It follows registers, and takes all of LDS and all of scratch for one cell each.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <vector>
+
+#include "driver/run/signature.h"
+
+namespace wavecnt::inline driver {
+
+struct ParameterRole {
+  bool decides_control = false;
+  bool places_in_lds = false;
+  bool bounds_grid = false;               // It is compared with what comes from the workgroup's id, as n in g < n.
+  bool leads_to_indices = false;          // Of a pointer: what is loaded through it goes into an address as an integer.
+  std::set<uint32_t> compared_with = {};  // Constants, as 32 bits.
+
+  bool matters() const { return decides_control || places_in_lds || bounds_grid; }
+};
+
+struct Steering {
+  std::vector<ParameterRole> roles;  // By parameter.
+  // These three say whether that reaches a branch, a mask or an address in LDS.
+  bool by_data = false;
+  bool by_grid = false;
+  bool by_workgroup = false;
+  bool reads_shape = false;            // It uses the workgroup's size, so it may be meant for several.
+  std::set<uint32_t> updating_stores;  // They put into LDS what was computed from LDS.
+};
+
+// `code` is the kernel with its callees.
+Steering FindSteering(const Program& program, const Function& code, const KernelMetadata* metadata,
+                      const std::vector<KernelParameter>& parameters);
+
+}  // namespace wavecnt::inline driver

@@ -1,0 +1,98 @@
+#include "driver/trials/trial_runner.h"
+
+#include <fmt/format.h>
+
+#include "driver/trials/likely_shapes.h"
+#include "driver/trials/trial_limits.h"
+#include "emulator/lds_census.h"
+
+namespace wavecnt::inline driver {
+namespace {
+
+// An array that is overrun has an instruction which touches both sides of its end. One in dynamic LDS lies past it.
+bool KeepsArrayPastEnd(const LdsCensus& census, uint32_t end) {
+  constexpr uint32_t kMostAlignment = 64;
+  bool starts_at_end = false;
+  for (const auto& [at, reach] : census.by_instruction()) {
+    if (reach.first < end && reach.end > end + 3) return false;
+    starts_at_end = starts_at_end || (reach.writes && reach.first >= end && reach.first < end + kMostAlignment);
+  }
+  return starts_at_end;
+}
+
+}  // namespace
+
+TrialRunner::TrialRunner(LoadedProgram& loaded, const TrialKernel& kernel)
+    : loaded_(loaded), kernel_(kernel), work_left_(TrialLimits::kForKernel) {
+  for (const Block& block : kernel.code().blocks) instructions_ += block.end - block.begin;
+}
+
+const LaunchTrial* TrialRunner::Try(const MadeUpLaunch& launch) {
+  for (const auto& [asked, trial] : done_) {
+    if (asked == launch) return &trial;
+  }
+  if (is_spent()) return nullptr;
+  const uint32_t most_lds = MostLdsBytes(kernel_.program().target);
+  LdsCensus census(most_lds);
+  LaunchTrial trial = RunOnce(launch, census);
+  const bool may_take_lds = kernel_.dynamic_lds() == DynamicLds::kPossible && !kernel_.is_grid_stated();
+  if (may_take_lds && !launch.has_all_lds && KeepsArrayPastEnd(census, kernel_.own_lds_bytes())) {
+    MadeUpLaunch with_lds = launch;
+    with_lds.has_all_lds = true;
+    census = LdsCensus(most_lds);
+    LaunchTrial whole = RunOnce(with_lds, census);
+    if (KeepsArrayPastEnd(census, kernel_.own_lds_bytes())) trial = std::move(whole);
+  }
+  return &done_.emplace_back(launch, std::move(trial)).second;
+}
+
+Symptom TrialRunner::SymptomOf(const RunFault& fault) const {
+  if (fault.rule == Rule::kLdsBounds) return Symptom::kOverrun;
+  if (fault.rule == Rule::kUnsetLds || fault.rule == Rule::kUnsetRegister) return Symptom::kUnset;
+  if (fault.rule == Rule::kLaneRange) return Symptom::kLaneRange;
+  const auto stores = [&](uint32_t at) { return kernel_.program().op(at).Has(Trait::kStore); };
+  const bool is_overlap = fault.race == RaceCause::kOneInstruction ||
+                          (fault.race == RaceCause::kNoBarrier && stores(fault.instruction) && stores(fault.producer));
+  return is_overlap ? Symptom::kOverlap : Symptom::kDisorder;
+}
+
+LaunchTrial TrialRunner::RunOnce(const MadeUpLaunch& launch, LdsCensus& census) {
+  const Target& target = kernel_.program().target;
+  LaunchTrial trial;
+  trial.launch = launch;
+  trial.waves = (ThreadsOf(launch.shape) + target.wave_size - 1) / target.wave_size;
+  RunRequest request;
+  request.launch = kernel_.Realise(launch);
+  request.launch.census = &census;
+  request.rules = kTrialRules;
+  request.max_instructions = static_cast<uint64_t>(trial.waves * TrialLimits::ForWave(instructions_));
+  RunOutcome outcome = RunKernel(loaded_, kernel_.function(), request);
+  work_left_ -= static_cast<int64_t>(outcome.instructions) + trial.waves * TrialLimits::kStartOfWave;
+
+  trial.is_finished = outcome.is_finished;
+  const uint32_t lds_bytes = kernel_.own_lds_bytes() + request.launch.dynamic_lds_bytes;
+  trial.lds_touched = census.BytesTouchedBelow(lds_bytes);
+  for (const auto& [at, reach] : census.by_instruction()) trial.reached.insert(at);
+  std::string summary;
+  for (RunFault& fault : outcome.faults) {
+    trial.is_too_long = trial.is_too_long || fault.rule == Rule::kInstructionLimit;
+    if (getenv("TRIAL_LOG"))
+      summary += fmt::format(" {}@{}", RuleName(fault.rule), kernel_.program().line(fault.instruction));
+    if (!kTrialRules.Has(fault.rule)) continue;
+    const auto reach = census.by_instruction().find(fault.instruction);
+    if (fault.rule == Rule::kLdsBounds && (reach == census.by_instruction().end() || reach->second.writes))
+      trial.writes_outside = !outcome.is_finished;
+    trial.overruns_end = trial.overruns_end || (trial.writes_outside && reach != census.by_instruction().end() &&
+                                                reach->second.end > lds_bytes);
+    const Symptom symptom = SymptomOf(fault);
+    trial.faults.push_back({std::move(fault), symptom});
+  }
+  if (getenv("TRIAL_LOG")) {
+    fmt::print(stderr, "tried {}: {} instructions, {} accesses, {} bytes of LDS;{}\n",
+               fmt::join(kernel_.Describe(launch).options, " "), outcome.instructions, trial.reached.size(),
+               trial.lds_touched, summary);
+  }
+  return trial;
+}
+
+}  // namespace wavecnt::inline driver

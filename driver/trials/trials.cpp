@@ -1,0 +1,193 @@
+#include "driver/trials/trials.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "analysis/call_trees.h"
+#include "driver/run/fault_findings.h"
+#include "driver/trials/launch_variants.h"
+#include "driver/trials/likely_shapes.h"
+#include "driver/trials/trial_limits.h"
+#include "emulator/loaded_program.h"
+#include "kernel/metadata.h"
+#include "kernel/wording.h"
+#include "verifier/cures/race_cures.h"
+#include "verifier/races/assumptions.h"
+#include "verifier/races/subject.h"
+#include "verifier/validity/validity_checks.h"
+
+namespace wavecnt::inline driver {
+namespace {
+
+// The program is loaded when a kernel first needs it, and each thread then has a copy.
+class LoadedCopies {
+ public:
+  explicit LoadedCopies(const Program& program) : program_(program) {}
+
+  // Throws InputError.
+  template <typename Work>
+  void Lend(const Work& work) {
+    std::list<LoadedProgram> own;
+    {
+      const std::scoped_lock lock(mutex_);
+      if (std::exchange(was_loaded_, true) && !first_) return;
+      if (!first_) first_.emplace(program_);
+      if (idle_.empty()) idle_.emplace_back(*first_);
+      own.splice(own.end(), idle_, idle_.begin());
+    }
+    work(own.front());
+    const std::scoped_lock lock(mutex_);
+    idle_.splice(idle_.end(), own);
+  }
+
+ private:
+  const Program& program_;
+  std::mutex mutex_;
+  bool was_loaded_ = false;
+  std::optional<LoadedProgram> first_;
+  std::list<LoadedProgram> idle_;
+};
+
+struct TriedKernel {
+  std::vector<Finding> findings;
+  std::optional<WorkgroupShape> other_shape;  // It is meant for this, and not for the one that the lanes have run.
+};
+
+bool IsWorthTrying(const Program& program, const Function& kernel, const Function& code, const RaceVerdict& races) {
+  int64_t instructions = 0;
+  for (const Block& block : code.blocks) instructions += block.end - block.begin;
+  const bool synchronises = races.coverage.accesses > 0 || program.HasOperation(code, IsBarrier);
+  if (instructions <= TrialLimits::kOrdinaryKernel || getenv("TRIAL_ALL"))
+    return synchronises || MayShuffleBeyondWave(program, kernel) || MayUseUnsetRegister(program, kernel);
+  const LdsLeads& leads = races.leads;
+  const bool is_overrun = !leads.out_of_bounds.empty() && code.descriptor->lds_bytes > 0;
+  const bool has_guessed =
+      std::ranges::any_of(races.coverage.assumptions, [](const LdsCoverage::Assumption& assumption) {
+        return assumption.kind == assumed::kShape.name || assumption.kind == assumed::kAddress.name;
+      });
+  return is_overrun || !leads.unset.empty() || !leads.uneven_barriers.empty() || has_guessed;
+}
+
+// One cause gets one finding: what a skipped barrier or a stray access leads to is left out.
+void DropConsequences(std::vector<TrialFault>& faults) {
+  const auto has = [&](Rule rule) {
+    return std::ranges::any_of(faults, [&](const TrialFault& fault) { return fault.fault.rule == rule; });
+  };
+  const bool is_divergent = has(Rule::kBarrierDivergence);
+  const bool overruns = has(Rule::kLdsBounds);
+  std::set<Rule> listed;
+  std::erase_if(faults, [&](const TrialFault& fault) {
+    const Rule rule = fault.fault.rule;
+    if (rule == Rule::kLdsRace) return is_divergent;
+    return (rule == Rule::kUnsetLds && overruns) || !listed.insert(rule).second;
+  });
+}
+
+std::optional<RaceLack> LackOf(RaceCause cause) {
+  if (cause == RaceCause::kNoBarrier) return RaceLack::kBarrier;
+  if (cause == RaceCause::kInFlightAtBarrier) return RaceLack::kWaitAtBarrier;
+  return cause == RaceCause::kOwnInFlight ? std::optional(RaceLack::kOwnWait) : std::nullopt;
+}
+
+std::vector<Finding> FindingsOfVerdict(const TrialKernel& kernel, uint32_t function, TrialVerdict verdict) {
+  std::vector<Finding> findings;
+  DropConsequences(verdict.faults);
+  for (const TrialFault& fault : verdict.faults) {
+    const MadeUpLaunch& launch = verdict.trial->launch;
+    Finding& finding = findings.emplace_back(FindingOfFault(kernel.program(), function, fault.fault, launch.grid));
+    if (const std::optional<RaceLack> lack = LackOf(fault.fault.race))
+      AdviseOnRace(kernel.program(), kernel.function(), *lack, finding);
+    finding.shown_by = kernel.Describe(launch);
+    finding.shown_by->workgroup = fault.fault.workgroup;
+    const bool may_lack_lds = fault.fault.rule == Rule::kLdsBounds && kernel.dynamic_lds() != DynamicLds::kSettled &&
+                              !kernel.is_grid_stated();
+    if (may_lack_lds && !launch.has_all_lds) {
+      std::string& made_up = finding.shown_by->made_up;
+      made_up = fmt::format("no dynamic LDS{}{}", made_up.empty() ? "" : ", ", made_up);
+    }
+    if (may_lack_lds || kernel.IsSteeredByGuess(launch)) finding.evidence = Evidence::kConditional;
+  }
+  return findings;
+}
+
+TriedKernel TryKernel(ProgramAnalyses& analyses, uint32_t index, const Selection& rules, LoadedCopies& copies) {
+  const Program& program = analyses.program();
+  const Function& function = program.functions[index];
+  if (function.callable || !function.descriptor) return {};
+  const RaceVerdict& races = analyses.Of(index).Races(rules);
+  const std::optional<Function> with_callees = WithCallees(program, function);
+  const Function& code = with_callees ? *with_callees : function;
+  if (!IsWorthTrying(program, function, code, races)) return {};
+  TriedKernel tried;
+  const auto work = [&](LoadedProgram& loaded) {
+    const TrialKernel kernel(program, function, code);
+    TrialRunner runner(loaded, kernel);
+    TrialVerdict verdict = FitLaunch(kernel, runner);
+    if (verdict.trial == nullptr) return;
+    const WorkgroupShape& shape = verdict.trial->launch.shape;
+    if (!kernel.is_shape_stated() && verdict.trial->fits() &&
+        shape != ChooseShape(program, function, MetadataOf(program, function), {}).shape)
+      tried.other_shape = shape;
+    if (verdict.faults.empty()) verdict = VaryLaunch(kernel, runner, *verdict.trial, !races.is_settled);
+    tried.findings = FindingsOfVerdict(kernel, index, std::move(verdict));
+  };
+  try {
+    copies.Lend(work);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a trial proves nothing, so none is lost.
+  }
+  return tried;
+}
+
+// The races that were found under the kernel's limit are real, if it is ever launched so.
+void AssumeShape(const Function& kernel, const WorkgroupShape& shape, LdsCoverage& coverage) {
+  const std::string name = Demangled(kernel.name);
+  std::erase_if(coverage.assumptions, [&](const LdsCoverage::Assumption& assumption) {
+    return assumption.function == name && assumption.kind == assumed::kShape.name;
+  });
+  const auto own = std::ranges::find(coverage.assumptions, name, &LdsCoverage::Assumption::function);
+  coverage.assumptions.insert(
+      own, {name, assumed::kShape.name,
+            fmt::format("its workgroups are taken to have {} threads, which suit its use of LDS", ThreadsOf(shape)),
+            assumed::kShape.help});
+}
+
+}  // namespace
+
+void TryLaunches(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, const Selection& rules,
+                 Workers& workers, std::vector<Finding>& findings, LdsCoverage* coverage) {
+  const Program& program = analyses.program();
+  if (!rules.HasAny(kTrialRules) || (!program.is_binary() && program.link->plain_text.empty())) return;
+  LoadedCopies copies(program);
+  std::vector<TriedKernel> tried(functions.size());
+  workers.ForEach(functions.size(),
+                  [&](size_t index) { tried[index] = TryKernel(analyses, functions[index], rules, copies); });
+
+  for (size_t index = 0; index < functions.size(); ++index) {
+    const auto is_own_race = [&](const Finding& finding) {
+      return finding.function == functions[index] && finding.rule == Rule::kLdsRace;
+    };
+    if (const std::optional<WorkgroupShape>& shape = tried[index].other_shape) {
+      if (std::erase_if(findings, is_own_race) > 0 && coverage != nullptr)
+        AssumeShape(program.functions[functions[index]], *shape, *coverage);
+    }
+    std::vector<Finding> added;
+    for (Finding& finding : tried[index].findings) {
+      const auto repeats = [&](const Finding& other) {
+        return other.rule == finding.rule &&
+               (other.function == functions[index] || other.instruction == finding.instruction);
+      };
+      const bool is_ignored = program.annotation(finding.instruction).ignored.rules.Has(finding.rule);
+      if (!rules.Has(finding.rule) || is_ignored || std::ranges::any_of(findings, repeats)) continue;
+      if (finding.evidence == Evidence::kConditional && rules.grading != Grading::kStrict)
+        finding.severity = Severity::kWarning;
+      added.push_back(std::move(finding));
+    }
+    std::ranges::move(added, std::back_inserter(findings));
+  }
+  std::ranges::stable_sort(findings, {}, &Finding::instruction);
+}
+
+}  // namespace wavecnt::inline driver
