@@ -85,11 +85,6 @@ constexpr auto kMemoryRows = std::to_array<Row>({
 constexpr NamePatterns kUncounted =
     "*PREFETCH* BUFFER_WBINVL1* BUFFER_INVL2 BUFFER_GL0_INV BUFFER_GL1_INV TENSOR_SAVE* TENSOR_STOP*";
 
-std::string_view BaseName(std::string_view name) {
-  name = name.substr(0, name.find_first_of("abcdefghijklmnopqrstuvwxyz"));
-  return name.substr(0, name.find_last_not_of('_') + 1);
-}
-
 Unit UnitOf(const llvm::MCInstrDesc& desc) {
   const auto has = [&](Format format) { return HasFormat(desc, format); };
   if (has(Format::kMubuf) || has(Format::kMtbuf) || has(Format::kMimg) || has(Format::kVimage) ||
@@ -202,6 +197,11 @@ void DescribeMemory(const llvm::MCInstrDesc& desc, const Target& target, OpcodeI
 }
 
 }  // namespace
+
+std::string_view BaseName(std::string_view name) {
+  name = name.substr(0, name.find_first_of("abcdefghijklmnopqrstuvwxyz"));
+  return name.substr(0, name.find_last_not_of('_') + 1);
+}
 
 OpcodeInfo DescribeOpcode(unsigned opcode, const Target& target) {
   const llvm::MCInstrInfo& instructions = *LlvmTables::Get().instructions;

@@ -23,6 +23,9 @@ struct OpcodeInfo {
   bool uncounted = false;  // A memory instruction that no counter is known to count.
 };
 
+// LLVM's name for an opcode, without the suffixes.
+std::string_view BaseName(std::string_view name);
+
 OpcodeInfo DescribeOpcode(unsigned opcode, const Target& target);
 
 }  // namespace wavecnt::inline kernel

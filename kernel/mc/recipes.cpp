@@ -8,6 +8,7 @@
 #include "kernel/mc/private_layout.h"
 #include "models/semantics.h"
 #include "support/name_pattern.h"
+#include "support/scan.h"
 
 namespace wavecnt::inline kernel {
 namespace {
@@ -322,10 +323,10 @@ class RecipeReader {
 
 // A few of LLVM's names are two run together, as V_MAD_U16V_MAD_U16 is.
 std::string PlainName(std::string_view name) {
-  name = name.substr(0, name.find_first_of("abcdefghijklmnopqrstuvwxyz"));
-  name = name.substr(0, name.find_last_not_of('_') + 1);
-  const size_t doubled = std::min(name.find("16V_"), name.find("32V_"));
-  return std::string(doubled == std::string_view::npos ? name : name.substr(0, doubled + 2));
+  name = BaseName(name);
+  size_t second = name.find("V_", 1);
+  while (second != std::string_view::npos && !IsDigit(name[second - 1])) second = name.find("V_", second + 1);
+  return std::string(name.substr(0, second));
 }
 
 Recipe FormulasOf(std::string_view name) {

@@ -12,7 +12,7 @@
 namespace wavecnt::inline kernel {
 
 // In these two, `name` is LLVM's whole name for an opcode.
-std::string PlainName(std::string_view name);  // Without the suffixes.
+std::string PlainName(std::string_view name);  // Its base name, once.
 Recipe FormulasOf(std::string_view name);
 
 // `op` has all else that it will have. Whatever is not understood leaves the recipe with no formula.
