@@ -1,7 +1,7 @@
 #include "driver/find_faults.h"
 
-#include "driver/trials/trials.h"
 #include "driver/find_overflows.h"
+#include "driver/trials/trials.h"
 #include "verifier/margins/margins.h"
 
 namespace wavecnt::inline driver {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "emulator/register_file.h"
@@ -21,8 +22,10 @@ class LdsCensus {
   explicit LdsCensus(uint32_t most_bytes) : most_bytes_(most_bytes), is_touched_(most_bytes / kWordBytes + 1) {}
 
   void Add(uint32_t at, LaneSet lanes, const LaneWords& addresses, uint32_t bytes, bool writes);
+  void AddUnsetRead(uint32_t at) { reading_unset_.insert(at); }
 
   const std::map<uint32_t, Reach>& by_instruction() const { return by_instruction_; }
+  const std::set<uint32_t>& reading_unset() const { return reading_unset_; }
   // In whole words.
   uint32_t BytesTouchedBelow(uint32_t end) const;
 
@@ -32,6 +35,7 @@ class LdsCensus {
   uint32_t most_bytes_;
   std::vector<uint8_t> is_touched_;
   std::map<uint32_t, Reach> by_instruction_;
+  std::set<uint32_t> reading_unset_;
 };
 
 }  // namespace wavecnt::inline emulator

@@ -27,7 +27,7 @@ class LaunchFitter {
     const bool is_settled = Settles(first) || VaryInputs(first) || VaryShape(Best()) || VaryShape(first) ||
                             VaryInputs(Best()) || VaryShape(Best()) || VaryEachScalar() || VaryShape(Best());
     // A launch that was never tried might have cleared any fault.
-    if (!is_settled && runner_.is_spent()) return {};
+    if (!is_settled && !has_only_disorder_ && runner_.is_spent()) return {};
     return Verdict();
   }
 
@@ -36,21 +36,38 @@ class LaunchFitter {
   auto Rank(const LaunchTrial& trial) const {
     const bool is_off_limit = kernel_.authors_limit() && ThreadsOf(trial.launch.shape) != kernel_.authors_limit();
     const auto reached = trial.writes_outside ? 0 : static_cast<int64_t>(trial.reached.size());
-    return std::tuple(!trial.is_conclusive(), trial.reached.empty() && trial.faults.empty(), !trial.fits(),
+    return std::tuple(!trial.is_conclusive(), !trial.passes_data && trial.faults.empty(), !trial.fits(),
                       !trial.fits() && is_off_limit, trial.writes_outside, trial.Has(Symptom::kOverlap), -reached,
                       trial.misfits(), trial.writes_outside ? 0 : -int64_t{trial.lds_touched});
   }
 
+  // A count of rounds that is as large as a length takes too long, and a launch that has not ended shows nothing.
+  const LaunchTrial* TryUntilItEnds(MadeUpLaunch launch) {
+    const LaunchTrial* trial = runner_.Try(launch);
+    for (const double count : {32, 4, 1}) {
+      if (trial == nullptr || !trial->is_too_long) break;
+      for (auto& [index, number] : launch.scalars) {
+        const bool is_longer = number.unit != MadeUpNumber::Unit::kOne || number.count > count;
+        const bool may_shrink =
+            IsSetting(kernel_, index, number) || (count < 4 && kernel_.steering().roles[index].bounds_grid);
+        if (may_shrink && is_longer) number = {IsSetting(kernel_, index, number) ? count : 32};
+      }
+      trial = runner_.Try(launch);
+    }
+    return trial;
+  }
+
   // Returns whether no more need be tried: a launch fits, and no fault stands.
   bool Settles(const MadeUpLaunch& launch) {
-    const LaunchTrial* trial = runner_.Try(launch);
+    const LaunchTrial* trial = TryUntilItEnds(launch);
+    if (trial != nullptr && first_overrun_ == nullptr && trial->Has(Symptom::kOverrun)) first_overrun_ = trial;
     if (trial == nullptr || std::ranges::count(trials_, trial) > 0 || (NeedsReason(launch.shape) && !FillsLds(*trial)))
       return false;
     trials_.insert(
         std::ranges::upper_bound(trials_, Rank(*trial), {}, [&](const LaunchTrial* other) { return Rank(*other); }),
         trial);
     has_only_disorder_ = false;
-    if (!trials_.front()->fits() || (trials_.front()->reached.empty() && kernel_.uses_lds())) return false;
+    if (!trials_.front()->fits() || (!trials_.front()->passes_data && kernel_.uses_lds())) return false;
     const std::vector<TrialFault> faults = Verdict().faults;
     has_only_disorder_ = std::ranges::none_of(faults, &TrialFault::is_misfit);
     return std::ranges::all_of(faults, [](const TrialFault& fault) { return fault.symptom == Symptom::kLaneRange; });
@@ -72,8 +89,9 @@ class LaunchFitter {
       if (std::ranges::any_of(too_large, lies_within) || !IsAllowed(shape)) continue;
       launch.shape = shape;
       if (Settles(launch)) return true;
-      const LaunchTrial* trial = runner_.Try(launch);
+      const LaunchTrial* trial = TryUntilItEnds(launch);
       if (trial == nullptr) return false;
+      if (trial->is_conclusive()) launch.scalars = trial->launch.scalars;
       if (trial->overruns_end) too_large.push_back(shape);
       if (has_only_disorder_ && FillsLds(*trials_.front()) && ++shapes_after_fit_ > kShapesAfterFit) return false;
     }
@@ -84,10 +102,8 @@ class LaunchFitter {
     for (const MadeUpNumber& value : kSettingValues) {
       if (has_only_disorder_) return false;
       MadeUpLaunch varied = launch;
-      const bool is_too_long = !trials_.empty() && trials_.front()->is_too_long;
       for (auto& [index, number] : varied.scalars) {
-        if (IsSetting(kernel_, index, number) || (is_too_long && kernel_.steering().roles[index].bounds_grid))
-          number = value;
+        if (IsSetting(kernel_, index, number)) number = value;
       }
       if (Settles(varied)) return true;
     }
@@ -104,8 +120,11 @@ class LaunchFitter {
 
   bool VaryEachScalar() {
     for (const auto& [index, first] : Best().scalars) {
-      if (!kernel_.steering().roles[index].matters() || first.unit == MadeUpNumber::Unit::kFloat) continue;
-      for (const MadeUpNumber& value : kSettingValues) {
+      if (!IsSetting(kernel_, index, first)) continue;
+      std::vector<MadeUpNumber> values(kSettingValues.begin(), kSettingValues.end());
+      if (kernel_.parameters()[index].size == 2 * sizeof(int32_t))
+        values.insert(values.begin(), {1, MadeUpNumber::Unit::kPair});
+      for (const MadeUpNumber& value : values) {
         if (has_only_disorder_) return false;
         MadeUpLaunch varied = Best();
         varied.scalars[index] = value;
@@ -131,8 +150,14 @@ class LaunchFitter {
 
   bool IsShapeAsLikely(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
     const int threads = ThreadsOf(other.launch.shape);
+    // An author who has run out of LDS has not left half of it unused.
+    if (trial.Has(Symptom::kOverrun))
+      return trial.launch.has_all_lds || 5 * other.lds_end >= 3 * kernel_.own_lds_bytes();
     // With no size to go by, any shape will do under which the kernel fits.
-    if (trial.Has(Symptom::kOverrun) || (trial.misfits() > 0 && trial.launch.has_all_lds)) return true;
+    if (trial.misfits() > 0 && trial.launch.has_all_lds) return true;
+    if (kernel_.authors_limit() == ThreadsOf(trial.launch.shape) && kernel_.authors_limit() != threads &&
+        !trial.overflows())
+      return false;
     if (other.lds_touched < trial.lds_touched || other.misfits() > trial.misfits()) return false;
     if (fault.symptom == Symptom::kUnset) return true;
     // One wave never races, and a barrier that only the first waves take is in a condition for a reason.
@@ -145,14 +170,15 @@ class LaunchFitter {
   bool Clears(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
     const uint32_t at = fault.fault.instruction;
     if (!other.is_finished || (trial.reached.contains(at) && !other.reached.contains(at))) return false;
-    if (other.reached.empty() && !trial.reached.empty()) return false;
+    if (!other.passes_data && !trial.reached.empty()) return false;
     const bool repeats = std::ranges::any_of(other.faults, [&](const TrialFault& its) {
       return fault.symptom == Symptom::kDisorder ? its.symptom == Symptom::kDisorder : its.fault.instruction == at;
     });
     if (repeats || (other.overflows() && !trial.overflows())) return false;
-    // Data with no index twice would clear every count that lacks its atomic.
-    if (fault.symptom == Symptom::kOverlap && other.launch.data != trial.launch.data &&
-        kernel_.steering().updating_stores.contains(at) && !trial.Has(Symptom::kOverrun))
+    // It is not enough that fewer threads use what was never set.
+    const bool is_other_fit = other.fits() && other.launch.shape != trial.launch.shape;
+    if (fault.symptom == Symptom::kUnset && !is_other_fit &&
+        (other.reading_unset.contains(at) || (fault.fault.rule == Rule::kUnsetRegister && other.Has(Symptom::kUnset))))
       return false;
     if (other.launch.shape != trial.launch.shape) return IsShapeAsLikely(other, trial, fault);
     return fault.is_misfit() || (trial.misfits() > 0 && other.fits());
@@ -163,8 +189,10 @@ class LaunchFitter {
     const LaunchTrial& best = *trials_.front();
     if (&trial == &best || trial.fits()) return true;
     if (!best.fits()) return false;
-    if (trial.launch.shape != best.launch.shape)
-      return !trial.Has(Symptom::kOverrun) && trial.lds_touched > best.lds_touched;
+    if (trial.launch.shape != best.launch.shape && trial.Has(Symptom::kOverrun))
+      return &trial == first_overrun_ && fault.symptom == Symptom::kOverrun &&
+             5 * best.lds_end < 3 * kernel_.own_lds_bytes() && !trial.launch.has_all_lds;
+    if (trial.launch.shape != best.launch.shape) return trial.lds_touched > best.lds_touched;
     return fault.is_misfit();
   }
 
@@ -189,6 +217,7 @@ class LaunchFitter {
   // A launch fits, and what stands is a race or the like. Other arguments or data would not clear that.
   bool has_only_disorder_ = false;
   int shapes_after_fit_ = 0;
+  const LaunchTrial* first_overrun_ = nullptr;
 };
 
 }  // namespace

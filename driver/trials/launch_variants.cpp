@@ -33,7 +33,7 @@ std::vector<MadeUpNumber> ValuesAround(const KernelParameter& parameter, const s
 class LaunchVarier {
  public:
   LaunchVarier(const TrialKernel& kernel, TrialRunner& runner, const LaunchTrial& fitting)
-      : kernel_(kernel), runner_(runner), fitting_(fitting) {
+      : kernel_(kernel), runner_(runner), fitting_(&fitting) {
     for (const Block& block : kernel.code().blocks) {
       for (uint32_t at = block.begin; at < block.end; ++at) {
         if (kernel.program().op(at).Has(Trait::kTouchesLds) && !fitting.reached.contains(at)) unreached_.insert(at);
@@ -42,7 +42,7 @@ class LaunchVarier {
   }
 
   TrialVerdict Run(bool seeks_races) {
-    const bool is_shown = TryOtherWorkgroups() || TryEdge() ||
+    const bool is_shown = TryLargerSettings() || TryOtherWorkgroups() || TryEdge() || TryShortRows() ||
                           (seeks_races && (TryLongerLoops() || TryMixedData() || TryOtherBranches() || TryTwoWaves()));
     return is_shown ? std::move(verdict_) : TrialVerdict();
   }
@@ -50,7 +50,7 @@ class LaunchVarier {
  private:
   // A misfit is the kernel's fault only if it must cope with the change. Otherwise the launch is passed over.
   bool Shows(const MadeUpLaunch& launch, bool must_cope = false) {
-    const LaunchTrial* trial = launch == fitting_.launch ? nullptr : runner_.Try(launch);
+    const LaunchTrial* trial = launch == fitting_->launch ? nullptr : runner_.Try(launch);
     if (trial == nullptr || !trial->is_conclusive() || (!trial->fits() && !must_cope)) return false;
     for (const uint32_t at : trial->reached) unreached_.erase(at);
     verdict_ = {trial, trial->faults};
@@ -65,52 +65,69 @@ class LaunchVarier {
 
   bool TryOtherWorkgroups() {
     if (!kernel_.steering().by_workgroup || kernel_.is_grid_stated()) return false;
-    MadeUpLaunch launch = fitting_.launch;
+    MadeUpLaunch launch = fitting_->launch;
     launch.grid = {2, launch.shape[1] > 1 ? 2U : 1U, 1};
     return Shows(launch, !HasIndices());
   }
 
   // A kernel that tests a length against its place in the grid must cope with one that ends inside a workgroup.
   bool TryEdge() {
-    MadeUpLaunch launch = fitting_.launch;
+    MadeUpLaunch launch = fitting_->launch;
     for (auto& [index, number] : launch.scalars) {
       if (!kernel_.steering().roles[index].bounds_grid || IsSetting(kernel_, index, number)) continue;
       if (number.unit != MadeUpNumber::Unit::kSpan) return false;
       number = {launch.shape[0] >= 64 ? 0.625 : launch.shape[0] >= 32 ? 0.75 : 0.5, MadeUpNumber::Unit::kRow};
     }
-    return Shows(launch, !HasIndices());
+    return Shows(launch, true);
   }
 
-  bool TryLongerLoops() {
-    MadeUpLaunch longer = fitting_.launch;
-    for (auto& [index, number] : longer.scalars) {
-      if (number.unit == MadeUpNumber::Unit::kSpan && kernel_.steering().roles[index].matters()) number.count *= 4;
-    }
-    if (Shows(longer)) return true;
-    for (const auto& [index, number] : fitting_.launch.scalars) {
-      if (number.unit == MadeUpNumber::Unit::kSpan || !IsSetting(kernel_, index, number)) continue;
-      MadeUpLaunch launch = fitting_.launch;
+  // So must one that takes a length of twice its threads, and keeps no array of that length.
+  bool TryShortRows() {
+    return std::ranges::any_of(fitting_->launch.scalars, [&](const auto& scalar) {
+      const auto& [index, number] = scalar;
+      MadeUpLaunch launch = fitting_->launch;
+      launch.scalars[index] = {0.5, MadeUpNumber::Unit::kRow};
+      return kernel_.steering().roles[index].bounds_threads && !kernel_.steering().roles[index].places_in_lds &&
+             IsSetting(kernel_, index, number) && number.unit != MadeUpNumber::Unit::kOne && Shows(launch, true);
+    });
+  }
+
+  // Those that fit are kept for the other variants.
+  bool TryLargerSettings() {
+    for (const auto& [index, number] : fitting_->launch.scalars) {
+      if (number.unit != MadeUpNumber::Unit::kOne || !IsSetting(kernel_, index, number)) continue;
+      MadeUpLaunch launch = fitting_->launch;
       launch.scalars[index] = {2, MadeUpNumber::Unit::kSpan};
       if (Shows(launch)) return true;
+      const LaunchTrial* trial = runner_.Try(launch);
+      if (trial != nullptr && trial->fits() && trial->reached.size() >= fitting_->reached.size()) fitting_ = trial;
     }
     return false;
   }
 
+  bool TryLongerLoops() {
+    MadeUpLaunch launch = fitting_->launch;
+    for (auto& [index, number] : launch.scalars) {
+      if (number.unit == MadeUpNumber::Unit::kSpan && kernel_.steering().roles[index].matters()) number.count *= 4;
+    }
+    return Shows(launch);
+  }
+
   bool TryMixedData() {
-    MadeUpLaunch launch = fitting_.launch;
+    MadeUpLaunch launch = fitting_->launch;
     for (auto& [index, kind] : launch.data) kind = kind == MadeUpData::kFloats ? MadeUpData::kMixed : kind;
     return kernel_.steering().by_data && Shows(launch);
   }
 
   // A branch may also lead round a barrier, so a flag is turned even if every access has been reached.
   bool TryOtherBranches() {
-    for (const auto& [index, number] : fitting_.launch.scalars) {
+    for (const auto& [index, number] : fitting_->launch.scalars) {
       const ParameterRole& role = kernel_.steering().roles[index];
       if (!role.decides_control || role.bounds_grid) continue;
       size_t tried = 0;
       for (const MadeUpNumber& value : ValuesAround(kernel_.parameters()[index], role.compared_with)) {
         if (unreached_.empty() && (role.compared_with.empty() || tried++ == 2)) break;
-        MadeUpLaunch launch = fitting_.launch;
+        MadeUpLaunch launch = fitting_->launch;
         launch.scalars[index] = value;
         if (Shows(launch)) return true;
       }
@@ -120,15 +137,15 @@ class LaunchVarier {
 
   // Code that was written for waves of 64 may leave out the barriers of a workgroup of that size.
   bool TryTwoWaves() {
-    MadeUpLaunch launch = fitting_.launch;
+    MadeUpLaunch launch = fitting_->launch;
     launch.shape[0] = 2 * kernel_.program().target.wave_size;
     const bool is_allowed = !kernel_.is_shape_stated() && kernel_.steering().reads_shape && kernel_.authors_limit();
-    return is_allowed && ThreadsOf(launch.shape) == launch.shape[0] && fitting_.waves > 2 && Shows(launch);
+    return is_allowed && ThreadsOf(launch.shape) == launch.shape[0] && fitting_->waves > 2 && Shows(launch);
   }
 
   const TrialKernel& kernel_;
   TrialRunner& runner_;
-  const LaunchTrial& fitting_;
+  const LaunchTrial* fitting_;
   std::set<uint32_t> unreached_;
   TrialVerdict verdict_;
 };

@@ -18,7 +18,7 @@ void AddRows(const ShapeClues& clues, Shapes& shapes) {
   for (const int threads : {256, 128, 512, 64, 1024, 32}) shapes.push_back({threads, 1, 1});
   for (const int bytes : kBytesForEachThread) {
     const int threads = clues.lds_bytes / bytes;
-    if (clues.lds_bytes % bytes == 0) shapes.push_back({threads, 1, 1});
+    if (clues.lds_bytes % bytes == 0 && (threads % 10 == 0 || threads % 16 == 0)) shapes.push_back({threads, 1, 1});
     shapes.push_back({threads / kNarrowestWave * kNarrowestWave, 1, 1});  // A halo may take the rest.
   }
   for (const int threads : {192, 384, 96, 320, 768, 160, 16}) shapes.push_back({threads, 1, 1});

@@ -23,6 +23,7 @@ constexpr Influences kFromShape = Influences{1} << 59;
 constexpr Influences kFromGrid = Influences{1} << 60;
 constexpr Influences kPointsToArguments = Influences{1} << 61;
 constexpr Influences kPointsToPacket = Influences{1} << 62;
+constexpr Influences kFromThread = Influences{1} << 63;
 
 constexpr size_t kMostComparedConstants = 4;
 constexpr uint32_t kNoDistance = UINT32_MAX;
@@ -64,7 +65,8 @@ class SteeringProblem {
 
   State Entry() const {
     const Descriptor& descriptor = *code_.descriptor;
-    State state = {std::vector<Influences>(kVgpr0)};
+    State state = {std::vector<Influences>(kVgpr0 + 1)};
+    state.registers.back() = kFromThread;
     state.distances.fill(kNoDistance);
     const auto set = [&](std::optional<int> reg, Influences influences) {
       if (reg && *reg < kVgpr0) state.registers[static_cast<size_t>(*reg)] = influences;
@@ -113,6 +115,7 @@ class SteeringProblem {
           {.decides_control = is_scalar && (control_ & bit) != 0,
            .places_in_lds = is_scalar && (lds_addresses_ & bit) != 0,
            .bounds_grid = is_scalar && (grid_bounds_ & bit) != 0,
+           .bounds_threads = is_scalar && (thread_bounds_ & bit) != 0,
            .leads_to_indices = !is_scalar && ((lds_addresses_ | global_addresses_) & bit << kPointerBits) != 0,
            .compared_with = is_scalar ? constants_[static_cast<size_t>(std::countr_zero(bit))] : std::set<uint32_t>()});
     }
@@ -163,6 +166,7 @@ class SteeringProblem {
     const Influences first = Of(op.Find(Role::kSource0), state);
     const Influences second = Of(op.Find(Role::kSource1), state);
     if (((first ^ second) & kFromWorkgroup) != 0) grid_bounds_ |= (first & kFromWorkgroup) != 0 ? second : first;
+    if (((first ^ second) & kFromThread) != 0) thread_bounds_ |= (first & kFromThread) != 0 ? second : first;
     const std::optional<int64_t> constant = op.constants[0] ? op.constants[0] : op.constants[1];
     if (!IsComparison(op) || !constant || !std::has_single_bit(first | second) || (first | second) > kFromScalars)
       return;
@@ -245,6 +249,7 @@ class SteeringProblem {
   Influences lds_addresses_ = 0;
   Influences global_addresses_ = 0;
   Influences grid_bounds_ = 0;
+  Influences thread_bounds_ = 0;
   std::array<std::set<uint32_t>, kScalarBits> constants_;
   Steering result_;
 };

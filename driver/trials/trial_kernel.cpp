@@ -16,6 +16,7 @@ namespace {
 int64_t WholeValueOf(const MadeUpNumber& number, const WorkgroupShape& shape) {
   using enum MadeUpNumber::Unit;
   const int span = ThreadsOf(shape) == shape[0] ? shape[0] : 2 * shape[0];
+  if (number.unit == kPair) return std::llround(number.count * span) * ((int64_t{1} << 32) + 1);
   const int unit = number.unit == kRow       ? shape[0]
                    : number.unit == kThreads ? ThreadsOf(shape)
                    : number.unit == kSpan    ? span
@@ -119,7 +120,7 @@ std::string TrialKernel::ValueText(const MadeUpLaunch& launch, size_t parameter)
     if (stated.is_stated && stated.kind == KernelParameter::Kind::kFloat) return fmt::format("{:#}", number.count);
     return fmt::format("f{}:{}", 8 * stated.size, number.count);
   }
-  const int64_t most = stated.size == 1 ? 1 : stated.size == 2 ? INT16_MAX : INT32_MAX;
+  const int64_t most = stated.size == 1 ? 1 : stated.size == 2 ? INT16_MAX : INT64_MAX;
   return fmt::format("{}{}", stated.is_stated ? "" : "i32:", std::min(WholeValueOf(number, launch.shape), most));
 }
 

@@ -20,6 +20,7 @@ struct MadeUpNumber {
     kRow,      // The workgroup's first side.
     kThreads,  // All of its threads.
     kSpan,     // What it takes at a time: its threads if it has one row, and else two rows.
+    kPair,     // The same, in both halves of an argument that may be two integers.
     kFloat,
   };
 

@@ -51,6 +51,8 @@ Symptom TrialRunner::SymptomOf(const RunFault& fault) const {
   if (fault.rule == Rule::kUnsetLds || fault.rule == Rule::kUnsetRegister) return Symptom::kUnset;
   if (fault.rule == Rule::kLaneRange) return Symptom::kLaneRange;
   const auto stores = [&](uint32_t at) { return kernel_.program().op(at).Has(Trait::kStore); };
+  // Threads that update one word lack a barrier or an atomic, however the kernel is launched.
+  if (kernel_.steering().updating_stores.contains(fault.instruction)) return Symptom::kDisorder;
   const bool is_overlap = fault.race == RaceCause::kOneInstruction ||
                           (fault.race == RaceCause::kNoBarrier && stores(fault.instruction) && stores(fault.producer));
   return is_overlap ? Symptom::kOverlap : Symptom::kDisorder;
@@ -72,7 +74,16 @@ LaunchTrial TrialRunner::RunOnce(const MadeUpLaunch& launch, LdsCensus& census) 
   trial.is_finished = outcome.is_finished;
   const uint32_t lds_bytes = kernel_.own_lds_bytes() + request.launch.dynamic_lds_bytes;
   trial.lds_touched = census.BytesTouchedBelow(lds_bytes);
-  for (const auto& [at, reach] : census.by_instruction()) trial.reached.insert(at);
+  bool writes = false;
+  bool reads = false;
+  for (const auto& [at, reach] : census.by_instruction()) {
+    trial.reached.insert(at);
+    trial.lds_end = std::max(trial.lds_end, reach.end);
+    writes = writes || reach.writes;
+    reads = reads || !reach.writes || !kernel_.program().op(at).Find(Role::kDestination).empty();
+  }
+  trial.passes_data = writes && reads;
+  trial.reading_unset = census.reading_unset();
   std::string summary;
   for (RunFault& fault : outcome.faults) {
     trial.is_too_long = trial.is_too_long || fault.rule == Rule::kInstructionLimit;

@@ -108,7 +108,9 @@ std::vector<Finding> FindingsOfVerdict(const TrialKernel& kernel, uint32_t funct
       std::string& made_up = finding.shown_by->made_up;
       made_up = fmt::format("no dynamic LDS{}{}", made_up.empty() ? "" : ", ", made_up);
     }
-    if (may_lack_lds || kernel.IsSteeredByGuess(launch)) finding.evidence = Evidence::kConditional;
+    // Code that is only a sketch may store any register, so that is an error only on the user's own launch.
+    const bool needs_launch = fault.fault.rule == Rule::kUnsetRegister && !kernel.is_grid_stated();
+    if (may_lack_lds || needs_launch || kernel.IsSteeredByGuess(launch)) finding.evidence = Evidence::kConditional;
   }
   return findings;
 }
@@ -180,6 +182,12 @@ void TryLaunches(ProgramAnalyses& analyses, const std::vector<uint32_t>& functio
                (other.function == functions[index] || other.instruction == finding.instruction);
       };
       const bool is_ignored = program.annotation(finding.instruction).ignored.rules.Has(finding.rule);
+      // A run settles what the code alone left in doubt.
+      if (finding.rule == Rule::kUnsetRegister && finding.evidence == Evidence::kEstablished) {
+        std::erase_if(findings, [&](const Finding& other) {
+          return other.rule == finding.rule && other.instruction == finding.instruction;
+        });
+      }
       if (!rules.Has(finding.rule) || is_ignored || std::ranges::any_of(findings, repeats)) continue;
       if (finding.evidence == Evidence::kConditional && rules.grading != Grading::kStrict)
         finding.severity = Severity::kWarning;

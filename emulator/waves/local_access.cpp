@@ -28,6 +28,7 @@ DoubtId LocalTransfer::UnsetAt(const LocalMemory& memory, uint32_t address) {
     };
     return workgroup_.faults.Doubt(Rule::kUnsetRegister, step_.at, kNowhere, word);
   }
+  if (LdsCensus* census = workgroup_.setup.launch.census) census->AddUnsetRead(step_.at);
   return workgroup_.faults.Doubt(Rule::kUnsetLds, step_.at, 0, [address, wave = wave_.number] {
     return LoggedFault{
         {.message = fmt::format("wave {} reads LDS at {:#x} before anything has set it", wave, address)}};
