@@ -27,7 +27,7 @@ enum class Rule : uint8_t {
   kOutOfBounds,
   kUnsetRegister,
   kUnsetLds,
-  kRegisterCount,
+  kUnallocatedRegister,
   kLaneRange,
   kAddressOverflow,
   kErratum,

@@ -9,7 +9,8 @@ namespace {
 
 // Empty where the workgroup makes no difference.
 std::string WorkgroupClause(const RunFault& fault, const GridPoint& grid) {
-  constexpr Rules kSameInEach = {Rule::kMissingWait, Rule::kUnsetRegister, Rule::kRegisterCount, Rule::kLaneRange};
+  constexpr Rules kSameInEach = {Rule::kMissingWait, Rule::kUnsetRegister, Rule::kUnallocatedRegister,
+                                 Rule::kLaneRange};
   if (grid == GridPoint{1, 1, 1} || kSameInEach.Has(fault.rule)) return "";
   const size_t dimensions = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
   return fmt::format(", in workgroup {}", fmt::join(std::span(fault.workgroup).first(dimensions), ","));

@@ -46,8 +46,8 @@ std::optional<Finding> FirstExcess(const Check& check, std::span<const Function*
         for (const Operand& operand : check.program.op(at).operands) {
           RegisterCounts named;
           named.Add(operand.registers);
-          if (named.*file.count <= allocated || !check.Wants(Rule::kRegisterCount, at)) continue;
-          first = {.rule = Rule::kRegisterCount, .instruction = at, .registers = operand.registers};
+          if (named.*file.count <= allocated || !check.Wants(Rule::kUnallocatedRegister, at)) continue;
+          first = {.rule = Rule::kUnallocatedRegister, .instruction = at, .registers = operand.registers};
           break;
         }
       }

@@ -6,7 +6,7 @@ void CheckValidity(const Check& check, FunctionAnalyses& analyses, Findings& fin
   const Inventory inventory = TakeInventory(check.program, check.function);
   if (check.rules.Has(Rule::kLaneRange)) CheckLaneRange(check, inventory, findings);
   if (!check.function.descriptor) return;
-  if (check.rules.Has(Rule::kRegisterCount)) CheckRegisterCount(check, inventory, findings);
+  if (check.rules.Has(Rule::kUnallocatedRegister)) CheckRegisterCount(check, inventory, findings);
   if (check.rules.Has(Rule::kUnsetRegister) && inventory.reads_unset) CheckUnsetRegisters(check, analyses, findings);
   if (check.rules.Has(Rule::kOutOfBounds)) CheckArgumentBounds(check, inventory, findings);
 }

@@ -7,7 +7,7 @@
 
 namespace wavecnt::inline verifier {
 
-inline constexpr Rules kValidityRules = {Rule::kRegisterCount, Rule::kUnsetRegister, Rule::kOutOfBounds,
+inline constexpr Rules kValidityRules = {Rule::kUnallocatedRegister, Rule::kUnsetRegister, Rule::kOutOfBounds,
                                          Rule::kLaneRange};
 
 // All four of those below.
