@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
+#include "driver/find_faults.h"
 #include "driver/pricing.h"
-#include "verifier/verify.h"
 
 namespace wavecnt::inline driver {
 namespace {
@@ -13,7 +13,8 @@ struct CheckedVersion {
   // With the findings that another hides: curing that one does not make them new, and keeping it excuses no other.
   CheckedVersion(FunctionIn function, const Options& options) : program(function.program) {
     Workers alone(1);
-    findings = Verify(program, {function.index}, options.RulesToVerify(), alone, Masked::kEveryUse, &lds);
+    ProgramAnalyses analyses(program);
+    findings = FindFaults(analyses, {function.index}, options.RulesToVerify(), alone, Masked::kEveryUse, &lds);
     PriceFindings(program, findings);
     std::erase_if(findings, [](const Finding& finding) { return finding.is_only_counted; });
   }

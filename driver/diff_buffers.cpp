@@ -39,7 +39,7 @@ class Differ {
     options_.format = "text";
     options_.keeps_outlines = true;
     options_.logs_issues = false;
-    options_.read.is_to_run = options_.compares_results;
+    options_.read.is_to_run = true;
     AdoptLaunch(options_.run, options_.read.launch);
     paired_ = PairFunctions(before, after, options_);
   }

@@ -163,6 +163,7 @@ class Describer {
     if (IsRaceInTime(finding)) reported.cycles_apart = CyclesAlong(finding.route);
     reported.margin_cycles = finding.margin_cycles;
     reported.shown_by = finding.shown_by;
+    if (finding.shown_by) reported.input = program_.path();
     if (!finding.barriers.empty()) {
       AddBarriers(finding, reported);
     } else if (!finding.edits.empty()) {

@@ -72,6 +72,7 @@ struct ReportedFinding {
   std::vector<TextEdit> edits;  // To the main file. Empty where they cannot be made safely.
   std::optional<Cost> cost;
   std::optional<ShowingRun> shown_by;
+  std::string input;       // Of that run. The place may be in a file that it includes.
   bool is_masked = false;  // By an earlier finding. Only a baseline brings it to light.
 };
 

@@ -134,9 +134,10 @@ std::string FindingText(const ReportedFinding& finding, bool colour) {
     add_source(*producer);
   }
   if (finding.shown_by && !finding.shown_by->made_up.empty()) {
-    text += note(finding.place.path,
-                 fmt::format("it shows in a run for which these were made up: {}; to repeat it, give `wavecnt run` {}",
-                             finding.shown_by->made_up, ShellWords(finding.shown_by->options)));
+    std::vector<std::string> words = finding.shown_by->options;
+    words.push_back(finding.input);
+    text += note(finding.input, "a run shows it, with these made up: " + finding.shown_by->made_up);
+    text += note(finding.input, "to repeat it: wavecnt run " + ShellWords(words));
   }
   if (finding.margin_cycles) text += note(Where(finding.place), MarginMessage(finding.rule, *finding.margin_cycles));
   for (size_t index = 0; index < std::min(finding.help.size(), kMostHelpLines); ++index) {

@@ -61,6 +61,7 @@ Json FindingJson(const FileReport& file, const ReportedFinding& finding) {
                {"help", Json::array()},
                {"edits", Json::array()},
                {"launch", finding.shown_by ? Json(finding.shown_by->options) : Json()},
+               {"made_up", finding.shown_by ? OrNull(finding.shown_by->made_up) : Json()},
                {"workgroup", finding.shown_by ? Json(finding.shown_by->workgroup) : Json()}};
   for (const Remark& help : finding.help) json["help"].push_back(RemarkJson(help));
   for (const TextEdit& edit : finding.edits) {

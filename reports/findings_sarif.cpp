@@ -135,6 +135,8 @@ Json Result(const FileReport& file, const ReportedFinding& finding, int occurren
       {"partialFingerprints", {{"wavecnt/v1", fmt::format("{}:{}", Fingerprint(file, finding), occurrence)}}}};
   if (finding.margin_cycles) result["properties"]["margin_cycles"] = *finding.margin_cycles;
   if (finding.shown_by) result["properties"]["launch"] = finding.shown_by->options;
+  if (finding.shown_by && !finding.shown_by->made_up.empty())
+    result["properties"]["made_up"] = finding.shown_by->made_up;
   if (!finding.edits.empty()) result["fixes"].push_back(Fix(file, finding));
   return result;
 }

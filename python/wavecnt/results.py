@@ -106,6 +106,7 @@ class Finding(Remark):
     cycles: Optional[float]
     per_iteration: Optional[bool]
     launch: Optional[list[str]]
+    made_up: Optional[str]
     workgroup: Optional[list[int]]
 
 
