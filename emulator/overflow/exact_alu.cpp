@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace wavecnt::inline emulator {
-namespace {
 
 // One word of a source.
 class SourceWord {
@@ -43,6 +42,8 @@ class SourceWord {
   const RegisterFile& registers_;
   uint32_t uniform_;
 };
+
+namespace {
 
 std::array<SourceWord, 3> SourceWordsOf(const IntegerOp& op, int word, const ExactRegisters& exact,
                                         const RegisterFile& registers) {
