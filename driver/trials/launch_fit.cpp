@@ -24,10 +24,11 @@ class LaunchFitter {
   TrialVerdict Run() {
     const MadeUpLaunch first = kernel_.FirstLaunch();
     // Each step starts from the best so far, since a wrong shape and a wrong argument show the same symptoms.
-    const bool is_settled = Settles(first) || VaryInputs(first) || VaryShape(Best()) || VaryShape(first) ||
-                            VaryInputs(Best()) || VaryShape(Best()) || VaryEachScalar() || VaryShape(Best());
+    const bool is_settled = Settles(first) || PassGuards() || VaryInputs(Best()) || VaryShape(Best()) ||
+                            VaryShape(first) || VaryInputs(Best()) || VaryShape(Best()) || VaryEachScalar() ||
+                            VaryShape(Best());
     // A launch that was never tried might have cleared any fault.
-    if (!is_settled && !has_only_disorder_ && runner_.is_spent()) return {};
+    if (!is_settled && !has_only_disorder_ && runner_.is_spent() && !has_tried_usual_shapes_) return {};
     return Verdict();
   }
 
@@ -79,6 +80,27 @@ class LaunchFitter {
     return best;
   }
 
+  bool HasSettings() const {
+    return std::ranges::any_of(Best().scalars,
+                               [&](const auto& scalar) { return IsSetting(kernel_, scalar.first, scalar.second); });
+  }
+
+  // Until a launch gets past the tests with which the kernel starts.
+  bool PassGuards() {
+    for (const auto& [index, first] : Best().scalars) {
+      if (!kernel_.steering().roles[index].decides_control) continue;
+      for (const MadeUpNumber& value : kernel_.ValuesForBranches(index)) {
+        if (!kernel_.uses_lds() || trials_.empty() || !trials_.front()->reached.empty() ||
+            !trials_.front()->faults.empty())
+          return false;
+        MadeUpLaunch varied = kernel_.FirstLaunch();
+        varied.scalars[index] = value;
+        if (Settles(varied)) return true;
+      }
+    }
+    return false;
+  }
+
   bool VaryShape(MadeUpLaunch launch) {
     if (shapes_after_fit_ > kShapesAfterFit) return false;
     std::vector<WorkgroupShape> too_large;
@@ -87,6 +109,7 @@ class LaunchFitter {
         return other[0] <= shape[0] && other[1] <= shape[1] && other[2] <= shape[2];
       };
       if (std::ranges::any_of(too_large, lies_within) || !IsAllowed(shape)) continue;
+      has_tried_usual_shapes_ = has_tried_usual_shapes_ || (!IsUsualShape(shape) && !HasSettings());
       launch.shape = shape;
       if (Settles(launch)) return true;
       const LaunchTrial* trial = TryUntilItEnds(launch);
@@ -170,13 +193,15 @@ class LaunchFitter {
   bool Clears(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
     const uint32_t at = fault.fault.instruction;
     if (!other.is_finished || (trial.reached.contains(at) && !other.reached.contains(at))) return false;
+    if (fault.symptom == Symptom::kOverrun && trials_.front()->fits() && !other.fits()) return false;
     if (!other.passes_data && !trial.reached.empty()) return false;
     const bool repeats = std::ranges::any_of(other.faults, [&](const TrialFault& its) {
       return fault.symptom == Symptom::kDisorder ? its.symptom == Symptom::kDisorder : its.fault.instruction == at;
     });
     if (repeats || (other.overflows() && !trial.overflows())) return false;
     // It is not enough that fewer threads use what was never set.
-    const bool is_other_fit = other.fits() && other.launch.shape != trial.launch.shape;
+    const bool is_other_fit =
+        other.fits() && other.launch.shape != trial.launch.shape && other.launch.scalars == trial.launch.scalars;
     if (fault.symptom == Symptom::kUnset && !is_other_fit &&
         (other.reading_unset.contains(at) || (fault.fault.rule == Rule::kUnsetRegister && other.Has(Symptom::kUnset))))
       return false;
@@ -188,7 +213,7 @@ class LaunchFitter {
   bool Outweighs(const LaunchTrial& trial, const TrialFault& fault) const {
     const LaunchTrial& best = *trials_.front();
     if (&trial == &best || trial.fits()) return true;
-    if (!best.fits()) return false;
+    if (!best.fits()) return trial.is_finished && !trial.overflows() && trial.misfits() <= best.misfits();
     if (trial.launch.shape != best.launch.shape && trial.Has(Symptom::kOverrun))
       return &trial == first_overrun_ && fault.symptom == Symptom::kOverrun &&
              5 * best.lds_end < 3 * kernel_.own_lds_bytes() && !trial.launch.has_all_lds;
@@ -216,6 +241,7 @@ class LaunchFitter {
   std::vector<const LaunchTrial*> trials_;  // The best first.
   // A launch fits, and what stands is a race or the like. Other arguments or data would not clear that.
   bool has_only_disorder_ = false;
+  bool has_tried_usual_shapes_ = false;
   int shapes_after_fit_ = 0;
   const LaunchTrial* first_overrun_ = nullptr;
 };

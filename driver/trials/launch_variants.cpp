@@ -1,34 +1,11 @@
 #include "driver/trials/launch_variants.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 
 #include "driver/trials/likely_shapes.h"
 
 namespace wavecnt::inline driver {
 namespace {
-
-// On each side of the constants that the kernel compares it with. Its type is seldom stated, so their bits must tell.
-std::vector<MadeUpNumber> ValuesAround(const KernelParameter& parameter, const std::set<uint32_t>& constants) {
-  using enum MadeUpNumber::Unit;
-  constexpr int32_t kLargestInteger = 1 << 16;
-  const bool is_float = parameter.kind == KernelParameter::Kind::kFloat;
-  const bool may_be_float = is_float || (parameter.type.empty() && parameter.size == sizeof(float));
-  std::vector<MadeUpNumber> values;
-  for (const uint32_t bits : constants) {
-    const auto integer = static_cast<int32_t>(bits);
-    const double real = std::bit_cast<float>(bits);
-    if (!is_float && -kLargestInteger <= integer && integer <= kLargestInteger) {
-      for (const int step : {0, 1, -1}) values.push_back({static_cast<double>(integer + step), kOne});
-    } else if (may_be_float && std::isnormal(std::bit_cast<float>(bits))) {
-      for (const double factor : {2.0, 1.0, 0.5}) values.push_back({real * factor, kFloat});
-    }
-  }
-  if (!is_float) values.insert(values.end(), {{0, kOne}, {1, kOne}});
-  if (may_be_float) values.insert(values.end(), {{2, kFloat}, {0, kFloat}, {-1, kFloat}});
-  return values;
-}
 
 class LaunchVarier {
  public:
@@ -125,7 +102,7 @@ class LaunchVarier {
       const ParameterRole& role = kernel_.steering().roles[index];
       if (!role.decides_control || role.bounds_grid) continue;
       size_t tried = 0;
-      for (const MadeUpNumber& value : ValuesAround(kernel_.parameters()[index], role.compared_with)) {
+      for (const MadeUpNumber& value : kernel_.ValuesForBranches(index)) {
         if (unreached_.empty() && (role.compared_with.empty() || tried++ == 2)) break;
         MadeUpLaunch launch = fitting_->launch;
         launch.scalars[index] = value;

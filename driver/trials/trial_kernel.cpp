@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "driver/run/fault_findings.h"
@@ -87,6 +88,7 @@ MadeUpLaunch TrialKernel::FirstLaunch() const {
                          .scalars = {},
                          .data = {},
                          .has_all_lds = dynamic_lds_ == DynamicLds::kUsed};
+  double next_float = 0.5;
   for (size_t index = 0; index < parameters().size(); ++index) {
     const KernelParameter& parameter = parameters()[index];
     const ParameterRole& role = steering_.roles[index];
@@ -94,13 +96,36 @@ MadeUpLaunch TrialKernel::FirstLaunch() const {
     if (parameter.is_pointer()) {
       launch.data[index] = role.leads_to_indices ? MadeUpData::kIntegers : MadeUpData::kFloats;
     } else if (parameter.kind == KernelParameter::Kind::kFloat && parameter.size > 1) {
-      launch.scalars[index] = {0.5, kFloat};
+      launch.scalars[index] = {next_float, kFloat};
+      next_float += 0.5;  // The ends of a range must differ.
     } else {
       // A radius or a count of bins is small. A length is long enough for a loop over tiles to go round twice.
       launch.scalars[index] = role.places_in_lds ? MadeUpNumber{4, kOne} : MadeUpNumber{2, kSpan};
     }
   }
   return launch;
+}
+
+// Its type is seldom stated, so the bits of the constants must tell.
+std::vector<MadeUpNumber> TrialKernel::ValuesForBranches(size_t index) const {
+  const KernelParameter& parameter = parameters()[index];
+  using enum MadeUpNumber::Unit;
+  constexpr int32_t kLargestInteger = 1 << 16;
+  const bool is_float = parameter.kind == KernelParameter::Kind::kFloat;
+  const bool may_be_float = is_float || (parameter.type.empty() && parameter.size == sizeof(float));
+  std::vector<MadeUpNumber> values;
+  for (const uint32_t bits : steering_.roles[index].compared_with) {
+    const auto integer = static_cast<int32_t>(bits);
+    const double real = std::bit_cast<float>(bits);
+    if (!is_float && -kLargestInteger <= integer && integer <= kLargestInteger) {
+      for (const int step : {0, 1, -1}) values.push_back({static_cast<double>(integer + step), kOne});
+    } else if (may_be_float && std::isnormal(std::bit_cast<float>(bits))) {
+      for (const double factor : {2.0, 1.0, 0.5}) values.push_back({real * factor, kFloat});
+    }
+  }
+  if (!is_float) values.insert(values.end(), {{0, kOne}, {1, kOne}});
+  if (may_be_float) values.insert(values.end(), {{2, kFloat}, {0, kFloat}, {-1, kFloat}});
+  return values;
 }
 
 uint32_t TrialKernel::DynamicBytes(const MadeUpLaunch& launch) const {

@@ -66,6 +66,8 @@ class TrialKernel {
   std::optional<int> authors_limit() const { return authors_limit_; }
 
   MadeUpLaunch FirstLaunch() const;
+  // On each side of what the kernel compares the parameter with.
+  std::vector<MadeUpNumber> ValuesForBranches(size_t index) const;
   KernelLaunch Realise(const MadeUpLaunch& launch) const;
   ShowingRun Describe(const MadeUpLaunch& launch) const;
   // Whether anything that was made up reaches a branch, a mask or an address in LDS.

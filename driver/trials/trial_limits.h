@@ -1,19 +1,33 @@
-// How much work the made-up launches of one kernel may take. It is counted in instructions of waves, so that a result
-// does not depend on the machine. To meet a limit can lose a finding, and never makes one.
+// How much work the made-up launches of one kernel may take. It is counted in plain instructions of waves, so that a
+// result does not depend on the machine. To meet a limit can lose a finding, and never makes one.
 #pragma once
 
 #include <cstdint>
 
+#include "kernel/program.h"
+
 namespace wavecnt::inline driver {
 
+// What it takes to run each of a kernel's instructions once.
+struct CodeWeight {
+  CodeWeight(const Program& program, const Function& code);
+
+  int64_t instructions = 0;
+  int64_t work = 0;  // A matrix instruction counts as many.
+};
+
 struct TrialLimits {
-  // A kernel of up to this many instructions is always tried. A longer one is tried where the lanes leave a doubt.
-  static constexpr int64_t kOrdinaryKernel = 2500;
+  // A kernel up to this weight is always tried. A heavier one is tried where the search for races leaves a doubt.
+  static constexpr int64_t kOrdinaryKernel = 3000;
   // For each wave of one launch: some trips round every loop, and a few hundred round a short one.
-  static constexpr int64_t ForWave(int64_t instructions) { return 8 * instructions + 12'000; }
-  // What it costs to start a wave.
+  static constexpr int64_t InstructionsOfWave(const CodeWeight& weight) { return 8 * weight.instructions + 12'000; }
   static constexpr int64_t kStartOfWave = 500;
-  static constexpr int64_t kForKernel = 1'500'000;
+  // A heavy matrix kernel is tuned for one shape, and the search for races has seen most of what a run would.
+  static constexpr int64_t ForKernel(const CodeWeight& weight) {
+    return weight.work > kOrdinaryKernel && weight.work > 2 * weight.instructions ? 200'000 : 1'500'000;
+  }
+  // Launches in a row that do not end. Such a kernel waits for something that no launch gives it.
+  static constexpr int kEndless = 5;
 };
 
 }  // namespace wavecnt::inline driver

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "driver/trials/likely_shapes.h"
-#include "driver/trials/trial_limits.h"
 #include "emulator/lds_census.h"
 
 namespace wavecnt::inline driver {
@@ -23,9 +22,10 @@ bool KeepsArrayPastEnd(const LdsCensus& census, uint32_t end) {
 }  // namespace
 
 TrialRunner::TrialRunner(LoadedProgram& loaded, const TrialKernel& kernel)
-    : loaded_(loaded), kernel_(kernel), work_left_(TrialLimits::kForKernel) {
-  for (const Block& block : kernel.code().blocks) instructions_ += block.end - block.begin;
-}
+    : loaded_(loaded),
+      kernel_(kernel),
+      weight_(kernel.program(), kernel.code()),
+      work_left_(TrialLimits::ForKernel(weight_)) {}
 
 const LaunchTrial* TrialRunner::Try(const MadeUpLaunch& launch) {
   for (const auto& [asked, trial] : done_) {
@@ -43,6 +43,7 @@ const LaunchTrial* TrialRunner::Try(const MadeUpLaunch& launch) {
     LaunchTrial whole = RunOnce(with_lds, census);
     if (KeepsArrayPastEnd(census, kernel_.own_lds_bytes())) trial = std::move(whole);
   }
+  endless_ = trial.is_too_long ? endless_ + 1 : 0;
   return &done_.emplace_back(launch, std::move(trial)).second;
 }
 
@@ -67,9 +68,12 @@ LaunchTrial TrialRunner::RunOnce(const MadeUpLaunch& launch, LdsCensus& census) 
   request.launch = kernel_.Realise(launch);
   request.launch.census = &census;
   request.rules = kTrialRules;
-  request.max_instructions = static_cast<uint64_t>(trial.waves * TrialLimits::ForWave(instructions_));
+  const int64_t affordable = std::max<int64_t>(work_left_, 1) * weight_.instructions / weight_.work + 1;
+  request.max_instructions =
+      static_cast<uint64_t>(std::min(affordable, trial.waves * TrialLimits::InstructionsOfWave(weight_)));
   RunOutcome outcome = RunKernel(loaded_, kernel_.function(), request);
-  work_left_ -= static_cast<int64_t>(outcome.instructions) + trial.waves * TrialLimits::kStartOfWave;
+  work_left_ -= static_cast<int64_t>(outcome.instructions) * weight_.work / weight_.instructions +
+                trial.waves * TrialLimits::kStartOfWave;
 
   trial.is_finished = outcome.is_finished;
   const uint32_t lds_bytes = kernel_.own_lds_bytes() + request.launch.dynamic_lds_bytes;

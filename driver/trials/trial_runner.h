@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "driver/trials/trial_kernel.h"
+#include "driver/trials/trial_limits.h"
 
 namespace wavecnt::inline driver {
 
@@ -56,7 +57,7 @@ class TrialRunner {
 
   // A launch is run only once. Null if the work is spent. Throws InputError if the kernel cannot be launched.
   const LaunchTrial* Try(const MadeUpLaunch& launch);
-  bool is_spent() const { return work_left_ <= 0; }
+  bool is_spent() const { return work_left_ <= 0 || endless_ >= TrialLimits::kEndless; }
 
  private:
   LaunchTrial RunOnce(const MadeUpLaunch& launch, LdsCensus& census);
@@ -64,8 +65,9 @@ class TrialRunner {
 
   LoadedProgram& loaded_;
   const TrialKernel& kernel_;
-  int64_t instructions_ = 0;
-  int64_t work_left_ = 0;
+  CodeWeight weight_;
+  int64_t work_left_;
+  int endless_ = 0;
   std::deque<std::pair<MadeUpLaunch, LaunchTrial>> done_;
 };
 

@@ -57,18 +57,18 @@ struct TriedKernel {
 };
 
 bool IsWorthTrying(const Program& program, const Function& kernel, const Function& code, const RaceVerdict& races) {
-  int64_t instructions = 0;
-  for (const Block& block : code.blocks) instructions += block.end - block.begin;
   const bool synchronises = races.coverage.accesses > 0 || program.HasOperation(code, IsBarrier);
-  if (instructions <= TrialLimits::kOrdinaryKernel || getenv("TRIAL_ALL"))
+  if (CodeWeight(program, code).work <= TrialLimits::kOrdinaryKernel)
     return synchronises || MayShuffleBeyondWave(program, kernel) || MayUseUnsetRegister(program, kernel);
+  if (!synchronises) return false;
   const LdsLeads& leads = races.leads;
   const bool is_overrun = !leads.out_of_bounds.empty() && code.descriptor->lds_bytes > 0;
   const bool has_guessed =
       std::ranges::any_of(races.coverage.assumptions, [](const LdsCoverage::Assumption& assumption) {
         return assumption.kind == assumed::kShape.name || assumption.kind == assumed::kAddress.name;
       });
-  return is_overrun || !leads.unset.empty() || !leads.uneven_barriers.empty() || has_guessed;
+  return is_overrun || (!leads.unset.empty() && races.findings.empty()) || !leads.uneven_barriers.empty() ||
+         has_guessed;
 }
 
 // One cause gets one finding: what a skipped barrier or a stray access leads to is left out.
@@ -188,6 +188,10 @@ void TryLaunches(ProgramAnalyses& analyses, const std::vector<uint32_t>& functio
           return other.rule == finding.rule && other.instruction == finding.instruction;
         });
       }
+      // No repair could set the register, so a doubt that only a made-up launch raises does not fail one.
+      if (finding.rule == Rule::kUnsetRegister && finding.evidence != Evidence::kEstablished &&
+          rules.grading == Grading::kToRepair)
+        continue;
       if (!rules.Has(finding.rule) || is_ignored || std::ranges::any_of(findings, repeats)) continue;
       if (finding.evidence == Evidence::kConditional && rules.grading != Grading::kStrict)
         finding.severity = Severity::kWarning;
