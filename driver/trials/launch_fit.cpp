@@ -171,11 +171,12 @@ class LaunchFitter {
   // Rows may be padded, so not all need be touched.
   bool FillsLds(const LaunchTrial& trial) const { return 4 * trial.lds_touched >= 3 * kernel_.own_lds_bytes(); }
 
+  bool NearsEnd(const LaunchTrial& trial) const { return 5 * trial.lds_end >= 3 * kernel_.own_lds_bytes(); }
+
   bool IsShapeAsLikely(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
     const int threads = ThreadsOf(other.launch.shape);
     // An author who has run out of LDS has not left half of it unused.
-    if (trial.Has(Symptom::kOverrun))
-      return trial.launch.has_all_lds || 5 * other.lds_end >= 3 * kernel_.own_lds_bytes();
+    if (trial.Has(Symptom::kOverrun)) return trial.launch.has_all_lds || NearsEnd(other);
     // With no size to go by, any shape will do under which the kernel fits.
     if (trial.misfits() > 0 && trial.launch.has_all_lds) return true;
     if (kernel_.authors_limit() == ThreadsOf(trial.launch.shape) && kernel_.authors_limit() != threads &&
@@ -200,8 +201,8 @@ class LaunchFitter {
     });
     if (repeats || (other.overflows() && !trial.overflows())) return false;
     // It is not enough that fewer threads use what was never set.
-    const bool is_other_fit =
-        other.fits() && other.launch.shape != trial.launch.shape && other.launch.scalars == trial.launch.scalars;
+    const bool is_other_fit = other.fits() && other.launch.shape != trial.launch.shape &&
+                              (other.launch.scalars == trial.launch.scalars || other.lds_touched > trial.lds_touched);
     if (fault.symptom == Symptom::kUnset && !is_other_fit &&
         (other.reading_unset.contains(at) || (fault.fault.rule == Rule::kUnsetRegister && other.Has(Symptom::kUnset))))
       return false;
@@ -209,16 +210,20 @@ class LaunchFitter {
     return fault.is_misfit() || (trial.misfits() > 0 && other.fits());
   }
 
-  // Beside a launch that fits, a misfit counts only in code which that one does not reach, and if it is no accident.
+  // Whether the fault may count, though another launch suits the kernel better.
   bool Outweighs(const LaunchTrial& trial, const TrialFault& fault) const {
     const LaunchTrial& best = *trials_.front();
-    if (&trial == &best || trial.fits()) return true;
+    const Steering& steering = kernel_.steering();
+    if (trial.fits()) return true;
+    if (steering.follows_indices && (best.fits() || steering.places_by_data)) return false;
+    if (&trial == &best) return true;
     if (!best.fits()) return trial.is_finished && !trial.overflows() && trial.misfits() <= best.misfits();
-    if (trial.launch.shape != best.launch.shape && trial.Has(Symptom::kOverrun))
-      return &trial == first_overrun_ && fault.symptom == Symptom::kOverrun &&
-             5 * best.lds_end < 3 * kernel_.own_lds_bytes() && !trial.launch.has_all_lds;
-    if (trial.launch.shape != best.launch.shape) return trial.lds_touched > best.lds_touched;
-    return fault.is_misfit();
+    if (trial.launch.shape == best.launch.shape)
+      return fault.is_misfit() && (!best.passes_data || best.reading_unset.contains(fault.fault.instruction));
+    if (trial.launch.scalars != best.launch.scalars || trial.launch.data != best.launch.data) return false;
+    if (!trial.Has(Symptom::kOverrun)) return trial.lds_touched > best.lds_touched;
+    return &trial == first_overrun_ && fault.symptom == Symptom::kOverrun && !trial.launch.has_all_lds &&
+           !NearsEnd(best);
   }
 
   TrialVerdict Verdict() const {

@@ -28,7 +28,9 @@ class LaunchVarier {
   // A misfit is the kernel's fault only if it must cope with the change. Otherwise the launch is passed over.
   bool Shows(const MadeUpLaunch& launch, bool must_cope = false) {
     const LaunchTrial* trial = launch == fitting_->launch ? nullptr : runner_.Try(launch);
-    if (trial == nullptr || !trial->is_conclusive() || (!trial->fits() && !must_cope)) return false;
+    if (trial == nullptr || !trial->is_conclusive() ||
+        (!trial->fits() && (!must_cope || kernel_.steering().follows_indices)))
+      return false;
     for (const uint32_t at : trial->reached) unreached_.erase(at);
     verdict_ = {trial, trial->faults};
     return !trial->faults.empty();

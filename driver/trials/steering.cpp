@@ -120,6 +120,8 @@ class SteeringProblem {
            .compared_with = is_scalar ? constants_[static_cast<size_t>(std::countr_zero(bit))] : std::set<uint32_t>()});
     }
     result_.by_data = (steering & kFromData) != 0;
+    result_.follows_indices = (global_addresses_ & kFromIndices) != 0;
+    result_.places_by_data = (lds_addresses_ & kFromData) != 0;
     result_.by_grid = (steering & kFromGrid) != 0;
     result_.by_workgroup = (steering & kFromWorkgroup) != 0;
     result_.reads_shape = ((steering | global_addresses_) & kFromShape) != 0;

@@ -27,6 +27,10 @@ struct Steering {
   bool by_data = false;
   bool by_grid = false;
   bool by_workgroup = false;
+  // What it loads goes into global addresses, as a sparse matrix's rows do. Such data has rules that nothing here
+  // knows.
+  bool follows_indices = false;
+  bool places_by_data = false;         // Data reaches an address in LDS.
   bool reads_shape = false;            // It uses the workgroup's size, so it may be meant for several.
   std::set<uint32_t> updating_stores;  // They put into LDS what was computed from LDS.
 };

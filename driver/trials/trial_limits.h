@@ -22,9 +22,11 @@ struct TrialLimits {
   // For each wave of one launch: some trips round every loop, and a few hundred round a short one.
   static constexpr int64_t InstructionsOfWave(const CodeWeight& weight) { return 8 * weight.instructions + 12'000; }
   static constexpr int64_t kStartOfWave = 500;
-  // A heavy matrix kernel is tuned for one shape, and the search for races has seen most of what a run would.
-  static constexpr int64_t ForKernel(const CodeWeight& weight) {
-    return weight.work > kOrdinaryKernel && weight.work > 2 * weight.instructions ? 200'000 : 1'500'000;
+  // A heavy matrix kernel is tuned for one shape, and the search for races has seen most of what a run would. Indices
+  // that do not fit after a few tries seldom will.
+  static constexpr int64_t ForKernel(const CodeWeight& weight, bool follows_indices) {
+    const bool is_heavy = weight.work > kOrdinaryKernel && weight.work > 2 * weight.instructions;
+    return is_heavy || follows_indices ? 100'000 : 1'500'000;
   }
   // Launches in a row that do not end. Such a kernel waits for something that no launch gives it.
   static constexpr int kEndless = 5;

@@ -25,7 +25,7 @@ TrialRunner::TrialRunner(LoadedProgram& loaded, const TrialKernel& kernel)
     : loaded_(loaded),
       kernel_(kernel),
       weight_(kernel.program(), kernel.code()),
-      work_left_(TrialLimits::ForKernel(weight_)) {}
+      work_left_(TrialLimits::ForKernel(weight_, kernel.steering().follows_indices)) {}
 
 const LaunchTrial* TrialRunner::Try(const MadeUpLaunch& launch) {
   for (const auto& [asked, trial] : done_) {
