@@ -17,7 +17,7 @@ void LdsCensus::Add(uint32_t at, LaneSet lanes, const LaneWords& addresses, uint
   });
   if (reach.end == 0) return;
   Reach& all = by_instruction_[at];
-  all = {std::min(all.first, reach.first), std::max(all.end, reach.end), writes};
+  all = {std::min(all.first, reach.first), std::max(all.end, reach.end), writes, all.times + 1};
 }
 
 uint32_t LdsCensus::BytesTouchedBelow(uint32_t end) const {

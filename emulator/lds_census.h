@@ -16,6 +16,7 @@ class LdsCensus {
     uint32_t first = UINT32_MAX;
     uint32_t end = 0;
     bool writes = false;
+    uint64_t times = 0;  // For all waves together.
   };
 
   // A lane that is aimed at `most_bytes` or beyond is dropped, and does not count.

@@ -54,6 +54,7 @@ LaunchSetup::LaunchSetup(LoadedProgram& loaded, const Function& kernel, const Ke
       image(loaded.image()),
       code(loaded.CodeOf(kernel)),
       memory(launch.made_up),
+      has_facts(launch.heeds_facts && program.annotations.size() > 1),
       entry(kernel.entry()),
       kernel_(kernel) {
   const KernelMetadata* metadata = MetadataOf(program, kernel);

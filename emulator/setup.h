@@ -39,6 +39,7 @@ class LaunchSetup {
   DecodedCode& code;
   GlobalMemory memory;
   std::vector<uint64_t> buffer_addresses;
+  bool has_facts = false;  // That are to be heeded.
   uint32_t entry = 0;
   uint32_t lds_bytes = 0;
   uint32_t scratch_bytes = 0;  // For each thread.

@@ -75,6 +75,8 @@ class LaunchVarier {
   bool TryLargerSettings() {
     for (const auto& [index, number] : fitting_->launch.scalars) {
       if (number.unit != MadeUpNumber::Unit::kOne || !IsSetting(kernel_, index, number)) continue;
+      const ParameterRole& role = kernel_.steering().roles[index];
+      if (fitting_->rewrites && !role.places_in_lds && !role.bounds_threads) continue;
       MadeUpLaunch launch = fitting_->launch;
       launch.scalars[index] = {2, MadeUpNumber::Unit::kSpan};
       if (Shows(launch)) return true;
@@ -89,7 +91,7 @@ class LaunchVarier {
     for (auto& [index, number] : launch.scalars) {
       if (number.unit == MadeUpNumber::Unit::kSpan && kernel_.steering().roles[index].matters()) number.count *= 4;
     }
-    return Shows(launch);
+    return fitting_->instructions < int64_t{fitting_->waves} * TrialLimits::kShortWave && Shows(launch);
   }
 
   bool TryMixedData() {

@@ -99,8 +99,12 @@ MadeUpLaunch TrialKernel::FirstLaunch() const {
       launch.scalars[index] = {next_float, kFloat};
       next_float += 0.5;  // The ends of a range must differ.
     } else {
-      // A radius or a count of bins is small. A length is long enough for a loop over tiles to go round twice.
-      launch.scalars[index] = role.places_in_lds ? MadeUpNumber{4, kOne} : MadeUpNumber{2, kSpan};
+      // A radius or a count of bins is small. A length is long enough for a loop over tiles to go round twice, and a
+      // count of steps need not be so large for that.
+      const bool counts_steps = role.decides_control && !role.bounds_grid && !role.bounds_threads;
+      launch.scalars[index] = role.places_in_lds ? MadeUpNumber{4, kOne}
+                              : counts_steps     ? MadeUpNumber{32, kOne}
+                                                 : MadeUpNumber{2, kSpan};
     }
   }
   return launch;

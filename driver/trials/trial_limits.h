@@ -21,6 +21,8 @@ struct TrialLimits {
   static constexpr int64_t kOrdinaryKernel = 3000;
   // For each wave of one launch: some trips round every loop, and a few hundred round a short one.
   static constexpr int64_t InstructionsOfWave(const CodeWeight& weight) { return 8 * weight.instructions + 12'000; }
+  // A wave that runs more instructions than this has been round its loops.
+  static constexpr int64_t kShortWave = 3000;
   static constexpr int64_t kStartOfWave = 500;
   // A heavy matrix kernel is tuned for one shape, and the search for races has seen most of what a run would. Indices
   // that do not fit after a few tries seldom will.

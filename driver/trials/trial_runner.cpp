@@ -76,6 +76,7 @@ LaunchTrial TrialRunner::RunOnce(const MadeUpLaunch& launch, LdsCensus& census) 
                 trial.waves * TrialLimits::kStartOfWave;
 
   trial.is_finished = outcome.is_finished;
+  trial.instructions = static_cast<int64_t>(outcome.instructions);
   const uint32_t lds_bytes = kernel_.own_lds_bytes() + request.launch.dynamic_lds_bytes;
   trial.lds_touched = census.BytesTouchedBelow(lds_bytes);
   bool writes = false;
@@ -83,6 +84,8 @@ LaunchTrial TrialRunner::RunOnce(const MadeUpLaunch& launch, LdsCensus& census) 
   for (const auto& [at, reach] : census.by_instruction()) {
     trial.reached.insert(at);
     trial.lds_end = std::max(trial.lds_end, reach.end);
+    const uint64_t parts = kernel_.program().op(at).Has(Trait::kTwoOffsets) ? 2 : 1;
+    trial.rewrites = trial.rewrites || (reach.writes && reach.times >= 4 * parts * static_cast<uint64_t>(trial.waves));
     writes = writes || reach.writes;
     reads = reads || !reach.writes || !kernel_.program().op(at).Find(Role::kDestination).empty();
   }

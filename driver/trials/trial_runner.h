@@ -34,8 +34,10 @@ struct LaunchTrial {
   bool writes_outside = false;  // Of LDS. That stops it too.
   bool overruns_end = false;    // ... with an address that is not negative, which no larger shape would mend.
   int waves = 0;
+  int64_t instructions = 0;
   uint32_t lds_touched = 0;          // Bytes, within the launch's LDS.
   uint32_t lds_end = 0;              // One past the highest byte.
+  bool rewrites = false;             // A loop has written LDS in each of several trips.
   bool passes_data = false;          // It has both written and read LDS.
   std::set<uint32_t> reading_unset;  // Whether or not the value is used.
   std::set<uint32_t> reached;        // The instructions that have touched LDS.

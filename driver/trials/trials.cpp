@@ -133,7 +133,9 @@ TriedKernel TryKernel(ProgramAnalyses& analyses, uint32_t index, const Selection
     if (!kernel.is_shape_stated() && verdict.trial->fits() &&
         shape != ChooseShape(program, function, MetadataOf(program, function), {}).shape)
       tried.other_shape = shape;
-    if (verdict.faults.empty()) verdict = VaryLaunch(kernel, runner, *verdict.trial, !races.is_settled);
+    const bool is_open = !races.is_settled || races.leads.is_cut_down || !races.leads.maybe_unset.empty() ||
+                         !races.leads.out_of_bounds.empty();
+    if (verdict.faults.empty() && is_open) verdict = VaryLaunch(kernel, runner, *verdict.trial, !races.is_settled);
     tried.findings = FindingsOfVerdict(kernel, index, std::move(verdict));
   };
   try {

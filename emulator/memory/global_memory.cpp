@@ -41,20 +41,22 @@ std::vector<uint64_t> GlobalMemory::Add(std::span<const BoundBuffer> buffers) {
 
 uint8_t* GlobalMemory::MadeUpBytes(uint64_t address, size_t count, bool is_written) {
   constexpr auto kPageBytes = static_cast<int64_t>(MadeUpMemory::kPageBytes);
-  const Region* region = RegionAt(address);
-  if (region == nullptr || !region->made_up_argument) return nullptr;
   const size_t within = address % MadeUpMemory::kPageBytes;
   if (within + count > MadeUpMemory::kPageBytes) return nullptr;
-  const MadeUpMemory::Place place = {*region->made_up_argument,
-                                     (OffsetOf(address) - static_cast<int64_t>(within)) / kPageBytes};
-  if (last_page_.second == nullptr || last_page_.first != place) {
+  const uint64_t start = address - within;
+  auto& [recent, page] = recent_pages_[start * 0x9e3779b97f4a7c15 >> 56];
+  if (page == nullptr || recent != start) {
+    const Region* region = RegionAt(address);
+    if (region == nullptr || !region->made_up_argument) return nullptr;
+    const MadeUpMemory::Place place = {*region->made_up_argument, OffsetOf(start) / kPageBytes};
     if (pages_.size() >= RunLimits::kMadeUpBytes / kPageBytes && !pages_.contains(place)) return nullptr;
-    const auto [page, is_new] = pages_.try_emplace(place);
-    if (is_new) made_up_->fill(place, page->second.bytes);
-    last_page_ = {place, &page->second};
+    const auto [found, is_new] = pages_.try_emplace(place);
+    if (is_new) made_up_->fill(place, found->second.bytes);
+    recent = start;
+    page = &found->second;
   }
-  for (size_t byte = within; is_written && byte < within + count; ++byte) last_page_.second->is_written.set(byte);
-  return &last_page_.second->bytes[within];
+  for (size_t byte = within; is_written && byte < within + count; ++byte) page->is_written[byte] = true;
+  return &page->bytes[within];
 }
 
 std::map<MadeUpMemory::Place, MadeUpMemory::Page> GlobalMemory::WrittenPages() const {
@@ -82,7 +84,7 @@ void GlobalMemory::Restore(const Contents& contents) {
       std::ranges::copy(contents.regions[index], writable.begin());
   }
   pages_ = contents.pages;
-  last_page_ = {};
+  recent_pages_ = {};
 }
 
 GlobalView::GlobalView(GlobalMemory& memory, bool is_shared) : memory_(memory) {

@@ -61,7 +61,7 @@ class GlobalMemory {
   const std::optional<MadeUpMemory>& made_up_;
   std::vector<Region> regions_;
   std::map<MadeUpMemory::Place, MadeUpMemory::Page> pages_;
-  std::pair<MadeUpMemory::Place, MadeUpMemory::Page*> last_page_ = {};
+  std::array<std::pair<uint64_t, MadeUpMemory::Page*>, 256> recent_pages_ = {};  // By a hash of their addresses.
 };
 
 // One thread's way into global memory. Beside other threads it notes the words that it touches.
@@ -100,7 +100,6 @@ class GlobalView {
     uint8_t* found = ReachAround(address).Find(address, bytes, is_written);
     return found != nullptr ? found : memory_.MadeUpBytes(address, bytes, is_written);
   }
-  uint8_t* FindByte(uint64_t address, bool is_written) const { return Find(address, 1, is_written); }
 
   // Whether one thread has written a word that another has touched, so that their timing may have shown.
   static bool HaveMet(std::span<const GlobalView* const> views);

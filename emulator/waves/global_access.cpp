@@ -13,9 +13,13 @@ bool GlobalAccess::Read(size_t lane, uint8_t* into) {
     std::memcpy(into, found, size);
     return true;
   }
+  if (workgroup_.view.memory().RegionAt(where_.address[lane]) == nullptr) {
+    std::memset(into, 0, size);
+    return size == 0;
+  }
   bool is_inside = true;
   for (size_t byte = 0; byte < size; ++byte) {
-    const uint8_t* found = workgroup_.view.FindByte(where_.address[lane] + byte, false);
+    const uint8_t* found = workgroup_.view.Find(where_.address[lane] + byte, 1, false);
     into[byte] = found == nullptr ? 0 : *found;
     is_inside = is_inside && found != nullptr;
   }
@@ -30,7 +34,7 @@ bool GlobalAccess::Write(size_t lane, const uint8_t* from) {
   }
   bool is_inside = true;
   for (size_t byte = 0; byte < size; ++byte) {
-    uint8_t* found = workgroup_.view.FindByte(where_.address[lane] + byte, true);
+    uint8_t* found = workgroup_.view.Find(where_.address[lane] + byte, 1, true);
     if (found != nullptr) *found = from[byte];
     is_inside = is_inside && found != nullptr;
   }

@@ -174,7 +174,7 @@ inline void EmulatedWorkgroup::GoTo(uint32_t next, const RunStep& step, Emulated
   if (next == kNowhere)
     state_.faults.Stop(Rule::kUnchecked, step.at,
                        {.message = "the wave goes on from here to where there is no instruction"});
-  if (state_.setup.launch.heeds_facts && !state_.setup.FactsHold(step.at, wave.registers))
+  if (state_.setup.has_facts && !state_.setup.FactsHold(step.at, wave.registers))
     state_.faults.Stop(Rule::kUnchecked, step.at, {.message = "what assume= states here does not hold"});
   wave.at = next;
   progress_.Move(wave.number, step.at, next);
