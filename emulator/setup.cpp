@@ -32,6 +32,11 @@ bool Satisfies(const Fact& fact, uint32_t word) {
   return holding.Has(fact.relation);
 }
 
+bool MayWriteGlobalMemory(const Operation& op) {
+  const bool writes = op.traits.HasAny({Trait::kStore, Trait::kAtomic, Trait::kStoresFromLds, Trait::kTensor});
+  return (writes && !op.IsLds() && !op.Has(Trait::kScratch)) || op.IsCall() || op.flow == Flow::kIndirectJump;
+}
+
 // A fragment with no descriptor is given its arguments in s[0:1], all its ids, and what compilers ask of MODE.
 Descriptor DescriptorToRun(const Function& kernel, const Target& target) {
   if (kernel.descriptor) return *kernel.descriptor;
@@ -55,6 +60,7 @@ LaunchSetup::LaunchSetup(LoadedProgram& loaded, const Function& kernel, const Ke
       code(loaded.CodeOf(kernel)),
       memory(launch.made_up),
       has_facts(launch.heeds_facts && program.annotations.size() > 1),
+      ends_in_lds(!program.HasOperation(kernel, MayWriteGlobalMemory)),
       entry(kernel.entry()),
       kernel_(kernel) {
   const KernelMetadata* metadata = MetadataOf(program, kernel);

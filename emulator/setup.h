@@ -39,7 +39,8 @@ class LaunchSetup {
   DecodedCode& code;
   GlobalMemory memory;
   std::vector<uint64_t> buffer_addresses;
-  bool has_facts = false;  // That are to be heeded.
+  bool has_facts = false;    // That are to be heeded.
+  bool ends_in_lds = false;  // The kernel writes no global memory, so what it leaves in LDS is all its result.
   uint32_t entry = 0;
   uint32_t lds_bytes = 0;
   uint32_t scratch_bytes = 0;  // For each thread.

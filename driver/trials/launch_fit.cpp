@@ -24,7 +24,7 @@ class LaunchFitter {
   TrialVerdict Run() {
     const MadeUpLaunch first = kernel_.FirstLaunch();
     // Each step starts from the best so far, since a wrong shape and a wrong argument show the same symptoms.
-    const bool is_settled = Settles(first) || PassGuards() || VaryInputs(Best()) || VaryShape(Best()) ||
+    const bool is_settled = Settles(first) || VaryInputs(first) || PassGuards() || VaryShape(Best()) ||
                             VaryShape(first) || VaryInputs(Best()) || VaryShape(Best()) || VaryEachScalar() ||
                             VaryShape(Best());
     // A launch that was never tried might have cleared any fault.
@@ -195,7 +195,7 @@ class LaunchFitter {
     const uint32_t at = fault.fault.instruction;
     if (!other.is_finished || (trial.reached.contains(at) && !other.reached.contains(at))) return false;
     if (fault.symptom == Symptom::kOverrun && trials_.front()->fits() && !other.fits()) return false;
-    if (!other.passes_data && !trial.reached.empty()) return false;
+    if (!other.passes_data && !trial.reached.empty() && !trial.writes_outside) return false;
     const bool repeats = std::ranges::any_of(other.faults, [&](const TrialFault& its) {
       return fault.symptom == Symptom::kDisorder ? its.symptom == Symptom::kDisorder : its.fault.instruction == at;
     });
@@ -215,7 +215,16 @@ class LaunchFitter {
     const LaunchTrial& best = *trials_.front();
     const Steering& steering = kernel_.steering();
     if (trial.fits()) return true;
-    if (steering.follows_indices && (best.fits() || steering.places_by_data)) return false;
+    // No data excuses a register or a counter that starts unset.
+    const bool is_start =
+        fault.fault.rule == Rule::kUnsetRegister ||
+        (fault.symptom == Symptom::kUnset && kernel_.program().op(fault.fault.instruction).Has(Trait::kAtomic));
+    if (steering.follows_indices && (best.fits() || (steering.places_by_data && !is_start))) return false;
+    // A shape that was too long to run to its end may be the one that fits.
+    const auto may_fit = [&](const LaunchTrial* other) {
+      return other->is_too_long && other->misfits() == 0 && other->launch.shape != trial.launch.shape;
+    };
+    if (!best.fits() && std::ranges::any_of(trials_, may_fit)) return false;
     if (&trial == &best) return true;
     if (!best.fits()) return trial.is_finished && !trial.overflows() && trial.misfits() <= best.misfits();
     if (trial.launch.shape == best.launch.shape)

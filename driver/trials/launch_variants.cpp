@@ -36,17 +36,11 @@ class LaunchVarier {
     return !trial->faults.empty();
   }
 
-  // Made-up indices may agree with one another in one part of their buffers, and not in the next.
-  bool HasIndices() const {
-    return kernel_.steering().by_data &&
-           std::ranges::any_of(kernel_.steering().roles, &ParameterRole::leads_to_indices);
-  }
-
   bool TryOtherWorkgroups() {
     if (!kernel_.steering().by_workgroup || kernel_.is_grid_stated()) return false;
     MadeUpLaunch launch = fitting_->launch;
     launch.grid = {2, launch.shape[1] > 1 ? 2U : 1U, 1};
-    return Shows(launch, !HasIndices());
+    return Shows(launch, !kernel_.steering().places_by_workgroup);
   }
 
   // A kernel that tests a length against its place in the grid must cope with one that ends inside a workgroup.

@@ -122,6 +122,7 @@ class SteeringProblem {
     result_.by_data = (steering & kFromData) != 0;
     result_.follows_indices = (global_addresses_ & kFromIndices) != 0;
     result_.places_by_data = (lds_addresses_ & kFromData) != 0;
+    result_.places_by_workgroup = (lds_addresses_ & kFromWorkgroup) != 0;
     result_.by_grid = (steering & kFromGrid) != 0;
     result_.by_workgroup = (steering & kFromWorkgroup) != 0;
     result_.reads_shape = ((steering | global_addresses_) & kFromShape) != 0;
@@ -176,10 +177,32 @@ class SteeringProblem {
     if (constants.size() < kMostComparedConstants) constants.insert(static_cast<uint32_t>(*constant));
   }
 
+  // Of one half of a dual instruction, if its formula says which sources are its own.
+  static std::optional<Influences> OfHalf(const Operation& op, const Operand& result, const State& state) {
+    for (const Calculation& half : op.recipe->calculations) {
+      if (half.formula == 0 || half.destination >= op.operands.size() || &op.operands[half.destination] != &result)
+        continue;
+      Influences influences = 0;
+      for (const Ingredient& source : half.sources) {
+        if (source.kind == Ingredient::Kind::kOperand) influences |= Of(op.operands[source.number].registers, state);
+      }
+      return influences;
+    }
+    return std::nullopt;
+  }
+
   void Compute(const Operation& op, State& state) {
     Influences sources = 0;
+    Influences low_words = 0;
+    absl::InlinedVector<std::pair<RegisterRange, Influences>, 2> halves;
     for (const Operand& operand : op.operands) {
-      if (!operand.written && operand.registers.first != kExec) sources |= Of(operand.registers, state);
+      if (operand.written && op.Has(Trait::kDual)) {
+        if (const std::optional<Influences> own = OfHalf(op, operand, state))
+          halves.emplace_back(operand.registers, *own);
+      }
+      if (operand.written || operand.registers.first == kExec) continue;
+      sources |= Of(operand.registers, state);
+      low_words |= Of(Registers(operand.registers.first), state);
     }
     if (IsComparison(op) || op.action.function == ScalarFunction::kSubtract) NoteComparison(op, state);
     if (op.flops > 0 || op.Has(Trait::kTranscendental) || IsComparison(op)) sources &= ~kFromIndices;
@@ -188,9 +211,13 @@ class SteeringProblem {
     for (const Operand& operand : op.operands) {
       if (!operand.written) continue;
       Set(operand.registers, sources, state);
+      // Compilers leave anything in the upper word of a source where only the lower word of the result is wanted.
+      if (op.IsValu() && operand.registers.IsVector() && operand.registers.count == 2)
+        Set(Registers(operand.registers.first), sources & low_words, state);
       if (distance && operand.role == Role::kDestination && operand.registers.first < kSgprCount)
         state.distances[operand.registers.first] = *distance;
     }
+    for (const auto& [result, own] : halves) Set(result, own, state);
   }
 
   bool LoadsArguments(const Operation& op, State& state) const {

@@ -31,6 +31,7 @@ struct Steering {
   // knows.
   bool follows_indices = false;
   bool places_by_data = false;         // Data reaches an address in LDS.
+  bool places_by_workgroup = false;    // So does its id. It may be meant for one workgroup alone.
   bool reads_shape = false;            // It uses the workgroup's size, so it may be meant for several.
   std::set<uint32_t> updating_stores;  // They put into LDS what was computed from LDS.
 };

@@ -42,6 +42,11 @@ void LocalTransfer::Move(LocalMemory& memory, const LocalAccess& access, LdsUse 
   } else if (use == LdsUse::kWrite) {
     memory.Write(access, payload_);
     if (follows_doubts) memory.WriteDoubts(access, payload_, twins_);
+    ForEachLane(workgroup_.setup.ends_in_lds && &memory == &workgroup_.lds ? access.lanes & twins_.lanes : 0,
+                [&](size_t lane) {
+                  if (workgroup_.faults.IsOfRace(twins_.doubts[lane]))
+                    workgroup_.faults.Reach(twins_.doubts[lane], step_.at, Sink::kStore);
+                });
   } else if (follows_doubts) {
     memory.UpdateWithDoubts(access, memory_, payload_, twins_, workgroup_.faults,
                             [&](uint32_t address) { return UnsetAt(memory, address); });
