@@ -133,6 +133,7 @@ class LaunchFitter {
     for (const MadeUpLaunch& start : {launch, Best()}) {
       for (const MadeUpData kind : {MadeUpData::kAscending, MadeUpData::kIntegers, MadeUpData::kFloats}) {
         if (has_only_disorder_ || !kernel_.steering().by_data) return false;
+        if (kind == MadeUpData::kFloats && kernel_.steering().follows_indices) continue;
         MadeUpLaunch varied = start;
         for (auto& [index, data] : varied.data) data = kind;
         if (Settles(varied)) return true;

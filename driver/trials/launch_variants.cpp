@@ -68,7 +68,7 @@ class LaunchVarier {
   // Those that fit are kept for the other variants.
   bool TryLargerSettings() {
     for (const auto& [index, number] : fitting_->launch.scalars) {
-      if (number.unit != MadeUpNumber::Unit::kOne || !IsSetting(kernel_, index, number)) continue;
+      if (number.unit == MadeUpNumber::Unit::kSpan || !IsSetting(kernel_, index, number)) continue;
       const ParameterRole& role = kernel_.steering().roles[index];
       if (fitting_->rewrites && !role.places_in_lds && !role.bounds_threads) continue;
       MadeUpLaunch launch = fitting_->launch;

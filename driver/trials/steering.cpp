@@ -120,7 +120,6 @@ class SteeringProblem {
            .compared_with = is_scalar ? constants_[static_cast<size_t>(std::countr_zero(bit))] : std::set<uint32_t>()});
     }
     result_.by_data = (steering & kFromData) != 0;
-    result_.follows_indices = (global_addresses_ & kFromIndices) != 0;
     result_.places_by_data = (lds_addresses_ & kFromData) != 0;
     result_.places_by_workgroup = (lds_addresses_ & kFromWorkgroup) != 0;
     result_.by_grid = (steering & kFromGrid) != 0;
@@ -261,6 +260,8 @@ class SteeringProblem {
     }
     if (!op.IsLds() && !op.Has(Trait::kScratch) && !is_own_buffer) {
       global_addresses_ |= address;
+      // All of LDS is one cell, so a count that comes from there seems to be data.
+      if ((address & kFromIndices) != 0 && (address & kFromLds) == 0) result_.follows_indices = true;
       loaded |= LoadedThrough(address, op);
     }
     if (op.Has(Trait::kLoadsToLds)) {

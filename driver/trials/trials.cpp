@@ -115,6 +115,17 @@ std::vector<Finding> FindingsOfVerdict(const TrialKernel& kernel, uint32_t funct
   return findings;
 }
 
+// Whether the kernel goes wrong in the shape that the search for races has guessed, and has no race in one that fits.
+bool RefutesSearchedShape(const TrialKernel& kernel, TrialRunner& runner, const TrialVerdict& verdict) {
+  const auto is_race = [](const TrialFault& fault) { return fault.fault.rule == Rule::kLdsRace; };
+  if (kernel.is_shape_stated() || !verdict.trial->fits() || std::ranges::any_of(verdict.faults, is_race)) return false;
+  MadeUpLaunch searched = verdict.trial->launch;
+  searched.shape =
+      ChooseShape(kernel.program(), kernel.function(), MetadataOf(kernel.program(), kernel.function()), {}).shape;
+  const LaunchTrial* trial = runner.Try(searched);
+  return trial != nullptr && trial != verdict.trial && !trial->faults.empty();
+}
+
 TriedKernel TryKernel(ProgramAnalyses& analyses, uint32_t index, const Selection& rules, LoadedCopies& copies) {
   const Program& program = analyses.program();
   const Function& function = program.functions[index];
@@ -129,10 +140,8 @@ TriedKernel TryKernel(ProgramAnalyses& analyses, uint32_t index, const Selection
     TrialRunner runner(loaded, kernel);
     TrialVerdict verdict = FitLaunch(kernel, runner);
     if (verdict.trial == nullptr) return;
-    const WorkgroupShape& shape = verdict.trial->launch.shape;
-    if (!kernel.is_shape_stated() && verdict.trial->fits() &&
-        shape != ChooseShape(program, function, MetadataOf(program, function), {}).shape)
-      tried.other_shape = shape;
+    if (!races.findings.empty() && RefutesSearchedShape(kernel, runner, verdict))
+      tried.other_shape = verdict.trial->launch.shape;
     const bool is_open = !races.is_settled || races.leads.is_cut_down || !races.leads.maybe_unset.empty() ||
                          !races.leads.out_of_bounds.empty();
     if (verdict.faults.empty() && is_open) verdict = VaryLaunch(kernel, runner, *verdict.trial, !races.is_settled);
