@@ -60,7 +60,13 @@ template <int SIZE> __device__ __forceinline__ void moments(const float* in, flo
   if (!t) o[2 * blockIdx.x] = a[0], o[2 * blockIdx.x + 1] = b[0];
 }
 KERNEL right_for_64(const float* in, float* o) { moments<64>(in, o); }
-BOUNDED right_below_its_limit(const float* in, float* o) { moments<32>(in, o); }
+BOUNDED right_below_its_limit(int* o) {
+  __shared__ int both[128];
+  int t = threadIdx.x;
+  both[t] = t, both[64 + t] = 3 * t;
+  __syncthreads();
+  o[t] = both[63 - t] + both[127 - t];
+}
 KERNEL right_for_1024(const float* in, float* o) { moments<1024>(in, o); }
 KERNEL right_with_both_kinds(float* o) {
   __shared__ float first[256];
@@ -81,8 +87,8 @@ KERNEL right_for_few_bins(const int* in, int* out, int count) {
 FAULTS = {"blur": "unset-lds", "histogram": "lds-race", "past_float": "lds-race", "too_small": "lds-bounds",
           "skipped": "barrier-divergence", "one_word": "lds-race"}
 
-# Wave 1 reads what nothing has written if the argument is not 0.
-UNSET_UNLESS_ZERO = """
+# The last thread reads what nothing has written.
+READS_ONE_TOO_MANY = """
   s_load_dword s4, s[0:1], 0
   s_load_dwordx2 s[6:7], s[0:1], 8
   v_lshlrev_b32 v1, 2, v0
@@ -148,7 +154,7 @@ class MadeUpLaunchTest(BlackBoxTest):
 
     def test_annotations_and_options_are_heeded(self):
         def rules(note, *options):
-            return self.rules(self.write("k.s", kernel("gfx942", UNSET_UNLESS_ZERO.format(note=note), threads=128)), *options)
+            return self.rules(self.write("k.s", kernel("gfx942", READS_ONE_TOO_MANY.format(note=note), threads=128)), *options)
 
         self.assertEqual(rules(""), {("k", "unset-lds")})
         self.assertEqual(rules("; wavecnt: ignore=unset-lds"), set())
@@ -156,8 +162,8 @@ class MadeUpLaunchTest(BlackBoxTest):
         self.assertEqual(rules("; wavecnt: assume=s4<0"), set())
 
     def test_diff_sees_a_new_fault(self):
-        old = kernel("gfx942", UNSET_UNLESS_ZERO.format(note="").replace(" offset:4", ""), threads=128)
-        new = kernel("gfx942", UNSET_UNLESS_ZERO.format(note=""), threads=128)
+        old = kernel("gfx942", READS_ONE_TOO_MANY.format(note="").replace(" offset:4", ""), threads=128)
+        new = kernel("gfx942", READS_ONE_TOO_MANY.format(note=""), threads=128)
         self.assertIn("[unset-lds]", self.run_tool(1, "diff", self.write("old.s", old), self.write("new.s", new)).stdout)
 
     def test_made_up_memory_is_only_for_a_run(self):

@@ -195,7 +195,9 @@ class LaunchFitter {
   bool Clears(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
     const uint32_t at = fault.fault.instruction;
     if (!other.is_finished || (trial.reached.contains(at) && !other.reached.contains(at))) return false;
-    if (fault.symptom == Symptom::kOverrun && trials_.front()->fits() && !other.fits()) return false;
+    if (fault.symptom == Symptom::kOverrun &&
+        (other.Has(Symptom::kOverrun) || (trials_.front()->fits() && !other.fits())))
+      return false;
     if (!other.passes_data && !trial.reached.empty() && !trial.writes_outside) return false;
     const bool repeats = std::ranges::any_of(other.faults, [&](const TrialFault& its) {
       return fault.symptom == Symptom::kDisorder ? its.symptom == Symptom::kDisorder : its.fault.instruction == at;
@@ -215,7 +217,7 @@ class LaunchFitter {
   bool Outweighs(const LaunchTrial& trial, const TrialFault& fault) const {
     const LaunchTrial& best = *trials_.front();
     const Steering& steering = kernel_.steering();
-    if (trial.fits()) return true;
+    if (trial.misfits() == 0) return true;
     // No data excuses a register or a counter that starts unset.
     const bool is_start =
         fault.fault.rule == Rule::kUnsetRegister ||
@@ -227,7 +229,8 @@ class LaunchFitter {
     };
     if (!best.fits() && std::ranges::any_of(trials_, may_fit)) return false;
     if (&trial == &best) return true;
-    if (!best.fits()) return trial.is_finished && !trial.overflows() && trial.misfits() <= best.misfits();
+    if (!best.fits())
+      return trial.is_finished && !trial.overflows() && (best.overflows() || trial.misfits() <= best.misfits());
     if (trial.launch.shape == best.launch.shape)
       return fault.is_misfit() && (!best.passes_data || best.reading_unset.contains(fault.fault.instruction));
     if (trial.launch.scalars != best.launch.scalars || trial.launch.data != best.launch.data) return false;
@@ -238,7 +241,8 @@ class LaunchFitter {
 
   TrialVerdict Verdict() const {
     for (const LaunchTrial* trial : trials_) {
-      if (!trial->is_conclusive()) break;
+      // Where no launch ends, a race that has shown by then still counts.
+      if (!trial->is_conclusive() && (trials_.front()->is_conclusive() || trial->misfits() > 0)) continue;
       TrialVerdict verdict = {trial, {}};
       for (const TrialFault& fault : trial->faults) {
         const auto clears = [&](const LaunchTrial* other) { return Clears(*other, *trial, fault); };

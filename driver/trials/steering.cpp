@@ -169,7 +169,9 @@ class SteeringProblem {
     const Influences second = Of(op.Find(Role::kSource1), state);
     if (((first ^ second) & kFromWorkgroup) != 0) grid_bounds_ |= (first & kFromWorkgroup) != 0 ? second : first;
     if (((first ^ second) & kFromThread) != 0) thread_bounds_ |= (first & kFromThread) != 0 ? second : first;
-    const std::optional<int64_t> constant = op.constants[0] ? op.constants[0] : op.constants[1];
+    std::optional<int64_t> constant = op.constants[0] ? op.constants[0] : op.constants[1];
+    const auto moved = moved_constants_.find(op.Find(first == 0 ? Role::kSource0 : Role::kSource1).first);
+    if (!constant && (first == 0 || second == 0) && moved != moved_constants_.end()) constant = moved->second;
     if (!IsComparison(op) || !constant || !std::has_single_bit(first | second) || (first | second) > kFromScalars)
       return;
     std::set<uint32_t>& constants = constants_[static_cast<size_t>(std::countr_zero(first | second))];
@@ -204,6 +206,8 @@ class SteeringProblem {
       low_words |= Of(Registers(operand.registers.first), state);
     }
     if (IsComparison(op) || op.action.function == ScalarFunction::kSubtract) NoteComparison(op, state);
+    if ((op.Is(Special::kVectorMove) || op.action.function == ScalarFunction::kMove) && op.constants[0])
+      moved_constants_[op.Find(Role::kDestination).first] = *op.constants[0];
     if (op.flops > 0 || op.Has(Trait::kTranscendental) || IsComparison(op)) sources &= ~kFromIndices;
     if (op.flow == Flow::kConditionalBranch || op.Writes(kExecPair)) control_ |= sources;
     const std::optional<uint32_t> distance = op.IsSalu() ? DistanceAfter(op, state) : std::nullopt;
@@ -275,6 +279,7 @@ class SteeringProblem {
   const Function& code_;
   std::vector<Influences> bits_;  // By parameter.
   std::map<uint32_t, Influences> words_;
+  std::map<uint16_t, int64_t> moved_constants_;  // The last into each register, on whatever path.
   Influences control_ = 0;
   Influences lds_addresses_ = 0;
   Influences global_addresses_ = 0;
