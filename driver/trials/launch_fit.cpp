@@ -8,10 +8,11 @@
 namespace wavecnt::inline driver {
 namespace {
 
+// 1 is not among them, since a window of one element or a single step would clear too much.
 constexpr auto kSettingValues = [] {
   using enum MadeUpNumber::Unit;
   return std::to_array<MadeUpNumber>(
-      {{32, kOne}, {1, kThreads}, {4, kOne}, {1, kRow}, {2, kSpan}, {16, kOne}, {8, kOne}, {2, kOne}, {1, kOne}});
+      {{32, kOne}, {1, kThreads}, {4, kOne}, {1, kRow}, {2, kSpan}, {16, kOne}, {8, kOne}, {2, kOne}, {3, kOne}});
 }();
 
 // Once a launch fits and fills LDS, another is unlikely to be the meant one. Only so many more are tried.
@@ -45,13 +46,14 @@ class LaunchFitter {
   // A count of rounds that is as large as a length takes too long, and a launch that has not ended shows nothing.
   const LaunchTrial* TryUntilItEnds(MadeUpLaunch launch) {
     const LaunchTrial* trial = runner_.Try(launch);
-    for (const double count : {32, 4, 1}) {
+    for (const double count : {32, 4, 2}) {
       if (trial == nullptr || !trial->is_too_long) break;
       for (auto& [index, number] : launch.scalars) {
+        const ParameterRole& role = kernel_.steering().roles[index];
+        const bool is_length = !IsSetting(kernel_, index, number) && role.bounds_threads;
         const bool is_longer = number.unit != MadeUpNumber::Unit::kOne || number.count > count;
-        const bool may_shrink =
-            IsSetting(kernel_, index, number) || (count < 4 && kernel_.steering().roles[index].bounds_grid);
-        if (may_shrink && is_longer) number = {IsSetting(kernel_, index, number) ? count : 32};
+        if (number.unit == MadeUpNumber::Unit::kFloat || !role.matters() || !is_longer) continue;
+        if (!is_length || count == 2) number = {is_length ? 32 : count};
       }
       trial = runner_.Try(launch);
     }

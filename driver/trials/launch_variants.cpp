@@ -1,6 +1,7 @@
 #include "driver/trials/launch_variants.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "driver/trials/likely_shapes.h"
 
@@ -10,7 +11,7 @@ namespace {
 class LaunchVarier {
  public:
   LaunchVarier(const TrialKernel& kernel, TrialRunner& runner, const LaunchTrial& fitting)
-      : kernel_(kernel), runner_(runner), fitting_(&fitting) {
+      : kernel_(kernel), roles_(kernel.steering().roles), runner_(runner), fitting_(&fitting) {
     for (const Block& block : kernel.code().blocks) {
       for (uint32_t at = block.begin; at < block.end; ++at) {
         if (kernel.program().op(at).Has(Trait::kTouchesLds) && !fitting.reached.contains(at)) unreached_.insert(at);
@@ -19,92 +20,127 @@ class LaunchVarier {
   }
 
   TrialVerdict Run(bool seeks_races) {
-    const bool is_shown = TryLargerSettings() || TryOtherWorkgroups() || TryEdge() || TryShortRows() ||
-                          (seeks_races && (TryLongerLoops() || TryMixedData() || TryOtherBranches() || TryTwoWaves()));
+    const bool is_shown = TryForOutput() || TryLargerSettings() || TryOtherWorkgroups() || TryEdges() ||
+                          TryShortRows() ||
+                          (seeks_races && (TryLongerLoops() || TryOtherData() || TryOtherBranches() || TryTwoWaves()));
     return is_shown ? std::move(verdict_) : TrialVerdict();
   }
 
  private:
+  using Unit = MadeUpNumber::Unit;
+
   // A misfit is the kernel's fault only if it must cope with the change. Otherwise the launch is passed over.
   bool Shows(const MadeUpLaunch& launch, bool must_cope = false) {
     const LaunchTrial* trial = launch == fitting_->launch ? nullptr : runner_.Try(launch);
-    if (trial == nullptr || !trial->is_conclusive() ||
-        (!trial->fits() && (!must_cope || kernel_.steering().follows_indices)))
-      return false;
+    if (trial == nullptr || (!trial->is_conclusive() && !trial->is_too_long)) return false;
+    if (trial->misfits() > 0 && (!must_cope || kernel_.steering().follows_indices)) return false;
     for (const uint32_t at : trial->reached) unreached_.erase(at);
     verdict_ = {trial, trial->faults};
     return !trial->faults.empty();
   }
 
-  bool TryOtherWorkgroups() {
-    if (!kernel_.steering().by_workgroup || kernel_.is_grid_stated()) return false;
+  MadeUpLaunch With(size_t parameter, MadeUpNumber number) const {
     MadeUpLaunch launch = fitting_->launch;
-    launch.grid = {2, launch.shape[1] > 1 ? 2U : 1U, 1};
-    return Shows(launch, !kernel_.steering().places_by_workgroup);
+    launch.scalars[parameter] = number;
+    return launch;
   }
 
-  // A kernel that tests a length against its place in the grid must cope with one that ends inside a workgroup.
-  bool TryEdge() {
-    MadeUpLaunch launch = fitting_->launch;
-    for (auto& [index, number] : launch.scalars) {
-      if (!kernel_.steering().roles[index].bounds_grid || IsSetting(kernel_, index, number)) continue;
-      if (number.unit != MadeUpNumber::Unit::kSpan) return false;
-      number = {launch.shape[0] >= 64 ? 0.625 : launch.shape[0] >= 32 ? 0.75 : 0.5, MadeUpNumber::Unit::kRow};
-    }
-    return Shows(launch, true);
+  // The later variants start from a launch that fits and does more.
+  bool Adopts(const MadeUpLaunch& launch) {
+    const auto work = [](const LaunchTrial& trial) {
+      return std::tuple(trial.has_output, trial.lds_touched, trial.instructions);
+    };
+    const LaunchTrial* trial = runner_.Try(launch);
+    if (trial == nullptr || !trial->fits() || work(*trial) <= work(*fitting_)) return false;
+    fitting_ = trial;
+    return true;
   }
 
-  // So must one that takes a length of twice its threads, and keeps no array of that length.
-  bool TryShortRows() {
+  // A doubtful value counts only once it is stored. A first index that lies past a length stores nothing.
+  bool TryForOutput() {
     return std::ranges::any_of(fitting_->launch.scalars, [&](const auto& scalar) {
-      const auto& [index, number] = scalar;
-      MadeUpLaunch launch = fitting_->launch;
-      launch.scalars[index] = {0.5, MadeUpNumber::Unit::kRow};
-      return kernel_.steering().roles[index].bounds_threads && !kernel_.steering().roles[index].places_in_lds &&
-             IsSetting(kernel_, index, number) && number.unit != MadeUpNumber::Unit::kOne && Shows(launch, true);
+      if (fitting_->has_output || scalar.second.unit == Unit::kFloat || !roles_[scalar.first].matters()) return false;
+      const MadeUpLaunch launch = With(scalar.first, {0});
+      if (Shows(launch)) return true;
+      Adopts(launch);
+      return false;
     });
   }
 
-  // Those that fit are kept for the other variants.
+  // The last is for an exponent.
   bool TryLargerSettings() {
     for (const auto& [index, number] : fitting_->launch.scalars) {
-      if (number.unit == MadeUpNumber::Unit::kSpan || !IsSetting(kernel_, index, number)) continue;
-      const ParameterRole& role = kernel_.steering().roles[index];
+      const ParameterRole& role = roles_[index];
+      if (number.unit == Unit::kSpan || !IsSetting(kernel_, index, number)) continue;
       if (fitting_->rewrites && !role.places_in_lds && !role.bounds_threads) continue;
-      MadeUpLaunch launch = fitting_->launch;
-      launch.scalars[index] = {2, MadeUpNumber::Unit::kSpan};
-      if (Shows(launch)) return true;
-      const LaunchTrial* trial = runner_.Try(launch);
-      if (trial != nullptr && trial->fits() && trial->reached.size() >= fitting_->reached.size()) fitting_ = trial;
+      for (const MadeUpNumber& larger : {MadeUpNumber{2, Unit::kSpan}, MadeUpNumber{10}}) {
+        const MadeUpLaunch launch = With(index, larger);
+        if (Shows(launch)) return true;
+        if (Adopts(launch) || !role.places_in_lds) break;
+      }
     }
     return false;
+  }
+
+  bool TryOtherWorkgroups() {
+    const Steering& steering = kernel_.steering();
+    if (!(steering.by_workgroup || steering.by_grid) || kernel_.is_grid_stated()) return false;
+    MadeUpLaunch launch = fitting_->launch;
+    launch.grid = {2, launch.shape[1] > 1 ? 2U : 1U, 1};
+    return Shows(launch, !steering.places_by_workgroup);
+  }
+
+  // A kernel that tests a length against its place in the grid must cope with one that ends inside a workgroup.
+  bool TryEdges() {
+    const int row = fitting_->launch.shape[0];
+    const MadeUpNumber inside = {row >= 64 ? 0.625 : row >= 32 ? 0.75 : 0.5, Unit::kRow};
+    MadeUpLaunch corner = fitting_->launch;
+    std::vector<size_t> lengths;
+    for (auto& [index, number] : corner.scalars) {
+      if (!roles_[index].bounds_grid || IsSetting(kernel_, index, number) || number.unit != Unit::kSpan) continue;
+      number = inside;
+      lengths.push_back(index);
+    }
+    const auto shows_alone = [&](size_t index) { return Shows(With(index, inside), true); };
+    return Shows(corner, true) || (fitting_->launch.shape[1] > 1 && std::ranges::any_of(lengths, shows_alone));
+  }
+
+  // So must one that tests a length against a thread's id, and keeps no array of that length.
+  bool TryShortRows() {
+    return std::ranges::any_of(fitting_->launch.scalars, [&](const auto& scalar) {
+      const auto& [index, number] = scalar;
+      return roles_[index].bounds_threads && !roles_[index].places_in_lds && IsSetting(kernel_, index, number) &&
+             number.unit != Unit::kOne && Shows(With(index, {0.5, Unit::kRow}), true);
+    });
   }
 
   bool TryLongerLoops() {
     MadeUpLaunch launch = fitting_->launch;
     for (auto& [index, number] : launch.scalars) {
-      if (number.unit == MadeUpNumber::Unit::kSpan && kernel_.steering().roles[index].matters()) number.count *= 4;
+      if (number.unit == Unit::kSpan && roles_[index].matters()) number.count *= 4;
     }
     return fitting_->instructions < int64_t{fitting_->waves} * TrialLimits::kShortWave && Shows(launch);
   }
 
-  bool TryMixedData() {
-    MadeUpLaunch launch = fitting_->launch;
-    for (auto& [index, kind] : launch.data) kind = kind == MadeUpData::kFloats ? MadeUpData::kMixed : kind;
-    return kernel_.steering().by_data && Shows(launch);
+  bool TryOtherData() {
+    const auto shows = [&](MadeUpData other) {
+      MadeUpLaunch launch = fitting_->launch;
+      for (auto& [index, kind] : launch.data) kind = kind == MadeUpData::kFloats ? other : kind;
+      return Shows(launch);
+    };
+    return kernel_.steering().by_data &&
+           (shows(MadeUpData::kMixed) || (!unreached_.empty() && shows(MadeUpData::kIntegers)));
   }
 
   // A branch may also lead round a barrier, so a flag is turned even if every access has been reached.
   bool TryOtherBranches() {
     for (const auto& [index, number] : fitting_->launch.scalars) {
-      const ParameterRole& role = kernel_.steering().roles[index];
+      const ParameterRole& role = roles_[index];
       if (!role.decides_control || role.bounds_grid) continue;
       size_t tried = 0;
       for (const MadeUpNumber& value : kernel_.ValuesForBranches(index)) {
         if (unreached_.empty() && (role.compared_with.empty() || tried++ == 2)) break;
-        MadeUpLaunch launch = fitting_->launch;
-        launch.scalars[index] = value;
-        if (Shows(launch)) return true;
+        if (Shows(With(index, value))) return true;
       }
     }
     return false;
@@ -119,6 +155,7 @@ class LaunchVarier {
   }
 
   const TrialKernel& kernel_;
+  const std::vector<ParameterRole>& roles_;
   TrialRunner& runner_;
   const LaunchTrial* fitting_;
   std::set<uint32_t> unreached_;

@@ -29,7 +29,7 @@ constexpr size_t kMostComparedConstants = 4;
 constexpr uint32_t kNoDistance = UINT32_MAX;
 
 bool IsComparison(const Operation& op) {
-  return op.Has(Trait::kCompare) ||
+  return op.Has(Trait::kCompare) || (op.Has(Trait::kScalarFloat) && op.Writes(Registers(kScc))) ||
          EnumSet<ScalarFunction>::Range(ScalarFunction::kEqual, ScalarFunction::kGreaterEqual).Has(op.action.function);
 }
 
@@ -112,9 +112,9 @@ class SteeringProblem {
     for (const Influences bit : bits_) {
       const bool is_scalar = (bit & kFromScalars) != 0;
       result_.roles.push_back(
-          {.decides_control = is_scalar && (control_ & bit) != 0,
+          {.decides_control = is_scalar && ((control_ | (grid_bounds_ & row_bounds_)) & bit) != 0,
            .places_in_lds = is_scalar && (lds_addresses_ & bit) != 0,
-           .bounds_grid = is_scalar && (grid_bounds_ & bit) != 0,
+           .bounds_grid = is_scalar && (grid_bounds_ & ~row_bounds_ & bit) != 0,
            .bounds_threads = is_scalar && (thread_bounds_ & bit) != 0,
            .leads_to_indices = !is_scalar && ((lds_addresses_ | global_addresses_) & bit << kPointerBits) != 0,
            .compared_with = is_scalar ? constants_[static_cast<size_t>(std::countr_zero(bit))] : std::set<uint32_t>()});
@@ -169,6 +169,8 @@ class SteeringProblem {
     const Influences second = Of(op.Find(Role::kSource1), state);
     if (((first ^ second) & kFromWorkgroup) != 0) grid_bounds_ |= (first & kFromWorkgroup) != 0 ? second : first;
     if (((first ^ second) & kFromThread) != 0) thread_bounds_ |= (first & kFromThread) != 0 ? second : first;
+    if (((first ^ second) & kFromThread) != 0 && ((first | second) & kFromWorkgroup) == 0)
+      row_bounds_ |= (first & kFromThread) != 0 ? second : first;
     std::optional<int64_t> constant = op.constants[0] ? op.constants[0] : op.constants[1];
     const auto moved = moved_constants_.find(op.Find(first == 0 ? Role::kSource0 : Role::kSource1).first);
     if (!constant && (first == 0 || second == 0) && moved != moved_constants_.end()) constant = moved->second;
@@ -285,6 +287,7 @@ class SteeringProblem {
   Influences global_addresses_ = 0;
   Influences grid_bounds_ = 0;
   Influences thread_bounds_ = 0;
+  Influences row_bounds_ = 0;  // Compared with a place in the workgroup, as m in t < m.
   std::array<std::set<uint32_t>, kScalarBits> constants_;
   Steering result_;
 };

@@ -13,9 +13,9 @@ namespace wavecnt::inline driver {
 struct ParameterRole {
   bool decides_control = false;
   bool places_in_lds = false;
-  bool bounds_grid = false;               // It is compared with what comes from the workgroup's id, as n in g < n.
-  bool bounds_threads = false;            // It is compared with what comes from the thread's id.
-  bool leads_to_indices = false;          // Of a pointer: what is loaded through it goes into an address as an integer.
+  bool bounds_grid = false;       // It is compared with what comes from the workgroup's id, and only so, as n in g < n.
+  bool bounds_threads = false;    // It is compared with what comes from the thread's id.
+  bool leads_to_indices = false;  // Of a pointer: what is loaded through it goes into an address as an integer.
   std::set<uint32_t> compared_with = {};  // Constants, as 32 bits.
 
   bool matters() const { return decides_control || places_in_lds || bounds_grid; }

@@ -19,6 +19,17 @@ bool KeepsArrayPastEnd(const LdsCensus& census, uint32_t end) {
   return starts_at_end;
 }
 
+// A read that lacks its barrier may well come before the first write.
+void DropUnsetReadsOfRaces(std::vector<RunFault>& faults) {
+  std::set<uint32_t> racing;
+  for (const RunFault& fault : faults) {
+    if (fault.race == RaceCause::kNoBarrier) racing.insert(fault.instruction);
+  }
+  std::erase_if(faults, [&](const RunFault& fault) {
+    return fault.rule == Rule::kUnsetLds && racing.contains(fault.instruction);
+  });
+}
+
 }  // namespace
 
 TrialRunner::TrialRunner(LoadedProgram& loaded, const TrialKernel& kernel)
@@ -90,6 +101,10 @@ LaunchTrial TrialRunner::RunOnce(const MadeUpLaunch& launch, LdsCensus& census) 
     reads = reads || !reach.writes || !kernel_.program().op(at).Find(Role::kDestination).empty();
   }
   trial.passes_data = writes && reads;
+  trial.has_output = !outcome.made_up_pages.empty();
+  // What lies beyond all the LDS that there is was dropped with no fault, so such a launch shows nothing.
+  if (launch.has_all_lds && trial.lds_end >= MostLdsBytes(target)) trial.is_finished = false;
+  DropUnsetReadsOfRaces(outcome.faults);
   trial.reading_unset = census.reading_unset();
   std::string summary;
   for (RunFault& fault : outcome.faults) {

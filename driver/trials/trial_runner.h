@@ -38,6 +38,7 @@ struct LaunchTrial {
   uint32_t lds_touched = 0;          // Bytes, within the launch's LDS.
   uint32_t lds_end = 0;              // One past the highest byte.
   bool rewrites = false;             // A loop has written LDS in each of several trips.
+  bool has_output = false;           // It has written global memory.
   bool passes_data = false;          // It has both written and read LDS.
   std::set<uint32_t> reading_unset;  // Whether or not the value is used.
   std::set<uint32_t> reached;        // The instructions that have touched LDS.
