@@ -34,6 +34,10 @@ void Summarise(const FixReport& report) {
     Say(fmt::format("{}: {} of these edits {} only for disputed hazards, which --disable {} leaves out", path,
                     disputed.count, disputed.count == 1 ? "is" : "are", fmt::join(disputed.hazards, ",")));
   }
+  if (const int covered = report.edits.disputed.covered_by_pipe; covered > 0) {
+    Say(fmt::format("{}: {} of these edits {} only for disputed hazards that the matrix pipe covers", path, covered,
+                    covered == 1 ? "is" : "are"));
+  }
   if (const std::optional<Gain>& gain = report.gain) {
     Say(fmt::format("{}: {} simulated cycles once repaired, {} once optimised; with one wave on each SIMD, {} and {}",
                     path, gain->before.full(), gain->after.full(), gain->before.alone(), gain->after.alone()));

@@ -178,6 +178,15 @@ class PipeTest(KernelTest):
         self.write("fixed.s", self.run_tool(0, "fix-waits", "k.s").stdout)
         self.assertIn("s_nop 4", self.run_tool(0, "fix-waits", "--optimize", "fixed.s").stdout)
 
+    def test_a_repair_counts_its_padding_apart(self):
+        covered = self.FIRST + MFMA * 2 + self.READ
+        self.check(covered + "s_nop 15 / " + self.FIRST + self.READ)
+        said = self.run_tool((0, 1), "fix-waits", "k.s").stderr
+        self.assertIn("k.s: 2 inserted, 0 changed, 0 removed\nk.s: 1 of these edits is only for disputed hazards that the matrix pipe", said)
+        self.assertNotIn("--disable", said)  # That would leave out the sure one too.
+        self.check(self.FIRST + self.READ)
+        self.assertNotIn("disputed", self.run_tool((0, 1), "fix-waits", "k.s").stderr)
+
     def test_wmmas(self):
         deep = "v_wmma_f32_16x16x128_fp8_fp8 v[8:15], v[16:31], v[16:31], 0 / "
         other = "v_wmma_f32_16x16x32_f16 v[0:7], v[16:23], v[16:23], 0 / "

@@ -146,6 +146,7 @@ void Draft::Block(const Distance& distance) {
 
 void Draft::CountAsDisputed(const DisputedEdits& disputed) {
   edits_.disputed.count += disputed.count;
+  edits_.disputed.covered_by_pipe += disputed.covered_by_pipe;
   edits_.disputed.hazards.insert(disputed.hazards.begin(), disputed.hazards.end());
 }
 

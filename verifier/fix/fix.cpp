@@ -18,6 +18,7 @@ constexpr int kMostRounds = 32;
 constexpr int kMostEditsOfOnePlace = 8;
 
 bool IsHazard(const Finding& finding) { return !finding.hazard.empty() && !finding.edits.empty(); }
+bool IsUndisputedHazard(const Finding& finding) { return IsHazard(finding) && finding.evidence != Evidence::kDisputed; }
 bool IsMissingDelay(const Finding& finding) { return finding.rule == Rule::kMissingDelayAlu; }
 
 Patch PatchOf(const Sites& sites, const Findings& findings, bool (*is_wanted)(const Finding&)) {
@@ -39,16 +40,28 @@ int CountOf(const Patch& patch) {
 DisputedEdits DisputedIn(const Patch& patch, const Findings& findings, ProgramAnalyses& analyses,
                          const std::vector<uint32_t>& functions, const Selection& rules) {
   DisputedEdits disputed;
+  bool is_any_covered = false;
   for (const Finding& finding : findings) {
-    if (IsHazard(finding) && finding.evidence == Evidence::kDisputed) disputed.hazards.insert(finding.hazard);
+    if (!IsHazard(finding) || finding.evidence != Evidence::kDisputed) continue;
+    if (FindHazard(finding.hazard)->evidence == Evidence::kDisputed) {
+      disputed.hazards.insert(finding.hazard);
+    } else {
+      is_any_covered = true;
+    }
   }
-  if (disputed.hazards.empty()) return {};
   Selection surer = rules & Rules{Rule::kMissingWait, Rule::kMissingWaitAlu, Rule::kMissingNop};
   for (const HazardInfo* hazard : AllHazardInfo()) {
     if (hazard->evidence == Evidence::kDisputed) surer.disabled.hazards.push_back(hazard);
   }
-  disputed.count = CountOf(patch) - CountOf(PatchOf(*patch.sites, Verify(analyses, functions, surer), IsHazard));
-  return disputed.count > 0 ? disputed : DisputedEdits();
+  const auto edits_for = [&](bool (*is_wanted)(const Finding&)) {
+    return CountOf(PatchOf(*patch.sites, Verify(analyses, functions, surer), is_wanted));
+  };
+  if (!disputed.hazards.empty()) disputed.count = std::max(0, CountOf(patch) - edits_for(IsHazard));
+  if (disputed.count == 0) disputed.hazards.clear();
+  if (!is_any_covered) return disputed;
+  surer.grading = Grading::kByEvidence;  // Only this keeps what the pipe covers apart.
+  disputed.covered_by_pipe = std::max(0, CountOf(patch) - disputed.count - edits_for(IsUndisputedHazard));
+  return disputed;
 }
 
 struct RepairRound {

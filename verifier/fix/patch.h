@@ -36,6 +36,7 @@ struct Patch {
 struct DisputedEdits {
   int count = 0;
   std::set<std::string_view> hazards = {};
+  int covered_by_pipe = 0;  // Apart from `count`: their hazards are sure elsewhere, so none can be turned off.
 };
 
 struct EditCounts {
