@@ -1,5 +1,7 @@
 #include "driver/fix_buffer.h"
 
+#include <fmt/core.h>
+
 #include "analysis/load.h"
 #include "driver/disassemble_buffer.h"
 #include "driver/launch_check.h"
@@ -25,6 +27,8 @@ void RepairProgram(const Program& program, const std::vector<uint32_t>& function
   if (!kDefaultFixRules.HasAll(with_tuning.rules.rules)) {
     const std::shared_ptr<ProgramAnalyses> untuned = draft.analyses();
     report.gain = Optimize(draft, with_tuning, SimulatedCycles);
+    if (const std::optional<Rule> obstacle = report.gain->obstacle)
+      repaired.notes.push_back(fmt::format("nothing is optimised while a finding of {} remains", RuleName(*obstacle)));
     if (draft.analyses() != untuned) repaired.remaining = FaultsOfDraft(draft, fix);
     std::string gain = GainIfPlain(*draft.analyses(), RequireFunctions(draft.program(), options), with_tuning.rules);
     if (!gain.empty()) repaired.notes.push_back(std::move(gain));

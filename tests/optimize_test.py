@@ -40,6 +40,31 @@ class OptimizeTest(BlackBoxTest):
         self.assertIn("s_waitcnt vmcnt(0)", before)
         self.assertNotIn("s_waitcnt", loop)
 
+    def with_fault(self, fault):
+        """The messages of a run on a kernel that has it, and a wait that is too strict; and whether that was tuned."""
+        body = ("v_lshlrev_b32 v0, 2, v0\nv_mov_b32 v20, 0\n" + fault + load(1) + "s_waitcnt vmcnt(0)\n" + WORK +
+                "v_add_f32 v3, v20, v1\nglobal_store_dword v0, v3, s[4:5]")
+        self.write("k.s", kernel("gfx942", "s_load_dwordx2 s[4:5], s[0:1], 8\ns_waitcnt lgkmcnt(0)\n" + body.replace("s[0:1]", "s[4:5]"),
+                                 fields=".amdhsa_group_segment_fixed_size 1024"))
+        run = self.run_tool(1, "fix-waits", "--optimize", "--assume-plain", "k.s")
+        return run.stderr, WORK + "s_waitcnt vmcnt(0)" in run.stdout
+
+    def test_a_fault_that_no_padding_bears_on_does_not_stop_it(self):
+        for rule, fault in (("unset-register", "v_or_b32 v0, v9, v0\n"), ("unset-lds", "ds_read_b32 v20, v0\ns_waitcnt lgkmcnt(0)\n")):
+            with self.subTest(rule):
+                said, is_tuned = self.with_fault(fault)
+                self.assertIn(f"[{rule}]", said)
+                self.assertTrue(is_tuned)
+                self.assertLessEqual({rule, "excessive-wait"}, {f["rule"] for f in self.findings((0, 1), "--perf", "--assume-plain", "k.s")})
+
+    def test_any_other_stops_it_and_a_note_says_so(self):
+        race = "ds_write_b32 v0, v0\nv_xor_b32 v2, 256, v0\nds_read_b32 v20, v2\ns_waitcnt lgkmcnt(0)\n"
+        for rule, fault in (("lds-race", race), ("register-count", "v_mov_b32 v99, 0\n")):
+            with self.subTest(rule):
+                said, is_tuned = self.with_fault(fault)
+                self.assertIn(f"note: nothing is optimised while a finding of {rule} remains", said)
+                self.assertFalse(is_tuned)
+
     def test_a_macro_gets_the_count_that_its_strictest_expansion_needs(self):
         macro = ".macro USE r\n  s_waitcnt vmcnt(0)\n  v_add_f32 v9, v9, \\r\n" + WORK + ".endm\n"
         loads = "".join(load(1 + index, 1024 * index) for index in range(4))

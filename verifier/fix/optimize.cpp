@@ -16,6 +16,13 @@ namespace {
 constexpr size_t kMostParts = 8;
 constexpr int kMostPasses = 40;
 
+// These are as wrong with any padding. Any other fault a looser wait could make bite, or rest on.
+constexpr Rules kApartFromPadding = {Rule::kUnsetRegister, Rule::kOutOfBounds, Rule::kLaneRange, Rule::kErratum};
+
+bool PreventsTuning(const Finding& finding) {
+  return finding.severity >= Severity::kWarning && !finding.is_only_counted && !kApartFromPadding.Has(finding.rule);
+}
+
 class Optimizer {
  public:
   Optimizer(Draft& draft, const FixOptions& options, const CostFunction& cost)
@@ -32,11 +39,11 @@ class Optimizer {
   }
 
   Gain Run() && {
-    const bool is_sound =
-        std::ranges::none_of(remaining_, [](const Finding& f) { return f.severity >= Severity::kWarning; });
-    for (int pass = 0; is_sound && pass < kMostPasses && Pass(); ++pass) {
-    }
     Gain gain;
+    if (const auto fault = std::ranges::find_if(remaining_, PreventsTuning); fault != remaining_.end())
+      gain.obstacle = fault->rule;
+    for (int pass = 0; !gain.obstacle && pass < kMostPasses && Pass(); ++pass) {
+    }
     for (const Standing& standing : standings_) {
       for (size_t load = 0; load < kLoads.size(); ++load) {
         gain.before.cycles[load] += standing.first.cycles[load];
@@ -153,8 +160,8 @@ class Optimizer {
       return std::nullopt;
     }
     std::vector<Finding> remaining = Repair(trial, repair_options_);
-    const bool is_alike =
-        trial.program().functions.size() == best_.program().functions.size() && remaining.size() <= remaining_.size();
+    const bool is_alike = trial.program().functions.size() == best_.program().functions.size() &&
+                          remaining.size() <= remaining_.size() && std::ranges::none_of(remaining, PreventsTuning);
     MaybeScores scores =
         is_alike ? Scores(trial.program(), functions_, cost_, standings_) : MaybeScores(functions_.size());
     bool wins = false;
