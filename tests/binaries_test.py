@@ -27,7 +27,8 @@ def function(name, body):
 
 
 def kernel(name, body, *fields):
-    lines = "".join(f".amdhsa_{field}\n" for field in ("next_free_vgpr 8", "next_free_sgpr 40", *fields))
+    """The arguments' address is in s[0:1]."""
+    lines = "".join(f".amdhsa_{field}\n" for field in ("next_free_vgpr 8", "next_free_sgpr 40", "user_sgpr_kernarg_segment_ptr 1", *fields))
     return function(name, body + "  s_endpgm\n") + f".rodata\n.p2align 6\n.amdhsa_kernel {name}\n{lines}.end_amdhsa_kernel\n"
 
 
@@ -124,7 +125,7 @@ class ObjectTest(BlackBoxTest):
             self.assertEqual([finding["offset"] for finding in self.findings(3, "k.o", "--mcpu", gpu)], [4])
 
     def test_older_compilers_give_v_cmpx_another_destination(self):
-        self.assemble("k", "gfx1030", kernel("k", "  .long 0xd4910000, 0x00020f08\n"))
+        self.assemble("k", "gfx1030", kernel("k", "  .long 0xd4910000, 0x00020100\n"))
         self.run_tool(0, "verify-waits", "k.co")
 
     def test_a_stripped_function_is_still_checked(self):
@@ -141,7 +142,7 @@ class ObjectTest(BlackBoxTest):
         self.run_tool(0, "verify-waits", "k.o")
 
     def test_a_kernel_that_preloads_is_entered_past_its_header(self):
-        fields = ("accum_offset 8", "user_sgpr_kernarg_segment_ptr 1", "user_sgpr_kernarg_preload_length 1")
+        fields = ("accum_offset 8", "user_sgpr_kernarg_preload_length 1")
         self.assemble("k", "gfx942", target("gfx942") + kernel("k", "  s_endpgm\n  .fill 63, 4, 0xbf800000\n" + LOAD + USE, *fields))
         for name in ("k.s", "k.o"):
             self.assertEqual([(f["function"], f["address"]) for f in self.findings(1, name)], [("k", 264)])

@@ -30,7 +30,7 @@ class SchemaTest(BlackBoxTest):
         findings = [finding for file in report["files"] for finding in file["findings"]]
         self.assertEqual({finding["severity"] for finding in findings}, {"error", "warning", "perf", "note"})
         self.assertEqual(set().union(*findings), set(schema["$defs"]["finding"]["properties"]) | set(schema["$defs"]["place"]["required"]))
-        findings[0]["producer"]["line"] = "6"
+        next(finding for finding in findings if finding["producer"])["producer"]["line"] = "6"
         self.assertRaises(jsonschema.ValidationError, jsonschema.validate, report, schema)
 
 

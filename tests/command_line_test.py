@@ -32,11 +32,12 @@ class CommandLineTest(BlackBoxTest):
     def test_a_finding_reads_like_a_compilers(self):
         self.write("loop.s", FAULTY.replace("  global_load_b32 v4, v0, s[0:1] ;", ";").replace(
             "global_store_b32 v0, v10", "global_load_b32 v6, v0").replace("s_cbranch", "s_wait_loadcnt 0x5\n  s_cbranch"))
-        self.assertEqual(self.run_tool(1, "verify-waits", "loop.s").stdout.splitlines()[:5], [
+        self.assertEqual(self.run_tool(1, "verify-waits", "loop.s").stdout.splitlines()[:6], [
             "loop.s:6:3: error: v4 is read while its load may be in flight [missing-wait]",
             "    6 |   v_fmac_f32 v10, v4, v5",
             "      |                   ^~",
             "loop.s:7:3: note: loaded here, on the path back through .Lloop; 1 younger operation follows it on loadcnt",
+            "loop.s:6:3: note: margin -837 cycles: the earlier operation is usually still in flight here",
             "loop.s:5:3: help: change this wait to s_wait_loadcnt 0x1"])
 
     def test_words_are_shown_decoded(self):

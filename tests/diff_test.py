@@ -5,6 +5,7 @@ import unittest
 
 import jsonschema
 from black_box import ROOT, BlackBoxTest, target
+from kernel_text import ANY_VALUES
 
 GEMM = (ROOT / "tests/triton/gemm.gfx942.s").read_text()
 LOOP = """.Lloop:
@@ -43,7 +44,7 @@ class DiffTest(BlackBoxTest):
     def test_renaming_changes_nothing(self):
         function, = self.diff(0, functions(k=LOOP), renamed(functions(k=LOOP)))
         self.assertEqual((function["status"], function["waits"], function["loops"], function["lines"]), ("same", [], [], []))
-        function, = self.diff(0, GEMM, renamed(GEMM))
+        function, = self.diff(0, GEMM, renamed(GEMM), *ANY_VALUES)  # v[0:1] is renamed, though v0 is not.
         self.assertEqual((function["waits"], function["new_findings"]), ([], []))
 
     def test_each_deleted_wait_of_a_gemm_is_named(self):

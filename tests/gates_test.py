@@ -97,7 +97,8 @@ class FindingsTest(GateTest):
         function = self.diff(0, old, new)["k"]
         self.assertEqual(function["proof"], "lost")
         reason = next(one["reason"] for one in function["assumptions"] if one["kind"] != "simulation")
-        self.assertIn(" has no new error, loses the proof of no LDS race in k", self.report["verdict"])
+        self.assertEqual([(finding["rule"], finding["severity"]) for finding in function["new_findings"]], [("lds-race", "warning")])
+        self.assertIn(" has 1 new warning, loses the proof of no LDS race in k", self.report["verdict"])
         for command in (["diff", "old.s", "new.s"], ["simulate", "old.s", "--compare", "new.s"]):
             for form in ("text", "html"):
                 shown = self.run_tool(0, *command, "--format", form).stdout

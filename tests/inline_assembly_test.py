@@ -2,6 +2,7 @@
 import unittest
 
 from black_box import BlackBoxTest, target
+from kernel_text import ANY_LDS
 
 HIP = """#define DEVICE __attribute__((device, always_inline)) inline
 DEVICE float read(unsigned a) { float r; asm volatile("ds_read_b32 %0, %1" : "=v"(r) : "v"(a) : "memory"); return r; }
@@ -60,7 +61,7 @@ class InlineAssemblyTest(BlackBoxTest):
             self.compile(*flags)
             for name in ("k.s", "k.o", "k.co"):
                 with self.subTest(flags=flags, name=name):
-                    finding = self.findings(1, name)[0]
+                    finding = self.findings(1, *ANY_LDS, name)[0]
                     loose, = finding["help"]
                     self.assertEqual([chain(remark) for remark in (finding, finding["producer"], loose)], [[5, 16], [2, 3, 11], [4, 14]])
                     self.assertEqual(loose["message"], "change this wait to s_waitcnt lgkmcnt(0)")
@@ -70,7 +71,7 @@ class InlineAssemblyTest(BlackBoxTest):
 
     def test_the_repair_is_the_same_wait_with_no_debug_information(self):
         self.compile()
-        self.assertRegex(self.run_tool(0, "fix-waits", "k.s").stderr, "0 inserted, [1-9]+ changed")
+        self.assertRegex(self.run_tool(0, "fix-waits", *ANY_LDS, "k.s").stderr, "0 inserted, [1-9]+ changed")
 
     def test_a_use_that_was_written_after_its_wait_is_told_how_to_stay_there(self):
         def advice(name):

@@ -3,7 +3,7 @@ import re
 import unittest
 
 from black_box import ROOT, BlackBoxTest, target
-from kernel_text import ANY_VALUES, kernel
+from kernel_text import ANY_LDS, ANY_VALUES, kernel
 
 MODES = ((), ("--assume-plain",))
 WORK = "v_fma_f32 v20, v20, v20, v20\n" * 40
@@ -23,9 +23,9 @@ class KeptTest(BlackBoxTest):
         [(before, wanted)] = [(lines[at - 1], line.split("must follow ")[1]) for at, line in enumerate(lines) if "must follow" in line]
         return wanted in before
 
-    def assert_kept(self, text):
+    def assert_kept(self, text, *always):
         marked = text[:text.index("must follow")].count("\n")
-        for flags in MODES:
+        for flags in (always + mode for mode in MODES):
             with self.subTest(flags):
                 self.assertTrue(self.is_kept(text, *flags))
                 self.assertNotIn(marked, [finding["line"] for finding in self.findings((0, 1), "--perf", *ANY_VALUES, *flags, "k.s")])
@@ -338,7 +338,7 @@ class AsyncStoreTest(KeptTest):
         write = "ds_store_b32 v2, v0\n"
         for first, wait, second in ((write, "s_wait_dscnt 0", self.FROM_LDS), (self.FROM_LDS, "s_wait_asynccnt 0", write)):
             body = f"{self.START}{first}{wait}\n{second.strip()} ; must follow {wait[:-2]}\ns_wait_asynccnt 0"
-            self.assert_kept(kernel("gfx1250", body, threads=32))
+            self.assert_kept(kernel("gfx1250", body, threads=32), *ANY_LDS)
 
     def test_it_uses_what_a_direct_load_has_brought(self):
         self.assert_kept(kernel("gfx1250", self.START + """v_xor_b32 v3, 128, v1

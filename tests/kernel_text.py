@@ -6,6 +6,13 @@ UNPROVEN = "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nds_write_b32 v
 
 # For a kernel in which registers that nothing has set stand for any value.
 ANY_VALUES = ("--disable", "unset-register")
+# For one that reads LDS without filling it first.
+ANY_LDS = ("--disable", "unset-lds")
+
+
+def hidden(register):
+    """Copies it to v20 so that a run has its value, and the search for races has none. Lines end with " / "."""
+    return f"v_xor_b32 v20, v21, {register} / v_xor_b32 v20, v21, v20 / "
 
 
 def kernel(gpu, body, threads=256, shape="reqd", dimensions=1, fields=""):

@@ -98,6 +98,34 @@ TEST(LibraryTest, AFindingSaysWhereItIsAndHowToEditIt) {
   EXPECT_THAT(finding.edits, testing::ElementsAre(testing::FieldsAre(2U, 1U, 2U, 1U, "  s_nop 0\n")));
 }
 
+TEST(LibraryTest, AMissingWaitHasAMarginAndAHazardHasNone) {
+  // LDS takes 48 cycles, and an instruction 4.
+  EXPECT_EQ(Verify(kLoop, For("gfx942")).findings.at(0).margin_cycles, 4 - 48);
+  EXPECT_EQ(Verify("v_rcp_f32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm\n", For("gfx942")).findings.at(0).margin_cycles,
+            std::nullopt);
+}
+
+TEST(LibraryTest, InsertsABarrierOnlyIfAllowed) {
+  std::ostringstream code;
+  code << std::ifstream(WAVECNT_SOURCE_DIR "/examples/run/reverse.s").rdbuf();
+  std::string racy = Fix(code.str()).text;
+  const std::string_view barrier = "s_barrier";
+  racy.replace(racy.find(barrier), barrier.size(), "s_nop 0");
+
+  const Fixed padded = Fix(racy);
+  EXPECT_EQ(std::tie(padded.status, padded.remaining.at(0).rule), std::tuple(Status::kFault, "lds-race"));
+  EXPECT_TRUE(padded.remaining.at(0).margin_cycles.has_value());
+  EXPECT_THAT(padded.text, testing::Not(HasSubstr(barrier)));
+
+  Options options;
+  options.allow = {"barriers"};
+  const Fixed cured = Fix(racy, options);
+  EXPECT_EQ(cured.status, Status::kClean);
+  EXPECT_THAT(cured.text, HasSubstr(barrier));
+  options.allow = {"fences"};
+  EXPECT_EQ(Fix(racy, options).status, Status::kBadInput);
+}
+
 TEST(LibraryTest, TimesALaunchAndComparesTwoVersions) {
   constexpr std::string_view kGood =
       "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nv_mov_b32 v2, v1\ns_endpgm\n";

@@ -28,7 +28,7 @@ class OtherSettingsTest(BlackBoxTest):
             self.assert_still_clean_with("X=1", f".macro SET\ni = {first}\n{test}\n.exitm\n.endif\ni = {second}\n.endm\nSET\n" + body)
 
     def test_a_hazard_that_skipped_text_ends_far_away(self):
-        body = ("ds_read_b32 v3, v1\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v4, v3\ns_waitcnt_vscnt null, 0\n" + WORK
+        body = ("v_mov_b32 v1, 0\nds_read_b32 v3, v1\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v4, v3\ns_waitcnt_vscnt null, 0\n" + WORK
                 + "s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 .Lend\n.ifdef X\nglobal_load_dword v1, v0, s[0:1]\n.endif\n.Lend:")
         self.assert_still_clean_with("X=1", kernel("gfx1010", body), "--assume-plain")
 

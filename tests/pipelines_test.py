@@ -13,7 +13,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from black_box import BlackBoxTest
-from kernel_text import kernel
+from kernel_text import ANY_VALUES, kernel
 
 COUNT = int(os.environ.get("PIPELINES", "120"))
 SEED = int(os.environ.get("SEED", "0"))
@@ -132,13 +132,13 @@ class PipelinesTest(BlackBoxTest):
                 drained = Pipeline(gpu, 4, depth + 2, depth, loads, unroll, "wrap", 0, (0,) * depth, True, False)
                 self.write("k.s", drained.text())
                 loosest = drained.loosest()
-                optimised = self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout
+                optimised = self.run_tool(0, "fix-waits", "--optimize", *ANY_VALUES, "k.s").stdout
                 self.assertEqual(counts(optimised), [loosest[0]] * unroll + list(loosest[1:]))
 
     def test_nothing_is_loosened_where_accesses_already_meet(self):
         text = Pipeline("gfx942", 4, 4, 2, 1, 1, "mask", 0, (1, 0), True, False).text()
         self.write("k.s", text.replace(".Lloop:", "ds_read_b32 v8, v2\ns_waitcnt lgkmcnt(0)\n.Lloop:"))
-        self.assertEqual(counts(self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout)[0], 0)
+        self.assertEqual(counts(self.run_tool(0, "fix-waits", "--optimize", *ANY_VALUES, "k.s").stdout)[0], 0)
 
     def test_nothing_is_loosened_for_one_grid(self):
         text = Pipeline("gfx942", 4, 4, 2, 1, 1, "mask", 0, (1, 0), True, False).text()

@@ -3,7 +3,7 @@ import re
 import unittest
 
 from black_box import ROOT, BlackBoxTest
-from kernel_text import ANY_VALUES, kernel
+from kernel_text import ANY_VALUES, hidden, kernel
 
 PROOFS = ROOT / "tests/proofs"
 # v1 is the thread's own dword, and v2 that of the same lane in the next wave64. s8 is an argument, and s[6:7] a pointer.
@@ -347,7 +347,8 @@ class ExemptionTest(ProofTest):
         "overlapping-loads": LOAD.format(1, 20) + LOAD.format(2, 21),
         "own-copy": SHARED + "ds_write_b32 v5, v20 / " + READ.replace("v2", "v5"),
         "swap-loop": READ + "ds_cmpst_rtn_b32 v3, v1, v3, v9 / ",
-        "poll": (WRITE + "v_mov_b32 v5, 0 / .Lpoll: / ds_read_b32 v3, v5 / s_waitcnt lgkmcnt(0) / v_cmp_eq_u32 vcc, 9, v3 / "
+        "poll": ("v_mov_b32 v4, 9 / ds_write_b32 v1, v4 / s_waitcnt lgkmcnt(0) / s_barrier / " + WRITE +
+                 "v_mov_b32 v5, 0 / .Lpoll: / ds_read_b32 v3, v5 / s_waitcnt lgkmcnt(0) / v_cmp_eq_u32 vcc, 9, v3 / "
                  "s_cbranch_vccnz .Lpoll / "),
         "dropped-read": (MASK + WRITE + "ds_read_b32 v3, v2 / s_waitcnt lgkmcnt(0) / s_and_saveexec_b64 s[10:11], vcc / "
                          "s_or_b64 exec, exec, s[10:11] / v_mov_b32 v3, 0 / v_add_f32 v9, v3, v3 / "),
@@ -416,7 +417,7 @@ class ReportTest(ProofTest):
 
     def test_a_kernel_with_two_entries_lists_each_kind_once(self):
         preload = "s_load_dword s2, s[0:1], 0 / s_waitcnt lgkmcnt(0) / s_branch .Lboth / .p2align 8 / s_nop 0 / .Lboth: / "
-        self.write("k.s", kernel("gfx942", (preload + "ds_write_b32 v9, v0").replace(" / ", "\n"),
+        self.write("k.s", kernel("gfx942", (preload + "v_lshlrev_b32 v1, 2, v0 / " + hidden("v1") + "ds_write_b32 v20, v0").replace(" / ", "\n"),
                                  fields=".amdhsa_user_sgpr_kernarg_preload_length 1"))
         report = self.json(0, "verify-waits", *ANY_VALUES, "k.s")["files"][0]
         self.assertEqual((report["functions"], [entry["kind"] for entry in report["lds"]["assumptions"]]), (2, ["address"]))
@@ -458,14 +459,14 @@ class WorkgroupTest(ProofTest):
 
     def test_a_launch_gives_the_hidden_arguments_and_the_packet(self):
         for kind, option in (("hidden_block_count_x", "--grid"), ("hidden_dynamic_lds_size", "--lds")):
-            text = kernel("gfx942", (START + self.barrier_unless("s_cmp_eq_u32 s8, 12")).replace(" / ", "\n"))
+            text = kernel("gfx942", (START + self.barrier_unless("s_cmp_eq_u32 s8, 1200")).replace(" / ", "\n"))
             self.write("k.s", text.replace("by_value", kind))
-            self.run_tool(1, "verify-waits", option, "12", "k.s")
-            self.run_tool(0, "verify-waits", "--fail-on", "unproven", option, "16", "k.s")
-            self.run_tool(0, "fix-waits", option, "16", "k.s")
-            self.write("l.json", f'{{"version": 1, "launches": [{{"kernel": "k", "{option[2:]}": 16}}]}}')
+            self.run_tool(1, "verify-waits", option, "1200", "k.s")
+            self.run_tool(0, "verify-waits", "--fail-on", "unproven", option, "1600", "k.s")
+            self.run_tool(0, "fix-waits", option, "1600", "k.s")
+            self.write("l.json", f'{{"version": 1, "launches": [{{"kernel": "k", "{option[2:]}": 1600}}]}}')
             self.run_tool(0, "verify-waits", "--launches", "l.json", "k.s")
-            self.run_tool(1, "verify-waits", "--launches", "l.json", option, "12", "k.s")
+            self.run_tool(1, "verify-waits", "--launches", "l.json", option, "1200", "k.s")
         body = "s_load_dword s9, s[0:1], 12 / s_waitcnt lgkmcnt(0) / " + self.barrier_unless("s_cmp_eq_u32 s9, 384")
         packet = {"fields": ".amdhsa_user_sgpr_dispatch_ptr 1"}
         self.assert_races(body, "--grid", "3", "--workgroup-size", "128", **packet)

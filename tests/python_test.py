@@ -49,6 +49,11 @@ class PythonTest(BlackBoxTest):
         self.assertIn("s_barrier", wavecnt.verify(racy).findings[0].edits[0].text)
         self.assertEqual([wavecnt.fix(racy, **options).text.count("s_barrier") for options in ({}, {"allow": ["barriers"]})], [0, 1])
 
+    def test_what_timing_decides_has_a_margin(self):
+        self.assertEqual(wavecnt.verify(FAULT, mcpu="gfx942").findings[0].margin_cycles, 4 - 48)  # LDS takes 48 cycles.
+        self.assertIsNone(wavecnt.verify("v_rcp_f32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm\n", mcpu="gfx942").findings[0].margin_cycles)
+        self.assertIsInstance(wavecnt.fix(cures_test.AllowTest.RACY).remaining[0].margin_cycles, int)
+
     def test_results_are_the_programs_json(self):
         path = self.write("k.s", CODE.replace("s_waitcnt lgkmcnt(3)", "s_waitcnt lgkmcnt(4)"))
         self.assertEqual(as_json(wavecnt.verify(path, perf=True).files), as_json(self.json(1, "verify-waits", "--perf", path)["files"]))

@@ -4,7 +4,7 @@ import re
 import unittest
 
 from black_box import BlackBoxTest, target
-from kernel_text import kernel
+from kernel_text import hidden, kernel
 
 RULES = ("--only", "lds-race,barrier-mismatch,lds-dma-wait,barrier-wait")
 # v1 is the thread's own dword, and v2 that of the same lane in the next wave64.
@@ -67,7 +67,7 @@ class OrderTest(RaceTest):
                 "global_load_lds_dword v1, s[6:7] / s_xor_b32 m0, s4, 0x100 / s_nop 0 / global_load_lds_dword {}, s[6:7] @")
         self.check(body.replace("{}", "v1").replace("@", "; lds-race"))
         self.check(body.replace("{}", "v2").replace("@", ""), is_complete=False)
-        self.check(body.replace("{}", "v20").replace("@", ""), is_complete=False)
+        self.check(hidden("v2") + body.replace("{}", "v20").replace("@", ""), is_complete=False)
 
     def test_stores_of_loaded_data_are_alike_if_their_sources_are(self):
         body = ("s_load_dwordx2 s[6:7], s[0:1], 8 / s_waitcnt lgkmcnt(0) / global_load_dword v4, v1, s[6:7] / "
@@ -98,7 +98,7 @@ class OrderTest(RaceTest):
     def test_a_pending_access_to_other_bytes_needs_no_wait(self):
         body = "ds_write_b32 v1, v0 / s_barrier {} / ds_read_b32 v3, v2 offset:4096" + USE
         self.check(body.replace("{}", ""))
-        self.check(body.replace("{}", "; barrier-wait") + "ds_write_b32 v20, v0", is_complete=False)
+        self.check(body.replace("{}", "; barrier-wait") + hidden("v1") + "ds_write_b32 v20, v0 offset:8192", is_complete=False)
 
     def test_halves_that_take_different_barriers(self):
         skew = "v_readfirstlane_b32 s4, v0 / s_cmp_lt_u32 s4, 64 / s_cbranch_scc{} 1 / s_barrier"

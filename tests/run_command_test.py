@@ -13,6 +13,7 @@ from pathlib import Path
 import jsonschema
 import numpy
 from black_box import ROOT, WAVECNT, BlackBoxTest
+from kernel_text import ANY_LDS
 from run_kernels import BARE, ECHO, FAULTY, REVERSE, TRITON_GEMM, TRITON_METADATA, UNTYPED, X, echo, gemm_operands, joined, triton_ir
 
 LAUNCH = ("--grid", "2", "--arg", "scale=1.5", "--buffer", "x=x.npy", "--buffer", "y=zeros:f32:2x256")
@@ -318,13 +319,13 @@ class LaunchesTest(RunTest):
                          [None, 4096])
         self.assertEqual(["microseconds" in function for function in self.json(0, "diff", "two.s", "two.s", *option)["functions"]],
                          [False, True])
-        # Only a workgroup of several waves needs the wait before its barrier.
+        # Only a workgroup of several waves needs the wait before its barrier. One wave alone fills only a quarter of LDS.
         self.write("racy.s", BARE.replace("  s_waitcnt lgkmcnt(0)\n  s_barrier", "  s_barrier"))
         for threads, status in ((64, 0), (256, 1)):
             option = self.launches({"kernel": "rev*", "workgroup_size": threads}, {"kernel": "other", "workgroup_size": 128})
             for command, code in (("verify-waits", status), ("fix-waits", 0)):
-                self.assertEqual(self.run_tool(code, command, "racy.s", *option).stdout,
-                                 self.run_tool(code, command, "racy.s", "--workgroup-size", str(threads)).stdout)
+                self.assertEqual(self.run_tool(code, command, "racy.s", *ANY_LDS, *option).stdout,
+                                 self.run_tool(code, command, "racy.s", *ANY_LDS, "--workgroup-size", str(threads)).stdout)
         for command in ("verify-waits", "fix-waits", "simulate", "run"):
             self.assertIn("'scael'", self.run_tool(2, command, "k.s", *self.launches({"kernel": "*", "args": {"scael": 1}})).stderr)
 

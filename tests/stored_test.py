@@ -17,8 +17,12 @@ class FirstReleaseTest(BlackBoxTest):
 
     def test_its_baseline_excuses_every_entry(self):
         entries = json.loads((self.folder / "baseline.json").read_text())["findings"]
-        (file,) = self.json(0, "verify-waits", "--fail-on", "perf", "--baseline", "baseline.json", "faults.s")["files"]
-        self.assertEqual((file["findings"], file["baselined"]), ([], len(entries)))
+        text = (self.folder / "faults.s").read_text()
+        # No wait is called redundant just after an open hazard, so each version has one of those two entries.
+        for version in (text, text.replace("  v_add_f32", "  s_nop 0\n  v_add_f32")):
+            self.write("faults.s", version)
+            (file,) = self.json(0, "verify-waits", "--fail-on", "perf", "--baseline", "baseline.json", "faults.s")["files"]
+            self.assertEqual((file["findings"], file["baselined"]), ([], len(entries) - 1))
         self.assertGreaterEqual(len({entry["rule"] for entry in entries}), 5)
 
     def test_its_baseline_and_fingerprints_outlast_the_split_of_a_hazard(self):

@@ -2,6 +2,7 @@
 import unittest
 
 from black_box import BlackBoxTest, target
+from kernel_text import ANY_LDS, ANY_VALUES
 
 IDLE = "s_waitcnt vmcnt(0)\n"
 LOAD = "global_load_dword v2, v1, s[4:5]\n"
@@ -105,10 +106,10 @@ class ConditionalTest(AdviceTest):
         body = kernel("k", "v_lshlrev_b32 v1, 2, v0\ns_mov_b32 m0, 0\nv_add_u32 v6, 256, v1\nglobal_load_lds_dword v1, s[4:5]\n"
                       f"{IDLE}s_barrier\nds_read_b32 v4, v6\ns_waitcnt lgkmcnt(0)\n{WORK}s_barrier\nglobal_store_dword v1, v4, s[6:7]\n",
                       fields=".amdhsa_accum_offset 32\n.amdhsa_group_segment_fixed_size 8192\n")
-        self.assertIn(IDLE, self.advised(body + metadata(64), gpu="gfx942"))
+        self.assertIn(IDLE, self.advised(body + metadata(64), *ANY_LDS, gpu="gfx942"))
         for tail in (f".ifdef X\n{metadata(128)}.else\n{metadata(64)}.endif\n", f".ifndef X\n{metadata(64)}.endif\n"):
-            self.assertNotIn(IDLE, self.advised(body + tail, gpu="gfx942"))
-        self.assertNotIn(IDLE, self.advised(body + metadata("N"), "-D", "N=64", gpu="gfx942", name="k.S"))
+            self.assertNotIn(IDLE, self.advised(body + tail, *ANY_LDS, gpu="gfx942"))
+        self.assertNotIn(IDLE, self.advised(body + metadata("N"), *ANY_LDS, "-D", "N=64", gpu="gfx942", name="k.S"))
 
 
 class UnseenCallerTest(AdviceTest):
@@ -154,7 +155,7 @@ class WaitStateTest(AdviceTest):
         for second in (LOAD, ignored):
             text = target("gfx906") + kernel("k", f"v_readfirstlane_b32 s4, v5\n{ignored}s_nop 3\n{second.replace('v2', 'v3')}")
             self.assertEqual(self.advised(text, gpu=None), [])
-            self.assertIn("s_nop 3", self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout)
+            self.assertIn("s_nop 3", self.run_tool(0, "fix-waits", "--optimize", *ANY_VALUES, "k.s").stdout)
 
     def test_a_wait_and_a_delay_do_not_count_on_each_other(self):
         for first, last in (("s_setreg_imm32_b32 hwreg(1, 0, 4), 0", "s_set_vgpr_msb 0"), ("s_setprio 1", "s_getreg_b32 s4, hwreg(2)")):
@@ -185,7 +186,7 @@ class LayoutTest(BlackBoxTest):
                 "SYNC .La\ns_endpgm\n.Lfirst:\nds_write_b32 v1, v0\nSYNC .Lb\ns_branch .Lsecond\n")
         self.write("k.s", target("gfx906") + ".macro SYNC name\ns_waitcnt lgkmcnt(0)\n\\name:\ns_barrier\n.endm\n"
                    + kernel("k", "v_lshlrev_b32 v1, 2, v0\n" + body, fields=".amdhsa_group_segment_fixed_size 8192\n"))
-        fast = self.run_tool(0, "fix-waits", "--optimize", "--assume-plain", "--workgroup-size", "128", "k.s").stdout
+        fast = self.run_tool(0, "fix-waits", "--optimize", "--assume-plain", *ANY_VALUES, "--workgroup-size", "128", "k.s").stdout
         self.assertRegex(fast, r"\\name:\n\s*s_waitcnt vmcnt\(0\)\ns_barrier")
 
     def test_functions_that_an_index_picks_keep_their_size(self):

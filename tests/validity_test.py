@@ -32,9 +32,11 @@ def kernel(gpu, body, after="", size=16, threads=64, **fields):
 
 class ValidityTest(BlackBoxTest):
     rule = None
+    severity = "error"
 
-    def found(self, text, severity="error"):
+    def found(self, text, severity=None):
         """Checks that just the lines marked `; here` are reported, and gives their messages."""
+        severity = severity or self.severity
         marked = [number for number, line in enumerate(text.split("\n"), 1) if line.endswith("; here")]
         findings = self.findings(int(bool(marked) and severity == "error"), "--only", RULES, self.write("k.s", text))
         self.assertEqual([(f["line"], f["rule"], f["severity"]) for f in findings],
@@ -106,6 +108,11 @@ class RegisterCountTest(ValidityTest):
 
 class UnsetRegisterTest(ValidityTest):
     rule = "unset-register"
+    severity = "warning"
+
+    def assert_only_a_run_shows(self, text):
+        finding, = self.findings(0, "--only", RULES, self.write("k.s", text))
+        self.assertEqual((finding["rule"], finding["severity"], bool(finding["launch"])), (self.rule, "warning", True))
 
     def test_inputs_that_the_descriptor_does_not_ask_for(self):
         for body, field, value in (("v_lshl_or_b32 v0, s3, 8, v0 ; here\nv_mov_b32 v1, 0", "system_sgpr_workgroup_id_y", 1),
@@ -140,14 +147,25 @@ class UnsetRegisterTest(ValidityTest):
         call = "s_call_b64 s[4:5], .Lstore\n"
         store = f".Lstore:\n{STORE}{{}}\ns_setpc_b64 s[4:5]"
         self.found(kernel("gfx906", POINTERS + call + call, store.format(" ; here")))
-        self.found(kernel("gfx906", f"{POINTERS}{call}v_mov_b32 v1, 0\n{call}", store.format("")))
+        self.assert_only_a_run_shows(kernel("gfx906", f"{POINTERS}{call}v_mov_b32 v1, 0\n{call}", store.format("")))
+        self.found(kernel("gfx906", f"{POINTERS}v_mov_b32 v1, 0\n{call}{call}", store.format("")))
+
+    def test_only_a_run_reports_what_a_choice_or_a_packed_half_lets_through(self):
+        for body in ("v_cmp_eq_u32 vcc, 0, v0\nv_cndmask_b32 v1, v2, v0, vcc", "v_pack_b32_f16 v1, v0, v2"):
+            with self.subTest(body=body):
+                self.assert_only_a_run_shows(kernel("gfx942", f"{POINTERS}{body}\n{STORE}"))
+
+    def test_the_users_launch_makes_it_an_error(self):
+        self.found(kernel("gfx942", f"{POINTERS}{STORE} ; here"))
+        finding, = self.findings(1, "--only", RULES, "--grid", "2", "--workgroup-size", "64", "k.s")
+        self.assertEqual((finding["rule"], finding["severity"]), (self.rule, "error"))
 
     def test_what_compilers_do_with_undefined_values(self):
         for body in (f"v_lshl_or_b32 v1, v2, 16, v0\nv_and_b32 v1, 0xffff, v1\n{STORE}",
                      "v_lshl_or_b32 v1, v2, 16, v0\nglobal_store_short v0, v1, s[8:9]",
-                     f"v_cmp_eq_u32 vcc, 0, v0\nv_cndmask_b32 v1, v2, v0, vcc\n{STORE}",
+                     f"v_cmp_eq_u32 vcc, v0, v0\nv_cndmask_b32 v1, v2, v0, vcc\n{STORE}",
                      f"s_mov_b32 s4, 0x01000100\nv_perm_b32 v1, v2, v0, s4\n{STORE}",
-                     f"v_pack_b32_f16 v1, v0, v2\n{STORE}",
+                     "v_pack_b32_f16 v1, v0, v2\nglobal_store_short v0, v1, s[8:9]",
                      f"v_xor_b32 v1, v1, v1\n{STORE}",
                      f"v_mad_u64_u32 v[2:3], vcc, v0, v0, v[0:1]\nv_mov_b32 v1, v2\n{STORE}",
                      f"v_pk_add_f32 v[2:3], v[0:1], v[0:1] op_sel_hi:[0,0]\nv_mov_b32 v1, v3\n{STORE}",

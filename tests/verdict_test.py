@@ -79,7 +79,7 @@ class EvidenceTest(BlackBoxTest):
     def test_a_guess_gives_way_only_to_the_race_that_takes_its_place(self):
         def rules(body):
             self.write("k.s", kernel_text.kernel("gfx942", f"v_lshlrev_b32 v1, 2, v0\nv_xor_b32 v2, 256, v1\n{body}\nds_read_b32 v4, v20"))
-            return [finding["rule"] for finding in self.findings(1, "k.s")]
+            return [finding["rule"] for finding in self.findings(1, *kernel_text.ANY_VALUES, "k.s")]
 
         self.assertEqual(rules("ds_write_b32 v1, v0\ns_barrier\nds_read_b32 v3, v2"), ["lds-race"])
         self.assertEqual(rules("ds_write_b32 v1, v0\nds_read_b32 v3, v2\ns_barrier"), ["lds-race", "barrier-wait"])
