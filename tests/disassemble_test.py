@@ -103,8 +103,8 @@ class DisassembleTest(BlackBoxTest):
     def test_long_jumps_become_labels(self):
         for jump in ("s_getpc_b64 s[4:5]\n.Lfrom:\ns_add_u32 s4, s4, (.Lto-.Lfrom)&4294967295\ns_addc_u32 s5, s5, (.Lto-.Lfrom)>>32\n",
                      "s_getpc_b64 s[4:5]\ns_add_i32 s6, .Lto, 4\ns_add_u32 s4, s4, s6\ns_addc_u32 s5, s5, 0\n"):
-            self.assemble("k", "gfx942",
-                          kernel("gfx942", f"s_cmp_eq_u32 s2, 0\ns_cbranch_scc1 .Lnear\n{jump}s_setpc_b64 s[4:5]\n.Lnear:\n{FAULT}.Lto:\ns_nop 3"))
+            body = f"s_cmp_eq_u32 s2, 0\ns_cbranch_scc1 .Lnear\n{jump}s_setpc_b64 s[4:5]\n.Lnear:\n{FAULT}.Lto:\ns_nop 3"
+            self.assemble("k", "gfx942", kernel("gfx942", body))
             self.assertEqual(CHECK["contents"](self.rebuilt("disassemble", "k.co")), CHECK["contents"](self.folder / "k.co"))
             listing = self.call("llvm-objdump-22", "-d", self.rebuilt("fix-waits", "k.co"))
             after_pc, nop = (int(re.search(rf"{name}.*// (\w+):", listing)[1], 16) for name in ("s_add_[ui]32", "s_nop 3"))

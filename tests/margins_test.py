@@ -182,7 +182,7 @@ class PipeTest(KernelTest):
         covered = self.FIRST + MFMA * 2 + self.READ
         self.check(covered + "s_nop 15 / " + self.FIRST + self.READ)
         said = self.run_tool((0, 1), "fix-waits", "k.s").stderr
-        self.assertIn("k.s: 2 inserted, 0 changed, 0 removed\nk.s: 1 of these edits is only for disputed hazards that the matrix pipe", said)
+        self.assertIn("2 inserted, 0 changed, 0 removed\nk.s: 1 of these edits is only for disputed hazards that the matrix pipe", said)
         self.assertNotIn("--disable", said)  # That would leave out the sure one too.
         self.check(self.FIRST + self.READ)
         self.assertNotIn("disputed", self.run_tool((0, 1), "fix-waits", "k.s").stderr)

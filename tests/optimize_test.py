@@ -55,7 +55,8 @@ class OptimizeTest(BlackBoxTest):
                 said, is_tuned = self.with_fault(fault)
                 self.assertIn(f"[{rule}]", said)
                 self.assertTrue(is_tuned)
-                self.assertLessEqual({rule, "excessive-wait"}, {f["rule"] for f in self.findings((0, 1), "--perf", "--assume-plain", "k.s")})
+                advice = self.findings((0, 1), "--perf", "--assume-plain", "k.s")
+                self.assertLessEqual({rule, "excessive-wait"}, {finding["rule"] for finding in advice})
 
     def test_any_other_stops_it_and_a_note_says_so(self):
         race = "ds_write_b32 v0, v0\nv_xor_b32 v2, 256, v0\nds_read_b32 v20, v2\ns_waitcnt lgkmcnt(0)\n"

@@ -417,8 +417,8 @@ class ReportTest(ProofTest):
 
     def test_a_kernel_with_two_entries_lists_each_kind_once(self):
         preload = "s_load_dword s2, s[0:1], 0 / s_waitcnt lgkmcnt(0) / s_branch .Lboth / .p2align 8 / s_nop 0 / .Lboth: / "
-        self.write("k.s", kernel("gfx942", (preload + "v_lshlrev_b32 v1, 2, v0 / " + hidden("v1") + "ds_write_b32 v20, v0").replace(" / ", "\n"),
-                                 fields=".amdhsa_user_sgpr_kernarg_preload_length 1"))
+        body = preload + "v_lshlrev_b32 v1, 2, v0 / " + hidden("v1") + "ds_write_b32 v20, v0"
+        self.write("k.s", kernel("gfx942", body.replace(" / ", "\n"), fields=".amdhsa_user_sgpr_kernarg_preload_length 1"))
         report = self.json(0, "verify-waits", *ANY_VALUES, "k.s")["files"][0]
         self.assertEqual((report["functions"], [entry["kind"] for entry in report["lds"]["assumptions"]]), (2, ["address"]))
 

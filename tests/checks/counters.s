@@ -137,6 +137,7 @@
   v_mov_b32 v3, v1 ; expect: missing-wait
   s_endpgm
 .amdhsa_kernel k
+  .amdhsa_user_sgpr_count 12
   .amdhsa_memory_ordered 0
 .end_amdhsa_kernel
 

@@ -38,7 +38,6 @@
   v_dual_add_f64 v[0:1], v[8:9], v[4:5] :: v_dual_mov_b32 v7, v14 ; cure
 
 ;; append-lower-half gfx1100
-k:
   s_mov_b32 m0, 0
   ds_append v1 ; expect: erratum append-lower-half
   ds_append v2 ; cure
@@ -54,7 +53,6 @@ k:
 .end_amdhsa_kernel
 
 ;; append-in-each-lane gfx1100
-k:
   s_mov_b32 m0, 0
   ds_consume v1 ; expect: erratum append-in-each-lane
   ds_consume v2 ; cure
@@ -70,7 +68,6 @@ k:
 .end_amdhsa_kernel
 
 ;; append-in-wave32 gfx1100
-k:
   s_mov_b32 m0, 0
   ds_append v1
   s_waitcnt lgkmcnt(0)
