@@ -12,7 +12,7 @@ namespace wavecnt::inline driver {
 namespace {
 
 constexpr std::string_view kMadeUpPrefix = "made-up:";
-constexpr auto kMadeUpKinds = std::to_array<std::string_view>({"floats", "mixed", "integers", "ascending"});
+constexpr auto kMadeUpKinds = std::to_array<std::string_view>({"floats", "mixed", "integers", "ascending", "zeros"});
 
 constexpr size_t kWordsOfPage = MadeUpMemory::kPageBytes / sizeof(uint32_t);
 constexpr size_t kStartsOfPage = 4093;
@@ -45,10 +45,10 @@ void FillMadeUpPage(MadeUpData kind, MadeUpMemory::Place place, std::span<uint8_
   constexpr size_t kWordsOfWave = 64;
   const auto [pointer, page] = place;
   std::array<uint32_t, kWordsOfPage> words = {};
-  if (kind != MadeUpData::kAscending) {
+  if (kind < MadeUpData::kAscending) {
     const size_t start = Mix((uint64_t{pointer + 1} << 40) + static_cast<uint64_t>(page)) % kStartsOfPage;
     std::copy_n(&TableOf(kind)[start], words.size(), words.begin());
-  } else if (page >= 0) {
+  } else if (kind == MadeUpData::kAscending && page >= 0) {
     std::iota(words.begin(), words.end(), static_cast<uint32_t>(static_cast<uint64_t>(page) * kWordsOfPage));
   }
   // So one wave takes a branch on its data for no lane, and the next for some.

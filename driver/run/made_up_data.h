@@ -16,6 +16,7 @@ enum class MadeUpData : uint8_t {
   kMixed,      // The same, but negative in the first 256 bytes, and then some zeros and both signs.
   kIntegers,   // 32-bit, from 0 to 15.
   kAscending,  // 0, 1, 2 and so on, as a permutation, a sorted list or the starts of rows may be.
+  kZeros,
 };
 
 // "made-up:floats". Nothing for a source of another form. Throws StatementError for an unknown kind.

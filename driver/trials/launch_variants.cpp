@@ -59,7 +59,9 @@ class LaunchVarier {
   // A doubtful value counts only once it is stored. A first index that lies past a length stores nothing.
   bool TryForOutput() {
     return std::ranges::any_of(fitting_->launch.scalars, [&](const auto& scalar) {
-      if (fitting_->has_output || scalar.second.unit == Unit::kFloat || !roles_[scalar.first].matters()) return false;
+      if (fitting_->has_output || scalar.second.unit == Unit::kFloat || !roles_[scalar.first].matters() ||
+          roles_[scalar.first].places_in_lds)
+        return false;
       const MadeUpLaunch launch = With(scalar.first, {0});
       if (Shows(launch)) return true;
       Adopts(launch);
@@ -129,7 +131,8 @@ class LaunchVarier {
       return Shows(launch);
     };
     return kernel_.steering().by_data &&
-           (shows(MadeUpData::kMixed) || (!unreached_.empty() && shows(MadeUpData::kIntegers)));
+           (shows(MadeUpData::kMixed) ||
+            (!unreached_.empty() && (shows(MadeUpData::kIntegers) || shows(MadeUpData::kZeros))));
   }
 
   // A branch may also lead round a barrier, so a flag is turned even if every access has been reached.

@@ -116,9 +116,11 @@ std::vector<MadeUpNumber> TrialKernel::ValuesForBranches(size_t index) const {
   using enum MadeUpNumber::Unit;
   constexpr int32_t kLargestInteger = 1 << 16;
   const bool is_float = parameter.kind == KernelParameter::Kind::kFloat;
-  const bool may_be_float = is_float || (parameter.type.empty() && parameter.size == sizeof(float));
+  const ParameterRole& role = steering_.roles[index];
+  const bool is_size = role.places_in_lds || role.bounds_threads;
+  const bool may_be_float = is_float || (parameter.type.empty() && parameter.size == sizeof(float) && !is_size);
   std::vector<MadeUpNumber> values;
-  for (const uint32_t bits : steering_.roles[index].compared_with) {
+  for (const uint32_t bits : role.compared_with) {
     const auto integer = static_cast<int32_t>(bits);
     const double real = std::bit_cast<float>(bits);
     if (!is_float && -kLargestInteger <= integer && integer <= kLargestInteger) {
@@ -129,6 +131,7 @@ std::vector<MadeUpNumber> TrialKernel::ValuesForBranches(size_t index) const {
   }
   if (!is_float) values.insert(values.end(), {{0, kOne}, {1, kOne}});
   if (may_be_float) values.insert(values.end(), {{2, kFloat}, {0, kFloat}, {-1, kFloat}});
+  if (!is_float && role.places_in_lds) std::erase_if(values, [](const MadeUpNumber& value) { return value.count < 1; });
   return values;
 }
 

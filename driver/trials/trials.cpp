@@ -56,13 +56,22 @@ struct TriedKernel {
   std::optional<WorkgroupShape> other_shape;  // It is meant for this, and not for the one that the lanes have run.
 };
 
+ChosenShape SearchedShape(const Program& program, const Function& kernel) {
+  return ChooseShape(program, kernel, MetadataOf(program, kernel), {program.link->launch.For(kernel.name).shape});
+}
+
 bool IsWorthTrying(const Program& program, const Function& kernel, const Function& code, const RaceVerdict& races) {
   const bool synchronises = races.coverage.accesses > 0 || program.HasOperation(code, IsBarrier);
+  const LdsLeads& leads = races.leads;
+  const bool is_overrun = !leads.out_of_bounds.empty() && code.descriptor->lds_bytes > 0;
+  // The search has a race to show, and nothing speaks against its launch.
+  const bool has_error = std::ranges::count(races.findings, Evidence::kEstablished, &Finding::evidence) > 0;
+  if (has_error && SearchedShape(program, kernel).source == ShapeSource::kStated && !is_overrun &&
+      leads.uneven_barriers.empty())
+    return false;
   if (CodeWeight(program, code).work <= TrialLimits::kOrdinaryKernel)
     return synchronises || MayShuffleBeyondWave(program, kernel) || MayUseUnsetRegister(program, kernel);
   if (!synchronises) return false;
-  const LdsLeads& leads = races.leads;
-  const bool is_overrun = !leads.out_of_bounds.empty() && code.descriptor->lds_bytes > 0;
   const bool has_guessed =
       std::ranges::any_of(races.coverage.assumptions, [](const LdsCoverage::Assumption& assumption) {
         return assumption.kind == assumed::kShape.name || assumption.kind == assumed::kAddress.name;
@@ -71,17 +80,18 @@ bool IsWorthTrying(const Program& program, const Function& kernel, const Functio
          has_guessed;
 }
 
-// One cause gets one finding: what a skipped barrier or a stray access leads to is left out.
+// One cause gets one finding: what a skipped barrier, an unset register or a stray access leads to is left out.
 void DropConsequences(std::vector<TrialFault>& faults) {
   const auto has = [&](Rule rule) {
     return std::ranges::any_of(faults, [&](const TrialFault& fault) { return fault.fault.rule == rule; });
   };
   const bool is_divergent = has(Rule::kBarrierDivergence);
+  const bool is_unset = has(Rule::kUnsetRegister);
   const bool overruns = has(Rule::kLdsBounds);
   std::set<Rule> listed;
   std::erase_if(faults, [&](const TrialFault& fault) {
     const Rule rule = fault.fault.rule;
-    if (rule == Rule::kLdsRace) return is_divergent;
+    if (rule == Rule::kLdsRace) return is_divergent || is_unset;
     return (rule == Rule::kUnsetLds && overruns) || !listed.insert(rule).second;
   });
 }
@@ -120,8 +130,7 @@ bool RefutesSearchedShape(const TrialKernel& kernel, TrialRunner& runner, const 
   const auto is_race = [](const TrialFault& fault) { return fault.fault.rule == Rule::kLdsRace; };
   if (kernel.is_shape_stated() || !verdict.trial->fits() || std::ranges::any_of(verdict.faults, is_race)) return false;
   MadeUpLaunch searched = verdict.trial->launch;
-  searched.shape =
-      ChooseShape(kernel.program(), kernel.function(), MetadataOf(kernel.program(), kernel.function()), {}).shape;
+  searched.shape = SearchedShape(kernel.program(), kernel.function()).shape;
   const LaunchTrial* trial = runner.Try(searched);
   return trial != nullptr && trial != verdict.trial && !trial->faults.empty();
 }
