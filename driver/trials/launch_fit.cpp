@@ -25,9 +25,9 @@ class LaunchFitter {
   TrialVerdict Run() {
     const MadeUpLaunch first = kernel_.FirstLaunch();
     // Each step starts from the best so far, since a wrong shape and a wrong argument show the same symptoms.
-    const bool is_settled = Settles(first) || VaryInputs(first) || PassGuards() || VaryShape(Best()) ||
-                            VaryShape(first) || VaryInputs(Best()) || VaryShape(Best()) || VaryEachScalar() ||
-                            VaryShape(Best());
+    const bool is_settled = Settles(first) || TryRoomForEachThread() || VaryInputs(first) || PassGuards() ||
+                            VaryShape(Best()) || VaryShape(first) || VaryInputs(Best()) || VaryShape(Best()) ||
+                            VaryEachScalar() || VaryShape(Best()) || TryRoomForEachThread();
     // A launch that was never tried might have cleared any fault.
     if (!is_settled && !has_only_disorder_ && runner_.is_spent() && !has_tried_usual_shapes_) return {};
     return Verdict();
@@ -82,9 +82,14 @@ class LaunchFitter {
     return best;
   }
 
-  bool HasSettings() const {
-    return std::ranges::any_of(Best().scalars,
-                               [&](const auto& scalar) { return IsSetting(kernel_, scalar.first, scalar.second); });
+  // Where an argument lays out LDS, too small a value makes one array run into the next, and so into a race.
+  bool TryRoomForEachThread() {
+    MadeUpLaunch launch = Best();
+    for (auto& [index, number] : launch.scalars) {
+      if (IsSetting(kernel_, index, number) && kernel_.steering().roles[index].places_in_lds)
+        number = {1, MadeUpNumber::Unit::kThreads};
+    }
+    return has_only_disorder_ && Settles(launch);
   }
 
   // Until a launch gets past the tests with which the kernel starts.
@@ -111,7 +116,7 @@ class LaunchFitter {
         return other[0] <= shape[0] && other[1] <= shape[1] && other[2] <= shape[2];
       };
       if (std::ranges::any_of(too_large, lies_within) || !IsAllowed(shape)) continue;
-      has_tried_usual_shapes_ = has_tried_usual_shapes_ || (!IsUsualShape(shape) && !HasSettings());
+      has_tried_usual_shapes_ = has_tried_usual_shapes_ || !IsUsualShape(shape);
       launch.shape = shape;
       if (Settles(launch)) return true;
       const LaunchTrial* trial = TryUntilItEnds(launch);
@@ -194,6 +199,14 @@ class LaunchFitter {
            (other.launch.scalars == trial.launch.scalars && other.launch.data == trial.launch.data);
   }
 
+  bool HasMoreRoom(const LaunchTrial& other, const LaunchTrial& trial) const {
+    return other.lds_touched > trial.lds_touched && other.launch.data == trial.launch.data &&
+           std::ranges::all_of(trial.launch.scalars, [&](const auto& scalar) {
+             return kernel_.steering().roles[scalar.first].places_in_lds ||
+                    other.launch.scalars.at(scalar.first) == scalar.second;
+           });
+  }
+
   bool Clears(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
     const uint32_t at = fault.fault.instruction;
     if (!other.is_finished || (trial.reached.contains(at) && !other.reached.contains(at))) return false;
@@ -212,7 +225,7 @@ class LaunchFitter {
         (other.reading_unset.contains(at) || (fault.fault.rule == Rule::kUnsetRegister && other.Has(Symptom::kUnset))))
       return false;
     if (other.launch.shape != trial.launch.shape) return IsShapeAsLikely(other, trial, fault);
-    return fault.is_misfit() || (trial.misfits() > 0 && other.fits());
+    return fault.is_misfit() || (trial.misfits() > 0 && other.fits()) || (other.fits() && HasMoreRoom(other, trial));
   }
 
   // Whether the fault may count, though another launch suits the kernel better.

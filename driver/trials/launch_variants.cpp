@@ -62,9 +62,11 @@ class LaunchVarier {
       if (fitting_->has_output || scalar.second.unit == Unit::kFloat || !roles_[scalar.first].matters() ||
           roles_[scalar.first].places_in_lds)
         return false;
-      const MadeUpLaunch launch = With(scalar.first, {0});
-      if (Shows(launch)) return true;
-      Adopts(launch);
+      for (const MadeUpNumber& index : {MadeUpNumber{0.5, Unit::kRow}, MadeUpNumber{0}}) {
+        const MadeUpLaunch launch = With(scalar.first, index);
+        if (Shows(launch)) return true;
+        if (Adopts(launch) && fitting_->has_output) break;
+      }
       return false;
     });
   }
@@ -75,10 +77,11 @@ class LaunchVarier {
       const ParameterRole& role = roles_[index];
       if (number.unit == Unit::kSpan || !IsSetting(kernel_, index, number)) continue;
       if (fitting_->rewrites && !role.places_in_lds && !role.bounds_threads) continue;
-      for (const MadeUpNumber& larger : {MadeUpNumber{2, Unit::kSpan}, MadeUpNumber{10}}) {
+      for (const MadeUpNumber& larger :
+           {MadeUpNumber{2, Unit::kSpan}, MadeUpNumber{0.75, Unit::kRow}, MadeUpNumber{10}}) {
         const MadeUpLaunch launch = With(index, larger);
         if (Shows(launch)) return true;
-        if (Adopts(launch) || !role.places_in_lds) break;
+        if (Adopts(launch) || !(role.places_in_lds || role.bounds_threads)) break;
       }
     }
     return false;
@@ -125,14 +128,16 @@ class LaunchVarier {
   }
 
   bool TryOtherData() {
-    const auto shows = [&](MadeUpData other) {
+    using enum MadeUpData;
+    if (!kernel_.steering().by_data) return false;
+    for (const auto& [from, to] :
+         {std::pair(kFloats, kMixed), {kFloats, kIntegers}, {kFloats, kZeros}, {kIntegers, kFloats}}) {
+      if (to != kMixed && (unreached_.empty() || (to == kFloats && kernel_.steering().follows_indices))) break;
       MadeUpLaunch launch = fitting_->launch;
-      for (auto& [index, kind] : launch.data) kind = kind == MadeUpData::kFloats ? other : kind;
-      return Shows(launch);
-    };
-    return kernel_.steering().by_data &&
-           (shows(MadeUpData::kMixed) ||
-            (!unreached_.empty() && (shows(MadeUpData::kIntegers) || shows(MadeUpData::kZeros))));
+      for (auto& [index, kind] : launch.data) kind = kind == from ? to : kind;
+      if (Shows(launch)) return true;
+    }
+    return false;
   }
 
   // A branch may also lead round a barrier, so a flag is turned even if every access has been reached.
