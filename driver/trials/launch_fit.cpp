@@ -200,7 +200,8 @@ class LaunchFitter {
   }
 
   bool HasMoreRoom(const LaunchTrial& other, const LaunchTrial& trial) const {
-    return other.lds_touched > trial.lds_touched && other.launch.data == trial.launch.data &&
+    return other.lds_touched > trial.lds_touched && other.waves > 1 && other.launch.data == trial.launch.data &&
+           other.launch.scalars != trial.launch.scalars &&
            std::ranges::all_of(trial.launch.scalars, [&](const auto& scalar) {
              return kernel_.steering().roles[scalar.first].places_in_lds ||
                     other.launch.scalars.at(scalar.first) == scalar.second;
@@ -224,8 +225,9 @@ class LaunchFitter {
     if (fault.symptom == Symptom::kUnset && !is_other_fit &&
         (other.reading_unset.contains(at) || (fault.fault.rule == Rule::kUnsetRegister && other.Has(Symptom::kUnset))))
       return false;
+    if (!fault.is_misfit() && other.fits() && HasMoreRoom(other, trial)) return true;
     if (other.launch.shape != trial.launch.shape) return IsShapeAsLikely(other, trial, fault);
-    return fault.is_misfit() || (trial.misfits() > 0 && other.fits()) || (other.fits() && HasMoreRoom(other, trial));
+    return fault.is_misfit() || (trial.misfits() > 0 && other.fits());
   }
 
   // Whether the fault may count, though another launch suits the kernel better.

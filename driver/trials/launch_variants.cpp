@@ -29,14 +29,22 @@ class LaunchVarier {
  private:
   using Unit = MadeUpNumber::Unit;
 
-  // A misfit is the kernel's fault only if it must cope with the change. Otherwise the launch is passed over.
+  // A misfit is the kernel's fault only if it must cope with the change. Otherwise the launch is passed over, as is one
+  // that packs its arrays more tightly.
   bool Shows(const MadeUpLaunch& launch, bool must_cope = false) {
     const LaunchTrial* trial = launch == fitting_->launch ? nullptr : runner_.Try(launch);
     if (trial == nullptr || (!trial->is_conclusive() && !trial->is_too_long)) return false;
     if (trial->misfits() > 0 && (!must_cope || kernel_.steering().follows_indices)) return false;
+    if (trial->lds_touched < fitting_->lds_touched && LaysOutAnew(launch)) return false;
     for (const uint32_t at : trial->reached) unreached_.erase(at);
     verdict_ = {trial, trial->faults};
     return !trial->faults.empty();
+  }
+
+  bool LaysOutAnew(const MadeUpLaunch& launch) const {
+    return std::ranges::any_of(launch.scalars, [&](const auto& scalar) {
+      return roles_[scalar.first].places_in_lds && fitting_->launch.scalars.at(scalar.first) != scalar.second;
+    });
   }
 
   MadeUpLaunch With(size_t parameter, MadeUpNumber number) const {
