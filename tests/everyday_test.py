@@ -34,8 +34,21 @@ CALLABLE_COPY = "__clang_ocl_kern_imp_"
 # clang 22 does not pad this hazard of gfx11, so a warning of it says nothing about the kernel's source.
 COMPILERS_HAZARD = "dual-source-parity"
 
+RIGHT_IN_ANOTHER_LAUNCH = "it is right in another launch that is as likely"
 # The mistakes that verify-waits is known to miss on some GPU, by kernel and number, each with the reason.
-MISSED = {}
+MISSED = {
+    ("blur_rows", 2): "no launch fits, and the one with the largest radius has the fault at another instruction",
+    ("column_sums", 2): RIGHT_IN_ANOTHER_LAUNCH,
+    ("dot_shuffle", 2): RIGHT_IN_ANOTHER_LAUNCH,
+    ("histogram_range", 2): RIGHT_IN_ANOTHER_LAUNCH,
+    ("layernorm", 3): RIGHT_IN_ANOTHER_LAUNCH,
+    ("transpose_16x16", 2): RIGHT_IN_ANOTHER_LAUNCH,
+    ("transpose_batches", 2): RIGHT_IN_ANOTHER_LAUNCH,
+    ("scan_blelloch", 3): "the size of its dynamic LDS is not stated",
+    ("convolve_1d", 3): "it is reported under another rule",
+    ("heat_2d", 3): "it is reported under another rule",
+    ("transpose_32x8", 2): "it is reported under another rule",
+}
 
 
 @dataclass

@@ -1,7 +1,6 @@
 #include "driver/trials/launch_fit.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "driver/trials/likely_shapes.h"
 
@@ -20,7 +19,7 @@ constexpr int kShapesAfterFit = 4;
 
 class LaunchFitter {
  public:
-  LaunchFitter(const TrialKernel& kernel, TrialRunner& runner) : kernel_(kernel), runner_(runner) {}
+  LaunchFitter(const TrialKernel& kernel, TrialRunner& runner) : kernel_(kernel), runner_(runner), judge_(kernel) {}
 
   TrialVerdict Run() {
     const MadeUpLaunch first = kernel_.FirstLaunch();
@@ -30,19 +29,10 @@ class LaunchFitter {
                             VaryEachScalar() || VaryShape(Best()) || TryRoomForEachThread();
     // A launch that was never tried might have cleared any fault.
     if (!is_settled && !has_only_disorder_ && runner_.is_spent() && !has_tried_usual_shapes_) return {};
-    return Verdict();
+    return judge_.Verdict();
   }
 
  private:
-  // The less, the better a launch suits the kernel.
-  auto Rank(const LaunchTrial& trial) const {
-    const bool is_off_limit = kernel_.authors_limit() && ThreadsOf(trial.launch.shape) != kernel_.authors_limit();
-    const auto reached = trial.writes_outside ? 0 : static_cast<int64_t>(trial.reached.size());
-    return std::tuple(!trial.is_conclusive(), !trial.passes_data && trial.faults.empty(), !trial.fits(),
-                      !trial.fits() && is_off_limit, trial.writes_outside, trial.Has(Symptom::kOverlap), -reached,
-                      trial.misfits(), trial.writes_outside ? 0 : -int64_t{trial.lds_touched});
-  }
-
   // A count of rounds that is as large as a length takes too long, and a launch that has not ended shows nothing.
   const LaunchTrial* TryUntilItEnds(MadeUpLaunch launch) {
     const LaunchTrial* trial = runner_.Try(launch);
@@ -63,21 +53,16 @@ class LaunchFitter {
   // Returns whether no more need be tried: a launch fits, and no fault stands.
   bool Settles(const MadeUpLaunch& launch) {
     const LaunchTrial* trial = TryUntilItEnds(launch);
-    if (trial != nullptr && first_overrun_ == nullptr && trial->Has(Symptom::kOverrun)) first_overrun_ = trial;
-    if (trial == nullptr || std::ranges::count(trials_, trial) > 0 || (NeedsReason(launch.shape) && !FillsLds(*trial)))
-      return false;
-    trials_.insert(
-        std::ranges::upper_bound(trials_, Rank(*trial), {}, [&](const LaunchTrial* other) { return Rank(*other); }),
-        trial);
+    if (trial == nullptr || !judge_.Admit(*trial)) return false;
     has_only_disorder_ = false;
-    if (!trials_.front()->fits() || (!trials_.front()->passes_data && kernel_.uses_lds())) return false;
-    const std::vector<TrialFault> faults = Verdict().faults;
+    if (!judge_.best()->fits() || (!judge_.best()->passes_data && kernel_.uses_lds())) return false;
+    const std::vector<TrialFault> faults = judge_.Verdict().faults;
     has_only_disorder_ = std::ranges::none_of(faults, &TrialFault::is_misfit);
     return std::ranges::all_of(faults, [](const TrialFault& fault) { return fault.symptom == Symptom::kLaneRange; });
   }
 
   MadeUpLaunch Best() const {
-    MadeUpLaunch best = trials_.empty() ? kernel_.FirstLaunch() : trials_.front()->launch;
+    MadeUpLaunch best = judge_.best() == nullptr ? kernel_.FirstLaunch() : judge_.best()->launch;
     best.has_all_lds = kernel_.dynamic_lds() == DynamicLds::kUsed;
     return best;
   }
@@ -97,8 +82,8 @@ class LaunchFitter {
     for (const auto& [index, first] : Best().scalars) {
       if (!kernel_.steering().roles[index].decides_control) continue;
       for (const MadeUpNumber& value : kernel_.ValuesForBranches(index)) {
-        if (!kernel_.uses_lds() || trials_.empty() || !trials_.front()->reached.empty() ||
-            !trials_.front()->faults.empty())
+        if (!kernel_.uses_lds() || judge_.best() == nullptr || !judge_.best()->reached.empty() ||
+            !judge_.best()->faults.empty())
           return false;
         MadeUpLaunch varied = kernel_.FirstLaunch();
         varied.scalars[index] = value;
@@ -123,7 +108,7 @@ class LaunchFitter {
       if (trial == nullptr) return false;
       if (trial->is_conclusive()) launch.scalars = trial->launch.scalars;
       if (trial->overruns_end) too_large.push_back(shape);
-      if (has_only_disorder_ && FillsLds(*trials_.front()) && ++shapes_after_fit_ > kShapesAfterFit) return false;
+      if (has_only_disorder_ && judge_.FillsLds(*judge_.best()) && ++shapes_after_fit_ > kShapesAfterFit) return false;
     }
     return false;
   }
@@ -170,116 +155,13 @@ class LaunchFitter {
     return !kernel_.authors_limit() || ThreadsOf(shape) == kernel_.authors_limit() || !kernel_.steering().reads_shape;
   }
 
-  // Such a shape is taken only if the size of LDS speaks for it.
-  bool NeedsReason(const WorkgroupShape& shape) const {
-    if (shape == kernel_.shapes().front()) return false;
-    return kernel_.authors_limit() ? ThreadsOf(shape) != kernel_.authors_limit() : !IsUsualShape(shape);
-  }
-
-  // Rows may be padded, so not all need be touched.
-  bool FillsLds(const LaunchTrial& trial) const { return 4 * trial.lds_touched >= 3 * kernel_.own_lds_bytes(); }
-
-  bool NearsEnd(const LaunchTrial& trial) const { return 5 * trial.lds_end >= 3 * kernel_.own_lds_bytes(); }
-
-  bool IsShapeAsLikely(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
-    const int threads = ThreadsOf(other.launch.shape);
-    // An author who has run out of LDS has not left half of it unused.
-    if (trial.Has(Symptom::kOverrun)) return trial.launch.has_all_lds || NearsEnd(other);
-    // With no size to go by, any shape will do under which the kernel fits.
-    if (trial.misfits() > 0 && trial.launch.has_all_lds) return true;
-    if (kernel_.authors_limit() == ThreadsOf(trial.launch.shape) && kernel_.authors_limit() != threads &&
-        !trial.overflows())
-      return false;
-    if (other.lds_touched < trial.lds_touched || other.misfits() > trial.misfits()) return false;
-    if (fault.symptom == Symptom::kUnset) return true;
-    // One wave never races, and a barrier that only the first waves take is in a condition for a reason.
-    if (other.waves == 1 && trial.waves > 1) return false;
-    if (fault.fault.rule == Rule::kBarrierDivergence && threads < ThreadsOf(trial.launch.shape)) return false;
-    return trial.misfits() > 0 ||
-           (other.launch.scalars == trial.launch.scalars && other.launch.data == trial.launch.data);
-  }
-
-  bool HasMoreRoom(const LaunchTrial& other, const LaunchTrial& trial) const {
-    return other.lds_touched > trial.lds_touched && other.waves > 1 && other.launch.data == trial.launch.data &&
-           other.launch.scalars != trial.launch.scalars &&
-           std::ranges::all_of(trial.launch.scalars, [&](const auto& scalar) {
-             return kernel_.steering().roles[scalar.first].places_in_lds ||
-                    other.launch.scalars.at(scalar.first) == scalar.second;
-           });
-  }
-
-  bool Clears(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
-    const uint32_t at = fault.fault.instruction;
-    if (!other.is_finished || (trial.reached.contains(at) && !other.reached.contains(at))) return false;
-    if (fault.symptom == Symptom::kOverrun &&
-        (other.Has(Symptom::kOverrun) || (trials_.front()->fits() && !other.fits())))
-      return false;
-    if (!other.passes_data && !trial.reached.empty() && !trial.writes_outside) return false;
-    const bool repeats = std::ranges::any_of(other.faults, [&](const TrialFault& its) {
-      return fault.symptom == Symptom::kDisorder ? its.symptom == Symptom::kDisorder : its.fault.instruction == at;
-    });
-    if (repeats || (other.overflows() && !trial.overflows())) return false;
-    // It is not enough that fewer threads use what was never set.
-    const bool is_other_fit = other.fits() && other.launch.shape != trial.launch.shape &&
-                              (other.launch.scalars == trial.launch.scalars || other.lds_touched > trial.lds_touched);
-    if (fault.symptom == Symptom::kUnset && !is_other_fit &&
-        (other.reading_unset.contains(at) || (fault.fault.rule == Rule::kUnsetRegister && other.Has(Symptom::kUnset))))
-      return false;
-    if (!fault.is_misfit() && other.fits() && HasMoreRoom(other, trial)) return true;
-    if (other.launch.shape != trial.launch.shape) return IsShapeAsLikely(other, trial, fault);
-    return fault.is_misfit() || (trial.misfits() > 0 && other.fits());
-  }
-
-  // Whether the fault may count, though another launch suits the kernel better.
-  bool Outweighs(const LaunchTrial& trial, const TrialFault& fault) const {
-    const LaunchTrial& best = *trials_.front();
-    const Steering& steering = kernel_.steering();
-    if (trial.misfits() == 0) return true;
-    // No data excuses a register or a counter that starts unset.
-    const bool is_start =
-        fault.fault.rule == Rule::kUnsetRegister ||
-        (fault.symptom == Symptom::kUnset && kernel_.program().op(fault.fault.instruction).Has(Trait::kAtomic));
-    if (steering.follows_indices && (best.fits() || (steering.places_by_data && !is_start))) return false;
-    // A shape that was too long to run to its end may be the one that fits.
-    const auto may_fit = [&](const LaunchTrial* other) {
-      return other->is_too_long && other->misfits() == 0 && other->launch.shape != trial.launch.shape;
-    };
-    if (!best.fits() && std::ranges::any_of(trials_, may_fit)) return false;
-    if (&trial == &best) return true;
-    if (!best.fits())
-      return trial.is_finished && !trial.overflows() && (best.overflows() || trial.misfits() <= best.misfits());
-    if (trial.launch.shape == best.launch.shape)
-      return fault.is_misfit() && (!best.passes_data || best.reading_unset.contains(fault.fault.instruction));
-    if (trial.launch.scalars != best.launch.scalars || trial.launch.data != best.launch.data) return false;
-    if (!trial.Has(Symptom::kOverrun)) return trial.lds_touched > best.lds_touched;
-    return &trial == first_overrun_ && fault.symptom == Symptom::kOverrun && !trial.launch.has_all_lds &&
-           !NearsEnd(best);
-  }
-
-  TrialVerdict Verdict() const {
-    for (const LaunchTrial* trial : trials_) {
-      // Where no launch ends, a race that has shown by then still counts.
-      if (!trial->is_conclusive() && (trials_.front()->is_conclusive() || trial->misfits() > 0)) continue;
-      TrialVerdict verdict = {trial, {}};
-      for (const TrialFault& fault : trial->faults) {
-        const auto clears = [&](const LaunchTrial* other) { return Clears(*other, *trial, fault); };
-        if (Outweighs(*trial, fault) && std::ranges::none_of(trials_, clears)) verdict.faults.push_back(fault);
-      }
-      if (!verdict.faults.empty()) return verdict;
-    }
-    const auto is_clean = [](const LaunchTrial* trial) { return trial->is_finished && trial->faults.empty(); };
-    const auto clean = std::ranges::find_if(trials_, is_clean);
-    return {clean == trials_.end() ? nullptr : *clean, {}};
-  }
-
   const TrialKernel& kernel_;
   TrialRunner& runner_;
-  std::vector<const LaunchTrial*> trials_;  // The best first.
+  TrialJudge judge_;
   // A launch fits, and what stands is a race or the like. Other arguments or data would not clear that.
   bool has_only_disorder_ = false;
   bool has_tried_usual_shapes_ = false;
   int shapes_after_fit_ = 0;
-  const LaunchTrial* first_overrun_ = nullptr;
 };
 
 }  // namespace

@@ -1,20 +1,9 @@
-// Finds the launch that a kernel is most likely meant for, and the faults that no likely launch is free of.
-//
-// A kernel is right only for some shapes, arguments and data, and seldom says which. So a fault in a made-up launch may
-// be the launch's. It is blamed on the kernel only if no other launch clears it: one that runs the same instruction
-// without the fault, and is at least as likely to be the one that was meant.
+// Looks for the launch that a kernel is most likely meant for, until one fits and no fault stands, or all are tried.
 #pragma once
 
-#include <vector>
-
-#include "driver/trials/trial_runner.h"
+#include "driver/trials/trial_judge.h"
 
 namespace wavecnt::inline driver {
-
-struct TrialVerdict {
-  const LaunchTrial* trial = nullptr;  // Null if no launch could be judged.
-  std::vector<TrialFault> faults;      // Those of that launch which stand.
-};
 
 TrialVerdict FitLaunch(const TrialKernel& kernel, TrialRunner& runner);
 

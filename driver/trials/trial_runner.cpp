@@ -1,7 +1,5 @@
 #include "driver/trials/trial_runner.h"
 
-#include <fmt/format.h>
-
 #include "driver/trials/likely_shapes.h"
 #include "emulator/lds_census.h"
 
@@ -106,11 +104,8 @@ LaunchTrial TrialRunner::RunOnce(const MadeUpLaunch& launch, LdsCensus& census) 
   if (launch.has_all_lds && trial.lds_end >= MostLdsBytes(target)) trial.is_finished = false;
   DropUnsetReadsOfRaces(outcome.faults);
   trial.reading_unset = census.reading_unset();
-  std::string summary;
   for (RunFault& fault : outcome.faults) {
     trial.is_too_long = trial.is_too_long || fault.rule == Rule::kInstructionLimit;
-    if (getenv("TRIAL_LOG"))
-      summary += fmt::format(" {}@{}", RuleName(fault.rule), kernel_.program().line(fault.instruction));
     if (!kTrialRules.Has(fault.rule)) continue;
     const auto reach = census.by_instruction().find(fault.instruction);
     if (fault.rule == Rule::kLdsBounds && (reach == census.by_instruction().end() || reach->second.writes))
@@ -119,11 +114,6 @@ LaunchTrial TrialRunner::RunOnce(const MadeUpLaunch& launch, LdsCensus& census) 
                                                 reach->second.end > lds_bytes);
     const Symptom symptom = SymptomOf(fault);
     trial.faults.push_back({std::move(fault), symptom});
-  }
-  if (getenv("TRIAL_LOG")) {
-    fmt::print(stderr, "tried {}: {} instructions, {} accesses, {} bytes of LDS;{}\n",
-               fmt::join(kernel_.Describe(launch).options, " "), outcome.instructions, trial.reached.size(),
-               trial.lds_touched, summary);
   }
   return trial;
 }

@@ -81,9 +81,10 @@ bool IsWorthTrying(const Program& program, const Function& kernel, const Functio
 }
 
 // One cause gets one finding: what a skipped barrier, an unset register or a stray access leads to is left out.
-void DropConsequences(std::vector<TrialFault>& faults) {
+void DropConsequences(const Selection& rules, std::vector<TrialFault>& faults) {
   const auto has = [&](Rule rule) {
-    return std::ranges::any_of(faults, [&](const TrialFault& fault) { return fault.fault.rule == rule; });
+    return rules.Has(rule) &&
+           std::ranges::any_of(faults, [&](const TrialFault& fault) { return fault.fault.rule == rule; });
   };
   const bool is_divergent = has(Rule::kBarrierDivergence);
   const bool is_unset = has(Rule::kUnsetRegister);
@@ -102,9 +103,8 @@ std::optional<RaceLack> LackOf(RaceCause cause) {
   return cause == RaceCause::kOwnInFlight ? std::optional(RaceLack::kOwnWait) : std::nullopt;
 }
 
-std::vector<Finding> FindingsOfVerdict(const TrialKernel& kernel, uint32_t function, TrialVerdict verdict) {
+std::vector<Finding> FindingsOfVerdict(const TrialKernel& kernel, uint32_t function, const TrialVerdict& verdict) {
   std::vector<Finding> findings;
-  DropConsequences(verdict.faults);
   for (const TrialFault& fault : verdict.faults) {
     const MadeUpLaunch& launch = verdict.trial->launch;
     Finding& finding = findings.emplace_back(FindingOfFault(kernel.program(), function, fault.fault, launch.grid));
@@ -154,7 +154,8 @@ TriedKernel TryKernel(ProgramAnalyses& analyses, uint32_t index, const Selection
     const bool is_open = !races.is_settled || races.leads.is_cut_down || !races.leads.maybe_unset.empty() ||
                          !races.leads.out_of_bounds.empty();
     if (verdict.faults.empty() && is_open) verdict = VaryLaunch(kernel, runner, *verdict.trial, !races.is_settled);
-    tried.findings = FindingsOfVerdict(kernel, index, std::move(verdict));
+    DropConsequences(rules, verdict.faults);
+    tried.findings = FindingsOfVerdict(kernel, index, verdict);
   };
   try {
     copies.Lend(work);
