@@ -96,7 +96,8 @@ Target DefaultTarget(const Gpu& gpu) {
   return {.gpu = &gpu,
           .wave_size = gpu.family >= kGfx101 ? 32 : 64,
           .xnack = gpu.quirks.Has(kXnack),
-          .flat_is_global = gpu.family < kGfx9};
+          .flat_is_global = gpu.family < kGfx9,
+          .has_ecc = kGfx908 <= gpu.family && gpu.family <= kGfx950};
 }
 
 }  // namespace wavecnt::inline models

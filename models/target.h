@@ -183,6 +183,7 @@ struct Target {
   bool xnack = false;           // Replay is on, or the code must also run with it on.
   bool flat_is_global = false;  // No flat_* address lands in LDS or scratch.
   bool xnack_is_stated = false;
+  bool has_ecc = false;  // Registers have ECC, so a load of 16 bits clears the other half.
   CallingConvention convention = CallingConvention::kLlvm;
   EnumSet<Quirk> added_quirks = {};  // Of a generic target that is read as `gpu`.
 

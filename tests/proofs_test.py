@@ -61,6 +61,16 @@ class SampleTest(BlackBoxTest):
             with self.subTest(name):
                 self.assertIn("lds-race", [finding["rule"] for finding in self.findings(1, PROOFS / f"race-{name}.s")])
 
+    def test_a_race_in_a_callee_stays_while_one_of_its_kernels_has_it(self):
+        self.assertEqual([(finding["rule"], finding["function"]) for finding in self.findings(1, PROOFS / "race-shared-callee.s")],
+                         [("lds-race", "big")])
+
+    def test_no_path_is_dropped_for_a_value_that_an_agpr_has_lost(self):
+        self.assertIn("missing-wait", [finding["rule"] for finding in self.findings(1, PROOFS / "missing-wait-agpr-rewritten.s")])
+
+    def test_a_flag_is_seen_at_any_target_of_a_jump(self):
+        self.assertIn("release-wait", [finding["rule"] for finding in self.findings(0, PROOFS / "release-wait-second-target.s")])
+
     def test_safe_kernels_get_no_error(self):
         for path in sorted(PROOFS.glob("safe-*.s")):
             with self.subTest(path.name):

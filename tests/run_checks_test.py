@@ -61,6 +61,13 @@ class RunChecksTest(BlackBoxTest):
                           "v_mov_b32 v4, 7", [7] * THREADS)
         self.assert_clean("global_load_dword v4, v2, s[4:5]\nglobal_load_dword v4, v1, s[4:5]\ns_waitcnt vmcnt(0)\n" + STORE, COUNTED)
 
+    def test_a_load_of_one_half_clears_the_other_where_registers_have_ecc(self):
+        body = "v_mov_b32 v4, 7\nglobal_load_short_d16_hi v4, v1, s[4:5]\ns_waitcnt vmcnt(0)\n" + STORE
+        self.assert_clean(body, [word << 16 for word in COUNTED])
+        self.assert_clean(body.replace("v_mov_b32 v4, 7", ""), [word << 16 for word in COUNTED])
+        self.assert_clean(body, [word << 16 | 7 for word in COUNTED], "--mattr=-sramecc")
+        self.assert_clean(body, [word << 16 | 7 for word in COUNTED], gpu="gfx900")
+
     def test_scalar_loads_keep_no_order(self):
         loads = "s_mov_b32 s8, 0\ns_load_dword s8, s[4:5], 0\ns_load_dword s9, s[4:5], 4\n"
         self.assert_bites(loads + "s_waitcnt lgkmcnt(1)\nv_mov_b32 v4, s8\n" + STORE, "missing-wait", "v_mov_b32 v4, s8", [1] * THREADS)

@@ -177,6 +177,40 @@ void AssumeShape(const Function& kernel, const WorkgroupShape& shape, LdsCoverag
             assumed::kShape.help});
 }
 
+void GradeByEvidence(const Selection& rules, Finding& finding) {
+  if (finding.evidence == Evidence::kConditional && rules.grading != Grading::kStrict)
+    finding.severity = Severity::kWarning;
+}
+
+// Kernels that share a callee share its finding, so one that still has the race takes that over.
+void DropRefutedRaces(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions,
+                      const std::vector<TriedKernel>& tried, const Selection& rules, std::vector<Finding>& findings,
+                      LdsCoverage* coverage) {
+  std::set<uint32_t> refuted;
+  for (size_t index = 0; index < functions.size(); ++index) {
+    const std::optional<WorkgroupShape>& shape = tried[index].other_shape;
+    if (!shape) continue;
+    refuted.insert(functions[index]);
+    if (coverage != nullptr) AssumeShape(analyses.program().functions[functions[index]], *shape, *coverage);
+  }
+  std::set<std::pair<uint32_t, uint32_t>> dropped;
+  std::erase_if(findings, [&](const Finding& race) {
+    if (race.rule != Rule::kLdsRace || !refuted.contains(race.function)) return false;
+    dropped.emplace(race.instruction, race.producer);
+    return true;
+  });
+  for (const uint32_t function : functions) {
+    if (dropped.empty() || refuted.contains(function)) continue;
+    for (const Finding& race : analyses.Of(function).Races(rules).findings) {
+      if (race.rule != Rule::kLdsRace || race.is_masked || dropped.erase({race.instruction, race.producer}) == 0)
+        continue;
+      findings.push_back(race);
+      findings.back().function = function;
+      GradeByEvidence(rules, findings.back());
+    }
+  }
+}
+
 }  // namespace
 
 void TryLaunches(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, const Selection& rules,
@@ -188,14 +222,8 @@ void TryLaunches(ProgramAnalyses& analyses, const std::vector<uint32_t>& functio
   workers.ForEach(functions.size(),
                   [&](size_t index) { tried[index] = TryKernel(analyses, functions[index], rules, copies); });
 
+  DropRefutedRaces(analyses, functions, tried, rules, findings, coverage);
   for (size_t index = 0; index < functions.size(); ++index) {
-    const auto is_own_race = [&](const Finding& finding) {
-      return finding.function == functions[index] && finding.rule == Rule::kLdsRace;
-    };
-    if (const std::optional<WorkgroupShape>& shape = tried[index].other_shape) {
-      if (std::erase_if(findings, is_own_race) > 0 && coverage != nullptr)
-        AssumeShape(program.functions[functions[index]], *shape, *coverage);
-    }
     std::vector<Finding> added;
     for (Finding& finding : tried[index].findings) {
       const auto repeats = [&](const Finding& other) {
@@ -214,8 +242,7 @@ void TryLaunches(ProgramAnalyses& analyses, const std::vector<uint32_t>& functio
           rules.grading == Grading::kToRepair)
         continue;
       if (!rules.Has(finding.rule) || is_ignored || std::ranges::any_of(findings, repeats)) continue;
-      if (finding.evidence == Evidence::kConditional && rules.grading != Grading::kStrict)
-        finding.severity = Severity::kWarning;
+      GradeByEvidence(rules, finding);
       added.push_back(std::move(finding));
     }
     std::ranges::move(added, std::back_inserter(findings));

@@ -146,6 +146,7 @@ std::optional<MemoryStep> DecodeMemory(const MachineInstruction& instruction, co
   step.result = op.Find(Role::kDestination);
   step.data = op.Find(Role::kData);
   step.half = HalfMoved(instruction);
+  step.clears_other_half = target.has_ecc;
   step.extends_sign =
       op.Has(Trait::kSignExtends) || NameMatches(instruction.name, "DS_READ_I* *_LDS_SBYTE* *_LDS_SSHORT*");
   if (op.IsSmem()) DecodeScalarMemory(instruction, target, step);

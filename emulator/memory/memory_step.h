@@ -61,7 +61,8 @@ struct MemoryStep {
   RegisterRange result;
   RegisterRange data;
   RegisterRange second_data;  // Of the second address; or an atomic's second operand.
-  Half half = Half::kBoth;    // Of the register that a short is loaded to or stored from.
+  bool clears_other_half = false;
+  Half half = Half::kBoth;  // Of the register that a short is loaded to or stored from.
   bool extends_sign = false;
   bool reads_inactive = false;
   int permuted_lanes = 0;

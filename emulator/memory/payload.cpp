@@ -90,7 +90,8 @@ void PutWords(const MemoryStep& step, LaneSet lanes, const Payload& payload, Reg
     const int shift = step.half == Half::kHigh ? 16 : 0;
     return ForEachLane(lanes, [&](size_t lane) {
       uint32_t& word = (*rows)[lane];
-      word = (word & ~(0xffffU << shift)) | (payload.words[Payload::kLaneWords * lane] & 0xffff) << shift;
+      word = (step.clears_other_half ? 0 : word & ~(0xffffU << shift)) |
+             (payload.words[Payload::kLaneWords * lane] & 0xffff) << shift;
     });
   }
   if (lanes == registers.all_lanes()) {

@@ -128,7 +128,8 @@ void Transfers::LandNow(EmulatedWave& wave, const MemoryStep& memory, std::span<
   if (memory.result.empty() || where_.lanes == 0) return;
   WidenLoaded(memory, where_.lanes, payload_);
   RegisterTwins* twins = wave.twins.get();
-  const bool keeps_doubt = twins != nullptr && memory.half != Half::kBoth && twins->AreInDoubt(results, where_.lanes);
+  const bool keeps_doubt = twins != nullptr && memory.half != Half::kBoth && !memory.clears_other_half &&
+                           twins->AreInDoubt(results, where_.lanes);
   if (twins_.lanes == 0 && !keeps_doubt) {
     PutIntoRegisters(memory, where_.lanes, payload_, wave.registers);
     if (twins != nullptr) twins->Settle(results, where_.lanes);

@@ -53,6 +53,14 @@ std::string TargetIdOf(std::string_view code_object) {
   return name.empty() ? "" : name.append(ReplaySetting(object.getHeader()));
 }
 
+bool IsBuiltWithoutEcc(std::string_view code_object) {
+  const Elf object = Require(Elf::create(code_object));
+  const Elf::Elf_Ehdr& header = object.getHeader();
+  return header.e_ident[elf::EI_OSABI] == elf::ELFOSABI_AMDGPU_HSA &&
+         header.e_ident[elf::EI_ABIVERSION] >= elf::ELFABIVERSION_AMDGPU_HSA_V4 &&
+         (header.e_flags & elf::EF_AMDGPU_FEATURE_SRAMECC_V4) == elf::EF_AMDGPU_FEATURE_SRAMECC_OFF_V4;
+}
+
 bool SelectsTarget(std::string_view mcpu, std::string_view target_id) {
   const std::string_view name = TakeUntil(target_id, ':');
   if (mcpu.empty() || name.empty()) return true;

@@ -9,6 +9,9 @@ namespace wavecnt::inline kernel {
 // As "gfx90a:xnack-"; empty if it does not say. Throws StatementError.
 std::string TargetIdOf(std::string_view code_object);
 
+// Throws StatementError.
+bool IsBuiltWithoutEcc(std::string_view code_object);
+
 // Whether --mcpu selects a code object for this target. It may list several, with commas between them.
 bool SelectsTarget(std::string_view mcpu, std::string_view target_id);
 

@@ -57,7 +57,8 @@ std::vector<Program> DecodeCodeObject(const std::string& path, const std::string
     if (!hints.id.empty()) own.mcpu.clear();  // It has done its work, which was to select this object.
     if (hints.id.empty() && own.mcpu.empty()) throw StatementError("does not name its target; give it with --mcpu");
     std::string note;
-    const Target target = ChooseTarget(hints, own, note);
+    Target target = ChooseTarget(hints, own, note);
+    target.has_ecc = target.has_ecc && !IsBuiltWithoutEcc(object.view());
     if (!target.Has(Capability::kDisassembler)) {
       throw StatementError(
           fmt::format("is machine code for {}, and LLVM cannot disassemble gfx6 or gfx7; check its assembly text",

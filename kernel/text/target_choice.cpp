@@ -108,6 +108,8 @@ Target ChooseTarget(const TargetHints& hints, const ReadOptions& options, std::s
   target.xnack = target.xnack && Requested(options.mattr, "xnack").value_or(!replay_off);
   target.xnack_is_stated = Requested(options.mattr, "xnack") || id.find("xnack") != std::string_view::npos ||
                            hints.id.find("xnack") != std::string::npos;
+  const bool ecc_off = id.find("sramecc-") != std::string_view::npos || hints.id.find("sramecc-") != std::string::npos;
+  target.has_ecc = target.has_ecc && Requested(options.mattr, "sramecc").value_or(!ecc_off);
   if (target.Has(Capability::kWave32))
     target.wave_size = RequestedWaveSize(options.mattr).value_or(hints.wave_size.value_or(32));
   target.flat_is_global = options.flat_is_global.value_or(target.flat_is_global);

@@ -40,7 +40,7 @@ bool FlagFollows(const Program& program, uint32_t barrier, uint32_t store) {
         if (at > store || !program.RunsStraight(at, store)) return true;
         break;
       }
-      if (instruction.transfer != Transfer::kCall && instruction.target != kNowhere) work.push_back(instruction.target);
+      if (instruction.transfer != Transfer::kCall) std::ranges::copy(program.TargetsOf(at), std::back_inserter(work));
       at = instruction.op->CanFallThrough() ? program.FallThrough(at) : kNowhere;
     }
   }

@@ -49,7 +49,7 @@ bool IsNearVariance(const Program& program, uint32_t padding) {
   };
   const auto end = std::min<size_t>(program.instructions.size(), padding + kLongestHazard);
   for (uint32_t at = padding - std::min(padding, kLongestHazard); program.sources->has_variance && at < end; ++at) {
-    if (varies(at) || varies(program.instructions[at].target)) return true;
+    if (varies(at) || std::ranges::any_of(program.TargetsOf(at), varies)) return true;
   }
   return false;
 }
