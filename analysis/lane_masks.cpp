@@ -112,8 +112,9 @@ class LaneMasks::Relations {
       const uint32_t mask = uint32_t{1} << index;
       const bool is_old_exec = acts && op.mask_action.form == Form::kSavesExec && mask != kExecBit;
       const MaskBits before = (written & mask) == 0 ? Within(state, mask) : is_old_exec ? on_exec : on_result;
-      state[index] = masks_.After(at, before);
-      Assign(state[index], mask, kEither);
+      const bool only_forgets = !acts && (!is_within_exec || ValueOf(before, kExecBit) != kZero);
+      state[index] = only_forgets ? before : masks_.After(at, before);
+      Assign(state[index], only_forgets ? written | mask : mask, kEither);
     }
   }
 
@@ -170,7 +171,8 @@ uint32_t LaneMasks::Overwritten(uint32_t instruction) const {
   if (is_opaque) return UINT32_MAX;
   uint32_t written = 0;
   for (const Operand& operand : own.op->operands) {
-    for (size_t index = 0; operand.written && !operand.registers.IsVector() && index < masks_.size(); ++index)
+    if (!operand.written || operand.registers.IsVector()) continue;
+    for (size_t index = 0; index < masks_.size(); ++index)
       written |= masks_[index].Overlaps(operand.registers) ? uint32_t{1} << index : 0;
   }
   return written;

@@ -8,16 +8,19 @@
 #include <bit>
 #include <functional>
 #include <iterator>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "analysis/dataflow.h"
 #include "verifier/check.h"
+#include "verifier/visit_log.h"
 
 namespace wavecnt::inline verifier {
 
 // `Stepper` is a problem for Solve, with `Step(uint32_t instruction, State&, Findings&)` in place of Transfer.
-// It may also have `BeginBlock(const State&)`.
+// It may also have `BeginBlock(const Block&, const State&)`. One that has `kRepeatsItself` promises that steps which it
+// has made before, from the same state, may be left out.
 template <typename Stepper>
 class Walker : public Stepper {
  public:
@@ -26,7 +29,8 @@ class Walker : public Stepper {
       : Stepper(check, std::forward<Arguments>(arguments)...),
         function_(check.function),
         found_(check.function.blocks.size()),
-        gives_up_(check.will_be_repeated) {}
+        gives_up_(check.will_be_repeated),
+        log_(kIsLogged ? std::span(check.function.blocks) : std::span<const Block>()) {}
 
   // A block's last visit is the one with its final state, so only that one's findings are kept.
   void Transfer(const Block& block, Stepper::State& state) {
@@ -36,8 +40,12 @@ class Walker : public Stepper {
       state = {};
       return;
     }
-    if constexpr (requires { this->BeginBlock(state); }) this->BeginBlock(state);
-    for (uint32_t at = block.begin; at < block.end; ++at) this->Step(at, state, found);
+    if constexpr (requires { this->BeginBlock(block, state); }) this->BeginBlock(block, state);
+    if constexpr (kIsLogged) {
+      log_.HasCopies(block) ? WalkOrRecall(block, state, found) : Walk(block, state, found);
+    } else {
+      Walk(block, state, found);
+    }
     if (!found.empty() && gives_up_) has_given_up_ = std::exchange(gives_up_, nullptr)();
   }
 
@@ -55,10 +63,28 @@ class Walker : public Stepper {
   }
 
  private:
+  static constexpr bool kIsLogged = requires { Stepper::kRepeatsItself; };
+
+  void Walk(const Block& block, Stepper::State& state, Findings& found) {
+    for (uint32_t at = block.begin; at < block.end; ++at) this->Step(at, state, found);
+  }
+
+  void WalkOrRecall(const Block& block, Stepper::State& state, Findings& found) {
+    if (const auto* visit = log_.Find(block, state)) {
+      state = visit->on_exit;
+      found = visit->findings;
+      return;
+    }
+    typename Stepper::State on_entry = state;
+    Walk(block, state, found);
+    log_.Add(block, {std::move(on_entry), state, found});
+  }
+
   const Function& function_;
   std::vector<Findings> found_;
   std::function<bool()> gives_up_;
   bool has_given_up_ = false;
+  VisitLog<typename Stepper::State> log_;
 };
 
 // Joins states that are sets of entries. `merge(into, from)` handles two with the same `Key()` and says if it changed.

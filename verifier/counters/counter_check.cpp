@@ -37,9 +37,17 @@ bool MayTouch(const Operation& op, RegisterRange registers) {
   return op.touched.Meets(sketch);
 }
 
+// What the findings of one fault in the copies of a block have in common. The note has the count of younger operations.
+using CounterFault = std::tuple<uint32_t, uint32_t, Rule, std::string>;
+
+CounterFault FaultOf(const Finding& finding) {
+  return {finding.instruction, finding.producer, finding.rule, finding.producer_note};
+}
+
 class CounterStepper {
  public:
   using State = InFlight;
+  static constexpr bool kRepeatsItself = true;
 
   CounterStepper(const Check& check, Probes* probes, const LaneMasks* lanes)
       : check_(check), probes_(probes), lanes_(lanes), rules_(check.program, check.function, lanes) {}
@@ -51,14 +59,16 @@ class CounterStepper {
   void Follow(Edge edge, State& state) const {
     InFlightRules::Follow(edge, state);
     const Condition has_no_lanes = edge.taken ? Condition::kExecZero : Condition::kExecSet;
-    if (lanes_ != nullptr && check_.program.op(latest_).condition == has_no_lanes)
+    if (lanes_ != nullptr && check_.program.op(last_of_block_).condition == has_no_lanes)
       InFlightRules::FollowWithNoLanes(state);
   }
 
-  void BeginBlock(const State& state) { Summarise(state); }
+  void BeginBlock(const Block& block, const State& state) {
+    last_of_block_ = block.end - 1;
+    Summarise(state);
+  }
 
   void Step(uint32_t at, State& state, Findings& findings) {
-    latest_ = at;
     if (IsBystander(at)) return;
     if (!state.empty()) {
       if (probes_ != nullptr) AnswerProbe(at, state);
@@ -87,9 +97,7 @@ class CounterStepper {
   }
 
   // The entry behind a finding that has been kept.
-  const Pending& CauseOf(const Finding& finding) const {
-    return causes_.at(std::tuple(finding.instruction, finding.producer, finding.rule));
-  }
+  const Pending& CauseOf(const Finding& finding) const { return causes_.at(FaultOf(finding)); }
 
  private:
   // What one rule asks of an instruction, and the entry that best shows why.
@@ -208,7 +216,7 @@ class CounterStepper {
     const Rule rule = need.conflict.rule;
     Finding& finding =
         findings.emplace_back(DescribeConflict(check_.program, rules_.queues(), at, need.pending, need.conflict));
-    causes_[{at, finding.producer, rule}] = need.pending;
+    causes_[FaultOf(finding)] = need.pending;
     if (rule == Rule::kUnchecked) return;
     // A direct load's wait is for the data, not for the test that noticed it, which a looser one would pass.
     finding.edits = {{at, AddWait{need.waits, rule == Rule::kLdsDmaWait}, need.earliest}};
@@ -224,12 +232,12 @@ class CounterStepper {
   const Check& check_;
   Probes* probes_;  // Null unless it plans.
   const LaneMasks* lanes_;
-  uint32_t latest_ = 0;
+  uint32_t last_of_block_ = 0;
   InFlightRules rules_;
   HeldRegisters held_by_valus_;  // These three sum up the state. They may also have what has left it.
   HeldRegisters held_by_others_;
   Events events_;
-  absl::flat_hash_map<std::tuple<uint32_t, uint32_t, Rule>, Pending> causes_;
+  absl::flat_hash_map<CounterFault, Pending> causes_;
 };
 
 // A count of younger operations holds only for the text as it is assembled now, if a conditional lies among them.
@@ -270,7 +278,11 @@ void Run(const Check& check, Probes* probes, Findings& findings) {
   if (findings.size() == first) return;
   const std::span<Finding> found = std::span(findings).subspan(first);
   RouteFinder routes(check.program, check.function);
-  for (Finding& finding : found) finding.route = routes.Find(walker->CauseOf(finding), finding.instruction);
+  absl::flat_hash_map<CounterFault, const Finding*> routed;
+  for (Finding& finding : found) {
+    const auto [twin, is_first] = routed.try_emplace(FaultOf(finding), &finding);
+    finding.route = is_first ? routes.Find(walker->CauseOf(finding), finding.instruction) : twin->second->route;
+  }
   if (check.program.sources->has_variance) DistrustCountsAcrossConditionals(check, found);
 }
 

@@ -149,8 +149,13 @@ void InFlightRules::Advance(uint32_t at, InFlight& state) const {
       instruction.transfer == Transfer::kCall && program_.target.convention == CallingConvention::kLlvm;
   if (callee_drains || instruction.transfer == Transfer::kUnknown) Wait(Waits::Zero(kCallCounters), state);
   if (lanes_ != nullptr && lanes_->ChangesAt(at)) {
+    // Most entries are on the same lanes as the one before.
+    std::optional<MaskBits> before;
+    MaskBits after;
     for (Pending& pending : state) {
-      if (HoldsLanes(pending)) pending.masks = lanes_->After(at, pending.masks);
+      if (!HoldsLanes(pending)) continue;
+      if (std::exchange(before, pending.masks) != pending.masks) after = lanes_->After(at, pending.masks);
+      pending.masks = after;
     }
   }
   const Events events = EventsInMode(op, instruction.mode);

@@ -63,6 +63,7 @@ struct Pending {
                 Index(half) << 12 | Index(path) << 9 | (wait_has_passed ? 256U : 0U) | barrier,
             hold == Hold::kDirectLoad ? producer : 0};
   }
+  bool operator==(const Pending&) const = default;
 };
 
 using InFlight = std::vector<Pending>;

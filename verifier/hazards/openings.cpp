@@ -7,20 +7,25 @@
 namespace wavecnt::inline verifier {
 namespace {
 
+constexpr uint32_t kFurthestLook = 256;  // In instructions, since not every one moves a row along.
+
+// For the rows that count one kind of spacing. It passes the others on.
 class LookAhead {
  public:
-  LookAhead(const Program& program, const HazardTable& table) : program_(program), table_(table) {
+  LookAhead(const Program& program, const HazardTable& table, Spacing spacing)
+      : program_(program), table_(table), spacing_(spacing) {
     for (size_t index = 0; index < table.size(); ++index) {
       const Hazard& row = table.row(index);
       const uint64_t bit = uint64_t{1} << index;
       if (row.consumer.operand == nullptr) of_any_register_ |= bit;
-      if (row.spacing != Spacing::kWaitStates) continue;
+      if (row.spacing != spacing) continue;
       open_after_.resize(std::max(open_after_.size(), static_cast<size_t>(row.distance)));
       for (size_t elapsed = 0; elapsed < static_cast<size_t>(row.distance); ++elapsed) open_after_[elapsed] |= bit;
     }
   }
 
-  // A first test, by rows alone. `ahead` has those that each later instruction consumes.
+  // A first test, by rows alone, for a spacing to which every instruction adds. `ahead` has those that each later
+  // instruction consumes.
   uint64_t MayBeMet(uint64_t rows, std::span<const uint64_t> ahead) const {
     uint64_t met = rows & ~OpenAfter(0);
     for (size_t step = 0; step < open_after_.size() && (rows & open_after_[step] & ~met) != 0; ++step)
@@ -39,8 +44,9 @@ class LookAhead {
       if ((operands >> index % 64 & 1) != 0) produced.Add(producer.operands[index].registers);
     }
     uint64_t surviving = rows & ~undecided;
+    const size_t last = std::min(program_.instructions.size() - 1, size_t{at} + kFurthestLook);
     for (int elapsed = 0; undecided != 0; undecided &= OpenAfter(elapsed)) {
-      if (program_.instructions[at].transfer != Transfer::kNext || at + 1 == program_.instructions.size()) break;
+      if (program_.instructions[at].transfer != Transfer::kNext || at == last) break;
       const Operation& next = program_.op(++at);
       uint64_t met = undecided & table_.parts(next).consumes;
       if (met != 0 && !(next.touched.Meets(produced) && SharesRegister(producer, operands, next)))
@@ -50,7 +56,8 @@ class LookAhead {
         if (IsTooSoon(table_.row(index), producer, next, elapsed)) surviving |= uint64_t{1} << index;
       }
       undecided &= ~surviving;
-      elapsed += next.Is(Special::kNop) ? Progress(Spacing::kWaitStates, next, program_.target.family()) : 1;
+      const bool is_one_state = spacing_ == Spacing::kWaitStates && !next.Is(Special::kNop);
+      elapsed += is_one_state ? 1 : Progress(spacing_, next, program_.target.family());
     }
     return surviving | undecided;
   }
@@ -86,7 +93,8 @@ class LookAhead {
 
   const Program& program_;
   const HazardTable& table_;
-  std::vector<uint64_t> open_after_;  // By wait states: the rows that count them, and last longer.
+  Spacing spacing_;
+  std::vector<uint64_t> open_after_;  // By spacing: the rows that last longer.
   uint64_t of_any_register_ = 0;
 };
 
@@ -108,10 +116,11 @@ Openings::Openings(const Program& program, const Function& function, const Hazar
         consumed_next[at - 1 - first_] = parts.consumes;
     }
   }
-  const LookAhead look_ahead(program, table);
+  const LookAhead by_states(program, table, Spacing::kWaitStates);
+  const LookAhead by_valus(program, table, Spacing::kValus);
   for (uint32_t index = 0; index < rows_at_.size(); ++index) {
-    const uint64_t rows = look_ahead.MayBeMet(rows_at_[index] & consumed, std::span(consumed_next).subspan(index));
-    rows_at_[index] = look_ahead.Surviving(first_ + index, rows);
+    const uint64_t rows = by_states.MayBeMet(rows_at_[index] & consumed, std::span(consumed_next).subspan(index));
+    rows_at_[index] = rows == 0 ? 0 : by_valus.Surviving(first_ + index, by_states.Surviving(first_ + index, rows));
     rows_ |= rows_at_[index];
   }
 }

@@ -34,11 +34,13 @@ struct Open {
                 markers,
             kind};
   }
+  bool operator==(const Open&) const = default;
 };
 
 class TableStepper {
  public:
   using State = std::vector<Open>;
+  static constexpr bool kRepeatsItself = true;
 
   TableStepper(const Check& check, const HazardTable& table, const Openings& openings)
       : check_(check), table_(table), openings_(openings), family_(check.program.target.family()) {}
