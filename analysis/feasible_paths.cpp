@@ -35,13 +35,20 @@ struct Subject {
   }
 };
 
-// The pieces that each value may be in. One that is left out may be in any.
-using Knowledge = std::map<uint32_t, uint64_t>;
+// The pieces that each value may be in, in the order of the values. One that is left out may be in any.
+using ValuePieces = std::pair<uint32_t, uint64_t>;
+using Knowledge = std::vector<ValuePieces>;
+
+// `otherwise` is what it starts as, if nothing is known of the value.
+uint64_t& PiecesIn(Knowledge& known, uint32_t value, uint64_t otherwise) {
+  const auto place = std::ranges::lower_bound(known, value, {}, &ValuePieces::first);
+  return (place != known.end() && place->first == value ? place : known.emplace(place, value, otherwise))->second;
+}
 
 bool Implies(const Knowledge& known, const Knowledge& weaker) {
-  return std::ranges::all_of(weaker, [&](const auto& fact) {
-    const auto own = known.find(fact.first);
-    return own != known.end() && (own->second & ~fact.second) == 0;
+  return std::ranges::all_of(weaker, [&](const ValuePieces& fact) {
+    const auto own = std::ranges::lower_bound(known, fact.first, {}, &ValuePieces::first);
+    return own != known.end() && own->first == fact.first && (own->second & ~fact.second) == 0;
   });
 }
 
@@ -125,7 +132,7 @@ class Splitter {
   bool Learn(const Claim& claim, Knowledge& known) const {
     const auto subject = subjects_.find(claim.subject());
     if (subject == subjects_.end()) return true;
-    uint64_t& pieces = known.try_emplace(claim.subject(), UINT64_MAX).first->second;
+    uint64_t& pieces = PiecesIn(known, claim.subject(), UINT64_MAX);
     pieces &= subject->second.PiecesOf(claim);
     return pieces != 0;
   }
@@ -136,7 +143,7 @@ class Splitter {
     if (!ways) return true;
     const uint64_t every_kind = (*ways)[0] | (*ways)[1];
     const uint64_t going = (*ways)[taken ? 1 : 0];
-    return going == every_kind || (known.try_emplace(kKindOfWave, every_kind).first->second &= going) != 0;
+    return going == every_kind || (PiecesIn(known, kKindOfWave, every_kind) &= going) != 0;
   }
 
   void Arrive(uint32_t from, Edge edge, Knowledge known, const std::vector<Claim>& constants) {
@@ -153,14 +160,16 @@ class Splitter {
   void ForgetUntilFew(uint32_t block, std::vector<Arrival>& arrivals) const {
     while (arrivals.size() > most_copies_) {
       std::set<Knowledge> distinct;
+      for (size_t index = 0; index < arrivals.size() && distinct.size() <= most_copies_; ++index)
+        distinct.insert(arrivals[index].known);
+      if (distinct.size() <= most_copies_) return;
       std::pair<uint32_t, uint32_t> furthest;
       for (const Arrival& arrival : arrivals) {
-        distinct.insert(arrival.known);
         for (const auto& [value, pieces] : arrival.known)
           furthest = std::max(furthest, {live_[block].at(value), value});
       }
-      if (distinct.size() <= most_copies_) return;
-      for (Arrival& arrival : arrivals) arrival.known.erase(furthest.second);
+      for (Arrival& arrival : arrivals)
+        std::erase_if(arrival.known, [&](const ValuePieces& fact) { return fact.first == furthest.second; });
     }
   }
 

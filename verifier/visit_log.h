@@ -5,9 +5,11 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -22,39 +24,32 @@ class VisitLog {
   struct Visit {
     State on_entry;
     State on_exit;
-    Findings findings;
+    std::shared_ptr<Findings> findings;  // Null if there are none.
   };
 
   explicit VisitLog(std::span<const Block> blocks) {
-    std::vector<Extent> extents;
-    extents.reserve(blocks.size());
-    for (const Block& block : blocks) extents.emplace_back(block.begin, block.end);
-    std::ranges::sort(extents);
-    for (size_t index = 1; index < extents.size(); ++index) {
-      if (extents[index] == extents[index - 1]) visits_.try_emplace(extents[index]);
+    absl::flat_hash_set<uint32_t> seen(blocks.size());
+    for (const Block& block : blocks) {
+      if (!seen.insert(block.begin).second) copied_.insert(block.begin);
     }
   }
 
-  bool HasCopies(const Block& block) const { return visits_.contains({block.begin, block.end}); }
+  bool HasCopies(const Block& block) const { return copied_.contains(block.begin); }
 
-  // These two are only for a block that has copies.
-  const Visit* Find(const Block& block, const State& on_entry) const {
-    const std::vector<Visit>& visits = visits_.at({block.begin, block.end});
-    const auto found = std::ranges::find(visits, on_entry, &Visit::on_entry);
-    return found == visits.end() ? nullptr : &*found;
-  }
-
-  void Add(const Block& block, Visit visit) {
-    std::vector<Visit>& visits = visits_.at({block.begin, block.end});
+  // `make()` gives the visit, if no copy has had one from this state.
+  template <typename Make>
+  const Visit& FindOrAdd(const Block& block, const State& on_entry, const Make& make) {
+    std::vector<Visit>& visits = visits_[{block.begin, block.end}];
+    if (const auto found = std::ranges::find(visits, on_entry, &Visit::on_entry); found != visits.end()) return *found;
     if (visits.size() == kMostVisits) visits.erase(visits.begin());
-    visits.push_back(std::move(visit));
+    return visits.emplace_back(make());
   }
 
  private:
-  using Extent = std::pair<uint32_t, uint32_t>;
   static constexpr size_t kMostVisits = 16;  // Of one block, so that a search for a state stays short.
 
-  absl::flat_hash_map<Extent, std::vector<Visit>> visits_;
+  absl::flat_hash_set<uint32_t> copied_;
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, std::vector<Visit>> visits_;
 };
 
 }  // namespace wavecnt::inline verifier

@@ -8,6 +8,7 @@
 #include <bit>
 #include <functional>
 #include <iterator>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -19,8 +20,10 @@
 namespace wavecnt::inline verifier {
 
 // `Stepper` is a problem for Solve, with `Step(uint32_t instruction, State&, Findings&)` in place of Transfer.
-// It may also have `BeginBlock(const Block&, const State&)`. One that has `kRepeatsItself` promises that steps which it
-// has made before, from the same state, may be left out.
+// It may also have `BeginBlock(const Block&, const State&)`.
+//
+// One that has `kRepeatsItself` promises that steps which it has made before, from an equal state, may be left out.
+// Copies of a block that are entered alike then share their findings, which are given once.
 template <typename Stepper>
 class Walker : public Stepper {
  public:
@@ -34,25 +37,24 @@ class Walker : public Stepper {
 
   // A block's last visit is the one with its final state, so only that one's findings are kept.
   void Transfer(const Block& block, Stepper::State& state) {
-    Findings& found = found_[static_cast<size_t>(&block - function_.blocks.data())];
-    found.clear();
     if (has_given_up_) {
       state = {};
       return;
     }
     if constexpr (requires { this->BeginBlock(block, state); }) this->BeginBlock(block, state);
-    if constexpr (kIsLogged) {
-      log_.HasCopies(block) ? WalkOrRecall(block, state, found) : Walk(block, state, found);
-    } else {
-      Walk(block, state, found);
-    }
-    if (!found.empty() && gives_up_) has_given_up_ = std::exchange(gives_up_, nullptr)();
+    std::shared_ptr<Findings>& found = found_[static_cast<size_t>(&block - function_.blocks.data())];
+    found = WalkOrRecall(block, state);
+    if (found != nullptr && gives_up_) has_given_up_ = std::exchange(gives_up_, nullptr)();
   }
 
   void Run(Findings& findings) {
     Solve(function_.blocks, *this);
     if (has_given_up_) return;
-    for (Findings& found : found_) std::ranges::move(found, std::back_inserter(findings));
+    for (const std::shared_ptr<Findings>& found : found_) {
+      if (found == nullptr) continue;
+      std::ranges::move(*found, std::back_inserter(findings));
+      found->clear();
+    }
   }
 
   // Asks `gives_up` at the first sign of a finding, in place of the check's own question. If it says so, nothing is
@@ -63,28 +65,36 @@ class Walker : public Stepper {
   }
 
  private:
+  using Log = VisitLog<typename Stepper::State>;
+
   static constexpr bool kIsLogged = requires { Stepper::kRepeatsItself; };
 
-  void Walk(const Block& block, Stepper::State& state, Findings& found) {
-    for (uint32_t at = block.begin; at < block.end; ++at) this->Step(at, state, found);
+  std::shared_ptr<Findings> Walk(const Block& block, Stepper::State& state) {
+    Findings findings;
+    for (uint32_t at = block.begin; at < block.end; ++at) this->Step(at, state, findings);
+    return findings.empty() ? nullptr : std::make_shared<Findings>(std::move(findings));
   }
 
-  void WalkOrRecall(const Block& block, Stepper::State& state, Findings& found) {
-    if (const auto* visit = log_.Find(block, state)) {
-      state = visit->on_exit;
-      found = visit->findings;
-      return;
+  std::shared_ptr<Findings> WalkOrRecall(const Block& block, Stepper::State& state) {
+    if constexpr (kIsLogged) {
+      if (log_.HasCopies(block)) {
+        const typename Log::Visit& visit = log_.FindOrAdd(block, state, [&] {
+          typename Log::Visit made = {state, state, nullptr};
+          made.findings = Walk(block, made.on_exit);
+          return made;
+        });
+        state = visit.on_exit;
+        return visit.findings;
+      }
     }
-    typename Stepper::State on_entry = state;
-    Walk(block, state, found);
-    log_.Add(block, {std::move(on_entry), state, found});
+    return Walk(block, state);
   }
 
   const Function& function_;
-  std::vector<Findings> found_;
+  std::vector<std::shared_ptr<Findings>> found_;
   std::function<bool()> gives_up_;
   bool has_given_up_ = false;
-  VisitLog<typename Stepper::State> log_;
+  Log log_;
 };
 
 // Joins states that are sets of entries. `merge(into, from)` handles two with the same `Key()` and says if it changed.

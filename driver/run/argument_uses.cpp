@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <bitset>
+
 #include "analysis/arguments.h"
 
 namespace wavecnt::inline driver {
@@ -51,11 +53,14 @@ bool IsValueOperand(const Operand& operand) {
 class ArgumentFollower {
  public:
   ArgumentFollower(const Target& target, std::map<uint32_t, EnumSet<WordUse>>& uses, ArgumentOrigins origins)
-      : target_(target), uses_(uses), origins_(std::move(origins)) {}
+      : target_(target), uses_(uses), origins_(std::move(origins)) {
+    for (const auto& [reg, origin] : origins_) has_origin_.set(static_cast<size_t>(reg));
+  }
 
   const ArgumentOrigins& origins() const { return origins_; }
 
   void Step(const Operation& op) {
+    if (std::ranges::none_of(op.operands, [&](const Operand& operand) { return HasOrigin(operand.registers); })) return;
     std::vector<std::pair<int, ArgumentOrigin>> results;
     const std::optional<uint32_t> loaded = LoadedArgument(
         target_, op, [&](RegisterRange base) { return Of(base.first).distance; },
@@ -70,12 +75,21 @@ class ArgumentFollower {
       }
     }
     for (auto& [reg, origin] : results) {
+      const bool is_known = !origin.words.empty() || origin.distance;
+      has_origin_.set(static_cast<size_t>(reg), is_known);
       origins_.erase(reg);
-      if (!origin.words.empty() || origin.distance) origins_[reg] = std::move(origin);
+      if (is_known) origins_[reg] = std::move(origin);
     }
   }
 
  private:
+  bool HasOrigin(RegisterRange registers) const {
+    for (int reg = registers.first; reg < registers.end(); ++reg) {
+      if (has_origin_[static_cast<size_t>(reg)]) return true;
+    }
+    return false;
+  }
+
   const ArgumentOrigin& Of(int reg) const {
     static const ArgumentOrigin kNone;
     const auto found = origins_.find(reg);
@@ -125,6 +139,7 @@ class ArgumentFollower {
   const Target& target_;
   std::map<uint32_t, EnumSet<WordUse>>& uses_;
   ArgumentOrigins origins_;
+  std::bitset<kRegisterSlots> has_origin_;  // Most instructions name no such register.
 };
 
 ArgumentOrigins OriginsOnEntry(const Function& kernel) {

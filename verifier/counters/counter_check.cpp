@@ -73,7 +73,7 @@ class CounterStepper {
     if (!state.empty()) {
       if (probes_ != nullptr) AnswerProbe(at, state);
       const size_t entries_before = state.size();
-      rules_.Before(at, state);
+      if (MayRetire(at)) rules_.Before(at, state);
       const bool has_retired_some = state.size() < entries_before;
       const bool touches_held = TouchesHeld(check_.program.op(at));
       const State in_flight = check_.lists_every_use && touches_held ? state : State();
@@ -122,6 +122,13 @@ class CounterStepper {
   // One VALU is always interlocked against another.
   bool TouchesHeld(const Operation& op) const {
     return held_by_others_.MayBlock(op) || (!op.IsValu() && held_by_valus_.MayBlock(op));
+  }
+
+  // A VALU retires only by its own waits, and by what the hardware finishes before it.
+  bool MayRetire(uint32_t at) const {
+    const Instruction& instruction = check_.program.instructions[at];
+    const Operation& op = *instruction.op;
+    return !op.IsValu() || !op.waits.empty() || events_.HasAny(ImplicitlyFinished(op, instruction.mode));
   }
 
   // Most instructions are plain ALU ones that have nothing to do with what is in flight.
