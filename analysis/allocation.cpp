@@ -39,6 +39,14 @@ uint32_t FirstUseBeyond(const Program& program, const Function& function, const 
   return first;
 }
 
+// AMD's own kernels name the AGPRs' part of the file as VGPRs, where they have no use for AGPRs.
+bool NamesAgprsAsVgprs(const Program& program, const Function& kernel, const RegisterCounts& allocated) {
+  if (!program.target.Has(Capability::kUnifiedAccumulators)) return false;
+  RegisterCounts named;
+  for (const Function* function : FunctionsRunBy(program, kernel)) named.Add(program, *function);
+  return named.agprs == 0 && named.vgprs <= allocated.vgprs + allocated.agprs;
+}
+
 }  // namespace
 
 void RegisterCounts::Add(const Program& program, const Function& function) {
@@ -91,7 +99,11 @@ uint32_t FirstUnallocatedUse(const Program& program, const Function& function) {
   named.Add(program, function);
   const auto first_under = [&](const Descriptor& descriptor, std::span<const Function* const> code) {
     const RegisterCounts allocated = AllocatedRegisters(program, descriptor, code, named);
-    return allocated.Covers(named) ? kNowhere : FirstUseBeyond(program, function, allocated);
+    if (allocated.Covers(named)) return kNowhere;
+    // No AGPR is another name for such a VGPR, so each still holds what was last written to it.
+    RegisterCounts usable = allocated;
+    if (NamesAgprsAsVgprs(program, *code.front(), allocated)) usable.vgprs += allocated.agprs;
+    return FirstUseBeyond(program, function, usable);
   };
   if (function.descriptor) return first_under(*function.descriptor, std::array{&function});
   uint32_t first = kNowhere;

@@ -67,6 +67,11 @@ class RareProofTest(ProofTest):
         self.assert_proven("image_store v0, v10, s[8:15] dmask:1 unorm", gpu="gfx906")
         self.assert_proven(WRITE + "image_store v0, v10, s[8:15] dmask:1 dim:SQ_RSRC_IMG_1D unorm", gpu="gfx1030")
 
+    def test_vgprs_past_the_split_are_followed_if_no_agpr_is_named(self):
+        self.assert_proven(WRITE + "v_mov_b32 v63, 0", gpu="gfx942")
+        self.assert_assumes("not-followed", WRITE + "v_mov_b32 v64, 0", gpu="gfx942")
+        self.assert_assumes("not-followed", WRITE + "v_mov_b32 v32, 0 / v_accvgpr_write_b32 a0, 0", gpu="gfx942")
+
     def test_only_known_hardware_registers_may_be_written(self):
         for field, value in (("HW_REG_MODE, 23, 1", 1), ("HW_REG_MODE", 0xf0)):
             self.assert_proven(f"s_setreg_imm32_b32 hwreg({field}), {value} / " + WRITE)
