@@ -48,9 +48,9 @@ class LookAhead {
     for (int elapsed = 0; undecided != 0; undecided &= OpenAfter(elapsed)) {
       if (program_.instructions[at].transfer != Transfer::kNext || at == last) break;
       const Operation& next = program_.op(++at);
-      uint64_t met = undecided & table_.parts(next).consumes;
-      if (met != 0 && !(next.touched.Meets(produced) && SharesRegister(producer, operands, next)))
-        met &= of_any_register_;
+      const bool shares_register = next.touched.Meets(produced) && SharesRegister(producer, operands, next);
+      uint64_t met = shares_register ? undecided : undecided & of_any_register_;
+      if (met != 0) met &= table_.parts(next).consumes;
       for (; met != 0; met &= met - 1) {
         const auto index = static_cast<size_t>(std::countr_zero(met));
         if (IsTooSoon(table_.row(index), producer, next, elapsed)) surviving |= uint64_t{1} << index;

@@ -1,5 +1,7 @@
 #include "verifier/races/confirmation.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -37,12 +39,20 @@ class Confirmer final : public WorkgroupRun {
     }
   }
 
+  // It then passes over any other pair. With `is_one_race_enough`, also over those that it has shown to race.
+  Confirmer&& Only(const std::set<AccessPair>& pairs, bool is_one_race_enough) && {
+    sought_.emplace(pairs.begin(), pairs.end());
+    is_one_race_enough_ = is_one_race_enough;
+    return std::move(*this);
+  }
+
   // The path that has had the fewest like it goes first, so that no loop keeps the rest of the kernel from being run.
   Confirmation Run(bool must_be_exhaustive) && {
     WorkgroupState start = Start();
     start.signals.resize(waves_ * (waves_ + 2 * kBarrierCount + 1), kNowhere);
     Follow(std::move(start));
-    while (!waiting_.empty() && !IsSpent() && (is_exhaustive_ || !must_be_exhaustive)) {
+    while (!waiting_.empty() && !IsSpent() && (is_exhaustive_ || !must_be_exhaustive) &&
+           !(sought_ && sought_->empty())) {
       const WorkgroupState fork = std::move(waiting_.extract(waiting_.begin()).mapped());
       const uint32_t block = fork.Fork();
       if (polls_.may_wait[block] && slice_[block].branches) {
@@ -207,6 +217,7 @@ class Confirmer final : public WorkgroupRun {
 
   void OnConflict(const WorkgroupState& path, const Touch& earlier, size_t owner, const Touch& later,
                   size_t wave) override {
+    if (sought_ && !sought_->contains(AccessPair(std::minmax(earlier.at, later.at)))) return;
     const ByteRange bytes = footprints_.Overlap(earlier.bytes, later.bytes, true);
     const auto is_certain = [](const Touch& touch) { return touch.bytes.certain == touch.bytes.possible; };
     // Nothing is known of the data, or of the use, of the accesses that the earlier one has replaced.
@@ -316,7 +327,9 @@ class Confirmer final : public WorkgroupRun {
                                static_cast<int32_t>(witness[input.bits]));
     }
     for (auto& [key, lead] : leads) {
-      harmless_[std::minmax(lead.race.earlier.at, lead.race.later.at)] = false;
+      const AccessPair pair = std::minmax(lead.race.earlier.at, lead.race.later.at);
+      harmless_[pair] = false;
+      if (sought_ && is_one_race_enough_) sought_->erase(pair);
       const auto [kept, is_new] = races_.try_emplace(key.first, lead.race);
       if (!is_new && lead.race.limit >= kept->second.limit) continue;
       kept->second = lead.race;
@@ -357,6 +370,8 @@ class Confirmer final : public WorkgroupRun {
   }
 
   size_t waves_;
+  std::optional<absl::flat_hash_set<AccessPair>> sought_;
+  bool is_one_race_enough_ = false;
   Cells read_registers_;
   Polls polls_;
   std::vector<Signalled> signals_;
@@ -389,6 +404,19 @@ LaneSlice& SliceFor(const RaceSubject& subject, const std::set<AccessPair>& susp
 
 Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& suspects) {
   return Confirmer(subject, dispatch, SliceFor(subject, suspects)).Run(false);
+}
+
+std::vector<Race> RacesOf(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& pairs) {
+  return Confirmer(subject, dispatch, SliceFor(subject, pairs)).Only(pairs, false).Run(false).races;
+}
+
+std::set<AccessPair> RacingAmong(const RaceSubject& subject, const Dispatch& dispatch,
+                                 const std::set<AccessPair>& suspects, const std::set<AccessPair>& pairs) {
+  std::set<AccessPair> racing;
+  if (pairs.empty()) return racing;
+  const Confirmation shown = Confirmer(subject, dispatch, SliceFor(subject, suspects)).Only(pairs, true).Run(false);
+  for (const Race& race : shown.races) racing.insert(std::minmax(race.earlier.at, race.later.at));
+  return racing;
 }
 
 bool AreHarmless(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& pairs) {

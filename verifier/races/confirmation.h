@@ -52,6 +52,13 @@ struct Confirmation {
 
 Confirmation Confirm(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& suspects);
 
+// The races of just these pairs.
+std::vector<Race> RacesOf(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& pairs);
+
+// Those of `pairs` that Confirm would show to race. It stops once all have been.
+std::set<AccessPair> RacingAmong(const RaceSubject& subject, const Dispatch& dispatch,
+                                 const std::set<AccessPair>& suspects, const std::set<AccessPair>& pairs);
+
 // Whether all of these are among the `harmless`. It stops at the first sign that one is not.
 bool AreHarmless(const RaceSubject& subject, const Dispatch& dispatch, const std::set<AccessPair>& pairs);
 

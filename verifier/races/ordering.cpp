@@ -87,7 +87,7 @@ void Ordering::Wait(size_t wave, const Waits& waits, bool is_one_unit) {
     limits[queue] = is_ahead ? 0 : std::min<int>(waits[model.counter], model.capacity);
   }
   for (Touches* touches : {&member.reads, &member.writes}) {
-    for (Touch& touch : touches->all) {
+    for (Touch& touch : std::span(touches->all).subspan(touches->KnownTo(wave))) {
       if (Has(touch.unaware, wave) && Younger(touch, member.issued) >= limits[touch.queue])
         touch.unaware &= ~(1U << wave);
     }
@@ -120,10 +120,15 @@ void Ordering::Pass(size_t wave, size_t barrier, WaveSet live) {
         touch.unaware &= ~((touch.released >> barrier & 1) << wave);
         is_kept_by_all &= (touch.unaware & live) != 0 ? 1 : 0;
       }
-      if (is_kept_by_all != 0) continue;
-      std::erase_if(touches->all, [&](const Touch& touch) { return (touch.unaware & live) == 0; });
-      touches->summary = {};
-      for (const Touch& touch : touches->all) touches->summary.Add(touch);
+      if (is_kept_by_all == 0) {
+        std::erase_if(touches->all, [&](const Touch& touch) { return (touch.unaware & live) == 0; });
+        touches->summary = {};
+        for (const Touch& touch : touches->all) touches->summary.Add(touch);
+      }
+      const auto unknown =
+          std::ranges::find_if(touches->all, [&](const Touch& touch) { return Has(touch.unaware, wave); });
+      touches->latest_wave = wave;
+      touches->known_to_latest = static_cast<size_t>(unknown - touches->all.begin());
     }
   }
 }
@@ -166,6 +171,7 @@ void Ordering::Thin(Touches& touches, size_t wave) const {
     }
   }
   touches.all = std::move(kept);
+  touches.known_to_latest = 0;
   touches.tidy_size = touches.all.size();
 }
 
@@ -191,6 +197,7 @@ void Ordering::Tidy(Touches& touches) {
   touches.tidy_size = all.size();
   const auto is_not_before = [](const Touch& a, const Touch& b) { return Identity(a) >= Identity(b); };
   if (std::ranges::adjacent_find(all, is_not_before) == all.end()) return;
+  touches.known_to_latest = 0;
   std::ranges::reverse(all);
   std::ranges::stable_sort(all, {}, Identity);
   for (size_t index = all.size(); index-- > 1;) {
@@ -218,6 +225,7 @@ bool Ordering::Merge(const Ordering& other) {
          {std::pair(&member.reads, &theirs.reads), std::pair(&member.writes, &theirs.writes)}) {
       std::vector<Touch>& all = touches->all;
       const size_t own = all.size();
+      touches->known_to_latest = 0;
       size_t index = 0;
       for (Touch touch : more->all) {
         touch.issued += member.issued[touch.queue] - theirs.issued[touch.queue];

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <bit>
+#include <span>
 #include <vector>
 
 #include "lanes/footprints.h"
@@ -77,7 +78,7 @@ class Ordering {
         if ((summary.areas & areas) == 0 || !Meet(summary.hull, hull) ||
             (owner == wave && !touch.is_direct && !summary.has_direct))
           return;
-        for (const Touch& earlier : touches.all) {
+        for (const Touch& earlier : std::span(touches.all).subspan(touches.KnownTo(wave))) {
           if (Meet(earlier.bytes.hull, hull) && AreUnordered(earlier, owner, touch, wave))
             conflict(earlier, owner, touch);
         }
@@ -114,6 +115,11 @@ class Ordering {
     std::vector<Touch> all;
     Summary summary;
     size_t tidy_size = 0;
+    // The wave that has last passed a barrier knows of the first few, which are kept for the waves that have yet to.
+    size_t latest_wave = 0;
+    size_t known_to_latest = 0;
+
+    size_t KnownTo(size_t wave) const { return wave == latest_wave ? known_to_latest : 0; }
   };
   struct Member {
     Touches reads;

@@ -168,9 +168,8 @@ class RaceSearch {
     const std::set<AccessPair> suspects =
         has_all ? Unexplained(leads.suspects) : Unexplained(SurveyPaths(subject_, first).suspects);
     if (suspects.empty()) return;
-    for (Race& race : Confirm(subject_, first, suspects).races) {
+    for (Race& race : RacesOf(subject_, first, suspects)) {
       const AccessPair pair = std::minmax(race.earlier.at, race.later.at);
-      if (!suspects.contains(pair)) continue;
       race.arguments.emplace(race.arguments.begin(), "the workgroup's id", 0);
       shown_.races.push_back(std::move(race));
       shown_in_first_workgroup_.insert(pair);
@@ -239,18 +238,25 @@ class RaceSearch {
     }
   }
 
+  // Of those that have been shown to race between waves.
+  std::set<AccessPair> RacingInTwoWaves(const Survey& leads) const {
+    std::set<AccessPair> open;
+    for (const Race& race : shown_.races) {
+      if (race.earlier.wave + race.later.wave != 0) open.insert(std::minmax(race.earlier.at, race.later.at));
+    }
+    if (likely_.waves() <= 2) return open;
+    std::set<AccessPair> racing = RacingAmong(subject_, likely_.Smaller(), leads.suspects, open);
+    if (shown_in_first_workgroup_.empty()) return racing;
+    std::erase_if(open, [&](AccessPair pair) { return racing.contains(pair); });
+    racing.merge(RacingAmong(subject_, likely_.Smaller().InFirstWorkgroup(), shown_in_first_workgroup_, open));
+    return racing;
+  }
+
   void AddRaces(const Survey& leads, RaceVerdict& verdict) {
     if (shown_.races.empty()) return;
     // Where only a limit is stated, a race between the first two waves is there whenever there is a second.
-    std::set<AccessPair> in_two_waves;
-    if (likely_.shape_source() == ShapeSource::kLargest) {
-      const auto add = [&](const std::vector<Race>& races) {
-        for (const Race& race : races) in_two_waves.insert(std::minmax(race.earlier.at, race.later.at));
-      };
-      add(likely_.waves() > 2 ? Confirm(subject_, likely_.Smaller(), leads.suspects).races : shown_.races);
-      if (likely_.waves() > 2 && !shown_in_first_workgroup_.empty())
-        add(Confirm(subject_, likely_.Smaller().InFirstWorkgroup(), shown_in_first_workgroup_).races);
-    }
+    const std::set<AccessPair> in_two_waves =
+        likely_.shape_source() == ShapeSource::kLargest ? RacingInTwoWaves(leads) : std::set<AccessPair>();
     for (const Race& race : shown_.races) verdict.racing.insert({race.earlier.at, race.later.at});
     const auto is_sure = [&](const Race& race) {
       return likely_.shape_source() == ShapeSource::kStated || race.earlier.wave + race.later.wave == 0 ||
