@@ -197,7 +197,9 @@ class FirstLane {
         if (!registers.IsVector()) file.Forget(LowestBitOf(reg));
       }
     }
-    for (const auto& [key, word] : results) file.Set(key, word);
+    for (const auto& [key, word] : results) {
+      if (key < kAgpr0) file.Set(key, word);
+    }
   }
 
   const Program& program_;
