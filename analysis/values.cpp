@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/graph.h"
 
@@ -28,8 +29,18 @@ Values::Values(const Program& program, const std::vector<Block>& blocks, Evaluat
       is_taken_(blocks.size()),
       can_run_(blocks.size()) {
   int passes = 0;
+  std::vector<size_t> joins_seen(blocks_.size());
   do {
-    for (uint32_t block = 0; block < blocks_.size(); ++block) Visit(block);
+    // A block is visited again only if it has new joins, or if one before it has new terms.
+    std::vector<bool> is_stale(blocks_.size(), passes == 0);
+    for (uint32_t block = 0; block < blocks_.size(); ++block) {
+      const size_t joins = loop_joins_[block].size();
+      if (std::exchange(joins_seen[block], joins) == joins && !is_stale[block]) continue;
+      const RegisterTerms before = out_[block];
+      Visit(block);
+      if (out_[block] == before) continue;
+      for (const Edge edge : blocks_[block].successors) is_stale[edge.block] = true;
+    }
   } while (AddLoopJoins(++passes == kMostPasses));
   FindRunnable();
 }
