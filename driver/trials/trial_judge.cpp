@@ -112,7 +112,7 @@ bool TrialJudge::Counts(const LaunchTrial& trial, const TrialFault& fault) const
   if (trial.launch.shape == first.launch.shape)
     return fault.is_misfit() && (!first.passes_data || first.reading_unset.contains(fault.fault.instruction));
   if (trial.launch.scalars != first.launch.scalars || trial.launch.data != first.launch.data) return false;
-  if (!trial.Has(Symptom::kOverrun)) return trial.lds_touched > first.lds_touched;
+  if (!trial.Has(Symptom::kOverrun)) return trial.lds_touched > first.lds_touched && FillsLds(trial);
   return &trial == first_overrun_ && fault.symptom == Symptom::kOverrun && !trial.launch.has_all_lds &&
          !NearsEnd(first);
 }

@@ -61,8 +61,12 @@ Symptom TrialRunner::SymptomOf(const RunFault& fault) const {
   if (fault.rule == Rule::kUnsetLds || fault.rule == Rule::kUnsetRegister) return Symptom::kUnset;
   if (fault.rule == Rule::kLaneRange) return Symptom::kLaneRange;
   const auto stores = [&](uint32_t at) { return kernel_.program().op(at).Has(Trait::kStore); };
+  // Indices that lead to other data, as the columns of a sparse row do, are often meant to differ.
+  const Steering& steering = kernel_.steering();
+  if (fault.race == RaceCause::kOneInstruction && steering.follows_indices && steering.places_by_data)
+    return Symptom::kOverlap;
   // Threads that update one word lack a barrier or an atomic, however the kernel is launched.
-  if (kernel_.steering().updating_stores.contains(fault.instruction)) return Symptom::kDisorder;
+  if (steering.updating_stores.contains(fault.instruction)) return Symptom::kDisorder;
   const bool is_overlap = fault.race == RaceCause::kOneInstruction ||
                           (fault.race == RaceCause::kNoBarrier && stores(fault.instruction) && stores(fault.producer));
   return is_overlap ? Symptom::kOverlap : Symptom::kDisorder;
