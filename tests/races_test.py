@@ -82,7 +82,8 @@ class OrderTest(RaceTest):
         body = (ARGUMENT + "s_mov_b32 s9, 0 / .Lloop: / ds_write_b32 v1, v0 / s_waitcnt lgkmcnt(0) / ds_read_b32 v3, v2 @ / "
                 "s_waitcnt lgkmcnt(0) / s_barrier / s_cmp_lt_u32 s9, 30 / s_cbranch_scc1 .Lnext / "
                 "ds_write_b32 v1, v3 offset:4096 / .Lnext: / s_add_u32 s9, s9, 1 / s_cmp_lt_u32 s9, s8 / s_cbranch_scc1 .Lloop")
-        self.check(body.replace("@", ""), is_complete=False)
+        [shown] = self.check(body.replace("@", "; lds-race"), is_complete=False)["findings"]
+        self.assertIn("n = 32", shown["made_up"])
         self.check(body.replace("@", "; lds-race"), flags=("--arg", "n=40"))
 
     def test_a_read_that_nothing_uses_does_not_race(self):

@@ -75,13 +75,17 @@ bool TrialJudge::RunsWithout(const LaunchTrial& other, const LaunchTrial& trial,
   const bool fits_in_other_shape =
       other.fits() && other.launch.shape != trial.launch.shape &&
       (other.launch.scalars == trial.launch.scalars || other.lds_touched > trial.lds_touched);
-  const bool may_be_hidden = fault.fault.rule == Rule::kUnsetRegister && other.Has(Symptom::kUnset);
+  // Another count may take another copy of an unrolled loop, and one unset value can hide another.
+  const bool may_be_hidden = other.Has(Symptom::kUnset) &&
+                             (other.launch.shape == trial.launch.shape || fault.fault.rule == Rule::kUnsetRegister);
   return fits_in_other_shape || (!other.reading_unset.contains(at) && !may_be_hidden);
 }
 
 bool TrialJudge::Clears(const LaunchTrial& other, const LaunchTrial& trial, const TrialFault& fault) const {
   if (!RunsWithout(other, trial, fault) || (other.overflows() && !trial.overflows())) return false;
-  if (!fault.is_misfit() && other.fits() && HasMoreRoom(other, trial)) return true;
+  const auto is_race = [](const TrialFault& its) { return its.fault.rule == Rule::kLdsRace; };
+  if (std::ranges::all_of(trial.faults, is_race) && !fault.is_misfit() && other.fits() && HasMoreRoom(other, trial))
+    return true;
   if (other.launch.shape != trial.launch.shape) return IsShapeAsLikely(other, trial, fault);
   return fault.is_misfit() || (trial.misfits() > 0 && other.fits());
 }

@@ -20,7 +20,7 @@ struct TrialLimits {
   // A kernel up to this weight is always tried. A heavier one is tried where the search for races leaves a doubt.
   static constexpr int64_t kOrdinaryKernel = 3000;
   // For each wave of one launch: some trips round every loop, and a few hundred round a short one.
-  static constexpr int64_t InstructionsOfWave(const CodeWeight& weight) { return 8 * weight.instructions + 12'000; }
+  static constexpr int64_t InstructionsOfWave(const CodeWeight& weight) { return 8 * weight.instructions + 18'000; }
   // A wave that runs more instructions than this has been round its loops.
   static constexpr int64_t kShortWave = 3000;
   static constexpr int64_t kStartOfWave = 500;

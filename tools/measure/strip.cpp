@@ -44,7 +44,7 @@ std::string StripAndFix(const Program& program, Stripped kind, Tally& tally) {
     if (!program.instructions[candidate.instruction].is_fill) patch.ToChange(candidate.instruction).instead = "";
   }
   FixOptions options;
-  options.rules = kDefaultFixRules - Rules{Rule::kErratum};  // No padding cures one.
+  options.rules = kDefaultFixRules - Rules{Rule::kErratum, Rule::kUnsetRegister};  // No padding cures those.
   const Program stripped = ReadProgram(PatchedFile(patch), options.read);
   const Fixed fixed = FixWaits(stripped, options);
   const Program repaired = ReadProgram(fixed.file, options.read);
