@@ -197,6 +197,7 @@ void TryOtherData(LoadedProgram& loaded, const Function& kernel, const OverflowR
                   std::map<uint32_t, FoundOverflow>& found) {
   GridSearch search(loaded, kernel, request, {.data_word = 1, .work = RunLimits::kOverflowSearchInstructions / 2});
   std::vector<GridPoint> suspects;
+  suspects.reserve(found.size());
   for (const auto& [at, overflow] : found) suspects.push_back(overflow.fault.workgroup);
   search.VisitWhole(suspects, 0.5);
   search.Search();

@@ -173,7 +173,8 @@ bool LoopSkipper::EndLap(uint32_t branch, uint32_t head) {
   // Each lap then meets its inner loops afresh, and so takes the same steps through them.
   std::erase_if(loops_, [&](const auto& other) { return other.first < branch && other.second.head >= head; });
   WatchedLoop& loop = loops_.try_emplace(branch, WatchedLoop{head, kLapsBeforeWatching}).first->second;
-  if (loop.laps_to_wait > 0 && --loop.laps_to_wait > 0) return true;
+  if (loop.laps_to_wait > 0) --loop.laps_to_wait;
+  if (loop.laps_to_wait > 0) return true;
   loop.ends.push_back(Here());
   loop.laps_to_wait = kLoopPeriods[loop.period];
   const size_t periods = loop.ends.size() - 1;
