@@ -37,7 +37,7 @@ COMPILERS_HAZARD = "dual-source-parity"
 RIGHT_IN_ANOTHER_LAUNCH = "it is right in another launch that is as likely"
 # The mistakes that verify-waits is known to miss on some GPU, by kernel and number, each with the reason.
 MISSED = {
-    ("blur_rows", 2): "no launch fits, and the one with the largest radius has the fault at another instruction",
+    ("blur_rows", 2): "no launch fits, and they do not agree on the instruction",
     ("column_sums", 2): RIGHT_IN_ANOTHER_LAUNCH,
     ("dot_shuffle", 2): RIGHT_IN_ANOTHER_LAUNCH,
     ("histogram_range", 2): RIGHT_IN_ANOTHER_LAUNCH,

@@ -35,9 +35,8 @@ class LaunchVarier {
     const LaunchTrial* trial = launch == fitting_->launch ? nullptr : runner_.Try(launch);
     if (trial == nullptr || (!trial->is_conclusive() && !trial->is_too_long)) return false;
     if (trial->misfits() > 0 && (!must_cope || kernel_.steering().follows_indices)) return false;
-    // A shorter length that reaches more of LDS says that the shape only seemed to fit.
-    const bool reaches_more = launch.grid == fitting_->launch.grid && trial->lds_touched > fitting_->lds_touched;
-    if (trial->misfits() > 0 && reaches_more) return false;
+    // An edge or a workgroup that reaches much more of LDS says that the shape only seemed to fit.
+    if (trial->misfits() > 0 && 4 * trial->lds_touched > 5 * fitting_->lds_touched) return false;
     if (trial->lds_touched < fitting_->lds_touched && LaysOutAnew(launch)) return false;
     for (const uint32_t at : trial->reached) unreached_.erase(at);
     verdict_ = {trial, trial->faults};
