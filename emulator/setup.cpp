@@ -59,7 +59,7 @@ LaunchSetup::LaunchSetup(LoadedProgram& loaded, const Function& kernel, const Ke
       image(loaded.image()),
       code(loaded.CodeOf(kernel)),
       memory(launch.made_up),
-      has_facts(launch.heeds_facts && program.annotations.size() > 1),
+      has_facts(launch.heeds_facts && !program.is_binary() && program.annotations.size() > 1),
       ends_in_lds(!program.HasOperation(kernel, MayWriteGlobalMemory)),
       entry(kernel.entry()),
       kernel_(kernel) {
