@@ -16,6 +16,8 @@ from pathlib import Path
 from assemble import assembler_command, gpu_of
 
 PADDING = re.compile(r"(?m)^\s*(s_wait\w+|s_nop|v_nop|s_delay_alu)\b.*$")
+# A listing has no descriptors, so nothing says how its waves start, and they cannot be run.
+NEED_DESCRIPTOR = "lds-race,barrier-mismatch,barrier-divergence,lds-bounds,unset-lds,unset-register,register-count,out-of-bounds"
 
 
 def findings(tool: str, path: Path, gpu: str, *flags: str) -> Counter[tuple[object, ...]]:
@@ -41,8 +43,7 @@ def compare(tool: str, source: Path, tally: Counter[str]) -> None:
     expected = findings(tool, source, gpu)
     tally["findings in text"] += expected.total()
     for form in forms:
-        # A listing has no descriptors, so its waves cannot be run.
-        flags = ["--disable=lds-race,barrier-mismatch"] if form == listing else []
+        flags = [f"--disable={NEED_DESCRIPTOR}"] if form == listing else []
         expected = findings(tool, source, gpu, *flags) if flags else expected
         found = findings(tool, form, gpu, *flags)
         if found == expected:
