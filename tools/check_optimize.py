@@ -132,7 +132,8 @@ def check(tool: str, path: Path, flags: list[str]) -> tuple[str, Counter[str], l
         return [kernel["cycles"] for kernel in json.loads(run("simulate", "--format", "json", *options, file))["kernels"]]
 
     def faults(file: Path) -> int:
-        return len(re.findall(r": (error|warning):", run("verify-waits", "--all", "--disable", "erratum", file)))
+        # No wait makes or cures these two.
+        return len(re.findall(r": (error|warning):", run("verify-waits", "--all", "--disable", "erratum,unset-lds", file)))
 
     def waits(text: str) -> int:
         return len(re.findall(r"^\s*s_wait(?!_alu|cnt_depctr)", text, re.MULTILINE))
