@@ -65,6 +65,12 @@ class SampleTest(BlackBoxTest):
         self.assertEqual([(finding["rule"], finding["function"]) for finding in self.findings(1, PROOFS / "race-shared-callee.s")],
                          [("lds-race", "big")])
 
+    def test_the_surest_kernel_takes_a_shared_race_over(self):
+        self.assertIn(("lds-race", "error"), [(f["rule"], f["severity"]) for f in self.findings(1, PROOFS / "race-surest-caller.s")])
+
+    def test_an_ignored_race_hides_no_other(self):
+        self.assertIn("lds-race", [finding["rule"] for finding in self.findings(1, PROOFS / "race-after-ignored.s")])
+
     def test_no_path_is_dropped_for_a_value_that_an_agpr_has_lost(self):
         self.assertIn("missing-wait", [finding["rule"] for finding in self.findings(1, PROOFS / "missing-wait-agpr-rewritten.s")])
 

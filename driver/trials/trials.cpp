@@ -199,15 +199,18 @@ void DropRefutedRaces(ProgramAnalyses& analyses, const std::vector<uint32_t>& fu
     dropped.emplace(race.instruction, race.producer);
     return true;
   });
+  std::vector<Finding> heirs;
   for (const uint32_t function : functions) {
     if (dropped.empty() || refuted.contains(function)) continue;
     for (const Finding& race : analyses.Of(function).Races(rules).findings) {
-      if (race.rule != Rule::kLdsRace || race.is_masked || dropped.erase({race.instruction, race.producer}) == 0)
-        continue;
-      findings.push_back(race);
-      findings.back().function = function;
-      GradeByEvidence(rules, findings.back());
+      if (race.rule == Rule::kLdsRace && !race.is_masked) heirs.emplace_back(race).function = function;
     }
+  }
+  std::ranges::stable_sort(heirs, {}, &Finding::evidence);
+  for (Finding& race : heirs) {
+    if (dropped.erase({race.instruction, race.producer}) == 0) continue;
+    GradeByEvidence(rules, race);
+    findings.push_back(std::move(race));
   }
 }
 

@@ -108,6 +108,8 @@ bool IsWanted(const Check& check, const Race& race) {
 void DescribeRaces(const Check& check, const Dispatch& dispatch, std::vector<Race> races,
                    const std::function<bool(const Race&)>& is_sure, Findings& findings) {
   const Program& program = check.program;
+  // One that is ignored is not cured, so it must neither mask another nor stand for those that share its cure.
+  std::erase_if(races, [&](const Race& race) { return !IsWanted(check, race); });
   std::ranges::stable_sort(races, {}, [&](const Race& race) {
     return std::tuple(!is_sure(race), race.later.at, race.wait_at == kNowhere, race.limit, race.wait_at);
   });
@@ -121,7 +123,6 @@ void DescribeRaces(const Check& check, const Dispatch& dispatch, std::vector<Rac
   RaceCures cures(program, check.function);
   for (auto fault = faults.begin(); fault != faults.end(); ++fault) {
     const Race& race = fault->race;
-    if (!IsWanted(check, race)) continue;
     BarrierAdvice advice = AdviceOn(*fault, cures);
     Finding& finding = findings.emplace_back(
         Finding{.rule = Rule::kLdsRace, .instruction = race.later.at, .producer = race.earlier.at});
