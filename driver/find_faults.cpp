@@ -1,6 +1,7 @@
 #include "driver/find_faults.h"
 
 #include "driver/find_overflows.h"
+#include "driver/hand_offs/find_hand_off_faults.h"
 #include "driver/trials/trials.h"
 #include "verifier/margins/margins.h"
 
@@ -9,7 +10,9 @@ namespace wavecnt::inline driver {
 std::vector<Finding> FindFaults(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions,
                                 const Selection& rules, Workers& workers, Masked masked, LdsCoverage* coverage) {
   std::vector<Finding> findings = Verify(analyses, functions, rules, workers, masked, coverage);
-  TryLaunches(analyses, functions, rules, workers, findings, coverage);
+  LoadedCopies copies(analyses.program());
+  TryLaunches(analyses, functions, rules, copies, workers, findings, coverage);
+  FindHandOffFaults(analyses.program(), functions, rules, copies, workers, findings);
   AddMargins(analyses, findings);
   std::ranges::move(FindOverflows(analyses.program(), functions, rules, workers), std::back_inserter(findings));
   return findings;

@@ -15,7 +15,7 @@ uint64_t Mixed(uint64_t hash, Numbers... numbers) {
 
 Annotation KeysForSimulator(Annotation annotation) {
   annotation.ignored = {};
-  annotation.keep = annotation.kernel = annotation.callable = false;
+  annotation.keep = annotation.kernel = annotation.callable = annotation.same_die = annotation.uncached = false;
   return annotation;
 }
 

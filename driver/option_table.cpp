@@ -65,10 +65,8 @@ void StoreFailOn(Options& options, const OptionValue& value) {
 }
 
 void StoreAllow(Options& options, const OptionValue& value) {
-  if (value.text == "fences")
-    throw StatementError("takes barriers; fences are not supported yet, since no rule checks global memory");
-  RequireChoice("barriers", value.text);
-  options.allows_barriers = true;
+  RequireChoice("barriers|fences", value.text);
+  (value.text == "fences" ? options.allows_fences : options.allows_barriers) = true;
 }
 
 void StoreOrder(Options& options, const OptionValue& value) {
@@ -201,7 +199,7 @@ constexpr auto kAll = std::to_array<OptionRow>({
      [](Options& job, Given value) { job.perf = IsOn(value); }},
     {"optimize", Only(kFix), kFlag, "", "Also remove and loosen what costs time, where the simulator says it pays",
      [](Options& job, Given value) { job.perf = IsOn(value); }},
-    {"allow", Only(kFix), kNames, "barriers", "Also insert these, where the result can be checked", StoreAllow},
+    {"allow", Only(kFix), kNames, "barriers,fences", "Also insert these, where the result can be checked", StoreAllow},
     {"assume_plain", kChecking, kFlag, "",
      "For perf rules: no access without coherence bits is atomic or volatile, so waits may move further",
      [](Options& job, Given value) { job.assumes_plain = IsOn(value); }},

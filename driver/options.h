@@ -70,6 +70,7 @@ struct Options {
   bool perf = false;  // For a repair, that it also optimises.
   bool assumes_plain = false;
   bool allows_barriers = false;  // A repair may insert them.
+  bool allows_fences = false;    // ... or cache operations and cache bits.
   Severity fail_on = Severity::kError;
   bool fails_if_unproven = false;  // A search for races that is not complete fails as an error does.
   Order order = Order::kDefault;

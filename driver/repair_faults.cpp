@@ -11,6 +11,7 @@
 #include "driver/find_faults.h"
 #include "driver/option_table.h"
 #include "driver/pricing.h"
+#include "driver/repair_fences.h"
 #include "driver/run/compare_results.h"
 #include "kernel/wording.h"
 #include "reports/finding_text.h"
@@ -87,6 +88,11 @@ class FaultRepairer {
     std::vector<std::string> notes = NotesOn(attempt);
     return {
         std::move(attempt.draft), std::move(attempt.remaining), {refusals_.begin(), refusals_.end()}, std::move(notes)};
+  }
+
+  RepairedFaults WithWaits() const {
+    RepairAttempt attempt = Attempt(false);
+    return {std::move(attempt.draft), std::move(attempt.remaining), {}, {}};
   }
 
  private:
@@ -174,12 +180,13 @@ class FaultRepairer {
     return true;
   }
 
-  // Those that only a run has shown to be needed, of which Repair knows nothing.
+  // Those that only a run or a hand-off has shown to be needed, of which Repair knows nothing.
   static bool InsertWaits(RepairAttempt& attempt, std::set<RacePair>& tried) {
     Draft& draft = attempt.draft;
     std::vector<Edit> edits;
     for (const Finding& finding : attempt.remaining) {
-      if (finding.shown_by && !BlockerOf(draft.sites(), finding.edits) && !finding.edits.empty() &&
+      const bool is_new_to_repair = finding.shown_by || kHandOffRules.Has(finding.rule);
+      if (is_new_to_repair && !BlockerOf(draft.sites(), finding.edits) && !finding.edits.empty() &&
           tried.insert(PairInInput(draft, finding)).second)
         edits.insert(edits.end(), finding.edits.begin(), finding.edits.end());
     }
@@ -323,7 +330,13 @@ std::vector<Finding> FaultsOfDraft(const Draft& draft, const FixOptions& fix) {
 }
 
 RepairedFaults RepairFaults(const Draft& input, const FixOptions& fix, const Options& options) {
-  return FaultRepairer(input, fix, options).Run();
+  RepairedFaults repaired = FaultRepairer(input, fix, options).Run();
+  if (options.allows_fences)
+    return AddFences(std::move(repaired),
+                     [&](const Draft& draft) { return FaultRepairer(draft, fix, options).WithWaits(); });
+  if (std::ranges::any_of(repaired.remaining, [](const Finding& finding) { return !finding.fences.empty(); }))
+    repaired.notes.emplace_back("a cache operation or cache bits are added only with --allow fences");
+  return repaired;
 }
 
 }  // namespace wavecnt::inline driver

@@ -222,6 +222,7 @@ const RunStep& DecodedCode::Decode(uint32_t instruction, RegisterShift shift) {
   step.number = decoded->Number(Field::kSrc0, decoded->Number(Field::kLiteral));
   step.op = std::move(decoded->op);
   step.has_waits = !step.op.waits.empty();
+  step.orders_memory = step.has_waits || step.op.IsVmem() || step.op.IsSmem();
   step.is_relative = step.op.Has(Trait::kRelative);
   step.may_poll = MayPoll(program_, instruction);
   if (step.op.HasBranchOffset()) {

@@ -50,10 +50,16 @@ class PassProgress {
 class GridRunner {
  public:
   GridRunner(LaunchSetup& setup, const PassRequest& request, PassProgress& progress, bool is_beside_others)
-      : setup_(setup), request_(request), progress_(progress), view_(setup.memory, is_beside_others) {}
+      : setup_(setup), request_(request), progress_(progress), view_(setup.memory, is_beside_others) {
+    if (request.rules.HasAny(kHandOffRules) || request.serves_stale)
+      accesses_.emplace(setup, request.serves_stale, request.replayed_global);
+  }
 
   const GlobalView& view() const { return view_; }
-  PassResult& result() { return result_; }
+  PassResult TakeResult() {
+    if (accesses_) result_.overtaken_global = accesses_->TakeOvertaken();
+    return std::move(result_);
+  }
 
   // False if the workgroup cannot end by itself, or stops the run.
   bool RunAlone(uint64_t number) {
@@ -66,7 +72,9 @@ class GridRunner {
 
   void RunInOrder() {
     const uint64_t count = setup_.workgroups();
-    const uint64_t last = request_.replayed == nullptr ? count - 1 : request_.replayed->rbegin()->first;
+    const uint64_t last = request_.replayed != nullptr          ? request_.replayed->rbegin()->first
+                          : request_.replayed_global != nullptr ? std::get<0>(request_.replayed_global->rbegin()->first)
+                                                                : count - 1;
     try {
       for (uint64_t next = 0; resident_.empty() ? next <= last : resident_.front()->number() <= last;) {
         for (auto workgroup = resident_.begin(); workgroup != resident_.end();) Resume(workgroup++);
@@ -92,8 +100,8 @@ class GridRunner {
 
   Workgroups::iterator Start(uint64_t number) {
     if (spare_.empty())
-      spare_.push_back(
-          std::make_unique<EmulatedWorkgroup>(setup_, view_, request_.schedule, request_.rules, result_.faults));
+      spare_.push_back(std::make_unique<EmulatedWorkgroup>(setup_, view_, request_.schedule, request_.rules,
+                                                           result_.faults, accesses_ ? &*accesses_ : nullptr));
     resident_.splice(resident_.end(), spare_, spare_.begin());
     const bool is_replayed = request_.replayed != nullptr && request_.replayed->contains(number);
     resident_.back()->Start(number, request_.max_instructions,
@@ -138,6 +146,7 @@ class GridRunner {
   const PassRequest& request_;
   PassProgress& progress_;
   GlobalView view_;
+  std::optional<LaunchAccesses> accesses_;
   PassResult result_;
   ReplayChoice replays_;
   Workgroups resident_;
@@ -148,13 +157,14 @@ class GridRunner {
 void AddPassResult(PassResult& total, PassResult part) {
   total.faults.Add(part.faults);
   total.overtaken.merge(part.overtaken);
+  total.overtaken_global.merge(part.overtaken_global);
   total.workgroups += part.workgroups;
   total.instructions += part.instructions;
   total.longest_workgroup = std::max(total.longest_workgroup, part.longest_workgroup);
   total.inexact |= part.inexact;
 }
 
-// Nothing if the threads' timing may have shown.
+// Nothing if the threads' timing may have shown. Throws RegionProvesWritten.
 std::optional<PassResult> TryOnThreads(LaunchSetup& setup, const PassRequest& request, size_t threads) {
   const uint64_t count = setup.workgroups();
   const uint64_t batch = std::clamp<uint64_t>(count / (16 * threads), 1, 256);
@@ -162,22 +172,28 @@ std::optional<PassResult> TryOnThreads(LaunchSetup& setup, const PassRequest& re
   std::vector<std::unique_ptr<GridRunner>> runners(threads);
   std::atomic<uint64_t> next = 0;
   std::atomic<bool> has_failed = false;
+  std::atomic<bool> must_restart = false;
   Workers(static_cast<unsigned>(threads)).ForEach(threads, [&](size_t thread) {
     runners[thread] = std::make_unique<GridRunner>(setup, request, progress, true);
     for (uint64_t first = next.fetch_add(batch); first < count; first = next.fetch_add(batch)) {
       for (uint64_t number = first; number < std::min(first + batch, count); ++number) {
-        if (!has_failed && runners[thread]->RunAlone(number)) continue;
+        try {
+          if (!has_failed && runners[thread]->RunAlone(number)) continue;
+        } catch (const RegionProvesWritten&) {
+          must_restart = true;
+        }
         has_failed = true;
         return;
       }
     }
   });
+  if (must_restart) throw RegionProvesWritten();
   std::vector<const GlobalView*> views;
   views.reserve(threads);
   for (const std::unique_ptr<GridRunner>& runner : runners) views.push_back(&runner->view());
   if (has_failed || GlobalView::HaveMet(views)) return std::nullopt;
   PassResult total;
-  for (const std::unique_ptr<GridRunner>& runner : runners) AddPassResult(total, std::move(runner->result()));
+  for (const std::unique_ptr<GridRunner>& runner : runners) AddPassResult(total, runner->TakeResult());
   ReplayChoice replays;
   std::erase_if(total.overtaken, [&](const auto& entry) { return !replays.Takes(entry.second); });
   return total;
@@ -190,20 +206,31 @@ bool HasGlobalAtomics(const LaunchSetup& setup) {
          setup.program.HasOperation(*kernel, [](const Operation& op) { return op.Has(Trait::kAtomic) && !op.IsLds(); });
 }
 
-}  // namespace
-
-PassResult RunPass(LaunchSetup& setup, const GlobalMemory::Contents& start, const PassRequest& request) {
-  if (setup.workgroups() == 0) return {};
+PassResult RunPassOnce(LaunchSetup& setup, const GlobalMemory::Contents& start, const PassRequest& request) {
   const size_t threads = std::min<uint64_t>(
       {request.threads == 0 ? UsableCores() : request.threads, RunLimits::kThreads, setup.workgroups()});
-  if (threads > 1 && !setup.launch.made_up && request.replayed == nullptr && !HasGlobalAtomics(setup)) {
+  const bool is_replay = request.replayed != nullptr || request.replayed_global != nullptr;
+  if (threads > 1 && !setup.launch.made_up && !is_replay && !HasGlobalAtomics(setup)) {
     if (std::optional<PassResult> result = TryOnThreads(setup, request, threads)) return *std::move(result);
     setup.memory.Restore(start);
   }
   PassProgress progress(request, setup.workgroups());
   GridRunner runner(setup, request, progress, false);
   runner.RunInOrder();
-  return std::move(runner.result());
+  return runner.TakeResult();
+}
+
+}  // namespace
+
+PassResult RunPass(LaunchSetup& setup, const GlobalMemory::Contents& start, const PassRequest& request) {
+  if (setup.workgroups() == 0) return {};
+  for (;; setup.memory.Restore(start)) {
+    try {
+      return RunPassOnce(setup, start, request);
+    } catch (const RegionProvesWritten&) {
+      continue;
+    }
+  }
 }
 
 }  // namespace wavecnt::inline emulator

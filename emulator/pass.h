@@ -21,11 +21,14 @@ struct PassRequest {
   unsigned threads = 1;
   const OvertakenByWorkgroup* replayed = nullptr;  // If it is given, the pass ends with the last of these workgroups.
   std::function<void(const RunProgress&)> on_progress = {};
+  const OvertakenGlobalReads* replayed_global = nullptr;  // As `replayed` does.
+  bool serves_stale = false;  // A read of global memory gets the old value wherever a link is missing.
 };
 
 struct PassResult {
   FaultLog faults;
   OvertakenByWorkgroup overtaken;
+  OvertakenGlobalReads overtaken_global;
   bool is_finished = true;
   uint64_t workgroups = 0;
   uint64_t instructions = 0;

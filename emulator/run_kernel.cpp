@@ -35,12 +35,13 @@ std::vector<Schedule> SchedulesToTry(const RunRequest& request, bool has_faults)
 }
 
 // Sees whether the reads that a write may overtake are used. Memory is left as it was.
-void ReplayOvertakenReads(LaunchSetup& setup, const GlobalMemory::Contents& start, PassRequest request,
+void ReplayOvertakenReads(LaunchSetup& setup, const GlobalMemory::Contents& start, PassRequest request, Rule rule,
                           PassResult& plain) {
   const GlobalMemory::Contents end = setup.memory.Save();
   setup.memory.Restore(start);
-  request.replayed = &plain.overtaken;
-  request.rules = {Rule::kLdsRace};
+  if (rule == Rule::kLdsRace) request.replayed = &plain.overtaken;
+  if (rule == Rule::kGlobalRace) request.replayed_global = &plain.overtaken_global;
+  request.rules = {rule};
   request.on_progress = {};
   plain.faults.Add(RunPass(setup, start, request).faults);
   setup.memory.Restore(end);
@@ -95,9 +96,12 @@ void RunOtherSchedules(LaunchSetup& setup, const GlobalMemory::Contents& start, 
   constexpr uint64_t kLeastLimit = 1 << 22;
   const GlobalMemory::Contents end = setup.memory.Save();
   const uint64_t limit = std::min(request.max_instructions, std::max(kLeastLimit, 8 * plain.longest_workgroup));
+  const bool may_be_stale = !request.rules.Has(Rule::kGlobalRace) ||
+                            std::ranges::count(outcome.faults, Rule::kGlobalRace, &RunFault::rule) > 0;
   for (const Schedule& schedule : SchedulesToTry(request, !outcome.faults.empty() || request.rules != kAllRules)) {
     setup.memory.Restore(start);
-    const PassResult pass = RunPass(setup, start, {schedule, {}, limit, request.threads, nullptr, request.on_progress});
+    const PassResult pass = RunPass(
+        setup, start, {schedule, {}, limit, request.threads, nullptr, request.on_progress, nullptr, may_be_stale});
     outcome.corruptions = FindCorruptions(setup, end);
     if (!pass.is_finished && plain.is_finished) {
       outcome.is_finished = false;
@@ -125,7 +129,8 @@ RunOutcome RunKernel(LoadedProgram& loaded, const Function& kernel, const RunReq
   const PassRequest checked = {{},      request.rules,      request.max_instructions, request.threads,
                                nullptr, request.on_progress};
   PassResult plain = RunPass(setup, start, checked);
-  if (!plain.overtaken.empty()) ReplayOvertakenReads(setup, start, checked, plain);
+  if (!plain.overtaken.empty()) ReplayOvertakenReads(setup, start, checked, Rule::kLdsRace, plain);
+  if (!plain.overtaken_global.empty()) ReplayOvertakenReads(setup, start, checked, Rule::kGlobalRace, plain);
   TryOtherSlots(setup, start, kernel, checked, plain);
   RunOutcome outcome = {.faults = plain.faults.InOrder(),
                         .is_finished = plain.is_finished,

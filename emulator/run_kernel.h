@@ -12,12 +12,14 @@
 #include <vector>
 
 #include "analysis/arguments.h"
+#include "analysis/missing_links.h"
 #include "emulator/arithmetic.h"
 #include "kernel/program.h"
 #include "models/rules.h"
 
 namespace wavecnt::inline emulator {
 
+class HandOffCensus;
 class LdsCensus;
 class LoadedProgram;
 
@@ -55,6 +57,7 @@ struct KernelLaunch {
   bool heeds_facts = false;       // The run stops where an `assume=` does not hold, since no real launch gets there.
   bool stops_at_overrun = false;  // ... and at the first write past the end of LDS.
   LdsCensus* census = nullptr;    // It needs a single thread, as made-up memory does.
+  HandOffCensus* hand_offs = nullptr;  // Likewise.
 };
 
 enum class RunTiming : uint8_t {
@@ -93,6 +96,8 @@ struct RunFault {
   GridPoint workgroup = {};
   Waits cure = {};  // Where a wait just before the instruction is one.
   RaceCause race = RaceCause::kNoRace;
+  MissingLinks links = {};  // Of a hand-off through global memory.
+  Evidence evidence = Evidence::kEstablished;
 };
 
 // How one buffer differs from what the plain schedule leaves in it.

@@ -196,9 +196,9 @@ void LaunchSetup::MapMemory(LoadedProgram& loaded) {
   buffer_addresses = memory.Add(launch.buffers);
   for (size_t index = 0; index < launch.buffers.size(); ++index)
     PutNumber(arguments_, launch.buffers[index].argument_offset, buffer_addresses[index], kPointerBytes);
-  if (!launch.made_up) return;
-  for (const uint32_t offset : launch.made_up->argument_offsets)
+  for (const uint32_t offset : launch.made_up ? launch.made_up->argument_offsets : std::vector<uint32_t>())
     PutNumber(arguments_, offset, memory.Add({std::to_string(offset), {}, offset}), kPointerBytes);
+  written_regions = std::vector<std::atomic<bool>>(memory.regions().size());
 }
 
 uint64_t LaunchSetup::workgroups() const {

@@ -1,6 +1,7 @@
 // All that the workgroups of a launch share: the code, global memory, and what the runtime tells a kernel.
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "emulator/loaded_program.h"
@@ -21,6 +22,7 @@ class LaunchSetup {
   // Throws InputError.
   LaunchSetup(LoadedProgram& loaded, const Function& kernel, const KernelLaunch& given_launch);
 
+  const Function& kernel() const { return kernel_; }
   int threads() const { return launch.shape[0] * launch.shape[1] * launch.shape[2]; }
   size_t waves() const { return static_cast<size_t>((threads() + target.wave_size - 1) / target.wave_size); }
   uint64_t workgroups() const;
@@ -39,7 +41,8 @@ class LaunchSetup {
   DecodedCode& code;
   GlobalMemory memory;
   std::vector<uint64_t> buffer_addresses;
-  bool has_facts = false;    // That are to be heeded.
+  std::vector<std::atomic<bool>> written_regions;  // As far as any pass has seen.
+  bool has_facts = false;                          // That are to be heeded.
   bool ends_in_lds = false;  // The kernel writes no global memory, so what it leaves in LDS is all its result.
   uint32_t entry = 0;
   uint32_t lds_bytes = 0;

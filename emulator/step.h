@@ -46,6 +46,7 @@ struct RunStep {
   StepKind kind = StepKind::kUnknown;
   LdsUse lds_use = LdsUse::kNone;  // If its addresses lie in LDS.
   bool has_waits = false;
+  bool orders_memory = false;   // It waits, or is an access or a cache operation.
   bool uses_all_lanes = false;  // Of its registers, whatever EXEC says.
   bool is_relative = false;     // To M0.
   bool may_poll = false;        // A load that a small loop repeats at one address. Its wave lets the others run.

@@ -69,6 +69,10 @@ void AddItem(std::string_view item, Annotation& annotation) {
     annotation.kernel = true;
   } else if (item == "callable") {
     annotation.callable = true;
+  } else if (item == "same-die") {
+    annotation.same_die = true;
+  } else if (item == "uncached") {
+    annotation.uncached = true;
   } else if (key == "trip") {
     annotation.trip = Count(key, value, 1, int64_t{1} << 40);
   } else if (key == "taken") {
@@ -91,8 +95,7 @@ void AddItem(std::string_view item, Annotation& annotation) {
   } else {
     throw StatementError(
         fmt::format("unknown annotation '{}'; the keys are trip, taken, hit, latency, conflicts, ignore, assume, keep, "
-                    "kernel, callable, "
-                    "arg.NAME and a scalar register",
+                    "kernel, callable, same-die, uncached, arg.NAME and a scalar register",
                     item));
   }
 }

@@ -69,6 +69,8 @@ struct Annotation {
   bool keep = false;
   bool kernel = false;
   bool callable = false;
+  bool same_die = false;  // These two hold for the whole kernel.
+  bool uncached = false;
 
   bool operator==(const Annotation&) const = default;
 };

@@ -68,6 +68,9 @@ enum class Special : uint8_t {
   kHalt,
   kWaveSync,  // ds_gws_*
   kScalarWriteback,
+  kScalarInvalidate,
+  kArrayInvalidate,   // Of the cache of a shader array, GL1.
+  kSystemInvalidate,  // buffer_invl2, which drops only what other devices may write.
   kInstructionPrefetch,
   kScalarPrefetch,
   kWideShift,
@@ -308,6 +311,8 @@ struct Operation {
   Special special = Special::kNone;
   Condition condition = Condition::kNone;
   Scope scope = Scope::kNone;
+  bool is_non_temporal = false;  // nt or slc.
+  bool has_dlc = false;
   WaitEncoding wait_encoding = WaitEncoding::kNone;
   Counter wait_counter = Counter::kLoad;  // Of a WaitEncoding::kSingle.
   ScalarAction action;

@@ -6,13 +6,16 @@ namespace wavecnt::inline models {
 
 std::string_view RuleName(Rule rule) {
   static constexpr std::array<std::string_view, Index(Rule::kUnchecked) + 1> kNames = {
-      "missing-wait",      "missing-wait-alu",  "missing-nop",         "writeback-wait",
-      "invalidate-wait",   "lds-dma-wait",      "barrier-wait",        "release-wait",
-      "lds-race",          "barrier-mismatch",  "barrier-divergence",  "deadlock",
-      "instruction-limit", "lds-bounds",        "out-of-bounds",       "unset-register",
-      "unset-lds",         "register-count",    "lane-range",          "address-overflow",
-      "erratum",           "missing-delay-alu", "redundant-delay-alu", "redundant-wait",
-      "excessive-wait",    "loop-wait",         "redundant-nop",       "unchecked"};
+      "missing-wait",        "missing-wait-alu", "missing-nop",
+      "writeback-wait",      "invalidate-wait",  "lds-dma-wait",
+      "barrier-wait",        "release-wait",     "lds-race",
+      "global-race",         "stale-poll",       "barrier-mismatch",
+      "barrier-divergence",  "deadlock",         "instruction-limit",
+      "lds-bounds",          "out-of-bounds",    "unset-register",
+      "unset-lds",           "register-count",   "lane-range",
+      "address-overflow",    "erratum",          "missing-delay-alu",
+      "redundant-delay-alu", "redundant-wait",   "excessive-wait",
+      "loop-wait",           "redundant-nop",    "unchecked"};
   static_assert(!kNames.back().empty());
   return kNames[Index(rule)];
 }

@@ -19,6 +19,8 @@ enum class Rule : uint8_t {
   kBarrierWait,
   kReleaseWait,
   kLdsRace,
+  kGlobalRace,
+  kStalePoll,
   kBarrierMismatch,
   kBarrierDivergence,
   kDeadlock,
@@ -42,6 +44,7 @@ enum class Rule : uint8_t {
 using Rules = EnumSet<Rule>;
 
 inline constexpr Rules kAllRules = Rules::Range(Rule::kMissingWait, Rule::kUnchecked);
+inline constexpr Rules kHandOffRules = {Rule::kGlobalRace, Rule::kStalePoll};
 inline constexpr Rules kPerfRules = {Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu, Rule::kRedundantWait,
                                      Rule::kExcessiveWait,   Rule::kLoopWait,          Rule::kRedundantNop};
 

@@ -52,6 +52,17 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "other starts. Between waves that takes a wait and then a barrier. A direct load needs a wait in its own wave "
      "too.",
      "Tighten the wait before the barrier, which fix-waits does; or add the barrier where the finding says."},
+    {"A write to global memory may not be seen by the wave that uses it",
+     "error; warning if that rests on a made-up launch, or on the code's shape alone",
+     "Two waves touch the same bytes of global memory, one of them writes, and a link between them is missing. A\n"
+     "write must be drained by a wait, written back from its die, published by a barrier, flag or atomic, and seen;\n"
+     "and the reader must invalidate or bypass its own caches.",
+     "Add the link that the finding names, where it says. fix-waits adds a wait, and with --allow fences a cache\n"
+     "operation or cache bits. If all workgroups share a die, or the pages are uncached, say so with an annotation."},
+    {"A loop can spin on a cached value", "error; warning if another wave of the workgroup may write the flag",
+     "A loop waits for a flag in global memory, and its load can hit a cache that no other compute unit's write\n"
+     "reaches; or the flag's write can stay in the writer's own die.",
+     "Give the load and the write the device's scope, or invalidate in the loop. fix-waits --allow fences does that."},
     {"A barrier's signal or wait has no partner", "error where a run shows it, else warning",
      "On some path a split, named or cluster barrier is signalled twice before its wait, is waited for with no "
      "signal,\n"

@@ -166,6 +166,8 @@ class Describer {
     if (finding.shown_by) reported.input = program_.path();
     if (!finding.barriers.empty()) {
       AddBarriers(finding, reported);
+    } else if (!finding.fences.empty()) {
+      AddCure({.rule = finding.rule, .instruction = finding.instruction, .edits = finding.fences}, reported);
     } else if (!finding.edits.empty()) {
       AddCure(finding, reported);
     }

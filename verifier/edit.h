@@ -41,11 +41,25 @@ struct AppendWait {
   bool operator==(const AppendWait&) const = default;
 };
 
-// A barrier of the whole workgroup, behind these waits. It is the one change that is no padding.
+// A barrier of the whole workgroup, behind these waits. It and the next two are no padding.
 struct AddBarrier {
   Waits waits;
   bool is_after = false;  // As AppendWait is.
   bool operator==(const AddBarrier&) const = default;
+};
+
+// A write-back or an invalidate, between its waits.
+struct AddFence {
+  Waits before = {};
+  std::vector<std::string> lines = {};
+  Waits after = {};
+  bool is_after = false;
+  bool operator==(const AddFence&) const = default;
+};
+// Gives an access these, in the place of a narrower scope.
+struct SetCacheBits {
+  std::string bits;
+  bool operator==(const SetCacheBits&) const = default;
 };
 
 // These three loosen the instruction itself.
@@ -65,8 +79,8 @@ struct Remove {
 
 struct Edit {
   uint32_t instruction = 0;
-  std::variant<AddWait, AddWaitStates, AddVectorNops, AddInstructions, SetDelays, AppendWait, AddBarrier, SetThreshold,
-               SetDelayHalf, Remove>
+  std::variant<AddWait, AddWaitStates, AddVectorNops, AddInstructions, SetDelays, AppendWait, AddBarrier, AddFence,
+               SetCacheBits, SetThreshold, SetDelayHalf, Remove>
       change;
   uint32_t earliest = 0;  // What it adds may move up as far as before this instruction.
 

@@ -49,6 +49,7 @@ struct Finding {
   std::vector<Edit> edits = {};
   // The cure of a race by a new barrier and its partners. If `edits` are one too, this costs less.
   std::vector<Edit> barriers = {};
+  std::vector<Edit> fences = {};  // The cure of a hand-off that needs a cache operation or cache bits, with its waits.
   std::optional<Cost> cost = {};
   // How late the load, or how far behind the wave, must be for the fault to bite, less the usual latency.
   std::optional<int64_t> margin_cycles = {};
@@ -71,6 +72,7 @@ inline void Renumber(Finding& finding, std::span<const uint32_t> origin) {
   if (finding.producer != kNowhere) finding.producer = origin[finding.producer];
   for (Stretch& stretch : finding.route) stretch = {origin[stretch.first], origin[stretch.last]};
   for (Edit& edit : finding.barriers) edit.instruction = origin[edit.instruction];
+  for (Edit& edit : finding.fences) edit.earliest = edit.instruction = origin[edit.instruction];
   for (Edit& edit : finding.edits) {
     edit.instruction = origin[edit.instruction];
     if (edit.earliest > 0) edit.earliest = std::min(origin[edit.earliest - 1] + 1, edit.instruction);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernel/argument_values.h"
+#include "verifier/cures/hand_off_cures.h"
 
 namespace wavecnt::inline driver {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 std::string WorkgroupClause(const RunFault& fault, const GridPoint& grid) {
   constexpr Rules kSameInEach = {Rule::kMissingWait, Rule::kUnsetRegister, Rule::kUnallocatedRegister,
                                  Rule::kLaneRange};
-  if (grid == GridPoint{1, 1, 1} || kSameInEach.Has(fault.rule)) return "";
+  if (grid == GridPoint{1, 1, 1} || kSameInEach.Has(fault.rule) || kHandOffRules.Has(fault.rule)) return "";
   const size_t dimensions = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
   return fmt::format(", in workgroup {}", fmt::join(std::span(fault.workgroup).first(dimensions), ","));
 }
@@ -30,8 +31,11 @@ Finding FindingOfFault(const Program& program, uint32_t kernel, const RunFault& 
                      .registers = fault.registers,
                      .message = fault.message,
                      .producer_note = fault.producer_note};
+  finding.evidence = fault.evidence;
+  if (fault.evidence != Evidence::kEstablished) finding.severity = Severity::kWarning;
   finding.message.insert(std::min(finding.message.find("; "), finding.message.size()), WorkgroupClause(fault, grid));
   if (!fault.cure.empty()) finding.CureWith(AddWait{fault.cure});
+  if (kHandOffRules.Has(fault.rule)) CureHandOff(program, program.functions[kernel], fault.links, finding);
   return finding;
 }
 

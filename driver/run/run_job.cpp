@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "driver/hand_offs/find_hand_off_faults.h"
 #include "driver/run/fault_findings.h"
 #include "driver/run/made_up_data.h"
 #include "emulator/run_kernel.h"
@@ -44,6 +45,9 @@ bool IsFaultShown(const PlannedRun& plan, const RunOutcome& outcome, const RunFa
 FileReport ReportOfRun(const PlannedRun& plan, const RunRequest& request, RunOutcome outcome) {
   for (const Finding& f : FaultsHiddenFromRuns(*plan.program, plan.program->functions[plan.function]))
     outcome.faults.push_back({f.rule, f.instruction, f.producer, f.registers, f.message, f.producer_note});
+  if (!outcome.is_finished)
+    std::ranges::move(FindUnservedPolls(*plan.program, plan.program->functions[plan.function]),
+                      std::back_inserter(outcome.faults));
   std::ranges::stable_sort(outcome.faults, {}, &RunFault::instruction);
   std::erase_if(outcome.faults, [&](const RunFault& fault) { return !IsFaultShown(plan, outcome, fault); });
   std::vector<Finding> findings;

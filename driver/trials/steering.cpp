@@ -117,13 +117,17 @@ class SteeringProblem {
            .bounds_grid = is_scalar && (grid_bounds_ & ~row_bounds_ & bit) != 0,
            .bounds_threads = is_scalar && (thread_bounds_ & bit) != 0,
            .leads_to_indices = !is_scalar && ((lds_addresses_ | global_addresses_) & bit << kPointerBits) != 0,
-           .compared_with = is_scalar ? constants_[static_cast<size_t>(std::countr_zero(bit))] : std::set<uint32_t>()});
+           .compared_with = is_scalar ? constants_[static_cast<size_t>(std::countr_zero(bit))] : std::set<uint32_t>(),
+           .bounds_data = is_scalar && (data_bounds_ & bit) != 0,
+           .pointers = static_cast<PointerSet>((bit & kFromPointers) >> kScalarBits),
+           .scalars = static_cast<ScalarSet>(bit & kFromScalars)});
     }
     result_.by_data = (steering & kFromData) != 0;
     result_.places_by_data = (lds_addresses_ & kFromData) != 0;
     result_.places_by_workgroup = (lds_addresses_ & kFromWorkgroup) != 0;
     result_.by_grid = (steering & kFromGrid) != 0;
     result_.by_workgroup = (steering & kFromWorkgroup) != 0;
+    result_.uses_workgroup = ((steering | global_addresses_) & kFromWorkgroup) != 0;
     result_.reads_shape = ((steering | global_addresses_) & kFromShape) != 0;
     return std::move(result_);
   }
@@ -168,6 +172,7 @@ class SteeringProblem {
     const Influences first = Of(op.Find(Role::kSource0), state);
     const Influences second = Of(op.Find(Role::kSource1), state);
     if (((first ^ second) & kFromWorkgroup) != 0) grid_bounds_ |= (first & kFromWorkgroup) != 0 ? second : first;
+    if (((first ^ second) & kFromData) != 0) data_bounds_ |= (first & kFromData) != 0 ? second : first;
     if (((first ^ second) & kFromThread) != 0) thread_bounds_ |= (first & kFromThread) != 0 ? second : first;
     if (((first ^ second) & kFromThread) != 0 && ((first | second) & kFromWorkgroup) == 0)
       row_bounds_ |= (first & kFromThread) != 0 ? second : first;
@@ -242,6 +247,23 @@ class SteeringProblem {
     return op.access_bytes == 2 ? kFromShape : kFromShape | kFromGrid | kFromScalars | kFromPointers;
   }
 
+  // An address that has a pointer argument in it takes what was loaded as an index.
+  void NoteGlobalAccess(uint32_t at, const Operation& op, Influences address, Influences data) {
+    constexpr PointerSet kOtherAddress = PointerSet{1} << (2 * kPointerBits);
+    const bool is_direct = (address & kFromPointers) != 0;
+    if (!op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic}) ||
+        (op.Has(Trait::kLoad) && !is_direct && (address & (kPointsToArguments | kPointsToPacket)) != 0))
+      return;
+    const auto pointers =
+        static_cast<PointerSet>((address & (is_direct ? kFromPointers : kFromIndices)) >> kScalarBits);
+    result_.accesses[at] = {.pointers = pointers == 0 ? kOtherAddress : pointers,
+                            .scalars = static_cast<ScalarSet>(address & kFromScalars),
+                            .by_data = (address & kFromData) != 0,
+                            .by_thread = (address & kFromThread) != 0,
+                            .by_workgroup = (address & kFromWorkgroup) != 0,
+                            .sends_data = (data & kFromData) != 0};
+  }
+
   void Access(uint32_t at, const Operation& op, State& state) {
     if (LoadsArguments(op, state)) return;
     Influences address = 0;
@@ -269,6 +291,7 @@ class SteeringProblem {
       // All of LDS is one cell, so a count that comes from there seems to be data.
       if ((address & kFromIndices) != 0 && (address & kFromLds) == 0) result_.follows_indices = true;
       loaded |= LoadedThrough(address, op);
+      NoteGlobalAccess(at, op, address, data);
     }
     if (op.Has(Trait::kLoadsToLds)) {
       lds_addresses_ |= Of(Registers(kM0), state);
@@ -287,6 +310,7 @@ class SteeringProblem {
   Influences global_addresses_ = 0;
   Influences grid_bounds_ = 0;
   Influences thread_bounds_ = 0;
+  Influences data_bounds_ = 0;
   Influences row_bounds_ = 0;  // Compared with a place in the workgroup, as m in t < m.
   std::array<std::set<uint32_t>, kScalarBits> constants_;
   Steering result_;

@@ -178,6 +178,10 @@ KernelLaunch TrialKernel::Realise(const MadeUpLaunch& launch) const {
   return real;
 }
 
+bool TrialKernel::RestsOnGrid(const MadeUpLaunch& launch) const {
+  return launch.grid != settings_.grid && (steering_.by_grid || launch.grid != GridPoint{1, 1, 1});
+}
+
 ShowingRun TrialKernel::Describe(const MadeUpLaunch& launch) const {
   ShowingRun run = {{"--kernel", kernel_.name, "--grid", SidesText(launch.grid, ","), "--workgroup-size",
                      SidesText(launch.shape, ",")}};
@@ -187,8 +191,7 @@ ShowingRun TrialKernel::Describe(const MadeUpLaunch& launch) const {
   std::vector<std::string> made_up;
   if (!is_shape_stated_) made_up.push_back(fmt::format("a workgroup of {} threads", SidesText(launch.shape, "x")));
   if (DynamicBytes(launch) > 0) add("--lds", std::to_string(DynamicBytes(launch)));
-  if (!is_grid_stated() && (steering_.by_grid || launch.grid != GridPoint{1, 1, 1}))
-    made_up.push_back(fmt::format("a grid of {}", SidesText(launch.grid, "x")));
+  if (RestsOnGrid(launch)) made_up.push_back(fmt::format("a grid of {}", SidesText(launch.grid, "x")));
   for (const ArgumentSetting& setting : settings_.arguments) add("--arg", ArgumentOptionText(setting));
   for (const auto& [index, number] : launch.scalars) {
     const KernelParameter& parameter = parameters()[index];
@@ -206,8 +209,7 @@ ShowingRun TrialKernel::Describe(const MadeUpLaunch& launch) const {
 }
 
 bool TrialKernel::IsSteeredByGuess(const MadeUpLaunch& launch) const {
-  return !is_shape_stated_ || steering_.by_data ||
-         (!is_grid_stated() && (steering_.by_grid || launch.grid != GridPoint{1, 1, 1})) ||
+  return !is_shape_stated_ || steering_.by_data || RestsOnGrid(launch) ||
          std::ranges::any_of(launch.scalars,
                              [&](const auto& scalar) { return steering_.roles[scalar.first].matters(); });
 }

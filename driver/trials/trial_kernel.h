@@ -77,6 +77,7 @@ class TrialKernel {
   void FindShapes();
   bool HasArgument(std::string_view kind) const;
   DynamicLds FindDynamicLds() const;
+  bool RestsOnGrid(const MadeUpLaunch& launch) const;
   uint32_t DynamicBytes(const MadeUpLaunch& launch) const;
   std::string ValueText(const MadeUpLaunch& launch, size_t parameter) const;
 

@@ -30,6 +30,9 @@ struct TrialLimits {
     const bool is_heavy = weight.work > kOrdinaryKernel && weight.work > 2 * weight.instructions;
     return is_heavy || follows_indices ? 100'000 : 1'500'000;
   }
+  // The same two for hand-offs through global memory, where a launch that does not fit mostly spins.
+  static constexpr int64_t InstructionsOfHandOff(const CodeWeight& weight) { return 8 * weight.instructions + 4000; }
+  static constexpr int64_t kForHandOffs = 400'000;
   // Launches in a row that do not end. Such a kernel waits for something that no launch gives it.
   static constexpr int kEndless = 5;
 };

@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <list>
-#include <mutex>
 
 #include "analysis/call_trees.h"
 #include "driver/run/fault_findings.h"
 #include "driver/trials/launch_variants.h"
 #include "driver/trials/likely_shapes.h"
 #include "driver/trials/trial_limits.h"
-#include "emulator/loaded_program.h"
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
 #include "verifier/cures/race_cures.h"
@@ -21,35 +18,6 @@
 
 namespace wavecnt::inline driver {
 namespace {
-
-// The program is loaded when a kernel first needs it, and each thread then has a copy.
-class LoadedCopies {
- public:
-  explicit LoadedCopies(const Program& program) : program_(program) {}
-
-  // Throws InputError.
-  template <typename Work>
-  void Lend(const Work& work) {
-    std::list<LoadedProgram> own;
-    {
-      const std::scoped_lock lock(mutex_);
-      if (std::exchange(was_loaded_, true) && !first_) return;
-      if (!first_) first_.emplace(program_);
-      if (idle_.empty()) idle_.emplace_back(*first_);
-      own.splice(own.end(), idle_, idle_.begin());
-    }
-    work(own.front());
-    const std::scoped_lock lock(mutex_);
-    idle_.splice(idle_.end(), own);
-  }
-
- private:
-  const Program& program_;
-  std::mutex mutex_;
-  bool was_loaded_ = false;
-  std::optional<LoadedProgram> first_;
-  std::list<LoadedProgram> idle_;
-};
 
 struct TriedKernel {
   std::vector<Finding> findings;
@@ -217,10 +185,9 @@ void DropRefutedRaces(ProgramAnalyses& analyses, const std::vector<uint32_t>& fu
 }  // namespace
 
 void TryLaunches(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, const Selection& rules,
-                 Workers& workers, std::vector<Finding>& findings, LdsCoverage* coverage) {
+                 LoadedCopies& copies, Workers& workers, std::vector<Finding>& findings, LdsCoverage* coverage) {
   const Program& program = analyses.program();
-  if (!rules.HasAny(kTrialRules) || (!program.is_binary() && program.link->plain_text.empty())) return;
-  LoadedCopies copies(program);
+  if (!rules.HasAny(kTrialRules) || !copies.can_run()) return;
   std::vector<TriedKernel> tried(functions.size());
   workers.ForEach(functions.size(),
                   [&](size_t index) { tried[index] = TryKernel(analyses, functions[index], rules, copies); });

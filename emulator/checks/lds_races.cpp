@@ -105,6 +105,11 @@ void LdsRaces::Begin(const RunStep& step, size_t wave, const OldestInFlight& old
   if (step.swaps) swaps_.insert(step.at);
 }
 
+void LdsRaces::Acquire(Stamp source) {
+  shadow_.Acquire(stamp_.wave(), source);
+  seen_waves_ |= uint64_t{1} << source.wave();
+}
+
 // With the earlier access. A poll may not come before the write that first sets its flag, since it could find anything.
 bool LdsRaces::MayMeet(LdsRole role, const Clash& clash) const {
   if (clash.earlier_use == LdsUse::kAtomic) return role != LdsRole::kData;
@@ -117,7 +122,7 @@ void LdsRaces::Read(const LocalAccess& access, const Payload& read, PayloadTwins
   if (!clashes_.empty() && !step_->memory->is_direct()) {
     const LdsRole role = roles_.OfRead({*step_, stamp_.wave(), access, clashes_.front().lane}, before_.data(), false);
     for (const Clash& clash : clashes_) {
-      if (role == LdsRole::kPoll) shadow_.Acquire(stamp_.wave(), clash.earlier);
+      if (role == LdsRole::kPoll) Acquire(clash.earlier);
     }
     std::erase_if(clashes_, [&](const Clash& clash) { return MayMeet(role, clash); });
   }
@@ -212,7 +217,7 @@ void LdsRaces::BeginUpdate(const LocalAccess& access, const uint8_t* lds) {
     const LdsRole role =
         roles_.OfAtomic({*step_, stamp_.wave(), access, FirstLaneOf(access.lanes)}, before_.data(), !sources.empty());
     for (const Stamp source : sources) {
-      if (role != LdsRole::kData) shadow_.Acquire(stamp_.wave(), source);
+      if (role != LdsRole::kData) Acquire(source);
     }
     std::erase_if(clashes_, [&](const Clash& clash) { return MayMeet(role, clash); });
   }

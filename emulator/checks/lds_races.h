@@ -49,6 +49,9 @@ class LdsRaces {
   // used.
   void DoubtOverwrittenLanes(const LocalAccess& access, const Payload& data, LocalMemory& lds);
 
+  // The waves whose flags the present access has seen, since this was last asked.
+  uint64_t TakeSeenWaves() { return std::exchange(seen_waves_, 0); }
+
   void Signal(size_t wave, size_t barrier, const OldestInFlight& oldest) { shadow_.Signal(wave, barrier, oldest); }
   void Release(size_t barrier);
   void Pass(size_t wave, size_t barrier, uint32_t at);
@@ -62,6 +65,7 @@ class LdsRaces {
   // The first write that may overtake this read of the byte, or null.
   const OvertakenReads* FindReplayed(uint32_t address, Stamp read) const;
   void DoubtReplayed(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
+  void Acquire(Stamp source);
   bool Unlocks(const LocalAccess& access) const;
   bool MayMeet(LdsRole role, const Clash& clash) const;
   void ReportClashes();
@@ -75,6 +79,7 @@ class LdsRaces {
   Stamp stamp_;
   LdsUse use_ = LdsUse::kNone;  // Of the present access, for which an unlock counts as an atomic.
   LdsRoles roles_;
+  uint64_t seen_waves_ = 0;
   std::vector<uint8_t> before_;  // What each byte held before it last changed.
   Payload before_update_ = {};
   std::vector<Clash> clashes_;

@@ -81,7 +81,7 @@ struct MemoryStep {
 // Nothing for one that cannot be run.
 std::optional<MemoryStep> DecodeMemory(const MachineInstruction& instruction, const Target& target);
 
-// A cache operation or a prefetch, which changes no value while every write is seen at once.
+// A cache operation or a prefetch, which moves no data in the emulator.
 bool LeavesValuesAlone(const MachineInstruction& instruction);
 
 }  // namespace wavecnt::inline emulator

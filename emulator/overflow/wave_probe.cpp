@@ -17,7 +17,7 @@ constexpr uint64_t kWorkOfSkip = 200;
 
 WaveProbe::WaveProbe(LaunchSetup& setup, const std::set<uint32_t>& missing_words, uint32_t data_word)
     : view_(setup.memory, false),
-      state_(setup, view_, schedule_, {}, log_),
+      state_(setup, view_, schedule_, {}, log_, nullptr),
       transfers_(state_),
       watch_(setup, &missing_words),
       data_word_(data_word) {}

@@ -7,6 +7,11 @@
 
 namespace wavecnt::inline emulator {
 
+GlobalRaces* GlobalAccess::BeginWatch() {
+  std::optional<GlobalRaces>& races = workgroup_.global_races;
+  return races && races->Begin(wave_.number, step_, where_, bytes_) ? &*races : nullptr;
+}
+
 bool GlobalAccess::Read(size_t lane, uint8_t* into) {
   const auto size = static_cast<size_t>(where_.BytesOf(static_cast<int>(lane), bytes_));
   if (const uint8_t* found = workgroup_.view.Find(where_.address[lane], size, false)) {
@@ -56,6 +61,7 @@ void GlobalAccess::Load(Payload& payload, PayloadTwins& twins) {
     if (Read(lane, payload.Of(lane))) return;
     step_.memory->is_scalar() ? DoubtOverrun(payload, twins) : ReportOutside(lane);
   });
+  if (GlobalRaces* races = BeginWatch()) races->Load(payload, twins);
 }
 
 // Compilers widen a scalar load past the end of the arguments or of an array, and drop the rest.
@@ -75,6 +81,7 @@ void GlobalAccess::DoubtOverrun(const Payload& payload, PayloadTwins& twins) {
 }
 
 void GlobalAccess::Store(const Payload& payload) {
+  if (GlobalRaces* races = BeginWatch()) races->Store(payload);
   const LaneSet regular = where_.global & ~where_.cut;
   LaneSet irregular = where_.global & where_.cut;
   WithSize(bytes_, [&](auto size) {
@@ -89,14 +96,18 @@ void GlobalAccess::Store(const Payload& payload) {
   });
 }
 
-void GlobalAccess::Update(Payload& payload) {
+void GlobalAccess::Update(Payload& payload, PayloadTwins& twins) {
+  GlobalRaces* races = BeginWatch();
   ForEachLane(where_.cut, [&](size_t lane) { std::memset(payload.Of(lane), 0, static_cast<size_t>(bytes_)); });
   ForEachLane(where_.global, [&](size_t lane) {
     std::array<uint8_t, sizeof(uint64_t)> word = {};
     Read(lane, word.data());
+    if (races != nullptr) races->BeginUpdate(lane, word.data());
     ApplyAtomicAt(*step_.memory, word.data(), payload.Of(lane));
+    if (races != nullptr) races->EndUpdate(lane, word.data());
     if (!Write(lane, word.data())) ReportOutside(lane);
   });
+  if (races != nullptr) races->Finish(payload, twins);
 }
 
 void GlobalAccess::ReportOutside(size_t lane) {

@@ -1,4 +1,5 @@
-// Does the part of a memory instruction that lies in global memory. Every write there is seen at once.
+// Does the part of a memory instruction that lies in global memory. A write changes it at once, and
+// hand_offs/ says who may not see that.
 #pragma once
 
 #include "emulator/each_lane.h"
@@ -16,10 +17,12 @@ class GlobalAccess {
   // What is dropped, or lies outside every buffer, reads as 0.
   void Load(Payload& payload, PayloadTwins& twins);
   void Store(const Payload& payload);
-  void Update(Payload& payload);
+  void Update(Payload& payload, PayloadTwins& twins);
 
  private:
   uint64_t FirstAddress(LaneSet lanes) const { return lanes == 0 ? 0 : where_.address[FirstLaneOf(lanes)]; }
+  // Null if the instruction can be in no race.
+  GlobalRaces* BeginWatch();
   bool Read(size_t lane, uint8_t* into);
   bool Write(size_t lane, const uint8_t* from);
   void DoubtOverrun(const Payload& payload, PayloadTwins& twins);

@@ -171,6 +171,14 @@ void LocalTransfer::MoveInLds() {
                               [this](uint32_t address) { return UnsetAt(workgroup_.lds, address); });
     if (races) races->Read(access, payload_, twins_);
   }
+  if (races && workgroup_.global_races) OrderGlobalMemory(races->TakeSeenWaves(), workgroup_.global_races->order());
+}
+
+// A flag is at most two words wide.
+void LocalTransfer::OrderGlobalMemory(uint64_t seen_waves, WaveOrder& order) const {
+  ForEachLane(seen_waves, [&](size_t writer) { order.SeeLdsFlag(wave_.number, writer, step_.at); });
+  if (step_.lds_use != LdsUse::kRead && !memory_.is_direct() && memory_.bytes * memory_.parts <= 8)
+    order.WriteLds(wave_.number, step_.at);
 }
 
 }  // namespace wavecnt::inline emulator

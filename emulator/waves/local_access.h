@@ -30,6 +30,7 @@ class LocalTransfer {
   LaneSet KeptInLds(size_t part);
 
  private:
+  void OrderGlobalMemory(uint64_t seen_waves, WaveOrder& order) const;
   DoubtId UnsetAt(const LocalMemory& memory, uint32_t address);
   void Move(LocalMemory& memory, const LocalAccess& access, LdsUse use);
   // The lanes that reach past the LDS of the launch.

@@ -16,7 +16,8 @@ namespace {
 
 // A workgroup with no checks, of which one wave is used.
 struct RehearsalStage {
-  explicit RehearsalStage(RunState& real) : state(real.setup, real.view, real.schedule, {}, log), transfers(state) {
+  explicit RehearsalStage(RunState& real)
+      : state(real.setup, real.view, real.schedule, {}, log, nullptr), transfers(state) {
     state.waves.resize(1);
   }
 

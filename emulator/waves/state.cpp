@@ -118,16 +118,19 @@ std::string NameOfAccessor(const MemoryStep& memory, size_t lane, size_t wave) {
 }
 
 RunState::RunState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules,
-                   FaultLog& log)
+                   FaultLog& log, LaunchAccesses* accesses)
     : setup(its_setup),
       view(its_view),
       schedule(its_schedule),
       faults(setup.program, rules, log),
       follows_doubts(rules.HasAny({Rule::kUnsetRegister, Rule::kUnsetLds, Rule::kLdsRace, Rule::kLdsBounds,
-                                   Rule::kOutOfBounds, Rule::kLaneRange})),
-      follows_flights(!lands_at_once() || rules.HasAny({Rule::kMissingWait, Rule::kLdsRace})),
+                                   Rule::kOutOfBounds, Rule::kLaneRange, Rule::kGlobalRace})),
+      follows_flights(!lands_at_once() || rules.HasAny({Rule::kMissingWait, Rule::kLdsRace, Rule::kGlobalRace})),
       lds(AllocatedLds(setup), follows_doubts) {
-  if (rules.Has(Rule::kLdsRace)) races.emplace(setup.program, lds.size(), setup.waves(), faults, RehearserOf(*this));
+  // A flag in LDS orders global memory too.
+  if (rules.HasAny({Rule::kLdsRace, Rule::kGlobalRace}))
+    races.emplace(setup.program, lds.size(), setup.waves(), faults, RehearserOf(*this));
+  if (accesses != nullptr) global_races.emplace(setup, *accesses, view, faults);
   if (rules.Has(Rule::kBarrierDivergence)) skipped_barriers.emplace();
   for (size_t wave = 0; wave < setup.waves(); ++wave) {
     waves.push_back(std::make_unique<EmulatedWave>(wave, setup, follows_doubts));
@@ -151,6 +154,7 @@ void RunState::Start(uint64_t workgroup, std::span<const OvertakenReads> replaye
   if (skipped_barriers) skipped_barriers->Start(waves.size());
   barriers = Barriers(waves.size());
   random = Random(Mix(schedule.seed) + workgroup);
+  if (global_races) global_races->Start(workgroup, schedule.timing == RunTiming::kSeeded ? Mix(schedule.seed) | 1 : 0);
   instructions = 0;
   for (const std::unique_ptr<EmulatedWave>& wave : waves) {
     wave->at = setup.entry;

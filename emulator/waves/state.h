@@ -7,6 +7,7 @@
 
 #include "emulator/checks/lds_races.h"
 #include "emulator/checks/skipped_barriers.h"
+#include "emulator/hand_offs/global_races.h"
 #include "emulator/overflow/overflow_watch.h"
 #include "emulator/setup.h"
 #include "emulator/waves/in_flight.h"
@@ -59,7 +60,9 @@ struct EmulatedWave {
 std::string NameOfAccessor(const MemoryStep& memory, size_t lane, size_t wave);
 
 struct RunState {
-  RunState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules, FaultLog& log);
+  // `accesses` is null if hand-offs through global memory are not followed.
+  RunState(LaunchSetup& its_setup, GlobalView& its_view, const Schedule& its_schedule, Rules rules, FaultLog& log,
+           LaunchAccesses* accesses);
 
   // Sets up each wave as the hardware starts it.
   void Start(uint64_t workgroup, std::span<const OvertakenReads> replayed);
@@ -75,6 +78,7 @@ struct RunState {
   bool follows_flights;
   LocalMemory lds;
   std::optional<LdsRaces> races;
+  std::optional<GlobalRaces> global_races;
   std::optional<SkippedBarriers> skipped_barriers;
   Barriers barriers;
   std::vector<std::unique_ptr<EmulatedWave>> waves;

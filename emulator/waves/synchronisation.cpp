@@ -51,6 +51,10 @@ void Synchronisation::Signal(const RunStep& step, size_t barrier) {
     }
   }
   if (workgroup_.races) workgroup_.races->Signal(wave_.number, barrier, wave_.in_flight.Oldest());
+  if (workgroup_.global_races) {
+    workgroup_.global_races->order().Signal(wave_.number, barrier, step.at);
+    if (barrier == kClusterBarrier) workgroup_.global_races->NoteClusterBarrier();
+  }
   if (workgroup_.skipped_barriers && barrier == kWorkgroupBarrier)
     workgroup_.skipped_barriers->Signal(wave_.number, step.at);
   if (barriers.Signal(wave_.number, barrier)) Release(barrier);
@@ -66,12 +70,14 @@ bool Synchronisation::Pass(const RunStep& step, size_t barrier) {
   if (!workgroup_.barriers.Pass(wave_.number, barrier)) return false;
   if (workgroup_.races)
     workgroup_.races->Pass(wave_.number, barrier, barrier == kWorkgroupBarrier ? wave_.signalled_at[barrier] : step.at);
+  if (workgroup_.global_races) workgroup_.global_races->order().Pass(wave_.number, barrier, step.at);
   wave_.last_lds_use = LdsUse::kNone;
   return true;
 }
 
 void Synchronisation::Release(size_t barrier) {
   if (workgroup_.races) workgroup_.races->Release(barrier);
+  if (workgroup_.global_races) workgroup_.global_races->order().Release(barrier);
   if (workgroup_.skipped_barriers && barrier == kWorkgroupBarrier) workgroup_.skipped_barriers->Release();
   for (const std::unique_ptr<EmulatedWave>& wave : workgroup_.waves) {
     wave->is_ahead = false;
@@ -91,6 +97,7 @@ void Synchronisation::End() {
     });
   }
   if (workgroup_.races) workgroup_.races->Signal(wave_.number, kWorkgroupBarrier, wave_.in_flight.Oldest());
+  if (workgroup_.global_races) workgroup_.global_races->order().End(wave_.number, wave_.at);
   if (workgroup_.barriers.End(wave_.number)) Release(kWorkgroupBarrier);
 }
 

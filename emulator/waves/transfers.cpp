@@ -79,7 +79,7 @@ void Transfers::InGlobalMemory(EmulatedWave& wave, const RunStep& step) {
   });
   twins_.lanes &= ~(where_.global | where_.cut);
   if (memory.action != MemoryAction::kAtomic) return access.Store(payload_);
-  access.Update(payload_);
+  access.Update(payload_, twins_);
   if (!memory.result.empty()) NotePoll(wave, step);
 }
 

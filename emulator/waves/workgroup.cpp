@@ -164,8 +164,8 @@ void EmulatedWorkgroup::RunWave(EmulatedWave& wave) {
 inline void EmulatedWorkgroup::Prepare(const RunStep& step, EmulatedWave& wave) {
   if (step.vgpr_end > wave.cleared_vgprs) ClearRegisters(wave.cleared_vgprs, step.vgpr_end, wave.registers);
   if (step.agpr_end > wave.cleared_agprs) ClearRegisters(wave.cleared_agprs, step.agpr_end, wave.registers);
-  if (!state_.follows_flights) return;
-  if (step.has_waits) Landing(state_, wave).Wait(step.op.waits);
+  if (step.has_waits && state_.follows_flights) Landing(state_, wave).Wait(step.op.waits);
+  if (step.orders_memory && state_.global_races) state_.global_races->Issue(wave.number, step);
   if (state_.faults.Wants(Rule::kMissingWait) && wave.in_flight.HoldsAny(step.touched()))
     Landing(state_, wave).CheckRegisters(step);
 }

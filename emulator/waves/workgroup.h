@@ -20,8 +20,9 @@ class EmulatedWorkgroup {
     kHasRunLong,    // Only so that the caller can show progress.
   };
 
-  EmulatedWorkgroup(LaunchSetup& setup, GlobalView& view, const Schedule& schedule, Rules rules, FaultLog& log)
-      : state_(setup, view, schedule, rules, log),
+  EmulatedWorkgroup(LaunchSetup& setup, GlobalView& view, const Schedule& schedule, Rules rules, FaultLog& log,
+                    LaunchAccesses* accesses)
+      : state_(setup, view, schedule, rules, log, accesses),
         transfers_(state_),
         progress_(setup.program.FunctionAround(setup.entry), setup.waves()) {}
 

@@ -186,6 +186,10 @@ void FinishMemory(const llvm::MCInst& inst, const OpcodeInfo& facts, const Targe
   // LLVM's disassembler leaves the sign to its printer.
   if (op.Has(Trait::kFlatFormat)) op.immediate = FlatOffset(target, op.immediate);
   op.scope = ScopeOf(inst, op, target);
+  if (!target.Has(Capability::kScopeField)) {
+    op.is_non_temporal = (FieldOrZero(inst, Field::kCachePolicy) & 2) != 0;
+    op.has_dlc = (FieldOrZero(inst, Field::kCachePolicy) & 4) != 0;
+  }
   int stored = 0;
   int addresses = 0;
   for (const Operand& operand : op.operands) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "kernel/wording.h"
 #include "models/barrier_spelling.h"
 #include "models/queues.h"
 #include "support/scan.h"
@@ -26,7 +27,11 @@ struct Additions {
   std::vector<std::string> instructions;
   std::vector<DelayId> delays;
   bool has_barrier = false;
+  std::vector<std::string> fences;
+  Waits after_fences;
   uint32_t earliest = 0;
+
+  bool is_padding() const { return !has_barrier && fences.empty(); }
 
   void Add(const Edit& edit) {
     earliest = std::max(earliest, edit.earliest);
@@ -34,6 +39,12 @@ struct Additions {
     if (const auto* barrier = edit.As<AddBarrier>()) {
       waits.Require(barrier->waits);
       has_barrier = true;
+    }
+    if (const auto* fence = edit.As<AddFence>()) {
+      waits.Require(fence->before);
+      after_fences.Require(fence->after);
+      std::ranges::copy_if(fence->lines, std::back_inserter(fences),
+                           [&](const std::string& line) { return std::ranges::count(fences, line) == 0; });
     }
     if (const auto* states = edit.As<AddWaitStates>()) wait_states = std::max(wait_states, states->count);
     if (const auto* nops = edit.As<AddVectorNops>()) vector_nops = std::max(vector_nops, nops->count);
@@ -46,6 +57,8 @@ struct Additions {
 
   std::vector<std::string> Spell(Family family) const {
     std::vector<std::string> lines = SpellWaits(family, waits);
+    lines.insert(lines.end(), fences.begin(), fences.end());
+    std::ranges::move(SpellWaits(family, after_fences), std::back_inserter(lines));
     if (has_barrier) std::ranges::move(SpellBarrier(family), std::back_inserter(lines));
     lines.insert(lines.end(), instructions.begin(), instructions.end());
     lines.insert(lines.end(), static_cast<size_t>(vector_nops), "v_nop");
@@ -57,7 +70,21 @@ struct Additions {
 };
 
 bool IsAppended(const Edit& edit) {
-  return edit.As<AppendWait>() != nullptr || (edit.As<AddBarrier>() != nullptr && edit.As<AddBarrier>()->is_after);
+  return edit.As<AppendWait>() != nullptr || (edit.As<AddBarrier>() != nullptr && edit.As<AddBarrier>()->is_after) ||
+         (edit.As<AddFence>() != nullptr && edit.As<AddFence>()->is_after);
+}
+
+// On an atomic, sc0 asks for the result.
+std::string WithCacheBits(const Program& program, uint32_t at, std::string_view bits) {
+  const std::string text = TextOf(program, at);
+  std::vector<std::string_view> words;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view word = TakeUntil(rest, ' ');
+    const bool is_scope = word.starts_with("scope:") || (word == "sc0" && !program.op(at).Has(Trait::kAtomic));
+    const bool is_added = word.size() == 3 && bits.find(word) != std::string_view::npos;
+    if (!is_scope && !is_added) words.push_back(word);
+  }
+  return fmt::format("{} {}", fmt::join(words, " "), bits);
 }
 
 // The instruction that always runs just before `at`, if it was written along with it.
@@ -138,6 +165,8 @@ class Placer {
         Loosen(edit);
       } else if (const auto* delays = edit.As<SetDelays>()) {
         for (const DelayId id : delays->ids) MergeDelayId(demands_[edit.instruction], id);
+      } else if (const auto* scope = edit.As<SetCacheBits>()) {
+        patch_.ToChange(edit.instruction).instead = WithCacheBits(program_, edit.instruction, scope->bits);
       } else if (const auto* wait = edit.As<AppendWait>()) {
         appended_[edit.instruction].waits.Require(wait->waits);
       } else if (IsAppended(edit)) {
@@ -188,7 +217,7 @@ class Placer {
   }
 
   void Insert(uint32_t at, Additions& additions) {
-    if (!additions.has_barrier) MergeWaits(at, additions.waits);
+    if (additions.is_padding()) MergeWaits(at, additions.waits);
     for (uint32_t near = NeighbourInEveryUse(sites_, at); near != kNowhere && near >= additions.earliest;
          near = NeighbourInEveryUse(sites_, near)) {
       const Operation& op = program_.op(near);
@@ -224,7 +253,7 @@ class Placer {
     for (const auto& [site, delay] : delays_)
       patch_.changes[site].instead = delay.first.empty() && delay.second.empty() ? "" : SpellDelay(delay);
     for (const auto& [at, appended] : appended_) {
-      if (appended.waits.empty() && !appended.has_barrier) continue;
+      if (appended.waits.empty() && appended.is_padding()) continue;
       SiteChange& change = patch_.ToChange(at);
       change.after = appended.Spell(family());
       if (!change.Deletes()) continue;
@@ -275,7 +304,8 @@ void MoveToAuthorsWait(const Program& program, const std::function<bool(uint32_t
 }
 
 Edit Anchored(const Sites& sites, Edit edit) {
-  if (edit.Loosens() || edit.As<SetDelays>() != nullptr || IsAppended(edit)) return edit;
+  if (edit.Loosens() || edit.As<SetDelays>() != nullptr || edit.As<SetCacheBits>() != nullptr || IsAppended(edit))
+    return edit;
   // A cure that is an instruction of its own is meant to stand right before the consumer, even in a clause.
   if (edit.As<AddInstructions>() != nullptr && EnclosingClause(sites.program(), edit.instruction) != kNowhere)
     return edit;
@@ -311,7 +341,8 @@ std::optional<Blocker> BlockerOfWriting(const Sites& sites, std::span<const Edit
       return Blocker{{}, "it is not written with plain numbers"};
     const bool is_whole_line =
         !instruction.is_data && !program.sources->substituted_lines.contains(instruction.location.line);
-    if (IsAppended(edit) && !is_whole_line) return Blocker{{}, "its end cannot be told from the text"};
+    if ((IsAppended(edit) || edit.As<SetCacheBits>() != nullptr) && !is_whole_line)
+      return Blocker{{}, "its end cannot be told from the text"};
   }
   const Placer placer(sites, edits);
   for (const auto& [site, change] : placer.patch().changes) {

@@ -42,7 +42,7 @@ struct Options {
   // Any other option, by its name in Python and as the command line writes its value: {"seed", "3"}. Here one that the
   // command does not have is an error.
   std::multimap<std::string, std::string> more = {};
-  std::vector<std::string> allow = {};  // What Fix may insert besides padding: "barriers".
+  std::vector<std::string> allow = {};  // What Fix may insert besides padding: "barriers", "fences".
 };
 
 // Replaces some text. Lines and columns count from 1, in characters, and the end is not included.

@@ -1,0 +1,50 @@
+// What a hand-off through global memory lacks, whether a run or the code's shape shows it.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+
+#include "kernel/program.h"
+#include "models/visibility.h"
+
+namespace wavecnt::inline analysis {
+
+// From the writer to the reader.
+enum class Link : uint8_t {
+  kOrder,  // No barrier, flag or atomic lies between the two at all.
+  kDrain,
+  kWriteback,
+  kWritebackWait,
+  kScope,  // Of the write that is the flag.
+  kInvalidate,
+  kInvalidateWait,
+};
+using Links = EnumSet<Link>;
+
+// Instructions. A poll that the kernel itself never serves has no earlier one.
+struct AccessPair {
+  uint32_t earlier = kNowhere;
+  uint32_t later = kNowhere;
+
+  auto operator<=>(const AccessPair&) const = default;
+};
+
+struct MissingLinks {
+  Links missing = {};
+  Caches stale = {};
+  bool crosses_workgroups = false;
+  // Where they belong. The last is kNowhere for just before the later access.
+  uint32_t drain_before = kNowhere;
+  uint32_t writeback_before = kNowhere;
+  uint32_t invalidate_after = kNowhere;
+};
+
+// "the store may be in flight at the barrier at line 12, and ..."
+std::string DescribeLinks(const Program& program, const Visibility& visibility, AccessPair pair,
+                          const MissingLinks& links, Evidence evidence);
+// Why a poll may never see its flag.
+std::string DescribeStaleFlag(const Program& program, const Visibility& visibility, AccessPair pair,
+                              const MissingLinks& links, Evidence evidence);
+
+}  // namespace wavecnt::inline analysis

@@ -1,0 +1,27 @@
+// Sorts a kernel's accesses to global memory by the part that each may play in a hand-off.
+#pragma once
+
+#include <vector>
+
+#include "analysis/signal_reads.h"
+#include "driver/trials/steering.h"
+
+namespace wavecnt::inline driver {
+
+// Whether the kernel both writes and reads global memory, or may wait for a flag there. It is quick.
+bool MayHandOff(const Program& program, const Function& code, SignalReads& reads);
+
+// Each list is of instructions, in their order.
+struct HandOffShape {
+  HandOffShape(const Program& program, const Steering& steering, SignalReads& reads);
+
+  std::vector<uint32_t> signals;  // The polls, and the atomics that count arrivals.
+  std::vector<uint32_t> flags;    // The writes that one of those may see, or that look made for another kernel's.
+  std::vector<uint32_t> data_writes;
+  std::vector<uint32_t> data_reads;
+  PointerSet signalled = 0;  // By the signals, and by other reads that may be atomic and are tested.
+  PointerSet written = 0;
+  PointerSet exchanged = 0;  // Data is both written and read through these.
+};
+
+}  // namespace wavecnt::inline driver

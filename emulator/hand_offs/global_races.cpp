@@ -1,0 +1,403 @@
+#include "emulator/hand_offs/global_races.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emulator/each_lane.h"
+#include "emulator/hand_offs/hand_off_census.h"
+#include "emulator/limits.h"
+#include "support/random.h"
+
+namespace wavecnt::inline emulator {
+namespace {
+
+constexpr size_t kMostMeetings = 8;
+
+bool IsAtomic(const GlobalStamp& access) { return access.op().Has(Trait::kAtomic); }
+bool ReturnsValue(const GlobalStamp& access) { return !access.step->memory->result.empty(); }
+bool IsRecord(RecordId id) { return id != 0 && id != ShadowCell::kAgreed; }
+
+}  // namespace
+
+GlobalRaces::GlobalRaces(LaunchSetup& setup, LaunchAccesses& accesses, const GlobalView& view, WorkgroupFaults& faults)
+    : setup_(setup),
+      accesses_(accesses),
+      shadow_(accesses.shadow()),
+      visibility_(accesses.visibility()),
+      view_(view),
+      faults_(faults),
+      order_(visibility_, setup.queues, setup.waves()) {
+  meetings_.reserve(kMostMeetings);
+}
+
+void GlobalRaces::Start(uint64_t workgroup, uint64_t seed) {
+  workgroup_ = workgroup;
+  seed_ = seed;
+  is_in_cluster_ = false;
+  order_.Start(workgroup);
+}
+
+void GlobalRaces::Issue(size_t wave, const RunStep& step) {
+  if (step.has_waits) order_.Wait(wave, step);
+  order_.Count(wave, step);
+  if (step.kind != StepKind::kMemory &&
+      (visibility_.WritesBack(step.op, MemoryPath::kStores) || visibility_.WritesBack(step.op, MemoryPath::kScalar)))
+    accesses_.NoteWriteback(workgroup_);
+}
+
+bool GlobalRaces::Begin(size_t wave, const RunStep& step, const AccessAddresses& where, int bytes) {
+  const bool is_written = !step.op.Has(Trait::kLoad);
+  watched_ = 0;
+  uint64_t unwatched_slot = 0;
+  ForEachLane(where.global, [&](size_t lane) {
+    const uint64_t slot = where.address[lane] >> GlobalMemory::kSlotBits;
+    if (slot == unwatched_slot) return;
+    const auto size = static_cast<uint32_t>(where.BytesOf(static_cast<int>(lane), bytes));
+    if (accesses_.Watches(where.address[lane], size, is_written)) {
+      watched_ |= LaneBit(lane);
+    } else if (!is_written && !accesses_.Watches(where.address[lane], 0, false)) {
+      unwatched_slot = watched_ == 0 ? slot : 0;
+    }
+  });
+  stamp_ = order_.Access(wave, step, watched_ != 0);
+  if (watched_ == 0) return false;
+  if (accesses_.StayWithinLimit()) {
+    faults_.Report(Rule::kUnchecked, step.at, [] {
+      return LoggedFault{{.message = fmt::format("the record of global memory has reached {} GiB, so accesses from "
+                                                 "here on are not checked against earlier ones",
+                                                 RunLimits::kGlobalShadowBytes >> 30)},
+                         1};
+    });
+  }
+  where_ = &where;
+  bytes_ = bytes;
+  return true;
+}
+
+void GlobalRaces::End() {
+  if (learnt_) order_.Learn(stamp_, *std::exchange(learnt_, std::nullopt));
+  for (const Meeting& meeting : meetings_) shadow_.Drop(meeting.id);
+  meetings_.clear();
+  shadow_.Drop(std::exchange(own_, 0));
+}
+
+RecordId GlobalRaces::Own() {
+  if (own_ != 0) return own_;
+  own_ = shadow_.Add(stamp_);
+  if (!stamp_.op().Has(Trait::kLoad)) {
+    shadow_[own_].publication = order_.Publish(stamp_);
+    shadow_[own_].moment = accesses_.NextMoment();
+  }
+  return own_;
+}
+
+template <typename Visit>
+void GlobalRaces::ForEachPieceOf(size_t lane, const Visit& visit) {
+  const uint64_t first = where_->address[lane];
+  shadow_.ForEachPiece(first, static_cast<uint32_t>(where_->BytesOf(static_cast<int>(lane), bytes_)),
+                       [&](const Piece& piece) { visit(piece, piece.address - first); });
+}
+
+bool GlobalRaces::IsInProgramOrder(const GlobalStamp& earlier) const {
+  return earlier.IsOfSameWave(stamp_) &&
+         (earlier.number == stamp_.number || !visibility_.NeedsDrain(Distance::kWave, earlier.op(), stamp_.op()));
+}
+
+// Whether a load is taken to look for a flag from so far away, and not for data.
+bool GlobalRaces::IsSignalRead(const GlobalStamp& read, Distance distance) {
+  const ReadUse& use = accesses_.UseOf(*read.step);
+  return use.polls || use.precedes_poll || (use.is_tested && visibility_.MayBeAtomic(distance, read.op()));
+}
+
+// A loop must be able to see the flag change: its own load must miss, and the write must leave its die.
+void GlobalRaces::SeeFlag(AccessRecord& write, Meeting& meeting) {
+  meeting.is_flag = true;
+  const ReadUse& use = accesses_.UseOf(*stamp_.step);
+  const bool is_first_look = !std::exchange(write.has_arrived, true);
+  if (!use.polls) return;
+  const Distance distance = order_.DistanceBetween(write.stamp, stamp_);
+  GlobalClash clash = meeting.clash;
+  clash.links = {.stale = visibility_.StaleCaches(distance, write.stamp.op(), stamp_.op()),
+                 .crosses_workgroups = clash.links.crosses_workgroups};
+  for (const uint32_t at : use.loop)
+    clash.links.stale = clash.links.stale - visibility_.InvalidatedBy(setup_.program.op(at));
+  clash.evidence = visibility_.EvidenceOfStale(clash.links.stale, stamp_.op());
+  clash.links.missing.AddIf(!clash.links.stale.empty(), Link::kInvalidate);
+  const std::optional<Evidence> short_fall = visibility_.FallsShort(distance, write.stamp.op());
+  if (short_fall && is_first_look && !accesses_.IsWrittenBack(write)) {
+    clash.links.missing.Add(Link::kScope);
+    clash.evidence = std::min(clash.evidence, *short_fall);
+  }
+  if (clash.links.missing.empty()) return;
+  faults_.Report(Rule::kStalePoll, stamp_.step->at, [&] { return DescribeStalePoll(setup_, visibility_, clash); });
+}
+
+void GlobalRaces::JudgeRead(AccessRecord& write, Meeting& meeting) {
+  GlobalClash& clash = meeting.clash;
+  const Distance distance = order_.DistanceBetween(write.stamp, stamp_);
+  const bool is_unordered = clash.links.missing.Has(Link::kOrder);
+  const bool may_be_atomic = visibility_.MayBeAtomic(distance, write.stamp.op());
+  const ReadUse& use = accesses_.UseOf(*stamp_.step);
+  if (IsSignalRead(stamp_, distance) && (is_unordered || use.polls || may_be_atomic)) return SeeFlag(write, meeting);
+  if (is_unordered && write.stamp.step->is_idempotent && (use.is_tested || use.feeds_swap)) return;
+  meeting.is_fault = true;
+  if (is_unordered && may_be_atomic && visibility_.MayBeAtomic(distance, stamp_.op())) {
+    meeting.is_flag = true;
+    clash.evidence = Evidence::kConditional;
+  } else if (clash.links.missing == Links{Link::kInvalidate}) {
+    clash.evidence = visibility_.EvidenceOfStale(clash.links.stale, stamp_.op());
+  }
+}
+
+void GlobalRaces::JudgeUpdate(AccessRecord& write, Meeting& meeting) {
+  GlobalClash& clash = meeting.clash;
+  const bool is_unordered = clash.links.missing.Has(Link::kOrder);
+  const ReadUse* use = ReturnsValue(stamp_) ? &accesses_.UseOf(*stamp_.step) : nullptr;
+  const bool is_tested = use != nullptr && use->is_tested;
+  if (!IsAtomic(write.stamp)) {
+    const bool takes_lock = is_tested && (use->polls || (is_unordered && stamp_.step->is_idempotent));
+    meeting.is_fault = !takes_lock;
+    if (takes_lock) SeeFlag(write, meeting);
+    return;
+  }
+  if (use == nullptr) return;
+  // What is fetched with an atomic after the others' have been announced is data, as a sum is.
+  meeting.is_fault = !is_unordered && !is_tested && !ReturnsValue(write.stamp);
+  if (meeting.is_fault) return;
+  meeting.is_flag = true;
+  write.has_arrived = true;
+  const Distance distance = order_.DistanceBetween(write.stamp, stamp_);
+  std::optional<Evidence> short_fall = visibility_.FallsShort(distance, write.stamp.op());
+  if (!short_fall) short_fall = visibility_.FallsShort(distance, stamp_.op());
+  if (!is_tested || !short_fall) return;
+  clash.links = {.missing = {Link::kScope}, .crosses_workgroups = clash.links.crosses_workgroups};
+  clash.evidence = *short_fall;
+  faults_.Report(Rule::kGlobalRace, stamp_.step->at, [&] { return DescribeGlobalRace(setup_, visibility_, clash); });
+}
+
+// The present access is a store, or the earlier one is a load.
+void GlobalRaces::JudgeOverwrite(const AccessRecord& earlier, Meeting& meeting) {
+  const GlobalStamp& stamp = earlier.stamp;
+  const Distance distance = order_.DistanceBetween(stamp, stamp_);
+  const bool is_unordered = meeting.clash.links.missing.Has(Link::kOrder);
+  if (stamp.op().Has(Trait::kLoad)) {
+    const ReadUse& use = accesses_.UseOf(*stamp.step);
+    if (IsSignalRead(stamp, distance) || (stamp_.step->is_idempotent && (use.is_tested || use.feeds_swap))) return;
+  }
+  meeting.is_fault = true;
+  const auto is_marked_atomic = [&](const Operation& op) {
+    return visibility_.MayBeAtomic(distance, op) && (op.scope != Scope::kNone || op.Has(Trait::kAtomic));
+  };
+  const bool may_be_meant =
+      stamp.op().Has(Trait::kLoad)
+          ? visibility_.MayBeAtomic(distance, stamp.op()) && visibility_.MayBeAtomic(distance, stamp_.op())
+          : !IsAtomic(stamp) && is_marked_atomic(stamp.op()) && is_marked_atomic(stamp_.op());
+  if (is_unordered && may_be_meant) meeting.clash.evidence = Evidence::kConditional;
+}
+
+const GlobalRaces::Meeting& GlobalRaces::Meet(RecordId id) {
+  static const Meeting kHarmless;
+  if (!IsRecord(id)) return kHarmless;
+  const auto known = std::ranges::find(meetings_, id, &Meeting::id);
+  if (known != meetings_.end()) return *known;
+  AccessRecord& earlier = shadow_[id];
+  const bool needs_no_order = IsAtomic(earlier.stamp) && IsAtomic(stamp_) && !ReturnsValue(stamp_);
+  if (needs_no_order || IsInProgramOrder(earlier.stamp)) return kHarmless;
+  if (meetings_.size() == kMostMeetings) {
+    shadow_.Drop(meetings_.back().id);
+    meetings_.pop_back();
+  }
+  Meeting& meeting = meetings_.emplace_back();
+  shadow_.Set(meeting.id, id);
+  meeting.clash = {earlier.stamp, stamp_, present_address_,
+                   order_.LinksBetween(earlier.stamp, stamp_, earlier.has_arrived)};
+  const Links missing = meeting.clash.links.missing;
+  if (missing.empty() || (is_in_cluster_ && meeting.clash.links.crosses_workgroups && missing.Has(Link::kOrder))) {
+    meeting.is_flag = IsAtomic(stamp_) && IsAtomic(earlier.stamp);
+  } else if (stamp_.op().Has(Trait::kStore) || earlier.stamp.op().Has(Trait::kLoad)) {
+    JudgeOverwrite(earlier, meeting);
+  } else {
+    IsAtomic(stamp_) ? JudgeUpdate(earlier, meeting) : JudgeRead(earlier, meeting);
+  }
+  if (HandOffCensus* census = setup_.launch.hand_offs)
+    census->Add({earlier.stamp.step->at, stamp_.step->at}, meeting.clash.links, meeting.is_flag);
+  return meeting;
+}
+
+const Knowledge& GlobalRaces::ToldBy(AccessRecord& write) {
+  if (!write.told) write.told = order_.Told(write.stamp, write.publication);
+  return *write.told;
+}
+
+void GlobalRaces::Observe(const Piece& piece) {
+  AccessRecord& write = shadow_[piece.cell.writes[0]];
+  Knowledge& learnt = learnt_ ? *learnt_ : learnt_.emplace();
+  if (!write.stamp.IsOfSameWave(stamp_) && !order_.Knows(stamp_.wave, write.stamp)) learnt.Join(ToldBy(write));
+  if (const Knowledge* sequence = IsAtomic(write.stamp) ? accesses_.FindSequence(piece.address) : nullptr)
+    learnt.Join(*sequence);
+}
+
+void GlobalRaces::ServeStale(const Piece& piece, size_t slot, uint8_t* into) {
+  const bool is_chosen = seed_ == 0 || Mix(seed_ + piece.address / RunLimits::kCacheLineBytes) % 2 == 0;
+  if (accesses_.serves_stale() && is_chosen) std::memcpy(into, piece.before[slot], piece.bytes);
+}
+
+DoubtId GlobalRaces::DoubtOf(const Meeting& meeting, uint64_t address) {
+  if (!faults_.Wants(Rule::kGlobalRace)) return 0;
+  GlobalClash clash = meeting.clash;
+  clash.address = address;
+  return faults_.Doubt(
+      Rule::kGlobalRace, stamp_.step->at, clash.earlier.step->at,
+      [&setup = setup_, &visibility = visibility_, clash] { return DescribeGlobalRace(setup, visibility, clash); });
+}
+
+void GlobalRaces::ReportRace(const Meeting& meeting, uint64_t address) {
+  faults_.Report(Rule::kGlobalRace, stamp_.step->at, [&] {
+    GlobalClash clash = meeting.clash;
+    clash.address = address;
+    return DescribeGlobalRace(setup_, visibility_, clash);
+  });
+}
+
+void GlobalRaces::Load(Payload& payload, PayloadTwins& twins) {
+  ForEachLane(watched_, [&](size_t lane) {
+    ForEachPieceOf(lane, [&](const Piece& piece, size_t offset) {
+      ShadowCell& cell = piece.cell;
+      present_address_ = piece.address;
+      bool sees_flag = false;
+      for (size_t slot = 0; slot < cell.writes.size() && IsRecord(cell.writes[slot]); ++slot) {
+        const Meeting& meeting = Meet(cell.writes[slot]);
+        sees_flag = sees_flag || meeting.is_flag;
+        if (!meeting.is_fault || cell.is_agreed()) continue;
+        if (meeting.clash.evidence == Evidence::kEstablished) ServeStale(piece, slot, payload.Of(lane) + offset);
+        if (const DoubtId doubt = DoubtOf(meeting, piece.address))
+          doubted_.push_back({lane, offset, piece.bytes, doubt});
+      }
+      const bool is_counter = cell.writes[0] != 0 && IsAtomic(shadow_[cell.writes[0]].stamp);
+      if (sees_flag || (is_counter && accesses_.UseOf(*stamp_.step).polls)) Observe(piece);
+      shadow_.Push(cell.reads, Own());
+    });
+  });
+  if (accesses_.replayed() != nullptr) DoubtReplayed(payload, twins);
+  Finish(payload, twins);
+}
+
+// The twins start as copies, so every lane must have its value by now.
+void GlobalRaces::Finish(const Payload& result, PayloadTwins& twins) {
+  for (const Doubted& one : doubted_) twins.Blur(result, one.lane, one.first, one.bytes, one.doubt, faults_);
+  doubted_.clear();
+  End();
+}
+
+void GlobalRaces::DoubtReplayed(const Payload& payload, PayloadTwins& twins) {
+  for (auto [kept, end] = accesses_.replayed()->equal_range({workgroup_, stamp_.wave, stamp_.number}); kept != end;
+       ++kept) {
+    const OvertakenGlobalRead& read = kept->second;
+    const DoubtId doubt =
+        faults_.Doubt(Rule::kGlobalRace, read.write_at, stamp_.step->at, [&read] { return read.fault; });
+    for (const auto& [address, bytes] : read.pieces) {
+      ForEachLane(watched_, [&, address = address, bytes = bytes](size_t lane) {
+        const uint64_t offset = address - where_->address[lane];
+        if (std::cmp_less(offset, bytes_)) twins.Blur(payload, lane, offset, bytes, doubt, faults_);
+      });
+    }
+  }
+}
+
+void GlobalRaces::MeetReads(const Piece& piece) {
+  for (RecordId& read : piece.cell.reads) {
+    const Meeting& meeting = Meet(read);
+    OvertakenGlobalRead* kept = meeting.is_fault && faults_.Wants(Rule::kGlobalRace) && accesses_.replayed() == nullptr
+                                    ? accesses_.KeepOvertaken(meeting.clash.earlier, stamp_)
+                                    : nullptr;
+    if (kept != nullptr && kept->pieces.empty()) {
+      GlobalClash clash = meeting.clash;
+      clash.address = piece.address;
+      kept->fault = DescribeGlobalRace(setup_, visibility_, clash);
+    }
+    if (kept != nullptr) kept->pieces.emplace_back(piece.address, piece.bytes);
+    shadow_.Set(read, 0);
+  }
+}
+
+void GlobalRaces::RecordWrite(const Piece& piece, const uint8_t* old_bytes) {
+  ShadowCell& cell = piece.cell;
+  const bool is_again = cell.writes[0] == Own();
+  if (IsAtomic(stamp_)) {
+    if (cell.is_agreed()) cell.writes[1] = 0;
+    if (shadow_.Push(cell.writes, Own()) && accesses_.serves_stale())
+      std::memcpy(piece.before[1], piece.before[0], piece.bytes);
+  } else {
+    if (cell.writes[0] != 0 && IsAtomic(shadow_[cell.writes[0]].stamp)) accesses_.EndSequence(piece.address);
+    shadow_.Set(cell.writes[0], Own());
+    shadow_.Set(cell.writes[1], 0);
+  }
+  if (accesses_.serves_stale() && !is_again && old_bytes != nullptr)
+    std::memcpy(piece.before[0], old_bytes, piece.bytes);
+}
+
+void GlobalRaces::Store(const Payload& payload) {
+  ForEachLane(watched_, [&](size_t lane) {
+    ForEachPieceOf(lane, [&](const Piece& piece, size_t offset) {
+      ShadowCell& cell = piece.cell;
+      present_address_ = piece.address;
+      const auto held = [&] { return view_.Find(piece.address, piece.bytes, false); };
+      const auto is_same = [&] {
+        const uint8_t* bytes = held();
+        return bytes != nullptr && std::memcmp(bytes, payload.Of(lane) + offset, piece.bytes) == 0;
+      };
+      const bool follows_store = cell.writes[0] != 0 && !IsAtomic(shadow_[cell.writes[0]].stamp);
+      if (follows_store && (cell.is_agreed() || Meet(cell.writes[0]).is_fault) && is_same()) {
+        shadow_.Set(cell.writes[0], Own());
+        cell.writes[1] = ShadowCell::kAgreed;
+        return;
+      }
+      for (const RecordId write : cell.writes) {
+        if (const Meeting& meeting = Meet(write); meeting.is_fault) ReportRace(meeting, piece.address);
+      }
+      MeetReads(piece);
+      RecordWrite(piece, accesses_.serves_stale() ? held() : nullptr);
+    });
+  });
+  End();
+}
+
+void GlobalRaces::BeginUpdate(size_t lane, uint8_t* word) {
+  if ((watched_ & LaneBit(lane)) == 0) return;
+  ForEachPieceOf(lane, [&](const Piece& piece, size_t offset) {
+    const ShadowCell& cell = piece.cell;
+    present_address_ = piece.address;
+    for (size_t slot = 0; slot < cell.writes.size() && IsRecord(cell.writes[slot]); ++slot) {
+      const Meeting& meeting = Meet(cell.writes[slot]);
+      if (!meeting.is_fault || (cell.is_agreed() && !meeting.clash.links.missing.Has(Link::kOrder))) continue;
+      ServeStale(piece, slot, word + offset);
+      if (!IsAtomic(meeting.clash.earlier)) {
+        ReportRace(meeting, piece.address);
+      } else if (const DoubtId doubt = DoubtOf(meeting, piece.address)) {
+        doubted_.push_back({lane, offset, piece.bytes, doubt});
+      }
+    }
+    if (cell.writes[0] != 0 && ReturnsValue(stamp_) && !stamp_.op().Has(Trait::kFloatAtomic)) Observe(piece);
+  });
+  std::memcpy(before_update_.data(), word, static_cast<size_t>(bytes_));
+}
+
+// A swap that fails, or an add of 0 that a loop waits on, is only a read.
+void GlobalRaces::EndUpdate(size_t lane, const uint8_t* word) {
+  if ((watched_ & LaneBit(lane)) == 0) return;
+  const auto bytes = static_cast<size_t>(bytes_);
+  if (std::memcmp(word, before_update_.data(), bytes) == 0 && ReturnsValue(stamp_) &&
+      accesses_.UseOf(*stamp_.step).is_tested)
+    return;
+  ForEachPieceOf(lane, [&](const Piece& piece, size_t offset) {
+    const RecordId last = piece.cell.writes[0];
+    if (last != 0 && last != own_ && !stamp_.op().Has(Trait::kFloatAtomic) && accesses_.HasObservers() &&
+        !shadow_[last].stamp.IsOfSameWave(stamp_))
+      accesses_.SequenceAt(piece.address).Join(ToldBy(shadow_[last]));
+    MeetReads(piece);
+    RecordWrite(piece, before_update_.data() + offset);
+  });
+}
+
+}  // namespace wavecnt::inline emulator
