@@ -25,7 +25,7 @@ TARGETS = ("gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1100-cumode",
 EVERY_PROGRAM = bool(os.environ.get("JUDGE_ALL"))
 # How many programs of each pattern the sample has on each target, by their number of broken links.
 SAMPLE = {0: 3, 1: 4, 2: 1}
-KERNELS_IN_A_FILE = 150
+KERNELS_IN_A_FILE = 27  # The time of each launch grows with its file.
 
 # Where the language's verdict does not hold for the compiled code: a regular expression for the whole of "TARGET PROGRAM", and the reason.
 EXCEPTIONS = {
