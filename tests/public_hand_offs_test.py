@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from black_box import ROOT, BlackBoxTest
+from black_box import ROOT, BlackBoxTest, target
 from hand_off_tools import about_hand_offs, compile_hip, reports
 
 SOURCES = sorted(path for path in (ROOT / "tests/hand_offs").iterdir() if path.suffix in (".hip", ".s"))
@@ -55,7 +55,7 @@ class PublicHandOffsTest(BlackBoxTest):
         if source.suffix == ".hip":
             compile_hip(source, gpu, path, f"-DMISTAKE={mistake}")
         else:
-            path.write_text(f".set MISTAKE, {mistake}\n{source.read_text()}")
+            path.write_text(f"{target(gpu)}.set MISTAKE, {mistake}\n{source.read_text()}")
         return path
 
     def run_kernel(self, path, *options):

@@ -1,9 +1,9 @@
 // A stream-K fix-up. Each even workgroup owns a tile, and adds the next one's part once its flag is up.
-// The flag is written and polled by the scalar unit, with glc. Unlike in the original, the part is read past L1.
+// The first fix wrote the part through to memory. The second read it past the caches, and moved the flag from the scalar unit.
 //
-// gpus: gfx942
-// mistake 1: the part is stored with no cache bits, and stays in its die's L2 [global-race] https://github.com/ROCm/Tensile/pull/1885
-.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
+// gpus: gfx942 gfx950
+// mistake 1: the part is stored and loaded with no cache bits [global-race] https://github.com/ROCm/Tensile/pull/1885
+// mistake 2: the part is written through, but its load has no bits [global-race] https://github.com/ROCm/rocm-libraries/pull/11691
 .text
 .globl stream_k_parts
 .p2align 8
@@ -15,6 +15,7 @@ stream_k_parts:
   v_lshlrev_b32 v0, 2, v0
   v_lshl_add_u32 v1, s2, 9, v0
   v_lshl_add_u32 v2, s12, 9, v0
+  v_mov_b32 v3, s13
   s_waitcnt lgkmcnt(0)
   global_load_dword v4, v1, s[4:5]
   s_mov_b64 s[16:17], s[6:7]            // A buffer resource for the parts
@@ -31,17 +32,33 @@ stream_k_parts:
 .endif
   s_waitcnt vmcnt(0)
   s_barrier
+.if MISTAKE
   s_mov_b32 s14, 1
   s_store_dword s14, s[8:9], s13 glc
   s_waitcnt lgkmcnt(0)
+.else
+  v_mov_b32 v5, 1
+  v_cmpx_eq_u32 vcc, 0, v0
+  global_store_dword v3, v5, s[8:9] sc0 sc1
+.endif
   s_endpgm
 
 .Lpoll:
+.if MISTAKE
   s_load_dword s14, s[8:9], s13 glc
   s_waitcnt lgkmcnt(0)
+.else
+  global_load_dword v5, v3, s[8:9] sc0 sc1
+  s_waitcnt vmcnt(0)
+  v_readfirstlane_b32 s14, v5
+.endif
   s_cmp_eq_u32 s14, 1
   s_cbranch_scc0 .Lpoll
+.if MISTAKE
+  buffer_load_dword v5, v2, s[16:19], 0 offen
+.else
   buffer_load_dword v5, v2, s[16:19], 0 offen sc0 sc1
+.endif
   s_waitcnt vmcnt(0)
   v_add_u32 v4, v4, v5
   global_store_dword v1, v4, s[10:11]

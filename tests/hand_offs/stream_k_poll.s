@@ -3,7 +3,6 @@
 // gpus: gfx1250
 // mistake 1: the poll is a plain load, with one invalidate after the loop [stale-poll] https://github.com/ROCm/rocm-libraries/pull/8726
 // mistake 2: the poll is a scalar load, with no acquire [stale-poll global-race] https://github.com/ROCm/rocm-libraries/pull/9639
-.amdgcn_target "amdgcn-amd-amdhsa--gfx1250"
 
 .macro acquire
   global_inv scope:SCOPE_DEV
@@ -49,7 +48,7 @@ stream_k_poll:
 
 .Lpoll:
 .if MISTAKE == 2
-  s_load_b32 s14, s[8:9], s13
+  s_load_b32 s14, s[8:9], s13 scope:SCOPE_DEV
   s_wait_kmcnt 0
 .else
   .if MISTAKE != 1
