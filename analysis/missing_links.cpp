@@ -11,6 +11,9 @@ namespace {
 
 constexpr std::string_view kOnlyUnpromised = " (the hardware may well do without, but nothing promises that)";
 
+constexpr std::string_view kLeftOutByCompilers =
+    " (compilers leave that wait out, but a release waits only for its own wave)";
+
 const char* NounOfAccess(const Operation& op) {
   return op.Has(Trait::kAtomic) ? "atomic" : op.Has(Trait::kStore) ? "store" : "load";
 }
@@ -21,6 +24,7 @@ std::string SignalName(const Program& program, uint32_t at) {
   const char* noun = op.Has(Trait::kAtomic)       ? "atomic"
                      : op.Has(Trait::kStore)      ? "flag"
                      : op.Has(Trait::kLoad)       ? "load"
+                     : op.Has(Trait::kWriteback)  ? "write-back"
                      : op.Has(Trait::kInvalidate) ? "invalidate"
                      : op.Is(Special::kWait)      ? "wait for the flag"
                                                   : "barrier";
@@ -42,6 +46,13 @@ std::string LackOfInvalidate(const Program& program, const Visibility& visibilit
 }
 
 }  // namespace
+
+Evidence EvidenceOfLinks(const Visibility& visibility, const MissingLinks& links, const Operation& later) {
+  Links sure = links.missing;
+  if (links.is_as_compiled) sure.Remove(Link::kDrain);
+  if (visibility.EvidenceOfStale(links.stale, later) != Evidence::kEstablished) sure.Remove(Link::kInvalidate);
+  return sure.empty() ? Evidence::kConditional : Evidence::kEstablished;
+}
 
 std::string DescribeLinks(const Program& program, const Visibility& visibility, AccessPair pair,
                           const MissingLinks& links, Evidence evidence) {
@@ -67,7 +78,8 @@ std::string DescribeLinks(const Program& program, const Visibility& visibility, 
   if (links.missing.Has(Link::kInvalidate)) lacks.push_back(LackOfInvalidate(program, visibility, links));
   if (links.missing.Has(Link::kInvalidateWait))
     lacks.push_back(fmt::format("it can overtake {}", SignalName(program, links.invalidate_after)));
-  return fmt::format("{}{}", fmt::join(lacks, ", and "), evidence == Evidence::kEstablished ? "" : kOnlyUnpromised);
+  const std::string_view doubt = links.is_as_compiled ? kLeftOutByCompilers : kOnlyUnpromised;
+  return fmt::format("{}{}", fmt::join(lacks, ", and "), evidence == Evidence::kEstablished ? "" : doubt);
 }
 
 std::string DescribeStaleFlag(const Program& program, const Visibility& visibility, AccessPair pair,

@@ -34,11 +34,15 @@ struct MissingLinks {
   Links missing = {};
   Caches stale = {};
   bool crosses_workgroups = false;
+  bool is_as_compiled = false;  // Compilers take the drain that is missing to be needless.
   // Where they belong. The last is kNowhere for just before the later access.
   uint32_t drain_before = kNowhere;
   uint32_t writeback_before = kNowhere;
   uint32_t invalidate_after = kNowhere;
 };
+
+// Conditional if the hardware is known to do without each of them.
+Evidence EvidenceOfLinks(const Visibility& visibility, const MissingLinks& links, const Operation& later);
 
 // "the store may be in flight at the barrier at line 12, and ..."
 std::string DescribeLinks(const Program& program, const Visibility& visibility, AccessPair pair,

@@ -119,6 +119,11 @@ bool Visibility::NeedsDrain(Distance distance, const Operation& earlier, const O
   return distance > (family_.keeps_order_in_unit ? Distance::kUnit : Distance::kWave);
 }
 
+bool Visibility::TrustsBarrier(const Operation& access, bool is_written_back) const {
+  return family_.keeps_order_in_unit && in_workgroup_ == Distance::kUnit && IsOnVectorPath(access) &&
+         (is_written_back || !family_.has_dies);
+}
+
 // Until atomics had a scope field, each was done where the whole device sees it.
 bool Visibility::WritesThrough(const Operation& write) const {
   if (write.Has(Trait::kAtomic) && !target_.Has(Capability::kScopeField)) return true;

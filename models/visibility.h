@@ -86,6 +86,9 @@ class Visibility {
 
   // Whether `earlier` must have been waited for before `later` is issued.
   bool NeedsDrain(Distance distance, const Operation& earlier, const Operation& later) const;
+  // Whether LLVM counts on a barrier to put the access ahead of another wave's release, with no wait. No manual says
+  // so, and no test has shown it wrong. `is_written_back` if a write-back has followed the barrier.
+  bool TrustsBarrier(const Operation& access, bool is_written_back) const;
   bool NeedsWriteback(Distance distance, const Operation& write) const;
   // The caches in which the read can hit a line from before the write.
   Caches StaleCaches(Distance distance, const Operation& write, const Operation& read) const;

@@ -22,6 +22,12 @@ struct KernelHandOffs {
 // A large kernel with no flag is a product of matrices or the like, whose waves write apart.
 bool IsWorthRunning(const TrialKernel& kernel, const HandOffShape& shape) {
   if (shape.signalled != 0) return (shape.signalled & shape.written) != 0;
+  const Visibility visibility(kernel.program().target, ResidenceOf(kernel.program(), kernel.function()));
+  const auto is_narrow_atomic = [&](const auto& access) {
+    const Operation& op = kernel.program().op(access.first);
+    return op.Has(Trait::kAtomic) && visibility.NeedsWriteback(visibility.between_workgroups(), op);
+  };
+  if (std::ranges::any_of(kernel.steering().accesses, is_narrow_atomic)) return true;
   const auto is_placed_by_ids = [&](uint32_t write) {
     const AccessSteering& access = kernel.steering().accesses.at(write);
     return (access.pointers & shape.exchanged) != 0 && !access.by_data;

@@ -42,6 +42,7 @@ HandOffShape::HandOffShape(const Program& program, const Steering& steering, Sig
     if (!ReadsGlobalMemory(op)) continue;
     const bool may_signal = IsMarkedAsAtomic(op) && op.access_bytes <= kWidestFlag;
     const bool is_signal = reads.Polls(at) || (may_signal && CountsArrivals(op, access, reads.Of(at)));
+    if (reads.Polls(at)) polls.push_back(at);
     if (is_signal) {
       signals.push_back(at);
       awaited |= access.pointers;

@@ -15,7 +15,8 @@ bool MayHandOff(const Program& program, const Function& code, SignalReads& reads
 struct HandOffShape {
   HandOffShape(const Program& program, const Steering& steering, SignalReads& reads);
 
-  std::vector<uint32_t> signals;  // The polls, and the atomics that count arrivals.
+  std::vector<uint32_t> polls;
+  std::vector<uint32_t> signals;  // Those, and the atomics that count arrivals.
   std::vector<uint32_t> flags;    // The writes that one of those may see, or that look made for another kernel's.
   std::vector<uint32_t> data_writes;
   std::vector<uint32_t> data_reads;

@@ -122,7 +122,8 @@ class HandOffTrials {
       verdict_.handed.insert(pair.earlier);
     }
     for (const auto& [pair, meetings] : run.census.by_pair()) {
-      const bool is_own = !meetings.crosses_workgroups && run.is_finished && program_.op(pair.later).Has(Trait::kLoad);
+      const bool is_own =
+          !meetings.crosses_workgroups && run.is_finished && std::ranges::binary_search(shape_.polls, pair.later);
       if (meetings.as_flag && (has_handed || is_own)) verdict_.decided.insert(pair.later);
     }
   }
@@ -181,7 +182,9 @@ class HandOffTrials {
 
   bool Stands(const RunFault& fault, const MadeUpLaunch& launch, const HandOffRun& run) {
     const Links missing = fault.links.missing;
-    if (fault.rule == Rule::kStalePoll || missing.Has(Link::kScope)) return true;
+    if (fault.rule == Rule::kStalePoll) return true;
+    if (missing.Has(Link::kScope))
+      return (AccessAt(fault.instruction).pointers & shape_.signalled) != 0 || PersistsApart(fault, launch);
     const bool is_read_later = ReadsGlobalMemory(program_.op(fault.instruction));
     const bool is_by_data = AccessAt(fault.instruction).by_data || AccessAt(fault.producer).by_data;
     if (!missing.Has(Link::kOrder) && fault.links.crosses_workgroups && !shape_.signals.empty()) return true;

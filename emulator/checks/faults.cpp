@@ -8,14 +8,15 @@
 
 namespace wavecnt::inline emulator {
 
-bool FaultLog::HasFrom(Rule rule, uint32_t at, uint64_t workgroup) const {
+bool FaultLog::HasFrom(Rule rule, uint32_t at, Evidence evidence, uint64_t workgroup) const {
   const auto found = faults_.find({at, rule});
-  return found != faults_.end() && found->second.workgroup <= workgroup;
+  return found != faults_.end() &&
+         std::pair(found->second.fault.evidence, found->second.workgroup) <= std::pair(evidence, workgroup);
 }
 
 void FaultLog::Add(LoggedFault logged) {
   const std::pair key(logged.fault.instruction, logged.fault.rule);
-  if (!HasFrom(key.second, key.first, logged.workgroup)) faults_[key] = std::move(logged);
+  if (!HasFrom(key.second, key.first, logged.fault.evidence, logged.workgroup)) faults_[key] = std::move(logged);
 }
 
 void FaultLog::Add(const FaultLog& other) {
@@ -53,27 +54,32 @@ void WorkgroupFaults::Stop(Rule rule, uint32_t at, RunFault fault) {
 
 int WorkgroupFaults::RankOf(DoubtId doubt) const {
   const Rule rule = doubts_[doubt - 1].rule;
-  return !Wants(rule) ? 0 : rule == Rule::kUnsetRegister ? 1 : rule == Rule::kUnsetLds ? 2 : 3;
+  if (!Wants(rule)) return 0;
+  if (doubts_[doubt - 1].evidence != Evidence::kEstablished) return 1;
+  return rule == Rule::kUnsetRegister ? 2 : rule == Rule::kUnsetLds ? 3 : 4;
 }
 
 void WorkgroupFaults::Reach(DoubtId doubt, uint32_t at, Sink sink) {
   if (doubt == 0) return;
   const HeldDoubt& held = doubts_[doubt - 1];
-  Report(held.rule, held.at, [&] {
-    constexpr std::array kSinks = {"an address", "a branch", "a store"};
-    LoggedFault logged = held.word();
-    RunFault& fault = logged.fault;
-    const std::string reach = fmt::format("the value reaches {}", kSinks[Index(sink)]);
-    if (fault.producer != kNowhere) {
-      fault.producer_note += fmt::format("; {} at {}", reach, PlaceName(program_, at));
-    } else if (at == held.at) {
-      fault.message += fmt::format(", and {} here", reach);
-    } else {
-      fault.producer = at;
-      fault.producer_note = reach + " here";
-    }
-    return logged;
-  });
+  Report(
+      held.rule, held.at,
+      [&] {
+        constexpr std::array kSinks = {"an address", "a branch", "a store"};
+        LoggedFault logged = held.word();
+        RunFault& fault = logged.fault;
+        const std::string reach = fmt::format("the value reaches {}", kSinks[Index(sink)]);
+        if (fault.producer != kNowhere) {
+          fault.producer_note += fmt::format("; {} at {}", reach, PlaceName(program_, at));
+        } else if (at == held.at) {
+          fault.message += fmt::format(", and {} here", reach);
+        } else {
+          fault.producer = at;
+          fault.producer_note = reach + " here";
+        }
+        return logged;
+      },
+      held.evidence);
 }
 
 }  // namespace wavecnt::inline emulator

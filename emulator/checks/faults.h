@@ -21,10 +21,10 @@ struct LoggedFault {
   uint64_t workgroup = 0;
 };
 
-// For each rule and instruction, the fault of the first workgroup that had one.
+// For each rule and instruction, the surest fault, of the first workgroup that had one.
 class FaultLog {
  public:
-  bool HasFrom(Rule rule, uint32_t at, uint64_t workgroup) const;
+  bool HasFrom(Rule rule, uint32_t at, Evidence evidence, uint64_t workgroup) const;
   void Add(LoggedFault logged);
   void Add(const FaultLog& other);
   // With one for each cause.
@@ -54,16 +54,16 @@ class WorkgroupFaults {
   bool is_in_first_workgroup() const { return place_ == GridPoint{}; }
 
   template <typename Word>
-  void Report(Rule rule, uint32_t at, const Word& word) {
-    if (Wants(rule) && !log_.HasFrom(rule, at, workgroup_)) Log(rule, at, word());
+  void Report(Rule rule, uint32_t at, const Word& word, Evidence evidence = Evidence::kEstablished) {
+    if (Wants(rule) && !log_.HasFrom(rule, at, evidence, workgroup_)) Log(rule, at, word());
   }
   [[noreturn]] void Stop(Rule rule, uint32_t at, RunFault fault);
 
   // `detail` sets it apart from others at the instruction.
   template <typename Word>
-  DoubtId Doubt(Rule rule, uint32_t at, uint32_t detail, const Word& word) {
-    const auto [found, is_new] = ids_.try_emplace({rule, at, detail}, doubts_.size() + 1);
-    if (is_new) doubts_.push_back({rule, at, word});
+  DoubtId Doubt(Rule rule, uint32_t at, uint32_t detail, const Word& word, Evidence evidence = Evidence::kEstablished) {
+    const auto [found, is_new] = ids_.try_emplace({rule, at, detail, evidence}, doubts_.size() + 1);
+    if (is_new) doubts_.push_back({rule, at, word, evidence});
     return found->second;
   }
   // Of two doubts in one value, the one to blame. Unset registers are the likeliest to be harmless.
@@ -76,6 +76,7 @@ class WorkgroupFaults {
     Rule rule;
     uint32_t at;
     Wording word;
+    Evidence evidence;
   };
 
   int RankOf(DoubtId doubt) const;
@@ -87,7 +88,7 @@ class WorkgroupFaults {
   uint64_t workgroup_ = 0;
   GridPoint place_ = {};
   std::vector<HeldDoubt> doubts_;
-  absl::flat_hash_map<std::tuple<Rule, uint32_t, uint32_t>, DoubtId> ids_;
+  absl::flat_hash_map<std::tuple<Rule, uint32_t, uint32_t, Evidence>, DoubtId> ids_;
 };
 
 }  // namespace wavecnt::inline emulator

@@ -130,7 +130,8 @@ void GlobalRaces::SeeFlag(AccessRecord& write, Meeting& meeting) {
     clash.evidence = std::min(clash.evidence, *short_fall);
   }
   if (clash.links.missing.empty()) return;
-  faults_.Report(Rule::kStalePoll, stamp_.step->at, [&] { return DescribeStalePoll(setup_, visibility_, clash); });
+  faults_.Report(
+      Rule::kStalePoll, stamp_.step->at, [&] { return DescribeStalePoll(setup_, visibility_, clash); }, clash.evidence);
 }
 
 void GlobalRaces::JudgeRead(AccessRecord& write, Meeting& meeting) {
@@ -145,9 +146,14 @@ void GlobalRaces::JudgeRead(AccessRecord& write, Meeting& meeting) {
   if (is_unordered && may_be_atomic && visibility_.MayBeAtomic(distance, stamp_.op())) {
     meeting.is_flag = true;
     clash.evidence = Evidence::kConditional;
-  } else if (clash.links.missing == Links{Link::kInvalidate}) {
-    clash.evidence = visibility_.EvidenceOfStale(clash.links.stale, stamp_.op());
   }
+}
+
+// Of an earlier atomic and the present one, which must be done in one place.
+std::optional<Evidence> GlobalRaces::FallsShort(const GlobalStamp& atomic) const {
+  const Distance distance = order_.DistanceBetween(atomic, stamp_);
+  const std::optional<Evidence> short_fall = visibility_.FallsShort(distance, atomic.op());
+  return short_fall ? short_fall : visibility_.FallsShort(distance, stamp_.op());
 }
 
 void GlobalRaces::JudgeUpdate(AccessRecord& write, Meeting& meeting) {
@@ -161,19 +167,16 @@ void GlobalRaces::JudgeUpdate(AccessRecord& write, Meeting& meeting) {
     if (takes_lock) SeeFlag(write, meeting);
     return;
   }
-  if (use == nullptr) return;
   // What is fetched with an atomic after the others' have been announced is data, as a sum is.
-  meeting.is_fault = !is_unordered && !is_tested && !ReturnsValue(write.stamp);
+  meeting.is_fault = use != nullptr && !is_unordered && !is_tested && !ReturnsValue(write.stamp);
   if (meeting.is_fault) return;
-  meeting.is_flag = true;
-  write.has_arrived = true;
-  const Distance distance = order_.DistanceBetween(write.stamp, stamp_);
-  std::optional<Evidence> short_fall = visibility_.FallsShort(distance, write.stamp.op());
-  if (!short_fall) short_fall = visibility_.FallsShort(distance, stamp_.op());
-  if (!is_tested || !short_fall) return;
+  meeting.is_flag = use != nullptr;
+  write.has_arrived = write.has_arrived || meeting.is_flag;
+  const std::optional<Evidence> short_fall = FallsShort(write.stamp);
+  if (!short_fall || (!is_tested && (!is_unordered || *short_fall != Evidence::kEstablished))) return;
   clash.links = {.missing = {Link::kScope}, .crosses_workgroups = clash.links.crosses_workgroups};
   clash.evidence = *short_fall;
-  faults_.Report(Rule::kGlobalRace, stamp_.step->at, [&] { return DescribeGlobalRace(setup_, visibility_, clash); });
+  ReportRace(meeting, clash.address);
 }
 
 // The present access is a store, or the earlier one is a load.
@@ -203,7 +206,8 @@ const GlobalRaces::Meeting& GlobalRaces::Meet(RecordId id) {
   if (known != meetings_.end()) return *known;
   AccessRecord& earlier = shadow_[id];
   const bool needs_no_order = IsAtomic(earlier.stamp) && IsAtomic(stamp_) && !ReturnsValue(stamp_);
-  if (needs_no_order || IsInProgramOrder(earlier.stamp)) return kHarmless;
+  if (IsInProgramOrder(earlier.stamp) || (needs_no_order && FallsShort(earlier.stamp) != Evidence::kEstablished))
+    return kHarmless;
   if (meetings_.size() == kMostMeetings) {
     shadow_.Drop(meetings_.back().id);
     meetings_.pop_back();
@@ -213,6 +217,7 @@ const GlobalRaces::Meeting& GlobalRaces::Meet(RecordId id) {
   meeting.clash = {earlier.stamp, stamp_, present_address_,
                    order_.LinksBetween(earlier.stamp, stamp_, earlier.has_arrived)};
   const Links missing = meeting.clash.links.missing;
+  meeting.clash.evidence = EvidenceOfLinks(visibility_, meeting.clash.links, stamp_.op());
   if (missing.empty() || (is_in_cluster_ && meeting.clash.links.crosses_workgroups && missing.Has(Link::kOrder))) {
     meeting.is_flag = IsAtomic(stamp_) && IsAtomic(earlier.stamp);
   } else if (stamp_.op().Has(Trait::kStore) || earlier.stamp.op().Has(Trait::kLoad)) {
@@ -249,15 +254,19 @@ DoubtId GlobalRaces::DoubtOf(const Meeting& meeting, uint64_t address) {
   clash.address = address;
   return faults_.Doubt(
       Rule::kGlobalRace, stamp_.step->at, clash.earlier.step->at,
-      [&setup = setup_, &visibility = visibility_, clash] { return DescribeGlobalRace(setup, visibility, clash); });
+      [&setup = setup_, &visibility = visibility_, clash] { return DescribeGlobalRace(setup, visibility, clash); },
+      clash.evidence);
 }
 
 void GlobalRaces::ReportRace(const Meeting& meeting, uint64_t address) {
-  faults_.Report(Rule::kGlobalRace, stamp_.step->at, [&] {
-    GlobalClash clash = meeting.clash;
-    clash.address = address;
-    return DescribeGlobalRace(setup_, visibility_, clash);
-  });
+  faults_.Report(
+      Rule::kGlobalRace, stamp_.step->at,
+      [&] {
+        GlobalClash clash = meeting.clash;
+        clash.address = address;
+        return DescribeGlobalRace(setup_, visibility_, clash);
+      },
+      meeting.clash.evidence);
 }
 
 void GlobalRaces::Load(Payload& payload, PayloadTwins& twins) {
@@ -294,8 +303,8 @@ void GlobalRaces::DoubtReplayed(const Payload& payload, PayloadTwins& twins) {
   for (auto [kept, end] = accesses_.replayed()->equal_range({workgroup_, stamp_.wave, stamp_.number}); kept != end;
        ++kept) {
     const OvertakenGlobalRead& read = kept->second;
-    const DoubtId doubt =
-        faults_.Doubt(Rule::kGlobalRace, read.write_at, stamp_.step->at, [&read] { return read.fault; });
+    const DoubtId doubt = faults_.Doubt(
+        Rule::kGlobalRace, read.write_at, stamp_.step->at, [&read] { return read.fault; }, read.fault.fault.evidence);
     for (const auto& [address, bytes] : read.pieces) {
       ForEachLane(watched_, [&, address = address, bytes = bytes](size_t lane) {
         const uint64_t offset = address - where_->address[lane];
@@ -371,7 +380,7 @@ void GlobalRaces::BeginUpdate(size_t lane, uint8_t* word) {
     for (size_t slot = 0; slot < cell.writes.size() && IsRecord(cell.writes[slot]); ++slot) {
       const Meeting& meeting = Meet(cell.writes[slot]);
       if (!meeting.is_fault || (cell.is_agreed() && !meeting.clash.links.missing.Has(Link::kOrder))) continue;
-      ServeStale(piece, slot, word + offset);
+      if (meeting.clash.evidence == Evidence::kEstablished) ServeStale(piece, slot, word + offset);
       if (!IsAtomic(meeting.clash.earlier)) {
         ReportRace(meeting, piece.address);
       } else if (const DoubtId doubt = DoubtOf(meeting, piece.address)) {

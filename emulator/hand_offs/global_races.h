@@ -59,6 +59,7 @@ class GlobalRaces {
   bool IsInProgramOrder(const GlobalStamp& earlier) const;
   const Meeting& Meet(RecordId id);
   void JudgeRead(AccessRecord& write, Meeting& meeting);
+  std::optional<Evidence> FallsShort(const GlobalStamp& atomic) const;
   void JudgeUpdate(AccessRecord& write, Meeting& meeting);
   void JudgeOverwrite(const AccessRecord& earlier, Meeting& meeting);
   void SeeFlag(AccessRecord& write, Meeting& meeting);

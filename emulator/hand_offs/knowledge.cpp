@@ -19,12 +19,18 @@ SharedProgress JoinedProgress(const SharedProgress& a, const SharedProgress& b) 
 
 void WaveProgress::Join(const WaveProgress& other) {
   const bool is_newer = other.issued > issued;
-  if (is_newer) left_at = other.left_at;
+  if (is_newer) {
+    before_barrier = other.before_barrier;
+    barrier_at = other.barrier_at;
+    writeback_at = other.writeback_at;
+    left_at = other.left_at;
+  }
   if (other.published_at != kNowhere && (is_newer || published_at == kNowhere)) published_at = other.published_at;
   issued = std::max(issued, other.issued);
   for (size_t path = 0; path < kMemoryPathCount; ++path) {
     done[path] = std::max(done[path], other.done[path]);
     flushing[path] = std::max(flushing[path], other.flushing[path]);
+    swept[path] = std::max(swept[path], other.swept[path]);
     flushed[path] = std::max(flushed[path], other.flushed[path]);
   }
 }

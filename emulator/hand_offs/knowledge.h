@@ -20,8 +20,14 @@ struct WaveProgress {
 
   uint32_t issued = 0;
   ByPath done = {};
-  ByPath flushing = {};              // A write-back that covers them has been issued,
-  ByPath flushed = {};               // ... and is done.
+  ByPath flushing = {};  // A write-back has been issued after them,
+  ByPath swept = {};     // ... and is done,
+  ByPath flushed = {};   // ... and is sure to have found them there.
+  uint32_t before_barrier = 0;
+
+  // The rest are instructions, for saying where a link belongs.
+  uint32_t barrier_at = kNowhere;    // The last that it has signalled.
+  uint32_t writeback_at = kNowhere;  // The last of its own.
   uint32_t left_at = kNowhere;       // The barrier or flag by which this was last told to another wave,
   uint32_t published_at = kNowhere;  // ... and the flag by which it was told to another workgroup.
 

@@ -107,6 +107,7 @@ void WaveOrder::WriteBack(size_t wave, const RunStep& step) {
   const auto writes_back = [&](size_t path) { return visibility_.WritesBack(step.op, static_cast<MemoryPath>(path)); };
   if (!writes_back(Index(MemoryPath::kStores)) && !writes_back(Index(MemoryPath::kScalar))) return;
   Wave& own = waves_[wave];
+  own.own.writeback_at = step.at;
   Knowledge& known = own.outlook.known;
   known = WithOwn(wave, known, ProgressOf(own));
   WorkgroupProgress issued = known.Of(workgroup_);
@@ -115,8 +116,8 @@ void WaveOrder::WriteBack(size_t wave, const RunStep& step) {
     for (size_t path = 0; path < kMemoryPathCount; ++path) {
       const bool follows = writer == wave && visibility_.orders_cache_control() && path != Index(MemoryPath::kAsync);
       if (!writes_back(path)) continue;
-      issued[writer].flushing[path] = finished[writer].flushed[path] =
-          follows ? issued[writer].issued : issued[writer].done[path];
+      issued[writer].flushing[path] = finished[writer].swept[path] = issued[writer].issued;
+      finished[writer].flushed[path] = follows ? issued[writer].issued : issued[writer].done[path];
     }
   }
   known.Set(workgroup_, std::move(issued));
@@ -201,6 +202,8 @@ void WaveOrder::JoinOutlook(Outlook& into, const Outlook& from) const {
 
 // Each flag is passed on once, or else a wave that has seen none since would put an older one in the place of the last.
 void WaveOrder::Signal(size_t wave, size_t barrier, uint32_t at) {
+  waves_[wave].own.before_barrier = waves_[wave].own.issued;
+  waves_[wave].own.barrier_at = at;
   Outlook told = Tell(wave, at);
   if (told.seen_at != waves_[wave].met_at) told.seen_at = kNowhere;
   JoinOutlook(arrived_[barrier], told);
@@ -238,9 +241,17 @@ Links WaveOrder::WritersLinks(const GlobalStamp& earlier, const GlobalStamp& lat
   Links links;
   links.AddIf(known->done[path] < earlier.number && visibility_.NeedsDrain(distance, earlier.op(), later.op()),
               Link::kDrain);
-  if (WritesGlobalMemory(earlier.op()) && known->flushed[path] < earlier.number &&
-      visibility_.NeedsWriteback(distance, earlier.op()))
-    links.Add(known->flushing[path] < earlier.number ? Link::kWriteback : Link::kWritebackWait);
+  if (!WritesGlobalMemory(earlier.op()) || known->flushed[path] >= earlier.number ||
+      !visibility_.NeedsWriteback(distance, earlier.op()))
+    return links;
+  const bool is_own_writeback = known->left_at == known->published_at && known->writeback_at != kNowhere;
+  if (known->flushing[path] < earlier.number) {
+    links.Add(Link::kWriteback);
+  } else if (known->swept[path] < earlier.number) {
+    links.Add(Link::kWritebackWait);
+  } else if (!links.Has(Link::kDrain)) {
+    links.Add(is_own_writeback ? Link::kDrain : Link::kWriteback);
+  }
   return links;
 }
 
@@ -265,6 +276,21 @@ void WaveOrder::AddReadersLinks(const GlobalStamp& write, const GlobalStamp& rea
   links.missing.Add(is_on_its_way ? Link::kInvalidateWait : Link::kInvalidate);
 }
 
+// A wait before the barrier serves the wave that raises the flag too, and so does one before its write-back.
+void WaveOrder::PlaceDrain(const GlobalStamp& earlier, const GlobalStamp& later, const WaveProgress& known,
+                           MissingLinks& links) const {
+  const size_t path = PathOfAccess(earlier.op());
+  const bool raises_flag = known.left_at == known.published_at;
+  const bool is_written_back = known.flushing[path] >= earlier.number;
+  links.drain_before = known.left_at;
+  if (earlier.IsOfSameWave(later)) return;
+  if (raises_flag && is_written_back && known.writeback_at != kNowhere && !visibility_.orders_cache_control())
+    links.drain_before = known.writeback_at;
+  if (raises_flag && earlier.number <= known.before_barrier) links.drain_before = known.barrier_at;
+  links.is_as_compiled = !raises_flag && links.crosses_workgroups &&
+                         visibility_.TrustsBarrier(earlier.op(), known.swept[path] >= earlier.number);
+}
+
 MissingLinks WaveOrder::LinksBetween(const GlobalStamp& earlier, const GlobalStamp& later, bool has_arrived) const {
   const Wave& wave = waves_[later.wave];
   const WaveProgress* known = wave.outlook.known.Of(earlier.workgroup, earlier.wave);
@@ -277,8 +303,8 @@ MissingLinks WaveOrder::LinksBetween(const GlobalStamp& earlier, const GlobalSta
   MissingLinks links = {.missing = WritersLinks(earlier, later, known, has_arrived),
                         .crosses_workgroups = earlier.workgroup != later.workgroup};
   if (links.missing.Has(Link::kOrder)) return links;
-  links.drain_before = known->left_at;
   links.writeback_before = known->published_at;
+  if (links.missing.Has(Link::kDrain)) PlaceDrain(earlier, later, *known, links);
   if (WritesGlobalMemory(earlier.op()) && !later.op().Has(Trait::kStore))
     AddReadersLinks(earlier, later, has_arrived, links);
   return links;

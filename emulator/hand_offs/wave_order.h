@@ -105,6 +105,8 @@ class WaveOrder {
   static void Apply(Wave& wave, const Outcome& outcome, uint32_t at);
   void WriteBack(size_t wave, const RunStep& step);
   void Invalidate(size_t wave, const RunStep& step, Caches caches);
+  void PlaceDrain(const GlobalStamp& earlier, const GlobalStamp& later, const WaveProgress& known,
+                  MissingLinks& links) const;
   void AddReadersLinks(const GlobalStamp& write, const GlobalStamp& read, bool has_arrived, MissingLinks& links) const;
   Links WritersLinks(const GlobalStamp& earlier, const GlobalStamp& later, const WaveProgress* known,
                      bool has_arrived) const;
