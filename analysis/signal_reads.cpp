@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bitset>
+#include <set>
 
+#include "analysis/graph.h"
 #include "models/semantics.h"
 
 namespace wavecnt::inline analysis {
@@ -31,6 +33,11 @@ bool TestsEquality(const Operation& comparison) {
       std::array{ScalarFunction::kEqual, ScalarFunction::kNotEqual}, [&](ScalarFunction function) {
         return comparison.action.function == function || compute == SemanticsOf(function).formula.compute;
       });
+}
+
+// No loop that only waits has one of these.
+bool IsWork(const Operation& op) {
+  return op.IsMatrix() || op.IsCall() || (WritesGlobalMemory(op) && op.Find(Role::kDestination).empty());
 }
 
 // Goes once round a loop from a read back to it, and sees what each register then depends on.
@@ -92,7 +99,6 @@ class PollRound {
 
   // Masks gather the lanes that are done, and so settle though they are carried.
   Marks Compute(const Operation& op, Marks sources) {
-    does_work_ = does_work_ || op.IsMatrix() || op.IsCall();
     if (op.Is(Special::kGetRegister) || op.events.Has(Event::kMessageReturn)) return kElsewhere;
     const bool joins_masks = op.mask_action.form != MaskAction::Form::kNone;
     const bool is_gathered = joins_masks && std::ranges::any_of(op.operands, [&](const Operand& operand) {
@@ -114,8 +120,7 @@ class PollRound {
     if (!op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic})) return kElsewhere;
     // A swap that is tried again with what it has found is only an atomic that the hardware lacks.
     const bool is_own = at == round_.back();
-    const bool writes_other = !is_own && WritesGlobalMemory(op) && op.Find(Role::kDestination).empty();
-    does_work_ = does_work_ || address != 0 || (is_own && data != 0) || writes_other;
+    does_work_ = does_work_ || address != 0 || (is_own && data != 0);
     return is_own ? kValue : kElsewhere;
   }
 
@@ -183,39 +188,64 @@ Residence ResidenceOf(const Program& program, const Function& kernel) {
   return residence;
 }
 
-const std::vector<uint32_t>& SignalReads::LoopAround(uint32_t instruction) {
-  static const std::vector<uint32_t> kNoLoop;
-  const Function* function = program_.FunctionAround(instruction);
-  if (function == nullptr) return kNoLoop;
-  const std::vector<Block>& blocks = function->blocks;
-  const auto own = std::ranges::find_if(blocks, [&](const Block& block) { return block.Contains(instruction); });
-  if (own == blocks.end()) return kNoLoop;
-  auto found = loops_.find(function);
-  if (found == loops_.end()) found = loops_.emplace(function, FunctionLoops{LoopNest(blocks)}).first;
-  const LoopNest& nest = found->second.nest;
-  const auto index = static_cast<uint32_t>(own - blocks.begin());
-  const uint32_t header = nest.last_latch[index] != kNowhere ? index : nest.enclosing[index];
-  if (header == kNowhere) return kNoLoop;
-  const auto [loop, is_new] = found->second.small_loops.try_emplace(header);
-  std::vector<uint32_t>& members = loop->second;
-  for (uint32_t block = header; is_new && block < blocks.size() && members.size() <= kLongestPollLoop; ++block) {
-    uint32_t around = block;
-    while (around != kNowhere && around > header) around = nest.enclosing[around];
-    for (uint32_t at = blocks[block].begin; around == header && at < blocks[block].end; ++at) members.push_back(at);
+SignalReads::FunctionLoops::FunctionLoops(const Function& function)
+    : blocks(function.blocks), nest(blocks), predecessors(Predecessors(blocks)) {
+  for (uint32_t block = 0; block < blocks.size(); ++block) {
+    if (nest.last_latch[block] != kNowhere || nest.enclosing[block] != kNowhere)
+      blocks_by_end.emplace(blocks[block].end, block);
   }
-  if (members.size() > kLongestPollLoop) members.clear();
-  return members;
+}
+
+SignalReads::LoopBody SignalReads::FunctionLoops::BodyOf(uint32_t header, std::span<const uint32_t> latches) const {
+  std::set<uint32_t> members = {header};
+  size_t size = blocks[header].end - blocks[header].begin;
+  for (std::vector<uint32_t> work(latches.begin(), latches.end()); !work.empty() && size <= kLongestPollLoop;) {
+    const uint32_t block = work.back();
+    work.pop_back();
+    if (block < header || !members.insert(block).second) continue;
+    size += blocks[block].end - blocks[block].begin;
+    work.insert(work.end(), predecessors[block].begin(), predecessors[block].end());
+  }
+  LoopBody body;
+  for (const uint32_t block : size <= kLongestPollLoop ? members : std::set<uint32_t>()) {
+    for (uint32_t at = blocks[block].begin; at < blocks[block].end; ++at) body.push_back(at);
+  }
+  return body;
+}
+
+// Hand-written code may go on to its next flag by the label at which it polls.
+const std::vector<SignalReads::LoopBody>& SignalReads::FunctionLoops::Around(uint32_t block) {
+  const uint32_t header = nest.last_latch[block] != kNowhere ? block : nest.enclosing[block];
+  const auto [found, is_new] = bodies.try_emplace(header);
+  if (!is_new) return found->second;
+  std::vector<uint32_t> latches;
+  std::ranges::copy_if(predecessors[header], std::back_inserter(latches),
+                       [&](uint32_t from) { return from >= header; });
+  found->second.push_back(BodyOf(header, latches));
+  for (size_t index = 0; latches.size() > 1 && index < latches.size(); ++index)
+    found->second.push_back(BodyOf(header, std::span(latches).subspan(index, 1)));
+  std::erase(found->second, LoopBody());
+  return found->second;
 }
 
 ReadUse& SignalReads::PollOf(uint32_t read) {
   const auto [found, is_new] = uses_.try_emplace(read);
   ReadUse& use = found->second;
-  if (!is_new || program_.op(read).Find(Role::kDestination).empty()) return use;
-  std::vector<uint32_t> round = LoopAround(read);
-  if (round.empty()) return use;
-  std::ranges::rotate(round, std::ranges::find(round, read) + 1);
-  PollRound(program_, round).Judge(use);
-  if (use.polls) use.loop = std::move(round);
+  const Function* function = is_new ? program_.FunctionAround(read) : nullptr;
+  if (function == nullptr || program_.op(read).Find(Role::kDestination).empty()) return use;
+  FunctionLoops& loops = loops_.try_emplace(function, *function).first->second;
+  const auto block = loops.blocks_by_end.upper_bound(read);
+  if (block == loops.blocks_by_end.end() || !loops.blocks[block->second].Contains(read)) return use;
+  for (LoopBody round : loops.Around(block->second)) {
+    const auto own = std::ranges::find(round, read);
+    const auto does_work = [&](uint32_t at) { return at != read && IsWork(program_.op(at)); };
+    if (own == round.end() || std::ranges::any_of(round, does_work)) continue;
+    std::ranges::rotate(round, own + 1);
+    PollRound(program_, round).Judge(use);
+    if (!use.polls) continue;
+    use.loop = std::move(round);
+    break;
+  }
   return use;
 }
 

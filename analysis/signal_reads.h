@@ -12,6 +12,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "analysis/loops.h"
@@ -47,13 +48,21 @@ class SignalReads {
   bool Polls(uint32_t read);
 
  private:
+  using LoopBody = std::vector<uint32_t>;  // Its instructions, in the order of their blocks.
+
   struct FunctionLoops {
+    explicit FunctionLoops(const Function& function);
+    // Of the innermost loop around the block, and then of each of its ways round. Only those small enough to poll.
+    const std::vector<LoopBody>& Around(uint32_t block);
+    LoopBody BodyOf(uint32_t header, std::span<const uint32_t> latches) const;
+
+    const std::vector<Block>& blocks;
     LoopNest nest;
-    absl::flat_hash_map<uint32_t, std::vector<uint32_t>> small_loops = {};  // By header. Empty for a large one.
+    std::vector<std::vector<uint32_t>> predecessors;
+    std::map<uint32_t, std::vector<LoopBody>> bodies;  // By header.
+    std::map<uint32_t, uint32_t> blocks_by_end;
   };
 
-  // The instructions of the innermost loop around it, in the order of their blocks. Empty if that is too large to poll.
-  const std::vector<uint32_t>& LoopAround(uint32_t instruction);
   ReadUse& PollOf(uint32_t read);
   void FollowValue(uint32_t read, ReadUse& use);
   bool IsPollNear(uint32_t test);

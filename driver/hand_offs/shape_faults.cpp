@@ -41,27 +41,26 @@ class ShapeCheck {
         walks_(program_, subject.kernel, visibility_) {}
 
   std::vector<RunFault> Run() && {
-    PointerSet undecided = 0;
-    PointerSet awaited = 0;
+    if (shape_.signals.empty()) CheckRelease(WalkToFlags(kEveryPointer, kEveryPointer), kEveryPointer);
     for (const uint32_t signal : shape_.signals) {
-      awaited |= PointersOf(signal);
       if (decided_.contains(signal)) continue;
-      undecided |= PointersOf(signal);
       CheckPoll(signal);
-      CheckAcquire(signal);
+      // The data is what is both written before the flag and read after it.
+      const Releases releases = WalkToFlags(shape_.exchanged, PointersOf(signal));
+      PointerSet published = IsServedElsewhere(signal) ? kEveryPointer : 0;
+      for (const auto& [flag, by_write] : releases) {
+        for (const auto& [write, links] : by_write) published |= PointersOf(write);
+      }
+      CheckRelease(releases, CheckAcquire(signal, published));
     }
-    std::set<uint32_t> own_flags;
-    std::set<uint32_t> flags_for_others;
-    for (const uint32_t flag : shape_.flags) {
-      if ((PointersOf(flag) & undecided) != 0) own_flags.insert(flag);
-      if ((PointersOf(flag) & awaited) == 0) flags_for_others.insert(flag);
-    }
-    CheckRelease(own_flags, read_after_signals_);
-    if (shape_.signals.empty()) CheckRelease(flags_for_others, ~PointerSet{0});
     return std::move(faults_);
   }
 
  private:
+  using LinksByAccess = std::map<uint32_t, MissingLinks>;
+  using Releases = std::map<uint32_t, LinksByAccess>;  // By flag, and then by write.
+  static constexpr PointerSet kEveryPointer = ~PointerSet{0};
+
   PointerSet PointersOf(uint32_t at) const { return subject_.steering.accesses.at(at).pointers; }
   bool IsServedElsewhere(uint32_t signal) const { return (PointersOf(signal) & shape_.written) == 0; }
 
@@ -73,43 +72,55 @@ class ShapeCheck {
   }
 
   // A flag is about something. If all the accesses through one pointer have their links, it may well be about that.
-  const std::pair<const uint32_t, MissingLinks>* FirstUnlessOneIsSound(
-      const std::map<uint32_t, MissingLinks>& by_access) const {
+  std::optional<uint32_t> FirstUnlessOneIsSound(const LinksByAccess& by_access, PointerSet wanted) const {
     PointerSet sound = 0;
     PointerSet broken = 0;
-    for (const auto& [at, links] : by_access) (links.missing.empty() ? sound : broken) |= PointersOf(at);
-    const auto first = std::ranges::find_if(by_access, [](const auto& one) { return !one.second.missing.empty(); });
-    return (sound & ~broken) != 0 || first == by_access.end() ? nullptr : &*first;
+    std::optional<uint32_t> first;
+    for (const auto& [at, links] : by_access) {
+      if ((PointersOf(at) & wanted) == 0) continue;
+      (links.missing.empty() ? sound : broken) |= PointersOf(at);
+      if (!first && !links.missing.empty()) first = at;
+    }
+    return (sound & ~broken) != 0 ? std::nullopt : first;
   }
 
-  void CheckAcquire(uint32_t signal) {
+  // Returns the pointers that are read after the signal.
+  PointerSet CheckAcquire(uint32_t signal, PointerSet published) {
     std::set<uint32_t> reads;
     for (const uint32_t read : shape_.data_reads) {
-      if (IsServedElsewhere(signal) ? !program_.op(read).IsSmem() : (PointersOf(read) & shape_.exchanged) != 0)
-        reads.insert(read);
+      const bool may_be_constant = IsServedElsewhere(signal) && program_.op(read).IsSmem();
+      if ((PointersOf(read) & published) != 0 && !may_be_constant) reads.insert(read);
     }
-    const std::map<uint32_t, MissingLinks> by_read = walks_.ToReads(signal, reads);
-    for (const auto& [read, links] : by_read) read_after_signals_ |= PointersOf(read);
-    const auto* first = FirstUnlessOneIsSound(by_read);
-    if (first == nullptr) return;
-    const auto& [read, links] = *first;
-    if (std::ranges::count(faults_, read, &RunFault::instruction) > 0) return;
-    const Evidence evidence = visibility_.EvidenceOfStale(links.stale, program_.op(read));
-    Add({signal, read}, links, "this looks like a read of what another workgroup has published", evidence,
-        subject_.reads.Polls(signal) ? "the flag is awaited here" : "the arrivals are counted here");
+    if (reads.empty()) return 0;
+    const LinksByAccess by_read = walks_.ToReads(signal, reads);
+    if (const std::optional<uint32_t> read = FirstUnlessOneIsSound(by_read, kEveryPointer)) {
+      const MissingLinks& links = by_read.at(*read);
+      Add({signal, *read}, links, "this looks like a read of what another workgroup has published",
+          visibility_.EvidenceOfStale(links.stale, program_.op(*read)),
+          subject_.reads.Polls(signal) ? "the flag is awaited here" : "the arrivals are counted here");
+    }
+    PointerSet consumed = 0;
+    for (const auto& [read, links] : by_read) consumed |= PointersOf(read);
+    return consumed;
   }
 
-  void CheckRelease(const std::set<uint32_t>& flags, PointerSet consumed) {
-    if (flags.empty()) return;
-    std::map<uint32_t, std::map<uint32_t, MissingLinks>> by_flag;
-    for (const uint32_t write : LastWritesOfBlocks(consumed)) {
+  Releases WalkToFlags(PointerSet of_data, PointerSet of_flags) const {
+    std::set<uint32_t> flags;
+    std::ranges::copy_if(shape_.flags, std::inserter(flags, flags.end()),
+                         [&](uint32_t flag) { return (PointersOf(flag) & of_flags) != 0; });
+    Releases releases;
+    for (const uint32_t write : flags.empty() ? std::vector<uint32_t>() : LastWritesOfBlocks(of_data)) {
       for (const auto& [flag, links] : walks_.ToFlags(write, subject_.steering.accesses.at(write).by_thread, flags))
-        by_flag[flag][write] = links;
+        releases[flag][write] = links;
     }
-    for (const auto& [flag, by_write] : by_flag) {
-      const auto* first = FirstUnlessOneIsSound(by_write);
-      if (first == nullptr) continue;
-      Add({first->first, flag}, first->second, "this looks like a flag that publishes data to another workgroup",
+    return releases;
+  }
+
+  void CheckRelease(const Releases& releases, PointerSet consumed) {
+    for (const auto& [flag, by_write] : releases) {
+      const std::optional<uint32_t> write = FirstUnlessOneIsSound(by_write, consumed);
+      if (!write) continue;
+      Add({*write, flag}, by_write.at(*write), "this looks like a flag that publishes data to another workgroup",
           Evidence::kEstablished, "the data is written here");
     }
   }
@@ -127,6 +138,7 @@ class ShapeCheck {
   }
 
   void Add(AccessPair pair, const MissingLinks& links, std::string_view guess, Evidence evidence, const char* note) {
+    if (std::ranges::count(faults_, pair.later, &RunFault::instruction) > 0) return;
     faults_.push_back(
         {.rule = Rule::kGlobalRace,
          .instruction = pair.later,
@@ -143,7 +155,6 @@ class ShapeCheck {
   const std::set<uint32_t>& decided_;
   Visibility visibility_;
   LinkWalks walks_;
-  PointerSet read_after_signals_ = 0;
   std::vector<RunFault> faults_;
 };
 

@@ -119,7 +119,7 @@ class SteeringProblem {
            .leads_to_indices = !is_scalar && ((lds_addresses_ | global_addresses_) & bit << kPointerBits) != 0,
            .compared_with = is_scalar ? constants_[static_cast<size_t>(std::countr_zero(bit))] : std::set<uint32_t>(),
            .bounds_data = is_scalar && (data_bounds_ & bit) != 0,
-           .pointers = static_cast<PointerSet>((bit & kFromPointers) >> kScalarBits),
+           .pointers = (bit & kFromPointers) >> kScalarBits,
            .scalars = static_cast<ScalarSet>(bit & kFromScalars)});
     }
     result_.by_data = (steering & kFromData) != 0;
@@ -250,12 +250,15 @@ class SteeringProblem {
   // An address that has a pointer argument in it takes what was loaded as an index.
   void NoteGlobalAccess(uint32_t at, const Operation& op, Influences address, Influences data) {
     constexpr PointerSet kOtherAddress = PointerSet{1} << (2 * kPointerBits);
+    constexpr int kBaseBits = 64 - 2 * kPointerBits - 1;
     const bool is_direct = (address & kFromPointers) != 0;
     if (!op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic}) ||
         (op.Has(Trait::kLoad) && !is_direct && (address & (kPointsToArguments | kPointsToPacket)) != 0))
       return;
-    const auto pointers =
-        static_cast<PointerSet>((address & (is_direct ? kFromPointers : kFromIndices)) >> kScalarBits);
+    PointerSet pointers = (address & (is_direct ? kFromPointers : kFromIndices)) >> kScalarBits;
+    const RegisterRange base = op.Find(op.Has(Trait::kBuffer) ? Role::kDescriptor : Role::kAddress);
+    if ((address & kFromPointers) == kFromPointers && !base.empty() && !base.IsVector())
+      pointers = kOtherAddress << (1 + base.first / 2 % kBaseBits);
     result_.accesses[at] = {.pointers = pointers == 0 ? kOtherAddress : pointers,
                             .scalars = static_cast<ScalarSet>(address & kFromScalars),
                             .by_data = (address & kFromData) != 0,

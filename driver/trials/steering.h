@@ -12,8 +12,8 @@
 namespace wavecnt::inline driver {
 
 // A bit for each pointer argument, one for the pointers that are loaded through each, and one for all other addresses.
-// Arguments share bits if there are too many.
-using PointerSet = uint32_t;
+// Where any argument may be the pointer, its base register stands for it. They share bits if there are too many.
+using PointerSet = uint64_t;
 using ScalarSet = uint32_t;
 
 // What the address of an access to global memory is made from.
