@@ -36,6 +36,9 @@ const Device* UsualDevice(const Gpu& gpu);
 // How many of the units that the timing model describes it has: compute units, or pairs of them on RDNA.
 int UnitsOf(const Device& device);
 
+// How many of those share an L2.
+inline int UnitsOnDie(const Device& device) { return UnitsOf(device) / device.dies; }
+
 // The model of the device's GPU, with its clock and with a unit's share of its caches and bandwidth.
 // `clock_mhz` is 0 for the device's own.
 Timing TimingOf(const Device& device, int64_t clock_mhz);

@@ -119,6 +119,8 @@ enum class Trait : uint8_t {
   kIndirectLds,  // Which bytes it touches depends on what they hold.
   kWriteback,
   kInvalidate,
+  kNamesL0,  // An invalidate with no scope bits whose name says that it is of L0 alone,
+  kNamesL2,  // ... or of L2.
   kTensor,
   // ALU.
   kTranscendental,

@@ -69,9 +69,10 @@ enum class Capability : uint8_t {
   kLdsLimitInM0,
   kOwnScratch,  // The hardware sets up a wave's scratch base by itself.
   kStoreDataOnExpcnt,
-  kScopeBits,   // sc0 and sc1
-  kScopeField,  // scope:SCOPE_DEV
-  kDeviceScopeReachesL2,
+  kScopeBits,              // sc0 and sc1
+  kScopeField,             // scope:SCOPE_DEV
+  kDeviceScopeReachesL2,   // Each die has an L2 of its own.
+  kKeepsLocalLines,        // No invalidate takes the device's own memory out of L2.
   kVectorSoftClauses,      // A page fault replays a run of vector memory instructions, as well as one of scalar ones.
   kHardClauses,            // s_clause
   kTranslationCounter,     // xcnt, and the replay mode that needs it.
@@ -113,6 +114,7 @@ constexpr Families FamiliesWith(Capability capability) {
     case kSeparateAccumulators:
       return {kGfx908};
     case kUnifiedAccumulators:
+    case kKeepsLocalLines:
       return Families::Range(kGfx90a, kGfx950);
     case kLanesWrittenApart:
       return Families::Range(kGfx6, kGfx103);
@@ -138,6 +140,7 @@ constexpr Families FamiliesWith(Capability capability) {
     case kStoreDataOnExpcnt:
       return {kGfx6};
     case kScopeBits:
+    case kDeviceScopeReachesL2:
       return {kGfx942, kGfx950};
     case kScopeField:
     case kIdsInTrapRegisters:
@@ -146,7 +149,6 @@ constexpr Families FamiliesWith(Capability capability) {
     case kDualSharesVgprs:
     case kWideMemoryEncoding:
       return FamiliesFrom(kGfx12);
-    case kDeviceScopeReachesL2:
     case kVectorSoftClauses:
       return Families::Range(kGfx6, kGfx950);
     case kReversedShiftDpp:

@@ -92,6 +92,8 @@ void Apply(const Json& model, Timing& timing) {
   const Json& given = model["parameters"];
   if (given.contains("vmem_default_latency") && !given.contains("tiled_latency"))
     timing.tiled_latency = timing.vmem_default_latency;
+  // It also had one for a write-back, with dirty lines or without.
+  if (given.contains("writeback_far") && !given.contains("writeback_dirty")) timing.writeback_dirty = 0;
 }
 
 }  // namespace

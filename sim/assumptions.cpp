@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "kernel/wording.h"
 
@@ -71,6 +72,13 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops, bool of_repl
         program_.is_binary() || of_replay ? sentence.substr(0, sentence.find(';')) : sentence;
     if (!instructions.empty()) sentences.push_back(fmt::format("{} ({})", shown, Places(instructions)));
   }
+  std::map<int64_t, std::vector<uint32_t>> fences;
+  for (const auto& [at, units] : fence_crowds_) {
+    if (units > 1) fences[units].push_back(at);
+  }
+  for (const auto& [units, instructions] : fences)
+    sentences.push_back(
+        fmt::format("{} units of a die issue a fence at the same time ({})", units, Places(instructions)));
   return sentences;
 }
 

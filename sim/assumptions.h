@@ -36,6 +36,9 @@ class Assumptions {
 
   void Note(Guess guess, uint32_t instruction) { guesses_[instruction].Add(guess); }
 
+  // So many units of a die are taken to issue this fence together.
+  void NoteFenceCrowd(uint32_t instruction, int64_t units) { fence_crowds_[instruction] = units; }
+
   // The arguments that the exit of the loop at this header tests, as --arg names them.
   bool WantsArguments(uint32_t header) const { return !arguments_.contains(header); }
   void NoteArguments(uint32_t header, std::vector<std::string> names) { arguments_[header] = std::move(names); }
@@ -58,6 +61,7 @@ class Assumptions {
   const Program& program_;
   absl::flat_hash_map<uint32_t, EnumSet<Guess>> guesses_;
   absl::flat_hash_map<uint32_t, std::vector<std::string>> arguments_;
+  absl::flat_hash_map<uint32_t, int64_t> fence_crowds_;
   absl::flat_hash_set<uint32_t> annotated_;
   absl::flat_hash_set<uint32_t> counted_;
 };

@@ -14,7 +14,7 @@ class Cache {
     uint64_t tag = 0;
     uint64_t used = 0;
     Cycle arrives = 0;
-    bool is_dirty = false;
+    uint64_t dirty_in = 0;  // The span between write-backs in which it was last written. They count from 1.
   };
 
   explicit Cache(int64_t lines = 0);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "models/fences.h"
+
 namespace wavecnt::inline sim {
 namespace {
 
@@ -21,7 +23,8 @@ Hierarchy::Hierarchy(const Program& program, const Timing& timing, const Surroun
       timing_(timing),
       surroundings_(surroundings),
       assumptions_(assumptions),
-      l0_(static_cast<size_t>(timing.simds), Cache(timing.l0_bytes / timing.line_bytes)) {
+      l0_(static_cast<size_t>(timing.simds), Cache(timing.l0_bytes / timing.line_bytes)),
+      fences_(timing, surroundings.crowd) {
   for (const auto& [level, bytes] :
        {std::pair(kL1, timing.l1_bytes), std::pair(kL2, timing.l2_bytes), std::pair(kMall, timing.mall_bytes)}) {
     const double room = std::min(static_cast<double>(bytes) * (level == kL1 ? 1 : surroundings.room), kLargestCache);
@@ -124,7 +127,7 @@ void Hierarchy::RouteStore(const Access& access, RoutedBytes& traffic) {
     traffic.bytes[Index(kL2)] += touched.bytes;
     bool is_hit = false;
     const uint64_t line = access.LineOf(touched);
-    if (!l2.exists() || !std::exchange(l2.Touch(line, is_hit).is_dirty, true))
+    if (!l2.exists() || std::exchange(l2.Touch(line, is_hit).dirty_in, writeback_span_) != writeback_span_)
       traffic.bytes[Index(kDram)] += static_cast<double>(timing_.line_bytes);
   }
 }
@@ -148,7 +151,7 @@ RoutedBytes Hierarchy::Route(uint32_t at, const Access& access, size_t pipe, int
   }
   if (!stores) return traffic;
   double& written = traffic.bytes[Index(kDram)];
-  dirty_bytes_ += std::max(written, amount);
+  if (LeavesDirtyLines(program_.target, op)) fences_.Dirty(at, program_.annotation(at).hit ? amount : written);
   if (absorbed_bytes_ < surroundings_.absorbed_bytes && !program_.annotation(at).hit)
     absorbed_bytes_ += std::exchange(written, 0);
   if (LatencyOf(kMall) > 0) traffic.bytes[Index(kMall)] = std::max(traffic.bytes[Index(kMall)], written);
@@ -172,26 +175,31 @@ Cycle Hierarchy::Transfer(const RoutedBytes& traffic, Cycle start, Cycle sent) {
   return done;
 }
 
-// An operation's scope, or before gfx942 its name, says how far out it reaches.
-Cycle Hierarchy::Maintain(const Operation& op) {
-  const bool reaches_l2 = op.scope == Scope::kSystem ||
-                          (op.scope == Scope::kDevice && program_.target.Has(Capability::kDeviceScopeReachesL2));
-  Cycle time = 0;
-  if (op.Has(Trait::kWriteback)) {
-    time += reaches_l2 ? timing_.writeback_far : timing_.writeback_near;
-    // No more can be dirty than L2 holds.
-    const double dirty =
-        reaches_l2 ? std::min(std::exchange(dirty_bytes_, 0), static_cast<double>(timing_.l2_bytes)) : 0;
-    time += static_cast<Cycle>(dirty / BandwidthOf(Existing(kMall)));
-  }
-  if (op.Has(Trait::kInvalidate)) {
-    const MemoryLevel deepest = reaches_l2 ? kL2 : op.scope == Scope::kDevice ? kL1 : kL0;
-    std::fill_n(emptied_.begin(), Index(deepest) + 1, ++invalidates_);
-    for (Cache& cache : l0_) cache.Empty();
-    for (size_t level = 0; level <= Index(deepest); ++level) outer_[level].Empty();
-    time += reaches_l2 ? timing_.invalidate_far : timing_.invalidate_near;
-  }
-  return time;
+void Hierarchy::Invalidate(Scope scope) {
+  const Target& target = program_.target;
+  // There, a workgroup's waves have one L0, and the hardware ignores an invalidate that is only for them.
+  if (scope < Scope::kDevice && target.Has(Capability::kScopeBits)) return;
+  const bool empties_l2 = ReachesL2(target, scope) && !target.Has(Capability::kKeepsLocalLines);
+  const MemoryLevel deepest = empties_l2 ? kL2 : scope >= Scope::kDevice ? kL1 : kL0;
+  std::fill_n(emptied_.begin(), Index(deepest) + 1, ++invalidates_);
+  for (Cache& cache : l0_) cache.Empty();
+  for (size_t level = 0; level <= Index(deepest); ++level) outer_[level].Empty();
+}
+
+Cycle Hierarchy::Maintain(uint32_t at, Cycle sent) {
+  const Operation& op = program_.op(at);
+  const Scope scope = FenceScope(program_.target, op);
+  const bool writes_back = op.Has(Trait::kWriteback);
+  const bool invalidates = op.Has(Trait::kInvalidate);
+  if (invalidates) Invalidate(scope);
+  if (!ReachesL2(program_.target, scope))
+    return sent + (writes_back ? timing_.writeback_near : 0) + (invalidates ? timing_.invalidate_near : 0);
+  assumptions_.NoteFenceCrowd(at, timing_.fence_rate > 0 ? std::llround(surroundings_.crowd.At(at)) : 1);
+  if (writes_back) ++writeback_span_;
+  const Cycle served = fences_.Serve(at, writes_back, sent);
+  // No load or store gets into L2 or past it meanwhile.
+  for (double& free : free_) free = std::max(free, static_cast<double>(served));
+  return served + (writes_back ? timing_.writeback_far : 0) + (invalidates ? timing_.invalidate_far : 0);
 }
 
 }  // namespace wavecnt::inline sim

@@ -12,6 +12,7 @@
 #include "sim/accesses.h"
 #include "sim/assumptions.h"
 #include "sim/cache.h"
+#include "sim/fence_queue.h"
 
 namespace wavecnt::inline sim {
 
@@ -42,6 +43,7 @@ struct Surroundings {
   double bandwidth = 1;       // ... and of the bandwidth.
   double absorbed_bytes = 0;  // Of stores, which L2 takes before it must write any out.
   bool is_first_round = true;
+  Crowd crowd = {};
 };
 
 class Hierarchy {
@@ -53,8 +55,8 @@ class Hierarchy {
   // Takes the levels' bandwidth from `start` on. Returns when the request is done, if its own pipe is by `sent`.
   Cycle Transfer(const RoutedBytes& traffic, Cycle start, Cycle sent);
 
-  // Returns how long an invalidate or a write-back takes.
-  Cycle Maintain(const Operation& op);
+  // Returns when an invalidate or a write-back is done that leaves its pipe at `sent`.
+  Cycle Maintain(uint32_t at, Cycle sent);
   // Of a scalar load with hit=.
   Cycle ScalarLatency(MemoryLevel asked) const;
 
@@ -66,6 +68,7 @@ class Hierarchy {
   RoutedBytes AtLevel(MemoryLevel level, double bytes) const;
   void RouteLoad(uint32_t at, const Access& access, size_t pipe, RoutedBytes& traffic);
   void RouteStore(const Access& access, RoutedBytes& traffic);
+  void Invalidate(Scope scope);
   void AddFresh(uint32_t at, bool is_placed, double bytes, RoutedBytes& traffic);
   MemoryLevel LevelOf(uint32_t at, MemoryLevel asked);
   MemoryLevel Existing(MemoryLevel level) const;
@@ -83,7 +86,8 @@ class Hierarchy {
   LevelBytes free_ = {};
   LevelBytes bytes_ = {};
   LevelBytes busy_ = {};
-  double dirty_bytes_ = 0;
+  FenceQueue fences_;
+  uint64_t writeback_span_ = 1;
   double absorbed_bytes_ = 0;
   std::array<uint64_t, kMemoryLevelCount> emptied_ = {};  // Which invalidate last emptied each level.
   uint64_t invalidates_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/fences.h"
 #include "support/divide_up.h"
 
 namespace wavecnt::inline sim {
@@ -126,7 +127,7 @@ MemoryTimes MemoryModel::IssueVector(uint32_t at, const Access& access, Cycle no
   const Operation& op = program_.op(at);
   const Annotation& annotation = program_.annotation(at);
   Pipes& pipes = pipes_[pipe];
-  const bool maintains = op.traits.HasAny({Trait::kInvalidate, Trait::kWriteback});
+  const bool maintains = IsFence(op);
   const int64_t whole = maintains ? 0 : int64_t{4} * op.dwords * program_.target.wave_size;
   const AccessPattern* pattern = annotation.hit || annotation.latency ? nullptr : access.pattern.get();
   const int64_t bytes =
@@ -141,13 +142,18 @@ MemoryTimes MemoryModel::IssueVector(uint32_t at, const Access& access, Cycle no
       {timing_.vmem_rate, DivideUp(whole, timing_.vmem_bytes_per_cycle), pattern != nullptr ? pattern->cycles : 0});
   MemoryTimes times = Send(op, now, timing_.vmem_source_rate, length, pipes.vector);
   busy_[Index(Pipe::kVectorMemory)] += times.done - start;
-  times.done = maintains ? times.done + hierarchy_.Maintain(op) : hierarchy_.Transfer(traffic, start, times.done);
+  // A write-back cannot start on the stores ahead of it until L2 has them.
+  if (op.Has(Trait::kWriteback)) times.done = std::max(times.done, pipes.stores_done);
+  times.done = maintains ? hierarchy_.Maintain(at, times.done) : hierarchy_.Transfer(traffic, start, times.done);
   if (annotation.latency) {
     times.done = start + *annotation.latency;
   } else if (op.Has(Trait::kLoad)) {
     // Data comes back in the order that it was asked for, so one wave's hit waits behind another's miss.
     times.done = pipes.last_return = std::max(times.done, pipes.last_return + length);
   }
+  // Nor does a load come back before an invalidate that is ahead of it has finished.
+  if (op.Has(Trait::kInvalidate)) pipes.last_return = std::max(pipes.last_return, times.done);
+  if (op.Has(Trait::kStore)) pipes.stores_done = std::max(pipes.stores_done, times.done);
   if (missed > 0) {
     pipes.in_flight.emplace_back(times.done, missed);
     pipes.bytes_in_flight += missed;

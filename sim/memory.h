@@ -52,6 +52,7 @@ class MemoryModel {
     Channel vector;
     Cycle scalar_free = 0;
     Cycle last_return = 0;
+    Cycle stores_done = 0;
     std::deque<std::pair<Cycle, int64_t>> in_flight;  // When each request ends, and its bytes.
     int64_t bytes_in_flight = 0;
   };

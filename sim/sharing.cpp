@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/fences.h"
+
 namespace wavecnt::inline sim {
 namespace {
 
@@ -9,6 +11,7 @@ constexpr uint64_t kTracedTrips = 3;
 constexpr int64_t kLongestWave = 20'000;
 constexpr int64_t kMostWork = 3'000'000;  // Instructions and lines.
 constexpr int64_t kWorkForMoreRounds = 500'000;
+constexpr int64_t kMostWorkOnStores = 1'000'000;
 constexpr int64_t kMostSharingRounds = 33;
 
 // Of the lines that were new to a unit.
@@ -21,6 +24,7 @@ struct Tally {
   double earlier_in_device = 0;
   double die_misses_earlier_in_die = 0;
   double device_misses_earlier = 0;
+  double handed_over = 0;  // Written out by another workgroup of the round, so neither earlier nor new to the device.
 };
 
 struct Holders {
@@ -48,6 +52,7 @@ class SharingFinder {
     for (int64_t round = 0; round < kMostSharingRounds && (round < 2 || work_ < kWorkForMoreRounds); ++round) {
       const int64_t first = round * grid_.per_round();
       const int64_t end = std::min(first + grid_.per_round(), grid_.workgroups());
+      FindWriters(first, end, waves);
       for (int64_t unit = 0; unit < grid_.units && work_ < kMostWork; ++unit) {
         for (int64_t number = first + unit; number < end; number += grid_.units) {
           for (const uint32_t wave : waves) RunWave(number, wave, round);
@@ -89,7 +94,7 @@ class SharingFinder {
  private:
   LineSupply SupplyOf(const Tally& tally, bool l2_keeps, bool mall_keeps) const {
     const double in_l2 = l2_keeps ? tally.earlier_in_die : 0;
-    const double in_mall = mall_keeps ? tally.earlier_in_device - in_l2 : 0;
+    const double in_mall = (mall_keeps ? tally.earlier_in_device - in_l2 : 0) + tally.handed_over;
     const double cycles = in_l2 * static_cast<double>(timing_.l2_latency) +
                           in_mall * static_cast<double>(timing_.mall_latency) +
                           (tally.lines - in_l2 - in_mall) * static_cast<double>(timing_.dram_latency);
@@ -98,39 +103,76 @@ class SharingFinder {
     return {past_l2, std::min(past_l2, from_dram), cycles / tally.lines};
   }
 
-  void RunWave(int64_t number, uint32_t wave, int64_t round) {
+  // Visits those of the wave's vector accesses of one kind whose lines are known.
+  template <typename Visit>
+  void ForEachAccess(int64_t number, uint32_t wave, Trait kind, const Visit& visit) {
     ExecutedPath path(context_, {.id = static_cast<uint32_t>(number), .number = wave, .workgroup = grid_.At(number)});
     for (const int64_t limit = work_ + kLongestWave; work_ < limit; ++work_) {
       const uint32_t at = path.Next();
       if (at == kNowhere) return;
       const Operation& op = context_.program.op(at);
-      if (!op.IsVmem() || !op.Has(Trait::kLoad)) continue;
+      if (!op.IsVmem() || !op.Has(kind)) continue;
       const Access& access = path.access();
       if (access.pattern == nullptr || !access.is_placed || access.pattern->lines.empty()) continue;
+      visit(at, access);
+      work_ += std::ssize(access.pattern->lines) / 4;
+    }
+  }
+
+  // What is written through L2, or written back from it, lands in the MALL.
+  void FindWriters(int64_t first, int64_t end, const std::vector<uint32_t>& waves) {
+    const Program& program = context_.program;
+    const auto writes_through = [&](const Operation& op) {
+      return op.IsVmem() && op.Has(Trait::kStore) && !LeavesDirtyLines(program.target, op);
+    };
+    const bool writes_back = program.HasOperation(context_.function, [&](const Operation& op) {
+      return op.Has(Trait::kWriteback) && ReachesL2(program.target, FenceScope(program.target, op));
+    });
+    if (timing_.mall_latency == 0 || !(writes_back || program.HasOperation(context_.function, writes_through))) return;
+    writers_.clear();
+    // This has a budget of its own, so that the loads are followed as far as in any other kernel.
+    const int64_t work_on_loads = std::exchange(work_, work_on_stores_);
+    for (int64_t number = first; number < end && work_ < kMostWorkOnStores; ++number) {
+      const auto note = [&](uint32_t at, const Access& access) {
+        if (!writes_back && !writes_through(program.op(at))) return;
+        for (const TouchedLine line : access.pattern->lines) writers_.try_emplace(access.LineOf(line), number);
+      };
+      for (const uint32_t wave : waves) ForEachAccess(number, wave, Trait::kStore, note);
+    }
+    work_on_stores_ = std::exchange(work_, work_on_loads);
+  }
+
+  bool IsHandedOver(uint64_t line, int64_t reader) const {
+    const auto writer = writers_.find(line);
+    return writer != writers_.end() && writer->second != reader;
+  }
+
+  void RunWave(int64_t number, uint32_t wave, int64_t round) {
+    ForEachAccess(number, wave, Trait::kLoad, [&](uint32_t at, const Access& access) {
       const auto count = [&](uint64_t salt, Tally& tally) {
         for (const TouchedLine line : access.pattern->lines)
-          Count(holders_[access.LineOf(line) + salt], number, round, tally);
+          Count(holders_[access.LineOf(line) + salt], number, round, IsHandedOver(access.LineOf(line), number), tally);
       };
       Tally& tally = tallies_[at][round == 0 ? 0 : 1];
       count(0, tally);
       // A load that steps along a line may come to no new one in the few trips that are run.
       if (tally.lines == 0) count(Mix(at + 1), repeats_[at][round == 0 ? 0 : 1]);
-      work_ += std::ssize(access.pattern->lines) / 4;
-    }
+    });
   }
 
-  void Count(Holders& holders, int64_t workgroup, int64_t round, Tally& tally) const {
+  void Count(Holders& holders, int64_t workgroup, int64_t round, bool is_handed_over, Tally& tally) const {
     if (holders.round != round) holders = {round, 0, holders.round == round - 1 ? holders.dies : 0};
     if (std::exchange(holders.last_workgroup, workgroup) == workgroup) return;
     ++tally.group_lines;
     const int64_t unit = workgroup % grid_.units;
     if (std::exchange(holders.last_unit, unit) == unit) return;
     const uint32_t die = 1U << unit % grid_.dies;
-    const uint32_t earlier = holders.earlier_dies;
+    const uint32_t earlier = is_handed_over ? 0 : holders.earlier_dies;
     const auto add = [](double& sum, bool counts) { sum += counts ? 1 : 0; };
     ++tally.lines;
     add(tally.new_to_die, (holders.dies & die) == 0);
-    add(tally.new_to_device, holders.dies == 0);
+    add(tally.new_to_device, holders.dies == 0 && !is_handed_over);
+    add(tally.handed_over, is_handed_over);
     add(tally.earlier_in_die, (earlier & die) != 0);
     add(tally.earlier_in_device, earlier != 0);
     add(tally.die_misses_earlier_in_die, (earlier & die & ~holders.dies) != 0);
@@ -146,7 +188,9 @@ class SharingFinder {
   absl::flat_hash_map<uint64_t, Holders> holders_;
   absl::flat_hash_map<uint32_t, std::array<Tally, 2>> tallies_;  // Of the first round, and of the later ones.
   absl::flat_hash_map<uint32_t, std::array<Tally, 2>> repeats_;  // As if each instruction had lines of its own.
+  absl::flat_hash_map<uint64_t, int64_t> writers_;  // By line, the first workgroup of this round to write it out.
   int64_t work_ = 0;
+  int64_t work_on_stores_ = 0;
 };
 
 }  // namespace

@@ -159,7 +159,12 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   // A unit with slots to spare is taken to be in a GPU that has little to do, unless its tiles are why.
   const bool is_sparse = replays ? std::ssize(launch.waves) <= timing_.wave_slots * timing_.simds
                                  : !function.descriptor && !options_.waves;
-  if (!options_.grid && is_sparse && !context.surroundings.is_tiled) context.surroundings.bandwidth = kAllBandwidth;
+  const bool is_alone = !options_.grid && is_sparse && !context.surroundings.is_tiled;
+  if (is_alone) context.surroundings.bandwidth = kAllBandwidth;
+  if (const Device* device = options_.device != nullptr ? options_.device : UsualDevice(*program_.target.gpu)) {
+    const auto units = static_cast<double>(UnitsOnDie(*device));
+    context.surroundings.crowd = {.die_units = units, .usual = is_alone ? 1 : units};
+  }
   std::optional<StepTable> steps;
   std::optional<Runner> runner;
   std::optional<Accesses> accesses;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/crowding.h"
 #include "sim/lengths.h"
 #include "sim/sharing.h"
 #include "sim/work.h"
@@ -38,6 +39,7 @@ class LaunchTimer {
     for (auto& [at, lines] : work.lines) lines /= UnitShare();
     const Sharing sharing = FindSharing(context_.paths, timing_, grid_, work);
     context_.surroundings.supplies = &sharing.supplies;
+    CountCrowd(context_.paths, grid_, launch_.group_waves, context_.surroundings.crowd);
     const int64_t active = std::min(grid_.units, grid_.workgroups());
     context_.surroundings.room = UnitShare() * std::max(sharing.units_per_line, 1.0) *
                                  static_cast<double>(grid_.units) / static_cast<double>(active);

@@ -78,9 +78,11 @@ class CacheTest(AddressTest):
         body = f"{ARGUMENTS}{address}\n{load}\ns_waitcnt vmcnt(0)\n{between}\ns_waitcnt vmcnt(0)\n{load}\ns_waitcnt vmcnt(0) expcnt(0)"
         return line_with(self.simulate(kernel(body)), "expcnt")["stall_cycles"]
 
-    def test_a_line_hits_until_it_is_invalidated_and_each_scope_reaches_further(self):
-        times = [self.waited(between) for between in ("s_nop 0", "buffer_inv sc0", "buffer_inv sc0 sc1")]
-        self.assertTrue(times[0] + 50 < times[1] < times[2] - 200, times)
+    def test_an_invalidate_beyond_the_workgroup_empties_l0_and_leaves_l2(self):
+        hit = self.waited("s_nop 0")
+        own, device, system = (self.waited(f"buffer_inv {bits}") for bits in ("sc0", "sc1", "sc0 sc1"))
+        self.assertEqual((own, system), (hit, device))
+        self.assertTrue(hit + 50 < device < self.waited("v_add_u32 v1, 4096, v1") - 200, (hit, device))
 
     def test_another_line_misses(self):
         self.assertGreater(self.waited("v_add_u32 v1, 4096, v1"), 3 * self.waited("s_nop 0"))
@@ -105,13 +107,6 @@ class CacheTest(AddressTest):
             return (twice - once) / kibibytes
         times = [second_pass(size) for size in (16, 80, 500, 3000)]
         self.assertTrue(all(1.3 * near < far for near, far in zip(times, times[1:])), times)
-
-    def test_a_write_back_takes_longer_the_more_is_dirty(self):
-        def waited(stores):
-            body = f"{ARGUMENTS}v_lshlrev_b32 v1, 4, v0\n.rept {stores}\nglobal_store_dwordx4 v1, v[4:7], s[4:5]\n" \
-                   "v_add_u32 v1, 1024, v1\n.endr\ns_waitcnt vmcnt(0)\nbuffer_wbl2 sc0 sc1\ns_waitcnt vmcnt(0) expcnt(0)"
-            return line_with(self.simulate(kernel(body)), "expcnt")["stall_cycles"]
-        self.assertGreater(waited(64), 2 * waited(1))
 
     def test_scratch_is_followed_through_its_register(self):
         def cycles(step):

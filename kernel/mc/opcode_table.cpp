@@ -59,6 +59,8 @@ constexpr auto kValuRows = std::to_array<Row>({
 constexpr auto kMemoryRows = std::to_array<Row>({
     {"GLOBAL_WB GLOBAL_WBINV BUFFER_WBL2", {}, {kWriteback}},
     {"GLOBAL_INV GLOBAL_WBINV BUFFER_INV* BUFFER_WBINVL1* BUFFER_GL0_INV BUFFER_GL1_INV", {}, {kInvalidate}},
+    {"BUFFER_GL0_INV", {}, {kNamesL0}},
+    {"BUFFER_INVL2", {}, {kNamesL2}},
     {"*_CMPSWAP* DS_CMPST*", {}, {kComparesAndSwaps}},
     {"*_STORE_*_D16_HI* DS_WRITE_*_D16_HI*", {}, {kStoresUpperHalf}},
     {"*LOAD_*LDS*", {}, {kLoadsToLds}},

@@ -34,7 +34,7 @@ int64_t LeastLatency(const Timing& timing, const Operation& op, Event event) {
 
 int64_t UsualLatency(const Timing& timing, const Operation& op, Event event) {
   const bool is_far = op.scope >= Scope::kDevice;
-  if (op.Has(Trait::kWriteback) && is_far) return timing.writeback_far;
+  if (op.Has(Trait::kWriteback) && is_far) return timing.writeback_far + timing.writeback_dirty;
   if (op.Has(Trait::kInvalidate) && is_far) return timing.invalidate_far;
   const bool reads_cache = kCachedEvents.Has(event) && !op.traits.HasAny({Trait::kWriteback, Trait::kInvalidate});
   return reads_cache ? timing.vmem_default_latency : LeastLatency(timing, op, event);
