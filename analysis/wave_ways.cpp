@@ -145,6 +145,22 @@ void AddKinds(const std::vector<size_t>& branches, std::vector<std::vector<Goes>
   }
 }
 
+// With no descriptor, a wave is given the ids that its shape needs.
+int IdsGiven(const Function& function, const StatedSize& size) {
+  if (function.descriptor) return std::clamp(function.descriptor->thread_dimensions, 1, 3);
+  const WorkgroupShape shape = size.shape.value_or(WorkgroupShape{2, 2, 2});
+  return shape[2] > 1 ? 3 : shape[1] > 1 ? 2 : 1;
+}
+
+// Whether the first lane of just one wave may take this edge.
+bool IsForOneWave(const std::vector<KnownBits>& tested, Condition condition, Edge edge) {
+  const bool needs_zero = edge.taken == TakenWhenZero(condition);
+  // A wave whose first lane is off may have others on.
+  if (needs_zero && (condition == Condition::kExecZero || condition == Condition::kExecSet)) return false;
+  const auto may_take = [&](KnownBits bits) { return needs_zero ? bits.least() == 0 : bits.most() != 0; };
+  return tested.size() > 1 && std::ranges::count_if(tested, may_take) == 1;
+}
+
 }  // namespace
 
 std::vector<std::optional<WaveWays>> FindWaveWays(const Program& program, const Function& function) {
@@ -154,12 +170,8 @@ std::vector<std::optional<WaveWays>> FindWaveWays(const Program& program, const 
       program.target.Has(Capability::kIdsInTrapRegisters) &&
       program.HasOperation(function, [](const Operation& op) { return op.Reads(Registers(kWaveNumberRegister)); });
   WaveValuesByStart values(PossibleStarts(*size, program.target.wave_size, reads_number));
-  // With no descriptor, a wave is given the ids that its shape needs.
-  const WorkgroupShape shape = size->shape.value_or(WorkgroupShape{2, 2, 2});
-  const int needed = shape[2] > 1 ? 3 : shape[1] > 1 ? 2 : 1;
-  const int dimensions = function.descriptor ? std::clamp(function.descriptor->thread_dimensions, 1, 3) : needed;
   const std::vector<std::optional<FirstLaneTest>> tests =
-      FindFirstLaneTests(program, function, values.OnEntry(program.target, dimensions));
+      FindFirstLaneTests(program, function, values.OnEntry(program.target, IdsGiven(function, *size)));
 
   std::vector<size_t> branches;
   std::vector<std::vector<Goes>> by_start(values.size());
@@ -176,6 +188,30 @@ std::vector<std::optional<WaveWays>> FindWaveWays(const Program& program, const 
   std::vector<std::optional<WaveWays>> ways(branches.empty() ? 0 : tests.size());
   AddKinds(branches, std::move(by_start), ways);
   return ways;
+}
+
+std::vector<bool> FindLoneWaveBlocks(const Program& program, const Function& function) {
+  std::optional<StatedSize> size = StatedSizeOf(program, function);
+  if (!size || program.HasOperation(function, MaySkipVectors)) return std::vector<bool>(function.blocks.size());
+  if (!size->shape) size->shape = WorkgroupShape{size->threads, 1, 1};
+  WaveValuesByStart values(PossibleStarts(*size, program.target.wave_size, true));
+  const std::vector<std::optional<FirstLaneTest>> tests =
+      FindFirstLaneTests(program, function, values.OnEntry(program.target, IdsGiven(function, *size)));
+
+  std::vector<bool> is_lone(function.blocks.size(), true);
+  is_lone.front() = false;
+  for (std::vector<uint32_t> shared = {0}; !shared.empty();) {
+    const Block& block = function.blocks[shared.back()];
+    const std::optional<FirstLaneTest>& test = tests[shared.back()];
+    shared.pop_back();
+    for (const Edge edge : block.successors) {
+      if (!is_lone[edge.block]) continue;
+      if (test && IsForOneWave(values.Of(test->word), program.op(block.end - 1).condition, edge)) continue;
+      is_lone[edge.block] = false;
+      shared.push_back(edge.block);
+    }
+  }
+  return is_lone;
 }
 
 }  // namespace wavecnt::inline analysis

@@ -25,4 +25,8 @@ using WaveWays = std::array<uint64_t, 2>;
 // For each block, if some wave cannot go both ways. Empty if nothing is known.
 std::vector<std::optional<WaveWays>> FindWaveWays(const Program& program, const Function& function);
 
+// For each block, whether one wave of several is alone in coming to it, as within `if (threadIdx.x == 0)`. That is
+// likely and not proven: it goes by each wave's first lane, and takes a workgroup of no stated shape to be one row.
+std::vector<bool> FindLoneWaveBlocks(const Program& program, const Function& function);
+
 }  // namespace wavecnt::inline analysis

@@ -62,7 +62,9 @@ Selection Options::RulesToVerify() const {
                 strict ? Grading::kStrict : Grading::kByEvidence);
 }
 
-Selection Options::RulesToFix() const { return Select(*this, perf ? kAllRules : kDefaultFixRules, Grading::kToRepair); }
+Selection Options::RulesToFix() const {
+  return Select(*this, perf ? kAllRules - kFenceRules : kDefaultFixRules, Grading::kToRepair);
+}
 
 ReportStyle Options::Style() const { return {format, colour, order, lists_all, !new_baseline.empty()}; }
 

@@ -97,7 +97,9 @@ class FunctionPricer {
 void Price(const Program& program, std::vector<Finding>& findings, std::set<const Finding*>& slower) {
   std::map<uint32_t, std::vector<Finding*>> by_function;
   for (Finding& finding : findings) {
-    if (finding.severity == Severity::kPerf) by_function[finding.function].push_back(&finding);
+    // One about a fence has no edit to try, and its message says what it costs.
+    if (finding.severity == Severity::kPerf && !kFenceRules.Has(finding.rule))
+      by_function[finding.function].push_back(&finding);
   }
   if (by_function.empty()) return;
   SimulationOptions one_wave;

@@ -29,6 +29,7 @@ struct Descriptor {
   uint32_t mode = 0;  // What the MODE register starts with: rounding, denormals, clamping and overflow.
   bool memory_ordered = true;
   bool workgroup_processor_mode = true;
+  bool splits_workgroups = false;      // tg_split: the waves of one may run on several compute units.
   int thread_dimensions = 1;           // How many of a thread's three ids it is given.
   std::optional<int> kernarg_pointer;  // Its first SGPR, as are the next six.
   std::optional<int> scratch_buffer;

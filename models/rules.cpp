@@ -12,7 +12,8 @@ std::string_view RuleName(Rule rule) {
       "instruction-limit", "lds-bounds",        "out-of-bounds",       "unset-register",
       "unset-lds",         "register-count",    "lane-range",          "address-overflow",
       "erratum",           "missing-delay-alu", "redundant-delay-alu", "redundant-wait",
-      "excessive-wait",    "loop-wait",         "redundant-nop",       "unchecked"};
+      "excessive-wait",    "loop-wait",         "redundant-nop",       "repeated-fence",
+      "wide-fence",        "unchecked"};
   static_assert(!kNames.back().empty());
   return kNames[Index(rule)];
 }

@@ -37,13 +37,17 @@ enum class Rule : uint8_t {
   kExcessiveWait,
   kLoopWait,
   kRedundantNop,
+  kRepeatedFence,
+  kWideFence,
   kUnchecked,
 };
 using Rules = EnumSet<Rule>;
 
 inline constexpr Rules kAllRules = Rules::Range(Rule::kMissingWait, Rule::kUnchecked);
+inline constexpr Rules kFenceRules = {Rule::kRepeatedFence, Rule::kWideFence};  // They advise, and have no edit.
 inline constexpr Rules kPerfRules = {Rule::kMissingDelayAlu, Rule::kRedundantDelayAlu, Rule::kRedundantWait,
-                                     Rule::kExcessiveWait,   Rule::kLoopWait,          Rule::kRedundantNop};
+                                     Rule::kExcessiveWait,   Rule::kLoopWait,          Rule::kRedundantNop,
+                                     Rule::kRepeatedFence,   Rule::kWideFence};
 
 // From the least to the most serious.
 enum class Severity : uint8_t { kNote, kPerf, kWarning, kError };

@@ -114,6 +114,15 @@ constexpr auto kRuleTexts = std::to_array<RuleText>({
      "Only the first iteration of a loop needs a wait this strict.",
      "Drain the counter before the loop and relax the wait."},
     {"A nop is needless", "perf", "No hazard needs this s_nop or v_nop.", "Remove it."},
+    {"Every wave issues a fence where one would do", "perf",
+     "Every wave writes back before a barrier after which one wave publishes, or invalidates after a barrier before\n"
+     "which one wave polls. The waves share the cache, and its fences are served one at a time.",
+     "Move the fence to that wave. Every wave must still wait for its own stores before the barrier, and where the\n"
+     "workgroup spans two compute units, invalidate its own L0 after it. fix-waits leaves it."},
+    {"A fence has a wider scope than it needs", "perf",
+     "A kernel has a fence of the device's scope, and nothing that could be a flag or a poll. So the fence can only\n"
+     "order the waves of one workgroup.",
+     "Use a fence of the workgroup's scope, as __syncthreads() has. fix-waits leaves it."},
     {"Some code could not be checked", "note",
      "A word does not decode, a jump's target or a register's number is not known, no path leads to a label, or a\n"
      "file holds no code that can be read. Such code is never called clean.",

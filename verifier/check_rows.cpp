@@ -4,6 +4,7 @@
 
 #include "verifier/counters/counter_check.h"
 #include "verifier/hazards/hazard_checks.h"
+#include "verifier/perf/fence_use.h"
 #include "verifier/perf/padding_use.h"
 #include "verifier/perf/wait_tuning.h"
 #include "verifier/validity/validity_checks.h"
@@ -31,6 +32,8 @@ void RunDelays(const Check& check, FunctionAnalyses& analyses, Findings& finding
   KeepNeededDelays(check, analyses.whole().hazards(), findings);
 }
 
+void RunFences(const Check& check, FunctionAnalyses& /*analyses*/, Findings& findings) { CheckFences(check, findings); }
+
 void RunGaps(const Check& check, FunctionAnalyses& /*analyses*/, Findings& findings) {
   for (const std::vector<Gap>* gaps : {&check.function.gaps, &check.function.unreached_labels}) {
     for (const Gap& gap : *gaps) {
@@ -55,6 +58,7 @@ std::span<const CheckRow> CheckRows() {
       {{kErratum}, {kRunnablePaths}, RunErrata},
       {kValidityRules, {}, CheckValidity},
       {{kRedundantWait, kExcessiveWait, kLoopWait, kRedundantNop}, {kRaceVerdict, kEveryPathKnown}, CheckTuning},
+      {kFenceRules, {kEveryPathKnown}, RunFences},
       {{kMissingDelayAlu, kRedundantDelayAlu}, {}, RunDelays},
       {{kUnchecked}, {}, RunGaps},
   });

@@ -52,9 +52,11 @@ StoredDescriptor DecodeDescriptor(std::string_view bytes, const Target& target) 
   stored.descriptor.scratch_bytes = ByteCountAt(bytes, 4);
   stored.descriptor.has_dynamic_stack = Field(NumberAt<uint16_t>(bytes, 56, kDescriptorNoun), 11) != 0;
   if (const int size = ByteCountAt(bytes, 8); size > 0) stored.descriptor.argument_bytes = size;
-  if (target.Has(Capability::kUnifiedAccumulators))
-    stored.descriptor.accum_offset =
-        (Field(NumberAt<uint32_t>(bytes, 44, kDescriptorNoun), 0, 6) + 1) * kAccumOffsetStep;
+  if (target.Has(Capability::kUnifiedAccumulators)) {
+    const auto resources = NumberAt<uint32_t>(bytes, 44, kDescriptorNoun);
+    stored.descriptor.accum_offset = (Field(resources, 0, 6) + 1) * kAccumOffsetStep;
+    stored.descriptor.splits_workgroups = Field(resources, 16) != 0;
+  }
   if (HasSharedVgprs(target, stored.descriptor.wave_size))
     stored.descriptor.vgprs += Field(NumberAt<uint32_t>(bytes, 44, kDescriptorNoun), 0, 4) * kSharedVgprsInBlock;
   const auto preload = NumberAt<uint16_t>(bytes, 58, kDescriptorNoun);

@@ -58,6 +58,7 @@ Descriptor DescriptorBlock::Finish(const Assembler& assembler, const Target& tar
   descriptor.memory_ordered = field(".amdhsa_memory_ordered", "enable_mem_ordered", 1) != 0;
   descriptor.workgroup_processor_mode =
       field(".amdhsa_workgroup_processor_mode", "enable_wgp_mode", target.Has(Capability::kWave32) ? 1 : 0) != 0;
+  descriptor.splits_workgroups = field(".amdhsa_tg_split", "tg_split", 0) != 0;
 
   descriptor.scratch_bytes = field(".amdhsa_private_segment_fixed_size", "workitem_private_segment_byte_size", 0);
   descriptor.has_dynamic_stack = field(".amdhsa_uses_dynamic_stack", "is_dynamic_callstack", 0) != 0;
