@@ -41,6 +41,7 @@ struct MadeUpMemory {
   using Place = std::pair<uint32_t, int64_t>;
 
   std::vector<uint32_t> argument_offsets;  // Of the pointers that lead into it.
+  std::vector<uint32_t> written_offsets;   // Those that are known to be written through. That saves a false start.
   std::function<void(Place, std::span<uint8_t>)> fill;
 };
 

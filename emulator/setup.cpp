@@ -199,6 +199,10 @@ void LaunchSetup::MapMemory(LoadedProgram& loaded) {
   for (const uint32_t offset : launch.made_up ? launch.made_up->argument_offsets : std::vector<uint32_t>())
     PutNumber(arguments_, offset, memory.Add({std::to_string(offset), {}, offset}), kPointerBytes);
   written_regions = std::vector<std::atomic<bool>>(memory.regions().size());
+  for (size_t region = 0; region < written_regions.size(); ++region) {
+    const std::optional<uint32_t> argument = memory.regions()[region].made_up_argument;
+    written_regions[region] = argument && std::ranges::count(launch.made_up->written_offsets, *argument) > 0;
+  }
 }
 
 uint64_t LaunchSetup::workgroups() const {

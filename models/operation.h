@@ -69,8 +69,7 @@ enum class Special : uint8_t {
   kWaveSync,  // ds_gws_*
   kScalarWriteback,
   kScalarInvalidate,
-  kArrayInvalidate,   // Of the cache of a shader array, GL1.
-  kSystemInvalidate,  // buffer_invl2, which drops only what other devices may write.
+  kArrayInvalidate,  // Of the cache of a shader array, GL1.
   kInstructionPrefetch,
   kScalarPrefetch,
   kWideShift,
@@ -122,6 +121,8 @@ enum class Trait : uint8_t {
   kIndirectLds,  // Which bytes it touches depends on what they hold.
   kWriteback,
   kInvalidate,
+  kNamesL0,  // An invalidate with no scope bits whose name says that it is of L0 alone,
+  kNamesL2,  // ... or of L2.
   kTensor,
   // ALU.
   kTranscendental,

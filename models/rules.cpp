@@ -15,7 +15,8 @@ std::string_view RuleName(Rule rule) {
       "unset-lds",           "register-count",   "lane-range",
       "address-overflow",    "erratum",          "missing-delay-alu",
       "redundant-delay-alu", "redundant-wait",   "excessive-wait",
-      "loop-wait",           "redundant-nop",    "unchecked"};
+      "loop-wait",           "redundant-nop",    "repeated-fence",
+      "wide-fence",          "unchecked"};
   static_assert(!kNames.back().empty());
   return kNames[Index(rule)];
 }

@@ -185,7 +185,7 @@ std::optional<Evidence> Visibility::FallsShort(Distance distance, const Operatio
 Caches Visibility::InvalidatedBy(const Operation& op) const {
   if (op.Is(Special::kScalarInvalidate)) return {Cache::kScalar};
   if (op.Is(Special::kArrayInvalidate)) return {Cache::kArray};
-  if (!op.Has(Trait::kInvalidate) || op.Is(Special::kSystemInvalidate)) return {};
+  if (!op.Has(Trait::kInvalidate) || op.Has(Trait::kNamesL2)) return {};
   const bool has_scope = target_.Has(Capability::kScopeBits) || target_.Has(Capability::kScopeField);
   if (has_scope && op.scope >= Scope::kDevice) return family_.caches & kVectorCaches;
   const bool leaves_unit = op.scope == Scope::kWorkgroup && (is_split_ || target_.Has(Capability::kScopeField));

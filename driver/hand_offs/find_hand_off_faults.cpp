@@ -21,7 +21,8 @@ struct KernelHandOffs {
 
 // A large kernel with no flag is a product of matrices or the like, whose waves write apart.
 bool IsWorthRunning(const TrialKernel& kernel, const HandOffShape& shape) {
-  if (shape.signalled != 0) return (shape.signalled & shape.written) != 0;
+  if (shape.signalled != 0)
+    return (shape.signalled & shape.written) != 0 && (shape.exchanged != 0 || !shape.polls.empty());
   const Visibility visibility(kernel.program().target, ResidenceOf(kernel.program(), kernel.function()));
   const auto is_narrow_atomic = [&](const auto& access) {
     const Operation& op = kernel.program().op(access.first);
@@ -32,7 +33,7 @@ bool IsWorthRunning(const TrialKernel& kernel, const HandOffShape& shape) {
     const AccessSteering& access = kernel.steering().accesses.at(write);
     return (access.pointers & shape.exchanged) != 0 && !access.by_data;
   };
-  return std::ranges::any_of(shape.data_writes, is_placed_by_ids) &&
+  return !shape.only_updates_in_place && std::ranges::any_of(shape.data_writes, is_placed_by_ids) &&
          CodeWeight(kernel.program(), kernel.code()).work <= TrialLimits::kOrdinaryKernel;
 }
 
@@ -73,7 +74,7 @@ KernelHandOffs CheckHandOffs(const Program& program, uint32_t index, LoadedCopie
   const Function& code = with_callees ? *with_callees : function;
   if (!MayHandOff(program, code, reads)) return {};
   const TrialKernel kernel(program, function, code);
-  const HandOffShape shape(program, kernel.steering(), reads);
+  const HandOffShape shape(program, code, kernel.steering(), reads);
   HandOffVerdict verdict;
   try {
     if (IsWorthRunning(kernel, shape))
@@ -147,7 +148,7 @@ std::vector<RunFault> FindUnservedPolls(const Program& program, const Function& 
   if (!kernel.descriptor || FindPolls(program, kernel, reads).empty()) return {};
   const std::optional<Function> with_callees = WithCallees(program, kernel);
   const TrialKernel subject(program, kernel, with_callees ? *with_callees : kernel);
-  const HandOffShape shape(program, subject.steering(), reads);
+  const HandOffShape shape(program, subject.code(), subject.steering(), reads);
   std::vector<RunFault> faults = FindShapeFaults({program, kernel, subject.steering(), shape, reads}, {});
   std::erase_if(faults, [](const RunFault& fault) { return fault.evidence != Evidence::kEstablished; });
   return faults;

@@ -17,6 +17,53 @@ bool MayHoldFlag(const Operation& op, const AccessSteering& access) {
   return op.access_bytes <= kWidestFlag && !op.Has(Trait::kFloatAtomic) && !access.sends_data;
 }
 
+bool HaveOneAddress(const Operation& a, const Operation& b) {
+  const auto is_in_b = [&](const Operand& operand) {
+    const bool is_address =
+        operand.role == Role::kAddress || operand.role == Role::kDescriptor || operand.role == Role::kOffset;
+    return !is_address || std::ranges::any_of(b.operands, [&](const Operand& other) {
+      return other.role == operand.role && other.registers == operand.registers;
+    });
+  };
+  return a.immediate == b.immediate && a.access_bytes == b.access_bytes && std::ranges::all_of(a.operands, is_in_b);
+}
+
+// Whether a store to the load's very address follows soon.
+bool IsWrittenBack(const Program& program, uint32_t load) {
+  constexpr uint32_t kFurthest = 128;
+  const Operation& read = program.op(load);
+  const RegisterRange address = read.Find(Role::kAddress);
+  for (uint32_t at = load; at != kNowhere && at < load + kFurthest && !program.op(at).Writes(address);
+       at = program.FallThrough(at)) {
+    if (program.op(at).Has(Trait::kStore) && WritesGlobalMemory(program.op(at)) && HaveOneAddress(read, program.op(at)))
+      return true;
+  }
+  return false;
+}
+
+// Whether a path leads from a write through these pointers to a barrier.
+bool ReachesBarrier(const Program& program, const Function& code, const Steering& steering, PointerSet pointers) {
+  std::vector<bool> follows_write(code.blocks.size());
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (size_t index = 0; index < code.blocks.size(); ++index) {
+      const Block& block = code.blocks[index];
+      bool is_written = follows_write[index];
+      for (uint32_t at = block.begin; at < block.end; ++at) {
+        const Operation& op = program.op(at);
+        if (is_written && (op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal))) return true;
+        const auto access = WritesGlobalMemory(op) ? steering.accesses.find(at) : steering.accesses.end();
+        is_written = is_written || (access != steering.accesses.end() && (access->second.pointers & pointers) != 0);
+      }
+      for (const Edge edge : block.successors) {
+        if (!is_written || follows_write[edge.block]) continue;
+        follows_write[edge.block] = true;
+        has_grown = has_grown || edge.block <= index;
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 bool MayHandOff(const Program& program, const Function& code, SignalReads& reads) {
@@ -33,7 +80,7 @@ bool MayHandOff(const Program& program, const Function& code, SignalReads& reads
   return has_read && !FindPolls(program, code, reads).empty();
 }
 
-HandOffShape::HandOffShape(const Program& program, const Steering& steering, SignalReads& reads) {
+HandOffShape::HandOffShape(const Program& program, const Function& code, const Steering& steering, SignalReads& reads) {
   PointerSet awaited = 0;
   PointerSet read = 0;
   for (const auto& [at, access] : steering.accesses) {
@@ -49,6 +96,7 @@ HandOffShape::HandOffShape(const Program& program, const Steering& steering, Sig
     }
     if (is_signal || (may_signal && reads.Of(at).is_tested)) {
       signalled |= access.pointers;
+      if (!is_signal) looks.push_back(at);
     } else if (op.Has(Trait::kLoad)) {
       data_reads.push_back(at);
       read |= access.pointers;
@@ -68,6 +116,13 @@ HandOffShape::HandOffShape(const Program& program, const Steering& steering, Sig
       exchanged |= access.pointers & read;
     }
   }
+  const auto is_own = [&](uint32_t at) {
+    const AccessSteering& access = steering.accesses.at(at);
+    return (access.pointers & exchanged) == 0 ||
+           (access.by_thread && access.by_workgroup == steering.uses_workgroup && IsWrittenBack(program, at));
+  };
+  only_updates_in_place =
+      std::ranges::all_of(data_reads, is_own) && !ReachesBarrier(program, code, steering, exchanged);
 }
 
 }  // namespace wavecnt::inline driver

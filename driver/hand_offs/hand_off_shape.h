@@ -13,16 +13,19 @@ bool MayHandOff(const Program& program, const Function& code, SignalReads& reads
 
 // Each list is of instructions, in their order.
 struct HandOffShape {
-  HandOffShape(const Program& program, const Steering& steering, SignalReads& reads);
+  HandOffShape(const Program& program, const Function& code, const Steering& steering, SignalReads& reads);
 
   std::vector<uint32_t> polls;
   std::vector<uint32_t> signals;  // Those, and the atomics that count arrivals.
+  std::vector<uint32_t> looks;    // Other reads that may be atomic, and are tested.
   std::vector<uint32_t> flags;    // The writes that one of those may see, or that look made for another kernel's.
   std::vector<uint32_t> data_writes;
   std::vector<uint32_t> data_reads;
-  PointerSet signalled = 0;  // By the signals, and by other reads that may be atomic and are tested.
+  PointerSet signalled = 0;  // By the signals and the looks.
   PointerSet written = 0;
   PointerSet exchanged = 0;  // Data is both written and read through these.
+  // All such reads are of a thread's own element, which it then writes back, and no barrier follows.
+  bool only_updates_in_place = false;
 };
 
 }  // namespace wavecnt::inline driver

@@ -10,6 +10,7 @@ namespace wavecnt::inline driver {
 namespace {
 
 constexpr uint32_t kWorkgroups = 2;
+constexpr double kFewSteps = 4;
 // A stated grid up to this size is run as it is.
 constexpr uint64_t kLargestRunGrid = 64;
 
@@ -70,20 +71,25 @@ class HandOffTrials {
       if ((steering_.roles[index].pointers & shape_.signalled) != 0) data = MadeUpData::kZeros;
     }
     std::vector<MadeUpLaunch> launches;
-    const auto add = [&](const GridPoint& grid, double count, const auto& is_count) {
+    const auto add = [&](const GridPoint& grid, double count, const auto& takes_count) {
       MadeUpLaunch launch = first;
       launch.grid = grid;
       for (auto& [index, number] : launch.scalars) {
-        if (number.unit != Unit::kFloat && is_count(steering_.roles[index])) number = {count, Unit::kOne};
+        if (number.unit != Unit::kFloat && takes_count(steering_.roles[index])) number = {count, Unit::kOne};
       }
       if (std::ranges::count(launches, launch) == 0) launches.push_back(std::move(launch));
     };
-    const auto is_awaited = [&](const ParameterRole& role) { return shape_.signalled != 0 && role.bounds_data; };
+    const auto is_awaited = [](const ParameterRole& role) { return role.bounds_data; };
+    const auto is_count = [](const ParameterRole& role) { return role.decides_control && !role.bounds_grid; };
+    if (shape_.signalled == 0) {
+      add(Grids().front(), kFewSteps,
+          [&](const ParameterRole& role) { return is_count(role) && !role.bounds_threads; });
+      return launches;
+    }
     for (const GridPoint& grid : Grids()) add(grid, grid[0] * grid[1] * grid[2], is_awaited);
     for (const GridPoint& grid : Grids()) {
       const double count = grid[0] * grid[1] * grid[2];
-      add(grid, count, [](const ParameterRole& role) { return role.decides_control && !role.bounds_grid; });
-      if (shape_.signalled == 0) continue;
+      add(grid, count, is_count);
       add(grid, count, [](const ParameterRole& role) { return role.matters(); });
       add(grid, count - 1, is_awaited);
     }
@@ -95,6 +101,10 @@ class HandOffTrials {
     RunRequest request;
     request.launch = kernel_.Realise(launch);
     request.launch.sample.clear();
+    for (const auto& [index, data] : launch.data) {
+      if ((steering_.roles[index].pointers & shape_.written) != 0)
+        request.launch.made_up->written_offsets.push_back(kernel_.parameters()[index].offset);
+    }
     request.launch.hand_offs = &run.census;
     request.rules = kHandOffRules;
     const int wave_size = program_.target.wave_size;
@@ -205,7 +215,7 @@ class HandOffTrials {
   const Steering& steering_;
   const HandOffShape& shape_;
   CodeWeight weight_;
-  int64_t work_left_ = TrialLimits::kForHandOffs;
+  int64_t work_left_ = TrialLimits::ForHandOffs(!shape_.signals.empty() && !steering_.follows_indices);
   HandOffVerdict verdict_;
 };
 

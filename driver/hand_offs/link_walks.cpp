@@ -4,8 +4,13 @@
 
 #include <bit>
 
+#include "analysis/signal_reads.h"
+
 namespace wavecnt::inline driver {
 namespace {
+
+// From the test of the thread's id to its flag.
+constexpr uint32_t kLongestSignalling = 24;
 
 bool SignalsBarrier(const Operation& op) { return op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal); }
 
@@ -50,8 +55,19 @@ struct AcquireState {
 
 }  // namespace
 
-LinkWalks::LinkWalks(const Program& program, const Function& kernel, const Visibility& visibility)
-    : program_(program), visibility_(visibility), queues_(program.target, kernel.memory_ordered()) {}
+LinkWalks::LinkWalks(const Program& program, const Function& kernel, const Visibility& visibility,
+                     std::set<uint32_t> signalling)
+    : program_(program),
+      visibility_(visibility),
+      queues_(program.target, kernel.memory_ordered()),
+      signalling_(std::move(signalling)) {}
+
+// One thread signals for its workgroup, and it is the path of that thread's wave that matters.
+bool LinkWalks::SkipsSignal(uint32_t branch) const {
+  const auto next = signalling_.upper_bound(branch);
+  return program_.op(branch).condition == Condition::kExecZero && next != signalling_.end() &&
+         *next < program_.instructions[branch].target && *next - branch < kLongestSignalling;
+}
 
 // A callee or a caller may do anything, so no path goes on into one.
 template <typename State, typename Step>
@@ -64,7 +80,8 @@ void LinkWalks::Walk(uint32_t after, const State& start, const Step& step) const
       const Instruction& instruction = program_.instructions[at];
       if (instruction.is_target && !entered.emplace(at, state.key()).second) break;
       if (!kLocalTransfers.Has(instruction.transfer) || !step(at, state)) break;
-      for (const uint32_t target : program_.TargetsOf(at)) work.emplace_back(target, state);
+      for (const uint32_t target : SkipsSignal(at) ? std::span<const uint32_t>() : program_.TargetsOf(at))
+        work.emplace_back(target, state);
       at = instruction.op->CanFallThrough() ? program_.FallThrough(at) : kNowhere;
     }
   }
@@ -115,7 +132,7 @@ std::map<uint32_t, MissingLinks> LinkWalks::ToReads(uint32_t signal, const std::
     const Operation& op = program_.op(at);
     if (state.seen_at == kNowhere && Retires(op, program_.op(signal), true)) state.seen_at = at;
     state.invalidated |= visibility_.InvalidatedBy(op);
-    if (!reads.contains(at)) return at != signal;
+    if (!reads.contains(at)) return !signalling_.contains(at) || !ReadsGlobalMemory(op);
     MissingLinks links = {.stale = visibility_.StaleCaches(visibility_.between_workgroups(), op) - state.invalidated,
                           .crosses_workgroups = true};
     links.missing.AddIf(!links.stale.empty(), Link::kInvalidate);

@@ -13,7 +13,9 @@ namespace wavecnt::inline driver {
 
 class LinkWalks {
  public:
-  LinkWalks(const Program& program, const Function& kernel, const Visibility& visibility);
+  // `signalling` are the flags and the reads that may see one.
+  LinkWalks(const Program& program, const Function& kernel, const Visibility& visibility,
+            std::set<uint32_t> signalling);
 
   // For each flag that a path from the write comes to first. `is_of_every_wave` if a barrier on the way stands between
   // the waves that write and the one that raises the flag.
@@ -26,11 +28,13 @@ class LinkWalks {
   // `step` changes the state at an instruction, and returns whether the path goes on.
   template <typename State, typename Step>
   void Walk(uint32_t after, const State& start, const Step& step) const;
+  bool SkipsSignal(uint32_t branch) const;
   bool Retires(const Operation& wait, const Operation& awaited, bool has_younger) const;
 
   const Program& program_;
   const Visibility& visibility_;
   QueueModel queues_;
+  std::set<uint32_t> signalling_;
 };
 
 }  // namespace wavecnt::inline driver

@@ -30,6 +30,13 @@ std::optional<RunFault> FaultOfPoll(const Program& program, const Visibility& vi
 
 constexpr std::string_view kIfWrittenElsewhere = ", if another workgroup writes its flag";
 
+std::set<uint32_t> SignallingOf(const HandOffShape& shape) {
+  std::set<uint32_t> signalling(shape.signals.begin(), shape.signals.end());
+  signalling.insert(shape.flags.begin(), shape.flags.end());
+  signalling.insert(shape.looks.begin(), shape.looks.end());
+  return signalling;
+}
+
 class ShapeCheck {
  public:
   ShapeCheck(const ShapeOfKernel& subject, const std::set<uint32_t>& decided)
@@ -38,7 +45,7 @@ class ShapeCheck {
         shape_(subject.shape),
         decided_(decided),
         visibility_(program_.target, ResidenceOf(program_, subject.kernel)),
-        walks_(program_, subject.kernel, visibility_) {}
+        walks_(program_, subject.kernel, visibility_, SignallingOf(shape_)) {}
 
   std::vector<RunFault> Run() && {
     if (shape_.signals.empty()) CheckRelease(WalkToFlags(kEveryPointer, kEveryPointer), kEveryPointer);

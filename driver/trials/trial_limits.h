@@ -32,7 +32,7 @@ struct TrialLimits {
   }
   // The same two for hand-offs through global memory, where a launch that does not fit mostly spins.
   static constexpr int64_t InstructionsOfHandOff(const CodeWeight& weight) { return 8 * weight.instructions + 4000; }
-  static constexpr int64_t kForHandOffs = 400'000;
+  static constexpr int64_t ForHandOffs(bool may_hand_off) { return may_hand_off ? 400'000 : 60'000; }
   // Launches in a row that do not end. Such a kernel waits for something that no launch gives it.
   static constexpr int kEndless = 5;
 };

@@ -59,6 +59,8 @@ constexpr auto kValuRows = std::to_array<Row>({
 constexpr auto kMemoryRows = std::to_array<Row>({
     {"GLOBAL_WB GLOBAL_WBINV BUFFER_WBL2", {}, {kWriteback}},
     {"GLOBAL_INV GLOBAL_WBINV BUFFER_INV* BUFFER_WBINVL1* BUFFER_GL0_INV BUFFER_GL1_INV", {}, {kInvalidate}},
+    {"BUFFER_GL0_INV", {}, {kNamesL0}},
+    {"BUFFER_INVL2", {}, {kNamesL2}},
     {"*_CMPSWAP* DS_CMPST*", {}, {kComparesAndSwaps}},
     {"*_STORE_*_D16_HI* DS_WRITE_*_D16_HI*", {}, {kStoresUpperHalf}},
     {"*LOAD_*LDS*", {}, {kLoadsToLds}},
@@ -79,7 +81,6 @@ constexpr auto kMemoryRows = std::to_array<Row>({
     {"S_DCACHE_WB*", Special::kScalarWriteback},
     {"S_DCACHE_INV*", Special::kScalarInvalidate},
     {"BUFFER_GL1_INV S_GL1_INV", Special::kArrayInvalidate},
-    {"BUFFER_INVL2", Special::kSystemInvalidate},
     {"DS_NOP", Special::kLdsNop},
     {"DS_ATOMIC_ASYNC_BARRIER_*", Special::kAsyncBarrierArrive},
     {"S_MEMTIME S_MEMREALTIME", Special::kTimer},
