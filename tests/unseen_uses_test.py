@@ -149,7 +149,97 @@ class UnseenCallerTest(AdviceTest):
         self.assertEqual(self.advised(tail + kernel("k2", f".ifdef X\n{LOAD}s_branch .Ltail\n.endif\n")), [])
 
 
+def function(name, body):
+    return f".type {name},@function\n{name}:\ns_waitcnt 0\n{body}s_setpc_b64 s[30:31]\n"
+
+
+def address(name, low=8):
+    return (f"s_getpc_b64 s[{low}:{low + 1}]\ns_add_u32 s{low}, s{low}, {name}@rel32@lo+4\n"
+            f"s_addc_u32 s{low + 1}, s{low + 1}, {name}@rel32@hi+12\n")
+
+
+class ComputedCallTest(AdviceTest):
+    GO = "s_swappc_b64 s[30:31], s[8:9]\n"
+    FROM_LANE = "s_nop 4\nv_readfirstlane_b32 s8, v4\n"
+    SPARE = f"{WORK}s_nop 1\n{WORK}"
+    LACKS_WAIT = "ds_read_b32 v4, v1\nv_mov_b32 v3, v4\n"
+
+    def is_repaired(self, text):
+        self.write("k.s", target("gfx906") + text)
+        return self.run_tool((0, 1), "fix-waits", *ANY_VALUES, *ANY_LDS, "k.s").returncode == 0
+
+    def test_an_offset_may_be_added_anywhere_on_the_way(self):
+        pass_on = address("g", 10) + "s_swappc_b64 s[30:31], s[10:11]\n"
+        for way, helper, is_plain in (("v_mov_b32 v4, s8\n" + self.FROM_LANE + self.GO, "", True),
+                                      ("v_mov_b32 v4, s8\nv_add_u32 v5, s0, v4\n" + self.FROM_LANE + self.GO, "", True),
+                                      ("v_writelane_b32 v4, s8, 0\nv_readlane_b32 s8, v4, 1\ns_add_u32 s8, s8, s0\n" + self.GO, "", True),
+                                      (pass_on, self.GO, True),
+                                      ("v_add_u32 v4, s8, v0\n" + self.FROM_LANE + self.GO, "", False),
+                                      ("v_mov_b32 v4, s8\nv_add_u32 v4, s0, v4\n" + self.FROM_LANE + self.GO, "", False),
+                                      ("v_writelane_b32 v4, s8, 0\nv_readlane_b32 s8, v4, 0\ns_add_u32 s8, s8, s0\n" + self.GO, "", False),
+                                      (self.GO + "s_add_u32 s8, s8, 8\n" + self.GO, "", False),
+                                      (pass_on, "s_add_u32 s8, s8, s0\n" + self.GO, False),
+                                      (pass_on + self.GO, "s_add_u32 s8, s8, s0\n", False)):
+            with self.subTest(way + helper):
+                def text(body):
+                    return kernel("k", address("f0") + way, function("f0", "") + function("f1", body) + function("g", helper))
+
+                self.assertEqual(self.is_repaired(text(self.LACKS_WAIT)), is_plain)
+                self.assertEqual("s_nop 1\n" in self.advised(text(self.SPARE)), is_plain)
+
+    def test_a_pointer_may_lead_into_a_function(self):
+        for name, advice in (("f", [IDLE]), ("inner", [])):
+            call = address(name) + "v_mov_b32 v4, s8\n" + self.FROM_LANE + self.GO
+            self.assertEqual([line for line in self.advised(kernel("k", call, function("f", f"{WORK}inner:\n{IDLE}{WORK}"))) if line == IDLE], advice)
+
+    def test_a_kernel_that_another_jumps_to(self):
+        second = kernel("k2", "v_mov_b32 v3, 0\n" + IDLE + STORE)
+        self.assertEqual(self.advised(kernel("k", "") + second), [IDLE])
+        self.assertEqual(self.advised(kernel("k", LOAD + address("k2") + "s_setpc_b64 s[8:9]\n") + second), [])
+
+    def test_a_return_address_that_is_changed_or_loaded_from(self):
+        def subroutine(use):
+            return CALL, f"sub:\n{use.format(20, 21)}s_setpc_b64 s[20:21]\n"
+
+        def callee(use):
+            return address("f") + self.GO, function("f", use.format(30, 31))
+
+        for use, is_plain in (("s_add_u32 s12, s{0}, 4\n", True), ("s_add_u32 s{0}, s{0}, 4\n", False),
+                              ("v_writelane_b32 v9, s{0}, 0\nv_readlane_b32 s{0}, v9, 0\n", True),
+                              ("s_load_dword s12, s[{0}:{1}], 8\ns_waitcnt lgkmcnt(0)\n", False)):
+            for call, after in (subroutine(use), callee(use)):
+                with self.subTest(after):
+                    self.assertEqual(self.is_repaired(kernel("k", call + self.LACKS_WAIT, after)), is_plain)
+                    self.assertEqual("s_nop 1\n" in self.advised(kernel("k", call + self.SPARE, after)), is_plain)
+
+    def test_a_mode_that_another_function_has_set(self):
+        call, early = address("f") + self.GO, f"{WORK}{LOAD}{IDLE}v_mov_b32 v9, v0\n{WORK}{STORE}"
+        on = "s_set_gpr_idx_on 2, gpr_idx(SRC0)\n"
+        for mode, is_plain in ((on + "s_set_gpr_idx_off\n", True), (on, False)):
+            for text in (kernel("k", mode + call, function("f", early + "s_waitcnt 0\n")), kernel("k", f"{call}s_waitcnt 0\n{early}", function("f", mode))):
+                self.assertEqual(IDLE in self.advised(text), is_plain)
+
+    def test_expert_mode_in_a_callee(self):
+        wait = "s_wait_dscnt 0\n"
+        body = f"s_wait_idle\n{WORK}ds_load_b32 v2, v1\n{wait}v_mov_b32 v1, 0\n{WORK}v_mov_b32 v3, v2\n"
+        for mode, is_plain in ((0, True), (2, False)):
+            text = kernel("k", f"s_setreg_imm32_b32 hwreg(26, 0, 2), {mode}\n" + address("f") + self.GO, function("f", body))
+            self.assertEqual(wait in self.advised(text.replace("s_waitcnt 0\n", ""), gpu="gfx1250"), is_plain)
+
+    def test_a_callee_cannot_count_on_the_order_of_samples(self):
+        body = f"{WORK}{LOAD}{IDLE}image_sample v6, v10, s[8:15], s[16:19] dmask:1 dim:SQ_RSRC_IMG_1D\nv_mov_b32 v9, v2\n{WORK}s_waitcnt 0\n"
+        self.assertIn(IDLE, self.advised(kernel("k", body), "--assume-plain", gpu="gfx1030"))
+        self.assertNotIn(IDLE, self.advised(kernel("k", address("f") + self.GO, function("f", body), ".amdhsa_memory_ordered 0\n"),
+                                            "--assume-plain", gpu="gfx1030"))
+
+
 class WaitStateTest(AdviceTest):
+    def test_a_wait_may_read_a_loaded_count(self):
+        wait = "s_waitcnt lgkmcnt(0)\n"
+        for count, is_advised in (("s8", True), ("s9", False)):
+            text = kernel("k", f"s_load_dword s9, s[0:1], 0\n{wait}s_waitcnt_vscnt {count}, 0\n{WORK}")
+            self.assertEqual(wait in self.advised(text, *ANY_VALUES, gpu="gfx1030"), is_advised)
+
     def test_an_ignored_hazard_has_no_cure(self):
         ignored = LOAD.strip() + " ; wavecnt: ignore=missing-nop\n"
         for second in (LOAD, ignored):
@@ -190,9 +280,6 @@ class LayoutTest(BlackBoxTest):
         self.assertRegex(fast, r"\\name:\n\s*s_waitcnt vmcnt\(0\)\ns_barrier")
 
     def test_functions_that_an_index_picks_keep_their_size(self):
-        def function(name, body):
-            return f".type {name},@function\n{name}:\ns_waitcnt 0\n{body}s_setpc_b64 s[30:31]\n"
-
         sound = "v_mov_b32 v3, 0x1000\nv_mov_b32 v4, 0\n"
         row = function("f0", sound) + function("f1", "ds_read_b32 v4, v1\nv_mov_b32 v3, v4\n") + function("f2", sound)
         for base in ("f0", "f2"):

@@ -1,6 +1,9 @@
 #include "verifier/fix/distances.h"
 
 #include <algorithm>
+#include <set>
+
+#include "verifier/fix/offset_jumps.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -96,12 +99,16 @@ void WidenOverFunctions(const Program& program, Distance& distance) {
   }
 }
 
+Distance ExtentOfOpenAddress(const Program& program, const PcAddress& made) {
+  return ExtentAround(program, made.address, program.instructions[made.instruction].location,
+                      "an address here is made from s_getpc, and where it leads is not known");
+}
+
 void AddOpenAddress(const Program& program, const PcAddress& made, std::vector<Distance>& distances) {
   const uint32_t target = program.InstructionAt(made.address);
   // An index into a table that a symbol names stays within that table.
   if (made.literal != kNowhere && (target == kNowhere || program.instructions[target].is_data)) return;
-  distances.push_back(ExtentAround(program, made.address, program.instructions[made.instruction].location,
-                                   "an address here is made from s_getpc, and where it leads is not known"));
+  distances.push_back(ExtentOfOpenAddress(program, made));
   if (MayPickFunction(program, made, target)) WidenOverFunctions(program, distances.back());
 }
 
@@ -135,6 +142,32 @@ Distance DistanceToFixedAddress(const Program& program, size_t index) {
                  "the code before this line has no room to grow");
 }
 
+std::vector<Distance> ReachOfOffsetJumps(const Program& program, std::span<const PcAddress> addresses) {
+  std::vector<Distance> distances;
+  for (const uint32_t call : CallsWithOffsetReturns(program)) {
+    distances.push_back(ExtentAround(program, program.instructions[call].address, program.instructions[call].location,
+                                     "an address is made from this call's return address, and where it leads is not "
+                                     "known"));
+  }
+  if (!HasOpenCall(program)) return distances;
+
+  const auto is_of_code = [&](const PcAddress& made) {
+    const uint32_t target = program.InstructionAt(made.address);
+    return target != kNowhere && !program.instructions[target].is_data;
+  };
+  std::set<uint32_t> get_pcs;
+  for (const PcAddress& made : addresses) {
+    if (is_of_code(made)) get_pcs.insert(made.get_pc);
+  }
+  get_pcs = GetPcsOfOffsetJumps(program, get_pcs);
+  for (const PcAddress& made : addresses) {
+    if (!get_pcs.contains(made.get_pc) || !is_of_code(made)) continue;
+    distances.push_back(ExtentOfOpenAddress(program, made));
+    WidenOverFunctions(program, distances.back());
+  }
+  return distances;
+}
+
 std::vector<Distance> FindDistances(const Program& program, const PcAddresses& addresses) {
   std::vector<Distance> distances;
   for (uint32_t at = 0; at < program.instructions.size(); ++at) {
@@ -147,6 +180,7 @@ std::vector<Distance> FindDistances(const Program& program, const PcAddresses& a
     distances.push_back(DistanceOf(program, made));
     if (made.is_open) AddOpenAddress(program, made, distances);
   }
+  std::ranges::move(ReachOfOffsetJumps(program, addresses.addresses), std::back_inserter(distances));
   for (const auto& [literal, get_pc] : addresses.get_pc_of_literal)
     distances.push_back(DistanceOf(program, {literal, 0, get_pc, literal}));
   for (const SkippedDistance& skipped : program.link->skipped_distances)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "analysis/pc_addresses.h"
@@ -25,6 +26,10 @@ Distance DistanceOf(const Program& program, const PcAddress& address);
 Distance DistanceOf(const SymbolOffset& offset);
 // From the start of its section, or the .org before.
 Distance DistanceToFixedAddress(const Program& program, size_t index);
+
+// Where a call or a return may land once something has been added to its address. Only a program with an open call
+// needs `addresses`.
+std::vector<Distance> ReachOfOffsetJumps(const Program& program, std::span<const PcAddress> addresses);
 
 std::vector<Distance> FindDistances(const Program& program, const PcAddresses& addresses);
 

@@ -211,7 +211,8 @@ class Sinker {
 
   int NeedOf(uint32_t at, const State& state) const {
     int need = Waits::kNone;
-    if (program_.op(at).Is(Special::kWait)) return need;
+    // A wait needs nothing, unless it takes its count from a register.
+    if (program_.op(at).Is(Special::kWait) && program_.op(at).operands.empty()) return need;
     if (reach_.in_doubt.contains(at)) return NeedOfAll(state);
     for (const Cohort& cohort : state.owed.cohorts.all()) {
       if (!MayPass(cohort, at)) need = std::min(need, std::countr_zero(cohort.ages));

@@ -5,6 +5,8 @@
 
 #include "analysis/extents.h"
 #include "analysis/pc_addresses.h"
+#include "verifier/fix/distances.h"
+#include "verifier/fix/offset_jumps.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -52,8 +54,7 @@ void AddNamedPlaces(const Program& program, const std::set<uint32_t>& subroutine
   }
 }
 
-// A jump that is not followed may lead to any code that nothing else reaches, to any subroutine, and to any address
-// that is made for no jump in sight.
+// A jump that is not followed may lead to any code that nothing else reaches, and to any subroutine.
 void AddTargetsOfUnknownJumps(const Program& program, const std::vector<uint32_t>& users,
                               const std::set<uint32_t>& subroutines, std::vector<uint32_t>& starts) {
   starts.insert(starts.end(), subroutines.begin(), subroutines.end());
@@ -62,11 +63,65 @@ void AddTargetsOfUnknownJumps(const Program& program, const std::vector<uint32_t
     if (users[at] == 0 && !IsFiller(instruction) && !instruction.is_data && instruction.op->unit != Unit::kUnknown)
       starts.push_back(at);
   }
-  for (const PcAddress& made : FindPcAddresses(program).addresses) {
+}
+
+bool IsTunedForCallers(const Program& program, uint32_t at) {
+  const Function* function = FunctionStartingAt(program, at);
+  return function != nullptr && function->callable;
+}
+
+// It, or a call that is not followed, may also lead to any address that is made for no jump in sight.
+void AddMadeAddresses(const Program& program, const std::vector<PcAddress>& addresses, std::vector<uint32_t>& starts) {
+  for (const PcAddress& made : addresses) {
     const uint32_t at = program.InstructionAt(made.address);
     if (at != kNowhere && program.instructions[made.instruction].target == kNowhere &&
-        !program.instructions[at].is_data && FunctionStartingAt(program, at) == nullptr)
+        !program.instructions[at].is_data && !IsTunedForCallers(program, at))
       starts.push_back(at);
+  }
+}
+
+// A kernel is tuned for a launch, with nothing in flight, though another may jump to it.
+void AddCalledKernels(const Program& program, std::vector<uint32_t>& starts) {
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    const Transfer transfer = program.instructions[at].transfer;
+    if (transfer != Transfer::kCall && transfer != Transfer::kTailCall) continue;
+    for (const uint32_t target : program.TargetsOf(at)) {
+      if (!IsTunedForCallers(program, target)) starts.push_back(target);
+    }
+  }
+}
+
+void AddOffsetTargets(const Program& program, const std::vector<PcAddress>& addresses, std::vector<uint32_t>& starts) {
+  std::set<std::pair<uint32_t, uint32_t>> stretches;
+  for (const Distance& reach : ReachOfOffsetJumps(program, addresses)) stretches.insert(InstructionsIn(program, reach));
+  uint32_t at = 0;
+  for (const auto& [first, end] : stretches) {
+    for (at = std::max(at, first); at < end; ++at) starts.push_back(at);
+  }
+}
+
+// Each function is read as if its wave came to it, and back from a call, in no special mode. A gap there says that
+// registers may have other numbers.
+bool PassesModeOn(const Program& program, const Function& function) {
+  const auto leaves = [&](uint32_t at) {
+    using enum Transfer;
+    return EnumSet<Transfer>{kCall, kTailCall, kReturn}.Has(program.instructions[at].transfer);
+  };
+  return std::ranges::any_of(function.gaps, leaves, &Gap::instruction) ||
+         std::ranges::any_of(function.blocks, [&](const Block& block) {
+           return leaves(block.end - 1) && program.instructions[block.end - 1].mode.expert_scheduling;
+         });
+}
+
+// Whatever calls, or is called, may then run in that mode.
+void AddFunctionsInOtherModes(const Program& program, std::vector<uint32_t>& starts) {
+  const auto passes_mode_on = [&](const Function& function) { return PassesModeOn(program, function); };
+  if (std::ranges::none_of(program.functions, passes_mode_on)) return;
+  for (const Function& function : program.functions) {
+    if (function.callable) starts.push_back(function.entry());
+    for (const Block& block : function.blocks) {
+      if (program.instructions[block.end - 1].transfer == Transfer::kCall) starts.push_back(block.end - 1);
+    }
   }
 }
 
@@ -84,6 +139,11 @@ std::vector<uint32_t> UnseenStarts(const Program& program, const std::vector<uin
       has_unknown_jump = has_unknown_jump || program.op(gap.instruction).flow != Flow::kNext;
   }
   if (has_unknown_jump) AddTargetsOfUnknownJumps(program, users, subroutines, starts);
+  const PcAddresses made = has_unknown_jump || HasOpenCall(program) ? FindPcAddresses(program) : PcAddresses();
+  AddMadeAddresses(program, made.addresses, starts);
+  AddOffsetTargets(program, made.addresses, starts);
+  AddCalledKernels(program, starts);
+  AddFunctionsInOtherModes(program, starts);
   return starts;
 }
 

@@ -13,8 +13,9 @@
 
 namespace wavecnt::inline verifier {
 
-// For each instruction, whether it can be reached from a label that is global, or that data or skipped text names, or
-// from code that only an unknown jump leads to. `users` counts the blocks that hold each instruction.
+// For each instruction, whether it can be reached from a label that is global, or that data or skipped text names; from
+// where an unknown jump, call or return may land; or from a kernel's entry, if that is called; or in a mode that
+// another function has set. `users` counts the blocks that hold each instruction.
 std::vector<bool> ReachedByUnseenUsers(const Program& program, const std::vector<uint32_t>& users);
 
 }  // namespace wavecnt::inline verifier

@@ -1,0 +1,241 @@
+#include "verifier/fix/offset_jumps.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "lanes/cells.h"
+#include "models/semantics.h"
+
+namespace wavecnt::inline verifier {
+namespace {
+
+// Where the low word of an address is.
+struct HeldAddress {
+  static constexpr uint32_t kAnyLane = UINT32_MAX;
+
+  int reg = 0;
+  uint32_t lane = kAnyLane;
+  bool has_offset = false;
+};
+
+// A move, or a choice between two sources.
+bool OnlyCopies(const Calculation& how) {
+  const Formula& formula = FormulaOf(how);
+  return formula.counts ? formula.sources == 1 : formula.flag != FlagUse::kNone;
+}
+
+bool IsCallOrTailCall(const Instruction& instruction) {
+  return instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
+}
+
+const Function* CalleeAt(const Program& program, uint32_t target) {
+  const Function* function = program.FunctionAround(target);
+  return function != nullptr && function->entry() == target ? function : nullptr;
+}
+
+class OffsetFinder {
+ public:
+  enum class Origin : uint8_t { kGetPc, kCall };
+
+  OffsetFinder(const Program& program, Origin origin) : program_(program), origin_(origin) {
+    for (const Function& function : program.functions) {
+      for (const Block& block : function.blocks) {
+        if (origin == Origin::kCall || !IsCallOrTailCall(program.instructions[block.end - 1])) continue;
+        for (const uint32_t target : program.TargetsOf(block.end - 1)) callers_[target].emplace_back(&function, &block);
+      }
+    }
+  }
+
+  // The register holds the address just before the instruction `at` of the block.
+  bool IsOffset(const Function& function, const Block& block, uint32_t at, int reg) {
+    seen_.clear();
+    work_ = {{&function, &block, at, {reg}}};
+    while (!work_.empty()) {
+      const Place place = work_.back();
+      work_.pop_back();
+      if (Follow(place)) return true;
+    }
+    return false;
+  }
+
+ private:
+  struct Place {
+    const Function* function;
+    const Block* block;
+    uint32_t at;
+    HeldAddress held;
+  };
+
+  void Add(const Place& place) {
+    if (seen_.emplace(place.block, place.at, place.held.reg, place.held.lane, place.held.has_offset).second)
+      work_.push_back(place);
+  }
+
+  void AddSuccessors(const Function& function, const Block& block, HeldAddress held) {
+    for (const Edge edge : block.successors)
+      Add({&function, &function.blocks[edge.block], function.blocks[edge.block].begin, held});
+  }
+
+  // Up to the end of its block, or to where the register is written. Returns whether it is used with an offset.
+  bool Follow(Place place) {
+    while (place.at < place.block->end) {
+      const Instruction& instruction = program_.instructions[place.at++];
+      if (IsUsedWithOffset(instruction, place.held)) return true;
+      for (const HeldAddress result : ResultsOf(instruction, place.held))
+        Add({place.function, place.block, place.at, result});
+      if (Overwrites(*instruction.op, place.held)) return false;
+    }
+    Leave(place);
+    return false;
+  }
+
+  // A return address goes on only to a tail call, and to no caller.
+  void Leave(const Place& place) {
+    const uint32_t last = place.block->end - 1;
+    const Transfer transfer = program_.instructions[last].transfer;
+    AddSuccessors(*place.function, *place.block, place.held);
+    if (transfer == Transfer::kTailCall || (transfer == Transfer::kCall && origin_ == Origin::kGetPc)) {
+      for (const uint32_t target : program_.TargetsOf(last)) {
+        if (const Function* callee = CalleeAt(program_, target))
+          Add({callee, callee->blocks.data(), target, place.held});
+      }
+    }
+    if (transfer == Transfer::kReturn) Return(*place.function, place.held);
+  }
+
+  void Return(const Function& from, HeldAddress held) {
+    absl::flat_hash_set<uint32_t> seen = {from.entry()};
+    for (std::vector<uint32_t> entries = {from.entry()}; !entries.empty();) {
+      const auto callers = callers_.find(entries.back());
+      entries.pop_back();
+      if (callers == callers_.end()) continue;
+      for (const auto& [function, block] : callers->second) {
+        AddSuccessors(*function, *block, held);
+        const bool is_tail_call = program_.instructions[block->end - 1].transfer == Transfer::kTailCall;
+        if (is_tail_call && seen.insert(function->entry()).second) entries.push_back(function->entry());
+      }
+    }
+  }
+
+  // A load by an address from s_getpc is among the PcAddresses, and one by a return address is not.
+  bool IsUsedWithOffset(const Instruction& instruction, HeldAddress held) const {
+    const Operation& op = *instruction.op;
+    if (instruction.HasOpenTarget()) return held.has_offset && op.Find(Role::kSource0).Contains(held.reg);
+    return origin_ == Origin::kCall && op.IsMemory() && std::ranges::any_of(op.operands, [&](const Operand& operand) {
+             const bool is_address = operand.role == Role::kAddress || operand.role == Role::kDescriptor;
+             return is_address && operand.registers.first == held.reg && held.lane == HeldAddress::kAnyLane;
+           });
+  }
+
+  std::optional<std::pair<int, uint32_t>> LaneOf(const Operation& op) const {
+    return NamedLane(op, static_cast<uint32_t>(program_.target.wave_size));
+  }
+
+  bool Overwrites(const Operation& op, HeldAddress held) const {
+    if (op.Is(Special::kWriteLane)) return LaneOf(op) == std::pair(held.reg, held.lane);
+    return std::ranges::any_of(op.operands, [&](const Operand& operand) {
+      return operand.written && !operand.indexed && operand.registers.Contains(held.reg);
+    });
+  }
+
+  // What an ALU instruction makes of it.
+  std::vector<HeldAddress> ResultsOf(const Instruction& instruction, HeldAddress held) const {
+    const Operation& op = *instruction.op;
+    const auto holds = [&](const Operand& operand) {
+      return !operand.written && operand.role != Role::kOldValue && ReachOf(operand).Contains(held.reg);
+    };
+    const auto* source = std::ranges::find_if(op.operands, holds);
+    if (source == op.operands.end() || (!op.IsSalu() && !op.IsValu()) || op.flow != Flow::kNext) return {};
+
+    if (const std::optional<std::pair<int, uint32_t>> lane = LaneOf(op)) {
+      if (op.Is(Special::kWriteLane)) {
+        if (source->registers.IsVector()) return {};
+        return {{lane->first, lane->second, held.has_offset}};
+      }
+      if (held.lane != HeldAddress::kAnyLane && held.lane != lane->second) return {};
+    }
+
+    // A symbol, or a number that has been worked out, is a part of the address itself.
+    const bool names_place = origin_ == Origin::kGetPc && (instruction.has_symbol || instruction.makes_address);
+    std::vector<HeldAddress> results;
+    for (size_t index = 0; index < op.operands.size(); ++index) {
+      const Operand& result = op.operands[index];
+      if (!result.written || result.implicit || op.Has(Trait::kCompare)) continue;
+      const bool is_second_half = op.Has(Trait::kDual) && op.recipe->calculations[1].destination == index;
+      const Calculation& how = op.recipe->calculations[is_second_half ? 1 : 0];
+      const auto takes_it = [&](const Ingredient& one) {
+        return one.kind == Ingredient::Kind::kOperand && holds(op.operands[one.number]);
+      };
+      if (op.Has(Trait::kDual) && std::ranges::none_of(how.sources, takes_it)) continue;
+      const bool copies = how.formula != 0 ? OnlyCopies(how) : op.recipe->crossing != Crossing::kNone;
+      const int word = copies ? std::clamp(held.reg - source->registers.first, 0, result.registers.count - 1) : 0;
+      results.push_back({result.registers.first + word, result.registers.IsVector() ? held.lane : HeldAddress::kAnyLane,
+                         held.has_offset || (!copies && !names_place)});
+    }
+    return results;
+  }
+
+  const Program& program_;
+  Origin origin_;
+  absl::flat_hash_map<uint32_t, std::vector<std::pair<const Function*, const Block*>>> callers_;  // By the callee.
+  absl::flat_hash_set<std::tuple<const Block*, uint32_t, int, uint32_t, bool>> seen_;
+  std::vector<Place> work_;
+};
+
+}  // namespace
+
+std::set<uint32_t> CallsWithOffsetReturns(const Program& program) {
+  OffsetFinder finder(program, OffsetFinder::Origin::kCall);
+  absl::flat_hash_map<std::pair<const Block*, int>, bool> by_start;  // Most callees have many callers.
+  const auto is_offset = [&](const Function& function, const Block& block, int reg) {
+    const auto [found, is_new] = by_start.try_emplace({&block, reg});
+    if (is_new) found->second = finder.IsOffset(function, block, block.begin, reg);
+    return found->second;
+  };
+
+  std::set<uint32_t> calls;
+  for (const Function& function : program.functions) {
+    for (const Block& block : function.blocks) {
+      const uint32_t at = block.end - 1;
+      const RegisterRange link = program.op(at).Find(Role::kDestination);
+      if (!program.op(at).IsCall() || link.empty()) continue;
+      const auto in_subroutine = [&](Edge edge) {
+        return edge.taken && is_offset(function, function.blocks[edge.block], link.first);
+      };
+      const auto in_callee = [&](uint32_t target) {
+        const Function* callee = CalleeAt(program, target);
+        return callee != nullptr && is_offset(*callee, callee->blocks.front(), link.first);
+      };
+      if (std::ranges::any_of(block.successors, in_subroutine) || std::ranges::any_of(program.TargetsOf(at), in_callee))
+        calls.insert(at);
+    }
+  }
+  return calls;
+}
+
+std::set<uint32_t> GetPcsOfOffsetJumps(const Program& program, const std::set<uint32_t>& get_pcs) {
+  OffsetFinder finder(program, OffsetFinder::Origin::kGetPc);
+  std::set<uint32_t> found;
+  for (const Function& function : program.functions) {
+    for (const Block& block : function.blocks) {
+      for (auto at = get_pcs.lower_bound(block.begin); at != get_pcs.end() && *at < block.end; ++at) {
+        if (finder.IsOffset(function, block, *at + 1, program.op(*at).Find(Role::kDestination).first))
+          found.insert(*at);
+      }
+    }
+  }
+  return found;
+}
+
+bool HasOpenCall(const Program& program) {
+  return std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
+    return instruction.HasOpenTarget() && (instruction.op->IsCall() || instruction.transfer == Transfer::kTailCall);
+  });
+}
+
+}  // namespace wavecnt::inline verifier

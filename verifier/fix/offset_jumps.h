@@ -1,0 +1,30 @@
+// The addresses of code that a wave may add something to before it goes there, where that sum has not been worked out.
+//
+//   s_getpc_b64 s[4:5]                  f0, and then a distance that the VALU has added
+//   s_add_u32 s4, s4, f0@rel32@lo+4
+//   v_mov_b32 v1, s4
+//   v_mad_u32_u24 v1, v2, 20, v1
+//   v_readfirstlane_b32 s4, v1
+//   s_swappc_b64 s[30:31], s[4:5]
+//
+// A call makes an address too, and a callee may return past it or load from it. Each is followed through registers,
+// lanes, calls and returns, but not through memory.
+#pragma once
+
+#include <cstdint>
+#include <set>
+
+#include "kernel/program.h"
+
+namespace wavecnt::inline verifier {
+
+// The calls whose return addresses are used so.
+std::set<uint32_t> CallsWithOffsetReturns(const Program& program);
+
+// Those of these s_getpc whose addresses are.
+std::set<uint32_t> GetPcsOfOffsetJumps(const Program& program, const std::set<uint32_t>& get_pcs);
+
+// Whether some call leads to a place that is not known.
+bool HasOpenCall(const Program& program);
+
+}  // namespace wavecnt::inline verifier
