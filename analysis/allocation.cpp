@@ -39,6 +39,14 @@ uint32_t FirstUseBeyond(const Program& program, const Function& function, const 
   return first;
 }
 
+// Without the shared VGPRs, in which a write by one lane changes what another reads.
+RegisterCounts OwnRegisters(const Program& program, const Descriptor& descriptor, std::span<const Function* const> code,
+                            const RegisterCounts& named) {
+  RegisterCounts own = AllocatedRegisters(program, descriptor, code, named);
+  own.vgprs -= descriptor.shared_vgprs;
+  return own;
+}
+
 // AMD's own kernels name the AGPRs' part of the file as VGPRs, where they have no use for AGPRs.
 bool NamesAgprsAsVgprs(const Program& program, const Function& kernel, const RegisterCounts& allocated) {
   if (!program.target.Has(Capability::kUnifiedAccumulators)) return false;
@@ -98,7 +106,7 @@ uint32_t FirstUnallocatedUse(const Program& program, const Function& function) {
   RegisterCounts named;
   named.Add(program, function);
   const auto first_under = [&](const Descriptor& descriptor, std::span<const Function* const> code) {
-    const RegisterCounts allocated = AllocatedRegisters(program, descriptor, code, named);
+    const RegisterCounts allocated = OwnRegisters(program, descriptor, code, named);
     if (allocated.Covers(named)) return kNowhere;
     // No AGPR is another name for such a VGPR, so each still holds what was last written to it.
     RegisterCounts usable = allocated;
@@ -108,7 +116,7 @@ uint32_t FirstUnallocatedUse(const Program& program, const Function& function) {
   if (function.descriptor) return first_under(*function.descriptor, std::array{&function});
   uint32_t first = kNowhere;
   for (const Function& kernel : program.functions) {
-    if (!kernel.descriptor || AllocatedRegisters(program, *kernel.descriptor, {}, named).Covers(named)) continue;
+    if (!kernel.descriptor || OwnRegisters(program, *kernel.descriptor, {}, named).Covers(named)) continue;
     const std::vector<const Function*> code = FunctionsRunBy(program, kernel);
     if (std::ranges::count(code, function.entry(), &Function::entry) > 0)
       first = std::min(first, first_under(*kernel.descriptor, code));

@@ -46,7 +46,8 @@ std::vector<const Function*> FunctionsRunBy(const Program& program, const Functi
 RegisterCounts AllocatedRegisters(const Program& program, const Descriptor& descriptor,
                                   std::span<const Function* const> code, const RegisterCounts& named);
 
-// The function's first instruction that names a register which some kernel that runs it does not have, or kNowhere.
+// The function's first instruction that names a register which some kernel that runs it does not have, or has only
+// as a shared VGPR; or kNowhere.
 uint32_t FirstUnallocatedUse(const Program& program, const Function& function);
 
 }  // namespace wavecnt::inline analysis

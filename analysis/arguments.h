@@ -35,6 +35,13 @@ inline std::optional<uint32_t> PreloadedArgument(const Descriptor& descriptor, i
   return static_cast<uint32_t>(4 * (descriptor.preload_offset + word));
 }
 
+// The manuals drop the low bits of each part of a scalar load's address, so it is known only if those have not carried
+// into `sum`. `offset` is what its register adds.
+inline bool HaveLowBitsCarried(const Target& target, const Operation& op, uint32_t offset, uint32_t sum) {
+  const uint32_t low_bits = std::min<uint32_t>(op.access_bytes, 4) - 1;
+  return (offset & low_bits) + (static_cast<uint32_t>(ScalarOffsetBytes(target, op)) & low_bits) > (sum & low_bits);
+}
+
 // The byte offset that a scalar load starts at. `distance` gives how far a pair of registers points past the start of
 // the arguments, and `number` the value of one register; each gives nothing if it does not know.
 template <typename Distance, typename Number>
@@ -42,12 +49,13 @@ std::optional<uint32_t> LoadedArgument(const Target& target, const Operation& op
                                        const Number& number) {
   const RegisterRange base = op.IsSmem() && op.Has(Trait::kLoad) ? op.Find(Role::kAddress) : RegisterRange();
   const std::optional<uint32_t> start = base.count == 2 ? distance(base) : std::nullopt;
-  if (!start) return std::nullopt;
+  if (!start || op.recipe->other_bits == OtherBits::kUnknown) return std::nullopt;
   const std::optional<uint32_t> offset = op.Find(Role::kOffset).empty() ? 0 : number(op.Find(Role::kOffset));
   if (!offset) return std::nullopt;
   // The scalar cache ignores the low bits of an address.
-  const uint32_t alignment = std::min<uint32_t>(op.access_bytes, 4);
-  return (*start + *offset + static_cast<uint32_t>(ScalarOffsetBytes(target, op))) & ~(alignment - 1);
+  const uint32_t low_bits = std::min<uint32_t>(op.access_bytes, 4) - 1;
+  const uint32_t sum = *start + *offset + static_cast<uint32_t>(ScalarOffsetBytes(target, op));
+  return HaveLowBitsCarried(target, op, *offset, sum) ? std::nullopt : std::optional(sum & ~low_bits);
 }
 
 }  // namespace wavecnt::inline analysis

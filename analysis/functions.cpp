@@ -18,6 +18,12 @@ namespace {
 constexpr int kLongestChain = 8;
 constexpr uint64_t kPreloadHeaderBytes = 256;
 
+// The handler comes back from any other, such as a debugger's.
+bool IsFatalTrap(const Operation& op) {
+  constexpr int kAbort = 2;
+  return op.Is(Special::kTrap) && (op.immediate & 0xff) == kAbort;
+}
+
 // A repair may have put padding between the label and the line that has the annotation.
 uint32_t StartOfAnnotated(const Program& program, uint32_t at) {
   while (at > 0 && program.LabelOf(at) == nullptr && program.Following(at - 1) == at &&
@@ -224,7 +230,7 @@ void DeclareFunctions(Program& program) {
       --last;
       if (!program.op(last).IsPadding() || program.instructions[last].is_declared) break;
     }
-    if (last != entry && (program.op(last).IsCall() || program.op(last).Is(Special::kTrap)))
+    if (last != entry && (program.op(last).IsCall() || IsFatalTrap(program.op(last))))
       program.instructions[entry - 1].stops = true;
   }
 }

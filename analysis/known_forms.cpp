@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analysis/allocation.h"
+#include "kernel/mc/vgpr_requests.h"
+#include "models/register_blocks.h"
 
 namespace wavecnt::inline analysis {
 namespace {
@@ -34,11 +36,32 @@ bool IsKnownWriteOfHardwareRegister(const Program& program, const Operation& op)
   }
 }
 
+bool IsSubvectorLoop(const Operation& op) {
+  return op.flow == Flow::kConditionalBranch && op.condition == Condition::kNone;
+}
+
+// Only a descriptor says whether loads, samples and rays come back in one order. Returns those of the function whose
+// place in that order is in doubt.
+Events EventsInUnknownOrder(const Program& program, const Function& function) {
+  constexpr Events kApart = {Event::kSample, Event::kBvh};
+  if (function.descriptor || !program.target.Has(Capability::kMemoryOrderedBit) || !program.traits.Has(Trait::kImage))
+    return {};
+  const auto has = [&](Events events) {
+    return program.HasOperation(function, [&](const Operation& op) { return op.events.HasAny(events); });
+  };
+  const bool is_mixed = has({Event::kLoad, Event::kFlatLoad}) || (has({Event::kSample}) && has({Event::kBvh}));
+  return is_mixed ? kApart : Events();
+}
+
 bool IsKnownForm(const Program& program, const Operation& op) {
   switch (op.unit) {
     case Unit::kControl:
     case Unit::kScalarAlu:
       if (op.Is(Special::kSetRegister)) return IsKnownWriteOfHardwareRegister(program, op);
+      // These go where the graph does not show, or change EXEC and an SGPR that LLVM has for a source.
+      if (op.Is(Special::kReturnFromException) || IsSubvectorLoop(op)) return false;
+      // It may fail, and what a wave gives back is lost.
+      if (HasDynamicVgprs(program.target) && RequestsVgprs(op)) return false;
       // VCC, M0 and EXEC are numbered after the SGPRs, so an index that is not known might reach them.
       return std::ranges::none_of(op.operands, [](const Operand& o) { return o.written && o.indexed; });
     case Unit::kVectorMemory:
@@ -59,9 +82,10 @@ bool IsKnownForm(const Program& program, const Operation& op) {
 
 uint32_t FirstUnknownForm(const Program& program, const Function& function) {
   uint32_t first = FirstUnallocatedUse(program, function);
+  const Events in_unknown_order = EventsInUnknownOrder(program, function);
   for (const Block& block : function.blocks) {
     for (uint32_t at = block.begin; at < std::min(block.end, first); ++at) {
-      if (!IsKnownForm(program, program.op(at))) first = at;
+      if (!IsKnownForm(program, program.op(at)) || program.op(at).events.HasAny(in_unknown_order)) first = at;
     }
   }
   return first;

@@ -19,6 +19,7 @@ struct Descriptor {
   std::string name;
   int wave_size = 0;  // Zero where the value is not known.
   int vgprs = 0;
+  int shared_vgprs = 0;  // The last of `vgprs`, of which the two halves of a wave64 have one copy between them.
   int sgprs = 0;
   // Where VGPRs and AGPRs share one file, which `vgprs` counts whole: the place of a0 in it. Zero if it is not known.
   int accum_offset = 0;

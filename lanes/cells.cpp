@@ -6,7 +6,7 @@ namespace wavecnt::inline lanes {
 namespace {
 
 bool HasFixedDwords(const Operation& op) {
-  return op.Find(Role::kAddress).empty() &&
+  return op.Find(Role::kAddress).empty() && !op.Has(Trait::kStoresFromLds) &&
          op.recipe->calculations[0].sources[0] == Ingredient{.kind = Ingredient::Kind::kNumber} && op.immediate >= 0 &&
          op.immediate % 4 == 0 && MovesWholeDwords(op) && op.recipe->other_bits != OtherBits::kUnknown;
 }
@@ -43,7 +43,8 @@ bool IsScratchOnlySpilledTo(const Program& program, const Function& function, Re
 std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op, uint32_t wave_size) {
   const Crossing crossing = op.recipe->crossing;
   const Ingredient& lane = op.recipe->calculations[0].sources[1];
-  if ((crossing != Crossing::kWriteLane && crossing != Crossing::kReadLane) || lane.kind != Ingredient::Kind::kNumber)
+  if ((crossing != Crossing::kWriteLane && crossing != Crossing::kReadLane) || lane.kind != Ingredient::Kind::kNumber ||
+      std::ranges::any_of(op.operands, &Operand::indexed))
     return std::nullopt;
   return std::pair(op.Find(crossing == Crossing::kWriteLane ? Role::kDestination : Role::kSource0).first,
                    lane.number % wave_size);

@@ -89,7 +89,7 @@ inline bool MovesWholeDwords(const Operation& op) {
   return op.access_bytes >= 4 && op.access_bytes % 4 == 0 && !IsBlockTransfer(op);
 }
 
-// Of v_readlane or v_writelane: the VGPR and its lane, where that is a number.
+// Of v_readlane or v_writelane: the VGPR and its lane, where that is a number and no index picks the VGPR.
 std::optional<std::pair<int, uint32_t>> NamedLane(const Operation& op, uint32_t wave_size);
 
 // All that a write through an index may change.

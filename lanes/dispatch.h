@@ -57,6 +57,9 @@ class Dispatch {
   bool is_for_proof() const { return is_for_proof_; }
   // Whether a workgroup may have fewer threads than `threads`.
   bool MayBeSmaller() const;
+  // Whether the shape has, or the kernel asks for the ids of, more than one.
+  bool HasSeveralDimensions() const { return threads() > shape_[0] || descriptor_.thread_dimensions > 1; }
+
   // Whether its own LDS, and that which its arguments point to, are several parts whose places are made up.
   bool SharesOutLds() const;
   // The kernel's own LDS with the dynamic LDS that was stated; or all of it, if arguments point to LDS.

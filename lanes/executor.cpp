@@ -99,6 +99,12 @@ class Executor::Run {
   Word& Whole(int cell) { return wave_.cells[executor_.slice_.IndexOf(cell)]; }
   Word Read(int cell) { return cell < kVgpr0 ? Whole(cell) : values_.Under(exec_, Whole(cell)); }
 
+  bool MayHaveCarried(uint32_t sum) {
+    const RegisterRange added = op_.Find(Role::kOffset);
+    const bool is_whole = added.empty() || op_.Has(Trait::kScalesOffset);
+    return HaveLowBitsCarried(executor_.target(), op_, is_whole ? 0 : values_.BitsOf(Read(added.first)).most(), sum);
+  }
+
   Word LoadedFrom(Wide address) {
     const Dispatch& dispatch = executor_.dispatch_;
     const bool is_narrow = op_.access_bytes < 4;
@@ -106,6 +112,7 @@ class Executor::Run {
     const bool is_by_pointer = !dispatch.is_for_proof() || op_.Find(Role::kAddress).count <= 2;
     std::optional<ConstantPlace> place = is_by_pointer ? dispatch.PlaceOf(values_, address) : std::nullopt;
     const uint32_t offset = place ? place->offset : 0;
+    if (place && op_.IsSmem() && MayHaveCarried(offset)) place.reset();
     // The scalar cache ignores the low bits of an address.
     if (place && (is_narrow || op_.IsSmem())) place->offset &= ~3U;
     if (const std::optional<Word> constant = place ? dispatch.Constant(values_, *place) : std::nullopt) {
@@ -222,7 +229,8 @@ class Executor::Run {
         return Cross(values_, executor_.target(), op_, WholeSource(source, half), {}, exec_);
       };
       const Crossed low = cross(0);
-      value = {low.value, how.width == 64 ? cross(1).value : 0};
+      // The 0 that an idle lane gives may go to the other source.
+      if (!op_.Has(Trait::kReversedDpp)) value = {low.value, how.width == 64 ? cross(1).value : 0};
       may_be_left_ = low.may_be_left;
       written_ = {exec_.low & low.written.low, exec_.high & low.written.high};
     }

@@ -26,7 +26,7 @@ bool IsComputed(const Operation& op) {
 // One whose result may be the same in every lane.
 bool IsPlainLoad(const Operation& op) {
   if (!op.Has(Trait::kLoad) || op.traits.HasAny({Trait::kScratch, Trait::kGds, Trait::kAddsThreadId})) return false;
-  if (IsBlockTransfer(op)) return false;
+  if (IsBlockTransfer(op) || op.recipe->other_bits == OtherBits::kUnknown) return false;
   return (op.IsSmem() || op.Has(Trait::kFlatFormat) || op.Has(Trait::kTouchesLds)) &&
          std::ranges::none_of(op.operands, [](const Operand& operand) { return operand.half != Half::kBoth; });
 }

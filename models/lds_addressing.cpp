@@ -11,9 +11,11 @@ M0Base M0BaseOf(const Target& target, const Operation& op) {
   // No manual says how gfx1250 reaches LDS above 64 KiB this way.
   if (family >= Family::kGfx125) return {kLowHalf, ~kLowHalf};
   if (!op.traits.HasAny({Trait::kLoadsToLds, Trait::kStoresFromLds})) return {kLowHalf};
+  // The manuals give M0[17:2] for a global load, and an offset in bytes for a buffer load.
+  constexpr uint32_t kWithinDword = 3;
   // CDNA4 takes M0[17:0]. CDNA3's manual has M0[15:0] for a buffer load, and kernels are shipped that set more.
-  if (family == Family::kGfx950) return {0x3ffff};
-  return {kLowHalf, family == Family::kGfx942 ? 0x30000U : 0};
+  if (family == Family::kGfx950) return {0x3ffff & ~kWithinDword, kWithinDword};
+  return {kLowHalf & ~kWithinDword, (family == Family::kGfx942 ? 0x30000U : 0) | kWithinDword};
 }
 
 }  // namespace wavecnt::inline models

@@ -3,7 +3,7 @@ import unittest
 
 from kept_padding_test import WORK, KeptTest
 from kernel_text import ANY_VALUES, kernel
-from proofs_test import DATA, SCRATCH, WRITE, ProofTest
+from proofs_test import CALL, DATA, READ, SCRATCH, START, WRITE, ProofTest, callee
 
 QUEUE = ".amdhsa_user_sgpr_queue_ptr 1"  # In s[0:1], and the arguments' pointer after it.
 SHARED = "v_and_b32 v3, 255, v1 / "  # The same in each wave.
@@ -71,6 +71,60 @@ class RareProofTest(ProofTest):
         self.assert_proven(WRITE + "v_mov_b32 v63, 0", gpu="gfx942")
         self.assert_assumes("not-followed", WRITE + "v_mov_b32 v64, 0", gpu="gfx942")
         self.assert_assumes("not-followed", WRITE + "v_mov_b32 v32, 0 / v_accvgpr_write_b32 a0, 0", gpu="gfx942")
+
+    def test_an_agpr_in_a_callee_or_a_load_is_named_too(self):
+        for use in ("ds_read_b32 a8, v1", CALL + callee("v_accvgpr_write_b32 a8, 0 / ")):
+            self.assert_assumes("not-followed", WRITE + "v_mov_b32 v40, 0 / " + use)
+
+    def test_shared_vgprs_are_not_followed(self):
+        for register, kinds in (("v63", []), ("v64", ["not-followed"])):
+            text = kernel("gfx1030", lines(f"v_lshlrev_b32 {register}, 2, v0 / ds_write_b32 {register}, v0"), fields=".amdhsa_shared_vgpr_count 1")
+            text = text.replace("size32 1", "size32 0").replace("wavefront_size: 32", "wavefront_size: 64")
+            self.assertEqual(self.kinds(text), kinds)
+            binary = self.assemble("k", "gfx1030", text.replace(".rodata", ".rodata\n.p2align 6"), "-mattr=+wavefrontsize64")
+            self.assertEqual(self.json((0, 1), "verify-waits", binary)["files"][0]["lds"]["complete"], not kinds)
+
+    def test_forms_that_do_more_than_their_operands_say(self):
+        for gpu, form in (("gfx1200", "s_alloc_vgpr 16"), ("gfx942", "s_rfe_b64 s[6:7]"), ("gfx1030", "s_subvector_loop_begin s9, 0")):
+            with self.subTest(form):
+                self.assert_assumes("not-followed", WRITE + form, gpu=gpu)
+
+    def test_only_a_descriptor_puts_samples_in_order_with_loads(self):
+        body = lines(f"v_lshlrev_b32 v1, 2, v0 / {WRITE}{{}}image_sample v6, v10, s[8:15], s[16:19] dmask:1 dim:SQ_RSRC_IMG_1D")
+        for load, kinds in (("", []), ("global_load_dword v5, v1, s[6:7]\n", ["not-followed"])):
+            text = kernel("gfx1030", body.format(load))
+            self.assertEqual(self.kinds(text), [])
+            self.assertEqual(self.kinds(text[:text.index(".rodata")], "--workgroup-size", "64"), kinds)
+
+    def test_an_argument_is_known_only_where_the_load_is_sure_to_go(self):
+        test = f"s_load_dword s10, s[0:1], 8 / {WRITE}s_cmp_eq_u32 s9, s10 / s_cbranch_scc0 1 / s_barrier / {READ}"
+        self.assert_proven("s_mov_b32 s4, 6 / s_load_dword s9, s[0:1], s4 offset:4 / " + test)
+        self.assert_unproven("s_mov_b32 s4, 6 / s_load_dword s9, s[0:1], s4 offset:2 / " + test)
+        self.assert_unproven("s_mov_b32 s4, 8 / s_scratch_load_dword s9, s[0:1], s4 / " + test)
+
+    def test_a_store_from_lds_is_no_spill(self):
+        body = ("v_lshlrev_b32 v1, 2, v0 / s_mov_b32 m0, 0 / buffer_store_dword v1, off, s[0:3], 0 / s_mov_b64 s[10:11], 0 / "
+                "v_add_u32 v1, s10, v1 / buffer_store_lds_dword s[0:3], 0 lds / s_waitcnt vmcnt(0) / s_barrier / "
+                "buffer_load_dword v5, off, s[0:3], 0 / s_waitcnt vmcnt(0) / v_add_u32 v5, v5, v1 / ds_write_b32 v5, v0")
+        fields = SCRATCH + "\n.amdhsa_user_sgpr_private_segment_buffer 1"
+        self.assertEqual(self.kinds(kernel("gfx906", lines(body), 128, fields=fields)), ["address"])
+
+    def test_a_kernel_that_runs_on_into_another_function(self):
+        def rest(first):
+            return f"{first} / .type rest,@function / rest: / {READ}"
+
+        self.assert_proven(WRITE + rest("s_trap 2"), "--kernel", "k")
+        self.assertIn("bytes", self.run_tool(1, "verify-waits", "--only", "lds-race", "--kernel", "k",
+                                             self.write("k.s", kernel("gfx942", lines(START + WRITE + rest("s_trap 3")), 128))).stdout)
+        chain = "".join(f".type f{index},@function\nf{index}:\ns_nop 0\n" for index in range(9))
+        text = kernel("gfx942", lines(START + WRITE + rest("s_nop 0")), 128).replace("k:\n", chain + "k:\n", 1)
+        self.assertIn("not-followed", self.kinds(text, "--kernel", "k"))
+
+    def test_a_workgroup_that_is_not_whole_moves_the_rows_of_its_shape(self):
+        text = kernel("gfx942", lines(START + "v_mov_b32 v5, 0 / ds_read_b32 v3, v5"), 256)
+        text = text.replace("by_value}", "by_value}, {.offset: 16, .size: 2, .value_kind: hidden_remainder_x}")
+        self.assertEqual(self.kinds(text), [])
+        self.assertEqual(self.kinds(text.replace("[256, 1, 1]", "[64, 4, 1]")), ["shape"])
 
     def test_only_known_hardware_registers_may_be_written(self):
         for field, value in (("HW_REG_MODE, 23, 1", 1), ("HW_REG_MODE", 0xf0)):

@@ -55,6 +55,12 @@ class SampleTest(BlackBoxTest):
                 report = self.json((0, 1, 3), "verify-waits", path)["files"][0]
                 self.assertTrue(report["lds"]["assumptions"] or "lds-race" in [finding["rule"] for finding in report["findings"]])
 
+    def test_no_run_shows_a_race_that_a_complete_search_has_missed(self):
+        for path in sorted(PROOFS.glob("race-*.s")):
+            with self.subTest(path.name):
+                text = self.run_tool((0, 1, 3), "verify-waits", "--only", "lds-race", path).stdout
+                self.assertFalse("a run shows it" in text and "the search for races is complete" in text, text)
+
     def test_races_that_need_no_data_are_reported(self):
         for name in ("addtid-m0", "append-gfx12", "async-order", "first-wave-bit", "lds-direct-operand", "pointer-from-callee",
                      "async-store-width", "flat-negative-offset", "direct-negative-offset"):

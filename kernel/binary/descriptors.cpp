@@ -56,7 +56,8 @@ StoredDescriptor DecodeDescriptor(std::string_view bytes, const Target& target) 
     stored.descriptor.accum_offset =
         (Field(NumberAt<uint32_t>(bytes, 44, kDescriptorNoun), 0, 6) + 1) * kAccumOffsetStep;
   if (HasSharedVgprs(target, stored.descriptor.wave_size))
-    stored.descriptor.vgprs += Field(NumberAt<uint32_t>(bytes, 44, kDescriptorNoun), 0, 4) * kSharedVgprsInBlock;
+    stored.descriptor.shared_vgprs = Field(NumberAt<uint32_t>(bytes, 44, kDescriptorNoun), 0, 4) * kSharedVgprsInBlock;
+  stored.descriptor.vgprs += stored.descriptor.shared_vgprs;
   const auto preload = NumberAt<uint16_t>(bytes, 58, kDescriptorNoun);
   stored.descriptor.preload_dwords = std::min(Field(preload, 0, 7), 32);
   stored.descriptor.preload_offset = Field(preload, 7, 9);

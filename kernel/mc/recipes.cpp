@@ -63,8 +63,9 @@ class RecipeReader {
     } else {
       first().sources[0] = {.kind = Kind::kNumber};
     }
-    // A format converts the data, and TFE adds a register, so its registers are not just the bytes in memory.
-    if (NameMatches(facts_.name, "*_FORMAT_* *_TFE*")) recipe_.other_bits = OtherBits::kUnknown;
+    // A format converts the data, and TFE adds a register, so its registers are not just the bytes in memory. Nor are
+    // those of s_scratch_* the bytes at the sum of its operands, since it scales its offset.
+    if (NameMatches(facts_.name, "*_FORMAT_* *_TFE* S_SCRATCH_*")) recipe_.other_bits = OtherBits::kUnknown;
     const int unit = op_.access_bytes * (NameMatches(facts_.name, "*ST64*") ? 64 : 1);
     recipe_.offsets = {static_cast<uint32_t>(unit * Value(Field::kOffset0)),
                        static_cast<uint32_t>(unit * Value(Field::kOffset1))};

@@ -15,7 +15,8 @@ void ReadRegisterCounts(const ReadField& field, const Target& target, Descriptor
   descriptor.vgprs = field(".amdhsa_next_free_vgpr", "workitem_vgpr_count", 0);
   descriptor.accum_offset = field(".amdhsa_accum_offset", "", 0);
   const int shared = HasSharedVgprs(target, descriptor.wave_size) ? field(".amdhsa_shared_vgpr_count", "", 0) : 0;
-  if (shared > 0) descriptor.vgprs = InWholeBlocks(descriptor.vgprs, vgpr_block) + shared * kSharedVgprsInBlock;
+  descriptor.shared_vgprs = shared * kSharedVgprsInBlock;
+  if (shared > 0) descriptor.vgprs = InWholeBlocks(descriptor.vgprs, vgpr_block) + descriptor.shared_vgprs;
 
   // Every reader of `sgprs` adds kReservedSgprs, and a kernel that reserves fewer may get a block less.
   descriptor.sgprs = field(".amdhsa_next_free_sgpr", "wavefront_sgpr_count", 0);

@@ -68,7 +68,7 @@ AssumptionSet AssumptionsOfLaunch(const Function& function, const std::optional<
     assumptions.Add(assumed::kShape, "its workgroup has several dimensions, whose sizes are not stated");
   } else if (dispatch->shape_source() == ShapeSource::kGuessed) {
     assumptions.Add(assumed::kShape, "the workgroup's shape is not stated");
-  } else if (dispatch->MayBeSmaller() && dispatch->descriptor().thread_dimensions > 1) {
+  } else if (dispatch->MayBeSmaller() && dispatch->HasSeveralDimensions()) {
     assumptions.Add(assumed::kShape, "the last workgroup of a grid is taken to be whole");
   }
   if (dispatch && dispatch->SharesOutLds())

@@ -23,7 +23,7 @@ bool MayWriteRegister(const Operation& op, int reg) {
 // Where the word was before an instruction that writes its register. Nothing if that does more than move it.
 std::optional<Holder> HolderBefore(const Operation& op, Holder holder, uint32_t wave_size) {
   const std::optional<Holder> lane = NamedLane(op, wave_size);
-  if (!lane || std::ranges::any_of(op.operands, &Operand::indexed)) return std::nullopt;
+  if (!lane) return std::nullopt;
   if (op.Is(Special::kReadLane)) return lane;
   if (lane != holder) return holder;
   const RegisterRange source = op.Find(Role::kSource0);

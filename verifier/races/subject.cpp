@@ -38,6 +38,14 @@ uint32_t OddityOfPreloadHeader(const Program& program, const Function& function)
   return kNowhere;
 }
 
+// Of a long chain of functions that run into one another, the graphs of the later ones stop at the next.
+bool RunsOnUnseen(const Program& program, const Block& block) {
+  const uint32_t last = block.end - 1;
+  const uint32_t next = program.op(last).CanFallThrough() ? program.FallThrough(last) : kNowhere;
+  return next != kNowhere && program.instructions[next].is_declared &&
+         std::ranges::all_of(block.successors, &Edge::taken);
+}
+
 // Which counters may hold an access.
 struct BusyProblem {
   using State = Counters;
@@ -113,7 +121,7 @@ bool RaceSubject::LeadsOutOfSight(const Block& block, uint32_t at) const {
     case Transfer::kSubroutineReturn:
       return !EntersCallee(block);
     default:
-      return instruction.op->unit == Unit::kUnknown;
+      return instruction.op->unit == Unit::kUnknown || (at + 1 == block.end && RunsOnUnseen(program_, block));
   }
 }
 

@@ -85,6 +85,11 @@ class Surveyor final : public WorkgroupRun {
       Note(assumed::kNotFollowed, "the assume=", fact, "rules out every path");
       unfinished_.push_back(0);
     }
+    // A wave that never takes the way out of its loop has kept the others from being run.
+    if (is_proof_ && survey_.assumptions.empty() && survey_.mismatches.empty() && !HasEachWaveLeft()) {
+      survey_.assumptions.Add(assumed::kNotFollowed, "a wave never ends");
+      unfinished_.push_back(0);
+    }
     CountResolved();
     survey_.suspects = Sorted(suspects_);
     survey_.doubts = Sorted(doubts_);

@@ -235,6 +235,7 @@ void WorkgroupRun::End(WorkgroupState& path, size_t wave) {
 
 // The hardware lets all that it has in flight finish, and then counts it as having come to the barrier.
 void WorkgroupRun::Retire(WorkgroupState& path, size_t wave) {
+  retired_ |= 1U << wave;
   RunningWave& running = path.waves[wave];
   for (const size_t barrier : {kWorkgroupBarrier, kClusterBarrier}) {
     if (path.barriers.HasSignalled(wave, barrier))

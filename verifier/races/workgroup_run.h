@@ -41,6 +41,9 @@ class WorkgroupRun {
   // An assume= that has stopped a wave, if no wave has come to its end on any path. Otherwise kNowhere.
   uint32_t FactAgainstEveryPath() const { return has_wave_ended_ ? kNowhere : denied_fact_; }
 
+  // Whether each wave has come to its end, or been found to be absent, on some path.
+  bool HasEachWaveLeft() const { return std::cmp_equal(std::popcount(retired_), dispatch_.waves()); }
+
   // The header of the innermost loop around a block, or kNowhere.
   uint32_t LoopOf(uint32_t block) const {
     return loops_.last_latch[block] != kNowhere ? block : loops_.enclosing[block];
@@ -106,6 +109,7 @@ class WorkgroupRun {
   int64_t budget_;
   uint32_t denied_fact_ = kNowhere;
   bool has_wave_ended_ = false;
+  WaveSet retired_ = 0;
 };
 
 }  // namespace wavecnt::inline verifier
