@@ -126,6 +126,16 @@ class RareProofTest(ProofTest):
         self.assertEqual(self.kinds(text), [])
         self.assertEqual(self.kinds(text.replace("[256, 1, 1]", "[64, 4, 1]")), ["shape"])
 
+    def test_a_named_barrier_must_be_set_up_before_any_signal(self):
+        def kinds(between):
+            body = ("v_lshlrev_b32 v1, 2, v0 / v_xor_b32 v2, 128, v1 / v_readfirstlane_b32 s4, v0 / s_cmp_eq_u32 s4, 0 / s_cbranch_scc0 .Lset / "
+                    f"s_mov_b32 m0, 0x20001 / s_barrier_init m0 / .Lset: / {between}s_barrier_join 1 / ds_store_b32 v1, v0 / s_wait_dscnt 0 / "
+                    "s_barrier_signal 1 / s_barrier_wait 1 / ds_load_b32 v3, v2")
+            return self.kinds(kernel("gfx1250", lines(body), 64))
+
+        self.assertEqual(kinds("s_barrier_signal -1 / s_barrier_wait -1 / "), [])
+        self.assertEqual(kinds(""), ["barrier"])
+
     def test_only_known_hardware_registers_may_be_written(self):
         for field, value in (("HW_REG_MODE, 23, 1", 1), ("HW_REG_MODE", 0xf0)):
             self.assert_proven(f"s_setreg_imm32_b32 hwreg({field}), {value} / " + WRITE)

@@ -36,6 +36,7 @@ bool MergedState::Merge(const WorkgroupState& other, WaveValues& values, LaneSli
   for (size_t wave = 0; wave < path.waves.size(); ++wave) {
     RunningWave& kept = path.waves[wave];
     changed = merger.Merge(kept.own_facts, other.waves[wave].own_facts) || changed;
+    changed = kept.inits.Merge(other.waves[wave].inits) || changed;
     if (other.waves[wave].may_have_left && !std::exchange(kept.may_have_left, true)) changed = true;
   }
   return path.ordering.Merge(other.ordering) || changed;

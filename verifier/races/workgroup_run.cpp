@@ -190,8 +190,10 @@ WorkgroupRun::Outcome WorkgroupRun::Synchronise(WorkgroupState& path, size_t wav
   if (op.Is(Special::kBarrierJoin)) path.barriers.Join(wave, std::max(number, 0));
   if (!barrier) return Outcome::kYields;
   const auto members = static_cast<uint8_t>(m0.bits >> 16 & 63);
-  if (op.Is(Special::kBarrierInit) || (op.Is(Special::kBarrierSignal) && members != 0))
+  if (op.Is(Special::kBarrierInit) || (op.Is(Special::kBarrierSignal) && members != 0)) {
     path.barriers.SetMembers(*barrier, members);
+    path.waves[wave].inits.known |= 1U << *barrier;
+  }
   if (op.Is(Special::kBarrierWait)) return Await(path, wave, at, *barrier);
   return op.Is(Special::kBarrierSignal) ? Signal(path, wave, at, *barrier) : Outcome::kYields;
 }
@@ -204,6 +206,10 @@ WorkgroupRun::Outcome WorkgroupRun::Signal(WorkgroupState& path, size_t wave, ui
       return Lose(path, at);
     }
   }
+  // Under other timing, the signal could come before another wave's s_barrier_init.
+  KnownInits& inits = path.waves[wave].inits;
+  if (barrier >= kFirstNamedBarrier && (inits.known >> barrier & 1) == 0) OnLooseBarrier(at);
+  if (barrier == kWorkgroupBarrier) inits.signalled = inits.known;
   ++path.waves[wave].steps;
   path.ordering.Signal(wave, barrier);
   work_ += static_cast<int64_t>(path.ordering.size() / 16);
@@ -219,12 +225,18 @@ WorkgroupRun::Outcome WorkgroupRun::Await(WorkgroupState& path, size_t wave, uin
   }
   if (!path.barriers.Pass(wave, barrier)) return Outcome::kBlocked;
   path.ordering.Pass(wave, barrier, path.Live());
+  if (barrier == kWorkgroupBarrier) path.waves[wave].inits.known |= path.waves[wave].inits.released;
   OnPass(path, wave, at, barrier);
   return Outcome::kGoesOn;
 }
 
 void WorkgroupRun::Release(WorkgroupState& path, size_t barrier) {
   path.ordering.Release(barrier);
+  if (barrier == kWorkgroupBarrier) {
+    uint32_t signalled = 0;
+    for (const RunningWave& running : path.waves) signalled |= running.inits.signalled;
+    for (RunningWave& running : path.waves) running.inits.released = signalled;
+  }
   OnRelease(path, barrier);
 }
 

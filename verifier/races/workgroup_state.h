@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "lanes/executor.h"
@@ -11,6 +12,21 @@
 #include "verifier/races/ordering.h"
 
 namespace wavecnt::inline verifier {
+
+// The named barriers that a wave knows to have been given their count of members, as sets of barriers. What it knows
+// spreads by the workgroup's barrier.
+struct KnownInits {
+  uint32_t known = 0;
+  uint32_t signalled = 0;  // What it knew at its last signal.
+  uint32_t released = 0;   // What it will know once it has waited.
+
+  // Makes this stand for both, and returns whether it has changed.
+  bool Merge(KnownInits other) {
+    const KnownInits both = {known & other.known, signalled & other.signalled, released & other.released};
+    return std::exchange(*this, both) != both;
+  }
+  bool operator==(const KnownInits&) const = default;
+};
 
 struct RunningWave {
   enum class Status : uint8_t { kRunning, kAtFork, kAtJoin, kEnded };
@@ -23,6 +39,7 @@ struct RunningWave {
   std::optional<uint32_t> doubted_until = {};
   std::array<uint32_t, kFirstNamedBarrier> signalled_at = {};
   absl::flat_hash_map<uint32_t, uint32_t> iterations = {};  // By the header of the loop.
+  KnownInits inits = {};
   // These two are a proof's. A wave that could have ended at a branch is sent on, since that stands for both ways.
   bool may_have_left = false;
   Decisions own_facts = {};  // What assume= has said in this wave, and need not hold in the others.
