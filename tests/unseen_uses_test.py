@@ -174,6 +174,7 @@ class ComputedCallTest(AdviceTest):
                                       ("v_mov_b32 v4, s8\nv_add_u32 v5, s0, v4\n" + self.FROM_LANE + self.GO, "", True),
                                       ("v_writelane_b32 v4, s8, 0\nv_readlane_b32 s8, v4, 1\ns_add_u32 s8, s8, s0\n" + self.GO, "", True),
                                       (pass_on, self.GO, True),
+                                      (pass_on + "s_add_u32 s8, s8, s0\n" + self.GO, "s_mov_b32 s8, 0\n", True),
                                       ("v_add_u32 v4, s8, v0\n" + self.FROM_LANE + self.GO, "", False),
                                       ("v_mov_b32 v4, s8\nv_add_u32 v4, s0, v4\n" + self.FROM_LANE + self.GO, "", False),
                                       ("v_writelane_b32 v4, s8, 0\nv_readlane_b32 s8, v4, 0\ns_add_u32 s8, s8, s0\n" + self.GO, "", False),
@@ -211,6 +212,19 @@ class ComputedCallTest(AdviceTest):
                 with self.subTest(after):
                     self.assertEqual(self.is_repaired(kernel("k", call + self.LACKS_WAIT, after)), is_plain)
                     self.assertEqual("s_nop 1\n" in self.advised(kernel("k", call + self.SPARE, after)), is_plain)
+
+    def test_a_return_by_another_address_than_its_own(self):
+        rest = f"{WORK}.Lrest:\n{WORK}{IDLE}{STORE}"
+        outer = f"sub:\ns_call_b64 s[22:23], inner\ns_waitcnt 0\nv_mov_b32 v9, v2\ns_setpc_b64 s[20:21]\ninner:\n{LOAD}{{}}s_setpc_b64 s[22:23]\n"
+        keeps = "s_mov_b64 s[10:11], s[30:31]\n" + address("g") + self.GO + "s_mov_b64 s[30:31], s[10:11]\n"
+        for body, after, change in ((address(".Lrest") + f"s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 .Lgo\n{rest}", f".Lgo:\n{LOAD}{{}}s_setpc_b64 s[30:31]\n",
+                                     "s_mov_b64 s[30:31], s[8:9]\n"),
+                                    (CALL + rest, outer, "s_mov_b64 s[22:23], s[20:21]\n"),
+                                    (f"{address('f')}{self.GO}s_waitcnt 0\n{rest}", function("f", keeps) + function("g", "{}"),
+                                     "s_mov_b64 s[30:31], s[10:11]\n")):
+            with self.subTest(change):
+                self.assertIn(IDLE, self.advised(kernel("k", body, after.format("")), *ANY_VALUES))
+                self.assertNotIn(IDLE, self.advised(kernel("k", body, after.format(change)), *ANY_VALUES))
 
     def test_a_mode_that_another_function_has_set(self):
         call, early = address("f") + self.GO, f"{WORK}{LOAD}{IDLE}v_mov_b32 v9, v0\n{WORK}{STORE}"

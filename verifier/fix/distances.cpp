@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "verifier/fix/offset_jumps.h"
+#include "verifier/fix/stray_jumps.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -142,24 +142,25 @@ Distance DistanceToFixedAddress(const Program& program, size_t index) {
                  "the code before this line has no room to grow");
 }
 
-std::vector<Distance> ReachOfOffsetJumps(const Program& program, std::span<const PcAddress> addresses) {
+std::vector<Distance> ReachOfStrayJumps(const Program& program, std::span<const PcAddress> addresses) {
   std::vector<Distance> distances;
-  for (const uint32_t call : CallsWithOffsetReturns(program)) {
+  for (const uint32_t call : CallsWithStrayReturns(program)) {
     distances.push_back(ExtentAround(program, program.instructions[call].address, program.instructions[call].location,
-                                     "an address is made from this call's return address, and where it leads is not "
-                                     "known"));
+                                     "the return address of this call is put to another use, which is not followed"));
   }
-  if (!HasOpenCall(program)) return distances;
 
+  // With no open call, an address of a function is only ever called, and most are of functions.
+  const bool has_open_call = HasOpenCall(program);
   const auto is_of_code = [&](const PcAddress& made) {
     const uint32_t target = program.InstructionAt(made.address);
-    return target != kNowhere && !program.instructions[target].is_data;
+    return target != kNowhere && !program.instructions[target].is_data &&
+           (has_open_call || !program.instructions[target].is_declared);
   };
   std::set<uint32_t> get_pcs;
   for (const PcAddress& made : addresses) {
     if (is_of_code(made)) get_pcs.insert(made.get_pc);
   }
-  get_pcs = GetPcsOfOffsetJumps(program, get_pcs);
+  get_pcs = GetPcsOfStrayJumps(program, get_pcs);
   for (const PcAddress& made : addresses) {
     if (!get_pcs.contains(made.get_pc) || !is_of_code(made)) continue;
     distances.push_back(ExtentOfOpenAddress(program, made));
@@ -180,7 +181,7 @@ std::vector<Distance> FindDistances(const Program& program, const PcAddresses& a
     distances.push_back(DistanceOf(program, made));
     if (made.is_open) AddOpenAddress(program, made, distances);
   }
-  std::ranges::move(ReachOfOffsetJumps(program, addresses.addresses), std::back_inserter(distances));
+  std::ranges::move(ReachOfStrayJumps(program, addresses.addresses), std::back_inserter(distances));
   for (const auto& [literal, get_pc] : addresses.get_pc_of_literal)
     distances.push_back(DistanceOf(program, {literal, 0, get_pc, literal}));
   for (const SkippedDistance& skipped : program.link->skipped_distances)

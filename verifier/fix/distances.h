@@ -27,9 +27,8 @@ Distance DistanceOf(const SymbolOffset& offset);
 // From the start of its section, or the .org before.
 Distance DistanceToFixedAddress(const Program& program, size_t index);
 
-// Where a call or a return may land once something has been added to its address. Only a program with an open call
-// needs `addresses`.
-std::vector<Distance> ReachOfOffsetJumps(const Program& program, std::span<const PcAddress> addresses);
+// Where the calls and returns of stray_jumps.h may land.
+std::vector<Distance> ReachOfStrayJumps(const Program& program, std::span<const PcAddress> addresses);
 
 std::vector<Distance> FindDistances(const Program& program, const PcAddresses& addresses);
 

@@ -6,7 +6,7 @@
 #include "analysis/extents.h"
 #include "analysis/pc_addresses.h"
 #include "verifier/fix/distances.h"
-#include "verifier/fix/offset_jumps.h"
+#include "verifier/fix/stray_jumps.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -91,9 +91,9 @@ void AddCalledKernels(const Program& program, std::vector<uint32_t>& starts) {
   }
 }
 
-void AddOffsetTargets(const Program& program, const std::vector<PcAddress>& addresses, std::vector<uint32_t>& starts) {
+void AddStrayTargets(const Program& program, const std::vector<PcAddress>& addresses, std::vector<uint32_t>& starts) {
   std::set<std::pair<uint32_t, uint32_t>> stretches;
-  for (const Distance& reach : ReachOfOffsetJumps(program, addresses)) stretches.insert(InstructionsIn(program, reach));
+  for (const Distance& reach : ReachOfStrayJumps(program, addresses)) stretches.insert(InstructionsIn(program, reach));
   uint32_t at = 0;
   for (const auto& [first, end] : stretches) {
     for (at = std::max(at, first); at < end; ++at) starts.push_back(at);
@@ -139,9 +139,10 @@ std::vector<uint32_t> UnseenStarts(const Program& program, const std::vector<uin
       has_unknown_jump = has_unknown_jump || program.op(gap.instruction).flow != Flow::kNext;
   }
   if (has_unknown_jump) AddTargetsOfUnknownJumps(program, users, subroutines, starts);
-  const PcAddresses made = has_unknown_jump || HasOpenCall(program) ? FindPcAddresses(program) : PcAddresses();
-  AddMadeAddresses(program, made.addresses, starts);
-  AddOffsetTargets(program, made.addresses, starts);
+  const bool has_open_jump = has_unknown_jump || std::ranges::any_of(program.instructions, &Instruction::HasOpenTarget);
+  const PcAddresses made = has_open_jump ? FindPcAddresses(program) : PcAddresses();
+  if (has_unknown_jump || HasOpenCall(program)) AddMadeAddresses(program, made.addresses, starts);
+  AddStrayTargets(program, made.addresses, starts);
   AddCalledKernels(program, starts);
   AddFunctionsInOtherModes(program, starts);
   return starts;

@@ -1,4 +1,4 @@
-#include "verifier/fix/offset_jumps.h"
+#include "verifier/fix/stray_jumps.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -20,7 +20,7 @@ struct HeldAddress {
 
   int reg = 0;
   uint32_t lane = kAnyLane;
-  bool has_offset = false;
+  bool is_astray = false;  // No jump to it is allowed for, as once something has been added.
 };
 
 // A move, or a choice between two sources.
@@ -38,11 +38,11 @@ const Function* CalleeAt(const Program& program, uint32_t target) {
   return function != nullptr && function->entry() == target ? function : nullptr;
 }
 
-class OffsetFinder {
+class StrayFinder {
  public:
   enum class Origin : uint8_t { kGetPc, kCall };
 
-  OffsetFinder(const Program& program, Origin origin) : program_(program), origin_(origin) {
+  StrayFinder(const Program& program, Origin origin) : program_(program), origin_(origin) {
     for (const Function& function : program.functions) {
       for (const Block& block : function.blocks) {
         if (origin == Origin::kCall || !IsCallOrTailCall(program.instructions[block.end - 1])) continue;
@@ -51,8 +51,10 @@ class OffsetFinder {
     }
   }
 
-  // The register holds the address just before the instruction `at` of the block.
-  bool IsOffset(const Function& function, const Block& block, uint32_t at, int reg) {
+  // The register holds the address just before the instruction `at` of the block. `resume` is where it leads, if it is
+  // a subroutine's return address.
+  bool GoesAstray(const Function& function, const Block& block, uint32_t at, int reg, uint32_t resume = kNowhere) {
+    resume_ = resume;
     seen_.clear();
     work_ = {{&function, &block, at, {reg}}};
     while (!work_.empty()) {
@@ -72,7 +74,7 @@ class OffsetFinder {
   };
 
   void Add(const Place& place) {
-    if (seen_.emplace(place.block, place.at, place.held.reg, place.held.lane, place.held.has_offset).second)
+    if (seen_.emplace(place.block, place.at, place.held.reg, place.held.lane, place.held.is_astray).second)
       work_.push_back(place);
   }
 
@@ -81,11 +83,11 @@ class OffsetFinder {
       Add({&function, &function.blocks[edge.block], function.blocks[edge.block].begin, held});
   }
 
-  // Up to the end of its block, or to where the register is written. Returns whether it is used with an offset.
+  // Up to the end of its block, or to where the register is written. Returns whether it leads astray.
   bool Follow(Place place) {
     while (place.at < place.block->end) {
       const Instruction& instruction = program_.instructions[place.at++];
-      if (IsUsedWithOffset(instruction, place.held)) return true;
+      if (LeadsAstray(instruction, place)) return true;
       for (const HeldAddress result : ResultsOf(instruction, place.held))
         Add({place.function, place.block, place.at, result});
       if (Overwrites(*instruction.op, place.held)) return false;
@@ -94,20 +96,32 @@ class OffsetFinder {
     return false;
   }
 
-  // A return address goes on only to a tail call, and to no caller.
   void Leave(const Place& place) {
     const uint32_t last = place.block->end - 1;
     const Transfer transfer = program_.instructions[last].transfer;
-    AddSuccessors(*place.function, *place.block, place.held);
-    if (transfer == Transfer::kTailCall || (transfer == Transfer::kCall && origin_ == Origin::kGetPc)) {
-      for (const uint32_t target : program_.TargetsOf(last)) {
-        if (const Function* callee = CalleeAt(program_, target))
-          Add({callee, callee->blocks.data(), target, place.held});
-      }
-    }
+    const int reg = place.held.reg;
+    if (transfer != Transfer::kCall || !ResultsOfCall(last).Has(reg))
+      AddSuccessors(*place.function, *place.block, place.held);
     if (transfer == Transfer::kReturn) Return(*place.function, place.held);
+    if (!IsCallOrTailCall(program_.instructions[last])) return;
+
+    // A callee has no business with its caller's return address. Those that are saved in lanes are not followed there.
+    HeldAddress passed = place.held;
+    const bool is_callers = origin_ == Origin::kCall && transfer == Transfer::kCall;
+    if (is_callers && passed.lane != HeldAddress::kAnyLane) return;
+    passed.is_astray = passed.is_astray || is_callers;
+    for (const uint32_t target : program_.TargetsOf(last)) {
+      if (const Function* callee = CalleeAt(program_, target)) Add({callee, callee->blocks.data(), target, passed});
+    }
   }
 
+  const Cells& ResultsOfCall(uint32_t call) {
+    const auto [found, is_new] = results_.try_emplace(program_.instructions[call].target);
+    if (is_new) found->second = CalleeOf(program_, call).results;
+    return found->second;
+  }
+
+  // To every caller, but only as a result. What a callee leaves alone has gone past its own call already.
   void Return(const Function& from, HeldAddress held) {
     absl::flat_hash_set<uint32_t> seen = {from.entry()};
     for (std::vector<uint32_t> entries = {from.entry()}; !entries.empty();) {
@@ -115,17 +129,29 @@ class OffsetFinder {
       entries.pop_back();
       if (callers == callers_.end()) continue;
       for (const auto& [function, block] : callers->second) {
-        AddSuccessors(*function, *block, held);
+        if (ResultsOfCall(block->end - 1).Has(held.reg)) AddSuccessors(*function, *block, held);
         const bool is_tail_call = program_.instructions[block->end - 1].transfer == Transfer::kTailCall;
         if (is_tail_call && seen.insert(function->entry()).second) entries.push_back(function->entry());
       }
     }
   }
 
+  // Whether the graph allows for this jump to the very address. A return is taken to go back to its own call.
+  bool IsExpected(const Instruction& jump, const Place& place) const {
+    const bool ends_subroutine = jump.transfer == Transfer::kSubroutineReturn;
+    if (origin_ == Origin::kGetPc) return !ends_subroutine && jump.transfer != Transfer::kReturn;
+    if (resume_ == kNowhere) return !ends_subroutine && !jump.op->IsCall();
+    return ends_subroutine && std::ranges::all_of(place.block->successors, [&](Edge edge) {
+             return place.function->blocks[edge.block].begin == resume_;
+           });
+  }
+
   // A load by an address from s_getpc is among the PcAddresses, and one by a return address is not.
-  bool IsUsedWithOffset(const Instruction& instruction, HeldAddress held) const {
+  bool LeadsAstray(const Instruction& instruction, const Place& place) const {
     const Operation& op = *instruction.op;
-    if (instruction.HasOpenTarget()) return held.has_offset && op.Find(Role::kSource0).Contains(held.reg);
+    const HeldAddress held = place.held;
+    if (instruction.HasOpenTarget())
+      return op.Find(Role::kSource0).Contains(held.reg) && (held.is_astray || !IsExpected(instruction, place));
     return origin_ == Origin::kCall && op.IsMemory() && std::ranges::any_of(op.operands, [&](const Operand& operand) {
              const bool is_address = operand.role == Role::kAddress || operand.role == Role::kDescriptor;
              return is_address && operand.registers.first == held.reg && held.lane == HeldAddress::kAnyLane;
@@ -155,7 +181,7 @@ class OffsetFinder {
     if (const std::optional<std::pair<int, uint32_t>> lane = LaneOf(op)) {
       if (op.Is(Special::kWriteLane)) {
         if (source->registers.IsVector()) return {};
-        return {{lane->first, lane->second, held.has_offset}};
+        return {{lane->first, lane->second, held.is_astray}};
       }
       if (held.lane != HeldAddress::kAnyLane && held.lane != lane->second) return {};
     }
@@ -175,28 +201,25 @@ class OffsetFinder {
       const bool copies = how.formula != 0 ? OnlyCopies(how) : op.recipe->crossing != Crossing::kNone;
       const int word = copies ? std::clamp(held.reg - source->registers.first, 0, result.registers.count - 1) : 0;
       results.push_back({result.registers.first + word, result.registers.IsVector() ? held.lane : HeldAddress::kAnyLane,
-                         held.has_offset || (!copies && !names_place)});
+                         held.is_astray || (!copies && !names_place)});
     }
     return results;
   }
 
   const Program& program_;
   Origin origin_;
+  uint32_t resume_ = kNowhere;
   absl::flat_hash_map<uint32_t, std::vector<std::pair<const Function*, const Block*>>> callers_;  // By the callee.
   absl::flat_hash_set<std::tuple<const Block*, uint32_t, int, uint32_t, bool>> seen_;
+  absl::flat_hash_map<uint32_t, Cells> results_;  // By the callee too.
   std::vector<Place> work_;
 };
 
 }  // namespace
 
-std::set<uint32_t> CallsWithOffsetReturns(const Program& program) {
-  OffsetFinder finder(program, OffsetFinder::Origin::kCall);
-  absl::flat_hash_map<std::pair<const Block*, int>, bool> by_start;  // Most callees have many callers.
-  const auto is_offset = [&](const Function& function, const Block& block, int reg) {
-    const auto [found, is_new] = by_start.try_emplace({&block, reg});
-    if (is_new) found->second = finder.IsOffset(function, block, block.begin, reg);
-    return found->second;
-  };
+std::set<uint32_t> CallsWithStrayReturns(const Program& program) {
+  StrayFinder finder(program, StrayFinder::Origin::kCall);
+  absl::flat_hash_map<std::pair<const Function*, int>, bool> by_callee;  // Most callees have many callers.
 
   std::set<uint32_t> calls;
   for (const Function& function : program.functions) {
@@ -205,11 +228,15 @@ std::set<uint32_t> CallsWithOffsetReturns(const Program& program) {
       const RegisterRange link = program.op(at).Find(Role::kDestination);
       if (!program.op(at).IsCall() || link.empty()) continue;
       const auto in_subroutine = [&](Edge edge) {
-        return edge.taken && is_offset(function, function.blocks[edge.block], link.first);
+        const Block& first = function.blocks[edge.block];
+        return edge.taken && finder.GoesAstray(function, first, first.begin, link.first, at + 1);
       };
       const auto in_callee = [&](uint32_t target) {
         const Function* callee = CalleeAt(program, target);
-        return callee != nullptr && is_offset(*callee, callee->blocks.front(), link.first);
+        if (callee == nullptr || program.instructions[at].transfer != Transfer::kCall) return false;
+        const auto [found, is_new] = by_callee.try_emplace({callee, link.first});
+        if (is_new) found->second = finder.GoesAstray(*callee, callee->blocks.front(), target, link.first);
+        return found->second;
       };
       if (std::ranges::any_of(block.successors, in_subroutine) || std::ranges::any_of(program.TargetsOf(at), in_callee))
         calls.insert(at);
@@ -218,13 +245,13 @@ std::set<uint32_t> CallsWithOffsetReturns(const Program& program) {
   return calls;
 }
 
-std::set<uint32_t> GetPcsOfOffsetJumps(const Program& program, const std::set<uint32_t>& get_pcs) {
-  OffsetFinder finder(program, OffsetFinder::Origin::kGetPc);
+std::set<uint32_t> GetPcsOfStrayJumps(const Program& program, const std::set<uint32_t>& get_pcs) {
+  StrayFinder finder(program, StrayFinder::Origin::kGetPc);
   std::set<uint32_t> found;
   for (const Function& function : program.functions) {
     for (const Block& block : function.blocks) {
       for (auto at = get_pcs.lower_bound(block.begin); at != get_pcs.end() && *at < block.end; ++at) {
-        if (finder.IsOffset(function, block, *at + 1, program.op(*at).Find(Role::kDestination).first))
+        if (finder.GoesAstray(function, block, *at + 1, program.op(*at).Find(Role::kDestination).first))
           found.insert(*at);
       }
     }

@@ -1,4 +1,5 @@
-// The addresses of code that a wave may add something to before it goes there, where that sum has not been worked out.
+// Calls and returns that may not go where the graph has them: something is added to the address, or a return goes by
+// another address than its own call's.
 //
 //   s_getpc_b64 s[4:5]                  f0, and then a distance that the VALU has added
 //   s_add_u32 s4, s4, f0@rel32@lo+4
@@ -18,11 +19,11 @@
 
 namespace wavecnt::inline verifier {
 
-// The calls whose return addresses are used so.
-std::set<uint32_t> CallsWithOffsetReturns(const Program& program);
+// The calls whose return addresses go astray.
+std::set<uint32_t> CallsWithStrayReturns(const Program& program);
 
-// Those of these s_getpc whose addresses are.
-std::set<uint32_t> GetPcsOfOffsetJumps(const Program& program, const std::set<uint32_t>& get_pcs);
+// Those of these s_getpc whose addresses do.
+std::set<uint32_t> GetPcsOfStrayJumps(const Program& program, const std::set<uint32_t>& get_pcs);
 
 // Whether some call leads to a place that is not known.
 bool HasOpenCall(const Program& program);
