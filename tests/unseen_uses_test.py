@@ -178,6 +178,10 @@ class ComputedCallTest(AdviceTest):
                                       ("v_add_u32 v4, s8, v0\n" + self.FROM_LANE + self.GO, "", False),
                                       ("v_mov_b32 v4, s8\nv_add_u32 v4, s0, v4\n" + self.FROM_LANE + self.GO, "", False),
                                       ("v_writelane_b32 v4, s8, 0\nv_readlane_b32 s8, v4, 0\ns_add_u32 s8, s8, s0\n" + self.GO, "", False),
+                                      ("v_writelane_b32 v4, s8, 0\nv_readlane_b32 s8, v4, 0\ns_bitset1_b32 s8, 4\n" + self.GO, "", False),
+                                      ("v_mov_b32 v4, s8\nv_add_u32 v4, s0, v4\n" + self.FROM_LANE + "s_setpc_b64 s[8:9]\n", "", False),
+                                      ("s_mov_b32 s8, f0@abs32@lo\n" + self.GO, "", True),
+                                      ("s_add_u32 s8, s0, f0@abs32@lo\n" + self.GO, "", False),
                                       (self.GO + "s_add_u32 s8, s8, 8\n" + self.GO, "", False),
                                       (pass_on, "s_add_u32 s8, s8, s0\n" + self.GO, False),
                                       (pass_on + self.GO, "s_add_u32 s8, s8, s0\n", False)):
@@ -248,6 +252,17 @@ class ComputedCallTest(AdviceTest):
 
 
 class WaitStateTest(AdviceTest):
+    def test_padding_that_carries_a_fact_stays(self):
+        for padding in ("s_nop 0", IDLE.strip()):
+            for remark, count in (("", 1), (" ; wavecnt: assume=s8>=1", 0)):
+                self.assertEqual(len(self.advised(kernel("k", f"{padding}{remark}\ns_sub_u32 s8, s8, 1\n{WORK}"), *ANY_VALUES)), count)
+
+    def test_a_clause_keeps_its_length(self):
+        wait = "s_waitcnt lgkmcnt(0)\n"
+        for clause, is_advised in (("", True), ("s_clause 2\n", False)):
+            text = kernel("k", f"{clause}{LOAD}{wait}{LOAD.replace('v2', 'v3')}global_store_dword v1, v0, s[6:7]\n")
+            self.assertEqual(wait in self.advised(text, *ANY_VALUES, gpu="gfx1030"), is_advised)
+
     def test_a_wait_may_read_a_loaded_count(self):
         wait = "s_waitcnt lgkmcnt(0)\n"
         for count, is_advised in (("s8", True), ("s9", False)):

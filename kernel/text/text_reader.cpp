@@ -420,6 +420,8 @@ class TextReader {
       later = TakeOperationKeys(*pending_);
     }
     if (pending_) CheckAnnotationFits(*pending_, *op);
+    // Without its instruction, a fact would pass to the next, and might say something else there.
+    if (pending_ && op->IsPadding() && !pending_->facts.empty()) pending_->keep = true;
     if (preprocessor_.is_substituted()) program_.link->substituted.try_emplace(op, text);
     const uint64_t address = layout_.AddInstruction(op);
     pending_ = std::move(later);

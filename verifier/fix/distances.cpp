@@ -101,7 +101,9 @@ void WidenOverFunctions(const Program& program, Distance& distance) {
 
 Distance ExtentOfOpenAddress(const Program& program, const PcAddress& made) {
   return ExtentAround(program, made.address, program.instructions[made.instruction].location,
-                      "an address here is made from s_getpc, and where it leads is not known");
+                      made.get_pc == made.literal
+                          ? "an address here is made from a symbol, and where it leads is not known"
+                          : "an address here is made from s_getpc, and where it leads is not known");
 }
 
 void AddOpenAddress(const Program& program, const PcAddress& made, std::vector<Distance>& distances) {
@@ -149,20 +151,20 @@ std::vector<Distance> ReachOfStrayJumps(const Program& program, std::span<const 
                                      "the return address of this call is put to another use, which is not followed"));
   }
 
-  // With no open call, an address of a function is only ever called, and most are of functions.
-  const bool has_open_call = HasOpenCall(program);
+  // With no open jump, an address of a function is only ever called, and most are of functions.
+  const bool has_open_jump = HasOpenJump(program);
   const auto is_of_code = [&](const PcAddress& made) {
     const uint32_t target = program.InstructionAt(made.address);
     return target != kNowhere && !program.instructions[target].is_data &&
-           (has_open_call || !program.instructions[target].is_declared);
+           (has_open_jump || !program.instructions[target].is_declared);
   };
-  std::set<uint32_t> get_pcs;
+  std::set<uint32_t> makers;
   for (const PcAddress& made : addresses) {
-    if (is_of_code(made)) get_pcs.insert(made.get_pc);
+    if (is_of_code(made)) makers.insert(made.get_pc);
   }
-  get_pcs = GetPcsOfStrayJumps(program, get_pcs);
+  makers = MakersOfStrayJumps(program, makers);
   for (const PcAddress& made : addresses) {
-    if (!get_pcs.contains(made.get_pc) || !is_of_code(made)) continue;
+    if (!makers.contains(made.get_pc) || !is_of_code(made)) continue;
     distances.push_back(ExtentOfOpenAddress(program, made));
     WidenOverFunctions(program, distances.back());
   }
@@ -181,7 +183,8 @@ std::vector<Distance> FindDistances(const Program& program, const PcAddresses& a
     distances.push_back(DistanceOf(program, made));
     if (made.is_open) AddOpenAddress(program, made, distances);
   }
-  std::ranges::move(ReachOfStrayJumps(program, addresses.addresses), std::back_inserter(distances));
+  std::ranges::move(ReachOfStrayJumps(program, WithAbsoluteAddresses(program, addresses.addresses)),
+                    std::back_inserter(distances));
   for (const auto& [literal, get_pc] : addresses.get_pc_of_literal)
     distances.push_back(DistanceOf(program, {literal, 0, get_pc, literal}));
   for (const SkippedDistance& skipped : program.link->skipped_distances)

@@ -40,7 +40,7 @@ const Function* CalleeAt(const Program& program, uint32_t target) {
 
 class StrayFinder {
  public:
-  enum class Origin : uint8_t { kGetPc, kCall };
+  enum class Origin : uint8_t { kMade, kCall };
 
   StrayFinder(const Program& program, Origin origin) : program_(program), origin_(origin) {
     for (const Function& function : program.functions) {
@@ -51,12 +51,13 @@ class StrayFinder {
     }
   }
 
-  // The register holds the address just before the instruction `at` of the block. `resume` is where it leads, if it is
+  // The address is held so just before the instruction `at` of the block. `resume` is where it leads, if it is
   // a subroutine's return address.
-  bool GoesAstray(const Function& function, const Block& block, uint32_t at, int reg, uint32_t resume = kNowhere) {
+  bool GoesAstray(const Function& function, const Block& block, uint32_t at, HeldAddress held,
+                  uint32_t resume = kNowhere) {
     resume_ = resume;
     seen_.clear();
-    work_ = {{&function, &block, at, {reg}}};
+    work_ = {{&function, &block, at, held}};
     while (!work_.empty()) {
       const Place place = work_.back();
       work_.pop_back();
@@ -139,7 +140,7 @@ class StrayFinder {
   // Whether the graph allows for this jump to the very address. A return is taken to go back to its own call.
   bool IsExpected(const Instruction& jump, const Place& place) const {
     const bool ends_subroutine = jump.transfer == Transfer::kSubroutineReturn;
-    if (origin_ == Origin::kGetPc) return !ends_subroutine && jump.transfer != Transfer::kReturn;
+    if (origin_ == Origin::kMade) return !ends_subroutine && jump.transfer != Transfer::kReturn;
     if (resume_ == kNowhere) return !ends_subroutine && !jump.op->IsCall();
     return ends_subroutine && std::ranges::all_of(place.block->successors, [&](Edge edge) {
              return place.function->blocks[edge.block].begin == resume_;
@@ -173,7 +174,8 @@ class StrayFinder {
   std::vector<HeldAddress> ResultsOf(const Instruction& instruction, HeldAddress held) const {
     const Operation& op = *instruction.op;
     const auto holds = [&](const Operand& operand) {
-      return !operand.written && operand.role != Role::kOldValue && ReachOf(operand).Contains(held.reg);
+      const bool is_source = !operand.written && (operand.role != Role::kOldValue || op.IsSalu());
+      return is_source && ReachOf(operand).Contains(held.reg);
     };
     const auto* source = std::ranges::find_if(op.operands, holds);
     if (source == op.operands.end() || (!op.IsSalu() && !op.IsValu()) || op.flow != Flow::kNext) return {};
@@ -187,7 +189,7 @@ class StrayFinder {
     }
 
     // A symbol, or a number that has been worked out, is a part of the address itself.
-    const bool names_place = origin_ == Origin::kGetPc && (instruction.has_symbol || instruction.makes_address);
+    const bool names_place = origin_ == Origin::kMade && (instruction.has_symbol || instruction.makes_address);
     std::vector<HeldAddress> results;
     for (size_t index = 0; index < op.operands.size(); ++index) {
       const Operand& result = op.operands[index];
@@ -229,13 +231,13 @@ std::set<uint32_t> CallsWithStrayReturns(const Program& program) {
       if (!program.op(at).IsCall() || link.empty()) continue;
       const auto in_subroutine = [&](Edge edge) {
         const Block& first = function.blocks[edge.block];
-        return edge.taken && finder.GoesAstray(function, first, first.begin, link.first, at + 1);
+        return edge.taken && finder.GoesAstray(function, first, first.begin, {link.first}, at + 1);
       };
       const auto in_callee = [&](uint32_t target) {
         const Function* callee = CalleeAt(program, target);
         if (callee == nullptr || program.instructions[at].transfer != Transfer::kCall) return false;
         const auto [found, is_new] = by_callee.try_emplace({callee, link.first});
-        if (is_new) found->second = finder.GoesAstray(*callee, callee->blocks.front(), target, link.first);
+        if (is_new) found->second = finder.GoesAstray(*callee, callee->blocks.front(), target, {link.first});
         return found->second;
       };
       if (std::ranges::any_of(block.successors, in_subroutine) || std::ranges::any_of(program.TargetsOf(at), in_callee))
@@ -245,13 +247,29 @@ std::set<uint32_t> CallsWithStrayReturns(const Program& program) {
   return calls;
 }
 
-std::set<uint32_t> GetPcsOfStrayJumps(const Program& program, const std::set<uint32_t>& get_pcs) {
-  StrayFinder finder(program, StrayFinder::Origin::kGetPc);
+std::vector<PcAddress> WithAbsoluteAddresses(const Program& program, std::vector<PcAddress> addresses) {
+  for (uint32_t at = 0; at < program.instructions.size(); ++at) {
+    const Instruction& instruction = program.instructions[at];
+    const Operation& op = *instruction.op;
+    if (!instruction.has_symbol || instruction.pc_relative || op.flow != Flow::kNext ||
+        op.Find(Role::kDestination).empty())
+      continue;
+    for (const std::optional<int64_t>& constant : op.constants) {
+      if (constant) addresses.push_back({at, static_cast<uint64_t>(*constant), at, at});
+    }
+  }
+  return addresses;
+}
+
+std::set<uint32_t> MakersOfStrayJumps(const Program& program, const std::set<uint32_t>& makers) {
+  StrayFinder finder(program, StrayFinder::Origin::kMade);
   std::set<uint32_t> found;
   for (const Function& function : program.functions) {
     for (const Block& block : function.blocks) {
-      for (auto at = get_pcs.lower_bound(block.begin); at != get_pcs.end() && *at < block.end; ++at) {
-        if (finder.GoesAstray(function, block, *at + 1, program.op(*at).Find(Role::kDestination).first))
+      for (auto at = makers.lower_bound(block.begin); at != makers.end() && *at < block.end; ++at) {
+        const Operation& op = program.op(*at);
+        const bool adds = program.instructions[*at].has_symbol && !OnlyCopies(op.recipe->calculations[0]);
+        if (finder.GoesAstray(function, block, *at + 1, {.reg = op.Find(Role::kDestination).first, .is_astray = adds}))
           found.insert(*at);
       }
     }
@@ -259,9 +277,10 @@ std::set<uint32_t> GetPcsOfStrayJumps(const Program& program, const std::set<uin
   return found;
 }
 
-bool HasOpenCall(const Program& program) {
+bool HasOpenJump(const Program& program) {
   return std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
-    return instruction.HasOpenTarget() && (instruction.op->IsCall() || instruction.transfer == Transfer::kTailCall);
+    return instruction.HasOpenTarget() && instruction.transfer != Transfer::kReturn &&
+           instruction.transfer != Transfer::kSubroutineReturn;
   });
 }
 

@@ -14,7 +14,9 @@
 
 #include <cstdint>
 #include <set>
+#include <vector>
 
+#include "analysis/pc_addresses.h"
 #include "kernel/program.h"
 
 namespace wavecnt::inline verifier {
@@ -22,10 +24,13 @@ namespace wavecnt::inline verifier {
 // The calls whose return addresses go astray.
 std::set<uint32_t> CallsWithStrayReturns(const Program& program);
 
-// Those of these s_getpc whose addresses do.
-std::set<uint32_t> GetPcsOfStrayJumps(const Program& program, const std::set<uint32_t>& get_pcs);
+// With those that an operand gives outright, as `f@abs32@lo` does. Its instruction stands for their s_getpc.
+std::vector<PcAddress> WithAbsoluteAddresses(const Program& program, std::vector<PcAddress> addresses);
 
-// Whether some call leads to a place that is not known.
-bool HasOpenCall(const Program& program);
+// Of the instructions that start such addresses, those whose addresses go astray.
+std::set<uint32_t> MakersOfStrayJumps(const Program& program, const std::set<uint32_t>& makers);
+
+// Whether some call or jump, other than a return, leads to a place that is not known.
+bool HasOpenJump(const Program& program);
 
 }  // namespace wavecnt::inline verifier

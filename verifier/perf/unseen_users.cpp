@@ -139,10 +139,11 @@ std::vector<uint32_t> UnseenStarts(const Program& program, const std::vector<uin
       has_unknown_jump = has_unknown_jump || program.op(gap.instruction).flow != Flow::kNext;
   }
   if (has_unknown_jump) AddTargetsOfUnknownJumps(program, users, subroutines, starts);
-  const bool has_open_jump = has_unknown_jump || std::ranges::any_of(program.instructions, &Instruction::HasOpenTarget);
-  const PcAddresses made = has_open_jump ? FindPcAddresses(program) : PcAddresses();
-  if (has_unknown_jump || HasOpenCall(program)) AddMadeAddresses(program, made.addresses, starts);
-  AddStrayTargets(program, made.addresses, starts);
+  std::vector<PcAddress> made;
+  if (has_unknown_jump || std::ranges::any_of(program.instructions, &Instruction::HasOpenTarget))
+    made = WithAbsoluteAddresses(program, FindPcAddresses(program).addresses);
+  if (has_unknown_jump || HasOpenJump(program)) AddMadeAddresses(program, made, starts);
+  AddStrayTargets(program, made, starts);
   AddCalledKernels(program, starts);
   AddFunctionsInOtherModes(program, starts);
   return starts;

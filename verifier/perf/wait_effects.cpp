@@ -4,6 +4,7 @@
 
 #include "analysis/dataflow.h"
 #include "verifier/counters/conflicts.h"
+#include "verifier/fix/placement.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -40,11 +41,13 @@ WaitEffects::WaitEffects(const Check& check, const std::vector<Block>& blocks, c
   for (size_t index = 0; index < blocks.size(); ++index) {
     State state = states_[index];
     bool opens_function = blocks[index].begin == check.function.entry() && !check.function.descriptor;
+    uint32_t clause_end = 0;  // Without a wait of its own, a clause would take in what follows it.
     for (uint32_t at = blocks[index].begin; at < blocks[index].end; Step(at++, state)) {
       const Operation& op = program.op(at);
+      if (op.Is(Special::kClause)) clause_end = at + 1 + ClauseLength(op);
       opens_function = opens_function && op.IsPadding();
       if (!op.Is(Special::kWait) || opens_function || program.annotation(at).keep || Varies(program, at) ||
-          pinned.contains(at))
+          pinned.contains(at) || at < clause_end)
         continue;
       const Counters fields = CountersOfEncoding(program.target.family(), op.wait_encoding, op.wait_counter);
       for (const Counter counter : (op.waits.counters() & fields & counters_)) Note(blocks[index], at, counter, state);
