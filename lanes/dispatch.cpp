@@ -180,7 +180,7 @@ bool Dispatch::HoldsOpenId(int reg) const {
 std::vector<Word> Dispatch::IdBounds(WaveValues& values) const {
   std::vector<Word> bounds;
   for (size_t side = 0; has_descriptor() && side < descriptor_.workgroup_ids.size(); ++side) {
-    if (std::popcount(IdsAlong(side)) < 2) continue;
+    if (std::popcount(IdsAlong(side)) < 2 || (side > 0 && !HasSecondIds())) continue;
     if (target_.Has(Capability::kIdsInTrapRegisters)) {
       const Word word = SystemRegister(values, 0, side == 0 ? kTtmp0 + 9 : kTtmp0 + 7);
       bounds.push_back(Less(side == 0 ? word : side == 1 ? word & 0xffff : word >> 16, IdsAlong(side)));
@@ -329,6 +329,8 @@ Word Dispatch::InitialExec(WaveValues& values, size_t wave, int half) const {
 // A proof takes only the user SGPRs and the workgroup's ids to be the same in every wave.
 Word Dispatch::SystemRegister(WaveValues& values, size_t wave, int reg) const {
   const bool has_trap_ids = target_.Has(Capability::kIdsInTrapRegisters);
+  if (has_trap_ids && reg == kTtmp0 + 7 && !HasSecondIds())
+    return values.Input(Source::kLanes, {static_cast<uint32_t>(reg)});
   const bool is_id = has_trap_ids ? reg == kTtmp0 + 9 : std::ranges::count(descriptor_.workgroup_ids, reg) > 0;
   const bool is_wave_info = reg == descriptor_.workgroup_info || (has_trap_ids && reg == kTtmp0 + 8);
   const bool is_shared = (!is_for_proof_ && !is_wave_info) || is_id || (has_trap_ids && reg == kTtmp0 + 7) ||

@@ -96,6 +96,8 @@ class Dispatch {
   void PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes = 4);
   Wide PointerTo(WaveValues& values, ConstantPlace::Area area) const;
   bool KnowsSizes() const { return KnowsIds() && !(is_for_proof_ && MayBeSmaller()); }
+  // A proof counts on those along y and z only if the descriptor asks for one of them.
+  bool HasSecondIds() const { return !is_for_proof_ || descriptor_.workgroup_ids[1] || descriptor_.workgroup_ids[2]; }
   size_t CountArguments(std::string_view kind) const;
   Word InitialExec(WaveValues& values, size_t wave, int half) const;
   uint32_t IdsAlong(size_t side) const;

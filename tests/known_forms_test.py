@@ -136,6 +136,11 @@ class RareProofTest(ProofTest):
         self.assertEqual(kinds("s_barrier_signal -1 / s_barrier_wait -1 / "), [])
         self.assertEqual(kinds(""), ["barrier"])
 
+    def test_ttmp7_holds_ids_only_if_they_are_asked_for(self):
+        body = f"v_xor_b32 v2, 128, v1 / {WRITE}s_cmp_eq_u32 ttmp7, 0 / s_cbranch_scc0 .Lread / s_barrier_signal -1 / s_barrier_wait -1 / .Lread: / {READ}"
+        self.assert_proven(body, "--grid", "1", gpu="gfx1200", fields=".amdhsa_system_sgpr_workgroup_id_y 1")
+        self.assert_assumes("waves-agree", body, "--grid", "1", gpu="gfx1200")
+
     def test_only_known_hardware_registers_may_be_written(self):
         for field, value in (("HW_REG_MODE, 23, 1", 1), ("HW_REG_MODE", 0xf0)):
             self.assert_proven(f"s_setreg_imm32_b32 hwreg({field}), {value} / " + WRITE)

@@ -38,7 +38,7 @@ class SharedValues {
       if (pointer) state.constant |= Scalars(3) << static_cast<size_t>(*pointer);
     }
     if (program_.target.Has(Capability::kIdsInTrapRegisters)) {
-      state.shared.set(kTtmp0 + 7).set(kTtmp0 + 9);
+      state.shared.set(kTtmp0 + 7, descriptor.workgroup_ids[1] || descriptor.workgroup_ids[2]).set(kTtmp0 + 9);
       return state;
     }
     for (const std::optional<int> id : descriptor.workgroup_ids) {
