@@ -83,6 +83,23 @@ class ConditionalTest(AdviceTest):
         guarded = f"#ifndef G\n#define G\n{target('gfx906')}{kernel('k', IDLE + STORE)}{metadata(64)}#endif\n"
         self.assertEqual(self.advised(guarded, gpu=None, name="k.S"), [IDLE])
 
+    def test_a_mode_or_an_index_that_varies(self):
+        def is_advised(head, use="v_mov_b32 v9, v0", gpu="gfx906"):
+            body = f"{head}s_waitcnt 0\n{WORK}{LOAD}{IDLE}{use}\n{WORK}{STORE}"
+            wait = "s_wait_loadcnt 0\n" if gpu == "gfx1250" else IDLE
+            body = body.replace(IDLE, wait).replace("s_waitcnt 0", "s_wait_idle" if gpu == "gfx1250" else "s_waitcnt 0")
+            return wait in self.advised(kernel("k", body), *ANY_VALUES, "--defsym", "N=0", gpu=gpu)
+
+        on, other = "s_set_gpr_idx_on 2, gpr_idx(SRC0)\n", ".ifdef X\nv_mov_b32 v9, 0\n.endif\n"
+        self.assertTrue(is_advised(other))
+        self.assertFalse(is_advised(f".ifdef X\n{on}.endif\n"))
+        self.assertFalse(is_advised(f"{on}.ifndef X\ns_set_gpr_idx_off\n.endif\n"))
+        for index, is_plain in (("0", True), ("N", False)):
+            self.assertEqual(is_advised(f"s_mov_b32 m0, {index}\n", "v_movrels_b32 v9, v0", "gfx1030"), is_plain)
+        self.assertTrue(is_advised(other, gpu="gfx1250"))
+        for head in (".ifdef X\ns_setreg_imm32_b32 hwreg(26, 0, 2), 2\n.endif\n", "s_setreg_imm32_b32 hwreg(26, 0, 2), N\n"):
+            self.assertFalse(is_advised(head, gpu="gfx1250"))
+
     def test_a_target_that_varies(self):
         body = kernel("k", "v_mov_b32 v2, v1\ns_nop 0\nv_readfirstlane_b32 s8, v2\n", fields=".amdhsa_accum_offset 32\n")
         self.assertEqual(self.advised(body, gpu="gfx90a"), ["s_nop 0\n"])

@@ -61,12 +61,16 @@ void OtherSettings::OnField(std::string_view statement) {
 void OtherSettings::Finish(bool is_preprocessed) {
   Sources& sources = *program_.sources;
   const UnseenEffects unseen = std::move(preprocessor_.variance().unseen()).Effects(sources, is_preprocessed);
-  if (target_varies_ || unseen.may_change_target) {
+  sources.has_variance = sources.has_variance || unseen.has_code;
+  // A mode that skipped text sets would last, however far the code goes on.
+  const VarianceTracker& variance = preprocessor_.variance();
+  const bool may_set_mode =
+      variance.may_renumber() || (variance.may_set_register() && program_.target.Has(Capability::kExpertScheduling));
+  if (target_varies_ || unseen.may_change_target || (sources.has_variance && may_set_mode)) {
     sources.has_variance = true;
     for (Instruction& instruction : program_.instructions)
       instruction.variance = std::max<Variance>(instruction.variance, Variance::kConditional);
   }
-  sources.has_variance = sources.has_variance || unseen.has_code;
   if (!sources.has_variance) return;
   for (const Label& label : program_.labels) {
     const Instruction& instruction = program_.instructions[label.instruction];

@@ -50,6 +50,8 @@ void VarianceTracker::AddNamesDefinedBy(std::string_view code, const SourceLocat
     const std::string_view statement = WithoutLabels(TrimLeft(line));
     const std::string first(LeadingName(statement));
     if (skipped_at != nullptr) NoteDistance(statement, *skipped_at);
+    may_renumber_ = may_renumber_ || NameMatches(Lowercase(first), "s_set_gpr_idx_* s_set_vgpr_msb");
+    may_set_register_ = may_set_register_ || Lowercase(first).starts_with("s_setreg_");
     if (const std::string_view name = DefinedName(statement); !name.empty()) AddVaryingName(name);
     if (first == ".include" || (statement.starts_with('#') && statement.find("include") != std::string_view::npos))
       varying_.merge(settled_);

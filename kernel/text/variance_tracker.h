@@ -49,6 +49,9 @@ class VarianceTracker {
 
   Counts counts() const { return counts_; }
   bool statement_varies() const { return statement_varies_; }
+  // Whether text that another setting assembles has an instruction that renumbers registers; or an s_setreg.
+  bool may_renumber() const { return may_renumber_; }
+  bool may_set_register() const { return may_set_register_; }
   UnseenText& unseen() { return unseen_; }
 
   // What has been met since the last instruction, for the next.
@@ -71,6 +74,8 @@ class VarianceTracker {
   bool has_skipped_get_pc_ = false;  // In this arm.
   Variance pending_ = Variance::kNone;
   bool statement_varies_ = false;
+  bool may_renumber_ = false;
+  bool may_set_register_ = false;
 };
 
 }  // namespace wavecnt::inline kernel

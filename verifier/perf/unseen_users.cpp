@@ -113,10 +113,29 @@ bool PassesModeOn(const Program& program, const Function& function) {
          });
 }
 
+// Whether another setting could give it another mode, or another index.
+bool HasVaryingMode(const Program& program, const Function& function) {
+  const auto varies = [&](const Block& block) {
+    return std::ranges::any_of(std::span(program.instructions).subspan(block.begin, block.end - block.begin),
+                               [](const Instruction& instruction) { return instruction.variance != Variance::kNone; });
+  };
+  const auto has_mode = [&](const Operation& op) {
+    return op.Is(Special::kIndexOn) || op.Is(Special::kSetVgprMsb) || op.Has(Trait::kRelative) ||
+           (op.Is(Special::kSetRegister) && program.target.Has(Capability::kExpertScheduling));
+  };
+  return program.sources->has_variance && std::ranges::any_of(function.blocks, varies) &&
+         program.HasOperation(function, has_mode);
+}
+
 // Whatever calls, or is called, may then run in that mode.
 void AddFunctionsInOtherModes(const Program& program, std::vector<uint32_t>& starts) {
-  const auto passes_mode_on = [&](const Function& function) { return PassesModeOn(program, function); };
-  if (std::ranges::none_of(program.functions, passes_mode_on)) return;
+  bool is_passed_on = false;
+  for (const Function& function : program.functions) {
+    const bool varies = HasVaryingMode(program, function);
+    if (varies) starts.push_back(function.entry());
+    is_passed_on = is_passed_on || varies || PassesModeOn(program, function);
+  }
+  if (!is_passed_on) return;
   for (const Function& function : program.functions) {
     if (function.callable) starts.push_back(function.entry());
     for (const Block& block : function.blocks) {
