@@ -78,7 +78,8 @@ class RareProofTest(ProofTest):
 
     def test_shared_vgprs_are_not_followed(self):
         for register, kinds in (("v63", []), ("v64", ["not-followed"])):
-            text = kernel("gfx1030", lines(f"v_lshlrev_b32 {register}, 2, v0 / ds_write_b32 {register}, v0"), fields=".amdhsa_shared_vgpr_count 1")
+            body = f"v_lshlrev_b32 {register}, 2, v0 / ds_write_b32 {register}, v0"
+            text = kernel("gfx1030", lines(body), fields=".amdhsa_shared_vgpr_count 1")
             text = text.replace("size32 1", "size32 0").replace("wavefront_size: 32", "wavefront_size: 64")
             self.assertEqual(self.kinds(text), kinds)
             binary = self.assemble("k", "gfx1030", text.replace(".rodata", ".rodata\n.p2align 6"), "-mattr=+wavefrontsize64")
@@ -128,16 +129,17 @@ class RareProofTest(ProofTest):
 
     def test_a_named_barrier_must_be_set_up_before_any_signal(self):
         def kinds(between):
-            body = ("v_lshlrev_b32 v1, 2, v0 / v_xor_b32 v2, 128, v1 / v_readfirstlane_b32 s4, v0 / s_cmp_eq_u32 s4, 0 / s_cbranch_scc0 .Lset / "
-                    f"s_mov_b32 m0, 0x20001 / s_barrier_init m0 / .Lset: / {between}s_barrier_join 1 / ds_store_b32 v1, v0 / s_wait_dscnt 0 / "
-                    "s_barrier_signal 1 / s_barrier_wait 1 / ds_load_b32 v3, v2")
+            body = ("v_lshlrev_b32 v1, 2, v0 / v_xor_b32 v2, 128, v1 / v_readfirstlane_b32 s4, v0 / s_cmp_eq_u32 s4, 0 / "
+                    f"s_cbranch_scc0 .Lset / s_mov_b32 m0, 0x20001 / s_barrier_init m0 / .Lset: / {between}s_barrier_join 1 / "
+                    "ds_store_b32 v1, v0 / s_wait_dscnt 0 / s_barrier_signal 1 / s_barrier_wait 1 / ds_load_b32 v3, v2")
             return self.kinds(kernel("gfx1250", lines(body), 64))
 
         self.assertEqual(kinds("s_barrier_signal -1 / s_barrier_wait -1 / "), [])
         self.assertEqual(kinds(""), ["barrier"])
 
     def test_ttmp7_holds_ids_only_if_they_are_asked_for(self):
-        body = f"v_xor_b32 v2, 128, v1 / {WRITE}s_cmp_eq_u32 ttmp7, 0 / s_cbranch_scc0 .Lread / s_barrier_signal -1 / s_barrier_wait -1 / .Lread: / {READ}"
+        body = (f"v_xor_b32 v2, 128, v1 / {WRITE}s_cmp_eq_u32 ttmp7, 0 / s_cbranch_scc0 .Lread / "
+                f"s_barrier_signal -1 / s_barrier_wait -1 / .Lread: / {READ}")
         self.assert_proven(body, "--grid", "1", gpu="gfx1200", fields=".amdhsa_system_sgpr_workgroup_id_y 1")
         self.assert_assumes("waves-agree", body, "--grid", "1", gpu="gfx1200")
 

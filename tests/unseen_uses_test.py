@@ -210,9 +210,9 @@ class ComputedCallTest(AdviceTest):
                 self.assertEqual("s_nop 1\n" in self.advised(text(self.SPARE)), is_plain)
 
     def test_a_pointer_may_lead_into_a_function(self):
-        for name, advice in (("f", [IDLE]), ("inner", [])):
+        for name, is_advised in (("f", True), ("inner", False)):
             call = address(name) + "v_mov_b32 v4, s8\n" + self.FROM_LANE + self.GO
-            self.assertEqual([line for line in self.advised(kernel("k", call, function("f", f"{WORK}inner:\n{IDLE}{WORK}"))) if line == IDLE], advice)
+            self.assertEqual(IDLE in self.advised(kernel("k", call, function("f", f"{WORK}inner:\n{IDLE}{WORK}"))), is_advised)
 
     def test_a_kernel_that_another_jumps_to(self):
         second = kernel("k2", "v_mov_b32 v3, 0\n" + IDLE + STORE)
@@ -236,10 +236,11 @@ class ComputedCallTest(AdviceTest):
 
     def test_a_return_by_another_address_than_its_own(self):
         rest = f"{WORK}.Lrest:\n{WORK}{IDLE}{STORE}"
-        outer = f"sub:\ns_call_b64 s[22:23], inner\ns_waitcnt 0\nv_mov_b32 v9, v2\ns_setpc_b64 s[20:21]\ninner:\n{LOAD}{{}}s_setpc_b64 s[22:23]\n"
+        outer = ("sub:\ns_call_b64 s[22:23], inner\ns_waitcnt 0\nv_mov_b32 v9, v2\ns_setpc_b64 s[20:21]\n"
+                 f"inner:\n{LOAD}{{}}s_setpc_b64 s[22:23]\n")
         keeps = "s_mov_b64 s[10:11], s[30:31]\n" + address("g") + self.GO + "s_mov_b64 s[30:31], s[10:11]\n"
-        for body, after, change in ((address(".Lrest") + f"s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 .Lgo\n{rest}", f".Lgo:\n{LOAD}{{}}s_setpc_b64 s[30:31]\n",
-                                     "s_mov_b64 s[30:31], s[8:9]\n"),
+        for body, after, change in ((address(".Lrest") + f"s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 .Lgo\n{rest}",
+                                     f".Lgo:\n{LOAD}{{}}s_setpc_b64 s[30:31]\n", "s_mov_b64 s[30:31], s[8:9]\n"),
                                     (CALL + rest, outer, "s_mov_b64 s[22:23], s[20:21]\n"),
                                     (f"{address('f')}{self.GO}s_waitcnt 0\n{rest}", function("f", keeps) + function("g", "{}"),
                                      "s_mov_b64 s[30:31], s[10:11]\n")):
@@ -251,7 +252,8 @@ class ComputedCallTest(AdviceTest):
         call, early = address("f") + self.GO, f"{WORK}{LOAD}{IDLE}v_mov_b32 v9, v0\n{WORK}{STORE}"
         on = "s_set_gpr_idx_on 2, gpr_idx(SRC0)\n"
         for mode, is_plain in ((on + "s_set_gpr_idx_off\n", True), (on, False)):
-            for text in (kernel("k", mode + call, function("f", early + "s_waitcnt 0\n")), kernel("k", f"{call}s_waitcnt 0\n{early}", function("f", mode))):
+            for text in (kernel("k", mode + call, function("f", early + "s_waitcnt 0\n")),
+                         kernel("k", f"{call}s_waitcnt 0\n{early}", function("f", mode))):
                 self.assertEqual(IDLE in self.advised(text), is_plain)
 
     def test_expert_mode_in_a_callee(self):
@@ -262,7 +264,8 @@ class ComputedCallTest(AdviceTest):
             self.assertEqual(wait in self.advised(text.replace("s_waitcnt 0\n", ""), gpu="gfx1250"), is_plain)
 
     def test_a_callee_cannot_count_on_the_order_of_samples(self):
-        body = f"{WORK}{LOAD}{IDLE}image_sample v6, v10, s[8:15], s[16:19] dmask:1 dim:SQ_RSRC_IMG_1D\nv_mov_b32 v9, v2\n{WORK}s_waitcnt 0\n"
+        sample = "image_sample v6, v10, s[8:15], s[16:19] dmask:1 dim:SQ_RSRC_IMG_1D\n"
+        body = f"{WORK}{LOAD}{IDLE}{sample}v_mov_b32 v9, v2\n{WORK}s_waitcnt 0\n"
         self.assertIn(IDLE, self.advised(kernel("k", body), "--assume-plain", gpu="gfx1030"))
         self.assertNotIn(IDLE, self.advised(kernel("k", address("f") + self.GO, function("f", body), ".amdhsa_memory_ordered 0\n"),
                                             "--assume-plain", gpu="gfx1030"))
