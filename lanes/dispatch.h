@@ -57,6 +57,9 @@ class Dispatch {
   bool is_for_proof() const { return is_for_proof_; }
   // Whether a workgroup may have fewer threads than `threads`.
   bool MayBeSmaller() const;
+  // Whether the shape has, or the kernel asks for the ids of, more than one.
+  bool HasSeveralDimensions() const { return threads() > shape_[0] || descriptor_.thread_dimensions > 1; }
+
   // Whether its own LDS, and that which its arguments point to, are several parts whose places are made up.
   bool SharesOutLds() const;
   // The kernel's own LDS with the dynamic LDS that was stated; or all of it, if arguments point to LDS.
@@ -93,6 +96,8 @@ class Dispatch {
   void PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes = 4);
   Wide PointerTo(WaveValues& values, ConstantPlace::Area area) const;
   bool KnowsSizes() const { return KnowsIds() && !(is_for_proof_ && MayBeSmaller()); }
+  // A proof counts on those along y and z only if the descriptor asks for one of them.
+  bool HasSecondIds() const { return !is_for_proof_ || descriptor_.workgroup_ids[1] || descriptor_.workgroup_ids[2]; }
   size_t CountArguments(std::string_view kind) const;
   Word InitialExec(WaveValues& values, size_t wave, int half) const;
   uint32_t IdsAlong(size_t side) const;

@@ -83,6 +83,23 @@ class ConditionalTest(AdviceTest):
         guarded = f"#ifndef G\n#define G\n{target('gfx906')}{kernel('k', IDLE + STORE)}{metadata(64)}#endif\n"
         self.assertEqual(self.advised(guarded, gpu=None, name="k.S"), [IDLE])
 
+    def test_a_mode_or_an_index_that_varies(self):
+        def is_advised(head, use="v_mov_b32 v9, v0", gpu="gfx906"):
+            body = f"{head}s_waitcnt 0\n{WORK}{LOAD}{IDLE}{use}\n{WORK}{STORE}"
+            wait = "s_wait_loadcnt 0\n" if gpu == "gfx1250" else IDLE
+            body = body.replace(IDLE, wait).replace("s_waitcnt 0", "s_wait_idle" if gpu == "gfx1250" else "s_waitcnt 0")
+            return wait in self.advised(kernel("k", body), *ANY_VALUES, "--defsym", "N=0", gpu=gpu)
+
+        on, other = "s_set_gpr_idx_on 2, gpr_idx(SRC0)\n", ".ifdef X\nv_mov_b32 v9, 0\n.endif\n"
+        self.assertTrue(is_advised(other))
+        self.assertFalse(is_advised(f".ifdef X\n{on}.endif\n"))
+        self.assertFalse(is_advised(f"{on}.ifndef X\ns_set_gpr_idx_off\n.endif\n"))
+        for index, is_plain in (("0", True), ("N", False)):
+            self.assertEqual(is_advised(f"s_mov_b32 m0, {index}\n", "v_movrels_b32 v9, v0", "gfx1030"), is_plain)
+        self.assertTrue(is_advised(other, gpu="gfx1250"))
+        for head in (".ifdef X\ns_setreg_imm32_b32 hwreg(26, 0, 2), 2\n.endif\n", "s_setreg_imm32_b32 hwreg(26, 0, 2), N\n"):
+            self.assertFalse(is_advised(head, gpu="gfx1250"))
+
     def test_a_target_that_varies(self):
         body = kernel("k", "v_mov_b32 v2, v1\ns_nop 0\nv_readfirstlane_b32 s8, v2\n", fields=".amdhsa_accum_offset 32\n")
         self.assertEqual(self.advised(body, gpu="gfx90a"), ["s_nop 0\n"])
@@ -149,7 +166,129 @@ class UnseenCallerTest(AdviceTest):
         self.assertEqual(self.advised(tail + kernel("k2", f".ifdef X\n{LOAD}s_branch .Ltail\n.endif\n")), [])
 
 
+def function(name, body):
+    return f".type {name},@function\n{name}:\ns_waitcnt 0\n{body}s_setpc_b64 s[30:31]\n"
+
+
+def address(name, low=8):
+    return (f"s_getpc_b64 s[{low}:{low + 1}]\ns_add_u32 s{low}, s{low}, {name}@rel32@lo+4\n"
+            f"s_addc_u32 s{low + 1}, s{low + 1}, {name}@rel32@hi+12\n")
+
+
+class ComputedCallTest(AdviceTest):
+    GO = "s_swappc_b64 s[30:31], s[8:9]\n"
+    FROM_LANE = "s_nop 4\nv_readfirstlane_b32 s8, v4\n"
+    SPARE = f"{WORK}s_nop 1\n{WORK}"
+    LACKS_WAIT = "ds_read_b32 v4, v1\nv_mov_b32 v3, v4\n"
+
+    def is_repaired(self, text):
+        self.write("k.s", target("gfx906") + text)
+        return self.run_tool((0, 1), "fix-waits", *ANY_VALUES, *ANY_LDS, "k.s").returncode == 0
+
+    def test_an_offset_may_be_added_anywhere_on_the_way(self):
+        pass_on = address("g", 10) + "s_swappc_b64 s[30:31], s[10:11]\n"
+        for way, helper, is_plain in (("v_mov_b32 v4, s8\n" + self.FROM_LANE + self.GO, "", True),
+                                      ("v_mov_b32 v4, s8\nv_add_u32 v5, s0, v4\n" + self.FROM_LANE + self.GO, "", True),
+                                      ("v_writelane_b32 v4, s8, 0\nv_readlane_b32 s8, v4, 1\ns_add_u32 s8, s8, s0\n" + self.GO, "", True),
+                                      (pass_on, self.GO, True),
+                                      (pass_on + "s_add_u32 s8, s8, s0\n" + self.GO, "s_mov_b32 s8, 0\n", True),
+                                      ("v_add_u32 v4, s8, v0\n" + self.FROM_LANE + self.GO, "", False),
+                                      ("v_mov_b32 v4, s8\nv_add_u32 v4, s0, v4\n" + self.FROM_LANE + self.GO, "", False),
+                                      ("v_writelane_b32 v4, s8, 0\nv_readlane_b32 s8, v4, 0\ns_add_u32 s8, s8, s0\n" + self.GO, "", False),
+                                      ("v_writelane_b32 v4, s8, 0\nv_readlane_b32 s8, v4, 0\ns_bitset1_b32 s8, 4\n" + self.GO, "", False),
+                                      ("v_mov_b32 v4, s8\nv_add_u32 v4, s0, v4\n" + self.FROM_LANE + "s_setpc_b64 s[8:9]\n", "", False),
+                                      ("s_mov_b32 s8, f0@abs32@lo\n" + self.GO, "", True),
+                                      ("s_add_u32 s8, s0, f0@abs32@lo\n" + self.GO, "", False),
+                                      (self.GO + "s_add_u32 s8, s8, 8\n" + self.GO, "", False),
+                                      (pass_on, "s_add_u32 s8, s8, s0\n" + self.GO, False),
+                                      (pass_on + self.GO, "s_add_u32 s8, s8, s0\n", False)):
+            with self.subTest(way + helper):
+                def text(body):
+                    return kernel("k", address("f0") + way, function("f0", "") + function("f1", body) + function("g", helper))
+
+                self.assertEqual(self.is_repaired(text(self.LACKS_WAIT)), is_plain)
+                self.assertEqual("s_nop 1\n" in self.advised(text(self.SPARE)), is_plain)
+
+    def test_a_pointer_may_lead_into_a_function(self):
+        for name, is_advised in (("f", True), ("inner", False)):
+            call = address(name) + "v_mov_b32 v4, s8\n" + self.FROM_LANE + self.GO
+            self.assertEqual(IDLE in self.advised(kernel("k", call, function("f", f"{WORK}inner:\n{IDLE}{WORK}"))), is_advised)
+
+    def test_a_kernel_that_another_jumps_to(self):
+        second = kernel("k2", "v_mov_b32 v3, 0\n" + IDLE + STORE)
+        self.assertEqual(self.advised(kernel("k", "") + second), [IDLE])
+        self.assertEqual(self.advised(kernel("k", LOAD + address("k2") + "s_setpc_b64 s[8:9]\n") + second), [])
+
+    def test_a_return_address_that_is_changed_or_loaded_from(self):
+        def subroutine(use):
+            return CALL, f"sub:\n{use.format(20, 21)}s_setpc_b64 s[20:21]\n"
+
+        def callee(use):
+            return address("f") + self.GO, function("f", use.format(30, 31))
+
+        for use, is_plain in (("s_add_u32 s12, s{0}, 4\n", True), ("s_add_u32 s{0}, s{0}, 4\n", False),
+                              ("v_writelane_b32 v9, s{0}, 0\nv_readlane_b32 s{0}, v9, 0\n", True),
+                              ("s_load_dword s12, s[{0}:{1}], 8\ns_waitcnt lgkmcnt(0)\n", False)):
+            for call, after in (subroutine(use), callee(use)):
+                with self.subTest(after):
+                    self.assertEqual(self.is_repaired(kernel("k", call + self.LACKS_WAIT, after)), is_plain)
+                    self.assertEqual("s_nop 1\n" in self.advised(kernel("k", call + self.SPARE, after)), is_plain)
+
+    def test_a_return_by_another_address_than_its_own(self):
+        rest = f"{WORK}.Lrest:\n{WORK}{IDLE}{STORE}"
+        outer = ("sub:\ns_call_b64 s[22:23], inner\ns_waitcnt 0\nv_mov_b32 v9, v2\ns_setpc_b64 s[20:21]\n"
+                 f"inner:\n{LOAD}{{}}s_setpc_b64 s[22:23]\n")
+        keeps = "s_mov_b64 s[10:11], s[30:31]\n" + address("g") + self.GO + "s_mov_b64 s[30:31], s[10:11]\n"
+        for body, after, change in ((address(".Lrest") + f"s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 .Lgo\n{rest}",
+                                     f".Lgo:\n{LOAD}{{}}s_setpc_b64 s[30:31]\n", "s_mov_b64 s[30:31], s[8:9]\n"),
+                                    (CALL + rest, outer, "s_mov_b64 s[22:23], s[20:21]\n"),
+                                    (f"{address('f')}{self.GO}s_waitcnt 0\n{rest}", function("f", keeps) + function("g", "{}"),
+                                     "s_mov_b64 s[30:31], s[10:11]\n")):
+            with self.subTest(change):
+                self.assertIn(IDLE, self.advised(kernel("k", body, after.format("")), *ANY_VALUES))
+                self.assertNotIn(IDLE, self.advised(kernel("k", body, after.format(change)), *ANY_VALUES))
+
+    def test_a_mode_that_another_function_has_set(self):
+        call, early = address("f") + self.GO, f"{WORK}{LOAD}{IDLE}v_mov_b32 v9, v0\n{WORK}{STORE}"
+        on = "s_set_gpr_idx_on 2, gpr_idx(SRC0)\n"
+        for mode, is_plain in ((on + "s_set_gpr_idx_off\n", True), (on, False)):
+            for text in (kernel("k", mode + call, function("f", early + "s_waitcnt 0\n")),
+                         kernel("k", f"{call}s_waitcnt 0\n{early}", function("f", mode))):
+                self.assertEqual(IDLE in self.advised(text), is_plain)
+
+    def test_expert_mode_in_a_callee(self):
+        wait = "s_wait_dscnt 0\n"
+        body = f"s_wait_idle\n{WORK}ds_load_b32 v2, v1\n{wait}v_mov_b32 v1, 0\n{WORK}v_mov_b32 v3, v2\n"
+        for mode, is_plain in ((0, True), (2, False)):
+            text = kernel("k", f"s_setreg_imm32_b32 hwreg(26, 0, 2), {mode}\n" + address("f") + self.GO, function("f", body))
+            self.assertEqual(wait in self.advised(text.replace("s_waitcnt 0\n", ""), gpu="gfx1250"), is_plain)
+
+    def test_a_callee_cannot_count_on_the_order_of_samples(self):
+        sample = "image_sample v6, v10, s[8:15], s[16:19] dmask:1 dim:SQ_RSRC_IMG_1D\n"
+        body = f"{WORK}{LOAD}{IDLE}{sample}v_mov_b32 v9, v2\n{WORK}s_waitcnt 0\n"
+        self.assertIn(IDLE, self.advised(kernel("k", body), "--assume-plain", gpu="gfx1030"))
+        self.assertNotIn(IDLE, self.advised(kernel("k", address("f") + self.GO, function("f", body), ".amdhsa_memory_ordered 0\n"),
+                                            "--assume-plain", gpu="gfx1030"))
+
+
 class WaitStateTest(AdviceTest):
+    def test_padding_that_carries_a_fact_stays(self):
+        for padding in ("s_nop 0", IDLE.strip()):
+            for remark, count in (("", 1), (" ; wavecnt: assume=s8>=1", 0)):
+                self.assertEqual(len(self.advised(kernel("k", f"{padding}{remark}\ns_sub_u32 s8, s8, 1\n{WORK}"), *ANY_VALUES)), count)
+
+    def test_a_clause_keeps_its_length(self):
+        wait = "s_waitcnt lgkmcnt(0)\n"
+        for clause, is_advised in (("", True), ("s_clause 2\n", False)):
+            text = kernel("k", f"{clause}{LOAD}{wait}{LOAD.replace('v2', 'v3')}global_store_dword v1, v0, s[6:7]\n")
+            self.assertEqual(wait in self.advised(text, *ANY_VALUES, gpu="gfx1030"), is_advised)
+
+    def test_a_wait_may_read_a_loaded_count(self):
+        wait = "s_waitcnt lgkmcnt(0)\n"
+        for count, is_advised in (("s8", True), ("s9", False)):
+            text = kernel("k", f"s_load_dword s9, s[0:1], 0\n{wait}s_waitcnt_vscnt {count}, 0\n{WORK}")
+            self.assertEqual(wait in self.advised(text, *ANY_VALUES, gpu="gfx1030"), is_advised)
+
     def test_an_ignored_hazard_has_no_cure(self):
         ignored = LOAD.strip() + " ; wavecnt: ignore=missing-nop\n"
         for second in (LOAD, ignored):
@@ -190,9 +329,6 @@ class LayoutTest(BlackBoxTest):
         self.assertRegex(fast, r"\\name:\n\s*s_waitcnt vmcnt\(0\)\ns_barrier")
 
     def test_functions_that_an_index_picks_keep_their_size(self):
-        def function(name, body):
-            return f".type {name},@function\n{name}:\ns_waitcnt 0\n{body}s_setpc_b64 s[30:31]\n"
-
         sound = "v_mov_b32 v3, 0x1000\nv_mov_b32 v4, 0\n"
         row = function("f0", sound) + function("f1", "ds_read_b32 v4, v1\nv_mov_b32 v3, v4\n") + function("f2", sound)
         for base in ("f0", "f2"):

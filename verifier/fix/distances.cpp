@@ -1,6 +1,9 @@
 #include "verifier/fix/distances.h"
 
 #include <algorithm>
+#include <set>
+
+#include "verifier/fix/stray_jumps.h"
 
 namespace wavecnt::inline verifier {
 namespace {
@@ -96,12 +99,18 @@ void WidenOverFunctions(const Program& program, Distance& distance) {
   }
 }
 
+Distance ExtentOfOpenAddress(const Program& program, const PcAddress& made) {
+  return ExtentAround(program, made.address, program.instructions[made.instruction].location,
+                      made.get_pc == made.literal
+                          ? "an address here is made from a symbol, and where it leads is not known"
+                          : "an address here is made from s_getpc, and where it leads is not known");
+}
+
 void AddOpenAddress(const Program& program, const PcAddress& made, std::vector<Distance>& distances) {
   const uint32_t target = program.InstructionAt(made.address);
   // An index into a table that a symbol names stays within that table.
   if (made.literal != kNowhere && (target == kNowhere || program.instructions[target].is_data)) return;
-  distances.push_back(ExtentAround(program, made.address, program.instructions[made.instruction].location,
-                                   "an address here is made from s_getpc, and where it leads is not known"));
+  distances.push_back(ExtentOfOpenAddress(program, made));
   if (MayPickFunction(program, made, target)) WidenOverFunctions(program, distances.back());
 }
 
@@ -135,6 +144,33 @@ Distance DistanceToFixedAddress(const Program& program, size_t index) {
                  "the code before this line has no room to grow");
 }
 
+std::vector<Distance> ReachOfStrayJumps(const Program& program, std::span<const PcAddress> addresses) {
+  std::vector<Distance> distances;
+  for (const uint32_t call : CallsWithStrayReturns(program)) {
+    distances.push_back(ExtentAround(program, program.instructions[call].address, program.instructions[call].location,
+                                     "the return address of this call is put to another use, which is not followed"));
+  }
+
+  // With no open jump, an address of a function is only ever called, and most are of functions.
+  const bool has_open_jump = HasOpenJump(program);
+  const auto is_of_code = [&](const PcAddress& made) {
+    const uint32_t target = program.InstructionAt(made.address);
+    return target != kNowhere && !program.instructions[target].is_data &&
+           (has_open_jump || !program.instructions[target].is_declared);
+  };
+  std::set<uint32_t> makers;
+  for (const PcAddress& made : addresses) {
+    if (is_of_code(made)) makers.insert(made.get_pc);
+  }
+  makers = MakersOfStrayJumps(program, makers);
+  for (const PcAddress& made : addresses) {
+    if (!makers.contains(made.get_pc) || !is_of_code(made)) continue;
+    distances.push_back(ExtentOfOpenAddress(program, made));
+    WidenOverFunctions(program, distances.back());
+  }
+  return distances;
+}
+
 std::vector<Distance> FindDistances(const Program& program, const PcAddresses& addresses) {
   std::vector<Distance> distances;
   for (uint32_t at = 0; at < program.instructions.size(); ++at) {
@@ -147,6 +183,8 @@ std::vector<Distance> FindDistances(const Program& program, const PcAddresses& a
     distances.push_back(DistanceOf(program, made));
     if (made.is_open) AddOpenAddress(program, made, distances);
   }
+  std::ranges::move(ReachOfStrayJumps(program, WithAbsoluteAddresses(program, addresses.addresses)),
+                    std::back_inserter(distances));
   for (const auto& [literal, get_pc] : addresses.get_pc_of_literal)
     distances.push_back(DistanceOf(program, {literal, 0, get_pc, literal}));
   for (const SkippedDistance& skipped : program.link->skipped_distances)

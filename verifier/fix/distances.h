@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "analysis/pc_addresses.h"
@@ -25,6 +26,9 @@ Distance DistanceOf(const Program& program, const PcAddress& address);
 Distance DistanceOf(const SymbolOffset& offset);
 // From the start of its section, or the .org before.
 Distance DistanceToFixedAddress(const Program& program, size_t index);
+
+// Where the calls and returns of stray_jumps.h may land.
+std::vector<Distance> ReachOfStrayJumps(const Program& program, std::span<const PcAddress> addresses);
 
 std::vector<Distance> FindDistances(const Program& program, const PcAddresses& addresses);
 
