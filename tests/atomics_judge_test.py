@@ -11,6 +11,7 @@ import hashlib
 import os
 import random
 import re
+import subprocess
 import tempfile
 import unittest
 from collections import Counter, defaultdict
@@ -19,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 from atomic_programs import GROUPS, PATTERNS, THREADS, WORDS, judged_programs, nearest_race_free, source_file
+from black_box import WAVECNT
 from hand_off_tools import about_hand_offs, compile_hip, in_parallel, reports, run_launches
 
 TARGETS = ("gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1100-cumode", "gfx1200", "gfx1250")
@@ -27,8 +29,15 @@ EVERY_PROGRAM = bool(os.environ.get("JUDGE_ALL"))
 SAMPLE = {0: 3, 1: 4, 2: 1}
 KERNELS_IN_A_FILE = 27  # The time of each launch grows with its file.
 
-# Where the language's verdict does not hold for the compiled code: a regular expression for the whole of "TARGET PROGRAM", and the reason.
-EXCEPTIONS = {
+# What clang 22 leaves out of race-free programs: the targets, and what a finding then says. fix-waits must cure each with waits alone.
+KNOWN_GAPS = (
+    ("gfx90a gfx942 gfx950", "compilers leave that wait out"),  # A release waits only for its own wave's stores.
+    ("gfx1250", "it can overtake the invalidate|in flight at the write-back"),  # LLVM 175865 adds these waits.
+    ("gfx942 gfx950 gfx1250", "its write-back may be in flight"),  # The wait is dropped where nothing else is pending.
+)
+# Racy programs whose code differs, and is right all the same: a regular expression for the whole of "TARGET PROGRAM", and the reason.
+HARMLESS = {
+    r"(gfx942|gfx950|gfx1100-cumode) wave_.*": "the waves of one compute unit share its cache, which keeps their order",
 }
 
 VECTOR_MEMORY = re.compile(r"(global|flat|buffer|scratch)_|s_barrier|s_dcache|s_gl1_inv")
@@ -100,6 +109,7 @@ class Judge:
         self.complaints = defaultdict(list)  # By program.
         self.unreported = {}  # The commands that pass a racy program.
         self.programs = programs_for(target)
+        self.gapped = set()  # Race-free programs that lack a wait.
         self.twinned = set()  # Racy programs that were passed, and have the code of a race-free one.
 
     def compile(self, programs):
@@ -129,6 +139,26 @@ class Judge:
         elif values.tolist() != [program.pattern.expected(index) for index in range(WORDS)]:
             self.complaints[program].append("race-free, but the worst case has wrong values")
 
+    def is_known_gap(self, finding):
+        return any(self.target in targets.split() and re.search(words, finding["message"]) for targets, words in KNOWN_GAPS)
+
+    def check_race_free(self, program, path, found, run):
+        findings = [(command, finding) for command in found for finding in found[command]]
+        if findings and program not in self.gapped and all(self.is_known_gap(finding) for _, finding in findings):
+            self.gapped.add(program)
+            return
+        self.check_values(program, run)
+        for command, finding in findings[:1]:
+            self.complaints[program].append(f"race-free, but {command} gives {finding['rule']} at line {finding['line']} of {path.name}")
+
+    def check_repaired(self, path, programs):
+        repaired = path.with_suffix(".fixed.s")
+        subprocess.run([WAVECNT, "fix-waits", path, "-o", repaired], capture_output=True)
+        runs = run_launches(repaired, [self.launch(program) for program in programs])
+        for program in programs:
+            report = runs[program.name]
+            self.check_race_free(program, repaired, {"run": about_hand_offs(report["findings"])}, report["run"])
+
     def check_file(self, programs):
         path = self.compile(programs)
         runs = run_launches(path, [self.launch(program) for program in programs])
@@ -137,13 +167,11 @@ class Judge:
             found = {"run": about_hand_offs(runs[program.name]["findings"]),
                      "verify-waits": [finding for finding in about_hand_offs(verified["findings"]) if finding["function"] == program.name]}
             if program.race_free:
-                self.check_values(program, runs[program.name]["run"])
-                for command, findings in found.items():
-                    for finding in findings[:1]:
-                        self.complaints[program].append(f"race-free, but {command} gives {finding['rule']} at line {finding['line']} "
-                                                        f"of {path.name}")
+                self.check_race_free(program, path, found, runs[program.name]["run"])
             elif not all(found.values()):
                 self.unreported[program] = f"{' and '.join(command for command in found if not found[command])} in {path.name}"
+        if gapped := [program for program in programs if program in self.gapped]:
+            self.check_repaired(path, gapped)
 
     def look_for_twins(self):
         """The likeliest twins are compiled first, so that the rest are needed only where a test is about to fail."""
@@ -170,13 +198,15 @@ class Judge:
 
     def verdict(self, program):
         if program in self.complaints:
-            excepted = any(re.fullmatch(expression, f"{self.target} {program.name}") for expression in EXCEPTIONS)
-            return "excepted" if excepted else "false" if program.race_free else "missed"
-        return "clean" if program.race_free else "same code" if program in self.twinned else "reported"
+            is_harmless = any(re.fullmatch(expression, f"{self.target} {program.name}") for expression in HARMLESS)
+            return "false" if program.race_free else "harmless" if is_harmless else "missed"
+        if program.race_free:
+            return "known gap" if program in self.gapped else "clean"
+        return "same code" if program in self.twinned else "reported"
 
 
 def print_counts(judges):
-    verdicts = ("clean", "false", "reported", "same code", "missed", "excepted")
+    verdicts = ("clean", "known gap", "false", "reported", "same code", "harmless", "missed")
     rows = defaultdict(Counter)
     for judge in judges:
         for program in judge.programs:

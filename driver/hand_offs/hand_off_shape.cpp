@@ -83,9 +83,11 @@ bool MayHandOff(const Program& program, const Function& code, SignalReads& reads
 HandOffShape::HandOffShape(const Program& program, const Function& code, const Steering& steering, SignalReads& reads) {
   PointerSet awaited = 0;
   PointerSet read = 0;
+  PointerSet updated = 0;
   for (const auto& [at, access] : steering.accesses) {
     const Operation& op = program.op(at);
     if (WritesGlobalMemory(op)) written |= access.pointers;
+    if (op.Has(Trait::kAtomic)) updated |= access.pointers;
     if (!ReadsGlobalMemory(op)) continue;
     const bool may_signal = IsMarkedAsAtomic(op) && op.access_bytes <= kWidestFlag;
     const bool is_signal = reads.Polls(at) || (may_signal && CountsArrivals(op, access, reads.Of(at)));
@@ -109,11 +111,13 @@ HandOffShape::HandOffShape(const Program& program, const Function& code, const S
                             (op.Has(Trait::kAtomic) || IsMarkedAsAtomic(op) || (access.pointers & read) == 0);
     const bool is_for_others = op.Has(Trait::kStore) && op.scope >= Scope::kDevice && !access.by_thread &&
                                !access.by_data && (access.pointers & (read | signalled)) == 0;
-    if (MayHoldFlag(op, access) && (is_awaited || is_for_others)) {
+    const bool is_signal = std::ranges::binary_search(signals, at);
+    const bool takes_slot = ReadsGlobalMemory(op) && !is_signal;
+    if (MayHoldFlag(op, access) && !takes_slot && (is_awaited || is_for_others)) {
       flags.push_back(at);
-    } else if (std::ranges::count(signals, at) == 0) {
+    } else if (!is_signal) {
       data_writes.push_back(at);
-      exchanged |= access.pointers & read;
+      exchanged |= access.pointers & (op.Has(Trait::kStore) ? read | updated : read);
     }
   }
   const auto is_own = [&](uint32_t at) {
@@ -121,8 +125,8 @@ HandOffShape::HandOffShape(const Program& program, const Function& code, const S
     return (access.pointers & exchanged) == 0 ||
            (access.by_thread && access.by_workgroup == steering.uses_workgroup && IsWrittenBack(program, at));
   };
-  only_updates_in_place =
-      std::ranges::all_of(data_reads, is_own) && !ReachesBarrier(program, code, steering, exchanged);
+  only_updates_in_place = (exchanged & updated) == 0 && std::ranges::all_of(data_reads, is_own) &&
+                          !ReachesBarrier(program, code, steering, exchanged);
 }
 
 }  // namespace wavecnt::inline driver

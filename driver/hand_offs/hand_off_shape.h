@@ -23,7 +23,7 @@ struct HandOffShape {
   std::vector<uint32_t> data_reads;
   PointerSet signalled = 0;  // By the signals and the looks.
   PointerSet written = 0;
-  PointerSet exchanged = 0;  // Data is both written and read through these.
+  PointerSet exchanged = 0;  // Data is written through these, and also read or added to.
   // All such reads are of a thread's own element, which it then writes back, and no barrier follows.
   bool only_updates_in_place = false;
 };

@@ -151,15 +151,9 @@ class HandOffTrials {
     return found->second.crosses_workgroups ? access.by_workgroup : access.by_thread || !kernel_.is_shape_stated();
   }
 
-  // Smaller workgroups and longer strides each move accesses apart, unless they are meant to meet.
+  // Longer strides move accesses apart, unless they are meant to meet.
   std::vector<MadeUpLaunch> LaunchesApart(const RunFault& fault, const MadeUpLaunch& launch) const {
     std::vector<MadeUpLaunch> others;
-    if (fault.links.crosses_workgroups && !kernel_.is_shape_stated()) {
-      for (const WorkgroupShape& shape : kernel_.shapes()) {
-        const bool is_narrow = ThreadsOf(shape) == program_.target.wave_size || ThreadsOf(shape) == 64;
-        if (is_narrow && others.empty() && shape != launch.shape) others.emplace_back(launch).shape = shape;
-      }
-    }
     const AccessSteering earlier = AccessAt(fault.producer);
     const AccessSteering later = AccessAt(fault.instruction);
     std::vector<size_t> placing;

@@ -315,7 +315,7 @@ void GlobalRaces::DoubtReplayed(const Payload& payload, PayloadTwins& twins) {
 }
 
 void GlobalRaces::MeetReads(const Piece& piece) {
-  for (RecordId& read : piece.cell.reads) {
+  for (const RecordId read : piece.cell.reads) {
     const Meeting& meeting = Meet(read);
     OvertakenGlobalRead* kept = meeting.is_fault && faults_.Wants(Rule::kGlobalRace) && accesses_.replayed() == nullptr
                                     ? accesses_.KeepOvertaken(meeting.clash.earlier, stamp_)
@@ -326,7 +326,6 @@ void GlobalRaces::MeetReads(const Piece& piece) {
       kept->fault = DescribeGlobalRace(setup_, visibility_, clash);
     }
     if (kept != nullptr) kept->pieces.emplace_back(piece.address, piece.bytes);
-    shadow_.Set(read, 0);
   }
 }
 
@@ -335,12 +334,13 @@ void GlobalRaces::RecordWrite(const Piece& piece, const uint8_t* old_bytes) {
   const bool is_again = cell.writes[0] == Own();
   if (IsAtomic(stamp_)) {
     if (cell.is_agreed()) cell.writes[1] = 0;
+    if (cell.writes[0] != 0 && !IsAtomic(shadow_[cell.writes[0]].stamp)) shadow_.Set(cell.start, cell.writes[0]);
     if (shadow_.Push(cell.writes, Own()) && accesses_.serves_stale())
       std::memcpy(piece.before[1], piece.before[0], piece.bytes);
   } else {
     if (cell.writes[0] != 0 && IsAtomic(shadow_[cell.writes[0]].stamp)) accesses_.EndSequence(piece.address);
     shadow_.Set(cell.writes[0], Own());
-    shadow_.Set(cell.writes[1], 0);
+    for (RecordId* earlier : {&cell.writes[1], &cell.start, &cell.reads[0], &cell.reads[1]}) shadow_.Set(*earlier, 0);
   }
   if (accesses_.serves_stale() && !is_again && old_bytes != nullptr)
     std::memcpy(piece.before[0], old_bytes, piece.bytes);
@@ -387,6 +387,7 @@ void GlobalRaces::BeginUpdate(size_t lane, uint8_t* word) {
         doubted_.push_back({lane, offset, piece.bytes, doubt});
       }
     }
+    if (const Meeting& meeting = Meet(cell.start); meeting.is_fault) ReportRace(meeting, piece.address);
     if (cell.writes[0] != 0 && ReturnsValue(stamp_) && !stamp_.op().Has(Trait::kFloatAtomic)) Observe(piece);
   });
   std::memcpy(before_update_.data(), word, static_cast<size_t>(bytes_));

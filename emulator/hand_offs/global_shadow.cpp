@@ -19,6 +19,7 @@ void GlobalShadow::Halve(Page& page) {
   for (size_t index = 0; index < page.cells.size(); ++index) {
     const ShadowCell& cell = page.cells[index];
     halves[2 * index] = cell;
+    Set(halves[2 * index + 1].start, cell.start);
     for (size_t slot = 0; slot < cell.writes.size(); ++slot) {
       Set(halves[2 * index + 1].writes[slot], cell.writes[slot]);
       Set(halves[2 * index + 1].reads[slot], cell.reads[slot]);

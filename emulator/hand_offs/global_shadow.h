@@ -35,6 +35,7 @@ struct ShadowCell {
 
   std::array<RecordId, 2> writes = {};
   std::array<RecordId, 2> reads = {};
+  RecordId start = 0;  // The store that the atomics since have built on.
 
   bool is_agreed() const { return writes[1] == kAgreed; }
 };
