@@ -4,7 +4,7 @@ A race-free program must get neither, from `run` or from `verify-waits`, and mus
 A racy one must be reported by both, unless a race-free program of its pattern has the same code, or that code with fewer waits and
 cache operations.
 
-By default a sample is judged, which $JUDGE_SEED chooses. JUDGE_ALL=1 judges every program, and prints the counts. $JUDGE_TARGETS and
+By default a sample is judged, which $JUDGE_SEED chooses. JUDGE_TIMES=N judges N times as many, and prints the counts. $JUDGE_TARGETS and
 $JUDGE_PATTERNS narrow either to the names that they list. $JUDGE_KEEP names a folder that keeps the files, and saves compiling again.
 """
 import hashlib
@@ -24,7 +24,7 @@ from black_box import WAVECNT
 from hand_off_tools import about_hand_offs, compile_hip, in_parallel, reports, run_launches
 
 TARGETS = ("gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1100-cumode", "gfx1200", "gfx1250")
-EVERY_PROGRAM = bool(os.environ.get("JUDGE_ALL"))
+TIMES = int(os.environ.get("JUDGE_TIMES", 1))
 # How many programs of each pattern the sample has on each target, by their number of broken links.
 SAMPLE = {0: 3, 1: 4, 2: 1}
 KERNELS_IN_A_FILE = 27  # The time of each launch grows with its file.
@@ -86,12 +86,10 @@ def programs_for(target):
     programs = []
     for pattern in (pattern for pattern in PATTERNS if chosen("JUDGE_PATTERNS", pattern.name)):
         candidates = judged_programs(pattern)
-        if EVERY_PROGRAM:
-            programs += candidates
-            continue
         generator = random.Random(f"{os.environ.get('JUDGE_SEED', 1)} {target} {pattern.name}")
         for broken_links, count in SAMPLE.items():
-            programs += generator.sample([program for program in candidates if program.broken_links == broken_links], count)
+            kind = [program for program in candidates if program.broken_links == broken_links]
+            programs += generator.sample(kind, min(count * TIMES, len(kind)))
     return programs
 
 
@@ -226,7 +224,7 @@ class AtomicsJudgeTest(unittest.TestCase):
         folder.mkdir(parents=True, exist_ok=True)
         cls.judges = in_parallel(Judge.judge, [Judge(target, folder) for target in TARGETS if chosen("JUDGE_TARGETS", target)])
         assert any(judge.programs for judge in cls.judges), "no such target or pattern"
-        if EVERY_PROGRAM:
+        if TIMES > 1:
             print_counts(cls.judges)
 
     def assert_none_is(self, verdict):

@@ -39,6 +39,7 @@ RACY = {
     "a barrier between workgroups": "data[G] = T; __syncthreads(); out[G] = data[G ^ 128];",
     "a stencil in place": "unsigned sum = data[G] + data[G + 1]; __syncthreads(); data[G] = sum + 1;",
     "a sum with no atomic": "unsigned own = data[G]; if (T == 0) out[0] += own + 1;",
+    "one place for every workgroup": "if (T == 0) out[0] = B + 1;",
     "a sum that the first workgroup clears": "if (G == 0) out[0] = 0; __syncthreads(); atomicAdd(out, data[G] + 1);",
     "a last block with no fence": last_block("", ""),
     "a last block with no acquire": last_block(acquire=""),

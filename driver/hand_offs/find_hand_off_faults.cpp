@@ -20,21 +20,23 @@ struct KernelHandOffs {
 };
 
 // A large kernel with no flag is a product of matrices or the like, whose waves write apart.
+bool IsOrdinary(const Program& program, const Function& code) {
+  return CodeWeight(program, code).work <= TrialLimits::kOrdinaryKernel;
+}
+
 bool IsWorthRunning(const TrialKernel& kernel, const HandOffShape& shape) {
-  if (shape.signalled != 0)
-    return (shape.signalled & shape.written) != 0 && (shape.exchanged != 0 || !shape.polls.empty());
-  const Visibility visibility(kernel.program().target, ResidenceOf(kernel.program(), kernel.function()));
-  const auto is_narrow_atomic = [&](const auto& access) {
-    const Operation& op = kernel.program().op(access.first);
-    return op.Has(Trait::kAtomic) && visibility.NeedsWriteback(visibility.between_workgroups(), op);
-  };
-  if (std::ranges::any_of(kernel.steering().accesses, is_narrow_atomic)) return true;
-  const auto is_placed_by_ids = [&](uint32_t write) {
-    const AccessSteering& access = kernel.steering().accesses.at(write);
-    return (access.pointers & shape.exchanged) != 0 && !access.by_data;
-  };
-  return !shape.only_updates_in_place && std::ranges::any_of(shape.data_writes, is_placed_by_ids) &&
-         CodeWeight(kernel.program(), kernel.code()).work <= TrialLimits::kOrdinaryKernel;
+  if ((shape.signalled & shape.written) != 0 && (shape.exchanged != 0 || !shape.polls.empty())) return true;
+  const Program& program = kernel.program();
+  const Visibility visibility(program.target, ResidenceOf(program, kernel.function()));
+  const bool is_ordinary = IsOrdinary(program, kernel.code());
+  return std::ranges::any_of(kernel.steering().accesses, [&](const auto& entry) {
+    const auto& [at, access] = entry;
+    const Operation& op = program.op(at);
+    if (op.Has(Trait::kAtomic) && visibility.NeedsWriteback(visibility.between_workgroups(), op)) return true;
+    const bool is_exchanged =
+        (access.pointers & shape.exchanged) != 0 && !access.by_data && !shape.only_updates_in_place;
+    return is_ordinary && WritesGlobalMemory(op) && (is_exchanged || IsCommonStore(op, access, kernel.steering()));
+  });
 }
 
 Finding FindingOfTrial(const TrialKernel& kernel, uint32_t function, const RunFault& fault,
@@ -72,7 +74,8 @@ KernelHandOffs CheckHandOffs(const Program& program, uint32_t index, LoadedCopie
   }
   const std::optional<Function> with_callees = WithCallees(program, function);
   const Function& code = with_callees ? *with_callees : function;
-  if (!MayHandOff(program, code, reads)) return {};
+  const bool may_race = program.HasOperation(code, WritesGlobalMemory) && IsOrdinary(program, code);
+  if (!may_race && !MaySignal(program, code, reads)) return {};
   const TrialKernel kernel(program, function, code);
   const HandOffShape shape(program, code, kernel.steering(), reads);
   HandOffVerdict verdict;

@@ -66,18 +66,16 @@ bool ReachesBarrier(const Program& program, const Function& code, const Steering
 
 }  // namespace
 
-bool MayHandOff(const Program& program, const Function& code, SignalReads& reads) {
-  bool writes = false;
-  bool has_read = false;
-  for (const Block& block : code.blocks) {
-    for (uint32_t at = block.begin; at < block.end; ++at) {
-      const Operation& op = program.op(at);
-      writes = writes || WritesGlobalMemory(op);
-      has_read = has_read || ReadsGlobalMemory(op);
-      if (writes && has_read) return true;
-    }
-  }
-  return has_read && !FindPolls(program, code, reads).empty();
+bool MaySignal(const Program& program, const Function& code, SignalReads& reads) {
+  const auto may_be_flag = [](const Operation& op) {
+    return (ReadsGlobalMemory(op) || WritesGlobalMemory(op)) && IsMarkedAsAtomic(op) && op.access_bytes <= kWidestFlag;
+  };
+  return program.HasOperation(code, may_be_flag) || !FindPolls(program, code, reads).empty();
+}
+
+bool IsCommonStore(const Operation& op, const AccessSteering& access, const Steering& steering) {
+  return op.Has(Trait::kStore) && !access.by_workgroup && !access.by_data && steering.uses_workgroup &&
+         !steering.by_data;
 }
 
 HandOffShape::HandOffShape(const Program& program, const Function& code, const Steering& steering, SignalReads& reads) {

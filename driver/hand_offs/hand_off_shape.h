@@ -8,8 +8,10 @@
 
 namespace wavecnt::inline driver {
 
-// Whether the kernel both writes and reads global memory, or may wait for a flag there. It is quick.
-bool MayHandOff(const Program& program, const Function& code, SignalReads& reads);
+// Whether any access looks made for a flag, a counter or a lock. It is quick.
+bool MaySignal(const Program& program, const Function& code, SignalReads& reads);
+// Whether every workgroup would store to one place, if it came there. No data has a say in that.
+bool IsCommonStore(const Operation& op, const AccessSteering& access, const Steering& steering);
 
 // Each list is of instructions, in their order.
 struct HandOffShape {

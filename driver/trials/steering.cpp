@@ -127,7 +127,7 @@ class SteeringProblem {
     result_.places_by_workgroup = (lds_addresses_ & kFromWorkgroup) != 0;
     result_.by_grid = (steering & kFromGrid) != 0;
     result_.by_workgroup = (steering & kFromWorkgroup) != 0;
-    result_.uses_workgroup = ((steering | global_addresses_) & kFromWorkgroup) != 0;
+    result_.uses_workgroup = ((steering | global_addresses_ | stored_) & kFromWorkgroup) != 0;
     result_.reads_shape = ((steering | global_addresses_) & kFromShape) != 0;
     return std::move(result_);
   }
@@ -294,6 +294,7 @@ class SteeringProblem {
       // All of LDS is one cell, so a count that comes from there seems to be data.
       if ((address & kFromIndices) != 0 && (address & kFromLds) == 0) result_.follows_indices = true;
       loaded |= LoadedThrough(address, op);
+      stored_ |= data;
       NoteGlobalAccess(at, op, address, data);
     }
     if (op.Has(Trait::kLoadsToLds)) {
@@ -311,6 +312,7 @@ class SteeringProblem {
   Influences control_ = 0;
   Influences lds_addresses_ = 0;
   Influences global_addresses_ = 0;
+  Influences stored_ = 0;
   Influences grid_bounds_ = 0;
   Influences thread_bounds_ = 0;
   Influences data_bounds_ = 0;
