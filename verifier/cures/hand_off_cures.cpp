@@ -16,7 +16,12 @@ class HandOffCure {
 
   std::vector<Edit> OfRace() && {
     const Links missing = links_.missing;
-    if (missing.Has(Link::kDrain)) WaitBefore(links_.drain_before, WaitsFor(program_.op(pair_.earlier)));
+    // The wait for a write-back drains its own wave too.
+    const bool is_drained_by_writeback =
+        missing.Has(Link::kWriteback) && links_.drain_before == links_.writeback_before &&
+        PathOf(CompletionOf(program_.op(pair_.earlier)).value_or(Event::kStore)) != MemoryPath::kAsync;
+    if (missing.Has(Link::kDrain) && !is_drained_by_writeback)
+      WaitBefore(links_.drain_before, WaitsFor(program_.op(pair_.earlier)));
     if (missing.Has(Link::kWritebackWait)) WaitBefore(links_.writeback_before, WaitsForWriteback());
     if (missing.Has(Link::kWriteback)) WriteBack();
     if (missing.Has(Link::kInvalidateWait))
