@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
-from atomic_programs import GROUPS, PATTERNS, THREADS, WORDS, judged_programs, nearest_race_free, source_file
+from atomic_programs import DEVICE, GROUPS, PATTERNS, THREADS, WORDS, judged_programs, nearest_race_free, source_file
 from black_box import WAVECNT
 from hand_off_tools import about_hand_offs, compile_hip, in_parallel, reports, run_launches
 
@@ -35,10 +35,6 @@ KNOWN_GAPS = (
     ("gfx1250", "it can overtake the invalidate|in flight at the write-back"),  # LLVM 175865 adds these waits.
     ("gfx942 gfx950 gfx1250", "its write-back may be in flight"),  # The wait is dropped where nothing else is pending.
 )
-# Racy programs whose code differs, and is right all the same: a regular expression for the whole of "TARGET PROGRAM", and the reason.
-HARMLESS = {
-    r"(gfx942|gfx950|gfx1100-cumode) wave_.*": "the waves of one compute unit share its cache, which keeps their order",
-}
 
 VECTOR_MEMORY = re.compile(r"(global|flat|buffer|scratch)_|s_barrier|s_dcache|s_gl1_inv")
 WAIT_OR_CACHE_OPERATION = re.compile(r"\w+cnt\(|(buffer|global)_(wb|inv|gl\d_inv)")
@@ -76,6 +72,18 @@ def is_as_strong(code, other):
         elif not WAIT_OR_CACHE_OPERATION.match(step):
             return False
     return matched == len(other)
+
+
+def is_harmless(target, program):
+    """Of a racy program whose code differs from every race-free one's: whether it only lacks what does nothing there."""
+    release, is_acquired = program.release, program.acquire.holds(program.pattern.scope)
+    if program.pattern.name.startswith("group_"):
+        # __syncthreads has drained the data, and these GPUs have nothing to write back.
+        return is_acquired and (target in ("gfx1030", "gfx1100") or (target == "gfx1200" and release.scope >= DEVICE))
+    # The waves of a workgroup share one cache, which keeps their order before gfx1250. On gfx1200 clang drains for any fence.
+    return program.pattern.name.startswith("wave_") and (
+        target in ("gfx942", "gfx950", "gfx1100-cumode") or (target == "gfx1250" and release.holds(program.pattern.scope)) or
+        (target == "gfx1200" and is_acquired and release.fence is not None))
 
 
 def chosen(variable, name):
@@ -196,8 +204,7 @@ class Judge:
 
     def verdict(self, program):
         if program in self.complaints:
-            is_harmless = any(re.fullmatch(expression, f"{self.target} {program.name}") for expression in HARMLESS)
-            return "false" if program.race_free else "harmless" if is_harmless else "missed"
+            return "false" if program.race_free else "harmless" if is_harmless(self.target, program) else "missed"
         if program.race_free:
             return "known gap" if program in self.gapped else "clean"
         return "same code" if program in self.twinned else "reported"

@@ -73,7 +73,7 @@ class ObjectTest(BlackBoxTest):
                 self.assemble("k", gpu, re.sub(r"(?m)^\s*(s_wait\w+|s_nop|s_delay_alu) .*$", "", path.read_text()))
                 self.write("k.txt", self.call("llvm-objdump-22", "-d", "k.co"))
                 # A listing has no descriptors, so its waves cannot be run.
-                for name, flags in (("k.o", []), ("k.co", []), ("k.txt", ["--disable", "lds-race"])):
+                for name, flags in (("k.o", []), ("k.co", []), ("k.txt", ["--disable", "lds-race,global-race"])):
                     flags += ["--mcpu", gpu, "--enable", "missing-delay-alu"]
                     expected = essence(self.findings(1, "k.s", *flags))
                     self.assertGreater(len(expected), 3)

@@ -36,10 +36,10 @@ zeros: .zero 64
 
 
 class CompiledKernelsTest(BlackBoxTest):
-    def check(self, launch, *options, rules=()):
+    def check(self, launch, *options, rules=(), warnings=()):
         saves = [f"--save={offset}=out{offset}.npy" for offset in launch.expected]
         file, = self.json(1 if rules else 0, "run", *launch.arguments(self.folder), *saves, *options, launch.path)["files"]
-        self.assertEqual({finding["rule"] for finding in file["findings"]}, set(rules))
+        self.assertEqual({finding["rule"] for finding in file["findings"]}, {*rules, *warnings})
         for offset, expected in launch.expected.items():
             np.testing.assert_allclose(np.load(self.folder / f"out{offset}.npy"), expected, rtol=0,
                                        atol=launch.tolerance * np.abs(expected).max())
@@ -49,7 +49,9 @@ class CompiledKernelsTest(BlackBoxTest):
             for gpu in TRITON_GPUS:
                 for schedule in ((), ("--worst-case",)):
                     with self.subTest(kernel=make.__name__, gpu=gpu, schedule=schedule):
-                        self.check(make(gpu), *schedule)
+                        # Triton drains no store before the barrier that precedes its unlock.
+                        lacks_drain = make is triton_locked_sum and gpu.startswith("gfx9")
+                        self.check(make(gpu), *schedule, warnings=["global-race"] * lacks_drain)
 
     def test_a_gemm_written_by_hand(self):
         for schedule in ((), ("--worst-case",), ("--seed=7",)):

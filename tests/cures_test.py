@@ -149,7 +149,6 @@ class AllowTest(CureTest):
 
     def test_other_words_are_refused(self):
         self.write("k.s", self.RACY)
-        self.assertIn("fences are not supported", self.run_tool(2, "fix-waits", "--allow", "barriers,fences", "k.s").stderr)
         self.assertIn("not 'all'", self.run_tool(2, "fix-waits", "--allow", "all", "k.s").stderr)
 
     def test_a_result_that_cannot_be_compared_gets_none(self):

@@ -11,11 +11,11 @@ trap 'rm -rf "$corpus"' EXIT
 "$tools/corpus/build_features.py" "$corpus" "$@"
 MUTANTS=5 "$tools/measure_corpus" "$build" "$corpus"/*.s
 # These have none of the compiler faults that docs/validation.md lists, but for VOPD parity and gfx1250's cache control.
-# Some of them make one access to LDS that nothing has set.
+# Some of them make one access to LDS that nothing has set, and the waves of most race in global memory.
 for file in "$corpus"/{memory_model,many_vgprs,shaders}*.s; do
   known=dual-source-parity
   [[ $file != *gfx1250.s ]] || known=writeback-wait,invalidate-wait
-  "$build/wavecnt" verify-waits --fail-on warning --disable "$known,unset-lds" "$file"
+  "$build/wavecnt" verify-waits --fail-on warning --disable "$known,unset-lds,global-race" "$file"
 done
 "$tools/compare_objects.py" "$build/wavecnt" "$corpus"/*.s
 "$tools/check_optimize.py" "$build/wavecnt" "$corpus"/{memory_model,lds_dma}.*.s

@@ -122,7 +122,7 @@ TEST(LibraryTest, InsertsABarrierOnlyIfAllowed) {
   const Fixed cured = Fix(racy, options);
   EXPECT_EQ(cured.status, Status::kClean);
   EXPECT_THAT(cured.text, HasSubstr(barrier));
-  options.allow = {"fences"};
+  options.allow = {"everything"};
   EXPECT_EQ(Fix(racy, options).status, Status::kBadInput);
 }
 

@@ -131,7 +131,7 @@ class RunChecksTest(BlackBoxTest):
         read = "ds_read_b32 v4, v2\n"
         for swap in ("ds_cmpst_rtn_b32 v8, v5, v5, v5\n", "v_mov_b32 v5, 0\nglobal_atomic_cmpswap v2, v[4:5], s[6:7]\n"):
             with self.subTest(swap=swap):
-                self.assert_finds(start + read + WAIT + swap + STORE, "lds-race", read)
+                self.assert_finds(start + read + WAIT + swap + STORE, "lds-race", read, "--disable=global-race")
 
     def test_a_lock_may_be_taken_by_an_exchange(self):
         pause = "s_nop 0\n" * 40
@@ -176,7 +176,8 @@ class RunChecksTest(BlackBoxTest):
                      "v_cmpx_gt_u32 vcc, 999, v4\n", f"ds_write_b32 v1, v4\nds_read_b32 v4, v1\n{WAIT}{STORE}",
                      f"scratch_store_dword off, v4, off\nscratch_load_dword v4, off, off\ns_waitcnt vmcnt(0)\n{STORE}"):
             with self.subTest(sink=sink):
-                self.assert_finds(first + sink, "unset-register", first, fields=LDS + "\n.amdhsa_private_segment_fixed_size 4")
+                self.assert_finds(first + sink, "unset-register", first, "--disable=global-race",
+                                  fields=LDS + "\n.amdhsa_private_segment_fixed_size 4")
         for test in ("v_cmp_eq_u32 vcc, 1, v20\ns_cbranch_vccz 0\n", "s_cmp_lg_u32 s20, 77\ns_cbranch_scc1 0\n"):
             self.assert_finds(test, "unset-register", test.splitlines()[0])
         self.assert_finds("s_cmp_eq_u32 s20, 0\ns_cbranch_scc1 0\n", "unset-register", "s_cmp_eq_u32 s20, 0")

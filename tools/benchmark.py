@@ -29,7 +29,7 @@ LOOP_LENGTH = BODY.count("\n") + 1
 REPEATS = 3
 BUNDLE_MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 DROPPED_BY_LLVM = ("gfx940", "gfx941")
-NO_RACES = "--disable=lds-race,barrier-mismatch,lds-bounds,unset-lds,unset-register,barrier-divergence,lane-range"
+NO_RACES = "--disable=lds-race,global-race,stale-poll,barrier-mismatch,lds-bounds,unset-lds,unset-register,barrier-divergence,lane-range"
 
 
 def seconds(command: Sequence[object], allowed: Sequence[int] = (0, 1, 3)) -> float:

@@ -17,7 +17,8 @@ from assemble import assembler_command, gpu_of
 
 PADDING = re.compile(r"(?m)^\s*(s_wait\w+|s_nop|v_nop|s_delay_alu)\b.*$")
 # A listing has no descriptors, so nothing says how its waves start, and they cannot be run.
-NEED_DESCRIPTOR = "lds-race,barrier-mismatch,barrier-divergence,lds-bounds,unset-lds,unset-register,register-count,out-of-bounds"
+NEED_DESCRIPTOR = ("lds-race,global-race,stale-poll,barrier-mismatch,barrier-divergence,lds-bounds,unset-lds,unset-register,"
+                   "register-count,out-of-bounds")
 
 
 def findings(tool: str, path: Path, gpu: str, *flags: str) -> Counter[tuple[object, ...]]:

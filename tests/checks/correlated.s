@@ -102,7 +102,7 @@
   s_cbranch_scc0 .Lend
   global_load_dword v1, v0, s[2:3]
 .Lspin:
-  s_load_dword s4, s[0:1], 0
+  s_load_dword s4, s[0:1], 0 glc
   s_waitcnt lgkmcnt(0)
   s_cmp_eq_u32 s4, 0
   s_cbranch_scc1 .Lspin
