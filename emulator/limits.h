@@ -23,8 +23,11 @@ struct RunLimits {
   static constexpr size_t kRacingReads = 1 << 18;  // That one workgroup keeps for that, before it keeps only new kinds.
   // The same for global memory, and for each pair of instructions.
   static constexpr size_t kOvertakenGlobalPieces = 4096;
-  // For one thread's record of who has touched global memory. It takes up to 20 times what the kernel writes.
+  // For one thread's record of who has touched global memory.
   static constexpr uint64_t kGlobalShadowBytes = uint64_t{4} << 30;
+  // In nodes of vector clocks: what each flag that is seen may take, and what all may take beyond that.
+  static constexpr int64_t kWorkOfJoin = 16;
+  static constexpr int64_t kSpareJoinWork = 50'000'000;
   static constexpr uint64_t kCacheLineBytes = 128;
   // The search for offsets that overflow, for a kernel and for one of its waves. A skipped lap of a loop does not
   // count.

@@ -164,7 +164,7 @@ void AddPassResult(PassResult& total, PassResult part) {
   total.inexact |= part.inexact;
 }
 
-// Nothing if the threads' timing may have shown. Throws RegionProvesWritten.
+// Nothing if the threads' timing may have shown. Throws PassMustRestart.
 std::optional<PassResult> TryOnThreads(LaunchSetup& setup, const PassRequest& request, size_t threads) {
   const uint64_t count = setup.workgroups();
   const uint64_t batch = std::clamp<uint64_t>(count / (16 * threads), 1, 256);
@@ -179,7 +179,7 @@ std::optional<PassResult> TryOnThreads(LaunchSetup& setup, const PassRequest& re
       for (uint64_t number = first; number < std::min(first + batch, count); ++number) {
         try {
           if (!has_failed && runners[thread]->RunAlone(number)) continue;
-        } catch (const RegionProvesWritten&) {
+        } catch (const PassMustRestart&) {
           must_restart = true;
         }
         has_failed = true;
@@ -187,7 +187,7 @@ std::optional<PassResult> TryOnThreads(LaunchSetup& setup, const PassRequest& re
       }
     }
   });
-  if (must_restart) throw RegionProvesWritten();
+  if (must_restart) throw PassMustRestart();
   std::vector<const GlobalView*> views;
   views.reserve(threads);
   for (const std::unique_ptr<GridRunner>& runner : runners) views.push_back(&runner->view());
@@ -227,7 +227,7 @@ PassResult RunPass(LaunchSetup& setup, const GlobalMemory::Contents& start, cons
   for (;; setup.memory.Restore(start)) {
     try {
       return RunPassOnce(setup, start, request);
-    } catch (const RegionProvesWritten&) {
+    } catch (const PassMustRestart&) {
       continue;
     }
   }

@@ -198,6 +198,7 @@ void LaunchSetup::MapMemory(LoadedProgram& loaded) {
     PutNumber(arguments_, launch.buffers[index].argument_offset, buffer_addresses[index], kPointerBytes);
   for (const uint32_t offset : launch.made_up ? launch.made_up->argument_offsets : std::vector<uint32_t>())
     PutNumber(arguments_, offset, memory.Add({std::to_string(offset), {}, offset}), kPointerBytes);
+  follows_atomics = launch.hand_offs != nullptr;
   written_regions = std::vector<std::atomic<bool>>(memory.regions().size());
   for (size_t region = 0; region < written_regions.size(); ++region) {
     const std::optional<uint32_t> argument = memory.regions()[region].made_up_argument;

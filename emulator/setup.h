@@ -41,8 +41,10 @@ class LaunchSetup {
   DecodedCode& code;
   GlobalMemory memory;
   std::vector<uint64_t> buffer_addresses;
-  std::vector<std::atomic<bool>> written_regions;  // As far as any pass has seen.
-  bool has_facts = false;                          // That are to be heeded.
+  // These two are what the passes so far have found that the check of hand-offs must follow.
+  std::vector<std::atomic<bool>> written_regions;
+  std::atomic<bool> follows_atomics = false;
+  bool has_facts = false;    // That are to be heeded.
   bool ends_in_lds = false;  // The kernel writes no global memory, so what it leaves in LDS is all its result.
   uint32_t entry = 0;
   uint32_t lds_bytes = 0;

@@ -6,7 +6,6 @@
 
 #include "emulator/each_lane.h"
 #include "emulator/hand_offs/hand_off_census.h"
-#include "emulator/limits.h"
 #include "support/random.h"
 
 namespace wavecnt::inline emulator {
@@ -51,24 +50,24 @@ bool GlobalRaces::Begin(size_t wave, const RunStep& step, const AccessAddresses&
   watched_ = 0;
   uint64_t unwatched_slot = 0;
   ForEachLane(where.global, [&](size_t lane) {
-    const uint64_t slot = where.address[lane] >> GlobalMemory::kSlotBits;
-    if (slot == unwatched_slot) return;
-    const auto size = static_cast<uint32_t>(where.BytesOf(static_cast<int>(lane), bytes));
-    if (accesses_.Watches(where.address[lane], size, is_written)) {
+    const uint64_t address = where.address[lane];
+    if (address >> GlobalMemory::kSlotBits == unwatched_slot) return;
+    if (!accesses_.Watches(address, is_written)) {
+      unwatched_slot = address >> GlobalMemory::kSlotBits;
+    } else if (setup_.memory.Holds(address, static_cast<size_t>(where.BytesOf(static_cast<int>(lane), bytes)))) {
       watched_ |= LaneBit(lane);
-    } else if (!is_written && !accesses_.Watches(where.address[lane], 0, false)) {
-      unwatched_slot = watched_ == 0 ? slot : 0;
     }
   });
   stamp_ = order_.Access(wave, step, watched_ != 0);
   if (watched_ == 0) return false;
-  if (accesses_.StayWithinLimit()) {
-    faults_.Report(Rule::kUnchecked, step.at, [] {
-      return LoggedFault{{.message = fmt::format("the record of global memory has reached {} GiB, so accesses from "
-                                                 "here on are not checked against earlier ones",
-                                                 RunLimits::kGlobalShadowBytes >> 30)},
+  if (const std::string_view obstacle = accesses_.ObstacleToChecks(); !obstacle.empty()) {
+    faults_.Report(Rule::kUnchecked, step.at, [&] {
+      return LoggedFault{{.message = fmt::format("hand-offs through global memory are checked no further, since {}; "
+                                                 "a smaller launch would show as much",
+                                                 obstacle)},
                          1};
     });
+    return false;
   }
   where_ = &where;
   bytes_ = bytes;
@@ -76,7 +75,10 @@ bool GlobalRaces::Begin(size_t wave, const RunStep& step, const AccessAddresses&
 }
 
 void GlobalRaces::End() {
-  if (learnt_) order_.Learn(stamp_, *std::exchange(learnt_, std::nullopt));
+  if (learnt_) {
+    accesses_.Join(*learnt_, order_.KnownBy(stamp_.wave));
+    order_.Learn(stamp_, *std::exchange(learnt_, std::nullopt));
+  }
   for (const Meeting& meeting : meetings_) shadow_.Drop(meeting.id);
   meetings_.clear();
   shadow_.Drop(std::exchange(own_, 0));
@@ -85,10 +87,12 @@ void GlobalRaces::End() {
 RecordId GlobalRaces::Own() {
   if (own_ != 0) return own_;
   own_ = shadow_.Add(stamp_);
-  if (!stamp_.op().Has(Trait::kLoad)) {
-    shadow_[own_].publication = order_.Publish(stamp_);
-    shadow_[own_].moment = accesses_.NextMoment();
-  }
+  const Operation& op = stamp_.op();
+  const bool is_followed =
+      op.Has(Trait::kStore) || (IsAtomic(stamp_) && (accesses_.follows_atomics() ||
+                                                     visibility_.FallsShort(visibility_.between_workgroups(), op)));
+  if (is_followed && accesses_.HasObservers())
+    shadow_[own_].tidings = std::make_unique<Tidings>(Tidings{accesses_.NextMoment(), order_.Publish(stamp_)});
   return own_;
 }
 
@@ -225,22 +229,28 @@ const GlobalRaces::Meeting& GlobalRaces::Meet(RecordId id) {
   } else {
     IsAtomic(stamp_) ? JudgeUpdate(earlier, meeting) : JudgeRead(earlier, meeting);
   }
+  if (meeting.is_fault) accesses_.NoteRace();
   if (HandOffCensus* census = setup_.launch.hand_offs)
     census->Add({earlier.stamp.step->at, stamp_.step->at}, meeting.clash.links, meeting.is_flag);
   return meeting;
 }
 
 const Knowledge& GlobalRaces::ToldBy(AccessRecord& write) {
-  if (!write.told) write.told = order_.Told(write.stamp, write.publication);
-  return *write.told;
+  static const Knowledge kNothing;
+  Tidings* tidings = write.tidings.get();
+  if (tidings == nullptr) return kNothing;
+  if (!tidings->told) tidings->told = order_.Told(write.stamp, tidings->publication);
+  return *tidings->told;
 }
 
 void GlobalRaces::Observe(const Piece& piece) {
   AccessRecord& write = shadow_[piece.cell.writes[0]];
+  if (IsAtomic(write.stamp) && !accesses_.FollowsAtomic()) return;
   Knowledge& learnt = learnt_ ? *learnt_ : learnt_.emplace();
-  if (!write.stamp.IsOfSameWave(stamp_) && !order_.Knows(stamp_.wave, write.stamp)) learnt.Join(ToldBy(write));
+  if (!write.stamp.IsOfSameWave(stamp_) && !order_.Knows(stamp_.wave, write.stamp))
+    accesses_.Join(learnt, ToldBy(write));
   if (const Knowledge* sequence = IsAtomic(write.stamp) ? accesses_.FindSequence(piece.address) : nullptr)
-    learnt.Join(*sequence);
+    accesses_.Join(learnt, *sequence);
 }
 
 void GlobalRaces::ServeStale(const Piece& piece, size_t slot, uint8_t* into) {
@@ -269,8 +279,21 @@ void GlobalRaces::ReportRace(const Meeting& meeting, uint64_t address) {
       meeting.clash.evidence);
 }
 
+// Most bytes are only ever touched by one wave. Returns the lanes that need more.
+LaneSet GlobalRaces::KeepAlone() {
+  const auto replaces = [&](const GlobalStamp& earlier) {
+    return IsInProgramOrder(earlier) && (stamp_.op().Has(Trait::kStore) || earlier.op().Has(Trait::kLoad));
+  };
+  LaneSet left = 0;
+  ForEachLane(watched_, [&, own = Own()](size_t lane) {
+    const auto bytes = static_cast<uint32_t>(where_->BytesOf(static_cast<int>(lane), bytes_));
+    if (!shadow_.KeepAlone(where_->address[lane], bytes, own, replaces)) left |= LaneBit(lane);
+  });
+  return left;
+}
+
 void GlobalRaces::Load(Payload& payload, PayloadTwins& twins) {
-  ForEachLane(watched_, [&](size_t lane) {
+  ForEachLane(KeepAlone(), [&](size_t lane) {
     ForEachPieceOf(lane, [&](const Piece& piece, size_t offset) {
       ShadowCell& cell = piece.cell;
       present_address_ = piece.address;
@@ -347,7 +370,7 @@ void GlobalRaces::RecordWrite(const Piece& piece, const uint8_t* old_bytes) {
 }
 
 void GlobalRaces::Store(const Payload& payload) {
-  ForEachLane(watched_, [&](size_t lane) {
+  ForEachLane(KeepAlone(), [&](size_t lane) {
     ForEachPieceOf(lane, [&](const Piece& piece, size_t offset) {
       ShadowCell& cell = piece.cell;
       present_address_ = piece.address;
@@ -402,9 +425,9 @@ void GlobalRaces::EndUpdate(size_t lane, const uint8_t* word) {
     return;
   ForEachPieceOf(lane, [&](const Piece& piece, size_t offset) {
     const RecordId last = piece.cell.writes[0];
-    if (last != 0 && last != own_ && !stamp_.op().Has(Trait::kFloatAtomic) && accesses_.HasObservers() &&
-        !shadow_[last].stamp.IsOfSameWave(stamp_))
-      accesses_.SequenceAt(piece.address).Join(ToldBy(shadow_[last]));
+    if (last != 0 && !shadow_[last].stamp.IsOfSameWave(stamp_) && !stamp_.op().Has(Trait::kFloatAtomic) &&
+        accesses_.follows_atomics())
+      accesses_.Join(accesses_.SequenceAt(piece.address), ToldBy(shadow_[last]));
     MeetReads(piece);
     RecordWrite(piece, before_update_.data() + offset);
   });

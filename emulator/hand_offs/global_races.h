@@ -57,6 +57,7 @@ class GlobalRaces {
   template <typename Visit>
   void ForEachPieceOf(size_t lane, const Visit& visit);
   bool IsInProgramOrder(const GlobalStamp& earlier) const;
+  LaneSet KeepAlone();
   const Meeting& Meet(RecordId id);
   void JudgeRead(AccessRecord& write, Meeting& meeting);
   std::optional<Evidence> FallsShort(const GlobalStamp& atomic) const;

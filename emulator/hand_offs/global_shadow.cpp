@@ -2,31 +2,47 @@
 
 namespace wavecnt::inline emulator {
 
-GlobalShadow::Page& GlobalShadow::Find(uint64_t number) {
+GlobalShadow::Page& GlobalShadow::Find(uint64_t number, uint64_t bounds) {
   std::unique_ptr<Page>& page = pages_[number];
   if (page == nullptr) {
     page = std::make_unique<Page>();
-    page->cells.resize(kPageBytes >> page->shift);
+    page->shift = std::min(page->shift, std::countr_zero(bounds));
+    page->alone.resize(kPageBytes >> page->shift);
     if (keeps_old_bytes_) page->before.resize(2 * kPageBytes);
-    cell_count_ += page->cells.size();
+    cell_bytes_ += page->alone.size() * sizeof(RecordId);
   }
   last_number_ = number;
   return *(last_page_ = page.get());
 }
 
-void GlobalShadow::Halve(Page& page) {
-  std::vector<ShadowCell> halves(2 * page.cells.size());
+void GlobalShadow::Widen(Page& page) {
+  page.cells.resize(page.alone.size());
   for (size_t index = 0; index < page.cells.size(); ++index) {
-    const ShadowCell& cell = page.cells[index];
-    halves[2 * index] = cell;
-    Set(halves[2 * index + 1].start, cell.start);
+    const RecordId id = page.alone[index];
+    ShadowCell& cell = page.cells[index];
+    if (id != 0) (records_[id].stamp.op().Has(Trait::kLoad) ? cell.reads : cell.writes).front() = id;
+  }
+  cell_bytes_ += page.cells.size() * (sizeof(ShadowCell) - sizeof(RecordId));
+  page.alone = std::vector<RecordId>();
+}
+
+void GlobalShadow::Halve(Page& page) {
+  std::vector<RecordId> alone(2 * page.alone.size());
+  for (size_t index = 0; index < page.alone.size(); ++index)
+    Set(alone[2 * index + 1], alone[2 * index] = page.alone[index]);
+  std::vector<ShadowCell> cells(2 * page.cells.size());
+  for (size_t index = 0; index < page.cells.size(); ++index) {
+    const ShadowCell& cell = cells[2 * index] = page.cells[index];
+    ShadowCell& copy = cells[2 * index + 1];
+    Set(copy.start, cell.start);
     for (size_t slot = 0; slot < cell.writes.size(); ++slot) {
-      Set(halves[2 * index + 1].writes[slot], cell.writes[slot]);
-      Set(halves[2 * index + 1].reads[slot], cell.reads[slot]);
+      Set(copy.writes[slot], cell.writes[slot]);
+      Set(copy.reads[slot], cell.reads[slot]);
     }
   }
-  cell_count_ += page.cells.size();
-  page.cells = std::move(halves);
+  cell_bytes_ += page.alone.size() * sizeof(RecordId) + page.cells.size() * sizeof(ShadowCell);
+  page.alone = std::move(alone);
+  page.cells = std::move(cells);
   --page.shift;
 }
 
@@ -42,8 +58,7 @@ RecordId GlobalShadow::Add(const GlobalStamp& stamp) {
   return id;
 }
 
-void GlobalShadow::Drop(RecordId id) {
-  if (id == 0 || id == ShadowCell::kAgreed || --records_[id].users > 0) return;
+void GlobalShadow::Free(RecordId id) {
   records_[id] = {};
   spare_.push_back(id);
 }
@@ -61,7 +76,5 @@ bool GlobalShadow::Push(std::array<RecordId, 2>& slots, RecordId id) {
   Set(slots[0], id);
   return is_kept;
 }
-
-void GlobalShadow::Forget() { *this = GlobalShadow(keeps_old_bytes_); }
 
 }  // namespace wavecnt::inline emulator

@@ -62,11 +62,18 @@ Knowledge::Tree Knowledge::With(const Tree& tree, uint64_t rest, SharedProgress 
   return std::make_shared<const Node>(std::move(node));
 }
 
-Knowledge::Tree Knowledge::Joined(const Tree& a, const Tree& b) {
+int64_t Knowledge::Join(const Knowledge& other) {
+  int64_t work = 0;
+  root_ = Joined(root_, other.root_, work);
+  return work;
+}
+
+Knowledge::Tree Knowledge::Joined(const Tree& a, const Tree& b, int64_t& work) {
   if (a == nullptr || b == nullptr || a == b) return a == nullptr ? b : a;
+  ++work;
   Node node = {JoinedProgress(a->own, b->own), {}};
   for (size_t branch = 0; branch < kBranches; ++branch)
-    node.branches[branch] = Joined(a->branches[branch], b->branches[branch]);
+    node.branches[branch] = Joined(a->branches[branch], b->branches[branch], work);
   for (const Tree* old : {&b, &a}) {
     if (node.own == (*old)->own && node.branches == (*old)->branches) return *old;
   }

@@ -45,7 +45,8 @@ class Knowledge {
   // Null if nothing is known of it.
   const WaveProgress* Of(uint64_t workgroup, size_t wave) const;
 
-  void Join(const Knowledge& other) { root_ = Joined(root_, other.root_); }
+  // Returns how many nodes it has had to compare.
+  int64_t Join(const Knowledge& other);
   // What it has must cover what is known of that workgroup already.
   void Set(uint64_t workgroup, WorkgroupProgress progress);
   bool IsSameAs(const Knowledge& other) const { return root_ == other.root_; }
@@ -60,7 +61,7 @@ class Knowledge {
     std::array<Tree, kBranches> branches;
   };
 
-  static Tree Joined(const Tree& a, const Tree& b);
+  static Tree Joined(const Tree& a, const Tree& b, int64_t& work);
   static Tree With(const Tree& tree, uint64_t rest, std::shared_ptr<const WorkgroupProgress> progress);
 
   Tree root_;

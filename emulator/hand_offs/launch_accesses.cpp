@@ -1,8 +1,7 @@
 #include "emulator/hand_offs/launch_accesses.h"
 
 #include <algorithm>
-
-#include "emulator/limits.h"
+#include <utility>
 
 namespace wavecnt::inline emulator {
 
@@ -12,47 +11,46 @@ LaunchAccesses::LaunchAccesses(LaunchSetup& setup, bool serves_stale, const Over
       signals_(setup.program),
       serves_stale_(serves_stale),
       replayed_(replayed),
-      shadow_(serves_stale) {
+      shadow_(serves_stale),
+      follows_atomics_(setup.follows_atomics) {
   for (const std::atomic<bool>& is_written : setup.written_regions)
     regions_.push_back(is_written ? Region::kWatched : Region::kUntouched);
 }
 
-bool LaunchAccesses::Watches(uint64_t address, uint32_t bytes, bool is_written) {
-  const GlobalMemory::Region* region = setup_.memory.RegionAt(address);
-  if (region == nullptr) return false;
-  const auto index = static_cast<size_t>(region - setup_.memory.regions().data());
-  Region& state = regions_[index];
-  if (state != Region::kWatched && !is_written) {
-    state = Region::kRead;
-    return false;
-  }
-  const auto offset = static_cast<uint64_t>(GlobalMemory::OffsetOf(address));
-  if (!region->made_up_argument && (offset >= region->bytes.size() || bytes > region->bytes.size() - offset))
-    return false;
-  if (state == Region::kWatched) return true;
-  setup_.written_regions[index] = true;
-  if (std::exchange(state, Region::kWatched) == Region::kRead) throw RegionProvesWritten();
+bool LaunchAccesses::StartsToWatch(size_t region, bool is_written) {
+  const Region before = std::exchange(regions_[region], is_written ? Region::kWatched : Region::kRead);
+  if (!is_written) return false;
+  setup_.written_regions[region] = true;
+  if (before == Region::kRead) throw PassMustRestart();
   return true;
 }
 
 bool LaunchAccesses::HasObservers() {
   const Program& program = setup_.program;
-  const auto observes = [&](uint32_t at) {
-    const Operation& op = program.op(at);
-    return ReadsGlobalMemory(op) &&
-           (op.Has(Trait::kAtomic) || op.scope != Scope::kNone || op.is_non_temporal || signals_.Polls(at));
+  const auto may_observe = [&](const Operation& op) {
+    return ReadsGlobalMemory(op) && visibility_.MayBeAtomic(Distance::kWave, op);
   };
   const auto has_observer = [&](const Function& function) {
-    if (!function.callable && &function != &setup_.kernel()) return false;
-    return std::ranges::any_of(function.blocks, [&](const Block& block) {
-      for (uint32_t at = block.begin; at < block.end; ++at) {
-        if (observes(at)) return true;
-      }
-      return false;
-    });
+    return (function.callable || &function == &setup_.kernel()) &&
+           (program.HasOperation(function, may_observe) || !FindPolls(program, function, signals_).empty());
   };
   if (!has_observers_) has_observers_ = std::ranges::any_of(program.functions, has_observer);
   return *has_observers_;
+}
+
+bool LaunchAccesses::FollowsAtomic() {
+  has_skipped_atomic_ = !follows_atomics_;
+  return follows_atomics_;
+}
+
+void LaunchAccesses::NoteRace() {
+  if (!has_skipped_atomic_) return;
+  setup_.follows_atomics = true;
+  throw PassMustRestart();
+}
+
+void LaunchAccesses::Join(Knowledge& into, const Knowledge& from) {
+  join_work_left_ += RunLimits::kWorkOfJoin - into.Join(from);
 }
 
 const Knowledge* LaunchAccesses::FindSequence(uint64_t address) const {
@@ -62,7 +60,7 @@ const Knowledge* LaunchAccesses::FindSequence(uint64_t address) const {
 
 bool LaunchAccesses::IsWrittenBack(const AccessRecord& write) const {
   const auto found = written_back_at_.find(write.stamp.workgroup);
-  return found != written_back_at_.end() && found->second > write.moment;
+  return found != written_back_at_.end() && write.tidings != nullptr && found->second > write.tidings->moment;
 }
 
 OvertakenGlobalRead* LaunchAccesses::KeepOvertaken(const GlobalStamp& read, const GlobalStamp& write) {
@@ -74,12 +72,13 @@ OvertakenGlobalRead* LaunchAccesses::KeepOvertaken(const GlobalStamp& read, cons
   return &overtaken_.emplace(key, OvertakenGlobalRead{{}, write.step->at, {}})->second;
 }
 
-bool LaunchAccesses::StayWithinLimit() {
+std::string_view LaunchAccesses::ObstacleToChecks() {
   constexpr uint64_t kUsualSequenceBytes = 1024;
-  if (shadow_.bytes_held() + kUsualSequenceBytes * sequences_.size() <= RunLimits::kGlobalShadowBytes) return false;
-  shadow_.Forget();
-  sequences_ = {};
-  return true;
+  if (!obstacle_.empty()) return obstacle_;
+  if (shadow_.bytes_held() + kUsualSequenceBytes * sequences_.size() > RunLimits::kGlobalShadowBytes)
+    obstacle_ = "the kernel writes more than can be kept track of";
+  if (join_work_left_ < 0) obstacle_ = "its flags and atomics link more workgroups than can be followed";
+  return obstacle_;
 }
 
 }  // namespace wavecnt::inline emulator

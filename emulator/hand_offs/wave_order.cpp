@@ -170,7 +170,6 @@ Knowledge WaveOrder::Told(const GlobalStamp& write, const Publication& publicati
 
 void WaveOrder::Learn(const GlobalStamp& read, Knowledge told) {
   Wave& own = waves_[read.wave];
-  told.Join(own.outlook.known);
   if (!told.IsSameAs(own.outlook.known))
     Await(own, read.op(), {.learnt = std::move(told), .is_flag = true}, read.step->at);
 }

@@ -44,7 +44,8 @@ class WaveOrder {
   Publication Publish(const GlobalStamp& write) const;
   // What a wave learns by seeing that write.
   Knowledge Told(const GlobalStamp& write, const Publication& publication) const;
-  // The wave has read a flag. It knows this once the read is done.
+  const Knowledge& KnownBy(size_t wave) const { return waves_[wave].outlook.known; }
+  // The wave has read a flag. It knows this, with all that it knew, once the read is done.
   void Learn(const GlobalStamp& read, Knowledge told);
   bool Knows(size_t wave, const GlobalStamp& access) const;
 

@@ -49,6 +49,12 @@ class GlobalMemory {
   static int64_t OffsetOf(uint64_t address) {
     return static_cast<int64_t>((address & (2 * kStartInSlot - 1)) - kStartInSlot);
   }
+  bool Holds(uint64_t address, size_t count) const {
+    const Region* region = RegionAt(address);
+    const auto offset = static_cast<uint64_t>(OffsetOf(address));
+    return region != nullptr &&
+           (region->made_up_argument || (offset < region->bytes.size() && count <= region->bytes.size() - offset));
+  }
 
   // Null unless they lie in one page of made-up memory, within the limit on those. Only one thread may use it.
   uint8_t* MadeUpBytes(uint64_t address, size_t count, bool is_written);
