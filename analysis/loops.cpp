@@ -1,5 +1,7 @@
 #include "analysis/loops.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -7,6 +9,60 @@
 #include "analysis/graph.h"
 
 namespace wavecnt::inline analysis {
+namespace {
+
+// The header of the innermost loop that holds the block, which may be that block.
+uint32_t HeaderAround(const LoopNest& nest, uint32_t block) {
+  return nest.height[block] > 0 ? block : nest.enclosing[block];
+}
+
+// Whether the outer loop can neither end nor go round except through the inner one.
+bool OnlyLeadsInto(const std::vector<Block>& blocks, const LoopNest& nest, uint32_t outer, uint32_t inner) {
+  absl::flat_hash_set<uint32_t> before_inner = {outer};
+  for (uint32_t block = outer; block <= nest.last_latch[outer]; ++block) {
+    if (HeaderAround(nest, block) != outer) continue;
+    const bool is_before = before_inner.contains(block);
+    for (const Edge edge : blocks[block].successors) {
+      if (edge.block == inner) continue;
+      if (HeaderAround(nest, edge.block) != outer || (is_before && edge.block == outer)) return false;
+      if (is_before) before_inner.insert(edge.block);
+    }
+  }
+  return true;
+}
+
+bool LeavesBoth(const std::vector<Block>& blocks, const LoopNest& nest, uint32_t outer, uint32_t inner) {
+  const auto is_outside = [&](Edge edge) {
+    uint32_t header = HeaderAround(nest, edge.block);
+    while (header != kNowhere && header > outer) header = nest.enclosing[header];
+    return header != outer;
+  };
+  for (uint32_t block = inner; block <= nest.last_latch[inner]; ++block) {
+    if (HeaderAround(nest, block) == inner && std::ranges::any_of(blocks[block].successors, is_outside)) return true;
+  }
+  return false;
+}
+
+// A compiler may give a loop with two ways round a header for each, so that it looks like one loop in another. The
+// outer one then has no exit of its own. This joins the two, and gives for each header the block that every way round
+// passes.
+std::vector<uint32_t> JoinWaysRound(const std::vector<Block>& blocks, LoopNest& nest) {
+  std::vector<uint32_t> passed(blocks.size());
+  std::iota(passed.begin(), passed.end(), 0);
+  for (auto inner = static_cast<uint32_t>(blocks.size()); inner-- > 0;) {
+    const uint32_t outer = nest.enclosing[inner];
+    if (nest.height[inner] == 0 || outer == kNowhere || !OnlyLeadsInto(blocks, nest, outer, inner) ||
+        !LeavesBoth(blocks, nest, outer, inner))
+      continue;
+    std::ranges::replace(nest.enclosing, inner, outer);
+    nest.height[inner] = 0;
+    nest.last_latch[outer] = std::max(nest.last_latch[outer], nest.last_latch[inner]);
+    passed[outer] = passed[inner];
+  }
+  return passed;
+}
+
+}  // namespace
 
 // Headers are taken innermost first, and each loop is collapsed into its header once it has been found.
 LoopNest::LoopNest(const std::vector<Block>& blocks)
@@ -71,19 +127,20 @@ void Loops::Number() {
 
 // Code that several callers share keeps the loops of the first.
 std::vector<uint32_t> Loops::AddFunction(const Function& function) {
-  const LoopNest nest(function.blocks);
+  LoopNest nest(function.blocks);
+  const std::vector<uint32_t> passed = JoinWaysRound(function.blocks, nest);
   std::vector<uint32_t> loop_of(function.blocks.size(), kNowhere);
   for (size_t index = 0; index < function.blocks.size(); ++index) {
     const Block& block = function.blocks[index];
     const uint32_t outer = nest.enclosing[index] == kNowhere ? kNowhere : loop_of[nest.enclosing[index]];
     const uint32_t known = innermost_[block.begin];
+    const uint32_t header = function.blocks[passed[index]].begin;
     loop_of[index] = outer;
-    if (nest.height[index] > 0 && known != kNowhere && loops_[known].header == block.begin) {
+    if (nest.height[index] > 0 && known != kNowhere && loops_[known].header == header) {
       loop_of[index] = known;
     } else if (nest.height[index] > 0) {
       loop_of[index] = static_cast<uint32_t>(loops_.size());
-      loops_.push_back(
-          {.header = block.begin, .parent = outer, .depth = outer == kNowhere ? 1 : loops_[outer].depth + 1});
+      loops_.push_back({.header = header, .parent = outer, .depth = outer == kNowhere ? 1 : loops_[outer].depth + 1});
       if (outer != kNowhere) loops_[outer].is_innermost = false;
     }
     if (known == kNowhere) std::fill(&innermost_[block.begin], &innermost_[block.end - 1] + 1, loop_of[index]);

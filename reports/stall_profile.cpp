@@ -69,13 +69,15 @@ StallProfile::Totals& StallProfile::TotalsOf(uint32_t instruction) {
   return *totals;
 }
 
-void StallProfile::OnIssue(uint32_t /*wave*/, uint32_t instruction, Cycle /*cycle*/, Cycle length) {
+void StallProfile::OnIssue(uint32_t wave, uint32_t instruction, Cycle /*cycle*/, Cycle length) {
+  callees_.Add(wave, instruction, length);
   Totals& totals = TotalsOf(instruction);
   ++totals.count;
   totals.issue_cycles += length;
 }
 
-void StallProfile::OnStall(uint32_t /*wave*/, uint32_t instruction, Cycle begin, const Delayed& stall) {
+void StallProfile::OnStall(uint32_t wave, uint32_t instruction, Cycle begin, const Delayed& stall) {
+  callees_.Add(wave, instruction, stall.until - begin);
   Totals& totals = TotalsOf(instruction);
   totals.stalls[Index(stall.cause)] += stall.until - begin;
   if (stall.awaited != kNowhere) totals.awaited[stall.awaited] += stall.until - begin;
@@ -144,6 +146,7 @@ void StallProfile::AddLoops(const Loops& loops, KernelReport& report) const {
     if (loops.Innermost(at) == kNowhere) continue;
     cycles[loops.Innermost(at)] += std::accumulate(totals.stalls.begin(), totals.stalls.end(), totals.issue_cycles);
   }
+  callees_.MoveToCallers(loops, [&](uint32_t loop, Cycle spent) { cycles[loop] += spent; });
   for (const auto& [loop, spent] : cycles) {
     if (loops[loop].parent != kNowhere) cycles[loops[loop].parent] += spent;
     const auto header = totals_.find(loops[loop].header);

@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 
+#include "reports/callee_times.h"
 #include "reports/kernel_report.h"
 #include "sim/simulate.h"
 
@@ -14,7 +15,7 @@ namespace wavecnt::inline reports {
 
 class StallProfile : public Listener {
  public:
-  explicit StallProfile(const Program& program) : program_(program) {}
+  explicit StallProfile(const Program& program) : program_(program), callees_(program) {}
 
   void OnIssue(uint32_t wave, uint32_t instruction, Cycle cycle, Cycle length) override;
   void OnStall(uint32_t wave, uint32_t instruction, Cycle begin, const Delayed& stall) override;
@@ -44,6 +45,7 @@ class StallProfile : public Listener {
   void AddLoops(const Loops& loops, KernelReport& report) const;
 
   const Program& program_;
+  CalleeTimes callees_;
   absl::node_hash_map<uint32_t, Totals> totals_;
   std::array<std::pair<uint32_t, Totals*>, 2048> recent_ = {};  // Spares a loop the hashing.
   std::map<std::pair<uint32_t, uint32_t>, StaleTotals> stale_;  // By the instruction and its producer.
