@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "lanes/scratch_buffer.h"
+
 namespace wavecnt::inline lanes {
 namespace {
 
@@ -59,8 +61,8 @@ RegisterRange ReachOf(const Operand& operand) {
 
 Slots::Slots(const Program& program, const Function& function)
     : wave_size_(static_cast<uint32_t>(program.target.wave_size)) {
-  if (function.descriptor && function.descriptor->scratch_buffer)
-    scratch_buffer_ = Registers(*function.descriptor->scratch_buffer, 4);
+  const ScratchBuffer buffer = FindScratchBuffer(program, function);
+  scratch_buffer_ = buffer.registers;
   if (!program.specials.Has(Special::kWriteLane) && !program.traits.Has(Trait::kScratch) && scratch_buffer_.empty())
     return;
   written_otherwise_.Add(Registers(kVgpr0, 3));  // The hardware puts the thread's ids there.
@@ -69,7 +71,8 @@ Slots::Slots(const Program& program, const Function& function)
   }
   follows_scratch_ = IsScratchOnlySpilledTo(program, function, scratch_buffer_) && HasFixedBase(program, function);
   // Only the address in the descriptor of scratch is ever changed.
-  if (!scratch_buffer_.empty() && written_otherwise_.HasAny(Registers(scratch_buffer_.first + 2, 2)))
+  if (!scratch_buffer_.empty() && !buffer.is_moved &&
+      written_otherwise_.HasAny(Registers(scratch_buffer_.first + 2, 2)))
     scratch_buffer_ = {};
 }
 

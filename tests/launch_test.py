@@ -76,6 +76,39 @@ class PathTest(SimulateTest):
                f"s_swappc_b64 s[30:31], s[4:5]\ns_endpgm\n.type f,@function\nf:\n{repeated('s_nop 3')}s_setpc_b64 s[30:31]"
         self.assertEqual(line_with(self.simulate(kernel(body), "--waves=1", "--simds=1"), "s_nop 3")["count"], 13)
 
+    def test_a_value_is_kept_through_scratch_whose_descriptor_was_moved(self):
+        def guesses(more):
+            body = f"s_mov_b64 s[26:27], s[2:3]\ns_mov_b64 s[24:25], s[0:1]\ns_mov_b64 s[0:1], 0\n{more}\n" \
+                   "buffer_store_dword v0, off, s[24:27], 0 offset:8\nbuffer_load_dword v1, off, s[24:27], 0 offset:8\n" \
+                   "s_waitcnt vmcnt(0)\nv_cmp_gt_u32 vcc, 64, v1\ns_cbranch_vccz .Lend\ns_nop 7\n.Lend:"
+            fields = ".amdhsa_user_sgpr_private_segment_buffer 1\n.amdhsa_private_segment_fixed_size 16"
+            report = self.simulate(kernel(body, "gfx90a", fields=fields), "--waves=1")
+            return line_with(report, "s_nop 7")["count"], any("unknown value" in one for one in report["assumptions"])
+        self.assertEqual(guesses(""), (1, False))
+        for spoiler in ("s_mov_b32 s27, 0", "buffer_store_dword v2, off, s[0:3], 0 offset:8"):
+            self.assertEqual(guesses(spoiler), (4, True))
+
+
+class LoopTest(SimulateTest):
+    def loops(self, body, *options):
+        return self.simulate(kernel(body), "--waves=1", "--simds=1", *options)["loops"]
+
+    def test_a_loop_with_two_ways_round_is_one_loop(self):
+        body = f"{ARGUMENTS}s_mov_b32 s9, 0\n.Louter:\ns_nop 0\n.Linner:\ns_add_i32 s9, s9, 1\ns_cmp_eq_u32 s9, s8\n" \
+               "s_cbranch_scc1 .Ldone\ns_bitcmp1_b32 s9, 0\ns_cbranch_scc1 .Linner\ns_nop 1\ns_branch .Louter\n.Ldone:"
+        for options, iterations in ((["--arg=n=30"], 30), (["--trip=.Linner=21"], 21), (["--trip=.Louter=21"], 21), ([], 8)):
+            self.assertEqual([(loop["label"], loop["iterations"]) for loop in self.loops(body, *options)], [(".Linner", iterations)])
+        with_exit = body.replace("s_branch .Louter", "s_cmp_lt_u32 s9, 100\ns_cbranch_scc1 .Louter")
+        self.assertEqual([loop["depth"] for loop in self.loops(with_exit, "--arg=n=30")], [1, 2])
+
+    def test_a_loops_time_includes_its_callees(self):
+        second = "s_mov_b32 s8, 5\n" + repeated("s_call_b64 s[30:31], f").replace(".Lloop", ".Lsecond")
+        for kind in (".type f,@function\n", ""):
+            body = f"s_mov_b32 s8, 3\n{repeated('s_call_b64 s[30:31], f')}{second}s_endpgm\n{kind}f:\ns_sleep 10\ns_setpc_b64 s[30:31]"
+            first, later = (loop["cycles_per_iteration"] for loop in self.loops(body))
+            self.assertTrue(640 < first < 750, first)
+            self.assertAlmostEqual(first, later, delta=5)
+
 
 class OccupancyTest(SimulateTest):
     def occupancy(self, *options, **resources):
