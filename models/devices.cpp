@@ -10,12 +10,13 @@ namespace wavecnt::inline models {
 namespace {
 
 // The first with a GPU is its usual one. An MI250 or MI250X is two devices, and its row is one of them.
-// Of the bandwidths, the MI300X's were measured by mt4g and the MI350X's DRAM by how-to-optimize-in-flydsl. The rest
+// Of the bandwidths, the MI300X's were measured by mt4g and the MI350X's DRAM by how-to-optimize-in-flydsl. The
+// MI300A's DRAM is by gpu-benches, and its MALL is that of six of the MI300X's eight dies. The rest
 // are assumed to be a like share of the data sheet's.
 constexpr auto kDevices = std::to_array<Device>({
     {"mi250x", "gfx90a", 110, 1, 8, 0, 1700, 0, 1350},      {"mi250", "gfx90a", 104, 1, 8, 0, 1700, 0, 1350},
     {"mi210", "gfx90a", 104, 1, 8, 0, 1700, 0, 1350},       {"mi300x", "gfx942", 304, 8, 4, 256, 2100, 5800, 3960},
-    {"mi300a", "gfx942", 228, 6, 4, 256, 2100, 5800, 3700}, {"mi308x", "gfx942", 80, 4, 4, 256, 1420, 5800, 3700, true},
+    {"mi300a", "gfx942", 228, 6, 4, 256, 2100, 4350, 3000}, {"mi308x", "gfx942", 80, 4, 4, 256, 1420, 5800, 3700, true},
     {"mi325x", "gfx942", 304, 8, 4, 256, 2100, 5800, 4480}, {"mi355x", "gfx950", 256, 8, 4, 256, 2400, 8000, 6300},
     {"mi350x", "gfx950", 256, 8, 4, 256, 2200, 8000, 6300}, {"rx7900xtx", "gfx1100", 96, 1, 6, 96, 2500, 2300, 880},
     {"rx7900xt", "gfx1100", 84, 1, 6, 80, 2400, 1900, 730}, {"rx7900gre", "gfx1100", 80, 1, 6, 64, 2245, 1500, 530},
@@ -54,9 +55,9 @@ int UnitsOf(const Device& device) {
 Timing TimingOf(const Device& device, int64_t clock_mhz) {
   Timing timing = BuiltInTiming(*FindGpu(device.gpu));
   const int units = UnitsOf(device);
-  timing.clock_mhz = clock_mhz > 0 ? clock_mhz : device.clock_mhz;
+  SetClock(timing, clock_mhz > 0 ? clock_mhz : device.clock_mhz);
   if (device.has_power_to_spare) timing.matrix_clock_drop = 0;
-  timing.l2_bytes = (int64_t{device.l2_mib} << 20) * device.dies / units;
+  SetL2Share(timing, (int64_t{device.l2_mib} << 20) * device.dies / units);
   timing.mall_bytes = (int64_t{device.mall_mib} << 20) / units;
   const auto share = [&](int gb_per_s) { return 1000.0 * gb_per_s / static_cast<double>(timing.clock_mhz * units); };
   if (device.mall_mib > 0) timing.mall_bytes_per_cycle = share(device.mall_gb_per_s);

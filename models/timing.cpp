@@ -94,6 +94,9 @@ void Apply(const Json& model, Timing& timing) {
     timing.tiled_latency = timing.vmem_default_latency;
   // It also had one for a write-back, with dirty lines or without.
   if (given.contains("writeback_far") && !given.contains("writeback_dirty")) timing.writeback_dirty = 0;
+  // ... and one for DRAM, however busy the GPU was.
+  if (given.contains("dram_latency") && !given.contains("dram_idle_latency"))
+    timing.dram_idle_latency = timing.dram_latency;
 }
 
 }  // namespace
@@ -105,6 +108,23 @@ Timing BuiltInTiming(const Gpu& gpu) {
   timing.name = gpu.timing_model;
   timing.checked_on = model["checked_on"].get<std::vector<std::string>>();
   return timing;
+}
+
+void SetClock(Timing& timing, int64_t clock_mhz) {
+  const double ratio = static_cast<double>(clock_mhz) / static_cast<double>(timing.clock_mhz);
+  timing.clock_mhz = clock_mhz;
+  for (int64_t* latency : {&timing.mall_latency, &timing.dram_latency, &timing.dram_idle_latency, &timing.tiled_latency,
+                           &timing.vmem_default_latency, &timing.smem_miss}) {
+    if (*latency > timing.l2_latency)
+      *latency = timing.l2_latency + std::llround(static_cast<double>(*latency - timing.l2_latency) * ratio);
+  }
+}
+
+void SetL2Share(Timing& timing, int64_t bytes) {
+  const double slices = static_cast<double>(bytes) / static_cast<double>(timing.l2_bytes);
+  timing.l2_bytes = bytes;
+  timing.l2_bytes_per_cycle = std::clamp(timing.l2_bytes_per_cycle * slices, kLeastBandwidth,
+                                         static_cast<double>(timing.l2_link_bytes_per_cycle));
 }
 
 void ApplyModelFile(std::string_view json, Timing& timing) {

@@ -26,7 +26,7 @@ namespace wavecnt::inline models {
   X(line_bytes) X(l0_bytes) X(l1_bytes) X(l2_bytes) X(mall_bytes) X(vmem_phase_lanes) X(vmem_bytes_in_flight)         \
   X(clock_mhz) X(launch_ns) X(dispatch_gap) X(matrix_clock_drop) X(valu_pair_gap) X(lds_write_bytes_per_cycle) X(lds_return_rate) X(lds_port_queue) X(valu_sgpr_to_salu)                   \
   X(matrix_blocks_packed) X(end_awaits_stores) X(valu_to_any_memory) X(lds_far_percent) X(stream_hit_percent) X(tiled_hit_percent) X(tiled_latency) X(vgpr_read_ahead) \
-  X(l2_link_bytes_per_cycle) X(fence_rate) X(writeback_dirty) X(writeback_bytes_per_cycle)
+  X(l2_link_bytes_per_cycle) X(fence_rate) X(writeback_dirty) X(writeback_bytes_per_cycle) X(dram_idle_latency)
 
 // These may have fractions.
 #define WAVECNT_TIMING_BANDWIDTHS(X) X(l2_bytes_per_cycle) X(mall_bytes_per_cycle) X(dram_bytes_per_cycle)
@@ -45,6 +45,12 @@ struct Timing {
 };
 
 Timing BuiltInTiming(const Gpu& gpu);
+
+// Memory keeps its own speed, so the part of each latency that lies beyond L2 takes more cycles of a faster clock.
+void SetClock(Timing& timing, int64_t clock_mhz);
+
+// L2 is made of like slices, so a unit that has more of its room has as much more of its bandwidth, up to its link's.
+void SetL2Share(Timing& timing, int64_t bytes);
 
 // Overrides what the JSON text names. Throws std::invalid_argument, saying what is wrong.
 void ApplyModelFile(std::string_view json, Timing& timing);
