@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kLaunchesVersion = 1;
 constexpr int kDeepestLaunches = 8;  // nlohmann_json copies and prints by recursion.
-constexpr std::string_view kLaunchKeys = "kernel grid workgroup_size lds args buffers save worst_case seed";
+constexpr std::string_view kLaunchKeys = "kernel grid workgroup_size lds args buffers save worst_case seed warm";
 
 // As the command line would have it.
 std::string LaunchValueText(const nlohmann::json& value) {
@@ -45,7 +45,7 @@ void SetLaunchKey(const std::string& key, const nlohmann::json& value, Options& 
       own.data.saves.push_back(ParseSaveSetting(text));
     return;
   }
-  const OptionRow& row = *FindOption(Job::kRun, key);
+  const OptionRow& row = *FindOption(key == "warm" ? Job::kSimulate : Job::kRun, key);
   for (const std::string& text : LaunchValueTexts(value, row.type)) row.Set(own, {text});
 }
 

@@ -233,6 +233,8 @@ constexpr auto kAll = std::to_array<OptionRow>({
     {"clock", kTiming, kInteger, "N",
      "The shader clock in MHz (default: the device's, less what heavy matrix work costs)",
      [](Options& job, Given value) { job.run.clock_mhz = IntegerFrom(1, 100'000, value); }},
+    {"warm", kTiming, kFlag, "", "The launch has just run on the same buffers, as in a benchmark",
+     [](Options& job, Given value) { job.run.is_warm = IsOn(value); }},
 
     // The simulator
     {"waves", kTiming, kInteger, "N", "Waves on each SIMD (default: what the descriptor allows)",

@@ -42,6 +42,7 @@ Options Options::ForKernel(const std::string& name) const {
     FillIfUnset(own.run.shape, entry->run.shape);
     FillIfUnset(own.run.workgroup_size, entry->run.workgroup_size);
     FillIfUnset(own.run.dynamic_lds_bytes, entry->run.dynamic_lds_bytes);
+    own.run.is_warm = own.run.is_warm || entry->run.is_warm;
     if (!own.run.worst_case && !own.run.seed) {
       own.run.worst_case = entry->run.worst_case;
       own.run.seed = entry->run.seed;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "lanes/scratch_buffer.h"
+
 namespace wavecnt::inline sim {
 namespace {
 
@@ -10,13 +12,21 @@ using Kind = Node::Kind;
 
 constexpr size_t kMostPatterns = 8192;
 constexpr int kDeepestName = 64;
-constexpr uint64_t kPlaceMask = ~uint64_t{0} << 36;
+constexpr uint64_t kPlaceMask = ~uint64_t{0} << kPlaceBits;
 constexpr uint32_t kBankBits = 0xfc;
+
+// Any other load also has its step in its name, from 4 up, since it may give something else each time.
+bool IsSteadyLoad(const Node& node) { return node.source == Source::kMemory && node.parts[2].bits < 4; }
 
 }  // namespace
 
-Accesses::Accesses(const Program& program, const Timing& timing, Runner& runner)
-    : program_(program), timing_(timing), runner_(runner), values_(runner.values()), footprints_(runner.executor()) {}
+Accesses::Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner)
+    : program_(program),
+      timing_(timing),
+      runner_(runner),
+      values_(runner.values()),
+      footprints_(runner.executor()),
+      scratch_buffer_(FindScratchBuffer(program, function).registers) {}
 
 // A lane that may be active is taken to be.
 uint64_t Accesses::ActiveLanes(const Wave& wave) const {
@@ -77,29 +87,36 @@ Access Accesses::InLds(const Operation& op, const Wave& wave) {
 }
 
 // Sums have the sum of their parts' names, so that the order of the additions does not matter.
-uint64_t Accesses::NameOf(Word uniform, bool& is_placed, int depth) {
-  if (uniform.is_number()) return static_cast<uint64_t>(int64_t{static_cast<int32_t>(uniform.bits)});
-  if (const auto found = names_.find(uniform.bits); found != names_.end()) {
-    is_placed = is_placed && found->second.second;
-    return found->second.first;
-  }
+Accesses::Name Accesses::NameOf(Word uniform, int depth) {
+  if (uniform.is_number()) return {static_cast<uint64_t>(int64_t{static_cast<int32_t>(uniform.bits)})};
+  if (const auto found = names_.find(uniform.bits); found != names_.end()) return found->second;
   const Node& node = values_[uniform];
-  const bool is_sum = values_.IsTerm(uniform, Primitive::kAdd);
-  bool is_own_placed = is_sum || (node.kind == Kind::kInput && node.source == Source::kArgument);
-  uint64_t name = 0;
+  Name name;
   if (depth == kDeepestName || node.source == Source::kMerged) {
-    name = Mix(uniform.bits + (era_ << 32)) & kPlaceMask;
-    is_own_placed = false;
-  } else if (is_sum) {
-    name = NameOf(node.parts[0], is_own_placed, depth + 1) + NameOf(node.parts[1], is_own_placed, depth + 1);
+    name = {Mix(uniform.bits + (era_ << 32)) & kPlaceMask, {Origin::kOther}};
+  } else if (values_.IsTerm(uniform, Primitive::kAdd)) {
+    const Name first = NameOf(node.parts[0], depth + 1);
+    const Name second = NameOf(node.parts[1], depth + 1);
+    name = {first.place + second.place, first.origins | second.origins};
   } else {
-    name = Index(node.source) << 8 | Index(node.primitive);
-    for (const Word part : node.parts) name = Mix(name + 1) + NameOf(part, is_own_placed, depth + 1);
-    name = Mix(name) & kPlaceMask;
+    name.place = Index(node.source) << 8 | Index(node.primitive);
+    for (const Word part : node.parts) {
+      const Name of_part = NameOf(part, depth + 1);
+      name = {Mix(name.place + 1) + of_part.place, name.origins | of_part.origins};
+    }
+    name = {Mix(name.place) & kPlaceMask, OriginsOf(node, name.origins)};
   }
-  names_[uniform.bits] = {name, is_own_placed};
-  is_placed = is_placed && is_own_placed;
-  return name;
+  return names_[uniform.bits] = name;
+}
+
+// Of a node that is no sum.
+EnumSet<Accesses::Origin> Accesses::OriginsOf(const Node& node, EnumSet<Origin> of_parts) {
+  if (node.kind != Kind::kInput) {
+    if (of_parts.Has(Origin::kPointer)) of_parts.Add(Origin::kStride);
+    return of_parts;
+  }
+  if (node.source == Source::kArgument) return {Origin::kPointer};
+  return {IsSteadyLoad(node) && !of_parts.Has(Origin::kOther) ? Origin::kIndex : Origin::kOther};
 }
 
 void Accesses::AddPart(Wide part, Address& address) {
@@ -107,7 +124,9 @@ void Accesses::AddPart(Wide part, Address& address) {
   const bool has_name = values_.Is(low, Kind::kOffset) || (!low.is_number() && values_.IsUniform(low));
   if (has_name) {
     const bool is_uniform = values_.IsUniform(low);
-    address.base += NameOf(is_uniform ? low : values_[low].parts[0], address.is_placed);
+    const Name name = NameOf(is_uniform ? low : values_[low].parts[0]);
+    address.base += name.place;
+    address.origins = address.origins | name.origins;
     low = is_uniform ? 0 : values_[low].parts[1];
   } else if (values_.IsUniform(part.high)) {
     address.base += uint64_t{values_.BitsOf(part.high).value} << 32;
@@ -150,7 +169,7 @@ Accesses::Address Accesses::AddressOf(const Operation& op, const Wave& wave) {
   return address;
 }
 
-Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t wave_id) {
+Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t slot) {
   const Operation& op = program_.op(at);
   if (!runner_.Watches(at) || !op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic}) ||
       op.traits.HasAny({Trait::kImage, Trait::kTensor}))
@@ -159,12 +178,13 @@ Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32
   if (patterns_.size() > kMostPatterns) patterns_.clear();
   if (op.IsLds()) return InLds(op, wave.lanes);
   Address address = AddressOf(op, wave.lanes);
-  const std::optional<int> scratch = runner_.dispatch().descriptor().scratch_buffer;
-  if (op.Has(Trait::kScratch) || (op.Has(Trait::kBuffer) && op.Find(Role::kDescriptor).first == scratch)) {
+  const bool is_scratch = op.Has(Trait::kScratch) || (op.Has(Trait::kBuffer) && !scratch_buffer_.empty() &&
+                                                      op.Find(Role::kDescriptor) == scratch_buffer_);
+  if (is_scratch) {
     if (!address.lanes.is_number()) return {};
     // The lanes' dwords are interleaved.
     const auto offset = static_cast<uint32_t>(address.base + address.lanes.bits);
-    address = {(Mix(wave_id + 1) & kPlaceMask) + uint64_t{offset} * values_.wave_size(),
+    address = {(Mix(slot + 1) & kPlaceMask) + uint64_t{offset} * values_.wave_size(),
                values_.lane_numbers() * uint32_t{op.access_bytes}};
   }
   if (op.IsVmem()) address.base += Mix(space) & kPlaceMask;
@@ -183,7 +203,13 @@ Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32
           std::make_shared<AccessPattern>(Coalesce(addresses, static_cast<uint32_t>(address.base), timing_));
   }
   if (found->second == nullptr) return {};
-  return {found->second, (address.base + (FirstLane(lanes) + found->second->first)) >> line_bits, address.is_placed};
+  const Wide base = {static_cast<uint32_t>(address.base), static_cast<uint32_t>(address.base >> 32)};
+  return {.pattern = found->second,
+          .first_line = (address.base + (FirstLane(lanes) + found->second->first)) >> line_bits,
+          .is_placed = !address.origins.HasAny({Origin::kStride, Origin::kOther}),
+          .is_indexed = address.origins.Has(Origin::kIndex),
+          .is_scratch = is_scratch,
+          .is_of_dispatch = op.IsSmem() && runner_.dispatch().PlaceOf(values_, base).has_value()};
 }
 
 }  // namespace wavecnt::inline sim

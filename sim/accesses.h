@@ -18,24 +18,46 @@ namespace wavecnt::inline sim {
 struct Access {
   std::shared_ptr<const AccessPattern> pattern;  // Null if the addresses are not known.
   uint64_t first_line = 0;
-  bool is_placed = false;  // Its uniform part is a number, or comes from the kernel's arguments alone.
+  bool is_placed = false;   // Its uniform part shows which other workgroups have the same lines.
+  bool is_indexed = false;  // ... if values that are loaded from different addresses differ.
+  bool is_scratch = false;
+  bool is_of_dispatch = false;  // A scalar load of the kernel's arguments, or of its packet.
 
   uint64_t LineOf(TouchedLine touched) const { return first_line + static_cast<uint64_t>(int64_t{touched.index}); }
 };
 
+// Made-up places are 2^kPlaceBits bytes apart.
+inline constexpr int kPlaceBits = 36;
+
+// A number for the made-up place that is nearest to the address.
+inline uint64_t PointerOf(uint64_t address) { return (address + (uint64_t{1} << (kPlaceBits - 1))) >> kPlaceBits; }
+
 class Accesses {
  public:
-  Accesses(const Program& program, const Timing& timing, Runner& runner);
+  Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner);
 
-  // Before the instruction runs. Waves with another `space` share no vector memory with this one, and `wave_id` tells
-  // their scratch apart.
-  Access Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t wave_id);
+  // Before the instruction runs. Waves with another `space` share no vector memory with this one, and those with
+  // another `slot` no scratch.
+  Access Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t slot);
 
  private:
+  // What a uniform value is made of, besides numbers.
+  enum class Origin : uint8_t {
+    kPointer,  // An argument that is not known, and is only added.
+    kStride,   // One that goes into other arithmetic.
+    kIndex,    // A scalar load from memory that does not change.
+    kOther,
+  };
+
+  struct Name {
+    uint64_t place = 0;
+    EnumSet<Origin> origins = {};
+  };
+
   struct Address {
     uint64_t base = 0;
     Word lanes = {};
-    bool is_placed = true;
+    EnumSet<Origin> origins = {};
     uint32_t limit = UINT32_MAX;  // Lanes from here on are dropped.
   };
 
@@ -43,7 +65,8 @@ class Accesses {
   Address AddressOf(const Operation& op, const Wave& wave);
   void AddPart(Wide part, Address& address);
   void ApplyDescriptor(const Operation& op, const Wave& wave, Address& address);
-  uint64_t NameOf(Word uniform, bool& is_placed, int depth = 0);
+  Name NameOf(Word uniform, int depth = 0);
+  static EnumSet<Origin> OriginsOf(const Node& node, EnumSet<Origin> of_parts);
   Word Plain(Word word) const;
   uint64_t ActiveLanes(const Wave& wave) const;
   uint64_t ShapeOf(Word flat) const { return flat.is_number() ? 0 : values_.ShapeOf(flat); }
@@ -59,9 +82,10 @@ class Accesses {
   Runner& runner_;
   WaveValues& values_;
   Footprints footprints_;
+  RegisterRange scratch_buffer_;
   uint64_t era_ = 0;
   absl::flat_hash_map<Key, std::shared_ptr<const AccessPattern>> patterns_;
-  absl::flat_hash_map<uint32_t, std::pair<uint64_t, bool>> names_;
+  absl::flat_hash_map<uint32_t, Name> names_;
 };
 
 }  // namespace wavecnt::inline sim

@@ -57,6 +57,9 @@ std::vector<std::string> Assumptions::Sentences(const Loops& loops, bool of_repl
        "--grid and every --arg"},
       {Guess::kVectorAddresses,
        "accesses to addresses that are not known are coalesced, and miss; give the strides with --arg, or set hit="},
+      {Guess::kLoadedIndex,
+       "indices and pointers that are loaded from different addresses differ, and lead to different lines; if many "
+       "are equal, set hit="},
       {Guess::kScalarLevel, "scalar loads miss the scalar cache the first time and hit it after; set it with hit="},
       {Guess::kNoConflicts,
        "LDS accesses to addresses that are not known have no bank conflicts; set them with conflicts="},

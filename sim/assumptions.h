@@ -22,6 +22,7 @@ enum class Guess : uint8_t {
   kVectorLevel,
   kScalarLevel,
   kVectorAddresses,
+  kLoadedIndex,
   kNoConflicts,
   kUnknownCall,
   kUnknownJump,

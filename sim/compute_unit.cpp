@@ -113,6 +113,7 @@ ComputeUnit::Outcome ComputeUnit::Run(uint64_t most_instructions) {
   }
   outcome_.cycles -= context_.options.origin.value_or(launch_.waves.front().start);
   outcome_.lds_bytes = static_cast<double>(memory_.lds_bytes());
+  outcome_.final_writeback = memory_.hierarchy().FinalWriteBack();
   outcome_.bytes = memory_.hierarchy().bytes();
   for (const auto& [pipe, level] : {std::pair(Pipe::kL2, MemoryLevel::kL2), std::pair(Pipe::kMall, MemoryLevel::kMall),
                                     std::pair(Pipe::kDram, MemoryLevel::kDram)})
@@ -122,7 +123,8 @@ ComputeUnit::Outcome ComputeUnit::Run(uint64_t most_instructions) {
 
 void ComputeUnit::Start(Wave& wave) {
   // With no grid each workgroup is the first, so that it has work to do, and has memory of its own.
-  const WaveIdentity place = {wave.launch.id, wave.launch.number, workgroups_[wave.launch.workgroup].id,
+  const uint32_t slot = launch_.queue.empty() ? wave.launch.id : static_cast<uint32_t>(&wave - waves_.data());
+  const WaveIdentity place = {slot, wave.launch.number, workgroups_[wave.launch.workgroup].id,
                               launch_.queue.empty() ? wave.launch.workgroup : workgroups_[wave.launch.workgroup].space};
   std::unique_ptr<Path> path;
   if (wave.launch.replay != nullptr) {

@@ -35,6 +35,7 @@ class ComputeUnit {
     double lds_bytes = 0;
     LevelBytes bytes = {};
     std::vector<Cycle> workgroup_ends = {};  // In the order that they came.
+    Cycle final_writeback = 0;               // Of the lines that it left dirty.
     Cycle warm = 0;                          // When a quarter of the most instructions had issued.
   };
 

@@ -6,13 +6,16 @@
 
 namespace wavecnt::inline sim {
 
+Cycle FenceQueue::WriteOutCycles(double share) const {
+  // No more can be dirty than L2 holds.
+  const double bytes = std::min(share * dirty_bytes_, static_cast<double>(timing_.l2_bytes) * crowd_.die_units);
+  return std::llround(bytes / static_cast<double>(timing_.writeback_bytes_per_cycle));
+}
+
 // Returns the cycles that they take.
 Cycle FenceQueue::TakeDirtyLines() {
-  // No more can be dirty than L2 holds.
-  const double bytes =
-      std::min(std::exchange(dirty_bytes_, 0), static_cast<double>(timing_.l2_bytes) * crowd_.die_units);
-  if (bytes == 0) return 0;
-  return timing_.writeback_dirty + std::llround(bytes / static_cast<double>(timing_.writeback_bytes_per_cycle));
+  const Cycle cycles = WriteOutCycles();
+  return std::exchange(dirty_bytes_, 0) == 0 ? 0 : timing_.writeback_dirty + cycles;
 }
 
 Cycle FenceQueue::Serve(uint32_t at, bool writes_back, Cycle arrives) {

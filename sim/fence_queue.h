@@ -32,6 +32,8 @@ class FenceQueue {
   void Dirty(uint32_t at, double bytes) { dirty_bytes_ += bytes * crowd_.At(at); }
   // Returns when the fence's own latency starts. With nothing ahead of it and nothing dirty, that is `arrives`.
   Cycle Serve(uint32_t at, bool writes_back, Cycle arrives);
+  // What this share of the lines that are dirty now would take.
+  Cycle WriteOutCycles(double share = 1) const;
 
  private:
   Cycle TakeDirtyLines();

@@ -37,10 +37,15 @@ Cycle Hierarchy::LatencyOf(MemoryLevel level) const {
                     timing_.dram_latency}[Index(level)];
 }
 
-// 0 where it is the pipe's own. However few units are at work, none gets more than its link to L2 carries.
+// Of the bandwidth, when all units work. 0 where it is the pipe's own.
+double Hierarchy::ShareOf(MemoryLevel level) const {
+  return std::array{0.0, 0.0, timing_.l2_bytes_per_cycle, timing_.mall_bytes_per_cycle,
+                    timing_.dram_bytes_per_cycle}[Index(level)];
+}
+
+// However few units are at work, none gets more than its link to L2 carries.
 double Hierarchy::BandwidthOf(MemoryLevel level) const {
-  const double share = std::array{0.0, 0.0, timing_.l2_bytes_per_cycle, timing_.mall_bytes_per_cycle,
-                                  timing_.dram_bytes_per_cycle}[Index(level)];
+  const double share = ShareOf(level);
   return std::min(share * surroundings_.bandwidth,
                   std::max<double>(share, static_cast<double>(timing_.l2_link_bytes_per_cycle)));
 }
@@ -65,6 +70,12 @@ MemoryLevel Hierarchy::LevelOf(uint32_t at, MemoryLevel asked) {
 
 Cycle Hierarchy::ScalarLatency(MemoryLevel asked) const { return LatencyOf(Existing(asked)); }
 
+// A launch's arguments are written anew for it, so they are never warm.
+Cycle Hierarchy::ScalarMissLatency(const Access& access) const {
+  if (surroundings_.warm_level == kDram || !access.is_placed || access.is_of_dispatch) return timing_.smem_miss;
+  return std::min(timing_.smem_miss, LatencyOf(surroundings_.warm_level));
+}
+
 // Only that level's bandwidth is charged, so that what an annotation says is all that counts.
 RoutedBytes Hierarchy::AtLevel(MemoryLevel level, double bytes) const {
   RoutedBytes traffic = {.latency = LatencyOf(level)};
@@ -73,24 +84,43 @@ RoutedBytes Hierarchy::AtLevel(MemoryLevel level, double bytes) const {
   return traffic;
 }
 
+// A request waits behind others on its way, the more so the fuller the busiest level has been.
+Cycle Hierarchy::DramLatency() const {
+  const double load = std::min(std::ranges::max(loaded_) / static_cast<double>(latest_start_ + 1), 1.0);
+  return timing_.dram_idle_latency +
+         std::llround(load * static_cast<double>(timing_.dram_latency - timing_.dram_idle_latency));
+}
+
 void Hierarchy::AddFresh(uint32_t at, bool is_placed, double bytes, RoutedBytes& traffic) {
+  const MemoryLevel warm_level = surroundings_.warm_level;
+  const Cycle farthest = warm_level == kDram ? DramLatency() : LatencyOf(warm_level);
   LineSupply supply;
+  Cycle latency = 0;
   if (surroundings_.supplies != nullptr && is_placed) {
     const auto found = surroundings_.supplies->find(at);
-    supply.latency = static_cast<double>(timing_.dram_latency);
     if (found != surroundings_.supplies->end()) supply = found->second[surroundings_.is_first_round ? 0 : 1];
+    const auto saved = [&](MemoryLevel level) {
+      return static_cast<double>(std::max<Cycle>(farthest - LatencyOf(level), 0));
+    };
+    latency = farthest - std::llround(supply.in_l2 * saved(kL2) + supply.in_mall * saved(kMall));
   } else {
     const bool is_tiled = surroundings_.is_tiled;
     const double misses =
         1 - static_cast<double>(is_tiled ? timing_.tiled_hit_percent : timing_.stream_hit_percent) / 100;
-    supply = {misses, misses, static_cast<double>(is_tiled ? timing_.tiled_latency : timing_.vmem_default_latency)};
+    supply = {misses, misses};
+    latency = is_tiled ? timing_.tiled_latency : timing_.vmem_default_latency;
+    if (warm_level != kDram) latency = std::min(latency, farthest);
   }
-  if (LevelOf(at, kL2) > kL2)
-    supply = {1, supply.from_dram, std::max(supply.latency, static_cast<double>(timing_.dram_latency))};
+  if (warm_level == kL2) supply.past_l2 = 0;
+  if (warm_level != kDram) supply.from_dram = 0;
+  if (LevelOf(at, kL2) > kL2) {
+    supply.past_l2 = 1;
+    latency = std::max(latency, DramLatency());
+  }
   traffic.bytes[Index(kL2)] += bytes;
   traffic.bytes[Index(kMall)] += LatencyOf(kMall) > 0 ? bytes * supply.past_l2 : 0;
   traffic.bytes[Index(kDram)] += bytes * (LatencyOf(kMall) > 0 ? supply.from_dram : supply.past_l2);
-  traffic.latency = std::max(traffic.latency, static_cast<Cycle>(supply.latency));
+  traffic.latency = std::max(traffic.latency, latency);
 }
 
 void Hierarchy::RouteLoad(uint32_t at, const Access& access, size_t pipe, RoutedBytes& traffic) {
@@ -117,7 +147,11 @@ void Hierarchy::RouteLoad(uint32_t at, const Access& access, size_t pipe, Routed
   }
   if (fresh == 0) return;
   AddFresh(at, access.is_placed, fresh, traffic);
-  if (surroundings_.supplies == nullptr || !access.is_placed) assumptions_.Note(Guess::kVectorLevel, at);
+  if (surroundings_.supplies == nullptr || !access.is_placed) {
+    assumptions_.Note(Guess::kVectorLevel, at);
+  } else if (access.is_indexed) {
+    assumptions_.Note(Guess::kLoadedIndex, at);
+  }
 }
 
 // Stores go through to L2, which joins those to one line, and writes the line out once.
@@ -130,6 +164,33 @@ void Hierarchy::RouteStore(const Access& access, RoutedBytes& traffic) {
     if (!l2.exists() || std::exchange(l2.Touch(line, is_hit).dirty_in, writeback_span_) != writeback_span_)
       traffic.bytes[Index(kDram)] += static_cast<double>(timing_.line_bytes);
   }
+}
+
+// A cache keeps a dirty line until it needs the room, so the first stores of a launch go no further. After the first
+// round each is taken to push an older one out.
+void Hierarchy::HoldStore(uint32_t at, RoutedBytes& traffic) {
+  const bool is_annotated = program_.annotation(at).hit.has_value();
+  const bool leaves_dirty = LeavesDirtyLines(program_.target, program_.op(at));
+  double& written = traffic.bytes[Index(kDram)];
+  const auto hold = [&](MemoryLevel level, int64_t share) {
+    const double room = static_cast<double>(share) * surroundings_.own_room;
+    if (!is_annotated && surroundings_.is_first_round && held_[Index(level)] < room)
+      held_[Index(level)] += std::exchange(written, 0);
+  };
+  if (leaves_dirty) {
+    fences_.Dirty(at, is_annotated ? traffic.bytes[Index(kL0)] : written);
+    dirtied_bytes_ += written;
+    hold(kL2, timing_.l2_bytes);
+  }
+  if (LatencyOf(kMall) == 0) return;
+  traffic.bytes[Index(kMall)] = std::max(traffic.bytes[Index(kMall)], written);
+  hold(kMall, timing_.mall_bytes);
+  if (!is_annotated && surroundings_.warm_level != kDram) written = 0;
+}
+
+// The stores that L2 did not hold have been paid for already.
+Cycle Hierarchy::FinalWriteBack() const {
+  return dirtied_bytes_ == 0 ? 0 : fences_.WriteOutCycles(held_[Index(kL2)] / dirtied_bytes_);
 }
 
 RoutedBytes Hierarchy::Route(uint32_t at, const Access& access, size_t pipe, int64_t bytes) {
@@ -149,22 +210,19 @@ RoutedBytes Hierarchy::Route(uint32_t at, const Access& access, size_t pipe, int
   } else {
     RouteLoad(at, access, pipe, traffic);
   }
-  if (!stores) return traffic;
-  double& written = traffic.bytes[Index(kDram)];
-  if (LeavesDirtyLines(program_.target, op)) fences_.Dirty(at, program_.annotation(at).hit ? amount : written);
-  if (absorbed_bytes_ < surroundings_.absorbed_bytes && !program_.annotation(at).hit)
-    absorbed_bytes_ += std::exchange(written, 0);
-  if (LatencyOf(kMall) > 0) traffic.bytes[Index(kMall)] = std::max(traffic.bytes[Index(kMall)], written);
+  if (stores) HoldStore(at, traffic);
   return traffic;
 }
 
 Cycle Hierarchy::Transfer(const RoutedBytes& traffic, Cycle start, Cycle sent) {
   auto served = static_cast<double>(sent);
+  latest_start_ = std::max(latest_start_, start);
   for (size_t level = 0; level < kMemoryLevelCount; ++level) {
     bytes_[level] += traffic.bytes[level];
     if (traffic.bytes[level] == 0 || level < Index(kL2)) continue;
     const double length = traffic.bytes[level] / BandwidthOf(static_cast<MemoryLevel>(level));
     busy_[level] += length;
+    loaded_[level] += traffic.bytes[level] / ShareOf(static_cast<MemoryLevel>(level)) / surroundings_.bandwidth;
     free_[level] = std::max(free_[level], static_cast<double>(start)) + length;
     served = std::max(served, free_[level]);
   }

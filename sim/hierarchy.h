@@ -20,7 +20,8 @@ namespace wavecnt::inline sim {
 struct LineSupply {
   double past_l2 = 1;    // The share of them that the unit's bandwidth beyond L2 pays for,
   double from_dram = 1;  // ... and that at DRAM.
-  double latency = 0;
+  double in_l2 = 0;      // The shares that are there already, and do not wait for DRAM.
+  double in_mall = 0;
 };
 
 // By instruction, in the first round of a launch and in the later ones.
@@ -38,11 +39,12 @@ struct RoutedBytes {
 // What is known of the rest of the GPU.
 struct Surroundings {
   const Supplies* supplies = nullptr;  // With none, they are guessed.
-  bool is_tiled = false;      // The kernel has matrix instructions, so its workgroups are likely to share rows.
-  double room = 1;            // How many times its usual share of the outer caches the unit has,
-  double bandwidth = 1;       // ... and of the bandwidth.
-  double absorbed_bytes = 0;  // Of stores, which L2 takes before it must write any out.
+  bool is_tiled = false;  // The kernel has matrix instructions, so its workgroups are likely to share rows.
+  double room = 1;        // How many times its usual share of the outer caches the unit has,
+  double own_room = 1;    // ... how many of those for lines that no other unit wants,
+  double bandwidth = 1;   // ... and how many times its share of the bandwidth.
   bool is_first_round = true;
+  MemoryLevel warm_level = MemoryLevel::kDram;  // The nearest that has all the launch's buffers when it starts.
   Crowd crowd = {};
 };
 
@@ -59,6 +61,10 @@ class Hierarchy {
   Cycle Maintain(uint32_t at, Cycle sent);
   // Of a scalar load with hit=.
   Cycle ScalarLatency(MemoryLevel asked) const;
+  // Of one that misses the scalar cache.
+  Cycle ScalarMissLatency(const Access& access) const;
+  // How long L2 takes to write out what is dirty when the launch ends.
+  Cycle FinalWriteBack() const;
 
   const LevelBytes& bytes() const { return bytes_; }
   // How long each level has been taken.
@@ -68,12 +74,15 @@ class Hierarchy {
   RoutedBytes AtLevel(MemoryLevel level, double bytes) const;
   void RouteLoad(uint32_t at, const Access& access, size_t pipe, RoutedBytes& traffic);
   void RouteStore(const Access& access, RoutedBytes& traffic);
+  void HoldStore(uint32_t at, RoutedBytes& traffic);
   void Invalidate(Scope scope);
+  Cycle DramLatency() const;
   void AddFresh(uint32_t at, bool is_placed, double bytes, RoutedBytes& traffic);
   MemoryLevel LevelOf(uint32_t at, MemoryLevel asked);
   MemoryLevel Existing(MemoryLevel level) const;
   static MemoryLevel NearestFor(const Operation& op);
   Cycle LatencyOf(MemoryLevel level) const;
+  double ShareOf(MemoryLevel level) const;
   double BandwidthOf(MemoryLevel level) const;
 
   const Program& program_;
@@ -88,7 +97,10 @@ class Hierarchy {
   LevelBytes busy_ = {};
   FenceQueue fences_;
   uint64_t writeback_span_ = 1;
-  double absorbed_bytes_ = 0;
+  LevelBytes held_ = {};    // Of stores, which L2 and the MALL have taken without writing any out.
+  LevelBytes loaded_ = {};  // How long each level would have been taken, were the unit's link no limit.
+  double dirtied_bytes_ = 0;
+  Cycle latest_start_ = 0;
   std::array<uint64_t, kMemoryLevelCount> emptied_ = {};  // Which invalidate last emptied each level.
   uint64_t invalidates_ = 0;
   absl::flat_hash_map<uint32_t, uint64_t> refilled_;  // For each load, the invalidates that it has made good.

@@ -178,7 +178,7 @@ MemoryTimes MemoryModel::IssueScalar(uint32_t at, const Access& access, Cycle no
     if (access.pattern == nullptr) assumptions_.Note(Guess::kScalarLevel, at);
     bool is_hit = false;
     Cache::Line& line = scalar_cache_.Touch(access.pattern != nullptr ? access.first_line : at, is_hit);
-    if (!is_hit) line.arrives = start + timing_.smem_miss;
+    if (!is_hit) line.arrives = start + hierarchy_.ScalarMissLatency(access);
     done = std::max(done, line.arrives);
   }
   return {start + timing_.source_latency, done};

@@ -50,7 +50,7 @@ void Path::Execute(uint32_t at) {
   if (instruction.annotation != 0) context_.assumptions.NoteAnnotation(at);
   for (const RegisterSetting& setting : annotation.registers) runner.Set(setting.registers, setting.value, *wave_);
   if (op.IsMemory() && context_.accesses != nullptr)
-    access_ = context_.accesses->Of(at, *wave_, place_.space, place_.id);
+    access_ = context_.accesses->Of(at, *wave_, place_.space, place_.slot);
   runner.Execute(at, *wave_);
   for (const RegisterSetting& setting : annotation.registers) {
     if (op.Writes(setting.registers) && !op.Reads(setting.registers))

@@ -37,7 +37,7 @@ struct PathContext {
 };
 
 struct WaveIdentity {
-  uint32_t id = 0;
+  uint32_t slot = 0;    // Which scratch it has. A wave takes over that of the one whose place it takes.
   uint32_t number = 0;  // In its workgroup.
   GridPoint workgroup = {};
   uint64_t space = 0;  // As Accesses takes it.

@@ -30,8 +30,24 @@ void AddUnits(int64_t address, int bytes, int unit_bits, Numbers& units) {
   }
 }
 
-// The cache serves a phase's lanes in a cycle for each line, or for each that share a bank if that is more. Lanes
-// that follow one another in memory need only their data's time.
+// Lanes that follow one another go as many at a time as the pipe has bytes for, in a cycle for each line.
+Cycle DenseCycles(const std::array<int64_t, 64>& addresses, uint64_t active, int bytes, const Timing& timing) {
+  const int lanes =
+      static_cast<int>(std::max(timing.vmem_phase_lanes, std::min<int64_t>(timing.vmem_bytes_per_cycle / bytes, 64)));
+  Cycle cycles = 0;
+  Numbers lines;
+  for (int first = 0; first < 64 && active >> first != 0; first += lanes) {
+    lines.clear();
+    for (int lane = first; lane < std::min(first + lanes, 64); ++lane) {
+      if ((active >> lane & 1) != 0) AddUnits(addresses[static_cast<size_t>(lane)], bytes, LineBits(timing), lines);
+    }
+    KeepDistinct(lines);
+    cycles += std::ssize(lines);
+  }
+  return cycles;
+}
+
+// The cache serves a phase's lanes in a cycle for each line, or for each that share a bank if that is more.
 Cycle LookUpCycles(const std::array<int64_t, 64>& addresses, uint64_t active, int bytes, const Timing& timing) {
   const auto lanes = static_cast<int>(timing.vmem_phase_lanes);
   const int line_bits = LineBits(timing);
@@ -53,7 +69,7 @@ Cycle LookUpCycles(const std::array<int64_t, 64>& addresses, uint64_t active, in
     is_dense = is_dense && 4 * (dwords.back() - dwords.front()) < int64_t{lanes} * bytes;
     cycles += std::max<Cycle>(std::ssize(lines), bytes == 4 ? Ways(dwords, static_cast<uint32_t>(lanes)) : 0);
   }
-  return is_dense && bytes >= 4 ? 0 : cycles;
+  return is_dense && bytes >= 4 ? DenseCycles(addresses, active, bytes, timing) : cycles;
 }
 
 // Calls `visit` with each lane of the phase, and each dword that it wants.

@@ -36,6 +36,7 @@ struct SimulationOptions {
   std::optional<GridPoint> grid;
   std::optional<int> dynamic_lds_bytes;
   std::optional<int> clock_mhz;
+  bool is_warm = false;  // The launch has just run on the same buffers.
   std::vector<TripCount> trips;
   std::vector<RegisterSetting> registers;
   std::vector<ArgumentSetting> arguments;

@@ -24,6 +24,8 @@ struct Tally {
   double earlier_in_device = 0;
   double die_misses_earlier_in_die = 0;
   double device_misses_earlier = 0;
+  double first_in_die = 0;  // In the whole launch, as is the next.
+  double first_in_device = 0;
   double handed_over = 0;  // Written out by another workgroup of the round, so neither earlier nor new to the device.
 };
 
@@ -31,6 +33,7 @@ struct Holders {
   int64_t round = 0;          // The latest that had the line.
   uint32_t dies = 0;          // A bit for each, in that round,
   uint32_t earlier_dies = 0;  // ... and in the one before.
+  uint32_t all_dies = 0;      // In any round.
   int64_t last_unit = -1;
   int64_t last_workgroup = -1;
 };
@@ -91,22 +94,36 @@ class SharingFinder {
     return sharing;
   }
 
+  // The rounds that were not run bring in new lines as the later ones that were did.
+  double LaunchLines(const Work& work, double Tally::* first_touches) const {
+    const auto workgroups = static_cast<double>(grid_.workgroups());
+    const double in_first_round = std::min(workgroups, static_cast<double>(grid_.per_round()));
+    double total = work.other_lines * workgroups;
+    for (const auto& [at, lines] : work.lines) {
+      const auto found = tallies_.find(at);
+      const auto share = [&](size_t round, double otherwise) {
+        if (found == tallies_.end() || found->second[round].group_lines == 0) return otherwise;
+        return found->second[round].*first_touches / found->second[round].group_lines;
+      };
+      const double at_first = share(0, 1);
+      total += lines * (at_first * in_first_round + share(1, at_first) * (workgroups - in_first_round));
+    }
+    return total;
+  }
+
  private:
-  LineSupply SupplyOf(const Tally& tally, bool l2_keeps, bool mall_keeps) const {
+  static LineSupply SupplyOf(const Tally& tally, bool l2_keeps, bool mall_keeps) {
     const double in_l2 = l2_keeps ? tally.earlier_in_die : 0;
     const double in_mall = (mall_keeps ? tally.earlier_in_device - in_l2 : 0) + tally.handed_over;
-    const double cycles = in_l2 * static_cast<double>(timing_.l2_latency) +
-                          in_mall * static_cast<double>(timing_.mall_latency) +
-                          (tally.lines - in_l2 - in_mall) * static_cast<double>(timing_.dram_latency);
     const double past_l2 = (tally.new_to_die - (l2_keeps ? tally.die_misses_earlier_in_die : 0)) / tally.lines;
     const double from_dram = (tally.new_to_device - (mall_keeps ? tally.device_misses_earlier : 0)) / tally.lines;
-    return {past_l2, std::min(past_l2, from_dram), cycles / tally.lines};
+    return {past_l2, std::min(past_l2, from_dram), in_l2 / tally.lines, in_mall / tally.lines};
   }
 
   // Visits those of the wave's vector accesses of one kind whose lines are known.
   template <typename Visit>
   void ForEachAccess(int64_t number, uint32_t wave, Trait kind, const Visit& visit) {
-    ExecutedPath path(context_, {.id = static_cast<uint32_t>(number), .number = wave, .workgroup = grid_.At(number)});
+    ExecutedPath path(context_, {.slot = static_cast<uint32_t>(number), .number = wave, .workgroup = grid_.At(number)});
     for (const int64_t limit = work_ + kLongestWave; work_ < limit; ++work_) {
       const uint32_t at = path.Next();
       if (at == kNowhere) return;
@@ -161,7 +178,7 @@ class SharingFinder {
   }
 
   void Count(Holders& holders, int64_t workgroup, int64_t round, bool is_handed_over, Tally& tally) const {
-    if (holders.round != round) holders = {round, 0, holders.round == round - 1 ? holders.dies : 0};
+    if (holders.round != round) holders = {round, 0, holders.round == round - 1 ? holders.dies : 0, holders.all_dies};
     if (std::exchange(holders.last_workgroup, workgroup) == workgroup) return;
     ++tally.group_lines;
     const int64_t unit = workgroup % grid_.units;
@@ -177,7 +194,10 @@ class SharingFinder {
     add(tally.earlier_in_device, earlier != 0);
     add(tally.die_misses_earlier_in_die, (earlier & die & ~holders.dies) != 0);
     add(tally.device_misses_earlier, earlier != 0 && holders.dies == 0);
+    add(tally.first_in_die, (holders.all_dies & die) == 0);
+    add(tally.first_in_device, holders.all_dies == 0);
     holders.dies |= die;
+    holders.all_dies |= die;
   }
 
   Inputs inputs_;
@@ -198,7 +218,10 @@ class SharingFinder {
 Sharing FindSharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, const Work& work) {
   SharingFinder finder(context, timing, grid);
   finder.Run(work.loaders);
-  return finder.Finish(work.lines);
+  Sharing sharing = finder.Finish(work.lines);
+  sharing.launch_lines = finder.LaunchLines(work, &Tally::first_in_device);
+  sharing.die_lines = finder.LaunchLines(work, &Tally::first_in_die);
+  return sharing;
 }
 
 }  // namespace wavecnt::inline sim

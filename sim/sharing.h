@@ -14,6 +14,8 @@ namespace wavecnt::inline sim {
 struct Sharing {
   Supplies supplies;
   double units_per_line = 1;  // In L2, on average.
+  double launch_lines = 0;    // All that the launch touches,
+  double die_lines = 0;       // ... and the same with a copy for each die that does.
 };
 
 // The work's lines are for each unit of the timing model.

@@ -42,6 +42,24 @@ std::string DescribeStop(const Program& program, const Loops& loops, std::string
                      place);
 }
 
+// What is taken of the rest of the GPU before a grid has been looked at.
+Surroundings FirstSurroundings(const Program& program, const Function& function, const Timing& timing,
+                               const SimulationOptions& options, const Launch& launch) {
+  Surroundings surroundings;
+  if (options.is_warm && !options.grid) surroundings.warm_level = MemoryLevel::kL2;
+  surroundings.is_tiled = program.HasOperation(function, [](const Operation& op) { return op.IsMatrix(); });
+  // A unit with slots to spare is taken to be in a GPU that has little to do, unless its tiles are why.
+  const bool is_sparse = !options.replay.empty() ? std::ssize(launch.waves) <= timing.wave_slots * timing.simds
+                                                 : !function.descriptor && !options.waves;
+  const bool is_alone = !options.grid && is_sparse && !surroundings.is_tiled;
+  if (is_alone) surroundings.bandwidth = kAllBandwidth;
+  if (const Device* device = options.device != nullptr ? options.device : UsualDevice(*program.target.gpu)) {
+    const auto units = static_cast<double>(UnitsOnDie(*device));
+    surroundings.crowd = {.die_units = units, .usual = is_alone ? 1 : units};
+  }
+  return surroundings;
+}
+
 }  // namespace
 
 std::vector<uint32_t> LoopsNamed(const Program& program, const Loops& loops, const std::string& name) {
@@ -154,17 +172,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   Inputs inputs = {trips_, options_.registers};
   Assumptions assumptions(program_);
   RunContext context = {{program_, function, loops_, inputs, assumptions}, timing_, options_, listeners};
-  context.surroundings.is_tiled = program_.HasOperation(function, [](const Operation& op) { return op.IsMatrix(); });
-  if (!options_.grid) context.surroundings.absorbed_bytes = static_cast<double>(timing_.l2_bytes);
-  // A unit with slots to spare is taken to be in a GPU that has little to do, unless its tiles are why.
-  const bool is_sparse = replays ? std::ssize(launch.waves) <= timing_.wave_slots * timing_.simds
-                                 : !function.descriptor && !options_.waves;
-  const bool is_alone = !options_.grid && is_sparse && !context.surroundings.is_tiled;
-  if (is_alone) context.surroundings.bandwidth = kAllBandwidth;
-  if (const Device* device = options_.device != nullptr ? options_.device : UsualDevice(*program_.target.gpu)) {
-    const auto units = static_cast<double>(UnitsOnDie(*device));
-    context.surroundings.crowd = {.die_units = units, .usual = is_alone ? 1 : units};
-  }
+  context.surroundings = FirstSurroundings(program_, function, timing_, options_, launch);
   std::optional<StepTable> steps;
   std::optional<Runner> runner;
   std::optional<Accesses> accesses;
@@ -174,7 +182,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
       return replays || (loop != kNowhere && trips_[loop] && !program_.annotation(at).taken);
     };
     context.paths.runner = &runner.emplace(steps.emplace(program_, function, is_given), dispatch);
-    context.paths.accesses = &accesses.emplace(program_, timing_, *runner);
+    context.paths.accesses = &accesses.emplace(program_, function, timing_, *runner);
     if (replays) runner->values().GuessStrides(kGuessedStride);
     if (!replays) GuessBranches(program_, function, loops_, *runner, inputs);
   }
@@ -192,6 +200,8 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
     if (outcome.stopped_at == kNowhere) summary.launch = std::move(timed.summary);
     std::ranges::move(timed.assumptions, std::back_inserter(summary.assumptions));
   } else {
+    if (options_.is_warm)
+      summary.assumptions.emplace_back("all that the kernel reads is in L2; give --grid to see whether it fits");
     outcome = ComputeUnit(context, launch).Run(options_.max_instructions);
   }
   summary.cycles = outcome.cycles;

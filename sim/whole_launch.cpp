@@ -8,6 +8,7 @@
 #include "sim/crowding.h"
 #include "sim/lengths.h"
 #include "sim/sharing.h"
+#include "sim/warmth.h"
 #include "sim/work.h"
 
 namespace wavecnt::inline sim {
@@ -33,16 +34,22 @@ class LaunchTimer {
   TimedLaunch Time() {
     const uint64_t limit = context_.options.max_instructions;
     PathContext counting = context_.paths;
-    if (grid_.workgroups() <= grid_.per_round()) counting.accesses = nullptr;
+    if (grid_.workgroups() <= grid_.per_round() && !context_.options.is_warm) counting.accesses = nullptr;
     const WorkgroupLengths lengths(context_.paths, grid_, context_.options);
-    Work work = CountWork(counting, grid_.At(lengths.is_even() ? 0 : lengths.longest()), launch_.group_waves, limit);
+    Work work =
+        CountWork(counting, timing_, grid_.At(lengths.is_even() ? 0 : lengths.longest()), launch_.group_waves, limit);
     for (auto& [at, lines] : work.lines) lines /= UnitShare();
+    work.other_lines /= UnitShare();
     const Sharing sharing = FindSharing(context_.paths, timing_, grid_, work);
     context_.surroundings.supplies = &sharing.supplies;
     CountCrowd(context_.paths, grid_, launch_.group_waves, context_.surroundings.crowd);
     const int64_t active = std::min(grid_.units, grid_.workgroups());
-    context_.surroundings.room = UnitShare() * std::max(sharing.units_per_line, 1.0) *
-                                 static_cast<double>(grid_.units) / static_cast<double>(active);
+    context_.surroundings.own_room = UnitShare() * static_cast<double>(grid_.units) / static_cast<double>(active);
+    context_.surroundings.room = context_.surroundings.own_room * std::max(sharing.units_per_line, 1.0);
+    Warmth warmth;
+    if (context_.options.is_warm && work.ends)
+      warmth = FindWarmth(context_.paths, timing_, grid_, sharing, UnitShare(), launch_.group_waves, limit);
+    context_.surroundings.warm_level = warmth.level;
     const double per_round = work.instructions * static_cast<double>(full_rounds_ > 0 ? grid_.resident : last_on_unit_);
     const double least_run =
         per_round + (full_rounds_ > 0 ? work.instructions * static_cast<double>(last_on_unit_) : 0);
@@ -53,6 +60,7 @@ class LaunchTimer {
     if (!context_.paths.function.descriptor)
       timed.assumptions.emplace_back(
           "with no kernel descriptor, the workgroup's id is not known, so workgroups are alike and share no memory");
+    if (context_.options.is_warm && work.ends) timed.assumptions.push_back(warmth.Sentence());
     Sum(timed);
     return timed;
   }
@@ -178,7 +186,8 @@ class LaunchTimer {
                             ? 0
                             : std::min(matrix_use, 1.0) * static_cast<double>(timing_.matrix_clock_drop) / 100;
     summary.clock_mhz = static_cast<double>(timing_.clock_mhz) * (1 - drop);
-    summary.overhead_microseconds = static_cast<double>(timing_.launch_ns) / 1000;
+    summary.overhead_microseconds = static_cast<double>(timing_.launch_ns) / 1000 +
+                                    static_cast<double>(outcome.final_writeback) / summary.clock_mhz;
     summary.microseconds = summary.overhead_microseconds + static_cast<double>(summary.cycles) / summary.clock_mhz;
   }
 

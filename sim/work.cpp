@@ -11,9 +11,20 @@ constexpr int64_t kCountedWaves = 4;
 constexpr int64_t kRememberedLines = 1 << 16;
 constexpr uint64_t kLinesForEachKept = 4;
 
+void AddToSpan(const Access& access, const Timing& timing, Work& work) {
+  if (access.pattern == nullptr || !access.is_placed || access.is_indexed || access.is_scratch) {
+    work.has_other_places = true;
+  } else if (!access.pattern->lines.empty()) {
+    LineSpan& span = work.spans[PointerOf(access.first_line << LineBits(timing))];
+    span = {std::min(span.first, access.LineOf(access.pattern->lines.front())),
+            std::max(span.last, access.LineOf(access.pattern->lines.back()))};
+  }
+}
+
 }  // namespace
 
-Work CountWork(const PathContext& paths, const GridPoint& workgroup, int64_t group_waves, uint64_t most_instructions) {
+Work CountWork(const PathContext& paths, const Timing& timing, const GridPoint& workgroup, int64_t group_waves,
+               uint64_t most_instructions) {
   Assumptions assumptions(paths.program);
   const PathContext context = {paths.program, paths.function, paths.loops,   paths.inputs,
                                assumptions,   paths.runner,   paths.accesses};
@@ -32,9 +43,14 @@ Work CountWork(const PathContext& paths, const GridPoint& workgroup, int64_t gro
     for (uint32_t at = path.Next(); at != kNowhere; at = path.Next()) {
       if (++instructions > most_instructions) return {.ends = false};
       const Operation& op = paths.program.op(at);
-      if (!op.IsVmem() || !op.Has(Trait::kLoad)) continue;
-      double& lines = work.lines[at];
-      if (path.access().pattern == nullptr) continue;
+      if (!op.IsVmem() || !op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic})) continue;
+      double& lines = op.Has(Trait::kLoad) ? work.lines[at] : work.other_lines;
+      AddToSpan(path.access(), timing, work);
+      if (path.access().pattern == nullptr) {
+        work.other_lines += weight / kLinesForEachKept * op.access_bytes * paths.program.target.wave_size /
+                            static_cast<double>(timing.line_bytes);
+        continue;
+      }
       for (const TouchedLine touched : path.access().pattern->lines) {
         const uint64_t line = path.access().LineOf(touched);
         bool is_hit = Mix(line) % kLinesForEachKept != 0;

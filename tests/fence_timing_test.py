@@ -23,7 +23,7 @@ class FenceTimingTest(BlackBoxTest):
         return line_with(self.report(*arguments, **options), "expcnt")["stall_cycles"]
 
     def test_the_times_that_were_measured_on_an_mi355x(self):
-        run = subprocess.run([sys.executable, ROOT / "tools/score_fences.py", WAVECNT, "operations", "arrivals"],
+        run = subprocess.run([sys.executable, ROOT / "tools/score_fences.py", WAVECNT, "operations", "arrivals", "lone-fences"],
                              capture_output=True, text=True)
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
 

@@ -63,6 +63,11 @@ class PythonTest(BlackBoxTest):
                          as_json(self.json(0, "simulate", "--device=mi300x", "--grid=8,8", "--arg=32=256", "--lds=16384", GEMM)["kernels"]))
         self.assertEqual(json.loads(wavecnt.verify(path, format="sarif").report)["version"], "2.1.0")
 
+    def test_a_warm_launch_is_faster(self):
+        cold, warm = (wavecnt.simulate(GEMM, device="mi300x", grid=(8, 8), args={32: 256}, lds=16384, warm=is_warm).kernels[0]
+                      for is_warm in (False, True))
+        self.assertLess(warm.microseconds, cold.microseconds)
+
     def test_every_key_has_a_type(self):
         def check(value):
             if isinstance(value, wavecnt.results.Record):

@@ -46,6 +46,7 @@ class DiffOptions(TypedDict, total=False):
     strict: bool
     tolerance: float
     trips: Mapping[Any, int | str] | Names
+    warm: bool
     waves: int
     workgroup_size: int | Sequence[int]
     worst_case: bool
@@ -145,6 +146,7 @@ class SimulateOptions(TypedDict, total=False):
     sgpr: Mapping[Any, int | str] | Names
     simds: int
     trips: Mapping[Any, int | str] | Names
+    warm: bool
     waves: int
     workgroup_size: int | Sequence[int]
     worst_case: bool

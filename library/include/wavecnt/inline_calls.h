@@ -106,6 +106,7 @@ class Call {
     for (const auto& [name, value] : launch.floats) Set("args", name + "=" + Digits(value, std::ios::showpoint));
     for (const auto& [name, array] : launch.arrays) SetArray(name, array);
     if (launch.worst_case) SetFlag("worst_case", true);
+    if (launch.warm) SetFlag("warm", true);
     SetEach("trips", launch.trips);
     Set("device", launch.device);
     SetFile("model", launch.model);

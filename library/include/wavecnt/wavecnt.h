@@ -122,6 +122,7 @@ struct Launch {
   std::map<std::string, double> floats = {};  // Arguments, which are rounded to their own size.
   std::map<std::string, Array> arrays = {};   // For Run and Diff, by name or byte offset.
   bool worst_case = false;
+  bool warm = false;  // For Simulate and Diff: it has just run on the same buffers.
 };
 
 struct Ran {
