@@ -54,7 +54,7 @@ Evidence EvidenceOfLinks(const Visibility& visibility, const MissingLinks& links
   return sure.empty() ? Evidence::kConditional : Evidence::kEstablished;
 }
 
-std::string DescribeLinks(const Program& program, const Visibility& visibility, AccessPair pair,
+std::string DescribeLinks(const Program& program, const Visibility& visibility, HandOffPair pair,
                           const MissingLinks& links, Evidence evidence) {
   if (links.missing.Has(Link::kOrder)) return LackOfOrder(links, evidence);
   const Operation& earlier = program.op(pair.earlier);
@@ -82,7 +82,7 @@ std::string DescribeLinks(const Program& program, const Visibility& visibility, 
   return fmt::format("{}{}", fmt::join(lacks, ", and "), evidence == Evidence::kEstablished ? "" : doubt);
 }
 
-std::string DescribeStaleFlag(const Program& program, const Visibility& visibility, AccessPair pair,
+std::string DescribeStaleFlag(const Program& program, const Visibility& visibility, HandOffPair pair,
                               const MissingLinks& links, Evidence evidence) {
   std::vector<std::string> lacks;
   if (!links.stale.empty()) {

@@ -23,11 +23,11 @@ enum class Link : uint8_t {
 using Links = EnumSet<Link>;
 
 // Instructions. A poll that the kernel itself never serves has no earlier one.
-struct AccessPair {
+struct HandOffPair {
   uint32_t earlier = kNowhere;
   uint32_t later = kNowhere;
 
-  auto operator<=>(const AccessPair&) const = default;
+  auto operator<=>(const HandOffPair&) const = default;
 };
 
 struct MissingLinks {
@@ -45,10 +45,10 @@ struct MissingLinks {
 Evidence EvidenceOfLinks(const Visibility& visibility, const MissingLinks& links, const Operation& later);
 
 // "the store may be in flight at the barrier at line 12, and ..."
-std::string DescribeLinks(const Program& program, const Visibility& visibility, AccessPair pair,
+std::string DescribeLinks(const Program& program, const Visibility& visibility, HandOffPair pair,
                           const MissingLinks& links, Evidence evidence);
 // Why a poll may never see its flag.
-std::string DescribeStaleFlag(const Program& program, const Visibility& visibility, AccessPair pair,
+std::string DescribeStaleFlag(const Program& program, const Visibility& visibility, HandOffPair pair,
                               const MissingLinks& links, Evidence evidence);
 
 }  // namespace wavecnt::inline analysis

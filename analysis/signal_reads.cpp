@@ -90,11 +90,20 @@ class PollRound {
       (IsAddressOfAccess(operand) ? address : sources) |= Of(operand.registers);
     }
     if (op.flow == Flow::kConditionalBranch && !(IsInLoop(program_.instructions[at].target) && IsInLoop(at + 1)))
-      exits_ |= sources;
+      NoteExit(at, sources);
     const Marks result = op.IsMemory() ? Access(at, op, address, sources) : Compute(op, sources);
     for (const Operand& operand : op.operands) {
       if (operand.written) Set(operand.registers, result);
     }
+  }
+
+  // Compilers write a jump as s_cbranch_execnz, and so make loops that no wave can go round.
+  void NoteExit(uint32_t at, Marks tested) {
+    const Condition condition = program_.op(at).condition;
+    const bool tests_exec = condition == Condition::kExecZero || condition == Condition::kExecSet;
+    const bool leaves_with_lanes = IsInLoop(at + 1) == (condition == Condition::kExecSet);
+    does_work_ = does_work_ || (tested == 0 && tests_exec && leaves_with_lanes);
+    exits_ |= tested == 0 && !tests_exec ? kElsewhere : tested;
   }
 
   // Masks gather the lanes that are done, and so settle though they are carried.

@@ -7,7 +7,7 @@ namespace wavecnt::inline models {
 namespace {
 
 constexpr auto kFamilyVisibilities = [] {
-  using enum Cache;
+  using enum ReadCache;
   using enum Family;
   return std::to_array<FamilyVisibility>({
       // One L2 for the device, which every store writes through to.
@@ -68,8 +68,8 @@ constexpr auto kFamilyVisibilities = [] {
   });
 }();
 
-constexpr Caches kVectorCaches = {Cache::kUnit, Cache::kArray, Cache::kDie};
-constexpr Caches kOuterCaches = {Cache::kArray, Cache::kDie};
+constexpr Caches kVectorCaches = {ReadCache::kUnit, ReadCache::kArray, ReadCache::kDie};
+constexpr Caches kOuterCaches = {ReadCache::kArray, ReadCache::kDie};
 
 const FamilyVisibility& VisibilityOf(Family family) {
   return *std::ranges::find_if(kFamilyVisibilities,
@@ -100,27 +100,27 @@ Visibility::Visibility(const Target& target, const Residence& residence)
       family_(VisibilityOf(target.family())),
       is_uncached_(residence.is_uncached),
       is_split_(residence.splits_workgroups),
-      in_workgroup_(is_split_ ? Distance::kDie
+      in_workgroup_(is_split_ ? Separation::kDie
                     : residence.workgroup_processor_mode && target.Has(Capability::kWorkgroupProcessor)
-                        ? Distance::kProcessor
-                        : Distance::kUnit),
-      between_workgroups_(family_.has_dies && !residence.shares_die ? Distance::kDevice : Distance::kDie) {}
+                        ? Separation::kProcessor
+                        : Separation::kUnit),
+      between_workgroups_(family_.has_dies && !residence.shares_die ? Separation::kDevice : Separation::kDie) {}
 
 Caches Visibility::SharedByWorkgroup() const {
-  if (in_workgroup_ == Distance::kDie) return {Cache::kDie};
-  return in_workgroup_ == Distance::kUnit ? family_.caches : family_.caches - Caches{Cache::kUnit};
+  if (in_workgroup_ == Separation::kDie) return {ReadCache::kDie};
+  return in_workgroup_ == Separation::kUnit ? family_.caches : family_.caches - Caches{ReadCache::kUnit};
 }
 
-bool Visibility::NeedsDrain(Distance distance, const Operation& earlier, const Operation& later) const {
+bool Visibility::NeedsDrain(Separation separation, const Operation& earlier, const Operation& later) const {
   // The scalar cache serves its requests for one address in order.
-  if (earlier.IsSmem() && later.IsSmem()) return distance > Distance::kWave;
+  if (earlier.IsSmem() && later.IsSmem()) return separation > Separation::kWave;
   if (!IsOnVectorPath(earlier) || !IsOnVectorPath(later))
-    return distance > Distance::kWave || CompletionOf(earlier) != CompletionOf(later);
-  return distance > (family_.keeps_order_in_unit ? Distance::kUnit : Distance::kWave);
+    return separation > Separation::kWave || CompletionOf(earlier) != CompletionOf(later);
+  return separation > (family_.keeps_order_in_unit ? Separation::kUnit : Separation::kWave);
 }
 
 bool Visibility::TrustsBarrier(const Operation& access, bool is_written_back) const {
-  return family_.keeps_order_in_unit && in_workgroup_ == Distance::kUnit && IsOnVectorPath(access) &&
+  return family_.keeps_order_in_unit && in_workgroup_ == Separation::kUnit && IsOnVectorPath(access) &&
          (is_written_back || !family_.has_dies);
 }
 
@@ -130,9 +130,9 @@ bool Visibility::WritesThrough(const Operation& write) const {
   return write.IsSmem() ? write.scope != Scope::kNone : write.scope >= Scope::kDevice;
 }
 
-bool Visibility::NeedsWriteback(Distance distance, const Operation& write) const {
+bool Visibility::NeedsWriteback(Separation separation, const Operation& write) const {
   if (is_uncached_ || WritesThrough(write)) return false;
-  return distance >= (write.IsSmem() ? Distance::kDie : Distance::kDevice);
+  return separation >= (write.IsSmem() ? Separation::kDie : Separation::kDevice);
 }
 
 Caches Visibility::MissedBy(const Operation& read) const {
@@ -143,22 +143,22 @@ Caches Visibility::MissedBy(const Operation& read) const {
   const bool leaves_unit =
       target_.Has(Capability::kScopeField) || (target_.Has(Capability::kScopeBits) && (read.IsSmem() || is_split_));
   const bool is_past_unit = (read.scope == Scope::kWorkgroup && leaves_unit) || read.Has(Trait::kAtomic);
-  return is_past_unit ? Caches{Cache::kScalar, Cache::kUnit} : Caches();
+  return is_past_unit ? Caches{ReadCache::kScalar, ReadCache::kUnit} : Caches();
 }
 
-Caches Visibility::StaleCaches(Distance distance, const Operation& read) const {
+Caches Visibility::StaleCaches(Separation separation, const Operation& read) const {
   if (is_uncached_) return {};
   Caches between;
-  between.AddIf(read.IsSmem(), Cache::kScalar);
-  between.AddIf(!read.IsSmem() && distance >= Distance::kProcessor, Cache::kUnit);
-  between.AddIf(distance >= Distance::kDie, Cache::kArray);
-  between.AddIf(distance >= Distance::kDevice, Cache::kDie);
+  between.AddIf(read.IsSmem(), ReadCache::kScalar);
+  between.AddIf(!read.IsSmem() && separation >= Separation::kProcessor, ReadCache::kUnit);
+  between.AddIf(separation >= Separation::kDie, ReadCache::kArray);
+  between.AddIf(separation >= Separation::kDevice, ReadCache::kDie);
   return (between & family_.caches) - MissedBy(read);
 }
 
-Caches Visibility::StaleCaches(Distance distance, const Operation& write, const Operation& read) const {
-  const bool shares_scalar_cache = write.IsSmem() && read.IsSmem() && distance <= Distance::kProcessor;
-  return shares_scalar_cache ? Caches() : StaleCaches(distance, read);
+Caches Visibility::StaleCaches(Separation separation, const Operation& write, const Operation& read) const {
+  const bool shares_scalar_cache = write.IsSmem() && read.IsSmem() && separation <= Separation::kProcessor;
+  return shares_scalar_cache ? Caches() : StaleCaches(separation, read);
 }
 
 Evidence Visibility::EvidenceOfStale(Caches stale, const Operation& read) const {
@@ -166,30 +166,30 @@ Evidence Visibility::EvidenceOfStale(Caches stale, const Operation& read) const 
   return missed.HasAll(stale) ? Evidence::kConditional : Evidence::kEstablished;
 }
 
-bool Visibility::MayBeAtomic(Distance distance, const Operation& op) const {
+bool Visibility::MayBeAtomic(Separation separation, const Operation& op) const {
   if (op.Has(Trait::kAtomic) || is_uncached_) return true;
   if (op.Has(Trait::kStore))
-    return !family_.has_store_scope || (op.scope != Scope::kNone && !NeedsWriteback(distance, op));
-  const Caches stale = StaleCaches(distance, op);
+    return !family_.has_store_scope || (op.scope != Scope::kNone && !NeedsWriteback(separation, op));
+  const Caches stale = StaleCaches(separation, op);
   const bool has_bits = op.scope != Scope::kNone || (op.is_non_temporal && !family_.missed_by_non_temporal.empty());
   return has_bits && (stale.empty() || EvidenceOfStale(stale, op) == Evidence::kConditional);
 }
 
-std::optional<Evidence> Visibility::FallsShort(Distance distance, const Operation& write) const {
-  if (NeedsWriteback(distance, write)) return Evidence::kEstablished;
+std::optional<Evidence> Visibility::FallsShort(Separation separation, const Operation& write) const {
+  if (NeedsWriteback(separation, write)) return Evidence::kEstablished;
   const bool is_unpromised = !is_uncached_ && !family_.has_dies && family_.has_store_scope &&
-                             distance >= Distance::kDie && write.scope < Scope::kDevice;
+                             separation >= Separation::kDie && write.scope < Scope::kDevice;
   return is_unpromised ? std::optional(Evidence::kConditional) : std::nullopt;
 }
 
 Caches Visibility::InvalidatedBy(const Operation& op) const {
-  if (op.Is(Special::kScalarInvalidate)) return {Cache::kScalar};
-  if (op.Is(Special::kArrayInvalidate)) return {Cache::kArray};
+  if (op.Is(Special::kScalarInvalidate)) return {ReadCache::kScalar};
+  if (op.Is(Special::kArrayInvalidate)) return {ReadCache::kArray};
   if (!op.Has(Trait::kInvalidate) || op.Has(Trait::kNamesL2)) return {};
   const bool has_scope = target_.Has(Capability::kScopeBits) || target_.Has(Capability::kScopeField);
   if (has_scope && op.scope >= Scope::kDevice) return family_.caches & kVectorCaches;
   const bool leaves_unit = op.scope == Scope::kWorkgroup && (is_split_ || target_.Has(Capability::kScopeField));
-  return !has_scope || leaves_unit ? Caches{Cache::kUnit} : Caches();
+  return !has_scope || leaves_unit ? Caches{ReadCache::kUnit} : Caches();
 }
 
 bool Visibility::WritesBack(const Operation& op, MemoryPath path) const {
@@ -201,7 +201,7 @@ std::string Visibility::NameOf(Caches caches) const {
   const std::array<std::string_view, kCacheCount> names = {"scalar", family_.unit_name, family_.array_name, "L2"};
   std::string joined;
   int count = 0;
-  for (const Cache cache : caches) joined.append(count++ == 0 ? "" : " and ").append(names[Index(cache)]);
+  for (const ReadCache cache : caches) joined.append(count++ == 0 ? "" : " and ").append(names[Index(cache)]);
   return joined + (count == 1 ? " cache" : " caches");
 }
 
@@ -213,9 +213,9 @@ std::vector<std::string> Visibility::InvalidatesOf(Caches caches) const {
   std::vector<std::string> lines;
   const bool is_outer = caches.HasAny(kOuterCaches);
   if (is_outer) lines.emplace_back(family_.outer_invalidate);
-  if (caches.Has(Cache::kUnit) && !(is_outer && target_.Has(Capability::kScopeField)))
+  if (caches.Has(ReadCache::kUnit) && !(is_outer && target_.Has(Capability::kScopeField)))
     lines.emplace_back(family_.unit_invalidate);
-  if (caches.Has(Cache::kScalar)) lines.emplace_back("s_dcache_inv");
+  if (caches.Has(ReadCache::kScalar)) lines.emplace_back("s_dcache_inv");
   return lines;
 }
 

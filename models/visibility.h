@@ -21,17 +21,17 @@
 namespace wavecnt::inline models {
 
 // Those that can give a reader a stale line, from the wave outwards.
-enum class Cache : uint8_t {
+enum class ReadCache : uint8_t {
   kScalar,
   kUnit,   // A compute unit's: L1 on CDNA, and L0 on RDNA.
   kArray,  // A shader array's: GL1.
   kDie,    // Where another die's write does not drop the line by itself.
 };
-using Caches = EnumSet<Cache>;
-inline constexpr size_t kCacheCount = Index(Cache::kDie) + 1;
+using Caches = EnumSet<ReadCache>;
+inline constexpr size_t kCacheCount = Index(ReadCache::kDie) + 1;
 
 // The least that two waves are sure to share.
-enum class Distance : uint8_t { kWave, kUnit, kProcessor, kDie, kDevice };
+enum class Separation : uint8_t { kWave, kUnit, kProcessor, kDie, kDevice };
 
 // Ways to memory that keep no order with one another. A wait for one says nothing of the next.
 enum class MemoryPath : uint8_t { kLoads, kStores, kScalar, kAsync };
@@ -77,30 +77,30 @@ class Visibility {
  public:
   Visibility(const Target& target, const Residence& residence);
 
-  Distance in_workgroup() const { return in_workgroup_; }
-  Distance between_workgroups() const { return between_workgroups_; }
+  Separation in_workgroup() const { return in_workgroup_; }
+  Separation between_workgroups() const { return between_workgroups_; }
   // One wave's invalidate of these serves the others of its workgroup.
   Caches SharedByWorkgroup() const;
   // Whether a write-back follows its wave's stores, and a load its wave's invalidate, with no wait between them.
   bool orders_cache_control() const { return !target_.Has(Capability::kUnorderedCacheControl); }
 
   // Whether `earlier` must have been waited for before `later` is issued.
-  bool NeedsDrain(Distance distance, const Operation& earlier, const Operation& later) const;
+  bool NeedsDrain(Separation separation, const Operation& earlier, const Operation& later) const;
   // Whether LLVM counts on a barrier to put the access ahead of another wave's release, with no wait. No manual says
   // so, and no test has shown it wrong. `is_written_back` if a write-back has followed the barrier.
   bool TrustsBarrier(const Operation& access, bool is_written_back) const;
-  bool NeedsWriteback(Distance distance, const Operation& write) const;
+  bool NeedsWriteback(Separation separation, const Operation& write) const;
   // The caches in which the read can hit a line from before the write.
-  Caches StaleCaches(Distance distance, const Operation& write, const Operation& read) const;
+  Caches StaleCaches(Separation separation, const Operation& write, const Operation& read) const;
   // ... from before any vector store.
-  Caches StaleCaches(Distance distance, const Operation& read) const;
+  Caches StaleCaches(Separation separation, const Operation& read) const;
   // Conditional if the hardware misses them all, though it does not promise to.
   Evidence EvidenceOfStale(Caches stale, const Operation& read) const;
 
-  // Whether it is as a compiler writes an atomic access for waves at that distance.
-  bool MayBeAtomic(Distance distance, const Operation& op) const;
+  // Whether it is as a compiler writes an atomic access for waves so far apart.
+  bool MayBeAtomic(Separation separation, const Operation& op) const;
   // Of a store or atomic that is a flag: how sure it is that it does not reach so far. Nothing if it does.
-  std::optional<Evidence> FallsShort(Distance distance, const Operation& write) const;
+  std::optional<Evidence> FallsShort(Separation separation, const Operation& write) const;
 
   Caches InvalidatedBy(const Operation& op) const;
   // Whether it writes back the stores of that path.
@@ -122,8 +122,8 @@ class Visibility {
   const FamilyVisibility& family_;
   bool is_uncached_;
   bool is_split_;
-  Distance in_workgroup_;
-  Distance between_workgroups_;
+  Separation in_workgroup_;
+  Separation between_workgroups_;
 };
 
 }  // namespace wavecnt::inline models

@@ -222,6 +222,17 @@ class HandOffsTest(BlackBoxTest):
         self.assertEqual([(f["rule"], f["severity"]) for f in self.verify(path)], [("stale-poll", "error")])
         self.assertEqual({f["rule"] for f in self.run_kernel(path, "--max-instructions=9999")}, {"stale-poll", "instruction-limit"})
 
+    def test_a_loop_that_no_wave_can_go_round_is_no_poll(self):
+        body = """.Lagain:
+          s_cbranch_execnz .Ldone
+          global_load_dword v3, v1, s[4:5]
+          s_waitcnt vmcnt(0)
+          v_cmp_eq_u32 vcc, 0, v3
+          s_cbranch_vccnz .Lagain
+        .Ldone:"""
+        self.assertEqual(self.verify(self.by_hand(body)), [])
+        self.assertEqual([f["rule"] for f in self.verify(self.by_hand(body.replace("execnz", "execz")))], ["stale-poll"])
+
     def test_half_of_a_hand_off_is_checked_by_its_shape(self):
         sender = "data[G] = T; __syncthreads(); if (T == 0) __scoped_atomic_store_n(flags + B, 1, ORDER, __MEMORY_SCOPE_DEVICE);"
         receiver = "while (!__scoped_atomic_load_n(flags + B, ORDER, __MEMORY_SCOPE_DEVICE)) {} out[G] = data[G];"

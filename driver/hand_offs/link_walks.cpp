@@ -48,7 +48,7 @@ struct AcquireState {
 
   uint32_t key() const {
     uint32_t bits = seen_at == kNowhere ? 0 : 1;
-    for (const Cache cache : invalidated) bits |= 2U << Index(cache);
+    for (const ReadCache cache : invalidated) bits |= 2U << Index(cache);
     return bits;
   }
 };

@@ -144,7 +144,7 @@ class ShapeCheck {
     return writes;
   }
 
-  void Add(AccessPair pair, const MissingLinks& links, std::string_view guess, Evidence evidence, const char* note) {
+  void Add(HandOffPair pair, const MissingLinks& links, std::string_view guess, Evidence evidence, const char* note) {
     if (std::ranges::count(faults_, pair.later, &RunFault::instruction) > 0) return;
     faults_.push_back(
         {.rule = Rule::kGlobalRace,

@@ -105,13 +105,13 @@ void GlobalRaces::ForEachPieceOf(size_t lane, const Visit& visit) {
 
 bool GlobalRaces::IsInProgramOrder(const GlobalStamp& earlier) const {
   return earlier.IsOfSameWave(stamp_) &&
-         (earlier.number == stamp_.number || !visibility_.NeedsDrain(Distance::kWave, earlier.op(), stamp_.op()));
+         (earlier.number == stamp_.number || !visibility_.NeedsDrain(Separation::kWave, earlier.op(), stamp_.op()));
 }
 
 // Whether a load is taken to look for a flag from so far away, and not for data.
-bool GlobalRaces::IsSignalRead(const GlobalStamp& read, Distance distance) {
+bool GlobalRaces::IsSignalRead(const GlobalStamp& read, Separation separation) {
   const ReadUse& use = accesses_.UseOf(*read.step);
-  return use.polls || use.precedes_poll || (use.is_tested && visibility_.MayBeAtomic(distance, read.op()));
+  return use.polls || use.precedes_poll || (use.is_tested && visibility_.MayBeAtomic(separation, read.op()));
 }
 
 // A loop must be able to see the flag change: its own load must miss, and the write must leave its die.
@@ -120,15 +120,15 @@ void GlobalRaces::SeeFlag(AccessRecord& write, Meeting& meeting) {
   const ReadUse& use = accesses_.UseOf(*stamp_.step);
   const bool is_first_look = !std::exchange(write.has_arrived, true);
   if (!use.polls) return;
-  const Distance distance = order_.DistanceBetween(write.stamp, stamp_);
+  const Separation separation = order_.SeparationOf(write.stamp, stamp_);
   GlobalClash clash = meeting.clash;
-  clash.links = {.stale = visibility_.StaleCaches(distance, write.stamp.op(), stamp_.op()),
+  clash.links = {.stale = visibility_.StaleCaches(separation, write.stamp.op(), stamp_.op()),
                  .crosses_workgroups = clash.links.crosses_workgroups};
   for (const uint32_t at : use.loop)
     clash.links.stale = clash.links.stale - visibility_.InvalidatedBy(setup_.program.op(at));
   clash.evidence = visibility_.EvidenceOfStale(clash.links.stale, stamp_.op());
   clash.links.missing.AddIf(!clash.links.stale.empty(), Link::kInvalidate);
-  const std::optional<Evidence> short_fall = visibility_.FallsShort(distance, write.stamp.op());
+  const std::optional<Evidence> short_fall = visibility_.FallsShort(separation, write.stamp.op());
   if (short_fall && is_first_look && !accesses_.IsWrittenBack(write)) {
     clash.links.missing.Add(Link::kScope);
     clash.evidence = std::min(clash.evidence, *short_fall);
@@ -140,14 +140,14 @@ void GlobalRaces::SeeFlag(AccessRecord& write, Meeting& meeting) {
 
 void GlobalRaces::JudgeRead(AccessRecord& write, Meeting& meeting) {
   GlobalClash& clash = meeting.clash;
-  const Distance distance = order_.DistanceBetween(write.stamp, stamp_);
+  const Separation separation = order_.SeparationOf(write.stamp, stamp_);
   const bool is_unordered = clash.links.missing.Has(Link::kOrder);
-  const bool may_be_atomic = visibility_.MayBeAtomic(distance, write.stamp.op());
+  const bool may_be_atomic = visibility_.MayBeAtomic(separation, write.stamp.op());
   const ReadUse& use = accesses_.UseOf(*stamp_.step);
-  if (IsSignalRead(stamp_, distance) && (is_unordered || use.polls || may_be_atomic)) return SeeFlag(write, meeting);
+  if (IsSignalRead(stamp_, separation) && (is_unordered || use.polls || may_be_atomic)) return SeeFlag(write, meeting);
   if (is_unordered && write.stamp.step->is_idempotent && (use.is_tested || use.feeds_swap)) return;
   meeting.is_fault = true;
-  if (is_unordered && may_be_atomic && visibility_.MayBeAtomic(distance, stamp_.op())) {
+  if (is_unordered && may_be_atomic && visibility_.MayBeAtomic(separation, stamp_.op())) {
     meeting.is_flag = true;
     clash.evidence = Evidence::kConditional;
   }
@@ -155,9 +155,9 @@ void GlobalRaces::JudgeRead(AccessRecord& write, Meeting& meeting) {
 
 // Of an earlier atomic and the present one, which must be done in one place.
 std::optional<Evidence> GlobalRaces::FallsShort(const GlobalStamp& atomic) const {
-  const Distance distance = order_.DistanceBetween(atomic, stamp_);
-  const std::optional<Evidence> short_fall = visibility_.FallsShort(distance, atomic.op());
-  return short_fall ? short_fall : visibility_.FallsShort(distance, stamp_.op());
+  const Separation separation = order_.SeparationOf(atomic, stamp_);
+  const std::optional<Evidence> short_fall = visibility_.FallsShort(separation, atomic.op());
+  return short_fall ? short_fall : visibility_.FallsShort(separation, stamp_.op());
 }
 
 void GlobalRaces::JudgeUpdate(AccessRecord& write, Meeting& meeting) {
@@ -186,19 +186,19 @@ void GlobalRaces::JudgeUpdate(AccessRecord& write, Meeting& meeting) {
 // The present access is a store, or the earlier one is a load.
 void GlobalRaces::JudgeOverwrite(const AccessRecord& earlier, Meeting& meeting) {
   const GlobalStamp& stamp = earlier.stamp;
-  const Distance distance = order_.DistanceBetween(stamp, stamp_);
+  const Separation separation = order_.SeparationOf(stamp, stamp_);
   const bool is_unordered = meeting.clash.links.missing.Has(Link::kOrder);
   if (stamp.op().Has(Trait::kLoad)) {
     const ReadUse& use = accesses_.UseOf(*stamp.step);
-    if (IsSignalRead(stamp, distance) || (stamp_.step->is_idempotent && (use.is_tested || use.feeds_swap))) return;
+    if (IsSignalRead(stamp, separation) || (stamp_.step->is_idempotent && (use.is_tested || use.feeds_swap))) return;
   }
   meeting.is_fault = true;
   const auto is_marked_atomic = [&](const Operation& op) {
-    return visibility_.MayBeAtomic(distance, op) && (op.scope != Scope::kNone || op.Has(Trait::kAtomic));
+    return visibility_.MayBeAtomic(separation, op) && (op.scope != Scope::kNone || op.Has(Trait::kAtomic));
   };
   const bool may_be_meant =
       stamp.op().Has(Trait::kLoad)
-          ? visibility_.MayBeAtomic(distance, stamp.op()) && visibility_.MayBeAtomic(distance, stamp_.op())
+          ? visibility_.MayBeAtomic(separation, stamp.op()) && visibility_.MayBeAtomic(separation, stamp_.op())
           : !IsAtomic(stamp) && is_marked_atomic(stamp.op()) && is_marked_atomic(stamp_.op());
   if (is_unordered && may_be_meant) meeting.clash.evidence = Evidence::kConditional;
 }

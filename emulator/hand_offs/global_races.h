@@ -64,7 +64,7 @@ class GlobalRaces {
   void JudgeUpdate(AccessRecord& write, Meeting& meeting);
   void JudgeOverwrite(const AccessRecord& earlier, Meeting& meeting);
   void SeeFlag(AccessRecord& write, Meeting& meeting);
-  bool IsSignalRead(const GlobalStamp& read, Distance distance);
+  bool IsSignalRead(const GlobalStamp& read, Separation separation);
   void Observe(const Piece& piece);
   const Knowledge& ToldBy(AccessRecord& write);
   void ServeStale(const Piece& piece, size_t slot, uint8_t* into);

@@ -16,16 +16,16 @@ class HandOffCensus {
     bool crosses_workgroups = false;
   };
 
-  void Add(AccessPair pair, const MissingLinks& links, bool is_flag) {
+  void Add(HandOffPair pair, const MissingLinks& links, bool is_flag) {
     Meetings& meetings = by_pair_[pair];
     meetings.as_flag = meetings.as_flag || is_flag;
     meetings.is_ordered = meetings.is_ordered || !links.missing.Has(Link::kOrder);
     meetings.crosses_workgroups = meetings.crosses_workgroups || links.crosses_workgroups;
   }
-  const std::map<AccessPair, Meetings>& by_pair() const { return by_pair_; }
+  const std::map<HandOffPair, Meetings>& by_pair() const { return by_pair_; }
 
  private:
-  std::map<AccessPair, Meetings> by_pair_;
+  std::map<HandOffPair, Meetings> by_pair_;
 };
 
 }  // namespace wavecnt::inline emulator

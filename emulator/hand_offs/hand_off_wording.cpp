@@ -61,7 +61,7 @@ RunFault FaultOfClash(const LaunchSetup& setup, const GlobalClash& clash, std::s
 }  // namespace
 
 LoggedFault DescribeGlobalRace(const LaunchSetup& setup, const Visibility& visibility, const GlobalClash& clash) {
-  const AccessPair pair = {clash.earlier.step->at, clash.later.step->at};
+  const HandOffPair pair = {clash.earlier.step->at, clash.later.step->at};
   const std::string message =
       fmt::format("{} {} {}, which {} {}; {}", WaveName(setup, clash.later), VerbOf(clash.later.op()),
                   PlaceInMemory(setup, clash.address), OwnerOf(setup, clash), VerbOf(clash.earlier.op()),
@@ -70,7 +70,7 @@ LoggedFault DescribeGlobalRace(const LaunchSetup& setup, const Visibility& visib
 }
 
 LoggedFault DescribeStalePoll(const LaunchSetup& setup, const Visibility& visibility, const GlobalClash& clash) {
-  const AccessPair pair = {clash.earlier.step->at, clash.later.step->at};
+  const HandOffPair pair = {clash.earlier.step->at, clash.later.step->at};
   const std::string message =
       fmt::format("{} can wait for ever on {}, which {} {}; {}", WaveName(setup, clash.later),
                   PlaceInMemory(setup, clash.address), OwnerOf(setup, clash), VerbOf(clash.earlier.op()),

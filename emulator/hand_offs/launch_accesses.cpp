@@ -28,7 +28,7 @@ bool LaunchAccesses::StartsToWatch(size_t region, bool is_written) {
 bool LaunchAccesses::HasObservers() {
   const Program& program = setup_.program;
   const auto may_observe = [&](const Operation& op) {
-    return ReadsGlobalMemory(op) && visibility_.MayBeAtomic(Distance::kWave, op);
+    return ReadsGlobalMemory(op) && visibility_.MayBeAtomic(Separation::kWave, op);
   };
   const auto has_observer = [&](const Function& function) {
     return (function.callable || &function == &setup_.kernel()) &&

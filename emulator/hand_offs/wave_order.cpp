@@ -51,7 +51,7 @@ Knowledge WaveOrder::WithOwn(size_t wave, Knowledge known, const WaveProgress& o
 }
 
 void WaveOrder::Apply(Wave& wave, const Outcome& outcome, uint32_t at) {
-  for (const Cache cache : outcome.invalidated) wave.outlook.fresh[Index(cache)].Join(outcome.learnt);
+  for (const ReadCache cache : outcome.invalidated) wave.outlook.fresh[Index(cache)].Join(outcome.learnt);
   if (!outcome.invalidated.empty()) return;
   wave.outlook.known.Join(outcome.learnt);
   if (outcome.is_flag) wave.outlook.seen_at = wave.met_at = at;
@@ -130,7 +130,7 @@ void WaveOrder::Invalidate(size_t wave, const RunStep& step, Caches caches) {
   Wave& own = waves_[wave];
   // Only the scalar cache can be stale for a wave's own stores.
   const Knowledge& known = own.outlook.known;
-  Outcome outcome = {.learnt = caches.Has(Cache::kScalar) ? WithOwn(wave, known, ProgressOf(own)) : known,
+  Outcome outcome = {.learnt = caches.Has(ReadCache::kScalar) ? WithOwn(wave, known, ProgressOf(own)) : known,
                      .invalidated = caches};
   if (visibility_.orders_cache_control()) return Apply(own, outcome, step.at);
   own.outlook.invalidating = outcome.learnt;
@@ -193,7 +193,7 @@ const WaveOrder::Outlook& WaveOrder::Tell(size_t wave, uint32_t at) {
 
 void WaveOrder::JoinOutlook(Outlook& into, const Outlook& from) const {
   into.known.Join(from.known);
-  for (const Cache cache : visibility_.SharedByWorkgroup()) into.fresh[Index(cache)].Join(from.fresh[Index(cache)]);
+  for (const ReadCache cache : visibility_.SharedByWorkgroup()) into.fresh[Index(cache)].Join(from.fresh[Index(cache)]);
   into.invalidating.Join(from.invalidating);
   if (from.invalidated_at != kNowhere) into.invalidated_at = from.invalidated_at;
   if (from.seen_at != kNowhere) into.seen_at = from.seen_at;
@@ -226,22 +226,22 @@ void WaveOrder::SeeLdsFlag(size_t wave, size_t writer, uint32_t at) {
   waves_[wave].met_at = at;
 }
 
-Distance WaveOrder::DistanceBetween(const GlobalStamp& a, const GlobalStamp& b) const {
+Separation WaveOrder::SeparationOf(const GlobalStamp& a, const GlobalStamp& b) const {
   if (a.workgroup != b.workgroup) return visibility_.between_workgroups();
-  return a.wave == b.wave ? Distance::kWave : visibility_.in_workgroup();
+  return a.wave == b.wave ? Separation::kWave : visibility_.in_workgroup();
 }
 
 Links WaveOrder::WritersLinks(const GlobalStamp& earlier, const GlobalStamp& later, const WaveProgress* known,
                               bool has_arrived) const {
   if (known == nullptr || known->issued < earlier.number) return {Link::kOrder};
   if (has_arrived) return {};
-  const Distance distance = DistanceBetween(earlier, later);
+  const Separation separation = SeparationOf(earlier, later);
   const size_t path = PathOfAccess(earlier.op());
   Links links;
-  links.AddIf(known->done[path] < earlier.number && visibility_.NeedsDrain(distance, earlier.op(), later.op()),
+  links.AddIf(known->done[path] < earlier.number && visibility_.NeedsDrain(separation, earlier.op(), later.op()),
               Link::kDrain);
   if (!WritesGlobalMemory(earlier.op()) || known->flushed[path] >= earlier.number ||
-      !visibility_.NeedsWriteback(distance, earlier.op()))
+      !visibility_.NeedsWriteback(separation, earlier.op()))
     return links;
   const bool is_own_writeback = known->left_at == known->published_at && known->writeback_at != kNowhere;
   if (known->flushing[path] < earlier.number) {
@@ -262,7 +262,7 @@ void WaveOrder::AddReadersLinks(const GlobalStamp& write, const GlobalStamp& rea
     const Links lacking = WritersLinks(write, read, then.Of(write.workgroup, write.wave), has_arrived);
     return !lacking.Has(Link::kOrder) && (lacking.empty() || !links.missing.empty());
   };
-  for (const Cache cache : visibility_.StaleCaches(DistanceBetween(write, read), write.op(), read.op()))
+  for (const ReadCache cache : visibility_.StaleCaches(SeparationOf(write, read), write.op(), read.op()))
     links.stale.AddIf(!follows(reader.outlook.fresh[Index(cache)]), cache);
   if (links.stale.empty()) return;
   const bool is_on_its_way = follows(reader.outlook.invalidating) &&

@@ -57,7 +57,7 @@ class WaveOrder {
   void WriteLds(size_t wave, uint32_t at);
   void SeeLdsFlag(size_t wave, size_t writer, uint32_t at);
 
-  Distance DistanceBetween(const GlobalStamp& a, const GlobalStamp& b) const;
+  Separation SeparationOf(const GlobalStamp& a, const GlobalStamp& b) const;
   // `later` is the present access. `has_arrived` if some wave has read the earlier write as a flag.
   MissingLinks LinksBetween(const GlobalStamp& earlier, const GlobalStamp& later, bool has_arrived) const;
 

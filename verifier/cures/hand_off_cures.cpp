@@ -7,7 +7,7 @@ namespace {
 
 class HandOffCure {
  public:
-  HandOffCure(const Program& program, const Function& kernel, const MissingLinks& links, AccessPair pair)
+  HandOffCure(const Program& program, const Function& kernel, const MissingLinks& links, HandOffPair pair)
       : program_(program),
         visibility_(program.target, ResidenceOf(program, kernel)),
         queues_(program.target, kernel.memory_ordered()),
@@ -64,7 +64,7 @@ class HandOffCure {
   // Only after a wait or a barrier is the flag sure to have been seen.
   void Invalidate() {
     AddFence fence = {.lines = visibility_.InvalidatesOf(links_.stale)};
-    if (links_.stale.Has(Cache::kScalar)) fence.after.Require(WaitsFor(Event::kScalarMemory));
+    if (links_.stale.Has(ReadCache::kScalar)) fence.after.Require(WaitsFor(Event::kScalarMemory));
     if (!visibility_.orders_cache_control()) fence.after.Require(WaitsFor(Event::kLoad));
     const uint32_t seen = links_.invalidate_after;
     const bool follows_signal = seen != kNowhere && !program_.op(seen).IsMemory();
@@ -82,7 +82,7 @@ class HandOffCure {
   Visibility visibility_;
   QueueModel queues_;
   const MissingLinks& links_;
-  AccessPair pair_;
+  HandOffPair pair_;
   std::vector<Edit> edits_;
 };
 
