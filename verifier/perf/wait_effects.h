@@ -42,6 +42,7 @@ class WaitEffects {
   // Makes the entries older by one instruction.
   void Advance(uint32_t at, InFlight& holds) const;
 
+  const State& Before(uint32_t block) const { return states_[block]; }
   State After(uint32_t block) const;
   State Flushed(State state, Counter counter) const;
 

@@ -12,6 +12,7 @@
 #include "verifier/perf/address_trials.h"
 #include "verifier/perf/advice.h"
 #include "verifier/perf/fault_trials.h"
+#include "verifier/perf/hoisting.h"
 #include "verifier/perf/padding_use.h"
 #include "verifier/perf/sinking.h"
 
@@ -107,6 +108,7 @@ Findings TuneWaits(const Check& check, FunctionAnalyses& analyses, const std::se
                         .message = Advice(check.program, move),
                         .edits = std::move(move.edits)});
   }
+  if (check.rules.Has(Rule::kExcessiveWait)) HoistWaits(check, effects, pinned, in_doubt, findings);
   if (check.rules.Has(Rule::kLoopWait)) CheckLoops(check, effects, pinned, in_doubt, findings);
   return findings;
 }

@@ -1,8 +1,8 @@
 // redundant-wait, excessive-wait and loop-wait.
 //
-// A fence or a volatile access can rest on a wait that no register needs, and the text does not show which. So only two
-// changes are ever proposed: dropping a threshold that its counter cannot be above, and sinking one past instructions
-// that it cannot be there to order. memory_order.h says which those are.
+// A fence or a volatile access can rest on a wait that no register needs, and the text does not show which. So only
+// three changes are ever proposed: dropping a threshold that its counter cannot be above, sinking one past instructions
+// that it cannot be there to order, and the hoisting of hoisting.h. memory_order.h says which instructions those are.
 #pragma once
 
 #include "verifier/analyses.h"
