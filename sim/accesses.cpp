@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/what_if.h"
+
 namespace wavecnt::inline sim {
 namespace {
 
@@ -54,26 +56,38 @@ bool Accesses::Gather(Word flat, uint32_t needed_bits, LaneAddresses& addresses)
   return (known & needed_bits) == needed_bits;
 }
 
+Access Accesses::Supposed(uint32_t at, Access access) {
+  if (changes_ != nullptr) return changes_->Of(at, std::move(access));
+  return access;
+}
+
 Access Accesses::InLds(const Operation& op, const Wave& wave) {
   if (!op.Has(Trait::kTouchesLds) || op.Has(Trait::kIndirectLds)) return {};
-  Word word = Plain(footprints_.LanesOf(wave, op, 0).address);
+  const LaneAccess first = footprints_.LanesOf(wave, op, 0);
+  Word word = Plain(first.address);
+  uint32_t start = values_.Is(word, Kind::kOffset) ? values_.BitsOf(values_[word].parts[0]).value : 0;
   // Adding the same to every lane only turns the banks round.
   if (values_.Is(word, Kind::kOffset)) word = values_[word].parts[1];
   word = values_.Flat(word);
-  if (values_.IsUniform(word)) word = 0;
+  if (values_.IsUniform(word)) word = values_.BitsOf(word).value;
+  start += FirstLane(word);
+  const int32_t second_offset = op.Has(Trait::kTwoOffsets) ? footprints_.LanesOf(wave, op, 1).offset : first.offset;
+  const std::array starts = {start + static_cast<uint32_t>(first.offset), start + static_cast<uint32_t>(second_offset)};
+  if (word.is_number()) word = 0;
   const uint64_t active = ActiveLanes(wave);
   const auto [found, is_new] =
       patterns_.try_emplace(Key{ShapeOf(word), active, uint64_t{op.opcode + 1} << 40 | FirstLane(word) % 4});
-  if (!is_new) return {found->second};
+  if (!is_new) return {.pattern = found->second, .lds_starts = starts};
   LaneAddresses addresses = {.active = active, .bytes = std::max<int>(op.access_bytes, 1)};
   if (!Gather(word, kBankBits, addresses)) return {};
   const int parts = op.Has(Trait::kTwoOffsets) ? 2 : 1;
   const LdsPhases phases = LdsPhasesOf(program_.target, addresses.bytes, op.Has(Trait::kLoad));
   AccessPattern pattern = {.cycles = parts * ConflictCycles(addresses, phases),
-                           .bytes = int64_t{parts} * std::popcount(active) * addresses.bytes};
+                           .bytes = int64_t{parts} * std::popcount(active) * addresses.bytes,
+                           .lanes = addresses};
   if (pattern.cycles > 0) pattern.collision = WorstCollision(addresses, phases);
   found->second = std::make_shared<AccessPattern>(std::move(pattern));
-  return {found->second};
+  return {.pattern = found->second, .lds_starts = starts};
 }
 
 // Sums have the sum of their parts' names, so that the order of the additions does not matter.
@@ -157,7 +171,7 @@ Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32
     return {};
   if (std::exchange(era_, runner_.era()) != runner_.era()) names_.clear();
   if (patterns_.size() > kMostPatterns) patterns_.clear();
-  if (op.IsLds()) return InLds(op, wave.lanes);
+  if (op.IsLds()) return Supposed(at, InLds(op, wave.lanes));
   Address address = AddressOf(op, wave.lanes);
   const std::optional<int> scratch = runner_.dispatch().descriptor().scratch_buffer;
   if (op.Has(Trait::kScratch) || (op.Has(Trait::kBuffer) && op.Find(Role::kDescriptor).first == scratch)) {
@@ -183,7 +197,8 @@ Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32
           std::make_shared<AccessPattern>(Coalesce(addresses, static_cast<uint32_t>(address.base), timing_));
   }
   if (found->second == nullptr) return {};
-  return {found->second, (address.base + (FirstLane(lanes) + found->second->first)) >> line_bits, address.is_placed};
+  const uint64_t first = address.base + (FirstLane(lanes) + found->second->first);
+  return Supposed(at, {found->second, first >> line_bits, address.is_placed, first});
 }
 
 }  // namespace wavecnt::inline sim

@@ -18,10 +18,17 @@ namespace wavecnt::inline sim {
 struct Access {
   std::shared_ptr<const AccessPattern> pattern;  // Null if the addresses are not known.
   uint64_t first_line = 0;
-  bool is_placed = false;  // Its uniform part is a number, or comes from the kernel's arguments alone.
+  bool is_placed = false;                   // Its uniform part is a number, or comes from the kernel's arguments alone.
+  uint64_t address = 0;                     // In memory, of the first active lane.
+  std::array<uint32_t, 2> lds_starts = {};  // Of lane 0, at each of two offsets. Bits that are not known are 0.
 
+  uint32_t LdsAddress(size_t part, size_t lane) const {
+    return lds_starts[part] + pattern->lanes.of_lane[lane] - pattern->lanes.of_lane[0];
+  }
   uint64_t LineOf(TouchedLine touched) const { return first_line + static_cast<uint64_t>(int64_t{touched.index}); }
 };
+
+class AccessChanges;
 
 class Accesses {
  public:
@@ -30,6 +37,7 @@ class Accesses {
   // Before the instruction runs. Waves with another `space` share no vector memory with this one, and `wave_id` tells
   // their scratch apart.
   Access Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t wave_id);
+  void Suppose(AccessChanges& changes) { changes_ = &changes; }
 
  private:
   struct Address {
@@ -39,6 +47,7 @@ class Accesses {
     uint32_t limit = UINT32_MAX;  // Lanes from here on are dropped.
   };
 
+  Access Supposed(uint32_t at, Access access);
   Access InLds(const Operation& op, const Wave& wave);
   Address AddressOf(const Operation& op, const Wave& wave);
   void AddPart(Wide part, Address& address);
@@ -59,6 +68,7 @@ class Accesses {
   Runner& runner_;
   WaveValues& values_;
   Footprints footprints_;
+  AccessChanges* changes_ = nullptr;
   uint64_t era_ = 0;
   absl::flat_hash_map<Key, std::shared_ptr<const AccessPattern>> patterns_;
   absl::flat_hash_map<uint32_t, std::pair<uint64_t, bool>> names_;

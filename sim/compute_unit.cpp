@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "models/hazards.h"
+#include "sim/what_if.h"
 
 namespace wavecnt::inline sim {
 namespace {
@@ -81,6 +82,11 @@ ComputeUnit::Turn ComputeUnit::TurnOf(const Wave& wave) const {
   const uint64_t urgency = static_cast<uint64_t>(kHighestPriority - wave.priority) << kAgeBits | wave.age;
   return {wave.now, in_lds_queue ? wave.ready_since : wave.now,
           urgency << kWaveBits | static_cast<uint64_t>(&wave - waves_.data())};
+}
+
+bool ComputeUnit::IsDropped(const Wave& wave) const {
+  const WhatIf* what_if = context_.options.what_if;
+  return what_if != nullptr && program_.op(wave.at).IsVmem() && what_if->Drops(wave.at, wave.launch.number);
 }
 
 Seat ComputeUnit::SeatOf(const Wave& wave) const {
@@ -216,6 +222,7 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
 }
 
 bool ComputeUnit::AwaitPipe(Wave& wave) {
+  if (IsDropped(wave)) return false;
   const Operation& op = program_.op(wave.at);
   Delayed delayed = {wave.now};
   if (op.IsMemory()) memory_.AwaitPipe(op, SeatOf(wave), delayed);
@@ -235,9 +242,13 @@ void ComputeUnit::Issue(Wave& wave) {
   if (op.IsValu()) {
     times.done = alu_.IssueValu(op, wave.now, alus, simd);
     outcome_.flops += op.flops * program_.target.wave_size;
+  } else if (IsDropped(wave)) {
+    StartEvents(wave, {wave.now, wave.now});
+    return Log(wave, wave.now, 0);
   } else if (op.IsMemory()) {
     times = memory_.Issue(wave.at, wave.state->path->access(), SeatOf(wave), wave.now);
     for (Listener* listener : context_.listeners) {
+      listener->OnAccess(wave.at, wave.state->path->access());
       if (times.conflict_cycles > 0)
         listener->OnBankConflicts(wave.launch.id, wave.at, times.conflict_cycles, times.collision);
     }

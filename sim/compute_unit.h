@@ -88,6 +88,7 @@ class ComputeUnit {
   };
 
   Turn TurnOf(const Wave& wave) const;
+  bool IsDropped(const Wave& wave) const;
   Seat SeatOf(const Wave& wave) const;
   void StartWorkgroup(size_t place, Cycle now);
   void Admit(Cycle now);

@@ -9,6 +9,7 @@
 #include "analysis/launch_shape.h"
 #include "analysis/occupancy.h"
 #include "kernel/input_error.h"
+#include "sim/what_if.h"
 #include "support/divide_up.h"
 
 namespace wavecnt::inline sim {
@@ -105,6 +106,8 @@ class Planner {
     const int64_t group = std::max<int64_t>(launch_.group_waves, 1);
     int64_t waves = group;
     if (function_.descriptor || options_.grid || launch_.dynamic_lds_bytes) waves = Resident(simds, group);
+    if (options_.what_if != nullptr && options_.what_if->resident_workgroups)
+      waves = *options_.what_if->resident_workgroups * group;
     if (options_.waves) {
       if (launch_.occupancy && *options_.waves * simds > waves)
         launch_.assumptions.push_back(fmt::format("--waves holds, although {} would allow only {} waves on the unit",

@@ -10,6 +10,8 @@ namespace wavecnt::inline sim {
 
 using Cycle = int64_t;
 
+struct Access;
+
 // The memory counters come first, in the order of Counter.
 enum class Cause : uint8_t {
   kFirstCounter = 0,
@@ -77,6 +79,7 @@ class Listener {
   virtual void OnStall(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*begin*/, const Delayed& /*stall*/) {}
   virtual void OnBankConflicts(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*cycles*/, BankCollision /*worst*/) {
   }
+  virtual void OnAccess(uint32_t /*instruction*/, const Access& /*access*/) {}
   virtual void OnStale(uint32_t /*wave*/, const StaleAccess& /*access*/) {}
 
   // An operation is on its counter from `begin` until `done`. Only a listener that wants these is told, so that the

@@ -103,7 +103,7 @@ BankCollision WorstCollision(const LaneAddresses& addresses, const LdsPhases& ph
 }
 
 AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing) {
-  AccessPattern pattern = {.bytes = int64_t{std::popcount(addresses.active)} * addresses.bytes};
+  AccessPattern pattern = {.bytes = int64_t{std::popcount(addresses.active)} * addresses.bytes, .lanes = addresses};
   if (addresses.active == 0) return pattern;
   const int line_bits = LineBits(timing);
   const int sector_bits = std::min(line_bits, std::countr_zero(uint64_t{kSectorBytes}));

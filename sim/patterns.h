@@ -21,18 +21,19 @@ struct TouchedLine {
   int32_t bytes = 0;  // In whole sectors of 64, as a store sends them.
 };
 
+struct LaneAddresses {
+  LaneNumbers of_lane = {};
+  uint64_t active = 0;
+  int bytes = 0;  // At each.
+};
+
 struct AccessPattern {
   Cycle cycles = 0;    // In LDS, those that conflicts add. In memory, those that it takes to look the lines up.
   int64_t bytes = 0;   // Of the active lanes.
   uint32_t first = 0;  // From the address of lane 0 to that of the first of them.
   absl::InlinedVector<TouchedLine, 8> lines = {};
   BankCollision collision = {};
-};
-
-struct LaneAddresses {
-  LaneNumbers of_lane = {};
-  uint64_t active = 0;
-  int bytes = 0;  // At each.
+  LaneAddresses lanes = {};  // Of one access that has it. Only their distances hold for all.
 };
 
 // A line is taken to be a power of two.

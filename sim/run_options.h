@@ -12,6 +12,9 @@
 
 namespace wavecnt::inline sim {
 
+class SharingMemo;
+struct WhatIf;
+
 struct ReplayedWave {
   uint32_t id = 0;
   int64_t simd = 0;
@@ -41,6 +44,8 @@ struct SimulationOptions {
   std::vector<ArgumentSetting> arguments;
   std::vector<ReplayedWave> replay;  // In the order of their launch.
   std::optional<Cycle> origin;       // Where a replay's time counts from, if not its first issue.
+  const WhatIf* what_if = nullptr;
+  SharingMemo* sharing_memo = nullptr;
   bool replays_addresses = true;
   bool worst_case = false;
   std::optional<uint64_t> seed;

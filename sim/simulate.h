@@ -26,6 +26,7 @@ class Simulator {
   Simulator(const Program& program, Timing timing, SimulationOptions options);
 
   const Loops& loops() const { return loops_; }
+  const Timing& timing() const { return timing_; }
 
   // The trip counts stay those that it was made with.
   void SetOptions(SimulationOptions options) { options_ = std::move(options); }

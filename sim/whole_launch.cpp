@@ -7,7 +7,8 @@
 
 #include "sim/crowding.h"
 #include "sim/lengths.h"
-#include "sim/sharing.h"
+#include "sim/sharing_memo.h"
+#include "sim/what_if.h"
 #include "sim/work.h"
 
 namespace wavecnt::inline sim {
@@ -25,8 +26,12 @@ class LaunchTimer {
     const Device& device = *context_.options.device;
     grid_ = {*context_.options.grid, UnitsOf(device) * timing_.simds / launch_.unit_simds, device.dies,
              std::ssize(launch_.waves) / launch_.group_waves};
-    full_rounds_ = grid_.workgroups() / grid_.per_round();
-    left_over_ = grid_.workgroups() % grid_.per_round();
+    const WhatIf* what_if = context_.options.what_if;
+    const int64_t dealt =
+        what_if != nullptr ? what_if->grid_workgroups.value_or(grid_.workgroups()) : grid_.workgroups();
+    work_of_each_ = static_cast<double>(grid_.workgroups()) / static_cast<double>(dealt);
+    full_rounds_ = dealt / grid_.per_round();
+    left_over_ = dealt % grid_.per_round();
     last_on_unit_ = (left_over_ + grid_.units - 1) / grid_.units;
   }
 
@@ -37,7 +42,9 @@ class LaunchTimer {
     const WorkgroupLengths lengths(context_.paths, grid_, context_.options);
     Work work = CountWork(counting, grid_.At(lengths.is_even() ? 0 : lengths.longest()), launch_.group_waves, limit);
     for (auto& [at, lines] : work.lines) lines /= UnitShare();
-    const Sharing sharing = FindSharing(context_.paths, timing_, grid_, work);
+    const auto find_sharing = [&] { return FindSharing(context_.paths, timing_, grid_, work); };
+    SharingMemo* memo = context_.options.sharing_memo;
+    const Sharing sharing = memo != nullptr ? memo->For(grid_, find_sharing) : find_sharing();
     context_.surroundings.supplies = &sharing.supplies;
     CountCrowd(context_.paths, grid_, launch_.group_waves, context_.surroundings.crowd);
     const int64_t active = std::min(grid_.units, grid_.workgroups());
@@ -53,6 +60,7 @@ class LaunchTimer {
     if (!context_.paths.function.descriptor)
       timed.assumptions.emplace_back(
           "with no kernel descriptor, the workgroup's id is not known, so workgroups are alike and share no memory");
+    timed.summary.cycles = std::llround(static_cast<double>(timed.summary.cycles) * work_of_each_);
     Sum(timed);
     return timed;
   }
@@ -186,6 +194,7 @@ class LaunchTimer {
   Launch launch_;
   const Timing& timing_;
   DealtGrid grid_;
+  double work_of_each_ = 1;  // More, where fewer workgroups are supposed to share the grid's.
   int64_t full_rounds_ = 0;
   int64_t left_over_ = 0;
   int64_t last_on_unit_ = 0;   // Of those, on the busiest unit.
