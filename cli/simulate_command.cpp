@@ -13,7 +13,7 @@ bool WriteSimulation(const SimulateReport& report, const DiffReport* diff, const
                      OutputGuard& guard) {
   for (const std::string& note : report.notes) Say(fmt::format("{}: note: {}", files.inputs.front(), note));
   const absl::StatusOr<std::string> text =
-      RenderSimulation(report, diff, {options.format, options.all_lines, options.colour});
+      RenderSimulation(report, diff, {options.format, options.all_lines, options.colour, options.is_summary});
   if (!Succeeded(text.status()) || !guard.Allows()) return false;
   if (options.logs_issues && !Succeeded(WriteOutput(files.issue_log, report.issue_log))) return false;
   if (!Succeeded(WriteOutput(files.output, *text))) return false;

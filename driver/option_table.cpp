@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "driver/device_file.h"
 #include "driver/launches_file.h"
 #include "driver/run/buffer_data.h"
 #include "support/scan.h"
@@ -119,6 +120,12 @@ void StoreDevice(Options& options, const OptionValue& value) {
     throw StatementError(fmt::format("no device is named '{}'; `wavecnt devices` lists them", value.text));
 }
 
+void StoreDeviceFile(Options& options, const OptionValue& value) {
+  const bool names_another = options.run.device != options.described_device.get();
+  options.described_device = ReadDeviceFile(FileOf(value));
+  if (!names_another) options.run.device = options.described_device.get();
+}
+
 void StoreTrip(Options& options, const OptionValue& value) {
   const size_t equals = value.text.rfind('=');
   const std::string count = equals == std::string::npos ? "" : value.text.substr(equals + 1);
@@ -177,6 +184,10 @@ constexpr auto kAll = std::to_array<OptionRow>({
      [](Options& job, Given value) { job.all_lines = IsOn(value); }},
     {"all_lines", kTiming, kFlag, "", "The same as --all",
      [](Options& job, Given value) { job.all_lines = IsOn(value); }},
+    {"summary", Only(kSimulate), kFlag, "", "Only the time, its cause and the advice, with nothing for each line",
+     [](Options& job, Given value) { job.is_summary = IsOn(value); }},
+    {"no_advice", Only(kSimulate), kFlag, "", "Try no changes, which is faster",
+     [](Options& job, Given value) { job.gives_advice = !IsOn(value); }},
 
     // Gates
     {"fail_on", Only(kVerify), kNames, "error|warning|perf|unproven",
@@ -200,7 +211,7 @@ constexpr auto kAll = std::to_array<OptionRow>({
     {"optimize", Only(kFix), kFlag, "", "Also remove and loosen what costs time, where the simulator says it pays",
      [](Options& job, Given value) { job.perf = IsOn(value); }},
     {"allow", Only(kFix), kNames, "barriers,fences", "Also insert these, where the result can be checked", StoreAllow},
-    {"assume_plain", kChecking, kFlag, "",
+    {"assume_plain", kChecking | Only(kSimulate), kFlag, "",
      "For perf rules: no access without coherence bits is atomic or volatile, so waits may move further",
      [](Options& job, Given value) { job.assumes_plain = IsOn(value); }},
     {"enable", kChecking | Only(kRun), kNames, "NAME,...", "Turn rules or hazards on",
@@ -229,6 +240,8 @@ constexpr auto kAll = std::to_array<OptionRow>({
      [](Options& job, Given value) { ReadLaunchesFile(FileOf(value), job); }},
     {"device", kTiming | Only(kCalibrate), kText, "NAME", "The product that it runs on; `wavecnt devices` lists them",
      StoreDevice},
+    {"device_file", kTiming | Only(kCalibrate), kFile, "FILE", "JSON that describes a product which is not listed",
+     StoreDeviceFile},
     {"lds", kLaunching, kInteger, "N", "Bytes of dynamic LDS for each workgroup", StoreDynamicLds},
     {"clock", kTiming, kInteger, "N",
      "The shader clock in MHz (default: the device's, less what heavy matrix work costs)",
@@ -313,6 +326,10 @@ void CheckOptions(Job job, const Options& options) {
     throw StatementError("--worst-case and --seed each choose a schedule; give one of them");
   if (!options.checks_runs && !(options.enabled.empty() && options.only.empty()))
     throw StatementError("--no-checks excludes --enable and --only");
+  if (options.is_summary && (options.all_lines || (options.format != "text" && options.format != "json")))
+    throw StatementError("--summary is for text and JSON, and excludes --all");
+  if (options.described_device != nullptr && options.run.device != options.described_device.get())
+    throw StatementError("--device excludes --device-file");
   if (options.run.grid && options.run.simds) throw StatementError("--grid excludes --simds");
   if (options.run.grid && options.replay) throw StatementError("--grid excludes --replay");
   if (options.fails_if_unproven && !options.RulesToVerify().Has(Rule::kLdsRace))

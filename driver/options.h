@@ -1,6 +1,7 @@
 // What a job is asked to do. Each front fills this in through option_table.h, and adds no logic of its own.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -87,6 +88,9 @@ struct Options {
   bool logs_issues = false;
   bool keeps_outlines = false;  // For a comparison.
   bool all_lines = false;
+  bool is_summary = false;
+  bool gives_advice = true;
+  std::shared_ptr<const Device> described_device;  // Keeps what `run.device` points to, if a file describes it.
 
   LaunchData data;
   std::vector<LaunchEntry> launches;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "driver/advice/advise.h"
 #include "driver/device_choice.h"
 #include "driver/gates.h"
 #include "driver/launch_check.h"
@@ -12,6 +13,7 @@
 #include "driver/report_parts.h"
 #include "reports/stall_profile.h"
 #include "reports/timeline_recorder.h"
+#include "sim/sharing_memo.h"
 #include "traces/replay.h"
 
 namespace wavecnt::inline driver {
@@ -99,15 +101,21 @@ void RunKernels(const Program& program, const std::vector<uint32_t>& functions, 
     run.device = DeviceFor(program, run);
     const std::vector<std::string> dropped = DropOthersArguments(program, program.functions[index], run.arguments);
     Simulator& simulator = simulator_for(own, run);
+    SharingMemo sharing_memo;
+    run.sharing_memo = &sharing_memo;
     simulator.SetOptions(run);
     StallProfile profile(program);
     TimelineRecorder recorder(program, all_kernels);
     std::vector<Listener*> listeners = {&profile};
     if (options.logs_issues) listeners.push_back(&log);
     if (with_timeline) listeners.push_back(&recorder);
+    AccessProfile accesses(program);
+    if (options.gives_advice) listeners.push_back(&accesses);
     const RunSummary summary = simulator.Run(program.functions[index], listeners);
     KernelReport& kernel =
         report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
+    if (options.gives_advice)
+      Advise({program, index, simulator, run, options.assumes_plain, profile.Costs(), accesses, kernel}, kernel);
     kernel.assumptions.insert(kernel.assumptions.end(), dropped.begin(), dropped.end());
     if (run.device != options.run.device)
       kernel.assumptions.push_back(fmt::format("the device is {}; set it with --device", run.device->name));
@@ -140,7 +148,9 @@ std::vector<uint32_t> FunctionsToRun(const Program& program, const Options& opti
 
 KernelReport SimulateFunction(const Program& program, uint32_t function, const Options& options) {
   SimulateReport report;
-  RunKernels(program, {function}, options, 1, report);
+  Options plain = options;
+  plain.gives_advice = false;
+  RunKernels(program, {function}, plain, 1, report);
   return std::move(report.kernels.front());
 }
 

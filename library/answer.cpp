@@ -117,7 +117,8 @@ json BriefKernel(const KernelReport& kernel) {
 
 Answer AnswerSimulate(const Request& request, const Options& options) {
   const std::optional<std::string> path = request.PathOf(0);
-  const SimulationStyle style = {options.format, options.all_lines};
+  const SimulationStyle style = {
+      .format = options.format, .all_lines = options.all_lines, .is_summary = options.is_summary};
   const SimulateReport report =
       ValueOf(path ? SimulatePath(*path, options) : SimulateBuffer(request.Input(0), options));
   Answer answer = {ExitFor(report.kernels), "", report.notes, ValueOf(RenderSimulation(report, nullptr, style))};
@@ -127,7 +128,8 @@ Answer AnswerSimulate(const Request& request, const Options& options) {
   if (request.is_brief()) {
     for (const KernelReport& kernel : report.kernels) answer.result["kernels"].push_back(BriefKernel(kernel));
   } else {
-    answer.result = json::parse(ValueOf(RenderSimulation(report, nullptr, {"json"})));
+    answer.result =
+        json::parse(ValueOf(RenderSimulation(report, nullptr, {.format = "json", .is_summary = options.is_summary})));
   }
   return answer;
 }

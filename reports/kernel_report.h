@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/advice_report.h"
 #include "reports/diff/outline.h"
 #include "reports/place.h"
 #include "reports/timeline.h"
@@ -87,10 +88,13 @@ struct KernelReport {
   int64_t wave_cycles = 0;  // The issue cycles and the stalls add up to this.
   int64_t issue_cycles = 0;
   StallsByCause stalls;
+  int64_t scratch_cycles = 0;     // Of the waves' time: at accesses to scratch, and waiting for them.
   std::vector<LineReport> lines;  // In the order of their places.
   std::vector<LoopReport> loops;
   std::vector<std::pair<std::string, double>> pipes;  // The share of the run for which each was busy.
   std::string bottleneck;
+  std::vector<AdviceReport> advice;          // The largest gain first.
+  std::vector<AdviceReport> futile_changes;  // They were tried, and gain next to nothing.
   std::optional<OccupancySummary> occupancy;
   std::optional<LaunchSummary> launch;
   std::optional<MeasuredReport> measured;

@@ -12,8 +12,8 @@ namespace wavecnt::inline reports {
 
 absl::StatusOr<std::string> RenderSimulation(const SimulateReport& report, const DiffReport* diff,
                                              const SimulationStyle& style) {
-  if (style.format == "text") return SimulationText(report.kernels, diff, style.all_lines, style.colour);
-  if (style.format == "json") return WithControlsEscaped(SimulationJson(report.kernels, diff));
+  if (style.format == "text") return SimulationText(report.kernels, diff, style);
+  if (style.format == "json") return WithControlsEscaped(SimulationJson(report.kernels, diff, style.is_summary));
   if (style.format != "html" && style.format != "perfetto")
     return absl::InvalidArgumentError(fmt::format("no format is named '{}'", style.format));
   const bool lacks_timeline = std::ranges::any_of(

@@ -25,6 +25,7 @@ struct SimulationStyle {
   std::string format = "text";  // Or "json", "html" or "perfetto".
   bool all_lines = false;       // These two are for text.
   bool colour = false;
+  bool is_summary = false;  // Of text and JSON: with nothing that grows with the kernel's size.
 };
 
 // `diff` is from these kernels to another version of them, or null.

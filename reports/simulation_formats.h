@@ -15,9 +15,9 @@ inline bool AreFromSeveralFiles(const std::vector<KernelReport>& kernels) {
 }
 
 // With `all_lines` it lists every line that ran, and not only those that stall most.
-std::string SimulationText(const std::vector<KernelReport>& kernels, const DiffReport* diff, bool all_lines,
-                           bool colour);
-std::string SimulationJson(const std::vector<KernelReport>& kernels, const DiffReport* diff);
+std::string SimulationText(const std::vector<KernelReport>& kernels, const DiffReport* diff,
+                           const SimulationStyle& style);
+std::string SimulationJson(const std::vector<KernelReport>& kernels, const DiffReport* diff, bool is_summary);
 
 // The kernels' timelines, as the trace-event JSON that Perfetto reads.
 std::string SimulationPerfetto(const std::vector<KernelReport>& kernels);

@@ -7,10 +7,13 @@
 #include "reports/diff/diff_json.h"
 #include "reports/findings_json.h"
 #include "reports/json_pieces.h"
+#include "reports/own_source.h"
 #include "reports/simulation_formats.h"
 
 namespace wavecnt::inline reports {
 namespace {
+
+constexpr size_t kLongestListInSummary = 8;
 
 // The keys of a place, and then the others.
 Json At(const Place& place, const Json& others = Json::object()) {
@@ -18,6 +21,24 @@ Json At(const Place& place, const Json& others = Json::object()) {
   if (place.address) json["address"] = *place.address;
   if (!place.path.empty()) json["path"] = place.path;
   json.update(others);
+  return json;
+}
+
+Json SourceJson(const SourceLine& source) {
+  return {{"path", source.path}, {"line", source.line}, {"column", source.column == 0 ? Json() : Json(source.column)}};
+}
+
+Json ToJson(const AdviceReport& advice) {
+  Json json = {{"kind", AdviceKindName(advice.kind)},
+               {"gain_percent", std::round(10 * advice.gain_percent) / 10},
+               {"message", advice.message},
+               {"lines", Json::array()},
+               {"sources", Json::array()}};
+  for (const Place& place : advice.places) {
+    if (place.address) json["addresses"].push_back(*place.address);
+    if (!place.address && place.path.empty()) json["lines"].push_back(place.line);
+  }
+  for (const SourceLine& source : advice.sources) json["sources"].push_back(SourceJson(source));
   return json;
 }
 
@@ -31,9 +52,8 @@ Json ToJson(const LineReport& line) {
   if (line.traced_address) json["address"] = *line.traced_address;
   if (line.measured_stall_cycles) json["measured_stall_cycles"] = *line.measured_stall_cycles;
   if (const std::optional<Origin>& origin = line.origin) {
-    json["source"] = {{"path", origin->path},
-                      {"line", origin->line},
-                      {"column", origin->column == 0 ? Json() : Json(origin->column)}};
+    json["source"] = SourceJson(*origin);
+    if (OwnSourceOf(*origin).path != origin->path) json["own_source"] = SourceJson(OwnSourceOf(*origin));
   }
   for (const auto& [awaited, cycles] : Ranked(line.waited_for))
     json["waited_for"].push_back(At(awaited, {{"cycles", cycles}}));
@@ -89,7 +109,21 @@ Json ToJson(const std::vector<Item>& items) {
   return json;
 }
 
-Json ToJson(const KernelReport& kernel) {
+// The heaviest few, in the order that they had.
+template <typename Item, typename Weigh>
+std::vector<Item> HeaviestFew(const std::vector<Item>& items, const Weigh& weigh) {
+  std::vector<Item> kept;
+  for (const Item& item : items) {
+    kept.push_back(item);
+    if (kept.size() > kLongestListInSummary) kept.erase(std::ranges::min_element(kept, {}, weigh));
+  }
+  return kept;
+}
+
+Json KernelJson(const KernelReport& kernel, bool is_summary) {
+  const auto cycles_in = [](const LoopReport& loop) {
+    return loop.cycles_per_iteration * static_cast<double>(loop.iterations);
+  };
   Json pipes;
   for (const auto& [pipe, share] : kernel.pipes) pipes[pipe] = Rounded(share);
   Json json = {{"name", kernel.name},
@@ -101,11 +135,13 @@ Json ToJson(const KernelReport& kernel) {
                {"wave_cycles", kernel.wave_cycles},
                {"issue_cycles", kernel.issue_cycles},
                {"bottleneck", kernel.bottleneck},
+               {"advice", ToJson(kernel.advice)},
+               {"futile_changes", ToJson(kernel.futile_changes)},
                {"stopped", kernel.stopped.empty() ? Json() : Json(kernel.stopped)},
-               {"stale", ToJson(kernel.stale)},
+               {"stale", ToJson(is_summary ? HeaviestFew(kernel.stale, &StaleReport::count) : kernel.stale)},
                {"stalls", kernel.stalls},
                {"pipes", pipes},
-               {"loops", ToJson(kernel.loops)},
+               {"loops", ToJson(is_summary ? HeaviestFew(kernel.loops, cycles_in) : kernel.loops)},
                {"assumptions", kernel.assumptions},
                {"warnings", ToJson(kernel.warnings)}};
   if (const std::optional<OccupancySummary>& occupancy = kernel.occupancy)
@@ -118,7 +154,7 @@ Json ToJson(const KernelReport& kernel) {
   }
   if (!kernel.failure.empty()) json["failure"] = kernel.failure;
   if (kernel.measured) json["measured"] = ToJson(*kernel.measured);
-  json["lines"] = ToJson(kernel.lines);
+  if (!is_summary) json["lines"] = ToJson(kernel.lines);
   return json;
 }
 
@@ -144,15 +180,16 @@ Json ComparisonsJson(const DiffReport& diff) {
 
 }  // namespace
 
-std::string SimulationJson(const std::vector<KernelReport>& kernels, const DiffReport* diff) {
+std::string SimulationJson(const std::vector<KernelReport>& kernels, const DiffReport* diff, bool is_summary) {
   Json json = {{"schema_version", 1}};
+  if (is_summary) json["summary"] = true;
   if (diff != nullptr) {
     AddVerdict(*diff, json);
     json["new_findings"] = NewFindingsJson(*diff);
   }
   json["kernels"] = Json::array();
   for (const KernelReport& kernel : kernels) {
-    json["kernels"].push_back(ToJson(kernel));
+    json["kernels"].push_back(KernelJson(kernel, is_summary));
     if (AreFromSeveralFiles(kernels)) json["kernels"].back()["path"] = kernel.path;
   }
   if (diff != nullptr) json["comparisons"] = ComparisonsJson(*diff);

@@ -4,11 +4,13 @@
 
 #include "kernel/program.h"
 #include "kernel/wording.h"
+#include "reports/advice_text.h"
 #include "reports/change_text.h"
 #include "reports/collision_text.h"
 #include "reports/diff/diff_report.h"
 #include "reports/finding_text.h"
 #include "reports/launch_text.h"
+#include "reports/own_source.h"
 #include "reports/simulation_formats.h"
 #include "support/colour.h"
 #include "support/printable.h"
@@ -30,7 +32,7 @@ class TextReport {
 
   std::string Take() { return std::move(text_); }
 
-  void AddKernel(const KernelReport& kernel, bool all_lines, bool names_path) {
+  void AddKernel(const KernelReport& kernel, const SimulationStyle& style, bool names_path) {
     if (!text_.empty()) Add("");
     if (names_path) Add("{}:", kernel.path);
     AddPainted("{} ({}): {}, {} instructions, {} wave{} on {} SIMD{}", In(Ink::kBold, Demangled(kernel.name)),
@@ -40,6 +42,14 @@ class TextReport {
     if (kernel.measured) AddMeasured(kernel, *kernel.measured);
     AddFaults(kernel);
     Add("{}", kernel.bottleneck);
+    text_ += AdviceText(kernel, colour_);
+    if (!style.is_summary) AddProfile(kernel, style.all_lines);
+    if (!kernel.assumptions.empty()) Add("");
+    for (const std::string& assumption : kernel.assumptions)
+      text_ += AssumptionText("assumed: " + assumption, style.all_lines, colour_);
+  }
+
+  void AddProfile(const KernelReport& kernel, bool all_lines) {
     AddLines(kernel, all_lines);
     AddConflicts(kernel, all_lines);
     if (!kernel.loops.empty()) Add("");
@@ -50,9 +60,6 @@ class TextReport {
                  loop.iterations == 1 ? "" : "s");
     }
     AddShares(kernel);
-    if (!kernel.assumptions.empty()) Add("");
-    for (const std::string& assumption : kernel.assumptions)
-      text_ += AssumptionText("assumed: " + assumption, all_lines, colour_);
   }
 
   // What is worse in the other version stands before any figure.
@@ -168,7 +175,8 @@ class TextReport {
     if (!line.waited_for.empty()) cause += fmt::format(" ({})", Ranked(line.waited_for).front().first.Name());
     std::string where = IsIncluded(line.place) ? "  in " + line.place.path : "";
     if (line.traced_address) where += fmt::format("  at {:#x}", *line.traced_address);
-    if (line.origin) where += fmt::format("  from {}:{}", line.origin->path, line.origin->line);
+    if (line.origin)
+      where += fmt::format("  from {}:{}", OwnSourceOf(*line.origin).path, OwnSourceOf(*line.origin).line);
     const Ink heat = percent >= kHotPercent ? Ink::kRed : percent >= kWarmPercent ? Ink::kYellow : Ink::kFaint;
     AddPainted("  {:>{}} {:>9}{} {:>11} {}  {} {}{}", line.place.Number(), width, line.count,
                line.measured_stall_cycles ? fmt::format(" {:>11}", *line.measured_stall_cycles) : "", line.stall_cycles,
@@ -196,11 +204,12 @@ class TextReport {
 
 }  // namespace
 
-std::string SimulationText(const std::vector<KernelReport>& kernels, const DiffReport* diff, bool all_lines,
-                           bool colour) {
-  TextReport report(colour);
+std::string SimulationText(const std::vector<KernelReport>& kernels, const DiffReport* diff,
+                           const SimulationStyle& style) {
+  const bool all_lines = style.all_lines;
+  TextReport report(style.colour);
   if (diff != nullptr) report.AddRegressions(*diff, all_lines);
-  for (const KernelReport& kernel : kernels) report.AddKernel(kernel, all_lines, AreFromSeveralFiles(kernels));
+  for (const KernelReport& kernel : kernels) report.AddKernel(kernel, style, AreFromSeveralFiles(kernels));
   if (diff != nullptr) report.AddComparison(*diff, all_lines);
   return report.Take();
 }

@@ -1,61 +1,14 @@
 #include "reports/stall_profile.h"
 
-#include <fmt/core.h>
-
 #include <bit>
-#include <cmath>
 #include <numeric>
 
 #include "kernel/wording.h"
+#include "reports/headline.h"
+#include "reports/scratch_use.h"
 
 namespace wavecnt::inline reports {
 namespace {
-
-// A pipe that is this busy leaves little for better waits to win.
-constexpr double kSaturated = 0.75;
-
-std::string Bottleneck(const KernelReport& report) {
-  std::vector<std::pair<std::string, double>> pipes = report.pipes;
-  std::ranges::stable_sort(pipes, std::greater<>(), &std::pair<std::string, double>::second);
-  if (pipes[0].second >= kSaturated) {
-    std::string text = fmt::format("The {} pipe is busy for {:.0f}% of the run", pipes[0].first, 100 * pipes[0].second);
-    const auto worst = std::ranges::max_element(report.lines, {}, &LineReport::bank_conflict_cycles);
-    if (pipes[0].first == PipeName(Pipe::kLds) && worst->bank_conflict_cycles > 0)
-      text += ", with bank conflicts, most at " + worst->place.Name();
-    if (pipes[1].second >= kSaturated)
-      text += fmt::format(", and the {} pipe for {:.0f}%", pipes[1].first, 100 * pipes[1].second);
-    return text + ".";
-  }
-  const auto causes = Ranked(report.stalls);
-  if (causes.empty() || causes.front().second < report.issue_cycles) {
-    return fmt::format("Waves spend {:.0f}% of their time issuing instructions.", Percent(report.issue_cycles, report));
-  }
-  const LineReport& worst = *std::ranges::max_element(report.lines, {}, &LineReport::stall_cycles);
-  const std::string awaited =
-      worst.waited_for.empty() ? "" : ", and waits for " + Ranked(worst.waited_for).front().first.Name();
-  return fmt::format("Waves stall on {} for {:.0f}% of their time. The worst instruction, at {}, takes {:.0f}%{}{}.",
-                     causes.front().first, Percent(causes.front().second, report), worst.place.Name(),
-                     Percent(worst.stall_cycles, report),
-                     Ranked(worst.stalls).front().first == causes.front().first
-                         ? ""
-                         : ", mostly on " + Ranked(worst.stalls).front().first,
-                     awaited);
-}
-
-// What is wrong with the launch comes before what is wrong with the code.
-std::string LaunchBottleneck(const LaunchSummary& launch, const std::string& of_unit) {
-  constexpr double kLargeShare = 0.3;
-  std::string text;
-  if (const double share = launch.overhead_microseconds / launch.microseconds; share >= kLargeShare)
-    text += fmt::format("Starting and ending the launch takes {:.0f}% of its time. ", 100 * share);
-  const double last = launch.rounds - std::floor(launch.rounds);
-  if (launch.workgroups < launch.units) {
-    text += fmt::format("Only {} of {} units get a workgroup. ", launch.workgroups, launch.units);
-  } else if (launch.rounds > 1 && last > 0 && last <= 0.5 && (1 - last) / std::ceil(launch.rounds) >= kLargeShare / 2) {
-    text += fmt::format("The last of {:.0f} rounds is only {:.0f}% full. ", std::ceil(launch.rounds), 100 * last);
-  }
-  return text + of_unit;
-}
 
 void KeepWorse(BankCollision& kept, BankCollision other) {
   if (std::popcount(other.lanes) > std::popcount(kept.lanes)) kept = other;
@@ -90,6 +43,19 @@ void StallProfile::OnBankConflicts(uint32_t /*wave*/, uint32_t instruction, Cycl
 void StallProfile::OnStale(uint32_t /*wave*/, const StaleAccess& access) {
   StaleTotals& totals = stale_[{access.instruction, access.producer}];
   if (totals.count++ == 0) totals.first = access;
+}
+
+InstructionCosts StallProfile::Costs() const {
+  InstructionCosts costs;
+  for (const auto& [at, totals] : totals_) {
+    InstructionCost& cost = costs[at];
+    cost.count = totals.count;
+    cost.issuing = totals.issue_cycles;
+    cost.stalled = std::accumulate(totals.stalls.begin(), totals.stalls.end(), Cycle{0});
+    cost.conflicts = totals.conflict_cycles;
+    for (const auto& [awaited, cycles] : totals.awaited) costs[awaited].awaited += cycles;
+  }
+  return costs;
 }
 
 void StallProfile::AddStale(KernelReport& report) const {
@@ -173,10 +139,11 @@ KernelReport StallProfile::Report(const Function& function, const Loops& loops, 
   for (size_t pipe = 0; pipe < kPipeCount; ++pipe)
     report.pipes.emplace_back(PipeName(static_cast<Pipe>(pipe)), summary.utilisation[pipe]);
   AddStale(report);
-  report.bottleneck = Bottleneck(report);
+  const ScratchUse scratch(program_, function);
+  for (const auto& [at, cost] : Costs()) report.scratch_cycles += scratch.Has(program_.op(at)) ? cost.total() : 0;
   report.occupancy = summary.occupancy;
   report.launch = summary.launch;
-  if (report.launch) report.bottleneck = LaunchBottleneck(*report.launch, report.bottleneck);
+  report.bottleneck = Headline(report);
   for (const RunWarning& warning : summary.warnings) {
     // A macro's line is named once.
     const Place place = PlaceOf(program_, warning.instruction);

@@ -12,6 +12,18 @@
 
 namespace wavecnt::inline reports {
 
+// Over all waves.
+struct InstructionCost {
+  int64_t count = 0;
+  Cycle issuing = 0;
+  Cycle stalled = 0;
+  Cycle awaited = 0;  // The stalls of the waits that ended on it.
+  Cycle conflicts = 0;
+
+  Cycle total() const { return issuing + stalled + awaited; }
+};
+using InstructionCosts = std::map<uint32_t, InstructionCost>;
+
 class StallProfile : public Listener {
  public:
   explicit StallProfile(const Program& program) : program_(program) {}
@@ -22,6 +34,9 @@ class StallProfile : public Listener {
   void OnStale(uint32_t wave, const StaleAccess& access) override;
 
   KernelReport Report(const Function& function, const Loops& loops, const RunSummary& summary) const;
+
+  // Of those that ran.
+  InstructionCosts Costs() const;
 
  private:
   struct Totals {

@@ -60,7 +60,7 @@ class SchemaTest(ReportTest):
         wait = next(line for line in kernel["lines"] if "waited_for" in line)
         # The first release wrote only the first two of these.
         optional = {"comparisons", "waited_for", "warnings", "bank_conflict_cycles", "before_line", "after_line", "verdict",
-                    "new_findings", "before_fault", "caveats"}
+                    "new_findings", "before_fault", "caveats", "advice", "futile_changes"}
         for key in set(comparison) - set(SCHEMA["$defs"]["comparison"]["properties"]):
             del comparison[key]  # diff's schema describes it.
         for part in (report, kernel, wait, wait["waited_for"][0], kernel["loops"][0], kernel["stale"][0],

@@ -19,6 +19,7 @@ class DiffOptions(TypedDict, total=False):
     define: Mapping[str, float | str] | Names
     defsym: Mapping[Any, int | str] | Names
     device: str
+    device_file: Path | Mapping[str, Any]
     disable: Names
     enable: Names
     fail_on: Names
@@ -122,10 +123,12 @@ class SimulateOptions(TypedDict, total=False):
     all: bool
     all_lines: bool
     args: Mapping[Any, Any] | Names
+    assume_plain: bool
     clock: int
     define: Mapping[str, float | str] | Names
     defsym: Mapping[Any, int | str] | Names
     device: str
+    device_file: Path | Mapping[str, Any]
     engine: int
     flat_is_global: bool
     format: str
@@ -139,11 +142,13 @@ class SimulateOptions(TypedDict, total=False):
     max_instructions: int
     mcpu: str
     model: Path | Mapping[str, Any]
+    no_advice: bool
     no_flat_is_global: bool
     replay: Path | Mapping[str, Any]
     seed: int
     sgpr: Mapping[Any, int | str] | Names
     simds: int
+    summary: bool
     trips: Mapping[Any, int | str] | Names
     waves: int
     workgroup_size: int | Sequence[int]

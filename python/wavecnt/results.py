@@ -219,6 +219,7 @@ class Line(Place):
     colliding_lanes: list[int]
     measured_stall_cycles: Optional[int]
     source: Optional[SourceLine]
+    own_source: Optional[SourceLine]
     waited_for: list[Awaited]
 
 
@@ -269,6 +270,15 @@ class Measured(Record):
     workgroups: int
 
 
+class Advice(Record):
+    kind: str
+    gain_percent: float
+    message: str
+    lines: list[int]
+    addresses: list[int]
+    sources: list[SourceLine]
+
+
 class Kernel(Record):
     name: str
     path: Optional[str]
@@ -280,6 +290,8 @@ class Kernel(Record):
     wave_cycles: int
     issue_cycles: int
     bottleneck: str
+    advice: list[Advice]
+    futile_changes: list[Advice]
     stopped: Optional[str]
     failure: Optional[str]
     stale: list[Stale]
@@ -296,6 +308,7 @@ class Kernel(Record):
 
 
 class Simulated(Result):
+    summary: Optional[bool]
     kernels: list[Kernel]
     report: str
 

@@ -13,6 +13,11 @@ function alertsOf(kernel) {
   return [kernel.stopped && element('b', 'error', `The run ${kernel.stopped}.`), first('error'), first('warning')].filter(Boolean);
 }
 
+function adviceOf(kernel) {
+  return kernel.advice.map((advice) => element('p', '', element('b', '', `${advice.gain.toFixed(0)}% less time: `), advice.message,
+      ...advice.row === null ? [] : [' See ', kernel.link(advice.row), '.']));
+}
+
 // `verdict` is null without --compare.
 function showHeader(kernel, verdict) {
   document.title = `${kernel.name} – wavecnt`;
@@ -26,6 +31,7 @@ function showHeader(kernel, verdict) {
   byId('alerts').replaceChildren(...alertsOf(kernel));
   byId('verdict').replaceChildren(...verdict ? [element('b', verdict.tone, verdict.text)] : []);
   byId('bottleneck').textContent = kernel.bottleneck;
+  byId('advice').replaceChildren(...adviceOf(kernel));
   const times = [['issue', kernel.issueCycles], ...kernel.stalls];
   byId('shares').replaceChildren(...stack(times, kernel.waveCycles));
   byId('legend').replaceChildren(...times.map(([activity, cycles]) =>

@@ -151,6 +151,12 @@ PageJson KernelData(const KernelReport& kernel, const Rows& row_of) {
   PageJson warnings = PageJson::array();
   for (const WarningReport& warning : kernel.warnings)
     warnings.push_back({{"row", row_of(warning.place)}, {"producer", nullptr}, {"message", warning.message}});
+  PageJson advice = PageJson::array();
+  for (const AdviceReport& change : kernel.advice) {
+    advice.push_back({{"gain", change.gain_percent},
+                      {"message", change.message},
+                      {"row", change.places.empty() ? PageJson() : PageJson(row_of(change.places.front()))}});
+  }
   return {{"name", Demangled(kernel.name)},
           {"path", kernel.path},
           {"target", kernel.target},
@@ -163,6 +169,7 @@ PageJson KernelData(const KernelReport& kernel, const Rows& row_of) {
           {"stalls", Ranked(kernel.stalls)},
           {"pipes", kernel.pipes},
           {"bottleneck", kernel.bottleneck},
+          {"advice", std::move(advice)},
           {"microseconds", kernel.launch ? PageJson(kernel.launch->microseconds) : PageJson()},
           {"launch", LaunchLines(kernel)},
           {"measuredCycles", kernel.measured ? PageJson(kernel.measured->cycles) : PageJson()},

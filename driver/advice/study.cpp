@@ -1,0 +1,97 @@
+#include "driver/advice/study.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "kernel/wording.h"
+#include "reports/own_source.h"
+#include "verifier/fix/apply.h"
+#include "verifier/fix/placement.h"
+
+namespace wavecnt::inline driver {
+namespace {
+
+constexpr size_t kMostAdvisedPlaces = 16;
+constexpr size_t kMostAdvisedSources = 4;
+
+// With no grid, the time for each wave, since a change may let more of them be resident.
+template <typename Run>
+double TimeToCompare(const Run& run) {
+  return run.launch ? run.launch->microseconds : static_cast<double>(run.cycles) / run.waves;
+}
+
+double GainOver(const KernelReport& written, const RunSummary& changed) {
+  return changed.stopped.empty() ? 100 * (1 - TimeToCompare(changed) / TimeToCompare(written)) : 0;
+}
+
+template <typename Key>
+std::vector<Key> CostliestKeys(const std::map<Key, int64_t>& costs, size_t most) {
+  std::vector<Key> keys;
+  for (const auto& [key, cost] : Ranked(costs) | std::views::take(most)) keys.push_back(key);
+  return keys;
+}
+
+}  // namespace
+
+double Study::PercentOfWaveTime(const Blame& cycles) const {
+  Cycle sum = 0;
+  for (const auto& [at, own] : cycles) sum += own;
+  return Percent(sum, report);
+}
+
+double Study::RoomLeftBy(EnumSet<Pipe> pipes) const {
+  double busiest = 0;
+  for (const Pipe pipe : pipes) busiest = std::max(busiest, report.pipes[Index(pipe)].second);
+  const double overhead = report.launch ? report.launch->overhead_microseconds / report.launch->microseconds : 0;
+  return 100 * (1 - busiest) * (1 - overhead);
+}
+
+double Study::GainOf(const WhatIf& what_if) const {
+  SimulationOptions changed = options;
+  changed.what_if = &what_if;
+  if (std::ranges::any_of(what_if.coalesced, [&](uint32_t at) { return program.op(at).Has(Trait::kLoad); }))
+    changed.sharing_memo = nullptr;
+  simulator.SetOptions(std::move(changed));
+  const RunSummary summary = simulator.Run(function(), {});
+  simulator.SetOptions(options);
+  return GainOver(report, summary);
+}
+
+double Study::GainOf(std::span<const Edit> edits) const {
+  const Sites sites = Sites::EachAlone(program);
+  const Patch patch = PlaceEdits(sites, edits);
+  const bool runs_others = std::ranges::any_of(costs, [&](const auto& entry) {
+    const Transfer transfer = program.instructions[entry.first].transfer;
+    return transfer == Transfer::kCall || transfer == Transfer::kTailCall;
+  });
+  const Edited edited = runs_others ? Apply(patch) : Apply(patch, function());
+  // The copy has no labels, so its loops are named by their headers.
+  SimulationOptions changed = options;
+  changed.trips.clear();
+  changed.sharing_memo = nullptr;
+  const Loops& loops = simulator.loops();
+  for (const TripCount& trip : options.trips) {
+    const std::vector<uint32_t> named =
+        trip.header == kNowhere ? LoopsNamed(program, loops, trip.label) : std::vector{loops.Innermost(trip.header)};
+    for (const uint32_t loop : named) {
+      const uint32_t header = loops[loop].header;
+      if (costs.contains(header)) changed.trips.push_back({trip.label, trip.count, edited.Landing(header)});
+    }
+  }
+  const Simulator own(edited.program, simulator.timing(), std::move(changed));
+  return GainOver(report, own.Run(edited.program.functions[runs_others ? function_index : 0], {}));
+}
+
+AdviceReport Study::Advised(AdviceKind kind, std::string message, double gain, const Blame& blame) const {
+  std::map<Place, int64_t> places;
+  std::map<SourceLine, int64_t> sources;
+  for (const auto& [at, cost] : blame) {
+    places[PlaceOf(program, at)] += cost;
+    if (const std::optional<Origin> origin = OriginOf(program, at))
+      sources[{OwnSourceOf(*origin).path, OwnSourceOf(*origin).line}] += cost;
+  }
+  return {kind, std::move(message), gain, CostliestKeys(places, kMostAdvisedPlaces),
+          CostliestKeys(sources, kMostAdvisedSources)};
+}
+
+}  // namespace wavecnt::inline driver

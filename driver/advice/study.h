@@ -1,0 +1,47 @@
+// A kernel that has been run as it is written, and on which changes can be tried.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "driver/advice/access_profile.h"
+#include "reports/stall_profile.h"
+#include "sim/what_if.h"
+#include "verifier/edit.h"
+
+namespace wavecnt::inline driver {
+
+// In percent of the time. A change is tried only if the profile leaves room for the second, since few gain all that
+// they could; and it is advice only if it gains the first.
+inline constexpr double kLeastGain = 3;
+inline constexpr double kLeastRoom = 8;
+
+inline constexpr EnumSet<Pipe> kEveryPipe = EnumSet<Pipe>::Range(Pipe::kValu, Pipe::kDram);
+
+// Instructions, each with any measure of its cost.
+using Blame = std::map<uint32_t, Cycle>;
+
+struct Study {
+  const Program& program;
+  uint32_t function_index;
+  Simulator& simulator;  // Its options are changed for a trial, and then put back.
+  const SimulationOptions& options;
+  bool assumes_plain;
+  InstructionCosts costs;
+  const AccessProfile& accesses;
+  const KernelReport& report;
+
+  const Function& function() const { return program.functions[function_index]; }
+  double PercentOfWaveTime(const Blame& cycles) const;
+  // The most that a change can gain, in percent, if it takes no work off these pipes.
+  double RoomLeftBy(EnumSet<Pipe> pipes) const;
+
+  // These two run the changed kernel. They give the percentage of the time that it saves.
+  double GainOf(const WhatIf& what_if) const;
+  double GainOf(std::span<const Edit> edits) const;
+
+  AdviceReport Advised(AdviceKind kind, std::string message, double gain, const Blame& blame) const;
+};
+
+}  // namespace wavecnt::inline driver

@@ -1,0 +1,14 @@
+// Says in a few sentences what limits a kernel.
+#pragma once
+
+#include <string>
+
+#include "reports/kernel_report.h"
+
+namespace wavecnt::inline reports {
+
+// First the causes that could be removed, the costliest first; then the busiest pipe, or else the largest stall.
+// It uses the report's advice, if it has any.
+std::string Headline(const KernelReport& report);
+
+}  // namespace wavecnt::inline reports
