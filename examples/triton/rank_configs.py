@@ -49,22 +49,15 @@ def compiled(config: Config) -> Any:
 
 def main() -> None:
     size = int(sys.argv[1]) if len(sys.argv) > 1 else 4096
-    ranked = []
-    for config in CONFIGS:
-        kernel = compiled(config)
-        checked = wavecnt.verify(kernel)
-        if not checked.ok:
-            print(f"{config} is left out:\n{checked.report}")
-            continue
-        try:
-            run = wavecnt.simulate(kernel, device=DEVICE, grid=(size // config.block_m, size // config.block_n),
-                                   args={"N": size, "K": size})
-        except wavecnt.InputError as error:
-            print(f"{config} is left out: {error}")
-            continue
-        ranked.append((run.kernels[0].microseconds or 0, config, run.kernels[0].bottleneck))
-    for microseconds, config, bottleneck in sorted(ranked):
-        print(f"{microseconds:8.1f} us  {config.block_m}x{config.block_n}x{config.block_k}, {config.warps} warps: {bottleneck}")
+    ranking = wavecnt.rank({config: compiled(config) for config in CONFIGS}, device=DEVICE, args={"N": size, "K": size},
+                           grid=lambda meta: (size // meta["BM"], size // meta["BN"]), advice=True)
+    for ranked in ranking:
+        config = ranked.key
+        name = f"{config.block_m}x{config.block_n}x{config.block_k}, {config.warps} warps"
+        if ranked.kernel is None or not ranked.ok:
+            print(f"{name} is left out: {ranked.faults[0]}")
+        else:
+            print(f"{ranked.microseconds:8.1f} us  {name}: {ranked.kernel.bottleneck}")
 
 
 if __name__ == "__main__":

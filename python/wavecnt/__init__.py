@@ -4,6 +4,7 @@
     wavecnt.fix(code, optimize=True).text
     wavecnt.run(code, grid=(8, 8), args={"a": a, "b": b, "c": c, "K": 512}).findings
     wavecnt.simulate(code, device="mi300x", grid=(64, 64), args={"K": 4096}).kernels[0].microseconds
+    wavecnt.rank(candidates, device="mi300x", grid=(64, 64), args={"K": 4096})[0].candidate
 
 `code` is assembly as a str, assembly or a binary as bytes, a pathlib.Path, or a kernel that Triton has compiled. Options are
 named as those of the command line are, and attributes as the keys of its JSON. Other threads run during a call, and Ctrl-C ends it.
@@ -13,16 +14,18 @@ from __future__ import annotations
 import codecs
 from typing import TYPE_CHECKING
 
+from ._autotune import keep_best
 from ._native import InputError
 from ._option_types import DiffOptions, DisassembleOptions, FixOptions, RunOptions, SimulateOptions, VerifyOptions
+from ._rank import Candidate, Ranked, rank
 from ._request import DESCRIPTION, Code, send
-from .results import Diffed, Finding, Fixed, FunctionDiff, Kernel, Ran, Simulated, Verified
+from .results import Advice, Diffed, Finding, Fixed, FunctionDiff, Kernel, Ran, Simulated, Verified
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["Code", "Diffed", "Finding", "Fixed", "FunctionDiff", "InputError", "Kernel", "Ran", "Simulated", "Verified",
-           "diff", "disassemble", "fix", "run", "simulate", "verify"]
+__all__ = ["Advice", "Candidate", "Code", "Diffed", "Finding", "Fixed", "FunctionDiff", "InputError", "Kernel", "Ran", "Ranked",
+           "Simulated", "Verified", "diff", "disassemble", "fix", "keep_best", "rank", "run", "simulate", "verify"]
 __version__: str = DESCRIPTION["version"]
 
 

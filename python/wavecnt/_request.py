@@ -1,6 +1,7 @@
 """Turns a call's code and options into the library's request. Which options there are is the library's to say."""
 from __future__ import annotations
 
+import ctypes
 import json
 import math
 import numbers
@@ -116,8 +117,11 @@ def _with_arrays_apart(code: Code, options: dict[str, Any]) -> dict[str, Any]:
     return {**options, "args": scalars, **({"buffers": {**options.get("buffers", {}), **arrays}} if arrays else {})}
 
 
-def send(command: str, codes: Sequence[Code], options: Mapping[str, Any]) -> Reply:
-    """Raises TypeError for an option that the command does not have. One that is None is left out."""
+def send(command: str, codes: Sequence[Code], options: Mapping[str, Any], stop: ctypes.c_int | None = None) -> Reply:
+    """Raises TypeError for an option that the command does not have. One that is None is left out.
+
+    Without a flag that stops it, the call heeds Ctrl-C by itself.
+    """
     table = DESCRIPTION["commands"][command]
     for key in options:
         if key != "name" and key not in table:
@@ -130,4 +134,6 @@ def send(command: str, codes: Sequence[Code], options: Mapping[str, Any]) -> Rep
     body = {"command": command,
             "inputs": [request.input(code, name) for code, name in zip(codes, names)],
             "options": {key: request.option(key, table[key]["type"], value) for key, value in given.items()}}
-    return _native.interruptibly(lambda stop: _native.call(body, request.attached, stop))
+    if stop is not None:
+        return _native.call(body, request.attached, stop)
+    return _native.interruptibly(lambda own_stop: _native.call(body, request.attached, own_stop))

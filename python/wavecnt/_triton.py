@@ -40,6 +40,13 @@ def ir_of(kernel: Any) -> str:
                                                (_, rest) in zip(kept, parameters)) + ")\n"
 
 
+def settings_of(kernel: Any) -> dict[str, Any]:
+    """What a function that gives the grid may ask for: the constants that it was compiled with, and its warps."""
+    source = getattr(kernel, "src", None)
+    names = list(getattr(getattr(source, "fn", None), "arg_names", []))
+    return {"num_warps": kernel.metadata.num_warps, **_constants_of(source, names)}
+
+
 def compiled_arguments(kernel: Any, arguments: Mapping[Any, Any]) -> dict[Any, Any]:
     """Without those that Triton has made constants. Raises InputError for a value that it would have compiled another kernel for."""
     source = getattr(kernel, "src", None)
