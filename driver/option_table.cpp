@@ -126,6 +126,12 @@ void StoreDeviceFile(Options& options, const OptionValue& value) {
   if (!names_another) options.run.device = options.described_device.get();
 }
 
+void StoreQuick(Options& options, const OptionValue& value) {
+  constexpr double kQuickShare = 0.1;
+  options.run.sample_share = IsOn(value) ? kQuickShare : 1;
+  options.run.seeks_rare_workgroups = !IsOn(value);
+}
+
 void StoreTrip(Options& options, const OptionValue& value) {
   const size_t equals = value.text.rfind('=');
   const std::string count = equals == std::string::npos ? "" : value.text.substr(equals + 1);
@@ -186,6 +192,7 @@ constexpr auto kAll = std::to_array<OptionRow>({
      [](Options& job, Given value) { job.all_lines = IsOn(value); }},
     {"summary", Only(kSimulate), kFlag, "", "Only the time, its cause and the advice, with nothing for each line",
      [](Options& job, Given value) { job.is_summary = IsOn(value); }},
+    {"quick", Only(kSimulate), kFlag, "", "Time a launch from a smaller sample, which is less exact", StoreQuick},
     {"no_advice", Only(kSimulate), kFlag, "", "Try no changes, which is faster",
      [](Options& job, Given value) { job.gives_advice = !IsOn(value); }},
 

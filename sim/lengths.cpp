@@ -66,7 +66,7 @@ WorkgroupLengths::WorkgroupLengths(const PathContext& paths, const DealtGrid& gr
     : paths_(paths), grid_(grid), most_instructions_(options.max_instructions) {
   Sample();
   const bool may_differ = paths.function.descriptor && MostLength(paths) / kUneven > least();
-  if (may_differ && SeekRare(options.arguments)) Sample();
+  if (may_differ && options.seeks_rare_workgroups && SeekRare(options.arguments)) Sample();
 }
 
 void WorkgroupLengths::Sample() {

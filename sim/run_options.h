@@ -46,6 +46,8 @@ struct SimulationOptions {
   std::optional<Cycle> origin;       // Where a replay's time counts from, if not its first issue.
   const WhatIf* what_if = nullptr;
   SharingMemo* sharing_memo = nullptr;
+  bool seeks_rare_workgroups = true;  // Those that are far longer than the rest.
+  double sample_share = 1;            // Of the usual sample of a launch.
   bool replays_addresses = true;
   bool worst_case = false;
   std::optional<uint64_t> seed;
@@ -64,6 +66,7 @@ struct LaunchSummary {
   int64_t workgroups = 0;
   int64_t units = 0;  // Those that the device has, each of which runs whole workgroups.
   double rounds = 0;
+  bool has_even_workgroups = true;
   double sampled = 1;  // The share of the busiest unit's work that was run.
   Cycle cycles = 0;
   double clock_mhz = 0;

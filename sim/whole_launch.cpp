@@ -53,14 +53,15 @@ class LaunchTimer {
     const double per_round = work.instructions * static_cast<double>(full_rounds_ > 0 ? grid_.resident : last_on_unit_);
     const double least_run =
         per_round + (full_rounds_ > 0 ? work.instructions * static_cast<double>(last_on_unit_) : 0);
-    const bool may_cut = work.ends && static_cast<double>(limit) > kLongestRound;
-    TimedLaunch timed = !lengths.is_even()                     ? FromLongest(lengths, work)
-                        : may_cut && least_run > kLongestRound ? FromStarts(work)
-                                                               : FromRounds(per_round);
+    const bool may_cut = work.ends && static_cast<double>(limit) > longest_round_;
+    TimedLaunch timed = !lengths.is_even()                      ? FromLongest(lengths, work)
+                        : may_cut && least_run > longest_round_ ? FromStarts(work)
+                                                                : FromRounds(per_round);
     if (!context_.paths.function.descriptor)
       timed.assumptions.emplace_back(
           "with no kernel descriptor, the workgroup's id is not known, so workgroups are alike and share no memory");
     timed.summary.cycles = std::llround(static_cast<double>(timed.summary.cycles) * work_of_each_);
+    timed.summary.has_even_workgroups = lengths.is_even();
     Sum(timed);
     return timed;
   }
@@ -87,9 +88,9 @@ class LaunchTimer {
   }
 
   TimedLaunch FromRounds(double per_round) {
-    const auto fitting = static_cast<int64_t>(kUsualSample / std::max(per_round, 1.0));
+    const auto fitting = static_cast<int64_t>(usual_sample_ / std::max(per_round, 1.0));
     const int64_t rounds =
-        std::min({full_rounds_, std::max<int64_t>(fitting, 2 * per_round <= kLongestRound ? 2 : 1), kMostRounds});
+        std::min({full_rounds_, std::max<int64_t>(fitting, 2 * per_round <= longest_round_ ? 2 : 1), kMostRounds});
     for (int64_t round = 0; round < rounds; ++round)
       QueueRound(round * (full_rounds_ - 1) / std::max<int64_t>(rounds - 1, 1));
     QueueRound(full_rounds_);
@@ -123,12 +124,12 @@ class LaunchTimer {
     TimedLaunch timed;
     QueueRound(full_rounds_ > 2 ? 1 : 0);
     double cycles =
-        RunStart(work, kLongestRound, timed.outcome) * static_cast<double>(std::max<int64_t>(full_rounds_, 1));
+        RunStart(work, longest_round_, timed.outcome) * static_cast<double>(std::max<int64_t>(full_rounds_, 1));
     if (full_rounds_ > 0 && left_over_ > 0) {
       context_.listeners.clear();
       ComputeUnit::Outcome last;
       QueueRound(full_rounds_);
-      cycles += RunStart(work, kUsualSample, last);
+      cycles += RunStart(work, usual_sample_, last);
     }
     timed.summary.cycles = std::llround(cycles);
     workgroups_run_ = static_cast<double>(timed.outcome.instructions) / work.instructions;
@@ -151,11 +152,11 @@ class LaunchTimer {
       return timed;
     }
     Pace pace = {.least_cycles = static_cast<double>(launch_.group_waves * timing_.dispatch_gap) / UnitShare()};
-    pace.together = RunStart(work, kLongestRound, timed.outcome) / (longest * static_cast<double>(together));
+    pace.together = RunStart(work, longest_round_, timed.outcome) / (longest * static_cast<double>(together));
     ComputeUnit::Outcome other;
     context_.listeners.clear();
     queue(1, 1, full_rounds_ < 2 || lengths.longest() < grid_.per_round());
-    pace.alone = RunStart(work, kUsualSample, other) / longest;
+    pace.alone = RunStart(work, usual_sample_, other) / longest;
     timed.summary.cycles = std::llround(lengths.Cycles(pace));
     workgroups_run_ = static_cast<double>(timed.outcome.instructions) / work.instructions * longest *
                       static_cast<double>(grid_.workgroups()) / lengths.total();
@@ -193,6 +194,8 @@ class LaunchTimer {
   RunContext context_;
   Launch launch_;
   const Timing& timing_;
+  double usual_sample_ = kUsualSample * context_.options.sample_share;
+  double longest_round_ = kLongestRound * context_.options.sample_share;
   DealtGrid grid_;
   double work_of_each_ = 1;  // More, where fewer workgroups are supposed to share the grid's.
   int64_t full_rounds_ = 0;

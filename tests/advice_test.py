@@ -93,6 +93,12 @@ class AdviceTest(BlackBoxTest):
         self.assertAlmostEqual(advice["gain_percent"], 100 * (1 - after["microseconds"] / before["microseconds"]), delta=1)
         self.assertEqual(after["advice"], [])
 
+    def test_a_long_run_is_judged_by_its_start(self):
+        self.write("k.s", column_reads(20000))
+        short, long = (self.simulate("k.s", f"--arg=n={trips}") for trips in (500, 30000))
+        self.assertGreater(long["instructions"], 2_000_000)
+        self.assertAlmostEqual(long["advice"][0]["gain_percent"], short["advice"][0]["gain_percent"], delta=2)
+
     def test_a_binary_gets_the_same_advice_by_address(self):
         text = self.launch(column_reads(20000))["advice"][0]
         binary = self.simulate(self.assemble("b", "gfx942", column_reads(20000)), "--grid=4864", "--arg=n=8")["advice"][0]

@@ -7,7 +7,8 @@
 
 namespace wavecnt::inline driver {
 
-void Advise(const Study& study, KernelReport& report) {
+void Advise(WrittenRun run, KernelReport& report) {
+  const Study study(std::move(run));
   if (!report.Fault(true).empty() || report.cycles == 0 || !study.options.replay.empty() || study.options.worst_case)
     return;
   for (const auto adviser : {AdviseOnSpills, AdviseOnOccupancy, AdviseOnBanks, AdviseOnCoalescing, AdviseOnWaits,

@@ -6,6 +6,6 @@
 namespace wavecnt::inline driver {
 
 // Fills in the report's advice, and restates its headline. A run whose time means nothing gets none.
-void Advise(const Study& study, KernelReport& report);
+void Advise(WrittenRun run, KernelReport& report);
 
 }  // namespace wavecnt::inline driver

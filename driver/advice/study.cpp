@@ -14,14 +14,38 @@ namespace {
 constexpr size_t kMostAdvisedPlaces = 16;
 constexpr size_t kMostAdvisedSources = 4;
 
+// In instructions. A launch is sampled anyway. Any other run that is longer than the first is judged by its start.
+constexpr int64_t kLongestWholeTrial = 2'000'000;
+constexpr uint64_t kStartOfLongRun = 400'000;
+
+// An edit changes the padding, and not the work.
+class WorkCounter : public Listener {
+ public:
+  explicit WorkCounter(const Program& program) : program_(program) {}
+
+  void OnIssue(uint32_t /*wave*/, uint32_t instruction, Cycle /*cycle*/, Cycle /*length*/) override {
+    if (!program_.op(instruction).IsPadding()) ++count_;
+  }
+  double count() const { return static_cast<double>(std::max<int64_t>(count_, 1)); }
+
+ private:
+  const Program& program_;
+  int64_t count_ = 0;
+};
+
+double CyclesForEachAtStart(const Program& program, const Function& function, Simulator& simulator,
+                            SimulationOptions options) {
+  options.max_instructions = kStartOfLongRun;
+  simulator.SetOptions(std::move(options));
+  WorkCounter work(program);
+  const Cycle cycles = simulator.Run(function, {&work}).cycles;
+  return static_cast<double>(cycles) / work.count();
+}
+
 // With no grid, the time for each wave, since a change may let more of them be resident.
 template <typename Run>
 double TimeToCompare(const Run& run) {
   return run.launch ? run.launch->microseconds : static_cast<double>(run.cycles) / run.waves;
-}
-
-double GainOver(const KernelReport& written, const RunSummary& changed) {
-  return changed.stopped.empty() ? 100 * (1 - TimeToCompare(changed) / TimeToCompare(written)) : 0;
 }
 
 template <typename Key>
@@ -46,15 +70,24 @@ double Study::RoomLeftBy(EnumSet<Pipe> pipes) const {
   return 100 * (1 - busiest) * (1 - overhead);
 }
 
+double Study::GainOfRun(const Program& code, const Function& kernel, Simulator& own, SimulationOptions changed) const {
+  if (!report.launch && report.instructions > kLongestWholeTrial) {
+    if (!pace_at_start_) pace_at_start_ = CyclesForEachAtStart(program, function(), simulator, options);
+    return 100 * (1 - CyclesForEachAtStart(code, kernel, own, std::move(changed)) / *pace_at_start_);
+  }
+  // No change makes a workgroup longer than the others.
+  if (report.launch && report.launch->has_even_workgroups) changed.seeks_rare_workgroups = false;
+  own.SetOptions(std::move(changed));
+  const RunSummary summary = own.Run(kernel, {});
+  return summary.stopped.empty() ? 100 * (1 - TimeToCompare(summary) / TimeToCompare(report)) : 0;
+}
+
 double Study::GainOf(const WhatIf& what_if) const {
   SimulationOptions changed = options;
   changed.what_if = &what_if;
   if (std::ranges::any_of(what_if.coalesced, [&](uint32_t at) { return program.op(at).Has(Trait::kLoad); }))
     changed.sharing_memo = nullptr;
-  simulator.SetOptions(std::move(changed));
-  const RunSummary summary = simulator.Run(function(), {});
-  simulator.SetOptions(options);
-  return GainOver(report, summary);
+  return GainOfRun(program, function(), simulator, std::move(changed));
 }
 
 double Study::GainOf(std::span<const Edit> edits) const {
@@ -78,8 +111,8 @@ double Study::GainOf(std::span<const Edit> edits) const {
       if (costs.contains(header)) changed.trips.push_back({trip.label, trip.count, edited.Landing(header)});
     }
   }
-  const Simulator own(edited.program, simulator.timing(), std::move(changed));
-  return GainOver(report, own.Run(edited.program.functions[runs_others ? function_index : 0], {}));
+  Simulator own(edited.program, simulator.timing(), changed);
+  return GainOfRun(edited.program, edited.program.functions[runs_others ? function_index : 0], own, std::move(changed));
 }
 
 AdviceReport Study::Advised(AdviceKind kind, std::string message, double gain, const Blame& blame) const {

@@ -22,15 +22,20 @@ inline constexpr EnumSet<Pipe> kEveryPipe = EnumSet<Pipe>::Range(Pipe::kValu, Pi
 // Instructions, each with any measure of its cost.
 using Blame = std::map<uint32_t, Cycle>;
 
-struct Study {
+struct WrittenRun {
   const Program& program;
   uint32_t function_index;
-  Simulator& simulator;  // Its options are changed for a trial, and then put back.
+  Simulator& simulator;  // A trial leaves it with other options.
   const SimulationOptions& options;
   bool assumes_plain;
   InstructionCosts costs;
   const AccessProfile& accesses;
   const KernelReport& report;
+};
+
+class Study : public WrittenRun {
+ public:
+  explicit Study(WrittenRun run) : WrittenRun(std::move(run)) {}
 
   const Function& function() const { return program.functions[function_index]; }
   double PercentOfWaveTime(const Blame& cycles) const;
@@ -42,6 +47,11 @@ struct Study {
   double GainOf(std::span<const Edit> edits) const;
 
   AdviceReport Advised(AdviceKind kind, std::string message, double gain, const Blame& blame) const;
+
+ private:
+  double GainOfRun(const Program& code, const Function& kernel, Simulator& own, SimulationOptions changed) const;
+
+  mutable std::optional<double> pace_at_start_;  // Of a long run as it is written: the cycles for each instruction.
 };
 
 }  // namespace wavecnt::inline driver

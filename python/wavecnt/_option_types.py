@@ -144,6 +144,7 @@ class SimulateOptions(TypedDict, total=False):
     model: Path | Mapping[str, Any]
     no_advice: bool
     no_flat_is_global: bool
+    quick: bool
     replay: Path | Mapping[str, Any]
     seed: int
     sgpr: Mapping[Any, int | str] | Names
