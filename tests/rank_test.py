@@ -28,7 +28,7 @@ BROKEN = kernel(ARGUMENTS + "global_load_dword v1, v0, s[4:5]\nv_mov_b32 v2, v1"
 def compiled(nops):
     source = SimpleNamespace(fn=SimpleNamespace(arg_names=NAMES), constants={(3,): nops}, signature={"NOPS": "constexpr"})
     metadata = SimpleNamespace(name="k", num_warps=4, shared=0, target=SimpleNamespace(warp_size=64))
-    return SimpleNamespace(asm={"amdgcn": idling(nops), "ttgir": IR}, metadata=metadata, src=source)
+    return SimpleNamespace(asm={"amdgcn": idling(nops) if nops else BROKEN, "ttgir": IR}, metadata=metadata, src=source)
 
 
 def autotuner(own_prune=None):
@@ -62,6 +62,15 @@ class RankTest(unittest.TestCase):
         self.assertIn("[missing-wait]", broken.faults[0])
         self.assertIn("bytes of LDS", too_large.faults[-1])
 
+    def test_only_the_leaders_get_a_thorough_look(self):
+        ranking = wavecnt.rank([idling(nops) for nops in (8, 2, 6, 4)], thorough=2, **LAUNCH)
+        self.assertEqual([(ranked.key, ranked.is_thorough) for ranked in ranking], [(1, True), (3, True), (2, False), (0, False)])
+
+    def test_a_quick_time_is_from_less_work_and_near_the_full_one(self):
+        full, quick = (wavecnt.simulate(idling(8), grid=60800, args={"n": 64}, quick=quick).kernels[0] for quick in (False, True))
+        self.assertLess(quick.instructions, full.instructions / 4)
+        self.assertAlmostEqual(quick.microseconds / full.microseconds, 1, delta=0.1)
+
     def test_a_candidate_may_have_its_own_launch(self):
         codes = [wavecnt.Candidate(idling(2), grid=30400), wavecnt.Candidate(idling(2), args={"n": 4}), idling(2)]
         self.assertEqual([ranked.key for ranked in wavecnt.rank(codes, **LAUNCH)], [1, 2, 0])
@@ -81,6 +90,10 @@ class RankTest(unittest.TestCase):
         tuner = wavecnt.keep_best(2)(autotuner(lambda configs, named_args, **keywords: configs[1:]))
         self.assertEqual(pruned(tuner, 1, 8, -1, 4, 2), [2, 4])
         self.assertEqual([ranked.key.nops for ranked in tuner.wavecnt_ranking], [2, 4, 8])
+
+    def test_the_hook_says_when_it_leaves_out_a_fast_configuration_for_a_fault(self):
+        with self.assertWarnsRegex(UserWarning, "missing-wait"):
+            self.assertEqual(pruned(wavecnt.keep_best(1)(autotuner()), 0, 8), [8])
 
     def test_the_hook_keeps_all_if_it_can_rank_none(self):
         with self.assertWarnsRegex(UserWarning, "does not run on rx7600"):

@@ -70,9 +70,7 @@ def main() -> None:
 
     for entry in gemm.wavecnt_ranking[:len(kept)]:
         print(f"{entry.microseconds:8.1f} us  {entry.key.kwargs}, {entry.key.num_warps} warps, {entry.key.num_stages} stages")
-    for entry in gemm.wavecnt_ranking:
-        if not entry.ok:
-            print(f"left out: {entry.key.kwargs}: {entry.faults[0]}")
+    print(f"{sum(not entry.ok for entry in gemm.wavecnt_ranking)} have a fault, or do not fit")
     print(f"{len(CONFIGS)} configurations: {compiled - start:.1f} s of CPU to compile, {ranked - compiled:.1f} s to check and rank")
 
 

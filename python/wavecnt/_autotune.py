@@ -5,7 +5,7 @@ import warnings
 from typing import Any, Callable, Mapping, Sequence, TypeVar
 
 from ._native import InputError
-from ._rank import rank
+from ._rank import Ranked, rank
 
 _Tuner = TypeVar("_Tuner")
 
@@ -20,6 +20,14 @@ def _compiled(function: Any, configs: Sequence[Any], arguments: Mapping[str, Any
             continue
         kernels[index] = kernel.result() if hasattr(kernel, "result") else kernel
     return kernels
+
+
+def _warn_of_faults(ranking: Sequence[Ranked], count: int) -> None:
+    """The user may know that a fault is harmless, so no fast configuration is dropped in silence."""
+    slowest_kept = max(ranked.microseconds or 0 for ranked in ranking[:count])
+    for ranked in ranking[count:]:
+        if not ranked.ok and ranked.microseconds is not None and ranked.microseconds < slowest_kept:
+            warnings.warn(f"wavecnt leaves out {ranked.key}, which is fast but has a fault: {ranked.faults[0]}", stacklevel=2)
 
 
 def keep_best(count: int = 5, **options: Any) -> Callable[[_Tuner], _Tuner]:
@@ -44,7 +52,7 @@ def keep_best(count: int = 5, **options: Any) -> Callable[[_Tuner], _Tuner]:
             given = {**named_args, **{name: value for name, value in keywords.items() if name not in ("grid", "warmup")}}
             arguments = {name: value for name, value in given.items() if name in tuner.arg_names}
             try:
-                ranking = rank(_compiled(tuner.fn, configs, given, grid), grid=grid, args=arguments, **options)
+                ranking = rank(_compiled(tuner.fn, configs, given, grid), grid=grid, args=arguments, **{"thorough": count, **options})
                 if not ranking:
                     raise InputError("none compiles")
             except InputError as error:
@@ -53,6 +61,7 @@ def keep_best(count: int = 5, **options: Any) -> Callable[[_Tuner], _Tuner]:
             for ranked in ranking:
                 ranked.key = configs[ranked.key]
             tuner.wavecnt_ranking = ranking
+            _warn_of_faults(ranking, count)
             return [ranked.key for ranked in ranking[:count]]
 
         tuner.early_config_prune = prune

@@ -17,7 +17,7 @@ Sizes = Union[int, Sequence[int]]
 Grid = Union[Sizes, Callable[[dict[str, Any]], Sizes]]
 
 _CHECK_OPTIONS = set(DESCRIPTION["commands"]["verify"]) - {"format", "threads"}
-_TIME_OPTIONS = set(DESCRIPTION["commands"]["simulate"]) - {"format", "summary", "no_advice", "all", "all_lines"}
+_TIME_OPTIONS = set(DESCRIPTION["commands"]["simulate"]) - {"format", "summary", "no_advice", "quick", "all", "all_lines"}
 
 
 class Candidate:
@@ -36,6 +36,7 @@ class Ranked:
     faults: list[str] = field(default_factory=list)  # Why it is wrong, or has no time.
     findings: list[Finding] = field(default_factory=list, repr=False)  # With the warnings and notes.
     kernel: Optional[Kernel] = field(default=None, repr=False)  # The summary of its simulation.
+    is_thorough: bool = field(default=False, repr=False)  # If not, it has had only the quick look.
 
     @property
     def ok(self) -> bool:
@@ -82,26 +83,35 @@ def _check(ranked: Ranked, code: Code, options: Mapping[str, Any], stop: ctypes.
         return
     errors = [finding for finding in ranked.findings if finding.severity == "error"]
     for finding in errors or ranked.findings:
-        place = f"line {finding.line}" if finding.address is None else f"{finding.address:#x}"
+        place = f"{finding.address or 0:#x}" if finding.column is None else f"line {finding.line}"
         ranked.faults.append(f"{place}: {finding.message} [{finding.rule}]")
     ranked.faults = ranked.faults or result["notes"]
 
 
-def _judge(ranked: Ranked, code: Code, options: dict[str, Any], advice: bool, stop: ctypes.c_int) -> None:
+def _judge(key: Any, candidate: Code | Candidate, options: dict[str, Any], is_thorough: bool, stop: ctypes.c_int) -> Ranked:
+    """A quick look gives the check no grid, which spares it the search for overflows."""
+    ranked = Ranked(candidate, key, is_thorough=is_thorough)
+    code = candidate.code if isinstance(candidate, Candidate) else candidate
     if stop.value:
-        return
+        return ranked
     try:
         launch = _launch_of(code, options)
-        _check(ranked, code, _only(_CHECK_OPTIONS, launch), stop)
-        _time(ranked, code, {**_only(_TIME_OPTIONS, launch), "summary": True, "no_advice": not advice}, stop)
+        _check(ranked, code, _only(_CHECK_OPTIONS if is_thorough else _CHECK_OPTIONS - {"grid"}, launch), stop)
+        effort = {"summary": True, "quick": not is_thorough, "no_advice": not (is_thorough and options["advice"])}
+        _time(ranked, code, {**_only(_TIME_OPTIONS, launch), **effort}, stop)
     except InputError as error:
         ranked.faults.append(str(error))
+    return ranked
+
+
+def _standing(ranked: Ranked) -> tuple[bool, bool, float]:
+    return ranked.microseconds is None, not ranked.ok, ranked.microseconds or 0
 
 
 def _options_for(candidate: Code | Candidate, shared: dict[str, Any]) -> dict[str, Any]:
     own = candidate.options if isinstance(candidate, Candidate) else {}
     options = {**shared, **own, "args": {**(shared["args"] or {}), **(own.get("args") or {})}}
-    for name in options.keys() - _CHECK_OPTIONS - _TIME_OPTIONS - {"name"}:
+    for name in options.keys() - _CHECK_OPTIONS - _TIME_OPTIONS - {"name", "advice"}:
         raise TypeError(f"rank has no option {name!r}")
     if options["grid"] is None:
         raise TypeError("rank needs a grid, for all candidates or in each Candidate")
@@ -109,26 +119,36 @@ def _options_for(candidate: Code | Candidate, shared: dict[str, Any]) -> dict[st
 
 
 def rank(candidates: Iterable[Code | Candidate] | Mapping[Any, Code | Candidate], *, grid: Grid | None = None,
-         args: Mapping[Any, Any] | None = None, advice: bool = False, threads: int = 0, **options: Any) -> list[Ranked]:
+         args: Mapping[Any, Any] | None = None, thorough: int = 8, advice: bool = False, threads: int = 0,
+         **options: Any) -> list[Ranked]:
     """Gives the sound candidates, the fastest first; then those with a fault, likewise; then those that have no time.
 
+    The first `thorough` of the result are checked and timed in full, and the rest may have had only a quick look.
     `grid` may be a function, as in Triton. The other options are those of `verify` and of `simulate`, such as `device`.
     Raises InputError if no candidate can be timed.
     """
     if isinstance(candidates, (str, bytes, bytearray, memoryview)):
         raise TypeError("candidates is a list or a dict of kernels, not one kernel")
     by_key = candidates if isinstance(candidates, Mapping) else dict(enumerate(candidates))
-    ranking = [Ranked(candidate, key) for key, candidate in by_key.items()]
-    jobs = [(ranked, _options_for(ranked.candidate, {**options, "grid": grid, "args": args})) for ranked in ranking]
+    shared = {**options, "grid": grid, "args": args, "advice": advice}
+    own_options = {key: _options_for(candidate, shared) for key, candidate in by_key.items()}
 
-    def judge_all(stop: ctypes.c_int) -> None:
+    def judge_all(stop: ctypes.c_int) -> list[Ranked]:
         with ThreadPoolExecutor(threads or os.cpu_count()) as pool:
-            futures = [pool.submit(_judge, ranked, ranked.candidate.code if isinstance(ranked.candidate, Candidate) else ranked.candidate,
-                                   own, advice, stop) for ranked, own in jobs]
-        for future in futures:
-            future.result()
+            def judged(keys: Iterable[Any], is_thorough: bool) -> dict[Any, Ranked]:
+                results = pool.map(lambda key: _judge(key, by_key[key], own_options[key], is_thorough, stop), keys)
+                return {ranked.key: ranked for ranked in results}
 
-    _native.interruptibly(judge_all)
+            latest = judged(by_key, len(by_key) <= thorough)
+            # A closer look may put a leader back, and then the next takes its place.
+            while True:
+                ranking = sorted(latest.values(), key=_standing)
+                unsure = [ranked.key for ranked in ranking[:thorough] if not ranked.is_thorough]
+                if not unsure:
+                    return ranking
+                latest.update(judged(unsure, True))
+
+    ranking = _native.interruptibly(judge_all)
     if ranking and all(ranked.kernel is None for ranked in ranking):
         raise InputError(f"no candidate can be timed; of the first: {ranking[0].faults[-1]}")
-    return sorted(ranking, key=lambda ranked: (ranked.microseconds is None, not ranked.ok, ranked.microseconds or 0))
+    return ranking
