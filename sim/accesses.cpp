@@ -17,8 +17,10 @@ constexpr uint32_t kBankBits = 0xfc;
 
 }  // namespace
 
-Accesses::Accesses(const Program& program, const Timing& timing, Runner& runner)
-    : program_(program), timing_(timing), runner_(runner), values_(runner.values()), footprints_(runner.executor()) {}
+Accesses::Accesses(const Program& program, const Timing& timing, Runner& runner, const WhatIf* what_if)
+    : program_(program), timing_(timing), runner_(runner), values_(runner.values()), footprints_(runner.executor()) {
+  if (what_if != nullptr) changes_ = std::make_shared<AccessChanges>(program, timing, *what_if);
+}
 
 // A lane that may be active is taken to be.
 uint64_t Accesses::ActiveLanes(const Wave& wave) const {

@@ -29,15 +29,15 @@ struct Access {
 };
 
 class AccessChanges;
+struct WhatIf;
 
 class Accesses {
  public:
-  Accesses(const Program& program, const Timing& timing, Runner& runner);
+  Accesses(const Program& program, const Timing& timing, Runner& runner, const WhatIf* what_if = nullptr);
 
   // Before the instruction runs. Waves with another `space` share no vector memory with this one, and `wave_id` tells
   // their scratch apart.
   Access Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t wave_id);
-  void Suppose(AccessChanges& changes) { changes_ = &changes; }
 
  private:
   struct Address {
@@ -68,7 +68,7 @@ class Accesses {
   Runner& runner_;
   WaveValues& values_;
   Footprints footprints_;
-  AccessChanges* changes_ = nullptr;
+  std::shared_ptr<AccessChanges> changes_;  // Null if none are supposed.
   uint64_t era_ = 0;
   absl::flat_hash_map<Key, std::shared_ptr<const AccessPattern>> patterns_;
   absl::flat_hash_map<uint32_t, std::pair<uint64_t, bool>> names_;

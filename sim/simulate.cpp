@@ -10,7 +10,6 @@
 #include "kernel/wording.h"
 #include "sim/compute_unit.h"
 #include "sim/guesses.h"
-#include "sim/what_if.h"
 #include "sim/whole_launch.h"
 #include "support/scan.h"
 
@@ -169,15 +168,13 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   std::optional<StepTable> steps;
   std::optional<Runner> runner;
   std::optional<Accesses> accesses;
-  std::optional<AccessChanges> changes;
   if (!replays || options_.replays_addresses) {
     const auto is_given = [&](uint32_t at) {
       const uint32_t loop = loops_.ExitAt(at).loop;
       return replays || (loop != kNowhere && trips_[loop] && !program_.annotation(at).taken);
     };
     context.paths.runner = &runner.emplace(steps.emplace(program_, function, is_given), dispatch);
-    context.paths.accesses = &accesses.emplace(program_, timing_, *runner);
-    if (options_.what_if != nullptr) accesses->Suppose(changes.emplace(program_, timing_, *options_.what_if));
+    context.paths.accesses = &accesses.emplace(program_, timing_, *runner, options_.what_if);
     if (replays) runner->values().GuessStrides(kGuessedStride);
     if (!replays) GuessBranches(program_, function, loops_, *runner, inputs);
   }

@@ -7,18 +7,12 @@ import jsonschema
 
 from advised_kernels import kernels_of
 from black_box import ROOT, BlackBoxTest
-from launched_kernel import ARGUMENTS, kernel, repeated
+from launched_kernel import ARGUMENTS, column_reads, kernel, repeated
 
 VALIDATOR = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/schemas/simulate.schema.json").read_text()))
 COMPILED = kernels_of("first.hip")
 GEMM = ROOT / "tests/triton/gemm.gfx942.s"
 STREAM = "global_load_dword v4, v1, s[4:5]\ns_add_u32 s4, s4, 0x100000\ns_waitcnt vmcnt(0)"
-
-
-def column_reads(lds):
-    """Each lane reads its own row of a 64 by 64 array of floats."""
-    reads = repeated("ds_read_b32 v2, v1\nds_read_b32 v3, v1 offset:4\ns_waitcnt lgkmcnt(0)")
-    return kernel(f"{ARGUMENTS}v_and_b32 v1, 63, v0\nv_lshlrev_b32 v1, 8, v1\n{reads}", lds=lds)
 
 
 def strided_loads(shift, **resources):

@@ -17,7 +17,7 @@ from selenium.webdriver.support.ui import Select
 
 from black_box import WAVECNT
 from gates_test import EXCHANGE, RACE
-from launched_kernel import kernel
+from launched_kernel import column_reads, kernel
 
 TARGET = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n'
 # The load on line 4 is out of sight of its wait on line 205.
@@ -94,6 +94,12 @@ class PageTest(unittest.TestCase):
 
     def point_at_timeline(self, x):
         return ActionChains(self.browser, duration=0).move_to_element_with_offset(self.find("#timeline"), x, 8)
+
+    def test_advice_links_to_its_costliest_line(self):
+        self.load(column_reads(20000), "--arg=n=8")
+        self.assertRegex(self.text("#advice"), r"\d+% less time: .*pad each row")
+        self.find("#advice a").click()
+        self.assertIn("ds_read_b32", self.text(".chosen .text"))
 
     def test_it_opens_at_the_worst_wait_which_links_to_its_load(self):
         self.load(FAR_LOAD)

@@ -55,3 +55,9 @@ def repeated(body):
 
 def line_with(report, text):
     return next(line for line in report["lines"] if text in line["text"])
+
+
+def column_reads(lds):
+    """Each lane reads its own row of a 64 by 64 array of floats."""
+    reads = repeated("ds_read_b32 v2, v1\nds_read_b32 v3, v1 offset:4\ns_waitcnt lgkmcnt(0)")
+    return kernel(f"{ARGUMENTS}v_and_b32 v1, 63, v0\nv_lshlrev_b32 v1, 8, v1\n{reads}", lds=lds)

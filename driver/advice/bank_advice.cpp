@@ -34,6 +34,7 @@ class BankAdviser {
     }
     if (cures_.empty()) return std::nullopt;
     std::vector<std::string> sentences;
+    sentences.reserve(cures_.size());
     for (const auto& [cure, spans] : cures_)
       sentences.push_back(fmt::format("In bytes {} of LDS, {}.", fmt::join(spans, " and "), cure));
     Cycle all = 0;

@@ -12,6 +12,8 @@ namespace {
 constexpr double kLeastRoomForWaves = 2 * kLeastRoom;
 // A kernel that must give up more of its registers than this is another kernel.
 constexpr double kLargestRegisterCut = 1.0 / 3;
+// A descriptor may have this many more than the code names, and waste none.
+constexpr int kVgprsOfRounding = 16;
 
 // The most of one resource with which so many workgroups fit, if nothing else limits them.
 int MostThatFits(const Residency& residency, int KernelNeeds::* resource, int64_t workgroups) {
@@ -57,10 +59,12 @@ std::optional<AdviceReport> AdviseOnOccupancy(const Study& study) {
   const auto on_simd = [&](int64_t groups) {
     return static_cast<double>(groups * residency.group_waves()) / static_cast<double>(residency.simds());
   };
-  return study.Advised(AdviceKind::kOccupancy,
-                       fmt::format("Use at most {}. A SIMD then holds {:g} waves, not {:g}.", fmt::join(cuts, ", and "),
-                                   on_simd(workgroups), on_simd(residency.workgroups())),
-                       study.GainOf({.resident_workgroups = workgroups}), {});
+  std::string message = fmt::format("Use at most {}. A SIMD then holds {:g} waves, not {:g}.",
+                                    fmt::join(cuts, ", and "), on_simd(workgroups), on_simd(residency.workgroups()));
+  if (less.vgprs < now.vgprs && named_vgprs + kVgprsOfRounding < now.vgprs)
+    message += fmt::format(" The descriptor asks for {} VGPRs, and the code names {}.", now.vgprs, named_vgprs);
+  return study.Advised(AdviceKind::kOccupancy, std::move(message), study.GainOf({.resident_workgroups = workgroups}),
+                       {});
 }
 
 }  // namespace wavecnt::inline driver
