@@ -38,6 +38,7 @@ def keep_best(count: int = 5, **options: Any) -> Callable[[_Tuner], _Tuner]:
     """
     if not isinstance(count, int) or count < 1:
         raise ValueError(f"keep_best takes a count of 1 or more, as in @wavecnt.keep_best(5), not {count!r}")
+    options.setdefault("thorough", count)
 
     def decorate(tuner: Any) -> Any:
         if not hasattr(tuner, "early_config_prune"):
@@ -52,7 +53,7 @@ def keep_best(count: int = 5, **options: Any) -> Callable[[_Tuner], _Tuner]:
             given = {**named_args, **{name: value for name, value in keywords.items() if name not in ("grid", "warmup")}}
             arguments = {name: value for name, value in given.items() if name in tuner.arg_names}
             try:
-                ranking = rank(_compiled(tuner.fn, configs, given, grid), grid=grid, args=arguments, **{"thorough": count, **options})
+                ranking = rank(_compiled(tuner.fn, configs, given, grid), grid=grid, args=arguments, **options)
                 if not ranking:
                     raise InputError("none compiles")
             except InputError as error:
