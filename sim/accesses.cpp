@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "lanes/scratch_buffer.h"
+#include "sim/what_if.h"
 
 namespace wavecnt::inline sim {
 namespace {
@@ -20,13 +21,15 @@ bool IsSteadyLoad(const Node& node) { return node.source == Source::kMemory && n
 
 }  // namespace
 
-Accesses::Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner)
+Accesses::Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner, const WhatIf* what_if)
     : program_(program),
       timing_(timing),
       runner_(runner),
       values_(runner.values()),
       footprints_(runner.executor()),
-      scratch_buffer_(FindScratchBuffer(program, function).registers) {}
+      scratch_buffer_(FindScratchBuffer(program, function).registers) {
+  if (what_if != nullptr) changes_ = std::make_shared<AccessChanges>(program, timing, *what_if);
+}
 
 // A lane that may be active is taken to be.
 uint64_t Accesses::ActiveLanes(const Wave& wave) const {
@@ -64,26 +67,38 @@ bool Accesses::Gather(Word flat, uint32_t needed_bits, LaneAddresses& addresses)
   return (known & needed_bits) == needed_bits;
 }
 
+Access Accesses::Supposed(uint32_t at, Access access) {
+  if (changes_ != nullptr) return changes_->Of(at, std::move(access));
+  return access;
+}
+
 Access Accesses::InLds(const Operation& op, const Wave& wave) {
   if (!op.Has(Trait::kTouchesLds) || op.Has(Trait::kIndirectLds)) return {};
-  Word word = Plain(footprints_.LanesOf(wave, op, 0).address);
+  const LaneAccess first = footprints_.LanesOf(wave, op, 0);
+  Word word = Plain(first.address);
+  uint32_t start = values_.Is(word, Kind::kOffset) ? values_.BitsOf(values_[word].parts[0]).value : 0;
   // Adding the same to every lane only turns the banks round.
   if (values_.Is(word, Kind::kOffset)) word = values_[word].parts[1];
   word = values_.Flat(word);
-  if (values_.IsUniform(word)) word = 0;
+  if (values_.IsUniform(word)) word = values_.BitsOf(word).value;
+  start += FirstLane(word);
+  const int32_t second_offset = op.Has(Trait::kTwoOffsets) ? footprints_.LanesOf(wave, op, 1).offset : first.offset;
+  const std::array starts = {start + static_cast<uint32_t>(first.offset), start + static_cast<uint32_t>(second_offset)};
+  if (word.is_number()) word = 0;
   const uint64_t active = ActiveLanes(wave);
   const auto [found, is_new] =
       patterns_.try_emplace(Key{ShapeOf(word), active, uint64_t{op.opcode + 1} << 40 | FirstLane(word) % 4});
-  if (!is_new) return {found->second};
+  if (!is_new) return {.pattern = found->second, .lds_starts = starts};
   LaneAddresses addresses = {.active = active, .bytes = std::max<int>(op.access_bytes, 1)};
   if (!Gather(word, kBankBits, addresses)) return {};
   const int parts = op.Has(Trait::kTwoOffsets) ? 2 : 1;
   const LdsPhases phases = LdsPhasesOf(program_.target, addresses.bytes, op.Has(Trait::kLoad));
   AccessPattern pattern = {.cycles = parts * ConflictCycles(addresses, phases),
-                           .bytes = int64_t{parts} * std::popcount(active) * addresses.bytes};
+                           .bytes = int64_t{parts} * std::popcount(active) * addresses.bytes,
+                           .lanes = addresses};
   if (pattern.cycles > 0) pattern.collision = WorstCollision(addresses, phases);
   found->second = std::make_shared<AccessPattern>(std::move(pattern));
-  return {found->second};
+  return {.pattern = found->second, .lds_starts = starts};
 }
 
 // Sums have the sum of their parts' names, so that the order of the additions does not matter.
@@ -176,7 +191,7 @@ Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32
     return {};
   if (std::exchange(era_, runner_.era()) != runner_.era()) names_.clear();
   if (patterns_.size() > kMostPatterns) patterns_.clear();
-  if (op.IsLds()) return InLds(op, wave.lanes);
+  if (op.IsLds()) return Supposed(at, InLds(op, wave.lanes));
   Address address = AddressOf(op, wave.lanes);
   const bool is_scratch = op.Has(Trait::kScratch) || (op.Has(Trait::kBuffer) && !scratch_buffer_.empty() &&
                                                       op.Find(Role::kDescriptor) == scratch_buffer_);
@@ -203,13 +218,14 @@ Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32
           std::make_shared<AccessPattern>(Coalesce(addresses, static_cast<uint32_t>(address.base), timing_));
   }
   if (found->second == nullptr) return {};
+  const uint64_t first = address.base + (FirstLane(lanes) + found->second->first);
   const Wide base = {static_cast<uint32_t>(address.base), static_cast<uint32_t>(address.base >> 32)};
-  return {.pattern = found->second,
-          .first_line = (address.base + (FirstLane(lanes) + found->second->first)) >> line_bits,
+  return Supposed(at, {.pattern = found->second,
+          .first_line = first >> line_bits,
           .is_placed = !address.origins.HasAny({Origin::kStride, Origin::kOther}),
           .is_indexed = address.origins.Has(Origin::kIndex),
           .is_scratch = is_scratch,
-          .is_of_dispatch = op.IsSmem() && runner_.dispatch().PlaceOf(values_, base).has_value()};
+          .is_of_dispatch = op.IsSmem() && runner_.dispatch().PlaceOf(values_, base).has_value(), .address = first});
 }
 
 }  // namespace wavecnt::inline sim

@@ -22,7 +22,12 @@ struct Access {
   bool is_indexed = false;  // ... if values that are loaded from different addresses differ.
   bool is_scratch = false;
   bool is_of_dispatch = false;  // A scalar load of the kernel's arguments, or of its packet.
+  uint64_t address = 0;                     // In memory, of the first active lane.
+  std::array<uint32_t, 2> lds_starts = {};  // Of lane 0, at each of two offsets. Bits that are not known are 0.
 
+  uint32_t LdsAddress(size_t part, size_t lane) const {
+    return lds_starts[part] + pattern->lanes.of_lane[lane] - pattern->lanes.of_lane[0];
+  }
   uint64_t LineOf(TouchedLine touched) const { return first_line + static_cast<uint64_t>(int64_t{touched.index}); }
 };
 
@@ -32,9 +37,12 @@ inline constexpr int kPlaceBits = 36;
 // A number for the made-up place that is nearest to the address.
 inline uint64_t PointerOf(uint64_t address) { return (address + (uint64_t{1} << (kPlaceBits - 1))) >> kPlaceBits; }
 
+class AccessChanges;
+struct WhatIf;
+
 class Accesses {
  public:
-  Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner);
+  Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner, const WhatIf* what_if = nullptr);
 
   // Before the instruction runs. Waves with another `space` share no vector memory with this one, and those with
   // another `slot` no scratch.
@@ -61,6 +69,7 @@ class Accesses {
     uint32_t limit = UINT32_MAX;  // Lanes from here on are dropped.
   };
 
+  Access Supposed(uint32_t at, Access access);
   Access InLds(const Operation& op, const Wave& wave);
   Address AddressOf(const Operation& op, const Wave& wave);
   void AddPart(Wide part, Address& address);
@@ -83,6 +92,7 @@ class Accesses {
   WaveValues& values_;
   Footprints footprints_;
   RegisterRange scratch_buffer_;
+  std::shared_ptr<AccessChanges> changes_;  // Null if none are supposed.
   uint64_t era_ = 0;
   absl::flat_hash_map<Key, std::shared_ptr<const AccessPattern>> patterns_;
   absl::flat_hash_map<uint32_t, Name> names_;

@@ -182,7 +182,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
       return replays || (loop != kNowhere && trips_[loop] && !program_.annotation(at).taken);
     };
     context.paths.runner = &runner.emplace(steps.emplace(program_, function, is_given), dispatch);
-    context.paths.accesses = &accesses.emplace(program_, function, timing_, *runner);
+    context.paths.accesses = &accesses.emplace(program_, function, timing_, *runner, options_.what_if);
     if (replays) runner->values().GuessStrides(kGuessedStride);
     if (!replays) GuessBranches(program_, function, loops_, *runner, inputs);
   }

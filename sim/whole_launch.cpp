@@ -7,8 +7,9 @@
 
 #include "sim/crowding.h"
 #include "sim/lengths.h"
-#include "sim/sharing.h"
+#include "sim/sharing_memo.h"
 #include "sim/warmth.h"
+#include "sim/what_if.h"
 #include "sim/work.h"
 
 namespace wavecnt::inline sim {
@@ -26,8 +27,12 @@ class LaunchTimer {
     const Device& device = *context_.options.device;
     grid_ = {*context_.options.grid, UnitsOf(device) * timing_.simds / launch_.unit_simds, device.dies,
              std::ssize(launch_.waves) / launch_.group_waves};
-    full_rounds_ = grid_.workgroups() / grid_.per_round();
-    left_over_ = grid_.workgroups() % grid_.per_round();
+    const WhatIf* what_if = context_.options.what_if;
+    const int64_t dealt =
+        what_if != nullptr ? what_if->grid_workgroups.value_or(grid_.workgroups()) : grid_.workgroups();
+    work_of_each_ = static_cast<double>(grid_.workgroups()) / static_cast<double>(dealt);
+    full_rounds_ = dealt / grid_.per_round();
+    left_over_ = dealt % grid_.per_round();
     last_on_unit_ = (left_over_ + grid_.units - 1) / grid_.units;
   }
 
@@ -40,7 +45,9 @@ class LaunchTimer {
         CountWork(counting, timing_, grid_.At(lengths.is_even() ? 0 : lengths.longest()), launch_.group_waves, limit);
     for (auto& [at, lines] : work.lines) lines /= UnitShare();
     work.other_lines /= UnitShare();
-    const Sharing sharing = FindSharing(context_.paths, timing_, grid_, work);
+    const auto find_sharing = [&] { return FindSharing(context_.paths, timing_, grid_, work); };
+    SharingMemo* memo = context_.options.sharing_memo;
+    const Sharing sharing = memo != nullptr ? memo->For(grid_, find_sharing) : find_sharing();
     context_.surroundings.supplies = &sharing.supplies;
     CountCrowd(context_.paths, grid_, launch_.group_waves, context_.surroundings.crowd);
     const int64_t active = std::min(grid_.units, grid_.workgroups());
@@ -53,14 +60,16 @@ class LaunchTimer {
     const double per_round = work.instructions * static_cast<double>(full_rounds_ > 0 ? grid_.resident : last_on_unit_);
     const double least_run =
         per_round + (full_rounds_ > 0 ? work.instructions * static_cast<double>(last_on_unit_) : 0);
-    const bool may_cut = work.ends && static_cast<double>(limit) > kLongestRound;
-    TimedLaunch timed = !lengths.is_even()                     ? FromLongest(lengths, work)
-                        : may_cut && least_run > kLongestRound ? FromStarts(work)
-                                                               : FromRounds(per_round);
+    const bool may_cut = work.ends && static_cast<double>(limit) > longest_round_;
+    TimedLaunch timed = !lengths.is_even()                      ? FromLongest(lengths, work)
+                        : may_cut && least_run > longest_round_ ? FromStarts(work)
+                                                                : FromRounds(per_round);
     if (!context_.paths.function.descriptor)
       timed.assumptions.emplace_back(
           "with no kernel descriptor, the workgroup's id is not known, so workgroups are alike and share no memory");
     if (context_.options.is_warm && work.ends) timed.assumptions.push_back(warmth.Sentence());
+    timed.summary.cycles = std::llround(static_cast<double>(timed.summary.cycles) * work_of_each_);
+    timed.summary.has_even_workgroups = lengths.is_even();
     Sum(timed);
     return timed;
   }
@@ -87,9 +96,9 @@ class LaunchTimer {
   }
 
   TimedLaunch FromRounds(double per_round) {
-    const auto fitting = static_cast<int64_t>(kUsualSample / std::max(per_round, 1.0));
+    const auto fitting = static_cast<int64_t>(usual_sample_ / std::max(per_round, 1.0));
     const int64_t rounds =
-        std::min({full_rounds_, std::max<int64_t>(fitting, 2 * per_round <= kLongestRound ? 2 : 1), kMostRounds});
+        std::min({full_rounds_, std::max<int64_t>(fitting, 2 * per_round <= longest_round_ ? 2 : 1), kMostRounds});
     for (int64_t round = 0; round < rounds; ++round)
       QueueRound(round * (full_rounds_ - 1) / std::max<int64_t>(rounds - 1, 1));
     QueueRound(full_rounds_);
@@ -123,12 +132,12 @@ class LaunchTimer {
     TimedLaunch timed;
     QueueRound(full_rounds_ > 2 ? 1 : 0);
     double cycles =
-        RunStart(work, kLongestRound, timed.outcome) * static_cast<double>(std::max<int64_t>(full_rounds_, 1));
+        RunStart(work, longest_round_, timed.outcome) * static_cast<double>(std::max<int64_t>(full_rounds_, 1));
     if (full_rounds_ > 0 && left_over_ > 0) {
       context_.listeners.clear();
       ComputeUnit::Outcome last;
       QueueRound(full_rounds_);
-      cycles += RunStart(work, kUsualSample, last);
+      cycles += RunStart(work, usual_sample_, last);
     }
     timed.summary.cycles = std::llround(cycles);
     workgroups_run_ = static_cast<double>(timed.outcome.instructions) / work.instructions;
@@ -151,11 +160,11 @@ class LaunchTimer {
       return timed;
     }
     Pace pace = {.least_cycles = static_cast<double>(launch_.group_waves * timing_.dispatch_gap) / UnitShare()};
-    pace.together = RunStart(work, kLongestRound, timed.outcome) / (longest * static_cast<double>(together));
+    pace.together = RunStart(work, longest_round_, timed.outcome) / (longest * static_cast<double>(together));
     ComputeUnit::Outcome other;
     context_.listeners.clear();
     queue(1, 1, full_rounds_ < 2 || lengths.longest() < grid_.per_round());
-    pace.alone = RunStart(work, kUsualSample, other) / longest;
+    pace.alone = RunStart(work, usual_sample_, other) / longest;
     timed.summary.cycles = std::llround(lengths.Cycles(pace));
     workgroups_run_ = static_cast<double>(timed.outcome.instructions) / work.instructions * longest *
                       static_cast<double>(grid_.workgroups()) / lengths.total();
@@ -194,7 +203,10 @@ class LaunchTimer {
   RunContext context_;
   Launch launch_;
   const Timing& timing_;
+  double usual_sample_ = kUsualSample * context_.options.sample_share;
+  double longest_round_ = kLongestRound * context_.options.sample_share;
   DealtGrid grid_;
+  double work_of_each_ = 1;  // More, where fewer workgroups are supposed to share the grid's.
   int64_t full_rounds_ = 0;
   int64_t left_over_ = 0;
   int64_t last_on_unit_ = 0;   // Of those, on the busiest unit.
