@@ -32,8 +32,8 @@ std::string SignalName(const Program& program, uint32_t at) {
 }
 
 std::string LackOfOrder(const MissingLinks& links, Evidence evidence) {
-  const char* lack = links.crosses_workgroups ? "no flag or counter orders the two, and a barrier cannot"
-                                              : "no barrier orders the two";
+  const char* lack =
+      links.crosses_workgroups ? "no chain of flags and barriers orders the two" : "no barrier orders the two";
   return fmt::format("{}{}", lack,
                      evidence == Evidence::kEstablished ? "" : " (unless both are meant as relaxed atomics)");
 }

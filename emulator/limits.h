@@ -28,6 +28,7 @@ struct RunLimits {
   // In nodes of vector clocks: what each flag that is seen may take, and what all may take beyond that.
   static constexpr int64_t kWorkOfJoin = 16;
   static constexpr int64_t kSpareJoinWork = 50'000'000;
+  static constexpr uint64_t kInterleavedWorkgroups = 8;
   static constexpr uint64_t kCacheLineBytes = 128;
   // The search for offsets that overflow, for a kernel and for one of its waves. A skipped lap of a loop does not
   // count.

@@ -72,11 +72,14 @@ class GridRunner {
 
   void RunInOrder() {
     const uint64_t count = setup_.workgroups();
-    const uint64_t last = request_.replayed != nullptr          ? request_.replayed->rbegin()->first
-                          : request_.replayed_global != nullptr ? std::get<0>(request_.replayed_global->rbegin()->first)
-                                                                : count - 1;
+    const uint64_t last = LastNeeded();
+    const auto is_needed = [&](const auto& workgroup) { return workgroup->number() <= last; };
     try {
-      for (uint64_t next = 0; resident_.empty() ? next <= last : resident_.front()->number() <= last;) {
+      uint64_t next = 0;
+      while (request_.schedule.interleaves && next < std::min(count, RunLimits::kInterleavedWorkgroups)) Start(next++);
+      while (resident_.empty() ? next <= last : std::ranges::any_of(resident_, is_needed)) {
+        // So each in turn is ahead of its neighbours.
+        if (request_.schedule.interleaves) resident_.reverse();
         for (auto workgroup = resident_.begin(); workgroup != resident_.end();) Resume(workgroup++);
         if (next < count && resident_.size() < MostResident() && (next <= last || !resident_.empty()))
           Resume(Start(next++));
@@ -89,6 +92,13 @@ class GridRunner {
 
  private:
   using Workgroups = std::list<std::unique_ptr<EmulatedWorkgroup>>;
+
+  uint64_t LastNeeded() const {
+    if (request_.replayed != nullptr) return request_.replayed->rbegin()->first;
+    if (request_.replayed_global != nullptr) return std::get<0>(request_.replayed_global->rbegin()->first);
+    const uint64_t count = setup_.workgroups();
+    return (request_.schedule.interleaves ? std::min(count, RunLimits::kInterleavedWorkgroups) : count) - 1;
+  }
 
   size_t MostResident() const {
     constexpr size_t kUsualWaveBytes = 256 << 10;
@@ -209,8 +219,9 @@ bool HasGlobalAtomics(const LaunchSetup& setup) {
 PassResult RunPassOnce(LaunchSetup& setup, const GlobalMemory::Contents& start, const PassRequest& request) {
   const size_t threads = std::min<uint64_t>(
       {request.threads == 0 ? UsableCores() : request.threads, RunLimits::kThreads, setup.workgroups()});
-  const bool is_replay = request.replayed != nullptr || request.replayed_global != nullptr;
-  if (threads > 1 && !setup.launch.made_up && !is_replay && !HasGlobalAtomics(setup)) {
+  const bool is_partial =
+      request.replayed != nullptr || request.replayed_global != nullptr || request.schedule.interleaves;
+  if (threads > 1 && !setup.launch.made_up && !is_partial && !HasGlobalAtomics(setup)) {
     if (std::optional<PassResult> result = TryOnThreads(setup, request, threads)) return *std::move(result);
     setup.memory.Restore(start);
   }

@@ -77,6 +77,28 @@ void TryOtherSlots(LaunchSetup& setup, const GlobalMemory::Contents& start, cons
   setup.memory.Restore(end);
 }
 
+// In the order of the grid, a workgroup seldom has to wait: a look-back finds every sum ready, and a producer ends
+// before its consumer starts. So the first few are run once more, side by side.
+void TryInterleaving(LaunchSetup& setup, const GlobalMemory::Contents& start, PassRequest request, PassResult& plain) {
+  const auto is_of_hand_off = [](const RunFault& fault) {
+    return kHandOffRules.Has(fault.rule) && fault.evidence == Evidence::kEstablished;
+  };
+  SignalReads reads(setup.program);
+  if (!request.rules.HasAny(kHandOffRules) || !plain.is_finished || plain.workgroups < 2 ||
+      std::ranges::any_of(plain.faults.InOrder(), is_of_hand_off) ||
+      FindPolls(setup.program, setup.kernel(), reads).empty())
+    return;
+  const GlobalMemory::Contents end = setup.memory.Save();
+  setup.memory.Restore(start);
+  request.schedule.interleaves = true;
+  request.rules = request.rules & kHandOffRules;
+  request.on_progress = {};
+  PassResult other = RunPass(setup, start, request);
+  if (!other.overtaken_global.empty()) ReplayOvertakenReads(setup, start, request, Rule::kGlobalRace, other);
+  plain.faults.Add(other.faults, kHandOffRules);
+  setup.memory.Restore(end);
+}
+
 // A read that races with a write finds LDS unset if it happens to come first. The barrier cures both.
 void DropUnsetReadsThatRace(const Program& program, std::vector<RunFault>& faults) {
   std::set<uint32_t> overtaken;
@@ -132,6 +154,7 @@ RunOutcome RunKernel(LoadedProgram& loaded, const Function& kernel, const RunReq
   if (!plain.overtaken.empty()) ReplayOvertakenReads(setup, start, checked, Rule::kLdsRace, plain);
   if (!plain.overtaken_global.empty()) ReplayOvertakenReads(setup, start, checked, Rule::kGlobalRace, plain);
   TryOtherSlots(setup, start, kernel, checked, plain);
+  TryInterleaving(setup, start, checked, plain);
   RunOutcome outcome = {.faults = plain.faults.InOrder(),
                         .is_finished = plain.is_finished,
                         .workgroups = plain.workgroups,

@@ -27,8 +27,10 @@ void AddScheduleLines(const ExecutionReport& run, std::vector<std::string>& line
     lines.push_back(schedule + ", every buffer is as the plain schedule leaves it");
 }
 
-std::string OutcomeLine(const ExecutionReport& run, size_t errors, size_t unchecked) {
+std::string OutcomeLine(const ExecutionReport& run, const FindingCounts& counts) {
+  const auto [errors, warnings, unchecked] = counts;
   std::string found = errors > 0 ? Counted(errors, "error") : run.is_checked ? "no error" : "the checks off";
+  if (warnings > 0) found += " and " + Counted(warnings, "warning");
   if (unchecked > 0) found += " and " + Counted(unchecked, "unchecked place");
   if (run.is_finished)
     return fmt::format("finished after {}, with {}", Counted(run.instructions, "instruction"), found);
@@ -38,7 +40,7 @@ std::string OutcomeLine(const ExecutionReport& run, size_t errors, size_t unchec
 
 }  // namespace
 
-std::string ExecutionText(const ExecutionReport& run, std::string_view target, size_t errors, size_t unchecked) {
+std::string ExecutionText(const ExecutionReport& run, std::string_view target, const FindingCounts& counts) {
   std::vector<std::string> lines = run.defaults;
   if (!run.zero_arguments.empty())
     lines.push_back(fmt::format("no --arg, and so 0: {}", fmt::join(run.zero_arguments, ", ")));
@@ -53,7 +55,7 @@ std::string ExecutionText(const ExecutionReport& run, std::string_view target, s
   AddScheduleLines(run, lines);
   for (const SavedBuffer& saved : run.saved)
     lines.push_back(fmt::format("saved buffer {} to {}", saved.buffer, saved.path));
-  lines.push_back(OutcomeLine(run, errors, unchecked));
+  lines.push_back(OutcomeLine(run, counts));
   std::string text = fmt::format(
       "{} ({}): {} workgroup{} of {} thread{}{}\n", Printable(run.kernel), target, ExtentText(run.grid),
       run.grid == GridPoint{1, 1, 1} ? "" : "s", ExtentText(run.shape), run.shape == WorkgroupShape{1, 1, 1} ? "" : "s",

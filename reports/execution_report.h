@@ -41,7 +41,13 @@ struct ExecutionReport {
   std::vector<SavedBuffer> saved;
 };
 
-// The lines that end the text report. `errors` and `unchecked` count the findings.
-std::string ExecutionText(const ExecutionReport& run, std::string_view target, size_t errors, size_t unchecked);
+struct FindingCounts {
+  size_t errors = 0;
+  size_t warnings = 0;
+  size_t unchecked = 0;
+};
+
+// The lines that end the text report.
+std::string ExecutionText(const ExecutionReport& run, std::string_view target, const FindingCounts& counts);
 
 }  // namespace wavecnt::inline reports

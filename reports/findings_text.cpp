@@ -29,9 +29,11 @@ class Text : public FindingsWriter {
     // Groups are few, so those of all the files can wait to be put in one order.
     if (style_.lists_all || !IsByRisk() || file.run) Flush();
     if (!file.run) return;
-    const auto errors =
-        static_cast<size_t>(std::ranges::count(file.findings, Severity::kError, &ReportedFinding::severity));
-    sink_(ExecutionText(*file.run, file.target, errors, file.findings.size() - errors));
+    const auto count = [&](Severity severity) {
+      return static_cast<size_t>(std::ranges::count(file.findings, severity, &ReportedFinding::severity));
+    };
+    sink_(ExecutionText(*file.run, file.target,
+                        {count(Severity::kError), count(Severity::kWarning), count(Severity::kNote)}));
   }
 
   std::string Finish(const std::vector<std::string>& /*errors*/) override {

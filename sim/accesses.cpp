@@ -21,7 +21,8 @@ bool IsSteadyLoad(const Node& node) { return node.source == Source::kMemory && n
 
 }  // namespace
 
-Accesses::Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner, const WhatIf* what_if)
+Accesses::Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner,
+                   const WhatIf* what_if)
     : program_(program),
       timing_(timing),
       runner_(runner),
@@ -221,11 +222,12 @@ Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32
   const uint64_t first = address.base + (FirstLane(lanes) + found->second->first);
   const Wide base = {static_cast<uint32_t>(address.base), static_cast<uint32_t>(address.base >> 32)};
   return Supposed(at, {.pattern = found->second,
-          .first_line = first >> line_bits,
-          .is_placed = !address.origins.HasAny({Origin::kStride, Origin::kOther}),
-          .is_indexed = address.origins.Has(Origin::kIndex),
-          .is_scratch = is_scratch,
-          .is_of_dispatch = op.IsSmem() && runner_.dispatch().PlaceOf(values_, base).has_value(), .address = first});
+                       .first_line = first >> line_bits,
+                       .is_placed = !address.origins.HasAny({Origin::kStride, Origin::kOther}),
+                       .is_indexed = address.origins.Has(Origin::kIndex),
+                       .is_scratch = is_scratch,
+                       .is_of_dispatch = op.IsSmem() && runner_.dispatch().PlaceOf(values_, base).has_value(),
+                       .address = first});
 }
 
 }  // namespace wavecnt::inline sim

@@ -21,7 +21,7 @@ struct Access {
   bool is_placed = false;   // Its uniform part shows which other workgroups have the same lines.
   bool is_indexed = false;  // ... if values that are loaded from different addresses differ.
   bool is_scratch = false;
-  bool is_of_dispatch = false;  // A scalar load of the kernel's arguments, or of its packet.
+  bool is_of_dispatch = false;              // A scalar load of the kernel's arguments, or of its packet.
   uint64_t address = 0;                     // In memory, of the first active lane.
   std::array<uint32_t, 2> lds_starts = {};  // Of lane 0, at each of two offsets. Bits that are not known are 0.
 
@@ -42,7 +42,8 @@ struct WhatIf;
 
 class Accesses {
  public:
-  Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner, const WhatIf* what_if = nullptr);
+  Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner,
+           const WhatIf* what_if = nullptr);
 
   // Before the instruction runs. Waves with another `space` share no vector memory with this one, and those with
   // another `slot` no scratch.

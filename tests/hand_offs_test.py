@@ -191,6 +191,7 @@ class HandOffsTest(BlackBoxTest):
         [finding] = self.run_kernel(path)
         self.assertEqual(finding["severity"], "warning")
         self.assertIn(f"in flight at the barrier at line {self.line_of(path, 's_barrier')}", finding["message"])
+        self.assertIn("with no error and 1 warning", self.run_tool(0, "run", path, *self.verify(path)[0]["launch"]).stdout)
         self.run_tool(0, "fix-waits", path, "-o", "fixed.s")
         self.assertEqual(self.run_kernel(self.folder / "fixed.s"), [])
 
@@ -232,6 +233,22 @@ class HandOffsTest(BlackBoxTest):
         .Ldone:"""
         self.assertEqual(self.verify(self.by_hand(body)), [])
         self.assertEqual([f["rule"] for f in self.verify(self.by_hand(body.replace("execnz", "execz")))], ["stale-poll"])
+
+    def test_a_race_that_needs_workgroups_side_by_side(self):
+        ring = """if (T != 0) return;
+          for (unsigned item = 0; item < 3; ++item) {
+            if (B == 0) {
+              while (WAITS && __scoped_atomic_load_n(flags + 1, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE) < item) {}
+              data[0] = item + 1;
+              __scoped_atomic_store_n(flags, item + 1, __ATOMIC_RELEASE, __MEMORY_SCOPE_DEVICE);
+            } else {
+              while (__scoped_atomic_load_n(flags, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE) <= item) {}
+              out[item] = data[0];
+              __scoped_atomic_store_n(flags + 1, item + 1, __ATOMIC_RELEASE, __MEMORY_SCOPE_DEVICE);
+            }
+          }"""
+        for waits, rules in (("true", set()), ("false", {"global-race"})):
+            self.assertEqual({f["rule"] for f in self.run_kernel(self.build(ring.replace("WAITS", waits), "gfx1100"), grid=2)}, rules)
 
     def test_half_of_a_hand_off_is_checked_by_its_shape(self):
         sender = "data[G] = T; __syncthreads(); if (T == 0) __scoped_atomic_store_n(flags + B, 1, ORDER, __MEMORY_SCOPE_DEVICE);"

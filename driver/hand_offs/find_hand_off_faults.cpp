@@ -15,7 +15,8 @@ constexpr Rules kFenceGuesses = {Rule::kReleaseWait, Rule::kWritebackWait, Rule:
 
 struct KernelHandOffs {
   std::vector<Finding> findings;
-  bool is_sound = false;  // A run has seen each of its signals at work, and no link was missing.
+  bool is_sound = false;        // A run has seen each of its signals at work, and no link was missing.
+  bool has_handed_all = false;  // ... and has seen the data of each write handed on, if the kernel reads there.
   std::set<uint32_t> handed;
 };
 
@@ -91,6 +92,9 @@ KernelHandOffs CheckHandOffs(const Program& program, uint32_t index, LoadedCopie
   checked.is_sound =
       checked.findings.empty() && !verdict.handed.empty() &&
       std::ranges::all_of(shape.signals, [&](uint32_t signal) { return verdict.decided.contains(signal); });
+  checked.has_handed_all = std::ranges::all_of(shape.data_writes, [&](uint32_t write) {
+    return verdict.handed.contains(write) || (kernel.steering().accesses.at(write).pointers & shape.exchanged) == 0;
+  });
   checked.handed = std::move(verdict.handed);
   return checked;
 }
@@ -106,10 +110,13 @@ bool HasSameCure(const Finding& guess, const Finding& finding) {
                                            std::ranges::any_of(finding.fences, adds_it));
 }
 
-// A store that no wave of the run has read may be for the host, or for another kernel.
-bool IsRefuted(const Finding& guess, const KernelHandOffs& checked) {
-  return kFenceGuesses.Has(guess.rule) && guess.severity == Severity::kWarning && checked.is_sound &&
-         (guess.rule != Rule::kReleaseWait || checked.handed.contains(guess.producer));
+// A store that no wave of the run has read may be for another kernel, and a write-back of the system's scope for the
+// host.
+bool IsRefuted(const Program& program, const Finding& guess, const KernelHandOffs& checked) {
+  if (!kFenceGuesses.Has(guess.rule)) return false;
+  if (guess.rule == Rule::kReleaseWait) return checked.handed.contains(guess.producer);
+  return guess.severity == Severity::kWarning ||
+         (checked.has_handed_all && program.op(guess.producer).scope == Scope::kDevice);
 }
 
 }  // namespace
@@ -124,7 +131,7 @@ void FindHandOffFaults(const Program& program, const std::vector<uint32_t>& func
   for (size_t index = 0; index < functions.size(); ++index) {
     if (checked[index].is_sound && rules.Has(Rule::kGlobalRace)) {
       std::erase_if(findings, [&](const Finding& guess) {
-        return guess.function == functions[index] && IsRefuted(guess, checked[index]);
+        return guess.function == functions[index] && IsRefuted(program, guess, checked[index]);
       });
     }
     for (Finding& finding : checked[index].findings) {

@@ -19,8 +19,10 @@ void FaultLog::Add(LoggedFault logged) {
   if (!HasFrom(key.second, key.first, logged.fault.evidence, logged.workgroup)) faults_[key] = std::move(logged);
 }
 
-void FaultLog::Add(const FaultLog& other) {
-  for (const auto& [key, logged] : other.faults_) Add(logged);
+void FaultLog::Add(const FaultLog& other, Rules rules) {
+  for (const auto& [key, logged] : other.faults_) {
+    if (rules.Has(key.second)) Add(logged);
+  }
 }
 
 std::vector<RunFault> FaultLog::InOrder() const {

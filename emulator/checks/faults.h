@@ -26,7 +26,7 @@ class FaultLog {
  public:
   bool HasFrom(Rule rule, uint32_t at, Evidence evidence, uint64_t workgroup) const;
   void Add(LoggedFault logged);
-  void Add(const FaultLog& other);
+  void Add(const FaultLog& other, Rules rules = kAllRules);
   // With one for each cause.
   std::vector<RunFault> InOrder() const;
 

@@ -22,6 +22,8 @@ struct Schedule {
   bool writes_lds_early = false;
   bool favours_last_wave = false;
   uint64_t seed = 0;
+  bool interleaves =
+      false;  // The first workgroups start together, and each gives way after a write that may be a flag.
 };
 
 struct EmulatedWave {

@@ -1,6 +1,7 @@
 #include "emulator/waves/transfers.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "emulator/checks/absent_lanes.h"
 #include "emulator/each_lane.h"
@@ -20,6 +21,10 @@ bool SendsRegisters(const MemoryStep& memory) {
 size_t SentBytes(const MemoryStep& memory) {
   const bool has_second_operand = memory.parts == 1 && !memory.second_data.empty();
   return static_cast<size_t>(memory.bytes * memory.parts) + (has_second_operand ? Payload::kSecondOperand : 0);
+}
+
+bool MayRaiseFlag(const RunStep& write, LaneSet lanes) {
+  return write.memory->bytes <= 8 && (std::has_single_bit(lanes) || write.op.scope != Scope::kNone);
 }
 
 }  // namespace
@@ -78,6 +83,8 @@ void Transfers::InGlobalMemory(EmulatedWave& wave, const RunStep& step) {
       workgroup_.faults.Reach(twins_.doubts[lane], step.at, Sink::kStore);
   });
   twins_.lanes &= ~(where_.global | where_.cut);
+  if (workgroup_.schedule.interleaves && MayRaiseFlag(step, where_.global))
+    wave.has_polled = wave.has_polled_memory = true;
   if (memory.action != MemoryAction::kAtomic) return access.Store(payload_);
   access.Update(payload_, twins_);
   if (!memory.result.empty()) NotePoll(wave, step);

@@ -63,10 +63,14 @@ class HandOffCure {
 
   // Only after a wait or a barrier is the flag sure to have been seen.
   void Invalidate() {
-    AddFence fence = {.lines = visibility_.InvalidatesOf(links_.stale)};
+    const uint32_t seen = links_.invalidate_after;
+    // A flag in global memory may come from another workgroup next time.
+    Caches stale = links_.stale;
+    if (seen != kNowhere && program_.op(seen).Is(Special::kWait))
+      stale |= visibility_.StaleCaches(visibility_.between_workgroups(), program_.op(pair_.later));
+    AddFence fence = {.lines = visibility_.InvalidatesOf(stale)};
     if (links_.stale.Has(ReadCache::kScalar)) fence.after.Require(WaitsFor(Event::kScalarMemory));
     if (!visibility_.orders_cache_control()) fence.after.Require(WaitsFor(Event::kLoad));
-    const uint32_t seen = links_.invalidate_after;
     const bool follows_signal = seen != kNowhere && !program_.op(seen).IsMemory();
     fence.is_after = follows_signal;
     const uint32_t at = follows_signal ? seen : pair_.later;
