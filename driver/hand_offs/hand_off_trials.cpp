@@ -194,12 +194,12 @@ class HandOffTrials {
     if (!missing.Has(Link::kOrder) && fault.links.crosses_workgroups && !shape_.signals.empty()) return true;
     const uint32_t write = is_read_later ? fault.producer : fault.instruction;
     const uint32_t other = is_read_later ? fault.instruction : fault.producer;
-    // Which of two stores stands is often of no concern, and what data selects has rules that nothing here knows.
     const auto met = run.census.by_pair().find({fault.producer, fault.instruction});
     const bool is_common = met != run.census.by_pair().end() && met->second.crosses_workgroups &&
                            IsCommonStore(program_.op(write), AccessAt(write), steering_);
     const bool are_stores =
         program_.op(write).Has(Trait::kStore) && program_.op(other).Has(Trait::kStore) && !is_common;
+    // Which of two stores stands is often of no concern, and what data selects has rules that nothing here knows.
     if (is_by_data || are_stores || (missing.Has(Link::kOrder) && fault.evidence != Evidence::kEstablished))
       return false;
     if (missing.Has(Link::kOrder) && program_.op(write).Has(Trait::kStore) && OverlapsByLaunch(run, write))

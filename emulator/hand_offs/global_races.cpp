@@ -13,8 +13,6 @@ namespace {
 
 constexpr size_t kMostMeetings = 8;
 
-bool IsAtomic(const GlobalStamp& access) { return access.op().Has(Trait::kAtomic); }
-bool ReturnsValue(const GlobalStamp& access) { return !access.step->memory->result.empty(); }
 bool IsRecord(RecordId id) { return id != 0 && id != ShadowCell::kAgreed; }
 
 }  // namespace
@@ -89,8 +87,8 @@ RecordId GlobalRaces::Own() {
   own_ = shadow_.Add(stamp_);
   const Operation& op = stamp_.op();
   const bool is_followed =
-      op.Has(Trait::kStore) || (IsAtomic(stamp_) && (accesses_.follows_atomics() ||
-                                                     visibility_.FallsShort(visibility_.between_workgroups(), op)));
+      op.Has(Trait::kStore) || (stamp_.is_atomic() && (accesses_.follows_atomics() ||
+                                                       visibility_.FallsShort(visibility_.between_workgroups(), op)));
   if (is_followed && accesses_.HasObservers())
     shadow_[own_].tidings = std::make_unique<Tidings>(Tidings{accesses_.NextMoment(), order_.Publish(stamp_)});
   return own_;
@@ -103,135 +101,21 @@ void GlobalRaces::ForEachPieceOf(size_t lane, const Visit& visit) {
                        [&](const Piece& piece) { visit(piece, piece.address - first); });
 }
 
-bool GlobalRaces::IsInProgramOrder(const GlobalStamp& earlier) const {
-  return earlier.IsOfSameWave(stamp_) &&
-         (earlier.number == stamp_.number || !visibility_.NeedsDrain(Separation::kWave, earlier.op(), stamp_.op()));
-}
-
-// Whether a load is taken to look for a flag from so far away, and not for data.
-bool GlobalRaces::IsSignalRead(const GlobalStamp& read, Separation separation) {
-  const ReadUse& use = accesses_.UseOf(*read.step);
-  return use.polls || use.precedes_poll || (use.is_tested && visibility_.MayBeAtomic(separation, read.op()));
-}
-
-// A loop must be able to see the flag change: its own load must miss, and the write must leave its die.
-void GlobalRaces::SeeFlag(AccessRecord& write, Meeting& meeting) {
-  meeting.is_flag = true;
-  const ReadUse& use = accesses_.UseOf(*stamp_.step);
-  const bool is_first_look = !std::exchange(write.has_arrived, true);
-  if (!use.polls) return;
-  const Separation separation = order_.SeparationOf(write.stamp, stamp_);
-  GlobalClash clash = meeting.clash;
-  clash.links = {.stale = visibility_.StaleCaches(separation, write.stamp.op(), stamp_.op()),
-                 .crosses_workgroups = clash.links.crosses_workgroups};
-  for (const uint32_t at : use.loop)
-    clash.links.stale = clash.links.stale - visibility_.InvalidatedBy(setup_.program.op(at));
-  clash.evidence = visibility_.EvidenceOfStale(clash.links.stale, stamp_.op());
-  clash.links.missing.AddIf(!clash.links.stale.empty(), Link::kInvalidate);
-  const std::optional<Evidence> short_fall = visibility_.FallsShort(separation, write.stamp.op());
-  if (short_fall && is_first_look && !accesses_.IsWrittenBack(write)) {
-    clash.links.missing.Add(Link::kScope);
-    clash.evidence = std::min(clash.evidence, *short_fall);
-  }
-  if (clash.links.missing.empty()) return;
-  faults_.Report(
-      Rule::kStalePoll, stamp_.step->at, [&] { return DescribeStalePoll(setup_, visibility_, clash); }, clash.evidence);
-}
-
-void GlobalRaces::JudgeRead(AccessRecord& write, Meeting& meeting) {
-  GlobalClash& clash = meeting.clash;
-  const Separation separation = order_.SeparationOf(write.stamp, stamp_);
-  const bool is_unordered = clash.links.missing.Has(Link::kOrder);
-  const bool may_be_atomic = visibility_.MayBeAtomic(separation, write.stamp.op());
-  const ReadUse& use = accesses_.UseOf(*stamp_.step);
-  if (IsSignalRead(stamp_, separation) && (is_unordered || use.polls || may_be_atomic)) return SeeFlag(write, meeting);
-  if (is_unordered && write.stamp.step->is_idempotent && (use.is_tested || use.feeds_swap)) return;
-  meeting.is_fault = true;
-  if (is_unordered && may_be_atomic && visibility_.MayBeAtomic(separation, stamp_.op())) {
-    meeting.is_flag = true;
-    clash.evidence = Evidence::kConditional;
-  }
-}
-
-// Of an earlier atomic and the present one, which must be done in one place.
-std::optional<Evidence> GlobalRaces::FallsShort(const GlobalStamp& atomic) const {
-  const Separation separation = order_.SeparationOf(atomic, stamp_);
-  const std::optional<Evidence> short_fall = visibility_.FallsShort(separation, atomic.op());
-  return short_fall ? short_fall : visibility_.FallsShort(separation, stamp_.op());
-}
-
-void GlobalRaces::JudgeUpdate(AccessRecord& write, Meeting& meeting) {
-  GlobalClash& clash = meeting.clash;
-  const bool is_unordered = clash.links.missing.Has(Link::kOrder);
-  const ReadUse* use = ReturnsValue(stamp_) ? &accesses_.UseOf(*stamp_.step) : nullptr;
-  const bool is_tested = use != nullptr && use->is_tested;
-  if (!IsAtomic(write.stamp)) {
-    const bool takes_lock = is_tested && (use->polls || (is_unordered && stamp_.step->is_idempotent));
-    meeting.is_fault = !takes_lock;
-    if (takes_lock) SeeFlag(write, meeting);
-    return;
-  }
-  // What is fetched with an atomic after the others' have been announced is data, as a sum is.
-  meeting.is_fault = use != nullptr && !is_unordered && !is_tested && !ReturnsValue(write.stamp);
-  if (meeting.is_fault) return;
-  meeting.is_flag = use != nullptr;
-  write.has_arrived = write.has_arrived || meeting.is_flag;
-  const std::optional<Evidence> short_fall = FallsShort(write.stamp);
-  if (!short_fall || (!is_tested && (!is_unordered || *short_fall != Evidence::kEstablished))) return;
-  clash.links = {.missing = {Link::kScope}, .crosses_workgroups = clash.links.crosses_workgroups};
-  clash.evidence = *short_fall;
-  ReportRace(meeting, clash.address);
-}
-
-// The present access is a store, or the earlier one is a load.
-void GlobalRaces::JudgeOverwrite(const AccessRecord& earlier, Meeting& meeting) {
-  const GlobalStamp& stamp = earlier.stamp;
-  const Separation separation = order_.SeparationOf(stamp, stamp_);
-  const bool is_unordered = meeting.clash.links.missing.Has(Link::kOrder);
-  if (stamp.op().Has(Trait::kLoad)) {
-    const ReadUse& use = accesses_.UseOf(*stamp.step);
-    if (IsSignalRead(stamp, separation) || (stamp_.step->is_idempotent && (use.is_tested || use.feeds_swap))) return;
-  }
-  meeting.is_fault = true;
-  const auto is_marked_atomic = [&](const Operation& op) {
-    return visibility_.MayBeAtomic(separation, op) && (op.scope != Scope::kNone || op.Has(Trait::kAtomic));
-  };
-  const bool may_be_meant =
-      stamp.op().Has(Trait::kLoad)
-          ? visibility_.MayBeAtomic(separation, stamp.op()) && visibility_.MayBeAtomic(separation, stamp_.op())
-          : !IsAtomic(stamp) && is_marked_atomic(stamp.op()) && is_marked_atomic(stamp_.op());
-  if (is_unordered && may_be_meant) meeting.clash.evidence = Evidence::kConditional;
-}
-
-const GlobalRaces::Meeting& GlobalRaces::Meet(RecordId id) {
+const Meeting& GlobalRaces::Meet(RecordId id) {
   static const Meeting kHarmless;
   if (!IsRecord(id)) return kHarmless;
   const auto known = std::ranges::find(meetings_, id, &Meeting::id);
   if (known != meetings_.end()) return *known;
-  AccessRecord& earlier = shadow_[id];
-  const bool needs_no_order = IsAtomic(earlier.stamp) && IsAtomic(stamp_) && !ReturnsValue(stamp_);
-  if (IsInProgramOrder(earlier.stamp) || (needs_no_order && FallsShort(earlier.stamp) != Evidence::kEstablished))
-    return kHarmless;
+  if (judge().NeedsNoLink(shadow_[id].stamp)) return kHarmless;
   if (meetings_.size() == kMostMeetings) {
     shadow_.Drop(meetings_.back().id);
     meetings_.pop_back();
   }
-  Meeting& meeting = meetings_.emplace_back();
+  Meeting& meeting = meetings_.emplace_back(judge().Meet(shadow_[id], present_address_, is_in_cluster_));
   shadow_.Set(meeting.id, id);
-  meeting.clash = {earlier.stamp, stamp_, present_address_,
-                   order_.LinksBetween(earlier.stamp, stamp_, earlier.has_arrived)};
-  const Links missing = meeting.clash.links.missing;
-  meeting.clash.evidence = EvidenceOfLinks(visibility_, meeting.clash.links, stamp_.op());
-  if (missing.empty() || (is_in_cluster_ && meeting.clash.links.crosses_workgroups && missing.Has(Link::kOrder))) {
-    meeting.is_flag = IsAtomic(stamp_) && IsAtomic(earlier.stamp);
-  } else if (stamp_.op().Has(Trait::kStore) || earlier.stamp.op().Has(Trait::kLoad)) {
-    JudgeOverwrite(earlier, meeting);
-  } else {
-    IsAtomic(stamp_) ? JudgeUpdate(earlier, meeting) : JudgeRead(earlier, meeting);
-  }
   if (meeting.is_fault) accesses_.NoteRace();
   if (HandOffCensus* census = setup_.launch.hand_offs)
-    census->Add({earlier.stamp.step->at, stamp_.step->at}, meeting.clash.links, meeting.is_flag);
+    census->Add({meeting.clash.earlier.step->at, stamp_.step->at}, meeting.clash.links, meeting.is_flag);
   return meeting;
 }
 
@@ -245,11 +129,11 @@ const Knowledge& GlobalRaces::ToldBy(AccessRecord& write) {
 
 void GlobalRaces::Observe(const Piece& piece) {
   AccessRecord& write = shadow_[piece.cell.writes[0]];
-  if (IsAtomic(write.stamp) && !accesses_.FollowsAtomic()) return;
+  if (write.stamp.is_atomic() && !accesses_.FollowsAtomic()) return;
   Knowledge& learnt = learnt_ ? *learnt_ : learnt_.emplace();
   if (!write.stamp.IsOfSameWave(stamp_) && !order_.Knows(stamp_.wave, write.stamp))
     accesses_.Join(learnt, ToldBy(write));
-  if (const Knowledge* sequence = IsAtomic(write.stamp) ? accesses_.FindSequence(piece.address) : nullptr)
+  if (const Knowledge* sequence = write.stamp.is_atomic() ? accesses_.FindSequence(piece.address) : nullptr)
     accesses_.Join(learnt, *sequence);
 }
 
@@ -268,21 +152,10 @@ DoubtId GlobalRaces::DoubtOf(const Meeting& meeting, uint64_t address) {
       clash.evidence);
 }
 
-void GlobalRaces::ReportRace(const Meeting& meeting, uint64_t address) {
-  faults_.Report(
-      Rule::kGlobalRace, stamp_.step->at,
-      [&] {
-        GlobalClash clash = meeting.clash;
-        clash.address = address;
-        return DescribeGlobalRace(setup_, visibility_, clash);
-      },
-      meeting.clash.evidence);
-}
-
 // Most bytes are only ever touched by one wave. Returns the lanes that need more.
 LaneSet GlobalRaces::KeepAlone() {
   const auto replaces = [&](const GlobalStamp& earlier) {
-    return IsInProgramOrder(earlier) && (stamp_.op().Has(Trait::kStore) || earlier.op().Has(Trait::kLoad));
+    return judge().IsInProgramOrder(earlier) && (stamp_.op().Has(Trait::kStore) || earlier.op().Has(Trait::kLoad));
   };
   LaneSet left = 0;
   ForEachLane(watched_, [&, own = Own()](size_t lane) {
@@ -306,7 +179,7 @@ void GlobalRaces::Load(Payload& payload, PayloadTwins& twins) {
         if (const DoubtId doubt = DoubtOf(meeting, piece.address))
           doubted_.push_back({lane, offset, piece.bytes, doubt});
       }
-      const bool is_counter = cell.writes[0] != 0 && IsAtomic(shadow_[cell.writes[0]].stamp);
+      const bool is_counter = cell.writes[0] != 0 && shadow_[cell.writes[0]].stamp.is_atomic();
       if (sees_flag || (is_counter && accesses_.UseOf(*stamp_.step).polls)) Observe(piece);
       shadow_.Push(cell.reads, Own());
     });
@@ -355,13 +228,13 @@ void GlobalRaces::MeetReads(const Piece& piece) {
 void GlobalRaces::RecordWrite(const Piece& piece, const uint8_t* old_bytes) {
   ShadowCell& cell = piece.cell;
   const bool is_again = cell.writes[0] == Own();
-  if (IsAtomic(stamp_)) {
+  if (stamp_.is_atomic()) {
     if (cell.is_agreed()) cell.writes[1] = 0;
-    if (cell.writes[0] != 0 && !IsAtomic(shadow_[cell.writes[0]].stamp)) shadow_.Set(cell.start, cell.writes[0]);
+    if (cell.writes[0] != 0 && !shadow_[cell.writes[0]].stamp.is_atomic()) shadow_.Set(cell.start, cell.writes[0]);
     if (shadow_.Push(cell.writes, Own()) && accesses_.serves_stale())
       std::memcpy(piece.before[1], piece.before[0], piece.bytes);
   } else {
-    if (cell.writes[0] != 0 && IsAtomic(shadow_[cell.writes[0]].stamp)) accesses_.EndSequence(piece.address);
+    if (cell.writes[0] != 0 && shadow_[cell.writes[0]].stamp.is_atomic()) accesses_.EndSequence(piece.address);
     shadow_.Set(cell.writes[0], Own());
     for (RecordId* earlier : {&cell.writes[1], &cell.start, &cell.reads[0], &cell.reads[1]}) shadow_.Set(*earlier, 0);
   }
@@ -379,14 +252,14 @@ void GlobalRaces::Store(const Payload& payload) {
         const uint8_t* bytes = held();
         return bytes != nullptr && std::memcmp(bytes, payload.Of(lane) + offset, piece.bytes) == 0;
       };
-      const bool follows_store = cell.writes[0] != 0 && !IsAtomic(shadow_[cell.writes[0]].stamp);
+      const bool follows_store = cell.writes[0] != 0 && !shadow_[cell.writes[0]].stamp.is_atomic();
       if (follows_store && (cell.is_agreed() || Meet(cell.writes[0]).is_fault) && is_same()) {
         shadow_.Set(cell.writes[0], Own());
         cell.writes[1] = ShadowCell::kAgreed;
         return;
       }
       for (const RecordId write : cell.writes) {
-        if (const Meeting& meeting = Meet(write); meeting.is_fault) ReportRace(meeting, piece.address);
+        if (const Meeting& meeting = Meet(write); meeting.is_fault) judge().ReportRace(meeting, piece.address);
       }
       MeetReads(piece);
       RecordWrite(piece, accesses_.serves_stale() ? held() : nullptr);
@@ -404,14 +277,14 @@ void GlobalRaces::BeginUpdate(size_t lane, uint8_t* word) {
       const Meeting& meeting = Meet(cell.writes[slot]);
       if (!meeting.is_fault || (cell.is_agreed() && !meeting.clash.links.missing.Has(Link::kOrder))) continue;
       if (meeting.clash.evidence == Evidence::kEstablished) ServeStale(piece, slot, word + offset);
-      if (!IsAtomic(meeting.clash.earlier)) {
-        ReportRace(meeting, piece.address);
+      if (!meeting.clash.earlier.is_atomic()) {
+        judge().ReportRace(meeting, piece.address);
       } else if (const DoubtId doubt = DoubtOf(meeting, piece.address)) {
         doubted_.push_back({lane, offset, piece.bytes, doubt});
       }
     }
-    if (const Meeting& meeting = Meet(cell.start); meeting.is_fault) ReportRace(meeting, piece.address);
-    if (cell.writes[0] != 0 && ReturnsValue(stamp_) && !stamp_.op().Has(Trait::kFloatAtomic)) Observe(piece);
+    if (const Meeting& meeting = Meet(cell.start); meeting.is_fault) judge().ReportRace(meeting, piece.address);
+    if (cell.writes[0] != 0 && stamp_.returns_value() && !stamp_.op().Has(Trait::kFloatAtomic)) Observe(piece);
   });
   std::memcpy(before_update_.data(), word, static_cast<size_t>(bytes_));
 }
@@ -420,7 +293,7 @@ void GlobalRaces::BeginUpdate(size_t lane, uint8_t* word) {
 void GlobalRaces::EndUpdate(size_t lane, const uint8_t* word) {
   if ((watched_ & LaneBit(lane)) == 0) return;
   const auto bytes = static_cast<size_t>(bytes_);
-  if (std::memcmp(word, before_update_.data(), bytes) == 0 && ReturnsValue(stamp_) &&
+  if (std::memcmp(word, before_update_.data(), bytes) == 0 && stamp_.returns_value() &&
       accesses_.UseOf(*stamp_.step).is_tested)
     return;
   ForEachPieceOf(lane, [&](const Piece& piece, size_t offset) {

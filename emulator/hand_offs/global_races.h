@@ -1,12 +1,11 @@
 // Makes findings of one workgroup's accesses to global memory that lack a link to an earlier one.
 //
 // As in LDS, two writes of different data are a fault at once, and a read is only in doubt until its value is used.
-// Flags and counters are meant to meet writes. A wave that reads one learns all that its writers knew.
+// A wave that sees a flag or a counter learns all that its writers knew.
 #pragma once
 
 #include "emulator/checks/twins.h"
-#include "emulator/hand_offs/hand_off_wording.h"
-#include "emulator/hand_offs/launch_accesses.h"
+#include "emulator/hand_offs/meeting_judge.h"
 #include "emulator/memory/addresses.h"
 
 namespace wavecnt::inline emulator {
@@ -37,14 +36,6 @@ class GlobalRaces {
  private:
   using Piece = GlobalShadow::Piece;
 
-  // How the present access stands to an earlier one. The lanes of an instruction mostly meet the same few.
-  struct Meeting {
-    RecordId id = 0;
-    bool is_flag = false;  // The present one sees it as a signal.
-    bool is_fault = false;
-    GlobalClash clash = {};
-  };
-
   // Bytes of a lane's result.
   struct Doubted {
     size_t lane;
@@ -53,23 +44,16 @@ class GlobalRaces {
     DoubtId doubt;
   };
 
+  MeetingJudge judge() const { return {setup_, accesses_, order_, faults_, stamp_}; }
   void End();
   template <typename Visit>
   void ForEachPieceOf(size_t lane, const Visit& visit);
-  bool IsInProgramOrder(const GlobalStamp& earlier) const;
   LaneSet KeepAlone();
   const Meeting& Meet(RecordId id);
-  void JudgeRead(AccessRecord& write, Meeting& meeting);
-  std::optional<Evidence> FallsShort(const GlobalStamp& atomic) const;
-  void JudgeUpdate(AccessRecord& write, Meeting& meeting);
-  void JudgeOverwrite(const AccessRecord& earlier, Meeting& meeting);
-  void SeeFlag(AccessRecord& write, Meeting& meeting);
-  bool IsSignalRead(const GlobalStamp& read, Separation separation);
   void Observe(const Piece& piece);
   const Knowledge& ToldBy(AccessRecord& write);
   void ServeStale(const Piece& piece, size_t slot, uint8_t* into);
   DoubtId DoubtOf(const Meeting& meeting, uint64_t address);
-  void ReportRace(const Meeting& meeting, uint64_t address);
   void DoubtReplayed(const Payload& payload, PayloadTwins& twins);
   void MeetReads(const Piece& piece);
   void RecordWrite(const Piece& piece, const uint8_t* old_bytes);
@@ -93,7 +77,7 @@ class GlobalRaces {
   LaneSet watched_ = 0;
   uint64_t present_address_ = 0;
   RecordId own_ = 0;
-  std::vector<Meeting> meetings_;
+  std::vector<Meeting> meetings_;  // Its lanes mostly meet the same few.
   std::optional<Knowledge> learnt_;
   std::array<uint8_t, sizeof(uint64_t)> before_update_ = {};
   std::vector<Doubted> doubted_;

@@ -21,6 +21,8 @@ struct GlobalStamp {
   uint16_t wave = 0;
 
   const Operation& op() const { return step->op; }
+  bool is_atomic() const { return op().Has(Trait::kAtomic); }
+  bool returns_value() const { return !step->memory->result.empty(); }
   bool IsOfSameWave(const GlobalStamp& other) const { return workgroup == other.workgroup && wave == other.wave; }
 };
 
