@@ -9,7 +9,7 @@ from black_box import BlackBoxTest
 
 # Those of later.hip that are known to be off by more, each with the reason.
 MISSED = {
-    "outer_products": "its pointers are spilled, so the first run guesses their addresses, and the trial keeps that guess",
+    "transpose_plain": "it gets no advice, since the simulator finds that the edit gains next to nothing",
     "blur_columns": "the trial gives the rows of a stencil more reuse than its new workgroups have",
 }
 
@@ -20,6 +20,10 @@ class FollowedAdviceTest(BlackBoxTest):
         missed = set()
         for kernel in kernels_of(source).values():
             before, after = kernel.simulated(self.folder), kernel.simulated(self.folder, followed=True)
+            if not before["advice"]:
+                missed.add(kernel.name)
+                print(f"| `{kernel.name}` | {before['target']} | None | | {100 * (1 - after['microseconds'] / before['microseconds']):.0f}% |")
+                continue
             advice = before["advice"][0]
             self.assertEqual(advice["kind"], kernel.labels["advice"], kernel.name)
             promised, gained = advice["gain_percent"], 100 * (1 - after["microseconds"] / before["microseconds"])

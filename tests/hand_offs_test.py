@@ -56,8 +56,8 @@ HARMLESS = {
     "a loop of swaps": "unsigned old = out[0], seen; do { seen = old; old = atomicCAS(out, seen, seen * 3 + 1); } while (old != seen);",
     "a look before a maximum": "if (G > out[0]) atomicMax(out, G);",
     "a read that is dropped": "unsigned next = ((volatile unsigned*)data)[G ^ 128]; data[G] = T + 1; out[G] = n > 9999 ? next : T;",
-    "tiles from a queue": "__shared__ unsigned tile; for (;;) { if (T == 0) tile = atomicAdd(flags, 1u); __syncthreads(); unsigned own = tile; "
-                          "__syncthreads(); if (own >= 4) return; data[own * 128 + T] += 1; }",
+    "tiles from a queue": "__shared__ unsigned tile; for (;;) { if (T == 0) tile = atomicAdd(flags, 1u); __syncthreads(); "
+                          "unsigned own = tile; __syncthreads(); if (own >= 4) return; data[own * 128 + T] += 1; }",
     "a flag in LDS": "__shared__ unsigned ready; if (T == 0) ready = 0; __syncthreads(); if (T == 64) { data[B] = 5; "
                      "__scoped_atomic_store_n(&ready, 1, __ATOMIC_RELEASE, __MEMORY_SCOPE_WRKGRP); } else if (T == 0) { "
                      "while (!__scoped_atomic_load_n(&ready, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_WRKGRP)) {} out[B] = data[B]; }",

@@ -97,7 +97,7 @@ class PageTest(unittest.TestCase):
 
     def test_advice_links_to_its_costliest_line(self):
         self.load(column_reads(20000), "--arg=n=8")
-        self.assertRegex(self.text("#advice"), r"\d+% less time: .*pad each row")
+        self.assertRegex(self.text("#advice"), r"Saves \d+%: .*pad each row")
         self.find("#advice a").click()
         self.assertIn("ds_read_b32", self.text(".chosen .text"))
 

@@ -132,8 +132,9 @@ def check(tool: str, path: Path, flags: list[str]) -> tuple[str, Counter[str], l
         return [kernel["cycles"] for kernel in json.loads(run("simulate", "--format", "json", *options, file))["kernels"]]
 
     def faults(file: Path) -> int:
-        # No wait makes or cures these two.
-        return len(re.findall(r": (error|warning):", run("verify-waits", "--all", "--disable", "erratum,unset-lds", file)))
+        # No wait makes or cures these two, or a race in global memory between accesses that nothing orders.
+        report = run("verify-waits", "--all", "--disable", "erratum,unset-lds", file)
+        return len(re.findall(r": (error|warning):(?!.* orders the two)", report))
 
     def waits(text: str) -> int:
         return len(re.findall(r"^\s*s_wait(?!_alu|cnt_depctr)", text, re.MULTILINE))

@@ -138,6 +138,9 @@ void FindHandOffFaults(const Program& program, const std::vector<uint32_t>& func
       if (!rules.Has(finding.rule) || program.annotation(finding.instruction).ignored.rules.Has(finding.rule) ||
           !listed.emplace(finding.rule, finding.instruction).second)
         continue;
+      // No repair could order the two, so a doubt that only a made-up launch raises does not fail one.
+      const bool has_cure = !finding.edits.empty() || !finding.fences.empty();
+      if (rules.grading == Grading::kToRepair && finding.evidence != Evidence::kEstablished && !has_cure) continue;
       const bool is_error = finding.evidence == Evidence::kEstablished || rules.grading == Grading::kStrict;
       finding.severity = is_error ? Severity::kError : Severity::kWarning;
       // A run takes the place of a guess. The shape is a guess itself, and adds nothing to one.

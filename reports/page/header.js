@@ -14,7 +14,7 @@ function alertsOf(kernel) {
 }
 
 function adviceOf(kernel) {
-  return kernel.advice.map((advice) => element('p', '', element('b', '', `${advice.gain.toFixed(0)}% less time: `), advice.message,
+  return kernel.advice.map((advice) => element('p', '', element('b', '', `Saves ${advice.gain.toFixed(0)}%: `), advice.message,
       ...advice.row === null ? [] : [' See ', kernel.link(advice.row), '.']));
 }
 

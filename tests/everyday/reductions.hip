@@ -273,7 +273,7 @@ extern "C" __global__ void sum_last_block(const int* in, int* partials, unsigned
     partials[blockIdx.x] = terms[0];
     __threadfence();
     bool last = atomicAdd(done, 1u) == gridDim.x - 1;
-    __threadfence();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
     if (MISTAKE != 2 || last) role = last;
   }
   if (MISTAKE != 1) __syncthreads();
