@@ -20,13 +20,14 @@ class FollowedAdviceTest(BlackBoxTest):
         missed = set()
         for kernel in kernels_of(source).values():
             before, after = kernel.simulated(self.folder), kernel.simulated(self.folder, followed=True)
+            gained = 100 * (1 - after["microseconds"] / before["microseconds"])
             if not before["advice"]:
                 missed.add(kernel.name)
-                print(f"| `{kernel.name}` | {before['target']} | None | | {100 * (1 - after['microseconds'] / before['microseconds']):.0f}% |")
+                print(f"| `{kernel.name}` | {before['target']} | None | | {gained:.0f}% |")
                 continue
             advice = before["advice"][0]
             self.assertEqual(advice["kind"], kernel.labels["advice"], kernel.name)
-            promised, gained = advice["gain_percent"], 100 * (1 - after["microseconds"] / before["microseconds"])
+            promised = advice["gain_percent"]
             print(f"| `{kernel.name}` | {before['target']} | `{advice['kind']}` | {promised:.0f}% | {gained:.0f}% |")
             if abs(gained - promised) > promised / 4:
                 missed.add(kernel.name)
