@@ -77,7 +77,7 @@ void GlobalRaces::End() {
     accesses_.Join(*learnt_, order_.KnownBy(stamp_.wave));
     order_.Learn(stamp_, *std::exchange(learnt_, std::nullopt));
   }
-  for (const Meeting& meeting : meetings_) shadow_.Drop(meeting.id);
+  for (const GlobalMeeting& meeting : meetings_) shadow_.Drop(meeting.id);
   meetings_.clear();
   shadow_.Drop(std::exchange(own_, 0));
 }
@@ -101,17 +101,17 @@ void GlobalRaces::ForEachPieceOf(size_t lane, const Visit& visit) {
                        [&](const Piece& piece) { visit(piece, piece.address - first); });
 }
 
-const Meeting& GlobalRaces::Meet(RecordId id) {
-  static const Meeting kHarmless;
+const GlobalMeeting& GlobalRaces::Meet(RecordId id) {
+  static const GlobalMeeting kHarmless;
   if (!IsRecord(id)) return kHarmless;
-  const auto known = std::ranges::find(meetings_, id, &Meeting::id);
+  const auto known = std::ranges::find(meetings_, id, &GlobalMeeting::id);
   if (known != meetings_.end()) return *known;
   if (judge().NeedsNoLink(shadow_[id].stamp)) return kHarmless;
   if (meetings_.size() == kMostMeetings) {
     shadow_.Drop(meetings_.back().id);
     meetings_.pop_back();
   }
-  Meeting& meeting = meetings_.emplace_back(judge().Meet(shadow_[id], present_address_, is_in_cluster_));
+  GlobalMeeting& meeting = meetings_.emplace_back(judge().Meet(shadow_[id], present_address_, is_in_cluster_));
   shadow_.Set(meeting.id, id);
   if (meeting.is_fault) accesses_.NoteRace();
   if (HandOffCensus* census = setup_.launch.hand_offs)
@@ -142,7 +142,7 @@ void GlobalRaces::ServeStale(const Piece& piece, size_t slot, uint8_t* into) {
   if (accesses_.serves_stale() && is_chosen) std::memcpy(into, piece.before[slot], piece.bytes);
 }
 
-DoubtId GlobalRaces::DoubtOf(const Meeting& meeting, uint64_t address) {
+DoubtId GlobalRaces::DoubtOf(const GlobalMeeting& meeting, uint64_t address) {
   if (!faults_.Wants(Rule::kGlobalRace)) return 0;
   GlobalClash clash = meeting.clash;
   clash.address = address;
@@ -172,7 +172,7 @@ void GlobalRaces::Load(Payload& payload, PayloadTwins& twins) {
       present_address_ = piece.address;
       bool sees_flag = false;
       for (size_t slot = 0; slot < cell.writes.size() && IsRecord(cell.writes[slot]); ++slot) {
-        const Meeting& meeting = Meet(cell.writes[slot]);
+        const GlobalMeeting& meeting = Meet(cell.writes[slot]);
         sees_flag = sees_flag || meeting.is_flag;
         if (!meeting.is_fault || cell.is_agreed()) continue;
         if (meeting.clash.evidence == Evidence::kEstablished) ServeStale(piece, slot, payload.Of(lane) + offset);
@@ -212,7 +212,7 @@ void GlobalRaces::DoubtReplayed(const Payload& payload, PayloadTwins& twins) {
 
 void GlobalRaces::MeetReads(const Piece& piece) {
   for (const RecordId read : piece.cell.reads) {
-    const Meeting& meeting = Meet(read);
+    const GlobalMeeting& meeting = Meet(read);
     OvertakenGlobalRead* kept = meeting.is_fault && faults_.Wants(Rule::kGlobalRace) && accesses_.replayed() == nullptr
                                     ? accesses_.KeepOvertaken(meeting.clash.earlier, stamp_)
                                     : nullptr;
@@ -259,7 +259,7 @@ void GlobalRaces::Store(const Payload& payload) {
         return;
       }
       for (const RecordId write : cell.writes) {
-        if (const Meeting& meeting = Meet(write); meeting.is_fault) judge().ReportRace(meeting, piece.address);
+        if (const GlobalMeeting& meeting = Meet(write); meeting.is_fault) judge().ReportRace(meeting, piece.address);
       }
       MeetReads(piece);
       RecordWrite(piece, accesses_.serves_stale() ? held() : nullptr);
@@ -274,7 +274,7 @@ void GlobalRaces::BeginUpdate(size_t lane, uint8_t* word) {
     const ShadowCell& cell = piece.cell;
     present_address_ = piece.address;
     for (size_t slot = 0; slot < cell.writes.size() && IsRecord(cell.writes[slot]); ++slot) {
-      const Meeting& meeting = Meet(cell.writes[slot]);
+      const GlobalMeeting& meeting = Meet(cell.writes[slot]);
       if (!meeting.is_fault || (cell.is_agreed() && !meeting.clash.links.missing.Has(Link::kOrder))) continue;
       if (meeting.clash.evidence == Evidence::kEstablished) ServeStale(piece, slot, word + offset);
       if (!meeting.clash.earlier.is_atomic()) {
@@ -283,7 +283,7 @@ void GlobalRaces::BeginUpdate(size_t lane, uint8_t* word) {
         doubted_.push_back({lane, offset, piece.bytes, doubt});
       }
     }
-    if (const Meeting& meeting = Meet(cell.start); meeting.is_fault) judge().ReportRace(meeting, piece.address);
+    if (const GlobalMeeting& meeting = Meet(cell.start); meeting.is_fault) judge().ReportRace(meeting, piece.address);
     if (cell.writes[0] != 0 && stamp_.returns_value() && !stamp_.op().Has(Trait::kFloatAtomic)) Observe(piece);
   });
   std::memcpy(before_update_.data(), word, static_cast<size_t>(bytes_));

@@ -49,11 +49,11 @@ class GlobalRaces {
   template <typename Visit>
   void ForEachPieceOf(size_t lane, const Visit& visit);
   LaneSet KeepAlone();
-  const Meeting& Meet(RecordId id);
+  const GlobalMeeting& Meet(RecordId id);
   void Observe(const Piece& piece);
   const Knowledge& ToldBy(AccessRecord& write);
   void ServeStale(const Piece& piece, size_t slot, uint8_t* into);
-  DoubtId DoubtOf(const Meeting& meeting, uint64_t address);
+  DoubtId DoubtOf(const GlobalMeeting& meeting, uint64_t address);
   void DoubtReplayed(const Payload& payload, PayloadTwins& twins);
   void MeetReads(const Piece& piece);
   void RecordWrite(const Piece& piece, const uint8_t* old_bytes);
@@ -77,7 +77,7 @@ class GlobalRaces {
   LaneSet watched_ = 0;
   uint64_t present_address_ = 0;
   RecordId own_ = 0;
-  std::vector<Meeting> meetings_;  // Its lanes mostly meet the same few.
+  std::vector<GlobalMeeting> meetings_;  // Its lanes mostly meet the same few.
   std::optional<Knowledge> learnt_;
   std::array<uint8_t, sizeof(uint64_t)> before_update_ = {};
   std::vector<Doubted> doubted_;

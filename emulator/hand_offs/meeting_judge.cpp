@@ -10,7 +10,7 @@ bool MeetingJudge::IsInProgramOrder(const GlobalStamp& earlier) const {
          (earlier.number == stamp_.number || !visibility_.NeedsDrain(Separation::kWave, earlier.op(), stamp_.op()));
 }
 
-void MeetingJudge::ReportRace(const Meeting& meeting, uint64_t address) const {
+void MeetingJudge::ReportRace(const GlobalMeeting& meeting, uint64_t address) const {
   faults_.Report(
       Rule::kGlobalRace, stamp_.step->at,
       [&] {
@@ -28,7 +28,7 @@ bool MeetingJudge::IsSignalRead(const GlobalStamp& read, Separation separation) 
 }
 
 // A loop must be able to see the flag change: its own load must miss, and the write must leave its die.
-void MeetingJudge::SeeFlag(AccessRecord& write, Meeting& meeting) const {
+void MeetingJudge::SeeFlag(AccessRecord& write, GlobalMeeting& meeting) const {
   meeting.is_flag = true;
   const ReadUse& use = accesses_.UseOf(*stamp_.step);
   const bool is_first_look = !std::exchange(write.has_arrived, true);
@@ -51,7 +51,7 @@ void MeetingJudge::SeeFlag(AccessRecord& write, Meeting& meeting) const {
       Rule::kStalePoll, stamp_.step->at, [&] { return DescribeStalePoll(setup_, visibility_, clash); }, clash.evidence);
 }
 
-void MeetingJudge::JudgeRead(AccessRecord& write, Meeting& meeting) const {
+void MeetingJudge::JudgeRead(AccessRecord& write, GlobalMeeting& meeting) const {
   GlobalClash& clash = meeting.clash;
   const Separation separation = order_.SeparationOf(write.stamp, stamp_);
   const bool is_unordered = clash.links.missing.Has(Link::kOrder);
@@ -73,7 +73,7 @@ std::optional<Evidence> MeetingJudge::FallsShort(const GlobalStamp& atomic) cons
   return short_fall ? short_fall : visibility_.FallsShort(separation, stamp_.op());
 }
 
-void MeetingJudge::JudgeUpdate(AccessRecord& write, Meeting& meeting) const {
+void MeetingJudge::JudgeUpdate(AccessRecord& write, GlobalMeeting& meeting) const {
   GlobalClash& clash = meeting.clash;
   const bool is_unordered = clash.links.missing.Has(Link::kOrder);
   const ReadUse* use = stamp_.returns_value() ? &accesses_.UseOf(*stamp_.step) : nullptr;
@@ -97,7 +97,7 @@ void MeetingJudge::JudgeUpdate(AccessRecord& write, Meeting& meeting) const {
 }
 
 // The present access is a store, or the earlier one is a load.
-void MeetingJudge::JudgeOverwrite(const AccessRecord& earlier, Meeting& meeting) const {
+void MeetingJudge::JudgeOverwrite(const AccessRecord& earlier, GlobalMeeting& meeting) const {
   const GlobalStamp& stamp = earlier.stamp;
   const Separation separation = order_.SeparationOf(stamp, stamp_);
   const bool is_unordered = meeting.clash.links.missing.Has(Link::kOrder);
@@ -121,9 +121,9 @@ bool MeetingJudge::NeedsNoLink(const GlobalStamp& earlier) const {
   return IsInProgramOrder(earlier) || (only_add && FallsShort(earlier) != Evidence::kEstablished);
 }
 
-Meeting MeetingJudge::Meet(AccessRecord& earlier, uint64_t address, bool is_in_cluster) const {
+GlobalMeeting MeetingJudge::Meet(AccessRecord& earlier, uint64_t address, bool is_in_cluster) const {
   const MissingLinks links = order_.LinksBetween(earlier.stamp, stamp_, earlier.has_arrived);
-  Meeting meeting = {
+  GlobalMeeting meeting = {
       .clash = {earlier.stamp, stamp_, address, links, EvidenceOfLinks(visibility_, links, stamp_.op())}};
   if (links.missing.empty()) {
     meeting.is_flag = stamp_.is_atomic() && earlier.stamp.is_atomic();

@@ -8,7 +8,7 @@
 
 namespace wavecnt::inline emulator {
 
-struct Meeting {
+struct GlobalMeeting {
   RecordId id = 0;       // Of the earlier access.
   bool is_flag = false;  // The present one sees it as a signal.
   bool is_fault = false;
@@ -29,16 +29,16 @@ class MeetingJudge {
   bool IsInProgramOrder(const GlobalStamp& earlier) const;
   bool NeedsNoLink(const GlobalStamp& earlier) const;
   // It reports a flag that cannot arrive. Any other fault is for the caller, who knows the data.
-  Meeting Meet(AccessRecord& earlier, uint64_t address, bool is_in_cluster) const;
-  void ReportRace(const Meeting& meeting, uint64_t address) const;
+  GlobalMeeting Meet(AccessRecord& earlier, uint64_t address, bool is_in_cluster) const;
+  void ReportRace(const GlobalMeeting& meeting, uint64_t address) const;
 
  private:
   bool IsSignalRead(const GlobalStamp& read, Separation separation) const;
   std::optional<Evidence> FallsShort(const GlobalStamp& atomic) const;
-  void SeeFlag(AccessRecord& write, Meeting& meeting) const;
-  void JudgeRead(AccessRecord& write, Meeting& meeting) const;
-  void JudgeUpdate(AccessRecord& write, Meeting& meeting) const;
-  void JudgeOverwrite(const AccessRecord& earlier, Meeting& meeting) const;
+  void SeeFlag(AccessRecord& write, GlobalMeeting& meeting) const;
+  void JudgeRead(AccessRecord& write, GlobalMeeting& meeting) const;
+  void JudgeUpdate(AccessRecord& write, GlobalMeeting& meeting) const;
+  void JudgeOverwrite(const AccessRecord& earlier, GlobalMeeting& meeting) const;
 
   const LaunchSetup& setup_;
   LaunchAccesses& accesses_;
