@@ -192,7 +192,7 @@ Caches Visibility::InvalidatedBy(const Operation& op) const {
   return !has_scope || leaves_unit ? Caches{ReadCache::kUnit} : Caches();
 }
 
-bool Visibility::WritesBack(const Operation& op, MemoryPath path) const {
+bool WritesBack(const Operation& op, MemoryPath path) {
   if (path == MemoryPath::kScalar) return op.Is(Special::kScalarWriteback);
   return op.Has(Trait::kWriteback) && op.scope >= Scope::kDevice;
 }

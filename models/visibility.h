@@ -45,6 +45,8 @@ inline constexpr size_t kCompletionCount = kCompletions.size();
 // The one of its events that ends when an access or a cache operation is done. Nothing if no counter counts it.
 std::optional<Event> CompletionOf(const Operation& op);
 MemoryPath PathOf(Event completion);
+// Whether it writes back the stores of that path, for the whole device.
+bool WritesBack(const Operation& op, MemoryPath path);
 
 // What a kernel's descriptor and annotations say of where it runs.
 struct Residence {
@@ -103,8 +105,6 @@ class Visibility {
   std::optional<Evidence> FallsShort(Separation separation, const Operation& write) const;
 
   Caches InvalidatedBy(const Operation& op) const;
-  // Whether it writes back the stores of that path.
-  bool WritesBack(const Operation& op, MemoryPath path) const;
 
   // "L1 cache", or "L0 and GL1 caches".
   std::string NameOf(Caches caches) const;

@@ -2,7 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include <bit>
+#include <tuple>
 
 #include "analysis/signal_reads.h"
 
@@ -36,10 +36,7 @@ struct ReleaseState {
   uint32_t barrier = kNowhere;  // The last. It does not set states apart, and nor does the next.
   uint32_t writeback_at = kNowhere;
 
-  uint32_t key() const {
-    return std::bit_cast<uint32_t>(
-        std::array<uint8_t, 4>{has_younger, is_drained, was_drained_at_barrier, static_cast<uint8_t>(writeback)});
-  }
+  auto key() const { return std::tuple(has_younger, is_drained, was_drained_at_barrier, writeback); }
 };
 
 struct AcquireState {
@@ -72,7 +69,7 @@ bool LinkWalks::SkipsSignal(uint32_t branch) const {
 // A callee or a caller may do anything, so no path goes on into one.
 template <typename State, typename Step>
 void LinkWalks::Walk(uint32_t after, const State& start, const Step& step) const {
-  absl::flat_hash_set<std::pair<uint32_t, uint32_t>> entered;
+  absl::flat_hash_set<std::pair<uint32_t, decltype(start.key())>> entered;
   for (std::vector<std::pair<uint32_t, State>> work = {{program_.FallThrough(after), start}}; !work.empty();) {
     auto [at, state] = work.back();
     work.pop_back();
@@ -109,7 +106,7 @@ std::map<uint32_t, MissingLinks> LinkWalks::ToFlags(uint32_t write, bool is_of_e
       state.was_drained_at_barrier = state.is_drained;
       state.barrier = at;
     }
-    if (state.writeback == kNone && visibility_.WritesBack(op, PathOf(completion))) {
+    if (state.writeback == kNone && WritesBack(op, PathOf(completion))) {
       state.writeback = kIssued;
       state.writeback_at = at;
     }

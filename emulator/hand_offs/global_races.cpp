@@ -39,7 +39,7 @@ void GlobalRaces::Issue(size_t wave, const RunStep& step) {
   if (step.has_waits) order_.Wait(wave, step);
   order_.Count(wave, step);
   if (step.kind != StepKind::kMemory &&
-      (visibility_.WritesBack(step.op, MemoryPath::kStores) || visibility_.WritesBack(step.op, MemoryPath::kScalar)))
+      (WritesBack(step.op, MemoryPath::kStores) || WritesBack(step.op, MemoryPath::kScalar)))
     accesses_.NoteWriteback(workgroup_);
 }
 

@@ -104,7 +104,7 @@ void WaveOrder::Await(Wave& wave, const Operation& op, Outcome outcome, uint32_t
 
 // It covers the whole die, but only those stores are sure to be there by then which its wave knows to be done.
 void WaveOrder::WriteBack(size_t wave, const RunStep& step) {
-  const auto writes_back = [&](size_t path) { return visibility_.WritesBack(step.op, static_cast<MemoryPath>(path)); };
+  const auto writes_back = [&](size_t path) { return WritesBack(step.op, static_cast<MemoryPath>(path)); };
   if (!writes_back(Index(MemoryPath::kStores)) && !writes_back(Index(MemoryPath::kScalar))) return;
   Wave& own = waves_[wave];
   own.own.writeback_at = step.at;

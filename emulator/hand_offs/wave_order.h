@@ -104,7 +104,7 @@ class WaveOrder {
   const Outlook& Tell(size_t wave, uint32_t at);
   void JoinOutlook(Outlook& into, const Outlook& from) const;
   void Retire(Wave& wave, Event event, int younger, uint32_t at);
-  void Await(Wave& wave, const Operation& op, Outcome outcome, uint32_t at);
+  static void Await(Wave& wave, const Operation& op, Outcome outcome, uint32_t at);
   static void Apply(Wave& wave, const Outcome& outcome, uint32_t at);
   void WriteBack(size_t wave, const RunStep& step);
   void Invalidate(size_t wave, const RunStep& step, Caches caches);
