@@ -246,7 +246,7 @@ class CommandLine {
         command.add_option("--compare", files_.compare, "Show what changes from FILE to another version")
             ->type_name("OTHER")
             ->excludes("--replay");
-    for (const char* name : {"max_slowdown", "buffers", "max_memory", "tolerance", "no_results"})
+    for (const char* name : {"max_slowdown", "tolerance", "no_results"})
       AddRow(command, *FindOption(Job::kDiff, name))->needs(compare);
     command.callback([this] { Start(RunSimulate); });
   }

@@ -156,7 +156,7 @@ constexpr EnumSet<Job> kTiming = {kSimulate, kDiff};
 constexpr EnumSet<Job> kRunning = kTiming | Only(kRun);
 constexpr EnumSet<Job> kLaunching = kChecking | kRunning;
 constexpr EnumSet<Job> kListingFindings = {kVerify, kRun};
-constexpr EnumSet<Job> kUsingData = {kRun, kDiff, kFix};
+constexpr EnumSet<Job> kUsingData = {kRun, kSimulate, kDiff, kFix};
 
 // A name has more than one row where its jobs differ in what it takes or means. The order is that of the help.
 constexpr auto kAll = std::to_array<OptionRow>({
@@ -340,6 +340,7 @@ void CheckOptions(Job job, const Options& options) {
   if (options.described_device != nullptr && options.run.device != options.described_device.get())
     throw StatementError("--device excludes --device-file");
   if (options.run.grid && options.run.simds) throw StatementError("--grid excludes --simds");
+  if (options.replay && !options.data.buffers.empty()) throw StatementError("--buffer excludes --replay");
   if (options.run.grid && options.replay) throw StatementError("--grid excludes --replay");
   if (options.fails_if_unproven && !options.RulesToVerify().Has(Rule::kLdsRace))
     throw StatementError("--fail-on unproven needs the rule lds-race, which is turned off");

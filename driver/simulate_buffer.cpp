@@ -5,15 +5,12 @@
 #include <algorithm>
 #include <map>
 
-#include "driver/advice/advise.h"
 #include "driver/device_choice.h"
-#include "driver/gates.h"
 #include "driver/launch_check.h"
 #include "driver/option_table.h"
 #include "driver/report_parts.h"
-#include "reports/stall_profile.h"
-#include "reports/timeline_recorder.h"
-#include "sim/sharing_memo.h"
+#include "driver/run/timed_data.h"
+#include "driver/simulate_kernel.h"
 #include "traces/replay.h"
 
 namespace wavecnt::inline driver {
@@ -82,48 +79,44 @@ std::vector<std::string> DropOthersArguments(const Program& program, const Funct
   return sentences;
 }
 
+// The buffers may be meant for only some of the kernels, but must fit one.
+void RequireUseOfBuffers(const std::vector<Program>& programs, const Options& options) {
+  absl::Status first_misfit;
+  for (const Program& program : programs) {
+    for (const uint32_t index : FunctionsToRun(program, options)) {
+      const Function& kernel = program.functions[index];
+      const absl::Status fit = AsStatus(program.path(), [&] {
+                                 return BindForTiming(program, kernel, options.ForKernel(kernel.name));
+                               }).status();
+      if (fit.ok()) return;
+      first_misfit.Update(fit);
+    }
+  }
+  if (!first_misfit.ok()) throw InputError(std::string(first_misfit.message()));
+}
+
 // `all_kernels` counts those of every program in the input.
 void RunKernels(const Program& program, const std::vector<uint32_t>& functions, const Options& options,
                 size_t all_kernels, SimulateReport& report) {
-  const bool with_timeline = options.format == "html" || options.format == "perfetto";
-  IssueLog log(program, options.run.replay);
   // A kernel with a grid of its own needs a device, and another does not.
   std::map<const Device*, Simulator> simulators;
-  const auto simulator_for = [&](const Options& own, const SimulationOptions& run) -> Simulator& {
-    const auto known = simulators.find(run.device);
+  const auto simulator_for = [&](const Options& own) -> Simulator& {
+    const auto known = simulators.find(own.run.device);
     if (known != simulators.end()) return known->second;
-    return simulators.try_emplace(run.device, program, TimingFor(program, own), run).first->second;
+    return simulators.try_emplace(own.run.device, program, TimingFor(program, own), own.run).first->second;
   };
   for (const uint32_t index : functions) {
-    const Options own = options.ForKernel(program.functions[index].name);
+    Options own = options.ForKernel(program.functions[index].name);
     CheckOptions(Job::kSimulate, own);
-    SimulationOptions run = own.run;
-    run.device = DeviceFor(program, run);
-    const std::vector<std::string> dropped = DropOthersArguments(program, program.functions[index], run.arguments);
-    Simulator& simulator = simulator_for(own, run);
-    SharingMemo sharing_memo;
-    run.sharing_memo = &sharing_memo;
-    simulator.SetOptions(run);
-    StallProfile profile(program);
-    TimelineRecorder recorder(program, all_kernels);
-    std::vector<Listener*> listeners = {&profile};
-    if (options.logs_issues) listeners.push_back(&log);
-    if (with_timeline) listeners.push_back(&recorder);
-    AccessProfile accesses(program);
-    if (options.gives_advice) listeners.push_back(&accesses);
-    const RunSummary summary = simulator.Run(program.functions[index], listeners);
-    KernelReport& kernel =
-        report.kernels.emplace_back(profile.Report(program.functions[index], simulator.loops(), summary));
-    if (options.gives_advice)
-      Advise({program, index, simulator, run, options.assumes_plain, profile.Costs(), accesses, kernel}, kernel);
+    own.run.device = DeviceFor(program, own.run);
+    const std::vector<std::string> dropped = DropOthersArguments(program, program.functions[index], own.run.arguments);
+    SimulatedKernel simulated = SimulateKernel(program, index, simulator_for(own), own, all_kernels);
+    report.issue_log = std::move(simulated.issue_log);
+    KernelReport& kernel = report.kernels.emplace_back(std::move(simulated.report));
     kernel.assumptions.insert(kernel.assumptions.end(), dropped.begin(), dropped.end());
-    if (run.device != options.run.device)
-      kernel.assumptions.push_back(fmt::format("the device is {}; set it with --device", run.device->name));
-    kernel.failure = CyclesFailure(options.limits, kernel);
-    if (options.keeps_outlines) AddOutline(program, program.functions[index], simulator.loops(), kernel);
-    if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
+    if (own.run.device != options.run.device)
+      kernel.assumptions.push_back(fmt::format("the device is {}; set it with --device", own.run.device->name));
   }
-  report.issue_log = log.Csv();
   if (simulators.empty()) return;
   WarnOfUnusedTrips(program, simulators.begin()->second.loops(), options.run.trips,
                     std::span(report.kernels).last(functions.size()));
@@ -156,6 +149,8 @@ KernelReport SimulateFunction(const Program& program, uint32_t function, const O
 
 absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options options) {
   return AsStatus(input.path, [&] {
+    const auto has_buffers = [](const LaunchEntry& entry) { return !entry.data.buffers.empty(); };
+    options.read.is_to_run = !options.data.buffers.empty() || std::ranges::any_of(options.launches, has_buffers);
     std::vector<Program> programs = ReadProgramsForDevice(input, options);
     if (programs.front().is_binary() && (options.replay || options.logs_issues)) {
       throw InputError(input.path, 0,
@@ -171,6 +166,7 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
       launch.Add(program, functions);
     }
     launch.Finish();
+    if (!options.data.buffers.empty()) RequireUseOfBuffers(programs, options);
     if (options.logs_issues && all_kernels > 1)
       throw InputError(input.path, 0, "--issue-log needs one kernel; choose it with --kernel");
     SimulateReport report;

@@ -34,6 +34,11 @@ struct RunLimits {
   // count.
   static constexpr uint64_t kOverflowSearchInstructions = 400'000;
   static constexpr uint64_t kProbedWaveInstructions = 200'000;
+  // A run for the simulator: of one workgroup, and of a grid whose workgroups depend on one another.
+  static constexpr uint64_t kWatchedWorkgroupInstructions = 20'000'000;
+  static constexpr uint64_t kWatchedGridInstructions = 40'000'000;
+  static constexpr uint64_t kWatchedWaves = 1 << 18;
+  static constexpr int kPollsAlone = 64;  // After these, a workgroup is taken to wait for another.
   // A rehearsal must get a few times round a loop of unoptimised code.
   static constexpr int kRehearsedInstructions = 4096;
   // How often an instruction is found to be no poll, before its workgroup stops asking. Only the last wave to come to

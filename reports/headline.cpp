@@ -51,7 +51,7 @@ double LostInTail(const KernelReport& report, const LaunchSummary& launch) {
     if (tail != tried->end()) return tail->gain_percent / 100;
   }
   const double last = launch.rounds - std::floor(launch.rounds);
-  if (launch.rounds <= 1 || last == 0 || last > 0.5) return 0;
+  if (launch.imbalance || launch.rounds <= 1 || last == 0 || last > 0.5) return 0;
   const double device_busy = std::max(report.pipes[Index(Pipe::kMall)].second, report.pipes[Index(Pipe::kDram)].second);
   return std::min((1 - last) / std::ceil(launch.rounds), 1 - device_busy);
 }
@@ -63,15 +63,10 @@ void AddLaunchCauses(const KernelReport& report, const LaunchSummary& launch, He
     const double idle = 1 - static_cast<double>(launch.workgroups) / static_cast<double>(launch.units);
     causes.emplace(idle * (1 - launch.overhead_microseconds / launch.microseconds),
                    fmt::format("Only {} of {} units get a workgroup.", launch.workgroups, launch.units));
-    return;
+    if (!launch.imbalance) return;
   }
   const double lost = LostInTail(report, launch);
-  if (lost < kLeastLeadingGain) return;
-  const double last = launch.rounds - std::floor(launch.rounds);
-  causes.emplace(lost, launch.rounds > 1 ? fmt::format("The last of {:.0f} rounds is only {:.0f}% full.",
-                                                       std::ceil(launch.rounds), 100 * last)
-                                         : fmt::format("{} of {} units get a workgroup more than the others.",
-                                                       launch.workgroups % launch.units, launch.units));
+  if (lost >= kLeastLeadingGain) causes.emplace(lost, TailSentence(launch));
 }
 
 // Empty for those that have a sentence of their own.
@@ -108,6 +103,17 @@ void AddCodeCauses(const KernelReport& report, HeadlineCauses& causes) {
 }
 
 }  // namespace
+
+std::string TailSentence(const LaunchSummary& launch) {
+  if (launch.imbalance)
+    return fmt::format("The longest workgroup has {:.1f} times the work of the mean one.",
+                       launch.imbalance->longest_over_mean);
+  if (launch.rounds <= 1)
+    return fmt::format("{} of {} units get a workgroup more than the others.", launch.workgroups % launch.units,
+                       launch.units);
+  return fmt::format("The last of {:.0f} rounds is only {:.0f}% full.", std::ceil(launch.rounds),
+                     100 * (launch.rounds - std::floor(launch.rounds)));
+}
 
 std::string Headline(const KernelReport& report) {
   HeadlineCauses causes;

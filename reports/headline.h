@@ -11,4 +11,7 @@ namespace wavecnt::inline reports {
 // It uses the report's advice, if it has any.
 std::string Headline(const KernelReport& report);
 
+// Why units idle at the end of the launch, if they do.
+std::string TailSentence(const LaunchSummary& launch);
+
 }  // namespace wavecnt::inline reports

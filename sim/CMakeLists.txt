@@ -1,1 +1,1 @@
-wavecnt_add_layer(sim USES wavecnt_lanes)
+wavecnt_add_layer(sim USES wavecnt_lanes wavecnt_emulator)

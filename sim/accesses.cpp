@@ -16,6 +16,9 @@ constexpr int kDeepestName = 64;
 constexpr uint64_t kPlaceMask = ~uint64_t{0} << kPlaceBits;
 constexpr uint32_t kBankBits = 0xfc;
 
+uint64_t PlaceOfScratch(uint32_t slot) { return Mix(slot + 1) & kPlaceMask; }
+uint64_t PlaceOfSpace(uint64_t space) { return Mix(space) & kPlaceMask; }
+
 // Any other load also has its step in its name, from 4 up, since it may give something else each time.
 bool IsSteadyLoad(const Node& node) { return node.source == Source::kMemory && node.parts[2].bits < 4; }
 
@@ -92,13 +95,7 @@ Access Accesses::InLds(const Operation& op, const Wave& wave) {
   if (!is_new) return {.pattern = found->second, .lds_starts = starts};
   LaneAddresses addresses = {.active = active, .bytes = std::max<int>(op.access_bytes, 1)};
   if (!Gather(word, kBankBits, addresses)) return {};
-  const int parts = op.Has(Trait::kTwoOffsets) ? 2 : 1;
-  const LdsPhases phases = LdsPhasesOf(program_.target, addresses.bytes, op.Has(Trait::kLoad));
-  AccessPattern pattern = {.cycles = parts * ConflictCycles(addresses, phases),
-                           .bytes = int64_t{parts} * std::popcount(active) * addresses.bytes,
-                           .lanes = addresses};
-  if (pattern.cycles > 0) pattern.collision = WorstCollision(addresses, phases);
-  found->second = std::make_shared<AccessPattern>(std::move(pattern));
+  found->second = std::make_shared<AccessPattern>(InBanks(addresses, op, program_.target));
   return {.pattern = found->second, .lds_starts = starts};
 }
 
@@ -185,6 +182,15 @@ Accesses::Address Accesses::AddressOf(const Operation& op, const Wave& wave) {
   return address;
 }
 
+Access Accesses::OfRecorded(uint32_t at, Access access, uint64_t space, uint32_t slot) {
+  if (program_.op(at).IsVmem()) {
+    const uint64_t place = PlaceOfSpace(space) + (access.is_scratch ? PlaceOfScratch(slot) : 0);
+    access.address += place;
+    access.first_line = access.address >> LineBits(timing_);
+  }
+  return Supposed(at, std::move(access));
+}
+
 Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t slot) {
   const Operation& op = program_.op(at);
   if (!runner_.Watches(at) || !op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic}) ||
@@ -200,10 +206,10 @@ Access Accesses::Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32
     if (!address.lanes.is_number()) return {};
     // The lanes' dwords are interleaved.
     const auto offset = static_cast<uint32_t>(address.base + address.lanes.bits);
-    address = {(Mix(slot + 1) & kPlaceMask) + uint64_t{offset} * values_.wave_size(),
+    address = {PlaceOfScratch(slot) + uint64_t{offset} * values_.wave_size(),
                values_.lane_numbers() * uint32_t{op.access_bytes}};
   }
-  if (op.IsVmem()) address.base += Mix(space) & kPlaceMask;
+  if (op.IsVmem()) address.base += PlaceOfSpace(space);
   uint64_t active = op.IsSmem() ? 1 : ActiveLanes(wave.lanes);
   const int line_bits = LineBits(timing_);
   const Word lanes = values_.Flat(address.lanes);

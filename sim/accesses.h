@@ -48,6 +48,8 @@ class Accesses {
   // Before the instruction runs. Waves with another `space` share no vector memory with this one, and those with
   // another `slot` no scratch.
   Access Of(uint32_t at, const SteppedWave& wave, uint64_t space, uint32_t slot);
+  // The same for one whose addresses the emulator has given.
+  Access OfRecorded(uint32_t at, Access access, uint64_t space, uint32_t slot);
 
  private:
   // What a uniform value is made of, besides numbers.

@@ -50,6 +50,11 @@ class Assumptions {
   bool HasRun(uint32_t annotated) const { return annotated_.contains(annotated); }
   bool HasCounted(uint32_t loop) const { return counted_.contains(loop); }
 
+  // A value that is loaded goes into a branch or an address.
+  void NoteSteeringLoad() { has_steering_load_ = true; }
+  // A trip count hides what its loop's exit is made of.
+  bool MayBeSteeredByData() const { return has_steering_load_ || !counted_.empty(); }
+
   // In order.
   std::vector<uint32_t> Where(Guess guess) const;
   // Whether the run met code whose effect is not known.
@@ -65,6 +70,7 @@ class Assumptions {
   absl::flat_hash_map<uint32_t, int64_t> fence_crowds_;
   absl::flat_hash_set<uint32_t> annotated_;
   absl::flat_hash_set<uint32_t> counted_;
+  bool has_steering_load_ = false;
 };
 
 }  // namespace wavecnt::inline sim

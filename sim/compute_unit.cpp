@@ -132,12 +132,9 @@ void ComputeUnit::Start(Wave& wave) {
   const uint32_t slot = launch_.queue.empty() ? wave.launch.id : static_cast<uint32_t>(&wave - waves_.data());
   const WaveIdentity place = {slot, wave.launch.number, workgroups_[wave.launch.workgroup].id,
                               launch_.queue.empty() ? wave.launch.workgroup : workgroups_[wave.launch.workgroup].space};
-  std::unique_ptr<Path> path;
-  if (wave.launch.replay != nullptr) {
-    path = std::make_unique<ReplayedPath>(context_.paths, place, wave.launch.replay->instructions);
-  } else {
-    path = std::make_unique<ExecutedPath>(context_.paths, place);
-  }
+  std::unique_ptr<Path> path = wave.launch.replay != nullptr
+                                   ? StartReplay(context_.paths, place, wave.launch.replay->instructions)
+                                   : StartPath(context_.paths, place);
   const bool worst_case = context_.options.worst_case;
   wave.state = std::make_unique<Resident>(
       Resident{std::move(path), {program_, queue_model_, worst_case, random_ ? &*random_ : nullptr}, std::nullopt});

@@ -10,7 +10,7 @@
 #include "sim/counter_queues.h"
 #include "sim/launch.h"
 #include "sim/memory.h"
-#include "sim/path.h"
+#include "sim/paths/path.h"
 
 namespace wavecnt::inline sim {
 

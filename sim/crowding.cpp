@@ -13,9 +13,9 @@ constexpr uint64_t kTripsForCrowd = 3;
 constexpr int kLongestWaveForCrowd = 20'000;
 
 void AddFencesAndStores(const PathContext& context, const WaveIdentity& wave, std::set<uint32_t>& met) {
-  ExecutedPath path(context, wave);
+  const std::unique_ptr<Path> path = StartPath(context, wave);
   for (int step = 0; step < kLongestWaveForCrowd; ++step) {
-    const uint32_t at = path.Next();
+    const uint32_t at = path->Next();
     if (at == kNowhere) return;
     const Operation& op = context.program.op(at);
     if (IsFence(op) || (op.IsVmem() && op.traits.HasAny({Trait::kStore, Trait::kAtomic}))) met.insert(at);
@@ -34,8 +34,10 @@ void CountCrowd(const PathContext& paths, const DealtGrid& grid, int64_t group_w
 
   Inputs inputs = paths.inputs;
   inputs.most_trips = kTripsForCrowd;
+  inputs.wanted_instructions = kLongestWaveForCrowd;
   Assumptions assumptions(program);
-  const PathContext context = {program, paths.function, paths.loops, inputs, assumptions, paths.runner};
+  PathContext context = paths.With(inputs, assumptions);
+  context.accesses = nullptr;
   const int64_t last_round = (grid.workgroups() - 1) / grid.per_round();
   for (const int64_t round : std::set<int64_t>{0, last_round / 2, last_round}) {
     const int64_t first = round * grid.per_round();

@@ -7,7 +7,7 @@
 
 #include "sim/fence_queue.h"
 #include "sim/grid.h"
-#include "sim/path.h"
+#include "sim/paths/path.h"
 
 namespace wavecnt::inline sim {
 

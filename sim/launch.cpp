@@ -191,4 +191,9 @@ Launch PlanLaunch(const Program& program, const Function& function, const Kernel
   return Planner(program, function, metadata, timing, options).Plan();
 }
 
+DealtGrid DealGrid(const Launch& launch, const Timing& timing, const SimulationOptions& options) {
+  return {*options.grid, UnitsOf(*options.device) * timing.simds / launch.unit_simds, options.device->dies,
+          std::ssize(launch.waves) / launch.group_waves};
+}
+
 }  // namespace wavecnt::inline sim

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/grid.h"
 #include "sim/run_options.h"
 
 namespace wavecnt::inline sim {
@@ -44,5 +45,8 @@ struct Launch {
 // Throws InputError if a launch is described, and one workgroup needs more than a unit has.
 Launch PlanLaunch(const Program& program, const Function& function, const KernelMetadata* metadata,
                   const Timing& timing, const SimulationOptions& options);
+
+// The options must have a device and a grid.
+DealtGrid DealGrid(const Launch& launch, const Timing& timing, const SimulationOptions& options);
 
 }  // namespace wavecnt::inline sim

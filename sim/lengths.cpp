@@ -7,6 +7,7 @@
 #include <set>
 
 #include "models/semantics.h"
+#include "sim/paths/recording.h"
 
 namespace wavecnt::inline sim {
 namespace {
@@ -22,7 +23,8 @@ constexpr double kUnlimited = std::numeric_limits<double>::max();
 // The search for rare workgroups has the longer budget once it has shown that an even grid is not so.
 constexpr uint64_t kSearchBudget = 1'000'000;
 constexpr uint64_t kLongSearchBudget = 3'000'000;
-constexpr uint64_t kCostOfStart = 40;  // Of a wave, as so many instructions.
+constexpr uint64_t kSearchBudgetOnData = 20'000'000;  // There any workgroup may be the long one.
+constexpr uint64_t kCostOfStart = 40;                 // Of a wave, as so many instructions.
 constexpr size_t kMostKept = 2048;
 
 // Only a loop or a call lets a path be longer than the code.
@@ -81,11 +83,17 @@ void WorkgroupLengths::Sample() {
 }
 
 double WorkgroupLengths::Count(int64_t number) {
+  if (Recording* recording = paths_.inputs.data.recording) {
+    const WorkgroupLength length = recording->LengthOf(grid_.At(number));
+    spent_ += length.all_waves;
+    return static_cast<double>(length.longest_wave);
+  }
   Assumptions assumptions(paths_.program);
-  ExecutedPath path({paths_.program, paths_.function, paths_.loops, paths_.inputs, assumptions, paths_.runner},
-                    {.workgroup = grid_.At(number)});
+  PathContext context = paths_.With(paths_.inputs, assumptions);
+  context.accesses = nullptr;
+  const std::unique_ptr<Path> path = StartPath(context, {.workgroup = grid_.At(number)});
   uint64_t length = 0;
-  while (length <= most_instructions_ && path.Next() != kNowhere) ++length;
+  while (length <= most_instructions_ && path->Next() != kNowhere) ++length;
   spent_ += length;
   return static_cast<double>(length);
 }
@@ -108,9 +116,10 @@ bool WorkgroupLengths::SeekRare(const std::vector<ArgumentSetting>& arguments) {
   const auto try_id = [&](int64_t id) {
     for (const int64_t number : WorkgroupsWithId(grid_, id)) {
       const uint64_t cost = spent_ - spent_before + kCostOfStart * starts++;
-      if (cost > (has_found && was_even ? kLongSearchBudget : kSearchBudget) || spent_ > most_instructions_ ||
-          lengths_.size() >= kMostKept)
-        return false;
+      const uint64_t budget = paths_.inputs.data.recording != nullptr ? kSearchBudgetOnData
+                              : has_found && was_even                 ? kLongSearchBudget
+                                                                      : kSearchBudget;
+      if (cost > budget || spent_ > most_instructions_ || lengths_.size() >= kMostKept) return false;
       has_found = Probe(number) || has_found;
     }
     return true;

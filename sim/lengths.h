@@ -6,7 +6,7 @@
 #include <map>
 
 #include "sim/grid.h"
-#include "sim/path.h"
+#include "sim/paths/path.h"
 #include "sim/run_options.h"
 
 namespace wavecnt::inline sim {
@@ -49,7 +49,7 @@ class WorkgroupLengths {
   const DealtGrid& grid_;
   uint64_t most_instructions_;
   uint64_t spent_ = 0;
-  std::map<int64_t, double> lengths_;  // In instructions of the first wave.
+  std::map<int64_t, double> lengths_;  // In instructions of the first wave, or on data of the longest.
   bool is_even_ = true;
 };
 

@@ -89,15 +89,6 @@ Numbers DwordsOf(const LaneAddresses& addresses, const LdsPhases& phases, int ph
   return dwords;
 }
 
-}  // namespace
-
-Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases) {
-  Cycle extra = 0;
-  for (int phase = 0; phase < phases.count; ++phase)
-    extra += std::max<Cycle>(Ways(DwordsOf(addresses, phases, phase), phases.banks) - 1, 0);
-  return extra;
-}
-
 BankCollision WorstCollision(const LaneAddresses& addresses, const LdsPhases& phases) {
   BankCollision worst;
   Cycle most = 1;
@@ -116,6 +107,25 @@ BankCollision WorstCollision(const LaneAddresses& addresses, const LdsPhases& ph
     });
   }
   return worst;
+}
+
+}  // namespace
+
+Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases) {
+  Cycle extra = 0;
+  for (int phase = 0; phase < phases.count; ++phase)
+    extra += std::max<Cycle>(Ways(DwordsOf(addresses, phases, phase), phases.banks) - 1, 0);
+  return extra;
+}
+
+AccessPattern InBanks(const LaneAddresses& addresses, const Operation& op, const Target& target) {
+  const int parts = op.Has(Trait::kTwoOffsets) ? 2 : 1;
+  const LdsPhases phases = LdsPhasesOf(target, addresses.bytes, op.Has(Trait::kLoad));
+  AccessPattern pattern = {.cycles = parts * ConflictCycles(addresses, phases),
+                           .bytes = int64_t{parts} * std::popcount(addresses.active) * addresses.bytes,
+                           .lanes = addresses};
+  if (pattern.cycles > 0) pattern.collision = WorstCollision(addresses, phases);
+  return pattern;
 }
 
 AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing) {

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "models/lds_banks.h"
+#include "models/operation.h"
 #include "models/timing.h"
 #include "models/word.h"
 #include "sim/listener.h"
@@ -43,7 +44,9 @@ inline int LineBits(const Timing& timing) {
 
 // Lanes that want the same dword share a cycle.
 Cycle ConflictCycles(const LaneAddresses& addresses, const LdsPhases& phases);
-BankCollision WorstCollision(const LaneAddresses& addresses, const LdsPhases& phases);
+
+// Of an LDS instruction, with each of its offsets.
+AccessPattern InBanks(const LaneAddresses& addresses, const Operation& op, const Target& target);
 
 // `base` is added to each address.
 AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timing& timing);

@@ -1,6 +1,7 @@
 // What a run is asked to do, and what it sums up to.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@
 
 namespace wavecnt::inline sim {
 
+class Recording;
 class SharingMemo;
 struct WhatIf;
 
@@ -27,6 +29,13 @@ struct TripCount {
   std::string label;
   uint64_t count = 0;
   uint32_t header = kNowhere;  // If it is known, the label is only for messages.
+};
+
+// Where paths and addresses come from, if the user has given the kernel's data.
+struct RunOnData {
+  Recording* recording = nullptr;
+  // For an edited copy of the recorded program: where a jump to one of that program's instructions lands.
+  std::function<uint32_t(uint32_t)> landing = {};
 };
 
 struct SimulationOptions {
@@ -45,6 +54,7 @@ struct SimulationOptions {
   std::vector<ArgumentSetting> arguments;
   std::vector<ReplayedWave> replay;  // In the order of their launch.
   std::optional<Cycle> origin;       // Where a replay's time counts from, if not its first issue.
+  RunOnData data;
   const WhatIf* what_if = nullptr;
   SharingMemo* sharing_memo = nullptr;
   bool seeks_rare_workgroups = true;  // Those that are far longer than the rest.
@@ -61,13 +71,19 @@ struct OccupancySummary {
   std::string limit;       // "its LDS"
 };
 
+// Of a grid whose workgroups differ in length.
+struct Imbalance {
+  double longest_over_mean = 1;
+  Cycle cycles_if_even = 0;  // Were each as long as the mean.
+};
+
 // Of a whole grid on a device.
 struct LaunchSummary {
   std::string device;
   int64_t workgroups = 0;
   int64_t units = 0;  // Those that the device has, each of which runs whole workgroups.
   double rounds = 0;
-  bool has_even_workgroups = true;
+  std::optional<Imbalance> imbalance;
   double sampled = 1;  // The share of the busiest unit's work that was run.
   Cycle cycles = 0;
   double clock_mhz = 0;
@@ -95,6 +111,7 @@ struct RunSummary {
   std::vector<RunWarning> warnings;
   std::string stopped;  // Why the run was cut short, if it was.
   bool met_unchecked = false;
+  bool is_steered_by_data = false;  // What it loads may change a branch or an address.
 };
 
 }  // namespace wavecnt::inline sim

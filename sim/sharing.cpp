@@ -1,6 +1,7 @@
 #include "sim/sharing.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "models/fences.h"
 
@@ -13,6 +14,9 @@ constexpr int64_t kMostWork = 3'000'000;  // Instructions and lines.
 constexpr int64_t kWorkForMoreRounds = 500'000;
 constexpr int64_t kMostWorkOnStores = 1'000'000;
 constexpr int64_t kMostSharingRounds = 33;
+// On data no loop can be cut short, so a wave needs longer to show its lines.
+constexpr int64_t kWorkFactorOnData = 4;
+constexpr int64_t kShortestWaveOnData = 1000;
 
 // Of the lines that were new to a unit.
 struct Tally {
@@ -43,8 +47,7 @@ class SharingFinder {
   SharingFinder(const PathContext& context, const Timing& timing, const DealtGrid& grid)
       : inputs_(context.inputs),
         assumptions_(context.program),
-        context_{context.program, context.function, context.loops,   inputs_,
-                 assumptions_,    context.runner,   context.accesses},
+        context_(context.With(inputs_, assumptions_)),
         timing_(timing),
         grid_(grid) {
     inputs_.most_trips = kTracedTrips;
@@ -52,11 +55,17 @@ class SharingFinder {
 
   // A unit's workgroups are run together, so that one mark says whether it has had a line.
   void Run(const std::vector<uint32_t>& waves) {
-    for (int64_t round = 0; round < kMostSharingRounds && (round < 2 || work_ < kWorkForMoreRounds); ++round) {
+    const int64_t factor = inputs_.data.recording != nullptr ? kWorkFactorOnData : 1;
+    if (inputs_.data.recording != nullptr && !waves.empty()) {
+      const int64_t in_two_rounds = std::min(2 * grid_.per_round(), grid_.workgroups()) * std::ssize(waves);
+      longest_wave_ = std::clamp(factor * kMostWork / in_two_rounds, kShortestWaveOnData, kLongestWave);
+      inputs_.wanted_instructions = static_cast<uint64_t>(longest_wave_);
+    }
+    for (int64_t round = 0; round < kMostSharingRounds && (round < 2 || work_ < factor * kWorkForMoreRounds); ++round) {
       const int64_t first = round * grid_.per_round();
       const int64_t end = std::min(first + grid_.per_round(), grid_.workgroups());
       FindWriters(first, end, waves);
-      for (int64_t unit = 0; unit < grid_.units && work_ < kMostWork; ++unit) {
+      for (int64_t unit = 0; unit < grid_.units && work_ < factor * kMostWork; ++unit) {
         for (int64_t number = first + unit; number < end; number += grid_.units) {
           for (const uint32_t wave : waves) RunWave(number, wave, round);
         }
@@ -123,13 +132,14 @@ class SharingFinder {
   // Visits those of the wave's vector accesses of one kind whose lines are known.
   template <typename Visit>
   void ForEachAccess(int64_t number, uint32_t wave, Trait kind, const Visit& visit) {
-    ExecutedPath path(context_, {.slot = static_cast<uint32_t>(number), .number = wave, .workgroup = grid_.At(number)});
-    for (const int64_t limit = work_ + kLongestWave; work_ < limit; ++work_) {
-      const uint32_t at = path.Next();
+    const std::unique_ptr<Path> path =
+        StartPath(context_, {.slot = static_cast<uint32_t>(number), .number = wave, .workgroup = grid_.At(number)});
+    for (const int64_t limit = work_ + longest_wave_; work_ < limit; ++work_) {
+      const uint32_t at = path->Next();
       if (at == kNowhere) return;
       const Operation& op = context_.program.op(at);
       if (!op.IsVmem() || !op.Has(kind)) continue;
-      const Access& access = path.access();
+      const Access& access = path->access();
       if (access.pattern == nullptr || !access.is_placed || access.pattern->lines.empty()) continue;
       visit(at, access);
       work_ += std::ssize(access.pattern->lines) / 4;
@@ -209,6 +219,7 @@ class SharingFinder {
   absl::flat_hash_map<uint32_t, std::array<Tally, 2>> tallies_;  // Of the first round, and of the later ones.
   absl::flat_hash_map<uint32_t, std::array<Tally, 2>> repeats_;  // As if each instruction had lines of its own.
   absl::flat_hash_map<uint64_t, int64_t> writers_;  // By line, the first workgroup of this round to write it out.
+  int64_t longest_wave_ = kLongestWave;
   int64_t work_ = 0;
   int64_t work_on_stores_ = 0;
 };
@@ -217,7 +228,10 @@ class SharingFinder {
 
 Sharing FindSharing(const PathContext& context, const Timing& timing, const DealtGrid& grid, const Work& work) {
   SharingFinder finder(context, timing, grid);
-  finder.Run(work.loaders);
+  // On data all waves are run anyway, and each gathers from places of its own.
+  std::vector<uint32_t> every_wave(context.runner->dispatch().waves());
+  std::iota(every_wave.begin(), every_wave.end(), 0);
+  finder.Run(context.inputs.data.recording != nullptr ? every_wave : work.loaders);
   Sharing sharing = finder.Finish(work.lines);
   sharing.launch_lines = finder.LaunchLines(work, &Tally::first_in_device);
   sharing.die_lines = finder.LaunchLines(work, &Tally::first_in_die);

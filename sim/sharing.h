@@ -6,7 +6,7 @@
 
 #include "sim/grid.h"
 #include "sim/hierarchy.h"
-#include "sim/path.h"
+#include "sim/paths/path.h"
 #include "sim/work.h"
 
 namespace wavecnt::inline sim {

@@ -9,7 +9,7 @@
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
 #include "sim/compute_unit.h"
-#include "sim/guesses.h"
+#include "sim/paths/guesses.h"
 #include "sim/whole_launch.h"
 #include "support/scan.h"
 
@@ -136,13 +136,14 @@ ArgumentBytes Simulator::ArgumentsOf(const Function& function, const KernelMetad
 }
 
 std::vector<RunWarning> Simulator::Unused(const Function& function, const Assumptions& assumptions) const {
+  const bool has_data = options_.data.recording != nullptr;
   std::map<uint32_t, std::string> messages;
   for (const Block& block : function.blocks) {
     const uint32_t loop = loops_.Innermost(block.begin);
     if (loop != kNowhere && trips_[loop] && !assumptions.HasCounted(loop)) {
       messages[loops_[loop].header] =
-          fmt::format("the trip count of the loop {} took no effect: no wave came to a branch that it decides",
-                      JumpName(program_, loops_[loop].header));
+          fmt::format("the trip count of the loop {} took no effect: {}", JumpName(program_, loops_[loop].header),
+                      has_data ? "the buffers decide it" : "no wave came to a branch that it decides");
     }
     for (uint32_t at = block.begin; at < block.end; ++at) {
       const Annotation& annotation = program_.annotation(at);
@@ -152,6 +153,9 @@ std::vector<RunWarning> Simulator::Unused(const Function& function, const Assump
                         : annotation.conflicts         ? "conflicts="
                         : annotation.registers.empty() ? nullptr
                                                        : "a register's value";
+      if (has_data && (annotation.taken || !annotation.registers.empty()))
+        messages.try_emplace(at, fmt::format("{} took no effect: the buffers decide it",
+                                             annotation.taken ? "taken=" : "a register's value"));
       if (key != nullptr && !assumptions.HasRun(at))
         messages.try_emplace(at, fmt::format("{} took no effect: no wave came to its instruction", key));
     }
@@ -169,7 +173,8 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   const Dispatch dispatch = Dispatch::OfRun(program_, function, metadata,
                                             {launch.shape, options_.grid, ArgumentsOf(function, metadata),
                                              static_cast<uint32_t>(launch.dynamic_lds_bytes.value_or(0))});
-  Inputs inputs = {trips_, options_.registers};
+  const bool has_data = options_.data.recording != nullptr;
+  Inputs inputs = {.trips = trips_, .registers = options_.registers, .data = options_.data};
   Assumptions assumptions(program_);
   RunContext context = {{program_, function, loops_, inputs, assumptions}, timing_, options_, listeners};
   context.surroundings = FirstSurroundings(program_, function, timing_, options_, launch);
@@ -184,7 +189,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
     context.paths.runner = &runner.emplace(steps.emplace(program_, function, is_given), dispatch);
     context.paths.accesses = &accesses.emplace(program_, function, timing_, *runner, options_.what_if);
     if (replays) runner->values().GuessStrides(kGuessedStride);
-    if (!replays) GuessBranches(program_, function, loops_, *runner, inputs);
+    if (!replays && !has_data) GuessBranches(program_, function, loops_, *runner, inputs);
   }
 
   RunSummary summary = {.simds = launch.simds,
@@ -216,6 +221,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   }
   std::ranges::move(assumptions.Sentences(loops_, replays), std::back_inserter(summary.assumptions));
   summary.met_unchecked = assumptions.MetUnchecked();
+  summary.is_steered_by_data = assumptions.MayBeSteeredByData();
   if (outcome.stopped_at != kNowhere) {
     const std::string limit =
         fmt::format("the limit of {} instructions (--max-instructions)", options_.max_instructions);

@@ -24,9 +24,7 @@ class LaunchTimer {
  public:
   LaunchTimer(RunContext context, Launch launch)
       : context_(std::move(context)), launch_(std::move(launch)), timing_(context_.timing) {
-    const Device& device = *context_.options.device;
-    grid_ = {*context_.options.grid, UnitsOf(device) * timing_.simds / launch_.unit_simds, device.dies,
-             std::ssize(launch_.waves) / launch_.group_waves};
+    grid_ = DealGrid(launch_, timing_, context_.options);
     const WhatIf* what_if = context_.options.what_if;
     const int64_t dealt =
         what_if != nullptr ? what_if->grid_workgroups.value_or(grid_.workgroups()) : grid_.workgroups();
@@ -69,7 +67,6 @@ class LaunchTimer {
           "with no kernel descriptor, the workgroup's id is not known, so workgroups are alike and share no memory");
     if (context_.options.is_warm && work.ends) timed.assumptions.push_back(warmth.Sentence());
     timed.summary.cycles = std::llround(static_cast<double>(timed.summary.cycles) * work_of_each_);
-    timed.summary.has_even_workgroups = lengths.is_even();
     Sum(timed);
     return timed;
   }
@@ -159,19 +156,29 @@ class LaunchTimer {
       timed.outcome = ComputeUnit(context_, launch_).Run(context_.options.max_instructions);
       return timed;
     }
+    // The report is of the run that is more like the busiest unit's.
+    const bool is_mostly_alone =
+        lengths.total() < longest * static_cast<double>(std::min(grid_.units, grid_.workgroups())) / 2;
+    const std::vector<Listener*> listeners = std::exchange(context_.listeners, {});
+    ComputeUnit::Outcome in_full_unit;
+    ComputeUnit::Outcome alone;
     Pace pace = {.least_cycles = static_cast<double>(launch_.group_waves * timing_.dispatch_gap) / UnitShare()};
-    pace.together = RunStart(work, longest_round_, timed.outcome) / (longest * static_cast<double>(together));
-    ComputeUnit::Outcome other;
-    context_.listeners.clear();
+    if (!is_mostly_alone) context_.listeners = listeners;
+    pace.together = RunStart(work, longest_round_, in_full_unit) / (longest * static_cast<double>(together));
+    context_.listeners = is_mostly_alone ? listeners : std::vector<Listener*>();
     queue(1, 1, full_rounds_ < 2 || lengths.longest() < grid_.per_round());
-    pace.alone = RunStart(work, usual_sample_, other) / longest;
+    pace.alone = RunStart(work, usual_sample_, alone) / longest;
+    timed.outcome = std::move(is_mostly_alone ? alone : in_full_unit);
     timed.summary.cycles = std::llround(lengths.Cycles(pace));
+    const double mean = lengths.total() / static_cast<double>(grid_.workgroups());
+    const double even_pace = std::max(pace.together * static_cast<double>(OnUnit()), pace.alone);
+    timed.summary.imbalance = {longest / mean, std::llround(mean * even_pace)};
     workgroups_run_ = static_cast<double>(timed.outcome.instructions) / work.instructions * longest *
                       static_cast<double>(grid_.workgroups()) / lengths.total();
-    timed.assumptions.push_back(
-        fmt::format("workgroups differ, from {:.0f} to {:.0f} instructions in their first wave; the time is scaled "
-                    "from the longest of {} that were sampled, and the counts are of that one",
-                    lengths.least(), longest, lengths.samples()));
+    timed.assumptions.push_back(fmt::format(
+        "workgroups differ, from {:.0f} to {:.0f} instructions in their {} wave; the time is scaled "
+        "from the longest of {} that were sampled, and the counts are of that one",
+        lengths.least(), longest, context_.options.data.recording != nullptr ? "longest" : "first", lengths.samples()));
     return timed;
   }
 

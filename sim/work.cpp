@@ -26,8 +26,7 @@ void AddToSpan(const Access& access, const Timing& timing, Work& work) {
 Work CountWork(const PathContext& paths, const Timing& timing, const GridPoint& workgroup, int64_t group_waves,
                uint64_t most_instructions) {
   Assumptions assumptions(paths.program);
-  const PathContext context = {paths.program, paths.function, paths.loops,   paths.inputs,
-                               assumptions,   paths.runner,   paths.accesses};
+  const PathContext context = paths.With(paths.inputs, assumptions);
   Work work;
   Cache seen(kRememberedLines);
   uint64_t instructions = 0;
@@ -39,20 +38,20 @@ Work CountWork(const PathContext& paths, const Timing& timing, const GridPoint& 
     // Both odd and even ones, from both halves: kernels give those different code.
     const auto number = static_cast<uint32_t>(wave * (group_waves - 1) / std::max<int64_t>(counted - 1, 1));
     const size_t loads_before = work.lines.size();
-    ExecutedPath path(context, {.number = number, .workgroup = workgroup});
-    for (uint32_t at = path.Next(); at != kNowhere; at = path.Next()) {
+    const std::unique_ptr<Path> path = StartPath(context, {.number = number, .workgroup = workgroup});
+    for (uint32_t at = path->Next(); at != kNowhere; at = path->Next()) {
       if (++instructions > most_instructions) return {.ends = false};
       const Operation& op = paths.program.op(at);
       if (!op.IsVmem() || !op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic})) continue;
       double& lines = op.Has(Trait::kLoad) ? work.lines[at] : work.other_lines;
-      AddToSpan(path.access(), timing, work);
-      if (path.access().pattern == nullptr) {
+      AddToSpan(path->access(), timing, work);
+      if (path->access().pattern == nullptr) {
         work.other_lines += weight / kLinesForEachKept * op.access_bytes * paths.program.target.wave_size /
                             static_cast<double>(timing.line_bytes);
         continue;
       }
-      for (const TouchedLine touched : path.access().pattern->lines) {
-        const uint64_t line = path.access().LineOf(touched);
+      for (const TouchedLine touched : path->access().pattern->lines) {
+        const uint64_t line = path->access().LineOf(touched);
         bool is_hit = Mix(line) % kLinesForEachKept != 0;
         if (!is_hit) seen.Touch(line, is_hit);
         if (!is_hit) lines += weight;

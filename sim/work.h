@@ -3,7 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "sim/path.h"
+#include "sim/paths/path.h"
 
 namespace wavecnt::inline sim {
 

@@ -76,7 +76,7 @@ double Study::GainOfRun(const Program& code, const Function& kernel, Simulator& 
     return 100 * (1 - CyclesForEachAtStart(code, kernel, own, std::move(changed)) / *pace_at_start_);
   }
   // No change makes a workgroup longer than the others.
-  if (report.launch && report.launch->has_even_workgroups) changed.seeks_rare_workgroups = false;
+  if (report.launch && !report.launch->imbalance) changed.seeks_rare_workgroups = false;
   own.SetOptions(std::move(changed));
   const RunSummary summary = own.Run(kernel, {});
   return summary.stopped.empty() ? 100 * (1 - TimeToCompare(summary) / TimeToCompare(report)) : 0;
@@ -102,6 +102,7 @@ double Study::GainOf(std::span<const Edit> edits) const {
   SimulationOptions changed = options;
   changed.trips.clear();
   changed.sharing_memo = nullptr;
+  changed.data.landing = [&](uint32_t original) { return edited.Landing(original); };
   const Loops& loops = simulator.loops();
   for (const TripCount& trip : options.trips) {
     const std::vector<uint32_t> named =

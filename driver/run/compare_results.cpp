@@ -45,14 +45,6 @@ bool WritesBuffers(const Operation& op) {
          op.traits.HasAny({Trait::kStore, Trait::kAtomic, Trait::kStoresFromLds});
 }
 
-// Those of --arg that are for another kernel, or that only the simulator takes, are left out.
-std::vector<ArgumentSetting> FittingScalars(const KernelSignature& signature, std::vector<ArgumentSetting> scalars) {
-  std::erase_if(scalars, [&](const ArgumentSetting& scalar) {
-    return !AsStatus("", [&] { return signature.Bind({scalar}, {}); }).ok();
-  });
-  return scalars;
-}
-
 // One version, with the launch that it gets.
 struct TrialVersion {
   const Side& side;
@@ -351,7 +343,7 @@ ComparedResults ResultComparer::RunBoth(const Side& before, const Side& after, c
   if (!parameters) return UnknownResults("the two take other arguments");
   GivenArguments given;
   try {
-    given = signature.Bind(FittingScalars(signature, options.run.arguments), options.data.buffers);
+    given = signature.Bind(signature.Fitting(options.run.arguments), options.data.buffers);
   } catch (const StatementError& error) {
     if (misfit_.empty()) misfit_ = error.what();
     return UnknownResults(error.what());

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "driver/input.h"
 #include "kernel/argument_values.h"
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
@@ -203,6 +204,12 @@ GivenArguments KernelSignature::Bind(const std::vector<ArgumentSetting>& scalars
       given.missing.push_back(parameter);
   }
   return given;
+}
+
+std::vector<ArgumentSetting> KernelSignature::Fitting(std::vector<ArgumentSetting> scalars) const {
+  std::erase_if(scalars,
+                [&](const ArgumentSetting& scalar) { return !AsStatus("", [&] { return Bind({scalar}, {}); }).ok(); });
+  return scalars;
 }
 
 BufferData LoadGivenBuffer(const GivenBuffer& given, BufferLoader& loader) {

@@ -52,6 +52,9 @@ class KernelSignature {
   // An `arg.NAME=` annotation counts unless a setting overrules it.
   GivenArguments Bind(const std::vector<ArgumentSetting>& scalars, const std::vector<BufferSetting>& buffers) const;
 
+  // Without those that Bind would refuse, which may be meant for another kernel.
+  std::vector<ArgumentSetting> Fitting(std::vector<ArgumentSetting> scalars) const;
+
   // Of an argument that is given by name or by offset. `option` opens a message.
   uint32_t OffsetOf(const std::string& name, const std::string& option) const;
 

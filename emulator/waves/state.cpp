@@ -148,6 +148,7 @@ void RunState::WatchForOverflow(EmulatedWave& wave, const RunStep& step, const A
 
 void RunState::Start(uint64_t workgroup, std::span<const OvertakenReads> replayed) {
   const GridPoint place = setup.PlaceOf(workgroup);
+  number = workgroup;
   faults.Start(workgroup, place);
   lds.Clear();
   if (races) races->Start(replayed);
@@ -158,6 +159,7 @@ void RunState::Start(uint64_t workgroup, std::span<const OvertakenReads> replaye
   instructions = 0;
   for (const std::unique_ptr<EmulatedWave>& wave : waves) {
     wave->at = setup.entry;
+    wave->instructions = 0;
     wave->returns_to = kNowhere;
     wave->standing = EmulatedWave::Standing::kRuns;
     wave->is_ahead = wave->has_polled = wave->has_polled_memory = false;

@@ -10,6 +10,7 @@
 #include "emulator/hand_offs/global_races.h"
 #include "emulator/overflow/overflow_watch.h"
 #include "emulator/setup.h"
+#include "emulator/wave_watcher.h"
 #include "emulator/waves/in_flight.h"
 #include "support/random.h"
 
@@ -22,8 +23,10 @@ struct Schedule {
   bool writes_lds_early = false;
   bool favours_last_wave = false;
   uint64_t seed = 0;
-  bool interleaves =
-      false;  // The first workgroups start together, and each gives way after a write that may be a flag.
+  // The first workgroups start together, and each gives way after a write that may be a flag.
+  bool interleaves = false;
+  bool is_watched = false;  // The waves take short turns, so that a run which is cut short has the start of each.
+  bool skips_matrices = false;
 };
 
 struct EmulatedWave {
@@ -37,6 +40,7 @@ struct EmulatedWave {
 
   size_t number;
   uint32_t at = 0;
+  uint64_t instructions = 0;
   Standing standing = Standing::kRuns;
   uint16_t cleared_vgprs = 0;  // Registers are cleared only when an instruction first names them.
   uint16_t cleared_agprs = 0;
@@ -82,6 +86,8 @@ struct RunState {
   std::optional<LdsRaces> races;
   std::optional<GlobalRaces> global_races;
   std::optional<SkippedBarriers> skipped_barriers;
+  WaveWatcher* watcher = nullptr;
+  uint64_t number = 0;  // In the grid.
   Barriers barriers;
   std::vector<std::unique_ptr<EmulatedWave>> waves;
   Random random = Random(0);

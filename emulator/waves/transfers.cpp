@@ -176,6 +176,7 @@ void Transfers::Issue(EmulatedWave& wave, const RunStep& step) {
   FindAddresses(memory, wave.registers, workgroup_.setup.target, where_);
   if (!where_.is_known)
     workgroup_.faults.Stop(Rule::kUnchecked, step.at, {.message = "this kind of buffer resource cannot be run"});
+  if (workgroup_.watcher != nullptr) workgroup_.watcher->OnAccess({workgroup_.number, wave.number}, step.at, where_);
   workgroup_.WatchForOverflow(wave, step, where_);
   if (SendsRegisters(memory)) TakeFromRegisters(memory, wave.registers, payload_);
   twins_.lanes = 0;

@@ -17,6 +17,7 @@ using Standing = EmulatedWave::Standing;
 // Only a wave that spins on something which is not seen to be a poll uses up its turn.
 constexpr uint64_t kLongestTurn = 1 << 16;
 constexpr uint64_t kLongestSeededTurn = 64;
+constexpr uint64_t kLongestWatchedTurn = 128;
 constexpr uint64_t kInstructionsBetweenReports = 1 << 20;
 
 void ClearRegisters(uint16_t& cleared, uint16_t end, RegisterFile& registers) {
@@ -41,7 +42,6 @@ void FollowCalls(const RunStep& jump, uint32_t target, EmulatedWave& wave) {
 }  // namespace
 
 void EmulatedWorkgroup::Start(uint64_t workgroup, uint64_t max_instructions, std::span<const OvertakenReads> replayed) {
-  number_ = workgroup;
   max_instructions_ = max_instructions;
   widest_lap_ = {};
   progress_.Start();
@@ -92,9 +92,13 @@ EmulatedWave* EmulatedWorkgroup::ChooseWave() {
 
 EmulatedWorkgroup::Halt EmulatedWorkgroup::Run() {
   ThrowIfStopped();
-  for (const uint64_t pause = state_.instructions + kInstructionsBetweenReports; state_.instructions < pause;) {
+  const uint64_t stretch =
+      state_.schedule.is_watched ? kLongestWatchedTurn * state_.waves.size() : kInstructionsBetweenReports;
+  for (const uint64_t pause = state_.instructions + stretch; state_.instructions < pause;) {
     if (EmulatedWave* wave = ChooseWave()) {
+      const uint64_t before = state_.instructions;
       RunWave(*wave);
+      wave->instructions += state_.instructions - before;
       continue;
     }
     bool can_run = false;
@@ -142,7 +146,9 @@ void EmulatedWorkgroup::RunWave(EmulatedWave& wave) {
     next_lap_reset_ = UINT64_MAX;
   }
   const bool is_seeded = state_.schedule.timing == RunTiming::kSeeded;
-  const uint64_t turn = is_seeded ? 1 + state_.random.Below(kLongestSeededTurn) : kLongestTurn;
+  const uint64_t turn = is_seeded                    ? 1 + state_.random.Below(kLongestSeededTurn)
+                        : state_.schedule.is_watched ? kLongestWatchedTurn
+                                                     : kLongestTurn;
   const uint64_t end = std::min({state_.instructions + turn, max_instructions_, next_lap_reset_});
   DecodedCode& code = state_.setup.code;
   WaveControl control(state_, wave);
@@ -197,6 +203,7 @@ inline bool EmulatedWorkgroup::Perform(const RunStep& step, EmulatedWave& wave) 
     case StepKind::kNothing:
       break;
     case StepKind::kCompute:
+      if (state_.schedule.skips_matrices && step.op.IsMatrix()) break;
       state_.inexact.Add(step.computation->inexactness);
       if (wave.overflows != nullptr) wave.overflows->Compute(step, wave.registers);
       wave.twins != nullptr ? wave.twins->Compute(step, wave.registers, state_.faults)
@@ -229,6 +236,8 @@ inline bool EmulatedWorkgroup::Perform(const RunStep& step, EmulatedWave& wave) 
     case StepKind::kUnknown:
       StopAtUnknown(step, wave);
   }
+  if (state_.watcher != nullptr && step.op.flow != Flow::kNext)
+    state_.watcher->OnJump({state_.number, wave.number}, step.at, next);
   GoTo(next, step, wave);
   return !wave.has_polled;
 }

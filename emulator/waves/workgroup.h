@@ -17,7 +17,7 @@ class EmulatedWorkgroup {
   enum class Halt : uint8_t {
     kHasEnded,
     kAwaitsOthers,  // All that its waves do is to poll, and some of them poll global memory.
-    kHasRunLong,    // Only so that the caller can show progress.
+    kHasRunLong,    // Only so that the caller can show progress, or stop.
   };
 
   EmulatedWorkgroup(LaunchSetup& setup, GlobalView& view, const Schedule& schedule, Rules rules, FaultLog& log,
@@ -31,7 +31,7 @@ class EmulatedWorkgroup {
   Halt Run();
   [[noreturn]] void StopAtLimit();
 
-  uint64_t number() const { return number_; }
+  uint64_t number() const { return state_.number; }
   RunState& state() { return state_; }
 
  private:
@@ -56,7 +56,6 @@ class EmulatedWorkgroup {
   RunState state_;
   Transfers transfers_;
   LoopProgress progress_;
-  uint64_t number_ = 0;
   uint64_t max_instructions_ = 0;
   Lap turn_lap_;    // Around all that the present wave has made in its turn.
   Lap widest_lap_;  // Of those that any has made lately.

@@ -125,6 +125,7 @@ class SimulateOptions(TypedDict, total=False):
     all_lines: bool
     args: Mapping[Any, Any] | Names
     assume_plain: bool
+    buffers: Mapping[Any, Any] | Names
     clock: int
     define: Mapping[str, float | str] | Names
     defsym: Mapping[Any, int | str] | Names
@@ -141,6 +142,7 @@ class SimulateOptions(TypedDict, total=False):
     mattr: Names
     max_cycles: int
     max_instructions: int
+    max_memory: int
     mcpu: str
     model: Path | Mapping[str, Any]
     no_advice: bool

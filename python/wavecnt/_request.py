@@ -103,14 +103,19 @@ class _Request:
         return self.value(name, value)
 
 
-def _with_arrays_apart(code: Code, options: dict[str, Any]) -> dict[str, Any]:
+def _is_memory(command: str, value: Any) -> bool:
+    """The simulator writes nothing, so an array with no dimension is a number to it."""
+    return isinstance(value, os.PathLike) or is_array(value) and not (command == "simulate" and getattr(value, "ndim", None) == 0)
+
+
+def _with_arrays_apart(command: str, code: Code, options: dict[str, Any]) -> dict[str, Any]:
     """The library takes the arrays among `args` as `buffers`. None is a null pointer, as one that is not given is."""
     arguments = options.get("args")
     if not isinstance(arguments, Mapping):
         return options
     if hasattr(code, "asm"):
         arguments = _triton.compiled_arguments(code, arguments)
-    arrays = {name: value for name, value in arguments.items() if is_array(value) or isinstance(value, os.PathLike)}
+    arrays = {name: value for name, value in arguments.items() if _is_memory(command, value)}
     scalars = {name: value for name, value in arguments.items() if name not in arrays and value is not None}
     if arrays and not isinstance(options.get("buffers", {}), Mapping):
         raise TypeError("beside arrays in args, buffers must be a dict")
@@ -128,7 +133,7 @@ def send(command: str, codes: Sequence[Code], options: Mapping[str, Any], stop: 
             raise TypeError(f"there is no option {key!r} here, only {', '.join(sorted([*table, 'name']))}")
     given = {key: value for key, value in options.items() if value is not None}
     if "buffers" in table:
-        given = _with_arrays_apart(codes[0], given)
+        given = _with_arrays_apart(command, codes[0], given)
     names = [given.pop("name", "<code>")] if len(codes) == 1 else ["<old>", given.pop("name", "<new>")]
     request = _Request()
     body = {"command": command,

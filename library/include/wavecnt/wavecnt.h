@@ -120,7 +120,7 @@ struct Launch {
   std::optional<int64_t> max_cycles = {};     // Over either of these, the status is kFault, and `notes` says why.
   std::optional<double> max_slowdown = {};    // In percent, for Diff.
   std::map<std::string, double> floats = {};  // Arguments, which are rounded to their own size.
-  std::map<std::string, Array> arrays = {};   // For Run and Diff, by name or byte offset.
+  std::map<std::string, Array> arrays = {};   // For Run, Simulate and Diff, by name or byte offset.
   bool worst_case = false;
   bool warm = false;  // For Simulate and Diff: it has just run on the same buffers.
 };

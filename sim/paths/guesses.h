@@ -8,7 +8,7 @@
 // one with a trip count, each guess that it made is tried the other way.
 #pragma once
 
-#include "sim/path.h"
+#include "sim/paths/path.h"
 
 namespace wavecnt::inline sim {
 

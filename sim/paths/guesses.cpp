@@ -1,7 +1,9 @@
-#include "sim/guesses.h"
+#include "sim/paths/guesses.h"
 
 #include <algorithm>
 #include <map>
+
+#include "sim/paths/walked_path.h"
 
 namespace wavecnt::inline sim {
 namespace {
@@ -62,7 +64,7 @@ Scouted Scout(PathContext context, const Weights& weights) {
       heaviest < kNamedWeight ? 1 : std::ranges::count_if(weights, is_wanted, &Weights::value_type::second);
   Scouted scouted;
   Weights unseen = weights;
-  ExecutedPath path(context, {});
+  WalkedPath path(context, {});
   for (int steps = 0; steps < kLongestScout && wanted > 0; ++steps) {
     const uint32_t at = path.Next();
     if (at == kNowhere) break;
