@@ -72,6 +72,8 @@ LoopNest::LoopNest(const std::vector<Block>& blocks)
       height(blocks.size()) {
   const auto count = static_cast<uint32_t>(blocks.size());
   const std::vector<std::vector<uint32_t>> predecessors = Predecessors(blocks);
+  // By header, the blocks that lead into its loop past it. A loop around that one may hold them.
+  std::vector<std::vector<uint32_t>> side_entries(count);
   std::vector<uint32_t> collapsed(count);
   std::iota(collapsed.begin(), collapsed.end(), 0);
   const auto find = [&](uint32_t block) {
@@ -91,10 +93,12 @@ LoopNest::LoopNest(const std::vector<Block>& blocks)
     while (!work.empty()) {
       const uint32_t block = find(work.back());
       work.pop_back();
+      if (block < header) side_entries[header].push_back(block);
       if (block <= header) continue;
       enclosing[block] = collapsed[block] = header;
       height[header] = std::max(height[header], height[block] + 1);
       work.insert(work.end(), predecessors[block].begin(), predecessors[block].end());
+      work.insert(work.end(), side_entries[block].begin(), side_entries[block].end());
     }
   }
 }

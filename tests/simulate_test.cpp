@@ -5,6 +5,7 @@
 
 #include "driver/simulate_buffer.h"
 #include "support.h"
+#include "support/random.h"
 
 namespace wavecnt {
 namespace {
@@ -267,6 +268,27 @@ s_endpgm
   const KernelReport repeating = run("s_mov_b32 s2, 0");
   EXPECT_EQ(repeating.stopped, "");
   EXPECT_THAT(repeating.assumptions, Contains(HasSubstr("would never leave is left")));
+}
+
+// Each block tests an unknown value, a flag or the lanes, and may set the flag. All can fall through to the end.
+TEST(PathTest, GuessesNeverKeepAWaveGoing) {
+  constexpr std::array kBranches = {"s_cmp_eq_u32 s{}, 1\ns_cbranch_scc0", "s_cmp_lt_u32 s{}, 9\ns_cbranch_scc1",
+                                    "v_cmp_eq_u32 vcc, s{}, v1\ns_cbranch_vccnz", "s_cmp_eq_u32 s9, 0\ns_cbranch_scc1"};
+  SimulationOptions options;
+  options.max_instructions = 5'000'000;
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    Random random(seed);
+    const uint64_t blocks = 2 + random.Below(6);
+    std::string body = "s_cmp_eq_u32 s7, 0\ns_cbranch_scc1 b0\n";
+    for (uint64_t block = 0; block < blocks; ++block) {
+      body += fmt::format("b{}:\n", block);
+      if (random.Below(3) == 0) body += fmt::format("s_mov_b32 s9, {}\n", random.Below(2));
+      if (random.Below(3) == 0) body += fmt::format("v_readfirstlane_b32 s{}, v2\n", 2 + random.Below(3));
+      body += fmt::format(fmt::runtime(kBranches[random.Below(kBranches.size())]), 2 + random.Below(3));
+      body += fmt::format(" b{}\n", random.Below(blocks));
+    }
+    ASSERT_EQ(Simulate("gfx942", body + "s_endpgm\n", options).stopped, "") << body;
+  }
 }
 
 TEST(PathTest, AnEndlessRunStopsAndNamesItsLoop) {
