@@ -25,7 +25,7 @@ namespace wavecnt::inline models {
   X(invalidate_far) X(writeback_near) X(writeback_far) X(export_latency) X(message_latency) X(lds_granule)            \
   X(line_bytes) X(l0_bytes) X(l1_bytes) X(l2_bytes) X(mall_bytes) X(vmem_phase_lanes) X(vmem_bytes_in_flight)         \
   X(clock_mhz) X(launch_ns) X(dispatch_gap) X(matrix_clock_drop) X(valu_pair_gap) X(lds_write_bytes_per_cycle) X(lds_return_rate) X(lds_port_queue) X(valu_sgpr_to_salu)                   \
-  X(matrix_blocks_packed) X(end_awaits_stores) X(valu_to_any_memory) X(lds_far_percent) X(stream_hit_percent) X(tiled_hit_percent) X(tiled_latency) X(vgpr_read_ahead) \
+  X(matrix_blocks_packed) X(end_awaits_stores) X(valu_to_any_memory) X(lds_far_percent) X(lds_unaligned_rate) X(stream_hit_percent) X(tiled_hit_percent) X(tiled_latency) X(vgpr_read_ahead) \
   X(l2_link_bytes_per_cycle) X(fence_rate) X(writeback_dirty) X(writeback_bytes_per_cycle) X(dram_idle_latency)
 
 // These may have fractions.

@@ -11,11 +11,11 @@
 
 namespace wavecnt::inline reports {
 
-enum class AdviceKind : uint8_t { kSpills, kOccupancy, kBankConflict, kCoalescing, kWaits, kFence, kTail };
+enum class AdviceKind : uint8_t { kSpills, kOccupancy, kBankConflict, kCoalescing, kWaits, kFence, kTail, kAlignment };
 
 inline std::string_view AdviceKindName(AdviceKind kind) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"spills", "occupancy", "bank-conflict", "coalescing", "waits", "fence", "tail"});
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"spills", "occupancy", "bank-conflict", "coalescing", "waits", "fence", "tail", "alignment"});
   return kNames[Index(kind)];
 }
 

@@ -76,6 +76,8 @@ std::string_view CauseBehind(AdviceKind kind) {
       return "Too few waves are resident, which costs";
     case AdviceKind::kBankConflict:
       return "LDS bank conflicts cost";
+    case AdviceKind::kAlignment:
+      return "Unaligned accesses to LDS cost";
     case AdviceKind::kCoalescing:
       return "Accesses that use part of each cache line cost";
     case AdviceKind::kWaits:

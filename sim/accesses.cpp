@@ -24,6 +24,16 @@ bool IsSteadyLoad(const Node& node) { return node.source == Source::kMemory && n
 
 }  // namespace
 
+// Three dwords need the alignment of four.
+Access AccessToLds(std::shared_ptr<const AccessPattern> pattern, std::array<uint32_t, 2> starts) {
+  Access access = {.pattern = std::move(pattern), .lds_starts = starts};
+  if (access.pattern == nullptr || access.pattern->lanes.bytes < 8 || access.pattern->lanes.active == 0) return access;
+  const auto first = static_cast<size_t>(std::countr_zero(access.pattern->lanes.active));
+  const uint32_t bits = access.LdsAddress(0, first) | access.LdsAddress(1, first) | access.pattern->step_bits;
+  access.is_unaligned = bits % std::bit_ceil(static_cast<uint32_t>(access.pattern->lanes.bytes)) != 0;
+  return access;
+}
+
 Accesses::Accesses(const Program& program, const Function& function, const Timing& timing, Runner& runner,
                    const WhatIf* what_if)
     : program_(program),
@@ -92,11 +102,11 @@ Access Accesses::InLds(const Operation& op, const Wave& wave) {
   const uint64_t active = ActiveLanes(wave);
   const auto [found, is_new] =
       patterns_.try_emplace(Key{ShapeOf(word), active, uint64_t{op.opcode + 1} << 40 | FirstLane(word) % 4});
-  if (!is_new) return {.pattern = found->second, .lds_starts = starts};
+  if (!is_new) return AccessToLds(found->second, starts);
   LaneAddresses addresses = {.active = active, .bytes = std::max<int>(op.access_bytes, 1)};
   if (!Gather(word, kBankBits, addresses)) return {};
   found->second = std::make_shared<AccessPattern>(InBanks(addresses, op, program_.target));
-  return {.pattern = found->second, .lds_starts = starts};
+  return AccessToLds(found->second, starts);
 }
 
 // Sums have the sum of their parts' names, so that the order of the additions does not matter.

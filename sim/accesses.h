@@ -21,8 +21,9 @@ struct Access {
   bool is_placed = false;   // Its uniform part shows which other workgroups have the same lines.
   bool is_indexed = false;  // ... if values that are loaded from different addresses differ.
   bool is_scratch = false;
-  bool is_of_dispatch = false;              // A scalar load of the kernel's arguments, or of its packet.
-  uint64_t address = 0;                     // In memory, of the first active lane.
+  bool is_unaligned = false;    // In LDS, it is of 8 bytes or more, and some lane is not at a multiple of its size.
+  bool is_of_dispatch = false;  // A scalar load of the kernel's arguments, or of its packet.
+  uint64_t address = 0;         // In memory, of the first active lane.
   std::array<uint32_t, 2> lds_starts = {};  // Of lane 0, at each of two offsets. Bits that are not known are 0.
 
   uint32_t LdsAddress(size_t part, size_t lane) const {
@@ -30,6 +31,8 @@ struct Access {
   }
   uint64_t LineOf(TouchedLine touched) const { return first_line + static_cast<uint64_t>(int64_t{touched.index}); }
 };
+
+Access AccessToLds(std::shared_ptr<const AccessPattern> pattern, std::array<uint32_t, 2> starts);
 
 // Made-up places are 2^kPlaceBits bytes apart.
 inline constexpr int kPlaceBits = 36;

@@ -93,12 +93,15 @@ MemoryTimes MemoryModel::IssueLds(uint32_t at, const Access& access, Cycle now, 
   } else if (!annotation.latency && op.Has(Trait::kTouchesLds)) {
     assumptions_.Note(Guess::kNoConflicts, at);
   }
+  Cycle length = plain + conflicts;
+  if (access.is_unaligned && !annotation.conflicts)
+    length = std::max(length, timing_.lds_unaligned_rate * access.pattern->bytes / access.pattern->lanes.bytes);
   lds_bytes_ += access.pattern != nullptr ? access.pattern->bytes : op.Has(Trait::kTouchesLds) ? bytes : 0;
   Channel& channel = pipes_[PipesOf(seat.lds_simd)].lds;
   const Cycle start = std::max(now, channel.free);
   const Cycle crossing =
-      PipesOf(seat.simd) == PipesOf(seat.lds_simd) ? 0 : ((plain + conflicts) * timing_.lds_far_percent + 50) / 100;
-  MemoryTimes times = Send(op, now, timing_.lds_source_rate, plain + conflicts + crossing, channel);
+      PipesOf(seat.simd) == PipesOf(seat.lds_simd) ? 0 : (length * timing_.lds_far_percent + 50) / 100;
+  MemoryTimes times = Send(op, now, timing_.lds_source_rate, length + crossing, channel);
   busy_[Index(Pipe::kLds)] += times.done - start;
   // Results go back over a bus of the port's, and a request keeps its place in the queue until that is free.
   Cycle& returns = lds_returns_[LdsPortOf(seat.simd)];

@@ -124,6 +124,10 @@ AccessPattern InBanks(const LaneAddresses& addresses, const Operation& op, const
   AccessPattern pattern = {.cycles = parts * ConflictCycles(addresses, phases),
                            .bytes = int64_t{parts} * std::popcount(addresses.active) * addresses.bytes,
                            .lanes = addresses};
+  for (uint64_t rest = addresses.active; rest != 0; rest &= rest - 1) {
+    pattern.step_bits |= addresses.of_lane[static_cast<size_t>(std::countr_zero(rest))] -
+                         addresses.of_lane[static_cast<size_t>(std::countr_zero(addresses.active))];
+  }
   if (pattern.cycles > 0) pattern.collision = WorstCollision(addresses, phases);
   return pattern;
 }

@@ -34,6 +34,7 @@ struct AccessPattern {
   uint32_t first = 0;  // From the address of lane 0 to that of the first of them.
   absl::InlinedVector<TouchedLine, 8> lines = {};
   BankCollision collision = {};
+  uint32_t step_bits = 0;    // In LDS, all that are set in the distance from the first active lane to another.
   LaneAddresses lanes = {};  // Of one access that has it. Only their distances hold for all.
 };
 

@@ -13,9 +13,11 @@ Access AccessChanges::InLayout(uint32_t at, const LdsLayout& layout, Access acce
   if (changed == nullptr) {
     changed = std::make_shared<AccessPattern>(
         AccessPattern{.cycles = ConflictCyclesWith(layout, program_.target, program_.op(at), access),
-                      .bytes = access.pattern->bytes});
+                      .bytes = access.pattern->bytes,
+                      .lanes = access.pattern->lanes});
   }
-  return {changed};
+  access.pattern = changed;
+  return access;
 }
 
 // Each run is taken to lie in a row of its own, and the block of those rows is stored by columns. So accesses that
@@ -43,6 +45,7 @@ Access AccessChanges::Of(uint32_t at, Access access) {
     patterns_.clear();
     spreads_.clear();
   }
+  if (what_if_.aligns_lds) access.is_unaligned = false;
   if (const auto layout = what_if_.layouts.find(at); layout != what_if_.layouts.end())
     return InLayout(at, layout->second, std::move(access));
   return what_if_.coalesced.contains(at) ? Coalesced(std::move(access)) : access;

@@ -20,8 +20,9 @@ struct WhatIf {
   absl::flat_hash_map<uint32_t, uint32_t> dropped = {};
   absl::flat_hash_map<uint32_t, LdsLayout> layouts = {};  // By LDS instruction.
   absl::flat_hash_set<uint32_t> coalesced = {};           // Vector accesses whose lanes lie side by side.
-  std::optional<int64_t> resident_workgroups = {};        // On a unit.
-  std::optional<int64_t> grid_workgroups = {};            // Fewer than the grid has, which share all its work.
+  bool aligns_lds = false;
+  std::optional<int64_t> resident_workgroups = {};  // On a unit.
+  std::optional<int64_t> grid_workgroups = {};      // Fewer than the grid has, which share all its work.
 
   bool Drops(uint32_t instruction, uint32_t wave_number) const {
     const auto found = dropped.find(instruction);

@@ -17,6 +17,7 @@ struct LdsSpan {
 struct SeenAccesses {
   int64_t count = 0;                 // Of those whose addresses were known.
   int64_t lines = 0;                 // In memory.
+  int64_t unaligned = 0;             // Of those in LDS.
   std::array<LdsSpan, 2> lds_spans;  // At each of two offsets, which may lie in two arrays.
   std::vector<Access> samples;
 };

@@ -10,6 +10,7 @@ namespace wavecnt::inline driver {
 std::optional<AdviceReport> AdviseOnSpills(const Study& study);
 std::optional<AdviceReport> AdviseOnOccupancy(const Study& study);
 std::optional<AdviceReport> AdviseOnBanks(const Study& study);
+std::optional<AdviceReport> AdviseOnAlignment(const Study& study);
 std::optional<AdviceReport> AdviseOnCoalescing(const Study& study);
 std::optional<AdviceReport> AdviseOnWaits(const Study& study);
 std::optional<AdviceReport> AdviseOnFences(const Study& study);

@@ -5,6 +5,7 @@
 #include "driver/advice/residency.h"
 #include "reports/scratch_use.h"
 #include "sim/strides.h"
+#include "support/divide_up.h"
 
 namespace wavecnt::inline driver {
 namespace {
@@ -25,7 +26,7 @@ std::optional<SparseAccess> SparseAt(uint32_t at, const SeenAccesses& seen, int6
   const AccessPattern& pattern = *seen.samples.front().pattern;
   const LaneSpread spread = SpreadOf(pattern.lanes);
   const int64_t lines = std::ssize(pattern.lines);
-  const int64_t needed = (spread.bytes + line_bytes - 1) / line_bytes;
+  const int64_t needed = DivideUp(int64_t{spread.bytes}, line_bytes);
   if (spread.stride == 0 || 2 * needed > lines) return std::nullopt;
   return SparseAccess{
       at, spread, lines,

@@ -42,8 +42,8 @@ Access RecordedAccesses::InLds(const Operation& op, const AccessAddresses& where
   // A lane may lie before the first, and which dword a byte is in must not change.
   constexpr uint32_t kClearOfZero = 1U << 24;
   for (uint32_t& address : lanes.of_lane) address += kClearOfZero + starts[0] % 4;
-  return {.pattern = PatternOf(lanes, uint64_t{op.opcode + 1} << 40, [&] { return InBanks(lanes, op, target_); }),
-          .lds_starts = starts};
+  return AccessToLds(PatternOf(lanes, uint64_t{op.opcode + 1} << 40, [&] { return InBanks(lanes, op, target_); }),
+                     starts);
 }
 
 Access RecordedAccesses::InMemory(const Operation& op, const AccessAddresses& where) {
