@@ -10,10 +10,6 @@
 namespace wavecnt::inline analysis {
 namespace {
 
-bool Calls(const Instruction& instruction) {
-  return instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
-}
-
 class CalleeCopier {
  public:
   CalleeCopier(const Program& program, const Function& function) : program_(program), frames_{{&function}} {}
@@ -67,7 +63,7 @@ class CalleeCopier {
       return {{CopyOf(own.resumes_in, own.resumes_at), true}};
     decltype(Block::successors) successors;
     const std::span<const uint32_t> targets =
-        Calls(last) ? program_.TargetsOf(block.end - 1) : std::span<const uint32_t>();
+        last.CallsFunction() ? program_.TargetsOf(block.end - 1) : std::span<const uint32_t>();
     if (targets.empty() || !std::ranges::all_of(targets, [&](uint32_t target) { return CanEnter(frame, target); })) {
       for (const Edge edge : block.successors) successors.push_back({CopyOf(frame, edge.block), edge.taken});
       return successors;
@@ -96,7 +92,7 @@ class CalleeCopier {
 
 std::optional<Function> WithCallees(const Program& program, const Function& function) {
   if (std::ranges::none_of(function.blocks,
-                           [&](const Block& block) { return Calls(program.instructions[block.end - 1]); }))
+                           [&](const Block& block) { return program.instructions[block.end - 1].CallsFunction(); }))
     return std::nullopt;
   return CalleeCopier(program, function).Run();
 }

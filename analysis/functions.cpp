@@ -67,7 +67,7 @@ class FunctionFinder {
     for (uint32_t index = 0; index < size_; ++index) {
       const Instruction& instruction = program_.instructions[index];
       if (instruction.is_declared) declared_.insert(index);
-      const bool calls = instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
+      const bool calls = instruction.CallsFunction();
       if (calls) called_.insert(program_.TargetsOf(index).begin(), program_.TargetsOf(index).end());
     }
   }

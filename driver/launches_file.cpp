@@ -45,7 +45,8 @@ void SetLaunchKey(const std::string& key, const nlohmann::json& value, Options& 
       own.data.saves.push_back(ParseSaveSetting(text));
     return;
   }
-  const OptionRow& row = *FindOption(key == "warm" ? Job::kSimulate : Job::kRun, key);
+  const OptionRow* of_run = FindOption(Job::kRun, key);
+  const OptionRow& row = of_run != nullptr ? *of_run : *FindOption(Job::kSimulate, key);
   for (const std::string& text : LaunchValueTexts(value, row.type)) row.Set(own, {text});
 }
 

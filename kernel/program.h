@@ -69,6 +69,8 @@ struct Instruction {
     return is_indirect && target == kNowhere && transfer != Transfer::kEnd;
   }
 
+  bool CallsFunction() const { return transfer == Transfer::kCall || transfer == Transfer::kTailCall; }
+
   uint64_t NextAddress() const { return address + op->size; }
 
   // Where a branch leads whose operand is a count of words.

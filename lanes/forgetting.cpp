@@ -74,7 +74,7 @@ void WaveValues::Keep(std::span<Word* const> words) {
     Register(renamed[index]);
   }
   nodes_.resize(kept);
-  vectors_.resize(kept_vectors);
+  vectors_.Truncate(kept_vectors);
   rename(unknown_);
   rename(lane_numbers_);
   for (Word* word : words) rename(*word);

@@ -13,8 +13,7 @@ Watch InterestIn(const Operation& op) {
 }
 
 bool EntersFunction(const Instruction& instruction) {
-  return (instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall) &&
-         instruction.target != kNowhere;
+  return instruction.CallsFunction() && instruction.target != kNowhere;
 }
 
 }  // namespace

@@ -108,7 +108,16 @@ std::optional<Word> WaveValues::OnVectorChoices(Primitive primitive, const std::
   return Select(*test, when_set, Flat(wavecnt::Apply(primitive, clear[0], clear[1], clear[2])));
 }
 
+// This is how an address moves on in a loop. The shape stays as it is.
+Word WaveValues::Stepped(Word exact_vector, uint32_t step) {
+  StoredVector& stored = vectors_.Add(vectors_[(*this)[exact_vector].lanes]);
+  for (KnownBits& lane : stored.lanes) lane.value += step & lane.known;
+  return InternLatestVector(UINT32_MAX);
+}
+
 Word WaveValues::OnExactLanes(Primitive primitive, const std::array<Word, 3>& operands) {
+  if (primitive == Primitive::kAdd && operands[1].is_number()) return Stepped(operands[0], operands[1].bits);
+  if (primitive == Primitive::kAdd && operands[0].is_number()) return Stepped(operands[1], operands[0].bits);
   std::array<LaneNumbers, 3> numbers;
   for (size_t index = 0; index < operands.size(); ++index) {
     if (operands[index].is_number()) {
@@ -168,14 +177,19 @@ Word WaveValues::Vector(const Lanes& lanes) {
     shape += uint64_t{step + kFactors[0][lane]} * (lanes[lane].known + kFactors[1][lane]);
   }
   if (known == UINT32_MAX && differs == 0) return lanes[0].value;
-  StoredVector& stored = vectors_.emplace_back(StoredVector{lanes, shape});
+  StoredVector& stored = vectors_.Add(StoredVector{lanes, shape});
   std::fill(stored.lanes.data() + wave_size_, stored.lanes.data() + kMostLanes, KnownBits());
-  const auto [found, is_new] = by_lanes_.try_emplace(&stored);
+  return InternLatestVector(known);
+}
+
+// `known` has the bits that every lane knows.
+Word WaveValues::InternLatestVector(uint32_t known) {
+  const auto [found, is_new] = by_lanes_.try_emplace(&vectors_[vectors_.size() - 1]);
   if (is_new) {
     found->second =
         Add({.kind = Kind::kVector, .bits = {known, 0}, .lanes = static_cast<uint32_t>(vectors_.size() - 1)});
   } else {
-    vectors_.pop_back();
+    vectors_.Truncate(vectors_.size() - 1);
   }
   return found->second;
 }

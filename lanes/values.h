@@ -13,13 +13,13 @@
 
 #include <array>
 #include <cstring>
-#include <deque>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "analysis/algebra/uniform_values.h"
 #include "support/random.h"
+#include "support/stable_vector.h"
 
 namespace wavecnt::inline lanes {
 
@@ -115,11 +115,13 @@ class WaveValues final : public UniformValues {
   std::array<KnownBits, 2> Gathered(Word flag);
   Word OnLanes(Primitive primitive, Word a, Word b, Word c);
 
+  Word Stepped(Word exact_vector, uint32_t step);
+  Word InternLatestVector(uint32_t known);
   Word OnExactLanes(Primitive primitive, const std::array<Word, 3>& operands);
   void Register(Word word);
 
   size_t wave_size_;
-  std::deque<StoredVector> vectors_;
+  StableVector<StoredVector> vectors_;
   absl::flat_hash_map<const StoredVector*, Word, VectorHash, VectorEqual> by_lanes_;
   absl::flat_hash_map<uint32_t, std::array<KnownBits, 2>> gathered_;
   Word unknown_;

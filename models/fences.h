@@ -10,7 +10,7 @@ inline bool IsFence(const Operation& op) { return op.traits.HasAny({Trait::kInva
 
 // Before gfx942, and on gfx10 and gfx11, it has no bits for that, and its name says which cache it acts on.
 inline Scope FenceScope(const Target& target, const Operation& fence) {
-  if (target.Has(Capability::kScopeBits) || target.Has(Capability::kScopeField)) return fence.scope;
+  if (target.StatesScopes()) return fence.scope;
   if (fence.traits.HasAny({Trait::kWriteback, Trait::kNamesL2})) return Scope::kSystem;
   return fence.Has(Trait::kNamesL0) ? Scope::kWorkgroup : Scope::kDevice;
 }
@@ -18,6 +18,15 @@ inline Scope FenceScope(const Target& target, const Operation& fence) {
 // Whether that scope has waves with another L2 in it.
 inline bool ReachesL2(const Target& target, Scope scope) {
   return scope == Scope::kSystem || (scope == Scope::kDevice && target.Has(Capability::kDeviceScopeReachesL2));
+}
+
+// For more than one workgroup.
+inline bool IsWideFence(const Target& target, const Operation& op) {
+  return IsFence(op) && FenceScope(target, op) >= Scope::kDevice;
+}
+
+inline bool IsFenceOfL2(const Target& target, const Operation& op) {
+  return IsFence(op) && ReachesL2(target, FenceScope(target, op));
 }
 
 // Of a store or an atomic. One whose scope reaches past L2 writes through it, and an atomic has at least the device's.

@@ -346,6 +346,7 @@ struct Operation {
   bool IsLds() const { return unit == Unit::kLds; }
   bool IsMemory() const { return IsVmem() || IsSmem() || IsLds(); }
   bool IsMatrix() const { return traits.HasAny({Trait::kMfma, Trait::kWmma}); }
+  bool ArrivesAtBarrier() const { return Is(Special::kBarrier) || Is(Special::kBarrierSignal); }
   bool IsCounterWait() const { return Is(Special::kWait) && wait_encoding != WaitEncoding::kAlu; }
   bool IsPadding() const {
     return Is(Special::kWait) || Is(Special::kNop) || Is(Special::kVectorNop) || Is(Special::kDelay);

@@ -109,17 +109,6 @@ Events ImplicitlyFinished(const Operation& op, WaveMode mode) {
   return FinishedTranslations(op, mode) | (mode.expert_scheduling ? Events{} : kExpertEvents);
 }
 
-bool Holds(Event event, const Operand& operand) {
-  const bool vector = operand.registers.IsVector();
-  if (kAluEvents.Has(event)) return vector;
-  if (!kSourceEvents.Has(event)) return operand.written;
-  if (operand.written) return false;
-  if (kTranslationEvents.Has(event)) return operand.role != Role::kState || operand.registers.first == kExec;
-  if (event == kStoreData) return operand.role == Role::kData;
-  if (kExpertEvents.Has(event)) return vector;
-  return vector || operand.registers.first == kExec;  // Exports and GDS read EXEC late too.
-}
-
 bool SourceBlocks(Event event, const Operation& op, WaveMode mode) {
   if (kAluEvents.Has(event)) return !op.IsValu();
   if (event == kVectorTranslation && op.IsVmem()) return !mode.multi_group_replay && op.Has(Trait::kGenericFlat);

@@ -84,7 +84,16 @@ inline bool AwaitsTranslation(const Operation& op, WaveMode mode, RegisterRange 
 }
 
 // Whether the operand is written, or may still be read, until `event` finishes.
-bool Holds(Event event, const Operand& operand);
+inline bool Holds(Event event, const Operand& operand) {
+  const bool vector = operand.registers.IsVector();
+  if (kAluEvents.Has(event)) return vector;
+  if (!kSourceEvents.Has(event)) return operand.written;
+  if (operand.written) return false;
+  if (kTranslationEvents.Has(event)) return operand.role != Role::kState || operand.registers.first == kExec;
+  if (event == Event::kStoreData) return operand.role == Role::kData;
+  if (kExpertEvents.Has(event)) return vector;
+  return vector || operand.registers.first == kExec;  // Exports and GDS read EXEC late too.
+}
 
 // Whether `op` must not write a register that `event` has yet to read.
 bool SourceBlocks(Event event, const Operation& op, WaveMode mode);

@@ -96,7 +96,7 @@ enum class Capability : uint8_t {
   kBranchOffsetBug,     // The assembler adds a nop after a branch that would span 0x3f words.
 };
 
-constexpr Families FamiliesWith(Capability capability) {
+[[gnu::always_inline]] constexpr Families FamiliesWith(Capability capability) {
   using enum Capability;
   using enum Family;
   switch (capability) {
@@ -192,6 +192,7 @@ struct Target {
   Family family() const { return gpu->family; }
   bool Has(Quirk quirk) const { return (gpu->quirks | added_quirks).Has(quirk); }
   bool Has(Capability capability) const { return FamiliesWith(capability).Has(family()); }
+  bool StatesScopes() const { return Has(Capability::kScopeBits) || Has(Capability::kScopeField); }
   bool MayReplayWithCounter() const { return xnack && Has(Capability::kTranslationCounter); }
   bool HasBothWaveSizes() const { return Has(Capability::kWave32) && Has(Capability::kWave64); }
   // In how many parts a SIMD of 32 lanes runs a wave; 1 on the wider ones.

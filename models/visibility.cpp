@@ -186,7 +186,7 @@ Caches Visibility::InvalidatedBy(const Operation& op) const {
   if (op.Is(Special::kScalarInvalidate)) return {ReadCache::kScalar};
   if (op.Is(Special::kArrayInvalidate)) return {ReadCache::kArray};
   if (!op.Has(Trait::kInvalidate) || op.Has(Trait::kNamesL2)) return {};
-  const bool has_scope = target_.Has(Capability::kScopeBits) || target_.Has(Capability::kScopeField);
+  const bool has_scope = target_.StatesScopes();
   if (has_scope && op.scope >= Scope::kDevice) return family_.caches & kVectorCaches;
   const bool leaves_unit = op.scope == Scope::kWorkgroup && (is_split_ || target_.Has(Capability::kScopeField));
   return !has_scope || leaves_unit ? Caches{ReadCache::kUnit} : Caches();

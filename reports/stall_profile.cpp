@@ -16,10 +16,10 @@ void KeepWorse(BankCollision& kept, BankCollision other) {
 
 }  // namespace
 
-StallProfile::Totals& StallProfile::TotalsOf(uint32_t instruction) {
-  auto& [recent, totals] = recent_[instruction % recent_.size()];
-  if (totals == nullptr || recent != instruction) totals = &totals_[recent = instruction];
-  return *totals;
+StallProfile::Totals& StallProfile::MakeRecent(uint32_t instruction) {
+  Totals& totals = totals_[instruction];
+  recent_[instruction % recent_.size()] = {instruction, &totals};
+  return totals;
 }
 
 void StallProfile::OnIssue(uint32_t wave, uint32_t instruction, Cycle /*cycle*/, Cycle length) {
@@ -51,7 +51,6 @@ InstructionCosts StallProfile::Costs() const {
   InstructionCosts costs;
   for (const auto& [at, totals] : totals_) {
     InstructionCost& cost = costs[at];
-    cost.count = totals.count;
     cost.issuing = totals.issue_cycles;
     cost.stalled = std::accumulate(totals.stalls.begin(), totals.stalls.end(), Cycle{0});
     cost.conflicts = totals.conflict_cycles;

@@ -15,7 +15,6 @@ namespace wavecnt::inline reports {
 
 // Over all waves.
 struct InstructionCost {
-  int64_t count = 0;
   Cycle issuing = 0;
   Cycle stalled = 0;
   Cycle awaited = 0;  // The stalls of the waits that ended on it.
@@ -54,7 +53,11 @@ class StallProfile : public Listener {
     int64_t count = 0;
   };
 
-  Totals& TotalsOf(uint32_t instruction);
+  Totals& TotalsOf(uint32_t instruction) {
+    const auto [recent, totals] = recent_[instruction % recent_.size()];
+    return totals != nullptr && recent == instruction ? *totals : MakeRecent(instruction);
+  }
+  Totals& MakeRecent(uint32_t instruction);
   void AddStale(KernelReport& report) const;
   void AddLines(KernelReport& report) const;
   void AddLoops(const Loops& loops, KernelReport& report) const;

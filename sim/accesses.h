@@ -12,6 +12,7 @@
 #include "lanes/footprints.h"
 #include "lanes/runner.h"
 #include "sim/patterns.h"
+#include "support/random.h"
 
 namespace wavecnt::inline sim {
 
@@ -90,7 +91,16 @@ class Accesses {
   bool Gather(Word flat, uint32_t needed_bits, LaneAddresses& addresses) const;
 
   // A step through memory moves every lane alike, so a pattern is found by the shape of its addresses.
-  using Key = std::tuple<uint64_t, uint64_t, uint64_t>;
+  struct Key {
+    uint64_t shape = 0;
+    uint64_t active = 0;
+    uint64_t kind = 0;
+
+    bool operator==(const Key&) const = default;
+  };
+  struct KeyHash {
+    size_t operator()(const Key& key) const { return Mix(key.shape + 3 * key.active + 5 * key.kind); }
+  };
 
   const Program& program_;
   const Timing& timing_;
@@ -100,7 +110,7 @@ class Accesses {
   RegisterRange scratch_buffer_;
   std::shared_ptr<AccessChanges> changes_;  // Null if none are supposed.
   uint64_t era_ = 0;
-  absl::flat_hash_map<Key, std::shared_ptr<const AccessPattern>> patterns_;
+  absl::flat_hash_map<Key, std::shared_ptr<const AccessPattern>, KeyHash> patterns_;
   absl::flat_hash_map<uint32_t, Name> names_;
 };
 

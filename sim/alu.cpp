@@ -12,7 +12,8 @@ bool IsSingleTrans(const Operation& op) { return op.Has(Trait::kTranscendental) 
 
 template <size_t kSize>
 Cycle Latest(const std::array<Cycle, kSize>& cycles, RegisterRange registers) {
-  return *std::max_element(&cycles[registers.first], &cycles[registers.first] + registers.count);
+  const Cycle* first = &cycles[registers.first];
+  return registers.count == 1 ? *first : *std::max_element(first, first + registers.count);
 }
 
 }  // namespace

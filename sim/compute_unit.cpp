@@ -29,6 +29,7 @@ ComputeUnit::ComputeUnit(const RunContext& context, const Launch& launch)
       workgroups_(std::ranges::max(launch.waves, {}, &WaveLaunch::workgroup).workgroup + 1) {
   if (context.options.seed) random_.emplace(*context.options.seed);
   std::ranges::copy_if(context.listeners, std::back_inserter(operation_listeners_), &Listener::WantsOperations);
+  std::ranges::copy_if(context.listeners, std::back_inserter(time_listeners_), &Listener::WantsTimes);
   for (const WaveLaunch& wave : launch.waves) waves_.push_back({.launch = wave, .now = wave.start});
   for (size_t place = 0; place < std::min(workgroups_.size(), launch.queue.size()); ++place) StartWorkgroup(place, 0);
   if (!launch.queue.empty()) return;
@@ -78,7 +79,7 @@ void ComputeUnit::StartWorkgroup(size_t place, Cycle now) {
 }
 
 ComputeUnit::Turn ComputeUnit::TurnOf(const Wave& wave) const {
-  const bool in_lds_queue = wave.has_operands && program_.op(wave.at).IsLds();
+  const bool in_lds_queue = wave.has_operands && wave.instruction->op->IsLds();
   const uint64_t urgency = static_cast<uint64_t>(kHighestPriority - wave.priority) << kAgeBits | wave.age;
   return {wave.now, in_lds_queue ? wave.ready_since : wave.now,
           urgency << kWaveBits | static_cast<uint64_t>(&wave - waves_.data())};
@@ -86,7 +87,7 @@ ComputeUnit::Turn ComputeUnit::TurnOf(const Wave& wave) const {
 
 bool ComputeUnit::IsDropped(const Wave& wave) const {
   const WhatIf* what_if = context_.options.what_if;
-  return what_if != nullptr && program_.op(wave.at).IsVmem() && what_if->Drops(wave.at, wave.launch.number);
+  return what_if != nullptr && wave.instruction->op->IsVmem() && what_if->Drops(wave.at, wave.launch.number);
 }
 
 Seat ComputeUnit::SeatOf(const Wave& wave) const {
@@ -95,7 +96,8 @@ Seat ComputeUnit::SeatOf(const Wave& wave) const {
                                              timing_.simds_per_memory_pipe % launch_.simds)};
 }
 
-ComputeUnit::Outcome ComputeUnit::Run(uint64_t most_instructions) {
+// Most of its steps do little, so calls would be a fifth of its time.
+[[gnu::flatten]] ComputeUnit::Outcome ComputeUnit::Run(uint64_t most_instructions) {
   while (!turns_.empty() && outcome_.stopped_at == kNowhere) {
     Wave& wave = waves_[turns_.top().rank % (1U << kWaveBits)];
     turns_.pop();
@@ -140,16 +142,22 @@ void ComputeUnit::Start(Wave& wave) {
       Resident{std::move(path), {program_, queue_model_, worst_case, random_ ? &*random_ : nullptr}, std::nullopt});
   if (const std::optional<uint64_t> seed = context_.options.seed)
     wave.state->delays.emplace(Mix(Mix(*seed) + wave.launch.id));
-  wave.at = wave.state->path->Next();
+  MoveTo(wave.state->path->Next(), wave);
   const Function& function = context_.paths.function;
   if (worst_case && function.callable && wave.at == function.entry()) wave.state->queues.StartCallerOperations();
   if (launch_.joins_on_start) wave.member = workgroups_[wave.launch.workgroup].barriers.Add();
   ++outcome_.waves;
 }
 
+void ComputeUnit::MoveTo(uint32_t at, Wave& wave) const {
+  wave.at = at;
+  wave.instruction = &program_.instructions[at];
+  wave.has_operands = false;
+}
+
 // Makes one move. Returns whether the wave can make another, as it cannot at a barrier or at its end.
 bool ComputeUnit::Step(Wave& wave) {
-  const Operation& op = program_.op(wave.at);
+  const Operation& op = *wave.instruction->op;
   if (!std::exchange(wave.has_operands, true)) {
     const Cycle before = wave.now;
     AwaitOperands(wave);
@@ -164,7 +172,7 @@ bool ComputeUnit::Step(Wave& wave) {
   const Cycle issued = wave.now;
   if (!std::exchange(wave.is_parked, false)) {
     if (!blocks || logs_arrival) Issue(wave);
-    if (op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal)) Arrive(wave);
+    if (op.ArrivesAtBarrier()) Arrive(wave);
   }
   if (blocks) {
     Workgroup& workgroup = workgroups_[wave.launch.workgroup];
@@ -182,7 +190,7 @@ bool ComputeUnit::Step(Wave& wave) {
 }
 
 void ComputeUnit::AwaitOperands(Wave& wave) {
-  const Instruction& instruction = program_.instructions[wave.at];
+  const Instruction& instruction = *wave.instruction;
   const Operation& op = *instruction.op;
   CounterQueues& queues = wave.state->queues;
   Delayed delayed = {wave.now};
@@ -211,8 +219,8 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
   // The registers are checked before a full counter holds the instruction, as the verifier checks them.
   std::optional<StaleAccess> stale = queues.Check(wave.at, wave.now);
   if (!stale && instruction.transfer == Transfer::kReturn) stale = queues.CheckReturn(wave.at);
-  for (Listener* listener : context_.listeners) {
-    if (stale) listener->OnStale(wave.launch.id, *stale);
+  if (stale) {
+    for (Listener* listener : context_.listeners) listener->OnStale(wave.launch.id, *stale);
   }
   if (const Events events = EventsInMode(op, instruction.mode); !events.empty()) {
     queues.MakeRoom(op, events, delayed);
@@ -222,7 +230,7 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
 
 bool ComputeUnit::AwaitPipe(Wave& wave) {
   if (IsDropped(wave)) return false;
-  const Operation& op = program_.op(wave.at);
+  const Operation& op = *wave.instruction->op;
   Delayed delayed = {wave.now};
   if (op.IsMemory()) memory_.AwaitPipe(op, SeatOf(wave), delayed);
   if (op.IsValu() || op.IsLds() || op.IsVmem() || (op.IsSalu() && op.special == Special::kNone)) {
@@ -234,7 +242,7 @@ bool ComputeUnit::AwaitPipe(Wave& wave) {
 }
 
 void ComputeUnit::Issue(Wave& wave) {
-  const Operation& op = program_.op(wave.at);
+  const Operation& op = *wave.instruction->op;
   WaveAlus& alus = wave.state->alus;
   SimdAlus& simd = simds_[static_cast<size_t>(wave.launch.simd)];
   MemoryTimes times = {wave.now + timing_.export_latency, wave.now + timing_.message_latency};
@@ -279,7 +287,7 @@ void ComputeUnit::Issue(Wave& wave) {
 }
 
 void ComputeUnit::StartEvents(Wave& wave, const MemoryTimes& times) {
-  const Instruction& instruction = program_.instructions[wave.at];
+  const Instruction& instruction = *wave.instruction;
   const Events events = EventsInMode(*instruction.op, instruction.mode);
   if (events.empty()) return;
   wave.state->queues.BeginInstruction();
@@ -296,7 +304,7 @@ void ComputeUnit::StartEvents(Wave& wave, const MemoryTimes& times) {
 }
 
 bool ComputeUnit::Advance(Wave& wave, Cycle issued) {
-  const Instruction& instruction = program_.instructions[wave.at];
+  const Instruction& instruction = *wave.instruction;
   const uint32_t next = wave.state->path->Next();
   const bool leaves_file = instruction.op->IsCall() && next == wave.at + 1 && instruction.target != next;
   Delayed delayed = {wave.now};
@@ -315,8 +323,7 @@ bool ComputeUnit::Advance(Wave& wave, Cycle issued) {
     End(wave);
     return false;
   }
-  wave.at = next;
-  wave.has_operands = false;
+  MoveTo(next, wave);
   return true;
 }
 
@@ -353,12 +360,12 @@ void ComputeUnit::End(Wave& wave) {
 
 void ComputeUnit::Stall(Wave& wave, const Delayed& delayed) {
   if (delayed.until <= wave.now) return;
-  for (Listener* listener : context_.listeners) listener->OnStall(wave.launch.id, wave.at, wave.now, delayed);
+  for (Listener* listener : time_listeners_) listener->OnStall(wave.launch.id, wave.at, wave.now, delayed);
   wave.now = delayed.until;
 }
 
 void ComputeUnit::Log(Wave& wave, Cycle cycle, Cycle length) {
-  for (Listener* listener : context_.listeners) listener->OnIssue(wave.launch.id, wave.at, cycle, length);
+  for (Listener* listener : time_listeners_) listener->OnIssue(wave.launch.id, wave.at, cycle, length);
   wave.now += length;
   ++outcome_.instructions;
 }

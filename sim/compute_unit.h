@@ -59,6 +59,7 @@ class ComputeUnit {
     std::unique_ptr<Resident> state = nullptr;
     uint32_t age = 0;  // The oldest has the least.
     uint32_t at = kNowhere;
+    const Instruction* instruction = nullptr;  // That one.
     Cycle now = 0;
     Cycle ready_since = 0;
     Cycle last_unit_issue = -1000;  // Of its latest instruction that was not a control one.
@@ -94,6 +95,7 @@ class ComputeUnit {
   void StartWorkgroup(size_t place, Cycle now);
   void Admit(Cycle now);
   void Start(Wave& wave);
+  void MoveTo(uint32_t at, Wave& wave) const;
   bool Step(Wave& wave);
   void AwaitOperands(Wave& wave);
   bool AwaitPipe(Wave& wave);
@@ -116,6 +118,7 @@ class ComputeUnit {
   MemoryModel memory_;
   std::optional<Random> random_;
   std::vector<Listener*> operation_listeners_;
+  std::vector<Listener*> time_listeners_;
   std::vector<SimdAlus> simds_;
   std::vector<Wave> waves_;
   std::vector<Workgroup> workgroups_;

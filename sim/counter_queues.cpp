@@ -40,7 +40,7 @@ Cycle CounterQueues::Start(uint32_t at, Event event, Cycle done) {
   const int weight = at == kNowhere ? 1 : Weight(program_.op(at), event);
   const Entry entry = {done, serial_, at, event};
   Entries& entries = entries_[Index(queue.counter)];
-  entries.insert(entries.end(), static_cast<size_t>(weight), entry);
+  for (int part = 0; part < weight; ++part) entries.push_back(entry);
   next_done_ = busy_.empty() ? done : std::min(next_done_, done);
   busy_.Add(queue.counter);
   ForEachHeld(entry, [&](const Operand& held) {

@@ -27,9 +27,7 @@ void AddFencesAndStores(const PathContext& context, const WaveIdentity& wave, st
 void CountCrowd(const PathContext& paths, const DealtGrid& grid, int64_t group_waves, Crowd& crowd) {
   const Program& program = paths.program;
   crowd.usual = static_cast<double>(DivideUp(std::min(grid.units, grid.workgroups()), grid.dies));
-  const auto is_far_fence = [&](const Operation& op) {
-    return IsFence(op) && ReachesL2(program.target, FenceScope(program.target, op));
-  };
+  const auto is_far_fence = [&](const Operation& op) { return IsFenceOfL2(program.target, op); };
   if (!program.HasOperation(paths.function, is_far_fence)) return;
 
   Inputs inputs = paths.inputs;

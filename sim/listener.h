@@ -74,6 +74,8 @@ class Listener {
  public:
   virtual ~Listener() = default;
 
+  // Whether it is told of each issue and stall.
+  virtual bool WantsTimes() const { return true; }
   // `cycle` is when a trace would show it: a wait or a nop at its release. It takes `length` cycles.
   virtual void OnIssue(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*cycle*/, Cycle /*length*/) {}
   virtual void OnStall(uint32_t /*wave*/, uint32_t /*instruction*/, Cycle /*begin*/, const Delayed& /*stall*/) {}

@@ -153,7 +153,7 @@ class SharingFinder {
       return op.IsVmem() && op.Has(Trait::kStore) && !LeavesDirtyLines(program.target, op);
     };
     const bool writes_back = program.HasOperation(context_.function, [&](const Operation& op) {
-      return op.Has(Trait::kWriteback) && ReachesL2(program.target, FenceScope(program.target, op));
+      return op.Has(Trait::kWriteback) && IsFenceOfL2(program.target, op);
     });
     if (timing_.mall_latency == 0 || !(writes_back || program.HasOperation(context_.function, writes_through))) return;
     writers_.clear();

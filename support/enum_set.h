@@ -38,6 +38,7 @@ class EnumSet {
   constexpr bool Has(Enum value) const { return (bits_ & Bit(value)) != 0; }
   constexpr bool HasAny(EnumSet other) const { return (bits_ & other.bits_) != 0; }
   constexpr bool HasAll(EnumSet other) const { return (bits_ & other.bits_) == other.bits_; }
+  constexpr int size() const { return std::popcount(bits_); }
   constexpr bool empty() const { return bits_ == 0; }
   constexpr void Add(Enum value) { bits_ |= Bit(value); }
   constexpr void AddIf(bool condition, Enum value) { bits_ |= condition ? Bit(value) : 0; }

@@ -26,6 +26,7 @@ class AccessProfile : public Listener {
  public:
   explicit AccessProfile(const Program& program) : program_(program) {}
 
+  bool WantsTimes() const override { return false; }
   void OnAccess(uint32_t instruction, const Access& access) override;
 
   // Null if none of its addresses was known.

@@ -11,8 +11,7 @@ namespace wavecnt::inline driver {
 std::optional<AdviceReport> AdviseOnFences(const Study& study) {
   // No stall is asked for: a fence holds up the accesses behind it, and nothing need wait for the fence itself.
   const auto is_wide = [&](const auto& entry) {
-    const Operation& op = study.program.op(entry.first);
-    return IsFence(op) && FenceScope(study.program.target, op) >= Scope::kDevice;
+    return IsWideFence(study.program.target, study.program.op(entry.first));
   };
   if (std::ranges::none_of(study.costs, is_wide)) return std::nullopt;
   const std::vector<Finding> findings = Verify(study.program, {study.function_index}, kFenceRules);

@@ -93,10 +93,8 @@ double Study::GainOf(const WhatIf& what_if) const {
 double Study::GainOf(std::span<const Edit> edits) const {
   const Sites sites = Sites::EachAlone(program);
   const Patch patch = PlaceEdits(sites, edits);
-  const bool runs_others = std::ranges::any_of(costs, [&](const auto& entry) {
-    const Transfer transfer = program.instructions[entry.first].transfer;
-    return transfer == Transfer::kCall || transfer == Transfer::kTailCall;
-  });
+  const bool runs_others =
+      std::ranges::any_of(costs, [&](const auto& entry) { return program.instructions[entry.first].CallsFunction(); });
   const Edited edited = runs_others ? Apply(patch) : Apply(patch, function());
   // The copy has no labels, so its loops are named by their headers.
   SimulationOptions changed = options;

@@ -50,7 +50,7 @@ bool ReachesBarrier(const Program& program, const Function& code, const Steering
       bool is_written = follows_write[index];
       for (uint32_t at = block.begin; at < block.end; ++at) {
         const Operation& op = program.op(at);
-        if (is_written && (op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal))) return true;
+        if (is_written && op.ArrivesAtBarrier()) return true;
         const auto access = WritesGlobalMemory(op) ? steering.accesses.find(at) : steering.accesses.end();
         is_written = is_written || (access != steering.accesses.end() && (access->second.pointers & pointers) != 0);
       }

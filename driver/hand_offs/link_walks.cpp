@@ -12,18 +12,10 @@ namespace {
 // From the test of the thread's id to its flag.
 constexpr uint32_t kLongestSignalling = 24;
 
-bool SignalsBarrier(const Operation& op) { return op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal); }
-
-int CountOf(Links links) {
-  int count = 0;
-  for ([[maybe_unused]] const Link link : links) ++count;
-  return count;
-}
-
 // A path that lacks less speaks for the others.
 void KeepBest(std::map<uint32_t, MissingLinks>& found, uint32_t at, const MissingLinks& links) {
   const auto [kept, is_new] = found.try_emplace(at, links);
-  if (!is_new && CountOf(links.missing) < CountOf(kept->second.missing)) kept->second = links;
+  if (!is_new && links.missing.size() < kept->second.missing.size()) kept->second = links;
 }
 
 struct ReleaseState {
@@ -102,7 +94,7 @@ std::map<uint32_t, MissingLinks> LinkWalks::ToFlags(uint32_t write, bool is_of_e
     state.is_drained = state.is_drained || Retires(op, data, state.has_younger);
     if (state.writeback == kIssued && Retires(op, program_.op(state.writeback_at), false)) state.writeback = kDone;
     state.has_younger = state.has_younger || queues_[completion].in_order_with.HasAny(op.events);
-    if (SignalsBarrier(op) && is_of_every_wave) {
+    if (op.ArrivesAtBarrier() && is_of_every_wave) {
       state.was_drained_at_barrier = state.is_drained;
       state.barrier = at;
     }

@@ -8,10 +8,8 @@
 
 namespace wavecnt::inline sim {
 
-void BranchPolicy::EnterInLoop(uint32_t at, uint32_t loop, uint32_t from) {
-  const uint32_t earlier_loop = from == kNowhere ? kNowhere : context_.loops.Innermost(from);
-  if (loop != earlier_loop || context_.loops[loop].header == at) fuel_.Enter(at, loop, earlier_loop);
-  if (!context_.runner->Runs(at) || !IsTest(at)) return;
+void BranchPolicy::NoteIfTest(uint32_t at, uint32_t loop) {
+  if (!IsTest(at)) return;
   const Operation& op = context_.program.op(at);
   if (const std::optional<uint64_t> operands = KnownOperands(op)) fuel_.NoteComparison(at, *operands, calls_);
   if (op.IsValu() && fuel_.LapOf(loop) <= 1) arguments_.NoteCompared(op, loop);

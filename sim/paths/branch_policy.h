@@ -28,9 +28,14 @@ class BranchPolicy {
         fuel_(context_.loops, context_.inputs),
         arguments_(wave) {}
 
-  // Before each instruction runs.
-  void Enter(uint32_t at, uint32_t from) {
-    if (const uint32_t loop = context_.loops.Innermost(at); loop != kNowhere) EnterInLoop(at, loop, from);
+  // Before each instruction. One that `is_followed` works on values that are known, or may be.
+  void Enter(uint32_t at, uint32_t from, bool is_followed) {
+    const Loops& loops = context_.loops;
+    const uint32_t loop = loops.Innermost(at);
+    if (loop == kNowhere) return;
+    const uint32_t earlier_loop = from == kNowhere ? kNowhere : loops.Innermost(from);
+    if (loop != earlier_loop || loops[loop].header == at) fuel_.Enter(at, loop, earlier_loop);
+    if (is_followed) NoteIfTest(at, loop);
   }
   bool IsTaken(uint32_t at);
 
@@ -42,7 +47,7 @@ class BranchPolicy {
     LoopExit exit;
   };
 
-  void EnterInLoop(uint32_t at, uint32_t loop, uint32_t from);
+  void NoteIfTest(uint32_t at, uint32_t loop);
   bool IsTest(uint32_t at) const;
   std::optional<uint64_t> KnownOperands(const Operation& op) const;
 

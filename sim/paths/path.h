@@ -54,7 +54,7 @@ class Path {
  public:
   virtual ~Path() = default;
 
-  // The instruction after the one last given, or kNowhere when the wave has ended.
+  // The instruction after the one last given, or kNowhere when the wave has ended. It must not be asked again then.
   virtual uint32_t Next() = 0;
   // Of the instruction last given, if that is a memory instruction.
   const Access& access() const { return access_; }

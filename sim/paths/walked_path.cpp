@@ -12,16 +12,18 @@ constexpr size_t kDeepestCall = 64;
 }  // namespace
 
 uint32_t WalkedPath::Next() {
-  const Move move = std::exchange(has_started_, true) ? MoveOn(current_) : Move{wave_.context().function.entry()};
-  current_ = move.to;
-  if (current_ == kNowhere) return kNowhere;
-  policy_.Enter(current_, move.from);
-  const Operation& op = program_.op(current_);
-  if (op.flow != Flow::kNext) ThrowIfStopped();
+  const Move move = straight_on_ != kNowhere ? Move{straight_on_, current_} : MoveOn(current_);
+  const uint32_t at = current_ = move.to;
+  if (at == kNowhere) return kNowhere;
+  const Instruction& instruction = program_.instructions[at];
+  const Operation& op = *instruction.op;
+  straight_on_ = instruction.transfer == Transfer::kNext ? program_.FallThrough(at) : kNowhere;
+  const bool runs = wave_.context().runner->Runs(at);
+  policy_.Enter(at, move.from, runs);
   if (op.flow == Flow::kIndirectCall || op.flow == Flow::kIndirectJump)
     jump_address_ = wave_.AddressIn(op.Find(Role::kSource0));
-  wave_.Execute(current_, access_to_set());
-  return current_;
+  if (runs || op.IsMemory() || instruction.annotation != 0) wave_.Execute(at, access_to_set());
+  return at;
 }
 
 WalkedPath::Move WalkedPath::Return() {
@@ -32,6 +34,8 @@ WalkedPath::Move WalkedPath::Return() {
 }
 
 WalkedPath::Move WalkedPath::MoveOn(uint32_t at) {
+  ThrowIfStopped();
+  if (at == kNowhere) return {wave_.context().function.entry()};
   const Instruction& instruction = program_.instructions[at];
   Assumptions& assumptions = wave_.context().assumptions;
   const Move next = {program_.FallThrough(at), at};

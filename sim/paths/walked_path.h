@@ -20,6 +20,7 @@ class WalkedPath : public Path {
     uint32_t from = kNowhere;  // After a return, the call.
   };
 
+  // From kNowhere to the entry.
   Move MoveOn(uint32_t at);
   Move Return();
   uint32_t Target(uint32_t at) const;
@@ -29,8 +30,8 @@ class WalkedPath : public Path {
   std::vector<uint32_t> calls_;  // That have not returned.
   BranchPolicy policy_;
   uint32_t current_ = kNowhere;
-  uint64_t jump_address_ = 0;  // Read before a call overwrites it.
-  bool has_started_ = false;
+  uint32_t straight_on_ = kNowhere;  // The next, if there is no choice and no jump, as after most instructions.
+  uint64_t jump_address_ = 0;        // Read before a call overwrites it.
 };
 
 }  // namespace wavecnt::inline sim

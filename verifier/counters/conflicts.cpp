@@ -10,8 +10,6 @@
 namespace wavecnt::inline verifier {
 namespace {
 
-bool ArrivesAtBarrier(const Operation& op) { return op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal); }
-
 bool WritesSharedMemory(const Operation& op) {
   return op.IsVmem() && op.traits.HasAny({Trait::kStore, Trait::kAtomic}) && !op.Has(Trait::kScratch);
 }
@@ -33,7 +31,7 @@ bool FlagFollows(const Program& program, uint32_t barrier, uint32_t store) {
   for (std::vector<uint32_t> work = {program.FallThrough(barrier)}; !work.empty();) {
     uint32_t at = work.back();
     work.pop_back();
-    while (at != kNowhere && !ArrivesAtBarrier(program.op(at))) {
+    while (at != kNowhere && !program.op(at).ArrivesAtBarrier()) {
       const Instruction& instruction = program.instructions[at];
       if (instruction.is_target && !entered.insert(at).second) break;
       if (MayBeFlag(program.target, *instruction.op)) {
@@ -136,7 +134,7 @@ std::string RegisterMessage(const Pending& pending, const Conflict& conflict, st
 std::string MessageFor(const Program& program, uint32_t at, const Pending& pending, const Conflict& conflict) {
   const std::string_view noun = NounFor(pending, program);
   const Operation& op = program.op(at);
-  const char* subject = ArrivesAtBarrier(op)     ? "barrier"
+  const char* subject = op.ArrivesAtBarrier()    ? "barrier"
                         : op.IsLds()             ? "LDS access"
                         : op.Has(Trait::kAtomic) ? "atomic"
                                                  : "store";
@@ -230,23 +228,23 @@ std::optional<Conflict> FindConflict(const Program& program, const QueueModel& q
       return When(op.IsVmem() && op.Has(Trait::kLoad) && !op.Has(Trait::kScratch) && op.scope < Scope::kDevice, pending,
                   false);
     case Hold::kScopedStore:
-      return When(ArrivesAtBarrier(op) && FlagFollows(program, at, pending.producer), pending, false);
+      return When(op.ArrivesAtBarrier() && FlagFollows(program, at, pending.producer), pending, false);
     case Hold::kCounter:
       return When(instruction.transfer == Transfer::kReturn, pending, true);
     case Hold::kScratchStore:
       return When(DeallocatesVgprs(program.target, op), pending, true);
     case Hold::kWriteback:
-      return When(WritesSharedMemory(op) || ArrivesAtBarrier(op), pending, Releases(op));
+      return When(WritesSharedMemory(op) || op.ArrivesAtBarrier(), pending, Releases(op));
     case Hold::kDirtying:
       return When(op.Has(Trait::kWriteback) && op.scope >= Scope::kDevice, pending, false);
     case Hold::kAcquire:
       return When(op.Has(Trait::kInvalidate), pending, false);
     case Hold::kLdsAccess:
-      return When(ArrivesAtBarrier(op), pending, false);
+      return When(op.ArrivesAtBarrier(), pending, false);
     case Hold::kDirectLoad: {
       const bool touches = op.Has(Trait::kTouchesLds);
       const bool proven = touches && ProvablySameLdsBytes(program, pending.producer, at);
-      return When(proven || (is_overdue && (touches || ArrivesAtBarrier(op) || Releases(op))), pending, proven);
+      return When(proven || (is_overdue && (touches || op.ArrivesAtBarrier() || Releases(op))), pending, proven);
     }
     case Hold::kOverdueDirectLoad:
     case Hold::kNoDirectLoadYet:

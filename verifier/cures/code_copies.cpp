@@ -69,7 +69,7 @@ class WayPairer {
       if (block == agreement_.joins[fork_]) return is_lds_ahead_[block] ? Ending::kJoin : Ending::kDone;
       leg.push_back(point);
       if (const Operation* op = graph_.OperationAt(point++)) {
-        if (SignalsBarrier(*op)) return Ending::kBarrier;
+        if (op->ArrivesAtBarrier()) return Ending::kBarrier;
         continue;
       }
       const auto& successors = graph_.blocks()[block].successors;
@@ -188,7 +188,7 @@ BranchArms ArmsOf(const PointGraph& graph, uint32_t fork, uint32_t join) {
   BranchArms arms = {BlocksBeforeJoin(graph.blocks(), fork, join)};
   for (const uint32_t block : arms.blocks) {
     for (uint32_t at = graph.blocks()[block].begin; at < graph.blocks()[block].end; ++at) {
-      arms.has_barrier = arms.has_barrier || SignalsBarrier(graph.program().op(at));
+      arms.has_barrier = arms.has_barrier || graph.program().op(at).ArrivesAtBarrier();
       arms.has_access = arms.has_access || AccessesLds(graph.program().op(at));
       if (arms.has_barrier && arms.has_access) return arms;
     }
@@ -233,7 +233,7 @@ std::vector<CodePoint> CodeCopies::TwinsOf(CodePoint point) const {
   ForEachLegBeside(point, [&](const Leg& own, size_t position, const Leg& other) {
     if (!sort) {
       const Operation* last = other.empty() ? nullptr : graph_.OperationAt(other.back());
-      if (last != nullptr && SignalsBarrier(*last)) twins.insert(other.back());
+      if (last != nullptr && last->ArrivesAtBarrier()) twins.insert(other.back());
       return;
     }
     const std::vector<AccessTally> ours = TalliesAlong(graph_, own);

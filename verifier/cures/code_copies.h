@@ -25,7 +25,6 @@ struct BranchArms {
 
 BranchArms ArmsOf(const PointGraph& graph, uint32_t fork, uint32_t join);
 bool AccessesLds(const Operation& op);
-inline bool SignalsBarrier(const Operation& op) { return op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal); }
 
 using Leg = std::vector<CodePoint>;  // What some of the waves pass in one stage.
 using CopyStage = std::vector<Leg>;

@@ -47,7 +47,7 @@ MeetingPlaces::MeetingPlaces(const PointGraph& graph)
 }
 
 void MeetingPlaces::FindWhatIsAhead() {
-  is_lds_ahead_ = CanLeadTo(graph_, [](const Operation& op) { return AccessesLds(op) || SignalsBarrier(op); });
+  is_lds_ahead_ = CanLeadTo(graph_, [](const Operation& op) { return AccessesLds(op) || op.ArrivesAtBarrier(); });
   is_store_ahead_ =
       CanLeadTo(graph_, [](const Operation& op) { return op.traits.HasAny({Trait::kStore, Trait::kAtomic}); });
 }
@@ -70,7 +70,7 @@ void MeetingPlaces::Mark(uint32_t block, Standing standing) {
 void MeetingPlaces::AddSkippable(const std::vector<uint32_t>& blocks, uint32_t branch) {
   for (const uint32_t block : blocks) {
     for (CodePoint point = graph_.First(block); point < graph_.End(block); ++point) {
-      if (SignalsBarrier(*graph_.OperationAt(point))) skippable_.emplace_back(point, branch);
+      if (graph_.OperationAt(point)->ArrivesAtBarrier()) skippable_.emplace_back(point, branch);
     }
   }
 }
@@ -95,7 +95,7 @@ void MeetingPlaces::AddFork(uint32_t fork) {
   // Where one way has no barrier at all, it is plain which are skipped.
   const auto stops = [&](CodePoint point) {
     const Operation* op = graph_.OperationAt(point);
-    return op != nullptr && SignalsBarrier(*op);
+    return op != nullptr && op->ArrivesAtBarrier();
   };
   const uint32_t join = agreement_.joins[fork];
   if (join != kNowhere && graph_.Reach(std::vector{graph_.End(fork)}, stops)[graph_.First(join)])

@@ -289,7 +289,7 @@ Edit RaceCures::WaitBefore(uint32_t at, uint32_t earlier) {
 std::vector<Edit> RaceCures::WaitsAtLastBarriers(uint32_t earlier, uint32_t later) {
   const PointGraph& graph = Graph();
   const auto signals = [&](CodePoint point) {
-    return !graph.IsEnd(point) && SignalsBarrier(*graph.OperationAt(point));
+    return !graph.IsEnd(point) && graph.OperationAt(point)->ArrivesAtBarrier();
   };
   const std::vector<bool> follows = graph.Reach(graph.PointsBefore(earlier));
   const std::vector<CodePoint> ends = graph.PointsBefore(later);

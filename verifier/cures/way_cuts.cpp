@@ -98,7 +98,8 @@ std::optional<std::vector<int>> CountBarriers(const PointGraph& graph, const Wav
     const CodePoint point = work.back();
     work.pop_back();
     const Operation* op = graph.OperationAt(point);
-    const int count = counts[point] + (op != nullptr && SignalsBarrier(*op) ? 1 : 0) + (added.contains(point) ? 1 : 0);
+    const int count =
+        counts[point] + (op != nullptr && op->ArrivesAtBarrier() ? 1 : 0) + (added.contains(point) ? 1 : 0);
     if (op == nullptr && graph.blocks()[graph.BlockOf(point)].successors.empty()) totals.insert(count);
     graph.ForEachNext(point, [&](CodePoint next) {
       if (graph.BlockOf(next) == agreement.joins[fork]) {

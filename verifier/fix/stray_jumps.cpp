@@ -29,10 +29,6 @@ bool OnlyCopies(const Calculation& how) {
   return formula.counts ? formula.sources == 1 : formula.flag != FlagUse::kNone;
 }
 
-bool IsCallOrTailCall(const Instruction& instruction) {
-  return instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall;
-}
-
 const Function* CalleeAt(const Program& program, uint32_t target) {
   const Function* function = program.FunctionAround(target);
   return function != nullptr && function->entry() == target ? function : nullptr;
@@ -45,7 +41,7 @@ class StrayFinder {
   StrayFinder(const Program& program, Origin origin) : program_(program), origin_(origin) {
     for (const Function& function : program.functions) {
       for (const Block& block : function.blocks) {
-        if (origin == Origin::kCall || !IsCallOrTailCall(program.instructions[block.end - 1])) continue;
+        if (origin == Origin::kCall || !program.instructions[block.end - 1].CallsFunction()) continue;
         for (const uint32_t target : program.TargetsOf(block.end - 1)) callers_[target].emplace_back(&function, &block);
       }
     }
@@ -104,7 +100,7 @@ class StrayFinder {
     if (transfer != Transfer::kCall || !ResultsOfCall(last).Has(reg))
       AddSuccessors(*place.function, *place.block, place.held);
     if (transfer == Transfer::kReturn) Return(*place.function, place.held);
-    if (!IsCallOrTailCall(program_.instructions[last])) return;
+    if (!program_.instructions[last].CallsFunction()) return;
 
     // A callee has no business with its caller's return address. Those that are saved in lanes are not followed there.
     HeldAddress passed = place.held;

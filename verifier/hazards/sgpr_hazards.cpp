@@ -114,9 +114,7 @@ class SgprStepper {
     const Instruction& instruction = check_.program.instructions[at];
     const Operation& op = *instruction.op;
     // The code on the other side of a call or a return cannot know what is outstanding.
-    const bool leaves =
-        !masks_only_ && (instruction.transfer == Transfer::kCall || instruction.transfer == Transfer::kTailCall ||
-                         instruction.transfer == Transfer::kReturn);
+    const bool leaves = !masks_only_ && (instruction.CallsFunction() || instruction.transfer == Transfer::kReturn);
     Waits waits;
     const Write* shown = nullptr;
     for (const Write& write : state.writes) {

@@ -90,9 +90,7 @@ class MarginFinder {
     const std::optional<int64_t> earlier = ways_.CyclesSinceBarrier(race.producer);
     const std::optional<int64_t> later = ways_.CyclesSinceBarrier(race.instruction);
     if (!earlier || !later) return std::nullopt;
-    const auto is_barrier = [&](uint32_t at) {
-      return program_.op(at).Is(Special::kBarrier) || program_.op(at).Is(Special::kBarrierSignal);
-    };
+    const auto is_barrier = [&](uint32_t at) { return program_.op(at).ArrivesAtBarrier(); };
     const std::optional<int64_t> left_in_flight = ways_.Cycles({race.producer, event, ClosedBy::kWait, is_barrier});
     return left_in_flight ? *left_in_flight + *later : std::abs(*later - *earlier);
   }

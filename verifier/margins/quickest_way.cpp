@@ -85,8 +85,7 @@ class WayFinder::Search {
     if (way.stage == Stage::kInFlight && queue_.in_order_with.HasAny(EventsInMode(op, instruction.mode)) &&
         ++way.younger >= queue_.capacity)
       Retire(way);
-    if (way.stage == Stage::kRetired && (op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal)))
-      way.stage = Stage::kSignalled;
+    if (way.stage == Stage::kRetired && op.ArrivesAtBarrier()) way.stage = Stage::kSignalled;
     if (way.stage == Stage::kSignalled && EndsBarrier(op)) way.stage = Stage::kClosed;
     way.clock.Issue(instruction);
   }

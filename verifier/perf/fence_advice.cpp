@@ -17,7 +17,7 @@ std::string_view InvalidateForWorkgroup(const Target& target, const Descriptor& 
 
 // Before gfx12 the invalidate of L0 is an instruction of its own, and so is there already.
 std::string_view VerbForL0(const Target& target) {
-  const bool has_scope = target.Has(Capability::kScopeBits) || target.Has(Capability::kScopeField);
+  const bool has_scope = target.StatesScopes();
   return has_scope ? "use" : "keep";
 }
 

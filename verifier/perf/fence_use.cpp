@@ -150,9 +150,7 @@ class FenceChecker {
 
 void CheckFences(const Check& check, Findings& findings) {
   const Program& program = check.program;
-  const auto is_wide = [&](const Operation& op) {
-    return IsFence(op) && FenceScope(program.target, op) >= Scope::kDevice;
-  };
+  const auto is_wide = [&](const Operation& op) { return IsWideFence(program.target, op); };
   // Only a kernel's code is all that its waves run.
   if (!check.function.descriptor || !program.HasOperation(check.function, is_wide) ||
       program.HasOperation(check.function, HidesFenceUse))
