@@ -19,8 +19,8 @@ Cycle Latest(const std::array<Cycle, kSize>& cycles, RegisterRange registers) {
 }  // namespace
 
 Cycle AluModel::Rate(const Operation& op) const {
-  if (op.IsMatrix()) return Cycle{4} * op.passes * target_.Halves();
-  const bool two_halves = target_.Halves() == 2;
+  if (op.IsMatrix()) return Cycle{4} * op.passes * halves_;
+  const bool two_halves = halves_ == 2;
   Cycle rate = 0;
   if (op.Has(Trait::kDouble)) {
     rate = target_.Has(Quirk::kFastDouble) ? timing_.fast_double_rate : timing_.double_rate;
@@ -129,7 +129,7 @@ void AluModel::AwaitByRegister(const Operation& op, const WaveAlus& wave, Delaye
 void AluModel::AwaitOperands(const Instruction& instruction, const WaveAlus& wave, Delayed& delayed) const {
   const Operation& op = *instruction.op;
   if (op.waits.counters().HasAny(kAluCounters)) AwaitAluCounters(op.waits, wave, delayed);
-  if (target_.Has(Capability::kAluCounters)) AwaitByCounter(instruction, wave, delayed);
+  if (has_alu_counters_) AwaitByCounter(instruction, wave, delayed);
   if (!HasQueue()) AwaitByRegister(op, wave, delayed);
 }
 
@@ -248,7 +248,7 @@ Cycle AluModel::IssueValu(const Operation& op, Cycle now, WaveAlus& wave, SimdAl
                                 : timing_.valu_latency + rate - timing_.issue_cycles;
   const Cycle done = executes.until + latency;
   NoteResults(op, now, done, wave);
-  wave.expected[Index(DelayPipeOf(op, target_.family()))].Push(now + latency);
+  if (has_delays_) wave.expected[Index(DelayPipeOf(op, target_.family()))].Push(now + latency);
   return done;
 }
 
@@ -264,7 +264,7 @@ void AluModel::IssueSalu(const Operation& op, Cycle now, WaveAlus& wave, SimdAlu
     std::fill_n(&wave.from_valu[operand.registers.first], operand.registers.count, false);
   }
   wave.salu_executed = executes;
-  wave.expected[Index(DelayPipe::kSalu)].Push(now + timing_.issue_cycles);
+  if (has_delays_) wave.expected[Index(DelayPipe::kSalu)].Push(now + timing_.issue_cycles);
   // Its own queue is short, so a chain of dependent instructions soon holds up issue.
   simd.salu = std::max(now + timing_.issue_cycles, executes - timing_.salu_to_execute);
   busy_[Index(Pipe::kSalu)] += timing_.issue_cycles;

@@ -89,6 +89,9 @@ class AluModel {
   const Target& target_;
   const Timing& timing_;
   PipeCycles& busy_;
+  int halves_ = target_.Halves();
+  bool has_alu_counters_ = target_.Has(Capability::kAluCounters);
+  bool has_delays_ = target_.Has(Capability::kDelayAlu);
 };
 
 }  // namespace wavecnt::inline sim

@@ -98,12 +98,13 @@ Seat ComputeUnit::SeatOf(const Wave& wave) const {
 
 // Most of its steps do little, so calls would be a fifth of its time.
 [[gnu::flatten]] ComputeUnit::Outcome ComputeUnit::Run(uint64_t most_instructions) {
+  const uint64_t until_warm = most_instructions / 4;
   while (!turns_.empty() && outcome_.stopped_at == kNowhere) {
     Wave& wave = waves_[turns_.top().rank % (1U << kWaveBits)];
     turns_.pop();
     if (wave.state == nullptr) Start(wave);
     while (Step(wave)) {
-      if (outcome_.instructions <= most_instructions / 4) outcome_.warm = wave.now;
+      if (outcome_.instructions <= until_warm) outcome_.warm = wave.now;
       if (outcome_.instructions >= most_instructions) {
         outcome_.stopped_at = wave.at;
         break;
@@ -200,12 +201,13 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
   if (op.Is(Special::kClause) || op.Is(Special::kNop) || op.IsCounterWait()) {
     delayed.AtLeast(wave.last_unit_issue + timing_.control_gap, Cause::kPipeline);
   }
-  if (wave.delay_position == 0) AluModel::AwaitDelay(wave.delay.first, wave.state->alus, delayed);
-  if (wave.delay_position == wave.delay.skip) AluModel::AwaitDelay(wave.delay.second, wave.state->alus, delayed);
+  if (wave.delay_position < kPastAnyDelay) {
+    if (wave.delay_position == 0) AluModel::AwaitDelay(wave.delay.first, wave.state->alus, delayed);
+    if (wave.delay_position == wave.delay.skip) AluModel::AwaitDelay(wave.delay.second, wave.state->alus, delayed);
+  }
   alu_.AwaitOperands(instruction, wave.state->alus, delayed);
   if (!op.waits.empty()) queues.Wait(op.waits, delayed);
-  if (program_.target.Has(Capability::kExpertScheduling))
-    queues.Finish(ImplicitlyFinished(op, instruction.mode), delayed);
+  if (has_expert_scheduling_) queues.Finish(ImplicitlyFinished(op, instruction.mode), delayed);
   if (op.IsVmem()) queues.FinishOverwrittenTranslations(instruction, delayed);
   if (op.Is(Special::kBarrierWait)) queues.FinishBarrier(op, delayed);
   if (op.unit == Unit::kUnknown) {
@@ -229,8 +231,8 @@ void ComputeUnit::AwaitOperands(Wave& wave) {
 }
 
 bool ComputeUnit::AwaitPipe(Wave& wave) {
-  if (IsDropped(wave)) return false;
   const Operation& op = *wave.instruction->op;
+  if (op.unit == Unit::kControl || IsDropped(wave)) return false;
   Delayed delayed = {wave.now};
   if (op.IsMemory()) memory_.AwaitPipe(op, SeatOf(wave), delayed);
   if (op.IsValu() || op.IsLds() || op.IsVmem() || (op.IsSalu() && op.special == Special::kNone)) {

@@ -112,6 +112,7 @@ class ComputeUnit {
   const Program& program_;
   const Timing& timing_;
   const Launch& launch_;
+  bool has_expert_scheduling_ = program_.target.Has(Capability::kExpertScheduling);
   Outcome outcome_;
   QueueModel queue_model_;
   AluModel alu_;

@@ -122,6 +122,7 @@ void CounterQueues::FinishBarrier(const Operation& barrier_wait, Delayed& delaye
 
 void CounterQueues::FinishOverwrittenTranslations(const Instruction& instruction, Delayed& delayed) {
   const Entries& entries = entries_[Index(Counter::kX)];
+  if (entries.empty()) return;
   size_t may_stay = entries.size();
   for (size_t index = 0; index < entries.size(); ++index) {
     ForEachHeld(entries[index], [&](const Operand& held) {

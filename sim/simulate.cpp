@@ -181,6 +181,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   std::optional<StepTable> steps;
   std::optional<Runner> runner;
   std::optional<Accesses> accesses;
+  std::optional<QuietSteps> quiet_steps;
   if (!replays || options_.replays_addresses) {
     const auto is_given = [&](uint32_t at) {
       const uint32_t loop = loops_.ExitAt(at).loop;
@@ -188,8 +189,9 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
     };
     context.paths.runner = &runner.emplace(steps.emplace(program_, function, is_given), dispatch);
     context.paths.accesses = &accesses.emplace(program_, function, timing_, *runner, options_.what_if);
+    context.paths.quiet_steps = &quiet_steps.emplace(program_, function, loops_, *runner);
     if (replays) runner->values().GuessStrides(kGuessedStride);
-    if (!replays && !has_data) GuessBranches(program_, function, loops_, *runner, inputs);
+    if (!replays && !has_data) inputs.guessed_ways = GuessBranches(context.paths);
   }
 
   RunSummary summary = {.simds = launch.simds,

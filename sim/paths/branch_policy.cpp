@@ -121,7 +121,10 @@ bool BranchPolicy::UsualWay(uint32_t at) const {
 }
 
 void BranchPolicy::NoteTrips(uint32_t loop, const Branch& exit) {
-  if (context_.inputs.trips[loop]) return context_.assumptions.NoteTrip(loop);
+  if (context_.inputs.trips[loop]) {
+    if (std::exchange(latest_counted_, loop) != loop) context_.assumptions.NoteTrip(loop);
+    return;
+  }
   has_guessed_ = true;
   const bool is_held_by_fact = wave_.HasAssumed() && fuel_.LapOf(loop) > DefaultTrip(context_.loops[loop]) + 1;
   context_.assumptions.Note(is_held_by_fact ? Guess::kShortestAssumed : Guess::kTrip, context_.loops[loop].header);

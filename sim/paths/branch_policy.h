@@ -28,14 +28,14 @@ class BranchPolicy {
         fuel_(context_.loops, context_.inputs),
         arguments_(wave) {}
 
-  // Before each instruction. One that `is_followed` works on values that are known, or may be.
-  void Enter(uint32_t at, uint32_t from, bool is_followed) {
+  // Before each instruction that is not quiet.
+  void Enter(uint32_t at, uint32_t from) {
     const Loops& loops = context_.loops;
     const uint32_t loop = loops.Innermost(at);
     if (loop == kNowhere) return;
     const uint32_t earlier_loop = from == kNowhere ? kNowhere : loops.Innermost(from);
     if (loop != earlier_loop || loops[loop].header == at) fuel_.Enter(at, loop, earlier_loop);
-    if (is_followed) NoteIfTest(at, loop);
+    if (context_.runner->Runs(at)) NoteIfTest(at, loop);
   }
   bool IsTaken(uint32_t at);
 
@@ -68,6 +68,7 @@ class BranchPolicy {
   TripArguments arguments_;
   absl::flat_hash_map<uint32_t, uint64_t> visits_;                                    // Of branches with taken=.
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, std::optional<bool>> ways_out_;  // By loop and branch.
+  uint32_t latest_counted_ = kNowhere;                                                // A loop.
   bool has_guessed_ = false;
 };
 

@@ -56,7 +56,7 @@ struct Scouted {
   std::vector<std::pair<uint32_t, bool>> guesses;
 };
 
-Scouted Scout(PathContext context, const Weights& weights) {
+Scouted Scout(const PathContext& context, const Weights& weights) {
   const int64_t heaviest = std::ranges::max_element(weights, {}, &Weights::value_type::second)->second;
   const auto is_wanted = [&](int64_t weight) { return weight >= std::min(kNamedWeight, heaviest); };
   // Kernels often have several versions of their main loop, of which one runs.
@@ -85,16 +85,17 @@ Scouted Scout(PathContext context, const Weights& weights) {
 
 }  // namespace
 
-void GuessBranches(const Program& program, const Function& function, const Loops& loops, Runner& runner,
-                   Inputs& inputs) {
-  const Weights weights = WeighLoops(program, function, loops, inputs);
-  if (weights.empty()) return;
-  GuessByWeight(program, function, loops, weights, inputs);
+absl::flat_hash_map<uint32_t, bool> GuessBranches(PathContext context) {
+  context.accesses = nullptr;
+  Inputs inputs = context.inputs;
+  const Weights weights = WeighLoops(context.program, context.function, context.loops, inputs);
+  if (weights.empty()) return {};
+  GuessByWeight(context.program, context.function, context.loops, weights, inputs);
   Inputs trial = inputs;
   trial.most_trips = 2;
   const auto scout = [&] {
-    Assumptions assumptions(program);
-    return Scout({program, function, loops, trial, assumptions, &runner}, weights);
+    Assumptions assumptions(context.program);
+    return Scout(context.With(trial, assumptions), weights);
   };
   Scouted best = scout();
   size_t next = 0;
@@ -108,6 +109,7 @@ void GuessBranches(const Program& program, const Function& function, const Loops
       next = 0;
     }
   }
+  return std::move(inputs.guessed_ways);
 }
 
 }  // namespace wavecnt::inline sim

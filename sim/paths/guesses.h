@@ -12,8 +12,7 @@
 
 namespace wavecnt::inline sim {
 
-// Sets `inputs.guessed_ways`.
-void GuessBranches(const Program& program, const Function& function, const Loops& loops, Runner& runner,
-                   Inputs& inputs);
+// For `Inputs::guessed_ways`.
+absl::flat_hash_map<uint32_t, bool> GuessBranches(PathContext context);
 
 }  // namespace wavecnt::inline sim

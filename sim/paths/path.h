@@ -12,6 +12,7 @@
 #include "lanes/runner.h"
 #include "sim/accesses.h"
 #include "sim/assumptions.h"
+#include "sim/paths/quiet_steps.h"
 #include "sim/run_options.h"
 
 namespace wavecnt::inline sim {
@@ -36,10 +37,11 @@ struct PathContext {
   Assumptions& assumptions;
   Runner* runner = nullptr;  // A replay may do without these two, and any path without the second.
   Accesses* accesses = nullptr;
+  const QuietSteps* quiet_steps = nullptr;  // There with the runner.
 
   // For paths whose guesses the report does not list.
   PathContext With(const Inputs& own_inputs, Assumptions& own_assumptions) const {
-    return {program, function, loops, own_inputs, own_assumptions, runner, accesses};
+    return {program, function, loops, own_inputs, own_assumptions, runner, accesses, quiet_steps};
   }
 };
 

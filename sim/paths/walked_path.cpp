@@ -11,18 +11,18 @@ constexpr size_t kDeepestCall = 64;
 
 }  // namespace
 
-uint32_t WalkedPath::Next() {
-  const Move move = straight_on_ != kNowhere ? Move{straight_on_, current_} : MoveOn(current_);
+uint32_t WalkedPath::Next() { return quiet_steps_.Follows(current_) ? ++current_ : NextWithWork(); }
+
+[[gnu::noinline]] uint32_t WalkedPath::NextWithWork() {
+  const bool goes_straight = current_ != kNowhere && program_.instructions[current_].transfer == Transfer::kNext;
+  const Move move = goes_straight ? Move{program_.FallThrough(current_), current_} : MoveOn(current_);
   const uint32_t at = current_ = move.to;
   if (at == kNowhere) return kNowhere;
-  const Instruction& instruction = program_.instructions[at];
-  const Operation& op = *instruction.op;
-  straight_on_ = instruction.transfer == Transfer::kNext ? program_.FallThrough(at) : kNowhere;
-  const bool runs = wave_.context().runner->Runs(at);
-  policy_.Enter(at, move.from, runs);
+  policy_.Enter(at, move.from);
+  const Operation& op = program_.op(at);
   if (op.flow == Flow::kIndirectCall || op.flow == Flow::kIndirectJump)
     jump_address_ = wave_.AddressIn(op.Find(Role::kSource0));
-  if (runs || op.IsMemory() || instruction.annotation != 0) wave_.Execute(at, access_to_set());
+  wave_.Execute(at, access_to_set());
   return at;
 }
 

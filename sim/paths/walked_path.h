@@ -8,7 +8,7 @@ namespace wavecnt::inline sim {
 class WalkedPath : public Path {
  public:
   WalkedPath(const PathContext& context, const WaveIdentity& place)
-      : program_(context.program), wave_(context, place), policy_(wave_, calls_) {}
+      : program_(context.program), quiet_steps_(*context.quiet_steps), wave_(context, place), policy_(wave_, calls_) {}
   WalkedPath(const WalkedPath&) = delete;
   WalkedPath& operator=(const WalkedPath&) = delete;
 
@@ -20,18 +20,19 @@ class WalkedPath : public Path {
     uint32_t from = kNowhere;  // After a return, the call.
   };
 
+  uint32_t NextWithWork();
   // From kNowhere to the entry.
   Move MoveOn(uint32_t at);
   Move Return();
   uint32_t Target(uint32_t at) const;
 
   const Program& program_;
+  const QuietSteps& quiet_steps_;
   FollowedWave wave_;
   std::vector<uint32_t> calls_;  // That have not returned.
   BranchPolicy policy_;
   uint32_t current_ = kNowhere;
-  uint32_t straight_on_ = kNowhere;  // The next, if there is no choice and no jump, as after most instructions.
-  uint64_t jump_address_ = 0;        // Read before a call overwrites it.
+  uint64_t jump_address_ = 0;  // Read before a call overwrites it.
 };
 
 }  // namespace wavecnt::inline sim
