@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "kernel/argument_values.h"
 #include "support/scan.h"
@@ -50,6 +51,8 @@ ArgumentSlot SlotAtOffset(uint64_t offset, const ArgumentSetting& setting, const
       return UnsizedSlot(offset, setting, EndOfArgument(argument));  // The metadata does not list a struct's fields.
     } else if (offset == argument.offset) {
       return {offset, argument.size, argument.type};
+    } else if (setting.follows_word && offset == argument.offset + 4 && argument.kind == "by_value") {
+      return UnsizedSlot(offset, setting, EndOfArgument(argument));
     } else {
       return {.reason = fmt::format(
                   "has no argument that starts there; it is inside {}, which has {} bytes from offset {}",
@@ -85,6 +88,18 @@ std::optional<uint64_t> BitsInSlot(const ArgumentSetting& setting, const Argumen
 }
 
 }  // namespace
+
+void MarkFollowingWords(std::vector<ArgumentSetting>& settings) {
+  std::set<int64_t> word_ends;
+  for (const ArgumentSetting& setting : settings) {
+    const std::optional<int64_t> offset = ParseInteger(setting.name);
+    const bool is_word =
+        setting.form != ArgumentSetting::Form::kFloat && setting.size <= 4 && FitsInBytes(setting.value, 4);
+    if (offset && *offset <= INT32_MAX && is_word) word_ends.insert(*offset + 4);
+  }
+  for (ArgumentSetting& setting : settings)
+    setting.follows_word = word_ends.contains(ParseInteger(setting.name).value_or(-1));
+}
 
 std::optional<ArgumentMisfit> MisfitOf(const ArgumentSetting& setting, const std::string& kernel,
                                        const KernelMetadata* metadata) {

@@ -21,6 +21,9 @@ struct ArgumentMisfit {
   std::string message;  // "n=256: k has 1 byte for that argument, which cannot hold the value"
 };
 
+// The metadata does not tell a pair of words, such as a uint2, from one long number. To give both halves shows a pair.
+void MarkFollowingWords(std::vector<ArgumentSetting>& settings);
+
 // In these two, `metadata` may be null.
 std::optional<ArgumentMisfit> MisfitOf(const ArgumentSetting& setting, const std::string& kernel,
                                        const KernelMetadata* metadata);

@@ -49,9 +49,7 @@ class OverflowTrial {
   // Settings that are meant for other kernels are left out.
   void BindArguments(std::vector<ArgumentSetting> scalars) {
     const KernelSignature signature(program_, kernel_);
-    std::erase_if(scalars, [&](const ArgumentSetting& scalar) {
-      return !AsStatus("", [&] { return signature.Bind({scalar}, {}); }).ok();
-    });
+    scalars = signature.Fitting(std::move(scalars));
     for (const ArgumentSetting& scalar : scalars) {
       const bool is_bits = scalar.form == ArgumentSetting::Form::kBits && scalar.size == 0;
       options_.insert(

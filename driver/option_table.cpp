@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "analysis/arguments.h"
 #include "driver/device_file.h"
 #include "driver/launches_file.h"
 #include "driver/run/buffer_data.h"
@@ -82,6 +83,7 @@ void StoreWorkgroupSize(Options& options, const OptionValue& value) {
 
 void StoreArgument(Options& options, const OptionValue& value) {
   options.run.arguments.push_back(ParseArgumentSetting(value.text));
+  MarkFollowingWords(options.run.arguments);
   options.read.launch.arguments = options.run.arguments;
 }
 

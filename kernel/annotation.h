@@ -40,7 +40,8 @@ struct ArgumentSetting {
   std::string name;
   uint64_t value = 0;
   Form form = Form::kBits;
-  uint8_t size = 0;  // In bytes, if the value came with its type.
+  uint8_t size = 0;           // In bytes, if the value came with its type.
+  bool follows_word = false;  // It is by offset, and another setting gives the four bytes before it.
 
   bool operator==(const ArgumentSetting&) const = default;
 };

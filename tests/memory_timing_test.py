@@ -32,6 +32,25 @@ class MemoryTest(BlackBoxTest):
         return "--model={}".format(self.write("m.json", json.dumps({"format_version": 1, "parameters": parameters})))
 
 
+class UnalignedLdsTest(MemoryTest):
+    def reads(self, opcode, step, offset=0, gpu="gfx90a"):
+        body = repeated(f"{opcode} offset:{offset}\n" * 4 + "s_waitcnt lgkmcnt(0)")
+        return self.launch(kernel(f"{ARGUMENTS}v_mul_u32_u24 v1, {step}, v0\n{body}", gpu=gpu, lds=16384), 440, 100)
+
+    def test_a_wide_access_that_is_not_aligned_takes_a_cycle_for_each_lane(self):
+        for opcode, size in (("ds_read_b64 v[4:5], v1", 8), ("ds_read_b128 v[4:7], v1", 16), ("ds_write_b96 v1, v[4:6]", 16)):
+            aligned = self.reads(opcode, size)
+            self.assertNotIn("alignment", [advice["kind"] for advice in aligned["advice"]])
+            for unaligned in (self.reads(opcode, size, size // 2), self.reads(opcode, size + 4)):
+                self.assertAlmostEqual(unaligned["cycles"] / (unaligned["waves"] * 400 * 64), 1, delta=0.02)
+                self.assertEqual(unaligned["advice"][0]["kind"], "alignment")
+            gain = self.reads(opcode, size, size // 2)["advice"][0]["gain_percent"]
+            self.assertAlmostEqual(gain, 100 * (1 - aligned["microseconds"] / unaligned["microseconds"]), delta=2)
+
+    def test_a_dword_needs_no_more_than_its_own_alignment(self):
+        self.assertEqual(self.reads("ds_read_b32 v4, v1", 4, 4)["cycles"], self.reads("ds_read_b32 v4, v1", 4)["cycles"])
+
+
 class WarmTest(MemoryTest):
     def test_lines_come_from_the_nearest_cache_that_holds_them_all(self):
         for rows, past_l2, from_dram, words in ((16, 0, 0, "L2 still"), (128, 1, 0, "MALL still"), (512, 1, 1, "no cache")):

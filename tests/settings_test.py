@@ -86,6 +86,13 @@ class ArgumentTest(SettingTest):
         self.assertEqual(self.trips(with_arguments(("sizes", 16, 24)).replace("s[0:1], 16", "s[0:1], 20"), "20=5"), 5)
         self.assertEqual(self.trips(with_arguments(), "16=5"), 5)
 
+    def test_a_pair_of_words_is_set_by_giving_both(self):
+        pair = with_arguments(("size", 16, 8)).replace("s[0:1], 16", "s[0:1], 20")
+        self.assertEqual([self.trips(pair, "16=-1", "20=5"), self.trips(pair, "20=6", "16=3")], [5, 6])
+        for settings in ("--arg 20=5", "--arg 16=0x100000000 --arg 20=5", "--arg 16=1.5 --arg 20=5"):
+            self.refused(pair, settings, "it is inside 'size'")
+        self.refused(LOOP, "--arg 8=0 --arg 12=1", "it is inside 'b'")
+
     def test_an_offset_is_for_the_kernels_that_have_it(self):
         self.write("k.s", with_second_kernel(LOOP))
         for command in COMMANDS:
