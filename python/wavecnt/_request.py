@@ -109,14 +109,15 @@ def _is_memory(command: str, value: Any) -> bool:
 
 
 def _with_arrays_apart(command: str, code: Code, options: dict[str, Any]) -> dict[str, Any]:
-    """The library takes the arrays among `args` as `buffers`. None is a null pointer, as one that is not given is."""
+    """The library takes the arrays among `args` as `buffers`. None is a null pointer, which only the simulator must be told."""
     arguments = options.get("args")
     if not isinstance(arguments, Mapping):
         return options
     if hasattr(code, "asm"):
         arguments = _triton.compiled_arguments(code, arguments)
     arrays = {name: value for name, value in arguments.items() if _is_memory(command, value)}
-    scalars = {name: value for name, value in arguments.items() if name not in arrays and value is not None}
+    scalars = {name: 0 if value is None else value for name, value in arguments.items()
+               if name not in arrays and (value is not None or command == "simulate")}
     if arrays and not isinstance(options.get("buffers", {}), Mapping):
         raise TypeError("beside arrays in args, buffers must be a dict")
     return {**options, "args": scalars, **({"buffers": {**options.get("buffers", {}), **arrays}} if arrays else {})}
