@@ -37,6 +37,8 @@ class KernelSimulation {
     try {
       SimulatedKernel simulated = RunOn(&data.Record(simulator_.timing(), options_.run));
       simulated.report.assumptions.push_back(data.Sentence(options_.run));
+      if (const std::optional<RunFault> overrun = data.overrun())
+        simulated.report.warnings.push_back({PlaceOf(program_, overrun->instruction), overrun->message});
       return simulated;
     } catch (const UnfinishedRun& unfinished) {
       return WithoutData(unfinished);

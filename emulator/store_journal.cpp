@@ -1,8 +1,12 @@
 #include "emulator/store_journal.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <bit>
 
 #include "emulator/each_lane.h"
+#include "emulator/watched_launch.h"
 
 namespace wavecnt::inline emulator {
 
@@ -18,12 +22,31 @@ void StoreJournal::OnAccess(WatchedWave wave, uint32_t at, const AccessAddresses
   if (watcher_ != nullptr) watcher_->OnAccess(wave, at, where);
   const RunStep& step = setup_.code.At(at);
   const MemoryStep& memory = *step.memory;
-  if (where.global == 0 || memory.action == MemoryAction::kLoad || memory.action == MemoryAction::kLoadToLds) return;
-  has_taken_ticket_ = has_taken_ticket_ || (!memory.result.empty() && !step.is_idempotent);
+  if (where.global == 0) return;
+  NoteIfOutside(at, where.address[static_cast<size_t>(std::bit_width(where.global) - 1)]);
+  if (memory.action == MemoryAction::kLoad || memory.action == MemoryAction::kLoadToLds) return;
+  if (!memory.result.empty() && !step.is_idempotent) {
+    has_taken_ticket_ = true;
+    if (setup_.memory.RegionAt(where.address[FirstLaneOf(where.global)]) == nullptr)
+      throw UnfinishedRun{at, "the counter of this atomic has no buffer; give it one, as zeros:4 is"};
+  }
   ForEachLane(where.global, [&](size_t lane) {
     KeepPieceAt(where.address[lane]);
     KeepPieceAt(where.address[lane] + static_cast<uint64_t>(memory.bytes) - 1);
   });
+}
+
+// Only where it starts counts, since compilers widen a scalar load past the end of an array.
+void StoreJournal::NoteIfOutside(uint32_t at, uint64_t address) {
+  const GlobalMemory::Region* region = setup_.memory.RegionAt(address);
+  if (overrun_ || region == nullptr || setup_.memory.Holds(address, 1) ||
+      address < GlobalMemory::AddressOfRegion(LaunchSetup::kFirstBufferRegion) - GlobalMemory::kStartInSlot)
+    return;
+  overrun_ = {
+      .rule = Rule::kOutOfBounds,
+      .instruction = at,
+      .message = fmt::format("offset {} is outside buffer {}, whose size is {}; what lies there is taken to be 0",
+                             GlobalMemory::OffsetOf(address), region->name, region->bytes.size())};
 }
 
 void StoreJournal::KeepPieceAt(uint64_t address) {

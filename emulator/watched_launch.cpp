@@ -32,11 +32,13 @@ class WatchedLaunch::Machine {
         schedule_{.is_watched = true, .skips_matrices = skips_matrices},
         alone_(setup_, view_, schedule_, {}, faults_, nullptr) {}
 
+  std::optional<RunFault> overrun;
+
   const LaunchSetup& setup() const { return setup_; }
 
   WatchedOutcome RunAlone(uint64_t number, uint64_t instructions, WaveWatcher* watcher) {
     schedule_.interleaves = false;
-    StoreJournal journal(setup_, watcher);
+    StoreJournal journal(setup_, watcher, overrun);
     Start(alone_, number, journal);
     Halt halt = Halt::kHasRunLong;
     for (int polls = 0; halt != Halt::kHasEnded && alone_.state().instructions / setup_.waves() < instructions;) {
@@ -51,7 +53,7 @@ class WatchedLaunch::Machine {
   std::vector<WatchedOutcome> RunSideBySide(uint64_t resident, WaveWatcher& watcher) {
     if (setup_.workgroups() * setup_.waves() > RunLimits::kWatchedWaves) RefuseGrid();
     schedule_.interleaves = true;
-    StoreJournal journal(setup_, &watcher);
+    StoreJournal journal(setup_, &watcher, overrun);
     std::vector<WatchedOutcome> outcomes(setup_.workgroups());
     std::list<EmulatedWorkgroup> running;
     uint64_t next = 0;
@@ -123,6 +125,8 @@ uint64_t WatchedLaunch::NumberOf(const GridPoint& workgroup) const {
   const GridPoint& grid = machine_->setup().launch.grid;
   return workgroup[0] + grid[0] * (workgroup[1] + uint64_t{grid[1]} * workgroup[2]);
 }
+
+std::optional<RunFault> WatchedLaunch::overrun() const { return machine_->overrun; }
 
 WatchedOutcome WatchedLaunch::RunAlone(uint64_t workgroup, uint64_t instructions, WaveWatcher* watcher) {
   return machine_->RunAlone(workgroup, instructions, watcher);

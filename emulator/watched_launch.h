@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,9 @@ class WatchedLaunch {
   size_t waves() const;
   uint64_t workgroups() const;
   uint64_t NumberOf(const GridPoint& workgroup) const;
+
+  // The first access past the end of a buffer that any run has made.
+  std::optional<RunFault> overrun() const;
 
   // It stops once it needs others, or its waves have had about `instructions` each. `watcher` may be null.
   WatchedOutcome RunAlone(uint64_t workgroup, uint64_t instructions, WaveWatcher* watcher);

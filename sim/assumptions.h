@@ -50,10 +50,12 @@ class Assumptions {
   bool HasRun(uint32_t annotated) const { return annotated_.contains(annotated); }
   bool HasCounted(uint32_t loop) const { return counted_.contains(loop); }
 
-  // A value that is loaded goes into a branch or an address.
-  void NoteSteeringLoad() { has_steering_load_ = true; }
-  // A trip count hides what its loop's exit is made of.
-  bool MayBeSteeredByData() const { return has_steering_load_ || !counted_.empty(); }
+  // Of a load whose result goes into a branch or an address: whether it has read only arguments or scratch.
+  void NoteOwnLoad(uint32_t instruction, bool is_own) {
+    bool& so_far = own_loads_.try_emplace(instruction, true).first->second;
+    so_far = so_far && is_own;
+  }
+  bool IsOwnLoad(uint32_t instruction) const { return own_loads_.contains(instruction) && own_loads_.at(instruction); }
 
   // In order.
   std::vector<uint32_t> Where(Guess guess) const;
@@ -70,7 +72,7 @@ class Assumptions {
   absl::flat_hash_map<uint32_t, int64_t> fence_crowds_;
   absl::flat_hash_set<uint32_t> annotated_;
   absl::flat_hash_set<uint32_t> counted_;
-  bool has_steering_load_ = false;
+  absl::flat_hash_map<uint32_t, bool> own_loads_;
 };
 
 }  // namespace wavecnt::inline sim

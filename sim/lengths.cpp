@@ -18,6 +18,7 @@ constexpr int kSamplesIfEven = 16;
 constexpr int kSamples = 128;
 constexpr int kMostRefinements = 128;
 constexpr double kUneven = 1.25;
+constexpr double kNearlyEven = 1.03;
 constexpr double kUnlimited = std::numeric_limits<double>::max();
 
 // The search for rare workgroups has the longer budget once it has shown that an even grid is not so.
@@ -125,7 +126,9 @@ bool WorkgroupLengths::SeekRare(const std::vector<ArgumentSetting>& arguments) {
     return true;
   };
   bool has_budget = std::ranges::all_of(NamedIds(paths_, arguments), try_id);
-  for (int64_t id = 0; has_budget && id < grid_.workgroups(); ++id) has_budget = try_id(id);
+  int64_t id = 0;
+  for (; has_budget && id < grid_.workgroups(); ++id) has_budget = try_id(id);
+  if (!has_budget) cut_short_at_ = std::max<int64_t>(id, std::ssize(lengths_));
   return has_found;
 }
 
@@ -168,29 +171,63 @@ double WorkgroupLengths::least() const {
 }
 double WorkgroupLengths::total() const { return Sum(0, grid_.workgroups(), 0, kUnlimited); }
 
-// Each workgroup is taken to be as long as the nearest that was sampled.
-double WorkgroupLengths::Sum(int64_t begin, int64_t end, double least, double most) const {
-  double sum = 0;
+// Each workgroup is taken to be as long as the nearest that was sampled. Visits each sample, with how many of those
+// from `begin` to before `end` it stands for.
+template <typename Visit>
+void WorkgroupLengths::ForEachStretch(int64_t begin, int64_t end, const Visit& visit) const {
   int64_t from = 0;
   for (auto sample = lengths_.begin(); sample != lengths_.end(); ++sample) {
     const auto next = std::next(sample);
     const int64_t to = next == lengths_.end() ? grid_.workgroups() : (sample->first + next->first) / 2 + 1;
-    const int64_t count = std::max<int64_t>(0, std::min(to, end) - std::max(std::exchange(from, to), begin));
-    sum += static_cast<double>(count) * std::min(std::max(sample->second, least), most);
+    visit(sample->first, sample->second,
+          std::max<int64_t>(0, std::min(to, end) - std::max(std::exchange(from, to), begin)));
   }
+}
+
+double WorkgroupLengths::Sum(int64_t begin, int64_t end, double least, double most) const {
+  double sum = 0;
+  ForEachStretch(begin, end, [&](int64_t /*sample*/, double length, int64_t count) {
+    sum += static_cast<double>(count) * std::min(std::max(length, least), most);
+  });
   return sum;
+}
+
+int64_t WorkgroupLengths::median() const {
+  std::multimap<double, std::pair<int64_t, int64_t>> by_length;
+  ForEachStretch(0, grid_.workgroups(), [&](int64_t sample, double length, int64_t count) {
+    by_length.emplace(length, std::pair(sample, count));
+  });
+  int64_t shorter = 0;
+  for (const auto& [length, stretch] : by_length) {
+    shorter += stretch.second;
+    if (2 * shorter >= grid_.workgroups()) return stretch.first;
+  }
+  return longest();
+}
+
+bool WorkgroupLengths::is_even() const {
+  return is_even_ || Sum(0, grid_.workgroups(), Of(longest()) / kUneven, kUnlimited) <= kNearlyEven * total();
+}
+
+int64_t WorkgroupLengths::StandInFor(int64_t number) const {
+  const bool is_short = !is_even_ && lengths_.contains(number) && kUneven * Of(number) < Of(longest());
+  return is_short ? longest() : number;
 }
 
 double WorkgroupLengths::Cycles(const Pace& pace) const {
   const auto units = static_cast<double>(grid_.units);
+  const auto time_of = [&](int64_t begin, int64_t end, double least, double most) {
+    return (Sum(begin, end, least, most) * pace.together + static_cast<double>(end - begin) * pace.fixed_cycles) /
+           units;
+  };
   const auto time_until = [&](int64_t end) {
-    return Sum(0, end, pace.least_cycles / pace.together, kUnlimited) * pace.together / units;
+    return time_of(0, end, (pace.least_cycles - pace.fixed_cycles) / pace.together, kUnlimited);
   };
   double cycles = time_until(grid_.workgroups());
   for (const auto& [number, length] : lengths_) {
     // It shares its unit with its part of the round that it ends.
     const int64_t first = std::max<int64_t>(0, number + 1 - grid_.per_round());
-    const double shared = Sum(first, number + 1, 0, length) / units * pace.together;
+    const double shared = time_of(first, number + 1, 0, length);
     cycles = std::max(cycles, time_until(first) + std::max(shared, length * pace.alone));
   }
   return cycles;

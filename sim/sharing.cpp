@@ -17,6 +17,9 @@ constexpr int64_t kMostSharingRounds = 33;
 // On data no loop can be cut short, so a wave needs longer to show its lines.
 constexpr int64_t kWorkFactorOnData = 4;
 constexpr int64_t kShortestWaveOnData = 1000;
+// Once so many lines are held, one in several stands for the rest.
+constexpr size_t kMostLinesOnData = 1 << 18;
+constexpr uint64_t kLinesForEachSampled = 16;
 
 // Of the lines that were new to a unit.
 struct Tally {
@@ -175,10 +178,14 @@ class SharingFinder {
   }
 
   void RunWave(int64_t number, uint32_t wave, int64_t round) {
+    is_sampling_ = inputs_.data.recording != nullptr && holders_.size() > kMostLinesOnData;
     ForEachAccess(number, wave, Trait::kLoad, [&](uint32_t at, const Access& access) {
       const auto count = [&](uint64_t salt, Tally& tally) {
-        for (const TouchedLine line : access.pattern->lines)
-          Count(holders_[access.LineOf(line) + salt], number, round, IsHandedOver(access.LineOf(line), number), tally);
+        for (const TouchedLine touched : access.pattern->lines) {
+          const uint64_t line = access.LineOf(touched);
+          if (is_sampling_ && Mix(line) % kLinesForEachSampled != 0) continue;
+          Count(holders_[line + salt], number, round, IsHandedOver(line, number), tally);
+        }
       };
       Tally& tally = tallies_[at][round == 0 ? 0 : 1];
       count(0, tally);
@@ -190,13 +197,14 @@ class SharingFinder {
   void Count(Holders& holders, int64_t workgroup, int64_t round, bool is_handed_over, Tally& tally) const {
     if (holders.round != round) holders = {round, 0, holders.round == round - 1 ? holders.dies : 0, holders.all_dies};
     if (std::exchange(holders.last_workgroup, workgroup) == workgroup) return;
-    ++tally.group_lines;
+    const double weight = is_sampling_ ? kLinesForEachSampled : 1;
+    tally.group_lines += weight;
     const int64_t unit = workgroup % grid_.units;
     if (std::exchange(holders.last_unit, unit) == unit) return;
     const uint32_t die = 1U << unit % grid_.dies;
     const uint32_t earlier = is_handed_over ? 0 : holders.earlier_dies;
-    const auto add = [](double& sum, bool counts) { sum += counts ? 1 : 0; };
-    ++tally.lines;
+    const auto add = [&](double& sum, bool counts) { sum += counts ? weight : 0; };
+    tally.lines += weight;
     add(tally.new_to_die, (holders.dies & die) == 0);
     add(tally.new_to_device, holders.dies == 0 && !is_handed_over);
     add(tally.handed_over, is_handed_over);
@@ -220,6 +228,7 @@ class SharingFinder {
   absl::flat_hash_map<uint32_t, std::array<Tally, 2>> repeats_;  // As if each instruction had lines of its own.
   absl::flat_hash_map<uint64_t, int64_t> writers_;  // By line, the first workgroup of this round to write it out.
   int64_t longest_wave_ = kLongestWave;
+  bool is_sampling_ = false;
   int64_t work_ = 0;
   int64_t work_on_stores_ = 0;
 };

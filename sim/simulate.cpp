@@ -42,6 +42,20 @@ std::string DescribeStop(const Program& program, const Loops& loops, std::string
                      place);
 }
 
+// A load that no wave has come to may read anything. A trip count hides what its loop's exit is made of.
+bool MayBeSteeredByData(const PathContext& paths) {
+  for (const Block& block : paths.function.blocks) {
+    const uint32_t loop = paths.loops.Innermost(block.begin);
+    if (loop != kNowhere && paths.inputs.trips[loop]) return true;
+    for (uint32_t at = block.begin; at < block.end; ++at) {
+      const Operation& op = paths.program.op(at);
+      const bool loads = op.IsMemory() && !op.Find(Role::kDestination).empty();
+      if (op.IsCall() || (loads && paths.runner->Runs(at) && !paths.assumptions.IsOwnLoad(at))) return true;
+    }
+  }
+  return false;
+}
+
 // What is taken of the rest of the GPU before a grid has been looked at.
 Surroundings FirstSurroundings(const Program& program, const Function& function, const Timing& timing,
                                const SimulationOptions& options, const Launch& launch) {
@@ -223,7 +237,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   }
   std::ranges::move(assumptions.Sentences(loops_, replays), std::back_inserter(summary.assumptions));
   summary.met_unchecked = assumptions.MetUnchecked();
-  summary.is_steered_by_data = assumptions.MayBeSteeredByData();
+  summary.is_steered_by_data = runner && MayBeSteeredByData(context.paths);
   if (outcome.stopped_at != kNowhere) {
     const std::string limit =
         fmt::format("the limit of {} instructions (--max-instructions)", options_.max_instructions);

@@ -38,9 +38,9 @@ class LaunchTimer {
     const uint64_t limit = context_.options.max_instructions;
     PathContext counting = context_.paths;
     if (grid_.workgroups() <= grid_.per_round() && !context_.options.is_warm) counting.accesses = nullptr;
-    const WorkgroupLengths lengths(context_.paths, grid_, context_.options);
-    Work work =
-        CountWork(counting, timing_, grid_.At(lengths.is_even() ? 0 : lengths.longest()), launch_.group_waves, limit);
+    const WorkgroupLengths& lengths = lengths_.emplace(context_.paths, grid_, context_.options);
+    Work work = CountWork(counting, timing_, grid_.At(lengths.is_even() ? lengths.StandInFor(0) : lengths.longest()),
+                          launch_.group_waves, limit);
     for (auto& [at, lines] : work.lines) lines /= UnitShare();
     work.other_lines /= UnitShare();
     const auto find_sharing = [&] { return FindSharing(context_.paths, timing_, grid_, work); };
@@ -65,6 +65,9 @@ class LaunchTimer {
     if (!context_.paths.function.descriptor)
       timed.assumptions.emplace_back(
           "with no kernel descriptor, the workgroup's id is not known, so workgroups are alike and share no memory");
+    if (lengths.cut_short_at() && context_.options.data.recording != nullptr)
+      timed.assumptions.push_back(fmt::format(
+          "only about {} workgroups were counted, and none of the others is far longer", *lengths.cut_short_at()));
     if (context_.options.is_warm && work.ends) timed.assumptions.push_back(warmth.Sentence());
     timed.summary.cycles = std::llround(static_cast<double>(timed.summary.cycles) * work_of_each_);
     Sum(timed);
@@ -87,8 +90,8 @@ class LaunchTimer {
         is_part ? static_cast<double>(last_on_unit_ * grid_.units) / static_cast<double>(left_over_) : 1;
     for (int64_t place = 0; place < (is_part ? last_on_unit_ : grid_.resident); ++place) {
       const uint64_t space = context_.paths.function.descriptor ? 0 : launch_.queue.size();
-      launch_.queue.push_back({grid_.At(round * grid_.per_round() + place * grid_.units + unit), round == 0,
-                               bandwidth * UnitShare(), space});
+      launch_.queue.push_back({grid_.At(lengths_->StandInFor(round * grid_.per_round() + place * grid_.units + unit)),
+                               round == 0, bandwidth * UnitShare(), space});
     }
   }
 
@@ -141,17 +144,37 @@ class LaunchTimer {
     return timed;
   }
 
+  void QueueCopies(int64_t number, int64_t copies, int64_t units_at_work, bool is_cold) {
+    const double bandwidth = UnitShare() * static_cast<double>(grid_.units) / static_cast<double>(units_at_work);
+    for (int64_t copy = 0; copy < copies; ++copy)
+      launch_.queue.push_back({grid_.At(number), is_cold, bandwidth, static_cast<uint64_t>(copy)});
+  }
+
+  int64_t Together() const { return std::min(grid_.resident, OnUnit()); }
+  void QueueFullUnit(int64_t number) {
+    QueueCopies(number, Together(), std::min(grid_.units, grid_.workgroups()), full_rounds_ < 2);
+  }
+
+  // Not all of a workgroup's time grows with its length. A second one, of the median length, shows how much does.
+  void SplitOffFixedCycles(const WorkgroupLengths& lengths, const Work& work, Pace& pace) {
+    constexpr double kMostFixedShare = 0.99;
+    const double longest = lengths.Of(lengths.longest());
+    const double median = lengths.Of(lengths.median());
+    if (2 * median > longest) return;
+    ComputeUnit::Outcome outcome;
+    QueueFullUnit(lengths.median());
+    const double of_median = RunStart({.instructions = work.instructions * median / longest}, usual_sample_, outcome) /
+                             static_cast<double>(Together());
+    const double of_longest = pace.together * longest;
+    const double fixed = of_median - (of_longest - of_median) / (longest - median) * median;
+    pace.fixed_cycles = std::clamp(fixed, 0.0, kMostFixedShare * of_longest);
+    pace.together = (of_longest - pace.fixed_cycles) / longest;
+  }
+
   TimedLaunch FromLongest(const WorkgroupLengths& lengths, const Work& work) {
     const double longest = lengths.Of(lengths.longest());
-    const auto queue = [&](int64_t copies, double units_at_work, bool is_cold) {
-      for (int64_t copy = 0; copy < copies; ++copy)
-        launch_.queue.push_back({grid_.At(lengths.longest()), is_cold,
-                                 UnitShare() * static_cast<double>(grid_.units) / units_at_work,
-                                 static_cast<uint64_t>(copy)});
-    };
     TimedLaunch timed;
-    const int64_t together = std::min(grid_.resident, OnUnit());
-    queue(together, static_cast<double>(std::min(grid_.units, grid_.workgroups())), full_rounds_ < 2);
+    QueueFullUnit(lengths.longest());
     if (!work.ends) {
       timed.outcome = ComputeUnit(context_, launch_).Run(context_.options.max_instructions);
       return timed;
@@ -164,15 +187,17 @@ class LaunchTimer {
     ComputeUnit::Outcome alone;
     Pace pace = {.least_cycles = static_cast<double>(launch_.group_waves * timing_.dispatch_gap) / UnitShare()};
     if (!is_mostly_alone) context_.listeners = listeners;
-    pace.together = RunStart(work, longest_round_, in_full_unit) / (longest * static_cast<double>(together));
+    pace.together = RunStart(work, longest_round_, in_full_unit) / (longest * static_cast<double>(Together()));
     context_.listeners = is_mostly_alone ? listeners : std::vector<Listener*>();
-    queue(1, 1, full_rounds_ < 2 || lengths.longest() < grid_.per_round());
+    QueueCopies(lengths.longest(), 1, 1, full_rounds_ < 2 || lengths.longest() < grid_.per_round());
     pace.alone = RunStart(work, usual_sample_, alone) / longest;
+    context_.listeners.clear();
+    SplitOffFixedCycles(lengths, work, pace);
     timed.outcome = std::move(is_mostly_alone ? alone : in_full_unit);
     timed.summary.cycles = std::llround(lengths.Cycles(pace));
     const double mean = lengths.total() / static_cast<double>(grid_.workgroups());
-    const double even_pace = std::max(pace.together * static_cast<double>(OnUnit()), pace.alone);
-    timed.summary.imbalance = {longest / mean, std::llround(mean * even_pace)};
+    const double in_full_units = (pace.fixed_cycles + mean * pace.together) * static_cast<double>(OnUnit());
+    timed.summary.imbalance = {longest / mean, std::llround(std::max(in_full_units, mean * pace.alone))};
     workgroups_run_ = static_cast<double>(timed.outcome.instructions) / work.instructions * longest *
                       static_cast<double>(grid_.workgroups()) / lengths.total();
     timed.assumptions.push_back(fmt::format(
@@ -213,6 +238,7 @@ class LaunchTimer {
   double usual_sample_ = kUsualSample * context_.options.sample_share;
   double longest_round_ = kLongestRound * context_.options.sample_share;
   DealtGrid grid_;
+  std::optional<WorkgroupLengths> lengths_;
   double work_of_each_ = 1;  // More, where fewer workgroups are supposed to share the grid's.
   int64_t full_rounds_ = 0;
   int64_t left_over_ = 0;

@@ -3,7 +3,7 @@
 // That unit runs its workgroups one after another. If they are many, it runs some rounds from across the grid, and the
 // last, which may be part full; the others count as those did. If even one round is long, its start stands for the
 // rest.
-// Where workgroups differ in length, only the longest is run, and the others count by their instructions.
+// Where workgroups differ in length, the longest and a median one are run, and the others count by their instructions.
 #pragma once
 
 #include "sim/compute_unit.h"

@@ -62,3 +62,27 @@ extern "C" __global__ __launch_bounds__(64) void call_by_pointer(float* values, 
 extern "C" __global__ __launch_bounds__(256) void copy(float* out, const float* in) {
   out[blockIdx.x * 256 + threadIdx.x] = in[blockIdx.x * 256 + threadIdx.x];
 }
+
+extern "C" __global__ __launch_bounds__(256) void embed(float* out, const float* table, const int* rows, int width) {
+  for (int i = threadIdx.x; i < width / 64; i += 256) out[blockIdx.x * width + i] = table[rows[blockIdx.x] * width + i];
+}
+
+extern "C" __global__ __launch_bounds__(256) void if_heavy(float* out, const int* indices, const float* weights) {
+  if (weights[threadIdx.x] > 0.5f) out[indices[threadIdx.x]] = 1;
+}
+
+// Only a workgroup near the end looks at the data.
+extern "C" __global__ __launch_bounds__(64) void one_loops(volatile float* out, const int* length) {
+  for (int i = 0; blockIdx.x == gridDim.x - 3 && i < *length; ++i) out[threadIdx.x] = i;
+}
+
+extern "C" __global__ __launch_bounds__(256) void last_block(volatile float* parts, unsigned* arrived) {
+  __shared__ bool is_last;
+  if (threadIdx.x == 0) {
+    parts[blockIdx.x] = 1;
+    __threadfence();
+    is_last = atomicAdd(arrived, 1u) == gridDim.x - 1;
+  }
+  __syncthreads();
+  for (int i = threadIdx.x; is_last && i < gridDim.x; i += 256) parts[i] = parts[i] + 1;
+}

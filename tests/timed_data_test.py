@@ -43,7 +43,8 @@ class DataTest(BlackBoxTest):
 
     def paged(self, lengths, pages=None, *options):
         pages = RANDOM.permutation(len(lengths) * 64) if pages is None else pages
-        return self.simulate("paged_sum", f"--grid={len(lengths)}", "--arg=32=64", self.buffer(16, pages), self.buffer(24, lengths), *options)
+        buffers = self.buffer(16, pages), self.buffer(24, lengths)
+        return self.simulate("paged_sum", f"--grid={len(lengths)}", "--arg=32=64", *buffers, *options)
 
 
 class AddressTest(DataTest):
@@ -72,7 +73,8 @@ class AddressTest(DataTest):
 
     def test_data_that_repeats_what_the_code_says_gives_the_same_time(self):
         body = f"{ARGUMENTS}{{}}s_mul_i32 s9, s2, s8\nv_lshlrev_b32 v1, 4, v0\nv_lshl_add_u32 v1, s9, 12, v1\nv_lshlrev_b32 v2, 3, v0\n"
-        body += repeated("global_load_dwordx4 v[4:7], v1, s[6:7]\nv_add_u32 v1, 4096, v1\ns_waitcnt vmcnt(0)\nds_write_b32 v2, v4\ns_waitcnt lgkmcnt(0)")
+        body += repeated("global_load_dwordx4 v[4:7], v1, s[6:7]\nv_add_u32 v1, 4096, v1\ns_waitcnt vmcnt(0)\n"
+                         "ds_write_b32 v2, v4\ns_waitcnt lgkmcnt(0)")
         reports = [self.json(0, "simulate", self.write("k.s", kernel(body.format(load), lds=2048)), "--grid=1000", *options)["kernels"][0]
                    for load, options in (("s_load_dword s10, s[4:5], 0\ns_waitcnt lgkmcnt(0)\n", ["--arg=n=20"]),
                                          ("s_load_dword s8, s[4:5], 0\ns_waitcnt lgkmcnt(0)\n", [self.buffer("a", [20])]))]
@@ -98,6 +100,21 @@ class PathTest(DataTest):
         advice = report["advice"][0]
         self.assertEqual(advice["kind"], "tail")
         self.assertAlmostEqual(advice["gain_percent"], 100 * (1 - short["microseconds"] / report["microseconds"]), delta=5)
+
+    def test_one_empty_sequence_changes_little(self):
+        pages = RANDOM.permutation(6000 * 64)
+        full, one_empty = (self.paged([first] + [4] * 5999, pages, "--no-advice")["microseconds"] for first in (4, 0))
+        self.assertAlmostEqual(one_empty / full, 1, delta=0.02)
+
+    def test_short_workgroups_pay_for_their_fences_in_full(self):
+        with_last, without = (self.simulate("last_block", "--grid=4096", "--no-advice", self.buffer(8, [start]))["microseconds"]
+                              for start in (0, 5000))
+        self.assertAlmostEqual(with_last / without, 1.1, delta=0.2)
+
+    def test_data_that_one_workgroup_reads_is_used(self):
+        short, long = (self.simulate("one_loops", "--grid=4096", self.buffer(8, [laps])) for laps in (100, 1000))
+        self.assertUsesData(long)
+        self.assertGreater(long["launch"]["cycles"], 5 * short["launch"]["cycles"])
 
     def test_each_run_of_a_workgroup_starts_from_the_given_memory(self):
         report = self.simulate("count_down", "--grid=4", self.buffer(0, [11] * 256))
@@ -126,7 +143,8 @@ class PathTest(DataTest):
         loads = "".join(f"global_load_dword v{2 + n}, v1, s[6:7] offset:{1024 * n}\ns_waitcnt vmcnt(0)\n" for n in range(4))
         text = kernel(f"{ARGUMENTS}s_load_dword s8, s[4:5], 0\nv_lshlrev_b32 v1, 2, v0\ns_waitcnt lgkmcnt(0)\n"
                       + repeated(f"{loads}v_add3_u32 v6, v2, v3, v4\nv_add_u32 v6, v6, v5\nv_add_u32 v1, 4096, v1"))
-        on_data, by_trip = (self.json(0, "simulate", self.write("k.s", text), "--grid=1", "--assume-plain", option)["kernels"][0]["advice"][0]
+        self.write("k.s", text)
+        on_data, by_trip = (self.json(0, "simulate", "k.s", "--grid=1", "--assume-plain", option)["kernels"][0]["advice"][0]
                             for option in (self.buffer("a", [30]), "--trip=.Lloop=30"))
         self.assertEqual(on_data["kind"], "waits")
         self.assertAlmostEqual(on_data["gain_percent"], by_trip["gain_percent"], delta=1)
@@ -140,6 +158,17 @@ class UnusedDataTest(DataTest):
         report = self.simulate("paged_sum", "--grid=8", self.buffer(24, [4] * 8))
         self.assertTrue(self.warning(report).endswith("what is not given: --buffer 16, --arg 32"), report["warnings"])
 
+    def test_so_are_a_size_that_is_divided_and_floats_that_are_compared(self):
+        self.assertTrue(self.warning(self.simulate("embed", "--grid=8", self.buffer(16, range(8)))).endswith(": --arg 24"))
+        self.assertTrue(self.warning(self.simulate("if_heavy", "--grid=1", self.buffer(8, range(256)))).endswith(": --buffer 16"))
+
+    def test_a_counter_needs_its_buffer(self):
+        self.assertIn("this atomic has no buffer", self.warning(self.simulate("last_block", "--grid=8", "--buffer=0=zeros:32")))
+
+    def test_a_buffer_that_is_too_short_is_reported(self):
+        report = self.simulate("gather", "--grid=8", self.buffer(16, range(1000)))
+        self.assertIn("is outside buffer 16, whose size is 4000", report["warnings"][0]["message"])
+
     def test_a_run_that_cannot_end_is_left_to_the_guesses(self):
         report = self.simulate("count_down", "--grid=1", self.buffer(0, [2**30] * 64))
         self.assertIn("has not ended after 20 million instructions", self.warning(report))
@@ -149,12 +178,14 @@ class UnusedDataTest(DataTest):
         self.assertIn("can be read only once", self.warning(self.simulate("count_down", "--buffer=0=pipe")))
 
     def test_bad_buffers_are_errors(self):
-        for option, words in (("--buffer=8=absent.npy", "absent.npy: error: cannot be read"), ("--buffer=table=zeros:4", "no argument named 'table'")):
+        for option, words in (("--buffer=8=absent.npy", "absent.npy: error: cannot be read"),
+                              ("--buffer=table=zeros:4", "no argument named 'table'")):
             self.assertIn(words, self.run_tool(2, "simulate", built(), "--kernel=copy", option).stderr)
 
     def test_a_buffer_may_be_for_only_some_kernels(self):
         reports = self.json(0, "simulate", built(), "--kernel=c*", "--grid=1", self.buffer(8, [1]))["kernels"]
-        self.assertEqual({report["name"]: len(report["warnings"]) for report in reports}, {"count_down": 1, "call_by_pointer": 0, "copy": 0})
+        warnings = {report["name"]: len(report["warnings"]) for report in reports}
+        self.assertEqual(warnings, {"count_down": 1, "call_by_pointer": 0, "copy": 0})
 
 
 @unittest.skipIf(os.environ.get("WAVECNT_SANITIZE"), "Python cannot load a library that needs a sanitizer's runtime")

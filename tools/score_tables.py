@@ -41,8 +41,8 @@ def spills(code: Path) -> bool:
 
 
 def simulated(row: Row, options: argparse.Namespace) -> float:
-    command = [options.wavecnt, "simulate", "--format=json", "--summary", "--no-advice", f"--device={row['device']}", f"--grid={row['grid']}",
-               f"--workgroup-size={row['workgroup']}", *row["options"].split(), *options.more, row["file"]]
+    command = [options.wavecnt, "simulate", "--format=json", "--summary", "--no-advice", f"--device={row['device']}",
+               f"--grid={row['grid']}", f"--workgroup-size={row['workgroup']}", *row["options"].split(), *options.more, row["file"]]
     if row["kernel"]:
         command.append(f"--kernel={row['kernel']}")
     run = subprocess.run(command, capture_output=True, text=True, cwd=options.kernels)
@@ -61,8 +61,8 @@ def print_choices(group: str, times: list[tuple[float, float]]) -> None:
     """Each is a simulated time and a measured one."""
     measured = [time for _, time in sorted(times, key=lambda pair: (pair[0], -pair[1]))]
     best = min(measured)
-    print(f"  {group:<48} {len(times):4} versions: first choice {measured[0] / best - 1:+4.0%}, best of five {min(measured[:5]) / best - 1:+4.0%}, "
-          f"the median one {statistics.median(measured) / best - 1:+.0%}")
+    print(f"  {group:<48} {len(times):4} versions: first choice {measured[0] / best - 1:+4.0%}, "
+          f"best of five {min(measured[:5]) / best - 1:+4.0%}, the median one {statistics.median(measured) / best - 1:+.0%}")
 
 
 def score(table: Path, options: argparse.Namespace) -> None:

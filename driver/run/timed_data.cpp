@@ -4,7 +4,6 @@
 
 #include <filesystem>
 
-#include "driver/run/made_up_data.h"
 #include "driver/run/path_print.h"
 #include "emulator/limits.h"
 #include "emulator/setup.h"
@@ -54,13 +53,19 @@ TimedData::TimedData(const Program& program, const Function& kernel, GivenArgume
   }
 }
 
-// Small integers, which would lead elsewhere as indices, lengths or strides, and as floats are as good as zeros.
-KernelLaunch TimedData::WithStandIns(KernelLaunch launch, std::span<const KernelParameter> changed) const {
-  constexpr uint64_t kStandInNumber = 7;
+// The number is far from 0 even once it has been divided by a tile's size, and has every low flag set.
+KernelLaunch TimedData::WithStandIns(KernelLaunch launch, std::span<const KernelParameter> changed,
+                                     MadeUpData data) const {
+  constexpr uint64_t kStandInNumber = 0x1ffff;
+  constexpr uint64_t kStandInFloat = 0x3ff000003f803c00;  // Near 1, whether its first 2, 4 or 8 bytes are taken.
   std::map<uint32_t, MadeUpData> kinds;
   for (const KernelParameter& parameter : changed) {
-    if (parameter.is_pointer()) kinds[parameter.offset] = MadeUpData::kIntegers;
-    if (parameter.kind == KernelParameter::Kind::kScalar) PutArgument(parameter, kStandInNumber, launch.arguments);
+    if (parameter.is_pointer()) {
+      kinds[parameter.offset] = data;
+    } else {
+      PutArgument(parameter, parameter.kind == KernelParameter::Kind::kFloat ? kStandInFloat : kStandInNumber,
+                  launch.arguments);
+    }
   }
   if (!kinds.empty()) launch.made_up = MemoryOf(std::move(kinds));
   return launch;
@@ -78,7 +83,9 @@ std::optional<uint64_t> TimedData::PrintOf(KernelLaunch launch, bool skips_matri
 
 void TimedData::RequireAllThatSteers(const KernelLaunch& launch, bool skips_matrices, uint64_t print) {
   const auto steers = [&](std::span<const KernelParameter> changed) {
-    return PrintOf(WithStandIns(launch, changed), skips_matrices) != print;
+    return std::ranges::any_of(std::array{MadeUpData::kIntegers, MadeUpData::kMixed}, [&](MadeUpData data) {
+      return PrintOf(WithStandIns(launch, changed, data), skips_matrices) != print;
+    });
   };
   if (given_.missing.empty() || !steers(given_.missing)) return;
   std::vector<KernelParameter> culprits;

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "driver/run/made_up_data.h"
 #include "driver/run/signature.h"
 #include "emulator/loaded_program.h"
 #include "sim/paths/recording.h"
@@ -21,11 +22,12 @@ class TimedData {
 
   // The program must have been read with `is_to_run`. Throws UnfinishedRun if the data cannot be used.
   Recording& Record(const Timing& timing, const SimulationOptions& options);
+  std::optional<RunFault> overrun() const { return watched_ ? watched_->overrun() : std::nullopt; }
   // For the report's assumptions.
   std::string Sentence(const SimulationOptions& options) const;
 
  private:
-  KernelLaunch WithStandIns(KernelLaunch launch, std::span<const KernelParameter> changed) const;
+  KernelLaunch WithStandIns(KernelLaunch launch, std::span<const KernelParameter> changed, MadeUpData data) const;
   std::optional<uint64_t> PrintOf(KernelLaunch launch, bool skips_matrices);
   void RequireAllThatSteers(const KernelLaunch& launch, bool skips_matrices, uint64_t print);
 

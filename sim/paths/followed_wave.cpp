@@ -32,8 +32,7 @@ void FollowedWave::Assume(const Fact& fact) {
 
 void FollowedWave::FindAccess(uint32_t at, Access& access) {
   access = context_.accesses->Of(at, *wave_, place_.space, place_.slot);
-  if (!context_.runner->Runs(at) || access.is_of_dispatch || access.is_scratch) return;
-  if (!context_.program.op(at).Find(Role::kDestination).empty()) context_.assumptions.NoteSteeringLoad();
+  if (context_.runner->Runs(at)) context_.assumptions.NoteOwnLoad(at, access.is_of_dispatch || access.is_scratch);
 }
 
 // A setting on an instruction that writes the register is its result. On any other it holds from there on.

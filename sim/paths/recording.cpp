@@ -6,7 +6,7 @@ namespace wavecnt::inline sim {
 namespace {
 
 // Workgroups are kept, for the runs that try advice, until they take the first. One run may record the second.
-constexpr size_t kMostKeptBytes = size_t{256} << 20;
+constexpr size_t kMostKeptBytes = size_t{128} << 20;
 constexpr size_t kMostRecordedBytes = size_t{1} << 30;
 
 }  // namespace
