@@ -37,6 +37,10 @@ ArgumentSlot UnsizedSlot(uint64_t offset, const ArgumentSetting& setting, uint64
 
 uint64_t EndOfArgument(const KernelArgument& argument) { return uint64_t{argument.offset} + argument.size; }
 
+bool IsSecondOfPair(uint64_t offset, const ArgumentSetting& setting, const KernelArgument& argument) {
+  return setting.follows_word && offset == argument.offset + 4 && argument.kind == "by_value";
+}
+
 ArgumentSlot SlotAtOffset(uint64_t offset, const ArgumentSetting& setting, const KernelMetadata& metadata) {
   uint64_t end = metadata.argument_bytes.value_or(0);
   uint64_t end_before = 0;
@@ -47,12 +51,10 @@ ArgumentSlot SlotAtOffset(uint64_t offset, const ArgumentSetting& setting, const
       if (next == nullptr || argument.offset < next->offset) next = &argument;
     } else if (offset >= EndOfArgument(argument)) {
       end_before = std::max(end_before, EndOfArgument(argument));
-    } else if (argument.size > kLargestScalar) {
+    } else if (argument.size > kLargestScalar || IsSecondOfPair(offset, setting, argument)) {
       return UnsizedSlot(offset, setting, EndOfArgument(argument));  // The metadata does not list a struct's fields.
     } else if (offset == argument.offset) {
       return {offset, argument.size, argument.type};
-    } else if (setting.follows_word && offset == argument.offset + 4 && argument.kind == "by_value") {
-      return UnsizedSlot(offset, setting, EndOfArgument(argument));
     } else {
       return {.reason = fmt::format(
                   "has no argument that starts there; it is inside {}, which has {} bytes from offset {}",

@@ -83,7 +83,8 @@ def launch_sets(aiter: Path) -> dict[str, list[Launch]]:
 
 def simulate(tool: str, launch: Launch) -> float:
     command = [tool, "simulate", "--format=json", "--summary", "--no-advice", f"--device={launch.device}",
-               "--grid={},{}".format(*launch.grid), *(f"--arg={name}={value}" for name, value in launch.arguments.items()), str(launch.code)]
+               "--grid={},{}".format(*launch.grid), *(f"--arg={name}={value}" for name, value in launch.arguments.items()),
+               str(launch.code)]
     run = subprocess.run(command, capture_output=True, text=True)
     if run.returncode not in (0, 1, 3):
         sys.exit(run.stderr.strip())

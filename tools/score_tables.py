@@ -41,7 +41,7 @@ def spills(code: Path) -> bool:
 
 
 def simulated(row: Row, options: argparse.Namespace) -> float:
-    command = [options.wavecnt, "simulate", "--format=json", "--summary", "--no-advice", f"--device={row['device']}",
+    command = [options.wavecnt.absolute(), "simulate", "--format=json", "--summary", "--no-advice", f"--device={row['device']}",
                f"--grid={row['grid']}", f"--workgroup-size={row['workgroup']}", *row["options"].split(), *options.more, row["file"]]
     if row["kernel"]:
         command.append(f"--kernel={row['kernel']}")
@@ -93,7 +93,7 @@ def score(table: Path, options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("wavecnt", type=os.path.abspath)
+    parser.add_argument("wavecnt", type=Path)
     parser.add_argument("kernels", type=Path)
     parser.add_argument("tables", type=Path, nargs="+")
     parser.add_argument("--with", dest="more", action="append", default=[], help="another option for simulate")

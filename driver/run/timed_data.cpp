@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "driver/run/made_up_data.h"
 #include "driver/run/path_print.h"
 #include "emulator/limits.h"
 #include "emulator/setup.h"
@@ -26,6 +27,23 @@ uint64_t AddressWithNoMemory(size_t index) {
 void PutArgument(const KernelParameter& parameter, uint64_t value, ArgumentBytes& bytes) {
   for (uint32_t byte = 0; byte < std::min<uint32_t>(parameter.size, sizeof(value)); ++byte)
     bytes[parameter.offset + byte] = static_cast<uint8_t>(value >> 8 * byte);
+}
+
+// The number is far from 0 even once it has been divided by a tile's size, and has every low flag set.
+KernelLaunch WithStandIns(KernelLaunch launch, std::span<const KernelParameter> changed, MadeUpData data) {
+  constexpr uint64_t kStandInNumber = 0x1ffff;
+  constexpr uint64_t kStandInFloat = 0x3ff000003f803c00;  // Near 1, whether its first 2, 4 or 8 bytes are taken.
+  std::map<uint32_t, MadeUpData> kinds;
+  for (const KernelParameter& parameter : changed) {
+    if (parameter.is_pointer()) {
+      kinds[parameter.offset] = data;
+    } else {
+      PutArgument(parameter, parameter.kind == KernelParameter::Kind::kFloat ? kStandInFloat : kStandInNumber,
+                  launch.arguments);
+    }
+  }
+  if (!kinds.empty()) launch.made_up = MemoryOf(std::move(kinds));
+  return launch;
 }
 
 std::string OptionsFor(std::span<const KernelParameter> parameters) {
@@ -51,24 +69,6 @@ TimedData::TimedData(const Program& program, const Function& kernel, GivenArgume
     if (IsReadOnlyOnce(SourcePathOf(buffer.setting))) pipe_ = buffer.setting.source;
     if (pipe_.empty()) buffers_.push_back(LoadGivenBuffer(buffer, loader));
   }
-}
-
-// The number is far from 0 even once it has been divided by a tile's size, and has every low flag set.
-KernelLaunch TimedData::WithStandIns(KernelLaunch launch, std::span<const KernelParameter> changed,
-                                     MadeUpData data) const {
-  constexpr uint64_t kStandInNumber = 0x1ffff;
-  constexpr uint64_t kStandInFloat = 0x3ff000003f803c00;  // Near 1, whether its first 2, 4 or 8 bytes are taken.
-  std::map<uint32_t, MadeUpData> kinds;
-  for (const KernelParameter& parameter : changed) {
-    if (parameter.is_pointer()) {
-      kinds[parameter.offset] = data;
-    } else {
-      PutArgument(parameter, parameter.kind == KernelParameter::Kind::kFloat ? kStandInFloat : kStandInNumber,
-                  launch.arguments);
-    }
-  }
-  if (!kinds.empty()) launch.made_up = MemoryOf(std::move(kinds));
-  return launch;
 }
 
 // Nothing if the run stops.

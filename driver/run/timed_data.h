@@ -5,7 +5,6 @@
 
 #include <optional>
 
-#include "driver/run/made_up_data.h"
 #include "driver/run/signature.h"
 #include "emulator/loaded_program.h"
 #include "sim/paths/recording.h"
@@ -27,7 +26,6 @@ class TimedData {
   std::string Sentence(const SimulationOptions& options) const;
 
  private:
-  KernelLaunch WithStandIns(KernelLaunch launch, std::span<const KernelParameter> changed, MadeUpData data) const;
   std::optional<uint64_t> PrintOf(KernelLaunch launch, bool skips_matrices);
   void RequireAllThatSteers(const KernelLaunch& launch, bool skips_matrices, uint64_t print);
 
