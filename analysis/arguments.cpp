@@ -121,6 +121,11 @@ std::optional<ArgumentMisfit> MisfitOf(const ArgumentSetting& setting, const std
                                     slot.size, slot.size == 1 ? "" : "s")};
 }
 
+void PutArgument(uint32_t offset, uint64_t size, uint64_t value, ArgumentBytes& bytes) {
+  for (uint32_t byte = 0; byte < std::min<uint64_t>(size, sizeof(value)); ++byte)
+    bytes[offset + byte] = static_cast<uint8_t>(value >> 8 * byte);
+}
+
 std::optional<std::string> PlaceArguments(std::vector<ArgumentSetting> settings, const KernelMetadata* metadata,
                                           ArgumentBytes& bytes) {
   // One whose size is not known may run into the next, which must then come later.
@@ -130,8 +135,7 @@ std::optional<std::string> PlaceArguments(std::vector<ArgumentSetting> settings,
     const ArgumentSlot slot = SlotOf(setting, metadata);
     if (!slot.reason.empty() && !ParseInteger(setting.name) && !absent) absent = setting.name;
     const std::optional<uint64_t> bits = slot.reason.empty() ? BitsInSlot(setting, slot) : std::nullopt;
-    for (uint64_t byte = 0; bits && byte < slot.size; ++byte)
-      bytes[static_cast<uint32_t>(slot.offset + byte)] = static_cast<uint8_t>(*bits >> (8 * byte));
+    if (bits) PutArgument(static_cast<uint32_t>(slot.offset), slot.size, *bits, bytes);
   }
   return absent;
 }

@@ -12,6 +12,9 @@ namespace wavecnt::inline analysis {
 
 using ArgumentBytes = std::map<uint32_t, uint8_t>;  // By offset.
 
+// The lowest `size` bytes of the value, and at most all eight.
+void PutArgument(uint32_t offset, uint64_t size, uint64_t value, ArgumentBytes& bytes);
+
 // Why a setting cannot be given to a kernel.
 struct ArgumentMisfit {
   enum class Kind : uint8_t { kNoSuchName, kNoSuchOffset, kValueTooLarge };

@@ -147,11 +147,9 @@ Callee CalleeOf(const Program& program, uint32_t call) {
     for (const Block& block : function->blocks) {
       for (uint32_t at = block.begin; at < block.end; ++at) {
         const Operation& op = program.op(at);
-        const Transfer transfer = program.instructions[at].transfer;
-        if (transfer == Transfer::kCall || transfer == Transfer::kTailCall) calls.push_back(at);
+        if (program.instructions[at].CallsFunction()) calls.push_back(at);
         callee.may_touch_lds = callee.may_touch_lds || op.traits.HasAny({Trait::kTouchesLds, Trait::kLoadsToLds}) ||
-                               op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal) ||
-                               op.Is(Special::kBarrierWait);
+                               op.ArrivesAtBarrier() || op.Is(Special::kBarrierWait);
         callee.has_flat_accesses = callee.has_flat_accesses || op.events.Has(Event::kFlatLds);
         for (const Operand& operand : op.operands) {
           for (const RegisterRange results : kResults)

@@ -79,8 +79,7 @@ Dispatch Dispatch::OfRun(const Program& program, const Function& function, const
 }
 
 void Dispatch::PutHidden(const KernelArgument& argument, uint64_t value, uint32_t most_bytes) {
-  for (uint32_t byte = 0; byte < std::min(argument.size, most_bytes); ++byte)
-    hidden_[argument.offset + byte] = static_cast<uint8_t>(value >> 8 * byte);
+  PutArgument(argument.offset, std::min(argument.size, most_bytes), value, hidden_);
 }
 
 void Dispatch::FillGridArguments() {

@@ -117,9 +117,9 @@ bool WorkgroupLengths::SeekRare(const std::vector<ArgumentSetting>& arguments) {
   const auto try_id = [&](int64_t id) {
     for (const int64_t number : WorkgroupsWithId(grid_, id)) {
       const uint64_t cost = spent_ - spent_before + kCostOfStart * starts++;
-      const uint64_t budget = paths_.inputs.data.recording != nullptr ? kSearchBudgetOnData
-                              : has_found && was_even                 ? kLongSearchBudget
-                                                                      : kSearchBudget;
+      const uint64_t budget = paths_.inputs.data.is_given() ? kSearchBudgetOnData
+                              : has_found && was_even       ? kLongSearchBudget
+                                                            : kSearchBudget;
       if (cost > budget || spent_ > most_instructions_ || lengths_.size() >= kMostKept) return false;
       has_found = Probe(number) || has_found;
     }

@@ -36,6 +36,8 @@ struct RunOnData {
   Recording* recording = nullptr;
   // For an edited copy of the recorded program: where a jump to one of that program's instructions lands.
   std::function<uint32_t(uint32_t)> landing = {};
+
+  bool is_given() const { return recording != nullptr; }
 };
 
 struct SimulationOptions {

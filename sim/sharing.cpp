@@ -58,8 +58,8 @@ class SharingFinder {
 
   // A unit's workgroups are run together, so that one mark says whether it has had a line.
   void Run(const std::vector<uint32_t>& waves) {
-    const int64_t factor = inputs_.data.recording != nullptr ? kWorkFactorOnData : 1;
-    if (inputs_.data.recording != nullptr && !waves.empty()) {
+    const int64_t factor = inputs_.data.is_given() ? kWorkFactorOnData : 1;
+    if (inputs_.data.is_given() && !waves.empty()) {
       const int64_t in_two_rounds = std::min(2 * grid_.per_round(), grid_.workgroups()) * std::ssize(waves);
       longest_wave_ = std::clamp(factor * kMostWork / in_two_rounds, kShortestWaveOnData, kLongestWave);
       inputs_.wanted_instructions = static_cast<uint64_t>(longest_wave_);
@@ -178,7 +178,7 @@ class SharingFinder {
   }
 
   void RunWave(int64_t number, uint32_t wave, int64_t round) {
-    is_sampling_ = inputs_.data.recording != nullptr && holders_.size() > kMostLinesOnData;
+    is_sampling_ = inputs_.data.is_given() && holders_.size() > kMostLinesOnData;
     ForEachAccess(number, wave, Trait::kLoad, [&](uint32_t at, const Access& access) {
       const auto count = [&](uint64_t salt, Tally& tally) {
         for (const TouchedLine touched : access.pattern->lines) {
@@ -240,7 +240,7 @@ Sharing FindSharing(const PathContext& context, const Timing& timing, const Deal
   // On data all waves are run anyway, and each gathers from places of its own.
   std::vector<uint32_t> every_wave(context.runner->dispatch().waves());
   std::iota(every_wave.begin(), every_wave.end(), 0);
-  finder.Run(context.inputs.data.recording != nullptr ? every_wave : work.loaders);
+  finder.Run(context.inputs.data.is_given() ? every_wave : work.loaders);
   Sharing sharing = finder.Finish(work.lines);
   sharing.launch_lines = finder.LaunchLines(work, &Tally::first_in_device);
   sharing.die_lines = finder.LaunchLines(work, &Tally::first_in_die);

@@ -150,7 +150,7 @@ ArgumentBytes Simulator::ArgumentsOf(const Function& function, const KernelMetad
 }
 
 std::vector<RunWarning> Simulator::Unused(const Function& function, const Assumptions& assumptions) const {
-  const bool has_data = options_.data.recording != nullptr;
+  const bool has_data = options_.data.is_given();
   std::map<uint32_t, std::string> messages;
   for (const Block& block : function.blocks) {
     const uint32_t loop = loops_.Innermost(block.begin);
@@ -187,7 +187,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
   const Dispatch dispatch = Dispatch::OfRun(program_, function, metadata,
                                             {launch.shape, options_.grid, ArgumentsOf(function, metadata),
                                              static_cast<uint32_t>(launch.dynamic_lds_bytes.value_or(0))});
-  const bool has_data = options_.data.recording != nullptr;
+  const bool has_data = options_.data.is_given();
   Inputs inputs = {.trips = trips_, .registers = options_.registers, .data = options_.data};
   Assumptions assumptions(program_);
   RunContext context = {{program_, function, loops_, inputs, assumptions}, timing_, options_, listeners};

@@ -65,7 +65,7 @@ class LaunchTimer {
     if (!context_.paths.function.descriptor)
       timed.assumptions.emplace_back(
           "with no kernel descriptor, the workgroup's id is not known, so workgroups are alike and share no memory");
-    if (lengths.cut_short_at() && context_.options.data.recording != nullptr)
+    if (lengths.cut_short_at() && context_.options.data.is_given())
       timed.assumptions.push_back(fmt::format(
           "only about {} workgroups were counted, and none of the others is far longer", *lengths.cut_short_at()));
     if (context_.options.is_warm && work.ends) timed.assumptions.push_back(warmth.Sentence());
@@ -203,7 +203,7 @@ class LaunchTimer {
     timed.assumptions.push_back(fmt::format(
         "workgroups differ, from {:.0f} to {:.0f} instructions in their {} wave; the time is scaled "
         "from the longest of {} that were sampled, and the counts are of that one",
-        lengths.least(), longest, context_.options.data.recording != nullptr ? "longest" : "first", lengths.samples()));
+        lengths.least(), longest, context_.options.data.is_given() ? "longest" : "first", lengths.samples()));
     return timed;
   }
 

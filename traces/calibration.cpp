@@ -54,7 +54,8 @@ class Scorer {
       std::vector<size_t>& own = visits[issued[step].instruction];
       own.push_back(step);
       const bool is_fetch = own.size() == 1 && gap(step - 1, step).measured >= kFetchMiss;
-      if (!is_fetch && !AwaitsOthers(issued[step].instruction) && !IsBarrier(issued[step - 1].instruction))
+      if (!is_fetch && !AwaitsOthers(issued[step].instruction) &&
+          !program_.op(issued[step - 1].instruction).ArrivesAtBarrier())
         Add(gap(step - 1, step), lines_[issued[step].instruction]);
     }
     if (visits.empty()) return;
@@ -85,12 +86,9 @@ class Scorer {
   static void Add(const Sums& part, Sums& sums) {
     sums = {sums.measured + part.measured, sums.simulated + part.simulated};
   }
-  bool IsBarrier(uint32_t at) const {
-    return program_.op(at).Is(Special::kBarrier) || program_.op(at).Is(Special::kBarrierSignal);
-  }
   bool AwaitsOthers(uint32_t at) const {
     const Operation& op = program_.op(at);
-    return op.IsCounterWait() || IsBarrier(at) || op.Is(Special::kMessage) || op.flow == Flow::kEnd;
+    return op.IsCounterWait() || op.ArrivesAtBarrier() || op.Is(Special::kMessage) || op.flow == Flow::kEnd;
   }
 
   const Program& program_;

@@ -37,8 +37,8 @@ void AccessProfile::OnAccess(uint32_t instruction, const Access& access) {
   SeenAccesses& seen = entry.seen;
   seen.unaligned += access.is_unaligned ? 1 : 0;
   seen.lines += std::ssize(access.pattern->lines);
-  // Ever further apart, so that they come from several waves and iterations.
   ++seen.count;
+  // Ever further apart, so that they come from several waves and iterations.
   if (seen.samples.size() < kMostAccessSamples && std::has_single_bit(static_cast<uint64_t>(seen.count)))
     seen.samples.push_back(access);
 }

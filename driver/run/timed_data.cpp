@@ -24,11 +24,6 @@ uint64_t AddressWithNoMemory(size_t index) {
   return GlobalMemory::AddressOfRegion(LaunchSetup::kFirstBufferRegion + RunLimits::kBuffers + index);
 }
 
-void PutArgument(const KernelParameter& parameter, uint64_t value, ArgumentBytes& bytes) {
-  for (uint32_t byte = 0; byte < std::min<uint32_t>(parameter.size, sizeof(value)); ++byte)
-    bytes[parameter.offset + byte] = static_cast<uint8_t>(value >> 8 * byte);
-}
-
 // The number is far from 0 even once it has been divided by a tile's size, and has every low flag set.
 KernelLaunch WithStandIns(KernelLaunch launch, std::span<const KernelParameter> changed, MadeUpData data) {
   constexpr uint64_t kStandInNumber = 0x1ffff;
@@ -38,8 +33,8 @@ KernelLaunch WithStandIns(KernelLaunch launch, std::span<const KernelParameter> 
     if (parameter.is_pointer()) {
       kinds[parameter.offset] = data;
     } else {
-      PutArgument(parameter, parameter.kind == KernelParameter::Kind::kFloat ? kStandInFloat : kStandInNumber,
-                  launch.arguments);
+      const bool is_float = parameter.kind == KernelParameter::Kind::kFloat;
+      PutArgument(parameter.offset, parameter.size, is_float ? kStandInFloat : kStandInNumber, launch.arguments);
     }
   }
   if (!kinds.empty()) launch.made_up = MemoryOf(std::move(kinds));
@@ -83,9 +78,12 @@ std::optional<uint64_t> TimedData::PrintOf(KernelLaunch launch, bool skips_matri
 
 void TimedData::RequireAllThatSteers(const KernelLaunch& launch, bool skips_matrices, uint64_t print) {
   const auto steers = [&](std::span<const KernelParameter> changed) {
-    return std::ranges::any_of(std::array{MadeUpData::kIntegers, MadeUpData::kMixed}, [&](MadeUpData data) {
+    const auto differs = [&](MadeUpData data) {
       return PrintOf(WithStandIns(launch, changed, data), skips_matrices) != print;
-    });
+    };
+    // The kind of data matters only behind a pointer.
+    return differs(MadeUpData::kIntegers) ||
+           (std::ranges::any_of(changed, &KernelParameter::is_pointer) && differs(MadeUpData::kMixed));
   };
   if (given_.missing.empty() || !steers(given_.missing)) return;
   std::vector<KernelParameter> culprits;
@@ -111,15 +109,15 @@ Recording& TimedData::Record(const Timing& timing, const SimulationOptions& opti
     launch.buffers.push_back({given_.buffers[index].pointer.key, given_.buffers[index].pointer.offset, data.bytes()});
   }
   for (size_t index = 0; index < given_.missing.size(); ++index) {
-    if (given_.missing[index].is_pointer())
-      PutArgument(given_.missing[index], AddressWithNoMemory(index), launch.arguments);
+    const KernelParameter& missing = given_.missing[index];
+    if (missing.is_pointer()) PutArgument(missing.offset, missing.size, AddressWithNoMemory(index), launch.arguments);
   }
   try {
     loaded_.emplace(program_);
     const uint64_t print = PathPrintOf(watched_.emplace(*loaded_, kernel_, launch, false));
     watched_.reset();
     // Matrix instructions are most of the emulator's work, and seldom steer anything.
-    const bool skips_matrices = PrintOf(launch, true) == print;
+    const bool skips_matrices = program_.traits.HasAny({Trait::kMfma, Trait::kWmma}) && PrintOf(launch, true) == print;
     RequireAllThatSteers(launch, skips_matrices, print);
     watched_.emplace(*loaded_, kernel_, std::move(launch), skips_matrices);
   } catch (const InputError& error) {

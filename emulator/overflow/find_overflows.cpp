@@ -34,8 +34,7 @@ KernelLaunch LaunchInWorld(const OverflowRequest& request, const ProbeWorld& wor
   for (size_t index = 0; index < request.pointers.size(); ++index) {
     const uint64_t address = (kFirstPlace + index % kPlaces) << WaveProbe::kPointerBits | world.pointer_low;
     const uint32_t offset = request.pointers[index];
-    for (uint32_t byte = 0; byte < sizeof(address); ++byte)
-      launch.arguments[offset + byte] = static_cast<uint8_t>(address >> 8 * byte);
+    PutArgument(offset, sizeof(address), address, launch.arguments);
     launch.positive_words.insert(offset);
   }
   return launch;

@@ -30,7 +30,7 @@ class ReplayedPath : public Path {
 }  // namespace
 
 std::unique_ptr<Path> StartPath(const PathContext& context, const WaveIdentity& place) {
-  if (context.inputs.data.recording != nullptr) return std::make_unique<RecordedPath>(context, place);
+  if (context.inputs.data.is_given()) return std::make_unique<RecordedPath>(context, place);
   return std::make_unique<WalkedPath>(context, place);
 }
 

@@ -9,7 +9,7 @@
 namespace wavecnt {
 namespace {
 
-bool Arrives(const Operation& op) { return op.Is(Special::kBarrier) || op.Is(Special::kBarrierSignal); }
+bool Arrives(const Operation& op) { return op.ArrivesAtBarrier(); }
 
 // Each wait on a counter that LDS accesses use, which only ALU instructions and padding part from a barrier.
 std::vector<std::pair<Candidate, Counter>> WaitsBeforeBarriers(const Program& program) {
