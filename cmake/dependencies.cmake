@@ -64,7 +64,7 @@ target_link_libraries(wavecnt_abseil INTERFACE absl::flat_hash_map absl::inlined
 # For the program and the library. A sanitizer's runtime needs the shared C++ library. libgcc stays shared, since
 # its static unwinder would need glibc 2.35, which RHEL 9 lacks.
 add_library(wavecnt_self_contained INTERFACE)
-target_link_options(wavecnt_self_contained INTERFACE LINKER:--gc-sections LINKER:--as-needed)
+target_link_options(wavecnt_self_contained INTERFACE LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id)
 if(NOT WAVECNT_SANITIZE)
   target_link_options(wavecnt_self_contained INTERFACE -static-libstdc++)
 endif()

@@ -42,21 +42,28 @@ void LaunchCheck::Add(const Program& program, const std::vector<uint32_t>& funct
     RequireOwnArgumentsFit(program, function);
     for (const ArgumentSetting& setting : arguments_) {
       const std::optional<ArgumentMisfit> misfit = MisfitOf(setting, function.name, MetadataOf(program, function));
-      const std::scoped_lock lock(mutex_);
-      if (!misfit) fitted_.insert(setting.name);
+      if (!misfit) Add({.fitted = {setting.name}, .errors = {}});
       if (!misfit || misfit->kind == ArgumentMisfit::Kind::kNoSuchName) continue;
       const std::string error =
           InputError(program.path(), program.line(function.entry()), "--arg " + misfit->message).what();
       if (misfit->kind == ArgumentMisfit::Kind::kValueTooLarge) throw InputError(error);
-      std::string& first = errors_.try_emplace(setting.name, error).first->second;
-      if (error < first) first = error;
+      Add({.fitted = {}, .errors = {{setting.name, error}}});
     }
   }
 }
 
+void LaunchCheck::Add(const ArgumentFits& others) {
+  const std::scoped_lock lock(mutex_);
+  fits_.fitted.insert(others.fitted.begin(), others.fitted.end());
+  for (const auto& [name, error] : others.errors) {
+    std::string& first = fits_.errors.try_emplace(name, error).first->second;
+    if (error < first) first = error;
+  }
+}
+
 std::string LaunchCheck::ErrorOfOffsets() const {
-  for (const auto& [offset, error] : errors_) {
-    if (!fitted_.contains(offset)) return error;
+  for (const auto& [offset, error] : fits_.errors) {
+    if (!fits_.fitted.contains(offset)) return error;
   }
   return "";
 }

@@ -16,6 +16,12 @@ std::vector<ArgumentMisfit> MisfitsOf(const std::vector<ArgumentSetting>& argume
                                       const Function& function);
 void DropArgument(const std::string& name, std::vector<ArgumentSetting>& arguments);
 
+// What some kernels have made of the settings of --arg, by their names.
+struct ArgumentFits {
+  std::set<std::string> fitted;
+  std::map<std::string, std::string> errors;  // Of each, the first in their order, whatever the threads do.
+};
+
 // An offset is for those kernels that have an argument there, and there must be one. Any thread may add kernels.
 class LaunchCheck {
  public:
@@ -23,6 +29,8 @@ class LaunchCheck {
 
   // Throws InputError if a value is too large for its argument.
   void Add(const Program& program, const std::vector<uint32_t>& functions);
+  void Add(const ArgumentFits& others);
+  const ArgumentFits& fits() const { return fits_; }
   // Empty unless an offset has fitted no kernel.
   std::string ErrorOfOffsets() const;
   // Throws that as an InputError.
@@ -31,8 +39,7 @@ class LaunchCheck {
  private:
   std::vector<ArgumentSetting> arguments_;
   std::mutex mutex_;
-  std::set<std::string> fitted_;
-  std::map<std::string, std::string> errors_;  // For each offset, the first in their order, whatever the threads do.
+  ArgumentFits fits_;
 };
 
 // For the search for races, which goes by the shape that a kernel requires. Returns a note if that is not the one that

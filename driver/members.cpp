@@ -30,8 +30,9 @@ constexpr uint64_t kFreeBytes = uint64_t{4} << 30;
 
 class BinaryWalk {
  public:
-  BinaryWalk(const Buffer& input, const ReadOptions& options, Workers& workers, const MemberVisitor& visit)
-      : input_(input), options_(options), workers_(workers), visit_(visit) {}
+  BinaryWalk(const Buffer& input, const ReadOptions& options, Workers& workers, const MemberVisitor& visit,
+             const MemberRecall& recall)
+      : input_(input), options_(options), workers_(workers), visit_(visit), recall_(recall) {}
 
   size_t Run() {
     CheckListedTargets(options_.mcpu);
@@ -164,6 +165,7 @@ class BinaryWalk {
       member.name = fmt::format("code object {}{}{}, {}", fmt::join(member.order, "."), within.empty() ? "" : " in ",
                                 within, *target);
     }
+    if (recall_ && recall_(member, {object.view(), options_})) return Count(member);
     Visit(member, AsStatus(input_.path, [&] {
             if (const std::string why = WhyNotDecoded(*target); !why.empty())
               throw UnreadGpuCode(input_.path, 0, member.name.empty() ? why : fmt::format("{} ({})", why, member.name));
@@ -184,9 +186,13 @@ class BinaryWalk {
     return FindGpu(name) != nullptr && IsPassedOver(name);
   }
 
-  void Visit(const Member& member, absl::StatusOr<std::vector<Program>> read) {
+  void Count(const Member& member) {
     ++visited_;
     if (member.is_beside_bitcode) told_of_bitcode_ = true;
+  }
+
+  void Visit(const Member& member, absl::StatusOr<std::vector<Program>> read) {
+    Count(member);
     visit_(member, std::move(read));
   }
 
@@ -224,6 +230,7 @@ class BinaryWalk {
   const ReadOptions& options_;
   Workers& workers_;
   const MemberVisitor& visit_;
+  const MemberRecall& recall_;
   uint64_t allowed_bytes_ = kFreeBytes;
   std::atomic<uint64_t> inflated_bytes_ = 0;
   std::atomic<size_t> visited_ = 0;
@@ -238,10 +245,11 @@ class BinaryWalk {
 
 }  // namespace
 
-size_t ForEachMember(const Buffer& input, const ReadOptions& given, Workers& workers, const MemberVisitor& visit) {
+size_t ForEachMember(const Buffer& input, const ReadOptions& given, Workers& workers, const MemberVisitor& visit,
+                     const MemberRecall& recall) {
   const ReadOptions options = WithStoredLaunch(input, given);
-  if (IsBinary(input.bytes.view())) return BinaryWalk(input, options, workers, visit).Run();
-  return VisitText(Decode(input), options, workers, visit);
+  if (IsBinary(input.bytes.view())) return BinaryWalk(input, options, workers, visit, recall).Run();
+  return VisitText(Decode(input), options, workers, visit, recall);
 }
 
 }  // namespace wavecnt::inline driver

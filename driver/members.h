@@ -20,12 +20,22 @@ struct Member {
   std::string target_id = {};      // Of a code object.
   bool is_beside_bitcode = false;  // The input also holds GPU code that has yet to be compiled.
   std::string remark = {};         // If it is no member, but tells of code that is left unchecked.
+  std::string cache_key = {};      // Empty unless its verdict may be kept.
+};
+
+// All that a member is read from, if it names no other file.
+struct MemberCode {
+  std::string_view bytes;
+  const ReadOptions& options;
 };
 
 using MemberVisitor = std::function<void(const Member&, absl::StatusOr<std::vector<Program>>)>;
+// Is offered such a member first, and may give it a key. If it returns true, the member is neither read nor visited.
+using MemberRecall = std::function<bool(Member&, const MemberCode&)>;
 
 // Visits the members that --mcpu selects, on any of the workers' threads, and returns how many there were.
 // Throws InputError or StatementError if it cannot tell the members apart, and NoGpuCode if there is none.
-size_t ForEachMember(const Buffer& input, const ReadOptions& given, Workers& workers, const MemberVisitor& visit);
+size_t ForEachMember(const Buffer& input, const ReadOptions& given, Workers& workers, const MemberVisitor& visit,
+                     const MemberRecall& recall = {});
 
 }  // namespace wavecnt::inline driver

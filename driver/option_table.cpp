@@ -11,6 +11,7 @@
 #include "driver/device_file.h"
 #include "driver/launches_file.h"
 #include "driver/run/buffer_data.h"
+#include "kernel/digest.h"
 #include "support/scan.h"
 
 namespace wavecnt::inline driver {
@@ -143,6 +144,10 @@ void StoreTrip(Options& options, const OptionValue& value) {
   options.run.trips.push_back({value.text.substr(0, equals), static_cast<uint64_t>(trips)});
 }
 
+// These act on a verdict once it is made, so one in the cache serves for any value of theirs.
+constexpr auto kOutsideVerdicts =
+    std::to_array<std::string_view>({"format", "sort", "all", "baseline", "threads", "cache"});
+
 namespace rows {
 
 using enum Job;
@@ -233,6 +238,8 @@ constexpr auto kAll = std::to_array<OptionRow>({
      [](Options& job, Given value) { job.checks_runs = !IsOn(value); }},
     {"threads", kListingFindings, kInteger, "N", "Threads; 0 for one on each core, which is the program's default",
      [](Options& job, Given value) { job.threads = IntegerFrom(0U, 1024U, value); }, "-j"},
+    {"cache", Only(kVerify), kPath, "DIR", "Keep results in this folder, and do not check unchanged code again",
+     [](Options& job, Given value) { job.cache = value.text; }},
 
     // The launch
     {"workgroup_size", kLaunching | Only(kCalibrate), kSizes, "X[,Y,Z]",
@@ -304,6 +311,8 @@ std::string OptionRow::Flag() const {
 }
 
 void OptionRow::Set(Options& options, const OptionValue& value) const {
+  if (std::ranges::count(kOutsideVerdicts, name) == 0)
+    options.digest = DigestOf({options.digest, name, value.text, value.content.view()});
   if (type == OptionType::kChoice) RequireChoice(form, value.text);
   if (type != OptionType::kNames) return store(options, value);
   const bool has_choices = form.find('|') != std::string_view::npos;

@@ -22,6 +22,7 @@ enum class OptionType : uint8_t {
   kChoice,     // One of the words of the row's `form`.
   kSizes,      // Up to three whole numbers, with commas between them.
   kNames,      // Many values, which may also come with commas between them.
+  kPath,       // Of a folder.
   kPaths,      // Many values.
   kSettings,   // Many values, each NAME=VALUE with a whole number or an expression.
   kArguments,  // As settings, but a number may have a fraction.

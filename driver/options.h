@@ -79,6 +79,8 @@ struct Options {
   unsigned threads = 1;    // 0 for one on each core.
   std::optional<Buffer> baseline;
   std::string new_baseline;  // The path of one that is to record every finding.
+  std::string cache;         // The folder that keeps verdicts, if any.
+  std::string digest;        // Of the options that were given, without those that only choose how to report.
 
   SimulationOptions run;
   TimeLimits limits;

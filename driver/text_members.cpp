@@ -6,11 +6,32 @@
 
 #include "analysis/load.h"
 #include "kernel/binary/object_target.h"
+#include "kernel/text/c_preprocessor.h"
 #include "kernel/text/target_choice.h"
 #include "kernel/text/text_parts.h"
 #include "models/gpu_names.h"
+#include "support/scan.h"
 
 namespace wavecnt::inline driver {
+namespace {
+
+bool MayNameOtherFiles(const SourceFile& file) {
+  const std::string text = Lowercase(file.text);
+  return NeedsCPreprocessor(file) || text.find(".include") != std::string::npos ||
+         text.find(".incbin") != std::string::npos;
+}
+
+bool IsRecalled(const SourceFile& file, const ReadOptions& options, const MemberRecall& recall, Member& member) {
+  return recall && !MayNameOtherFiles(file) && recall(member, {file.text, options});
+}
+
+// A macro can put together a directive that the text does not show.
+void VisitRead(Member member, absl::StatusOr<std::vector<Program>> read, const MemberVisitor& visit) {
+  if (read.ok() && read->front().sources->Paths().size() > 1) member.cache_key.clear();
+  visit(member, std::move(read));
+}
+
+}  // namespace
 
 std::vector<Program> ReadWholeText(const SourceFile& file, const ReadOptions& options) {
   std::vector<Program> programs;
@@ -24,10 +45,11 @@ std::vector<Program> ReadWholeText(const SourceFile& file, const ReadOptions& op
   return programs;
 }
 
-size_t VisitText(const SourceFile& file, const ReadOptions& options, Workers& workers, const MemberVisitor& visit) {
+size_t VisitText(const SourceFile& file, const ReadOptions& options, Workers& workers, const MemberVisitor& visit,
+                 const MemberRecall& recall) {
   std::vector<TextPart> parts = SplitText(file);
   if (parts.empty()) {
-    visit({}, ReadWholeText(file, options));
+    if (Member whole; !IsRecalled(file, options, recall, whole)) VisitRead(whole, ReadWholeText(file, options), visit);
     return 1;
   }
   // Among parts for several GPUs, --mcpu selects.
@@ -37,8 +59,10 @@ size_t VisitText(const SourceFile& file, const ReadOptions& options, Workers& wo
   workers.ForEach(parts.size(), [&](size_t index) {
     ReadOptions own = options;
     if (selects && !parts[index].target_id.empty() && own.mcpu.find(',') != std::string::npos) own.mcpu.clear();
-    visit({{index}, "", 1 / static_cast<double>(parts.size())},
-          AsStatus(file.path, [&] { return ReadWholeText(FileOfPart(file, parts[index]), own); }));
+    Member member = {{index}, "", 1 / static_cast<double>(parts.size())};
+    const SourceFile part = FileOfPart(file, parts[index]);
+    if (!IsRecalled(part, own, recall, member))
+      VisitRead(member, AsStatus(file.path, [&] { return ReadWholeText(part, own); }), visit);
   });
   return parts.size();
 }

@@ -11,6 +11,7 @@ namespace wavecnt::inline driver {
 std::vector<Program> ReadWholeText(const SourceFile& file, const ReadOptions& options);
 
 // As ForEachMember.
-size_t VisitText(const SourceFile& file, const ReadOptions& options, Workers& workers, const MemberVisitor& visit);
+size_t VisitText(const SourceFile& file, const ReadOptions& options, Workers& workers, const MemberVisitor& visit,
+                 const MemberRecall& recall = {});
 
 }  // namespace wavecnt::inline driver

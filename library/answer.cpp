@@ -192,7 +192,7 @@ constexpr std::array<LibraryCommand, 6> kLibraryCommands = {{{"verify", Job::kVe
 
 Answer Describe() {
   constexpr auto kTypeNames =
-      std::to_array<std::string_view>({"flag", "integer", "number", "text", "choice", "sizes", "names", "paths",
+      std::to_array<std::string_view>({"flag", "integer", "number", "text", "choice", "sizes", "names", "path", "paths",
                                        "settings", "arguments", "buffers", "macros", "file"});
   static_assert(kTypeNames.size() == Index(OptionType::kFile) + 1);
   Answer answer;

@@ -272,7 +272,7 @@ FileReport MakeFileReport(const Program& program, const std::vector<uint32_t>& f
     if (!finding.is_only_counted) {
       report.findings.push_back(describer.Describe(finding));
     } else if (!finding.is_masked) {
-      ++report.disputed[finding.hazard.empty() ? RuleName(finding.rule) : finding.hazard];
+      ++report.disputed[std::string(finding.hazard.empty() ? RuleName(finding.rule) : finding.hazard)];
     }
   }
   return report;

@@ -86,8 +86,8 @@ struct FileReport {
   size_t unreached = 0;  // Instructions that no path leads to.
   LdsCoverage lds;
   std::vector<ReportedFinding> findings;
-  size_t baselined = 0;                         // Findings that a baseline took out.
-  std::map<std::string_view, size_t> disputed;  // By hazard: those that are only counted.
+  size_t baselined = 0;                    // Findings that a baseline took out.
+  std::map<std::string, size_t> disputed;  // By hazard: those that are only counted.
   std::vector<std::string> notes;
   std::optional<ExecutionReport> run;
 };

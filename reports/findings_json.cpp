@@ -98,7 +98,7 @@ Json ToJson(const LdsCoverage& lds) {
     assumptions.push_back({{"function", assumption.function},
                            {"kind", assumption.kind},
                            {"reason", assumption.reason},
-                           {"help", OrNull(std::string(assumption.help))}});
+                           {"help", OrNull(assumption.help)}});
   }
   return {{"accesses", lds.accesses},
           {"resolved", lds.resolved},

@@ -42,7 +42,7 @@ void Totals::Add(const FileReport& file) {
   for (const auto& [name, count] : file.disputed) {
     // A finding that is of no hazard goes by its rule's name.
     const std::optional<Rule> rule = FindRule(name);
-    Count({std::nullopt, rule ? *rule : FindHazard(name)->rule, std::string(rule ? "" : name)}, file.path, count);
+    Count({std::nullopt, rule ? *rule : FindHazard(name)->rule, rule ? "" : name}, file.path, count);
   }
 }
 

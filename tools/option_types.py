@@ -20,7 +20,7 @@ Path = Union[str, "os.PathLike[str]"]
 Names = Union[str, Sequence[str]]
 '''
 TYPES = {"flag": "bool", "integer": "int", "number": "float", "text": "str", "choice": "str", "sizes": "int | Sequence[int]",
-         "names": "Names", "paths": "Path | Sequence[Path]", "settings": "Mapping[Any, int | str] | Names",
+         "names": "Names", "path": "Path", "paths": "Path | Sequence[Path]", "settings": "Mapping[Any, int | str] | Names",
          "arguments": "Mapping[Any, Any] | Names", "buffers": "Mapping[Any, Any] | Names",
          "macros": "Mapping[str, float | str] | Names", "file": "Path | Mapping[str, Any]"}
 

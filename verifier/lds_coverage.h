@@ -13,9 +13,9 @@ struct LdsCoverage {
   // Something that a clean report takes for granted. A race may have been missed if it does not hold.
   struct Assumption {
     std::string function;
-    std::string_view kind;  // A name in verifier/races/assumptions.h or exemptions.cpp.
+    std::string kind;  // A name in verifier/races/assumptions.h or exemptions.cpp.
     std::string reason;
-    std::string_view help;  // Which option would settle it; empty if none would.
+    std::string help;  // Which option would settle it; empty if none would.
   };
 
   size_t accesses = 0;

@@ -140,7 +140,7 @@ LdsCoverage CoverageOf(ProgramAnalyses& analyses, const std::vector<uint32_t>& f
     if (is_kernel(function) || !called.contains(function)) coverage += own(function);
   }
   // A kernel that preloads arguments is searched from each of its two entries.
-  std::set<std::pair<std::string, std::string_view>> listed;
+  std::set<std::pair<std::string, std::string>> listed;
   std::erase_if(coverage.assumptions, [&](const LdsCoverage::Assumption& assumption) {
     return !listed.emplace(assumption.function, assumption.kind).second;
   });

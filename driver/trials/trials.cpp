@@ -140,9 +140,9 @@ void AssumeShape(const Function& kernel, const WorkgroupShape& shape, LdsCoverag
   });
   const auto own = std::ranges::find(coverage.assumptions, name, &LdsCoverage::Assumption::function);
   coverage.assumptions.insert(
-      own, {name, assumed::kShape.name,
+      own, {name, std::string(assumed::kShape.name),
             fmt::format("its workgroups are taken to have {} threads, which suit its use of LDS", ThreadsOf(shape)),
-            assumed::kShape.help});
+            std::string(assumed::kShape.help)});
 }
 
 void GradeByEvidence(const Selection& rules, Finding& finding) {

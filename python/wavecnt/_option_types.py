@@ -166,6 +166,7 @@ class VerifyOptions(TypedDict, total=False):
     args: Mapping[Any, Any] | Names
     assume_plain: bool
     baseline: Path | Mapping[str, Any]
+    cache: Path
     define: Mapping[str, float | str] | Names
     defsym: Mapping[Any, int | str] | Names
     disable: Names

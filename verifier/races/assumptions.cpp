@@ -19,7 +19,8 @@ void AssumptionSet::Add(const AssumptionSet& other) {
 
 void AssumptionSet::ListFor(const std::string& function, LdsCoverage& coverage) const {
   for (const Entry& entry : entries_)
-    coverage.assumptions.push_back({function, entry.kind->name, entry.reason, entry.kind->help});
+    coverage.assumptions.push_back(
+        {function, std::string(entry.kind->name), entry.reason, std::string(entry.kind->help)});
 }
 
 }  // namespace wavecnt::inline verifier
