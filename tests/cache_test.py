@@ -68,10 +68,12 @@ class CacheTest(BlackBoxTest):
         for waves in (1, 4):
             self.write("k.json", json.dumps({"name": "k", "num_warps": waves, "warp_size": 64, "shared": 0}))
             reports.add(self.assert_same_with_cache("k.amdgcn"))
+        self.assertEqual(len(reports), 2)
         os.remove(self.folder / "k.json")
+        reports.clear()
         for size in (64, 256):
             self.write("launches.json", json.dumps({"version": 1, "launches": [{"kernel": "k", "workgroup_size": size}]}))
-            self.assertEqual(self.assert_same_with_cache("--launches", "launches.json", "k.amdgcn")[0], int(size > 64))
+            reports.add(self.assert_same_with_cache("--launches", "launches.json", "k.amdgcn"))
         self.assertEqual(len(reports), 2)
 
     def test_an_argument_that_fits_no_kernel_is_still_refused(self):

@@ -1,6 +1,8 @@
 #include "verifier/perf/address_trials.h"
 
 #include <algorithm>
+#include <climits>
+#include <utility>
 
 #include "verifier/fix/apply.h"
 #include "verifier/fix/placement.h"
@@ -10,10 +12,29 @@
 namespace wavecnt::inline verifier {
 namespace {
 
-// For one kernel, in instructions that the sinker goes through. Past it, a wait may stay stricter than it must be.
-constexpr int64_t kLeewayBudget = 2'000'000;
-constexpr int64_t kSinkingsPerSearch = 25;  // About what a search costs.
+// Work is counted in passes of the sinker, so that it grows only as the kernel does. Once it is spent, a wait may stay
+// stricter than it must be.
+constexpr int kWorkOfSearch = 25;
+constexpr int kWorkOnAllWaits = 24 * kWorkOfSearch;
+constexpr int kWorkOnSingleWaits = 8 * kWorkOfSearch;
 constexpr int kMostSharingRounds = 4;
+
+using Leeways = std::map<Threshold, int>;
+
+// What is known of the leeway that one wait can have.
+struct LeewayRange {
+  int first = 0;  // As the code has it.
+  int safe = 0;
+  int too_much = 0;
+  int useless = INT_MAX;       // No load that old gets any further, as the other waits stand.
+  bool may_have_more = false;  // It was blamed for a race along with others.
+
+  // Most waits can have none, so the steps start small.
+  std::optional<int> Next() const {
+    const int bound = std::min(too_much, useless);
+    return safe + 1 < bound ? std::optional(std::min(safe + 1 + (safe - first), (safe + bound) / 2)) : std::nullopt;
+  }
+};
 
 class AddressTrials {
  public:
@@ -22,22 +43,22 @@ class AddressTrials {
         effects_(effects),
         sites_(Sites::EachAlone(check.program)),
         reach_(reach),
-        best_(SinkWaits(check, effects, reach)) {
-    for (const Block& block : check.function.blocks) size_ += block.end - block.begin;
-  }
+        best_(SinkWaits(check, effects, reach)) {}
 
-  // Leeway at one wait lets older loads reach the next, so it goes round until none can have more.
+  // One search tries more leeway at every wait. Where it is not clear which was too much, each then has a turn.
   void WidenLeeway() {
     if (best_.hold_direct_loads.empty()) return;
     reach_.open_barriers = BarriersOpenToLoads(check_.program, check_.function);
-    std::map<Threshold, int> too_much;
-    for (bool has_grown = true; has_grown;) {
-      has_grown = false;
-      for (const Threshold& threshold : std::set(best_.hold_direct_loads)) {
-        if (!check_.Wants(Rule::kExcessiveWait, threshold.first)) continue;
-        const int no_wait = CounterMaximum(check_.program.target.family(), threshold.second);
-        has_grown = Widen(threshold, too_much.try_emplace(threshold, no_wait).first->second) || has_grown;
-      }
+    work_left_ = kWorkOnAllWaits;
+    while (WidenTogether(best_.hold_direct_loads)) {
+    }
+    work_left_ = kWorkOnSingleWaits;
+    for (auto& [threshold, range] : ranges_) {
+      if (range.may_have_more) range.too_much = NoWait(threshold);
+    }
+    for (bool has_grown = ranges_.size() > 1; std::exchange(has_grown, false);) {
+      for (const Threshold& threshold : std::set(best_.hold_direct_loads))
+        has_grown = WidenTogether({threshold}) || has_grown;
     }
   }
 
@@ -60,40 +81,86 @@ class AddressTrials {
   Moves Take() && { return std::move(best_.moves); }
 
  private:
-  Sunk SinkWith(Threshold threshold, int leeway) {
+  int NoWait(Threshold threshold) const { return CounterMaximum(check_.program.target.family(), threshold.second); }
+
+  Sunk SinkWith(const Leeways& leeways) {
     Reach reach = reach_;
-    reach.leeway[threshold] = leeway;
-    budget_ -= size_;
+    for (const auto& [threshold, leeway] : leeways) reach.leeway[threshold] = leeway;
+    --work_left_;
     return SinkWaits(check_, effects_, reach);
   }
 
-  // Most waits can have none, so the steps start small. Returns whether it has got more.
-  bool Widen(Threshold threshold, int& too_much) {
-    const auto given = reach_.leeway.find(threshold);
-    const int before =
-        given == reach_.leeway.end() ? check_.program.op(threshold.first).waits[threshold.second] : given->second;
-    int safe = before;
-    for (int bound = too_much; safe + 1 < bound && budget_ > 0;) {
-      const int leeway = std::min(safe + 1 + (safe - before), (safe + bound) / 2);
-      Sunk sunk = SinkWith(threshold, leeway);
-      if (sunk.passes <= (leeway == safe + 1 ? best_.passes : SinkWith(threshold, leeway - 1).passes)) {
-        bound = leeway;  // No load that old gets any further, as the other waits stand.
-        continue;
-      }
-      const std::optional<std::set<uint32_t>> racing = RacingAfter(sunk);
-      if (racing && racing->empty()) {
-        safe = reach_.leeway[threshold] = leeway;
-        best_ = std::move(sunk);
-      } else {
-        bound = too_much = leeway;
-      }
+  // Returns whether any has got more. Older loads then reach the next wait, so it is worth another round.
+  bool WidenTogether(const std::set<Threshold>& thresholds) {
+    std::vector<Threshold> wanted;
+    for (const Threshold& threshold : thresholds) {
+      if (!check_.Wants(Rule::kExcessiveWait, threshold.first)) continue;
+      const int first = check_.program.op(threshold.first).waits[threshold.second];
+      ranges_.try_emplace(threshold, LeewayRange{first, first, NoWait(threshold)}).first->second.useless = INT_MAX;
+      wanted.push_back(threshold);
     }
-    return safe > before;
+    bool has_grown = false;
+    while (work_left_ > 0) {
+      Leeways trial;
+      for (const Threshold& threshold : wanted) {
+        if (const std::optional<int> leeway = ranges_[threshold].Next()) trial[threshold] = *leeway;
+      }
+      if (trial.empty()) break;
+      has_grown = Try(std::move(trial)) || has_grown;
+    }
+    return has_grown;
+  }
+
+  // Narrows the range of at least one of them.
+  bool Try(Leeways trial) {
+    Sunk sunk = SinkWith(trial);
+    if (DropUseless(sunk, trial)) {
+      if (trial.empty()) return false;
+      sunk = SinkWith(trial);
+    }
+    const std::optional<std::set<uint32_t>> racing = RacingAfter(sunk);
+    if (racing && racing->empty()) {
+      for (const auto& [threshold, leeway] : trial) ranges_[threshold].safe = reach_.leeway[threshold] = leeway;
+      best_ = std::move(sunk);
+      return true;
+    }
+    for (const auto& [threshold, leeway] : racing ? Blamed(trial, *racing) : trial) {
+      ranges_[threshold].too_much = leeway;
+      ranges_[threshold].may_have_more = trial.size() > 1;
+    }
+    return false;
+  }
+
+  // Those that let loads pass no more than one less would. Returns whether there were any.
+  bool DropUseless(Sunk& sunk, Leeways& trial) {
+    Leeways less;
+    for (const auto& [threshold, leeway] : trial) {
+      if (leeway - 1 > ranges_[threshold].safe) less[threshold] = leeway - 1;
+    }
+    Sunk before = less.empty() ? best_ : SinkWith(less);
+    const bool is_alone = trial.size() == 1;
+    return 0 < std::erase_if(trial, [&](const auto& entry) {
+             const auto& [threshold, leeway] = entry;
+             if (is_alone ? sunk.passes > before.passes : sunk.passes_after[threshold] > before.passes_after[threshold])
+               return false;
+             ranges_[threshold].useless = leeway;
+             return true;
+           });
+  }
+
+  // A guess: the last wait in the text before each read or write that races with a load.
+  Leeways Blamed(const Leeways& trial, const std::set<uint32_t>& racing) const {
+    Leeways blamed;
+    for (const uint32_t at : racing) {
+      const auto next = trial.lower_bound({at, Counter{}});
+      if (next != trial.begin() && !check_.program.op(at).Has(Trait::kLoadsToLds)) blamed.insert(*std::prev(next));
+    }
+    return blamed.empty() ? trial : blamed;
   }
 
   // The accesses that may race once all the moves are made. Nothing if the moves cannot be vouched for.
   std::optional<std::set<uint32_t>> RacingAfter(const Sunk& sunk) {
-    budget_ -= kSinkingsPerSearch * size_;
+    work_left_ -= kWorkOfSearch;
     std::vector<Edit> edits;
     for (const auto& [threshold, move] : sunk.moves) edits.insert(edits.end(), move.edits.begin(), move.edits.end());
     const Edited edited = Apply(PlaceEdits(sites_, edits), check_.function);
@@ -116,8 +183,8 @@ class AddressTrials {
   Sites sites_;
   Reach reach_;  // All that has been confirmed, and what the sinker makes of it.
   Sunk best_;
-  int64_t size_ = 0;
-  int64_t budget_ = kLeewayBudget;
+  std::map<Threshold, LeewayRange> ranges_;
+  int work_left_ = 0;
 };
 
 }  // namespace

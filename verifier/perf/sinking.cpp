@@ -14,6 +14,8 @@
 namespace wavecnt::inline verifier {
 namespace {
 
+constexpr size_t kMostLatestWaits = 4;
+
 // A wait in the new code, or a threshold of the old that has been taken away.
 struct Placed {
   uint32_t at = 0;
@@ -35,6 +37,7 @@ class Sinker {
   struct State {
     Retired owed;
     uint32_t group = kNowhere;  // One of the waits that have left debts.
+    absl::InlinedVector<uint32_t, kMostLatestWaits> latest_waits = {};
 
     bool empty() const { return owed.holds.empty() && owed.cohorts.all().empty(); }
     bool has_apart() const { return std::ranges::any_of(owed.cohorts.all(), &Cohort::is_apart); }
@@ -64,14 +67,19 @@ class Sinker {
     const bool joins_group = into.group == kNowhere && from.group != kNowhere;
     if (from.group != kNowhere) Enlist(from.group, into);
     const bool holds_more = JoinInFlight(into.owed.holds, from.owed.holds);
-    return into.owed.cohorts.Join(from.owed.cohorts) || holds_more || joins_group;
+    const size_t waits = into.latest_waits.size();
+    for (const uint32_t wait : from.latest_waits) {
+      if (into.latest_waits.size() < kMostLatestWaits && std::ranges::count(into.latest_waits, wait) == 0)
+        into.latest_waits.push_back(wait);
+    }
+    return into.owed.cohorts.Join(from.owed.cohorts) || holds_more || joins_group || into.latest_waits.size() > waits;
   }
 
   void Transfer(const Block& block, State& state) {
     const auto index = static_cast<uint32_t>(&block - effects_.blocks().data());
     std::vector<Placed>& placed = plan_[index];
     placed.clear();
-    passes_[index] = 0;
+    passes_[index] = {};
     for (uint32_t at = block.begin; at < block.end; ++at) {
       const Operation& op = program_.op(at);
       if (const Retired* retired = op.Is(Special::kWait) ? DebtsOf(at, state) : nullptr) {
@@ -85,11 +93,12 @@ class Sinker {
       }
       if (!state.empty()) {
         Pay(block, at, at + 1 == block.end ? NeedAtEnd(index, state) : NeedAt(block, at, state), state, placed);
-        passes_[index] += PassesOf(op, state);
+        CountPasses(op, state, passes_[index]);
         effects_.Advance(at, state.owed.holds);
         state.owed.cohorts.Advance(op, rules_.queues());
       }
       if (state.empty()) state.group = kNowhere;
+      if (!state.latest_waits.empty() && !state.has_apart()) state.latest_waits.clear();
     }
   }
 
@@ -114,11 +123,19 @@ class Sinker {
       const Threshold threshold = {edits.front().instruction, counter_};
       sunk.moves[threshold] = {counter_, std::move(edits), reach_.leeway.contains(threshold)};
     }
-    for (const int64_t passes : passes_) sunk.passes += passes;
+    for (const Passes& passes : passes_) {
+      sunk.passes += passes.all;
+      for (const auto& [wait, count] : passes.after) sunk.passes_after[{wait, counter_}] += count;
+    }
     sunk.hold_direct_loads.merge(hold_direct_loads_);
   }
 
  private:
+  struct Passes {
+    int64_t all = 0;
+    std::map<uint32_t, int64_t> after;
+  };
+
   bool Varies(uint32_t at) const { return program_.instructions[at].variance != Variance::kNone; }
   bool IsClosed(uint32_t at) const { return !sites_.CanResize(at); }
 
@@ -145,13 +162,15 @@ class Sinker {
     if (std::ranges::any_of(state.owed.cohorts.all(), is_held)) hold_direct_loads_.emplace(wait, counter_);
     JoinInFlight(state.owed.holds, retired.holds);
     Enlist(wait, state);
+    state.latest_waits = {wait};
   }
 
-  static int PassesOf(const Operation& op, const State& state) {
-    int passes = 0;
-    for (const Cohort& cohort : state.owed.cohorts.all())
-      passes += cohort.is_apart && (op.IsMemory() || IsWorkgroupBarrier(op)) ? std::popcount(cohort.ages) : 0;
-    return passes;
+  static void CountPasses(const Operation& op, const State& state, Passes& passes) {
+    for (const Cohort& cohort : state.owed.cohorts.all()) {
+      if (!cohort.is_apart || (!op.IsMemory() && !IsWorkgroupBarrier(op))) continue;
+      passes.all += std::popcount(cohort.ages);
+      for (const uint32_t wait : state.latest_waits) passes.after[wait] += std::popcount(cohort.ages);
+    }
   }
 
   void Retire(const Waits& waits, State& state) const {
@@ -289,7 +308,7 @@ class Sinker {
   const LoopBlocks& flushed_;
   const Retired nothing_ = {};
   Plan plan_;
-  std::vector<int64_t> passes_;  // By block.
+  std::vector<Passes> passes_;  // By block.
   std::set<Threshold> hold_direct_loads_;
   DisjointSets groups_;
   bool has_entered_loop_ = false;

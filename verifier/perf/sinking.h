@@ -50,7 +50,8 @@ struct Sunk {
   Moves moves;  // With those that drop an idle threshold.
   // How often a load that is apart passes a barrier or an access. Leeway that does not raise this is of no use.
   int64_t passes = 0;
-  std::set<Threshold> hold_direct_loads = {};  // Leeway at any other wait would change nothing.
+  std::map<Threshold, int64_t> passes_after = {};  // The same, by the last wait before. Where paths meet, by each.
+  std::set<Threshold> hold_direct_loads = {};      // Leeway at any other wait would change nothing.
 };
 
 Sunk SinkWaits(const Check& check, const WaitEffects& effects, const Reach& reach);
