@@ -205,13 +205,10 @@ void DecodedCode::FindQueues(RunStep& step) const {
   step.queues_in_lds |= step.queues;
 }
 
-const RunStep& DecodedCode::Decode(uint32_t instruction, RegisterShift shift) {
-  RunStep& step = decoded_.emplace_back();
-  step.at = instruction;
-  step.next = program_.Following(instruction);
-  const uint64_t offset = std::min<uint64_t>(image_.OffsetOf(instruction), image_.bytes().size());
-  std::optional<MachineInstruction> decoded = decoder_.Decode(std::string_view(image_.bytes()).substr(offset));
-  if (!decoded) return step;
+// All but what depends on the instruction's place.
+bool DecodedCode::DecodeBytes(std::string_view bytes, RegisterShift shift, RunStep& step) {
+  std::optional<MachineInstruction> decoded = decoder_.Decode(bytes);
+  if (!decoded) return false;
   ShiftRegisters(*decoded, shift);
   if (decoded->op.Has(Trait::kReadsLdsDirect)) {
     DecodeWithLdsOperand(*decoded, program_.target, step);
@@ -224,13 +221,27 @@ const RunStep& DecodedCode::Decode(uint32_t instruction, RegisterShift shift) {
   step.has_waits = !step.op.waits.empty();
   step.orders_memory = step.has_waits || step.op.IsVmem() || step.op.IsSmem();
   step.is_relative = step.op.Has(Trait::kRelative);
+  ListRegisters(step);
+  FindQueues(step);
+  return true;
+}
+
+const RunStep& DecodedCode::Decode(uint32_t instruction, RegisterShift shift) {
+  const uint64_t offset = std::min<uint64_t>(image_.OffsetOf(instruction), image_.bytes().size());
+  const std::string_view bytes = std::string_view(image_.bytes()).substr(offset);
+  const auto like = by_encoding_.find({bytes.substr(0, program_.op(instruction).size), shift});
+  RunStep& step = like == by_encoding_.end() ? decoded_.emplace_back() : decoded_.emplace_back(*like->second);
+  step.at = instruction;
+  step.next = program_.Following(instruction);
+  if (like == by_encoding_.end()) {
+    if (!DecodeBytes(bytes, shift, step)) return step;
+    by_encoding_[{bytes.substr(0, step.op.size), shift}] = &step;
+  }
   step.may_poll = MayPoll(program_, instruction);
   if (step.op.HasBranchOffset()) {
     const int64_t distance = int64_t{4} * static_cast<int16_t>(step.op.immediate);
     step.target = image_.InstructionAt(offset + step.op.size + static_cast<uint64_t>(distance));
   }
-  ListRegisters(step);
-  FindQueues(step);
   return step;
 }
 

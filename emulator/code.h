@@ -31,6 +31,7 @@ class DecodedCode {
  private:
   const RunStep& DecodeOnce(uint32_t instruction);
   const RunStep& Decode(uint32_t instruction, RegisterShift shift);
+  bool DecodeBytes(std::string_view bytes, RegisterShift shift, RunStep& step);
   void FindQueues(RunStep& step) const;
 
   const Program& program_;
@@ -41,6 +42,7 @@ class DecodedCode {
   InstructionDecoder decoder_;
   std::deque<RunStep> decoded_;
   absl::flat_hash_map<std::pair<uint32_t, RegisterShift>, const RunStep*> shifted_;
+  absl::flat_hash_map<std::pair<std::string_view, RegisterShift>, const RunStep*> by_encoding_;
 };
 
 }  // namespace wavecnt::inline emulator

@@ -8,12 +8,17 @@ namespace wavecnt::inline emulator {
 
 void LdsCensus::Add(uint32_t at, LaneSet lanes, const LaneWords& addresses, uint32_t bytes, bool writes) {
   Reach reach;
-  ForEachLane(lanes, [&](size_t lane) {
+  ForEachLaneQuickly(lanes, [&, most = most_bytes_, is_touched = is_touched_.data()](size_t lane) {
     const uint32_t first = addresses[lane];
-    if (first >= most_bytes_) return;
-    const uint32_t end = std::min(first + bytes, most_bytes_);
-    reach = {std::min(reach.first, first), std::max(reach.end, end)};
-    for (uint32_t word = first / kWordBytes; word * kWordBytes < end; ++word) is_touched_[word] = 1;
+    if (first >= most) return;
+    const uint32_t end = std::min(first + bytes, most);
+    reach.first = std::min(reach.first, first);
+    reach.end = std::max(reach.end, end);
+    // It takes five words at most.
+    const uint32_t last_word = (end - 1) / kWordBytes;
+    is_touched[first / kWordBytes] = is_touched[last_word] = 1;
+    if (bytes <= kWordBytes) return;
+    for (uint32_t step = 1; step < 4; ++step) is_touched[std::min(first / kWordBytes + step, last_word)] = 1;
   });
   if (reach.end == 0) return;
   Reach& all = by_instruction_[at];

@@ -61,7 +61,7 @@ struct RunStep {
   QueueSet queues = 0;         // That it joins.
   QueueSet queues_in_lds = 0;  // ... if it reaches LDS, where the checks take flat accesses to be global.
   QueueSet follows = 0;        // On which it counts as a younger one.
-  std::unique_ptr<Arithmetic> computation;
+  std::shared_ptr<const Arithmetic> computation;
   size_t read_count = 0;
   absl::InlinedVector<uint16_t, 12> registers;  // Those that it reads, and then those that it writes.
   std::optional<MemoryStep> memory;

@@ -67,7 +67,7 @@ class WorkgroupFaults {
     return found->second;
   }
   // Of two doubts in one value, the one to blame. Unset registers are the likeliest to be harmless.
-  DoubtId Graver(DoubtId a, DoubtId b) const { return a == 0 || (b != 0 && RankOf(b) > RankOf(a)) ? b : a; }
+  DoubtId Graver(DoubtId a, DoubtId b) const { return a == 0 || (b != 0 && b != a && RankOf(b) > RankOf(a)) ? b : a; }
   bool IsOfRace(DoubtId doubt) const { return doubt != 0 && doubts_[doubt - 1].rule == Rule::kLdsRace; }
   void Reach(DoubtId doubt, uint32_t at, Sink sink);
 

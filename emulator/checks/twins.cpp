@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/alu/lane_words.h"
 #include "emulator/each_lane.h"
 
 namespace wavecnt::inline emulator {
@@ -18,11 +19,14 @@ DoubtId UnsetRegister(int reg, uint32_t at, WorkgroupFaults& faults) {
 
 }  // namespace
 
+void PayloadTwins::Begin(const Payload& real) {
+  if (lanes != 0) return;
+  payloads.fill(real);
+  doubts = {};
+}
+
 void PayloadTwins::Add(const Payload& real, size_t lane, DoubtId doubt, const WorkgroupFaults& faults) {
-  if (lanes == 0) {
-    payloads.fill(real);
-    doubts = {};
-  }
+  Begin(real);
   lanes |= LaneBit(lane);
   doubts[lane] = faults.Graver(doubts[lane], doubt);
 }
@@ -61,7 +65,7 @@ void RegisterTwins::PrepareVector(int reg, const RegisterFile& real) {
     if (!has_twins_[slot]) {
       for (size_t lane = 0; lane < words.size(); ++lane) words[lane] = TwinOf(twin, 0, slot * kWidestWave + lane);
     }
-    ForEachLane(~doubted & real.all_lanes(), [&](size_t lane) { words[lane] = values[lane]; });
+    CopyLanes(words, values, ~doubted & real.all_lanes());
   }
 }
 
@@ -105,11 +109,10 @@ void RegisterTwins::Compare(std::span<const uint16_t> registers, const RegisterF
       continue;
     }
     const LaneWords& values = real.vector(reg);
-    LaneSet differing = 0;
-    for (size_t lane = 0; std::cmp_less(lane, real.lanes); ++lane) {
-      const bool differs = files_[0].vector(reg)[lane] != values[lane] || files_[1].vector(reg)[lane] != values[lane];
-      differing |= differs ? LaneBit(lane) : 0;
-    }
+    LaneWords flags;
+    for (size_t lane = 0, end = static_cast<size_t>(real.lanes); lane < end; ++lane)
+      flags[lane] = ((files_[0].vector(reg)[lane] ^ values[lane]) | (files_[1].vector(reg)[lane] ^ values[lane])) != 0 ? UINT32_MAX : 0;
+    const LaneSet differing = GatherMask(flags, static_cast<size_t>(real.lanes));
     const LaneSet before = std::exchange(in_doubt_[reg], differing);
     ForEachLane(differing, [&](size_t lane) {
       if (doubts[lane] != 0 || (before & LaneBit(lane)) == 0)

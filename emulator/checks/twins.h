@@ -24,7 +24,8 @@ inline uint32_t TwinOf(size_t twin, uint32_t value, size_t place) {
 
 // What the twins' loads and stores move.
 struct PayloadTwins {
-  // Before any byte of theirs is set.
+  // One of these two comes before any byte of theirs is set.
+  void Begin(const Payload& real);
   void Add(const Payload& real, size_t lane, DoubtId doubt, const WorkgroupFaults& faults);
   void Blur(const Payload& real, size_t lane, size_t first_byte, size_t bytes, DoubtId doubt,
             const WorkgroupFaults& faults);

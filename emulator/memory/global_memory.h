@@ -101,6 +101,13 @@ class GlobalView {
     const Window& window = windows_[index];
     return {GlobalMemory::AddressOfRegion(index), window.size, window.bytes, window.uses.get(), window.first_writable};
   }
+  // The same, or else the made-up page there.
+  Reach ReachToRead(uint64_t address) const {
+    const Reach region = ReachAround(address);
+    const uint64_t start = address - address % MadeUpMemory::kPageBytes;
+    uint8_t* page = region.size == 0 ? memory_.MadeUpBytes(start, 0, false) : nullptr;
+    return page == nullptr ? region : Reach{start, MadeUpMemory::kPageBytes, page};
+  }
   // Null unless the bytes lie together in a region, or in a made-up page.
   uint8_t* Find(uint64_t address, size_t bytes, bool is_written) const {
     uint8_t* found = ReachAround(address).Find(address, bytes, is_written);

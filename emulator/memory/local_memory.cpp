@@ -9,7 +9,7 @@ namespace wavecnt::inline emulator {
 LocalMemory::LocalMemory(size_t size, bool follows_doubts) : size_(size), bytes_(size + 4 * Payload::kLaneWords) {
   if (!follows_doubts) return;
   states_.resize(bytes_.size());
-  twins_ = std::make_unique_for_overwrite<std::array<uint8_t, kTwinCount>[]>(bytes_.size());
+  twins_ = std::make_unique_for_overwrite<Twins[]>(bytes_.size());
   doubts_ = std::make_unique_for_overwrite<DoubtId[]>(bytes_.size());
 }
 
@@ -46,44 +46,61 @@ inline bool LocalMemory::IsSettled(uint32_t address, size_t bytes) const {
   return (states[0] | states[1]) == 0;
 }
 
+inline LocalMemory::Twins LocalMemory::TwinsOfUnset(size_t address) const {
+  return {static_cast<uint8_t>(TwinOf(0, bytes_[address], address)), static_cast<uint8_t>(TwinOf(1, bytes_[address], address))};
+}
+
 uint8_t LocalMemory::TwinAt(size_t twin, size_t address) const {
-  if (states_[address] == State::kInDoubt) return twins_[address][twin];
-  return states_[address] == State::kUnset ? static_cast<uint8_t>(TwinOf(twin, bytes_[address], address))
-                                           : bytes_[address];
+  if (states_[address] == State::kSettled) return bytes_[address];
+  return (states_[address] == State::kUnset ? TwinsOfUnset(address) : twins_[address])[twin];
 }
 
 void LocalMemory::ReadDoubts(const LocalAccess& access, const Payload& real, PayloadTwins& twins,
                              const WorkgroupFaults& faults, const std::function<DoubtId(uint32_t)>& unset) const {
-  bool is_settled = true;
+  LaneSet unsettled = 0;
   WithSize(access.bytes, [&](auto size) {
-    ForEachLaneQuickly(access.lanes, [&](size_t lane) { is_settled &= IsSettled(access.addresses[lane], size); });
+    ForEachLaneQuickly(access.lanes,
+                       [&](size_t lane) { unsettled |= IsSettled(access.addresses[lane], size) ? 0 : LaneBit(lane); });
   });
-  if (is_settled) return;
+  if (unsettled == 0) return;
+  twins.Begin(real);
+  twins.lanes |= unsettled;
   DoubtId never_written = 0;
-  ForEachLane(access.lanes, [&](size_t lane) {
-    for (uint32_t byte = 0; std::cmp_less(byte, access.bytes); ++byte) {
-      const uint32_t address = access.addresses[lane] + byte;
-      if (states_[address] == State::kSettled) continue;
-      if (states_[address] == State::kUnset && never_written == 0) never_written = unset(address);
-      twins.Add(real, lane, states_[address] == State::kUnset ? never_written : doubts_[address], faults);
-      for (size_t twin = 0; twin < kTwinCount; ++twin)
-        twins.payloads[twin].Of(lane)[access.first_byte + byte] = TwinAt(twin, address);
-    }
+  WithSize(access.bytes, [&, states = states_.data(), held = twins_.get(), doubts = doubts_.get()](auto size) {
+    ForEachLane(unsettled, [&](size_t lane) {
+      const uint32_t first = access.addresses[lane];
+      uint8_t* first_twin = twins.payloads[0].Of(lane) + access.first_byte;
+      uint8_t* second_twin = twins.payloads[1].Of(lane) + access.first_byte;
+      DoubtId gravest = twins.doubts[lane];
+      for (uint32_t byte = 0; byte < size; ++byte) {
+        const uint32_t address = first + byte;
+        const State state = states[address];
+        if (state == State::kSettled) continue;
+        if (state == State::kUnset && never_written == 0) never_written = unset(address);
+        gravest = faults.Graver(gravest, state == State::kUnset ? never_written : doubts[address]);
+        const Twins both = state == State::kUnset ? TwinsOfUnset(address) : held[address];
+        first_twin[byte] = both[0];
+        second_twin[byte] = both[1];
+      }
+      twins.doubts[lane] = gravest;
+    });
   });
 }
 
 void LocalMemory::WriteDoubts(const LocalAccess& access, const Payload& real, const PayloadTwins& twins) {
   WithSize(access.bytes, [&](auto size) {
-    ForEachLane(access.lanes, [&](size_t lane) { std::memset(&states_[access.addresses[lane]], 0, size); });
+    ForEachLaneQuickly(access.lanes, [&](size_t lane) { std::memset(&states_[access.addresses[lane]], 0, size); });
   });
   ForEachLane(access.lanes & twins.lanes, [&](size_t lane) {
+    const uint8_t* own = real.Of(lane) + access.first_byte;
+    const uint8_t* first = twins.payloads[0].Of(lane) + access.first_byte;
+    const uint8_t* second = twins.payloads[1].Of(lane) + access.first_byte;
     for (size_t byte = 0; std::cmp_less(byte, access.bytes); ++byte) {
-      if (!twins.Differ(real, lane, access.first_byte + byte, 1)) continue;
+      if (first[byte] == own[byte] && second[byte] == own[byte]) continue;
       const size_t address = access.addresses[lane] + byte;
       states_[address] = State::kInDoubt;
       doubts_[address] = twins.doubts[lane];
-      for (size_t twin = 0; twin < kTwinCount; ++twin)
-        twins_[address][twin] = twins.payloads[twin].Of(lane)[access.first_byte + byte];
+      twins_[address] = {first[byte], second[byte]};
     }
   });
 }

@@ -46,15 +46,17 @@ class LocalMemory {
 
  private:
   enum class State : uint8_t { kSettled, kUnset, kInDoubt };
+  using Twins = std::array<uint8_t, kTwinCount>;
 
   bool IsSettled(uint32_t address, size_t bytes) const;
+  Twins TwinsOfUnset(size_t address) const;
   uint8_t TwinAt(size_t twin, size_t address) const;
 
   size_t size_;
   std::vector<uint8_t> bytes_;
   std::vector<State> states_;
   // These two mean something only where the state is kInDoubt.
-  std::unique_ptr<std::array<uint8_t, kTwinCount>[]> twins_;
+  std::unique_ptr<Twins[]> twins_;
   std::unique_ptr<DoubtId[]> doubts_;
 };
 

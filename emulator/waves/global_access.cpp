@@ -51,8 +51,10 @@ void GlobalAccess::Load(Payload& payload, PayloadTwins& twins) {
   LaneSet irregular = where_.global & where_.cut;
   ForEachLane(where_.cut, [&](size_t lane) { std::memset(payload.Of(lane), 0, static_cast<size_t>(bytes_)); });
   WithSize(bytes_, [&](auto size) {
-    ForEachLane(regular, [&, reach = workgroup_.view.ReachAround(FirstAddress(regular))](size_t lane) {
+    GlobalView::Reach reach = workgroup_.view.ReachAround(FirstAddress(regular));
+    ForEachLane(regular, [&](size_t lane) {
       const uint8_t* found = reach.Find(where_.address[lane], size, false);
+      if (found == nullptr) found = (reach = workgroup_.view.ReachToRead(where_.address[lane])).Find(where_.address[lane], size, false);
       if (found != nullptr) std::memcpy(payload.Of(lane), found, size);
       if (found == nullptr) irregular |= LaneBit(lane);
     });
@@ -87,6 +89,7 @@ void GlobalAccess::Store(const Payload& payload) {
   WithSize(bytes_, [&](auto size) {
     ForEachLane(regular, [&, reach = workgroup_.view.ReachAround(FirstAddress(regular))](size_t lane) {
       uint8_t* found = reach.Find(where_.address[lane], size, true);
+      if (found == nullptr) found = workgroup_.view.Find(where_.address[lane], size, true);
       if (found != nullptr) std::memcpy(found, payload.Of(lane), size);
       if (found == nullptr) irregular |= LaneBit(lane);
     });
