@@ -8,11 +8,12 @@
 namespace wavecnt::inline driver {
 
 std::vector<Finding> FindFaults(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions,
-                                const Selection& rules, Workers& workers, Masked masked, LdsCoverage* coverage) {
+                                const Selection& rules, Workers& workers, Masked masked, LdsCoverage* coverage,
+                                FruitlessTrials* fruitless) {
   std::vector<Finding> findings = Verify(analyses, functions, rules, workers, masked, coverage);
-  LoadedCopies copies(analyses.program());
-  TryLaunches(analyses, functions, rules, copies, workers, findings, coverage);
-  FindHandOffFaults(analyses.program(), functions, rules, copies, workers, findings);
+  TrialBench bench(analyses.program(), fruitless);
+  TryLaunches(analyses, functions, rules, bench, workers, findings, coverage);
+  FindHandOffFaults(functions, rules, bench, workers, findings);
   AddMargins(analyses, findings);
   std::ranges::move(FindOverflows(analyses.program(), functions, rules, workers), std::back_inserter(findings));
   return findings;

@@ -34,6 +34,7 @@ struct VerifyJob {
   Masked masked;
   Workers workers{options.threads};
   LaunchCheck launch{options.read.launch.arguments};
+  FruitlessTrials fruitless = {};
   std::optional<VerdictCache> cache = {};
 };
 
@@ -64,7 +65,7 @@ InputOutcome VerifyOne(const VerifyInput& input, VerifyJob& job, const std::func
     return true;
   };
   const auto verify = [&](const Member& member, absl::StatusOr<std::vector<Program>> read) {
-    const auto check = [&] { return VerifyMember(member, *read, job.options, job.masked, job.workers); };
+    const auto check = [&] { return VerifyMember(member, *read, job.options, job.masked, job.workers, job.fruitless); };
     absl::StatusOr<MemberVerdict> verdict = read.ok() ? AsStatus(buffer->path, check) : read.status();
     if (verdict.ok() && !member.cache_key.empty()) job.cache->Store(member.cache_key, *verdict);
     add(member, std::move(verdict));

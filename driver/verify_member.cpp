@@ -28,11 +28,13 @@ void NoteIdleArguments(const Program& program, FileReport& report) {
   }
 }
 
-FileReport VerifyProgram(const Program& program, const Options& options, Masked masked, Workers& workers) {
+FileReport VerifyProgram(const Program& program, const Options& options, Masked masked, Workers& workers,
+                         FruitlessTrials& fruitless) {
   const std::vector<uint32_t> functions = FunctionsMatching(program, options.kernels.value_or("*"));
   LdsCoverage lds;
   ProgramAnalyses analyses(program);
-  std::vector<Finding> findings = FindFaults(analyses, functions, options.RulesToVerify(), workers, masked, &lds);
+  std::vector<Finding> findings =
+      FindFaults(analyses, functions, options.RulesToVerify(), workers, masked, &lds, &fruitless);
   std::string gain = GainIfPlain(analyses, functions, options.RulesToVerify(), &findings);
   PriceFindings(program, findings);
   FileReport report = MakeFileReport(program, functions, findings);
@@ -46,14 +48,14 @@ FileReport VerifyProgram(const Program& program, const Options& options, Masked 
 }  // namespace
 
 MemberVerdict VerifyMember(const Member& member, std::span<const Program> programs, const Options& options,
-                           Masked masked, Workers& workers) {
+                           Masked masked, Workers& workers, FruitlessTrials& fruitless) {
   LaunchCheck launch(options.read.launch.arguments);
   for (const Program& program : programs)
     launch.Add(program, FunctionsMatching(program, options.kernels.value_or("*")));
-  FileReport report = VerifyProgram(programs.front(), options, masked, workers);
+  FileReport report = VerifyProgram(programs.front(), options, masked, workers, fruitless);
   report.object = member.name;
   for (const Program& program : programs.subspan(1)) {
-    FileReport more = VerifyProgram(program, options, masked, workers);
+    FileReport more = VerifyProgram(program, options, masked, workers, fruitless);
     report.functions += more.functions;
     report.instructions += more.instructions;
     report.unreached += more.unreached;

@@ -5,6 +5,7 @@
 
 #include "driver/launch_check.h"
 #include "driver/members.h"
+#include "driver/trials/fruitless_trials.h"
 #include "reports/file_report.h"
 #include "verifier/verify.h"
 
@@ -18,6 +19,6 @@ struct MemberVerdict {
 
 // A code object gives a second program if its kernels differ in wave size. Throws InputError.
 MemberVerdict VerifyMember(const Member& member, std::span<const Program> programs, const Options& options,
-                           Masked masked, Workers& workers);
+                           Masked masked, Workers& workers, FruitlessTrials& fruitless);
 
 }  // namespace wavecnt::inline driver

@@ -83,6 +83,9 @@ class GridRunner {
         for (auto workgroup = resident_.begin(); workgroup != resident_.end();) Resume(workgroup++);
         if (next < count && resident_.size() < MostResident() && (next <= last || !resident_.empty()))
           Resume(Start(next++));
+        const bool is_stuck =
+            next == count && !resident_.empty() && std::ranges::all_of(resident_, &EmulatedWorkgroup::is_spinning);
+        if (is_stuck) resident_.front()->StopAtLimit();
       }
     } catch (const RunStopped&) {
       result_.is_finished = false;

@@ -57,6 +57,7 @@ struct KernelLaunch {
   std::vector<GridPoint> sample;  // If it has any, only these workgroups run.
   bool heeds_facts = false;       // The run stops where an `assume=` does not hold, since no real launch gets there.
   bool stops_at_overrun = false;  // ... and at the first write past the end of LDS.
+  bool stops_when_stuck = false;  // ... and as if at its limit, once all its waves spin on flags that none can set.
   LdsCensus* census = nullptr;    // It needs a single thread, as made-up memory does.
   HandOffCensus* hand_offs = nullptr;  // Likewise.
 };

@@ -18,6 +18,8 @@ struct KernelHandOffs {
   bool is_sound = false;        // A run has seen each of its signals at work, and no link was missing.
   bool has_handed_all = false;  // ... and has seen the data of each write handed on, if the kernel reads there.
   std::set<uint32_t> handed;
+
+  bool empty() const { return findings.empty() && !is_sound; }
 };
 
 // A large kernel with no flag is a product of matrices or the like, whose waves write apart.
@@ -61,34 +63,27 @@ Finding FindingOfTrial(const TrialKernel& kernel, uint32_t function, const RunFa
   return finding;
 }
 
-KernelHandOffs CheckHandOffs(const Program& program, uint32_t index, LoadedCopies& copies) {
-  const Function& function = program.functions[index];
-  if (function.callable) return {};
+void AddUnshown(const Program& program, uint32_t index, const std::vector<RunFault>& faults, KernelHandOffs& checked) {
+  for (const RunFault& fault : faults) checked.findings.push_back(FindingOfFault(program, index, fault, {1, 1, 1}));
+}
+
+KernelHandOffs CheckKernelsHandOffs(TrialBench& bench, uint32_t index, SignalReads& reads) {
+  const Program& program = bench.program();
+  const TrialKernel& kernel = bench.KernelOf(index);
   KernelHandOffs checked;
-  SignalReads reads(program);
-  const auto add = [&](const std::vector<RunFault>& faults) {
-    for (const RunFault& fault : faults) checked.findings.push_back(FindingOfFault(program, index, fault, {1, 1, 1}));
-  };
-  if (!function.descriptor) {
-    add(FindStalePollsInFragment(program, function, reads));
-    return checked;
-  }
-  const std::optional<Function> with_callees = WithCallees(program, function);
-  const Function& code = with_callees ? *with_callees : function;
-  const bool may_race = program.HasOperation(code, WritesGlobalMemory) && IsOrdinary(program, code);
-  if (!may_race && !MaySignal(program, code, reads)) return {};
-  const TrialKernel kernel(program, function, code);
-  const HandOffShape shape(program, code, kernel.steering(), reads);
+  const HandOffShape shape(program, kernel.code(), kernel.steering(), reads);
   HandOffVerdict verdict;
   try {
     if (IsWorthRunning(kernel, shape))
-      copies.Lend([&](LoadedProgram& loaded) { verdict = TryHandOffs(loaded, kernel, shape); });
+      bench.copies().Lend([&](LoadedProgram& loaded) { verdict = TryHandOffs(loaded, kernel, shape); });
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its shape is then all that there is to go by.
   }
   for (const RunFault& fault : verdict.faults)
     checked.findings.push_back(FindingOfTrial(kernel, index, fault, verdict.launch));
   if (verdict.faults.empty())
-    add(FindShapeFaults({program, function, kernel.steering(), shape, reads}, verdict.decided));
+    AddUnshown(program, index,
+               FindShapeFaults({program, kernel.function(), kernel.steering(), shape, reads}, verdict.decided),
+               checked);
   checked.is_sound =
       checked.findings.empty() && !verdict.handed.empty() &&
       std::ranges::all_of(shape.signals, [&](uint32_t signal) { return verdict.decided.contains(signal); });
@@ -97,6 +92,22 @@ KernelHandOffs CheckHandOffs(const Program& program, uint32_t index, LoadedCopie
   });
   checked.handed = std::move(verdict.handed);
   return checked;
+}
+
+KernelHandOffs CheckHandOffs(TrialBench& bench, uint32_t index) {
+  const Program& program = bench.program();
+  const Function& function = program.functions[index];
+  if (function.callable) return {};
+  SignalReads reads(program);
+  if (!function.descriptor) {
+    KernelHandOffs checked;
+    AddUnshown(program, index, FindStalePollsInFragment(program, function, reads), checked);
+    return checked;
+  }
+  const Function& code = bench.CodeOf(index);
+  const bool may_race = program.HasOperation(code, WritesGlobalMemory) && IsOrdinary(program, code);
+  if (!may_race && !MaySignal(program, code, reads)) return {};
+  return bench.UnlessFruitless(TrialKind::kHandOffs, index, [&] { return CheckKernelsHandOffs(bench, index, reads); });
 }
 
 // Whether the guess is about a wait that the finding's cure adds.
@@ -121,12 +132,12 @@ bool IsRefuted(const Program& program, const Finding& guess, const KernelHandOff
 
 }  // namespace
 
-void FindHandOffFaults(const Program& program, const std::vector<uint32_t>& functions, const Selection& rules,
-                       LoadedCopies& copies, Workers& workers, std::vector<Finding>& findings) {
+void FindHandOffFaults(const std::vector<uint32_t>& functions, const Selection& rules, TrialBench& bench,
+                       Workers& workers, std::vector<Finding>& findings) {
   if (!rules.HasAny(kHandOffRules)) return;
+  const Program& program = bench.program();
   std::vector<KernelHandOffs> checked(functions.size());
-  workers.ForEach(functions.size(),
-                  [&](size_t index) { checked[index] = CheckHandOffs(program, functions[index], copies); });
+  workers.ForEach(functions.size(), [&](size_t index) { checked[index] = CheckHandOffs(bench, functions[index]); });
   std::set<std::pair<Rule, uint32_t>> listed;
   for (size_t index = 0; index < functions.size(); ++index) {
     if (checked[index].is_sound && rules.Has(Rule::kGlobalRace)) {

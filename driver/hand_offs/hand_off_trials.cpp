@@ -114,7 +114,7 @@ class HandOffTrials {
     request.max_instructions =
         static_cast<uint64_t>(std::min(affordable, waves * TrialLimits::InstructionsOfHandOff(weight_)));
     RunOutcome outcome = RunKernel(loaded_, kernel_.function(), request);
-    work_left_ -= static_cast<int64_t>(outcome.instructions) * weight_.work / weight_.instructions +
+    work_left_ -= InstructionsCharged(request, outcome) * weight_.work / weight_.instructions +
                   workgroups * waves * TrialLimits::kStartOfWave;
     run.is_finished = outcome.is_finished;
     std::ranges::copy_if(outcome.faults, std::back_inserter(run.faults),

@@ -162,7 +162,7 @@ KernelLaunch TrialKernel::Realise(const MadeUpLaunch& launch) const {
   real.grid = launch.grid;
   real.dynamic_lds_bytes = DynamicBytes(launch);
   real.arguments = given_;
-  real.heeds_facts = real.stops_at_overrun = true;
+  real.heeds_facts = real.stops_at_overrun = real.stops_when_stuck = true;
   if (is_grid_stated()) real.sample = {{0, 0, 0}};
   for (const auto& [index, number] : launch.scalars) {
     const KernelParameter& parameter = parameters()[index];

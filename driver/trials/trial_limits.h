@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "kernel/program.h"
+#include "emulator/run_kernel.h"
 
 namespace wavecnt::inline driver {
 
@@ -15,6 +15,10 @@ struct CodeWeight {
   int64_t instructions = 0;
   int64_t work = 0;  // A matrix instruction counts as many.
 };
+
+// A launch that is stuck is stopped early. It counts in full all the same, since the next would most likely be stuck
+// too.
+int64_t InstructionsCharged(const RunRequest& request, const RunOutcome& outcome);
 
 struct TrialLimits {
   // A kernel up to this weight is always tried. A heavier one is tried where the search for races leaves a doubt.

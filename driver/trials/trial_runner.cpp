@@ -85,7 +85,7 @@ LaunchTrial TrialRunner::RunOnce(const MadeUpLaunch& launch, LdsCensus& census) 
   request.max_instructions =
       static_cast<uint64_t>(std::min(affordable, trial.waves * TrialLimits::InstructionsOfWave(weight_)));
   RunOutcome outcome = RunKernel(loaded_, kernel_.function(), request);
-  work_left_ -= static_cast<int64_t>(outcome.instructions) * weight_.work / weight_.instructions +
+  work_left_ -= InstructionsCharged(request, outcome) * weight_.work / weight_.instructions +
                 trial.waves * TrialLimits::kStartOfWave;
 
   trial.is_finished = outcome.is_finished;

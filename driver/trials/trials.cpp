@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "analysis/call_trees.h"
 #include "driver/run/fault_findings.h"
 #include "driver/trials/launch_variants.h"
+#include "driver/trials/lds_phases.h"
 #include "driver/trials/likely_shapes.h"
 #include "driver/trials/trial_limits.h"
 #include "kernel/metadata.h"
@@ -22,6 +22,8 @@ namespace {
 struct TriedKernel {
   std::vector<Finding> findings;
   std::optional<WorkgroupShape> other_shape;  // It is meant for this, and not for the one that the lanes have run.
+
+  bool empty() const { return findings.empty() && !other_shape; }
 };
 
 ChosenShape SearchedShape(const Program& program, const Function& kernel) {
@@ -103,17 +105,16 @@ bool RefutesSearchedShape(const TrialKernel& kernel, TrialRunner& runner, const 
   return trial != nullptr && trial != verdict.trial && !trial->faults.empty();
 }
 
-TriedKernel TryKernel(ProgramAnalyses& analyses, uint32_t index, const Selection& rules, LoadedCopies& copies) {
-  const Program& program = analyses.program();
-  const Function& function = program.functions[index];
-  if (function.callable || !function.descriptor) return {};
-  const RaceVerdict& races = analyses.Of(index).Races(rules);
-  const std::optional<Function> with_callees = WithCallees(program, function);
-  const Function& code = with_callees ? *with_callees : function;
-  if (!IsWorthTrying(program, function, code, races)) return {};
+// The launches that seek races pass over every other kind of fault.
+bool IsWorthSeekingRaces(const TrialKernel& kernel, const RaceVerdict& races) {
+  return !races.is_settled &&
+         (!kernel.steering().updating_stores.empty() || !UsesLdsInPhases(kernel.program(), kernel.code()));
+}
+
+TriedKernel TryKernel(TrialBench& bench, uint32_t index, const RaceVerdict& races, const Selection& rules) {
   TriedKernel tried;
   const auto work = [&](LoadedProgram& loaded) {
-    const TrialKernel kernel(program, function, code);
+    const TrialKernel& kernel = bench.KernelOf(index);
     TrialRunner runner(loaded, kernel);
     TrialVerdict verdict = FitLaunch(kernel, runner);
     if (verdict.trial == nullptr) return;
@@ -121,15 +122,24 @@ TriedKernel TryKernel(ProgramAnalyses& analyses, uint32_t index, const Selection
       tried.other_shape = verdict.trial->launch.shape;
     const bool is_open = !races.is_settled || races.leads.is_cut_down || !races.leads.maybe_unset.empty() ||
                          !races.leads.out_of_bounds.empty();
-    if (verdict.faults.empty() && is_open) verdict = VaryLaunch(kernel, runner, *verdict.trial, !races.is_settled);
+    if (verdict.faults.empty() && is_open)
+      verdict = VaryLaunch(kernel, runner, *verdict.trial, IsWorthSeekingRaces(kernel, races));
     DropConsequences(rules, verdict.faults);
     tried.findings = FindingsOfVerdict(kernel, index, verdict);
   };
   try {
-    copies.Lend(work);
+    bench.copies().Lend(work);
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a trial proves nothing, so none is lost.
   }
   return tried;
+}
+
+TriedKernel TryIfWorthIt(ProgramAnalyses& analyses, uint32_t index, const Selection& rules, TrialBench& bench) {
+  const Function& function = analyses.program().functions[index];
+  if (function.callable || !function.descriptor) return {};
+  const RaceVerdict& races = analyses.Of(index).Races(rules);
+  if (!IsWorthTrying(analyses.program(), function, bench.CodeOf(index), races)) return {};
+  return bench.UnlessFruitless(TrialKind::kLds, index, [&] { return TryKernel(bench, index, races, rules); });
 }
 
 // The races that were found under the kernel's limit are real, if it is ever launched so.
@@ -185,12 +195,12 @@ void DropRefutedRaces(ProgramAnalyses& analyses, const std::vector<uint32_t>& fu
 }  // namespace
 
 void TryLaunches(ProgramAnalyses& analyses, const std::vector<uint32_t>& functions, const Selection& rules,
-                 LoadedCopies& copies, Workers& workers, std::vector<Finding>& findings, LdsCoverage* coverage) {
+                 TrialBench& bench, Workers& workers, std::vector<Finding>& findings, LdsCoverage* coverage) {
   const Program& program = analyses.program();
-  if (!rules.HasAny(kTrialRules) || !copies.can_run()) return;
+  if (!rules.HasAny(kTrialRules) || !bench.copies().can_run()) return;
   std::vector<TriedKernel> tried(functions.size());
   workers.ForEach(functions.size(),
-                  [&](size_t index) { tried[index] = TryKernel(analyses, functions[index], rules, copies); });
+                  [&](size_t index) { tried[index] = TryIfWorthIt(analyses, functions[index], rules, bench); });
 
   DropRefutedRaces(analyses, functions, tried, rules, findings, coverage);
   for (size_t index = 0; index < functions.size(); ++index) {

@@ -62,9 +62,12 @@ void LdsRaces::Start(std::span<const OvertakenReads> replayed) {
   overtaken_.clear();
   overtaken_pairs_.clear();
   replayed_.clear();
+  replayed_waves_.assign(replayed.empty() ? 0 : before_.size(), 0);
   for (const OvertakenReads& reads : replayed) {
-    for (uint32_t byte = 0; byte < reads.clash.bytes; ++byte)
-      replayed_[ReplayKey(reads.clash.address + byte, reads.clash.earlier)].push_back({&reads, &reads});
+    for (uint32_t address = reads.clash.address; address < reads.clash.address + reads.clash.bytes; ++address) {
+      replayed_[ReplayKey(address, reads.clash.earlier)].push_back({&reads, &reads});
+      replayed_waves_[address] |= 1U << reads.clash.earlier.wave();
+    }
   }
   for (auto& [key, all] : replayed_) {
     for (size_t index = all.size() - 1; index > 0; --index) {
@@ -128,12 +131,16 @@ void LdsRaces::Read(const LocalAccess& access, const Payload& read, PayloadTwins
   }
   const Stamp later = FromStart(stamp_);
   const PassedBarrier barrier = passed_[later.wave()];
+  uint32_t doubted_write = kNowhere;
+  DoubtId doubt = 0;
   for (Clash clash : clashes_) {
     clash.earlier = FromStart(clash.earlier);
-    const DoubtId doubt =
-        faults_.Doubt(Rule::kLdsRace, later.at(), clash.earlier.at(), [&program = program_, clash, later, barrier] {
-          return DescribeRace(program, clash, later, LdsUse::kRead, barrier);
-        });
+    if (clash.earlier.at() != doubted_write) {
+      doubted_write = clash.earlier.at();
+      doubt = faults_.Doubt(Rule::kLdsRace, later.at(), doubted_write, [&program = program_, clash, later, barrier] {
+        return DescribeRace(program, clash, later, LdsUse::kRead, barrier);
+      });
+    }
     twins.Blur(read, clash.lane, access.first_byte + (clash.address - access.addresses[clash.lane]), clash.bytes, doubt,
                faults_);
   }
@@ -144,19 +151,25 @@ void LdsRaces::DoubtReplayed(const LocalAccess& access, const Payload& read, Pay
   const Stamp own = FromStart(stamp_);
   std::optional<LdsRole> role;
   if (step_->memory->is_direct()) role = LdsRole::kData;
+  std::pair<uint32_t, DoubtId> last = {kNowhere, 0};  // With the write that it is for.
   ForEachLane(access.lanes, [&](size_t lane) {
     for (uint32_t byte = 0; std::cmp_less(byte, access.bytes); ++byte) {
-      const OvertakenReads* found = FindReplayed(access.addresses[lane] + byte, own);
+      const uint32_t address = access.addresses[lane] + byte;
+      const OvertakenReads* found =
+          (replayed_waves_[address] >> own.wave() & 1) != 0 ? FindReplayed(address, own) : nullptr;
       if (found == nullptr) continue;
       if (!role) role = roles_.OfRead({*step_, own.wave(), access, lane}, before_.data(), true);
       if (ExcusesLaterWrite(*role, found->write_use)) continue;
-      OvertakenReads reads = *found;
-      reads.clash.earlier = own;
-      const DoubtId doubt = faults_.Doubt(Rule::kLdsRace, reads.write.at(), own.at(), [&program = program_, reads] {
-        return DescribeRace(program, reads.clash, reads.write, reads.write_use, reads.barrier);
-      });
-      twins.Blur(read, lane, access.first_byte + byte, 1, doubt, faults_);
+      if (last.first != found->write.at()) last = {found->write.at(), DoubtOfOvertaken(*found, own)};
+      twins.Blur(read, lane, access.first_byte + byte, 1, last.second, faults_);
     }
+  });
+}
+
+DoubtId LdsRaces::DoubtOfOvertaken(OvertakenReads reads, Stamp read) {
+  reads.clash.earlier = read;
+  return faults_.Doubt(Rule::kLdsRace, reads.write.at(), read.at(), [&program = program_, reads] {
+    return DescribeRace(program, reads.clash, reads.write, reads.write_use, reads.barrier);
   });
 }
 
@@ -242,6 +255,7 @@ void LdsRaces::EndUpdate(const LocalAccess& access, const uint8_t* lds) {
 }
 
 void LdsRaces::DoubtOverwrittenLanes(const LocalAccess& access, const Payload& data, LocalMemory& lds) {
+  DoubtId doubt = 0;
   ForEachLane(access.lanes, [&](size_t lane) {
     for (uint32_t byte = 0; std::cmp_less(byte, access.bytes); ++byte) {
       const uint32_t address = access.addresses[lane] + byte;
@@ -253,7 +267,8 @@ void LdsRaces::DoubtOverwrittenLanes(const LocalAccess& access, const Payload& d
                                     lane, wave, first),
              .race = RaceCause::kOneInstruction}};
       };
-      lds.Doubt(address, lost, faults_.Doubt(Rule::kLdsRace, stamp_.at(), kNowhere, word));
+      if (doubt == 0) doubt = faults_.Doubt(Rule::kLdsRace, stamp_.at(), kNowhere, word);
+      lds.Doubt(address, lost, doubt);
     }
   });
 }

@@ -65,6 +65,7 @@ class LdsRaces {
   // The first write that may overtake this read of the byte, or null.
   const OvertakenReads* FindReplayed(uint32_t address, Stamp read) const;
   void DoubtReplayed(const LocalAccess& access, const Payload& read, PayloadTwins& twins);
+  DoubtId DoubtOfOvertaken(OvertakenReads reads, Stamp read);
   void Acquire(Stamp source);
   bool Unlocks(const LocalAccess& access) const;
   bool MayMeet(LdsRole role, const Clash& clash) const;
@@ -89,6 +90,7 @@ class LdsRaces {
   std::vector<OvertakenReads> overtaken_;
   absl::flat_hash_set<std::pair<uint32_t, uint32_t>> overtaken_pairs_;
   absl::flat_hash_map<uint32_t, std::vector<Replayed>> replayed_;  // By byte and reader, in the order of the writes.
+  std::vector<uint32_t> replayed_waves_;                           // By byte, a bit for each wave that has such a read.
 };
 
 }  // namespace wavecnt::inline emulator

@@ -44,6 +44,7 @@ void FollowCalls(const RunStep& jump, uint32_t target, EmulatedWave& wave) {
 void EmulatedWorkgroup::Start(uint64_t workgroup, uint64_t max_instructions, std::span<const OvertakenReads> replayed) {
   max_instructions_ = max_instructions;
   widest_lap_ = {};
+  spinning_rounds_ = 0;
   progress_.Start();
   next_lap_reset_ = max_instructions / 2;
   state_.Start(workgroup, replayed);
@@ -90,6 +91,13 @@ EmulatedWave* EmulatedWorkgroup::ChooseWave() {
   return chosen;
 }
 
+// A turn ends just after a load that has read what it did before.
+bool EmulatedWorkgroup::HasSpun(const EmulatedWave& wave, uint32_t from, uint64_t instructions) {
+  if (!state_.setup.launch.stops_when_stuck || !wave.has_polled_memory || wave.at != from) return false;
+  const uint32_t load = from - 1;
+  return reads_.Polls(load) && reads_.Of(load).is_endless && instructions <= reads_.Of(load).loop.size();
+}
+
 EmulatedWorkgroup::Halt EmulatedWorkgroup::Run() {
   ThrowIfStopped();
   const uint64_t stretch =
@@ -97,8 +105,10 @@ EmulatedWorkgroup::Halt EmulatedWorkgroup::Run() {
   for (const uint64_t pause = state_.instructions + stretch; state_.instructions < pause;) {
     if (EmulatedWave* wave = ChooseWave()) {
       const uint64_t before = state_.instructions;
+      const uint32_t from = wave->at;
       RunWave(*wave);
       wave->instructions += state_.instructions - before;
+      if (!HasSpun(*wave, from, state_.instructions - before)) spinning_rounds_ = 0;
       continue;
     }
     bool can_run = false;
@@ -107,6 +117,7 @@ EmulatedWorkgroup::Halt EmulatedWorkgroup::Run() {
       can_run = std::exchange(wave->has_polled, false) || can_run;
       awaits_others = std::exchange(wave->has_polled_memory, false) || awaits_others;
     }
+    spinning_rounds_ = std::min(spinning_rounds_ + 1, kRoundsOfSpin);
     if (awaits_others) return Halt::kAwaitsOthers;
     if (can_run) continue;
     const auto waiting =

@@ -7,6 +7,7 @@
 
 #include <functional>
 
+#include "analysis/signal_reads.h"
 #include "emulator/waves/loop_progress.h"
 #include "emulator/waves/transfers.h"
 
@@ -31,10 +32,15 @@ class EmulatedWorkgroup {
   Halt Run();
   [[noreturn]] void StopAtLimit();
 
+  // For some rounds, each of its waves has only gone round a loop that waits for a flag, and has no other way out.
+  bool is_spinning() const { return spinning_rounds_ >= kRoundsOfSpin; }
   uint64_t number() const { return state_.number; }
   RunState& state() { return state_; }
 
  private:
+  // The masks of a loop settle in its first rounds.
+  static constexpr int kRoundsOfSpin = 4;
+
   // From the target of a branch back, to that branch.
   struct Lap {
     uint32_t first = kNowhere;
@@ -44,6 +50,7 @@ class EmulatedWorkgroup {
   bool AreInOneCopy() const;
   bool IsBehind(const EmulatedWave& wave, const EmulatedWave& other) const;
   EmulatedWave* ChooseWave();
+  bool HasSpun(const EmulatedWave& wave, uint32_t from, uint64_t instructions);
   void RunWave(EmulatedWave& wave);
   bool PausesBefore(const RunStep& step, EmulatedWave& wave);
   void Prepare(const RunStep& step, EmulatedWave& wave);
@@ -60,6 +67,8 @@ class EmulatedWorkgroup {
   Lap turn_lap_;    // Around all that the present wave has made in its turn.
   Lap widest_lap_;  // Of those that any has made lately.
   uint64_t next_lap_reset_ = 0;
+  SignalReads reads_{state_.setup.program};
+  int spinning_rounds_ = 0;
 };
 
 }  // namespace wavecnt::inline emulator

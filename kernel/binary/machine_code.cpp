@@ -11,6 +11,11 @@ MachineCode::MachineCode(Bytes object, std::vector<CodeRun> runs, const Target& 
 
 MachineCode::~MachineCode() = default;
 
+std::string_view MachineCode::BytesBetween(uint64_t first, uint64_t end) const {
+  const CodeRun& run = RunAt(first);
+  return run.bytes.view().substr(first - run.address, end - first);
+}
+
 std::string MachineCode::Disassemble(uint64_t address) {
   if (disassembler_ == nullptr) disassembler_ = std::make_unique<Disassembler>(target_, features_);
   const CodeRun& run = RunAt(address);

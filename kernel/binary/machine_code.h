@@ -32,6 +32,8 @@ class MachineCode {
   ~MachineCode();
 
   std::string_view object() const { return object_.view(); }
+  // Within the run where `first` lies. Any thread may ask.
+  std::string_view BytesBetween(uint64_t first, uint64_t end) const;
   std::string Disassemble(uint64_t address);
 
   // From DWARF. Debug information that is damaged gives none.
