@@ -262,7 +262,8 @@ class CommandLine {
   }
 
   void AddLookups() {
-    CLI::App& explain = *app_.add_subcommand("explain", "Say what a rule or a hazard means");
+    CLI::App& explain =
+        *app_.add_subcommand("explain", "Show a rule's example, cause and cure, or say what a hazard is");
     explain.add_option("RULE", name_, "A rule or a hazard; with none, lists the rules");
     explain.callback([this] {
       const std::optional<std::string> text = name_.empty() ? RuleList() : Explain(name_);

@@ -5,23 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "models/rules.h"
-
 namespace wavecnt::inline reports {
-
-struct RuleText {
-  std::string_view title;
-  std::string_view severity;
-  std::string_view cause;
-  std::string_view cure;
-};
-
-const RuleText& TextOfRule(Rule rule);
 
 // Nothing if the name is neither a rule nor a hazard.
 std::optional<std::string> Explain(std::string_view name);
 
-// Every hazard as a Markdown table, as docs/hazards.md has it.
+// Every hazard, in a Markdown table for each rule, as docs/hazards.md has them.
 std::string HazardTableMarkdown();
 
 // One line for each GPU.

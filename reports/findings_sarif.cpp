@@ -8,10 +8,10 @@
 #include <set>
 
 #include "reports/baseline.h"
-#include "reports/explain.h"
 #include "reports/finding_text.h"
 #include "reports/json_pieces.h"
 #include "reports/render_findings.h"
+#include "reports/rule_text.h"
 #include "support/scan.h"
 
 namespace wavecnt::inline reports {
@@ -144,17 +144,12 @@ Json Result(const FileReport& file, const ReportedFinding& finding, int occurren
 Json Driver() {
   Json driver = {{"name", "wavecnt"}, {"semanticVersion", WAVECNT_VERSION}};
   for (const Rule rule : kAllRules) {
-    const RuleText& text = TextOfRule(rule);
-    const auto flowed = [](std::string_view lines) {
-      std::string line(lines);
-      std::ranges::replace(line, '\n', ' ');
-      return Message(line);
-    };
-    const std::string_view level = LeadingName(text.severity);
+    const RuleText text = TextOfRule(rule);
+    const std::string level = text.severity.substr(0, text.severity.find_first_of(" ,."));
     driver["rules"].push_back({{"id", RuleName(rule)},
                                {"shortDescription", Message(text.title)},
-                               {"fullDescription", flowed(text.cause)},
-                               {"help", flowed(text.cure)},
+                               {"fullDescription", Message(text.cause)},
+                               {"help", Message(text.cure)},
                                {"defaultConfiguration", {{"level", level == "perf" ? "note" : level}}}});
   }
   return driver;

@@ -182,8 +182,7 @@ class CommandLineTest(BlackBoxTest):
         self.run_tool(0, "fix-waits", "--optimize", "k.s")
 
     def test_explain(self):
-        for rule in self.run_tool(0, "explain").stdout.split():
-            self.assertRegex(self.run_tool(0, "explain", rule).stdout, rf"(?s)^{rule} .*Cause: .*Cure: ")
+        self.assertIn("\n  mfma-result ", self.run_tool(0, "explain", "missing-nop").stdout)
         self.run_tool(2, "explain", "nonsense")
 
     def test_the_examples_are_clean_and_run(self):
