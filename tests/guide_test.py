@@ -1,36 +1,39 @@
 #!/usr/bin/env python3
-"""Runs the commands of docs/guide.md in order, and compares what they print. $WAVECNT is the program's path."""
-import os
-import re
-import subprocess
+"""Runs the commands in the console blocks of each page, and compares what they print. $WAVECNT is the program's path.
+
+stored_triton.py stands in for Triton. checks_page_test.py has docs/checks.md.
+"""
+import shlex
 import unittest
-from pathlib import Path
 
-from black_box import ROOT, WAVECNT, BlackBoxTest
+from black_box import ROOT, BlackBoxTest
+from manual_text import blocks, is_shown_by, outputs_of, steps
 
-GUIDE = (ROOT / "docs/guide.md").read_text()
+PAGES = [path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if path.name != "checks.md"]
+GUIDES = {"guide.md": ("asm", "transposed_sum.s"), "guide-hip.md": ("cpp", "product.hip"), "guide-triton.md": ("python", "row_sums.py")}
 
 
-def pattern_of(output):
-    return "".join(r"(?:.*\n)+?" if line == "..." else re.escape(line + "\n") for line in output.splitlines())
+def without_triton(command):
+    return command.replace("python3 row_sums.py", f"python3 {shlex.quote(str(ROOT / 'tests/stored_triton.py'))} row_sums.py")
 
 
 class GuideTest(BlackBoxTest):
-    def test_its_commands_print_what_it_shows(self):
-        (self.folder / "examples").symlink_to(ROOT / "examples")
-        environment = {**os.environ, "PATH": f"{Path(WAVECNT).parent}:{os.environ['PATH']}"}
-        steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(re.findall(r"```console\n(.*?)```", GUIDE, re.S)), re.M)
-        self.assertEqual(len(steps), GUIDE.count("\n$ "))
-        status = 0
-        for command, output in steps:
-            run = subprocess.run(["bash", "-c", f"(exit {status}); {command}"], cwd=self.folder, env=environment, text=True,
-                                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-            self.assertTrue(re.fullmatch(pattern_of(output), run.stdout), f"$ {command}\n{run.stdout}")
-            status = run.returncode
+    def test_commands_print_what_their_page_shows(self):
+        for page in PAGES:
+            with self.subTest(page.name):
+                shown = steps(page.read_text())
+                self.assertTrue(shown or page.name not in GUIDES)
+                checkout = self.folder / page.stem
+                (checkout / "build").mkdir(parents=True)
+                (checkout / "examples").symlink_to(ROOT / "examples")
+                outputs = outputs_of([without_triton(command) for command, _ in shown], checkout)
+                for (command, expected), output in zip(shown, outputs, strict=True):
+                    self.assertTrue(is_shown_by(expected, output), f"$ {command}\n{output}")
 
-    def test_its_excerpt_is_the_kernels(self):
-        excerpt = re.search(r"```\n(\.Ltile:.*?)```", GUIDE, re.S)[1]
-        self.assertIn(excerpt, (ROOT / "examples/guide/transposed_sum.s").read_text())
+    def test_each_guide_opens_with_a_part_of_its_kernel(self):
+        for page, (language, kernel) in GUIDES.items():
+            excerpt = blocks((ROOT / "docs" / page).read_text(), language)[0]
+            self.assertIn(excerpt, (ROOT / "examples/guide" / kernel).read_text())
 
 
 if __name__ == "__main__":
