@@ -1,6 +1,6 @@
 """Follows each kernel's first piece of advice in its source, and compares the simulated gain with the promised one.
 
-It prints the table that docs/advice.md has.
+It prints the figures that docs/accuracy.md has.
 """
 import unittest
 

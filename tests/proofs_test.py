@@ -397,10 +397,11 @@ class ExemptionTest(ProofTest):
 
     def test_every_kind_is_in_the_manual(self):
         sources = "".join((ROOT / "verifier/races" / name).read_text() for name in ("assumptions.h", "exemptions.cpp"))
-        manual = (ROOT / "docs/races.md").read_text()
         kinds = re.findall(r'\{"([a-z-]+)"', sources)
         self.assertGreater(len(kinds), 20)
-        self.assertEqual([kind for kind in kinds if f"`{kind}`" not in manual], [])
+        for page in ("docs/races.md", "docs/architecture.md"):
+            manual = (ROOT / page).read_text()
+            self.assertEqual([kind for kind in kinds if f"`{kind}`" not in manual], [], page)
 
 
 class HardwareTest(ProofTest):

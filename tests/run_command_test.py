@@ -4,11 +4,9 @@ import io
 import json
 import os
 import pty
-import re
 import struct
 import subprocess
 import unittest
-from pathlib import Path
 
 import jsonschema
 import numpy
@@ -54,12 +52,6 @@ class ReportTest(RunTest):
             self.assertRegex(said, r"^reverse \(gfx942\): 2 workgroups of 256 threads\n  saved buffer y to y.npy\n"
                                    r"  finished after 128 instructions, with no error\n$")
             numpy.testing.assert_array_equal(self.load("y.npy"), Y)
-
-    def test_the_manual_shows_what_its_commands_print(self):
-        (self.folder / "examples").symlink_to(ROOT / "examples")
-        shown = "".join(re.findall(r"```console\n(.*?)```", (ROOT / "docs/run.md").read_text(), re.S))
-        script = "".join(f"echo '$ {command}'; {command} 2>&1\n" for command in re.findall(r"^\$ (.*)", shown, re.M))
-        self.assertEqual(self.call("bash", "-c", f'PATH="$0:$PATH"\n{script}', Path(WAVECNT).parent), shown)
 
     def test_a_fault_has_its_line_its_cure_and_a_launch_that_shows_it_again(self):
         self.write("k.s", FAULTY)

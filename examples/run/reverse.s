@@ -1,4 +1,4 @@
-// y = scale * x, with each block of 256 floats reversed by way of LDS. One wait is missing: docs/run.md finds it.
+// y = scale * x, with each block of 256 floats reversed by way of LDS. One wait is missing: README.md finds it.
 .amdgcn_target "amdgcn-amd-amdhsa--gfx942"
 .text
 .globl reverse
