@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(wavecnt VERSION 0.7.0 DESCRIPTION "Checks, repairs and times waits in AMD GPU assembly" LANGUAGES C CXX)
+project(wavecnt VERSION 0.8.0 DESCRIPTION "Checks, repairs and times waits in AMD GPU assembly" LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

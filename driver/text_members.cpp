@@ -5,8 +5,11 @@
 #include <string>
 
 #include "analysis/load.h"
+#include "kernel/binary/containers.h"
 #include "kernel/binary/object_target.h"
+#include "kernel/file_names.h"
 #include "kernel/text/c_preprocessor.h"
+#include "kernel/text/listing_reader.h"
 #include "kernel/text/target_choice.h"
 #include "kernel/text/text_parts.h"
 #include "models/gpu_names.h"
@@ -33,12 +36,20 @@ void VisitRead(Member member, absl::StatusOr<std::vector<Program>> read, const M
 
 }  // namespace
 
+std::string_view WhyItIsNoCode(const std::string& path, std::string_view bytes) {
+  if (bytes.starts_with("version https://git-lfs")) return "is a Git LFS pointer";
+  const bool is_misnamed = IsNamedAsCodeObject(path) && !IsBinary(bytes) && !IsListing(bytes);
+  return is_misnamed ? "is named as a code object, and is none" : "";
+}
+
 std::vector<Program> ReadWholeText(const SourceFile& file, const ReadOptions& options) {
   std::vector<Program> programs;
   try {
     programs.push_back(ReadProgram(file, options));
   } catch (const InputError&) {
     const std::string id = ScanForTarget(file.text).id;
+    if (const std::string_view why = WhyItIsNoCode(file.path, file.text); id.empty() && !why.empty())
+      throw InputError(file.path, 0, why);
     if (!options.mcpu.empty() || !IsTooNew(id.substr(0, id.find(':')))) throw;
     throw UnreadGpuCode(file.path, 0, WhyNotDecoded(id));
   }

@@ -7,9 +7,8 @@
 
 #include "driver/cache/verdict_cache.h"
 #include "driver/collector.h"
+#include "driver/text_members.h"
 #include "driver/verify_member.h"
-#include "kernel/binary/containers.h"
-#include "kernel/text/listing_reader.h"
 #include "reports/baseline.h"
 #include "support/in_order.h"
 
@@ -22,10 +21,7 @@ constexpr size_t kMostFindingsHeld = 20'000;
 std::string_view ReasonNotRead(const std::string& path, const absl::StatusOr<Buffer>& buffer) {
   if (std::error_code ignored; !buffer.ok())
     return std::filesystem::exists(path, ignored) ? "" : "is a link to nothing";
-  const std::string_view bytes = buffer->bytes.view();
-  if (bytes.starts_with("version https://git-lfs")) return "is a Git LFS pointer";
-  return IsNamedAsCodeObject(path) && !IsBinary(bytes) && !IsListing(bytes) ? "is named as a code object, and is none"
-                                                                            : "";
+  return WhyItIsNoCode(path, buffer->bytes.view());
 }
 
 // What the inputs of one job share.

@@ -34,8 +34,6 @@ using ProgressListener = std::function<void(size_t input, double share)>;
 absl::StatusOr<VerifyReport> VerifyInputs(std::span<const VerifyInput> inputs, const Options& options,
                                           const ProgressListener& progress = {}, FindingsWriter* writer = nullptr);
 
-inline bool IsNamedAsCodeObject(std::string_view path) { return path.ends_with(".co") || path.ends_with(".hsaco"); }
-
 // The error for a directory with nothing to check.
 std::string NothingToCheck(const std::string& directory);
 

@@ -8,6 +8,7 @@
 namespace wavecnt::inline kernel {
 
 inline bool IsNamedAsAssembly(std::string_view path) { return NameMatches(path, "*.s *.S *.asm *.amdgcn *.isa"); }
+inline bool IsNamedAsCodeObject(std::string_view path) { return NameMatches(path, "*.co *.hsaco"); }
 inline bool IsNamedAsWheel(std::string_view path) { return path.ends_with(".whl"); }
 inline bool IsNamedAsGpuBinary(std::string_view path) { return NameMatches(path, "*.co *.hsaco *.kpack *.whl"); }
 inline bool IsNamedAsLog(std::string_view path) {

@@ -8,7 +8,7 @@ import random
 import re
 import unittest
 
-from black_box import BlackBoxTest
+from black_box import ROOT, BlackBoxTest
 from kernel_text import kernel
 
 COUNT = int(os.environ.get("KERNELS", "40"))
@@ -87,6 +87,12 @@ class DirectLoadsTest(BlackBoxTest):
             self.assertEqual(orders(text) - orders(optimised), set(), text + optimised)
             passed_barriers += bool(re.search(r"; load \d\s+s_barrier", optimised))
         self.assertGreater(passed_barriers, COUNT // 10)
+
+    def test_every_stage_of_a_long_pipeline_is_tuned(self):
+        text = (ROOT / "tests/cases/dma-pipeline-drained.bad.s").read_text()
+        stage = text[text.index(".Lloop:\n") + len(".Lloop:\n"):text.index("\ts_sub_u32 s13")]
+        self.write("k.s", text.replace(stage, stage * 100))
+        self.assertEqual(self.run_tool(0, "fix-waits", "--optimize", "k.s").stdout.count("s_waitcnt vmcnt(2)"), 100)
 
 
 if __name__ == "__main__":

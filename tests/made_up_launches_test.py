@@ -122,6 +122,32 @@ class MadeUpLaunchTest(BlackBoxTest):
         self.assertEqual(self.rules(linked), set(FAULTS.items()))
         self.assertEqual(self.findings((0, 1), "-j1", linked), self.findings((0, 1), "-j4", linked))
 
+    def test_a_clean_kernel_does_not_clear_one_that_only_has_its_code(self):
+        fills = READS_ONE_TOO_MANY.format(note="").replace("offset:4", "offset:0")
+        for name, lds, threads in (("roomy", 1024, 256), ("small", 512, 256), ("wide", 1024, 512)):
+            self.assemble(name, "gfx942", kernel("gfx942", fills, threads, fields=f".amdhsa_group_segment_fixed_size {lds}"))
+        files = self.json((0, 1), "verify-waits", "-j1", "roomy.co", "small.co", "wide.co", "roomy.co", "small.co")["files"]
+        self.assertEqual({(file["path"], finding["rule"]) for file in files for finding in file["findings"]},
+                         {("small.co", "lds-bounds"), ("wide.co", "lds-bounds")})
+
+    def test_a_wait_that_gives_up_is_run_to_its_end(self):
+        tries = """
+            s_load_dwordx2 s[8:9], s[0:1], 16
+            s_mov_b32 s10, 50
+            v_mov_b32 v3, 0
+            s_waitcnt lgkmcnt(0)
+            .Lagain:
+            global_load_dword v4, v3, s[8:9] sc1
+            s_waitcnt vmcnt(0)
+            v_cmp_eq_u32 vcc, 77, v4
+            s_cbranch_vccnz .Lgo
+            s_sub_u32 s10, s10, 1
+            s_cmp_lg_u32 s10, 0
+            s_cbranch_scc1 .Lagain
+            .Lgo:"""
+        self.write("k.s", kernel("gfx942", tries + READS_ONE_TOO_MANY.format(note=""), fields=".amdhsa_group_segment_fixed_size 2048"))
+        self.assertIn(("k", "unset-lds"), self.rules("k.s"))
+
     def test_each_finding_is_repeated_by_its_options(self):
         self.compile()
         shown = [finding for finding in self.findings((0, 1), "k.s") if finding["launch"]]

@@ -262,6 +262,9 @@ class UncheckedTest(SourceTest):
         for name in ("broken.s", ".#k.s"):
             os.symlink("absent", self.folder / "lib" / name)
         self.assertEqual([f["path"] for f in self.findings(3, "lib")], ["lib/broken.s", "lib/empty.hsaco", "lib/pointer.co", "lib/thin.a"])
+        for command in ("verify-waits", "simulate"):
+            self.assertIn("pointer.co: error: is a Git LFS pointer", self.run_tool(2, command, "lib/pointer.co").stderr)
+            self.assertIn("is named as a code object, and is none", self.run_tool(2, command, "lib/empty.hsaco").stderr)
 
     def test_a_target_that_is_absent(self):
         for gpu in ("gfx90a", "gfx942"):

@@ -9,7 +9,7 @@ import struct
 import sys
 import tempfile
 from pathlib import Path
-from typing import Iterator, NamedTuple, Sequence
+from typing import Callable, Iterator, NamedTuple, Sequence
 
 from assemble import assembler_command, gpu_of
 
@@ -27,6 +27,7 @@ BODY = """\
 HEADER = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\nk:\n'
 LOOP_LENGTH = BODY.count("\n") + 1
 REPEATS = 3
+PIPELINE = Path(__file__).resolve().parent.parent / "tests/cases/dma-pipeline-drained.bad.s"
 BUNDLE_MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 DROPPED_BY_LLVM = ("gfx940", "gfx941")
 NO_RACES = "--disable=lds-race,global-race,stale-poll,barrier-mismatch,lds-bounds,unset-lds,unset-register,barrier-divergence,lane-range"
@@ -111,6 +112,15 @@ def scaling(tool: str, folder: Path) -> None:
               f"{costs[1].kibibytes / costs[0].kibibytes:.1f} times the memory")
 
 
+def compare_sizes(tool: str, folder: Path, shape: Callable[[int], str], count: int) -> None:
+    for size in (count, 10 * count):
+        text = shape(size)
+        (folder / f"{size}.s").write_text(text if "s_endpgm" in text else text + "  s_endpgm\n")
+    for command in ("fix-waits", "verify-waits --perf -j1", "fix-waits --optimize", "simulate --format html --max-instructions 1000000"):
+        small, large = (run([tool, *command.split(), folder / f"{size}.s"]).seconds for size in (count, 10 * count))
+        print(f"{command}, {shape.__name__}, from {count} to {10 * count}: {large / small:.1f} times the time ({large:.2f} s)", flush=True)
+
+
 def scaling_of_edits(tool: str, folder: Path) -> None:
     load, use = "  global_load_dword v1, v0, s[0:1]\n", "  v_add_f32 v2, v1, v1\n"
     wait = "  s_waitcnt vmcnt(0)\n"
@@ -133,14 +143,24 @@ def scaling_of_edits(tool: str, folder: Path) -> None:
         return HEADER + "".join(f"{load}{second}.L{n}:\n{use}  v_mov_b32 v4, v3\n{second}{load}  s_cbranch_scc1 .L{n}\n"
                                 for n in range(count))
 
-    commands = ("fix-waits", "verify-waits --perf -j1", "fix-waits --optimize", "simulate --format html --max-instructions 1000000")
     for shape, count in ((repeated, 4000), (needless, 1000), (undelayed, 300), (nested, 200), (looping, 200)):
-        for size in (count, 10 * count):
-            (folder / f"{size}.s").write_text(shape(size) + "  s_endpgm\n")
-        for command in commands:
-            small, large = (run([tool, *command.split(), folder / f"{size}.s"]).seconds for size in (count, 10 * count))
-            print(f"{command}, {shape.__name__}, from {count} to {10 * count}: "
-                  f"{large / small:.1f} times the time ({large:.2f} s)", flush=True)
+        compare_sizes(tool, folder, shape, count)
+
+
+def scaling_of_pipelines(tool: str, folder: Path) -> None:
+    """Of direct loads, whose waits the search for races must vouch for."""
+    text = PIPELINE.read_text()
+    loop = text[text.index(".Lloop:"):text.index(".Lloop\n") + len(".Lloop\n")]
+    stage = loop[len(".Lloop:"):loop.index("\ts_sub_u32")]
+
+    def stages(count: int) -> str:
+        return text.replace(stage, stage * count)
+
+    def loops(count: int) -> str:
+        return text.replace(loop, "".join("s_mov_b32 s13, 8\n" + loop.replace(".Lloop", f".L{n}") for n in range(count)))
+
+    for shape in (stages, loops):
+        compare_sizes(tool, folder, shape, 20)
 
 
 def sample(paths: Sequence[Path], megabytes: float) -> list[Path]:
@@ -160,6 +180,9 @@ def against(tool: str, what: str, paths: Sequence[Path], peer: Sequence[Sequence
     whole, without_races, peers = working_seconds([[*check, *paths]], [[*check, NO_RACES, *paths]], peer)
     print(f"verify-waits, {len(paths)} {what}: {peers / whole:.1f} times as fast as {peer[0][0]} ({whole:.2f} s against {peers:.2f} s), "
           f"or {peers / without_races:.1f} with no search for races", flush=True)
+    with tempfile.TemporaryDirectory() as cache:
+        first, second = (seconds([*check, "--cache", cache, *paths]) for _ in range(2))
+    print(f"  a second run with --cache: {first / second:.0f} times as fast as the first, start-up included ({second:.3f} s)", flush=True)
 
 
 def code_objects(path: Path) -> Iterator[bytes]:
@@ -213,6 +236,7 @@ def main() -> None:
         if arguments.scaling:
             scaling(tool, folder)
             scaling_of_edits(tool, folder)
+            scaling_of_pipelines(tool, folder)
 
 
 if __name__ == "__main__":

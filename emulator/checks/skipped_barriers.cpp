@@ -63,8 +63,9 @@ void SkippedBarriers::Report(const Program& program, WorkgroupFaults& faults) co
             {.producer = later,
              .message = fmt::format("wave {} waits at this barrier, and wave {} skips it and goes on to {} at {}",
                                     waiter, skipper, sequel->second, PlaceName(program, later)),
-             .producer_note = fmt::format("wave {} gets here; it takes {} of the {} barriers that wave {} takes",
-                                          skipper, members_[skipper].count, members_[waiter].count, waiter)}};
+             .producer_note = fmt::format("wave {} gets here; it takes {} barrier{} in all, and wave {} takes {}",
+                                          skipper, members_[skipper].count, members_[skipper].count == 1 ? "" : "s",
+                                          waiter, members_[waiter].count)}};
       });
     }
   }
