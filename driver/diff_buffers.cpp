@@ -107,9 +107,11 @@ class Differ {
       const bool has_callees = first.outline.size() != own.size() || second.outline.size() != other.size();
       AddTime(first, second, has_callees ? Alignment(first.outline, second.outline) : alignment, run, function);
     }
-    if (HasSameRows(own, other)) return;
-    function.pairs = alignment.pairs();
-    function.waits = alignment.changes();
+    function.has_other_instructions = !HasSameRows(own, other);
+    std::vector<ComparedRow> rows = CompareRows(own, other, alignment);
+    if (!function.has_other_instructions && std::ranges::none_of(rows, &ComparedRow::differs)) return;
+    function.rows = std::move(rows);
+    if (function.has_other_instructions) function.waits = alignment.changes();
     function.before = std::move(own);
     function.after = std::move(other);
   }

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "analysis/call_trees.h"
+#include "driver/find_faults.h"
 #include "driver/pricing.h"
 #include "kernel/wording.h"
-#include "verifier/verify.h"
 
 namespace wavecnt::inline driver {
 
@@ -43,17 +43,20 @@ void AdoptLaunch(const SimulationOptions& run, LaunchSettings& launch) {
 }
 
 void AddCodeView(const Program& program, std::vector<uint32_t> shown, const std::vector<uint32_t>& run,
-                 SimulateReport& report) {
+                 unsigned threads, SimulateReport& report) {
   for (const std::vector<uint32_t>& called : CallTrees(program, run))
     shown.insert(shown.end(), called.begin(), called.end());
   std::ranges::sort(shown);
   shown.erase(std::unique(shown.begin(), shown.end()), shown.end());
   Selection every_rule = kAllRules;
   every_rule.grading = Grading::kByEvidence;
-  std::vector<Finding> findings = Verify(program, shown, every_rule);
-  std::erase_if(findings, [](const Finding& finding) { return finding.is_only_counted; });
-  PriceFindings(program, findings);
-  report.code_views.push_back(MakeCodeView(program, shown, findings, run, std::span(report.kernels).last(run.size())));
+  ProgramAnalyses analyses(program);
+  Workers workers(threads);
+  CheckedCode checked;
+  checked.findings = FindFaults(analyses, shown, every_rule, workers, Masked::kNone, &checked.lds);
+  std::erase_if(checked.findings, [](const Finding& finding) { return finding.is_only_counted; });
+  PriceFindings(program, checked.findings);
+  report.code_views.push_back(MakeCodeView(program, shown, checked, run, std::span(report.kernels).last(run.size())));
 }
 
 }  // namespace wavecnt::inline driver

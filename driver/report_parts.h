@@ -15,8 +15,9 @@ void AddOutline(const Program& program, const Function& function, const Loops& l
 // Lets the search for races see the launch that is simulated.
 void AdoptLaunch(const SimulationOptions& run, LaunchSettings& launch);
 
-// The page's listing of the functions `shown`, with their findings. The report's last kernels are the runs of `run`.
+// The page's listing of the functions `shown`, with what verify-waits finds in them. The report's last kernels are the
+// runs of `run`.
 void AddCodeView(const Program& program, std::vector<uint32_t> shown, const std::vector<uint32_t>& run,
-                 SimulateReport& report);
+                 unsigned threads, SimulateReport& report);
 
 }  // namespace wavecnt::inline driver

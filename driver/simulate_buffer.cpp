@@ -150,7 +150,8 @@ KernelReport SimulateFunction(const Program& program, uint32_t function, const O
 absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options options) {
   return AsStatus(input.path, [&] {
     const auto has_buffers = [](const LaunchEntry& entry) { return !entry.data.buffers.empty(); };
-    options.read.is_to_run = !options.data.buffers.empty() || std::ranges::any_of(options.launches, has_buffers);
+    options.read.is_to_run =
+        options.format == "html" || !options.data.buffers.empty() || std::ranges::any_of(options.launches, has_buffers);
     std::vector<Program> programs = ReadProgramsForDevice(input, options);
     if (programs.front().is_binary() && (options.replay || options.logs_issues)) {
       throw InputError(input.path, 0,
@@ -180,7 +181,7 @@ absl::StatusOr<SimulateReport> SimulateBuffer(const Buffer& input, Options optio
       RunKernels(program, functions, options, all_kernels, report);
       if (options.format != "html") continue;
       AdoptLaunch(options.run, program.link->launch);
-      AddCodeView(program, RequireFunctions(program, options), functions, report);
+      AddCodeView(program, RequireFunctions(program, options), functions, options.threads, report);
     }
     AddTimelineNotes(report);
     return report;

@@ -151,7 +151,7 @@ SimulateReport Replay(const std::string& folder, const Options& options) {
   if (with_timeline) kernel.timeline = std::move(recorder).Finish(kernel);
   if (options.keeps_outlines) AddOutline(program, function, simulator.loops(), kernel);
   report.issue_log = log.Csv();
-  if (options.format == "html") AddCodeView(program, {traced.function}, {traced.function}, report);
+  if (options.format == "html") AddCodeView(program, {traced.function}, {traced.function}, options.threads, report);
   AddTimelineNotes(report);
   return report;
 }

@@ -9,6 +9,7 @@
 
 #include "analysis/call_trees.h"
 #include "kernel/wording.h"
+#include "reports/groups.h"
 
 namespace wavecnt::inline reports {
 namespace {
@@ -49,6 +50,7 @@ struct LineInfo {
 void AddFacts(const LineInfo& facts, CodeRow& row) {
   row.origin = facts.origin;
   row.target = facts.target;
+  row.has_instruction = true;
   if (facts.decoded.empty()) return;
   const std::string decoded = absl::StrJoin(facts.decoded, " | ");
   row.text = facts.expansion == 0 ? absl::StrCat("  ", decoded, "  ; ", absl::StripAsciiWhitespace(row.text))
@@ -94,21 +96,46 @@ void AddDisassembly(const Program& program, const std::vector<uint32_t>& functio
     if (!is_shown[at]) continue;
     if (const Label* label = program.LabelOf(at)) view.rows.push_back({std::nullopt, Demangled(label->name) + ":"});
     view.rows.push_back(
-        {PlaceOf(program, at), "  " + Decoded(program, at), OriginOf(program, at), TargetOf(program, at)});
+        {PlaceOf(program, at), "  " + Decoded(program, at), OriginOf(program, at), TargetOf(program, at), true});
   }
 }
 
-void AddFindings(const Program& program, const std::vector<uint32_t>& functions, const std::vector<Finding>& findings,
+// A trace's listing has no debug information, but its records name their source lines.
+void AddTracedOrigins(const KernelReport& kernel, CodeView& view) {
+  for (CodeRow& row : view.rows) {
+    if (!row.place || row.origin) continue;
+    const auto line = std::ranges::lower_bound(kernel.lines, *row.place, {}, &LineReport::place);
+    if (line != kernel.lines.end() && line->place == row.place) row.origin = line->origin;
+  }
+}
+
+std::vector<ViewedLink> ViewLinks(const Program& program, const MissingLinks& links) {
+  std::vector<ViewedLink> viewed;
+  for (const auto& [link, beside] :
+       {std::pair(Link::kOrder, kNowhere), std::pair(Link::kDrain, links.drain_before),
+        std::pair(Link::kWriteback, links.writeback_before), std::pair(Link::kWritebackWait, links.writeback_before),
+        std::pair(Link::kScope, kNowhere), std::pair(Link::kInvalidate, links.invalidate_after),
+        std::pair(Link::kInvalidateWait, links.invalidate_after)}) {
+    if (links.missing.Has(link))
+      viewed.push_back({link, beside == kNowhere ? std::nullopt : std::optional(PlaceOf(program, beside))});
+  }
+  return viewed;
+}
+
+void AddFindings(const Program& program, const std::vector<uint32_t>& functions, const CheckedCode& checked,
                  CodeView& view) {
+  const std::vector<Finding>& findings = checked.findings;
   FileReport report = MakeFileReport(program, functions, findings);
   for (size_t index = 0; index < findings.size(); ++index) {
     const Finding& finding = findings[index];
     view.findings.push_back({PlaceOf(program, finding.instruction), std::nullopt, std::move(report.findings[index]),
                              SubstitutedTextOf(program, finding.instruction)});
+    if (finding.rule == Rule::kGlobalRace) view.findings.back().missing_links = ViewLinks(program, finding.links);
     if (finding.producer == kNowhere) continue;
     view.findings.back().producer = PlaceOf(program, finding.producer);
     view.findings.back().producer_substituted = SubstitutedTextOf(program, finding.producer);
   }
+  std::ranges::stable_sort(view.findings, {}, [](const ViewedFinding& one) { return UrgencyOf(one.finding); });
 }
 
 // Where the kernel's own text has it, outside any macro.
@@ -120,19 +147,20 @@ Place OutermostPlace(const Program& program, uint32_t at) {
 }
 
 KernelScope ScopeOf(const Program& program, const std::vector<uint32_t>& call_tree) {
-  const Function& kernel = program.functions[call_tree.front()];
-  KernelScope scope = {.functions = {},
-                       .first = OutermostPlace(program, kernel.entry()),
-                       .last = OutermostPlace(program, std::ranges::max(kernel.blocks, {}, &Block::end).end - 1)};
-  for (const uint32_t function : call_tree) scope.functions.push_back(Demangled(program.functions[function].name));
+  KernelScope scope;
+  for (const uint32_t index : call_tree) {
+    const Function& function = program.functions[index];
+    const uint32_t end = std::ranges::max(function.blocks, {}, &Block::end).end;
+    scope.functions.push_back(Demangled(function.name));
+    scope.extents.emplace_back(OutermostPlace(program, function.entry()), OutermostPlace(program, end - 1));
+  }
   return scope;
 }
 
 }  // namespace
 
-CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& functions,
-                      const std::vector<Finding>& findings, const std::vector<uint32_t>& run,
-                      std::span<const KernelReport> kernels) {
+CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& functions, const CheckedCode& checked,
+                      const std::vector<uint32_t>& run, std::span<const KernelReport> kernels) {
   CodeView view;
   view.path = program.path();
   for (const std::vector<uint32_t>& tree : CallTrees(program, run)) view.kernels.push_back(ScopeOf(program, tree));
@@ -141,7 +169,9 @@ CodeView MakeCodeView(const Program& program, const std::vector<uint32_t>& funct
   } else {
     AddSources(program, view);
   }
-  AddFindings(program, functions, findings, view);
+  if (!kernels.empty() && kernels.front().measured) AddTracedOrigins(kernels.front(), view);
+  AddFindings(program, functions, checked, view);
+  view.race_assumptions = checked.lds.assumptions;
   return view;
 }
 

@@ -77,34 +77,6 @@ std::vector<Change> LineChanges(const KernelReport& before, const KernelReport& 
   return LargestFirst(std::move(changes));
 }
 
-// Waits and other padding first: they are what a reader looks for.
-std::vector<Change> Edits(const KernelReport& before, const KernelReport& after, const Alignment& alignment) {
-  std::vector<Change> edits;
-  const auto add = [&](RowPair rows) {
-    Change& edit = edits.emplace_back();
-    if (rows.after != kNowhere) {
-      const OutlineRow& row = after.outline[rows.after];
-      edit = {row.text, 0, StallsAt(after, row.place), std::nullopt, row.place, row.text};
-    }
-    if (rows.before == kNowhere) return;
-    edit.name = before.outline[rows.before].text;
-    edit.before_place = before.outline[rows.before].place;
-    edit.before = StallsAt(before, *edit.before_place);
-  };
-  for (const PaddingChange& change : alignment.changes()) add(change);
-  std::set<uint32_t> kept;
-  for (uint32_t row = 0; row < before.outline.size(); ++row) {
-    const uint32_t twin = alignment.InstructionAfter(before.outline[row].instruction);
-    kept.insert(twin);
-    if (twin == kNowhere && before.outline[row].padding == Padding::kNone) add({.before = row});
-  }
-  for (uint32_t row = 0; row < after.outline.size(); ++row) {
-    if (after.outline[row].padding == Padding::kNone && !kept.contains(after.outline[row].instruction))
-      add({.after = row});
-  }
-  return edits;
-}
-
 int64_t WavesInWorkgroup(const KernelReport& kernel) {
   return kernel.occupancy ? kernel.waves / std::max<int64_t>(kernel.occupancy->workgroups, 1) : kernel.waves;
 }
@@ -140,7 +112,6 @@ Comparison Compare(const KernelReport& before, const KernelReport& after, const 
   comparison.stalls = StallChanges(before, after);
   comparison.loops = LoopChanges(before, after, alignment);
   comparison.lines = LineChanges(before, after, alignment);
-  comparison.edits = Edits(before, after, alignment);
   if (std::ranges::any_of(comparison.loops, [](const Change& loop) { return loop.is_gone() || loop.is_new(); })) {
     comparison.caveats.push_back(
         {"other loops", "the two run different loops, so trip counts that are guessed may not match; --arg sets them"});

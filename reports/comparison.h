@@ -44,7 +44,6 @@ struct Comparison {
   std::vector<Change> stalls;  // The largest change first.
   std::vector<Change> loops;   // In cycles per iteration.
   std::vector<Change> lines;   // In stall cycles.
-  std::vector<Change> edits;   // The same of the lines that are new or gone, or are padding that says something else.
 
   // What verdicts and --max-slowdown go by.
   Change time() const { return microseconds.value_or(cycles_for_equal_waves.value_or(cycles)); }

@@ -74,14 +74,6 @@ std::string PlaceInList(const ReportedFinding& finding, const std::string& path)
   return place.path == path ? std::to_string(place.line) : fmt::format("{}:{}", place.path, place.line);
 }
 
-std::string MarginMessage(Rule rule, int64_t margin) {
-  const char* meaning = margin < 0 ? "the earlier operation is usually still in flight here"
-                                   : "the earlier operation must be that much later than usual";
-  if (rule == Rule::kLdsRace)
-    meaning = margin < 0 ? "the accesses overlap even if no wave lags" : "the earlier access must lag by that much";
-  return fmt::format("margin {} cycle{}: {}", margin, margin == 1 || margin == -1 ? "" : "s", meaning);
-}
-
 }  // namespace
 
 std::string FullMessage(const ReportedFinding& finding) {
@@ -93,6 +85,20 @@ std::string FullMessage(const ReportedFinding& finding) {
     return finding.place.message + (finding.hazard.empty() ? "" : fmt::format(" ({})", finding.hazard));
   return fmt::format("{} ({}{}{})", finding.place.message, finding.hazard, finding.hazard.empty() ? "" : ", ",
                      EvidenceName(finding.evidence));
+}
+
+std::string MarginMessage(Rule rule, int64_t margin) {
+  const char* meaning = margin < 0 ? "the earlier operation is usually still in flight here"
+                                   : "the earlier operation must be that much later than usual";
+  if (rule == Rule::kLdsRace)
+    meaning = margin < 0 ? "the accesses overlap even if no wave lags" : "the earlier access must lag by that much";
+  return fmt::format("margin {} cycle{}: {}", margin, margin == 1 || margin == -1 ? "" : "s", meaning);
+}
+
+std::string RepeatCommand(const ShowingRun& run, const std::string& input) {
+  std::vector<std::string> words = run.options;
+  words.push_back(input);
+  return "wavecnt run " + ShellWords(words);
 }
 
 std::string ExpansionMessage(const Remark& use) {
@@ -134,10 +140,8 @@ std::string FindingText(const ReportedFinding& finding, bool colour) {
     add_source(*producer);
   }
   if (finding.shown_by && !finding.shown_by->made_up.empty()) {
-    std::vector<std::string> words = finding.shown_by->options;
-    words.push_back(finding.input);
     text += note(finding.input, "a run shows it, with these made up: " + finding.shown_by->made_up);
-    text += note(finding.input, "to repeat it: wavecnt run " + ShellWords(words));
+    text += note(finding.input, "to repeat it: " + RepeatCommand(*finding.shown_by, finding.input));
   }
   if (finding.margin_cycles) text += note(Where(finding.place), MarginMessage(finding.rule, *finding.margin_cycles));
   for (size_t index = 0; index < std::min(finding.help.size(), kMostHelpLines); ++index) {

@@ -10,6 +10,10 @@ namespace wavecnt::inline reports {
 
 // The message with its hazard and evidence, or its cost.
 std::string FullMessage(const ReportedFinding& finding);
+// "margin 8 cycles: the earlier operation must be that much later than usual"
+std::string MarginMessage(Rule rule, int64_t margin);
+// For a shell.
+std::string RepeatCommand(const ShowingRun& run, const std::string& input);
 std::string ExpansionMessage(const Remark& use);
 // The line that an instruction was compiled from, and the calls that it was inlined through.
 std::vector<std::pair<SourceLine, std::string_view>> SourceNotes(const Remark& remark);

@@ -29,6 +29,7 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
     "WAVECNT=$<TARGET_FILE:wavecnt>;WAVECNT_MEASURE=$<TARGET_FILE:wavecnt-measure>;WAVECNT_SANITIZE=${WAVECNT_SANITIZE}")
 endforeach()
+set_tests_properties(firefox_test PROPERTIES SKIP_REGULAR_EXPRESSION "Ran 0 tests.*OK \\(skipped=")
 
 add_test(NAME cases COMMAND "${WAVECNT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/check_cases.py" $<TARGET_FILE:wavecnt>)
 if(NOT WAVECNT_SANITIZE)

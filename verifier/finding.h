@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/missing_links.h"
 #include "kernel/program.h"
 #include "models/counters.h"
 #include "models/delays.h"
@@ -50,6 +51,7 @@ struct Finding {
   // The cure of a race by a new barrier and its partners. If `edits` are one too, this costs less.
   std::vector<Edit> barriers = {};
   std::vector<Edit> fences = {};  // The cure of a hand-off that needs a cache operation or cache bits, with its waits.
+  MissingLinks links = {};        // What that hand-off lacks.
   std::optional<Cost> cost = {};
   // How late the load, or how far behind the wave, must be for the fault to bite, less the usual latency.
   std::optional<int64_t> margin_cycles = {};
@@ -73,6 +75,10 @@ inline void Renumber(Finding& finding, std::span<const uint32_t> origin) {
   for (Stretch& stretch : finding.route) stretch = {origin[stretch.first], origin[stretch.last]};
   for (Edit& edit : finding.barriers) edit.instruction = origin[edit.instruction];
   for (Edit& edit : finding.fences) edit.earliest = edit.instruction = origin[edit.instruction];
+  for (uint32_t* place :
+       {&finding.links.drain_before, &finding.links.writeback_before, &finding.links.invalidate_after}) {
+    if (*place != kNowhere) *place = origin[*place];
+  }
   for (Edit& edit : finding.edits) {
     edit.instruction = origin[edit.instruction];
     if (edit.earliest > 0) edit.earliest = std::min(origin[edit.earliest - 1] + 1, edit.instruction);

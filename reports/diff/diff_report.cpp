@@ -42,6 +42,16 @@ std::vector<const FunctionDiff*> MostChangedFirst(const DiffReport& report) {
   return functions;
 }
 
+std::vector<const FunctionDiff*> ListedOnPage(const DiffReport& report) {
+  std::vector<const FunctionDiff*> functions = MostChangedFirst(report);
+  for (const FunctionDiff& function : report.functions) {
+    const bool is_listed = !function.rows.empty() || ToneOf(function) == Tone::kFault;
+    if (is_listed && !function.has_changed()) functions.push_back(&function);
+  }
+  std::ranges::stable_partition(functions, [](const FunctionDiff* one) { return ToneOf(*one) == Tone::kFault; });
+  return functions;
+}
+
 std::vector<const FunctionDiff*> TimedInOrder(const DiffReport& report) {
   std::vector<std::pair<size_t, const FunctionDiff*>> numbered;
   for (const FunctionDiff& function : report.functions) {
@@ -63,6 +73,17 @@ std::string ResultsLine(const ComparedResults& results) {
   return fmt::format("results {}: {}", ResultsName(results), results.reason);
 }
 
+std::vector<std::string> GuessLines(const DiffReport& report, const FunctionDiff& function) {
+  std::vector<std::string> lines;
+  lines.reserve(function.assumed_after.size());
+  for (const Assumed& assumed : function.assumed_after) lines.push_back(AssumptionLine(assumed, ""));
+  for (const Assumed& assumed : function.assumed_before) {
+    if (std::ranges::count(function.assumed_after, SubjectOf(assumed), SubjectOf) == 0)
+      lines.push_back(AssumptionLine(assumed, " of " + report.before_path));
+  }
+  return lines;
+}
+
 std::vector<std::string> AssumptionLines(const DiffReport& report, const FunctionDiff& function) {
   std::vector<std::string> lines;
   const ComparedResults& results = function.results;
@@ -70,11 +91,7 @@ std::vector<std::string> AssumptionLines(const DiffReport& report, const Functio
   if ((results.was_run || results.may_differ) && !is_caveat) lines.push_back(ResultsLine(results));
   if (!results.made_up.empty())
     lines.push_back(fmt::format("made up to compare results: {}", fmt::join(results.made_up, "; ")));
-  for (const Assumed& assumed : function.assumed_after) lines.push_back(AssumptionLine(assumed, ""));
-  for (const Assumed& assumed : function.assumed_before) {
-    if (std::ranges::count(function.assumed_after, SubjectOf(assumed), SubjectOf) == 0)
-      lines.push_back(AssumptionLine(assumed, " of " + report.before_path));
-  }
+  std::ranges::move(GuessLines(report, function), std::back_inserter(lines));
   return lines;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "reports/comparison.h"
+#include "reports/diff/compared_rows.h"
 #include "reports/file_report.h"
 #include "reports/render_simulation.h"
 
@@ -52,9 +53,10 @@ struct FunctionDiff {
   std::string target;
   Presence presence = Presence::kBoth;
   bool is_run = false;  // `simulate` would run it.
-  Outline before = {};  // These two, and the pairs, are empty if no instruction differs.
+  Outline before = {};  // These two, and the rows, are empty if no instruction differs.
   Outline after = {};
-  std::vector<RowPair> pairs = {};
+  std::vector<ComparedRow> rows = {};
+  bool has_other_instructions = false;  // In more than their registers and their spelling.
   std::vector<PaddingChange> waits = {};
   std::vector<std::string> changed_settings = {};  // Of "descriptor", "metadata" and "annotations".
   FileReport new_findings = {};
@@ -73,7 +75,7 @@ struct FunctionDiff {
   bool has_other_results() const { return results.kind == ComparedResults::Kind::kDifferent; }
   bool has_worse_proof() const { return proof == ProofChange::kLost || proof == ProofChange::kWeakened; }
   bool has_changed() const {
-    return presence != Presence::kBoth || !pairs.empty() || !changed_settings.empty() || has_worse_proof() ||
+    return presence != Presence::kBoth || has_other_instructions || !changed_settings.empty() || has_worse_proof() ||
            results.was_run || results.may_differ || !new_findings.findings.empty() ||
            !cured_findings.findings.empty() || (time && time->cycles.before != time->cycles.after);
   }
@@ -100,17 +102,23 @@ std::string Verdict(const DiffReport& report);
 // How a verdict is to be taken. Only a time that nothing casts doubt on is slower or faster.
 enum class Tone : uint8_t { kFault, kDoubt, kSlower, kFaster, kSame };
 Tone ToneOf(const DiffReport& report);
+Tone ToneOf(const FunctionDiff& function);
+// The worst that has happened to it, in a few words: "1 new error", or "+2.5% time". Empty if nothing has.
+std::string WorstChange(const FunctionDiff& function);
 
 // Those that have changed, with other results, new findings and lost proofs first and then by how much their time has.
 std::vector<const FunctionDiff*> MostChangedFirst(const DiffReport& report);
+// The same, with those that have a fault first, and at the end those in which only an operand differs.
+std::vector<const FunctionDiff*> ListedOnPage(const DiffReport& report);
 // Those with a time, in the order of the runs that `simulate` reports.
 std::vector<const FunctionDiff*> TimedInOrder(const DiffReport& report);
 // "same", "different" or "unknown".
 std::string_view ResultsName(const ComparedResults& results);
 // "results same: in 4 workgroups".
 std::string ResultsLine(const ComparedResults& results);
-// What became of the results and what was made up for them, then "assumed: ..." for the new version, and then "assumed
-// of old.s: ..." where that differs.
+// "assumed: ..." for the new version, and then "assumed of old.s: ..." where that differs.
+std::vector<std::string> GuessLines(const DiffReport& report, const FunctionDiff& function);
+// What became of the results and what was made up for them, and then those.
 std::vector<std::string> AssumptionLines(const DiffReport& report, const FunctionDiff& function);
 
 std::string DiffText(const DiffReport& report, bool lists_all, bool colour);

@@ -20,12 +20,18 @@ struct OutlineRow {
   Padding padding = Padding::kNone;
   uint32_t loop = kNowhere;  // The header of its innermost one.
   int depth = 0;
+  uint32_t target = kNowhere;    // Of a branch or a call.
+  std::string substituted = {};  // In a macro, the text with its arguments put in.
+  bool is_decoded = false;       // The text is the disassembler's.
+  bool has_distance = false;     // An operand changes whenever code is added between it and what it points to.
 
   // Each of these three tells more instructions apart than the one before.
   uint64_t mnemonic = 0;
   uint64_t shape = 0;  // With its numbers. For padding, all that it does.
   uint64_t flow = 0;   // With the shapes of the instructions that wrote its sources.
   uint64_t registers = 0;
+
+  const std::string& full_text() const { return substituted.empty() ? text : substituted; }
 };
 
 using Outline = std::vector<OutlineRow>;  // In address order.

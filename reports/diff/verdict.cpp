@@ -145,6 +145,19 @@ std::string TimeClause(const DiffReport& report) {
                        : fmt::format("{}, without {} whose run went wrong", clause, Counted(left_out, "kernel"));
 }
 
+Tone ToneOfFunctions(Functions functions) {
+  if (std::ranges::any_of(functions, &FunctionDiff::has_new_error) || std::ranges::any_of(functions, HasNewFault) ||
+      std::ranges::any_of(functions, &FunctionDiff::has_other_results))
+    return Tone::kFault;
+  const auto casts_doubt = [](const FunctionDiff& function) {
+    return !function.new_findings.findings.empty() || function.has_worse_proof() ||
+           (function.time && !function.time->is_sound());
+  };
+  if (std::ranges::any_of(functions, casts_doubt)) return Tone::kDoubt;
+  const Change time = TotalTime(functions).time;
+  return time.after > time.before ? Tone::kSlower : time.after < time.before ? Tone::kFaster : Tone::kSame;
+}
+
 }  // namespace
 
 std::string Summary(const FunctionDiff& function) {
@@ -185,17 +198,27 @@ std::string Verdict(const DiffReport& report) {
 }
 
 Tone ToneOf(const DiffReport& report) {
-  const Functions functions = report.functions;
-  if (std::ranges::any_of(functions, &FunctionDiff::has_new_error) || std::ranges::any_of(functions, HasNewFault) ||
-      std::ranges::any_of(functions, &FunctionDiff::has_other_results))
-    return Tone::kFault;
-  const auto casts_doubt = [](const FunctionDiff& function) {
-    return !function.new_findings.findings.empty() || function.has_worse_proof() ||
-           (function.time && !function.time->is_sound());
-  };
-  if (!report.unread.empty() || std::ranges::any_of(functions, casts_doubt)) return Tone::kDoubt;
-  const Change time = TotalTime(functions).time;
-  return time.after > time.before ? Tone::kSlower : time.after < time.before ? Tone::kFaster : Tone::kSame;
+  const Tone tone = ToneOfFunctions(report.functions);
+  return report.unread.empty() ? tone : std::min(tone, Tone::kDoubt);
+}
+
+Tone ToneOf(const FunctionDiff& function) { return ToneOfFunctions({&function, 1}); }
+
+std::string WorstChange(const FunctionDiff& function) {
+  if (function.presence == FunctionDiff::Presence::kRemoved) return "removed";
+  const std::vector<std::string> findings = NewFindingCounts({&function, 1}, 0);
+  if (function.has_other_results())
+    return function.has_new_error() ? "different results, " + findings.front() : "different results";
+  if (function.has_new_error()) return findings.front();
+  if (function.time && HasNewFault(function)) return function.time->fault;
+  std::vector<std::string> parts;
+  if (!findings.empty()) parts.push_back(findings.front());
+  if (function.has_worse_proof()) parts.emplace_back("LDS races not ruled out");
+  if (const size_t cured = CountOfSeverity({&function, 1}, &FunctionDiff::cured_findings, Severity::kError))
+    parts.push_back(Counted(cured, "error") + " cured");
+  if (const TotalTime total({&function, 1}); total.time.before != total.time.after)
+    parts.push_back(RelativeChange(total.time) + " time" + total.Doubt());
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 }  // namespace wavecnt::inline reports

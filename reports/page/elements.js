@@ -1,14 +1,23 @@
 // Small parts that the views share. Text enters the page only through `element`, which never parses it.
-/* exported byId, element, whole, counted, percent, clamp, themeColour, colourOf, swatch, stack, prepareCanvas, oncePerFrame */
+/* exported byId, element, whole, signed, counted, percent, sentence, fileName, clamp, addTo, withCode, themeColour, colourOf, swatch,
+   stack, prepareCanvas, oncePerFrame */
 'use strict';
 
 const byId = (id) => document.getElementById(id);
 const wholeNumbers = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0});
 const whole = (number) => wholeNumbers.format(number);
+const signed = (number, format = whole) => `${number > 0 ? '+' : number < 0 ? '−' : ''}${format(Math.abs(number))}`;
 const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
 const percent = (share) => share > 0 && share < 0.0005 ? '<0.1%' : `${(100 * share).toFixed(1)}%`;
+const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
+const fileName = (path) => path.replace(/.*[/\\]/s, '');
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const themeColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+
+function addTo(map, key, value) {
+  if (!map.has(key)) map.set(key, []);
+  map.get(key).push(value);
+}
 
 // Children that are null, false or empty are left out.
 function element(tag, className, ...children) {
@@ -17,6 +26,9 @@ function element(tag, className, ...children) {
   made.append(...children.filter(Boolean));
   return made;
 }
+
+// The children for a sentence that has commands between backquotes.
+const withCode = (text) => text.split('`').map((part, index) => index % 2 === 1 ? element('code', 'unbroken', part) : part);
 
 // Counters are warm, busy pipes blue, dependencies teal and control grey. Each reads on light and on dark.
 const COLOURS = {

@@ -20,6 +20,8 @@ wavecnt_embed(Markup page.html)
 wavecnt_embed(Style page.css)
 wavecnt_embed(PlainMarkup diff.html)
 wavecnt_embed(PlainStyle diff.css)
-wavecnt_embed(Script elements.js kernel.js listing.js search.js timeline.js header.js panels.js layout.js main.js)
+wavecnt_embed(Script elements.js kernel.js owners.js panel_parts.js findings.js comparison.js trace.js panels.js
+  selection.js header.js selector.js scroller.js listing.js listing_map.js query.js search.js track.js timeline.js
+  layout.js address.js main.js)
 file(CONFIGURE OUTPUT page_files.inc @ONLY CONTENT "@page_code@")
 target_include_directories(wavecnt_reports PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,58 +1,95 @@
-// The listing. Only the rows in sight are in the document, so its length costs nothing.
-/* global byId, element, whole, percent, clamp, themeColour, colourOf, swatch, stack, prepareCanvas, loopLink */
+// The listing: each row with its figures, and around it the remarks and the other version's lines.
+/* global byId, element, whole, signed, counted, percent, fileName, clamp, addTo, colourOf, swatch, stack, loopLink, isFault,
+   withCode, Scroller, findingRemark, repairsOf, gapTone */
 /* exported ListingView */
 
-const ROW_HEIGHT = 20;
-const TALLEST = 8e6;  // Browsers limit an element's height. Past this, a pixel of scrolling moves further.
+const STRONGEST_TINT = 28;  // In percent.
+
+const remarkRow = (tone, ...children) => element('div', `row remark ${tone}`, element('div', 'text', ...children));
+const tint = (colour, share) => `color-mix(in srgb, ${colour} ${Math.round(STRONGEST_TINT * share)}%, transparent)`;
 
 class ListingView {
   constructor(choose) {
-    this.box = byId('listing');
-    this.map = byId('map');
-    this.box.addEventListener('scroll', () => this.draw());
-    this.box.addEventListener('click', (event) => {
+    const box = byId('listing');
+    this.scroller = new Scroller(box, (item) => this.render(this.items[item]));
+    box.addEventListener('click', (event) => {
       const row = event.target.closest('[data-row]');
       if (row && !event.target.closest('a') && getSelection().isCollapsed) choose(Number(row.dataset.row));
     });
-    this.box.addEventListener('keydown', (event) => {
-      const row = event.altKey || event.ctrlKey || event.metaKey || event.target !== this.box ? null : this.rowForKey(event.key);
+    box.addEventListener('keydown', (event) => {
+      const row = event.altKey || event.ctrlKey || event.metaKey || event.target !== box ? null : this.rowForKey(event.key);
       if (row === null) return;
       event.preventDefault();
       choose(row, {isStep: event.key !== 'Enter'});
     });
-    this.map.addEventListener('click', (event) => this.centre(event.offsetY / this.mapPitch()));
   }
 
-  // An item is a row of the listing, a loop's summary above one, or below one a finding or the other side of a race.
+  // An item is a row of the listing, or something that stands at one and has a `make` for its element.
   show(kernel) {
-    this.kernel = kernel;
-    this.chosen = null;
-    this.related = [];
-    this.items = [];
-    this.itemOf = [];
-    const loopAt = new Map(kernel.loops.map((loop) => [loop.row, loop]));
+    const {scroller} = this;
+    const firstInSight = this.kernel && this.kernel.listing === kernel.listing && this.items[scroller.itemAt(scroller.top())];
+    Object.assign(this, {kernel, chosen: null, related: [], items: [], itemOf: [], replaced: new Set()});
+    const [above, below] = [new Map(), new Map()];
+    this.addChanges(above, below);
+    this.addRemarks(above, below);
     kernel.listing.texts.forEach((text, row) => {
-      if (loopAt.has(row)) this.items.push({row, loop: loopAt.get(row)});
+      for (const make of above.get(row) || []) this.items.push({row, make});
       this.itemOf.push(this.items.length);
       this.items.push({row});
-      for (const finding of kernel.findingsAt.get(row) || []) this.items.push({row, finding});
-      for (const race of kernel.racesFrom.get(row) || []) this.items.push({row, race});
+      for (const make of below.get(row) || []) this.items.push({row, make});
     });
-    this.height = Math.min(this.items.length * ROW_HEIGHT, TALLEST);
-    byId('spacer').style.height = `${this.height}px`;
-    for (const id of ['measured-title', 'simulated-title']) byId(id).hidden = kernel.measuredCycles === null;
+    byId('code').classList.toggle('trace', kernel.isTraced);
+    const most = kernel.lines.reduce((cycles, line) => Math.max(cycles, line.stalled, line.measured), 0);
+    byId('code').style.setProperty('--traced-digits', Math.max(8, signed(most).length));
     byId('number-title').textContent = kernel.listing.numbers.some((number) => typeof number === 'string') ? 'address' : 'line';
+    scroller.reset(this.items.length);
+    this.isNew = !firstInSight;
+    if (firstInSight) scroller.scrollTo(scroller.tops[this.itemOf[firstInSight.row]]);
   }
 
-  // How many pixels the rows move for one of scrolling.
-  gearing() {
-    const sight = this.box.clientHeight;
-    return this.height > sight ? (this.items.length * ROW_HEIGHT - sight) / (this.height - sight) : 1;
+  addChanges(above, below) {
+    const {kernel} = this;
+    const {changes = [], findings = []} = kernel.comparison || {};
+    const seen = new Set();  // A macro's line may change alike in each use.
+    for (const {row, isAbove, before, after, number, note} of changes) {
+      if (seen.size === seen.add(JSON.stringify([row, before, after, number])).size) continue;
+      const isMacro = kernel.statement(row).includes('\\');
+      if (before && isMacro) addTo(below, row, () => this.versionRow(row, 'removed', kernel.listing.numbers[row], before));
+      else if (before) this.replaced.add(row);
+      if (after) addTo(isAbove ? above : below, row, () => this.versionRow(row, 'added', number, after, note));
+    }
+    for (const finding of findings) {
+      const title = `new ${finding.severity} at ${finding.where}: ${finding.rule}`;
+      addTo(below, finding.row, () => remarkRow(finding.severity, ...findingRemark(kernel, finding, title)));
+    }
   }
 
-  centre(item) {
-    this.box.scrollTop = ((item + 0.5) * ROW_HEIGHT - this.box.clientHeight / 2) / this.gearing();
-    this.draw();
+  addRemarks(above, below) {
+    const {kernel} = this;
+    const add = (row, tone, title, words) =>
+      addTo(below, row, () => remarkRow(tone, element('b', '', title), element('span', 'plain', ...words())));
+    for (const loop of kernel.loops) {
+      const make = () => remarkRow('note', element('b', '', 'loop ', loopLink(kernel, loop)),
+          ` ${loop.cycles.toFixed(1)} cycles per iteration, ${counted(loop.iterations, 'iteration')} in all`);
+      above.set(loop.row, [make, ...above.get(loop.row) || []]);
+    }
+    for (const finding of kernel.listing.findings) {
+      addTo(below, finding.row, () => remarkRow(finding.severity, ...findingRemark(kernel, finding)));
+    }
+    for (const {severity, rule, row, producer, producerNote} of [...kernel.racesFrom.values()].flat()) {
+      add(producer, severity, rule, () => [' races with ', kernel.link(row), `: ${producerNote}`]);
+    }
+    for (const finding of kernel.listing.findings.filter(isFault)) {
+      for (const {row, message} of repairsOf(finding).filter((repair) => repair.row !== finding.row)) {
+        add(row, 'cure', 'repair', () => [` for the ${finding.rule} at `, kernel.link(finding.row), `: ${message}`]);
+      }
+    }
+    for (const {row, tone, message} of kernel.runRemarks) add(row, tone, 'in this run', () => [` ${message}`]);
+    for (const {rows, kind, gain, message} of kernel.advice) {
+      // That of a wait or a fence would repeat the finding that stands there.
+      if ((kernel.findingsAt.get(rows[0]) || []).some(({severity}) => severity === 'perf')) continue;
+      add(rows[0], 'cure', `advice: ${kind}, saves ${gain.toFixed(0)}%`, () => withCode(` ${message}`));
+    }
   }
 
   choose(row) {
@@ -61,113 +98,92 @@ class ListingView {
     this.related = [...(this.kernel.lineAt.get(row) || {awaited: []}).awaited.map(([awaited]) => awaited),
       ...(this.kernel.findingsAt.get(row) || []).map((finding) => finding.producer),
       ...(this.kernel.racesFrom.get(row) || []).map((race) => race.row)].filter((other) => other !== null);
-    const offset = this.itemOf[row] * ROW_HEIGHT - this.box.scrollTop * this.gearing();
-    const beyond = offset < 0 ? offset : Math.max(0, offset + ROW_HEIGHT - this.box.clientHeight);
-    if (Math.abs(beyond) > 3 * ROW_HEIGHT) return this.centre(this.itemOf[row]);
-    this.box.scrollTop += beyond / this.gearing();
-    this.draw();
+    let end = this.itemOf[row];
+    while (end < this.items.length && this.items[end].row === row) ++end;
+    if (this.isNew) this.scroller.centre(this.itemOf[row]);
+    this.isNew = false;
+    this.scroller.reveal(this.itemOf[row], end);
   }
 
   // Null for a key that does not move.
   rowForKey(key) {
     const last = this.itemOf.length - 1;
     if (key === 'Enter') return [this.kernel.targetOf.get(this.chosen), ...this.related, null].find((row) => row !== undefined);
-    const page = Math.max(1, Math.floor(this.box.clientHeight / ROW_HEIGHT) - 1);
+    const page = Math.max(1, this.scroller.linesInSight() - 1);
     const steps = {ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: last, Home: -last};
     return key in steps ? clamp((this.chosen || 0) + steps[key], 0, last) : null;
   }
 
-  draw() {
-    const top = Math.max(0, this.box.scrollTop) * this.gearing();
-    const first = Math.floor(top / ROW_HEIGHT);
-    const items = this.items.slice(first, first + Math.ceil(this.box.clientHeight / ROW_HEIGHT) + 1);
-    const rows = items.map((item) => item.loop || item.finding || item.race ? this.remark(item) : this.codeRow(item.row));
-    rows[0].style.marginTop = `${first * ROW_HEIGHT - top}px`;
-    byId('rows').style.height = `${Math.min(this.box.clientHeight, this.height)}px`;
-    for (const link of rows.flatMap((row) => [...row.querySelectorAll('a')])) link.tabIndex = -1;  // Rows come and go.
-    byId('rows').replaceChildren(...rows);
+  render({row, make}) {
+    const made = make ? make() : this.codeRow(row);
+    made.dataset.row = row;
+    return made;
   }
 
   codeRow(row) {
-    const {texts, numbers, origins, originNames} = this.kernel.listing;
-    const line = this.kernel.lineAt.get(row);
-    const target = this.kernel.targetOf.get(row);
+    const {kernel} = this;
+    const {texts, numbers, origins, originNames} = kernel.listing;
+    const line = kernel.lineAt.get(row);
+    const target = kernel.targetOf.get(row);
     const comment = texts[row].search(/;|\/\/|$/);
     const code = texts[row].slice(0, comment).trimEnd();
     const text = element('span', 'text', code,
-        target !== undefined && element('span', '', ' ', this.kernel.link(target, `→ ${numbers[target]}`)),
-        texts[row].slice(code.length, comment), element('span', 'comment', texts[row].slice(comment)));
-    const made = element('div', 'row',
-        element('span', 'number', numbers[row] !== null && String(numbers[row])),
-        element('span', 'count runs', line && whole(line.count)),
-        ...this.measuredCells(line), ...this.stallCells(line), text,
-        origins[row] > 0 && element('span', 'origin', originNames[origins[row]].replace(/.*[/\\]/s, '')));
+        target !== undefined && element('span', '', ' ', kernel.link(target, `→ ${numbers[target]}`)),
+        element('span', 'after', texts[row].slice(code.length, comment), element('span', 'comment', texts[row].slice(comment))));
+    const made = element('div', 'row', element('span', 'number', numbers[row] !== null && String(numbers[row])), ...this.cells(line), text,
+        origins[row] > 0 && element('span', 'origin', fileName(originNames[origins[row]])));
     text.title = texts[row].trim();
-    made.dataset.row = row;
     made.classList.toggle('idle', !line);
     made.classList.toggle('heading', numbers[row] === null);
     made.classList.toggle('chosen', row === this.chosen);
     made.classList.toggle('awaited', this.related.includes(row));
-    if (line && line.stalled > 0) {
-      const strength = Math.round(28 * line.stalled / this.kernel.mostStalled);
-      made.style.background = `color-mix(in srgb, ${colourOf(line.stalls[0][0])} ${strength}%, transparent)`;
-    }
+    if (this.replaced.has(row)) made.classList.add('removed');
+    else if (line) made.style.background = this.tintOf(line);
     return made;
   }
 
-  measuredCells(line) {
-    if (this.kernel.measuredCycles === null) return [];
-    return [line && line.measured, line && line.stalled].map((cycles) => element('span', 'count', cycles > 0 && whole(cycles)));
+  tintOf(line) {
+    const {isTraced, widestGaps, mostStalled} = this.kernel;
+    if (isTraced) return line.gap === 0 ? '' : tint(`var(--${gapTone(line.gap)})`, Math.abs(line.gap / widestGaps[0].gap));
+    // Beside the changes, a stall's red would be taken for a line that is removed.
+    const hasChanges = this.kernel.comparison && this.kernel.comparison.changes.length > 0;
+    return line.stalled === 0 || hasChanges ? '' : tint(colourOf(line.stalls[0][0]), line.stalled / mostStalled);
   }
 
-  stallCells(line) {
-    const cells = [element('span', 'heat stack'), element('span', 'share'), element('span', 'cause')];
-    if (!line || line.stalled === 0) return cells;
-    const [heat, share, cause] = cells;
-    heat.append(...stack(line.stalls, this.kernel.mostStalled));
-    share.append(percent(this.kernel.share(line.stalled)));
-    const words = element('span', 'words', line.stalls[0][0]);
-    if (line.awaited.length > 0) words.append(' ← ', this.kernel.link(line.awaited[0][0]));
-    cause.append(swatch(line.stalls[0][0]), words);
-    cause.title = words.textContent;
-    for (const cell of cells) cell.classList.toggle('quiet', line.stalled < this.kernel.mostStalled / 50);
+  // A line of one version only, indented as the row at which it stands.
+  versionRow(row, kind, number, statement, note) {
+    const [indent] = this.kernel.listing.texts[row].match(/^\s*/);
+    return element('div', `row ${kind}`, element('span', 'number', String(number)), ...this.cells(null),
+        element('span', 'text', indent, statement, note && element('span', 'comment', `  (${note})`)));
+  }
+
+  // Between the number and the text. `line` is null or undefined for a row that has not run.
+  cells(line) {
+    const cause = element('span', 'cause');
+    if (line && line.stalled > 0) {
+      const words = element('span', 'words', line.stalls[0][0]);
+      if (line.awaited.length > 0) words.append(' ← ', this.kernel.link(line.awaited[0][0]));
+      cause.append(swatch(line.stalls[0][0]), words);
+      cause.title = words.textContent;
+      cause.classList.toggle('quiet', line.stalled < this.kernel.mostStalled / 50);
+    }
+    const figures = this.kernel.isTraced ? this.gapCells(line) : this.stallCells(line);
+    return [element('span', 'count runs', line && whole(line.count)), ...figures, cause];
+  }
+
+  gapCells(line) {
+    const figures = line ? [whole(line.measured), whole(line.stalled), signed(line.gap)] : ['', '', ''];
+    const cells = figures.map((figure) => element('span', 'count traced', figure));
+    if (line && line.gap !== 0) cells[2].replaceChildren(element('b', gapTone(line.gap), figures[2]));
     return cells;
   }
 
-  remark({row, loop, finding, race}) {
-    const {kernel} = this;
-    const text = element('span', 'text');
-    if (loop) {
-      text.append(element('b', '', 'loop ', loopLink(kernel, loop)),
-          `  ${loop.cycles.toFixed(1)} cycles per iteration, ${whole(loop.iterations)} iterations in all`);
-    } else if (race) {
-      text.append(element('b', '', race.rule), '  races with ', kernel.link(race.row), `: ${race.producerNote}`);
-    } else {
-      text.append(element('b', '', `${finding.severity}: ${finding.rule}`), `  ${finding.message}  `);
-      if (finding.producer !== null) text.append(kernel.link(finding.producer));
-    }
-    const made = element('div', `row remark ${loop ? 'note' : (finding || race).severity}`, text);
-    made.dataset.row = row;
-    return made;
-  }
-
-  mapPitch() {
-    return Math.min(ROW_HEIGHT, this.map.clientHeight / this.items.length);
-  }
-
-  // The whole listing in one strip: stalls on the left, findings on the right.
-  drawMap() {
-    const context = prepareCanvas(this.map);
-    const top = (row) => clamp((this.itemOf[row] + 0.5) * this.mapPitch(), 0, this.map.clientHeight - 3);
-    for (const line of this.kernel.hottest.slice(0, 2000).reverse()) {
-      context.fillStyle = colourOf(line.stalls[0][0]);
-      context.fillRect(0, top(line.row), 1 + 15 * Math.sqrt(line.stalled / this.kernel.mostStalled), 3);
-    }
-    for (const severity of ['perf', 'note', 'warning', 'error']) {
-      context.fillStyle = themeColour(severity);
-      for (const finding of this.kernel.findings) {
-        if (finding.severity === severity) context.fillRect(18, top(finding.row), 4, 3);
-      }
-    }
+  stallCells(line) {
+    const [heat, share] = [element('span', 'heat stack'), element('span', 'share')];
+    if (!line || line.stalled === 0) return [heat, share];
+    heat.append(...stack(line.stalls, this.kernel.mostStalled));
+    share.append(percent(this.kernel.share(line.stalled)));
+    share.classList.toggle('quiet', line.stalled < this.kernel.mostStalled / 50);
+    return [heat, share];
   }
 }

@@ -1,48 +1,53 @@
-// Finds text in the listing, or a line by its number or address.
-/* global byId, whole */
+// The search box. It looks in every kernel, and steps through what it finds.
+/* global byId, whole, rowsMatching */
 /* exported Search */
 
 class Search {
-  constructor(choose) {
-    this.choose = choose;
-    this.input = byId('search');
+  // `go` takes a kernel's index and a row.
+  constructor(data, owners, go) {
+    Object.assign(this, {data, owners, go, input: byId('search')});
     this.input.addEventListener('input', () => this.collect());
     this.input.addEventListener('keydown', (event) => event.key === 'Enter' && this.step(event.shiftKey ? -1 : 1));
     byId('next').addEventListener('click', () => this.step(1));
     byId('previous').addEventListener('click', () => this.step(-1));
   }
 
+  // The order holds while the search itself leads from kernel to kernel.
   show(kernel) {
-    this.kernel = kernel;
-    this.collect();
+    this.kernel = kernel.index;
+    if (!this.isStepping) this.collect();
   }
 
-  // The matches in the chosen kernel come first.
+  // Places come before text, and of each those in the chosen kernel first.
   collect() {
-    const query = this.input.value.trim().toLowerCase();
-    const {texts, numbers} = this.kernel.listing;
-    const rowsWhere = (holds) => query === '' ? [] : [...texts.keys()].filter(holds);
-    let rows = rowsWhere((row) => numbers[row] !== null && String(numbers[row]) === query);
-    if (rows.length === 0) rows = rowsWhere((row) => texts[row].toLowerCase().includes(query));
-    const own = rows.filter((row) => this.kernel.isOwn(row));
-    this.matches = [...own, ...rows.filter((row) => !this.kernel.isOwn(row))];
-    this.ownCount = own.length;
+    const {kernels, listings} = this.data;
+    const matches = listings.flatMap((listing, index) => {
+      const host = kernels[this.kernel].listing === index ? this.kernel : kernels.findIndex((kernel) => kernel.listing === index);
+      if (host < 0) return [];
+      const {places, texts} = rowsMatching(listing, this.input.value);
+      const match = (isText) => (row) => {
+        const kernel = this.owners.of(host, row);
+        const isOwn = kernel === this.kernel && this.owners.has(kernel, row);
+        return {kernel, row, order: (isText ? 2 : 0) + (isOwn ? 0 : 1)};
+      };
+      return [...places.map(match(false)), ...texts.map(match(true))];
+    });
+    this.matches = matches.sort((a, b) => a.order - b.order);
     this.at = null;
-    this.input.classList.toggle('missing', query !== '' && rows.length === 0);
-    this.describe(query === '' ? '' : `${whole(rows.length)} found`);
+    const isEmpty = this.input.value.trim() === '';
+    const others = matches.filter(({kernel}) => kernel !== this.kernel).length;
+    this.input.classList.toggle('missing', !isEmpty && matches.length === 0);
+    byId('matches').textContent = isEmpty ? '' : `${whole(matches.length)} found${others > 0 ? `, ${whole(others)} in other kernels` : ''}`;
   }
 
   step(direction) {
     const count = this.matches.length;
     if (count === 0) return;
-    const first = direction > 0 ? 0 : (this.ownCount || count) - 1;
-    this.at = this.at === null ? first : (this.at + direction + count) % count;
-    this.describe(`${whole(this.at + 1)} of ${whole(count)}`);
-    this.choose(this.matches[this.at]);
-  }
-
-  describe(text) {
-    const others = this.matches.length - this.ownCount;
-    byId('matches').textContent = others === 0 ? text : `${text}, ${whole(others)} outside this kernel`;
+    const lastOfFirstKind = this.matches.filter(({order}) => order === this.matches[0].order).length - 1;
+    this.at = this.at !== null ? (this.at + direction + count) % count : direction > 0 ? 0 : lastOfFirstKind;
+    byId('matches').textContent = `${whole(this.at + 1)} of ${whole(count)}`;
+    this.isStepping = true;
+    this.go(this.matches[this.at].kernel, this.matches[this.at].row);
+    this.isStepping = false;
   }
 }

@@ -1,42 +1,12 @@
 // The waves in time. Where slices are too thin to see, a column shows their shares of its time, one above the other.
-/* global byId, element, whole, percent, clamp, themeColour, colourOf, swatch, prepareCanvas, oncePerFrame */
+/* global byId, element, whole, percent, sentence, clamp, themeColour, colourOf, swatch, prepareCanvas, oncePerFrame,
+   Track, findIteration */
 /* exported TimelineView */
 
 const GUTTER = 56;
 const AXIS = 18;
 const COLUMN = 3;
 const FEWEST_CYCLES = 16;
-
-class Track {
-  constructor({wave, start, exact, slices}) {
-    Object.assign(this, {wave, exact, slices, count: slices.length / 3});
-    this.begins = new Float64Array(this.count + 1);
-    this.begins[0] = start;
-    for (let index = 0; index < this.count; ++index) this.begins[index + 1] = this.begins[index] + slices[3 * index];
-    this.start = start;
-    this.exactEnd = this.begins[exact];
-    this.end = this.begins[this.count];
-  }
-
-  line(index) {
-    return this.slices[3 * index + 1];
-  }
-
-  activity(index) {
-    return this.slices[3 * index + 2];
-  }
-
-  // The slice that holds the cycle, or else the nearest.
-  indexAt(cycle) {
-    let [low, high] = [0, this.count - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.begins[middle] <= cycle) low = middle;
-      else high = middle - 1;
-    }
-    return low;
-  }
-}
 
 class TimelineView {
   constructor(choose) {
@@ -105,7 +75,7 @@ class TimelineView {
     this.last = Math.max(...this.tracks.map((track) => track.end), this.first + FEWEST_CYCLES);
     this.pitch = clamp(Math.floor(Math.min(192, 0.2 * innerHeight) / this.tracks.length), 3, 32);
     this.canvas.style.height = `${AXIS + this.pitch * this.tracks.length}px`;
-    byId('timeline-notes').textContent = kernel.timeline.notes.map((note) => `${note[0].toUpperCase()}${note.slice(1)}.`).join(' ');
+    byId('timeline-notes').textContent = kernel.timeline.notes.map(sentence).join(' ');
     this.look(this.first, Infinity);
   }
 
@@ -118,22 +88,15 @@ class TimelineView {
     this.span = clamp(span, FEWEST_CYCLES, this.last - this.first);
     this.from = clamp(from, this.first, this.last - this.span);
     byId('range').textContent = `cycles ${whole(this.from)} to ${whole(this.from + this.span)}`;
+    byId('timeline-status').textContent = '';
     this.refreshTip();
     this.redraw();
   }
 
-  // The iteration of median length in the first wave that runs the loop.
   showIteration(loop) {
-    const isIssueFrom = (track, index) => track.activity(index) === 0 && this.kernel.lines[track.line(index)].row >= loop.row;
-    for (const track of this.tracks) {
-      // A header that takes no cycle has no slice, so the first line that has one stands for it.
-      const issues = [...Array(track.exact).keys()].filter((index) => isIssueFrom(track, index));
-      const header = issues.reduce((least, index) => Math.min(least, track.line(index)), Infinity);
-      const starts = issues.filter((index) => track.line(index) === header).map((index) => track.begins[index]);
-      if (starts.length === 0) continue;
-      const spans = starts.slice(1).map((end, index) => [starts[index], end - starts[index]]).sort((a, b) => a[1] - b[1]);
-      return this.look(...spans[spans.length >> 1] || [starts[0], loop.cycles]);
-    }
+    const {range, text} = findIteration(this.kernel, this.tracks, loop);
+    if (range) this.look(...range);
+    byId('timeline-status').textContent = text;
   }
 
   cursorCycle() {

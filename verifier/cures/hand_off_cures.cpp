@@ -93,6 +93,7 @@ class HandOffCure {
 }  // namespace
 
 void CureHandOff(const Program& program, const Function& kernel, const MissingLinks& links, Finding& finding) {
+  finding.links = links;
   if (links.missing.Has(Link::kOrder)) return;
   HandOffCure cure(program, kernel, links, {finding.producer, finding.instruction});
   std::vector<Edit> edits = finding.rule == Rule::kStalePoll ? std::move(cure).OfPoll() : std::move(cure).OfRace();
