@@ -84,6 +84,11 @@ class ComparisonTest(PageTest):
         self.diff(OLD, OLD.replace("v3, v1, v1", "v3, v2, v1"))
         self.assertEqual(self.texts("mark"), ["v1", "v2"])
 
+    def test_a_call_of_another_function_is_a_change(self):
+        callees = callee("") + callee("", "g")
+        self.compare(functions(k=CALL) + callees, functions(k=CALL.replace("f@", "g@")) + callees)
+        self.assertEqual(self.statements(".row.added .text"), CALL.replace("f@", "g@").splitlines()[1:3])
+
     def test_an_added_line_stands_on_its_side_of_a_label(self):
         for text, lines in (("s_sleep 1\n.Lagain:\n", r"s_sleep 1\n\.Lagain:"), (".Lagain:\ns_sleep 1\n", r"\.Lagain:\ns_sleep 1")):
             self.compare(OLD, OLD.replace(".Lagain:\n", text))
@@ -148,11 +153,11 @@ class ComparisonTest(PageTest):
         self.write("other.s", FAR_LOAD.replace("  s_waitcnt vmcnt(0)", "  s_sleep 20\n  s_waitcnt vmcnt(0) lgkmcnt(0)"))
         self.load(FAR_LOAD, "--compare", "other.s")
         self.assertRegex(self.text("#verdict .slower"), r"other.s has no new error, and takes [\d.]+% more time")
-        self.assertEqual((self.texts("#changes .removed")[0], self.texts("#changes .added")[-1]),
+        self.assertEqual((self.texts("#changes .removed")[0], self.texts("#changes .added")[0]),
                          ("s_waitcnt vmcnt(0)", "s_waitcnt vmcnt(0) lgkmcnt(0)"))
         self.assertIn("line 205 → line 206 of other.s", self.text("#changes"))
         self.search("1")
-        self.find("#changes div:last-child a").click()
+        self.find("#changes a").click()
         self.assertEqual(self.chosen(), "205")
 
     def test_a_version_that_is_broken_is_no_speed_up(self):

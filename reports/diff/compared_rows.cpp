@@ -112,9 +112,7 @@ ShownChanges ChooseChanges(std::span<const ComparedRow> rows, size_t functions) 
   const size_t most =
       std::clamp(kMostChangesOnPage / std::max<size_t>(functions, 1), kFewestChangesOfFunction, kMostChangesOfFunction);
   if (shown.indices.size() <= most) return shown;
-  std::ranges::stable_sort(shown.indices, {}, [&](size_t index) {
-    return std::pair(rows[index].kind == RowKind::kRegisters, !rows[index].is_padding);
-  });
+  std::ranges::stable_sort(shown.indices, {}, [&](size_t index) { return rows[index].urgency(); });
   const bool are_registers = rows[shown.indices[most]].kind == RowKind::kRegisters;
   shown.left_out = fmt::format("Not shown: {}{}.", Counted(shown.indices.size() - most, "more changed line"),
                                are_registers ? ", with only other registers" : "");

@@ -22,6 +22,8 @@ struct ComparedRow : RowPair {
   bool is_padding = false;
 
   bool differs() const { return kind != Kind::kSame; }
+  // What a reader looks for first has the least: waits and other padding. Other registers come last.
+  int urgency() const { return kind == Kind::kRegisters ? 2 : is_padding ? 0 : 1; }
 };
 
 // Every row of both outlines, in order.
@@ -38,7 +40,7 @@ struct ShownChanges {
   std::string left_out;         // A sentence, if there are more.
 };
 
-// A page has room for only so many changes, which its `functions` share. Waits go first, and other registers last.
+// A page has room for only so many changes, which its `functions` share. The most urgent are shown.
 ShownChanges ChooseChanges(std::span<const ComparedRow> rows, size_t functions);
 
 }  // namespace wavecnt::inline reports

@@ -73,7 +73,7 @@ Outline OutlineOf(const Program& program, const Function& function, const Loops&
     row.target = instruction.target;
     if (instruction.location.expansion != 0) row.substituted = SubstitutedTextOf(program, at);
     row.is_decoded = IsDecoded(program, at);
-    row.has_distance = op.HasBranchOffset() || instruction.makes_address;
+    row.has_distance = op.HasBranchOffset() || (instruction.makes_address && row.is_decoded);
     row.mnemonic = op.IsPadding() ? HashOf(row.padding, op.Is(Special::kVectorNop)) : MnemonicOf(row.text, op);
     row.flow = row.shape = HashOf(row.mnemonic, NumbersOf(instruction), op.scope);
     row.registers = RegistersOf(op);

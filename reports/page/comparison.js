@@ -60,13 +60,12 @@ function comparisonPanels(kernel, verdict) {
   const other = fileName(verdict.other) === fileName(kernel.path) ? 'the new version' : fileName(verdict.other);
   const others = panel('other-functions', 'Other functions', some(verdict.others, 4, (each) => otherFunctionEntry(kernel, each)));
   if (!kernel.comparison) return [others];
-  const {summary, results, findings, cured, changes, leftOut, time, assumptions} = kernel.comparison;
-  const gravestFirst = [...changes].sort((a, b) => (a.kind === 'registers') - (b.kind === 'registers'));
+  const {summary, results, findings, cured, leftOut, time, assumptions} = kernel.comparison;
   const isFaultElsewhere = verdict.others.some(({tone}) => tone === 'error');
   return [
     panel('new-findings', 'New findings', some(findings, 4, (finding) => newFindingEntry(kernel, finding))),
     isFaultElsewhere && others,
-    panel('changes', 'Changed lines', [...some(gravestFirst, 4, (change) => changeEntry(kernel, other, change)),
+    panel('changes', 'Changed lines', [...some(kernel.urgentChanges, 4, (change) => changeEntry(kernel, other, change)),
       ...leftOut.map((text) => element('div', 'warning', text))]),
     panel('cured', 'Cured findings', some(cured, 4, (finding) => findingEntry(kernel, finding))),
     results && results.kind !== 'different' && panel('results', 'Results', [element('div', '', ...resultsSentence(results))]),

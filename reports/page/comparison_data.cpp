@@ -104,7 +104,10 @@ void AddFunctionChanges(const FunctionDiff& function, size_t functions, const Ro
   if (!shown.left_out.empty()) comparison["leftOut"].push_back(shown.left_out);
   for (const size_t index : shown.indices) {
     const ComparedRow& row = function.rows[index];
-    PageJson change = {{"row", row_at(index)}, {"isAbove", anchors[index].is_above}, {"kind", KindName(row.kind)}};
+    PageJson change = {{"row", row_at(index)},
+                       {"isAbove", anchors[index].is_above},
+                       {"kind", KindName(row.kind)},
+                       {"urgency", row.urgency()}};
     if (row.before != kNowhere) change["before"] = RowText(function.before[row.before].full_text());
     if (row.after != kNowhere) {
       change["after"] = RowText(function.after[row.after].full_text());

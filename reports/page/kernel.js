@@ -41,6 +41,7 @@ class Kernel {
     for (const line of this.hottest) {
       for (const [row, cycles] of line.awaited) addTo(this.waitersOf, row, [line.row, cycles]);
     }
+    this.urgentChanges = this.comparison ? [...this.comparison.changes].sort((a, b) => a.urgency - b.urgency) : [];
     this.indexFindings();
     this.indexRunRemarks();
   }
@@ -75,10 +76,10 @@ class Kernel {
 
   // Where the page opens: at what the reader is likeliest to have come for.
   firstRow() {
-    const {findings = [], changes = []} = this.comparison || {};
+    const {findings = []} = this.comparison || {};
     const candidates = [
       findings.find((finding) => isFault(finding) && finding.row !== null),
-      changes.find(({kind}) => kind !== 'registers'), changes[0], this.widestGaps[0],
+      this.urgentChanges[0], this.widestGaps[0],
       this.findings.find(isFault), this.runRemarks.find((remark) => remark.tone === 'error'), this.hottest[0], this.lines[0]];
     return (candidates.find(Boolean) || {row: 0}).row;
   }
