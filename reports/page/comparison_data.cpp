@@ -17,7 +17,7 @@ const char* StyleOfTone(Tone tone) {
   return kStyles[Index(tone)];
 }
 
-PageJson ChangesData(const std::vector<Change>& changes, const Rows& row_of) {
+PageJson ChangesData(const std::vector<Change>& changes, const PageRows& row_of) {
   PageJson json = PageJson::array();
   for (const Change& change : changes) {
     json.push_back({{"name", change.name},
@@ -30,7 +30,7 @@ PageJson ChangesData(const std::vector<Change>& changes, const Rows& row_of) {
   return json;
 }
 
-PageJson TimeData(const FunctionDiff& function, const Comparison& time, const Rows& row_of) {
+PageJson TimeData(const FunctionDiff& function, const Comparison& time, const PageRows& row_of) {
   std::vector<Change> totals = {time.cycles, time.instructions};
   if (time.cycles_for_equal_waves) totals.insert(totals.begin(), *time.cycles_for_equal_waves);
   if (time.microseconds)
@@ -95,7 +95,7 @@ std::vector<RowAnchor> AnchorsOfRows(const FunctionDiff& function) {
 }
 
 // Adds to the comparison's "changes", "findings", "cured" and "leftOut".
-void AddFunctionChanges(const FunctionDiff& function, size_t functions, const Rows& row_of, PageJson& comparison) {
+void AddFunctionChanges(const FunctionDiff& function, size_t functions, const PageRows& row_of, PageJson& comparison) {
   const std::vector<RowAnchor> anchors = AnchorsOfRows(function);
   const auto row_at = [&](size_t index) {
     return anchors[index].before == kNowhere ? PageJson() : row_of(function.before[anchors[index].before].place);
@@ -155,7 +155,7 @@ const FunctionDiff* ComparisonData::Named(const std::string& name, const std::st
 }
 
 PageJson ComparisonData::OfKernel(size_t index, const KernelReport& kernel, const KernelScope& scope,
-                                  const Rows& row_of) {
+                                  const PageRows& row_of) {
   const FunctionDiff* own =
       by_kernel_.contains(index) ? by_kernel_.at(index) : Named(scope.functions.front(), kernel.target);
   if (own == nullptr) return {};

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "reports/diff/diff_report.h"
-#include "reports/page/rows.h"
+#include "reports/page/page_rows.h"
 
 namespace wavecnt::inline reports {
 
@@ -16,7 +16,7 @@ class ComparisonData {
   explicit ComparisonData(const DiffReport& diff);
 
   // `index` is the kernel's among the report's. It covers the kernel's callees too.
-  PageJson OfKernel(size_t index, const KernelReport& kernel, const KernelScope& scope, const Rows& row_of);
+  PageJson OfKernel(size_t index, const KernelReport& kernel, const KernelScope& scope, const PageRows& row_of);
   // The verdict, and the changed functions that no call of OfKernel has covered.
   PageJson OfWhole() const;
 

@@ -1,17 +1,19 @@
 # The page's files are compiled in, so that the program needs nothing beside it. So are their hashes, by which the
-# page's content security policy admits them.
+# page's content security policy admits them. Each file is a literal of its own, since one may hold only 64 KiB.
 set(page_code "")
 function(wavecnt_embed name)
   list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/page/")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   set(text "")
+  set(literals "")
   foreach(path IN LISTS ARGN)
     file(READ "${path}" part)
     string(APPEND text "${part}")
+    string(APPEND literals "R\"page(${part})page\",")
   endforeach()
   string(SHA256 hash "${text}")
   string(REGEX REPLACE "(..)" "\\\\x\\1" hash "${hash}")
-  string(APPEND page_code "constexpr absl::string_view k${name} = R\"page(${text})page\";\n"
+  string(APPEND page_code "std::string Embedded${name}() { return absl::StrJoin(std::initializer_list<absl::string_view>{${literals}}, \"\"); }\n"
     "[[maybe_unused]] constexpr absl::string_view k${name}Hash(\"${hash}\", 32);\n")
   set(page_code "${page_code}" PARENT_SCOPE)
 endfunction()

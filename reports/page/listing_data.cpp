@@ -19,7 +19,7 @@ std::string_view LinkKey(Link link) {
   return kKeys[Index(link)];
 }
 
-PageJson FindingData(const ViewedFinding& listed, const Rows& row_of) {
+PageJson FindingData(const ViewedFinding& listed, const PageRows& row_of) {
   const ReportedFinding& finding = listed.finding;
   const PageJson row = row_of(listed.place);
   const auto remark_data = [&](const Remark& remark, const std::string& message) {
@@ -60,7 +60,7 @@ PageJson FindingWords(const ReportedFinding& finding) {
   return json;
 }
 
-PageJson ListingData(const CodeView& view, const Rows& row_of) {
+PageJson ListingData(const CodeView& view, const PageRows& row_of) {
   PageJson texts = PageJson::array();
   PageJson numbers = PageJson::array();
   PageJson origins = PageJson::array();

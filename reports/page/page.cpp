@@ -3,6 +3,7 @@
 #include "reports/page/page.h"
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
 #include "reports/page/page_data.h"
@@ -16,17 +17,18 @@ namespace {
 
 std::string SimulationPage(const SimulateReport& report, const DiffReport* diff) {
   // What is put in is not searched again, so the user's text cannot name a slot.
-  return absl::StrReplaceAll(kMarkup, {{"{{style-hash}}", absl::Base64Escape(kStyleHash)},
-                                       {"{{script-hash}}", absl::Base64Escape(kScriptHash)},
-                                       {"{{style}}", kStyle},
-                                       {"{{script}}", kScript},
-                                       {"{{data}}", absl::StrReplaceAll(PageData(report, diff), {{"<", "\\u003c"}})}});
+  return absl::StrReplaceAll(EmbeddedMarkup(),
+                             {{"{{style-hash}}", absl::Base64Escape(kStyleHash)},
+                              {"{{script-hash}}", absl::Base64Escape(kScriptHash)},
+                              {"{{style}}", EmbeddedStyle()},
+                              {"{{script}}", EmbeddedScript()},
+                              {"{{data}}", absl::StrReplaceAll(PageData(report, diff), {{"<", "\\u003c"}})}});
 }
 
 std::string PlainPage(const std::string& body) {
-  return absl::StrReplaceAll(
-      kPlainMarkup,
-      {{"{{style-hash}}", absl::Base64Escape(kPlainStyleHash)}, {"{{style}}", kPlainStyle}, {"{{body}}", body}});
+  return absl::StrReplaceAll(EmbeddedPlainMarkup(), {{"{{style-hash}}", absl::Base64Escape(kPlainStyleHash)},
+                                                     {"{{style}}", EmbeddedPlainStyle()},
+                                                     {"{{body}}", body}});
 }
 
 }  // namespace wavecnt::inline reports

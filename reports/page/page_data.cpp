@@ -16,7 +16,7 @@ namespace {
 
 // Each is [row, count, [[activity, cycles]...], [[awaited row, cycles]...], conflict cycles, measured stalls, the lanes
 // that collide], with the most cycles first.
-PageJson LinesData(const KernelReport& kernel, const Rows& row_of) {
+PageJson LinesData(const KernelReport& kernel, const PageRows& row_of) {
   const std::vector<std::string>& activities = kernel.timeline.activities;
   PageJson lines = PageJson::array();
   for (const LineReport& line : kernel.lines) {
@@ -43,7 +43,7 @@ PageJson TimelineData(const Timeline& timeline) {
   return {{"window", timeline.window}, {"notes", timeline.notes}, {"tracks", std::move(tracks)}};
 }
 
-PageJson AdviceData(const std::vector<AdviceReport>& changes, const Rows& row_of) {
+PageJson AdviceData(const std::vector<AdviceReport>& changes, const PageRows& row_of) {
   PageJson json = PageJson::array();
   for (const AdviceReport& change : changes) {
     std::vector<PageJson> rows;
@@ -62,7 +62,7 @@ PageJson AdviceData(const std::vector<AdviceReport>& changes, const Rows& row_of
   return json;
 }
 
-PageJson KernelData(const KernelReport& kernel, const Rows& row_of) {
+PageJson KernelData(const KernelReport& kernel, const PageRows& row_of) {
   PageJson loops = PageJson::array();
   for (const LoopReport& loop : kernel.loops) {
     loops.push_back({{"label", loop.label},
@@ -115,7 +115,7 @@ std::string PageData(const SimulateReport& report, const DiffReport* diff) {
   std::optional<ComparisonData> comparison;
   if (diff != nullptr) comparison.emplace(*diff);
   for (const CodeView& view : report.code_views) {
-    const Rows row_of(view);
+    const PageRows row_of(view);
     for (const KernelScope& scope : view.kernels) {
       PageJson kernel = KernelData(report.kernels[kernels.size()], row_of);
       kernel["listing"] = listings.size();

@@ -12,9 +12,9 @@ namespace wavecnt::inline reports {
 
 using PageJson = nlohmann::json;
 
-class Rows {
+class PageRows {
  public:
-  explicit Rows(const CodeView& view) : main_path_(view.path) {
+  explicit PageRows(const CodeView& view) : main_path_(view.path) {
     for (size_t row = 0; row < view.rows.size(); ++row) {
       const std::optional<Place>& place = view.rows[row].place;
       if (place) rows_.emplace(*place, row);
