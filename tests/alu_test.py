@@ -123,6 +123,13 @@ class AluTest(BlackBoxTest):
             ("v_fma_mix_f32 v8, v3, 2.0, v2 op_sel:[1,0,0] op_sel_hi:[1,1,0]", np.float32([7]))])
         self.check("gfx1100", [[1]], [("v_add_nc_u16 v8.l, 1.0, v1.l", [0xaaaa0001]), ("v_add_nc_u16 v8.l, 0x3c00, v1.l", [0xaaaa3c01])])
 
+    def test_a_small_constant_is_not_the_code_of_a_source(self):
+        for constant in (0x80, 0xa8, 0xf2, 0xff):  # 0xa8 is 1e-5 as a half.
+            codes = [f"v_fmaak_f32 v8, 0, v1, {constant}", f"v_fmamk_f32 v8, 1.0, {constant}, v1",
+                     f"v_fmaak_f32 v8, {constant}, v1, {constant}", f"v_mov_b32 v8, 0\nv_fmaak_f16 v8, 0, v1, {constant}",
+                     f"v_dual_fmaak_f32 v8, 0, v1, {constant} :: v_dual_mov_b32 v9, v2"]
+            self.check("gfx1100", [[0]], [(code, [constant]) for code in codes], fields=".amdhsa_float_denorm_mode_32 3\n")
+
     def test_sdwa(self):
         self.check("gfx900", [[0x12f45678], [0xbc004000]], [
             ("v_mov_b32_sdwa v8, v1 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3", [0xaaaa12bb]),

@@ -59,6 +59,21 @@ class LimitsTest(BlackBoxTest):
             with self.subTest(reason, size=len(content)):
                 self.refuse("k.bin", content, f"({reason})")
 
+    def test_words_that_crash_llvm_are_no_instructions(self):
+        for gpu, words in [("gfx900", "0x7e0002f9, 0x00060700"),  # SDWA with a reserved dst_sel,
+                           ("gfx900", "0x7e0002f9, 0x00070600"),  # ... src0_sel,
+                           ("gfx900", "0x020000f9, 0x07060600"),  # ... src1_sel,
+                           ("gfx900", "0x7e0002f9, 0x00061e00"),  # ... and dst_unused.
+                           ("gfx950", "0xd3ae0401, 0x000008d0"),  # F8F6F4 with factors that are no vector registers.
+                           ("gfx950", "0xd3ac0000, 0x00020100, 0xd3ad0404, 0xe2019601"),
+                           ("gfx1250", "0xcc33007c, 0x10000a00"),
+                           ("gfx1201", "0xbe994fff, 0xbf800000"),  # A barrier named by a literal.
+                           ("gfx1250", "0xbe8057ff, 0xbf800000")]:
+            with self.subTest(gpu=gpu, words=words):
+                code = self.assemble("k", gpu, f".globl k\n.type k,@function\nk:\n.long {words}\ns_endpgm\n")
+                self.assertIn("unchecked", [finding["rule"] for finding in self.findings((1, 3), code)])
+                self.assertIn(".long", self.run_tool(0, "disassemble", code).stdout)
+
     def test_random_damage_never_ends_the_run(self):
         self.assemble("k", "gfx900", kernel("k", LOAD + USE), "-g")
         chance = random.Random(1)

@@ -38,7 +38,8 @@ class Disassembler {
     Padded padded = {};
     bytes.copy(padded.data(), padded.size());
     if (is_gfx1250_) FillUnusedFields(padded);
-    const size_t size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
+    size_t size = DecodeWithSmallConstant(padded, inst);
+    if (size == 0) size = DecodeWithoutLiteral({padded.data(), padded.size()}, inst);
     return size <= std::min(bytes.size(), longest_) ? size : 0;
   }
 
@@ -46,9 +47,9 @@ class Disassembler {
   size_t DecodeWithoutLiteral(std::string_view bytes, llvm::MCInst& inst) const {
     uint64_t size = 0;
     const llvm::ArrayRef<uint8_t> code = llvm::arrayRefFromStringRef(bytes);
-    const bool decodes =
-        llvm_ != nullptr && llvm_->getInstruction(inst, size, code, 0, discarded_) != llvm::MCDisassembler::Fail;
-    return decodes ? size : 0;
+    if (llvm_ == nullptr || NarrowsNoVector(bytes) || NamesBarrierByLiteral(bytes)) return 0;
+    const bool decodes = llvm_->getInstruction(inst, size, code, 0, discarded_) != llvm::MCDisassembler::Fail;
+    return decodes && !HasReservedSelector(inst) ? size : 0;
   }
 
   std::string Spell(const llvm::MCInst& inst) {
@@ -70,6 +71,13 @@ class Disassembler {
     RoomySyntax() { MaxInstLength = sizeof(Padded); }
   };
 
+  size_t DecodeWithSmallConstant(const Padded& bytes, llvm::MCInst& inst) const;
+
+  // These are no instructions, and would crash LLVM.
+  bool NarrowsNoVector(std::string_view bytes) const;
+  static bool NamesBarrierByLiteral(std::string_view bytes);
+  static bool HasReservedSelector(const llvm::MCInst& inst);
+
   // LLVM 22 reads some instructions of gfx1250 only if the fields that they do not use are as it writes them. AMD's
   // own assembler and older LLVMs leave those 0.
   static void FillUnusedFields(Padded& bytes) {
@@ -90,6 +98,7 @@ class Disassembler {
 
   const LlvmTables& tables_ = LlvmTables::Get();
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget_;
+  bool is_gfx950_ = subtarget_->checkFeatures("+gfx950-insts");
   bool is_gfx1250_ = subtarget_->checkFeatures("+gfx1250-insts");
   size_t longest_ = tables_.syntax->getMaxInstLength(subtarget_.get());
   RoomySyntax syntax_;
