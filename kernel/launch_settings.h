@@ -20,6 +20,17 @@ WorkgroupShape ParseWorkgroupShape(std::string_view text);
 // In workgroups: the size of a grid, or a place in one.
 using GridPoint = std::array<uint32_t, 3>;
 
+// Workgroups are numbered with x first.
+inline uint64_t NumberInGrid(const GridPoint& grid, const GridPoint& place) {
+  return place[0] + grid[0] * (place[1] + uint64_t{grid[1]} * place[2]);
+}
+
+inline GridPoint PlaceInGrid(const GridPoint& grid, uint64_t number) {
+  const uint64_t row = number / grid[0];
+  return {static_cast<uint32_t>(number % grid[0]), static_cast<uint32_t>(row % grid[1]),
+          static_cast<uint32_t>(row / grid[1])};
+}
+
 // "64" or "32,32". Throws StatementError.
 GridPoint ParseGrid(std::string_view text);
 

@@ -84,6 +84,11 @@ const Function* Program::FunctionAround(uint32_t instruction) const {
   return after == functions.begin() ? nullptr : &*std::prev(after);
 }
 
+const Function* Program::FunctionStartingAt(uint32_t instruction) const {
+  const Function* function = FunctionAround(instruction);
+  return function != nullptr && function->entry() == instruction ? function : nullptr;
+}
+
 uint32_t Program::InstructionAt(uint64_t address, uint32_t near) const {
   size_t first = near;
   size_t last = near;

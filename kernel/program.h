@@ -146,6 +146,11 @@ struct Function {
   bool Contains(uint32_t instruction) const {
     return std::ranges::any_of(blocks, [&](const Block& block) { return block.Contains(instruction); });
   }
+  // From its lowest instruction to the end of its highest. Another function's may lie between the two.
+  std::pair<uint32_t, uint32_t> Extent() const {
+    return {std::ranges::min_element(blocks, {}, &Block::begin)->begin,
+            std::ranges::max_element(blocks, {}, &Block::end)->end};
+  }
   bool memory_ordered() const { return !descriptor || descriptor->memory_ordered; }
 };
 
@@ -237,6 +242,7 @@ struct Program {
 
   // The last one that starts at or before it; null if there is none.
   const Function* FunctionAround(uint32_t instruction) const;
+  const Function* FunctionStartingAt(uint32_t instruction) const;
   // The label that best names the instruction as a function, if it has one.
   const Label* LabelOf(uint32_t instruction) const;
 

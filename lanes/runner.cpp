@@ -22,10 +22,7 @@ StepTable::StepTable(const Program& program, const Function& function, const std
     : slice_(program, function, [&](uint32_t /*block*/, uint32_t at) {
         return program.op(at).condition != Condition::kNone && is_given(at) ? Watch::kNone : InterestIn(program.op(at));
       }) {
-  uint32_t end = 0;
   for (const Block& block : function.blocks) {
-    first_ = std::min(first_, block.begin);
-    end = std::max(end, block.end);
     follows_calls_ |=
         std::any_of(&program.instructions[block.begin], &program.instructions[block.end - 1] + 1, EntersFunction);
   }
@@ -33,7 +30,9 @@ StepTable::StepTable(const Program& program, const Function& function, const std
     slice_.KeepEveryRegister();
     return;
   }
-  steps_.resize(end - first_);
+  const auto [first, end] = function.Extent();
+  first_ = first;
+  steps_.resize(end - first);
   // The copies of a subroutine share one step, which does what any of them needs.
   for (uint32_t block = 0; block < function.blocks.size(); ++block) {
     for (const Step& step : slice_[block].steps) {

@@ -17,11 +17,8 @@ struct DealtGrid {
 
   int64_t workgroups() const { return int64_t{size[0]} * size[1] * size[2]; }
   int64_t per_round() const { return units * resident; }
-  int64_t NumberOf(GridPoint point) const { return point[0] + size[0] * (point[1] + int64_t{size[1]} * point[2]); }
-  GridPoint At(int64_t number) const {
-    return {static_cast<uint32_t>(number % size[0]), static_cast<uint32_t>(number / size[0] % size[1]),
-            static_cast<uint32_t>(number / size[0] / size[1])};
-  }
+  int64_t NumberOf(GridPoint point) const { return static_cast<int64_t>(NumberInGrid(size, point)); }
+  GridPoint At(int64_t number) const { return PlaceInGrid(size, static_cast<uint64_t>(number)); }
 };
 
 }  // namespace wavecnt::inline sim

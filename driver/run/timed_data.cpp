@@ -121,8 +121,7 @@ Recording& TimedData::Record(const Timing& timing, const SimulationOptions& opti
     RequireAllThatSteers(launch, skips_matrices, print);
     watched_.emplace(*loaded_, kernel_, std::move(launch), skips_matrices);
   } catch (const InputError& error) {
-    const std::string_view message = error.what();
-    throw UnfinishedRun{kernel_.entry(), std::string(message.substr(message.find("error: ") + sizeof("error:")))};
+    throw UnfinishedRun{kernel_.entry(), std::string(error.reason())};
   }
   const int64_t resident = options.grid ? DealGrid(planned, timing, options).per_round() : 1;
   return recording_.emplace(*watched_, timing, static_cast<uint64_t>(resident));

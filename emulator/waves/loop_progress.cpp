@@ -11,8 +11,9 @@ namespace wavecnt::inline emulator {
 LoopProgress::LoopProgress(const Function* kernel, size_t waves) : iterations_(waves), has_lapped_(waves) {
   if (kernel == nullptr) return;
   const std::vector<Block>& blocks = kernel->blocks;
-  first_ = std::ranges::min_element(blocks, {}, &Block::begin)->begin;
-  block_at_.assign(std::ranges::max_element(blocks, {}, &Block::end)->end - first_, kNowhere);
+  const auto [first, end] = kernel->Extent();
+  first_ = first;
+  block_at_.assign(end - first, kNowhere);
   const LoopNest nest(blocks);
   std::vector<bool> is_taken(block_at_.size());
   blocks_.reserve(blocks.size());

@@ -1,16 +1,11 @@
 #include "sim/paths/quiet_steps.h"
 
-#include <algorithm>
-
 namespace wavecnt::inline sim {
 
 QuietSteps::QuietSteps(const Program& program, const Function& function, const Loops& loops, Runner& runner) {
-  uint32_t end = 0;
-  for (const Block& block : function.blocks) {
-    first_ = std::min(first_, block.begin);
-    end = std::max(end, block.end);
-  }
-  follows_.resize(end - std::min(first_, end));
+  const auto [first, end] = function.Extent();
+  first_ = first;
+  follows_.resize(end - first);
   for (const Block& block : function.blocks) {
     for (uint32_t at = block.begin + 1; at < block.end; ++at) {
       const Instruction& instruction = program.instructions[at];

@@ -29,11 +29,6 @@ bool OnlyCopies(const Calculation& how) {
   return formula.counts ? formula.sources == 1 : formula.flag != FlagUse::kNone;
 }
 
-const Function* CalleeAt(const Program& program, uint32_t target) {
-  const Function* function = program.FunctionAround(target);
-  return function != nullptr && function->entry() == target ? function : nullptr;
-}
-
 class StrayFinder {
  public:
   enum class Origin : uint8_t { kMade, kCall };
@@ -108,7 +103,8 @@ class StrayFinder {
     if (is_callers && passed.lane != HeldAddress::kAnyLane) return;
     passed.is_astray = passed.is_astray || is_callers;
     for (const uint32_t target : program_.TargetsOf(last)) {
-      if (const Function* callee = CalleeAt(program_, target)) Add({callee, callee->blocks.data(), target, passed});
+      if (const Function* callee = program_.FunctionStartingAt(target))
+        Add({callee, callee->blocks.data(), target, passed});
     }
   }
 
@@ -230,7 +226,7 @@ std::set<uint32_t> CallsWithStrayReturns(const Program& program) {
         return edge.taken && finder.GoesAstray(function, first, first.begin, {link.first}, at + 1);
       };
       const auto in_callee = [&](uint32_t target) {
-        const Function* callee = CalleeAt(program, target);
+        const Function* callee = program.FunctionStartingAt(target);
         if (callee == nullptr || program.instructions[at].transfer != Transfer::kCall) return false;
         const auto [found, is_new] = by_callee.try_emplace({callee, link.first});
         if (is_new) found->second = finder.GoesAstray(*callee, callee->blocks.front(), target, {link.first});

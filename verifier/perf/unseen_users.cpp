@@ -20,15 +20,10 @@ std::set<uint32_t> SubroutineEntries(const Program& program) {
   return entries;
 }
 
-const Function* FunctionStartingAt(const Program& program, uint32_t at) {
-  const Function* function = program.FunctionAround(at);
-  return function != nullptr && function->entry() == at ? function : nullptr;
-}
-
 void AddNamedPlaces(const Program& program, const std::set<uint32_t>& subroutines, std::vector<uint32_t>& starts) {
   const auto add = [&](uint32_t at) {
     if (at == kNowhere) return;
-    const Function* function = FunctionStartingAt(program, at);
+    const Function* function = program.FunctionStartingAt(at);
     // These two are tuned for whatever may come before them.
     const bool is_callable = function != nullptr && function->callable;
     const bool varies = function == nullptr && program.instructions[at].variance != Variance::kNone;
@@ -40,7 +35,7 @@ void AddNamedPlaces(const Program& program, const std::set<uint32_t>& subroutine
   for (const Label& label : program.labels) {
     const bool is_symbol = label.is_global && !label.name.starts_with('<');
     if (is_symbol &&
-        (subroutines.contains(label.instruction) || FunctionStartingAt(program, label.instruction) == nullptr))
+        (subroutines.contains(label.instruction) || program.FunctionStartingAt(label.instruction) == nullptr))
       add(label.instruction);
   }
   // A skipped branch by a count of words lands somewhere within that count.
@@ -66,7 +61,7 @@ void AddTargetsOfUnknownJumps(const Program& program, const std::vector<uint32_t
 }
 
 bool IsTunedForCallers(const Program& program, uint32_t at) {
-  const Function* function = FunctionStartingAt(program, at);
+  const Function* function = program.FunctionStartingAt(at);
   return function != nullptr && function->callable;
 }
 
