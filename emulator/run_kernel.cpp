@@ -1,5 +1,7 @@
 #include "emulator/run_kernel.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -34,70 +36,80 @@ std::vector<Schedule> SchedulesToTry(const RunRequest& request, bool has_faults)
   return schedules;
 }
 
-// Sees whether the reads that a write may overtake are used. Memory is left as it was.
-void ReplayOvertakenReads(LaunchSetup& setup, const GlobalMemory::Contents& start, PassRequest request, Rule rule,
-                          PassResult& plain) {
-  const GlobalMemory::Contents end = setup.memory.Save();
-  setup.memory.Restore(start);
-  if (rule == Rule::kLdsRace) request.replayed = &plain.overtaken;
-  if (rule == Rule::kGlobalRace) request.replayed_global = &plain.overtaken_global;
-  request.rules = {rule};
-  request.on_progress = {};
-  plain.faults.Add(RunPass(setup, start, request).faults);
-  setup.memory.Restore(end);
-}
+// The passes that follow the plain one, for what its order hides. Each starts from the launch's memory, and leaves
+// that as the plain pass did.
+class FurtherPasses {
+ public:
+  FurtherPasses(LaunchSetup& setup, const GlobalMemory::Contents& start) : setup_(setup), start_(start) {}
 
-// A counter hands out its slots in the order of the waves, so each may get just those that it reads later. The first
-// workgroup is therefore run once more, with the last wave leading.
-void TryOtherSlots(LaunchSetup& setup, const GlobalMemory::Contents& start, const Function& kernel, PassRequest request,
-                   PassResult& plain) {
-  const auto takes_slot = [](const Operation& op) {
-    return op.Has(Trait::kAtomic) && (op.IsLds() || op.Has(Trait::kGenericFlat)) &&
-           !op.Find(Role::kDestination).empty();
-  };
-  const auto may_take_slot = [&](const Function& function) {
-    return (function.entry() == kernel.entry() || function.callable) &&
-           setup.program.HasOperation(function, takes_slot);
-  };
-  if (!request.rules.Has(Rule::kLdsRace) || !plain.is_finished || plain.workgroups == 0 || setup.waves() < 2 ||
-      std::ranges::none_of(setup.program.functions, may_take_slot) ||
-      std::ranges::count(plain.faults.InOrder(), Rule::kLdsRace, &RunFault::rule) > 0)
-    return;
-  PassResult other;
-  other.overtaken[0] = {};
-  request.schedule.favours_last_wave = true;
-  const GlobalMemory::Contents end = setup.memory.Save();
-  for (int pass = 0; pass < 2 && !other.overtaken.empty(); ++pass) {
-    const OvertakenByWorkgroup replayed = std::move(other.overtaken);
-    setup.memory.Restore(start);
-    other = RunPass(setup, start,
-                    {request.schedule, {Rule::kLdsRace}, request.max_instructions, request.threads, &replayed});
-    if (other.is_finished) plain.faults.Add(other.faults);
+  // Sees whether the reads that a write may overtake are used.
+  void ReplayOvertakenReads(PassRequest request, Rule rule, PassResult& earlier) const {
+    if (rule == Rule::kLdsRace) request.replayed = &earlier.overtaken;
+    if (rule == Rule::kGlobalRace) request.replayed_global = &earlier.overtaken_global;
+    request.rules = {rule};
+    earlier.faults.Add(Run(std::move(request)).faults);
   }
-  setup.memory.Restore(end);
-}
 
-// In the order of the grid, a workgroup seldom has to wait: a look-back finds every sum ready, and a producer ends
-// before its consumer starts. So the first few are run once more, side by side.
-void TryInterleaving(LaunchSetup& setup, const GlobalMemory::Contents& start, PassRequest request, PassResult& plain) {
-  const auto is_of_hand_off = [](const RunFault& fault) {
-    return kHandOffRules.Has(fault.rule) && fault.evidence == Evidence::kEstablished;
-  };
-  SignalReads reads(setup.program);
-  if (!request.rules.HasAny(kHandOffRules) || !plain.is_finished || plain.workgroups < 2 ||
-      std::ranges::any_of(plain.faults.InOrder(), is_of_hand_off) ||
-      FindPolls(setup.program, setup.kernel(), reads).empty())
-    return;
-  const GlobalMemory::Contents end = setup.memory.Save();
-  setup.memory.Restore(start);
-  request.schedule.interleaves = true;
-  request.rules = request.rules & kHandOffRules;
-  request.on_progress = {};
-  PassResult other = RunPass(setup, start, request);
-  if (!other.overtaken_global.empty()) ReplayOvertakenReads(setup, start, request, Rule::kGlobalRace, other);
-  plain.faults.Add(other.faults, kHandOffRules);
-  setup.memory.Restore(end);
-}
+  // A counter hands out its slots in the order of the waves, so each may get just those that it reads later. The first
+  // workgroup is therefore run once more, with the last wave leading.
+  void TryOtherSlots(PassRequest request, PassResult& plain) const {
+    const bool may_hide_race = plain.is_finished && plain.workgroups > 0 && setup_.waves() > 1;
+    if (!request.rules.Has(Rule::kLdsRace) || !may_hide_race || !MayTakeSlots() ||
+        std::ranges::count(plain.faults.InOrder(), Rule::kLdsRace, &RunFault::rule) > 0)
+      return;
+    request.schedule.favours_last_wave = true;
+    request.rules = {Rule::kLdsRace};
+    OvertakenByWorkgroup replayed = {{0, {}}};
+    request.replayed = &replayed;
+    for (int pass = 0; pass < 2 && !replayed.empty(); ++pass) {
+      PassResult other = Run(request);
+      if (other.is_finished) plain.faults.Add(other.faults);
+      replayed = std::move(other.overtaken);
+    }
+  }
+
+  // In the order of the grid, a workgroup seldom has to wait: a look-back finds every sum ready, and a producer ends
+  // before its consumer starts. So the first few are run once more, side by side.
+  void TryInterleaving(PassRequest request, PassResult& plain) const {
+    const auto is_of_hand_off = [](const RunFault& fault) {
+      return kHandOffRules.Has(fault.rule) && fault.evidence == Evidence::kEstablished;
+    };
+    SignalReads reads(setup_.program);
+    if (!request.rules.HasAny(kHandOffRules) || !plain.is_finished || plain.workgroups < 2 ||
+        std::ranges::any_of(plain.faults.InOrder(), is_of_hand_off) ||
+        FindPolls(setup_.program, setup_.kernel(), reads).empty())
+      return;
+    request.schedule.interleaves = true;
+    request.rules = request.rules & kHandOffRules;
+    PassResult other = Run(request);
+    if (!other.overtaken_global.empty()) ReplayOvertakenReads(request, Rule::kGlobalRace, other);
+    plain.faults.Add(other.faults, kHandOffRules);
+  }
+
+ private:
+  PassResult Run(PassRequest request) const {
+    const GlobalMemory::Contents end = setup_.memory.Save();
+    setup_.memory.Restore(start_);
+    request.on_progress = {};
+    PassResult result = RunPass(setup_, start_, request);
+    setup_.memory.Restore(end);
+    return result;
+  }
+
+  bool MayTakeSlots() const {
+    const auto takes_slot = [](const Operation& op) {
+      const bool may_be_in_lds = op.IsLds() || op.Has(Trait::kGenericFlat);
+      return op.Has(Trait::kAtomic) && may_be_in_lds && !op.Find(Role::kDestination).empty();
+    };
+    return std::ranges::any_of(setup_.program.functions, [&](const Function& function) {
+      const bool may_run = function.entry() == setup_.kernel().entry() || function.callable;
+      return may_run && setup_.program.HasOperation(function, takes_slot);
+    });
+  }
+
+  LaunchSetup& setup_;
+  const GlobalMemory::Contents& start_;
+};
 
 // A read that races with a write finds LDS unset if it happens to come first. The barrier cures both.
 void DropUnsetReadsThatRace(const Program& program, std::vector<RunFault>& faults) {
@@ -151,10 +163,11 @@ RunOutcome RunKernel(LoadedProgram& loaded, const Function& kernel, const RunReq
   const PassRequest checked = {{},      request.rules,      request.max_instructions, request.threads,
                                nullptr, request.on_progress};
   PassResult plain = RunPass(setup, start, checked);
-  if (!plain.overtaken.empty()) ReplayOvertakenReads(setup, start, checked, Rule::kLdsRace, plain);
-  if (!plain.overtaken_global.empty()) ReplayOvertakenReads(setup, start, checked, Rule::kGlobalRace, plain);
-  TryOtherSlots(setup, start, kernel, checked, plain);
-  TryInterleaving(setup, start, checked, plain);
+  const FurtherPasses further(setup, start);
+  if (!plain.overtaken.empty()) further.ReplayOvertakenReads(checked, Rule::kLdsRace, plain);
+  if (!plain.overtaken_global.empty()) further.ReplayOvertakenReads(checked, Rule::kGlobalRace, plain);
+  further.TryOtherSlots(checked, plain);
+  further.TryInterleaving(checked, plain);
   RunOutcome outcome = {.faults = plain.faults.InOrder(),
                         .is_finished = plain.is_finished,
                         .workgroups = plain.workgroups,
@@ -166,6 +179,11 @@ RunOutcome RunKernel(LoadedProgram& loaded, const Function& kernel, const RunReq
   if (request.timing != RunTiming::kPlain) RunOtherSchedules(setup, start, request, plain, outcome);
   outcome.made_up_pages = setup.memory.WrittenPages();
   return outcome;
+}
+
+std::string WorkgroupName(const GridPoint& grid, const GridPoint& place) {
+  const size_t dimensions = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
+  return fmt::format("workgroup {}", fmt::join(std::span(place).first(dimensions), ","));
 }
 
 std::vector<std::vector<std::string>> FindUnrunnable(const Program& program) {

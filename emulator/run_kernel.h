@@ -124,6 +124,9 @@ struct RunOutcome {
 RunOutcome RunKernel(const Program& program, const Function& kernel, const RunRequest& request);
 RunOutcome RunKernel(LoadedProgram& loaded, const Function& kernel, const RunRequest& request);
 
+// "workgroup 3,1", with as many numbers as the grid has dimensions.
+std::string WorkgroupName(const GridPoint& grid, const GridPoint& place);
+
 // For each of the program's functions, LLVM's names of the opcodes in it that cannot be run.
 std::vector<std::vector<std::string>> FindUnrunnable(const Program& program);
 

@@ -211,10 +211,13 @@ uint64_t LaunchSetup::workgroups() const {
 }
 
 GridPoint LaunchSetup::PlaceOf(uint64_t workgroup) const {
-  if (!launch.sample.empty()) return launch.sample[workgroup];
-  const uint64_t row = workgroup / launch.grid[0];
-  return {static_cast<uint32_t>(workgroup % launch.grid[0]), static_cast<uint32_t>(row % launch.grid[1]),
-          static_cast<uint32_t>(row / launch.grid[1])};
+  return launch.sample.empty() ? PlaceInGrid(launch.grid, workgroup) : launch.sample[workgroup];
+}
+
+std::string LaunchSetup::NameOfRegionAt(uint64_t address) const {
+  const GlobalMemory::Region* region = memory.RegionAt(address);
+  const bool is_buffer = std::cmp_greater_equal(region - memory.regions().data(), kFirstBufferRegion);
+  return is_buffer ? "buffer " + region->name : region->name;
 }
 
 uint32_t LaunchSetup::ArgumentWord(uint32_t offset) const {

@@ -27,6 +27,8 @@ class LaunchSetup {
   size_t waves() const { return static_cast<size_t>((threads() + target.wave_size - 1) / target.wave_size); }
   uint64_t workgroups() const;
   GridPoint PlaceOf(uint64_t workgroup) const;
+  // "buffer a", or "the arguments". The address must lie in some region's slot.
+  std::string NameOfRegionAt(uint64_t address) const;
   // 0 past their end.
   uint32_t ArgumentWord(uint32_t offset) const;
   // Whether what `assume=` states at the instruction holds for a wave that has just run it.

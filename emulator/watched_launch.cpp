@@ -4,6 +4,7 @@
 
 #include <list>
 
+#include "emulator/launch_watcher.h"
 #include "emulator/limits.h"
 #include "emulator/store_journal.h"
 #include "emulator/waves/workgroup.h"
@@ -38,14 +39,15 @@ class WatchedLaunch::Machine {
 
   WatchedOutcome RunAlone(uint64_t number, uint64_t instructions, WaveWatcher* watcher) {
     schedule_.interleaves = false;
-    StoreJournal journal(setup_, watcher, overrun);
-    Start(alone_, number, journal);
+    StoreJournal journal(setup_.memory);
+    LaunchWatcher own_watcher(setup_, watcher, overrun);
+    Start(alone_, number, own_watcher, journal);
     Halt halt = Halt::kHasRunLong;
     for (int polls = 0; halt != Halt::kHasEnded && alone_.state().instructions / setup_.waves() < instructions;) {
       halt = Resume(alone_);
       polls += halt == Halt::kAwaitsOthers ? 1 : 0;
       const bool is_stalled = polls > RunLimits::kPollsAlone;
-      if (setup_.workgroups() > 1 && (is_stalled || journal.has_taken_ticket())) return {.needs_others = true};
+      if (setup_.workgroups() > 1 && (is_stalled || own_watcher.has_taken_ticket())) return {.needs_others = true};
     }
     return OutcomeOf(alone_, halt);
   }
@@ -53,12 +55,13 @@ class WatchedLaunch::Machine {
   std::vector<WatchedOutcome> RunSideBySide(uint64_t resident, WaveWatcher& watcher) {
     if (setup_.workgroups() * setup_.waves() > RunLimits::kWatchedWaves) RefuseGrid();
     schedule_.interleaves = true;
-    StoreJournal journal(setup_, &watcher, overrun);
+    StoreJournal journal(setup_.memory);
+    LaunchWatcher own_watcher(setup_, &watcher, overrun);
     std::vector<WatchedOutcome> outcomes(setup_.workgroups());
     std::list<EmulatedWorkgroup> running;
     uint64_t next = 0;
     for (; next < std::min<uint64_t>(resident, outcomes.size()); ++next)
-      Start(running.emplace_back(setup_, view_, schedule_, Rules(), faults_, nullptr), next, journal);
+      Start(running.emplace_back(setup_, view_, schedule_, Rules(), faults_, nullptr), next, own_watcher, journal);
     uint64_t instructions = 0;
     const auto has_no_more_to_do = [&](EmulatedWorkgroup& workgroup) {
       const uint64_t before = workgroup.state().instructions;
@@ -69,7 +72,7 @@ class WatchedLaunch::Machine {
       if (halt != Halt::kHasEnded) return false;
       outcomes[workgroup.number()] = OutcomeOf(workgroup, halt);
       if (next == outcomes.size()) return true;
-      Start(workgroup, next++, journal);
+      Start(workgroup, next++, own_watcher, journal);
       return false;
     };
     while (!running.empty()) {
@@ -80,9 +83,10 @@ class WatchedLaunch::Machine {
   }
 
  private:
-  static void Start(EmulatedWorkgroup& workgroup, uint64_t number, WaveWatcher& watcher) {
+  static void Start(EmulatedWorkgroup& workgroup, uint64_t number, WaveWatcher& watcher, StoreJournal& journal) {
     workgroup.Start(number, RunLimits::kWatchedWorkgroupInstructions, {});
     workgroup.state().watcher = &watcher;
+    workgroup.state().journal = &journal;
   }
 
   Halt Resume(EmulatedWorkgroup& workgroup) {
@@ -122,8 +126,7 @@ size_t WatchedLaunch::waves() const { return machine_->setup().waves(); }
 uint64_t WatchedLaunch::workgroups() const { return machine_->setup().workgroups(); }
 
 uint64_t WatchedLaunch::NumberOf(const GridPoint& workgroup) const {
-  const GridPoint& grid = machine_->setup().launch.grid;
-  return workgroup[0] + grid[0] * (workgroup[1] + uint64_t{grid[1]} * workgroup[2]);
+  return NumberInGrid(machine_->setup().launch.grid, workgroup);
 }
 
 std::optional<RunFault> WatchedLaunch::overrun() const { return machine_->overrun; }

@@ -1,4 +1,7 @@
-// How far a cache invalidate or write-back reaches, and what leaves work for one.
+// How far a cache invalidate or write-back reaches, and what leaves work for one. This is what a fence costs.
+//
+// Whether one is needed is for visibility.h, and the two differ. A store on gfx90a leaves a dirty line for a write-back
+// to pay for, yet needs none to be seen, since the whole device shares that L2.
 #pragma once
 
 #include "models/operation.h"

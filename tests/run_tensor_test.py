@@ -175,6 +175,15 @@ class RunTensorTest(BlackBoxTest):
         self.assert_finds("s_mov_b32 s2, 0\n" + describe([SIZE]) + ".Lloop:\n" + LOAD + "s_add_co_u32 s2, s2, 1\ns_cmp_lt_u32 s2, 200\n"
                           "s_cbranch_scc1 .Lloop\n", "instruction-limit", "s_cbranch_scc1 .Lloop\n", "1000", "--max-instructions=1000")
 
+    def test_a_timing_on_data_undoes_a_tensor_store_between_its_runs(self):
+        """The kernel goes round as often as its first word says, and then stores zeros over that."""
+        loop = "s_load_b32 s30, s[6:7], 0\ns_wait_kmcnt 0\n.Lloop:\ns_sub_co_u32 s30, s30, 1\ns_cbranch_scc0 .Lloop\n"
+        self.write("k.s", kernel("gfx1250", PROLOGUE + loop + ROW_OUT + STORE + WAIT, shape="none",
+                                 fields=f".amdhsa_group_segment_fixed_size {SIZE}"))
+        self.write("counts.bin", numpy.full(128, 20, dtype="uint32").tobytes())
+        report = self.json(0, "simulate", "k.s", "--workgroup-size=32", "--buffer=8=counts.bin")["kernels"][0]
+        self.assertEqual(report["loops"][0]["iterations"], 21 * report["waves"])
+
     def test_cluster_loads_are_plain_loads_outside_a_cluster(self):
         self.assert_clean("s_mov_b32 m0, 0\ncluster_load_b128 v[4:7], v1, s[4:5]\ns_wait_loadcnt 0\n" + KEEP, COPIED)
         load = "s_mov_b32 m0, 15\nv_xor_b32 v2, 0x1f0, v1\ncluster_load_async_to_lds_b128 v2, v1, s[4:5]\n"

@@ -13,8 +13,7 @@ std::string WorkgroupClause(const RunFault& fault, const GridPoint& grid) {
   constexpr Rules kSameInEach = {Rule::kMissingWait, Rule::kUnsetRegister, Rule::kUnallocatedRegister,
                                  Rule::kLaneRange};
   if (grid == GridPoint{1, 1, 1} || kSameInEach.Has(fault.rule) || kHandOffRules.Has(fault.rule)) return "";
-  const size_t dimensions = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
-  return fmt::format(", in workgroup {}", fmt::join(std::span(fault.workgroup).first(dimensions), ","));
+  return ", in " + WorkgroupName(grid, fault.workgroup);
 }
 
 }  // namespace

@@ -86,21 +86,11 @@ class RowBinder {
     return true;
   }
 
-  // The name is "V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11", and the operands are both results, X's and then Y's.
   bool BindDual() {
-    const auto row_after = [&](std::string_view mark) {
-      const std::string_view rest = machine_.whole_name.substr(machine_.whole_name.find(mark) + mark.size());
-      const size_t suffix = rest.find_first_of("abcdefghijklmnopqrstuvwxyz") - 1;
-      return FindRow("V_" + std::string(rest.substr(0, std::min(suffix, rest.find("_X_")))));
-    };
-    const AluRow* x = row_after("V_DUAL_");
-    const AluRow* y = row_after("_X_");
-    const std::span<const MachineOperand> operands = machine_.operands;
-    const auto y_begins = std::ranges::find_if(operands, [](const MachineOperand& o) {
-      return o.field == Field::kSrc0YModifiers || o.field == Field::kSrc0Y;
+    return std::ranges::all_of(HalvesOfDual(machine_), [&](const DualHalf& half) {
+      const AluRow* row = FindRow(half.name);
+      return row != nullptr && AddStep({*row, half.destination, SourcesAmong(half.operands)});
     });
-    return x != nullptr && y != nullptr && AddStep({*x, operands[0], SourcesAmong({operands.begin(), y_begins})}) &&
-           AddStep({*y, operands[1], SourcesAmong({y_begins, operands.end()})});
   }
 
   bool AddStep(OperationOperands operation) {

@@ -75,6 +75,21 @@ const LaneWords* Prepare(const LaneSource& source, const LaneWords* words, size_
 
 }  // namespace
 
+// The name is "V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11", and the operands are both results, X's and then Y's.
+std::array<DualHalf, 2> HalvesOfDual(const MachineInstruction& dual) {
+  const auto name_after = [&](std::string_view mark) {
+    const std::string_view rest = dual.whole_name.substr(dual.whole_name.find(mark) + mark.size());
+    const size_t suffix = rest.find_first_of("abcdefghijklmnopqrstuvwxyz") - 1;
+    return "V_" + std::string(rest.substr(0, std::min(suffix, rest.find("_X_"))));
+  };
+  const std::span<const MachineOperand> operands = dual.operands;
+  const auto y_begins = std::ranges::find_if(operands, [](const MachineOperand& operand) {
+    return operand.field == Field::kSrc0YModifiers || operand.field == Field::kSrc0Y;
+  });
+  return {{{name_after("V_DUAL_"), operands[0], {operands.begin(), y_begins}},
+           {name_after("_X_"), operands[1], {y_begins, operands.end()}}}};
+}
+
 std::vector<SourceOperand> SourcesAmong(std::span<const MachineOperand> operands) {
   using enum Field;
   constexpr std::array kModifierFields = {kSrc0Modifiers,  kSrc1Modifiers,  kSrc2Modifiers,

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "emulator/alu/alu_type.h"
@@ -29,6 +30,14 @@ struct SourceOperand {
 
 // The sources among some operands, in the order of the formula. Old values of the destination are left out.
 std::vector<SourceOperand> SourcesAmong(std::span<const MachineOperand> operands);
+
+// One of the two operations of a VOPD.
+struct DualHalf {
+  std::string name;  // As the plain instruction has it: "V_FMAC_F32".
+  const MachineOperand& destination;
+  std::span<const MachineOperand> operands;  // Its sources are among these.
+};
+std::array<DualHalf, 2> HalvesOfDual(const MachineInstruction& dual);
 
 // A value that is the same in every lane. It is read without asking what it is, which keeps scalar instructions quick.
 struct UniformSource {

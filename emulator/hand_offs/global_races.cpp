@@ -144,8 +144,7 @@ void GlobalRaces::ServeStale(const Piece& piece, size_t slot, uint8_t* into) {
 
 DoubtId GlobalRaces::DoubtOf(const GlobalMeeting& meeting, uint64_t address) {
   if (!faults_.Wants(Rule::kGlobalRace)) return 0;
-  GlobalClash clash = meeting.clash;
-  clash.address = address;
+  const GlobalClash clash = meeting.ClashAt(address);
   return faults_.Doubt(
       Rule::kGlobalRace, stamp_.step->at, clash.earlier.step->at,
       [&setup = setup_, &visibility = visibility_, clash] { return DescribeGlobalRace(setup, visibility, clash); },
@@ -213,15 +212,11 @@ void GlobalRaces::DoubtReplayed(const Payload& payload, PayloadTwins& twins) {
 void GlobalRaces::MeetReads(const Piece& piece) {
   for (const RecordId read : piece.cell.reads) {
     const GlobalMeeting& meeting = Meet(read);
-    OvertakenGlobalRead* kept = meeting.is_fault && faults_.Wants(Rule::kGlobalRace) && accesses_.replayed() == nullptr
-                                    ? accesses_.KeepOvertaken(meeting.clash.earlier, stamp_)
-                                    : nullptr;
-    if (kept != nullptr && kept->pieces.empty()) {
-      GlobalClash clash = meeting.clash;
-      clash.address = piece.address;
-      kept->fault = DescribeGlobalRace(setup_, visibility_, clash);
-    }
-    if (kept != nullptr) kept->pieces.emplace_back(piece.address, piece.bytes);
+    if (!meeting.is_fault || !faults_.Wants(Rule::kGlobalRace) || accesses_.replayed() != nullptr) continue;
+    OvertakenGlobalRead* kept = accesses_.KeepOvertaken(meeting.clash.earlier, stamp_);
+    if (kept == nullptr) continue;
+    if (kept->pieces.empty()) kept->fault = DescribeGlobalRace(setup_, visibility_, meeting.ClashAt(piece.address));
+    kept->pieces.emplace_back(piece.address, piece.bytes);
   }
 }
 

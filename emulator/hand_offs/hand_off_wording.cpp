@@ -10,18 +10,13 @@ namespace wavecnt::inline emulator {
 namespace {
 
 std::string PlaceInMemory(const LaunchSetup& setup, uint64_t address) {
-  const GlobalMemory::Region& region = *setup.memory.RegionAt(address);
-  const bool is_buffer =
-      std::cmp_greater_equal(&region - setup.memory.regions().data(), LaunchSetup::kFirstBufferRegion);
-  return fmt::format("offset {} of {}{}", GlobalMemory::OffsetOf(address), is_buffer ? "buffer " : "", region.name);
+  return fmt::format("offset {} of {}", GlobalMemory::OffsetOf(address), setup.NameOfRegionAt(address));
 }
 
 std::string WaveName(const LaunchSetup& setup, const GlobalStamp& access) {
   const GridPoint& grid = setup.launch.grid;
   if (grid == GridPoint{1, 1, 1}) return fmt::format("wave {}", access.wave);
-  const GridPoint place = setup.PlaceOf(access.workgroup);
-  const size_t dimensions = grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1;
-  return fmt::format("wave {} of workgroup {}", access.wave, fmt::join(std::span(place).first(dimensions), ","));
+  return fmt::format("wave {} of {}", access.wave, WorkgroupName(grid, setup.PlaceOf(access.workgroup)));
 }
 
 // Of the earlier access, once the later one's wave has been named.

@@ -13,12 +13,7 @@ bool MeetingJudge::IsInProgramOrder(const GlobalStamp& earlier) const {
 void MeetingJudge::ReportRace(const GlobalMeeting& meeting, uint64_t address) const {
   faults_.Report(
       Rule::kGlobalRace, stamp_.step->at,
-      [&] {
-        GlobalClash clash = meeting.clash;
-        clash.address = address;
-        return DescribeGlobalRace(setup_, visibility_, clash);
-      },
-      meeting.clash.evidence);
+      [&] { return DescribeGlobalRace(setup_, visibility_, meeting.ClashAt(address)); }, meeting.clash.evidence);
 }
 
 // Whether a load is taken to look for a flag from so far away, and not for data.
@@ -90,7 +85,8 @@ void MeetingJudge::JudgeUpdate(AccessRecord& write, GlobalMeeting& meeting) cons
   meeting.is_flag = use != nullptr;
   write.has_arrived = write.has_arrived || meeting.is_flag;
   const std::optional<Evidence> short_fall = FallsShort(write.stamp);
-  if (!short_fall || (!is_tested && (!is_unordered || *short_fall != Evidence::kEstablished))) return;
+  const bool may_lose_update = is_unordered && short_fall == Evidence::kEstablished;
+  if (!short_fall || !(is_tested || may_lose_update)) return;
   clash.links = {.missing = {Link::kScope}, .crosses_workgroups = clash.links.crosses_workgroups};
   clash.evidence = *short_fall;
   ReportRace(meeting, clash.address);
@@ -129,8 +125,10 @@ GlobalMeeting MeetingJudge::Meet(AccessRecord& earlier, uint64_t address, bool i
     meeting.is_flag = stamp_.is_atomic() && earlier.stamp.is_atomic();
   } else if (stamp_.op().Has(Trait::kStore) || earlier.stamp.op().Has(Trait::kLoad)) {
     JudgeOverwrite(earlier, meeting);
+  } else if (stamp_.is_atomic()) {
+    JudgeUpdate(earlier, meeting);
   } else {
-    stamp_.is_atomic() ? JudgeUpdate(earlier, meeting) : JudgeRead(earlier, meeting);
+    JudgeRead(earlier, meeting);
   }
   if (meeting.is_fault && is_in_cluster && links.crosses_workgroups && links.missing.Has(Link::kOrder)) {
     meeting.is_fault = false;

@@ -13,6 +13,13 @@ struct GlobalMeeting {
   bool is_flag = false;  // The present one sees it as a signal.
   bool is_fault = false;
   GlobalClash clash = {};
+
+  // The lanes of an instruction share a meeting, each at its own address.
+  GlobalClash ClashAt(uint64_t address) const {
+    GlobalClash own = clash;
+    own.address = address;
+    return own;
+  }
 };
 
 class MeetingJudge {

@@ -1,5 +1,6 @@
 #include "emulator/memory/memory_step.h"
 
+#include "models/fences.h"
 #include "models/lds_addressing.h"
 #include "models/memory_addressing.h"
 #include "support/name_pattern.h"
@@ -127,7 +128,7 @@ bool DecodeAtomic(const MachineInstruction& instruction, MemoryStep& step) {
 }  // namespace
 
 bool LeavesValuesAlone(const MachineInstruction& instruction) {
-  return instruction.op.traits.HasAny({Trait::kWriteback, Trait::kInvalidate}) ||
+  return IsFence(instruction.op) ||
          NameMatches(instruction.name, "*PREFETCH* S_DCACHE_* S_GL1_INV S_ATC_PROBE* DS_NOP");
 }
 

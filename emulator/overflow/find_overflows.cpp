@@ -149,11 +149,7 @@ class GridSearch {
     uint64_t number = 0;
     for (uint64_t index = 0; index < std::min(end, count) && !IsSpent(share); ++index) {
       number = (number + stride) % count;
-      const uint64_t row = number / grid[0];
-      if (index < first) continue;
-      VisitEnds({static_cast<uint32_t>(number % grid[0]), static_cast<uint32_t>(row % grid[1]),
-                 static_cast<uint32_t>(row / grid[1])},
-                share);
+      if (index >= first) VisitEnds(PlaceInGrid(grid, number), share);
     }
   }
 

@@ -81,22 +81,11 @@ class IntegerDecoder {
       Add(machine_.name, has_result ? operands[0].registers : RegisterRange(), operands.subspan(has_result ? 1 : 0));
       return ops_;
     }
-    const auto y_begins = std::ranges::find_if(operands, [](const MachineOperand& operand) {
-      return operand.field == Field::kSrc0YModifiers || operand.field == Field::kSrc0Y;
-    });
-    Add(DualName("V_DUAL_"), operands[0].registers, {operands.begin(), y_begins});
-    Add(DualName("_X_"), operands[1].registers, {y_begins, operands.end()});
+    for (const DualHalf& half : HalvesOfDual(machine_)) Add(half.name, half.destination.registers, half.operands);
     return ops_;
   }
 
  private:
-  // From "V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11".
-  std::string DualName(std::string_view mark) const {
-    const std::string_view rest = machine_.whole_name.substr(machine_.whole_name.find(mark) + mark.size());
-    const size_t suffix = rest.find_first_of("abcdefghijklmnopqrstuvwxyz") - 1;
-    return "V_" + std::string(rest.substr(0, std::min(suffix, rest.find("_X_"))));
-  }
-
   std::optional<IntegerSource> Read(MachineOperand operand, std::string_view name) const {
     if (operand.kind == MachineOperand::Kind::kRegisters) return IntegerSource{operand.registers};
     if (operand.field == Field::kSimm16)
@@ -138,7 +127,8 @@ class IntegerDecoder {
     if (name == "V_READFIRSTLANE_B32") op.flag = kExecPair;
     const bool works_by_word =
         op.kind == IntegerKind::kLogic || op.kind == IntegerKind::kMove || op.kind == IntegerKind::kSelect;
-    op.is_wide&& works_by_word ? AddByWord(op) : ops_.push_back(op);
+    if (op.is_wide && works_by_word) return AddByWord(op);
+    ops_.push_back(op);
   }
 
   void PlaceFlags(const IntegerRow& row, IntegerOp& op) const {

@@ -73,9 +73,9 @@ void OverflowWatch::Load(const MemoryStep& memory, const AccessAddresses& where)
     if (is_in_arguments) {
       ForEachLane(where.lanes, [&](size_t lane) {
         const auto offset = static_cast<uint32_t>(where.address[lane] - LaunchSetup::kArgumentsAddress + distance);
-        memory.bytes < 4 && (missing_words_ == nullptr || !missing_words_->contains(offset & ~3U))
-            ? exact().Mark(reg, LaneBit(lane), {})
-            : SetArgument(reg, LaneBit(lane), offset & ~3U);
+        const bool is_missing = missing_words_ != nullptr && missing_words_->contains(offset & ~3U);
+        if (memory.bytes < 4 && !is_missing) return exact().Mark(reg, LaneBit(lane), {});
+        SetArgument(reg, LaneBit(lane), offset & ~3U);
       });
     } else if (const auto spilled = slot ? spilled_.find(*slot + distance) : spilled_.end();
                spilled != spilled_.end()) {

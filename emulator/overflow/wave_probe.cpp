@@ -39,12 +39,10 @@ void WaveProbe::Run(uint64_t workgroup, size_t wave_number, uint64_t most_instru
       unfinished_at_ = std::min(unfinished_at_, wave.at);
       break;
     }
-    const RunStep* step = &code.At(wave.at);
-    if (step->is_relative || control.MayShift()) step = &code.Shifted(wave.at, control.ShiftFor(*step));
-    for (; wave.cleared_vgprs < step->vgpr_end; ++wave.cleared_vgprs) wave.registers.vector(wave.cleared_vgprs) = {};
-    for (; wave.cleared_agprs < step->agpr_end; ++wave.cleared_agprs) wave.registers.vector(wave.cleared_agprs) = {};
-    skipper.Record(*step);
-    goes_on = (PerformIfPossible(*step, wave, skipper) && skipper.Advance(*step)) || skipper.GoBack();
+    const RunStep& step = control.Shifted(code.At(wave.at));
+    wave.ClearNewRegisters(step);
+    skipper.Record(step);
+    goes_on = (PerformIfPossible(step, wave, skipper) && skipper.Advance(step)) || skipper.GoBack();
   }
   work_ += work() + kWorkOfStartingWave * state_.waves.size();
 }

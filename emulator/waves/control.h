@@ -13,9 +13,11 @@ class WaveControl {
   // Returns the next instruction.
   uint32_t Jump(const RunStep& step);
   void ChangeState(const RunStep& step);
-  // What s_set_vgpr_msb, s_set_gpr_idx_on and M0 now add to the numbers of its registers.
-  RegisterShift ShiftFor(const RunStep& step);
-  bool MayShift() const { return (wave_.registers.mode & (kMsbBits | 1U << kIndexingBit)) != 0; }
+  // The step with what s_set_vgpr_msb, s_set_gpr_idx_on and M0 now add to the numbers of its registers.
+  const RunStep& Shifted(const RunStep& step) {
+    const bool may_shift = step.is_relative || (wave_.registers.mode & (kMsbBits | 1U << kIndexingBit)) != 0;
+    return may_shift ? workgroup_.setup.code.Shifted(step.at, ShiftFor(step)) : step;
+  }
   // While VSKIP is set, vector and LDS instructions are not issued, and no counter counts them.
   bool Skips(const RunStep& step) const {
     return (wave_.registers.mode >> kVskipBit & 1) != 0 && (step.op.IsValu() || step.op.IsVmem() || step.op.IsLds());
@@ -31,6 +33,7 @@ class WaveControl {
   static constexpr int kIndexingBit = 27;  // These two are in MODE, before gfx10.
   static constexpr int kVskipBit = 28;
 
+  RegisterShift ShiftFor(const RunStep& step);
   uint64_t SourceOf(const RunStep& step, Sink sink);
   void SetMode(int first, int width, uint32_t value);
   void SetHardwareRegister(const RunStep& step);

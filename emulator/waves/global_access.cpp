@@ -61,7 +61,8 @@ void GlobalAccess::Load(Payload& payload, PayloadTwins& twins) {
   });
   ForEachLane(irregular, [&](size_t lane) {
     if (Read(lane, payload.Of(lane))) return;
-    step_.memory->is_scalar() ? DoubtOverrun(payload, twins) : ReportOutside(lane);
+    if (step_.memory->is_scalar()) return DoubtOverrun(payload, twins);
+    ReportOutside(lane);
   });
   if (GlobalRaces* races = BeginWatch()) races->Load(payload, twins);
 }
@@ -82,7 +83,13 @@ void GlobalAccess::DoubtOverrun(const Payload& payload, PayloadTwins& twins) {
   twins.Blur(payload, 0, inside, static_cast<size_t>(where_.BytesOf(0, bytes_)) - inside, doubt, workgroup_.faults);
 }
 
+void GlobalAccess::KeepOldBytes() const {
+  if (StoreJournal* journal = workgroup_.journal)
+    ForEachLane(where_.global, [&](size_t lane) { journal->Keep(where_.address[lane], bytes_); });
+}
+
 void GlobalAccess::Store(const Payload& payload) {
+  KeepOldBytes();
   if (GlobalRaces* races = BeginWatch()) races->Store(payload);
   const LaneSet regular = where_.global & ~where_.cut;
   LaneSet irregular = where_.global & where_.cut;
@@ -100,6 +107,7 @@ void GlobalAccess::Store(const Payload& payload) {
 }
 
 void GlobalAccess::Update(Payload& payload, PayloadTwins& twins) {
+  KeepOldBytes();
   GlobalRaces* races = BeginWatch();
   ForEachLane(where_.cut, [&](size_t lane) { std::memset(payload.Of(lane), 0, static_cast<size_t>(bytes_)); });
   ForEachLane(where_.global, [&](size_t lane) {
@@ -125,15 +133,13 @@ void GlobalAccess::ReportOutside(size_t lane) {
 
 LoggedFault GlobalAccess::DescribeOutside(size_t lane) const {
   const uint64_t address = where_.address[lane];
-  const GlobalMemory& memory = workgroup_.view.memory();
-  const GlobalMemory::Region* region = memory.RegionAt(address);
+  const GlobalMemory::Region* region = workgroup_.view.memory().RegionAt(address);
   const std::string who = NameOfAccessor(*step_.memory, lane, wave_.number);
   const std::string access = fmt::format("{} {} {} byte{}", who, step_.op.Has(Trait::kLoad) ? "reads" : "writes",
                                          bytes_, bytes_ == 1 ? "" : "s");
   if (region != nullptr) {
-    const bool is_buffer = std::cmp_greater_equal(region - memory.regions().data(), LaunchSetup::kFirstBufferRegion);
     return {{.message = fmt::format("{} at offset {} of {}, whose size is {}", access, GlobalMemory::OffsetOf(address),
-                                    is_buffer ? "buffer " + region->name : region->name, region->bytes.size())}};
+                                    workgroup_.setup.NameOfRegionAt(address), region->bytes.size())}};
   }
   if (const std::optional<std::string> symbol = workgroup_.setup.image.MissingSymbolAt(address))
     return {{.message = fmt::format("{} of '{}', which this file does not define", access, *symbol)}};

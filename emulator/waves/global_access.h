@@ -23,6 +23,7 @@ class GlobalAccess {
   uint64_t FirstAddress(LaneSet lanes) const { return lanes == 0 ? 0 : where_.address[FirstLaneOf(lanes)]; }
   // Null if the instruction can be in no race.
   GlobalRaces* BeginWatch();
+  void KeepOldBytes() const;
   bool Read(size_t lane, uint8_t* into);
   bool Write(size_t lane, const uint8_t* from);
   void DoubtOverrun(const Payload& payload, PayloadTwins& twins);

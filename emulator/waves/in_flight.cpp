@@ -7,7 +7,7 @@
 namespace wavecnt::inline emulator {
 namespace {
 
-// Of a queue that keeps no order, or of a wave that never waits. None has so many out at once.
+// Bounds a queue that keeps no order, and a wave that never waits. No real wave has so many in flight.
 constexpr size_t kMostFlights = 4096;
 
 }  // namespace

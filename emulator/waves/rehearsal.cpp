@@ -97,12 +97,9 @@ class Rehearsal {
   }
 
   const RunStep& NextStep() {
-    DecodedCode& code = state_.setup.code;
-    const RunStep* step = &code.At(wave_.at);
-    if (step->is_relative || control_.MayShift()) step = &code.Shifted(wave_.at, control_.ShiftFor(*step));
-    while (wave_.cleared_vgprs < step->vgpr_end) wave_.registers.vector(wave_.cleared_vgprs++) = {};
-    while (wave_.cleared_agprs < step->agpr_end) wave_.registers.vector(wave_.cleared_agprs++) = {};
-    return *step;
+    const RunStep& step = control_.Shifted(state_.setup.code.At(wave_.at));
+    wave_.ClearNewRegisters(step);
+    return step;
   }
 
   // Returns whether the rehearsal goes on.

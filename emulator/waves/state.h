@@ -10,6 +10,7 @@
 #include "emulator/hand_offs/global_races.h"
 #include "emulator/overflow/overflow_watch.h"
 #include "emulator/setup.h"
+#include "emulator/store_journal.h"
 #include "emulator/wave_watcher.h"
 #include "emulator/waves/in_flight.h"
 #include "support/random.h"
@@ -38,11 +39,17 @@ struct EmulatedWave {
         scratch(size_t{setup.scratch_bytes} * static_cast<size_t>(setup.target.wave_size), follows_doubts),
         twins(follows_doubts ? std::make_unique_for_overwrite<RegisterTwins>() : nullptr) {}
 
+  // Registers are cleared only when an instruction first names them.
+  void ClearNewRegisters(const RunStep& step) {
+    for (; cleared_vgprs < step.vgpr_end; ++cleared_vgprs) registers.vector(cleared_vgprs) = {};
+    for (; cleared_agprs < step.agpr_end; ++cleared_agprs) registers.vector(cleared_agprs) = {};
+  }
+
   size_t number;
   uint32_t at = 0;
   uint64_t instructions = 0;
   Standing standing = Standing::kRuns;
-  uint16_t cleared_vgprs = 0;  // Registers are cleared only when an instruction first names them.
+  uint16_t cleared_vgprs = 0;
   uint16_t cleared_agprs = 0;
   std::array<uint32_t, kFirstNamedBarrier> signalled_at = {};
 
@@ -74,6 +81,13 @@ struct RunState {
   void Start(uint64_t workgroup, std::span<const OvertakenReads> replayed);
   // Just before the wave issues a memory instruction.
   void WatchForOverflow(EmulatedWave& wave, const RunStep& step, const AccessAddresses& where);
+  // Runs the step's arithmetic, for the checks that follow values too.
+  void Compute(EmulatedWave& wave, const RunStep& step) {
+    inexact.Add(step.computation->inexactness);
+    if (wave.overflows != nullptr) wave.overflows->Compute(step, wave.registers);
+    if (wave.twins == nullptr) return step.computation->Run(wave.registers);
+    wave.twins->Compute(step, wave.registers, faults);
+  }
   bool lands_at_once() const { return schedule.timing == RunTiming::kPlain; }
 
   LaunchSetup& setup;
@@ -87,7 +101,8 @@ struct RunState {
   std::optional<GlobalRaces> global_races;
   std::optional<SkippedBarriers> skipped_barriers;
   WaveWatcher* watcher = nullptr;
-  uint64_t number = 0;  // In the grid.
+  StoreJournal* journal = nullptr;  // If the stores are to be undone.
+  uint64_t number = 0;              // In the grid.
   Barriers barriers;
   std::vector<std::unique_ptr<EmulatedWave>> waves;
   Random random = Random(0);

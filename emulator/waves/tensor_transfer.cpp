@@ -84,7 +84,8 @@ void TensorTransfer::LandLater(MemoryFlight& flight, const TensorWords& words) {
   const bool reads_early =
       !is_load() && is_alone && schedule.timing != RunTiming::kSeeded && !schedule.writes_lds_early;
   Landing landing(workgroup_, wave_);
-  reads_early ? landing.Finish(flight) : landing.FinishEarlyIfChosen(flight);
+  if (reads_early) return landing.Finish(flight);
+  landing.FinishEarlyIfChosen(flight);
 }
 
 void TensorTransfer::Issue() {
@@ -96,7 +97,7 @@ void TensorTransfer::Issue() {
     workgroup_.faults.Stop(Rule::kUnchecked, step_.at,
                            {.message = fmt::format("this tensor operation {}, so the run stops", tile.obstacle)});
   }
-  // Or else an endless loop of large tiles would take hours to reach the limit on instructions.
+  // A tile counts as many instructions, or an endless loop of large ones would take hours to reach the limit.
   uint64_t bytes = 0;
   for (const TensorRun& run : tile.runs) bytes += run.bytes;
   workgroup_.instructions += bytes / (uint64_t{kWidestWave} * PieceBytes(tile));

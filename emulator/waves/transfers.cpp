@@ -125,10 +125,7 @@ void Transfers::ComputeWithLdsOperand(EmulatedWave& wave, const RunStep& step) {
   LocalTransfer(workgroup_, wave, step, memory, where_, payload_, twins_).InLds();
   LandNow(wave, memory, std::span(&memory.result.first, 1));
   NotePollOfLds(wave, step);
-  workgroup_.inexact.Add(step.computation->inexactness);
-  if (wave.overflows != nullptr) wave.overflows->Compute(step, wave.registers);
-  wave.twins != nullptr ? wave.twins->Compute(step, wave.registers, workgroup_.faults)
-                        : step.computation->Run(wave.registers);
+  workgroup_.Compute(wave, step);
 }
 
 void Transfers::LandNow(EmulatedWave& wave, const MemoryStep& memory, std::span<const uint16_t> results) {

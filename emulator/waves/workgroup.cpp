@@ -20,10 +20,6 @@ constexpr uint64_t kLongestSeededTurn = 64;
 constexpr uint64_t kLongestWatchedTurn = 128;
 constexpr uint64_t kInstructionsBetweenReports = 1 << 20;
 
-void ClearRegisters(uint16_t& cleared, uint16_t end, RegisterFile& registers) {
-  for (; cleared < end; ++cleared) registers.vector(cleared) = {};
-}
-
 // From its own last barrier, since a kernel may give some waves a copy of the code that lies elsewhere.
 // A wave in a function has come further than its call, wherever the function lies.
 uint64_t ProgressOf(const EmulatedWave& wave) {
@@ -170,7 +166,7 @@ void EmulatedWorkgroup::RunWave(EmulatedWave& wave) {
       GoTo(step->next, *step, wave);
       continue;
     }
-    if (step->is_relative || control.MayShift()) step = &code.Shifted(wave.at, control.ShiftFor(*step));
+    step = &control.Shifted(*step);
     if (step->lds_use != LdsUse::kNone && PausesBefore(*step, wave)) return;
     Prepare(*step, wave);
     if (!Perform(*step, wave)) return;
@@ -179,8 +175,7 @@ void EmulatedWorkgroup::RunWave(EmulatedWave& wave) {
 }
 
 inline void EmulatedWorkgroup::Prepare(const RunStep& step, EmulatedWave& wave) {
-  if (step.vgpr_end > wave.cleared_vgprs) ClearRegisters(wave.cleared_vgprs, step.vgpr_end, wave.registers);
-  if (step.agpr_end > wave.cleared_agprs) ClearRegisters(wave.cleared_agprs, step.agpr_end, wave.registers);
+  wave.ClearNewRegisters(step);
   if (step.has_waits && state_.follows_flights) Landing(state_, wave).Wait(step.op.waits);
   if (step.orders_memory && state_.global_races) state_.global_races->Issue(wave.number, step);
   if (state_.faults.Wants(Rule::kMissingWait) && wave.in_flight.HoldsAny(step.touched()))
@@ -214,11 +209,7 @@ inline bool EmulatedWorkgroup::Perform(const RunStep& step, EmulatedWave& wave) 
     case StepKind::kNothing:
       break;
     case StepKind::kCompute:
-      if (state_.schedule.skips_matrices && step.op.IsMatrix()) break;
-      state_.inexact.Add(step.computation->inexactness);
-      if (wave.overflows != nullptr) wave.overflows->Compute(step, wave.registers);
-      wave.twins != nullptr ? wave.twins->Compute(step, wave.registers, state_.faults)
-                            : step.computation->Run(wave.registers);
+      if (!state_.schedule.skips_matrices || !step.op.IsMatrix()) state_.Compute(wave, step);
       break;
     case StepKind::kMemory:
       transfers_.Issue(wave, step);
@@ -236,8 +227,11 @@ inline bool EmulatedWorkgroup::Perform(const RunStep& step, EmulatedWave& wave) 
       WaveControl(state_, wave).ChangeState(step);
       break;
     case StepKind::kBarrier:
-      Synchronisation(state_, wave).Run(step) ? GoTo(next, step, wave)
-                                              : void(wave.standing = Standing::kWaitsAtBarrier);
+      if (Synchronisation(state_, wave).Run(step)) {
+        GoTo(next, step, wave);
+      } else {
+        wave.standing = Standing::kWaitsAtBarrier;
+      }
       return false;
     case StepKind::kEnd:
       ++state_.instructions;
