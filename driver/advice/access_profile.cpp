@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "emulator/each_lane.h"
+
 namespace wavecnt::inline driver {
 namespace {
 
@@ -14,12 +16,11 @@ void AccessProfile::SpanLds(const Access& access, Entry& entry) {
   const LaneAddresses& lanes = access.pattern->lanes;
   if (entry.latest != access.pattern) {
     entry = {std::move(entry.seen), access.pattern, INT32_MAX, INT32_MIN};
-    for (uint64_t rest = lanes.active; rest != 0; rest &= rest - 1) {
-      const auto offset =
-          static_cast<int32_t>(lanes.of_lane[static_cast<size_t>(std::countr_zero(rest))] - lanes.of_lane[0]);
+    ForEachLane(lanes.active, [&](size_t lane) {
+      const auto offset = static_cast<int32_t>(lanes.of_lane[lane] - lanes.of_lane[0]);
       entry.lowest = std::min(entry.lowest, offset);
       entry.highest = std::max(entry.highest, offset);
-    }
+    });
   }
   for (size_t part = 0; part < access.lds_starts.size(); ++part) {
     LdsSpan& span = entry.seen.lds_spans[part];

@@ -4,7 +4,6 @@
 
 #include "driver/advice/advisers.h"
 #include "driver/advice/lds_arrays.h"
-#include "driver/advice/residency.h"
 #include "support/divide_up.h"
 
 namespace wavecnt::inline driver {
@@ -24,9 +23,15 @@ int PaddingBytes(const LdsArray& array, const LdsLayout& layout) {
   return static_cast<int>(DivideUp(int64_t{array.end - layout.begin}, int64_t{layout.row_bytes}) * layout.padding);
 }
 
+double ConflictCyclesOf(const Study& study) {
+  Cycle conflicts = 0;
+  for (const auto& [at, cost] : study.costs) conflicts += cost.conflicts;
+  return static_cast<double>(conflicts);
+}
+
 class BankAdviser {
  public:
-  explicit BankAdviser(const Study& study) : study_(study), residency_(study), needs_(residency_.needs()) {}
+  explicit BankAdviser(const Study& study) : study_(study), residency_(study.residency()), needs_(residency_.needs()) {}
 
   std::optional<AdviceReport> Run() && {
     for (const LdsArray& array : ConflictingArrays(study_)) {
@@ -37,10 +42,8 @@ class BankAdviser {
     sentences.reserve(cures_.size());
     for (const auto& [cure, spans] : cures_)
       sentences.push_back(fmt::format("In bytes {} of LDS, {}.", fmt::join(spans, " and "), cure));
-    Cycle all = 0;
-    for (const auto& [at, cost] : study_.costs) all += cost.conflicts;
     std::string message = fmt::format("{} That removes {:.0f}% of the bank conflicts.", fmt::join(sentences, " "),
-                                      100 * removed_ / static_cast<double>(all));
+                                      100 * removed_ / ConflictCyclesOf(study_));
     message += residency_.Limit(needs_, what_if_) + against_padding_;
     return study_.Advised(AdviceKind::kBankConflict, std::move(message), study_.GainOf(what_if_), blame_);
   }
@@ -85,7 +88,7 @@ class BankAdviser {
   }
 
   const Study& study_;
-  Residency residency_;
+  const Residency& residency_;
   KernelNeeds needs_;
   WhatIf what_if_;
   Blame blame_;
@@ -97,10 +100,8 @@ class BankAdviser {
 }  // namespace
 
 std::optional<AdviceReport> AdviseOnBanks(const Study& study) {
-  Cycle conflicts = 0;
-  for (const auto& [at, cost] : study.costs) conflicts += cost.conflicts;
   // At best, every cycle that they add to the LDS pipe is one that the unit saves.
-  const double added = 100.0 * static_cast<double>(conflicts) / static_cast<double>(study.report.cycles);
+  const double added = 100 * ConflictCyclesOf(study) / static_cast<double>(study.report.cycles);
   if (std::min(added, study.RoomLeftBy(kEveryPipe - EnumSet<Pipe>{Pipe::kLds})) < kLeastRoom) return std::nullopt;
   return BankAdviser(study).Run();
 }

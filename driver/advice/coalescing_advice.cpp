@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "driver/advice/advisers.h"
-#include "driver/advice/residency.h"
 #include "reports/scratch_use.h"
 #include "sim/strides.h"
 #include "support/divide_up.h"
@@ -78,7 +77,7 @@ std::optional<AdviceReport> AdviseOnCoalescing(const Study& study) {
       study.RoomLeftBy(EnumSet<Pipe>::Range(Pipe::kValu, Pipe::kLds)) < kLeastRoom)
     return std::nullopt;
   std::string message = SparseAccessText(study.program.op(worst.instruction), worst, line_bytes);
-  const WorkgroupShape shape = Residency(study).shape();
+  const WorkgroupShape shape = study.residency().shape();
   const int64_t line_threads = line_bytes / std::max<int>(study.program.op(worst.instruction).access_bytes, 1);
   if (shape[1] > 1 && shape[0] < line_threads)
     message += fmt::format(" To cover a line, a workgroup must be {} threads wide, not {}.", line_threads, shape[0]);

@@ -3,7 +3,6 @@
 
 #include "analysis/occupancy.h"
 #include "driver/advice/advisers.h"
-#include "driver/advice/residency.h"
 
 namespace wavecnt::inline driver {
 namespace {
@@ -32,7 +31,7 @@ std::optional<AdviceReport> AdviseOnOccupancy(const Study& study) {
   const KernelReport& report = study.report;
   if ((report.launch && report.launch->rounds <= 1) || study.RoomLeftBy(kEveryPipe) < kLeastRoomForWaves)
     return std::nullopt;
-  const Residency residency(study);
+  const Residency& residency = study.residency();
   const int64_t wanted = residency.workgroups() + std::max<int64_t>(1, residency.simds() / residency.group_waves());
   if (!residency.follows_needs() || residency.WorkgroupsWith({}) < wanted) return std::nullopt;
 

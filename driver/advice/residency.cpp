@@ -7,12 +7,14 @@
 
 namespace wavecnt::inline driver {
 
-Residency::Residency(const Study& study)
-    : study_(study),
-      launch_(PlanLaunch(study.program, study.function(), MetadataOf(study.program, study.function()),
-                         study.simulator.timing(), study.options)) {
-  const Descriptor descriptor = study.function().descriptor.value_or(Descriptor());
-  needs_ = {std::max(descriptor.vgprs, VgprsUsed(study.program, study.function())), descriptor.sgprs,
+Residency::Residency(const Program& program, const Function& function, const Timing& timing,
+                     const SimulationOptions& options)
+    : program_(program),
+      timing_(timing),
+      follows_needs_(function.descriptor && !options.waves),
+      launch_(PlanLaunch(program, function, MetadataOf(program, function), timing, options)) {
+  const Descriptor descriptor = function.descriptor.value_or(Descriptor());
+  needs_ = {std::max(descriptor.vgprs, VgprsUsed(program, function)), descriptor.sgprs,
             descriptor.lds_bytes + launch_.dynamic_lds_bytes.value_or(0)};
 }
 
@@ -22,8 +24,7 @@ int64_t Residency::WorkgroupsWith(const KernelNeeds& needs) const {
   descriptor.sgprs = needs.sgprs;
   descriptor.lds_bytes = needs.lds_bytes;
   // A function with no code names no registers, so the descriptor alone counts.
-  const Occupancy occupancy =
-      OccupancyOf(study_.program, Function(), descriptor, study_.simulator.timing(), simds(), group_waves());
+  const Occupancy occupancy = OccupancyOf(program_, Function(), descriptor, timing_, simds(), group_waves());
   return occupancy.fits ? occupancy.waves / group_waves() : 0;
 }
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "driver/advice/study.h"
 #include "sim/launch.h"
+#include "sim/what_if.h"
 
 namespace wavecnt::inline driver {
 
@@ -16,10 +16,10 @@ struct KernelNeeds {
 
 class Residency {
  public:
-  explicit Residency(const Study& study);
+  Residency(const Program& program, const Function& function, const Timing& timing, const SimulationOptions& options);
 
   // Whether the kernel's needs decide it. They do not with --waves, or with no descriptor.
-  bool follows_needs() const { return study_.function().descriptor && !study_.options.waves; }
+  bool follows_needs() const { return follows_needs_; }
   const KernelNeeds& needs() const { return needs_; }
   int64_t group_waves() const { return std::max<int64_t>(launch_.group_waves, 1); }
   const WorkgroupShape& shape() const { return launch_.shape; }
@@ -32,7 +32,9 @@ class Residency {
   std::string Limit(const KernelNeeds& needs, WhatIf& what_if) const;
 
  private:
-  const Study& study_;
+  const Program& program_;
+  const Timing& timing_;
+  bool follows_needs_;
   Launch launch_;
   KernelNeeds needs_;
 };

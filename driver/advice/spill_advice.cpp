@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "driver/advice/advisers.h"
-#include "driver/advice/residency.h"
 #include "reports/scratch_use.h"
 
 namespace wavecnt::inline driver {
@@ -41,7 +40,7 @@ std::optional<AdviceReport> AdviseOnSpills(const Study& study) {
     if (IndexesScratch(op, descriptor.scratch_bytes)) indexed += cost.total();
   }
 
-  const Residency residency(study);
+  const Residency& residency = study.residency();
   KernelNeeds needs = residency.needs();
   needs.vgprs += descriptor.scratch_bytes / 4;
   const bool has_room = descriptor.scratch_bytes > 0 && residency.WorkgroupsWith(needs) > 0 &&

@@ -14,11 +14,11 @@ namespace {
 constexpr size_t kMostAdvisedPlaces = 16;
 constexpr size_t kMostAdvisedSources = 4;
 
-// In instructions. A launch is sampled anyway. Any other run that is longer than the first is judged by its start.
+// A run of more instructions than this is judged by its start alone. A launch needs no such limit, as it is sampled.
 constexpr int64_t kLongestWholeTrial = 2'000'000;
 constexpr uint64_t kStartOfLongRun = 400'000;
 
-// An edit changes the padding, and not the work.
+// Counts instructions but for padding, so that an edited kernel is compared on the same work.
 class WorkCounter : public Listener {
  public:
   explicit WorkCounter(const Program& program) : program_(program) {}
@@ -56,6 +56,11 @@ std::vector<Key> CostliestKeys(const std::map<Key, int64_t>& costs, size_t most)
 }
 
 }  // namespace
+
+const Residency& Study::residency() const {
+  if (!residency_) residency_.emplace(program, function(), simulator.timing(), options);
+  return *residency_;
+}
 
 double Study::PercentOfWaveTime(const Blame& cycles) const {
   Cycle sum = 0;

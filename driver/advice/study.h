@@ -6,15 +6,16 @@
 #include <string>
 
 #include "driver/advice/access_profile.h"
+#include "driver/advice/residency.h"
 #include "reports/stall_profile.h"
 #include "sim/what_if.h"
 #include "verifier/edit.h"
 
 namespace wavecnt::inline driver {
 
-// In percent of the time. A change is tried only if the profile leaves room for the second, since few gain all that
-// they could; and it is advice only if it gains the first.
+// A change is advice only if its trial saves this percentage of the time.
 inline constexpr double kLeastGain = 3;
+// It is tried only if the profile shows that it could save this much, since few changes gain all that they could.
 inline constexpr double kLeastRoom = 8;
 
 inline constexpr EnumSet<Pipe> kEveryPipe = EnumSet<Pipe>::Range(Pipe::kValu, Pipe::kDram);
@@ -38,6 +39,7 @@ class Study : public WrittenRun {
   explicit Study(WrittenRun run) : WrittenRun(std::move(run)) {}
 
   const Function& function() const { return program.functions[function_index]; }
+  const Residency& residency() const;
   double PercentOfWaveTime(const Blame& cycles) const;
   // The most that a change can gain, in percent, if it takes no work off these pipes.
   double RoomLeftBy(EnumSet<Pipe> pipes) const;
@@ -51,6 +53,7 @@ class Study : public WrittenRun {
  private:
   double GainOfRun(const Program& code, const Function& kernel, Simulator& own, SimulationOptions changed) const;
 
+  mutable std::optional<Residency> residency_;
   mutable std::optional<double> pace_at_start_;  // Of a long run as it is written: the cycles for each instruction.
 };
 
