@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "driver/calibrate.h"
-#include "support/scan.h"
 
 namespace wavecnt::inline cli {
 
@@ -13,7 +12,7 @@ Exit RunCalibrate(const Files& files, Options options) {
     return Exit::kBadInput;
   // The report must not mix with the model.
   if (files.output != "-") return Succeeded(WriteOutput("-", calibration->report)) ? Exit::kClean : Exit::kBadInput;
-  for (std::string_view rest = calibration->report; !rest.empty();) Say(TakeUntil(rest, '\n'));
+  SayLines(calibration->report);
   return Exit::kClean;
 }
 

@@ -8,7 +8,6 @@
 #include "kernel/binary/containers.h"
 #include "reports/finding_text.h"
 #include "reports/unified_diff.h"
-#include "support/scan.h"
 
 namespace wavecnt::inline cli {
 namespace {
@@ -25,9 +24,7 @@ void Summarise(const FixReport& report) {
   const std::string& path = report.remaining.path;
   for (const std::string& note : report.remaining.notes) Say(fmt::format("{}: note: {}", path, note));
   for (const std::string& refusal : report.refusals) Say(refusal + ", so the repair must be made by hand");
-  std::string remaining;
-  for (const ReportedFinding& finding : report.remaining.findings) remaining += FindingText(finding, false);
-  for (std::string_view rest = remaining; !rest.empty();) Say(TakeUntil(rest, '\n'));
+  for (const ReportedFinding& finding : report.remaining.findings) SayLines(FindingText(finding, false));
   Say(fmt::format("{}: {} inserted, {} changed, {} removed", path, report.edits.inserted, report.edits.changed,
                   report.edits.removed));
   if (const DisputedEdits& disputed = report.edits.disputed; disputed.count > 0) {

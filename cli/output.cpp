@@ -161,9 +161,12 @@ void Say(std::string_view line) {
   logger.info("{}", Printable(line));
 }
 
+void SayLines(std::string_view text) {
+  while (!text.empty()) Say(TakeUntil(text, '\n'));
+}
+
 bool Succeeded(const absl::Status& status) {
-  const std::string errors(status.message());
-  for (std::string_view rest = errors; !rest.empty();) Say(TakeUntil(rest, '\n'));
+  SayLines(std::string(status.message()));
   return status.ok();
 }
 

@@ -15,6 +15,7 @@ namespace wavecnt::inline cli {
 
 // One line on standard error.
 void Say(std::string_view line);
+void SayLines(std::string_view text);
 
 // Says what went wrong, if anything did. Returns whether all is well.
 bool Succeeded(const absl::Status& status);

@@ -19,7 +19,8 @@ constexpr uint32_t kBankBits = 0xfc;
 uint64_t PlaceOfScratch(uint32_t slot) { return Mix(slot + 1) & kPlaceMask; }
 uint64_t PlaceOfSpace(uint64_t space) { return Mix(space) & kPlaceMask; }
 
-// Any other load also has its step in its name, from 4 up, since it may give something else each time.
+// Whether it is a load that gives the same value each time. Any other has its step in its third part, which is then 4
+// or more.
 bool IsSteadyLoad(const Node& node) { return node.source == Source::kMemory && node.parts[2].bits < 4; }
 
 }  // namespace
@@ -51,7 +52,7 @@ uint64_t Accesses::ActiveLanes(const Wave& wave) const {
   return uint64_t{values_.BitsOf(exec.high).most()} << 32 | values_.BitsOf(exec.low).most();
 }
 
-// Where lanes or a branch that are not known choose between an address and a way to drop the access, the address.
+// An unknown mask or branch may choose between an address and a number that drops the access. This takes the address.
 Word Accesses::Plain(Word word) const {
   while (values_.Is(word, Kind::kMasked) || values_.Is(word, Kind::kChoice)) {
     const std::array<Word, 4>& parts = values_[word].parts;

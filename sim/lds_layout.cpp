@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "emulator/each_lane.h"
+
 namespace wavecnt::inline sim {
 
 uint32_t LdsLayout::Moved(uint32_t address) const {
@@ -18,10 +20,8 @@ Cycle ConflictCyclesWith(const LdsLayout& layout, const Target& target, const Op
   LaneAddresses moved = written;
   Cycle cycles = 0;
   for (size_t part = 0; part < (op.Has(Trait::kTwoOffsets) ? 2 : 1); ++part) {
-    for (uint64_t rest = written.active; rest != 0; rest &= rest - 1) {
-      const auto lane = static_cast<size_t>(std::countr_zero(rest));
-      moved.of_lane[lane] = layout.Moved(access.LdsAddress(part, lane));
-    }
+    ForEachLane(written.active,
+                [&](size_t lane) { moved.of_lane[lane] = layout.Moved(access.LdsAddress(part, lane)); });
     cycles += ConflictCycles(moved, phases);
   }
   return cycles;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "emulator/each_lane.h"
+
 namespace wavecnt::inline sim {
 namespace {
 
@@ -75,11 +77,10 @@ Cycle LookUpCycles(const std::array<int64_t, 64>& addresses, uint64_t active, in
 // Calls `visit` with each lane of the phase, and each dword that it wants.
 template <typename Visit>
 void ForEachDword(const LaneAddresses& addresses, const LdsPhases& phases, int phase, const Visit& visit) {
-  for (uint64_t rest = addresses.active; rest != 0; rest &= rest - 1) {
-    const auto lane = static_cast<size_t>(std::countr_zero(rest));
+  ForEachLane(addresses.active, [&](size_t lane) {
     for (int byte = 0; phases.of_lane[lane] == phase && byte < addresses.bytes; byte += 4)
       visit(lane, (addresses.of_lane[lane] + static_cast<uint32_t>(byte)) / 4);
-  }
+  });
 }
 
 Numbers DwordsOf(const LaneAddresses& addresses, const LdsPhases& phases, int phase) {
@@ -124,10 +125,9 @@ AccessPattern InBanks(const LaneAddresses& addresses, const Operation& op, const
   AccessPattern pattern = {.cycles = parts * ConflictCycles(addresses, phases),
                            .bytes = int64_t{parts} * std::popcount(addresses.active) * addresses.bytes,
                            .lanes = addresses};
-  for (uint64_t rest = addresses.active; rest != 0; rest &= rest - 1) {
-    pattern.step_bits |= addresses.of_lane[static_cast<size_t>(std::countr_zero(rest))] -
-                         addresses.of_lane[static_cast<size_t>(std::countr_zero(addresses.active))];
-  }
+  ForEachLane(addresses.active, [&](size_t lane) {
+    pattern.step_bits |= addresses.of_lane[lane] - addresses.of_lane[FirstLaneOf(addresses.active)];
+  });
   if (pattern.cycles > 0) pattern.collision = WorstCollision(addresses, phases);
   return pattern;
 }
@@ -137,16 +137,15 @@ AccessPattern Coalesce(const LaneAddresses& addresses, uint32_t base, const Timi
   if (addresses.active == 0) return pattern;
   const int line_bits = LineBits(timing);
   const int sector_bits = std::min(line_bits, std::countr_zero(uint64_t{kSectorBytes}));
-  const uint32_t first = addresses.of_lane[static_cast<size_t>(std::countr_zero(addresses.active))];
+  const uint32_t first = addresses.of_lane[FirstLaneOf(addresses.active)];
   pattern.first = first - addresses.of_lane[0];
   const int64_t within_line = (base + first) & ((1U << line_bits) - 1);
   std::array<int64_t, 64> relative = {};
   Numbers sectors;
-  for (uint64_t rest = addresses.active; rest != 0; rest &= rest - 1) {
-    const auto lane = static_cast<size_t>(std::countr_zero(rest));
+  ForEachLane(addresses.active, [&](size_t lane) {
     relative[lane] = within_line + static_cast<int32_t>(addresses.of_lane[lane] - first);
     AddUnits(relative[lane], addresses.bytes, sector_bits, sectors);
-  }
+  });
   KeepDistinct(sectors);
   for (const int64_t sector : sectors) {
     const auto line = static_cast<int32_t>(sector >> (line_bits - sector_bits));

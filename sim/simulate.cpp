@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "analysis/arguments.h"
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
 #include "sim/compute_unit.h"
 #include "sim/paths/guesses.h"
+#include "sim/unused_settings.h"
 #include "sim/whole_launch.h"
 #include "support/scan.h"
 
@@ -42,7 +42,8 @@ std::string DescribeStop(const Program& program, const Loops& loops, std::string
                      place);
 }
 
-// A load that no wave has come to may read anything. A trip count hides what its loop's exit is made of.
+// Whether loaded data may decide a branch or an address. A load that no wave has come to may read anything, and a loop
+// with a trip count does not show what its exit tests.
 bool MayBeSteeredByData(const PathContext& paths) {
   for (const Block& block : paths.function.blocks) {
     const uint32_t loop = paths.loops.Innermost(block.begin);
@@ -149,37 +150,6 @@ ArgumentBytes Simulator::ArgumentsOf(const Function& function, const KernelMetad
   return bytes;
 }
 
-std::vector<RunWarning> Simulator::Unused(const Function& function, const Assumptions& assumptions) const {
-  const bool has_data = options_.data.is_given();
-  std::map<uint32_t, std::string> messages;
-  for (const Block& block : function.blocks) {
-    const uint32_t loop = loops_.Innermost(block.begin);
-    if (loop != kNowhere && trips_[loop] && !assumptions.HasCounted(loop)) {
-      messages[loops_[loop].header] =
-          fmt::format("the trip count of the loop {} took no effect: {}", JumpName(program_, loops_[loop].header),
-                      has_data ? "the buffers decide it" : "no wave came to a branch that it decides");
-    }
-    for (uint32_t at = block.begin; at < block.end; ++at) {
-      const Annotation& annotation = program_.annotation(at);
-      const char* key = annotation.taken               ? "taken="
-                        : annotation.hit               ? "hit="
-                        : annotation.latency           ? "latency="
-                        : annotation.conflicts         ? "conflicts="
-                        : annotation.registers.empty() ? nullptr
-                                                       : "a register's value";
-      if (has_data && (annotation.taken || !annotation.registers.empty()))
-        messages.try_emplace(at, fmt::format("{} took no effect: the buffers decide it",
-                                             annotation.taken ? "taken=" : "a register's value"));
-      if (key != nullptr && !assumptions.HasRun(at))
-        messages.try_emplace(at, fmt::format("{} took no effect: no wave came to its instruction", key));
-    }
-  }
-  std::vector<RunWarning> warnings;
-  warnings.reserve(messages.size());
-  for (auto& [at, message] : messages) warnings.push_back({at, std::move(message)});
-  return warnings;
-}
-
 RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>& listeners) const {
   const KernelMetadata* metadata = MetadataOf(program_, function);
   const bool replays = !options_.replay.empty();
@@ -243,7 +213,7 @@ RunSummary Simulator::Run(const Function& function, const std::vector<Listener*>
         fmt::format("the limit of {} instructions (--max-instructions)", options_.max_instructions);
     summary.stopped = DescribeStop(program_, loops_, limit, outcome.stopped_at);
   } else {
-    summary.warnings = Unused(function, assumptions);
+    summary.warnings = UnusedSettings(context.paths);
   }
   return summary;
 }

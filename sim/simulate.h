@@ -36,7 +36,6 @@ class Simulator {
 
  private:
   ArgumentBytes ArgumentsOf(const Function& function, const KernelMetadata* metadata) const;
-  std::vector<RunWarning> Unused(const Function& function, const Assumptions& assumptions) const;
 
   const Program& program_;
   Timing timing_;

@@ -5,19 +5,19 @@
 #include <map>
 #include <vector>
 
+#include "emulator/each_lane.h"
+
 namespace wavecnt::inline sim {
 namespace {
 
 // Addresses wrap, so they count from that of the first active lane.
-int64_t OffsetOfLane(const LaneAddresses& lanes, int lane) {
-  return static_cast<int32_t>(lanes.of_lane[static_cast<size_t>(lane)] -
-                              lanes.of_lane[static_cast<size_t>(std::countr_zero(lanes.active))]);
+int64_t OffsetOfLane(const LaneAddresses& lanes, size_t lane) {
+  return static_cast<int32_t>(lanes.of_lane[lane] - lanes.of_lane[FirstLaneOf(lanes.active)]);
 }
 
 std::vector<int64_t> DistinctOffsets(const LaneAddresses& lanes) {
   std::vector<int64_t> offsets;
-  for (uint64_t rest = lanes.active; rest != 0; rest &= rest - 1)
-    offsets.push_back(OffsetOfLane(lanes, std::countr_zero(rest)));
+  ForEachLane(lanes.active, [&](size_t lane) { offsets.push_back(OffsetOfLane(lanes, lane)); });
   std::ranges::sort(offsets);
   offsets.erase(std::ranges::unique(offsets).begin(), offsets.end());
   return offsets;
@@ -48,11 +48,10 @@ LaneSpread SpreadOf(const LaneAddresses& lanes) {
 LaneAddresses WithoutGaps(LaneAddresses lanes) {
   const std::vector<int64_t> offsets = DistinctOffsets(lanes);
   const LaneAddresses written = lanes;
-  for (uint64_t rest = lanes.active; rest != 0; rest &= rest - 1) {
-    const int lane = std::countr_zero(rest);
+  ForEachLane(lanes.active, [&](size_t lane) {
     const auto rank = std::ranges::lower_bound(offsets, OffsetOfLane(written, lane)) - offsets.begin();
-    lanes.of_lane[static_cast<size_t>(lane)] = static_cast<uint32_t>(rank * lanes.bytes);
-  }
+    lanes.of_lane[lane] = static_cast<uint32_t>(rank * lanes.bytes);
+  });
   return lanes;
 }
 

@@ -15,8 +15,9 @@
 namespace wavecnt::inline sim {
 namespace {
 
-// In instructions. Rounds are run while they fit the first. One that is longer than the second is cut to it.
+// Rounds are run while they come to fewer instructions than this.
 constexpr double kUsualSample = 600'000;
+// A longer round is cut to this many.
 constexpr double kLongestRound = 2'000'000;
 constexpr int64_t kMostRounds = 24;
 

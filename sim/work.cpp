@@ -9,7 +9,7 @@ namespace {
 
 constexpr int64_t kCountedWaves = 4;
 constexpr int64_t kRememberedLines = 1 << 16;
-constexpr uint64_t kLinesForEachKept = 4;
+constexpr uint64_t kLinesForEachKept = 4;  // One line in so many is followed, and stands for the rest.
 
 void AddToSpan(const Access& access, const Timing& timing, Work& work) {
   if (access.pattern == nullptr || !access.is_placed || access.is_indexed || access.is_scratch) {
@@ -52,8 +52,9 @@ Work CountWork(const PathContext& paths, const Timing& timing, const GridPoint& 
       }
       for (const TouchedLine touched : path->access().pattern->lines) {
         const uint64_t line = path->access().LineOf(touched);
-        bool is_hit = Mix(line) % kLinesForEachKept != 0;
-        if (!is_hit) seen.Touch(line, is_hit);
+        if (Mix(line) % kLinesForEachKept != 0) continue;
+        bool is_hit = false;
+        seen.Touch(line, is_hit);
         if (!is_hit) lines += weight;
       }
     }

@@ -25,7 +25,7 @@ bool BranchPolicy::IsTest(uint32_t at) const {
          (IsSum(op.action.function) && next != kNowhere && program.op(next).condition != Condition::kNone);
 }
 
-// A hash of them.
+// A hash of the operands, if all are known.
 std::optional<uint64_t> BranchPolicy::KnownOperands(const Operation& op) const {
   uint64_t hash = 0;
   for (const Operand& operand : op.operands) {
@@ -57,7 +57,8 @@ bool BranchPolicy::ByShare(const Branch& branch, double share) {
   return is_taken;
 }
 
-// A look ahead leaves any loop. With no descriptor, which lanes a wave starts with is a guess too.
+// Whether a known value may be the result of a guess. A look ahead cuts loops short, which is one. So are the lanes
+// that a wave starts with, where there is no descriptor.
 bool BranchPolicy::MayBeMisled(const Branch& branch) const {
   const bool tests_lanes = TestedBy(context_.program.op(branch.at), context_.program.target).first == kExec;
   return has_guessed_ || context_.inputs.most_trips != UINT64_MAX || (tests_lanes && !context_.function.descriptor);
@@ -106,8 +107,8 @@ bool BranchPolicy::ByGuess(const Branch& branch) {
   return NoteGuess(branch.at, is_taken);
 }
 
-// A guess does the work: it goes the way that was guessed ahead, and takes some lane to be active. Otherwise it does
-// not skip ahead, unless staying would end the wave.
+// A guess should lead to the kernel's work. So it follows guesses.h where that has chosen, and takes some lane to be
+// active. Any other branch is not taken, unless the wave would then end.
 bool BranchPolicy::UsualWay(uint32_t at) const {
   const Program& program = context_.program;
   if (const auto guessed = context_.inputs.guessed_ways.find(at); guessed != context_.inputs.guessed_ways.end())

@@ -5,9 +5,9 @@
 namespace wavecnt::inline sim {
 namespace {
 
-// Workgroups are kept, for the runs that try advice, until they take the first. One run may record the second.
+// Workgroups are kept for the runs that try advice, until they take this much.
 constexpr size_t kMostKeptBytes = size_t{128} << 20;
-constexpr size_t kMostRecordedBytes = size_t{1} << 30;
+constexpr size_t kMostRecordedBytes = size_t{1} << 30;  // In one run.
 
 }  // namespace
 

@@ -15,6 +15,12 @@ int64_t BytesBetween(const Program& program, uint32_t from, uint32_t to) {
   return static_cast<int64_t>(end - program.instructions[from].NextAddress());
 }
 
+// One past the last instruction of its section. A branch with no target leads there.
+uint32_t EndOfSection(const Program& program, uint32_t at) {
+  while (program.Following(at) != kNowhere) ++at;
+  return at + 1;
+}
+
 // The statement with its operand replaced, if that is a plain number.
 std::optional<std::string> WithLastNumber(std::string_view statement, int64_t value) {
   const size_t begin = statement.find_last_of(" \t,") + 1;
@@ -52,10 +58,8 @@ std::map<uint32_t, std::string> CorrectDistances(const Program& input, const PcA
     const uint32_t now = after.from_input.moved[at];
     if (!branch.op->HasBranchOffset() || branch.has_symbol || branch.transfer == Transfer::kUnknown || now == kNowhere)
       continue;
-    // With no target it leads to the end of its section.
-    uint32_t landing = branch.target == kNowhere ? now : after.from_input.landing[branch.target];
-    while (branch.target == kNowhere && after.program.Following(landing++) != kNowhere) {
-    }
+    const uint32_t landing =
+        branch.target == kNowhere ? EndOfSection(after.program, now) : after.from_input.landing[branch.target];
     const int64_t words = BytesBetween(after.program, now, landing) / 4;
     if (words != static_cast<int16_t>(after.program.op(now).immediate) && words == static_cast<int16_t>(words))
       rewrite(now, words, WithLastNumber);

@@ -64,8 +64,10 @@ class DelayPlanner {
     const auto is_free = [&](uint32_t inside) {
       return sites_.CanResize(inside) && program_.instructions[inside].variance == Variance::kNone;
     };
-    if (!sites_.IsLiteral(at) || sites_.IsShared(at) || !sites_.CanResize(at) || !is_free(first) || !is_free(last) ||
-        program_.instructions[first].is_target || program_.annotation(at).keep) {
+    const bool can_rewrite =
+        sites_.IsLiteral(at) && !sites_.IsShared(at) && sites_.CanResize(at) && !program_.annotation(at).keep;
+    const bool can_move = is_free(first) && is_free(last) && !program_.instructions[first].is_target;
+    if (!can_rewrite || !can_move) {
       // A new delay in its range would cancel it.
       wanted_.erase(wanted_.lower_bound(first), wanted_.upper_bound(last));
       return;

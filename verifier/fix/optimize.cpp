@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kMostParts = 8;
 constexpr int kMostPasses = 40;
 
-// These are as wrong with any padding. Any other fault a looser wait could make bite, or rest on.
+// No padding changes these faults. Any other prevents tuning, since a looser wait could make it bite.
 constexpr Rules kApartFromPadding = {Rule::kUnsetRegister, Rule::kOutOfBounds, Rule::kLaneRange, Rule::kErratum};
 
 bool PreventsTuning(const Finding& finding) {

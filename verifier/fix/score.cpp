@@ -37,8 +37,9 @@ bool Standing::IsBeatenBy(const Score& score) const {
   for (size_t load = 0; load < kLoads.size(); ++load)
     gain += static_cast<double>(best.cycles[load] - score.cycles[load]) /
             static_cast<double>(std::max<int64_t>(best.cycles[load], 1));
-  return score.alone() < best.alone() ? gain > 0 || score.padding < best.padding
-                                      : gain >= 0 && score.padding < best.padding;
+  const bool has_less_padding = score.padding < best.padding;
+  if (score.alone() < best.alone()) return gain > 0 || has_less_padding;
+  return gain >= 0 && has_less_padding;
 }
 
 std::vector<std::optional<Score>> Scores(const Program& program, const std::vector<uint32_t>& functions,
