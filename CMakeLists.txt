@@ -27,6 +27,10 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 include(cmake/wavecntAddTest.cmake)
+if(WAVECNT_SANITIZE MATCHES "address")
+  # ASan does not see an index that leaves an array and stays within its object, as a wave's registers are.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 raises these inside std::string and Abseil's containers.

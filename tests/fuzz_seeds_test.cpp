@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "fuzz/readers.h"
+#include "fuzz/runs.h"
 #include "support.h"
 #include "support/random.h"
 
@@ -13,6 +14,7 @@ TEST(FuzzTest, SeedsAreAcceptedAndTheirMutantsSurvived) {
   for (const FuzzTarget& target : FuzzTargets()) {
     // Their seeds are built, and bad_input_test.py damages such files.
     if (target.name == "binary" || target.name == "disassembly") continue;
+    if (target.name == "emulator") continue;  // It takes any bytes, and has the next test.
     int refused = 0;
     for (const auto& entry :
          std::filesystem::directory_iterator(WAVECNT_SOURCE_DIR "/tests/fuzz/seeds/" + std::string(target.name))) {
@@ -26,6 +28,21 @@ TEST(FuzzTest, SeedsAreAcceptedAndTheirMutantsSurvived) {
       }
     }
     EXPECT_GT(refused, 0) << target.name;
+  }
+}
+
+// The first byte of an input chooses the GPU.
+TEST(FuzzTest, RandomKernelsAreSurvivedAndManyRunToTheirEnd) {
+  constexpr int kKernelsOfGpu = 100;
+  Random random(1);
+  for (const char gpu : {'\4', '\12'}) {
+    int ended = 0;
+    for (int round = 0; round < kKernelsOfGpu; ++round) {
+      std::string input(1, gpu);
+      while (input.size() < 128) input += static_cast<char>(random.Below(256));
+      ended += RunsRandomKernel(input) ? 1 : 0;
+    }
+    EXPECT_GT(ended, kKernelsOfGpu / 4);
   }
 }
 

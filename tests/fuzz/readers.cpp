@@ -15,6 +15,7 @@
 #include "reports/baseline.h"
 #include "reports/render_findings.h"
 #include "reports/render_simulation.h"
+#include "runs.h"
 #include "support/scan.h"
 #include "verifier/fix/fix.h"
 
@@ -119,6 +120,13 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"kernel", [](std::string_view input) { return ReadsCode(input, ""); }},
     {"trace", ReadsTrace},
     {"replay", [](std::string_view input) { return ReadsSideFile(&Options::replay, input); }},
+    {"emulator", RunsRandomKernel},
+    {"run", RunsFile},
+    {"buffer", ReadsBuffer},
+    {"arguments", ReadsArguments},
+    {"launches", ReadsLaunches, true},
+    {"device", ReadsDevice},
+    {"request", ReadsRequest, true},
 });
 
 }  // namespace

@@ -9,6 +9,7 @@ namespace wavecnt {
 struct FuzzTarget {
   std::string_view name;  // Also its folder in seeds/.
   bool (*accepts)(std::string_view input);
+  bool may_run_long = false;  // Its input can ask for a huge launch, which need only end when it is told to.
 };
 
 std::span<const FuzzTarget> FuzzTargets();
