@@ -4,6 +4,7 @@
 
 #include "kernel/argument_values.h"
 #include "verifier/cures/hand_off_cures.h"
+#include "verifier/cures/race_cures.h"
 
 namespace wavecnt::inline driver {
 namespace {
@@ -14,6 +15,12 @@ std::string WorkgroupClause(const RunFault& fault, const GridPoint& grid) {
                                  Rule::kLaneRange};
   if (grid == GridPoint{1, 1, 1} || kSameInEach.Has(fault.rule) || kHandOffRules.Has(fault.rule)) return "";
   return ", in " + WorkgroupName(grid, fault.workgroup);
+}
+
+std::optional<RaceLack> LackOf(RaceCause cause) {
+  if (cause == RaceCause::kNoBarrier) return RaceLack::kBarrier;
+  if (cause == RaceCause::kInFlightAtBarrier) return RaceLack::kWaitAtBarrier;
+  return cause == RaceCause::kOwnInFlight ? std::optional(RaceLack::kOwnWait) : std::nullopt;
 }
 
 }  // namespace
@@ -34,6 +41,8 @@ Finding FindingOfFault(const Program& program, uint32_t kernel, const RunFault& 
   if (fault.evidence != Evidence::kEstablished) finding.severity = Severity::kWarning;
   finding.message.insert(std::min(finding.message.find("; "), finding.message.size()), WorkgroupClause(fault, grid));
   if (!fault.cure.empty()) finding.CureWith(AddWait{fault.cure});
+  if (const std::optional<RaceLack> lack = LackOf(fault.race))
+    AdviseOnRace(program, program.functions[kernel], *lack, finding);
   if (kHandOffRules.Has(fault.rule)) CureHandOff(program, program.functions[kernel], fault.links, finding);
   return finding;
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/argument_uses.h"
 #include "analysis/arguments.h"
-#include "driver/run/argument_uses.h"
 #include "driver/run/buffer_data.h"
 
 namespace wavecnt::inline driver {

@@ -11,7 +11,6 @@
 #include "driver/trials/trial_limits.h"
 #include "kernel/metadata.h"
 #include "kernel/wording.h"
-#include "verifier/cures/race_cures.h"
 #include "verifier/races/assumptions.h"
 #include "verifier/races/subject.h"
 #include "verifier/validity/validity_checks.h"
@@ -67,19 +66,11 @@ void DropConsequences(const Selection& rules, std::vector<TrialFault>& faults) {
   });
 }
 
-std::optional<RaceLack> LackOf(RaceCause cause) {
-  if (cause == RaceCause::kNoBarrier) return RaceLack::kBarrier;
-  if (cause == RaceCause::kInFlightAtBarrier) return RaceLack::kWaitAtBarrier;
-  return cause == RaceCause::kOwnInFlight ? std::optional(RaceLack::kOwnWait) : std::nullopt;
-}
-
 std::vector<Finding> FindingsOfVerdict(const TrialKernel& kernel, uint32_t function, const TrialVerdict& verdict) {
   std::vector<Finding> findings;
   for (const TrialFault& fault : verdict.faults) {
     const MadeUpLaunch& launch = verdict.trial->launch;
     Finding& finding = findings.emplace_back(FindingOfFault(kernel.program(), function, fault.fault, launch.grid));
-    if (const std::optional<RaceLack> lack = LackOf(fault.fault.race))
-      AdviseOnRace(kernel.program(), kernel.function(), *lack, finding);
     finding.shown_by = kernel.Describe(launch);
     finding.shown_by->workgroup = fault.fault.workgroup;
     const bool may_lack_lds = fault.fault.rule == Rule::kLdsBounds && kernel.dynamic_lds() != DynamicLds::kSettled &&

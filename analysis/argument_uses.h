@@ -8,7 +8,7 @@
 #include "kernel/program.h"
 #include "support/enum_set.h"
 
-namespace wavecnt::inline driver {
+namespace wavecnt::inline analysis {
 
 enum class WordUse : uint8_t {
   kRead,
@@ -33,4 +33,4 @@ class ArgumentUses {
   std::map<uint32_t, EnumSet<WordUse>> words_;
 };
 
-}  // namespace wavecnt::inline driver
+}  // namespace wavecnt::inline analysis

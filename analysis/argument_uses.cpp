@@ -1,12 +1,11 @@
-#include "driver/run/argument_uses.h"
+#include "analysis/argument_uses.h"
 
-#include <absl/container/flat_hash_map.h>
-
-#include <bitset>
+#include <algorithm>
+#include <deque>
 
 #include "analysis/arguments.h"
 
-namespace wavecnt::inline driver {
+namespace wavecnt::inline analysis {
 namespace {
 
 constexpr size_t kMostOriginWords = 16;
@@ -29,9 +28,11 @@ struct ArgumentOrigin {
     }
     is_copy = is_copy && other.is_copy && words.size() == 1;
   }
+  bool operator==(const ArgumentOrigin&) const = default;
 };
 
-using ArgumentOrigins = absl::flat_hash_map<int, ArgumentOrigin>;
+// Each register has a pointer, since all are copied at every branch. It is null if nothing is known.
+using ArgumentOrigins = std::vector<const ArgumentOrigin*>;
 
 bool IsMoveOperation(const Operation& op) {
   return op.action.function == ScalarFunction::kMove || op.Is(Special::kVectorMove) || op.Is(Special::kReadFirstLane);
@@ -52,16 +53,35 @@ bool IsValueOperand(const Operand& operand) {
 
 class ArgumentFollower {
  public:
-  ArgumentFollower(const Target& target, std::map<uint32_t, EnumSet<WordUse>>& uses, ArgumentOrigins origins)
-      : target_(target), uses_(uses), origins_(std::move(origins)) {
-    for (const auto& [reg, origin] : origins_) has_origin_.set(static_cast<size_t>(reg));
+  ArgumentFollower(const Target& target, std::map<uint32_t, EnumSet<WordUse>>& uses) : target_(target), uses_(uses) {}
+
+  ArgumentOrigins OnEntry(const Function& kernel) {
+    ArgumentOrigins origins(kRegisterSlots);
+    if (const std::optional<int> pointer = kernel.descriptor ? kernel.descriptor->kernarg_pointer : 0)
+      origins.at(static_cast<size_t>(*pointer)) = Kept({{}, false, 0});
+    for (int reg = 0; kernel.descriptor && reg < kSgprCount; ++reg) {
+      if (const std::optional<uint32_t> offset = PreloadedArgument(*kernel.descriptor, reg))
+        origins[static_cast<size_t>(reg)] = Kept({{*offset}, true, {}});
+    }
+    return origins;
   }
 
-  const ArgumentOrigins& origins() const { return origins_; }
+  void Enter(ArgumentOrigins origins) { origins_ = std::move(origins); }
+
+  void FlowInto(ArgumentOrigins& next) {
+    next.resize(origins_.size());
+    for (size_t reg = 0; reg < origins_.size(); ++reg) {
+      if (next[reg] == nullptr) next[reg] = origins_[reg];
+      if (origins_[reg] == nullptr || origins_[reg] == next[reg]) continue;
+      ArgumentOrigin both = *next[reg];
+      both.Join(*origins_[reg]);
+      if (both != *next[reg]) next[reg] = Kept(std::move(both));
+    }
+  }
 
   void Step(const Operation& op) {
     if (std::ranges::none_of(op.operands, [&](const Operand& operand) { return HasOrigin(operand.registers); })) return;
-    std::vector<std::pair<int, ArgumentOrigin>> results;
+    absl::InlinedVector<std::pair<size_t, const ArgumentOrigin*>, 16> results;
     const std::optional<uint32_t> loaded = LoadedArgument(
         target_, op, [&](RegisterRange base) { return Of(base.first).distance; },
         [](RegisterRange /*offset*/) { return std::optional<uint32_t>(); });
@@ -71,29 +91,30 @@ class ArgumentFollower {
         ArgumentOrigin origin;
         if (loaded && *loaded < kMostArgumentBytes) origin = {{(*loaded & ~3U) + 4 * word}, true, {}};
         if (!op.IsMemory() && !op.IsMatrix() && IsValueOperand(operand)) origin = ResultOf(op, operand, word);
-        results.emplace_back(operand.registers.first + word, std::move(origin));
+        results.emplace_back(operand.registers.first + word, Kept(std::move(origin)));
       }
     }
-    for (auto& [reg, origin] : results) {
-      const bool is_known = !origin.words.empty() || origin.distance;
-      has_origin_.set(static_cast<size_t>(reg), is_known);
-      origins_.erase(reg);
-      if (is_known) origins_[reg] = std::move(origin);
-    }
+    for (const auto& [reg, origin] : results) origins_.at(reg) = origin;
   }
 
  private:
+  const ArgumentOrigin* Kept(ArgumentOrigin origin) {
+    if (origin.words.empty() && !origin.distance) return nullptr;
+    if (kept_.empty() || kept_.back() != origin) kept_.push_back(std::move(origin));
+    return &kept_.back();
+  }
+
   bool HasOrigin(RegisterRange registers) const {
     for (int reg = registers.first; reg < registers.end(); ++reg) {
-      if (has_origin_[static_cast<size_t>(reg)]) return true;
+      if (origins_[static_cast<size_t>(reg)] != nullptr) return true;
     }
     return false;
   }
 
   const ArgumentOrigin& Of(int reg) const {
     static const ArgumentOrigin kNone;
-    const auto found = origins_.find(reg);
-    return found == origins_.end() ? kNone : found->second;
+    const ArgumentOrigin* origin = reg < kRegisterSlots ? origins_[static_cast<size_t>(reg)] : nullptr;
+    return origin == nullptr ? kNone : *origin;
   }
 
   void Mark(int reg, WordUse use) {
@@ -139,34 +160,23 @@ class ArgumentFollower {
   const Target& target_;
   std::map<uint32_t, EnumSet<WordUse>>& uses_;
   ArgumentOrigins origins_;
-  std::bitset<kRegisterSlots> has_origin_;  // Most instructions name no such register.
+  std::deque<ArgumentOrigin> kept_;
 };
-
-ArgumentOrigins OriginsOnEntry(const Function& kernel) {
-  ArgumentOrigins origins;
-  if (const std::optional<int> pointer = kernel.descriptor ? kernel.descriptor->kernarg_pointer : 0)
-    origins[*pointer].distance = 0;
-  for (int reg = 0; kernel.descriptor && reg < kSgprCount; ++reg) {
-    if (const std::optional<uint32_t> offset = PreloadedArgument(*kernel.descriptor, reg))
-      origins[reg] = {{*offset}, true, {}};
-  }
-  return origins;
-}
 
 }  // namespace
 
 // Blocks are in reverse post-order, and one pass sees all that a loop is entered with.
 ArgumentUses::ArgumentUses(const Program& program, const Function& kernel) {
   std::vector<ArgumentOrigins> on_entry(kernel.blocks.size());
-  on_entry.front() = OriginsOnEntry(kernel);
+  ArgumentFollower follower(program.target, words_);
+  on_entry.front() = follower.OnEntry(kernel);
   for (size_t index = 0; index < kernel.blocks.size(); ++index) {
     const Block& block = kernel.blocks[index];
-    ArgumentFollower follower(program.target, words_, std::move(on_entry[index]));
+    on_entry[index].resize(kRegisterSlots);
+    follower.Enter(std::move(on_entry[index]));
     for (uint32_t at = block.begin; at < block.end; ++at) follower.Step(program.op(at));
     for (const Edge edge : block.successors) {
-      if (edge.block <= index) continue;
-      for (const auto& [reg, origin] : follower.origins())
-        on_entry[edge.block].try_emplace(reg, origin).first->second.Join(origin);
+      if (edge.block > index) follower.FlowInto(on_entry[edge.block]);
     }
   }
   // One half of a dual instruction may do float arithmetic while the other moves an integer.
@@ -186,4 +196,4 @@ bool ArgumentUses::IsPointer(uint32_t offset) const {
          !Has(offset + 4, kLowAddress);
 }
 
-}  // namespace wavecnt::inline driver
+}  // namespace wavecnt::inline analysis
