@@ -31,15 +31,16 @@ TEST(FuzzTest, SeedsAreAcceptedAndTheirMutantsSurvived) {
   }
 }
 
-// The first byte of an input chooses the GPU.
+// The first byte of an input chooses the GPU, and the second the job. Only a run stops an endless loop soon.
 TEST(FuzzTest, RandomKernelsAreSurvivedAndManyRunToTheirEnd) {
   constexpr int kKernelsOfGpu = 100;
+  constexpr char kRun = 3;
   Random random(1);
   for (const char gpu : {'\4', '\12'}) {
     int ended = 0;
     for (int round = 0; round < kKernelsOfGpu; ++round) {
-      std::string input(1, gpu);
-      while (input.size() < 128) input += static_cast<char>(random.Below(256));
+      std::string input = {gpu, kRun};
+      while (input.size() < 64) input += static_cast<char>(random.Below(256));
       ended += RunsRandomKernel(input) ? 1 : 0;
     }
     EXPECT_GT(ended, kKernelsOfGpu / 4);

@@ -4,6 +4,7 @@
 
 #include "emulator/arithmetic.h"
 #include "emulator/memory/memory_step.h"
+#include "models/memory_addressing.h"
 
 namespace wavecnt {
 namespace {
@@ -23,8 +24,12 @@ OpcodeSamples::Kind OpcodeSamples::KindOf(const Sample& sample) {
   const std::optional<MachineInstruction> instruction = decoder_.Decode({sample.bytes.data(), sample.size});
   if (!instruction || instruction->op.flow != Flow::kNext) return Kind::kLast;
   const Operation& op = instruction->op;
-  if (op.IsMemory())
-    return LeavesValuesAlone(*instruction) || DecodeMemory(*instruction, target_) ? Kind::kMemory : Kind::kLast;
+  if (op.IsMemory()) {
+    const std::optional<MemoryStep> step = DecodeMemory(*instruction, target_);
+    // On some GPUs no access with an index can be run, whatever its resource.
+    const bool can_run = step && !DecodeBufferResource(target_, {}, step->has_index).is_swizzled;
+    return can_run || LeavesValuesAlone(*instruction) ? Kind::kMemory : Kind::kLast;
+  }
   if (op.IsMatrix()) return DecodeMatrix(*instruction, target_) != nullptr ? Kind::kMatrix : Kind::kLast;
   if ((op.IsValu() || op.IsSalu()) && DecodeAlu(*instruction, target_) != nullptr) return Kind::kAlu;
   return op.IsSalu() || op.unit == Unit::kControl ? Kind::kControl : Kind::kLast;
