@@ -24,7 +24,7 @@ bool HasSameRows(const Outline& a, const Outline& b) {
 }
 
 void AddGuesses(const KernelReport& run, std::vector<Assumed>& assumed) {
-  for (const std::string& guess : run.assumptions) assumed.push_back({Assumed::kOfSimulator, guess});
+  for (const std::string& guess : run.assumptions) assumed.push_back({std::string(Assumed::kOfSimulator), guess});
 }
 
 class Differ {

@@ -10,8 +10,8 @@ namespace {
 
 // A sentence of the simulator ends with its lines, which move.
 std::string_view SubjectOf(const Assumed& assumed) {
-  return assumed.kind == Assumed::kOfSimulator ? std::string_view(assumed.reason).substr(0, assumed.reason.find(" ("))
-                                               : assumed.kind;
+  if (assumed.kind != Assumed::kOfSimulator) return assumed.kind;
+  return std::string_view(assumed.reason).substr(0, assumed.reason.find(" ("));
 }
 
 std::string AssumptionLine(const Assumed& assumed, const std::string& whose) {

@@ -16,9 +16,9 @@ namespace wavecnt::inline reports {
 struct Assumed {
   static constexpr std::string_view kOfSimulator = "simulation";
 
-  std::string_view kind;
+  std::string kind;
   std::string reason;
-  std::string_view help = {};
+  std::string help = {};
 };
 
 // What has become of the proof that a function has no LDS race.
