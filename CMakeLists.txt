@@ -23,11 +23,6 @@ endif()
 # -O3 takes longer to build, and gives no faster a program.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-# The emulator's loops over lanes need SSE4 for a product, a minimum or a blend. RHEL 9 asks as much of a processor.
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CXX_FLAGS MATCHES "-march=")
-  add_compile_options(-march=x86-64-v2)
-endif()
-
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
