@@ -130,6 +130,13 @@ class MadeUpLaunchTest(BlackBoxTest):
         self.assertEqual({(file["path"], finding["rule"]) for file in files for finding in file["findings"]},
                          {("small.co", "lds-bounds"), ("wide.co", "lds-bounds")})
 
+    def test_nor_does_one_that_could_not_be_loaded(self):
+        text = kernel("gfx942", READS_ONE_TOO_MANY.format(note=""), fields=".amdhsa_group_segment_fixed_size 2048")
+        self.assemble("huge", "gfx942", text + ".section .bss\n.zero 1 << 31\n")
+        self.assemble("k", "gfx942", text)
+        files = self.json((0, 1), "verify-waits", "-j1", "huge.co", "k.co")["files"]
+        self.assertEqual([[finding["rule"] for finding in file["findings"]] for file in files], [[], ["unset-lds"]])
+
     def test_a_wait_that_gives_up_is_run_to_its_end(self):
         tries = """
             s_load_dwordx2 s[8:9], s[0:1], 16
