@@ -267,10 +267,10 @@ Wide Dispatch::PointerTo(WaveValues& values, Area area) const {
 }
 
 std::optional<ConstantPlace> Dispatch::PlaceOf(WaveValues& values, Wide address) const {
-  const bool has_offset = values.IsTerm(address.low, Primitive::kAdd) && values[address.low].parts[1].is_number();
-  const Word base = address.low.is_number() ? 0 : has_offset ? values[address.low].parts[0] : address.low;
+  const bool has_offset = values.IsSumWithNumber(address.low);
+  const Word base = address.low.is_number() ? 0 : has_offset ? values[address.low].left() : address.low;
   const uint32_t offset = address.low.is_number() ? address.low.bits
-                          : has_offset            ? values[address.low].parts[1].bits
+                          : has_offset            ? values[address.low].right().bits
                                                   : 0;
   for (const Area area : {Area::kArguments, Area::kPacket, Area::kQueue}) {
     const Wide pointer = PointerTo(values, area);

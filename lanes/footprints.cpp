@@ -100,10 +100,10 @@ std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operatio
 // An offset wraps, so it can bring any address into LDS. Most only move what has been measured without them.
 std::optional<Footprint> Footprints::OfLanes(LaneAccess access, Wide exec) {
   const auto offset = static_cast<uint32_t>(access.offset);
-  // A lane that may be aimed outside LDS is as one that may not be active.
+  // A lane whose address may be masked to a number outside LDS is treated as a lane that may be inactive.
   const bool is_masked = values_.Is(access.address, Node::Kind::kMasked) &&
-                         values_[access.address].parts[0].bits + offset >= MostLdsBytes(executor_.target());
-  const Word address = values_.Flat(is_masked ? values_[access.address].parts[1] : access.address);
+                         values_[access.address].masked().number.bits + offset >= MostLdsBytes(executor_.target());
+  const Word address = values_.Flat(is_masked ? values_[access.address].masked().vector : access.address);
   std::optional<Measured> measured = Measure({address, 0, access.bytes}, exec);
   if (!measured) return std::nullopt;
   // Up to gfx8, a mode says whether an address is rounded down to the size of the access.

@@ -39,14 +39,17 @@ Word Merger::Merged(Word kept, Word other, int depth) {
     merged = MergedUniform(kept, other, depth);
     if (!kept.is_number()) meanings_.try_emplace(Id(kept), Meaning{other, merged});
   } else if (values_.IsGuarded(kept) && values_.IsGuarded(other)) {
-    std::array<Word, 4> parts = values_[kept].parts;
-    for (size_t index = 0; index < parts.size(); ++index)
-      parts[index] = Merged(parts[index], values_[other].parts[index], depth);
-    merged = values_.Guarded({parts[0], parts[1]}, parts[2], parts[3]);
+    const Node::Guarded ours = values_[kept].guarded();
+    const Node::Guarded theirs = values_[other].guarded();
+    const Word low = Merged(ours.mask.low, theirs.mask.low, depth);
+    const Word high = Merged(ours.mask.high, theirs.mask.high, depth);
+    const Word inside = Merged(ours.inside, theirs.inside, depth);
+    const Word outside = Merged(ours.outside, theirs.outside, depth);
+    merged = values_.Guarded({low, high}, inside, outside);
   } else if (values_.Is(kept, Node::Kind::kOffset) && values_.Is(other, Node::Kind::kOffset) &&
-             values_[kept].parts[1] == values_[other].parts[1]) {
-    const std::array<Word, 4> parts = values_[kept].parts;
-    merged = Merged(parts[0], values_[other].parts[0], depth) + parts[1];
+             values_[kept].offset().vector == values_[other].offset().vector) {
+    const Node::Offset ours = values_[kept].offset();
+    merged = Merged(ours.uniform, values_[other].offset().uniform, depth) + ours.vector;
   } else if ((kept == other && !HasVariable(kept)) || kept == values_.unknown()) {
     merged = kept;
   } else {

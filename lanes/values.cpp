@@ -52,9 +52,9 @@ Word WaveValues::Apply(Primitive primitive, Word a, Word b, Word c) {
   return result;
 }
 
-Word WaveValues::Made(Kind kind, Word uniform, Word vector) {
-  const auto [found, is_new] = made_.try_emplace(Key(kind, 0, {uniform, vector}));
-  if (is_new) found->second = Add({.kind = kind, .parts = {uniform, vector}});
+Word WaveValues::WithOffset(Word uniform, Word vector) {
+  const auto [found, is_new] = made_.try_emplace(Key(Kind::kOffset, 0, {uniform, vector}));
+  if (is_new) found->second = Add({.kind = Kind::kOffset, .parts = {uniform, vector}});
   return found->second;
 }
 
@@ -65,24 +65,32 @@ std::optional<Word> WaveValues::OnOffsets(Primitive primitive, Word a, Word b) {
   if (primitive == kOr) return (Flat(a) & Flat(b)) == 0 ? std::optional(a + b) : std::nullopt;
   // Where no bit is in both parts, there is no carry between them.
   const auto is_sum_of_fields = [&](Word word) {
-    return Is(word, Kind::kOffset) && ((*this)[word].parts[1] & (*this)[word].parts[0]) == 0;
+    return Is(word, Kind::kOffset) && ((*this)[word].offset().vector & (*this)[word].offset().uniform) == 0;
   };
-  const bool scales =
-      primitive == kMultiply || primitive == kShiftLeft ? b.is_number() || (primitive == kMultiply && a.is_number())
-      : primitive == kAnd || primitive == kShiftRight
-          ? (b.is_number() && is_sum_of_fields(a)) || (primitive == kAnd && a.is_number() && is_sum_of_fields(b))
-          : false;
-  if (!scales && primitive != kAdd && primitive != kSubtract) return std::nullopt;
-  const auto split = [&](Word word) {
-    if (word.is_number()) return Wide{scales ? word : 0, word};
-    return Is(word, Kind::kOffset) ? Wide{(*this)[word].parts[0], (*this)[word].parts[1]}
-           : IsUniform(word)       ? Wide{word, 0}
-                                   : Wide{0, word};
+  // Whether one operand is a number that can be applied to the offset and to the vector, each by itself.
+  const bool distributes = [&] {
+    switch (primitive) {
+      case kMultiply:
+        return b.is_number() || a.is_number();
+      case kShiftLeft:
+        return b.is_number();
+      case kAnd:
+        return (b.is_number() && is_sum_of_fields(a)) || (a.is_number() && is_sum_of_fields(b));
+      case kShiftRight:
+        return b.is_number() && is_sum_of_fields(a);
+      default:
+        return false;
+    }
+  }();
+  if (!distributes && primitive != kAdd && primitive != kSubtract) return std::nullopt;
+  const auto split = [&](Word word) -> Node::Offset {
+    if (word.is_number()) return {distributes ? word : 0, word};
+    if (Is(word, Kind::kOffset)) return (*this)[word].offset();
+    return IsUniform(word) ? Node::Offset{word, 0} : Node::Offset{0, word};
   };
-  const Word offset = wavecnt::Apply(primitive, split(a).low, split(b).low);
-  const Word vector = wavecnt::Apply(primitive, split(a).high, split(b).high);
-  return offset.is_number() || vector.is_number() || vector == unknown_ ? offset + vector
-                                                                        : Made(Kind::kOffset, offset, vector);
+  const Word offset = wavecnt::Apply(primitive, split(a).uniform, split(b).uniform);
+  const Word vector = wavecnt::Apply(primitive, split(a).vector, split(b).vector);
+  return offset.is_number() || vector.is_number() || vector == unknown_ ? offset + vector : WithOffset(offset, vector);
 }
 
 // Only one test is kept apart, so that the vectors do not multiply.
@@ -95,13 +103,13 @@ std::optional<Word> WaveValues::OnVectorChoices(Primitive primitive, const std::
   std::array<Word, 3> clear = operands;
   for (size_t index = 0; index < operands.size(); ++index) {
     if (is_plain(operands[index])) continue;
-    const std::array<Word, 4> parts = (*this)[operands[index]].parts;
+    const Node::Choice choice = (*this)[operands[index]].choice();
     const bool is_choice = Is(operands[index], Kind::kChoice) || IsTerm(operands[index], Primitive::kSelect);
-    if (!is_choice || !is_plain(parts[1]) || !is_plain(parts[2]) || test.value_or(parts[0]) != parts[0])
+    if (!is_choice || !is_plain(choice.set) || !is_plain(choice.clear) || test.value_or(choice.test) != choice.test)
       return std::nullopt;
-    test = parts[0];
-    set[index] = parts[1];
-    clear[index] = parts[2];
+    test = choice.test;
+    set[index] = choice.set;
+    clear[index] = choice.clear;
   }
   if (!test) return std::nullopt;
   const Word when_set = Flat(wavecnt::Apply(primitive, set[0], set[1], set[2]));
@@ -158,11 +166,12 @@ Word WaveValues::OnLanes(Primitive primitive, Word a, Word b, Word c) {
         Propagate(primitive, first[0][lane * stride[0]], first[1][lane * stride[1]], first[2][lane * stride[2]]);
   const Word result = Vector(lanes);
   const Word other = b.is_number() ? c : b;
-  const bool masks =
-      primitive == Primitive::kSelect && (b.is_number() || c.is_number()) && Is(other, Kind::kVector) &&
-      other != unknown_ &&
-      !std::all_of(lanes.data(), lanes.data() + wave_size_, [](KnownBits lane) { return lane.is_exact(); });
-  return masks ? Add({.kind = Kind::kMasked, .parts = {b.is_number() ? b : c, other, result}}) : result;
+  const bool selects_number = primitive == Primitive::kSelect && (b.is_number() || c.is_number());
+  const bool masks_vector = selects_number && Is(other, Kind::kVector) && other != unknown_;
+  // If every lane of the result is known, there is nothing to gain from keeping the two apart.
+  const bool is_masked = masks_vector && !std::all_of(lanes.data(), lanes.data() + wave_size_,
+                                                      [](KnownBits lane) { return lane.is_exact(); });
+  return is_masked ? Add({.kind = Kind::kMasked, .parts = {b.is_number() ? b : c, other, result}}) : result;
 }
 
 Word WaveValues::Vector(const Lanes& lanes) {
@@ -203,17 +212,22 @@ Lanes WaveValues::LanesOf(Word word) const {
   const Node& node = (*this)[word];
   if (node.kind == Kind::kVector) return LanesOfVector(word);
   if (node.kind == Kind::kOffset) {
-    Lanes sums = LanesOf(node.parts[1]);
+    Lanes sums = LanesOf(node.offset().vector);
     for (size_t lane = 0; lane < wave_size_; ++lane)
-      sums[lane] = Propagate(Primitive::kAdd, sums[lane], BitsOf(node.parts[0]), {});
+      sums[lane] = Propagate(Primitive::kAdd, sums[lane], BitsOf(node.offset().uniform), {});
     return sums;
   }
-  Lanes lanes = LanesOf(node.parts[2]);
-  if (node.kind == Kind::kChoice) std::ranges::transform(lanes, LanesOf(node.parts[1]), lanes.begin(), Either);
-  if (node.kind != Kind::kGuarded) return lanes;
-  const Lanes outside = LanesOf(node.parts[3]);
+  if (node.kind == Kind::kChoice) {
+    Lanes lanes = LanesOf(node.choice().clear);
+    std::ranges::transform(lanes, LanesOf(node.choice().set), lanes.begin(), Either);
+    return lanes;
+  }
+  if (node.kind != Kind::kGuarded) return LanesOf(node.flat());
+  const Node::Guarded guarded = node.guarded();
+  Lanes lanes = LanesOf(guarded.inside);
+  const Lanes outside = LanesOf(guarded.outside);
   for (size_t lane = 0; lane < wave_size_; ++lane) {
-    const KnownBits mask = BitsOf(node.parts[lane / 32]);
+    const KnownBits mask = BitsOf(lane < 32 ? guarded.mask.low : guarded.mask.high);
     const uint32_t bit = 1U << lane % 32;
     if ((mask.value & bit) == 0)
       lanes[lane] = (mask.known & bit) != 0 ? outside[lane] : Either(lanes[lane], outside[lane]);
@@ -224,11 +238,10 @@ Lanes WaveValues::LanesOf(Word word) const {
 Word WaveValues::FlatOf(Word word) {
   const Key key(Kind::kVector, 0, {word});
   if (const auto found = made_.find(key); found != made_.end()) return found->second;
-  const std::array<Word, 4> parts = (*this)[word].parts;
+  const auto [mask, inside, outside] = (*this)[word].guarded();
   // A mask of all lanes or none leaves uniform values uniform.
-  const Word is_inside =
-      IsGuarded(word) && IsUniform(parts[2]) ? LaneBits({parts[0], parts[1]}, all_lanes()) : unknown_;
-  const Word flat = IsUniform(is_inside) ? Select(is_inside, parts[2], Flat(parts[3])) : Vector(LanesOf(word));
+  const Word is_inside = IsGuarded(word) && IsUniform(inside) ? LaneBits(mask, all_lanes()) : unknown_;
+  const Word flat = IsUniform(is_inside) ? Select(is_inside, inside, Flat(outside)) : Vector(LanesOf(word));
   made_.emplace(key, flat);
   return flat;
 }
@@ -237,6 +250,7 @@ uint64_t WaveValues::Outline(Word word) const {
   if (IsUniform(word)) return uint64_t{BitsOf(word).known} << 32 | BitsOf(word).value;
   if (word == unknown_) return 0;
   if (Is(word, Kind::kVector)) return Mix(word.bits);
+  // Only the two parts that are values count, and not a guard's mask or a choice's test.
   const size_t first = IsGuarded(word) ? 2 : Is(word, Kind::kChoice) ? 1 : 0;
   return Mix(Outline((*this)[word].parts[first]) + Index((*this)[word].kind)) + Outline((*this)[word].parts[first + 1]);
 }
@@ -255,19 +269,17 @@ Word WaveValues::Guarded(Wide mask, Word inside, Word outside) {
 }
 
 Word WaveValues::WithoutWritesUnder(Wide mask, Word word) const {
-  while (IsGuarded(word) && IsWithin({(*this)[word].parts[0], (*this)[word].parts[1]}, mask))
-    word = (*this)[word].parts[3];
+  while (IsGuarded(word) && IsWithin((*this)[word].guarded().mask, mask)) word = (*this)[word].guarded().outside;
   return word;
 }
 
 Word WaveValues::Under(Wide exec, Word word) {
   while (IsGuarded(word)) {
-    const std::array<Word, 4> parts = (*this)[word].parts;
-    const Wide mask = {parts[0], parts[1]};
+    const auto [mask, inside, outside] = (*this)[word].guarded();
     if (IsWithin(exec, mask)) {
-      word = parts[2];
+      word = inside;
     } else {
-      word = AreApart(exec, mask) ? parts[3] : FlatOf(word);
+      word = AreApart(exec, mask) ? outside : FlatOf(word);
     }
   }
   return word;
@@ -279,10 +291,10 @@ Word WaveValues::LaneBits(Wide mask, Wide exec) {
   // A uniform condition is often kept as a mask of all lanes or none.
   constexpr uint8_t kMostChoices = 4;
   if (IsTerm(mask.low, Primitive::kSelect) && (*this)[mask.low].depth <= kMostChoices) {
-    const std::array<Word, 4> low = (*this)[mask.low].parts;
-    const bool is_alike = IsTerm(mask.high, Primitive::kSelect) && (*this)[mask.high].parts[0] == low[0];
-    const std::array<Word, 4> high = is_alike ? (*this)[mask.high].parts : std::array<Word, 4>{0, mask.high, mask.high};
-    return Select(low[0], LaneBits({low[1], high[1]}, exec), LaneBits({low[2], high[2]}, exec));
+    const Node::Choice low = (*this)[mask.low].choice();
+    const bool is_alike = IsTerm(mask.high, Primitive::kSelect) && (*this)[mask.high].choice().test == low.test;
+    const Node::Choice high = is_alike ? (*this)[mask.high].choice() : Node::Choice{0, mask.high, mask.high};
+    return Select(low.test, LaneBits({low.set, high.set}, exec), LaneBits({low.clear, high.clear}, exec));
   }
   const Word lane = lane_numbers_;
   return (wave_size_ == 32 ? mask.low : Select(lane & 32, mask.high, mask.low)) >> lane & 1;

@@ -72,7 +72,7 @@ class WaveValues final : public UniformValues {
   // As far as the lanes of `exec` can tell. The result is not guarded.
   Word Under(Wide exec, Word word);
   // What was last written, on the lanes that it was written on.
-  Word LastWritten(Word word) const { return IsGuarded(word) ? (*this)[word].parts[2] : word; }
+  Word LastWritten(Word word) const { return IsGuarded(word) ? (*this)[word].guarded().inside : word; }
   // What the word comes to if `mask` has no lanes.
   Word WithoutWritesUnder(Wide mask, Word word) const;
   // 0 or 1 in each lane, of which only those of `exec` matter.
@@ -82,9 +82,9 @@ class WaveValues final : public UniformValues {
   Wide Ballot(Word flag, Wide exec, const Unknown& unknown) {
     if (IsUniform(flag)) return Select(flag, exec, Wide());
     if (Is(flag, Node::Kind::kChoice)) {
-      const std::array<Word, 4> parts = (*this)[flag].parts;
-      const Wide set = Ballot(parts[1], exec, unknown);
-      return Select(parts[0], set, Ballot(parts[2], exec, unknown));
+      const Node::Choice choice = (*this)[flag].choice();
+      const Wide set = Ballot(choice.set, exec, unknown);
+      return Select(choice.test, set, Ballot(choice.clear, exec, unknown));
     }
     const std::array<KnownBits, 2> halves = Gathered(flag);
     const auto half = [&](uint32_t index) {
@@ -109,7 +109,7 @@ class WaveValues final : public UniformValues {
   };
 
   Word FlatOf(Word word);
-  Word Made(Node::Kind kind, Word uniform, Word vector);
+  Word WithOffset(Word uniform, Word vector);
   std::optional<Word> OnVectorChoices(Primitive primitive, const std::array<Word, 3>& operands);
   std::optional<Word> OnOffsets(Primitive primitive, Word a, Word b);
   std::array<KnownBits, 2> Gathered(Word flag);

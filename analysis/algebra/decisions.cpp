@@ -13,7 +13,8 @@ using enum Primitive;
 // Where the test holds. A comparison that always holds, or never, is a number and does not come here.
 Span SpanOf(const UniformValues& values, Word test) {
   Span span = {test, 1, UINT32_MAX};
-  const auto [a, b, third, fourth] = values[test].parts;
+  const Word a = values[test].left();
+  const Word b = values[test].right();
   const uint32_t least = values.IsTerm(test, kLessSigned) ? kSignBit : 0;
   if (values.IsTerm(test, kEqual) && b.is_number()) {
     span = {a, b.bits, b.bits};
@@ -21,9 +22,9 @@ Span SpanOf(const UniformValues& values, Word test) {
     if (b.is_number()) span = {a, least, b.bits - 1};
     if (a.is_number()) span = {b, a.bits + 1, least - 1};
   }
-  const std::array<Word, 4>& sum = values[span.subject].parts;
-  if (!values.IsTerm(span.subject, kAdd) || !sum[1].is_number()) return span;
-  return {sum[0], span.first - sum[1].bits, span.last - sum[1].bits};
+  if (!values.IsSumWithNumber(span.subject)) return span;
+  const Node& sum = values[span.subject];
+  return {sum.left(), span.first - sum.right().bits, span.last - sum.right().bits};
 }
 
 // Spans on a circle that have a point in common have the start of one of them in common.
@@ -38,9 +39,9 @@ bool Meet(const Span& wanted, std::span<const Span> others) {
 // Without the steps that only turn a truth into two numbers.
 Decision Plain(const UniformValues& values, Decision decision) {
   while (values.IsTerm(decision.test, kSelect)) {
-    const std::array<Word, 4>& parts = values[decision.test].parts;
-    if (!parts[1].is_number() || !parts[2].is_number() || (parts[1] == 0) == (parts[2] == 0)) break;
-    decision = {parts[0], decision.holds == (parts[2] == 0)};
+    const auto [test, set, clear] = values[decision.test].choice();
+    if (!set.is_number() || !clear.is_number() || (set == 0) == (clear == 0)) break;
+    decision = {test, decision.holds == (clear == 0)};
   }
   return decision;
 }
@@ -66,10 +67,11 @@ std::optional<bool> Decisions::Decide(const UniformValues& values, Word test, in
   if (!Meet(wanted, known)) return !asked.holds;
   if (!Meet(wanted.Opposite(), known)) return asked.holds;
   if (depth == 0 || !values.IsTerm(asked.test, kSelect)) return std::nullopt;
-  const std::array<Word, 4>& parts = values[asked.test].parts;
-  const std::optional<bool> chosen = Decide(values, parts[0], depth - 1);
-  const std::optional<bool> first = Decide(values, parts[chosen.value_or(true) ? 1 : 2], depth - 1);
-  if (!first || (!chosen && first != Decide(values, parts[2], depth - 1))) return std::nullopt;
+  // Where it is not known which arm is chosen, both must give the same answer.
+  const Node::Choice choice = values[asked.test].choice();
+  const std::optional<bool> chosen = Decide(values, choice.test, depth - 1);
+  const std::optional<bool> first = Decide(values, choice.Arm(chosen.value_or(true)), depth - 1);
+  if (!first || (!chosen && first != Decide(values, choice.clear, depth - 1))) return std::nullopt;
   return *first == asked.holds;
 }
 
@@ -78,12 +80,12 @@ void Decisions::Add(const UniformValues& values, Decision decision, int depth) {
   if (decision.test.is_number() || std::ranges::count(decisions_, decision) > 0) return;
   decisions_.push_back(decision);
   if (depth == 0 || !values.IsTerm(decision.test, kSelect)) return;
-  // `a && b` holds, or `a || b` fails.
-  const std::array<Word, 4>& parts = values[decision.test].parts;
+  // If one arm contradicts the decision, the other was chosen: so it is when `a && b` holds, or `a || b` fails.
+  const Node::Choice choice = values[decision.test].choice();
   for (const bool chosen : {true, false}) {
-    if (Decide(values, parts[chosen ? 2 : 1]) != !decision.holds) continue;
-    Add(values, {parts[0], chosen}, depth - 1);
-    Add(values, {parts[chosen ? 1 : 2], decision.holds}, depth - 1);
+    if (Decide(values, choice.Arm(!chosen)) != !decision.holds) continue;
+    Add(values, {choice.test, chosen}, depth - 1);
+    Add(values, {choice.Arm(chosen), decision.holds}, depth - 1);
   }
 }
 

@@ -35,7 +35,8 @@ Split SplitOf(const UniformValues& values, Word word) {
   const Node& node = values[word];
   if (node.kind == Node::Kind::kTerm && IsComparison(node.primitive)) return {word, 1, 0};
   if (node.depth == 0 || node.depth > kDeepestLogic) return {word, UINT32_MAX, 0, true};
-  return {node.parts[0], node.parts[1], node.parts[2], node.primitive == kBlend};
+  const Node::Choice choice = node.choice();
+  return {choice.test, choice.set, choice.clear, node.primitive == kBlend};
 }
 
 bool IsChoiceOfNumbers(const Split& split) { return !split.by_bit && split.set.is_number() && split.clear.is_number(); }
@@ -115,8 +116,6 @@ Word UniformValues::OnTerms(Primitive primitive, Word a, Word b, Word c) {
     return !split.by_bit && split.test == a && b == 1 && c == 0 ? a : Term(kSelect, a, b, c);
   }
   if (const std::optional<Word> choice = OnChoices(primitive, {a, b, c})) return *choice;
-  const bool is_offset = IsTerm(a, kAdd) && (*this)[a].parts[1].is_number();
-  const std::array<Word, 4> parts = a.is_number() ? std::array<Word, 4>() : (*this)[a].parts;
   switch (primitive) {
     case kAnd:
       if ((BitsOf(a).most() & ~BitsOf(b).least()) == 0) return a;
@@ -129,11 +128,16 @@ Word UniformValues::OnTerms(Primitive primitive, Word a, Word b, Word c) {
     case kBlend:
       return Blend({a, b, c});
     case kSubtract:
-      if (IsTerm(a, kAdd) && (parts[0] == b || parts[1] == b)) return parts[0] == b ? parts[1] : parts[0];
+      if (IsTerm(a, kAdd)) {
+        const Node& sum = (*this)[a];
+        if (sum.left() == b) return sum.right();
+        if (sum.right() == b) return sum.left();
+      }
       return b.is_number() ? a + (0 - b) : a == b ? 0 : Term(primitive, a, b, c);
     case kAdd:
       if (a.is_number()) return b + a;
-      return is_offset && b.is_number() ? parts[0] + (parts[1] + b) : Term(primitive, a, b, c);
+      if (IsSumWithNumber(a) && b.is_number()) return (*this)[a].left() + ((*this)[a].right() + b);
+      return Term(primitive, a, b, c);
     case kEqual:
       if (a == b) return 1;
       if (a.is_number() || (!b.is_number() && b.bits < a.bits)) return Equal(b, a);

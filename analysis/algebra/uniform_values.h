@@ -38,6 +38,43 @@ struct Node {
   // Those after kTerm differ from lane to lane, and only lanes/values.h makes them.
   enum class Kind : uint8_t { kInput, kTerm, kVector, kGuarded, kOffset, kMasked, kChoice, kLoaded };
 
+  // What `parts` holds, for each kind. These are copies, so they stay valid when a node is added.
+  struct Choice {
+    Word test;
+    Word set;
+    Word clear;
+
+    Word Arm(bool is_set) const { return is_set ? set : clear; }
+  };
+  struct Guarded {
+    Wide mask;
+    Word inside;
+    Word outside;
+  };
+  struct Offset {
+    Word uniform;
+    Word vector;
+  };
+  struct Masked {
+    Word number;  // In some lanes.
+    Word vector;  // In the others.
+  };
+
+  // Of a term with two operands.
+  Word left() const { return parts[0]; }
+  Word right() const { return parts[1]; }
+  // Of a kChoice, or a term of kSelect or kBlend.
+  Choice choice() const { return {parts[0], parts[1], parts[2]}; }
+  Guarded guarded() const { return {{parts[0], parts[1]}, parts[2], parts[3]}; }
+  Offset offset() const { return {parts[0], parts[1]}; }
+  Masked masked() const { return {parts[0], parts[1]}; }
+  // Of a kLoaded, or an input from memory: the low word of the address.
+  Word address() const { return parts[0]; }
+  // Of a kMasked or a kLoaded: a plain word with the same known bits.
+  Word flat() const { return parts[2]; }
+  // Of an input that is an argument.
+  uint32_t argument_offset() const { return parts[0].bits; }
+
   Kind kind = Kind::kInput;
   Source source = Source::kLaunch;
   Primitive primitive = Primitive::kAdd;
@@ -45,9 +82,8 @@ struct Node {
   Agreement agreement = Agreement::kSure;
   KnownBits bits = {};  // Of an input or a term. A vector has only the `known` bits that all its lanes have.
   uint32_t lanes = 0;   // Of a vector, its place among them.
-  // An input's name; a term's operands; the two words of a mask and then the values within and outside it; or an
-  // offset or a number, then its vector, and for a number what the two come to; a choice's test and its arms; or a
-  // load's address.
+  // An input's name, a term's operands, or the fields above. One array serves all kinds, so that hashing, merging and
+  // renumbering need not tell them apart.
   std::array<Word, 4> parts = {};
 };
 
@@ -69,6 +105,8 @@ class UniformValues : public Algebra {
   bool IsTerm(Word word, Primitive primitive) const {
     return !word.is_number() && (*this)[word].kind == Node::Kind::kTerm && (*this)[word].primitive == primitive;
   }
+  // Whether it is `x + 8`, or the like. A sum always has its number on the right.
+  bool IsSumWithNumber(Word word) const { return IsTerm(word, Primitive::kAdd) && (*this)[word].right().is_number(); }
   bool Is(Word word, Node::Kind kind) const { return !word.is_number() && (*this)[word].kind == kind; }
   Agreement AgreementOn(Word word) const { return word.is_number() ? Agreement::kSure : (*this)[word].agreement; }
   bool IsGuess(Word word) const { return AgreementOn(word) == Agreement::kGuessed; }

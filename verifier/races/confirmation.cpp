@@ -323,7 +323,7 @@ class Confirmer final : public WorkgroupRun {
     decltype(Race::arguments) arguments;
     for (const Word input : InputsOf(values_, path.decisions.all())) {
       if (values_[input].source == Source::kArgument)
-        arguments.emplace_back(dispatch_.ArgumentName(values_[input].parts[0].bits),
+        arguments.emplace_back(dispatch_.ArgumentName(values_[input].argument_offset()),
                                static_cast<int32_t>(witness[input.bits]));
     }
     for (auto& [key, lead] : leads) {

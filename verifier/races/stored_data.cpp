@@ -41,8 +41,10 @@ Word SourceOfDirectLoad(const Executor& executor, const Wave& wave, const Operat
 }
 
 StoredData WithSource(const WaveValues& values, Word source, StoredData data) {
-  Word base = values.Is(source, Node::Kind::kOffset) ? values[source].parts[0] : values.IsUniform(source) ? source : 0;
-  if (values.IsTerm(base, Primitive::kAdd) && values[base].parts[1].is_number()) base = values[base].parts[0];
+  Word base = values.Is(source, Node::Kind::kOffset) ? values[source].offset().uniform
+              : values.IsUniform(source)             ? source
+                                                     : 0;
+  if (values.IsSumWithNumber(base)) base = values[base].left();
   for (uint32_t index = 0; index < data.dwords.size(); ++index) data.dwords[index] = source - base + 4 * index;
   data.base = base;
   return data;
@@ -66,7 +68,7 @@ StoredData DataOf(const Executor& executor, const Footprints& footprints, const 
   const auto source_of = [&](Word dword) {
     const bool is_loaded = values.Is(dword, Node::Kind::kLoaded) ||
                            (values.Is(dword, Node::Kind::kInput) && values[dword].source == Source::kMemory);
-    return is_loaded ? values[dword].parts[0] : values.unknown();
+    return is_loaded ? values[dword].address() : values.unknown();
   };
   const Word source = source_of(data.dwords[0]);
   for (uint32_t index = 1; std::cmp_less(4 * index, std::min(data.lanes.bytes, 16)); ++index) {
