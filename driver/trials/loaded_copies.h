@@ -18,6 +18,12 @@ class LoadedCopies {
   // A text must have been read with `is_to_run`.
   bool can_run() const { return program_.is_binary() || !program_.link->plain_text.empty(); }
 
+  // Whether loading has been tried, and has failed.
+  bool HasFailed() {
+    const std::scoped_lock lock(mutex_);
+    return was_loaded_ && !first_;
+  }
+
   // Does nothing for a program that cannot be run. Throws InputError.
   template <typename Work>
   void Lend(const Work& work) {

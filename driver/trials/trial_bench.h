@@ -24,18 +24,19 @@ class TrialBench {
   const Program& program() const { return program_; }
   LoadedCopies& copies() { return copies_; }
 
-  // These two are of a kernel with a descriptor, and are made when they are first wanted. The first has its callees.
+  // Both need a kernel with a descriptor, and compute their result on first use. CodeOf includes the callees.
   const Function& CodeOf(uint32_t function);
   const TrialKernel& KernelOf(uint32_t function);
 
-  // Gives what `try_kernel` does, but an empty result at once if the same kernel has had one before.
+  // Calls `try_kernel`, unless an identical kernel has already given an empty result.
   template <typename Try>
   auto UnlessFruitless(TrialKind kind, uint32_t function, const Try& try_kernel) -> decltype(try_kernel()) {
     const std::optional<KernelIdentity> identity =
         fruitless_ == nullptr ? std::nullopt : KernelIdentity::Of(program_, program_.functions[function]);
     if (identity && fruitless_->Has(kind, *identity)) return {};
     auto result = try_kernel();
-    if (identity && result.empty()) fruitless_->Add(kind, *identity);
+    // Where the program cannot be loaded nothing has run, and the same kernel in another program must still be tried.
+    if (identity && result.empty() && !copies_.HasFailed()) fruitless_->Add(kind, *identity);
     return result;
   }
 
