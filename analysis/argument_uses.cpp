@@ -18,9 +18,10 @@ constexpr EnumSet<ScalarFunction> kIntegerArithmetic = {
 
 // What a register was computed from.
 struct ArgumentOrigin {
-  absl::InlinedVector<uint32_t, 4> words;
-  bool is_copy = false;              // Of its one word.
-  std::optional<uint32_t> distance;  // If it is the lower word of an address in the arguments: from their start.
+  absl::InlinedVector<uint32_t, 4> words;  // Of the arguments, by byte offset.
+  bool is_copy = false;                    // It holds its one word unchanged.
+  // If it is the low word of a pointer into the arguments: the offset that it points at.
+  std::optional<uint32_t> distance;
 
   void Join(const ArgumentOrigin& other) {
     for (const uint32_t word : other.words) {
@@ -31,7 +32,7 @@ struct ArgumentOrigin {
   bool operator==(const ArgumentOrigin&) const = default;
 };
 
-// Each register has a pointer, since all are copied at every branch. It is null if nothing is known.
+// By register; null if nothing is known. Pointers keep it cheap to copy them all at every branch.
 using ArgumentOrigins = std::vector<const ArgumentOrigin*>;
 
 bool IsMoveOperation(const Operation& op) {

@@ -60,7 +60,7 @@ bool IsKnownForm(const Program& program, const Operation& op) {
       if (op.Is(Special::kSetRegister)) return IsKnownWriteOfHardwareRegister(program, op);
       // These go where the graph does not show, or change EXEC and an SGPR that LLVM has for a source.
       if (op.Is(Special::kReturnFromException) || IsSubvectorLoop(op)) return false;
-      // It may fail, and what a wave gives back is lost.
+      // A request for VGPRs may fail, and the contents of those that a wave gives back are lost.
       if (HasDynamicVgprs(program.target) && RequestsVgprs(op)) return false;
       // VCC, M0 and EXEC are numbered after the SGPRs, so an index that is not known might reach them.
       return std::ranges::none_of(op.operands, [](const Operand& o) { return o.written && o.indexed; });

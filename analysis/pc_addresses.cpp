@@ -22,7 +22,7 @@ class AddressFinder {
       for (uint32_t at = blocks_[block].begin; at < blocks_[block].end && values_.CanRun(block); ++at)
         Step(block, at, registers);
     }
-    // What is made and never used may be for a path, or a function, that is not seen here.
+    // An address that is computed and never used may be for a path, or a function, that is not seen here.
     for (const auto& [term, at] : made_) {
       if (!used_.contains(term)) Add(at, term, 0, false);
     }

@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kMostFindingsHeld = 20'000;
 
-// Of a file that a directory holds in name only.
+// Why a file that was found in a directory is passed over, such as a broken link. Empty if it is to be read.
 std::string_view ReasonNotRead(const std::string& path, const absl::StatusOr<Buffer>& buffer) {
   if (std::error_code ignored; !buffer.ok())
     return std::filesystem::exists(path, ignored) ? "" : "is a link to nothing";

@@ -17,7 +17,7 @@ namespace {
 void NoteIdleArguments(const Program& program, FileReport& report) {
   if (report.lds.accesses == 0 || program.link->launch.arguments.empty()) return;
   std::vector<KernelMetadata> kernels = ReadKernelMetadata(program);
-  kernels.emplace_back();  // An offset needs none.
+  kernels.emplace_back();  // An argument that is given by its offset needs no metadata.
   for (const ArgumentSetting& setting : program.link->launch.arguments) {
     ArgumentBytes ignored;
     if (std::ranges::all_of(kernels, [&](const KernelMetadata& kernel) {

@@ -179,7 +179,7 @@ class Executor::Run {
   void Forget(const Operand& operand) {
     const bool is_mask = op_.IsValu() && (op_.Has(Trait::kCompare) ||
                                           (operand.role == Role::kCarryOut && &operand != op_.operands.data()));
-    // One that may be skipped may leave the old bits, even those of the lanes that are not active.
+    // An instruction that may be skipped may leave the old bits, even those of the lanes that are not active.
     if (is_mask && wave_.skipping == Skipping::kNo) return WriteMask(operand.registers, values_.unknown());
     const RegisterRange reach = ReachOf(operand);
     for (int cell = reach.first; cell < reach.end(); ++cell) {

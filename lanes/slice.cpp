@@ -23,7 +23,7 @@ bool IsComputed(const Operation& op) {
          std::ranges::none_of(op.operands, &Operand::indexed);
 }
 
-// One whose result may be the same in every lane.
+// A load whose result may be the same in every lane.
 bool IsPlainLoad(const Operation& op) {
   if (!op.Has(Trait::kLoad) || op.traits.HasAny({Trait::kScratch, Trait::kGds, Trait::kAddsThreadId})) return false;
   if (IsBlockTransfer(op) || op.recipe->other_bits == OtherBits::kUnknown) return false;

@@ -52,7 +52,7 @@ void Totals::CountAssumptions(const FileReport& file) {
     if (assumption.kind == LdsCoverage::kRuleIsOff) continue;
     if (function == nullptr || *function != assumption.function) ++unproven_functions_;
     function = &assumption.function;
-    auto known = std::ranges::find(assumed_, assumption.kind, [](const Assumed& row) { return row.first.kind; });
+    auto known = std::ranges::find_if(assumed_, [&](const Assumed& row) { return row.first.kind == assumption.kind; });
     if (known == assumed_.end()) known = assumed_.insert(known, {file.path, assumption});
     ++known->functions;
   }

@@ -39,7 +39,7 @@ WAVECNT_STORED(MemberVerdict, report, fits, has_functions)
 
 auto FieldsOf(Is<Origin> auto& origin) { return std::tie(origin.path, origin.line, origin.column, origin.inlined_at); }
 
-// Only `run` fills in the last.
+// The field `run` is not stored: only `wavecnt run` fills it in, and that uses no cache.
 auto FieldsOf(Is<FileReport> auto& report) {
   auto& [path, object, target, is_binary, functions, instructions, unreached, lds, findings, baselined, disputed, notes,
          run] = report;

@@ -19,7 +19,8 @@ bool MayKnowOwnAddress(const Instruction& instruction) {
 
 }  // namespace
 
-// A text has annotations and no bytes. And what other functions do decides how often a launch is run.
+// A text has no bytes to compare, and its annotations may differ. Where a program has callable functions, what they do
+// decides how often a launch is run.
 bool MayShareTrials(const Program& program) {
   const LaunchSettings& launch = program.link->launch;
   return program.is_binary() && !launch.stored && launch.by_pattern.empty() &&

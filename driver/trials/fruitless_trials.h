@@ -14,17 +14,17 @@ namespace wavecnt::inline driver {
 
 enum class TrialKind : uint8_t { kLds, kHandOffs };
 
-// Whether a kernel's launches can rest on nothing in the program but its identity.
+// Whether the launches of each kernel depend on nothing in the program but that kernel's KernelIdentity.
 bool MayShareTrials(const Program& program);
 
 // All that the launches of a kernel rest on, but for the job's options.
 struct KernelIdentity {
-  // Nothing if it knows its own address, and so may reach other code or data.
+  // Nothing if the kernel may know its own address, and so may reach other code or data.
   static std::optional<KernelIdentity> Of(const Program& program, const Function& kernel);
 
   std::string code;  // A hash.
   Target target;
-  Descriptor descriptor;  // These two have no names.
+  Descriptor descriptor;  // This and the metadata are without the kernel's name.
   std::optional<KernelMetadata> metadata;
 
   bool operator==(const KernelIdentity&) const = default;

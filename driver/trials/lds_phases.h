@@ -10,7 +10,8 @@
 
 namespace wavecnt::inline driver {
 
-// Whether it only loads and stores in LDS, no wave can skip a barrier, and one always parts the loads from the stores.
+// Whether the kernel uses LDS only by plain loads and stores, no wave can skip a barrier, and a barrier always
+// separates the loads from the stores.
 bool UsesLdsInPhases(const Program& program, const Function& code);
 
 }  // namespace wavecnt::inline driver

@@ -271,7 +271,7 @@ void Run(const Check& check, Probes* probes, Findings& findings) {
   const size_t first = findings.size();
   const Probes unanswered = probes == nullptr ? Probes() : *probes;
   std::optional<Walker<CounterStepper>> walker(std::in_place, check, probes, nullptr);
-  // What is clean on all lanes is clean on some, so most functions never pay for telling them apart.
+  // Code that is clean with all lanes active is clean with fewer, so most functions never pay for tracking lane masks.
   std::optional<LaneMasks> lanes;
   const auto gives_up = [&] {
     if (std::optional<LaneMasks> found = LaneMasks::Of(check.program, check.function)) lanes.emplace(*std::move(found));

@@ -32,7 +32,10 @@ struct LeewayRange {
   // Most waits can have none, so the steps start small.
   std::optional<int> Next() const {
     const int bound = std::min(too_much, useless);
-    return safe + 1 < bound ? std::optional(std::min(safe + 1 + (safe - first), (safe + bound) / 2)) : std::nullopt;
+    if (safe + 1 >= bound) return std::nullopt;
+    const int doubled = safe + 1 + (safe - first);
+    const int halfway = (safe + bound) / 2;
+    return std::min(doubled, halfway);
   }
 };
 
@@ -45,7 +48,8 @@ class AddressTrials {
         reach_(reach),
         best_(SinkWaits(check, effects, reach)) {}
 
-  // One search tries more leeway at every wait. Where it is not clear which was too much, each then has a turn.
+  // First tries more leeway at all the waits at once, with one search for races. A race may not show which wait had
+  // too much, so each wait is then tried alone.
   void WidenLeeway() {
     if (best_.hold_direct_loads.empty()) return;
     reach_.open_barriers = BarriersOpenToLoads(check_.program, check_.function);
@@ -90,7 +94,7 @@ class AddressTrials {
     return SinkWaits(check_, effects_, reach);
   }
 
-  // Returns whether any has got more. Older loads then reach the next wait, so it is worth another round.
+  // Returns whether any wait has got more leeway. Older loads then reach the next wait, so it is worth another round.
   bool WidenTogether(const std::set<Threshold>& thresholds) {
     std::vector<Threshold> wanted;
     for (const Threshold& threshold : thresholds) {
@@ -111,7 +115,7 @@ class AddressTrials {
     return has_grown;
   }
 
-  // Narrows the range of at least one of them.
+  // Narrows the range of at least one wait of the trial. Returns whether it has found more leeway to be safe.
   bool Try(Leeways trial) {
     Sunk sunk = SinkWith(trial);
     if (DropUseless(sunk, trial)) {
@@ -131,7 +135,7 @@ class AddressTrials {
     return false;
   }
 
-  // Those that let loads pass no more than one less would. Returns whether there were any.
+  // Drops each wait whose leeway lets loads pass no more than one less would. Returns whether it dropped any.
   bool DropUseless(Sunk& sunk, Leeways& trial) {
     Leeways less;
     for (const auto& [threshold, leeway] : trial) {
@@ -139,13 +143,14 @@ class AddressTrials {
     }
     Sunk before = less.empty() ? best_ : SinkWith(less);
     const bool is_alone = trial.size() == 1;
-    return 0 < std::erase_if(trial, [&](const auto& entry) {
-             const auto& [threshold, leeway] = entry;
-             if (is_alone ? sunk.passes > before.passes : sunk.passes_after[threshold] > before.passes_after[threshold])
-               return false;
-             ranges_[threshold].useless = leeway;
-             return true;
-           });
+    const size_t dropped = std::erase_if(trial, [&](const auto& entry) {
+      const auto& [threshold, leeway] = entry;
+      const bool passes_more =
+          is_alone ? sunk.passes > before.passes : sunk.passes_after[threshold] > before.passes_after[threshold];
+      if (!passes_more) ranges_[threshold].useless = leeway;
+      return !passes_more;
+    });
+    return dropped > 0;
   }
 
   // A guess: the last wait in the text before each read or write that races with a load.

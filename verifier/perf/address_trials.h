@@ -1,4 +1,4 @@
-// The moves of waits that hold only if direct loads share no bytes of LDS with what they pass.
+// The moves of waits that hold only if direct loads (LDS DMA) share no bytes of LDS with what they pass.
 //
 //   .L:  global_load_lds_dword ...    the next tile
 //        s_waitcnt vmcnt(0)           with a leeway of 1, the sinker makes this vmcnt(1)

@@ -21,7 +21,7 @@ std::string_view VerbForL0(const Target& target) {
   return has_scope ? "use" : "keep";
 }
 
-// What a wave that is spared the fence saves its die, if all its units are at that point.
+// Adds the time that the die saves for each wave that skips the fence, if all its CUs are at that point.
 void AddSaving(const Program& program, Finding& finding) {
   const Target& target = program.target;
   const Timing timing = BuiltInTiming(*target.gpu);

@@ -52,7 +52,8 @@ bool Cohorts::Join(const Cohorts& other) {
   });
 }
 
-// One that has filled the counter has finished by then, but stays as the oldest: not every source says so.
+// An operation with a full counter of younger ones behind it has finished. Not every source says so, so it is kept at
+// the oldest age.
 void Cohorts::Advance(const Operation& op, const QueueModel& queues) {
   for (Cohort& cohort : all_) {
     const Queue& queue = queues[cohort.event];

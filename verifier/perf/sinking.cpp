@@ -276,7 +276,7 @@ class Sinker {
     return need;
   }
 
-  // One with only padding after it; null if there is none.
+  // An original wait that stands before `at`, with only padding between them; null if there is none.
   Placed* OldWaitBefore(const Block& block, uint32_t at, std::vector<Placed>& placed) const {
     while (at > block.begin && program_.op(at - 1).IsPadding()) --at;
     const auto old =

@@ -40,7 +40,7 @@ struct Reach {
   std::set<uint32_t> in_doubt = {};
   // For some waits: the direct loads with fewer younger operations than this are apart, until the next wait.
   std::map<Threshold, int> leeway = {};
-  // Those that such loads may be in flight at, as far as their sources go.
+  // The barriers that such loads may be in flight at, as far as their sources go.
   std::set<uint32_t> open_barriers = {};
   // If it is known: the LDS accesses that may share bytes with one in flight.
   std::optional<std::set<uint32_t>> sharing_bytes = {};

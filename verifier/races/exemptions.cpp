@@ -49,7 +49,7 @@ const Exemption* ExemptionFor(const Meeting& meeting) {
   return found == kExemptions.end() ? nullptr : found;
 }
 
-// Such waves store them with one instruction, so there only a known difference counts.
+// Waves that store copies of the same data do so with one instruction. There, only a known difference rules copies out.
 bool MayStoreCopies(Likeness data, bool is_one_instruction) {
   return data <= Likeness::kSameSource || (is_one_instruction && data != Likeness::kDifferent);
 }

@@ -175,7 +175,7 @@ void Ordering::Thin(Touches& touches, size_t wave) const {
   touches.tidy_size = touches.all.size();
 }
 
-// It keeps what is least far on of the two. Their counts are of the same wave.
+// Merges two touches of the wave `owner`. The result is known to be complete only where both of them are.
 bool Ordering::Absorb(Touch& kept, const Touch& other, size_t owner) const {
   const Touch before = kept;
   const Issued& issued = waves_[owner].issued;

@@ -1,4 +1,5 @@
 // The LDS accesses that some wave does not yet know to be complete. A later access to the same bytes races with them.
+// This is the happens-before relation of a workgroup.
 //
 //   ds_write_b32 v1, v0      no wave knows
 //   s_waitcnt lgkmcnt(0)     its own wave does

@@ -181,7 +181,7 @@ class RaceSearch {
                      fmt::format("a workgroup of {} threads is taken to stand for smaller ones", stated_.threads()));
   }
 
-  // What the largest launch knows, and the proof does not, may be lost only in a smaller one.
+  // If the proof lacked a value that the largest launch has, only the smaller launches are left unproven.
   void AssumeOfFailedProof(const Survey& proof, const Survey& leads) {
     const bool lacks_value = proof.assumptions.Has(assumed::kAddress) || proof.assumptions.Has(assumed::kWavesAgree);
     if (lacks_value && leads.assumptions.empty() && stated_.MayBeSmaller()) return AssumeLargestLaunch();
@@ -195,7 +195,7 @@ class RaceSearch {
            (producers.contains(pair.first) || producers.contains(pair.second));
   }
 
-  // Those that may race, and have been shown neither to race nor to be harmless.
+  // The pairs that may race, and have been shown neither to race nor to be harmless.
   std::set<AccessPair> OpenPairs(const Survey& survey) const {
     std::set<AccessPair> open = NotShownToRace(survey.suspects);
     open.merge(NotShownToRace(survey.doubts));

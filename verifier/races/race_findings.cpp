@@ -93,7 +93,7 @@ BarrierAdvice AdviceOn(const Fault& fault, RaceCures& cures) {
                                  {fault.producers.begin(), fault.producers.end()}});
 }
 
-// Those who have excused the guess have excused what takes its place.
+// An annotation that ignores the guess (lds-dma-wait or barrier-wait) also ignores the race that replaces it.
 bool IsWanted(const Check& check, const Race& race) {
   const Rule guess = race.earlier.is_direct ? Rule::kLdsDmaWait : Rule::kBarrierWait;
   const auto ignores = [&](uint32_t at, Rule rule) {
@@ -108,7 +108,7 @@ bool IsWanted(const Check& check, const Race& race) {
 void DescribeRaces(const Check& check, const Dispatch& dispatch, std::vector<Race> races,
                    const std::function<bool(const Race&)>& is_sure, Findings& findings) {
   const Program& program = check.program;
-  // One that is ignored is not cured, so it must neither mask another nor stand for those that share its cure.
+  // An ignored race gets no cure, so it must neither mask another race nor stand for those that share its cure.
   std::erase_if(races, [&](const Race& race) { return !IsWanted(check, race); });
   std::ranges::stable_sort(races, {}, [&](const Race& race) {
     return std::tuple(!is_sure(race), race.later.at, race.wait_at == kNowhere, race.limit, race.wait_at);
