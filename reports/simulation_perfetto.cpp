@@ -24,9 +24,11 @@ class TraceWriter {
         Quoted(fmt::format("{} ({})", Demangled(kernel.name), kernel.target)));
     for (const std::string& note : kernel.timeline.notes)
       Add(R"("ph":"i","s":"p","tid":1,"ts":0,"name":{})", Quoted(note));
+    places_.clear();
     texts_.clear();
     sources_.clear();
     for (const LineReport& line : kernel.lines) {
+      places_.push_back(Quoted(line.place.Name()));
       texts_.push_back(Quoted(line.text.substr(0, kLongestText)));
       const std::string source = line.origin ? fmt::format("{}:{}", line.origin->path, line.origin->line) : "";
       sources_.push_back(line.origin ? Quoted(source.substr(source.size() - std::min(source.size(), kLongestText)))
@@ -56,11 +58,10 @@ class TraceWriter {
       const Slice& slice = track.slices[index];
       const bool is_sum = index >= track.exact;
       const bool is_issue = !is_sum && slice.activity == Timeline::kIssue;
-      std::string details = fmt::format(R"("at":"{}")", kernel.lines[slice.line].place.Name());
+      std::string details = R"("at":)" + places_[slice.line];
       if (!is_issue) details += R"(,"instruction":)" + texts_[slice.line];
       if (!is_issue && !sources_[slice.line].empty()) details += R"(,"source":)" + sources_[slice.line];
-      if (slice.awaited != kNowhere)
-        details += fmt::format(R"(,"waited_for":"{}")", kernel.lines[slice.awaited].place.Name());
+      if (slice.awaited != kNowhere) details += R"(,"waited_for":)" + places_[slice.awaited];
       Add(R"("tid":{},"ph":"X","ts":{},"dur":{},"cat":"{}","name":{},"args":{{{}}})", thread_, now, slice.cycles,
           is_sum     ? "sum"
           : is_issue ? "issue"
@@ -91,7 +92,8 @@ class TraceWriter {
   std::string text_ = R"({"otherData":{"time_unit":"one microsecond stands for one shader clock"},"traceEvents":[)";
   int process_ = 0;
   int thread_ = 0;
-  std::vector<std::string> texts_;  // These two are of the present kernel's lines, and quoted.
+  std::vector<std::string> places_;  // These three are of the present kernel's lines, and quoted.
+  std::vector<std::string> texts_;
   std::vector<std::string> sources_;
 };
 
