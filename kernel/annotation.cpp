@@ -50,7 +50,8 @@ Fact ParseFact(std::string_view text) {
       relation == kRelations.end() ? std::nullopt : ParseInteger(rest.substr(relation->first.size()));
   const int64_t sgpr = name.starts_with('s') ? ParseInteger(name.substr(1)).value_or(-1) : -1;
   const bool is_argument = name.starts_with("arg.") && name.size() > 4;
-  if (!value || *value < INT32_MIN || *value > UINT32_MAX || (!is_argument && (sgpr < 0 || sgpr >= kSgprCount))) {
+  const bool is_sgpr = sgpr >= 0 && sgpr < kSgprCount;
+  if (!value || *value < INT32_MIN || *value > UINT32_MAX || (!is_argument && !is_sgpr)) {
     throw StatementError(fmt::format(
         "assume= compares an SGPR or an argument with a 32-bit number, as s4>=2 or arg.K!=0 does, not '{}'", text));
   }

@@ -17,7 +17,7 @@ namespace {
 
 using ArgumentForm = ArgumentSetting::Form;
 
-// For an argument of which no metadata tells.
+// A type that the user writes before a value, as in f64:1.5, for an argument that no metadata describes.
 struct ValueType {
   std::string_view name;
   uint8_t size;

@@ -58,7 +58,8 @@ struct LaunchSettings {
   std::optional<GridPoint> grid = {};
   std::optional<int> dynamic_lds_bytes = {};
   std::optional<StoredLaunch> stored = {};
-  std::vector<PatternLaunch> by_pattern = {};  // A later one overrules an earlier, and the first four fields all.
+  // A later pattern overrules an earlier one. The first four fields overrule every pattern.
+  std::vector<PatternLaunch> by_pattern = {};
 
   // What the user has stated of one kernel.
   LaunchSettings For(const std::string& kernel) const;

@@ -38,7 +38,8 @@ std::vector<Dialect> Dialects(const Target& target, const TargetHints& hints, co
   return dialects;
 }
 
-// A wrong dialect fails on sound statements, so it is the one with the fewest errors that is reported.
+// A wrong dialect fails on sound statements, so the errors are those of the dialect that has the fewest. Of two with
+// as many, the one that reads further before its first error wins.
 InputError AllErrors(const SourceFile& file, const std::vector<Dialect>& dialects, TextSettings settings,
                      const ReadOptions& options, const InstructionError& first) {
   settings.stops_at_first_error = false;
@@ -67,7 +68,8 @@ Program ReadForTarget(const SourceFile& file, const std::optional<std::string>& 
   std::optional<InstructionError> furthest;
   std::vector<Dialect> dialects = Dialects(target, hints, options);
   const bool is_listing = form == ListingForm::kObjdump || form == ListingForm::kDump;
-  // Another version of LLVM may have spelt it. The last attempt is in the dialect that came furthest.
+  // Another version of LLVM may have printed a listing, with mnemonics that this one refuses. So a last attempt
+  // decodes such lines from their words, in the dialect that came furthest.
   if (is_listing) dialects.push_back({target, options.mattr, true});
   for (const Dialect& dialect : dialects) {
     Program program;

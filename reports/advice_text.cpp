@@ -67,7 +67,7 @@ std::string AdviceText(const KernelReport& kernel, bool colour) {
   for (const AdviceReport& advice : kernel.advice) text += AdviceRow(advice, colour);
   std::string futile;
   for (const AdviceReport& change : kernel.futile_changes) {
-    // The rest of the report would not tempt anyone to these two.
+    // Nothing else in the report suggests these two changes, so there is no need to warn against them.
     if (change.kind != AdviceKind::kTail && change.kind != AdviceKind::kWaits) futile += AdviceRow(change, colour);
   }
   if (!futile.empty()) text += "\nWhat would not help:\n" + futile;

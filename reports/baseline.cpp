@@ -96,8 +96,8 @@ Json Parse(const SourceFile& file) {
   }
 }
 
-// A masked finding comes to light only where something was excused, and no cure that is still to be made lies between
-// it and its producer.
+// A masked finding is one that the cure of an earlier finding would also cure. It is reported only if the baseline has
+// excused something in its function, and no like finding that is reported lies between it and its producer.
 void DropStillMasked(std::vector<ReportedFinding>& findings, const std::set<std::string>& excusing) {
   if (std::ranges::none_of(findings, &ReportedFinding::is_masked)) return;
   std::map<std::tuple<std::string, Rule, Severity>, std::set<uint64_t>> shown;

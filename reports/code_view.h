@@ -52,7 +52,7 @@ struct CodeView {
   std::vector<CodeRow> rows;
   std::vector<ViewedFinding> findings;  // The most urgent first.
   std::vector<LdsCoverage::Assumption> race_assumptions;
-  std::vector<KernelScope> kernels;  // So many of a report's kernels, in a row, ran in this program.
+  std::vector<KernelScope> kernels;  // Those of the report's kernels that ran in this program, in order.
 };
 
 // `checked` is of `functions`. `kernels` are the runs of the functions `run`.

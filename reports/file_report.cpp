@@ -106,14 +106,15 @@ std::vector<Remark> Help(const Program& program, const Suggestion& suggestion) {
                            : fmt::format("change this {} to {}", noun, *change.instead));
     if (!change.after.empty()) add(fmt::format("insert {} after this {}", fmt::join(change.after, ", then "), place));
   }
-  // What lies in the way at the edit itself is plain to see.
+  // A blocker with no location is at the edit itself, where the reader can see it.
   if (const std::optional<Blocker>& blocker = suggestion.blocker; blocker && blocker->location) {
     help.push_back(RemarkAt(program, *blocker->location, "take care: " + blocker->reason));
   }
   return help;
 }
 
-// A replay follows a page fault, however long ago the access was issued.
+// Whether the fault depends on how soon the use follows its producer. One on XCNT does not: a replay follows a page
+// fault, however long ago the access was issued.
 bool IsRaceInTime(const Finding& finding) {
   const AddWait* cure = finding.edits.empty() ? nullptr : finding.edits.front().As<AddWait>();
   return !finding.route.empty() && finding.producer != kNowhere && cure != nullptr &&
@@ -187,7 +188,7 @@ class Describer {
       reported.edits.push_back({PositionOf(splice.begin), PositionOf(splice.end), std::move(splice.text)});
   }
 
-  // A cure by waits alone then costs more, and is only mentioned.
+  // For a finding that new barriers cure. A cure by waits alone costs more there, so it is only an alternative.
   void AddBarriers(const Finding& finding, ReportedFinding& reported) {
     AddCure({.rule = finding.rule, .instruction = finding.instruction, .edits = finding.barriers}, reported);
     if (finding.edits.empty()) return;
@@ -197,7 +198,8 @@ class Describer {
     }
   }
 
-  // Placement does this for text, where it needs no debug information.
+  // Moves a binary's cure onto a wait that the author wrote in an asm statement, found by debug information. Text marks
+  // such waits, so placement does this for it.
   Finding AtAuthorsWait(Finding finding) const {
     if (!finding.Loosens())
       MoveToAuthorsWait(program_, [&](uint32_t at) { return IsAuthorsWait(program_, at); }, finding.edits.front());

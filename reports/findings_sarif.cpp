@@ -205,7 +205,7 @@ class Sarif : public FindingsWriter {
   }
 
  private:
-  // The less is kept: by severity, then one of each group before any second, then by urgency, then as they came.
+  // The lowest ranks are kept: by severity, then one of each group before any second, then by urgency, then in order.
   using Rank = std::tuple<int, bool, Urgency, size_t>;
 
   struct Kept {

@@ -9,7 +9,7 @@
 
 namespace wavecnt::inline reports {
 
-// The less comes first: errors before warnings, the sure before the conditional, counter faults before hazards, and
+// Lower comes first: errors before warnings, the sure before the conditional, counter faults before hazards, and
 // then the least margin, or else the costliest.
 struct Urgency {
   int kind = 0;

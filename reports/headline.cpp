@@ -44,7 +44,8 @@ std::string UnitBottleneck(const KernelReport& report) {
 // Each sentence, by the share of the time that its cause takes.
 using HeadlineCauses = std::multimap<double, std::string, std::greater<>>;
 
-// The last round's workgroups have more of the device to themselves, so a trial often finds less than its empty places.
+// The share of the time that a last round which is not full wastes. A simulated trial is preferred to the count of
+// empty places, which overstates it: that round's workgroups have more of the device to themselves.
 double LostInTail(const KernelReport& report, const LaunchSummary& launch) {
   for (const std::vector<AdviceReport>* tried : {&report.advice, &report.futile_changes}) {
     const auto tail = std::ranges::find(*tried, AdviceKind::kTail, &AdviceReport::kind);

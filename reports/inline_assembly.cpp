@@ -44,8 +44,10 @@ bool IsAuthorsWait(const Program& program, uint32_t wait) {
 std::optional<OvertakenWait> FindOvertakenWait(const Program& program, const Finding& finding) {
   const AddWait* cure = finding.edits.empty() ? nullptr : finding.edits.front().As<AddWait>();
   if (finding.rule != Rule::kMissingWait || cure == nullptr || finding.producer == kNowhere ||
-      finding.registers.empty() || (!program.is_binary() && !program.IsInlineAssembly(finding.producer)))
+      finding.registers.empty())
     return std::nullopt;
+  const bool may_be_authors_load = program.is_binary() || program.IsInlineAssembly(finding.producer);
+  if (!may_be_authors_load) return std::nullopt;
   const QueueModel queues(program.target, true);
   Waits needed = cure->waits;
   for (uint32_t at = finding.instruction; at < finding.instruction + kFurthestMove; ++at) {

@@ -65,7 +65,7 @@ class StallProfile : public Listener {
   const Program& program_;
   CalleeTimes callees_;
   absl::node_hash_map<uint32_t, Totals> totals_;
-  std::array<std::pair<uint32_t, Totals*>, 2048> recent_ = {};  // Spares a loop the hashing.
+  std::array<std::pair<uint32_t, Totals*>, 2048> recent_ = {};  // A cache, so that a loop needs no hashing.
   std::map<std::pair<uint32_t, uint32_t>, StaleTotals> stale_;  // By the instruction and its producer.
 };
 

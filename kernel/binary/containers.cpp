@@ -81,7 +81,7 @@ class Unpacker {
 
   Packing Run() {
     Add(binary_.view(), 0);
-    // Texts go first, since what is said of the whole input goes on its last code object.
+    // Texts go first, since notes about the whole input are attached to its last code object.
     std::vector<Packed> ordered;
     for (const bool is_text : {true, false}) {
       std::ranges::copy_if(packing_.parts, std::back_inserter(ordered),

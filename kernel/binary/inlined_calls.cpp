@@ -143,7 +143,7 @@ class InfoUnit {
     return static_cast<uint32_t>(found_.calls.size() - 1);
   }
 
-  // A call comes after the one that it is within, and so covers it.
+  // Gives these addresses to the latest call. An inner call is listed after its outer one, and so overwrites it.
   void Cover(uint64_t begin, uint64_t end) {
     if (begin >= end) return;
     auto& innermost = found_.innermost;
@@ -160,7 +160,12 @@ class InfoUnit {
       const uint64_t begin = list.Number(address_size_);
       const uint64_t end = list.Number(address_size_);
       if (begin == 0 && end == 0) return;
-      begin == UINT64_MAX ? static_cast<void>(base = end) : Cover(base + begin, base + end);
+      const bool selects_base = begin == UINT64_MAX;
+      if (selects_base) {
+        base = end;
+      } else {
+        Cover(base + begin, base + end);
+      }
     }
   }
 
@@ -182,8 +187,8 @@ class InfoUnit {
       if (kind == dwarf::DW_RLE_base_addressx || kind == dwarf::DW_RLE_base_address) {
         base = begin;
       } else {
-        Cover(begin,
-              kind == dwarf::DW_RLE_startx_length || kind == dwarf::DW_RLE_start_length ? begin + list.Leb() : take());
+        const bool has_length = kind == dwarf::DW_RLE_startx_length || kind == dwarf::DW_RLE_start_length;
+        Cover(begin, has_length ? begin + list.Leb() : take());
       }
     }
   }

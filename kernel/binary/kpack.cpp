@@ -91,7 +91,7 @@ Packed PartOf(const Bytes& stored, const Table::Entry& entry, bool is_compressed
           std::string(entry.gpu.substr(0, kLongestName))};
 }
 
-// The GPU's name is left open in a path.
+// A search path has a placeholder for the GPU's name. This gives a glob that matches every GPU.
 std::string PatternOf(std::string_view path) {
   constexpr std::string_view kAnyGpu = "@GFXARCH@";
   std::string pattern;

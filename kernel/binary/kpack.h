@@ -24,7 +24,7 @@ void AddKpackEntries(const Bytes& archive, std::string_view name, Packing& packi
 
 KpackReference ReadKpackReference(std::string_view section);
 
-// The files that it names and that exist. Only those of the GPUs that were installed do.
+// The archives that the reference names and that exist: one for each GPU whose package is installed.
 std::vector<std::string> FindKpacks(const std::string& host_path, const KpackReference& reference);
 
 }  // namespace wavecnt::inline kernel

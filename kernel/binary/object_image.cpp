@@ -109,8 +109,9 @@ class ImageReader {
     const Elf::Elf_Shdr& header = headers_[index];
     const bool is_code = header.sh_type == elf::SHT_PROGBITS && (header.sh_flags & elf::SHF_EXECINSTR) != 0;
     image_.has_debug_information = image_.has_debug_information || name.starts_with(".debug_");
-    const bool is_linkers = NameMatches(name, ".got .relro_padding .eh_frame* .note.gnu.*");
-    if (!is_code && ((header.sh_flags & elf::SHF_ALLOC) == 0 || TypeName(header.sh_type).empty() || is_linkers)) return;
+    const bool is_made_by_linker = NameMatches(name, ".got .relro_padding .eh_frame* .note.gnu.*");
+    if (!is_code && ((header.sh_flags & elf::SHF_ALLOC) == 0 || TypeName(header.sh_type).empty() || is_made_by_linker))
+      return;
     const std::string_view bytes = Contents(elf_, header);
     written_ += bytes.size() + name.size();
     if (written_ > 2 * object_.size()) throw StatementError("is damaged: its sections overlap");

@@ -130,7 +130,7 @@ class ObjectLoader {
       loaded_.first_writable = std::min(loaded_.first_writable, offset);
   }
 
-  // Its code already holds the distances between them.
+  // A linked object's code holds the distances between its sections, so they keep their layout.
   void PlaceLinkedSections() {
     constexpr uint64_t kLargestPage = uint64_t{64} << 10;
     first_address_ = UINT64_MAX;

@@ -54,7 +54,7 @@ std::vector<Program> DecodeCodeObject(const std::string& path, const std::string
     TargetHints hints;
     hints.id = TargetIdOf(object.view());
     ReadOptions own = options;
-    if (!hints.id.empty()) own.mcpu.clear();  // It has done its work, which was to select this object.
+    if (!hints.id.empty()) own.mcpu.clear();  // --mcpu only selects objects; each is read for its own GPU.
     if (hints.id.empty() && own.mcpu.empty()) throw StatementError("does not name its target; give it with --mcpu");
     std::string note;
     Target target = ChooseTarget(hints, own, note);

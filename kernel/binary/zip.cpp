@@ -84,7 +84,8 @@ Bytes Extract(const Bytes& archive, const unz64_file_pos& place, uint64_t size) 
   return {buffer, {buffer.get(), size}};
 }
 
-// One that cannot be opened may be anything, and is an error in its turn, so that the others are still checked.
+// A member that cannot be opened may hold GPU code. Its error is put off until it is inflated, so that the other
+// members are still checked.
 Packed Unopened(const Bytes& archive, const std::string& name, const unz_file_info64& info) {
   const bool is_known = info.compression_method == 0 || info.compression_method == Z_DEFLATED;
   const char* problem = (info.flag & 1) != 0 ? "has a member that is encrypted"

@@ -40,7 +40,7 @@ class EncodingPatterns {
     uint32_t pattern = kNoPattern;  // Dense, and the same for operations of one form.
   };
 
-  // The one that this thread last used for the target, unless they have grown too large together.
+  // Each thread keeps its patterns for each target, and drops them all once there are too many.
   static std::shared_ptr<EncodingPatterns> For(const Target& target, std::string_view features);
 
   EncodingPatterns(const Target& target, std::string_view features);

@@ -13,14 +13,14 @@
 namespace wavecnt::inline kernel {
 namespace {
 
-struct Named {
+struct NamedRegisters {
   RegisterRange registers;  // Empty for null, constants and registers that nothing waits for.
   Half half = Half::kBoth;
   Traits traits = {};
 };
 
 // By LLVM's name: "VGPR4_VGPR5", "VGPR7_HI16", "VCC_LO".
-Named Describe(llvm::MCRegister reg) {
+NamedRegisters Describe(llvm::MCRegister reg) {
   const std::string_view name = LlvmTables::Get().registers->getName(reg);
   constexpr auto kFiles = std::to_array<std::pair<std::string_view, int>>(
       {{"VGPR", kVgpr0}, {"SGPR", 0}, {"AGPR", kAgpr0}, {"TTMP", kTtmp0}});
@@ -53,8 +53,8 @@ Named Describe(llvm::MCRegister reg) {
   return {};
 }
 
-Named LookUp(llvm::MCRegister reg) {
-  thread_local absl::flat_hash_map<unsigned, Named> known;
+NamedRegisters LookUp(llvm::MCRegister reg) {
+  thread_local absl::flat_hash_map<unsigned, NamedRegisters> known;
   const auto [found, is_new] = known.try_emplace(reg.id());
   if (is_new) found->second = Describe(reg);
   return found->second;
@@ -155,10 +155,10 @@ class OperandBuilder {
   }
 
  private:
-  Named RegisterAt(unsigned index) const {
+  NamedRegisters RegisterAt(unsigned index) const {
     const bool is_register = index < inst_.getNumOperands() && inst_.getOperand(index).isReg();
     return is_register && inst_.getOperand(index).getReg().isValid() ? LookUp(inst_.getOperand(index).getReg())
-                                                                     : Named{};
+                                                                     : NamedRegisters{};
   }
 
   RegisterRange AsLaneMask(RegisterRange registers) const {
@@ -180,7 +180,7 @@ class OperandBuilder {
   }
 
   void AddResult(unsigned index) {
-    const Named named = RegisterAt(index);
+    const NamedRegisters named = RegisterAt(index);
     Operand result = {.registers = named.registers,
                       .role = Role::kDestination,
                       .written = true,
@@ -205,7 +205,7 @@ class OperandBuilder {
 
     // What stands in a tied operand cannot be trusted, so the register comes from the result that it is tied to.
     const int tied = field == Field::kVdstIn ? 0 : desc_.getOperandConstraint(index, llvm::MCOI::TIED_TO);
-    const Named named = RegisterAt(tied < 0 ? index : static_cast<unsigned>(tied));
+    const NamedRegisters named = RegisterAt(tied < 0 ? index : static_cast<unsigned>(tied));
     if (tied >= 0) use->bank = BankOfResult(static_cast<unsigned>(tied));
     if (op_.Has(Trait::kSparse) && tied < 0 && use->role == Role::kSource2) use->role = Role::kExtraSource;
     if (use->bank == Bank::kSource1 && LiteralIsSecondSource(field)) use->bank = Bank::kSource2;

@@ -162,9 +162,9 @@ class RecipeReader {
       if (field == kSrc0Y) half = 1;
       // What LLVM has for the old value of a scalar result is no register.
       if (op_.IsSalu() && facts_.reads_destination && counts_[0] == 1) break;
-      if ((desc_.operands()[index].RegClass < 0 && field != kLiteral && field != kLiteralX) || field == kOld ||
-          field == kVdstIn)
-        continue;
+      const bool is_value = desc_.operands()[index].RegClass >= 0 || field == kLiteral || field == kLiteralX;
+      const bool is_old_result = field == kOld || field == kVdstIn;
+      if (!is_value || is_old_result) continue;
       const Field before = index == 0 ? kUnnamed : FieldAt(inst_.getOpcode(), index - 1);
       const bool is_modified = std::ranges::count(kModifiers, before) > 0;
       if (!Add(half, IngredientAt(index), is_modified ? Value(before) : 0)) return false;
@@ -237,7 +237,7 @@ class RecipeReader {
     return !is_high || has_halves;
   }
 
-  // Returns whether that is known.
+  // Sets which bits of its register the result takes, and what becomes of the rest. Returns whether that is known.
   bool PlaceResult() {
     const bool selects_high = (modifiers_[0][0] & kSecondSelectHigh) != 0;
     if (const std::optional<int> selector = ImmediateField(inst_, Field::kDstSel)) {
@@ -302,7 +302,7 @@ class RecipeReader {
     recipe_.rows = static_cast<uint8_t>(ImmediateField(inst_, Field::kRowMask).value_or(15));
     recipe_.banks = static_cast<uint8_t>(ImmediateField(inst_, Field::kBankMask).value_or(15));
     recipe_.reads_zero_if_idle = ImmediateField(inst_, Field::kBoundControl) != 0;
-    // DPP8 says it by the number that stands for its first source.
+    // DPP8 has no bit for fetch-inactive (FI). It is told by the code that stands in place of its first source.
     constexpr int kDpp8FetchInactive = 0xea;
     const int fetches = Value(Field::kFetchInactive);
     recipe_.reads_inactive = fetches == 1 || fetches == kDpp8FetchInactive;

@@ -67,7 +67,8 @@ EncodingFields FindRegisterFields(const Words& words, const Target& target) {
     if (has_sources && kind != 0x17d) add_scalar(0, 8);
     if (kind != 0x17e) add_scalar(0, 16, 127);
   } else if (is_vop3 || format == 0x33) {  // ... or VOP3P. The first opcodes are compares, which write an SGPR.
-    !is_vop3 || (words[0] >> 16 & 0x3ff) >= 0x100 ? add(0, 0) : add_scalar(0, 0);
+    const bool is_compare = is_vop3 && (words[0] >> 16 & 0x3ff) < 0x100;
+    is_compare ? add_scalar(0, 0) : add(0, 0);
     for (const uint8_t shift : {0, 9, 18}) add_source(1, shift);
   } else if (format == 0x32 && target.Has(Capability::kDualIssue)) {  // VOPD
     for (const uint8_t word : {0, 1}) {

@@ -127,7 +127,7 @@ bool DemangledLines::Next(Line& line) {
   return true;
 }
 
-// The longest.
+// The longest known name that opens the text, or none.
 std::string_view DemangledLines::NameAtStartOf(std::string_view text) const {
   for (auto after = names_.upper_bound(text); after != names_.begin(); after = names_.upper_bound(text)) {
     const std::string& name = *std::prev(after);

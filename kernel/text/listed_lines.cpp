@@ -207,7 +207,7 @@ void ListedLines::AddDebuggerLine(const DebuggerLine& parsed, const Line& line) 
   if (!first_address_) first_address_ = address;
   after_prompt_ = in_intermediate_code_ = false;
   passed_line_ = 0;
-  // They are the names of source files.
+  // In a debugger's output, what looks like a label is the name of a source file.
   pending_.labels.clear();
 }
 

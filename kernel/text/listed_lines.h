@@ -19,7 +19,7 @@ enum class ListingForm : uint8_t {
   kDump,     // From a driver, RGA or a debugger: code among much else.
 };
 
-// By its lines up to the first that shows.
+// It reads only as many lines as it takes to tell.
 ListingForm FormOfListing(std::string_view text);
 
 // What stands before the first instruction of a shader, or of a function in a debugger.

@@ -134,9 +134,8 @@ class ListingReader {
     const auto found = known_.find(text);
     if (found != known_.end() && found->second != nullptr) return found->second;
     if (const Operation* op = found != known_.end() ? decoder_.Decode(listed.bytes) : nullptr) return op;
-    if (const Operation* op =
-            pads_addresses_ && line_.code.starts_with("image_") ? decoder_.Decode(listed.bytes) : nullptr)
-      return op;
+    const bool may_be_padded = pads_addresses_ && line_.code.starts_with("image_");
+    if (const Operation* op = may_be_padded ? decoder_.Decode(listed.bytes) : nullptr) return op;
     // The tool that printed it could not decode it either, and shows one word of what may be more.
     if (NameMatches(line_.code, "(invalid* <illegal* (bad)*")) return decoder_.Decode(listed.bytes);
     std::string problem = "the words in its comment do not give this operand";
@@ -198,7 +197,7 @@ class ListingReader {
     }
   }
 
-  // A few may have been edited.
+  // A few lines may differ from their words because the user has edited them. Many mean that the GPU is wrong.
   void CheckEncodings() const {
     if (differing_ < 3 || 16 * differing_ < compared_) return;
     throw program_.sources->Error(

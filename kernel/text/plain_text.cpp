@@ -59,7 +59,8 @@ void PlainTextWriter::AddFill(std::string_view directive, std::string_view state
         static_cast<uint64_t>(std::clamp<int64_t>(*resolved.value, 0, UINT32_MAX) * std::clamp<int64_t>(size, 0, 8)));
   }
   if (is_known || directive != ".fill") return Add(statement);
-  // LLVM fills at once if it can work out the count, and nothing could stop it. It cannot with a later symbol.
+  // LLVM expands a .fill as soon as it can work out the count, however large. Adding a symbol that is defined later
+  // puts that off until the object is written, where its size is limited.
   Add(fmt::format(".fill ({}) + {}{}{}", count, kLateZero, operands.empty() ? "" : ",", operands));
 }
 

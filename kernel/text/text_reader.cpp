@@ -159,7 +159,7 @@ class TextReader {
     plain_.EndStatement(preprocessor_.location(), takes_room ? std::optional(address) : std::nullopt);
   }
 
-  // The text of a directive that opens a block is gone by now.
+  // If the directive opens a block, the block has been read by now, and only `statement.directive` is still valid.
   void RecordDirective(const Statement& statement) {
     const std::string& directive = statement.directive;
     const bool is_data = NameMatches(directive, kDataDirectives) || NameMatches(directive, kNumberDirectives);
@@ -188,9 +188,9 @@ class TextReader {
       last_label_ = Unquoted(TrimRight(statement.text.substr(0, statement.text.size() - 1)));
       assembler_.Run(statement.text);
       if (IsDigit(statement.text.front())) layout_.MarkLastLabelNumbered();
-      if (layout_.InCode() && layout_.IsAtEntry() && !std::exchange(has_entry_label_, true) &&
-          !preprocessor_.variance().unseen().TakeRunsOn())
-        preprocessor_.variance().Take();
+      const bool opens_function = layout_.InCode() && layout_.IsAtEntry() && !std::exchange(has_entry_label_, true);
+      // What varies before a function does not bear on it, unless skipped code may run on into it.
+      if (opens_function && !preprocessor_.variance().unseen().TakeRunsOn()) preprocessor_.variance().Take();
     } else if (statement.kind == Statement::Kind::kDirective) {
       const uint64_t subsection = layout_.subsection();
       NoteSkippedDistances();
@@ -414,7 +414,8 @@ class TextReader {
 
   uint64_t Add(const Operation* op, std::string_view text) {
     if (++instructions_ > kMaxInstructions) throw StatementError("there are more than 16 million instructions");
-    // What a line of its own says about an operation reaches past any padding, so that a repair does not take it.
+    // An annotation on a line of its own passes over waits and nops to the next operation. Otherwise a wait that a
+    // repair inserts below it would take it.
     std::optional<Annotation> later;
     if (pending_ && op->IsPadding() && pending_location_.line != preprocessor_.location().line) {
       later = TakeOperationKeys(*pending_);

@@ -85,7 +85,7 @@ void VarianceTracker::NoteDistance(std::string_view code, SourceLocation locatio
     distances_.push_back({kAddend, location});
   } else if (has_skipped_get_pc_ && mnemonic.starts_with("s_add") && !words && !distances_.empty() &&
              distances_.back().kind == kGetPc) {
-    distances_.pop_back();  // The arm adds a symbol to it by itself.
+    distances_.pop_back();  // The same arm adds a symbol to the address, so it is no count of bytes.
   }
 }
 

@@ -22,7 +22,7 @@ struct ComparedRow : RowPair {
   bool is_padding = false;
 
   bool differs() const { return kind != Kind::kSame; }
-  // What a reader looks for first has the least: waits and other padding. Other registers come last.
+  // The lowest is shown first: waits and other padding, then other changes, then those of registers alone.
   int urgency() const { return kind == Kind::kRegisters ? 2 : is_padding ? 0 : 1; }
 };
 

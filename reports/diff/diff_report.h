@@ -118,7 +118,7 @@ std::string_view ResultsName(const ComparedResults& results);
 std::string ResultsLine(const ComparedResults& results);
 // "assumed: ..." for the new version, and then "assumed of old.s: ..." where that differs.
 std::vector<std::string> GuessLines(const DiffReport& report, const FunctionDiff& function);
-// What became of the results and what was made up for them, and then those.
+// How the results compare and what was made up to compare them, followed by the GuessLines.
 std::vector<std::string> AssumptionLines(const DiffReport& report, const FunctionDiff& function);
 
 std::string DiffText(const DiffReport& report, bool lists_all, bool colour);

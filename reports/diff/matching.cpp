@@ -55,7 +55,11 @@ std::vector<std::pair<size_t, size_t>> Anchors(Rows before, Rows after) {
     if (const Seen own = seen[before[index]->flow]; own.before != 1 || own.after != 1) continue;
     const auto tail = std::ranges::lower_bound(tails, twin(index), {}, twin);
     if (tail != tails.begin()) previous[index] = *std::prev(tail);
-    tail == tails.end() ? tails.push_back(index) : static_cast<void>(*tail = index);
+    if (tail == tails.end()) {
+      tails.push_back(index);
+    } else {
+      *tail = index;
+    }
   }
   std::vector<std::pair<size_t, size_t>> anchors(tails.size());
   for (size_t left = tails.size(), index = tails.empty() ? 0 : tails.back(); left > 0; index = previous[index])

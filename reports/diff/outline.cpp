@@ -31,7 +31,7 @@ uint64_t MnemonicOf(std::string_view text, const Operation& op) {
   return std::hash<std::string>()(Lowercase(name));
 }
 
-// Without those that are distances.
+// A hash of the instruction's constants and wait counts. Distances are left out, since any added code changes them.
 uint64_t NumbersOf(const Instruction& instruction) {
   const Operation& op = *instruction.op;
   if (op.HasBranchOffset() || instruction.has_symbol || instruction.makes_address) return 0;

@@ -52,7 +52,9 @@ class ListingView {
     const {changes = [], findings = []} = kernel.comparison || {};
     const seen = new Set();  // A macro's line may change alike in each use.
     for (const {row, isAbove, before, after, number, note} of changes) {
-      if (seen.size === seen.add(JSON.stringify([row, before, after, number])).size) continue;
+      const key = JSON.stringify([row, before, after, number]);
+      if (seen.has(key)) continue;
+      seen.add(key);
       const isMacro = kernel.statement(row).includes('\\');
       if (before && isMacro) addTo(below, row, () => this.versionRow(row, 'removed', kernel.listing.numbers[row], before));
       else if (before) this.replaced.add(row);

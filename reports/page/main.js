@@ -20,7 +20,7 @@ class Report {
     document.addEventListener('click', (event) => this.followLink(event));
   }
 
-  // The browser would do nothing for the line that is chosen, though it may be out of sight.
+  // Links are followed here, since the browser ignores one to the line that is already chosen, even if it is out of sight.
   followLink(event) {
     const link = event.target.closest('a');
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;

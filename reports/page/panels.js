@@ -13,7 +13,7 @@ function adviceEntry(kernel, {kind, gain, message, rows, sources}, tone) {
 }
 
 function advicePanel(kernel) {
-  // Nothing else on the page would tempt anyone to these two.
+  // Nothing else on the page suggests these two changes, so there is no need to warn against them.
   const futile = kernel.futileChanges.filter(({kind}) => kind !== 'tail' && kind !== 'waits');
   const futileEntry = (advice) => adviceEntry(kernel, advice, 'quiet');
   if (kernel.advice.length === 0) return panel('advice', 'What would not help', futile.map(futileEntry));
