@@ -44,7 +44,10 @@ struct LaunchPointerProblem {
   using State = uint8_t;  // A bit for each half.
 
   static State Entry() { return 3; }
-  static bool Join(State& into, State from) { return std::exchange(into, static_cast<State>(into | from)) != into; }
+  static bool Join(State& into, State from) {
+    const auto either = static_cast<State>(into | from);
+    return std::exchange(into, either) != either;
+  }
 
   void Transfer(const Block& block, State& held) {
     for (uint32_t at = block.begin; at < block.end && held != 0; ++at) {

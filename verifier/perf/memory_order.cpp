@@ -48,7 +48,8 @@ bool IsQuiet(const Operation& op) {
 
 bool Cohorts::Join(const Cohorts& other) {
   return JoinEntries(all_, other.all_, [](Cohort& kept, const Cohort& more) {
-    return std::exchange(kept.ages, kept.ages | more.ages) != kept.ages;
+    const uint64_t either = kept.ages | more.ages;
+    return std::exchange(kept.ages, either) != either;
   });
 }
 

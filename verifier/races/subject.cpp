@@ -51,7 +51,10 @@ struct BusyProblem {
   using State = Counters;
 
   static State Entry() { return {}; }
-  static bool Join(State& into, State from) { return std::exchange(into, into | from) != into; }
+  static bool Join(State& into, State from) {
+    const State either = into | from;
+    return std::exchange(into, either) != either;
+  }
   void Transfer(const Block& block, State& busy) const {
     for (uint32_t at = block.begin; at < block.end; ++at) Step(at, busy);
   }
