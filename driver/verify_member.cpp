@@ -62,6 +62,9 @@ MemberVerdict VerifyMember(const Member& member, std::span<const Program> progra
     report.lds += more.lds;
     for (const auto& [hazard, count] : more.disputed) report.disputed[hazard] += count;
     std::ranges::move(more.findings, std::back_inserter(report.findings));
+    for (std::string& note : more.notes) {
+      if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(std::move(note));
+    }
   }
   return {std::move(report), launch.fits(), !programs.front().functions.empty()};
 }
