@@ -58,12 +58,12 @@ class AddressFollower {
 
  private:
   using Numbers = std::vector<std::pair<int, uint32_t>>;  // By register.
-  // A block, and what its registers may hold. There are several choices after a select, which has no edges to part
-  // them.
+  // A block, and the numbers that its registers may hold. A select gives two sets of numbers with no branch between
+  // them, so one copy of a block may start from several.
   using Origin = std::pair<uint32_t, std::set<Numbers>>;
 
-  // From after the block to before it. It notes the instructions that give what is needed. A select is taken both
-  // ways, so what it tests is not needed.
+  // Given the registers that an address needs after the block, returns those needed before it, and lists in `steps_`
+  // the instructions that must run. A select is followed both ways, so its SCC is not needed.
   AddressParts Back(uint32_t block, AddressParts parts) {
     steps_[block].clear();
     for (uint32_t at = blocks_[block].end; at-- > blocks_[block].begin;) {

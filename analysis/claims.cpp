@@ -62,7 +62,8 @@ class ClaimFinder {
                std::array{outcome.value.low, outcome.value.high, outcome.flag}[static_cast<size_t>(made->part)];
   }
 
-  // Each node's parts are older than it is. One more than the block is kept, so that kNowhere comes first.
+  // The last block that gives one of the word's inputs. A node's parts are older than the node, so `homes_` is filled
+  // in order. It holds each block plus one, so that kNowhere wraps to 0 and loses to any block.
   uint32_t HomeOf(Word word) {
     while (homes_.size() <= word.bits) {
       const auto id = static_cast<uint32_t>(homes_.size());

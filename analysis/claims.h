@@ -10,8 +10,8 @@
 
 namespace wavecnt::inline analysis {
 
-// That a value lies in a span. It means one value until its home runs again, and what was learnt of it is forgotten
-// there.
+// A claim that a value lies in a span. The value changes each time that its `home` block runs, so a path forgets the
+// claim on entering that block.
 struct Claim {
   Span span;
   uint32_t home = kNowhere;  // The block that gives the value; kNowhere if it has one on entry.

@@ -31,7 +31,7 @@ class Evaluator {
 
   Terms& terms() { return terms_; }
   const Terms& terms() const { return terms_; }
-  // For finding the target of a call: until then, it must be taken to change nothing.
+  // Takes a call with no known target to change no register. The search for the targets of calls needs this.
   void TrustUnknownCalls() { trusts_unknown_calls_ = true; }
 
  private:

@@ -18,7 +18,7 @@ namespace {
 constexpr int kLongestChain = 8;
 constexpr uint64_t kPreloadHeaderBytes = 256;
 
-// The handler comes back from any other, such as a debugger's.
+// Only the trap that aborts is fatal. The handler returns from any other, such as a debugger's.
 bool IsFatalTrap(const Operation& op) {
   constexpr int kAbort = 2;
   return op.Is(Special::kTrap) && (op.immediate & 0xff) == kAbort;
@@ -111,10 +111,11 @@ class FunctionFinder {
   void AddFunction(uint32_t entry) {
     Function& function = program_.functions.emplace_back();
     program_.instructions[entry].is_target = true;
-    // The first of a chain that run into one another is followed through it all, so the rest need not be.
-    chain_ = entry > 0 && reached_[entry] != 0 && reached_[entry - 1] != 0 && program_.op(entry - 1).CanFallThrough()
-                 ? chain_ + 1
-                 : 0;
+    // Functions may fall through into one another. The graph of the first covers the whole chain, so past
+    // kLongestChain each graph stops at the next function.
+    const bool is_fallen_into =
+        entry > 0 && reached_[entry] != 0 && reached_[entry - 1] != 0 && program_.op(entry - 1).CanFallThrough();
+    chain_ = is_fallen_into ? chain_ + 1 : 0;
     function.blocks = SplitByJumpTargets(program_, BuildGraph(program_, entry, chain_ < kLongestChain));
     for (const Block& block : function.blocks) {
       std::fill(reached_.begin() + block.begin, reached_.begin() + block.end, 1);
@@ -144,15 +145,14 @@ class FunctionFinder {
         function.blocks, [&](const Block& block) { return program_.instructions[block.end - 1].transfer == transfer; });
   }
 
-  // A jump to an unknown address leaves the function if it has no code of its own that the jump could be for.
+  // A jump to an unknown address is a tail call, unless the function has unreached code that could be its target.
   void RecogniseTailCalls(const Function& function) {
     const uint32_t entry = function.entry();
-    if (!EndsSomewhereWith(function, Transfer::kUnknown) || function.descriptor ||
-        program_.EntryAnnotation(entry).kernel ||
-        !(program_.instructions[entry].is_declared || called_.contains(entry)) ||
-        EndsSomewhereWith(function, Transfer::kEnd)) {
-      return;
-    }
+    if (!EndsSomewhereWith(function, Transfer::kUnknown)) return;
+    const bool is_kernel =
+        function.descriptor || program_.EntryAnnotation(entry).kernel || EndsSomewhereWith(function, Transfer::kEnd);
+    const bool is_declared_or_called = program_.instructions[entry].is_declared || called_.contains(entry);
+    if (is_kernel || !is_declared_or_called) return;
     for (uint32_t at = entry; at != kNowhere && (at == entry || !program_.instructions[at].is_declared);
          at = program_.Following(at)) {
       if (reached_[at] == 0 && !IsFiller(program_.instructions[at])) return;

@@ -7,7 +7,7 @@
 
 namespace wavecnt::inline analysis {
 
-// Without that, nothing is proven of it.
+// A quick first test: ProvablySameLdsBytes is false for an access whose address is not known.
 bool HasKnownLdsAddress(const Program& program, uint32_t access);
 
 // `direct_load` is a direct load to LDS and `access` a ds_* instruction.

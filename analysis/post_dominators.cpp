@@ -52,7 +52,10 @@ std::vector<uint32_t> PostDominators(const std::vector<Block>& blocks) {
         uint32_t other = place[edge.block];
         if (parent[other] == kNowhere) continue;
         if (common == kNowhere) common = other;
-        while (common != other) (common < other ? common : other) = parent[std::min(common, other)];
+        while (common != other) {
+          uint32_t& deeper = common < other ? common : other;
+          deeper = parent[deeper];
+        }
       }
       changed = std::exchange(parent[index], common) != common || changed;
     }

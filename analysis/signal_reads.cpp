@@ -106,7 +106,8 @@ class PollRound {
     exits_ |= tested == 0 && !tests_exec ? kElsewhere : tested;
   }
 
-  // Masks gather the lanes that are done, and so settle though they are carried.
+  // A poll gathers the lanes that are done in a mask. That mask is carried from round to round, but is no count of
+  // tries, so it loses kCarried unless the loop has compared a carried value.
   Marks Compute(const Operation& op, Marks sources) {
     if (op.Is(Special::kGetRegister) || op.events.Has(Event::kMessageReturn)) return kElsewhere;
     const bool joins_masks = op.mask_action.form != MaskAction::Form::kNone;
@@ -127,7 +128,7 @@ class PollRound {
       return in_lds_ == 0 ? kElsewhere : in_lds_;
     }
     if (!op.traits.HasAny({Trait::kLoad, Trait::kStore, Trait::kAtomic})) return kElsewhere;
-    // A swap that is tried again with what it has found is only an atomic that the hardware lacks.
+    // A compare-and-swap that retries with the value that it found is no poll: it emulates an atomic operation.
     const bool is_own = at == round_.back();
     does_work_ = does_work_ || address != 0 || (is_own && data != 0);
     return is_own ? kValue : kElsewhere;

@@ -44,7 +44,7 @@ class SignalReads {
 
   // It stays valid for as long as this does.
   const ReadUse& Of(uint32_t read);
-  // The quick part of that.
+  // The same as Of(read).polls, but quicker, since it does not follow the value.
   bool Polls(uint32_t read);
 
  private:

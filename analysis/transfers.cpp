@@ -131,8 +131,8 @@ class DistantJumps {
     }
   }
 
-  // The values over all paths settle most jumps. They mix up the addresses of code that goes back to where it came
-  // from.
+  // Joining the values of all paths settles most jumps. Shared code that jumps back to where it came from gets the
+  // addresses of all its users that way, so such a jump is followed along each path instead.
   void AddAddresses(const std::vector<Block>& blocks, bool trusts, std::map<uint32_t, JumpAddresses>& met) {
     std::map<uint32_t, JumpAddresses> by_values = met;
     std::erase_if(by_values, [&](const auto& jump) { return by_paths_.contains(jump.first); });

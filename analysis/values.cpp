@@ -132,7 +132,7 @@ const std::vector<Term>& Values::Choices(Term term) {
 
 std::vector<uint32_t> Values::Numbers(Term term, int depth) {
   if (const std::optional<uint32_t> number = evaluator_.terms().NumberOf(term)) return {*number};
-  // The entry stays empty meanwhile, so a value that is computed from itself is not known.
+  // The term's entry in `numbers_` stays empty until the end, so a value that depends on itself is not known.
   if (const auto [found, is_new] = numbers_.try_emplace(term); !is_new) return found->second;
   std::vector<uint32_t> numbers;
   for (const Term choice : Choices(term)) {

@@ -86,7 +86,7 @@ Calibration Run(const std::vector<std::string>& folders, const Options& options)
   Timing after = before;
   std::vector<std::string> names = Fit(split.fitted, after);
 
-  // Alone, the first would set both.
+  // In a model file, vmem_default_latency also sets tiled_latency unless that is given too.
   if (std::ranges::count(names, "vmem_default_latency") > std::ranges::count(names, "tiled_latency"))
     names.emplace_back("tiled_latency");
 

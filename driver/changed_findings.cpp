@@ -10,7 +10,8 @@ namespace wavecnt::inline driver {
 namespace {
 
 struct CheckedVersion {
-  // With the findings that another hides: curing that one does not make them new, and keeping it excuses no other.
+  // Masked findings are listed too. Otherwise they would seem new once the finding that hides them is cured, and a new
+  // one could hide behind an old finding.
   CheckedVersion(FunctionIn function, const Options& options) : program(function.program) {
     Workers alone(1);
     ProgramAnalyses analyses(program);
@@ -66,20 +67,20 @@ int ShortfallOf(const Program& program, const Finding& finding) {
 class FindingMatcher {
  public:
   FindingMatcher(const CheckedVersion& before, const CheckedVersion& after, const Alignment& alignment)
-      : before_(before), after_(after), alignment_(alignment), own_(before.findings), other_(after.findings) {
+      : before_(before), after_(after), alignment_(alignment), old_(before.findings), new_(after.findings) {
     Match([&](const Finding& f) { return Ends(alignment_.InstructionAfter(f.instruction), ProducerAfter(f)); },
           [](const Finding& f) { return Ends(f.instruction, f.producer); });
     // Between two instructions that are as they were, a fault cannot be one that has moved.
-    SetAsideInPlace(own_, &Alignment::IsInPlace, cured_);
-    SetAsideInPlace(other_, &Alignment::WasInPlace, added_);
+    SetAsideInPlace(old_, &Alignment::IsInPlace, cured_);
+    SetAsideInPlace(new_, &Alignment::WasInPlace, added_);
     // The producer has been rewritten.
     Match([&](const Finding& f) { return Ends(alignment_.InstructionAfter(f.instruction), 0); },
           [](const Finding& f) { return Ends(f.instruction, 0); });
     // The code has been rearranged.
     Match([&](const Finding& f) { return Opcodes(before_.program, f); },
           [&](const Finding& f) { return Opcodes(after_.program, f); });
-    std::ranges::move(own_, std::back_inserter(cured_));
-    std::ranges::move(other_, std::back_inserter(added_));
+    std::ranges::move(old_, std::back_inserter(cured_));
+    std::ranges::move(new_, std::back_inserter(added_));
     for (std::vector<Finding>* findings : {&cured_, &added_})
       std::ranges::stable_sort(*findings, {}, &Finding::instruction);
   }
@@ -115,13 +116,13 @@ class FindingMatcher {
   void Match(const EndsBefore& ends_before, const EndsAfter& ends_after) {
     using Key = std::tuple<Rule, Severity, std::string_view, Ends>;
     std::multimap<Key, Finding> unmatched;
-    for (const Finding& f : std::exchange(own_, {}))
+    for (const Finding& f : std::exchange(old_, {}))
       unmatched.emplace(Key(f.rule, f.severity, f.hazard, ends_before(f)), f);
-    for (Finding& finding : std::exchange(other_, {})) {
+    for (Finding& finding : std::exchange(new_, {})) {
       const Key key(finding.rule, finding.severity, finding.hazard, ends_after(finding));
       const auto twin = unmatched.lower_bound(key);
       if (twin == unmatched.end() || twin->first != key) {
-        other_.push_back(std::move(finding));
+        new_.push_back(std::move(finding));
         continue;
       }
       if (ShortfallOf(after_.program, finding) > ShortfallOf(before_.program, twin->second)) {
@@ -130,14 +131,14 @@ class FindingMatcher {
       }
       unmatched.erase(twin);
     }
-    for (auto& [key, finding] : unmatched) own_.push_back(std::move(finding));
+    for (auto& [key, finding] : unmatched) old_.push_back(std::move(finding));
   }
 
   const CheckedVersion& before_;
   const CheckedVersion& after_;
   const Alignment& alignment_;
-  std::vector<Finding> own_;  // These two are yet to be matched.
-  std::vector<Finding> other_;
+  std::vector<Finding> old_;  // These two are yet to be matched.
+  std::vector<Finding> new_;
   std::vector<Finding> cured_;
   std::vector<Finding> added_;
 };

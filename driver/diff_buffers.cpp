@@ -116,7 +116,7 @@ class Differ {
     function.after = std::move(other);
   }
 
-  // One that reached only one version would leave the other to guess its trip counts.
+  // An --arg that fitted only one version would leave the other to guess its trip counts.
   void RequireSameArguments(const Side& before, const Side& after) const {
     const auto misfits_of = [&](const Side& side) {
       return MisfitsOf(options_.run.arguments, side.program(), side.function());

@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 
 bool HasGpuName(const fs::path& path) { return IsNamedAsAssembly(path.native()) || IsNamedAsGpuBinary(path.native()); }
 
-// An editor's lock is such a link too.
+// An editor's lock file, as .#gemm.s, is a broken link too, and does not count.
 bool IsBrokenGpuLink(const fs::directory_entry& entry) {
   std::error_code ignored;
   return entry.is_symlink(ignored) && !entry.exists(ignored) && HasGpuName(entry.path()) &&

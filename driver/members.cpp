@@ -21,7 +21,7 @@
 namespace wavecnt::inline driver {
 namespace {
 
-// A wheel in a wheel, with a kpack archive of compressed bundles.
+// Enough for a wheel in a wheel, with a kpack archive of compressed bundles.
 constexpr size_t kDeepestCompression = 4;
 // Larger parts are inflated one at a time.
 constexpr uint64_t kMostSharedBytes = uint64_t{256} << 20;

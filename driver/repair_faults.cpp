@@ -180,7 +180,7 @@ class FaultRepairer {
     return true;
   }
 
-  // Those that only a run or a hand-off has shown to be needed, of which Repair knows nothing.
+  // Inserts the waits that only a run or a hand-off has shown to be needed, of which Repair knows nothing.
   static bool InsertWaits(RepairAttempt& attempt, std::set<RacePair>& tried) {
     Draft& draft = attempt.draft;
     std::vector<Edit> edits;
@@ -273,7 +273,7 @@ class FaultRepairer {
                        NameOf(kernel), results.reason);
   }
 
-  // If not, the kernels that have failed get fewer barriers in the next attempt, or none.
+  // Whether every kernel may keep its new barriers. One that may not gets fewer in the next attempt, or none.
   bool Accepts(const RepairAttempt& attempt) {
     if (attempt.barriers.empty()) return true;
     const Version before(ReadProgram(input_.program().sources->files.front(), fix_.read));

@@ -175,7 +175,7 @@ bool Dispatch::HoldsOpenId(int reg) const {
   return std::ranges::count(IdRegisters({}), reg, &std::pair<int, uint32_t>::first) > 0 && PossibleIdBits(reg) != 0;
 }
 
-// A side that is a power of two needs none, since the id's known bits say as much.
+// A side of the grid that is a power of two needs no bound, since the id's known bits say as much.
 std::vector<Word> Dispatch::IdBounds(WaveValues& values) const {
   std::vector<Word> bounds;
   for (size_t side = 0; has_descriptor() && side < descriptor_.workgroup_ids.size(); ++side) {
@@ -320,7 +320,8 @@ Word Dispatch::InitialExec(WaveValues& values, size_t wave, int half) const {
   const int lanes = std::min(threads() - static_cast<int>(wave) * target_.wave_size, target_.wave_size) - 32 * half;
   const auto most = static_cast<uint32_t>((uint64_t{1} << std::clamp(lanes, 0, 32)) - 1);
   if (!is_for_proof_ || !MayBeSmaller()) return most;
-  // Any wave may be the last, and have only its first lane. One that is absent does less than one that runs.
+  // In a smaller workgroup any wave may be the last, and have only its first lane. A wave may also be absent, but
+  // then it makes no access, so the case in which it runs covers that.
   const uint32_t least = half == 0 ? 1 : 0;
   return WaveValues::With({~most | least, least}, values.Input(Source::kLanes, {static_cast<uint32_t>(kExec + half)}));
 }

@@ -54,9 +54,9 @@ class DivergenceProblem {
     const bool is_mask = op.mask_action.form != MaskAction::Form::kNone;
     const bool is_move = op.action.function == ScalarFunction::kMove;
     const bool is_whole = is_move && (op.constants[0] == -1 || op.constants[0] == UINT32_MAX);
-    const bool saves =
-        is_mask && (reads_saved || op.constants[0] == 0 || is_whole ||
-                    (!state.is_divergent && op.Reads(kExecPair) && (!reads_others || op.Writes(kExecPair))));
+    const bool copies_whole_exec =
+        is_mask && !state.is_divergent && op.Reads(kExecPair) && (!reads_others || op.Writes(kExecPair));
+    const bool saves = copies_whole_exec || (is_mask && (reads_saved || op.constants[0] == 0 || is_whole));
     for (const Operand& operand : op.operands) {
       if (!operand.written || operand.registers.IsVector()) continue;
       for (int reg = operand.registers.first; reg < operand.registers.end(); ++reg)

@@ -21,7 +21,8 @@ struct Wave {
   uint32_t step = 0;
   Skipping skipping = Skipping::kNo;
   std::vector<Word> cells;  // By the slice's index.
-  // How often each step has given a value that is not known. Waves name those alike, and so branch alike.
+  // How often each step has given a value that is not known. The step and this count name the value, so all waves get
+  // the same symbol for it, and branch alike on it.
   std::vector<uint32_t> unknowns = {};
   Wide not_empty = {};  // A mask that a branch has shown to have a lane. Only a proof keeps it.
 };

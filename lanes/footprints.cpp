@@ -97,7 +97,8 @@ std::optional<Footprints::Parts> Footprints::Of(const Wave& wave, const Operatio
   return parts;
 }
 
-// An offset wraps, so it can bring any address into LDS. Most only move what has been measured without them.
+// The lanes are measured without the offset, so that accesses which differ only in that share the work. An offset
+// wraps, and so can bring any address into LDS: if a lane lies outside, they are measured again with it.
 std::optional<Footprint> Footprints::OfLanes(LaneAccess access, Wide exec) {
   const auto offset = static_cast<uint32_t>(access.offset);
   // A lane whose address may be masked to a number outside LDS is treated as a lane that may be inactive.

@@ -39,7 +39,7 @@ struct SteppedWave {
   Decisions assumed;  // By assume=.
 };
 
-// Of those that live at once, only the newest may be used: it is its thread's algebra.
+// If a thread has several runners at once, only the newest may be used, since its values are the thread's algebra.
 class Runner {
  public:
   struct Release {

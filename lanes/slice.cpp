@@ -310,7 +310,7 @@ void LaneSlice::UseSources(const Step& step, uint32_t addressing, Live& live) {
     const bool is_source = step.kind == Step::Kind::kPark ? operand.role == (op.IsVmem() ? Role::kData : Role::kSource0)
                            : step.kind == Step::Kind::kLoad ? operand.role != Role::kState
                                                             : true;
-    // Where a value is loaded from says nothing of what it is.
+    // The bits of a load's address do not flow into its result, so they do not count as addressing.
     if (!operand.written && is_source) Use(operand.registers, step.kind == Step::Kind::kLoad ? 0 : addressing, live);
   }
 }

@@ -15,12 +15,12 @@ namespace wavecnt::inline verifier {
 namespace {
 
 void Grade(const Selection& selection, Finding& finding) {
-  // A repair pads what is in doubt, but a race that rests on a guess is no surer for being left.
+  // For a repair, a finding in doubt counts as an error, so that it gets its padding. One that has no edit, such as a
+  // race that rests on a guess, stays a warning.
   const bool is_left_in_doubt =
       selection.grading == Grading::kToRepair && finding.edits.empty() && finding.hazard.empty();
-  if (finding.evidence == Evidence::kEstablished ||
-      (selection.Promotes(finding.evidence, finding.hazard) && !is_left_in_doubt))
-    return;
+  if (finding.evidence == Evidence::kEstablished) return;
+  if (selection.Promotes(finding.evidence, finding.hazard) && !is_left_in_doubt) return;
   finding.severity = Severity::kWarning;
   finding.is_only_counted = finding.evidence == Evidence::kDisputed;
 }
@@ -149,8 +149,9 @@ LdsCoverage CoverageOf(ProgramAnalyses& analyses, const std::vector<uint32_t>& f
 
 // A wait has a finding for each counter that can be tuned.
 auto IdentityOf(const Finding& f) {
+  const bool is_told_by_producer = f.is_masked || f.rule == Rule::kLdsRace;
   return std::tuple(f.instruction, f.rule, f.hazard, TunedCounter(f), f.is_masked,
-                    f.is_masked || f.rule == Rule::kLdsRace ? f.producer : 0);
+                    is_told_by_producer ? f.producer : 0);
 }
 
 // In address order. Where the paths to one fault differ in their evidence, the surest stands for it.

@@ -24,8 +24,8 @@ bool MayBeFlag(const Target& target, const Operation& op) {
          (op.scope >= Scope::kDevice || (op.Has(Trait::kAtomic) && !target.Has(Capability::kScopeField)));
 }
 
-// Whether one is written between this barrier and the next. A loop that comes round to the stores up to `store` only
-// writes more data.
+// Whether a flag may be written between this barrier and the next. A write in the straight code that leads up to
+// `store` is no flag: a loop has come round, and writes more data.
 bool FlagFollows(const Program& program, uint32_t barrier, uint32_t store) {
   absl::flat_hash_set<uint32_t> entered;
   for (std::vector<uint32_t> work = {program.FallThrough(barrier)}; !work.empty();) {

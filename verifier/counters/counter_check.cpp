@@ -225,7 +225,7 @@ class CounterStepper {
         findings.emplace_back(DescribeConflict(check_.program, rules_.queues(), at, need.pending, need.conflict));
     causes_[FaultOf(finding)] = need.pending;
     if (rule == Rule::kUnchecked) return;
-    // A direct load's wait is for the data, not for the test that noticed it, which a looser one would pass.
+    // The wait for a direct load (LDS DMA) is firm: a looser one would pass this check, yet leave the data in flight.
     finding.edits = {{at, AddWait{need.waits, rule == Rule::kLdsDmaWait}, need.earliest}};
     if (!check_.TakesAsCured(finding)) {
       SetAside(at, rule, finding.producer, state);

@@ -92,7 +92,8 @@ class WayPairer {
     return nullptr;
   }
 
-  // Where they lead to barriers, the author has seen to it that all waves go the same way.
+  // Whether the branches that end two blocks send their waves the same way. If both lead to barriers, the author must
+  // have seen to that. Otherwise they must make the same test.
   bool AreAlike(uint32_t block, uint32_t other) {
     if (LastOf(block).condition != LastOf(other).condition ||
         !std::ranges::equal(graph_.blocks()[block].successors, graph_.blocks()[other].successors, {}, &Edge::taken,

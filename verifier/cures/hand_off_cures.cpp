@@ -46,7 +46,7 @@ class HandOffCure {
     return WaitsFor(program_.op(pair_.earlier).IsSmem() ? Event::kScalarMemory : Event::kStore);
   }
 
-  // It may join a wait that stands there, and must pass nothing else.
+  // How far up a new wait may move: over padding, where it can join an old wait, and over nothing else.
   uint32_t FirstOfPadding(uint32_t at) const {
     while (at > 0 && !program_.instructions[at].is_target && program_.op(at - 1).IsPadding()) --at;
     return at;

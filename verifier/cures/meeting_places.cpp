@@ -40,7 +40,7 @@ MeetingPlaces::MeetingPlaces(const PointGraph& graph)
     if (!agreement_.may_part[block] || std::ranges::none_of(graph.blocks()[block].successors, is_way_out)) continue;
     agreement_.may_part[block] = !OnlyLetsWavesLeave(block, ArmsOf(graph, block, agreement_.joins[block]));
   }
-  // A fork within another's ways is a part of those.
+  // A fork within the ways of another fork has been handled with that one.
   for (uint32_t block = 0; block < graph.blocks().size(); ++block) {
     if (agreement_.may_part[block] && standings_[block].company == Company::kAll) AddFork(block);
   }
@@ -109,7 +109,7 @@ bool MeetingPlaces::IsPlace(CodePoint point) const {
   return !graph_.IsEnd(point) || (beside.op->flow == Flow::kNext && !beside.is_data);
 }
 
-// Before a macro's first line, it stays out of the macro if it can.
+// A barrier before a macro's first line is written after the line before the macro, if that is possible.
 BarrierPlace MeetingPlaces::PlaceOf(CodePoint point) const {
   const uint32_t at = graph_.InstructionOf(point);
   if (graph_.IsEnd(point) || point == graph_.First(graph_.BlockOf(point))) return {at, graph_.IsEnd(point)};

@@ -81,7 +81,7 @@ PointGraph::Stops RaceCures::BarriersAfter(CodePoint from) {
   };
 }
 
-// Those with no barrier on the way.
+// The passages from one access to the other that have no barrier on the way.
 std::vector<RaceCures::Passage> RaceCures::Passages(uint32_t earlier, uint32_t later) {
   constexpr size_t kMostCalls = 64;
   std::vector<Passage> passages;
@@ -123,7 +123,7 @@ std::vector<CodePoint> RaceCures::GatesOfNextIteration(const Passage& passage) {
   return gates;
 }
 
-// Of those that are as good, the first.
+// The places for a barrier and its partners, at the best of these gates. Among equally good gates the first wins.
 std::optional<std::set<BarrierPlace>> RaceCures::Choose(std::vector<CodePoint> gates) {
   const MeetingPlaces& places = Places();
   const PointGraph& graph = Graph();

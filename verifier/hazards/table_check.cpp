@@ -173,7 +173,7 @@ class TableStepper {
     return worst;
   }
 
-  // The cure of a hazard that is in doubt may never be made, so it does not stand in for that of a surer one.
+  // Whether the hazard is in doubt. The user may leave it uncured, so its padding must not hide an established hazard.
   bool StandsApart(const Open& open) const {
     return table_.row(open.row).info.evidence != Evidence::kEstablished && check_.rules.grading != Grading::kToRepair;
   }

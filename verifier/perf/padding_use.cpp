@@ -42,7 +42,7 @@ std::set<uint32_t> NearUnknown(const Check& check) {
   return near;
 }
 
-// Nor into conditional text, where any instruction may be the other end of one.
+// Hazards are not followed into conditional text either, where any instruction may be the other end of one.
 bool IsNearVariance(const Program& program, uint32_t padding) {
   const auto varies = [&](uint32_t at) {
     return at != kNowhere && program.instructions[at].variance != Variance::kNone;
@@ -69,7 +69,7 @@ bool IsWaitThatCures(const Operation& op, const Hazard& row, const OpenHazard& o
          op.waits.Covers(row.wait(open));
 }
 
-// Other than as a wait state, which counts only close to the consumer.
+// Whether `op` helps to end the hazard other than as a wait state, which counts only close to the consumer.
 bool MayHelpFromAfar(const Operation& op, const Hazard& row, const OpenHazard& open) {
   return IsWaitThatCures(op, row, open) || (row.cleared_by != nullptr && row.cleared_by(op, open)) ||
          (row.spacing != Spacing::kWaitStates && Progress(row.spacing, op, open.family) > 0);
@@ -146,7 +146,7 @@ bool IsReplayOfNeighbour(const Program& program, const Finding& fault) {
          !program.instructions[fault.instruction].mode.multi_group_replay;
 }
 
-// Nobody may ever write the cure of one that is open, so none is counted on.
+// No hazard is taken as cured here, since the user may never add the padding that it asks for.
 Findings EveryHazard(const Program& program, const Function& function, const HazardTable& table) {
   const Check check = {.program = program,
                        .function = function,
@@ -201,8 +201,9 @@ std::map<uint32_t, std::string_view> KeepUnexplained(const Check& check, const H
   return purposes;
 }
 
-// A hazard that is open already hides what a loss would do to it. That one path may never run, and the padding may cure
-// it on all that do. It also hides the later consumers of its producer.
+// If a hazard is reported already, taking padding away brings no new finding. Yet the reported path may never run,
+// while the padding cures the hazard on all that do. The finding also hides later consumers of its producer. So the
+// padding that may serve such a hazard stays.
 void KeepForOpenHazards(const Check& check, const HazardTable& table, const Findings& hazards, Losses& losses) {
   const Program& program = check.program;
   std::set<uint32_t> consumers;

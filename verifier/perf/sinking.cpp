@@ -144,7 +144,8 @@ class Sinker {
     state.group = std::min(state.group, wait);
   }
 
-  // What is owed without this wait; null if it stays. An idle one that loads are left in flight to has work again.
+  // What is owed without this wait; null if it stays. An idle wait is no longer idle once direct loads are left in
+  // flight up to it, so it then moves with the others, and adds no debt of its own.
   const Retired* DebtsOf(uint32_t wait, const State& state) const {
     const auto movable = effects_.movable().find({wait, counter_});
     if (movable != effects_.movable().end()) return &movable->second;
@@ -209,7 +210,8 @@ class Sinker {
     const Operation& op = *instruction.op;
     const bool is_local_branch = op.HasBranchOffset() && kLocalTransfers.Has(instruction.transfer);
     if (cohort.is_apart) {
-      // Its bytes of LDS are spoken for. What is left is its source, which it must have read before any write.
+      // No wave touches this direct load's bytes of LDS yet. But it must have read its source before any write to
+      // memory.
       if (IsWorkgroupBarrier(op)) return op.Is(Special::kBarrierWait) || reach_.open_barriers.contains(at);
       if (is_local_branch || (op.IsLds() && TrafficOf(op) != Traffic::kOrdering)) return true;
       if (IsKeptInOrder(cohort, op, rules_.queues())) return true;

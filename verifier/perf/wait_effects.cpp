@@ -61,7 +61,7 @@ void WaitEffects::Note(const Block& block, uint32_t wait, Counter counter, const
     idle_.emplace(wait, counter);
     return;
   }
-  // Such a wait retires no one operation, so nothing says what it is for.
+  // A wait above 0 for operations that finish in any order retires none in particular, so nothing says what it is for.
   const auto is_unordered = [&](const Cohort& cohort) {
     const Queue& queue = rules_.queues()[cohort.event];
     return queue.counter == counter && !queue.ordered() && waits[counter] > 0;
@@ -91,7 +91,8 @@ Retired WaitEffects::RetiredBy(const Block& block, uint32_t wait, Counter counte
   return retired;
 }
 
-// No wait is given up for a full counter: as with the cohorts, what has filled one stays as its oldest.
+// The checks retire an entry once its counter is full. Tuning does not count on that: as with the cohorts, the entry
+// stays at the oldest age.
 void WaitEffects::Advance(uint32_t at, InFlight& holds) const {
   const Events events = check_.program.op(at).events;
   for (Pending& pending : holds) {

@@ -113,7 +113,7 @@ Findings TuneWaits(const Check& check, FunctionAnalyses& analyses, const std::se
   return findings;
 }
 
-// Of those that move with others.
+// The waits whose counts are written with a symbol, among those that move with other waits.
 std::set<uint32_t> WaitsWithSymbols(const Program& program, const Findings& findings) {
   const Sites sites = Sites::EachAlone(program);
   std::set<uint32_t> waits;

@@ -102,7 +102,7 @@ class Confirmer final : public WorkgroupRun {
   };
   using Reading = std::pair<size_t, uint32_t>;  // A wave, and its stage.
   // A race, unless its read turns out to be idle.
-  struct Lead {
+  struct Candidate {
     Race race;
     uint32_t read;  // Its detail; kNowhere if neither reads.
   };
@@ -114,7 +114,8 @@ class Confirmer final : public WorkgroupRun {
   size_t Released(size_t barrier, size_t wave) const { return Arrived(kBarrierCount + barrier, wave); }
   size_t LastBarrier(size_t wave) const { return Arrived(2 * kBarrierCount, wave); }
 
-  // A wave may well have no lanes left for some code, but nothing shows that it can. A loop must still be left.
+  // Whether this edge skips code for lack of lanes, where only a guess says that EXEC can be empty. Such an edge is
+  // not taken, unless it is the way out of a loop.
   bool SkipsOnGuess(const WorkgroupState& path, size_t edge) const {
     const Wave& wave = path.waves[path.Leader()].wave;
     const Block& block = BlockOf(wave);
@@ -140,7 +141,7 @@ class Confirmer final : public WorkgroupRun {
 
   void Follow(WorkgroupState path) {
     const bool goes_on = Advance(path);
-    KeepLeads(path);
+    KeepCandidates(path);
     if (!goes_on) return;
     path.ordering.Tidy();
     work_ += static_cast<int64_t>(path.ordering.size() + waves_ * slice_.cells().size() / 4 + path.witness.size());
@@ -255,10 +256,10 @@ class Confirmer final : public WorkgroupRun {
         .reader_has_stored_copy =
             reads && owner != wave && HasWrittenToo(path, read, reads_first ? owner : wave, write, bytes)};
     if (IsExempt(race, meeting)) return;
-    const Lead lead = {race, reads ? read.detail : kNowhere};
-    const Reading reading = reads ? Reading(reads_first ? owner : wave, details_[lead.read].route) : Reading();
-    const auto [kept, is_new] = leads_.try_emplace({key, reading}, lead);
-    if (race.limit < kept->second.race.limit) kept->second = lead;
+    const Candidate candidate = {race, reads ? read.detail : kNowhere};
+    const Reading reading = reads ? Reading(reads_first ? owner : wave, details_[candidate.read].route) : Reading();
+    const auto [kept, is_new] = candidates_.try_emplace({key, reading}, candidate);
+    if (race.limit < kept->second.race.limit) kept->second = candidate;
   }
 
   // Waves that each store a copy of the same values may each read them back at once.
@@ -284,15 +285,17 @@ class Confirmer final : public WorkgroupRun {
     return true;
   }
 
-  bool IsIdle(const WorkgroupState& path, const Lead& lead, absl::flat_hash_map<uint32_t, Usage>& usage_by_read) {
-    if (lead.read == kNowhere) return false;
-    const RaceSide& read = lead.race.earlier.use == AccessKind::kRead ? lead.race.earlier : lead.race.later;
+  bool IsIdle(const WorkgroupState& path, const Candidate& candidate,
+              absl::flat_hash_map<uint32_t, Usage>& usage_by_read) {
+    if (candidate.read == kNowhere) return false;
+    const RaceSide& read =
+        candidate.race.earlier.use == AccessKind::kRead ? candidate.race.earlier : candidate.race.later;
     // Registers that nothing ever reads are no pipeline's, and what such a read is for is not guessed.
     if (!read_registers_.HasAny(program_.op(read.at).Find(Role::kDestination))) return false;
-    const auto [usage, is_new] = usage_by_read.try_emplace(lead.read);
+    const auto [usage, is_new] = usage_by_read.try_emplace(candidate.read);
     if (is_new)
-      usage->second = UsageAlong(read.at, RouteBetween(details_[lead.read].route, path.waves[read.wave].route));
-    return IsExempt(lead.race, {.usage = usage->second});
+      usage->second = UsageAlong(read.at, RouteBetween(details_[candidate.read].route, path.waves[read.wave].route));
+    return IsExempt(candidate.race, {.usage = usage->second});
   }
 
   // Most waves and paths take the same few routes.
@@ -312,12 +315,12 @@ class Confirmer final : public WorkgroupRun {
   }
 
   // Once every wave has gone as far as it can, so that most is known of where each has been.
-  void KeepLeads(const WorkgroupState& path) {
+  void KeepCandidates(const WorkgroupState& path) {
     absl::flat_hash_map<uint32_t, Usage> usage_by_read;
-    if (leads_.empty()) return;
-    auto leads = InOrder(std::exchange(leads_, {}));
-    std::erase_if(leads, [&](const auto& lead) { return IsIdle(path, lead.second, usage_by_read); });
-    if (leads.empty()) return;
+    if (candidates_.empty()) return;
+    auto candidates = InOrder(std::exchange(candidates_, {}));
+    std::erase_if(candidates, [&](const auto& candidate) { return IsIdle(path, candidate.second, usage_by_read); });
+    if (candidates.empty()) return;
     Witness witness = path.witness;
     Polish(values_, path.decisions.all(), witness);
     decltype(Race::arguments) arguments;
@@ -326,13 +329,13 @@ class Confirmer final : public WorkgroupRun {
         arguments.emplace_back(dispatch_.ArgumentName(values_[input].argument_offset()),
                                static_cast<int32_t>(witness[input.bits]));
     }
-    for (auto& [key, lead] : leads) {
-      const AccessPair pair = std::minmax(lead.race.earlier.at, lead.race.later.at);
+    for (auto& [key, candidate] : candidates) {
+      const AccessPair pair = std::minmax(candidate.race.earlier.at, candidate.race.later.at);
       harmless_[pair] = false;
       if (sought_ && is_one_race_enough_) sought_->erase(pair);
-      const auto [kept, is_new] = races_.try_emplace(key.first, lead.race);
-      if (!is_new && lead.race.limit >= kept->second.limit) continue;
-      kept->second = lead.race;
+      const auto [kept, is_new] = races_.try_emplace(key.first, candidate.race);
+      if (!is_new && candidate.race.limit >= kept->second.limit) continue;
+      kept->second = candidate.race;
       kept->second.arguments = arguments;
     }
   }
@@ -377,7 +380,7 @@ class Confirmer final : public WorkgroupRun {
   std::vector<Signalled> signals_;
   std::vector<Detail> details_;
   std::vector<Stage> stages_ = {{0, kNowhere}};
-  absl::flat_hash_map<std::pair<RaceKey, Reading>, Lead> leads_;
+  absl::flat_hash_map<std::pair<RaceKey, Reading>, Candidate> candidates_;
   absl::flat_hash_map<AccessPair, const Exemption*> exempted_;
   absl::flat_hash_map<AccessPair, bool> harmless_;  // False if that was ever in doubt.
   absl::flat_hash_map<std::pair<uint32_t, std::vector<uint32_t>>, Usage> usages_;

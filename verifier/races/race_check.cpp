@@ -98,23 +98,23 @@ class RaceSearch {
     const bool has_shown_all = is_proven && proof->doubts.empty() &&
                                (!stated_.MayBeSmaller() || (proof->suspects.empty() && proof->mismatches.empty()));
     const Survey likely = has_shown_all ? Survey() : SurveyLikelyLaunch(is_proven);
-    const Survey& leads = has_shown_all ? *proof : likely;
-    verdict.leads = leads.leads;
-    if ((seeks_races && !leads.suspects.empty()) || (pairs_barriers && !leads.mismatches.empty()))
-      shown_ = Confirm(subject_, likely_, leads.suspects);
+    const Survey& explored = has_shown_all ? *proof : likely;
+    verdict.leads = explored.leads;
+    if ((seeks_races && !explored.suspects.empty()) || (pairs_barriers && !explored.mismatches.empty()))
+      shown_ = Confirm(subject_, likely_, explored.suspects);
     AddMismatches(is_proven ? &*proof : nullptr, verdict.findings);
     if (!seeks_races) return;
 
-    if (MayShowMoreInFirstWorkgroup(leads)) TryFirstWorkgroup(leads);
+    if (MayShowMoreInFirstWorkgroup(explored)) TryFirstWorkgroup(explored);
     if (is_proven) {
-      AssumeOfPairs(*proof, leads);
+      AssumeOfPairs(*proof, explored);
     } else {
-      assumptions_.Add(leads.assumptions);
-      AssumeOfPairs(leads, leads);
-      if (proof) AssumeOfFailedProof(*proof, leads);
+      assumptions_.Add(explored.assumptions);
+      AssumeOfPairs(explored, explored);
+      if (proof) AssumeOfFailedProof(*proof, explored);
     }
-    verdict.coverage.resolved = (is_proven ? *proof : leads).resolved;
-    AddRaces(leads, verdict);
+    verdict.coverage.resolved = (is_proven ? *proof : explored).resolved;
+    AddRaces(explored, verdict);
   }
 
  private:
@@ -149,24 +149,24 @@ class RaceSearch {
   }
 
   // Whether the workgroup's id reaches an address, a mask or a branch, and something is left open.
-  bool MayShowMoreInFirstWorkgroup(const Survey& leads) {
+  bool MayShowMoreInFirstWorkgroup(const Survey& explored) {
     LaneSlice& slice = subject_.Slice();
     const auto is_id = [&](LiveCell cell) { return likely_.HoldsOpenId(slice.cells()[cell.index]); };
     const auto is_id_in_address = [&](LiveCell cell) { return is_id(cell) && cell.addressing != 0; };
     const std::vector<LiveCell>& live = slice.LiveAt(0, 0);
-    if (leads.assumptions.Has(assumed::kAddress) && std::ranges::any_of(live, is_id_in_address)) return true;
+    if (explored.assumptions.Has(assumed::kAddress) && std::ranges::any_of(live, is_id_in_address)) return true;
     return std::ranges::any_of(live, is_id) &&
-           (leads.assumptions.Has(assumed::kWavesAgree) || !Unexplained(leads.suspects).empty() ||
-            !Unexplained(leads.doubts).empty());
+           (explored.assumptions.Has(assumed::kWavesAgree) || !Unexplained(explored.suspects).empty() ||
+            !Unexplained(explored.doubts).empty());
   }
 
   // Every launch has workgroup 0, so a race that shows there is real. That none does says nothing of the others.
-  void TryFirstWorkgroup(const Survey& leads) {
+  void TryFirstWorkgroup(const Survey& explored) {
     const Dispatch first = likely_.InFirstWorkgroup();
     // A survey that has left nothing open for any workgroup has the suspects of this one too.
-    const bool has_all = leads.assumptions.empty() && leads.doubts.empty();
+    const bool has_all = explored.assumptions.empty() && explored.doubts.empty();
     const std::set<AccessPair> suspects =
-        has_all ? Unexplained(leads.suspects) : Unexplained(SurveyPaths(subject_, first).suspects);
+        has_all ? Unexplained(explored.suspects) : Unexplained(SurveyPaths(subject_, first).suspects);
     if (suspects.empty()) return;
     for (Race& race : RacesOf(subject_, first, suspects)) {
       const AccessPair pair = std::minmax(race.earlier.at, race.later.at);
@@ -182,9 +182,9 @@ class RaceSearch {
   }
 
   // If the proof lacked a value that the largest launch has, only the smaller launches are left unproven.
-  void AssumeOfFailedProof(const Survey& proof, const Survey& leads) {
+  void AssumeOfFailedProof(const Survey& proof, const Survey& explored) {
     const bool lacks_value = proof.assumptions.Has(assumed::kAddress) || proof.assumptions.Has(assumed::kWavesAgree);
-    if (lacks_value && leads.assumptions.empty() && stated_.MayBeSmaller()) return AssumeLargestLaunch();
+    if (lacks_value && explored.assumptions.empty() && stated_.MayBeSmaller()) return AssumeLargestLaunch();
     assumptions_.Add(proof.assumptions);
   }
 
@@ -209,7 +209,7 @@ class RaceSearch {
     return open;
   }
 
-  void AssumeOfPairs(const Survey& survey, const Survey& leads) {
+  void AssumeOfPairs(const Survey& survey, const Survey& explored) {
     if (!survey.mismatches.empty())
       assumptions_.Add(assumed::kBarrier,
                        fmt::format("the barrier at {} may have no partner", Place(*survey.mismatches.begin())));
@@ -221,13 +221,13 @@ class RaceSearch {
                                    : fmt::format("the accesses at {} and {} {} {}", Place(pair.first),
                                                  Place(pair.second), verb, rest));
       };
-      const bool is_lead = leads.suspects.contains(pair) || leads.doubts.contains(pair);
-      if (!is_lead && stated_.MayBeSmaller()) AssumeLargestLaunch();
+      const bool was_explored = explored.suspects.contains(pair) || explored.doubts.contains(pair);
+      if (!was_explored && stated_.MayBeSmaller()) AssumeLargestLaunch();
       if (const auto exempted = shown_.exempted.find(pair); exempted != shown_.exempted.end()) {
         assume(exempted->second->kind, "meet, and", exempted->second->reason);
-      } else if (!is_lead) {
+      } else if (!was_explored) {
         assume(assumed::kWavesAgree, "may race", "unless the waves go the same way at each branch");
-      } else if (!leads.suspects.contains(pair)) {
+      } else if (!explored.suspects.contains(pair)) {
         assume(assumed::kLanes, "may race", "on lanes that are not known to be active");
       } else if (shown_.poll != kNowhere) {
         assume(assumed::kPoll, "may race",
@@ -239,24 +239,24 @@ class RaceSearch {
   }
 
   // Of those that have been shown to race between waves.
-  std::set<AccessPair> RacingInTwoWaves(const Survey& leads) const {
+  std::set<AccessPair> RacingInTwoWaves(const Survey& explored) const {
     std::set<AccessPair> open;
     for (const Race& race : shown_.races) {
       if (race.earlier.wave + race.later.wave != 0) open.insert(std::minmax(race.earlier.at, race.later.at));
     }
     if (likely_.waves() <= 2) return open;
-    std::set<AccessPair> racing = RacingAmong(subject_, likely_.Smaller(), leads.suspects, open);
+    std::set<AccessPair> racing = RacingAmong(subject_, likely_.Smaller(), explored.suspects, open);
     if (shown_in_first_workgroup_.empty()) return racing;
     std::erase_if(open, [&](AccessPair pair) { return racing.contains(pair); });
     racing.merge(RacingAmong(subject_, likely_.Smaller().InFirstWorkgroup(), shown_in_first_workgroup_, open));
     return racing;
   }
 
-  void AddRaces(const Survey& leads, RaceVerdict& verdict) {
+  void AddRaces(const Survey& explored, RaceVerdict& verdict) {
     if (shown_.races.empty()) return;
     // Where only a limit is stated, a race between the first two waves is there whenever there is a second.
     const std::set<AccessPair> in_two_waves =
-        likely_.shape_source() == ShapeSource::kLargest ? RacingInTwoWaves(leads) : std::set<AccessPair>();
+        likely_.shape_source() == ShapeSource::kLargest ? RacingInTwoWaves(explored) : std::set<AccessPair>();
     for (const Race& race : shown_.races) verdict.racing.insert({race.earlier.at, race.later.at});
     const auto is_sure = [&](const Race& race) {
       return likely_.shape_source() == ShapeSource::kStated || race.earlier.wave + race.later.wave == 0 ||

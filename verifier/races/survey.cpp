@@ -191,7 +191,7 @@ class Surveyor final : public WorkgroupRun {
            MeetsNoBarrier(path.Fork());
   }
 
-  // On any way from the fork to where its ways meet.
+  // Whether no way from the fork to its join has a barrier or an s_setvskip.
   bool MeetsNoBarrier(uint32_t fork) {
     const auto [found, is_new] = meets_no_barrier_.try_emplace(fork, true);
     if (!is_new) return found->second;

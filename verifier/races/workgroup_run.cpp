@@ -108,7 +108,8 @@ bool WorkgroupRun::LearnFacts(WorkgroupState& path, size_t wave, uint32_t at, bo
   return true;
 }
 
-// The wave cannot have come here. It may have left before, or never have started, so a proof goes on with the others.
+// An assume= is false, so the wave cannot have come here. It may have left before, or never have started, so a proof
+// goes on with the other waves.
 WorkgroupRun::Outcome WorkgroupRun::Deny(WorkgroupState& path, size_t wave, uint32_t at) {
   denied_fact_ = std::min(denied_fact_, at);
   if (!dispatch_.is_for_proof() || path.join || !MayBeAbsent(path, wave)) return Outcome::kOver;

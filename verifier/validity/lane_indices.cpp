@@ -117,7 +117,11 @@ LaneIndices::Definition LaneIndices::DefinitionInto(int reg, uint32_t block) {
       is_seen[before] = true;
       const uint32_t at = LastWrite(reg, function_.blocks[before].begin, function_.blocks[before].end);
       if (at != kNowhere && only) return {};
-      at == kNowhere ? work.push_back(before) : void(only = {Definition::Kind::kInstruction, {before, at}});
+      if (at == kNowhere) {
+        work.push_back(before);
+      } else {
+        only = {Definition::Kind::kInstruction, {before, at}};
+      }
     }
   }
   return only.value_or(Definition());
