@@ -80,7 +80,10 @@ class OperandFinder {
       throw StatementError("cannot be written as assembly: data among its code has a relocation");
     const bool is_branch = program_.op(at).HasBranchOffset() && reference.size == 2;
     const std::optional<int> index = is_branch ? SymbolicOperand::kLast : LiteralOperand(at);
-    if (!index || image_.is_linked || (!is_branch && field.offset + reference.size != code_.PlaceAfter(at).offset))
+    // One type of relocation serves @gotpcrel in a literal of either width.
+    const uint64_t room = code_.PlaceAfter(at).offset - field.offset;
+    const bool is_literal = room == reference.size || (reference.modifier == "@gotpcrel" && room == sizeof(uint32_t));
+    if (!index || image_.is_linked || (!is_branch && !is_literal))
       Refuse(at, "a relocation is in no operand that can be written with a symbol");
     if (reference.symbol.empty() && image_.sections[reference.place.section].is_code) {
       int64_t bias = 0;

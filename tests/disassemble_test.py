@@ -40,6 +40,10 @@ class DisassembleTest(BlackBoxTest):
                 for pc, literal in re.findall(pattern, self.call("llvm-objdump-22", "-d", path))]
         return [(symbol[1], address - symbol[0]) for address in sums for symbol in [max(s for s in symbols if s[0] <= address)]]
 
+    def test_a_got_entry_in_a_literal_of_32_bits(self):
+        self.assemble("k", "gfx942", target("gfx942") + ".globl k\nk:\ns_getpc_b64 s[0:1]\ns_add_u32 s0, s0, x@gotpcrel+4\ns_endpgm\n")
+        self.assertRegex(self.run_tool(0, "disassemble", "k.o").stdout, r"s_add_u32 s0, s0, x@gotpcrel ?\+ ?4")
+
     def test_a_distance_that_is_stored_in_data_is_refused(self):
         table, relative = ((ROOT / f"tests/proofs/data-{name}.s").read_text() for name in ("jump-table", "self-relative"))
         sums = "s_add_u32 s10, s10, s12\ns_addc_u32 s11, s11, s13\n"

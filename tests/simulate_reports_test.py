@@ -114,6 +114,12 @@ class PerfettoTest(ReportTest):
         self.assertEqual(names["M"], {"saxpy (gfx1200)", "wave 0", "wave 1"})
         self.assertEqual(names["C"], {f"wave {wave} {counter}" for wave in (0, 1) for counter in ("loadcnt", "storecnt", "kmcnt")})
 
+    def test_a_path_stays_text(self):
+        self.write('a"b\\c/body.inc', LOOP[len(TARGET):])
+        self.write("k.s", TARGET + '.include "body.inc"\n')
+        places = {event.get("args", {}).get("at", "") for event in self.trace("k.s", "-I", 'a"b\\c')}
+        self.assertTrue(any('a"b\\c/body.inc' in place for place in places), places)
+
     def test_a_long_run_is_summed_and_loses_no_cycle(self):
         arguments = ("loop.s", "--trip", ".Lloop=100000", "--waves", "1")
         run = self.simulate(0, "--format", "perfetto", *arguments)
