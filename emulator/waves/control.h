@@ -18,6 +18,7 @@ class WaveControl {
     const bool may_shift = step.is_relative || (wave_.registers.mode & (kMsbBits | 1U << kIndexingBit)) != 0;
     return may_shift ? workgroup_.setup.code.Shifted(step.at, ShiftFor(step)) : step;
   }
+  const RunStep& Shifted(RunStep&&) = delete;
   // While VSKIP is set, vector and LDS instructions are not issued, and no counter counts them.
   bool Skips(const RunStep& step) const {
     return (wave_.registers.mode >> kVskipBit & 1) != 0 && (step.op.IsValu() || step.op.IsVmem() || step.op.IsLds());
