@@ -1,14 +1,13 @@
 #include "driver/cache/stored_verdict.h"
 
-#include <nlohmann/json.hpp>
-
 #include <concepts>
+#include <cstring>
+#include <stdexcept>
 #include <tuple>
+#include <utility>
 
 namespace wavecnt::inline driver {
 namespace {
-
-using nlohmann::json;
 
 template <typename Value, typename Struct>
 concept Is = std::same_as<std::remove_const_t<Value>, Struct>;
@@ -47,57 +46,82 @@ auto FieldsOf(Is<FileReport> auto& report) {
                   disputed, notes);
 }
 
+template <typename First, typename Second>
+auto FieldsOf(const std::pair<First, Second>& entry) {
+  return std::tie(entry.first, entry.second);
+}
+
 template <typename Value>
 concept HasFields = requires(Value value) { FieldsOf(value); };
 template <typename Value>
 concept IsOptional = Is<Value, std::optional<typename Value::value_type>>;
 template <typename Value>
-concept IsVector = Is<Value, std::vector<typename Value::value_type>>;
+concept IsPlain = std::is_scalar_v<Value> || Is<Value, GridPoint>;
+
+// Numbers as the machine has them, and each container after its size.
+template <typename Value>
+void Put(const Value& value, std::string& bytes) {
+  if constexpr (IsPlain<Value>) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
+  } else if constexpr (HasFields<Value>) {
+    std::apply([&](const auto&... fields) { (Put(fields, bytes), ...); }, FieldsOf(value));
+  } else if constexpr (IsOptional<Value>) {
+    Put(value.has_value(), bytes);
+    if (value) Put(*value, bytes);
+  } else {
+    Put(value.size(), bytes);
+    for (const auto& element : value) Put(element, bytes);
+  }
+}
+
+// Throws std::out_of_range.
+std::string_view TakeBytes(size_t count, std::string_view& bytes) {
+  return std::exchange(bytes, bytes.substr(count)).substr(0, count);
+}
 
 template <typename Value>
-json Stored(const Value& value) {
-  if constexpr (HasFields<Value>) {
-    return std::apply([](const auto&... fields) { return json::array_t{Stored(fields)...}; }, FieldsOf(value));
+Value Taken(std::string_view& bytes);
+
+template <typename Value>
+void Take(Value& value, std::string_view& bytes) {
+  if constexpr (IsPlain<Value>) {
+    std::memcpy(&value, TakeBytes(sizeof(value), bytes).data(), sizeof(value));
+  } else if constexpr (HasFields<Value>) {
+    std::apply([&](auto&... fields) { (Take(fields, bytes), ...); }, FieldsOf(value));
   } else if constexpr (IsOptional<Value>) {
-    return value ? Stored(*value) : json();
-  } else if constexpr (IsVector<Value>) {
-    json::array_t elements;
-    for (const auto& element : value) elements.push_back(Stored(element));
-    return elements;
+    if (Taken<bool>(bytes)) Take(value.emplace(), bytes);
+  } else if constexpr (Is<Value, std::string>) {
+    value = TakeBytes(Taken<size_t>(bytes), bytes);
   } else {
-    return value;
+    for (auto left = Taken<size_t>(bytes); left > 0; --left) {
+      if constexpr (requires { typename Value::mapped_type; }) {
+        Take(value[Taken<std::string>(bytes)], bytes);
+      } else {
+        value.insert(value.end(), Taken<typename Value::value_type>(bytes));
+      }
+    }
   }
 }
 
 template <typename Value>
-void Restore(const json& stored, Value& value) {
-  if constexpr (HasFields<Value>) {
-    size_t index = 0;
-    std::apply([&](auto&... fields) { (Restore(stored.at(index++), fields), ...); }, FieldsOf(value));
-  } else if constexpr (IsOptional<Value>) {
-    if (!stored.is_null()) Restore(stored, value.emplace());
-  } else if constexpr (IsVector<Value>) {
-    for (const json& element : stored) Restore(element, value.emplace_back());
-  } else {
-    stored.get_to(value);
-  }
+Value Taken(std::string_view& bytes) {
+  Value value = {};
+  Take(value, bytes);
+  return value;
 }
 
 }  // namespace
 
-// Unlike JSON's text, MessagePack holds a name that is not UTF-8.
 std::string EncodeVerdict(const MemberVerdict& verdict) {
   std::string bytes;
-  json::to_msgpack(Stored(verdict), bytes);
+  Put(verdict, bytes);
   return bytes;
 }
 
 std::optional<MemberVerdict> DecodeVerdict(std::string_view bytes) {
   try {
-    MemberVerdict verdict;
-    Restore(json::from_msgpack(bytes), verdict);
-    return verdict;
-  } catch (const json::exception&) {
+    return Taken<MemberVerdict>(bytes);
+  } catch (const std::out_of_range&) {
     return std::nullopt;
   }
 }

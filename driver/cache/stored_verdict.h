@@ -1,4 +1,5 @@
 // A verdict as bytes. Only the build that wrote them reads them, so the format has no version and may change freely.
+// It is not JSON or MessagePack, since with thousands of findings their parser took most of a second run.
 #pragma once
 
 #include <optional>
