@@ -87,27 +87,6 @@ std::string WithCacheBits(const Program& program, uint32_t at, std::string_view 
   return fmt::format("{} {}", fmt::join(words, " "), bits);
 }
 
-// The instruction that always runs just before `at`, if it was written along with it.
-uint32_t Neighbour(const Program& program, uint32_t at) {
-  const Instruction& own = program.instructions[at];
-  if (at == 0 || own.is_target || own.variance != Variance::kNone || program.Following(at - 1) != at) return kNowhere;
-  const Instruction& before = program.instructions[at - 1];
-  const bool together = before.location.expansion == own.location.expansion &&
-                        before.location.file == own.location.file && before.location.offset <= own.location.offset &&
-                        !before.inside_data && !before.is_fill;
-  return together ? at - 1 : kNowhere;
-}
-
-// What is merged into a line acts on all its expansions, so it must be the neighbour in each.
-uint32_t NeighbourInEveryUse(const Sites& sites, uint32_t at) {
-  const uint32_t near = Neighbour(sites.program(), at);
-  const auto agrees = [&](uint32_t member) {
-    const uint32_t own = Neighbour(sites.program(), member);
-    return own != kNowhere && sites.Of(own) == sites.Of(near);
-  };
-  return near != kNowhere && std::ranges::all_of(sites.Members(sites.Of(at)), agrees) ? near : kNowhere;
-}
-
 // The s_clause whose instructions include this one, or kNowhere.
 uint32_t EnclosingClause(const Program& program, uint32_t instruction) {
   if (!program.specials.Has(Special::kClause)) return kNowhere;
@@ -218,8 +197,8 @@ class Placer {
 
   void Insert(uint32_t at, Additions& additions) {
     if (additions.is_padding()) MergeWaits(at, additions.waits);
-    for (uint32_t near = NeighbourInEveryUse(sites_, at); near != kNowhere && near >= additions.earliest;
-         near = NeighbourInEveryUse(sites_, near)) {
+    for (uint32_t near = sites_.NeighbourInEveryUse(at); near != kNowhere && near >= additions.earliest;
+         near = sites_.NeighbourInEveryUse(near)) {
       const Operation& op = program_.op(near);
       if (!op.IsPadding() || (op.Is(Special::kVectorNop) && additions.waits.counters().HasAny(kAluCounters))) break;
       MergeWaits(near, additions.waits);

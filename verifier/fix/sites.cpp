@@ -16,6 +16,16 @@ std::string_view ReasonNotWritable(const Instruction& instruction) {
 
 }  // namespace
 
+uint32_t Neighbour(const Program& program, uint32_t at) {
+  const Instruction& own = program.instructions[at];
+  if (at == 0 || own.is_target || own.variance != Variance::kNone || program.Following(at - 1) != at) return kNowhere;
+  const Instruction& before = program.instructions[at - 1];
+  const bool together = before.location.expansion == own.location.expansion &&
+                        before.location.file == own.location.file && before.location.offset <= own.location.offset &&
+                        !before.inside_data && !before.is_fill;
+  return together ? at - 1 : kNowhere;
+}
+
 Sites::Sites(const Program& program, const std::vector<const Blocker*>& blockers) : program_(&program) {
   absl::flat_hash_map<uint32_t, uint32_t> site_at_offset;
   for (uint32_t at = 0; program.sources->expansions.size() > 1 && at < program.instructions.size(); ++at) {
@@ -24,6 +34,14 @@ Sites::Sites(const Program& program, const std::vector<const Blocker*>& blockers
     const uint32_t site = is_expanded ? site_at_offset.try_emplace(instruction.location.offset, at).first->second : at;
     site_of_.push_back(site);
     if (site != at) members_.try_emplace(site, 1, site).first->second.push_back(at);
+  }
+  for (const auto& [site, members] : members_) {
+    const auto site_before = [&](uint32_t member) {
+      const uint32_t near = Neighbour(program, member);
+      return near == kNowhere ? kNowhere : Of(near);
+    };
+    const auto agrees = [&, first = site_before(site)](uint32_t member) { return site_before(member) == first; };
+    if (!std::ranges::all_of(members, agrees)) with_other_neighbours_.insert(site);
   }
   for (uint32_t at = 0; at < blockers.size(); ++at) {
     if (blockers[at] == nullptr) continue;
@@ -35,6 +53,10 @@ Sites::Sites(const Program& program, const std::vector<const Blocker*>& blockers
 std::vector<uint32_t> Sites::Members(uint32_t site) const {
   const auto found = members_.find(site);
   return found == members_.end() ? std::vector{site} : found->second;
+}
+
+uint32_t Sites::NeighbourInEveryUse(uint32_t instruction) const {
+  return with_other_neighbours_.contains(Of(instruction)) ? kNowhere : Neighbour(*program_, instruction);
 }
 
 std::optional<Blocker> Sites::BlockerAt(uint32_t instruction, bool resizes) const {

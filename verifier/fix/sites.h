@@ -3,6 +3,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <cstdint>
 #include <optional>
@@ -20,6 +21,9 @@ struct Blocker {
   bool allows_rewriting = true;  // Only a change of size would do harm.
 };
 
+// The instruction that always runs just before `at`, if it was written along with it; else kNowhere.
+uint32_t Neighbour(const Program& program, uint32_t at);
+
 class Sites {
  public:
   // `blockers` has an entry, or null, for each instruction; or it is empty.
@@ -32,6 +36,8 @@ class Sites {
   uint32_t Of(uint32_t instruction) const { return site_of_.empty() ? instruction : site_of_[instruction]; }
   std::vector<uint32_t> Members(uint32_t site) const;
   bool IsShared(uint32_t instruction) const { return members_.contains(Of(instruction)); }
+  // What is merged into a line acts on all its expansions, so that line must be the neighbour in each.
+  uint32_t NeighbourInEveryUse(uint32_t instruction) const;
 
   // Why nothing may be written at the instruction; or, with `resizes`, why no line may be added or removed there.
   std::optional<Blocker> BlockerAt(uint32_t instruction, bool resizes) const;
@@ -45,6 +51,7 @@ class Sites {
   const Program* program_;
   std::vector<uint32_t> site_of_;
   absl::flat_hash_map<uint32_t, std::vector<uint32_t>> members_;  // Of the sites that have several.
+  absl::flat_hash_set<uint32_t> with_other_neighbours_;           // The sites whose members follow different lines.
   absl::flat_hash_map<uint32_t, const Blocker*> blockers_;
 };
 
