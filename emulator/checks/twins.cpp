@@ -110,8 +110,11 @@ void RegisterTwins::Compare(std::span<const uint16_t> registers, const RegisterF
     }
     const LaneWords& values = real.vector(reg);
     LaneWords flags;
-    for (size_t lane = 0, end = static_cast<size_t>(real.lanes); lane < end; ++lane)
-      flags[lane] = ((files_[0].vector(reg)[lane] ^ values[lane]) | (files_[1].vector(reg)[lane] ^ values[lane])) != 0 ? UINT32_MAX : 0;
+    for (size_t lane = 0, end = static_cast<size_t>(real.lanes); lane < end; ++lane) {
+      const uint32_t other_bits =
+          (files_[0].vector(reg)[lane] ^ values[lane]) | (files_[1].vector(reg)[lane] ^ values[lane]);
+      flags[lane] = other_bits != 0 ? UINT32_MAX : 0;
+    }
     const LaneSet differing = GatherMask(flags, static_cast<size_t>(real.lanes));
     const LaneSet before = std::exchange(in_doubt_[reg], differing);
     ForEachLane(differing, [&](size_t lane) {

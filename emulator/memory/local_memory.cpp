@@ -47,7 +47,8 @@ inline bool LocalMemory::IsSettled(uint32_t address, size_t bytes) const {
 }
 
 inline LocalMemory::Twins LocalMemory::TwinsOfUnset(size_t address) const {
-  return {static_cast<uint8_t>(TwinOf(0, bytes_[address], address)), static_cast<uint8_t>(TwinOf(1, bytes_[address], address))};
+  return {static_cast<uint8_t>(TwinOf(0, bytes_[address], address)),
+          static_cast<uint8_t>(TwinOf(1, bytes_[address], address))};
 }
 
 uint8_t LocalMemory::TwinAt(size_t twin, size_t address) const {

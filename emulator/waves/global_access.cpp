@@ -54,7 +54,10 @@ void GlobalAccess::Load(Payload& payload, PayloadTwins& twins) {
     GlobalView::Reach reach = workgroup_.view.ReachAround(FirstAddress(regular));
     ForEachLane(regular, [&](size_t lane) {
       const uint8_t* found = reach.Find(where_.address[lane], size, false);
-      if (found == nullptr) found = (reach = workgroup_.view.ReachToRead(where_.address[lane])).Find(where_.address[lane], size, false);
+      if (found == nullptr) {
+        reach = workgroup_.view.ReachToRead(where_.address[lane]);
+        found = reach.Find(where_.address[lane], size, false);
+      }
       if (found != nullptr) std::memcpy(payload.Of(lane), found, size);
       if (found == nullptr) irregular |= LaneBit(lane);
     });
